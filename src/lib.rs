@@ -1,0 +1,3 @@
+//! Conway's Game of Life on the GPU.
+
+pub mod life;

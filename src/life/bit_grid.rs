@@ -1,0 +1,191 @@
+//! A rectangle of cells in host memory.
+
+use super::{Area, Point, Size};
+
+/// Cells as bit planes: plane `p` holds bit `p` of each cell's state.
+///
+/// A row is stored as its planes, one after another. Each is whole 64-bit words, with the leftmost
+/// cell in bit 0. Bits past the width are always 0.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct BitGrid {
+    size: Size,
+    planes: u32,
+    words: Vec<u64>,
+}
+
+// The engines view these words as bytes and as pairs of `u32`.
+const _: () = assert!(cfg!(target_endian = "little"));
+
+impl BitGrid {
+    pub fn new(size: Size, planes: u32) -> Self {
+        Self { size, planes, words: vec![0; Self::word_count(size, planes) as usize] }
+    }
+
+    /// Like `new`, for a grid so large that the system may refuse it.
+    pub fn try_new(size: Size, planes: u32) -> Option<Self> {
+        let count = usize::try_from(Self::word_count(size, planes)).ok()?;
+        Some(Self { size, planes, words: bytemuck::try_zeroed_vec(count).ok()? })
+    }
+
+    pub fn bytes_needed(size: Size, planes: u32) -> u64 {
+        Self::word_count(size, planes) * 8
+    }
+
+    fn word_count(size: Size, planes: u32) -> u64 {
+        u64::from(size.width().div_ceil(64)) * u64::from(size.height()) * u64::from(planes)
+    }
+
+    /// How many rows of this width make a band that is worth one transfer, yet small in memory.
+    pub fn rows_per_band(width: u32, planes: u32) -> u32 {
+        const BAND_BYTES: u64 = 4 << 20;
+        (BAND_BYTES / Self::bytes_needed(Size::of(width, 1), planes)).max(1) as u32
+    }
+
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    pub fn planes(&self) -> u32 {
+        self.planes
+    }
+
+    /// The words in one plane of one row.
+    pub fn stride(&self) -> usize {
+        self.size.width().div_ceil(64) as usize
+    }
+
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    /// The caller keeps the bits past the width at 0.
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+
+    fn row_start(&self, y: u32, plane: u32) -> usize {
+        (y as usize * self.planes as usize + plane as usize) * self.stride()
+    }
+
+    pub fn row(&self, y: u32, plane: u32) -> &[u64] {
+        &self.words[self.row_start(y, plane)..][..self.stride()]
+    }
+
+    /// The caller keeps the bits past the width at 0.
+    pub fn row_mut(&mut self, y: u32, plane: u32) -> &mut [u64] {
+        let (start, stride) = (self.row_start(y, plane), self.stride());
+        &mut self.words[start..][..stride]
+    }
+
+    /// Which of the 64 cells from `x` on are in any state but 0.
+    #[inline(always)]
+    pub fn occupied(&self, x: u32, y: u32) -> u64 {
+        (0..self.planes).fold(0, |cells, plane| cells | Self::bits_at(self.row(y, plane), x))
+    }
+
+    pub fn state(&self, x: u32, y: u32) -> u8 {
+        (0..self.planes)
+            .fold(0, |state, plane| state | ((self.row(y, plane)[x as usize / 64] >> (x % 64)) as u8 & 1) << plane)
+    }
+
+    pub fn set_state(&mut self, x: u32, y: u32, state: u8) {
+        debug_assert!(x < self.size.width());
+        for plane in 0..self.planes {
+            let word = &mut self.row_mut(y, plane)[x as usize / 64];
+            *word = *word & !(1 << (x % 64)) | u64::from(state >> plane & 1) << (x % 64);
+        }
+    }
+
+    /// Every cell that is not in state 0, as `(x, y, state)`, row by row.
+    pub fn cells(&self) -> impl Iterator<Item = (u32, u32, u8)> {
+        self.size.area().rows().flat_map(move |y| {
+            (0..self.size.width()).step_by(64).flat_map(move |left| {
+                let mut rest = self.occupied(left, y);
+                std::iter::from_fn(move || {
+                    let x = (rest != 0).then(|| left + rest.trailing_zeros())?;
+                    rest &= rest - 1;
+                    Some((x, y, self.state(x, y)))
+                })
+            })
+        })
+    }
+
+    /// A copy of a part of the grid.
+    pub fn cropped(&self, area: Area) -> Self {
+        let mut part = Self::new(area.size(), self.planes);
+        part.paste(self, Point::default() - area.corner());
+        part
+    }
+
+    /// Overwrites cells with `source`, whose corner goes to `corner`. What falls outside is left out.
+    pub fn paste(&mut self, source: &Self, corner: Point) {
+        debug_assert_eq!(self.planes, source.planes);
+        let own = self.size.area().at(Point::default());
+        let Some(area) = source.size.area().at(corner).on_grid(own) else { return };
+        let from = area.corner() - corner;
+        for row in 0..area.height {
+            for plane in 0..self.planes {
+                let cells = source.row(from.y as u32 + row, plane);
+                Self::copy_bits(cells, from.x as u32, self.row_mut(area.y + row, plane), area.x, area.width);
+            }
+        }
+    }
+
+    /// The cells in state 1, and no others, in a grid of `planes` planes.
+    pub fn live_only(&self, planes: u32) -> Self {
+        let mut live = Self::new(self.size, planes);
+        for y in self.size.area().rows() {
+            for (column, word) in live.row_mut(y, 0).iter_mut().enumerate() {
+                let dying = (1..self.planes).fold(0, |cells, plane| cells | self.row(y, plane)[column]);
+                *word = self.row(y, 0)[column] & !dying;
+            }
+        }
+        live
+    }
+
+    /// The 64 bits of `row` from `x` on, with 0 past its end.
+    #[inline(always)]
+    pub fn bits_at(row: &[u64], x: u32) -> u64 {
+        let word = |index: usize| u128::from(row.get(index).copied().unwrap_or(0));
+        let first = x as usize / 64;
+        ((word(first + 1) << 64 | word(first)) >> (x % 64)) as u64
+    }
+
+    /// A word with its lowest `count` bits set, or all of them from 64 up.
+    #[inline(always)]
+    pub fn low_bits(count: u32) -> u64 {
+        !u64::MAX.unbounded_shl(count)
+    }
+
+    /// Copies `count` bits from one row to another, and leaves the others as they are.
+    pub fn copy_bits(source: &[u64], from: u32, target: &mut [u64], to: u32, count: u32) {
+        let mut done = 0;
+        while done < count {
+            let shift = (to + done) % 64;
+            let run = (64 - shift).min(count - done);
+            let mask = Self::low_bits(run) << shift;
+            let word = &mut target[(to + done) as usize / 64];
+            *word = *word & !mask | Self::bits_at(source, from + done) << shift & mask;
+            done += run;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paste_overwrites_its_rectangle_and_clips() {
+        let mut stamp = BitGrid::new(Size::of(70, 2), 2);
+        stamp.set_state(0, 1, 3);
+        stamp.set_state(69, 1, 2);
+        stamp.set_state(5, 0, 1);
+        let mut grid = BitGrid::new(Size::of(131, 2), 2);
+        grid.set_state(60, 0, 1);
+        grid.set_state(62, 0, 1);
+        grid.paste(&stamp, Point { x: 61, y: -1 });
+        assert_eq!(grid.cells().collect::<Vec<_>>(), [(60, 0, 1), (61, 0, 3), (130, 0, 2)]);
+        assert_eq!(grid.live_only(1).cells().collect::<Vec<_>>(), [(60, 0, 1)]);
+    }
+}

@@ -1,0 +1,160 @@
+//! A rule as a boolean circuit, which steps as many cells at once as a word has bits.
+//!
+//! Every gate is some function of three wires. That is one instruction on NVIDIA's GPUs and with
+//! AVX-512, and elsewhere it costs little more than loading its inputs.
+
+mod merge;
+mod synthesis;
+mod truth;
+
+use super::Rule;
+use truth::Truth;
+
+/// An input's number, or the number of inputs plus a gate's.
+pub type Wire = usize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gate {
+    /// Bit `a + 2b + 4c` is the output for inputs `[a, b, c]`. Bit 0 is always 0.
+    pub table: u8,
+    pub inputs: [Wire; 3],
+}
+
+/// What a circuit is told of a cell's 3x3 block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// The four bits of its number of live cells, lowest first, and whether the middle one is live.
+    Count,
+    /// Whether each cell is live, row by row from the north-west.
+    Cells,
+}
+
+impl Basis {
+    pub const fn inputs(self) -> usize {
+        match self {
+            Self::Count => 5,
+            Self::Cells => 9,
+        }
+    }
+
+    /// The cheapest basis that tells apart all that the rule does.
+    pub fn of(rule: &Rule) -> Self {
+        let is_enough = |generation| {
+            let (live, dead) = live_and_dead(rule, Self::Count, generation);
+            (live & dead).is_empty()
+        };
+        if is_enough(0) && is_enough(1) { Self::Count } else { Self::Cells }
+    }
+
+    /// The inputs for a block, with input 0 in bit 0.
+    fn encode(self, block: usize) -> usize {
+        match self {
+            Self::Count => block.count_ones() as usize | block & 16,
+            Self::Cells => block.reverse_bits() >> (usize::BITS - 9),
+        }
+    }
+}
+
+/// The inputs are those of the basis. A rule of more than two states adds the bits of the cell's
+/// own state. The outputs are the bits of its next state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Circuit {
+    pub basis: Basis,
+    pub inputs: usize,
+    pub gates: Vec<Gate>,
+    pub outputs: Vec<Wire>,
+}
+
+impl Circuit {
+    /// The circuits for the steps from even and from odd generations, or one if they are the same.
+    pub fn phases(rule: &Rule) -> Vec<Self> {
+        (0..=u64::from(rule.alternates())).map(|generation| Self::new(rule, generation)).collect()
+    }
+
+    fn new(rule: &Rule, generation: u64) -> Self {
+        let basis = Basis::of(rule);
+        let state_bits = if rule.states() > 2 { rule.planes() as usize } else { 0 };
+        let mut circuit = Self { basis, inputs: basis.inputs() + state_bits, gates: Vec::new(), outputs: Vec::new() };
+        let neighbours: Vec<Wire> = (0..basis.inputs()).collect();
+        circuit.outputs = circuit.append(&neighbours, &[live_and_dead(rule, basis, generation)]);
+        if state_bits > 0 {
+            let inputs: Vec<Wire> = (basis.inputs()..circuit.inputs).chain([circuit.outputs[0]]).collect();
+            let bits: Vec<(Truth, Truth)> = (0..state_bits).map(|bit| next_state_bit(rule, bit)).collect();
+            circuit.outputs = circuit.append(&inputs, &bits);
+        }
+        merge::merge_gates(&mut circuit);
+        circuit
+    }
+
+    /// Adds gates for functions of `inputs`, each given by the rows where it is 1 and where it is 0.
+    fn append(&mut self, inputs: &[Wire], functions: &[(Truth, Truth)]) -> Vec<Wire> {
+        let (gates, outputs) = synthesis::synthesise(inputs.len(), functions);
+        let first_gate = self.inputs + self.gates.len();
+        let place = |wire: Wire| inputs.get(wire).copied().unwrap_or_else(|| first_gate + wire - inputs.len());
+        self.gates.extend(gates.iter().map(|gate| Gate { table: gate.table, inputs: gate.inputs.map(place) }));
+        outputs.into_iter().map(place).collect()
+    }
+}
+
+fn live_and_dead(rule: &Rule, basis: Basis, generation: u64) -> (Truth, Truth) {
+    let rows = |live: bool| {
+        let blocks = (0..512).filter(|&block| rule.is_live_next(block, generation) == live);
+        blocks.map(|block| basis.encode(block)).collect()
+    };
+    (rows(true), rows(false))
+}
+
+/// One bit of a Generations cell's next state, from its state and what its neighbours call for.
+fn next_state_bit(rule: &Rule, bit: usize) -> (Truth, Truth) {
+    let states = usize::from(rule.states());
+    let rows = |value: usize| {
+        let cases = (0..states).flat_map(|state| [(state, false), (state, true)]);
+        let has_value = |&(state, lives): &(usize, bool)| {
+            let next = match (state, lives) {
+                (0 | 1, true) => 1,
+                (0, false) => 0,
+                _ => (state + 1) % states,
+            };
+            next >> bit & 1 == value
+        };
+        cases.filter(has_value).map(|(state, lives)| state | usize::from(lives) << rule.planes()).collect()
+    };
+    (rows(1), rows(0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::life::NAMED_RULES;
+
+    fn evaluate(circuit: &Circuit, inputs: usize) -> usize {
+        let mut wires: Vec<usize> = (0..circuit.inputs).map(|input| inputs >> input & 1).collect();
+        for gate in &circuit.gates {
+            assert_eq!(gate.table & 1, 0);
+            let [a, b, c] = gate.inputs.map(|wire| wires[wire]);
+            wires.push(usize::from(gate.table) >> (a + 2 * b + 4 * c) & 1);
+        }
+        circuit.outputs.iter().enumerate().map(|(bit, &wire)| wires[wire] << bit).sum()
+    }
+
+    #[test]
+    fn circuits_agree_with_their_rules_on_every_input() {
+        let others = ["B/S", "B/S012345678", "B03/S23", "B2/S34H", "2-a/3i4/256", "B2ce3-ky4aqw5n/S1c2-k3aejr4-cz6k"];
+        for spelling in NAMED_RULES.iter().map(|named| named.spelling).chain(others) {
+            let rule: Rule = spelling.parse().unwrap();
+            let states = usize::from(rule.states());
+            for (generation, circuit) in Circuit::phases(&rule).iter().enumerate() {
+                for (ring, state) in (0..512).flat_map(|ring| (0..states).map(move |state| (ring & !16, state))) {
+                    let block = ring | usize::from(state == 1) << 4;
+                    let expected = match state {
+                        0 | 1 if rule.is_live_next(block, generation as u64) => 1,
+                        0 => 0,
+                        _ => (state + 1) % states,
+                    };
+                    let inputs = circuit.basis.encode(block) | state << circuit.basis.inputs();
+                    assert_eq!(evaluate(circuit, inputs), expected, "{spelling}: block {block}, state {state}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Truth tables of up to nine inputs.
+
+use std::ops::{BitAnd, BitOr, Not};
+
+/// A set of rows. In row `r`, input `i` is bit `i` of `r`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Truth([u64; 8]);
+
+impl Truth {
+    pub const NONE: Self = Self([0; 8]);
+
+    /// The rows in which an input is 1.
+    pub fn input(index: usize) -> Self {
+        Self(std::array::from_fn(|word| match index {
+            // Dividing all ones by 2^(2^i) + 1 gives alternate runs of 2^i bits.
+            0..6 => !(u64::MAX / ((1 << (1 << index)) + 1)),
+            _ => 0u64.wrapping_sub(word as u64 >> (index - 6) & 1),
+        }))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::NONE
+    }
+
+    /// The function with one input held at `value`, so that it no longer depends on that input.
+    pub fn given(self, input: usize, value: bool) -> Self {
+        let kept = self & if value { Self::input(input) } else { !Self::input(input) };
+        let mirrored = std::array::from_fn(|word| match (input, value) {
+            (0..6, true) => kept.0[word] >> (1 << input),
+            (0..6, false) => kept.0[word] << (1 << input),
+            _ => kept.0[word ^ 1 << (input - 6)],
+        });
+        kept | Self(mirrored)
+    }
+}
+
+impl FromIterator<usize> for Truth {
+    fn from_iter<Rows: IntoIterator<Item = usize>>(rows: Rows) -> Self {
+        let mut truth = Self::NONE;
+        for row in rows {
+            truth.0[row / 64] |= 1 << (row % 64);
+        }
+        truth
+    }
+}
+
+impl BitAnd for Truth {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+}
+
+impl BitOr for Truth {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+}
+
+impl Not for Truth {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0.map(|word| !word))
+    }
+}

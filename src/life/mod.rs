@@ -1,0 +1,17 @@
+//! The values that everything else is made of. Nothing here does I/O or knows of wgpu.
+
+mod bit_grid;
+pub mod circuit;
+mod edges;
+mod geometry;
+mod number;
+mod rule;
+mod soup;
+pub mod tally;
+
+pub use bit_grid::BitGrid;
+pub use edges::Edges;
+pub use geometry::{Area, Point, Rect, Size};
+pub use number::grouped;
+pub use rule::{Board, NAMED_RULES, Rule, RuleError, RuleLine};
+pub use soup::{Density, Soup};

@@ -1,0 +1,41 @@
+//! MAP rules: the table itself, in base 64.
+
+use base64::Engine;
+use base64::alphabet::STANDARD;
+use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
+
+use super::{CENTRE, Neighbourhood, Rule, parse_states};
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
+
+/// In capitals the word is always this; otherwise a long text after it tells it from a name.
+pub fn is_map(text: &str) -> bool {
+    text.starts_with("MAP") || text.len() >= 25 && text.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("map"))
+}
+
+/// `text` is what follows the word MAP.
+pub fn parse(text: &str) -> Result<Rule, String> {
+    let kinds = [(86, Neighbourhood::Moore), (22, Neighbourhood::Hexagonal), (6, Neighbourhood::VonNeumann)];
+    // A slash is also a digit of base 64, so only its place says that a number of states follows.
+    let fits = |&(length, neighbourhood): &(usize, Neighbourhood)| {
+        let (digits, rest) = text.split_at_checked(length)?;
+        let rest = rest.trim_start_matches('=');
+        let states = if rest.is_empty() { "2" } else { rest.strip_prefix('/').filter(|states| states.len() <= 3)? };
+        Some((digits, neighbourhood, states))
+    };
+    let (digits, neighbourhood, states) = kinds
+        .iter()
+        .find_map(fits)
+        .ok_or("MAP takes 86 characters of base 64 (22 for hexagonal, 6 for von Neumann)")?;
+    let bytes = BASE64.decode(digits).map_err(|_| "MAP takes only letters, digits, + and /")?;
+    let states = parse_states(states)?;
+
+    let used = neighbourhood.cells() | CENTRE;
+    let table = std::array::from_fn(|block| {
+        let places = (0..9).rev().filter(|place| used >> place & 1 != 0);
+        let index = places.fold(0, |index, place| index << 1 | block >> place & 1);
+        bytes[index / 8] << (index % 8) & 0x80 != 0
+    });
+    let suffix = if states > 2 { format!("/{states}") } else { String::new() };
+    Rule::new(table, states, format!("MAP{}{suffix}", BASE64.encode(&bytes)))
+}

@@ -1,0 +1,130 @@
+//! Random soups. A cell is a pure function of the seed, the density and its place, so any part of
+//! a soup can be made anywhere. `shaders/soup.wgsl` is the twin of this file, and neither may ever
+//! change its results: a seed gives the same soup in every release.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::BitGrid;
+
+/// The share of live cells, in 65,536ths.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Density(f64);
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a density is a number from 0 to 1, or a percentage, such as 0.37 or 37%")]
+pub struct DensityError;
+
+impl Density {
+    pub const HALF: Self = Self(0.5);
+
+    pub fn new(share: f64) -> Result<Self, DensityError> {
+        // `abs` turns -0 into 0.
+        (0.0..=1.0).contains(&share).then_some(Self(share.abs())).ok_or(DensityError)
+    }
+
+    /// The share as it was given.
+    pub fn share(self) -> f64 {
+        self.0
+    }
+
+    /// A cell lives if its 16 random bits are below this.
+    pub fn threshold(self) -> u32 {
+        (self.0 * 65536.0).round() as u32
+    }
+}
+
+impl fmt::Display for Density {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+impl FromStr for Density {
+    type Err = DensityError;
+
+    fn from_str(text: &str) -> Result<Self, DensityError> {
+        // Dividing by 100 would turn 5.7% into 0.057000000000000002.
+        let share = match text.trim().strip_suffix('%') {
+            Some(percent) => format!("{}e-2", percent.trim_end()).parse(),
+            None => text.trim().parse(),
+        };
+        Self::new(share.map_err(|_| DensityError)?)
+    }
+}
+
+/// A random field of live cells.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Soup {
+    pub seed: u64,
+    pub density: Density,
+}
+
+impl Soup {
+    /// Fills one row of a grid `width` cells wide.
+    #[inline(always)]
+    pub fn fill_row(self, y: u32, width: u32, row: &mut [u64]) {
+        let threshold = self.density.threshold();
+        row.fill(if threshold > 0xffff { !0 } else { 0 });
+        // Compares 64 numbers with the threshold at once, from the lowest bit that matters.
+        for bit in threshold.trailing_zeros()..16 {
+            let is_set = threshold >> bit & 1 != 0;
+            for (column, word) in row.iter_mut().enumerate() {
+                let random = threefry(self.seed, [column as u32 | bit << 28, y]);
+                *word = if is_set { *word | random } else { *word & random };
+            }
+        }
+        row[row.len() - 1] &= BitGrid::low_bits((width - 1) % 64 + 1);
+    }
+}
+
+/// Threefry-2x32 with 20 rounds, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as
+/// easy as 1, 2, 3" (2011). It needs only the 32-bit operations that every GPU has.
+#[inline(always)]
+fn threefry(key: u64, counter: [u32; 2]) -> u64 {
+    const ROTATIONS: [[u32; 4]; 2] = [[13, 15, 26, 6], [17, 29, 16, 24]];
+    let (low, high) = (key as u32, (key >> 32) as u32);
+    let keys = [low, high, low ^ high ^ 0x1bd1_1bda];
+    let (mut a, mut b) = (counter[0].wrapping_add(low), counter[1].wrapping_add(high));
+    for group in 1..=5 {
+        for rotation in ROTATIONS[(group - 1) % 2] {
+            a = a.wrapping_add(b);
+            b = b.rotate_left(rotation) ^ a;
+        }
+        a = a.wrapping_add(keys[group % 3]);
+        b = b.wrapping_add(keys[(group + 1) % 3]).wrapping_add(group as u32);
+    }
+    u64::from(b) << 32 | u64::from(a)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threefry_gives_its_authors_known_answers() {
+        assert_eq!(threefry(0, [0, 0]), 0x99ba4efe_6b200159);
+        assert_eq!(threefry(!0, [!0, !0]), 0xbb002be7_1cb996fc);
+    }
+
+    #[test]
+    fn a_soup_has_the_density_asked_for() {
+        for share in [0.0, 0.003, 0.37, 0.5, 1.0] {
+            let soup = Soup { seed: 7, density: Density::new(share).unwrap() };
+            let mut row = vec![0; 15_625];
+            soup.fill_row(3, 1_000_000, &mut row);
+            let live: u32 = row.iter().map(|word| word.count_ones()).sum();
+            let deviation = (1e6 * share * (1.0 - share)).sqrt();
+            assert!((f64::from(live) - 1e6 * share).abs() <= 4.0 * deviation, "{share}: {live}");
+        }
+    }
+
+    #[test]
+    fn densities_parse_as_shares_or_percentages() {
+        assert_eq!("5.7%".parse(), Density::new(0.057));
+        assert_eq!(" .5 ".parse(), Ok(Density::HALF));
+        for bad in ["37", "-0.1", "101%", "NaN", ""] {
+            assert_eq!(bad.parse::<Density>(), Err(DensityError), "{bad}");
+        }
+    }
+}

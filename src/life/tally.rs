@@ -1,0 +1,98 @@
+//! What can be told of a grid without looking at it: population, bounding box and digest.
+//! `shaders/tally.wgsl` is the twin of this file.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::{Area, BitGrid};
+
+/// How many cells are in a state other than 0, and where.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    pub population: u64,
+    pub bounds: Option<Area>,
+}
+
+impl Survey {
+    #[inline(always)]
+    pub fn of_rows(grid: &BitGrid, rows: Range<u32>) -> Self {
+        let mut survey = Self::default();
+        let mut merged = Vec::new();
+        for y in rows {
+            let mut row = grid.row(y, 0);
+            if grid.planes() > 1 {
+                merged.clear();
+                merged.extend((0..grid.size().width()).step_by(64).map(|x| grid.occupied(x, y)));
+                row = &merged;
+            }
+            let Some(first) = row.iter().position(|&word| word != 0) else { continue };
+            let last = row.iter().rposition(|&word| word != 0).unwrap_or(first);
+            let left = first as u32 * 64 + row[first].trailing_zeros();
+            let right = last as u32 * 64 + 64 - row[last].leading_zeros();
+            survey = survey.merged(Self {
+                population: row[first..=last].iter().map(|word| u64::from(word.count_ones())).sum(),
+                bounds: Some(Area { x: left, y, width: right - left, height: 1 }),
+            });
+        }
+        survey
+    }
+
+    /// The survey of two parts of a grid that share no cell.
+    pub fn merged(self, other: Self) -> Self {
+        let bounds = self.bounds.into_iter().chain(other.bounds).reduce(|a, b| {
+            let (x, y) = (a.x.min(b.x), a.y.min(b.y));
+            Area { x, y, width: a.right().max(b.right()) - x, height: a.bottom().max(b.bottom()) - y }
+        });
+        Self { population: self.population + other.population, bounds }
+    }
+}
+
+/// A fingerprint of an area's cells, the same on every engine and in every release.
+///
+/// It is two wrapping sums of hashes of the 32-cell words that are not 0, so parts can be summed in
+/// any order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Digest(pub [u32; 2]);
+
+impl Digest {
+    const SALTS: [u32; 2] = [0x243f_6a88, 0x85a3_08d3];
+
+    /// What `rows` of the grid add to the digest of `area`.
+    #[inline(always)]
+    pub fn of_rows(grid: &BitGrid, area: Area, rows: Range<u32>) -> Self {
+        let mut sums = [0u32; 2];
+        let mut shifted = vec![0; area.width.div_ceil(64) as usize];
+        for y in rows {
+            for plane in 0..grid.planes() {
+                BitGrid::copy_bits(grid.row(y, plane), area.x, &mut shifted, 0, area.width);
+                let words: &[u32] = bytemuck::cast_slice(&shifted);
+                for (sum, salt) in sums.iter_mut().zip(Self::SALTS) {
+                    let row_key = mix(mix((y - area.y) ^ salt).wrapping_add(plane));
+                    for (column, &word) in words.iter().enumerate() {
+                        let hash = mix(word ^ mix(row_key.wrapping_add(column as u32)));
+                        *sum = sum.wrapping_add(if word == 0 { 0 } else { hash });
+                    }
+                }
+            }
+        }
+        Self(sums)
+    }
+
+    pub fn merged(self, other: Self) -> Self {
+        Self([self.0[0].wrapping_add(other.0[0]), self.0[1].wrapping_add(other.0[1])])
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:08x}{:08x}", self.0[0], self.0[1])
+    }
+}
+
+/// The finaliser of Austin Appleby's MurmurHash3.
+#[inline(always)]
+fn mix(value: u32) -> u32 {
+    let value = (value ^ value >> 16).wrapping_mul(0x85eb_ca6b);
+    let value = (value ^ value >> 13).wrapping_mul(0xc2b2_ae35);
+    value ^ value >> 16
+}

@@ -1,0 +1,3 @@
+//! The `ashfield` command.
+
+fn main() {}
