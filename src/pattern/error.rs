@@ -1,0 +1,133 @@
+//! Why a pattern could not be read or written. The caller puts the file's name in front.
+
+use std::io;
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+
+use super::text::IDLE_LIMIT;
+use crate::life::{Point, Rule, RuleError, Size, grouped};
+
+/// Why a pattern could not be read.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    /// Nothing is at the path.
+    #[error("there is no such file; check the path")]
+    Missing,
+    /// The path names a folder.
+    #[error("it is a folder; name a pattern file inside it")]
+    Folder,
+    /// The system refused to read.
+    #[error("it cannot be read: {0}")]
+    Io(io::Error),
+    /// The copy of a pipe's contents could not be kept.
+    #[error("the input cannot be copied to a temporary file: {0}; set TMPDIR to a folder with room")]
+    Spool(io::Error),
+    /// The gzip stream ends early or fails its checks.
+    #[error("the gzip data is cut short or damaged ({0}); download or copy the file again")]
+    Gzip(io::Error),
+    /// There is nothing but blanks.
+    #[error("it is empty, so there is no pattern to read")]
+    Empty,
+    /// It is another kind of file.
+    #[error("it is {kind}, not a pattern; {advice}")]
+    OtherKind {
+        /// What it is.
+        kind: &'static str,
+        /// What to do instead.
+        advice: &'static str,
+    },
+    /// It is text, in none of the formats.
+    #[error("it holds no pattern; ashfield reads RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell and apgcodes")]
+    NoPattern,
+    /// The text breaks its format.
+    #[error("line {line}, column {column}: {cause}")]
+    Syntax {
+        /// Counted from 1.
+        line: u64,
+        /// Counted from 1, in characters.
+        column: u64,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// The rule is misspelled or not supported.
+    #[error("line {line}: {cause}")]
+    Rule {
+        /// Counted from 1.
+        line: u64,
+        /// What is wrong with the rule.
+        cause: RuleError,
+    },
+    /// An MCell file belongs to a family of rules that ashfield does not run.
+    #[error("the MCell game {0:?} is not supported; ashfield runs the Life and Generations games")]
+    Game(String),
+    /// An apgcode names a class of objects.
+    #[error("the apgcode {0} holds no cells; only xs, xp and xq codes do, so open a sample's RLE instead")]
+    CodeWithoutCells(String),
+    /// No grid could hold the cells.
+    #[error(
+        "the pattern is too large: it spans at least {} by {} cells, and the limit is {} a side; \
+         HashLife (in Golly) suits sparse giants",
+        grouped(*.width), grouped(*.height), grouped(Size::MAX_SIDE)
+    )]
+    TooLarge {
+        /// The columns found so far.
+        width: i128,
+        /// The rows found so far.
+        height: i128,
+    },
+    /// A cell's place does not fit the world.
+    #[error("the pattern lies too far out: the limit is {} cells from the origin", grouped(Point::LIMIT))]
+    TooFar,
+    /// What has to be held does not fit in memory.
+    #[error("reading it takes more than the memory limit of {}; save it as RLE, which is streamed", ByteSize(*.0))]
+    Memory(u64),
+    /// The system refused the memory for one band.
+    #[error("there is not enough memory for one row of the pattern, which is {} cells wide", grouped(*.0))]
+    RowMemory(u32),
+    /// The text goes on and on without any cells.
+    #[error("line {}: the text goes on without adding a cell, past the limit of {}", .0, ByteSize(IDLE_LIMIT))]
+    Idle(u64),
+    /// The cells were asked for in too few planes.
+    #[error("it has cells in state {0}, which the rule does not have; choose a rule with more states")]
+    TooManyStates(u8),
+    /// The second pass found other cells than the first.
+    #[error("the file has changed since it was opened; open it again")]
+    Changed,
+}
+
+impl From<io::Error> for ReadError {
+    /// The layers below the text pass their own errors up inside an `io::Error`.
+    fn from(error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::Io)
+    }
+}
+
+/// Why a pattern or another output file could not be written.
+#[derive(Debug, thiserror::Error)]
+pub enum WriteError {
+    /// The name does not say which format to write.
+    #[error("ashfield does not write .{0} patterns; use .rle, .cells or .mc, with .gz after it to compress")]
+    Extension(String),
+    /// Plaintext has no symbols for the rule's states.
+    #[error("a .cells file holds two states, and the rule {} has {}; use .rle or .mc", .0, .0.states())]
+    TooManyStates(Rule),
+    /// The rectangle is larger than any grid.
+    #[error("the pattern is too large to write: the limit is {} cells a side", grouped(Size::MAX_SIDE))]
+    TooLarge,
+    /// The path names a folder.
+    #[error("it is a folder; name a file inside it")]
+    Folder,
+    /// The folder that would hold the file is missing.
+    #[error("the folder {} does not exist; create it or choose another", .0.display())]
+    MissingFolder(PathBuf),
+    /// No file can be made in the folder.
+    #[error("no file can be created in the folder {} ({}); choose another", .0.display(), .1.kind())]
+    UnwritableFolder(PathBuf, #[source] io::Error),
+    /// The file that is there may not be replaced.
+    #[error("the file is read-only; make it writable or choose another name")]
+    ReadOnly,
+    /// The system refused to write.
+    #[error("writing failed ({})", .0.kind())]
+    Io(#[from] io::Error),
+}

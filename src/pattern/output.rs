@@ -1,0 +1,140 @@
+//! An output file that is replaced only once the new one is whole.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, ErrorKind, IntoInnerError, Write};
+use std::path::{Path, PathBuf, is_separator};
+
+use tempfile::NamedTempFile;
+
+use super::WriteError;
+
+/// Where a result goes. Dropped without `finish`, it leaves the old file as it was.
+pub struct OutputFile(Target);
+
+enum Target {
+    /// Standard output, a pipe or a device, which cannot be replaced.
+    InPlace(BufWriter<Box<dyn Write + Send>>),
+    Replaced(Replacement),
+}
+
+struct Replacement {
+    /// With its links followed.
+    path: PathBuf,
+    /// Those of the old file.
+    permissions: Option<Permissions>,
+    /// Made at the first write, so that a run that is killed before then leaves nothing behind.
+    draft: Option<BufWriter<NamedTempFile>>,
+}
+
+impl OutputFile {
+    /// Checks that `path` can be written, and changes nothing yet. `-` is standard output.
+    pub fn create(path: &Path) -> Result<Self, WriteError> {
+        let in_place = |out: Box<dyn Write + Send>| Self(Target::InPlace(BufWriter::new(out)));
+        if ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name)) {
+            return Ok(in_place(Box::new(io::stdout())));
+        }
+        let old = match fs::metadata(path) {
+            Ok(old) => Some(old),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => None,
+            Err(error) => return Err(error.into()),
+        };
+        let is_named_as_folder = path.file_name().is_none() || path.to_string_lossy().ends_with(is_separator);
+        if is_named_as_folder || old.as_ref().is_some_and(fs::Metadata::is_dir) {
+            return Err(WriteError::Folder);
+        }
+        let Some(path) = final_name(path).filter(|_| old.as_ref().is_none_or(fs::Metadata::is_file)) else {
+            return Ok(in_place(Box::new(File::options().append(true).open(path)?)));
+        };
+        let permissions = old.map(|old| old.permissions());
+        // A rename would go through whatever the old file allows, so ask it first.
+        if let Some(permissions) = &permissions {
+            match File::options().write(true).open(&path) {
+                Ok(_) if !permissions.readonly() => {}
+                Err(error) if error.kind() != ErrorKind::PermissionDenied => return Err(error.into()),
+                _ => return Err(WriteError::ReadOnly),
+            }
+        }
+        let replacement = Replacement { path, permissions, draft: None };
+        let folder = replacement.folder();
+        if !folder.is_dir() {
+            return Err(WriteError::MissingFolder(folder.into()));
+        }
+        replacement.new_draft().map_err(|error| WriteError::UnwritableFolder(folder.into(), error))?;
+        Ok(Self(Target::Replaced(replacement)))
+    }
+
+    /// Gets everything onto the disk, and puts the new file in the old one's place.
+    pub fn finish(self) -> Result<(), WriteError> {
+        match self.0 {
+            Target::InPlace(mut out) => out.flush()?,
+            Target::Replaced(mut replacement) => {
+                let draft = replacement.take_draft()?.into_inner().map_err(IntoInnerError::into_error)?;
+                draft.as_file().sync_all()?;
+                draft.persist(&replacement.path).map_err(|failure| failure.error)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Write for OutputFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.0 {
+            Target::InPlace(out) => out.write(bytes),
+            Target::Replaced(replacement) => {
+                let draft = replacement.take_draft()?;
+                replacement.draft.insert(draft).write(bytes)
+            }
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        match &mut self.0 {
+            Target::InPlace(out) => out.flush(),
+            Target::Replaced(replacement) => replacement.draft.as_mut().map_or(Ok(()), Write::flush),
+        }
+    }
+}
+
+impl Replacement {
+    fn folder(&self) -> &Path {
+        folder_of(&self.path)
+    }
+
+    fn take_draft(&mut self) -> io::Result<BufWriter<NamedTempFile>> {
+        self.draft.take().map_or_else(|| self.new_draft().map(BufWriter::new), Ok)
+    }
+
+    /// It lies beside the target, because a rename cannot cross file systems.
+    fn new_draft(&self) -> io::Result<NamedTempFile> {
+        // Opened like any new file, so that the umask applies and not a temporary file's privacy.
+        let create = |path: &Path| File::create_new(path);
+        let draft = tempfile::Builder::new().prefix(".ashfield-").make_in(self.folder(), create)?;
+        if let Some(permissions) = &self.permissions {
+            draft.as_file().set_permissions(permissions.clone())?;
+        }
+        Ok(draft)
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Follows links, even to a file that is not there yet. Gives `None` for the name of an open
+/// descriptor, whose holder would never see a replacement.
+fn final_name(path: &Path) -> Option<PathBuf> {
+    /// As many as Linux follows.
+    const MOST_LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let is_descriptor =
+            |folder: PathBuf| folder.ends_with("fd") && (folder.starts_with("/proc") || folder == Path::new("/dev/fd"));
+        if folder_of(&path).canonicalize().is_ok_and(is_descriptor) {
+            return None;
+        }
+        let Ok(target) = fs::read_link(&path) else { break };
+        path = folder_of(&path).join(target);
+    }
+    Some(path)
+}

@@ -1,0 +1,145 @@
+//! Well-known patterns that can be opened by name.
+
+use super::Notes;
+
+/// A built-in pattern.
+#[derive(Debug)]
+pub struct Preset {
+    /// What is typed to open it.
+    pub name: &'static str,
+    /// What it is called.
+    pub title: &'static str,
+    /// What it does, in a sentence.
+    pub description: &'static str,
+    /// Who found it, where that is known.
+    pub discoverer: Option<&'static str>,
+    pub(super) rle: &'static str,
+}
+
+impl Preset {
+    /// The preset with this name, in any letter case.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        PRESETS.iter().find(|preset| preset.name.eq_ignore_ascii_case(name))
+    }
+
+    pub(super) fn notes(&self) -> Notes {
+        let author = self.discoverer.map(String::from);
+        Notes { name: Some(self.title.into()), author, comments: vec![self.description.into()] }
+    }
+}
+
+/// Every preset. Those that run under Life name no rule.
+pub const PRESETS: &[Preset] = &[
+    Preset {
+        name: "glider",
+        title: "Glider",
+        description: "The smallest spaceship: it moves one cell diagonally every 4 generations.",
+        discoverer: Some("Richard K. Guy"),
+        rle: "bo$2bo$3o!",
+    },
+    Preset {
+        name: "pulsar",
+        title: "Pulsar",
+        description: "An oscillator of period 3, whose phases have 48, 56 and 72 cells.",
+        discoverer: Some("John Conway"),
+        rle: "2b3o3b3o2$o4bobo4bo$o4bobo4bo$o4bobo4bo$2b3o3b3o2$2b3o3b3o$o4bobo4bo$o4bobo4bo$o4bobo4bo2$2b3o3b3o!",
+    },
+    Preset {
+        name: "small-exploder",
+        title: "Small Exploder",
+        description: "Seven cells that burst and settle into four beehives at generation 16.",
+        discoverer: None,
+        rle: "bo$3o$obo$bo!",
+    },
+    Preset {
+        name: "pentadecathlon",
+        title: "Pentadecathlon",
+        description: "An oscillator of period 15.",
+        discoverer: Some("John Conway"),
+        rle: "2bo4bo$2ob4ob2o$2bo4bo!",
+    },
+    Preset {
+        name: "lightweight-spaceship",
+        title: "Lightweight Spaceship",
+        description: "A spaceship that moves two cells sideways every 4 generations.",
+        discoverer: Some("John Conway"),
+        rle: "bo2bo$o$o3bo$4o!",
+    },
+    Preset {
+        name: "copperhead",
+        title: "Copperhead",
+        description: "A slow spaceship that moves one cell upwards every 10 generations.",
+        discoverer: Some("zdr"),
+        rle: "b2o2b2o$3b2o$3b2o$obo2bobo$o6bo2$o6bo$b2o2b2o$2b4o2$3b2o$3b2o!",
+    },
+    Preset {
+        name: "r-pentomino",
+        title: "R-pentomino",
+        description: "Five cells that take 1,103 generations to settle, and leave 116.",
+        discoverer: Some("John Conway"),
+        rle: "b2o$2o$bo!",
+    },
+    Preset {
+        name: "acorn",
+        title: "Acorn",
+        description: "Seven cells that take 5,206 generations to settle, and leave 633.",
+        discoverer: Some("Charles Corderman"),
+        rle: "bo$3bo$2o2b3o!",
+    },
+    Preset {
+        name: "rabbits",
+        title: "Rabbits",
+        description: "Nine cells that take 17,331 generations to settle, and leave 1,744.",
+        discoverer: Some("Andrew Trevorrow"),
+        rle: "o3b3o$3o2bo$bo!",
+    },
+    Preset {
+        name: "diehard",
+        title: "Diehard",
+        description: "Seven cells that die out completely at generation 130.",
+        discoverer: None,
+        rle: "6bo$2o$bo3b3o!",
+    },
+    Preset {
+        name: "gosper-gun",
+        title: "Gosper Glider Gun",
+        description: "The first gun to be found: it fires a glider every 30 generations.",
+        discoverer: Some("Bill Gosper"),
+        rle: "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!",
+    },
+    Preset {
+        name: "simkin-gun",
+        title: "Simkin Glider Gun",
+        description: "A gun of 36 cells that fires a glider every 120 generations.",
+        discoverer: Some("Michael Simkin"),
+        rle: "2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo4$20b2o$20bo$21b3o$23bo!",
+    },
+    Preset {
+        name: "puffer-train",
+        title: "Puffer Train",
+        description: "An engine that moves one cell every 2 generations and leaves a trail of debris for ever.",
+        discoverer: Some("Bill Gosper"),
+        rle: "3bo$4bo$o3bo$b4o4$o$b2o$2bo$2bo$bo3$3bo$4bo$o3bo$b4o!",
+    },
+    Preset {
+        name: "switch-engine",
+        title: "Switch Engine",
+        description: "Eight cells that reappear 8 cells along the diagonal after 96 generations, ahead of their exhaust.",
+        discoverer: Some("Charles Corderman"),
+        rle: "bobo$o$bo2bo$3b3o!",
+    },
+    Preset {
+        name: "replicator",
+        title: "HighLife Replicator",
+        description: "Under HighLife, twelve cells that become two copies of themselves in 12 generations.",
+        discoverer: Some("Nathan Thompson"),
+        rle: "x = 5, y = 5, rule = B36/S23\n2b3o$bo2bo$o3bo$o2bo$3o!",
+    },
+    Preset {
+        name: "rule-110",
+        title: "Rule 110",
+        description: "One cell under Wolfram's rule 110, which draws a new row, one cell longer, every generation.",
+        discoverer: Some("Stephen Wolfram"),
+        rle: "x = 1, y = 1, rule = W110\no!",
+    },
+];

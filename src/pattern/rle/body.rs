@@ -1,0 +1,282 @@
+//! The cells of an RLE.
+//!
+//! In a soup the next byte is a digit, `b` or `o` at random, so a parser that branches on it spends
+//! its time on wrong guesses. `gather` instead does the same arithmetic for every byte, with numbers
+//! from a table, and packs up to 64 cells into a word. It stops at whatever is rare: a full word, the
+//! end of a row, a state not seen before, or a fault. `step` then deals with that one symbol.
+
+use crate::life::{BitGrid, Point, grouped};
+use crate::pattern::ReadError;
+use crate::pattern::detect::is_closing;
+use crate::pattern::preamble::{Preamble, States, split_tag};
+use crate::pattern::sink::Sink;
+use crate::pattern::text::{Text, is_blank};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Rle,
+    /// The cells stop at the end of each line, and states above 24 start with `a` instead of `p`.
+    MCell,
+}
+
+/// What `gather` does with a byte.
+#[derive(Clone, Copy)]
+struct Action {
+    /// The count is multiplied by `scale`, and then `digit` is added to it.
+    scale: u8,
+    digit: u8,
+    /// 1 for a digit, since no count starts with 0.
+    least_count: u8,
+    /// All ones if the byte ends a run of cells.
+    ends_run: i8,
+    state: u8,
+}
+
+impl Action {
+    const BLANK: Self = Self { scale: 1, digit: 0, least_count: 0, ends_run: 0, state: 0 };
+    /// No count meets its least, so `gather` stops.
+    const RARE: Self = Self { scale: 0, least_count: 1, ..Self::BLANK };
+
+    fn cell(state: u8) -> Self {
+        Self { scale: 0, ends_run: -1, state, ..Self::BLANK }
+    }
+}
+
+/// How far `step` got.
+enum Step {
+    Took(usize),
+    /// The byte is not part of the cells.
+    Foreign,
+    Fault(String),
+}
+
+const STATES_A_PREFIX: u32 = 24;
+
+pub struct Body {
+    dialect: Dialect,
+    actions: [Action; 256],
+    states: States,
+    /// The digits since the last symbol, or 0.
+    count: u64,
+    /// The cells that the sink has not had yet: the first one's place, their number and their planes.
+    start: Point,
+    used: u64,
+    planes: [u64; 8],
+    has_new_cells: bool,
+}
+
+impl Body {
+    pub fn new(dialect: Dialect, states: States) -> Self {
+        let actions = std::array::from_fn(|byte| match (byte as u8, dialect) {
+            (digit @ b'0'..=b'9', _) => Action { scale: 10, digit: digit - b'0', least_count: 1, ..Action::BLANK },
+            (b' ' | b'\t', _) | (b'\n', Dialect::Rle) => Action::BLANK,
+            (b'.', _) | (b'b', Dialect::Rle) => Action::cell(0),
+            _ => Action::RARE,
+        });
+        let start = Point::default();
+        Self { dialect, actions, states, count: 0, start, used: 0, planes: [0; 8], has_new_cells: false }
+    }
+
+    /// How many rows have been started.
+    pub fn rows(&self) -> u64 {
+        self.start.y as u64 + 1
+    }
+
+    /// Reads cells until they end, and says whether that was at a `!`.
+    pub fn read<S: Sink>(&mut self, text: &mut Text, preamble: &mut Preamble, sink: &mut S) -> Result<bool, S::Error> {
+        loop {
+            let chunk = text.chunk()?;
+            if chunk.is_empty() {
+                return Ok(false);
+            }
+            let (length, stop) = self.read_chunk(chunk, sink)?;
+            text.consume(length);
+            if std::mem::take(&mut self.has_new_cells) {
+                text.note_progress();
+            }
+            match stop {
+                Step::Took(_) => {}
+                Step::Fault(cause) => return Err(text.place().error(cause).into()),
+                Step::Foreign => {
+                    if let Some(has_end_mark) = self.read_foreign(text, preamble)? {
+                        return Ok(has_end_mark);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Hands over the last cells, and returns the highest state.
+    pub fn finish<S: Sink>(mut self, text: &Text, preamble: &mut Preamble, sink: &mut S) -> Result<u8, S::Error> {
+        if self.count != 0 {
+            let fault = format!("the cells end in the middle of a run of {}; the file may be cut short", self.count);
+            return Err(text.place().error(fault).into());
+        }
+        self.flush(sink)?;
+        Ok(self.states.finish(preamble))
+    }
+
+    /// Deals with something that is not cells. Gives what `read` returns if they end there.
+    fn read_foreign(&mut self, text: &mut Text, preamble: &mut Preamble) -> Result<Option<bool>, ReadError> {
+        let place = text.place();
+        match text.peek_char()? {
+            None | Some('\n') => return Ok(Some(false)),
+            Some('!') => {
+                // Some writers leave the count of the last row's dead cells in front of the mark.
+                self.count = 0;
+                text.consume(1);
+                return Ok(Some(true));
+            }
+            Some(blank) if is_blank(blank) => text.consume(blank.len_utf8()),
+            Some(symbol) => {
+                let line = text.peek_line()?.unwrap_or_default();
+                match split_tag(&line) {
+                    _ if is_closing(&line) || line.starts_with("[[") => return Ok(Some(false)),
+                    Some(_) if self.dialect == Dialect::MCell => return Ok(Some(false)),
+                    Some((tag, _)) if tag == "r" => return Err(place.error("a rule must come before the cells")),
+                    Some(_) => preamble.hash_note(&line),
+                    None => {
+                        let symbols = "which has counts, b and o (or . and A to X), $ after a row and ! at the end";
+                        return Err(place.error(format!("{symbol:?} is not part of RLE, {symbols}")));
+                    }
+                }
+                text.skip_line()?;
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns how many bytes it read, and why it stopped.
+    fn read_chunk<S: Sink>(&mut self, chunk: &[u8], sink: &mut S) -> Result<(usize, Step), S::Error> {
+        let mut done = 0;
+        loop {
+            done += match self.states.highest() {
+                0..2 => self.gather::<1>(&chunk[done..]),
+                2..4 => self.gather::<2>(&chunk[done..]),
+                4..8 => self.gather::<3>(&chunk[done..]),
+                _ => self.gather::<5>(&chunk[done..]),
+            };
+            // A last byte waits for the next chunk, since it may be the first of a pair.
+            if done == chunk.len() || done > 0 && done + 1 == chunk.len() {
+                return Ok((done, Step::Took(0)));
+            }
+            match self.step(chunk[done], chunk.get(done + 1).copied(), sink)? {
+                Step::Took(length) => done += length,
+                stop => return Ok((done, stop)),
+            }
+        }
+    }
+
+    /// Packs runs into the current word, and returns how many bytes that took.
+    fn gather<const PLANES: usize>(&mut self, bytes: &[u8]) -> usize {
+        /// Far from overflow, so that `step` can check the limit.
+        const LARGE_COUNT: u64 = 1 << 32;
+        let (mut count, mut used) = (self.count, self.used);
+        if count >= LARGE_COUNT {
+            return 0;
+        }
+        let mut planes: [u64; PLANES] = std::array::from_fn(|plane| self.planes[plane]);
+        let mut taken = 0;
+        for &byte in bytes {
+            let action = self.actions[usize::from(byte)];
+            let length = count.max(1) & i64::from(action.ends_run) as u64;
+            let next_count = count * u64::from(action.scale) + u64::from(action.digit);
+            if next_count.wrapping_sub(action.least_count.into()) >= LARGE_COUNT - 1 || used + length >= 64 {
+                break;
+            }
+            let run = ((1 << length) - 1) << used;
+            for (plane, cells) in planes.iter_mut().enumerate() {
+                *cells |= run & u64::from(action.state >> plane & 1).wrapping_neg();
+            }
+            (count, used, taken) = (next_count, used + length, taken + 1);
+        }
+        self.planes[..PLANES].copy_from_slice(&planes);
+        (self.count, self.used) = (count, used);
+        taken
+    }
+
+    /// Reads the one symbol that starts with `byte`.
+    fn step<S: Sink>(&mut self, byte: u8, next: Option<u8>, sink: &mut S) -> Result<Step, S::Error> {
+        let first_prefix = if self.dialect == Dialect::Rle { b'p' } else { b'a' };
+        let is_prefix = (first_prefix..first_prefix + 10).contains(&byte);
+        let state = match (byte, next) {
+            (b'0'..=b'9', _) => return Ok(self.add_digit(byte - b'0')),
+            (b'$', _) => return self.end_row(sink).map(|()| Step::Took(1)),
+            (_, Some(letter @ b'A'..=b'X')) if is_prefix => {
+                let state = STATES_A_PREFIX * u32::from(byte - first_prefix + 1) + u32::from(letter - b'A' + 1);
+                let Ok(state) = u8::try_from(state) else {
+                    return Ok(Step::Fault(format!("state {state} is past the limit of 255")));
+                };
+                let state = self.states.admit(state);
+                return self.add_run(state, sink).map(|()| Step::Took(2));
+            }
+            (b'b' | b'.', _) => 0,
+            // Collections of syntheses mark some of their live cells with x, y and z.
+            (b'o' | b'x' | b'y' | b'z', _) => 1,
+            (b'A'..=b'X', _) => byte - b'A' + 1,
+            _ if self.actions[usize::from(byte)].scale == 1 => return Ok(Step::Took(1)),
+            _ => return Ok(Step::Foreign),
+        };
+        let state = self.states.admit(state);
+        if !is_prefix {
+            self.actions[usize::from(byte)] = Action::cell(state);
+        }
+        self.add_run(state, sink).map(|()| Step::Took(1))
+    }
+
+    fn add_digit(&mut self, digit: u8) -> Step {
+        self.count = self.count.saturating_mul(10).saturating_add(digit.into());
+        match self.count {
+            0 => Step::Fault("a count cannot start with 0".into()),
+            count if count <= Point::LIMIT as u64 => Step::Took(1),
+            _ => Step::Fault(format!("this count is too large: the limit is {}", grouped(Point::LIMIT))),
+        }
+    }
+
+    fn take_count(&mut self) -> u64 {
+        std::mem::take(&mut self.count).max(1)
+    }
+
+    fn end_row<S: Sink>(&mut self, sink: &mut S) -> Result<(), S::Error> {
+        self.flush(sink)?;
+        self.start = Point { x: 0, y: advanced(self.start.y, self.take_count())? };
+        Ok(())
+    }
+
+    fn add_run<S: Sink>(&mut self, state: u8, sink: &mut S) -> Result<(), S::Error> {
+        let length = self.take_count();
+        if self.used + length >= 64 {
+            self.flush(sink)?;
+        }
+        if length < 64 {
+            let run = BitGrid::low_bits(length as u32) << self.used;
+            for (plane, cells) in self.planes.iter_mut().enumerate() {
+                *cells |= run & u64::from(state >> plane & 1).wrapping_neg();
+            }
+            self.used += length;
+            return Ok(());
+        }
+        let start = self.start;
+        self.start.x = advanced(start.x, length)?;
+        self.has_new_cells |= state != 0;
+        if state == 0 { Ok(()) } else { sink.run(start, length as i64, state) }
+    }
+
+    fn flush<S: Sink>(&mut self, sink: &mut S) -> Result<(), S::Error> {
+        let planes = &mut self.planes[..(self.states.highest() | 1).ilog2() as usize + 1];
+        if planes.iter().any(|&cells| cells != 0) {
+            sink.word(self.start, planes)?;
+            self.has_new_cells = true;
+            self.planes = [0; 8];
+        }
+        self.start.x = advanced(self.start.x, std::mem::take(&mut self.used))?;
+        Ok(())
+    }
+}
+
+fn advanced(coordinate: i64, by: u64) -> Result<i64, ReadError> {
+    match coordinate.checked_add_unsigned(by) {
+        Some(sum) if sum <= Point::LIMIT => Ok(sum),
+        _ => Err(ReadError::TooFar),
+    }
+}

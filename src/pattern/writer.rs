@@ -1,0 +1,114 @@
+//! Chooses the format to write, and compresses it.
+
+use std::ffi::OsStr;
+use std::io::{BufWriter, IntoInnerError, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use super::{Header, WriteError, macrocell, plaintext, rle};
+use crate::life::{BitGrid, Rect, Rule};
+
+/// A format that ashfield writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Extended RLE.
+    Rle,
+    /// Plaintext.
+    Cells,
+    /// Golly's quadtree.
+    Macrocell,
+}
+
+/// How a pattern file is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding {
+    /// The format of the text.
+    pub format: Format,
+    /// Whether the text is compressed.
+    pub gzip: bool,
+}
+
+impl Encoding {
+    /// Plain RLE, which suits a pipe or the clipboard.
+    pub const RLE: Self = Self { format: Format::Rle, gzip: false };
+
+    /// The encoding that a file's extension stands for. Without one it is RLE.
+    pub fn of_path(path: &Path) -> Result<Self, WriteError> {
+        let gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
+        let inner = if gzip { Path::new(path.file_stem().unwrap_or_default()) } else { path };
+        let extension = inner.extension().map(OsStr::to_string_lossy).unwrap_or_default();
+        let format = match extension.to_ascii_lowercase().as_str() {
+            "" | "rle" => Format::Rle,
+            "cells" => Format::Cells,
+            "mc" => Format::Macrocell,
+            _ => return Err(WriteError::Extension(extension.into())),
+        };
+        Ok(Self { format, gzip })
+    }
+
+    /// Refuses a format that cannot hold the rule's states.
+    pub fn check(self, rule: &Rule) -> Result<(), WriteError> {
+        if self.format == Format::Cells && rule.states() > 2 {
+            return Err(WriteError::TooManyStates(rule.clone()));
+        }
+        Ok(())
+    }
+}
+
+/// Writes the cells inside `bounds`, and returns notices about what the format has no room for.
+///
+/// `read` gives the cells of a part of `bounds`. It is asked for bands from the top, once each.
+pub fn write<E: From<WriteError>>(
+    out: &mut dyn Write,
+    encoding: Encoding,
+    header: &Header,
+    bounds: Option<Rect>,
+    read: impl FnMut(Rect) -> Result<BitGrid, E>,
+) -> Result<Vec<String>, E> {
+    /// Higher levels take several times as long on a soup, and save little.
+    const GZIP_LEVEL: u32 = 2;
+    if let Some(line) = &header.rule {
+        encoding.check(&line.rule)?;
+    }
+    if bounds.is_some_and(|bounds| bounds.size().is_err()) {
+        return Err(WriteError::TooLarge.into());
+    }
+    let notices = if encoding.gzip {
+        let mut packed = GzEncoder::new(&mut *out, Compression::new(GZIP_LEVEL));
+        let notices = write_text(&mut packed, encoding.format, header, bounds, read)?;
+        packed.finish().map_err(WriteError::from)?;
+        notices
+    } else {
+        write_text(out, encoding.format, header, bounds, read)?
+    };
+    out.flush().map_err(WriteError::from)?;
+    Ok(notices)
+}
+
+fn write_text<E: From<WriteError>>(
+    out: &mut dyn Write,
+    format: Format,
+    header: &Header,
+    bounds: Option<Rect>,
+    read: impl FnMut(Rect) -> Result<BitGrid, E>,
+) -> Result<Vec<String>, E> {
+    let mut out = BufWriter::with_capacity(256 << 10, out);
+    let mut notices = Vec::new();
+    match format {
+        Format::Rle => rle::write(&mut out, header, bounds, read)?,
+        Format::Macrocell => macrocell::write(&mut out, header, bounds, read)?,
+        Format::Cells => notices = plaintext::write(&mut out, header, bounds, read)?,
+    }
+    out.into_inner().map_err(IntoInnerError::into_error).map_err(WriteError::from)?;
+    Ok(notices)
+}
+
+/// Cuts `bounds` into bands from the top. All but the last have a multiple of `multiple` rows.
+pub fn bands(bounds: Rect, header: &Header, multiple: u32) -> impl Iterator<Item = Rect> + use<> {
+    let planes = header.rule.as_ref().map_or(1, |line| line.rule.planes());
+    let rows = BitGrid::rows_per_band(bounds.width() as u32, planes).next_multiple_of(multiple);
+    let band_from = move |top: i64| Rect { top, bottom: bounds.bottom.min(top + i64::from(rows)), ..bounds };
+    (bounds.top..bounds.bottom).step_by(rows as usize).map(band_from)
+}
