@@ -7,11 +7,14 @@ mod geometry;
 mod number;
 mod rule;
 mod soup;
+pub mod summary;
+mod symmetry;
 pub mod tally;
 
 pub use bit_grid::BitGrid;
 pub use edges::Edges;
 pub use geometry::{Area, Point, Rect, Size};
-pub use number::grouped;
+pub use number::{abbreviated, grouped};
 pub use rule::{Board, NAMED_RULES, Rule, RuleError, RuleLine};
 pub use soup::{Density, Soup};
+pub use symmetry::Symmetry;

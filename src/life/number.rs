@@ -14,9 +14,26 @@ pub fn grouped(number: impl Into<i128>) -> String {
     text
 }
 
+/// A number to three figures, with a metric prefix: `37.3 T`.
+pub fn abbreviated(number: f64) -> String {
+    let (mut scaled, mut prefix) = (number, "");
+    for larger in [" k", " M", " G", " T", " P", " E"] {
+        if scaled >= 999.5 {
+            (scaled, prefix) = (scaled / 1000.0, larger);
+        }
+    }
+    let decimals = usize::from(scaled < 99.95) + usize::from(scaled < 9.995);
+    format!("{scaled:.decimals$}{prefix}")
+}
+
 #[cfg(test)]
 mod tests {
-    use super::grouped;
+    use super::*;
+
+    #[test]
+    fn abbreviates_to_three_figures() {
+        assert_eq!([37.26e12, 999_700.0, 120.4, 0.0].map(abbreviated), ["37.3 T", "1.00 M", "120", "0.00"]);
+    }
 
     #[test]
     fn groups_thousands() {

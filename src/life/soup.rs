@@ -5,9 +5,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::BitGrid;
+use super::{BitGrid, Size, Symmetry};
 
-/// The share of live cells, in 65,536ths.
+/// The share of live cells. It counts to the nearest 65,536th.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Density(f64);
 
@@ -58,23 +58,48 @@ impl FromStr for Density {
 pub struct Soup {
     pub seed: u64,
     pub density: Density,
+    pub symmetry: Symmetry,
 }
 
 impl Soup {
-    /// Fills one row of a grid `width` cells wide.
+    /// No live cell at all.
+    pub const EMPTY: Self = Self::new(0, Density(0.0));
+
+    pub const fn new(seed: u64, density: Density) -> Self {
+        Self { seed, density, symmetry: Symmetry::C1 }
+    }
+
+    /// Fills row `y` of a grid.
     #[inline(always)]
-    pub fn fill_row(self, y: u32, width: u32, row: &mut [u64]) {
+    pub fn fill_row(self, size: Size, y: u32, row: &mut [u64]) {
+        if self.symmetry == Symmetry::C1 {
+            self.fill_words(0, y, row);
+            row[row.len() - 1] &= BitGrid::low_bits((size.width() - 1) % 64 + 1);
+            return;
+        }
+        row.fill(0);
+        let (mut place, mut word) = (None, [0]);
+        for x in 0..size.width() {
+            let (source_x, source_y) = self.symmetry.source(size, x, y);
+            if place.replace((source_x / 64, source_y)) != place {
+                self.fill_words(source_x / 64, source_y, &mut word);
+            }
+            row[x as usize / 64] |= (word[0] >> (source_x % 64) & 1) << (x % 64);
+        }
+    }
+
+    #[inline(always)]
+    fn fill_words(self, first_column: u32, y: u32, words: &mut [u64]) {
         let threshold = self.density.threshold();
-        row.fill(if threshold > 0xffff { !0 } else { 0 });
+        words.fill(if threshold > 0xffff { !0 } else { 0 });
         // Compares 64 numbers with the threshold at once, from the lowest bit that matters.
         for bit in threshold.trailing_zeros()..16 {
             let is_set = threshold >> bit & 1 != 0;
-            for (column, word) in row.iter_mut().enumerate() {
-                let random = threefry(self.seed, [column as u32 | bit << 28, y]);
+            for (index, word) in words.iter_mut().enumerate() {
+                let random = threefry(self.seed, [(first_column + index as u32) | bit << 28, y]);
                 *word = if is_set { *word | random } else { *word & random };
             }
         }
-        row[row.len() - 1] &= BitGrid::low_bits((width - 1) % 64 + 1);
     }
 }
 
@@ -110,9 +135,9 @@ mod tests {
     #[test]
     fn a_soup_has_the_density_asked_for() {
         for share in [0.0, 0.003, 0.37, 0.5, 1.0] {
-            let soup = Soup { seed: 7, density: Density::new(share).unwrap() };
+            let soup = Soup::new(7, Density::new(share).unwrap());
             let mut row = vec![0; 15_625];
-            soup.fill_row(3, 1_000_000, &mut row);
+            soup.fill_row(Size::square(1_000_000), 3, &mut row);
             let live: u32 = row.iter().map(|word| word.count_ones()).sum();
             let deviation = (1e6 * share * (1.0 - share)).sqrt();
             assert!((f64::from(live) - 1e6 * share).abs() <= 4.0 * deviation, "{share}: {live}");

@@ -1,5 +1,5 @@
 //! What can be told of a grid without looking at it: population, bounding box and digest.
-//! `shaders/tally.wgsl` is the twin of this file.
+//! `shaders/survey.wgsl` and `shaders/digest.wgsl` are the twins of this file.
 
 use std::fmt;
 use std::ops::Range;

@@ -3,11 +3,13 @@
 //! Every gate is some function of three wires. That is one instruction on NVIDIA's GPUs and with
 //! AVX-512, and elsewhere it costs little more than loading its inputs.
 
+mod formula;
 mod merge;
 mod synthesis;
 mod truth;
 
 use super::Rule;
+pub use formula::{Bits, Formula, WithFormula};
 use truth::Truth;
 
 /// An input's number, or the number of inputs plus a gate's.

@@ -1,0 +1,40 @@
+// Adds a band to an area's digest. The twin of `Digest` in src/life/tally.rs.
+
+struct Digested { top: u32, padding_1: u32, padding_2: vec2u }
+
+@group(0) @binding(2) var<uniform> area: Digested;
+@group(0) @binding(3) var<storage, read_write> sums: array<atomic<u32>, 2>;
+
+// The rows that one invocation reads.
+const ROWS = 16u;
+
+var<workgroup> group: array<atomic<u32>, 2>;
+
+fn scramble(value: vec4u) -> vec4u {
+    let first = (value ^ (value >> vec4u(16u))) * 0x85ebca6bu;
+    let second = (first ^ (first >> vec4u(13u))) * 0xc2b2ae35u;
+    return second ^ (second >> vec4u(16u));
+}
+
+fn hash_words(words: vec4u, index: u32, row: u32, plane: u32, salt: u32) -> u32 {
+    let row_key = scramble(scramble(vec4u(row ^ salt)) + plane);
+    let hashes = scramble(words ^ scramble(row_key + 4u * index + vec4u(0u, 1u, 2u, 3u)));
+    return dot(select(hashes, vec4u(), words == vec4u()), vec4u(1u));
+}
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    var sum = vec2u();
+    let top = band.top + id.y * ROWS;
+    for (var y = top; y < min(top + ROWS, band.bottom); y++) {
+        for (var plane = 0u; plane < band.planes; plane++) {
+            let words = load_plain(id.x, y, plane);
+            let row = y - area.top;
+            sum += vec2u(hash_words(words, id.x, row, plane, 0x243f6a88u), hash_words(words, id.x, row, plane, 0x85a308d3u));
+        }
+    }
+    atomicAdd(&group[0], sum.x);
+    atomicAdd(&group[1], sum.y);
+    workgroupBarrier();
+    if lane < 2u { atomicAdd(&sums[lane], atomicLoad(&group[lane])); }
+}

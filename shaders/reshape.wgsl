@@ -1,0 +1,30 @@
+// Copies a band of one grid into a slab of another, at any offset.
+
+struct Target {
+    // Where the band's top-left cell goes: a column of the new grid, and a row of its slab's texture.
+    left: u32,
+    texture_top: u32,
+    plane_rows: u32,
+    // Whether dying cells are dropped.
+    live_only: u32,
+}
+
+@group(0) @binding(2) var<uniform> goal: Target;
+@group(0) @binding(3) var destination: texture_storage_2d<rgba32uint, write>;
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let right = goal.left + band.right - band.left;
+    let column = goal.left / 128u + id.x;
+    let y = band.top + id.y;
+    if column * 128u >= right || y >= band.bottom { return; }
+    var live = vec4u();
+    for (var plane = 0u; plane < band.planes; plane++) {
+        let cells = load_cells(column * 128u - goal.left + band.left, y, plane) & cells_between(column, goal.left, right);
+        live = select(live & ~cells, cells, plane == 0u);
+        if goal.live_only == 0u {
+            textureStore(destination, vec2u(column, goal.texture_top + id.y + plane * goal.plane_rows), cells);
+        }
+    }
+    if goal.live_only != 0u { textureStore(destination, vec2u(column, goal.texture_top + id.y), live); }
+}

@@ -1,0 +1,50 @@
+// 128 cells under a Generations rule: a texel for each bit of their states.
+// Each loop over p is written out, like those over r.
+
+alias State = array<vec4u, PLANES>;
+
+fn live(state: State) -> vec4u {
+    var cells = vec4u(~0u);
+    for (var p = 0u; p < PLANES; p += 1u) {
+        cells &= select(~state[p], state[p], p == 0u);
+    }
+    return cells;
+}
+
+fn masked(state: State, mask: vec4u) -> State {
+    var result: State;
+    for (var p = 0u; p < PLANES; p += 1u) {
+        result[p] = state[p] & mask;
+    }
+    return result;
+}
+
+fn merged(a: State, b: State) -> State {
+    var result: State;
+    for (var p = 0u; p < PLANES; p += 1u) {
+        result[p] = a[p] | b[p];
+    }
+    return result;
+}
+
+fn rotated(state: State, by: u32) -> State {
+    var result: State;
+    for (var p = 0u; p < PLANES; p += 1u) {
+        result[p] = rotate(state[p], by);
+    }
+    return result;
+}
+
+fn load_state(place: vec2u) -> State {
+    var result: State;
+    for (var p = 0u; p < PLANES; p += 1u) {
+        result[p] = textureLoad(source, place + vec2u(0u, p * grid.height), 0);
+    }
+    return result;
+}
+
+fn store_state(place: vec2u, state: State) {
+    for (var p = 0u; p < PLANES; p += 1u) {
+        textureStore(destination, place + vec2u(0u, p * grid.destination_plane_rows), state[p]);
+    }
+}

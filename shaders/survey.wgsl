@@ -1,0 +1,41 @@
+// Adds a band to the grid's population and bounding box.
+
+// The twin of `SurveyTotals` in src/engine/gpu/tally.rs. The left and top are stored inverted, so
+// that every field starts at 0 and only grows.
+struct Totals { population: array<atomic<u32>, 2>, edges: array<atomic<u32>, 4> }
+
+@group(0) @binding(3) var<storage, read_write> totals: Totals;
+
+// The rows that one invocation reads.
+const ROWS = 16u;
+
+var<workgroup> group: Totals;
+
+fn least(values: vec4u) -> u32 { return min(min(values.x, values.y), min(values.z, values.w)); }
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    var population = 0u;
+    var columns = vec4u();
+    var rows = 0u;
+    let top = band.top + id.y * ROWS;
+    for (var y = top; y < min(top + ROWS, band.bottom); y++) {
+        let cells = load_occupied(id.x, y);
+        population += count_cells(cells);
+        columns |= cells;
+        rows |= u32(any(cells != vec4u())) << (y - top);
+    }
+    if population != 0u {
+        atomicAdd(&group.population[0], population);
+        atomicMax(&group.edges[0], ~(id.x * 128u + least(countTrailingZeros(columns) * 4u + vec4u(0u, 1u, 2u, 3u))));
+        atomicMax(&group.edges[1], ~(top + countTrailingZeros(rows)));
+        atomicMax(&group.edges[2], id.x * 128u + 128u - least(countLeadingZeros(columns) * 4u + vec4u(3u, 2u, 1u, 0u)));
+        atomicMax(&group.edges[3], top + 32u - countLeadingZeros(rows));
+    }
+    workgroupBarrier();
+
+    let sum = atomicLoad(&group.population[0]);
+    if lane != 0u || sum == 0u { return; }
+    if atomicAdd(&totals.population[0], sum) > ~sum { atomicAdd(&totals.population[1], 1u); }
+    for (var edge = 0u; edge < 4u; edge++) { atomicMax(&totals.edges[edge], atomicLoad(&group.edges[edge])); }
+}

@@ -1,0 +1,274 @@
+//! Steps eight tiles at once, for many generations, with no shifts.
+//!
+//! With a row's cells side by side in a word, a third of the work is shifting neighbours into place.
+//! So a batch copies eight tiles into eight lanes and transposes each column of eight bytes:
+//!
+//! ```text
+//! loaded:      lane = tile     bit = x % 8    byte = y * stride + x / 8
+//! transposed:  lane = x % 8    bit = tile     byte = y * stride + x / 8
+//! ```
+//!
+//! Every neighbour is then the same bit at a fixed distance in memory. A row's ends touch the rows
+//! before and after it, which spoils only the halo.
+//!
+//! A generation overwrites the one before, a little earlier in the lanes. All generations move
+//! through the tile together, each a row behind the last, so that their work stays in the cache.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::kernel::{self, LANES, PITCH, Stretch};
+use super::program::{Program, Registers};
+use crate::life::{Area, BitGrid};
+
+pub const TILES_PER_BATCH: usize = LANES;
+
+/// The most that a tile holds, with its halo.
+pub const TILE_BYTES: usize = PITCH - START - 1024;
+
+/// Room in each lane for the generations to drift back into.
+const START: usize = 5 * 1024;
+
+/// The bytes that each generation does in its turn. More spills out of the first-level cache.
+const TURN_BYTES: usize = 2048;
+
+/// The grid that a pass reads.
+pub struct Source<'a> {
+    pub cells: &'a BitGrid,
+    pub wraps: bool,
+    pub generation: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TileShape {
+    /// The bytes in a row with its halos, in whole vectors.
+    pub stride: usize,
+    /// The rows that are stored.
+    pub height: u32,
+    /// The generations stepped, and so the depth of the halo.
+    pub depth: u32,
+}
+
+impl TileShape {
+    /// The columns that are stored.
+    pub fn width(self) -> u32 {
+        8 * self.stride as u32 - 2 * self.side_halo()
+    }
+
+    fn side_halo(self) -> u32 {
+        self.depth.next_multiple_of(8)
+    }
+
+    fn bytes(self) -> usize {
+        self.stride * (self.height + 2 * self.depth) as usize
+    }
+}
+
+/// One thread's working memory.
+pub struct Batch {
+    level: Level,
+    /// A layer is eight lanes. There is one for each plane and, if those are several, a last one
+    /// for the live cells.
+    words: Vec<u64>,
+    planes: usize,
+    shape: TileShape,
+    /// Where in each lane the first stored row begins.
+    result: usize,
+}
+
+const LAYER: usize = LANES * PITCH;
+
+impl Batch {
+    pub fn new(level: Level, planes: u32) -> Self {
+        let planes = planes as usize;
+        let layers = if planes == 1 { 1 } else { planes + 1 };
+        Self { level, words: vec![0; (layers * LAYER + 64) / 8], planes, shape: TileShape::default(), result: 0 }
+    }
+
+    /// The layers, from the start of a cache line.
+    fn layers(&mut self) -> &mut [u8] {
+        let (skipped, length) = (self.words.as_ptr().align_offset(64), self.words.len() - 8);
+        bytemuck::cast_slice_mut(&mut self.words[skipped..][..length])
+    }
+
+    /// Loads the tiles and steps them `shape.depth` generations.
+    pub fn step(&mut self, source: &Source<'_>, programs: &[Program], shape: TileShape, tiles: &[Area]) {
+        let (level, planes) = (self.level, self.planes);
+        let layers = self.layers();
+        for (slot, &tile) in tiles.iter().enumerate() {
+            for (plane, layer) in layers.chunks_exact_mut(LAYER).take(planes).enumerate() {
+                load(source, plane as u32, shape, tile, &mut layer[slot * PITCH + START..][..shape.bytes()]);
+            }
+        }
+        let walls = if source.wraps { Walls::default() } else { Walls::new(source.cells.size().area(), shape, tiles) };
+        let pass = Pass { programs, shape, planes, walls, first_generation: source.generation };
+        self.result = dispatch!(level, simd => pass.run(simd, layers));
+        self.shape = shape;
+    }
+
+    /// Copies a stepped tile into `rows`, which begin with its first, from byte `left` of each.
+    pub fn store(&mut self, slot: usize, tile: Area, rows: &mut [u64], row_words: usize, left: usize) {
+        let (shape, planes) = (self.shape, self.planes);
+        let first = slot * PITCH + self.result + shape.side_halo() as usize / 8;
+        let length = tile.width.div_ceil(8) as usize;
+        let last_cells = BitGrid::low_bits((tile.width - 1) % 8 + 1) as u8;
+        let layers = self.layers();
+        for (y, row) in rows.chunks_exact_mut(row_words).take(tile.height as usize).enumerate() {
+            for (plane, words) in row.chunks_exact_mut(row_words / planes).enumerate() {
+                let bytes = &mut bytemuck::cast_slice_mut::<u64, u8>(words)[left..][..length];
+                bytes.copy_from_slice(&layers[plane * LAYER + first + y * shape.stride..][..length]);
+                if last_cells != 0xff {
+                    bytes[length - 1] &= last_cells;
+                }
+            }
+        }
+    }
+}
+
+/// Copies a tile and its halo into a lane. Beyond a dead border it leaves whatever was there.
+fn load(source: &Source<'_>, plane: u32, shape: TileShape, tile: Area, lane: &mut [u8]) {
+    let size = source.cells.size();
+    let columns = runs(tile.x, tile.width, shape.side_halo(), size.width(), source.wraps);
+    for rows in runs(tile.y, tile.height, shape.depth, size.height(), source.wraps) {
+        let targets = lane[rows.to as usize * shape.stride..].chunks_exact_mut(shape.stride);
+        for (y, target) in (rows.from..rows.from + rows.length).zip(targets) {
+            let row = source.cells.row(y, plane);
+            for &Run { from, to, length } in &columns {
+                let whole = if (from | to).is_multiple_of(8) { length / 8 * 8 } else { 0 };
+                let bytes = &bytemuck::cast_slice(row)[from as usize / 8..][..whole as usize / 8];
+                target[to as usize / 8..][..bytes.len()].copy_from_slice(bytes);
+                if whole < length {
+                    BitGrid::copy_bits(row, from + whole, bytemuck::cast_slice_mut(target), to + whole, length - whole);
+                }
+            }
+        }
+    }
+}
+
+/// Places of the grid that lie one after another in a tile.
+struct Run {
+    from: u32,
+    to: u32,
+    length: u32,
+}
+
+/// Where a tile's places along one axis come from, halos included.
+fn runs(first: u32, count: u32, halo: u32, side: u32, wraps: bool) -> Vec<Run> {
+    let (start, side, total) = (i64::from(first) - i64::from(halo), i64::from(side), count + 2 * halo);
+    let mut runs = Vec::new();
+    let mut to = 0;
+    while to < total {
+        let place = start + i64::from(to);
+        let from = place.rem_euclid(side);
+        let length = (side - from).min((total - to).into()) as u32;
+        if wraps || from == place {
+            runs.push(Run { from: from as u32, to, length });
+        }
+        to += length;
+    }
+    runs
+}
+
+/// The cells just beyond a dead border. Keeping those dead shuts out whatever lies further off.
+#[derive(Default)]
+struct Walls {
+    /// Each is a row or column of the tiles, and the tiles in which it is a wall.
+    rows: Vec<(usize, u8)>,
+    columns: Vec<(usize, u8)>,
+}
+
+impl Walls {
+    fn new(grid: Area, shape: TileShape, tiles: &[Area]) -> Self {
+        let along = |first: fn(&Area) -> u32, side: u32, halo: u32, extent: u32| {
+            let mut walls: Vec<(usize, u8)> = Vec::new();
+            for (slot, tile) in tiles.iter().enumerate() {
+                let places = [-1, i64::from(side)].map(|wall| wall - i64::from(first(tile)) + i64::from(halo));
+                for place in places.into_iter().filter(|place| (0..i64::from(extent + 2 * halo)).contains(place)) {
+                    match walls.iter_mut().find(|wall| wall.0 == place as usize) {
+                        Some(wall) => wall.1 |= 1 << slot,
+                        None => walls.push((place as usize, 1 << slot)),
+                    }
+                }
+            }
+            walls
+        };
+        Self {
+            rows: along(|tile| tile.y, grid.height, shape.depth, shape.height),
+            columns: along(|tile| tile.x, grid.width, shape.side_halo(), shape.width()),
+        }
+    }
+
+    /// Kills the walls within `range` of the tiles, whose bytes are at `place` in the lanes.
+    #[inline(always)]
+    fn clear(&self, live: &mut [u8], stride: usize, range: Range<usize>, place: usize) {
+        for &(row, tiles) in &self.rows {
+            let (start, end) = ((row * stride).max(range.start), (row * stride + stride).min(range.end));
+            for lane in 0..if start < end { LANES } else { 0 } {
+                live[lane * PITCH + place + start - range.start..][..end - start].iter_mut().for_each(|byte| *byte &= !tiles);
+            }
+        }
+        for &(column, tiles) in &self.columns {
+            let first = (column / 8 + stride - range.start % stride) % stride;
+            let bytes = &mut live[column % 8 * PITCH + place..][..range.len()];
+            bytes.iter_mut().skip(first).step_by(stride).for_each(|byte| *byte &= !tiles);
+        }
+    }
+}
+
+struct Pass<'a> {
+    programs: &'a [Program],
+    shape: TileShape,
+    planes: usize,
+    walls: Walls,
+    first_generation: u64,
+}
+
+impl Pass<'_> {
+    /// Returns where in each lane the first stored row begins.
+    #[inline(always)]
+    fn run<S: Simd>(&self, simd: S, layers: &mut [u8]) -> usize {
+        let TileShape { stride, height, depth } = self.shape;
+        let (depth, total, vector) = (depth as usize, self.shape.bytes(), kernel::vector_bytes(simd));
+        let unit = if self.programs.is_empty() { vector } else { Registers::<S>::UNIT };
+        let drift = stride + vector;
+        let lag = drift.next_multiple_of(unit);
+        let mut registers = Registers::new(simd, self.programs);
+
+        for turn in (0..total + depth * lag).step_by(TURN_BYTES) {
+            for step in 0..=depth {
+                // Each generation is exact for one row less at the top and at the bottom.
+                let start = turn.saturating_sub(step * lag).max(step * stride / unit * unit);
+                let end = (turn + TURN_BYTES).saturating_sub(step * lag).min((total - step * stride).next_multiple_of(unit));
+                if start >= end {
+                    continue;
+                }
+                let place = START + start - step * drift;
+                let stretch = Stretch { from: place + drift, to: place, length: end - start, stride };
+                if step == 0 {
+                    self.transpose(layers, place..place + stretch.length);
+                } else if self.programs.is_empty() {
+                    kernel::step_life(simd, layers, stretch);
+                } else {
+                    let phase = (self.first_generation as usize % 2 + step - 1) % self.programs.len();
+                    self.programs[phase].step(&mut registers, layers, stretch);
+                }
+                let (states, live) = layers.split_at_mut(layers.len() - LAYER);
+                if self.planes > 1 {
+                    kernel::find_live(simd, states, live, place..place + stretch.length);
+                }
+                self.walls.clear(live, stride, start..end, place);
+            }
+        }
+        let result = START + depth * stride - depth * drift;
+        self.transpose(layers, result..result + height as usize * stride);
+        result
+    }
+
+    #[inline(always)]
+    fn transpose(&self, layers: &mut [u8], range: Range<usize>) {
+        for layer in layers.chunks_exact_mut(LAYER).take(self.planes) {
+            kernel::transpose(layer, range.clone());
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Cuts a pass into tiles. Deep passes spread the cost of loading a tile but waste more on its
+//! halo, and tiles come in whole vectors and batches of eight, so the best cut is searched for.
+
+use super::Cpu;
+use super::batch::{TILE_BYTES, TILES_PER_BATCH, TileShape};
+use crate::life::Area;
+
+/// The most generations in a pass.
+pub const DEEPEST: u32 = 64;
+
+/// Wider tiles would push the rows that a pass has in hand out of the second-level cache.
+const WIDEST_STRIDE: usize = 576;
+
+/// Loading and storing a tile costs as much as this many generations.
+const TRANSFER_COST: f64 = 3.0;
+
+/// Each row of a tile also costs a trip to memory, worth this many bytes of one generation.
+const ROW_COST: f64 = 400.0;
+
+/// Waking the other threads costs as much as this many bytes of one generation.
+const WAKING_COST: f64 = 15_000.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub area: Area,
+    /// The generations in the pass.
+    pub depth: u32,
+    /// The most that it was allowed.
+    pub most_depth: u32,
+    pub shape: TileShape,
+}
+
+impl Plan {
+    /// The best plan for at most `most_depth` generations. `area` starts on a whole byte.
+    pub fn fastest(cpu: &Cpu, area: Area, most_depth: u32) -> Self {
+        let depths = (8..most_depth).step_by(8).chain([most_depth]);
+        let plans = depths.map(|depth| Self { most_depth, ..Self::exactly(cpu, area, depth) });
+        Self::cheapest(cpu, plans)
+    }
+
+    /// The best plan for `depth` generations.
+    pub fn exactly(cpu: &Cpu, area: Area, depth: u32) -> Self {
+        let vector = cpu.vector_bits() / 8;
+        let halo_bytes = 2 * depth.div_ceil(8) as usize;
+        let narrowest = (halo_bytes + 1).next_multiple_of(vector);
+        let widest = (area.width.div_ceil(8) as usize + halo_bytes).next_multiple_of(vector).min(WIDEST_STRIDE);
+        let plans = (narrowest..=widest).step_by(vector).flat_map(|stride| {
+            let tallest = ((TILE_BYTES / stride) as u32 - 2 * depth).min(cpu.tallest_tile);
+            let fewest = area.height.div_ceil(tallest);
+            let most = (fewest + (TILES_PER_BATCH * cpu.threads()) as u32).min(area.height);
+            (fewest..=most).map(move |down| {
+                let shape = TileShape { stride, height: area.height.div_ceil(down), depth };
+                Self { area, depth, most_depth: depth, shape }
+            })
+        });
+        Self::cheapest(cpu, plans)
+    }
+
+    fn cheapest(cpu: &Cpu, plans: impl Iterator<Item = Self>) -> Self {
+        let costed = plans.map(|plan| (plan.cost(cpu.threads()), plan));
+        costed.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is always one way to cut").1
+    }
+
+    /// The time for each generation, in bytes stepped.
+    fn cost(&self, threads: usize) -> f64 {
+        let (stride, height, depth) = (self.shape.stride as f64, f64::from(self.shape.height), f64::from(self.depth));
+        let batch = stride * (height + depth) * depth + (stride * TRANSFER_COST + ROW_COST) * (height + 2.0 * depth);
+        let waking = if threads > 1 && self.batches() > 1 { WAKING_COST } else { 0.0 };
+        (self.batches().div_ceil(threads) as f64 * batch + waking) / depth
+    }
+
+    fn across(&self) -> usize {
+        self.area.width.div_ceil(self.shape.width()) as usize
+    }
+
+    fn tiles(&self) -> usize {
+        self.across() * self.area.height.div_ceil(self.shape.height) as usize
+    }
+
+    pub fn batches(&self) -> usize {
+        self.tiles().div_ceil(TILES_PER_BATCH)
+    }
+
+    /// The cells that each tile of a batch stores.
+    pub fn batch(&self, index: usize) -> Vec<Area> {
+        let tiles = (index * TILES_PER_BATCH..self.tiles()).take(TILES_PER_BATCH).map(|tile| {
+            let x = self.area.x + (tile % self.across()) as u32 * self.shape.width();
+            let y = self.area.y + (tile / self.across()) as u32 * self.shape.height;
+            let (width, height) = (self.area.right() - x, self.area.bottom() - y);
+            Area { x, y, width: width.min(self.shape.width()), height: height.min(self.shape.height) }
+        });
+        tiles.collect()
+    }
+}

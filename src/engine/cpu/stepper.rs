@@ -1,0 +1,63 @@
+//! Shares a pass's batches out among the threads.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use super::Cpu;
+use super::batch::{Batch, Source};
+use super::plan::Plan;
+use super::program::Program;
+use crate::life::circuit::Circuit;
+use crate::life::{BitGrid, Rule};
+
+pub struct Stepper {
+    cpu: Arc<Cpu>,
+    /// One for each phase of the rule. Life has none, since it has a kernel of its own.
+    programs: Vec<Program>,
+    /// Working memory that no thread is using.
+    idle: Mutex<Vec<Batch>>,
+}
+
+impl Stepper {
+    pub fn new(cpu: Arc<Cpu>, rule: &Rule) -> Self {
+        let programs = if rule.is_life() { Vec::new() } else { Circuit::phases(rule).iter().map(Program::new).collect() };
+        Self { cpu, programs, idle: Mutex::default() }
+    }
+
+    /// Steps batches from `first` on into `target`, which covers the plan's area. It does at least
+    /// one, stops starting more at the deadline, and returns the first that is not done.
+    pub fn run(&self, source: &Source<'_>, plan: &Plan, first: usize, deadline: Option<Instant>, target: &mut BitGrid) -> usize {
+        let (row_words, planes) = (target.stride() * target.planes() as usize, target.planes());
+        // Tiles side by side share rows, so they take turns to store.
+        let bands = target.words_mut().chunks_mut(row_words * plan.shape.height as usize);
+        let bands: Vec<Mutex<&mut [u64]>> = bands.map(Mutex::new).collect();
+        let next = AtomicUsize::new(first);
+        let work = || {
+            let idle = self.idle.lock().expect("no worker panics").pop();
+            let mut batch = idle.unwrap_or_else(|| Batch::new(self.cpu.level, planes));
+            loop {
+                let tiles = plan.batch(next.fetch_add(1, Ordering::Relaxed));
+                if tiles.is_empty() {
+                    break;
+                }
+                batch.step(source, &self.programs, plan.shape, &tiles);
+                for (slot, &tile) in tiles.iter().enumerate() {
+                    let band = &bands[((tile.y - plan.area.y) / plan.shape.height) as usize];
+                    let rows = &mut band.lock().expect("no worker panics")[..];
+                    batch.store(slot, tile, rows, row_words, (tile.x - plan.area.x) as usize / 8);
+                }
+                if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                    break;
+                }
+            }
+            self.idle.lock().expect("no worker panics").push(batch);
+        };
+        // This thread works too, so a pass of one batch wakes no other.
+        self.cpu.pool.in_place_scope(|scope| {
+            (1..self.cpu.threads().min(plan.batches() - first)).for_each(|_| scope.spawn(|_| work()));
+            work();
+        });
+        next.into_inner().min(plan.batches())
+    }
+}

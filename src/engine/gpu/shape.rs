@@ -1,0 +1,83 @@
+//! The step kernel's few parameters, and which suit an adapter, a grid and a rule.
+
+use crate::gpu::Adapter;
+use crate::life::circuit::Basis;
+use crate::life::{Rule, Size};
+
+/// A workgroup is `lanes_x` by `lanes_y` lanes, and each holds `rows` texels, one above the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub lanes_x: u32,
+    pub lanes_y: u32,
+    pub rows: u32,
+    /// The most generations in a pass, up to 64.
+    pub halo: u32,
+}
+
+const fn shape(lanes_x: u32, lanes_y: u32, rows: u32, halo: u32) -> Shape {
+    Shape { lanes_x, lanes_y, rows, halo }
+}
+
+/// These take most of NVIDIA's registers, and 20 KiB of workgroup memory.
+const NVIDIA_HUGE: Shape = shape(16, 8, 32, 18);
+const NVIDIA_LARGE: Shape = shape(16, 8, 32, 24);
+/// For NVIDIA with the 16 KiB of WebGPU's minimum limits.
+const NVIDIA_MINIMUM: Shape = shape(8, 16, 24, 24);
+/// For NVIDIA under a rule that needs registers of its own.
+const NVIDIA_ROOMY: Shape = shape(8, 16, 16, 24);
+/// Other makers' compilers want no more than eight rows.
+const LARGE: Shape = shape(8, 32, 8, 24);
+/// A small grid needs small tiles to fill the chip, and a deep halo to pay for each dispatch.
+const MEDIUM: Shape = shape(8, 32, 8, 48);
+const SMALL: Shape = shape(4, 32, 4, 48);
+/// For rules of many planes, which fill the registers with few rows.
+const DEEP_STATE: Shape = shape(8, 32, 4, 16);
+/// A software adapter compiles slowly, and a single tile must fit in a submission.
+const SOFTWARE: Shape = shape(4, 32, 4, 12);
+
+impl Shape {
+    #[cfg(test)]
+    pub const ALL: [Self; 9] =
+        [NVIDIA_HUGE, NVIDIA_LARGE, NVIDIA_MINIMUM, NVIDIA_ROOMY, LARGE, MEDIUM, SMALL, DEEP_STATE, SOFTWARE];
+
+    pub fn choose(adapter: &Adapter, limits: &wgpu::Limits, size: Size, rule: &Rule) -> Self {
+        if adapter.is_software() {
+            SOFTWARE
+        } else if size.cells() < 1 << 23 || size.width() <= 3 * 128 {
+            SMALL
+        } else if rule.planes() > 2 {
+            DEEP_STATE
+        } else if size.cells() < 1 << 26 {
+            MEDIUM
+        } else if !adapter.is_nvidia() || size.width() < 4096 || rule.planes() > 1 || Basis::of(rule) == Basis::Cells {
+            LARGE
+        } else if !rule.is_life() {
+            NVIDIA_ROOMY
+        } else if NVIDIA_HUGE.workgroup_bytes() > limits.max_compute_workgroup_storage_size {
+            NVIDIA_MINIMUM
+        } else if size.cells() < 1 << 30 {
+            NVIDIA_LARGE
+        } else {
+            NVIDIA_HUGE
+        }
+    }
+
+    pub fn workgroup_bytes(self) -> u32 {
+        self.lanes_x * self.lanes_y * (32 + 4 * self.rows)
+    }
+
+    /// The columns of texels that a tile stores.
+    pub fn tile_texels(self) -> u32 {
+        self.lanes_x - 1
+    }
+
+    /// The rows that a tile stores.
+    pub fn tile_rows(self) -> u32 {
+        self.lanes_y * self.rows - 2 * self.halo
+    }
+
+    /// The work of one tile's pass, in cell updates. Loading and storing count as four generations.
+    pub fn tile_work(self, generations: u32) -> u64 {
+        u64::from(self.lanes_x * self.lanes_y * self.rows * 128) * u64::from(generations + 4)
+    }
+}

@@ -1,0 +1,112 @@
+//! Puts the shaders' text together. The step kernel's frame is plain WGSL; only its shape, its
+//! written-out loops and a rule's circuit are generated.
+
+use super::shape::Shape;
+use crate::life::Rule;
+use crate::life::circuit::{Basis, Circuit, Formula};
+
+macro_rules! wgsl {
+    ($name:literal) => {
+        include_str!(concat!("../../../shaders/", $name, ".wgsl"))
+    };
+}
+
+/// A pass over bands of the grid, which is the same for every shape and rule.
+#[derive(Clone, Copy, Debug)]
+pub enum BandPass {
+    Soup,
+    Read,
+    Write,
+    Reshape,
+    Survey,
+    Digest,
+    Summary,
+}
+
+impl BandPass {
+    pub const ALL: [Self; 7] =
+        [Self::Soup, Self::Read, Self::Write, Self::Reshape, Self::Survey, Self::Digest, Self::Summary];
+
+    pub fn source(self) -> String {
+        let own = match self {
+            Self::Soup => wgsl!("soup"),
+            Self::Read => wgsl!("read"),
+            Self::Write => wgsl!("write"),
+            Self::Reshape => wgsl!("reshape"),
+            Self::Survey => wgsl!("survey"),
+            Self::Digest => wgsl!("digest"),
+            Self::Summary => wgsl!("summary"),
+        };
+        [wgsl!("shared/texel"), wgsl!("shared/band"), own].join("\n")
+    }
+}
+
+pub fn step_kernel(shape: Shape, rule: &Rule) -> String {
+    let Shape { lanes_x, lanes_y, rows, halo } = shape;
+    let planes = rule.planes();
+    let constants = format!(
+        "const LANES_X = {lanes_x}u; const LANES_Y = {lanes_y}u; const ROWS = {rows}u; \
+         const HALO = {halo}u; const PLANES = {planes}u;"
+    );
+    let state = if planes == 1 { wgsl!("step/one_plane") } else { wgsl!("step/planes") };
+    let rule = match Basis::of(rule) {
+        _ if rule.is_life() => [wgsl!("step/sums"), wgsl!("step/life")].join("\n"),
+        Basis::Count => [wgsl!("step/sums"), wgsl!("step/counted"), &circuit_function(rule)].join("\n"),
+        Basis::Cells => [wgsl!("step/arranged"), &circuit_function(rule)].join("\n"),
+    };
+    let text = [&constants, wgsl!("shared/texel"), state, &rule, wgsl!("step/tile"), wgsl!("step/dense")].join("\n");
+    write_out(&write_out(&text, "r", "ROWS", rows), "p", "PLANES", planes)
+}
+
+/// Replaces each `for (var r = 0u; r < ROWS; r += 2u) { ... }` by one block for each value.
+/// A loop ends at the first brace that is indented as its `for` is.
+fn write_out(text: &str, variable: &str, bound: &str, count: u32) -> String {
+    let opening = format!("for (var {variable} = 0u; {variable} < {bound}; {variable} += ");
+    let mut written = String::new();
+    let mut lines = text.lines();
+    while let Some(line) = lines.next() {
+        let Some((indent, rest)) = line.split_once(&opening) else {
+            written += &format!("{line}\n");
+            continue;
+        };
+        let stride: usize = rest.trim_end_matches("u) {").parse().expect("the loop's stride is a literal");
+        let closing = format!("{indent}}}");
+        let body = lines.by_ref().take_while(|line| *line != closing).collect::<Vec<_>>().join("\n");
+        for value in (0..count).step_by(stride) {
+            written += &format!("{indent}{{ let {variable} = {value}u;\n{body}\n{closing}\n");
+        }
+    }
+    written
+}
+
+/// `fn circuit`, which takes the basis and the cell's state, and gives its next state.
+fn circuit_function(rule: &Rule) -> String {
+    let phases = Circuit::phases(rule);
+    let basis = phases[0].basis.inputs();
+    let parameters: String = (0..basis).map(|wire| format!("wire_{wire}: vec4u, ")).collect();
+    let mut text = String::new();
+    for (phase, circuit) in phases.iter().enumerate() {
+        text += &format!("fn phase_{phase}({parameters}state: State) -> State {{\n");
+        for wire in basis..circuit.inputs {
+            text += &format!("    let wire_{wire} = state[{}];\n", wire - basis);
+        }
+        for (index, &gate) in circuit.gates.iter().enumerate() {
+            let (formula, wires) = Formula::of(gate);
+            let spell = |symbol: char| match symbol {
+                'a'..='c' => format!("wire_{}", wires[symbol as usize - 'a' as usize]),
+                '!' => "~".into(),
+                _ => symbol.into(),
+            };
+            let formula: String = formula.text().chars().map(spell).collect();
+            text += &format!("    let wire_{} = {formula};\n", circuit.inputs + index);
+        }
+        let outputs: String = circuit.outputs.iter().map(|wire| format!("wire_{wire}, ")).collect();
+        text += &format!("    return State({outputs});\n}}\n");
+    }
+    let arguments: String = (0..basis).map(|wire| format!("wire_{wire}, ")).collect();
+    let result = match phases.len() {
+        1 => format!("phase_0({arguments}state)"),
+        _ => format!("select(phase_0({arguments}state), phase_1({arguments}state), is_odd_generation)"),
+    };
+    text + &format!("fn circuit({parameters}state: State) -> State {{ return {result}; }}\n")
+}

@@ -1,0 +1,99 @@
+//! A grid's textures.
+
+use std::ops::Range;
+
+use super::layout::{Layout, Slab, TEXEL_CELLS};
+use crate::gpu::{Gpu, GpuError};
+use crate::life::Area;
+
+pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+
+/// One texture for each slab.
+pub struct Textures(pub Vec<wgpu::TextureView>);
+
+impl Textures {
+    pub fn new(gpu: &Gpu, layout: &Layout) -> Result<Self, GpuError> {
+        layout.slabs.iter().map(|slab| cell_texture(gpu, layout.texture_size(slab))).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// Copies each slab's outermost rows into its neighbours' ghosts.
+    pub fn refresh_ghosts(&self, layout: &Layout, encoder: &mut wgpu::CommandEncoder) {
+        let halo = layout.shape.halo;
+        for (upper, slab) in layout.slabs.iter().enumerate().filter(|(_, slab)| slab.ghosts_below > 0) {
+            let lower = (upper + 1) % layout.slabs.len();
+            let seam = slab.texture_row(slab.rows.end);
+            for plane in 0..layout.planes {
+                let at = |index: usize, row: u32| (&self.0[index], [0, row + plane * layout.slabs[index].plane_rows()]);
+                copy(encoder, at(upper, seam - halo), at(lower, 0), [layout.texels(), halo]);
+                copy(encoder, at(lower, halo), at(upper, seam), [layout.texels(), halo]);
+            }
+        }
+    }
+}
+
+pub fn cell_texture(gpu: &Gpu, size: [u32; 2]) -> Result<wgpu::TextureView, GpuError> {
+    use wgpu::TextureUsages as Usage;
+    gpu.texture("cells", size, FORMAT, Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::COPY_SRC | Usage::COPY_DST)
+}
+
+/// A texture and a texel of it.
+pub type Corner<'a> = (&'a wgpu::TextureView, [u32; 2]);
+
+pub fn copy(encoder: &mut wgpu::CommandEncoder, from: Corner<'_>, to: Corner<'_>, [width, height]: [u32; 2]) {
+    let [from, to] = [from, to].map(|(view, [x, y])| wgpu::TexelCopyTextureInfo {
+        origin: wgpu::Origin3d { x, y, z: 0 },
+        ..view.texture().as_image_copy()
+    });
+    encoder.copy_texture_to_texture(from, to, wgpu::Extent3d { width, height, depth_or_array_layers: 1 });
+}
+
+/// Some rows of an area, all within one slab.
+#[derive(Clone, Copy)]
+pub struct Band<'a> {
+    pub area: Area,
+    pub index: usize,
+    pub slab: &'a Slab,
+}
+
+/// The twin of `Band` in shaders/shared/band.wgsl.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct BandUniform {
+    left: u32,
+    top: u32,
+    right: u32,
+    bottom: u32,
+    texture_top: u32,
+    plane_rows: u32,
+    planes: u32,
+    grid_width: u32,
+}
+
+impl Band<'_> {
+    pub fn uniform(self, layout: &Layout) -> BandUniform {
+        BandUniform {
+            left: self.area.x,
+            top: self.area.y,
+            right: self.area.right(),
+            bottom: self.area.bottom(),
+            texture_top: self.texture_top(),
+            plane_rows: self.slab.plane_rows(),
+            planes: layout.planes,
+            grid_width: layout.width,
+        }
+    }
+
+    pub fn texture_top(self) -> u32 {
+        self.slab.texture_row(self.area.y)
+    }
+
+    /// The columns of texels that it touches.
+    pub fn columns(self) -> Range<u32> {
+        self.area.x / TEXEL_CELLS..self.area.right().div_ceil(TEXEL_CELLS)
+    }
+
+    /// One invocation for each texel.
+    pub fn texels(self) -> [u32; 2] {
+        [self.columns().len() as u32, self.area.height]
+    }
+}

@@ -1,0 +1,191 @@
+//! The textbook engine, which the others are checked against: a byte a cell, and a cell at a time.
+//! It shares no stepping code with them.
+
+use std::time::{Duration, Instant};
+
+use super::{Blocks, Engine, EngineError, Grid};
+use crate::life::summary::{ACTIVITY_SPAN, Block, FULL_SHARE, Window};
+use crate::life::tally::{Digest, Survey};
+use crate::life::{Area, BitGrid, Point, Size, Soup};
+
+const DEAD: u8 = 0;
+const LIVE: u8 = 1;
+
+#[derive(Clone)]
+pub struct ReferenceEngine {
+    grid: Grid,
+    is_life: bool,
+    generation: u64,
+    cells: Vec<u8>,
+    /// The next generation, as far as it has been worked out.
+    next: Vec<u8>,
+}
+
+/// Conway's four rules.
+fn conway(is_live: bool, live_neighbours: u32) -> bool {
+    let underpopulation = is_live && live_neighbours < 2;
+    let survival = is_live && (live_neighbours == 2 || live_neighbours == 3);
+    let overpopulation = is_live && live_neighbours > 3;
+    let reproduction = !is_live && live_neighbours == 3;
+    if underpopulation || overpopulation { false } else { survival || reproduction }
+}
+
+impl ReferenceEngine {
+    pub fn new(grid: Grid) -> Result<Self, EngineError> {
+        let cells = usize::try_from(grid.size.cells()).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok());
+        let cells = cells.ok_or(EngineError::OutOfMemory(grid.size))?;
+        Ok(Self { is_life: grid.rule.is_life(), grid, generation: 0, cells, next: Vec::new() })
+    }
+
+    pub fn bytes_needed(size: Size) -> u64 {
+        size.cells() * 2
+    }
+
+    fn index(&self, x: u32, y: u32) -> usize {
+        y as usize * self.grid.size.width() as usize + x as usize
+    }
+
+    /// The places before, at and after `place` on an axis. Beyond a dead border there is none.
+    fn around(&self, place: u32, length: u32) -> [Option<u32>; 3] {
+        let before = if place > 0 { Some(place - 1) } else { self.grid.wraps.then_some(length - 1) };
+        let after = if place + 1 < length { Some(place + 1) } else { self.grid.wraps.then_some(0) };
+        [before, Some(place), after]
+    }
+
+    fn next_state(&self, x: u32, y: u32) -> u8 {
+        let mut block = 0;
+        let mut live_cells = 0;
+        for row in self.around(y, self.grid.size.height()) {
+            for column in self.around(x, self.grid.size.width()) {
+                let is_live = column.zip(row).is_some_and(|(x, y)| self.cells[self.index(x, y)] == LIVE);
+                block = block * 2 + usize::from(is_live);
+                live_cells += u32::from(is_live);
+            }
+        }
+        let state = self.cells[self.index(x, y)];
+        if self.is_life {
+            return conway(state == LIVE, live_cells - u32::from(state)).into();
+        }
+        match state {
+            DEAD | LIVE if self.grid.rule.is_live_next(block, self.generation) => LIVE,
+            DEAD => DEAD,
+            _ => ((u16::from(state) + 1) % self.grid.rule.states()) as u8,
+        }
+    }
+
+    fn step_row(&mut self) {
+        let width = self.grid.size.width();
+        let y = (self.next.len() / width as usize) as u32;
+        for x in 0..width {
+            self.next.push(self.next_state(x, y));
+        }
+        if self.next.len() == self.cells.len() {
+            std::mem::swap(&mut self.cells, &mut self.next);
+            self.next.clear();
+            self.generation = self.generation.wrapping_add(1);
+        }
+    }
+}
+
+fn places(area: Area) -> impl Iterator<Item = (u32, u32)> {
+    area.rows().flat_map(move |y| (area.x..area.right()).map(move |x| (x, y)))
+}
+
+impl Engine for ReferenceEngine {
+    fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    fn set_generation(&mut self, generation: u64) {
+        self.next.clear();
+        self.generation = generation;
+    }
+
+    fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), EngineError> {
+        let started = Instant::now();
+        self.next.try_reserve_exact(self.cells.len() - self.next.len()).map_err(|_| EngineError::OutOfMemory(self.grid.size))?;
+        while self.generation < goal {
+            self.step_row();
+            if started.elapsed() >= budget {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, soup: Soup) -> Result<(), EngineError> {
+        let size = self.grid.size;
+        let mut row = BitGrid::new(Size::of(size.width(), 1), self.grid.rule.planes());
+        size.area().bands(1).try_for_each(|area| {
+            soup.fill_row(size, area.y, row.row_mut(0, 0));
+            self.write(area, &row)
+        })
+    }
+
+    fn read(&mut self, area: Area) -> Result<BitGrid, EngineError> {
+        let mut cells = BitGrid::new(area.size(), self.grid.rule.planes());
+        places(area).for_each(|(x, y)| cells.set_state(x - area.x, y - area.y, self.cells[self.index(x, y)]));
+        Ok(cells)
+    }
+
+    fn write(&mut self, area: Area, cells: &BitGrid) -> Result<(), EngineError> {
+        self.next.clear();
+        for (x, y) in places(area) {
+            let index = self.index(x, y);
+            self.cells[index] = cells.state(x - area.x, y - area.y);
+        }
+        Ok(())
+    }
+
+    fn survey(&mut self) -> Result<Survey, EngineError> {
+        let occupied = places(self.grid.size.area()).filter(|&(x, y)| self.cells[self.index(x, y)] != DEAD);
+        let each = occupied.map(|(x, y)| Survey { population: 1, bounds: Some(Area { x, y, width: 1, height: 1 }) });
+        Ok(each.fold(Survey::default(), Survey::merged))
+    }
+
+    fn digest(&mut self, area: Area) -> Result<Digest, EngineError> {
+        Ok(Digest::of_rows(&self.read(area)?, area.size().area(), 0..area.height))
+    }
+
+    fn summarise(&mut self, window: Window) -> Result<Blocks, EngineError> {
+        let mut later = self.clone();
+        later.next.clear();
+        if window.with_activity {
+            (0..u64::from(ACTIVITY_SPAN) * u64::from(self.grid.size.height())).for_each(|_| later.step_row());
+        }
+        let (size, side) = (self.grid.size, 1 << window.level);
+        let all = Window::blocks_in(size, window.level);
+        let blocks = places(window.blocks).map(|(column, row)| {
+            let (x, y) = (column % all.width() * side, row % all.height() * side);
+            let area = Area { x, y, width: side.min(size.width() - x), height: side.min(size.height() - y) };
+            let share = |counts: &dyn Fn(usize) -> bool| {
+                let count = places(area).filter(|&(x, y)| counts(self.index(x, y))).count() as u64;
+                (count * u64::from(FULL_SHARE)).div_ceil(u64::from(side * side)) as u16
+            };
+            let state = self.cells[self.index(x, y)].into();
+            Block {
+                occupied: if side == 1 { state } else { share(&|index| self.cells[index] != DEAD) },
+                active: share(&|index| self.cells[index] != later.cells[index]),
+            }
+        });
+        Ok(Blocks::Host(blocks.collect()))
+    }
+
+    fn reshape(&mut self, grid: Grid, shift: Point) -> Result<(), EngineError> {
+        self.next = Vec::new();
+        let mut other = Self { generation: self.generation, ..Self::new(grid)? };
+        let keeps_dying = other.grid.rule.states() == self.grid.rule.states();
+        let kept = self.grid.size.area().at(shift).on_grid(other.grid.size.area().at(Point::default()));
+        for (x, y) in kept.into_iter().flat_map(places) {
+            let state = self.cells[self.index((i64::from(x) - shift.x) as u32, (i64::from(y) - shift.y) as u32)];
+            let index = other.index(x, y);
+            other.cells[index] = if keeps_dying || state == LIVE { state } else { DEAD };
+        }
+        *self = other;
+        Ok(())
+    }
+}

@@ -1,0 +1,309 @@
+//! The fast engines against the reference, cell for cell. A wgpu validation error is an `Err`.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use fearless_simd::Level;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::TestRunner;
+
+use super::backend::Hardware;
+use super::cpu::Cpu;
+use super::gpu::{GpuContext, Shape};
+use super::*;
+use crate::gpu::{AdapterChoice, Gpu};
+use crate::life::{Density, Symmetry};
+use crate::testing::{ADAPTERS, gpu, seeded};
+
+/// A CPU backend with tiles so low that a small grid has seams.
+fn cpu_backend(level: Level, threads: usize, tallest_tile: u32) -> Backend {
+    let cpu = Cpu::new(Some(threads)).unwrap().limited(level, tallest_tile);
+    Backend { hardware: Hardware::Cpu(Arc::new(cpu)), budget: u64::MAX }
+}
+
+/// A GPU backend with textures so low that a small grid has slabs.
+fn gpu_backend(gpu: Arc<Gpu>, shape: Option<Shape>, longest_side: u32) -> Backend {
+    let mut context = GpuContext::new(gpu);
+    (context.forced_shape, context.longest_side) = (shape, longest_side);
+    Backend { hardware: Hardware::Gpu(Arc::new(context)), budget: u64::MAX }
+}
+
+/// Every instruction set that this processor has.
+fn simd_levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lower = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2), Some(Level::baseline())];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lower: [Option<Level>; 0] = [];
+    lower.into_iter().flatten().chain([best]).collect()
+}
+
+/// A length from 1 to `most`, often tiny or beside a multiple of 64.
+fn side(most: u32) -> impl Strategy<Value = u32> {
+    prop_oneof![1 => 1..6u32, 2 => (1..=most / 64, 0..3u32).prop_map(|(words, off)| words * 64 + off - 1), 4 => 1..=most]
+}
+
+fn grids(most: Size, rules: impl Strategy<Value = Rule>) -> impl Strategy<Value = Grid> {
+    (side(most.width()), side(most.height()), any::<bool>(), rules)
+        .prop_map(|(width, height, wraps, rule)| Grid { size: Size::of(width, height), wraps, rule })
+}
+
+fn soups() -> impl Strategy<Value = Soup> {
+    let shares = prop_oneof![4 => 0.15..0.6, 1 => 0.0..=1.0, 1 => select(&[0.5, 1.0][..])];
+    (any::<u64>(), shares).prop_map(|(seed, share)| Soup::new(seed, Density::new(share).unwrap()))
+}
+
+fn rules_among(spellings: &[&str]) -> impl Strategy<Value = Rule> + use<> {
+    select(spellings.iter().map(|spelling| spelling.parse().unwrap()).collect::<Vec<Rule>>())
+}
+
+/// Rules of every family, drawn at random.
+fn random_rules() -> impl Strategy<Value = Rule> {
+    let families = prop_oneof![
+        3 => "B0?1?2?3?4?5?6?7?8?/S0?1?2?3?4?5?6?7?8?",
+        1 => "B0?1?2?3?4?5?6?/S0?1?2?3?4?5?6?H",
+        1 => "B0?1?2?3?4?/S0?1?2?3?4?V",
+        2 => "B0?2-?[aceikn]{1,3}3-?[aceijknqry]{1,5}4[tqwz]6?/S1[ce]2-?[aceikn]{1,3}3-?[aceijknqry]{1,5}5[ary]8?",
+        1 => "MAP[A-Za-z0-9+/]{86}",
+        3 => "0?1?2?3?4?5?8?/1?23?4?7?/(3|4|5|8|9|24|256)",
+        1 => "2-a3/2[cek]3/[3-6]",
+        1 => "W1?[1-9][02468]",
+    ];
+    families.prop_map(|spelling| spelling.parse().unwrap())
+}
+
+/// Advances by the least work that the engine will do, so that passes are cut into many parts.
+fn crawl(engine: &mut dyn Engine, generations: u64) {
+    let goal = engine.generation() + generations;
+    while engine.generation() < goal {
+        engine.advance(goal, Duration::ZERO).unwrap();
+    }
+    assert_eq!(engine.generation(), goal);
+}
+
+fn run(engine: &mut dyn Engine, generations: u64) {
+    let goal = engine.generation() + generations;
+    while engine.generation() < goal {
+        engine.advance(goal, Duration::from_millis(20)).unwrap();
+    }
+}
+
+#[track_caller]
+fn assert_same(engine: &mut dyn Engine, reference: &mut dyn Engine) {
+    let (area, generation) = (reference.grid().size.area(), reference.generation());
+    let (got, wanted) = (engine.read(area).unwrap(), reference.read(area).unwrap());
+    let first_difference = || got.cells().zip(wanted.cells()).find(|(got, wanted)| got != wanted);
+    assert!(got == wanted, "generation {generation}: (got, wanted) first differ at {:?}", first_difference());
+    assert_eq!(engine.survey().unwrap(), reference.survey().unwrap());
+    assert_eq!(engine.digest(area).unwrap(), reference.digest(area).unwrap());
+}
+
+fn pair(backend: &Backend, grid: &Grid, soup: Soup) -> [Box<dyn Engine>; 2] {
+    [backend, &Backend::reference()].map(|backend| {
+        let mut engine = backend.create(grid.clone()).unwrap();
+        engine.fill(soup).unwrap();
+        engine
+    })
+}
+
+fn check_stepping(backend: &Backend, cases: u32, grids: impl Strategy<Value = Grid>, most_generations: u64) {
+    let strategy = (grids, soups(), 0..most_generations / 2, 0..=most_generations / 2);
+    let outcome = TestRunner::new(seeded(cases)).run(&strategy, |(grid, soup, first, second)| {
+        let [mut engine, mut reference] = pair(backend, &grid, soup);
+        crawl(&mut *engine, first);
+        run(&mut *engine, second);
+        run(&mut *reference, first + second);
+        assert_same(&mut *engine, &mut *reference);
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
+fn cpu_runs_life_with_every_instruction_set() {
+    for level in simd_levels() {
+        let life = || Just(Rule::life());
+        check_stepping(&cpu_backend(level, 3, 23), 30, grids(Size::of(700, 150), life()), 150);
+        check_stepping(&cpu_backend(level, 1, u32::MAX), 6, grids(Size::of(10_000, 64), life()), 80);
+    }
+}
+
+#[test]
+fn cpu_runs_random_rules() {
+    for level in simd_levels() {
+        check_stepping(&cpu_backend(level, 2, 31), 40, grids(Size::of(400, 90), random_rules()), 80);
+    }
+}
+
+#[test]
+fn gpu_runs_life_in_every_shape_across_tiles_and_slabs() {
+    let gpu = gpu();
+    let fits = |shape: &Shape| shape.workgroup_bytes() <= gpu.limits.max_compute_workgroup_storage_size;
+    for shape in Shape::ALL.into_iter().filter(fits) {
+        let (width, height) = (shape.tile_texels() * 128, shape.tile_rows());
+        let backend = gpu_backend(gpu.clone(), Some(shape), height + 4 * shape.halo);
+        let generations = 2 * u64::from(shape.halo) + 6;
+        let tall = Size::of(200, 3 * height.max(2 * shape.halo) + 64);
+        check_stepping(&backend, 6, grids(tall, Just(Rule::life())), generations);
+        check_stepping(&backend, 4, grids(Size::of(2 * width + 130, 64), Just(Rule::life())), generations);
+        let seams = Size::of(width + 77, height + 4 * shape.halo + 9);
+        for wraps in [false, true] {
+            check_stepping(&backend, 1, Just(Grid { size: seams, wraps, rule: Rule::life() }), generations);
+        }
+    }
+}
+
+#[test]
+fn gpu_runs_life_at_many_sizes() {
+    check_stepping(&gpu_backend(gpu(), None, 200), 80, grids(Size::of(800, 420), Just(Rule::life())), 40);
+}
+
+#[test]
+fn gpu_runs_random_rules() {
+    check_stepping(&gpu_backend(gpu(), None, 1600), 24, grids(Size::of(450, 260), random_rules()), 30);
+}
+
+#[test]
+fn gpu_works_at_webgpus_minimum_limits() {
+    let adapter = ADAPTERS.choose(&AdapterChoice::Fastest).unwrap();
+    let backend = Backend::gpu(Gpu::open_with_limits(adapter, wgpu::Limits::default()).unwrap());
+    let sizes = select(vec![Size::of(70, 8300), Size::of(1 << 20, 2)]);
+    check_stepping(&backend, 3, sizes.prop_map(|size| Grid { size, wraps: true, rule: Rule::life() }), 16);
+    check_editing(&backend, 4);
+    let shapes = Shape::ALL.into_iter().filter(|shape| shape.workgroup_bytes() > 16 << 10);
+    assert!(shapes.eq(Shape::ALL[..2].iter().copied()), "only the shapes that are chosen by the limit exceed it");
+}
+
+/// Something to do to a grid. Places are shares of its size, since that changes.
+#[derive(Clone, Debug)]
+enum Action {
+    Step(u64),
+    /// Begins a pass and leaves it.
+    Nudge,
+    Write([f32; 4], Soup),
+    Read([f32; 4]),
+    Summarise([f32; 4], u32, bool),
+    Reshape(Grid, Point),
+}
+
+fn part_of(size: Size, [x, y, width, height]: [f32; 4]) -> Area {
+    let (x, y) = ((x * size.width() as f32) as u32 % size.width(), (y * size.height() as f32) as u32 % size.height());
+    let length = |share: f32, room: u32| ((share * room as f32) as u32 + 1).min(room);
+    Area { x, y, width: length(width, size.width() - x), height: length(height, size.height() - y) }
+}
+
+fn check_editing(backend: &Backend, cases: u32) {
+    let grids = || grids(Size::of(450, 260), rules_among(&["B3/S23", "B3/S23", "B03/S23", "345/2/4"]));
+    let places = || proptest::array::uniform4(0f32..1.0);
+    let actions = prop_oneof![
+        (1..15u64).prop_map(Action::Step),
+        Just(Action::Nudge),
+        (places(), soups()).prop_map(|(place, soup)| Action::Write(place, soup)),
+        places().prop_map(Action::Read),
+        (places(), 0..8u32, any::<bool>()).prop_map(|(place, level, active)| Action::Summarise(place, level, active)),
+        (grids(), -200..200i64, -99..99i64).prop_map(|(grid, x, y)| Action::Reshape(grid, Point { x, y })),
+    ];
+    let strategy = (grids(), soups(), proptest::collection::vec(actions, 8));
+    let outcome = TestRunner::new(seeded(cases)).run(&strategy, |(grid, soup, actions)| {
+        let [mut engine, mut reference] = pair(backend, &grid, soup);
+        for action in actions {
+            act(action, &mut *engine, &mut *reference);
+            assert_same(&mut *engine, &mut *reference);
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+fn act(action: Action, engine: &mut dyn Engine, reference: &mut dyn Engine) {
+    let grid = reference.grid().clone();
+    match action {
+        Action::Step(generations) => run(engine, generations),
+        Action::Nudge => engine.advance(engine.generation() + 9, Duration::ZERO).unwrap(),
+        Action::Write(place, soup) => {
+            let area = part_of(grid.size, place);
+            let [_, mut stamp] = pair(&Backend::reference(), &Grid { size: area.size(), ..grid }, soup);
+            run(&mut *stamp, 2);
+            let cells = stamp.read(area.size().area()).unwrap();
+            engine.write(area, &cells).unwrap();
+            reference.write(area, &cells).unwrap();
+        }
+        Action::Read(place) => {
+            let area = part_of(grid.size, place);
+            assert!(engine.read(area).unwrap() == reference.read(area).unwrap());
+            assert_eq!(engine.digest(area).unwrap(), reference.digest(area).unwrap());
+        }
+        Action::Summarise(place, level, with_activity) => {
+            let all = Window::blocks_in(grid.size, level);
+            let extent = part_of(all, [0.0, 0.0, place[2], place[3]]);
+            let blocks = Area { width: extent.width, height: extent.height, ..part_of(all, place) };
+            let window = Window { level, blocks, with_activity };
+            let blocks_of = |engine: &mut dyn Engine| engine.summarise(window).unwrap().into_host().unwrap();
+            assert!(blocks_of(engine) == blocks_of(reference), "{window:?}");
+        }
+        Action::Reshape(grid, shift) => {
+            engine.reshape(grid.clone(), shift).unwrap();
+            reference.reshape(grid, shift).unwrap();
+        }
+    }
+    let behind = engine.generation() - reference.generation();
+    run(reference, behind);
+}
+
+#[test]
+fn cpu_edits_reads_summarises_and_reshapes() {
+    check_editing(&cpu_backend(Level::new(), 2, 17), 60);
+}
+
+#[test]
+fn gpu_edits_reads_summarises_and_reshapes() {
+    check_editing(&gpu_backend(gpu(), None, 300), 40);
+}
+
+#[test]
+fn the_largest_blocks_count_every_cell() {
+    let grid = Grid { size: Size::of(2100, 2050), wraps: true, rule: "/2/3".parse().unwrap() };
+    let window = Window { level: crate::life::summary::MAX_LEVEL, blocks: Size::square(2).area(), with_activity: false };
+    for backend in [Backend::gpu(gpu()), Backend::cpu(None).unwrap()] {
+        let [got, wanted] = pair(&backend, &grid, Soup::new(1, Density::HALF))
+            .map(|mut engine| engine.summarise(window).unwrap().into_host().unwrap());
+        // The GPU rounds each band's share up.
+        assert!(got.iter().zip(&wanted).all(|(got, wanted)| got.occupied.abs_diff(wanted.occupied) < 50), "{got:?} {wanted:?}");
+    }
+}
+
+#[test]
+fn symmetric_soups_are_symmetric_and_the_same_on_every_engine() {
+    let grid = Grid { size: Size::square(141), wraps: true, rule: Rule::life() };
+    let backends = [Backend::gpu(gpu()), Backend::cpu(None).unwrap()];
+    type Map = fn(u32, u32) -> (u32, u32);
+    let (half_turn, quarter_turn, mirror): (Map, Map, Map) = (|x, y| (140 - x, 140 - y), |x, y| (140 - y, x), |x, y| (140 - x, y));
+    for (symmetry, expected) in [
+        (Symmetry::C1, [false, false, false]),
+        (Symmetry::C2, [true, false, false]),
+        (Symmetry::C4, [true, true, false]),
+        (Symmetry::D2, [false, false, true]),
+        (Symmetry::D4, [true, false, true]),
+        (Symmetry::D8, [true, true, true]),
+    ] {
+        for backend in &backends {
+            let soup = Soup { seed: 5, density: Density::new(0.37).unwrap(), symmetry };
+            let [mut engine, mut reference] = pair(backend, &grid, soup);
+            assert_same(&mut *engine, &mut *reference);
+            let cells = engine.read(grid.size.area()).unwrap();
+            let holds = |map: Map| cells.cells().map(|(x, y, _)| map(x, y)).all(|(x, y)| cells.state(x, y) == 1);
+            assert_eq!([half_turn, quarter_turn, mirror].map(holds), expected, "{symmetry}");
+        }
+    }
+}
+
+#[test]
+fn a_lost_device_is_an_error() {
+    let gpu = gpu();
+    let grid = Grid { size: Size::square(200), wraps: true, rule: Rule::life() };
+    let mut engine = Backend::gpu(gpu.clone()).create(grid).unwrap();
+    run(&mut *engine, 3);
+    gpu.device.destroy();
+    assert!(matches!(engine.advance(9, Duration::MAX).and_then(|()| engine.survey()), Err(EngineError::Gpu(_))));
+}

@@ -1,0 +1,149 @@
+//! Finds the machine's adapters and picks one.
+
+use std::convert::Infallible;
+use std::str::FromStr;
+
+use wgpu::{Backend, DeviceType};
+
+use super::{GpuError, memory};
+
+const NVIDIA: u32 = 0x10de;
+
+#[derive(Clone, Debug)]
+pub struct Adapter {
+    pub raw: wgpu::Adapter,
+    pub info: wgpu::AdapterInfo,
+}
+
+impl Adapter {
+    /// Whether the processor is only pretending to be a GPU.
+    pub fn is_software(&self) -> bool {
+        self.info.device_type == DeviceType::Cpu
+    }
+
+    pub fn is_discrete(&self) -> bool {
+        self.info.device_type == DeviceType::DiscreteGpu
+    }
+
+    pub fn is_nvidia(&self) -> bool {
+        self.info.vendor == NVIDIA
+    }
+
+    /// Its name, which says so if it is software.
+    pub fn label(&self) -> String {
+        format!("{}{}", self.info.name, if self.is_software() { " (software)" } else { "" })
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self.info.device_type {
+            DeviceType::DiscreteGpu => "discrete",
+            DeviceType::IntegratedGpu => "integrated",
+            DeviceType::VirtualGpu => "virtual",
+            DeviceType::Cpu => "software",
+            DeviceType::Other => "other",
+        }
+    }
+
+    /// Lower is likely faster.
+    fn rank(&self) -> impl Ord + use<> {
+        let types = [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];
+        let backends = [Backend::Vulkan, Backend::Metal, Backend::Dx12];
+        (
+            types.iter().position(|&kind| kind == self.info.device_type).unwrap_or(types.len()),
+            backends.iter().position(|&backend| backend == self.info.backend).unwrap_or(backends.len()),
+            std::cmp::Reverse(memory::dedicated(&self.raw).map(|memory| memory.total)),
+        )
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum AdapterChoice {
+    Fastest,
+    /// The fastest, unless that is software.
+    Hardware,
+    /// Its number in the list, from 0, or else a part of its name.
+    Named(String),
+}
+
+impl FromStr for AdapterChoice {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(if text.eq_ignore_ascii_case("hardware") { Self::Hardware } else { Self::Named(text.into()) })
+    }
+}
+
+/// The adapters that can run compute shaders, the fastest first.
+pub struct Adapters {
+    pub instance: wgpu::Instance,
+    pub list: Vec<Adapter>,
+}
+
+impl Adapters {
+    pub fn find() -> Self {
+        Self::find_with(wgpu::InstanceDescriptor::new_without_display_handle())
+    }
+
+    /// wgpu's environment variables, such as `WGPU_BACKEND`, apply on top of the descriptor.
+    pub fn find_with(descriptor: wgpu::InstanceDescriptor) -> Self {
+        let instance = wgpu::Instance::new(descriptor.with_env());
+        let found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        let computes = |raw: &wgpu::Adapter| {
+            raw.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+        };
+        let mut list: Vec<_> = found.into_iter().filter(computes).map(|raw| Adapter { info: raw.get_info(), raw }).collect();
+        list.sort_by_cached_key(Adapter::rank);
+        Self { instance, list }
+    }
+
+    pub fn choose(&self, choice: &AdapterChoice) -> Result<&Adapter, GpuError> {
+        match choice {
+            AdapterChoice::Fastest => self.list.first().ok_or(GpuError::NoAdapter),
+            AdapterChoice::Hardware => self.list.iter().find(|adapter| !adapter.is_software()).ok_or(GpuError::NoHardware),
+            AdapterChoice::Named(_) if self.list.is_empty() => Err(GpuError::NoAdapter),
+            AdapterChoice::Named(wanted) => {
+                // A longer number is a model's, as in "4090".
+                let found = match wanted.parse::<usize>() {
+                    Ok(number) if number < 32 => self.list.get(number),
+                    _ => self.list.iter().find(|adapter| adapter.label().to_lowercase().contains(&wanted.to_lowercase())),
+                };
+                found.ok_or_else(|| {
+                    let names = self.list.iter().enumerate().map(|(number, adapter)| format!("{number} {}", adapter.label()));
+                    GpuError::UnknownAdapter { wanted: wanted.clone(), found: names.collect::<Vec<_>>().join(", ") }
+                })
+            }
+        }
+    }
+}
+
+/// Advice for a machine that has an NVIDIA card which Vulkan cannot see. `root` is that of the file system.
+pub fn missing_driver_hint(adapters: &[Adapter], root: &std::path::Path) -> Option<&'static str> {
+    let is_nvidia_card = |device: std::fs::DirEntry| {
+        let field = |name| std::fs::read_to_string(device.path().join(name)).unwrap_or_default();
+        field("vendor").trim() == format!("{NVIDIA:#x}") && field("class").starts_with("0x03")
+    };
+    let has_card = root.join("dev/nvidiactl").exists()
+        || std::fs::read_dir(root.join("sys/bus/pci/devices")).into_iter().flatten().flatten().any(is_nvidia_card);
+    let has_driver = adapters.iter().any(|adapter| adapter.is_nvidia() && adapter.info.backend == Backend::Vulkan);
+    (has_card && !has_driver).then_some(
+        "this machine has an NVIDIA card but no Vulkan driver for it. Install the loader (libvulkan1) and the \
+         driver's graphics part (libnvidia-gl-<version> on Ubuntu, nvidia-vulkan-icd on Debian). In a container, \
+         install libvulkan1, libegl1 and libxext6, and start it with NVIDIA_DRIVER_CAPABILITIES=all",
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_card_without_a_driver_gets_advice() {
+        let root = tempfile::tempdir().unwrap();
+        assert_eq!(missing_driver_hint(&[], root.path()), None);
+        let device = root.path().join("sys/bus/pci/devices/0000");
+        std::fs::create_dir_all(&device).unwrap();
+        std::fs::write(device.join("vendor"), "0x10de\n").unwrap();
+        std::fs::write(device.join("class"), "0x030200\n").unwrap();
+        assert!(missing_driver_hint(&[], root.path()).unwrap().contains("libvulkan1"));
+    }
+}

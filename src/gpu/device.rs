@@ -1,0 +1,188 @@
+//! An open device. wgpu reports faults by callback or by panic; here they become errors.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use super::{Adapter, GpuError};
+
+/// Submissions take milliseconds, so one that takes this long will never end.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Gpu {
+    pub adapter: Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    pub limits: wgpu::Limits,
+    /// The first thing that went wrong. No result after it can be trusted.
+    fault: Arc<OnceLock<GpuError>>,
+    /// Held to submit, because a surface can be configured only while no other thread submits.
+    submitting: Mutex<()>,
+}
+
+/// Something to bind.
+#[derive(Clone, Copy)]
+pub enum Resource<'a> {
+    Buffer(&'a wgpu::Buffer),
+    Texture(&'a wgpu::TextureView),
+}
+
+impl Gpu {
+    /// Opens the adapter with all that it offers, and no optional feature.
+    pub fn open(adapter: &Adapter) -> Result<Arc<Self>, GpuError> {
+        Self::open_with_limits(adapter, adapter.raw.limits())
+    }
+
+    pub fn open_with_limits(adapter: &Adapter, limits: wgpu::Limits) -> Result<Arc<Self>, GpuError> {
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("ashfield"),
+            required_limits: limits.clone(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) = pollster::block_on(adapter.raw.request_device(&descriptor))
+            .map_err(|error| GpuError::Open { adapter: adapter.label(), cause: error.to_string() })?;
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        device.on_uncaptured_error(Arc::new(move |error| {
+            on_error.get_or_init(|| match error {
+                wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
+                other => GpuError::Rejected(other.to_string()),
+            });
+        }));
+        device.set_device_lost_callback(move |_, message| {
+            on_loss.get_or_init(|| GpuError::Lost(if message.is_empty() { "the device was lost".into() } else { message }));
+        });
+        Ok(Arc::new(Self { adapter: adapter.clone(), device, queue, limits, fault, submitting: Mutex::new(()) }))
+    }
+
+    pub fn check(&self) -> Result<(), GpuError> {
+        self.fault.get().cloned().map_or(Ok(()), Err)
+    }
+
+    pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
+    }
+
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex, GpuError> {
+        let commands = encoder.finish();
+        self.check()?;
+        let index = self.exclusively(|| self.queue.submit([commands]));
+        self.check().map(|()| index)
+    }
+
+    /// Runs `work` while no other thread submits.
+    pub fn exclusively<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _guard = self.submitting.lock().unwrap_or_else(PoisonError::into_inner);
+        work()
+    }
+
+    pub fn wait(&self, index: wgpu::SubmissionIndex) -> Result<(), GpuError> {
+        self.check()?;
+        let wait = wgpu::PollType::Wait { submission_index: Some(index), timeout: Some(PATIENCE) };
+        // `poll` panics when the device is lost.
+        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(wait)));
+        self.check()?;
+        match polled {
+            Ok(Ok(_)) => Ok(()),
+            Ok(Err(error)) => Err(GpuError::Lost(error.to_string())),
+            Err(_) => Err(GpuError::Lost("the device was lost".into())),
+        }
+    }
+
+    /// Runs `allocate`. If memory runs out there, the device stays usable.
+    pub fn try_allocate<T>(&self, allocate: impl FnOnce(&wgpu::Device) -> T) -> Result<T, GpuError> {
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let allocated = allocate(&self.device);
+        match pollster::block_on(scope.pop()) {
+            Some(_) => Err(GpuError::OutOfMemory),
+            None => self.check().map(|()| allocated),
+        }
+    }
+
+    /// A buffer of zeros.
+    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, GpuError> {
+        let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
+        self.try_allocate(|device| device.create_buffer(&descriptor))
+    }
+
+    /// A buffer of zeros for a shader to fill and `read` to fetch.
+    pub fn result_buffer(&self, label: &str, size: u64) -> Result<wgpu::Buffer, GpuError> {
+        self.buffer(label, size, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)
+    }
+
+    /// A buffer that holds `contents` from the next submission on.
+    pub fn upload(&self, label: &str, contents: &[u8], usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, GpuError> {
+        let buffer = self.buffer(label, contents.len() as u64, usage | wgpu::BufferUsages::COPY_DST)?;
+        self.queue.write_buffer(&buffer, 0, contents);
+        Ok(buffer)
+    }
+
+    pub fn uniform(&self, value: &impl bytemuck::Pod) -> Result<wgpu::Buffer, GpuError> {
+        self.upload("uniform", bytemuck::bytes_of(value), wgpu::BufferUsages::UNIFORM)
+    }
+
+    /// A plain two-dimensional texture of zeros.
+    pub fn texture(
+        &self,
+        label: &str,
+        [width, height]: [u32; 2],
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> Result<wgpu::TextureView, GpuError> {
+        let descriptor = wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+        };
+        Ok(self.try_allocate(|device| device.create_texture(&descriptor))?.create_view(&Default::default()))
+    }
+
+    /// Waits for all that was submitted, and fetches a buffer.
+    pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
+        let staging = self.buffer("readback", buffer.size(), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)?;
+        let mut encoder = self.encoder("readback");
+        encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, None);
+        let (sender, receiver) = std::sync::mpsc::channel();
+        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        self.wait(self.submit(encoder)?)?;
+        // Another thread's poll may be the one that runs the callback.
+        let lost = |cause: &dyn std::error::Error| GpuError::Lost(cause.to_string());
+        receiver.recv_timeout(PATIENCE).map_err(|error| lost(&error))?.map_err(|error| lost(&error))?;
+        Ok(bytemuck::pod_collect_to_vec(&staging.get_mapped_range(..).map_err(|error| lost(&error))?))
+    }
+
+    pub fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+    }
+
+    /// Compiles a shader whose entry point is `main`. With no layout, wgpu derives one.
+    pub fn compute_pipeline(&self, label: &str, source: &str, layout: Option<&wgpu::PipelineLayout>) -> wgpu::ComputePipeline {
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(label),
+            layout,
+            module: &self.shader(label, source),
+            entry_point: Some("main"),
+            compilation_options: Default::default(),
+            cache: None,
+        })
+    }
+
+    /// Binds each resource at the number beside it.
+    pub fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[(u32, Resource<'_>)]) -> wgpu::BindGroup {
+        let entries = resources.iter().map(|&(binding, resource)| wgpu::BindGroupEntry {
+            binding,
+            resource: match resource {
+                Resource::Buffer(buffer) => buffer.as_entire_binding(),
+                Resource::Texture(view) => wgpu::BindingResource::TextureView(view),
+            },
+        });
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries.collect::<Vec<_>>() })
+    }
+}

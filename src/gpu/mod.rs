@@ -1,0 +1,28 @@
+//! wgpu's plumbing: adapters, the device, memory budgets and pacing. Nothing here knows of Life.
+
+mod adapter;
+mod device;
+pub mod memory;
+mod pacer;
+
+pub use adapter::{Adapter, AdapterChoice, Adapters, missing_driver_hint};
+pub use device::{Gpu, Resource};
+pub use pacer::Pacer;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum GpuError {
+    #[error("no graphics adapter with compute shaders was found; install a Vulkan driver, or use --engine cpu")]
+    NoAdapter,
+    #[error("no hardware GPU was found; `ashfield info` lists the adapters that there are")]
+    NoHardware,
+    #[error("no adapter matches {wanted:?}; the adapters are: {found}")]
+    UnknownAdapter { wanted: String, found: String },
+    #[error("could not open {adapter}: {cause}; try another --adapter, or --engine cpu")]
+    Open { adapter: String, cause: String },
+    #[error("the GPU ran out of memory; close other programs that use it, or choose a smaller --size")]
+    OutOfMemory,
+    #[error("the GPU stopped working ({0}); run again, or use --engine cpu")]
+    Lost(String),
+    #[error("the GPU refused a command, which is a bug in ashfield or the driver; --engine cpu avoids it: {0}")]
+    Rejected(String),
+}

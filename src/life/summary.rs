@@ -1,0 +1,151 @@
+//! A grid seen from afar: for each square block of cells, how many live and how many are changing.
+//! `shaders/summary.wgsl` is the twin of this file.
+
+use super::{Area, BitGrid, Size};
+
+/// A cell is active if it will differ this many generations later, which still lifes and the
+/// common oscillators do not.
+pub const ACTIVITY_SPAN: u32 = 6;
+
+/// The share of a block that all its cells make.
+pub const FULL_SHARE: u32 = 1 << 15;
+
+/// The largest blocks are 2^11 cells a side.
+pub const MAX_LEVEL: u32 = 11;
+
+/// Shares are rounded up, so that one cell always shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Block {
+    /// The share of cells that are not in state 0. At level 0 it is the cell's state instead.
+    pub occupied: u16,
+    pub active: u16,
+}
+
+/// Which blocks to summarise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Window {
+    /// A block is `2^level` cells a side, and the first starts at the grid's corner.
+    pub level: u32,
+    /// In blocks. It starts within the grid, and may go on round its right and bottom edges.
+    pub blocks: Area,
+    pub with_activity: bool,
+}
+
+/// A part of a window that crosses no edge of the grid.
+#[derive(Clone, Copy, Debug)]
+pub struct Piece {
+    pub cells: Area,
+    /// The index of its first block in the window's list.
+    pub first_block: usize,
+}
+
+impl Window {
+    /// The whole grid, in no more than `most` blocks a side where the levels allow.
+    pub fn overview(size: Size, most: u32, with_activity: bool) -> Self {
+        let level = size.width().max(size.height()).div_ceil(most).next_power_of_two().ilog2().min(MAX_LEVEL);
+        let all = Self::blocks_in(size, level);
+        Self { level, blocks: Size::of(all.width().min(most), all.height().min(most)).area(), with_activity }
+    }
+
+    /// How many blocks cover a grid.
+    pub fn blocks_in(size: Size, level: u32) -> Size {
+        Size::of(size.width().div_ceil(1 << level), size.height().div_ceil(1 << level))
+    }
+
+    pub fn pieces(self, size: Size) -> Vec<Piece> {
+        // Each span is its first cell, its length in cells, and its first block within the window.
+        let spans = |first: u32, count: u32, side: u32| {
+            let all = side.div_ceil(1 << self.level);
+            let before_edge = count.min(all - first);
+            let parts = [(first, before_edge, 0), (0, count - before_edge, before_edge)];
+            parts.into_iter().filter(|part| part.1 > 0).map(move |(first, count, offset)| {
+                let start = first << self.level;
+                (start, (count << self.level).min(side - start), offset as usize)
+            })
+        };
+        let Area { x, y, width, height } = self.blocks;
+        let pieces = spans(y, height, size.height()).flat_map(|(top, rows, down)| {
+            spans(x, width, size.width()).map(move |(left, columns, across)| Piece {
+                cells: Area { x: left, y: top, width: columns, height: rows },
+                first_block: down * width as usize + across,
+            })
+        });
+        pieces.collect()
+    }
+}
+
+/// Cells as they will be `ACTIVITY_SPAN` generations later.
+#[derive(Clone, Copy)]
+pub struct Later<'a> {
+    pub cells: &'a BitGrid,
+    /// Where they lie on the grid.
+    pub area: Area,
+}
+
+/// Summarises `strip`, which is one row of blocks.
+#[inline(always)]
+pub fn summarise_strip(now: &BitGrid, later: Option<Later<'_>>, strip: Area, level: u32, blocks: &mut [Block]) {
+    let blocks = &mut blocks[..strip.width.div_ceil(1 << level) as usize];
+    let occupied = count_blocks(strip, level, |x, y| now.occupied(x, y));
+    for (index, (block, &count)) in blocks.iter_mut().zip(&occupied).enumerate() {
+        block.occupied = match (level, now.planes()) {
+            (0, 1) => count as u16,
+            (0, _) => now.state(strip.x + index as u32, strip.y).into(),
+            _ => share(count, level),
+        };
+    }
+    let Some(Later { cells, area }) = later else { return };
+    let active = count_blocks(strip, level, |x, y| {
+        let changes = |plane| BitGrid::bits_at(now.row(y, plane), x) ^ BitGrid::bits_at(cells.row(y - area.y, plane), x - area.x);
+        (0..now.planes()).fold(0, |changed, plane| changed | changes(plane))
+    });
+    for (block, &count) in blocks.iter_mut().zip(&active) {
+        block.active = share(count, level);
+    }
+}
+
+#[inline(always)]
+fn share(count: u32, level: u32) -> u16 {
+    ((u64::from(count) * u64::from(FULL_SHARE) + (1 << (2 * level)) - 1) >> (2 * level)) as u16
+}
+
+/// The set bits in each block of a strip. `word_at` gives the 64 bits from a place on.
+#[inline(always)]
+fn count_blocks(strip: Area, level: u32, word_at: impl Fn(u32, u32) -> u64) -> Vec<u32> {
+    let words = strip.width.div_ceil(64) as usize;
+    let mut counts = vec![0u32; (words * 64).div_ceil(1 << level)];
+    let mut row = vec![0u64; words];
+    for y in strip.rows() {
+        for (index, word) in row.iter_mut().enumerate() {
+            *word = word_at(strip.x + 64 * index as u32, y);
+        }
+        match level {
+            0 => add_fields::<1>(&row, &mut counts),
+            1 => add_fields::<2>(&row, &mut counts),
+            2 => add_fields::<4>(&row, &mut counts),
+            3 => add_fields::<8>(&row, &mut counts),
+            4 => add_fields::<16>(&row, &mut counts),
+            5 => add_fields::<32>(&row, &mut counts),
+            _ => row.iter().enumerate().for_each(|(index, word)| counts[index >> (level - 6)] += word.count_ones()),
+        }
+    }
+    counts
+}
+
+/// Adds the set bits of each `WIDTH`-bit field to a count of its own.
+#[inline(always)]
+fn add_fields<const WIDTH: usize>(row: &[u64], counts: &mut [u32]) {
+    let halves: &[u32] = bytemuck::cast_slice(row);
+    for (&half, counts) in halves.iter().zip(counts.chunks_exact_mut(32 / WIDTH)) {
+        // Sums neighbouring fields until they are as wide as a block.
+        let mut sums = half;
+        for step in 0..WIDTH.ilog2() {
+            let mask = u32::MAX / ((1 << (1 << step)) + 1);
+            sums = (sums & mask) + (sums >> (1 << step) & mask);
+        }
+        for (field, count) in counts.iter_mut().enumerate() {
+            *count += sums >> (field * WIDTH) & u32::MAX >> (32 - WIDTH);
+        }
+    }
+}

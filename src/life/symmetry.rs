@@ -1,0 +1,72 @@
+//! The symmetries that a soup can have, by their names in Catagolue.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::Size;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symmetry {
+    /// None.
+    C1,
+    /// A half turn.
+    C2,
+    /// A quarter turn.
+    C4,
+    /// Left mirrors right.
+    D2,
+    /// Left mirrors right, and top mirrors bottom.
+    D4,
+    /// All those of a square.
+    D8,
+}
+
+impl Symmetry {
+    pub const ALL: [Self; 6] = [Self::C1, Self::C2, Self::C4, Self::D2, Self::D4, Self::D8];
+
+    /// A set of maps. Bit 0 of a map's number mirrors x, bit 1 mirrors y, and bit 2 then swaps them.
+    pub fn maps(self) -> u32 {
+        match self {
+            Self::C1 => 0b0000_0001,
+            Self::C2 => 0b0000_1001,
+            Self::C4 => 0b0110_1001,
+            Self::D2 => 0b0000_0011,
+            Self::D4 => 0b0000_1111,
+            Self::D8 => 0b1111_1111,
+        }
+    }
+
+    pub fn needs_square(self) -> bool {
+        self.maps() >> 4 != 0
+    }
+
+    /// The cell that `(x, y)` copies: the first of its images, in reading order.
+    #[inline(always)]
+    pub fn source(self, size: Size, x: u32, y: u32) -> (u32, u32) {
+        let images = (1..8).filter(|map| self.maps() >> map & 1 != 0).map(|map| {
+            let x = if map & 1 != 0 { size.width() - 1 - x } else { x };
+            let y = if map & 2 != 0 { size.height() - 1 - y } else { y };
+            if map & 4 != 0 { (x, y) } else { (y, x) }
+        });
+        let (y, x) = images.fold((y, x), Ord::min);
+        (x, y)
+    }
+}
+
+impl fmt::Display for Symmetry {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{self:?}")
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("a symmetry is C2 or C4 (turns), D2 or D4 (mirrors), D8 (both) or C1 (none)")]
+pub struct SymmetryError;
+
+impl FromStr for Symmetry {
+    type Err = SymmetryError;
+
+    fn from_str(text: &str) -> Result<Self, SymmetryError> {
+        Self::ALL.into_iter().find(|kind| kind.to_string().eq_ignore_ascii_case(text.trim())).ok_or(SymmetryError)
+    }
+}
