@@ -1,3 +1,14 @@
-//! Conway's Game of Life on the GPU.
+//! Conway's Game of Life on the GPU: billions of cells, exact to the cell.
+//!
+//! This library is the body of the `ashfield` command. `docs/architecture.md` maps its modules.
 
-pub mod life;
+mod cli;
+mod engine;
+mod gpu;
+mod life;
+mod pattern;
+#[cfg(test)]
+mod testing;
+mod universe;
+
+pub use cli::main;

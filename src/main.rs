@@ -1,3 +1,5 @@
 //! The `ashfield` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    ashfield::main()
+}

@@ -15,7 +15,13 @@ pub fn gpu() -> Arc<Gpu> {
 
 /// The same cases on every run.
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1970), failure_persistence: None, max_shrink_iters: 64, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1970),
+        failure_persistence: None,
+        max_shrink_iters: 64,
+        ..Config::default()
+    }
 }
 
 /// Checks that a shader is valid without optional features, and becomes SPIR-V, MSL and HLSL.
@@ -24,12 +30,15 @@ pub fn assert_translates(name: &str, source: &str) {
     use naga::back::{hlsl, msl, spv};
     use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-    let module = naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
     let info = info.unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
     spv::write_vec(&module, &info, &Default::default(), None).expect(name);
     let metal = msl::Options { lang_version: (2, 0), ..Default::default() };
     let (_, translation) = msl::write_string(&module, &info, &metal, &Default::default()).expect(name);
     assert!(translation.entry_point_names.iter().all(Result::is_ok), "{name}");
-    hlsl::Writer::new(&mut String::new(), &Default::default(), &Default::default()).write(&module, &info, None).expect(name);
+    hlsl::Writer::new(&mut String::new(), &Default::default(), &Default::default())
+        .write(&module, &info, None)
+        .expect(name);
 }

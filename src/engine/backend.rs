@@ -137,7 +137,8 @@ impl Backend {
     pub fn check(&self, grid: &Grid) -> Result<(), TooLarge> {
         // Memory is the more useful cause to name where both apply.
         let least = CpuEngine::bytes_needed(grid.size, grid.rule.planes());
-        let needed = self.bytes_needed(grid).or_else(|error| if least > self.budget { Ok(least) } else { Err(error) })?;
+        let needed =
+            self.bytes_needed(grid).or_else(|error| if least > self.budget { Ok(least) } else { Err(error) })?;
         if needed <= self.budget {
             return Ok(());
         }

@@ -107,7 +107,9 @@ impl Engine for ReferenceEngine {
 
     fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), EngineError> {
         let started = Instant::now();
-        self.next.try_reserve_exact(self.cells.len() - self.next.len()).map_err(|_| EngineError::OutOfMemory(self.grid.size))?;
+        self.next
+            .try_reserve_exact(self.cells.len() - self.next.len())
+            .map_err(|_| EngineError::OutOfMemory(self.grid.size))?;
         while self.generation < goal {
             self.step_row();
             if started.elapsed() >= budget {

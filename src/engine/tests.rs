@@ -45,8 +45,11 @@ fn side(most: u32) -> impl Strategy<Value = u32> {
 }
 
 fn grids(most: Size, rules: impl Strategy<Value = Rule>) -> impl Strategy<Value = Grid> {
-    (side(most.width()), side(most.height()), any::<bool>(), rules)
-        .prop_map(|(width, height, wraps, rule)| Grid { size: Size::of(width, height), wraps, rule })
+    (side(most.width()), side(most.height()), any::<bool>(), rules).prop_map(|(width, height, wraps, rule)| Grid {
+        size: Size::of(width, height),
+        wraps,
+        rule,
+    })
 }
 
 fn soups() -> impl Strategy<Value = Soup> {
@@ -264,12 +267,16 @@ fn gpu_edits_reads_summarises_and_reshapes() {
 #[test]
 fn the_largest_blocks_count_every_cell() {
     let grid = Grid { size: Size::of(2100, 2050), wraps: true, rule: "/2/3".parse().unwrap() };
-    let window = Window { level: crate::life::summary::MAX_LEVEL, blocks: Size::square(2).area(), with_activity: false };
+    let window =
+        Window { level: crate::life::summary::MAX_LEVEL, blocks: Size::square(2).area(), with_activity: false };
     for backend in [Backend::gpu(gpu()), Backend::cpu(None).unwrap()] {
         let [got, wanted] = pair(&backend, &grid, Soup::new(1, Density::HALF))
             .map(|mut engine| engine.summarise(window).unwrap().into_host().unwrap());
         // The GPU rounds each band's share up.
-        assert!(got.iter().zip(&wanted).all(|(got, wanted)| got.occupied.abs_diff(wanted.occupied) < 50), "{got:?} {wanted:?}");
+        assert!(
+            got.iter().zip(&wanted).all(|(got, wanted)| got.occupied.abs_diff(wanted.occupied) < 50),
+            "{got:?} {wanted:?}"
+        );
     }
 }
 
@@ -278,7 +285,8 @@ fn symmetric_soups_are_symmetric_and_the_same_on_every_engine() {
     let grid = Grid { size: Size::square(141), wraps: true, rule: Rule::life() };
     let backends = [Backend::gpu(gpu()), Backend::cpu(None).unwrap()];
     type Map = fn(u32, u32) -> (u32, u32);
-    let (half_turn, quarter_turn, mirror): (Map, Map, Map) = (|x, y| (140 - x, 140 - y), |x, y| (140 - y, x), |x, y| (140 - x, y));
+    let (half_turn, quarter_turn, mirror): (Map, Map, Map) =
+        (|x, y| (140 - x, 140 - y), |x, y| (140 - y, x), |x, y| (140 - x, y));
     for (symmetry, expected) in [
         (Symmetry::C1, [false, false, false]),
         (Symmetry::C2, [true, false, false]),

@@ -91,7 +91,8 @@ impl Adapters {
         let computes = |raw: &wgpu::Adapter| {
             raw.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
         };
-        let mut list: Vec<_> = found.into_iter().filter(computes).map(|raw| Adapter { info: raw.get_info(), raw }).collect();
+        let mut list: Vec<_> =
+            found.into_iter().filter(computes).map(|raw| Adapter { info: raw.get_info(), raw }).collect();
         list.sort_by_cached_key(Adapter::rank);
         Self { instance, list }
     }
@@ -99,16 +100,21 @@ impl Adapters {
     pub fn choose(&self, choice: &AdapterChoice) -> Result<&Adapter, GpuError> {
         match choice {
             AdapterChoice::Fastest => self.list.first().ok_or(GpuError::NoAdapter),
-            AdapterChoice::Hardware => self.list.iter().find(|adapter| !adapter.is_software()).ok_or(GpuError::NoHardware),
+            AdapterChoice::Hardware => {
+                self.list.iter().find(|adapter| !adapter.is_software()).ok_or(GpuError::NoHardware)
+            }
             AdapterChoice::Named(_) if self.list.is_empty() => Err(GpuError::NoAdapter),
             AdapterChoice::Named(wanted) => {
                 // A longer number is a model's, as in "4090".
                 let found = match wanted.parse::<usize>() {
                     Ok(number) if number < 32 => self.list.get(number),
-                    _ => self.list.iter().find(|adapter| adapter.label().to_lowercase().contains(&wanted.to_lowercase())),
+                    _ => {
+                        self.list.iter().find(|adapter| adapter.label().to_lowercase().contains(&wanted.to_lowercase()))
+                    }
                 };
                 found.ok_or_else(|| {
-                    let names = self.list.iter().enumerate().map(|(number, adapter)| format!("{number} {}", adapter.label()));
+                    let names =
+                        self.list.iter().enumerate().map(|(number, adapter)| format!("{number} {}", adapter.label()));
                     GpuError::UnknownAdapter { wanted: wanted.clone(), found: names.collect::<Vec<_>>().join(", ") }
                 })
             }

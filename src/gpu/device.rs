@@ -51,7 +51,9 @@ impl Gpu {
             });
         }));
         device.set_device_lost_callback(move |_, message| {
-            on_loss.get_or_init(|| GpuError::Lost(if message.is_empty() { "the device was lost".into() } else { message }));
+            on_loss.get_or_init(|| {
+                GpuError::Lost(if message.is_empty() { "the device was lost".into() } else { message })
+            });
         });
         Ok(Arc::new(Self { adapter: adapter.clone(), device, queue, limits, fault, submitting: Mutex::new(()) }))
     }
@@ -145,7 +147,8 @@ impl Gpu {
 
     /// Waits for all that was submitted, and fetches a buffer.
     pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
-        let staging = self.buffer("readback", buffer.size(), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)?;
+        let staging =
+            self.buffer("readback", buffer.size(), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)?;
         let mut encoder = self.encoder("readback");
         encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, None);
         let (sender, receiver) = std::sync::mpsc::channel();
@@ -163,7 +166,12 @@ impl Gpu {
     }
 
     /// Compiles a shader whose entry point is `main`. With no layout, wgpu derives one.
-    pub fn compute_pipeline(&self, label: &str, source: &str, layout: Option<&wgpu::PipelineLayout>) -> wgpu::ComputePipeline {
+    pub fn compute_pipeline(
+        &self,
+        label: &str,
+        source: &str,
+        layout: Option<&wgpu::PipelineLayout>,
+    ) -> wgpu::ComputePipeline {
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some(label),
             layout,
@@ -183,6 +191,10 @@ impl Gpu {
                 Resource::Texture(view) => wgpu::BindingResource::TextureView(view),
             },
         });
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries.collect::<Vec<_>>() })
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries.collect::<Vec<_>>(),
+        })
     }
 }

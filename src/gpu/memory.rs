@@ -55,12 +55,17 @@ pub fn dedicated(adapter: &wgpu::Adapter) -> Option<Dedicated> {
         properties = properties.push_next(&mut budget);
     }
     // SAFETY: The call is part of Vulkan 1.1, and the extension's struct is chained only if it is supported.
-    unsafe { instance.raw_instance().get_physical_device_memory_properties2(vulkan.raw_physical_device(), &mut properties) };
+    unsafe {
+        instance.raw_instance().get_physical_device_memory_properties2(vulkan.raw_physical_device(), &mut properties)
+    };
 
     let memory = properties.memory_properties;
     let heaps = memory.memory_heaps_as_slice().iter().enumerate();
-    let (index, heap) = heaps.filter(|(_, heap)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL)).max_by_key(|(_, heap)| heap.size)?;
-    let free = if has_budget { budget.heap_budget[index].saturating_sub(budget.heap_usage[index]) } else { heap.size / 4 * 3 };
+    let (index, heap) = heaps
+        .filter(|(_, heap)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL))
+        .max_by_key(|(_, heap)| heap.size)?;
+    let free =
+        if has_budget { budget.heap_budget[index].saturating_sub(budget.heap_usage[index]) } else { heap.size / 4 * 3 };
     Some(Dedicated { total: heap.size, free })
 }
 

@@ -97,7 +97,8 @@ pub fn summarise_strip(now: &BitGrid, later: Option<Later<'_>>, strip: Area, lev
     }
     let Some(Later { cells, area }) = later else { return };
     let active = count_blocks(strip, level, |x, y| {
-        let changes = |plane| BitGrid::bits_at(now.row(y, plane), x) ^ BitGrid::bits_at(cells.row(y - area.y, plane), x - area.x);
+        let changes =
+            |plane| BitGrid::bits_at(now.row(y, plane), x) ^ BitGrid::bits_at(cells.row(y - area.y, plane), x - area.x);
         (0..now.planes()).fold(0, |changed, plane| changed | changes(plane))
     });
     for (block, &count) in blocks.iter_mut().zip(&active) {

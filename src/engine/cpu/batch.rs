@@ -205,7 +205,9 @@ impl Walls {
         for &(row, tiles) in &self.rows {
             let (start, end) = ((row * stride).max(range.start), (row * stride + stride).min(range.end));
             for lane in 0..if start < end { LANES } else { 0 } {
-                live[lane * PITCH + place + start - range.start..][..end - start].iter_mut().for_each(|byte| *byte &= !tiles);
+                live[lane * PITCH + place + start - range.start..][..end - start]
+                    .iter_mut()
+                    .for_each(|byte| *byte &= !tiles);
             }
         }
         for &(column, tiles) in &self.columns {
@@ -239,7 +241,8 @@ impl Pass<'_> {
             for step in 0..=depth {
                 // Each generation is exact for one row less at the top and at the bottom.
                 let start = turn.saturating_sub(step * lag).max(step * stride / unit * unit);
-                let end = (turn + TURN_BYTES).saturating_sub(step * lag).min((total - step * stride).next_multiple_of(unit));
+                let end =
+                    (turn + TURN_BYTES).saturating_sub(step * lag).min((total - step * stride).next_multiple_of(unit));
                 if start >= end {
                     continue;
                 }

@@ -109,7 +109,9 @@ pub fn find_live<S: Simd>(simd: S, states: &[u8], live: &mut [u8], range: Range<
         let live = &mut live[start..][..length];
         live.copy_from_slice(&states[start..][..length]);
         for layer in states.chunks_exact(LANES * PITCH).skip(1) {
-            for (live, dying) in live.chunks_exact_mut(S::u8s::LEN).zip(layer[start..][..length].chunks_exact(S::u8s::LEN)) {
+            for (live, dying) in
+                live.chunks_exact_mut(S::u8s::LEN).zip(layer[start..][..length].chunks_exact(S::u8s::LEN))
+            {
                 (S::u8s::from_slice(simd, live) & !S::u8s::from_slice(simd, dying)).store_slice(live);
             }
         }

@@ -61,7 +61,13 @@ impl Program {
             registers = registers.max(output + 1);
         }
         let outputs = circuit.outputs.iter().map(|&wire| homes[wire]).collect();
-        Self { basis: circuit.basis, state_inputs: circuit.inputs - circuit.basis.inputs(), instructions, outputs, registers }
+        Self {
+            basis: circuit.basis,
+            state_inputs: circuit.inputs - circuit.basis.inputs(),
+            instructions,
+            outputs,
+            registers,
+        }
     }
 
     #[inline(always)]

@@ -21,13 +21,21 @@ pub struct Stepper {
 
 impl Stepper {
     pub fn new(cpu: Arc<Cpu>, rule: &Rule) -> Self {
-        let programs = if rule.is_life() { Vec::new() } else { Circuit::phases(rule).iter().map(Program::new).collect() };
+        let programs =
+            if rule.is_life() { Vec::new() } else { Circuit::phases(rule).iter().map(Program::new).collect() };
         Self { cpu, programs, idle: Mutex::default() }
     }
 
     /// Steps batches from `first` on into `target`, which covers the plan's area. It does at least
     /// one, stops starting more at the deadline, and returns the first that is not done.
-    pub fn run(&self, source: &Source<'_>, plan: &Plan, first: usize, deadline: Option<Instant>, target: &mut BitGrid) -> usize {
+    pub fn run(
+        &self,
+        source: &Source<'_>,
+        plan: &Plan,
+        first: usize,
+        deadline: Option<Instant>,
+        target: &mut BitGrid,
+    ) -> usize {
         let (row_words, planes) = (target.stride() * target.planes() as usize, target.planes());
         // Tiles side by side share rows, so they take turns to store.
         let bands = target.words_mut().chunks_mut(row_words * plan.shape.height as usize);

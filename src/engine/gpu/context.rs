@@ -73,11 +73,13 @@ impl GpuContext {
         count: [u32; 2],
     ) -> Result<(), GpuError> {
         let label = format!("{pass:?}");
-        let pipeline = self.band_pipelines[pass as usize].get_or_init(|| self.gpu.compute_pipeline(&label, &pass.source(), None));
+        let pipeline =
+            self.band_pipelines[pass as usize].get_or_init(|| self.gpu.compute_pipeline(&label, &pass.source(), None));
         let uniform = self.gpu.uniform(&band.uniform(layout))?;
         let resources = [&[(0, Resource::Buffer(&uniform))], resources].concat();
         let bindings = self.gpu.bind(&pipeline.get_bind_group_layout(0), &resources);
-        let mut compute = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(&label), timestamp_writes: None });
+        let mut compute =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(&label), timestamp_writes: None });
         compute.set_pipeline(pipeline);
         compute.set_bind_group(0, &bindings, &[]);
         compute.dispatch_workgroups(count[0].div_ceil(8), count[1].div_ceil(8), 1);

@@ -51,9 +51,21 @@ impl Kernel {
     pub fn new(gpu: &Gpu, shape: Shape, rule: &Rule) -> Result<Self, GpuError> {
         let view_dimension = wgpu::TextureViewDimension::D2;
         let types = [
-            wgpu::BindingType::Texture { sample_type: wgpu::TextureSampleType::Uint, view_dimension, multisampled: false },
-            wgpu::BindingType::StorageTexture { access: wgpu::StorageTextureAccess::WriteOnly, format: storage::FORMAT, view_dimension },
-            wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None },
+            wgpu::BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Uint,
+                view_dimension,
+                multisampled: false,
+            },
+            wgpu::BindingType::StorageTexture {
+                access: wgpu::StorageTextureAccess::WriteOnly,
+                format: storage::FORMAT,
+                view_dimension,
+            },
+            wgpu::BindingType::Buffer {
+                ty: wgpu::BufferBindingType::Uniform,
+                has_dynamic_offset: true,
+                min_binding_size: None,
+            },
         ];
         let entries = (0..).zip(types).map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
             binding,
@@ -63,21 +75,32 @@ impl Kernel {
         });
         let (label, entries) = (Some("step"), &entries.collect::<Vec<_>>());
         let bindings = gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
-        let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&bindings)], immediate_size: 0 };
+        let layout =
+            wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&bindings)], immediate_size: 0 };
         let layout = gpu.device.create_pipeline_layout(&layout);
         let pipeline = gpu.compute_pipeline("step", &source::step_kernel(shape, rule), Some(&layout));
         gpu.check().map(|()| Self { shape, rule: rule.clone(), pipeline, bindings })
     }
 
     /// `uniforms` holds `StepUniform`s, and a dynamic offset picks one.
-    pub fn bind(&self, gpu: &Gpu, [source, destination]: [&wgpu::TextureView; 2], uniforms: &wgpu::Buffer) -> wgpu::BindGroup {
+    pub fn bind(
+        &self,
+        gpu: &Gpu,
+        [source, destination]: [&wgpu::TextureView; 2],
+        uniforms: &wgpu::Buffer,
+    ) -> wgpu::BindGroup {
         let size = wgpu::BufferSize::new(size_of::<StepUniform>() as u64);
         let resources = [
             wgpu::BindingResource::TextureView(source),
             wgpu::BindingResource::TextureView(destination),
             wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: uniforms, offset: 0, size }),
         ];
-        let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some("step"), layout: &self.bindings, entries: &entries })
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some("step"),
+            layout: &self.bindings,
+            entries: &entries,
+        })
     }
 }

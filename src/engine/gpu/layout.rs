@@ -65,7 +65,8 @@ impl Layout {
 
         // Whole tiles waste no work at the seams, so they are used unless they starve the last slab.
         let tiled = height.div_ceil(count).next_multiple_of(shape.tile_rows());
-        let is_tiled = tiled <= most_own && u64::from(tiled) * u64::from(count - 1) + u64::from(shape.halo) <= height.into();
+        let is_tiled =
+            tiled <= most_own && u64::from(tiled) * u64::from(count - 1) + u64::from(shape.halo) <= height.into();
         let seam = |index: u32| match is_tiled {
             true => index.saturating_mul(tiled).min(height),
             false => (u64::from(height) * u64::from(index) / u64::from(count)) as u32,

@@ -86,7 +86,8 @@ impl Engine for GpuEngine {
 
     fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), EngineError> {
         let stepper = self.take_stepper()?;
-        self.generation = self.stepper.insert(stepper).advance((&self.layout, &mut self.cells), self.generation, goal, budget)?;
+        self.generation =
+            self.stepper.insert(stepper).advance((&self.layout, &mut self.cells), self.generation, goal, budget)?;
         Ok(())
     }
 
@@ -123,7 +124,8 @@ impl Engine for GpuEngine {
     fn reshape(&mut self, grid: Grid, shift: Point) -> Result<(), EngineError> {
         self.settle()?;
         self.stepper = None;
-        let mut other = Self { generation: self.generation, pacers: self.pacers, ..Self::new(self.context.clone(), grid)? };
+        let mut other =
+            Self { generation: self.generation, pacers: self.pacers, ..Self::new(self.context.clone(), grid)? };
         transfer::move_cells(self, &mut other, shift)?;
         *self = other;
         Ok(())

@@ -62,7 +62,8 @@ impl Stepper {
         let uniforms = gpu.buffer("steps", (MOST_DISPATCHES * UNIFORM_SPACING) as u64, usage)?;
         let both_ways = |(a, b)| [[a, b], [b, a]].map(|textures| kernel.bind(&gpu, textures, &uniforms));
         let bindings = cells.0.iter().zip(&spare.0).map(both_ways).collect();
-        let stepper = Self { gpu, kernel, spare, uniforms, bindings, progress: None, in_flight: None, pacer: context.pacer() };
+        let stepper =
+            Self { gpu, kernel, spare, uniforms, bindings, progress: None, in_flight: None, pacer: context.pacer() };
 
         // Drivers finish compiling, and wgpu clears a texture, only on first use. Neither is stepping.
         for (index, slab) in layout.slabs.iter().enumerate() {
@@ -89,7 +90,10 @@ impl Stepper {
     ) -> Result<u64, GpuError> {
         let allowance = self.pacer.allowance(budget).max(1);
         let mut submission = self.begin();
-        while generation < goal && submission.work < allowance && submission.uniforms.len() < MOST_DISPATCHES * UNIFORM_SPACING {
+        while generation < goal
+            && submission.work < allowance
+            && submission.uniforms.len() < MOST_DISPATCHES * UNIFORM_SPACING
+        {
             let most = (goal - generation).min(layout.shape.halo.into()) as u32;
             let progress = self.progress.filter(|progress| progress.generations <= most).unwrap_or_else(|| {
                 if layout.slabs.len() > 1 {
@@ -98,7 +102,9 @@ impl Stepper {
                 }
                 Progress { generations: most, slab: 0, tiles: 0 }
             });
-            let Some(progress) = self.continue_pass(&mut submission, layout, generation, progress, allowance) else { break };
+            let Some(progress) = self.continue_pass(&mut submission, layout, generation, progress, allowance) else {
+                break;
+            };
             self.progress = Some(progress).filter(|progress| progress.slab < layout.slabs.len());
             if self.progress.is_none() {
                 std::mem::swap(cells, &mut self.spare);
@@ -137,7 +143,11 @@ impl Stepper {
             return None;
         }
         let (column, row) = (progress.tiles % across, progress.tiles / across);
-        let count = if column > 0 || affordable < across { [affordable.min(across - column), 1] } else { [across, affordable / across] };
+        let count = if column > 0 || affordable < across {
+            [affordable.min(across - column), 1]
+        } else {
+            [across, affordable / across]
+        };
 
         let mut uniform = StepUniform::new(layout, slab, generation, progress.generations);
         uniform.origin = [column * shape.tile_texels(), uniform.origin[1] + row * shape.tile_rows()];

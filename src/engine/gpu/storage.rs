@@ -33,7 +33,12 @@ impl Textures {
 
 pub fn cell_texture(gpu: &Gpu, size: [u32; 2]) -> Result<wgpu::TextureView, GpuError> {
     use wgpu::TextureUsages as Usage;
-    gpu.texture("cells", size, FORMAT, Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::COPY_SRC | Usage::COPY_DST)
+    gpu.texture(
+        "cells",
+        size,
+        FORMAT,
+        Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
+    )
 }
 
 /// A texture and a texel of it.

@@ -52,7 +52,10 @@ pub fn summarise(engine: &mut GpuEngine, window: Window) -> Result<DeviceBlocks,
 
     let fitting = LATER_BYTES / (u64::from(layout.texels() * layout.planes) * TEXEL_BYTES);
     let later_rows = (fitting as u32).clamp(1, layout.slabs[0].plane_rows());
-    let later = summariser.later.take().map_or_else(|| storage::cell_texture(gpu, [layout.texels(), later_rows * layout.planes]), Ok)?;
+    let later = summariser
+        .later
+        .take()
+        .map_or_else(|| storage::cell_texture(gpu, [layout.texels(), later_rows * layout.planes]), Ok)?;
     let later = summariser.later.insert(later);
     if kernel.is_some() {
         let mut encoder = gpu.encoder("ghosts");
@@ -109,6 +112,10 @@ fn encode_step(
     let mut compute = encoder.begin_compute_pass(&Default::default());
     compute.set_pipeline(&kernel.pipeline);
     compute.set_bind_group(0, &bindings, &[0]);
-    compute.dispatch_workgroups(texels.div_ceil(kernel.shape.tile_texels()), rows.div_ceil(kernel.shape.tile_rows()), 1);
+    compute.dispatch_workgroups(
+        texels.div_ceil(kernel.shape.tile_texels()),
+        rows.div_ceil(kernel.shape.tile_rows()),
+        1,
+    );
     Ok(())
 }

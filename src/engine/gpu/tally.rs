@@ -33,7 +33,12 @@ pub fn digest(engine: &mut GpuEngine, area: Area) -> Result<Digest, GpuError> {
     total(engine, BandPass::Digest, area, &[(2, Buffer(&top))]).map(Digest)
 }
 
-fn total<T: bytemuck::Pod>(engine: &mut GpuEngine, pass: BandPass, area: Area, more: &[(u32, Resource<'_>)]) -> Result<T, GpuError> {
+fn total<T: bytemuck::Pod>(
+    engine: &mut GpuEngine,
+    pass: BandPass,
+    area: Area,
+    more: &[(u32, Resource<'_>)],
+) -> Result<T, GpuError> {
     let GpuEngine { context, layout, cells, pacers, .. } = engine;
     let totals = context.gpu.result_buffer("totals", size_of::<T>() as u64)?;
     context.for_each_band((layout, area), (&mut pacers[pass as usize], u32::MAX), |encoder, band| {

@@ -1,0 +1,84 @@
+//! Times one engine on one grid, and checks its answer against another's.
+
+use std::time::{Duration, Instant};
+
+use anyhow::ensure;
+
+use crate::engine::{Backend, Engine, EngineError, Grid};
+use crate::life::tally::Digest;
+use crate::life::{Density, Soup};
+
+const SOUP: Soup = Soup::new(1, Density::HALF);
+pub const SAMPLES: usize = 5;
+const WARM_UP_SECONDS: f64 = 0.1;
+const SAMPLE_SECONDS: f64 = 0.25;
+
+/// The fast engines gain from deep passes, so a sample may take this long to hold one.
+const LONGEST_SAMPLE_SECONDS: f64 = 1.0;
+const DEEP_PASS: f64 = 64.0;
+
+/// Cell updates a second.
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub median: f64,
+    pub slowest: f64,
+    pub fastest: f64,
+    /// In each sample.
+    pub generations: u64,
+}
+
+fn soup_on(backend: &Backend, grid: &Grid) -> Result<Box<dyn Engine>, EngineError> {
+    let mut engine = backend.create(grid.clone())?;
+    engine.fill(SOUP)?;
+    engine.advance(0, Duration::ZERO)?;
+    Ok(engine)
+}
+
+/// The seconds until the work has finished.
+fn step(engine: &mut dyn Engine, generations: u64) -> Result<f64, EngineError> {
+    let (goal, started) = (engine.generation() + generations, Instant::now());
+    while engine.generation() < goal {
+        engine.advance(goal, Duration::from_millis(25))?;
+    }
+    Ok(started.elapsed().as_secs_f64())
+}
+
+pub fn time(backend: &Backend, grid: &Grid) -> Result<Timing, EngineError> {
+    let mut engine = soup_on(backend, grid)?;
+    let mut generations = 1;
+    let per_second = loop {
+        let seconds = step(&mut *engine, generations)?;
+        if seconds >= WARM_UP_SECONDS {
+            break generations as f64 / seconds;
+        }
+        generations *= 2;
+    };
+    let generations =
+        (per_second * SAMPLE_SECONDS).max(DEEP_PASS.min(per_second * LONGEST_SAMPLE_SECONDS)).ceil() as u64;
+    let mut rates = [0.0; SAMPLES];
+    for rate in &mut rates {
+        *rate = grid.size.cells() as f64 * generations as f64 / step(&mut *engine, generations)?;
+    }
+    rates.sort_by(f64::total_cmp);
+    Ok(Timing { median: rates[SAMPLES / 2], slowest: rates[0], fastest: rates[SAMPLES - 1], generations })
+}
+
+fn digest_after(backend: &Backend, grid: &Grid, generations: u64) -> Result<Digest, EngineError> {
+    let mut engine = soup_on(backend, grid)?;
+    step(&mut *engine, generations)?;
+    engine.digest(grid.size.area())
+}
+
+/// Fails unless both backends reach the same cells.
+pub fn check(backends: [&Backend; 2], grid: &Grid, generations: u64) -> anyhow::Result<()> {
+    let digests = [digest_after(backends[0], grid, generations)?, digest_after(backends[1], grid, generations)?];
+    let [first, second] = backends.map(|backend| format!("{} on {}", backend.kind(), backend.hardware_name()));
+    ensure!(
+        digests[0] == digests[1],
+        "the engines disagree after {generations} generations of a {} soup, so no speed is reported: {first} gave {} and {second} gave {}",
+        grid.size,
+        digests[0],
+        digests[1],
+    );
+    Ok(())
+}

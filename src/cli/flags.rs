@@ -1,0 +1,152 @@
+//! The flags that several commands share, and what they resolve to.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+use bytesize::ByteSize;
+
+use super::{UsageError, notice};
+use crate::engine::{Backend, EngineKind};
+use crate::gpu::{AdapterChoice, Adapters, Gpu, missing_driver_hint};
+use crate::life::{Density, Edges, RuleLine, Size, Symmetry};
+use crate::universe::{self, World, WorldRequest};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "World")]
+pub struct WorldFlags {
+    /// A pattern file, - for standard input, a preset's name or an apgcode [default: a random soup]
+    pattern: Option<PathBuf>,
+    /// The grid: N or WxH, where 64k is 65536 [default: the file's, or one that suits the machine]
+    #[arg(long, allow_hyphen_values = true)]
+    size: Option<Size>,
+    /// dead (a dead border), wrap (a torus) or open (the endless plane) [default: the file's, open
+    /// for a pattern without a size, else wrap]
+    #[arg(long)]
+    edges: Option<Edges>,
+    /// Such as B36/S23, "Day & Night" or 345/2/4 [default: the file's, else B3/S23]
+    #[arg(long)]
+    rule: Option<RuleLine>,
+    /// The soup's share of live cells: 0.37 or 37% [default: 0.5]
+    #[arg(long, conflicts_with = "pattern", allow_hyphen_values = true)]
+    density: Option<Density>,
+    /// Gives the same soup on every engine and in every release [default: a fresh one]
+    #[arg(long, conflicts_with = "pattern", allow_negative_numbers = true, value_parser = whole_number)]
+    seed: Option<u64>,
+    /// The soup's symmetry: C2, C4, D2, D4 or D8 [default: none]
+    #[arg(long, conflicts_with = "pattern")]
+    symmetry: Option<Symmetry>,
+}
+
+impl WorldFlags {
+    /// Reads the pattern, if there is one.
+    pub fn request(self) -> anyhow::Result<WorldRequest> {
+        let pattern = self.pattern.map(|source| {
+            let name = source.display().to_string();
+            let context = if name == "-" { "standard input" } else { &name };
+            let pattern = universe::find_pattern(&source).with_context(|| context.to_owned())?;
+            anyhow::Ok((Arc::new(pattern), name))
+        });
+        let Self { size, edges, rule, density, seed, symmetry, .. } = self;
+        Ok(WorldRequest { pattern: pattern.transpose()?, size, edges, rule, density, seed, symmetry })
+    }
+}
+
+/// Fills in the defaults, and tells the user what is worth knowing about the result.
+pub fn resolve(request: WorldRequest, backend: &Backend) -> anyhow::Result<World> {
+    let (world, notices) = request.resolve(backend)?;
+    notices.iter().for_each(notice);
+    Ok(world)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum EngineChoice {
+    /// A hardware GPU, else the CPU
+    Auto,
+    /// Any adapter, a software one too
+    Gpu,
+    /// Bit-packed, with SIMD, on all cores
+    Cpu,
+    /// The textbook loop
+    Reference,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Hardware")]
+pub struct EngineFlags {
+    /// What steps the cells
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    engine: EngineChoice,
+    #[command(flatten)]
+    pub hardware: HardwareFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Hardware")]
+pub struct HardwareFlags {
+    /// A part of its name, its number in `ashfield info`, or "hardware" [default: the fastest]
+    #[arg(long)]
+    pub adapter: Option<AdapterChoice>,
+    /// For the CPU engine [default: one for each core]
+    #[arg(long, allow_negative_numbers = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// The most that the grid may take, such as 4GiB [default: what is free]
+    #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = byte_count)]
+    memory: Option<u64>,
+}
+
+impl EngineFlags {
+    /// `adapters` is called only if a GPU is in question, since looking takes time.
+    pub fn backend<'a>(&self, adapters: impl FnOnce() -> &'a Adapters) -> anyhow::Result<Backend> {
+        let kind = match self.engine {
+            EngineChoice::Auto | EngineChoice::Gpu => EngineKind::Gpu,
+            EngineChoice::Cpu => EngineKind::Cpu,
+            EngineChoice::Reference => EngineKind::Reference,
+        };
+        if self.engine != EngineChoice::Auto || self.hardware.adapter.is_some() {
+            return self.hardware.backend(kind, adapters);
+        }
+        let adapters = adapters();
+        match adapters.choose(&AdapterChoice::Hardware).map(Gpu::open) {
+            Ok(Ok(gpu)) => return Ok(self.hardware.limit(Backend::gpu(gpu))),
+            Ok(Err(error)) => notice(format!("using the CPU engine: {error}")),
+            Err(_) => notice("no hardware GPU was found, so the CPU engine is used"),
+        }
+        missing_driver_hint(&adapters.list, Path::new("/")).into_iter().for_each(notice);
+        self.hardware.backend(EngineKind::Cpu, || adapters)
+    }
+}
+
+impl HardwareFlags {
+    pub fn backend<'a>(&self, kind: EngineKind, adapters: impl FnOnce() -> &'a Adapters) -> anyhow::Result<Backend> {
+        // An adapter that was asked for must exist, even where only a window would use it.
+        let choice = self.adapter.clone().or((kind == EngineKind::Gpu).then_some(AdapterChoice::Fastest));
+        let adapter = choice.map(|choice| adapters().choose(&choice)).transpose()?;
+        Ok(self.limit(match (kind, adapter) {
+            (EngineKind::Gpu, Some(adapter)) => Backend::gpu(Gpu::open(adapter)?),
+            (EngineKind::Reference, _) => Backend::reference(),
+            _ => Backend::cpu(self.threads.map(usize::from))?,
+        }))
+    }
+
+    fn limit(&self, mut backend: Backend) -> Backend {
+        backend.budget = self.memory.unwrap_or(backend.budget);
+        backend
+    }
+}
+
+pub fn whole_number(text: &str) -> Result<u64, String> {
+    text.trim().parse().map_err(|_| format!("it must be a whole number from 0 to {}, in plain digits", u64::MAX))
+}
+
+fn byte_count(text: &str) -> Result<u64, &'static str> {
+    let bytes = text.trim().parse::<ByteSize>().ok().map(|size| size.as_u64()).filter(|&bytes| bytes > 0);
+    bytes.ok_or("it must be an amount of memory, such as 512MiB or 4GB")
+}
+
+/// The generation that lies `count` after `start`.
+pub fn goal_after(start: u64, count: u64) -> Result<u64, UsageError> {
+    start.checked_add(count).ok_or_else(|| {
+        UsageError(format!("--gens {count} from generation {start} passes the limit of {}; ask for fewer", u64::MAX))
+    })
+}

@@ -1,0 +1,118 @@
+//! The command line: flags in, results on standard output, and everything else on standard error.
+
+mod bench;
+mod flags;
+mod info;
+mod progress;
+mod report;
+mod run;
+mod view;
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::gpu::GpuError;
+use crate::universe::WorldError;
+
+/// Conway's Game of Life on the GPU: billions of cells, exact to the cell.
+///
+/// With no command, it opens a window.
+#[derive(Parser)]
+#[command(name = "ashfield", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  ashfield                              a huge random soup, in a window
+  ashfield --size 50 --edges dead       the classic small board
+  ashfield gosper-gun                   a preset; a file works too
+  ashfield run --size 16k --gens 5000   the same without a window")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: view::ViewFlags,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    View(view::ViewFlags),
+    Run(run::RunFlags),
+    Bench(bench::BenchFlags),
+    Info(info::InfoFlags),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    Failed = 1,
+    BadUsage = 2,
+    Interrupted = 130,
+}
+
+/// Flags that make no sense together.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct UsageError(String);
+
+/// Runs the `ashfield` command with this process's arguments.
+pub fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("ASHFIELD_LOG", "off")).init();
+    let status = match Cli::try_parse() {
+        Ok(cli) => execute(cli).unwrap_or_else(|error| report_failure(&error)),
+        Err(error) if error.use_stderr() => {
+            notice(in_one_line(&error));
+            Status::BadUsage
+        }
+        Err(help) => help.print().map_or_else(|error| report_failure(&error.into()), |()| Status::Done),
+    };
+    ExitCode::from(status as u8)
+}
+
+fn execute(cli: Cli) -> anyhow::Result<Status> {
+    match cli.command.unwrap_or(Command::View(cli.view)) {
+        Command::View(flags) => view::execute(flags),
+        Command::Run(flags) => run::execute(flags),
+        Command::Bench(flags) => bench::execute(flags),
+        Command::Info(flags) => info::execute(flags),
+    }
+}
+
+fn report_failure(error: &anyhow::Error) -> Status {
+    let is_closed_pipe = |cause: &std::io::Error| cause.kind() == ErrorKind::BrokenPipe;
+    if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_closed_pipe) {
+        return Status::Done;
+    }
+    // An error that quotes its source would otherwise say it twice.
+    let mut message = error.to_string();
+    for cause in error.chain().skip(1).map(ToString::to_string) {
+        if !message.contains(&cause) {
+            message += &format!(": {cause}");
+        }
+    }
+    notice(message);
+    let is_usage = error.is::<UsageError>()
+        || matches!(error.downcast_ref(), Some(GpuError::UnknownAdapter { .. }))
+        || matches!(error.downcast_ref(), Some(WorldError::NeedsSize(_) | WorldError::NeedsSquare(..)));
+    if is_usage { Status::BadUsage } else { Status::Failed }
+}
+
+/// clap's cause and its tips, without the usage text that follows them.
+fn in_one_line(error: &clap::Error) -> String {
+    let text = error.render().to_string();
+    let lines =
+        text.lines().map(str::trim).take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let lines: Vec<&str> = lines.filter(|line| !line.is_empty()).collect();
+    format!("{} (see --help)", lines.join(" ").trim_start_matches("error: ").replace(" tip:", ";"))
+}
+
+/// Tells the user something that is not a result. With standard error closed, nobody is there to tell.
+fn notice(message: impl Display) {
+    let _ = writeln!(std::io::stderr(), "ashfield: {message}");
+}
+
+/// Prints a result. Unlike `println!`, it makes a closed pipe an error instead of a panic.
+fn print(result: impl Display) -> std::io::Result<()> {
+    writeln!(std::io::stdout(), "{result}")
+}

@@ -1,0 +1,80 @@
+//! The summary of a run, as text and as JSON. The JSON's fields are a promise to other programs.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::life::{Symmetry, abbreviated, grouped};
+use crate::universe::{Universe, UniverseError, World};
+
+#[derive(serde::Serialize)]
+pub struct Report {
+    version: &'static str,
+    generation: u64,
+    population: u64,
+    width: u64,
+    height: u64,
+    rule: String,
+    edges: &'static str,
+    /// A string, since JSON's numbers lose digits past 2^53.
+    seed: Option<String>,
+    density: Option<f64>,
+    symmetry: Option<String>,
+    engine: String,
+    adapter: Option<String>,
+    digest: String,
+    seconds: f64,
+    cell_updates_per_second: f64,
+    skipped: f64,
+    #[serde(skip)]
+    hardware: String,
+}
+
+impl Report {
+    /// `stepping` is how long the universe's cell updates took.
+    pub fn new(world: &World, universe: &mut Universe, stepping: Duration) -> Result<Self, UniverseError> {
+        let population = universe.population()?;
+        let (frame, soup) = (universe.frame(population), world.soup());
+        let hardware = universe.backend().hardware_name();
+        Ok(Self {
+            version: env!("CARGO_PKG_VERSION"),
+            generation: universe.generation(),
+            population: population.count,
+            width: frame.map_or(0, |frame| frame.width()),
+            height: frame.map_or(0, |frame| frame.height()),
+            rule: world.rule.to_string(),
+            edges: world.edges.name(),
+            seed: soup.map(|soup| soup.seed.to_string()),
+            density: soup.map(|soup| soup.density.share()),
+            symmetry: soup.map(|soup| soup.symmetry).filter(|&kind| kind != Symmetry::C1).map(|kind| kind.to_string()),
+            engine: universe.backend().kind().to_string(),
+            adapter: universe.backend().device().map(|_| hardware.clone()),
+            digest: universe.digest(frame)?.to_string(),
+            seconds: stepping.as_secs_f64(),
+            cell_updates_per_second: universe.cell_updates() / stepping.as_secs_f64().max(1e-9),
+            skipped: 0.0,
+            hardware,
+        })
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rows = [
+            ("generation", Some(grouped(self.generation))),
+            ("population", Some(grouped(self.population))),
+            ("size", Some(format!("{}x{}", self.width, self.height))),
+            ("edges", Some(self.edges.into())),
+            ("rule", Some(self.rule.clone())),
+            ("seed", self.seed.clone()),
+            ("density", self.density.map(|density| density.to_string())),
+            ("symmetry", self.symmetry.clone()),
+            ("engine", Some(format!("{} on {}", self.engine, self.hardware))),
+            ("digest", Some(self.digest.clone())),
+            ("seconds", Some(format!("{:.3}", self.seconds))),
+            ("rate", Some(format!("{} cell updates a second", abbreviated(self.cell_updates_per_second)))),
+        ];
+        let lines: Vec<String> =
+            rows.into_iter().filter_map(|(name, value)| Some(format!("{name:<11} {}", value?))).collect();
+        out.write_str(&lines.join("\n"))
+    }
+}

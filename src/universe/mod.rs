@@ -1,0 +1,164 @@
+//! A running world: an engine, placed in Golly's coordinates, that may also follow a pattern over
+//! the endless plane.
+
+mod edit;
+mod plane;
+mod source;
+#[cfg(test)]
+mod tests;
+mod world;
+
+use std::io::Write;
+use std::time::Duration;
+
+pub use source::{FindError, find_pattern, reader_limits};
+pub use world::{Start, World, WorldError, WorldRequest, fresh_seed};
+
+use crate::engine::{Backend, Blocks, Engine, EngineError, Grid, TooLarge};
+use crate::life::summary::Window;
+use crate::life::tally::Digest;
+use crate::life::{Board, Edges, Point, Rect, Rule, RuleLine, grouped};
+use crate::pattern::{self, Encoding, Header, Notes, ReadError, WriteError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum UniverseError {
+    #[error(transparent)]
+    Engine(#[from] EngineError),
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    #[error(transparent)]
+    Write(#[from] WriteError),
+    #[error(
+        "stopped at generation {}, because the pattern has no room to grow: {cause}. \
+         HashLife, in Golly, suits sparse giants", grouped(*generation)
+    )]
+    NoRoom { generation: u64, cause: String },
+}
+
+impl From<TooLarge> for UniverseError {
+    fn from(error: TooLarge) -> Self {
+        Self::Engine(error.into())
+    }
+}
+
+/// How many cells are in a state other than 0, and their bounding box.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Population {
+    pub count: u64,
+    pub bounds: Option<Rect>,
+}
+
+pub struct Universe {
+    backend: Backend,
+    engine: Box<dyn Engine>,
+    edges: Edges,
+    /// The top-left cell of the engine's grid.
+    origin: Point,
+    /// On the open plane, nothing can have crossed the grid's border up to this generation.
+    safe_until: u64,
+    /// The grid's cells, summed over every generation stepped.
+    cell_updates: f64,
+    pub notes: Notes,
+}
+
+impl Universe {
+    pub fn new(world: &World, backend: &Backend) -> Result<Self, UniverseError> {
+        let grid = Grid { size: world.size, wraps: world.edges == Edges::Wrap, rule: world.rule.clone() };
+        let mut universe = Self {
+            backend: backend.clone(),
+            engine: backend.create(grid)?,
+            edges: world.edges,
+            origin: world.origin,
+            safe_until: 0,
+            cell_updates: 0.0,
+            notes: Notes::default(),
+        };
+        match &world.start {
+            Start::Soup(soup) => universe.engine.fill(*soup)?,
+            Start::Pattern { pattern, shift, .. } => {
+                universe.engine.set_generation(pattern.header.generation);
+                universe.notes = pattern.header.notes.clone();
+                pattern.stream(world.rule.planes(), |corner, cells| universe.write(corner + *shift, cells))?;
+            }
+        }
+        Ok(universe)
+    }
+
+    pub fn generation(&self) -> u64 {
+        self.engine.generation()
+    }
+
+    pub fn rule(&self) -> &Rule {
+        &self.engine.grid().rule
+    }
+
+    pub fn edges(&self) -> Edges {
+        self.edges
+    }
+
+    pub fn backend(&self) -> &Backend {
+        &self.backend
+    }
+
+    /// The cells that the engine holds: the whole world, unless that is the open plane.
+    pub fn extent(&self) -> Rect {
+        self.engine.grid().size.area().at(self.origin)
+    }
+
+    pub fn cell_updates(&self) -> f64 {
+        self.cell_updates
+    }
+
+    /// Works towards generation `goal` for about `budget`. See `Engine::advance`.
+    pub fn advance(&mut self, mut goal: u64, budget: Duration) -> Result<(), UniverseError> {
+        let before = self.generation();
+        if self.edges == Edges::Open && goal > before {
+            if self.safe_until <= before {
+                let Some(room) = self.make_room()? else {
+                    // Nothing comes of nothing, however long it runs.
+                    self.engine.set_generation(goal);
+                    return Ok(());
+                };
+                self.safe_until = before.saturating_add(room);
+            }
+            goal = goal.min(self.safe_until);
+        }
+        self.engine.advance(goal, budget)?;
+        self.cell_updates += (self.generation() - before) as f64 * self.engine.grid().size.cells() as f64;
+        Ok(())
+    }
+
+    /// Gets ready to step, and waits for work under way. A timer should start and stop after this.
+    pub fn synchronise(&mut self) -> Result<(), UniverseError> {
+        self.advance(self.generation(), Duration::ZERO)
+    }
+
+    pub fn population(&mut self) -> Result<Population, UniverseError> {
+        let survey = self.engine.survey()?;
+        Ok(Population { count: survey.population, bounds: survey.bounds.map(|area| area.at(self.origin)) })
+    }
+
+    /// The rectangle that results describe: the grid, or on the open plane the live cells' box.
+    pub fn frame(&self, population: Population) -> Option<Rect> {
+        if self.edges == Edges::Open { population.bounds } else { Some(self.extent()) }
+    }
+
+    pub fn digest(&mut self, frame: Option<Rect>) -> Result<Digest, UniverseError> {
+        let area = frame.and_then(|frame| frame.on_grid(self.extent()));
+        Ok(area.map_or(Ok(Digest::default()), |area| self.engine.digest(area))?)
+    }
+
+    /// The window counts from the corner of `extent`.
+    pub fn summarise(&mut self, window: Window) -> Result<Blocks, UniverseError> {
+        Ok(self.engine.summarise(window)?)
+    }
+
+    /// Writes the world as a pattern, and returns notices of what the format had no room for.
+    pub fn save(&mut self, out: &mut dyn Write, encoding: Encoding) -> Result<Vec<String>, UniverseError> {
+        let board = (self.edges != Edges::Open).then(|| Board { size: self.engine.grid().size, edges: self.edges });
+        let rule = RuleLine { board, ..self.rule().clone().into() };
+        let header = Header { rule: Some(rule), generation: self.generation(), notes: self.notes.clone() };
+        let bounds = self.population()?.bounds;
+        pattern::write(out, encoding, &header, bounds, |rect| self.read(rect))
+    }
+}

@@ -1,0 +1,34 @@
+//! Finds the pattern that a user names.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use crate::gpu::memory;
+use crate::pattern::{self, Limits, Pattern, Preset, ReadError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum FindError {
+    #[error("there is no such file, and no preset of that name; check the path, or see the presets in `ashfield info`")]
+    Missing,
+    #[error(transparent)]
+    Read(#[from] ReadError),
+}
+
+/// A reader may hold half of the free memory, which leaves the rest for the grid.
+pub fn reader_limits() -> Limits {
+    Limits { memory: memory::budget(None) / 2 }
+}
+
+/// `source` is a file, `-` for standard input, a preset's name or an apgcode. An existing file wins.
+pub fn find_pattern(source: &Path) -> Result<Pattern, FindError> {
+    let name = source.to_str().unwrap_or_default();
+    let found = std::fs::metadata(source);
+    let is_file = found.as_ref().is_ok_and(|found| !found.is_dir());
+    Ok(match Preset::named(name) {
+        _ if name == "-" => Pattern::from_reader(std::io::stdin().lock(), reader_limits())?,
+        Some(preset) if !is_file => Pattern::from_preset(preset),
+        _ if !is_file && pattern::is_apgcode(name) => Pattern::from_text(name, reader_limits())?,
+        _ if found.is_err_and(|error| error.kind() == ErrorKind::NotFound) => return Err(FindError::Missing),
+        _ => Pattern::from_file(source, reader_limits())?,
+    })
+}
