@@ -52,7 +52,7 @@ fn header_on(line: &str) -> Option<Start> {
 fn has_header_ahead(text: &mut Text) -> Result<bool, ReadError> {
     Ok(String::from_utf8_lossy(text.window()?).lines().map(trimmed).any(|line| {
         let line = trimmed(&line[opening_length(line).unwrap_or(0)..]);
-        header_on(line).is_some()
+        header_on(line).is_some() || after(line, "!Name:").is_some()
     }))
 }
 
@@ -74,6 +74,7 @@ pub fn find_start(text: &mut Text, preamble: &mut Preamble) -> Result<Start, Rea
             }
             return Ok(start);
         }
+        awaits_header &= after(line, "!Name:").is_none();
         match passed.bare_cells(place, line, preamble).filter(|_| !awaits_header) {
             None => passed.take_in(place, line, preamble)?,
             Some(start) => {
@@ -142,6 +143,8 @@ impl Passed {
         } else if apgcode::is_apgcode(line) {
             self.has_more_apgcodes = self.apgcode.is_some();
             self.apgcode.get_or_insert_with(|| (place, line.into()));
+        } else if ["golly()", "import golly", "from glife"].iter().any(|call| line.contains(call)) {
+            return Err(ReadError::OtherKind { kind: "a Golly script", advice: "run it in Golly and save the result" });
         } else if line.contains('=') && line.to_ascii_lowercase().replace(' ', "").contains("rule=") {
             self.buried_header = Some(place);
         }

@@ -20,6 +20,8 @@ mod presets;
 mod rle;
 mod sink;
 mod source;
+#[cfg(test)]
+mod tests;
 mod text;
 mod writer;
 
@@ -86,7 +88,7 @@ impl Pattern {
         let file = File::open(path)
             .map_err(|error| if error.kind() == ErrorKind::NotFound { ReadError::Missing } else { error.into() })?;
         if file.metadata()?.is_file() {
-            Self::from_source(Source::File(file.into()), limits)
+            Self::from_source(Source::of_file(file), limits)
         } else {
             Self::from_reader(file, limits)
         }
@@ -146,6 +148,7 @@ impl Pattern {
         let mut take = |corner: Point, band: &BitGrid| take(corner + self.origin, band);
         let mut bands = Bands::new(extent, planes, &mut take)?;
         match &self.cells {
+            Cells::Streamed if self.source.has_changed() => return Err(ReadError::Changed.into()),
             Cells::Streamed => drop(document::read(&mut source::open(self.source.reader())?, &mut bands, self.limits)?),
             Cells::List(list) => list.feed(&mut bands)?,
             Cells::Tree(tree) => bands.rows().try_for_each(|rows| tree.feed(rows, &mut bands))?,

@@ -17,6 +17,7 @@ pub trait Sink {
 }
 
 /// The box around the cells of a word that are not dead.
+#[inline]
 fn word_extent(start: Point, planes: &[u64]) -> Rect {
     let occupied = planes.iter().fold(0, |cells, plane| cells | plane);
     let left = start.x + i64::from(occupied.trailing_zeros());
@@ -86,6 +87,7 @@ impl<'a, E: From<ReadError>> Bands<'a, E> {
     }
 
     /// The band that holds `cells`, which lie in one row, with their first column and their row in it.
+    #[inline]
     fn locate(&mut self, cells: Rect) -> Result<(&mut BitGrid, usize, u32), E> {
         if !self.extent.contains(cells) {
             return Err(ReadError::Changed.into());
@@ -108,6 +110,7 @@ impl<'a, E: From<ReadError>> Bands<'a, E> {
 }
 
 /// Sets the bits of `row` from `x` on that are set in `bits`.
+#[inline]
 fn add_bits(row: &mut [u64], x: usize, bits: u64) {
     let spread = u128::from(bits) << (x % 64);
     row[x / 64] |= spread as u64;

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
@@ -15,14 +16,34 @@ use super::text::Text;
 #[derive(Debug)]
 pub enum Source {
     Bytes(Vec<u8>),
-    File(Mutex<File>),
+    File(Mutex<File>, Stamp),
+}
+
+/// A file's length and the time of its last change.
+type Stamp = Option<(u64, Option<SystemTime>)>;
+
+fn stamp(file: &File) -> Stamp {
+    file.metadata().ok().map(|about| (about.len(), about.modified().ok()))
 }
 
 impl Source {
+    pub fn of_file(file: File) -> Self {
+        let opened = stamp(&file);
+        Self::File(file.into(), opened)
+    }
+
+    /// Whether another program has written into the file since it was opened.
+    pub fn has_changed(&self) -> bool {
+        match self {
+            Self::Bytes(_) => false,
+            Self::File(file, opened) => stamp(&file.lock().unwrap_or_else(PoisonError::into_inner)) != *opened,
+        }
+    }
+
     pub fn reader(&self) -> Box<dyn Read + '_> {
         match self {
             Self::Bytes(bytes) => Box::new(bytes.as_slice()),
-            Self::File(file) => Box::new(SharedFile { file, offset: 0 }),
+            Self::File(file, _) => Box::new(SharedFile { file, offset: 0 }),
         }
     }
 }
@@ -59,7 +80,7 @@ impl<R> Spool<R> {
     pub fn into_source(self) -> Source {
         match self.copy.into_inner() {
             SpooledData::InMemory(cursor) => Source::Bytes(cursor.into_inner()),
-            SpooledData::OnDisk(file) => Source::File(file.into()),
+            SpooledData::OnDisk(file) => Source::of_file(file),
         }
     }
 }

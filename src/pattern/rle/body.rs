@@ -2,8 +2,9 @@
 //!
 //! In a soup the next byte is a digit, `b` or `o` at random, so a parser that branches on it spends
 //! its time on wrong guesses. `gather` instead does the same arithmetic for every byte, with numbers
-//! from a table, and packs up to 64 cells into a word. It stops at whatever is rare: a full word, the
-//! end of a row, a state not seen before, or a fault. `step` then deals with that one symbol.
+//! from a table, and packs up to 64 cells into a word. It stops at whatever is rare: a full word, a
+//! long run, the end of a row, a state not seen before, or a fault. `step` then deals with
+//! that one symbol.
 
 use crate::life::{BitGrid, Point, grouped};
 use crate::pattern::ReadError;
@@ -19,26 +20,40 @@ pub enum Dialect {
     MCell,
 }
 
-/// What `gather` does with a byte.
+/// The planes of the states that have a single letter.
+const LETTER_PLANES: usize = 5;
+
+/// What `gather` does with a byte. Each field is ready to be an operand, which saves instructions.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Action {
-    /// The count is multiplied by `scale`, and then `digit` is added to it.
-    scale: u8,
-    digit: u8,
-    /// 1 for a digit, since no count starts with 0.
-    least_count: u8,
+    /// The counts that may stand before the byte: `least_count`, and up to `count_span` more.
+    least_count: u32,
+    count_span: u32,
+    /// For a digit: all ones, its value, and ten times its value.
+    is_digit: u32,
+    units: u32,
+    tens: u32,
     /// All ones if the byte ends a run of cells.
-    ends_run: i8,
-    state: u8,
+    ends_run: u32,
+    /// All ones for each bit that is set in the run's state.
+    planes: [u64; LETTER_PLANES],
 }
 
 impl Action {
-    const BLANK: Self = Self { scale: 1, digit: 0, least_count: 0, ends_run: 0, state: 0 };
-    /// No count meets its least, so `gather` stops.
-    const RARE: Self = Self { scale: 0, least_count: 1, ..Self::BLANK };
+    const BLANK: Self =
+        Self { least_count: 0, count_span: 0, is_digit: 0, units: 0, tens: 0, ends_run: 0, planes: [0; LETTER_PLANES] };
+    const RARE: Self = Self { least_count: u32::MAX, ..Self::BLANK };
+
+    /// It may be a count's first digit, unless it is 0, or its second.
+    fn digit(units: u32) -> Self {
+        let least_count = u32::from(units == 0);
+        Self { least_count, count_span: 9 - least_count, is_digit: u32::MAX, units, tens: 10 * units, ..Self::BLANK }
+    }
 
     fn cell(state: u8) -> Self {
-        Self { scale: 0, ends_run: -1, state, ..Self::BLANK }
+        let planes = std::array::from_fn(|plane| u64::from(state >> plane & 1).wrapping_neg());
+        Self { count_span: 63, ends_run: u32::MAX, planes, ..Self::BLANK }
     }
 }
 
@@ -68,7 +83,7 @@ pub struct Body {
 impl Body {
     pub fn new(dialect: Dialect, states: States) -> Self {
         let actions = std::array::from_fn(|byte| match (byte as u8, dialect) {
-            (digit @ b'0'..=b'9', _) => Action { scale: 10, digit: digit - b'0', least_count: 1, ..Action::BLANK },
+            (digit @ b'0'..=b'9', _) => Action::digit((digit - b'0').into()),
             (b' ' | b'\t', _) | (b'\n', Dialect::Rle) => Action::BLANK,
             (b'.', _) | (b'b', Dialect::Rle) => Action::cell(0),
             _ => Action::RARE,
@@ -154,7 +169,7 @@ impl Body {
                 0..2 => self.gather::<1>(&chunk[done..]),
                 2..4 => self.gather::<2>(&chunk[done..]),
                 4..8 => self.gather::<3>(&chunk[done..]),
-                _ => self.gather::<5>(&chunk[done..]),
+                _ => self.gather::<LETTER_PLANES>(&chunk[done..]),
             };
             // A last byte waits for the next chunk, since it may be the first of a pair.
             if done == chunk.len() || done > 0 && done + 1 == chunk.len() {
@@ -169,34 +184,36 @@ impl Body {
 
     /// Packs runs into the current word, and returns how many bytes that took.
     fn gather<const PLANES: usize>(&mut self, bytes: &[u8]) -> usize {
-        /// Far from overflow, so that `step` can check the limit.
-        const LARGE_COUNT: u64 = 1 << 32;
-        let (mut count, mut used) = (self.count, self.used);
-        if count >= LARGE_COUNT {
+        if self.count >= 64 {
             return 0;
         }
+        let (mut count, mut next_cell) = (self.count as u32, 1_u64 << self.used);
         let mut planes: [u64; PLANES] = std::array::from_fn(|plane| self.planes[plane]);
-        let mut taken = 0;
+        // Working the tens out from the count would make each byte wait for the one before.
+        let (mut tens, mut taken) = (10 * count, 0);
         for &byte in bytes {
-            let action = self.actions[usize::from(byte)];
-            let length = count.max(1) & i64::from(action.ends_run) as u64;
-            let next_count = count * u64::from(action.scale) + u64::from(action.digit);
-            if next_count.wrapping_sub(action.least_count.into()) >= LARGE_COUNT - 1 || used + length >= 64 {
+            let action = &self.actions[usize::from(byte)];
+            let past_run = next_cell.wrapping_shl(count.max(1) & action.ends_run);
+            if count.wrapping_sub(action.least_count) > action.count_span || past_run == 0 {
                 break;
             }
-            let run = ((1 << length) - 1) << used;
-            for (plane, cells) in planes.iter_mut().enumerate() {
-                *cells |= run & u64::from(action.state >> plane & 1).wrapping_neg();
+            for (cells, is_set) in planes.iter_mut().zip(&action.planes) {
+                *cells |= (past_run - next_cell) & is_set;
             }
-            (count, used, taken) = (next_count, used + length, taken + 1);
+            (count, tens) = ((tens & action.is_digit) + action.units, action.tens);
+            (next_cell, taken) = (past_run, taken + 1);
         }
         self.planes[..PLANES].copy_from_slice(&planes);
-        (self.count, self.used) = (count, used);
+        (self.count, self.used) = (count.into(), next_cell.trailing_zeros().into());
         taken
     }
 
-    /// Reads the one symbol that starts with `byte`.
+    /// Deals with the one symbol that starts with `byte`.
     fn step<S: Sink>(&mut self, byte: u8, next: Option<u8>, sink: &mut S) -> Result<Step, S::Error> {
+        if self.actions[usize::from(byte)].ends_run != 0 && self.count < 64 && self.used > 0 {
+            // Only a full word stopped `gather`, which can take the run into the next one.
+            return self.flush(sink).map(|()| Step::Took(0));
+        }
         let first_prefix = if self.dialect == Dialect::Rle { b'p' } else { b'a' };
         let is_prefix = (first_prefix..first_prefix + 10).contains(&byte);
         let state = match (byte, next) {
@@ -214,11 +231,11 @@ impl Body {
             // Collections of syntheses mark some of their live cells with x, y and z.
             (b'o' | b'x' | b'y' | b'z', _) => 1,
             (b'A'..=b'X', _) => byte - b'A' + 1,
-            _ if self.actions[usize::from(byte)].scale == 1 => return Ok(Step::Took(1)),
+            _ if self.actions[usize::from(byte)].least_count == 0 => return Ok(Step::Took(1)),
             _ => return Ok(Step::Foreign),
         };
         let state = self.states.admit(state);
-        if !is_prefix {
+        if !is_prefix && self.actions[usize::from(byte)].ends_run == 0 {
             self.actions[usize::from(byte)] = Action::cell(state);
         }
         self.add_run(state, sink).map(|()| Step::Took(1))

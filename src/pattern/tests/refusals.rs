@@ -1,0 +1,151 @@
+//! What is refused, and in which words.
+
+use super::*;
+
+#[track_caller]
+fn check(bytes: impl AsRef<[u8]>, words: &str) {
+    let shown = String::from_utf8_lossy(bytes.as_ref());
+    let message = Pattern::from_reader(bytes.as_ref(), LIMITS).map(|pattern| pattern.bounds).expect_err(&shown);
+    let message = message.to_string();
+    assert!(message.contains(words) && !message.contains('\n'), "{shown:?} gave: {message}");
+}
+
+#[test]
+fn other_files_are_refused_as_what_they_are() {
+    check("", "empty");
+    check("\u{feff} \r\n\n", "empty");
+    check("\n<!DOCTYPE html>\n<pre>\nx = 1, y = 1\no!", "web page");
+    check(b"\x89PNG\r\n\x1a\n", "picture");
+    check(b"PK\x03\x04", "archive");
+    check("{\\rtf1\\ansi", "document");
+    check("@RULE WireWorld\n", "rule table");
+    check("local g = golly()\ng.parse([[\nbo$2bo$3o!]])", "script");
+    check([0; 100], "binary");
+    check("Dear diary,\nnothing happened today.\n", "no pattern");
+    check("#C only a comment\n", "no pattern");
+}
+
+#[test]
+fn a_path_that_is_no_file_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(matches!(Pattern::from_file(folder.path(), LIMITS), Err(ReadError::Folder)));
+    assert!(matches!(Pattern::from_file(&folder.path().join("none.rle"), LIMITS), Err(ReadError::Missing)));
+}
+
+#[test]
+fn gzip_is_checked_to_its_end() {
+    let mut whole = gzipped("x = 3, y = 3\nbo$2bo$3o!\nsome words after the end\n");
+    for length in 2..whole.len() {
+        check(&whole[..length], "gzip");
+    }
+    let checksum = whole.len() - 8;
+    whole[checksum] ^= 1;
+    check(whole, "gzip");
+}
+
+#[test]
+fn a_syntax_error_gives_its_line_and_column() {
+    check("x = 3, y = 3\r\nbo$\r\n\u{a0}2b%$3o!", "line 3, column 4: '%'");
+    check("bo$2b%$3o!", "line 1, column 6");
+    check("x = 3, y = 3\nbo$2bo$3o\nsorry\n", "line 3, column 1");
+    check("x = 3, y = 3\nb03o!", "line 2, column 2: a count cannot start with 0");
+    check("x = 3, y = 3\nbo$2", "cut short");
+    check("x = 3, y = 3\nyP!", "state 256");
+    check("x = 3, y = 3\no\n#r 23/36\no!", "line 3, column 1");
+    check("x = 3, y = three\no!", "line 1, column 12");
+    check("#CXRLE Pos=1;2\no!", "line 1, column 12");
+    check("#CXRLE Gen=1e9\no!", "line 1, column 12");
+    check("!Name: Typo\n.O.\n..0\nOOO\n", "line 3, column 3");
+    check("#Life 1.05\n#P 1\n*\n", "line 2");
+    check("#Life 1.06\n1 2\n  3 4 5\n", "line 3, column 3");
+    check("[M2]\n**$**$\n4 1 7 0 0\n", "line 3, column 5: node 7");
+    check("[M2]\n**$**$\n5 1 0 0 0\n", "has level 3");
+    check("[M2]\n**$**$\n4 1 0\n", "line 3, column 6");
+    check("[M2]\n*********$\n", "line 2, column 9");
+    check("[M2]\n*$\n1 0 0 0 1\n", "leaves");
+    check("#MCell 4.00\n#BOARD wide\n", "line 2, column 8");
+    check("#MCell 4.00\n#L 2A?\n", "line 2, column 6");
+    check("xp2_7y", "line 1, column 6");
+    check("xs4_3", "holds 2");
+    check(format!("x = 1, y = 1\n{}?", "bo\n".repeat(200_000)), "line 200002, column 1");
+}
+
+#[test]
+fn what_could_be_read_two_ways_is_refused() {
+    check(" O\n  O\nOOO\n", "indentation or dead cells");
+    check(". O .\n. . O\n", "line 1, column 2");
+    check(".O\nwords\nOOO\n", "line 2, column 1");
+    check("#Life 1.06\n1 2\nl 3\n4 5\n", "line 3, column 1");
+    check("Try x = 3, y = 3, rule = B36/S23\nbo$2bo$3o!", "must start its line");
+}
+
+#[test]
+fn what_is_not_supported_is_named() {
+    check("x = 1, y = 1, rule = B39/S23\no!", "B39");
+    check("x = 3, y = 1, rule = WireWorld\nABC!", "WireWorld");
+    check("x = 1, y = 1, rule = R5,C0,M1,S34..58,B34..45,NM\no!", "Larger than Life");
+    check("x = 1, y = 1, rule = B3/S23 :K10*,10\no!", "Klein");
+    check("x = 1, y = 1, rule = Life without Dearth\no!", "Dearth");
+    check("[M2]\n#R JvN29\n", "JvN29");
+    check("#MCell 4.00\n#GAME Vote for Life\n#RULE 46789\n#L A\n", "Vote for Life");
+    check("yl144_1_16_afb5f3db", "holds no cells");
+}
+
+#[test]
+fn a_few_bytes_cannot_claim_the_world() {
+    check("x = 1, y = 1\n99999999999999999999o!", "limit");
+    check("x = 1, y = 1\n3000000000o!", "too large");
+    check("x = 1, y = 1\no3000000000$o!", "too large");
+    check(format!("x = 1, y = 1\n{}o!", "4000000000000000000b".repeat(5)), "too far");
+    check("#CXRLE Pos=4000000000000000000,0\n2o!", "too far");
+    check("#CXRLE Pos=-9223372036854775808,0\no!", "too far");
+    check("#CXRLE Gen=18446744073709551616\no!", "at most");
+    check("#Life 1.06\n-4000000000000000000 0\n4000000000000000000 0\n", "too large");
+    let doubled: String = (1..100).map(|node| format!("{} {node} {node} {node} {node}\n", node + 3)).collect();
+    check(format!("[M2]\n*$\n{doubled}"), "too large");
+    let cornered: String = (1..100).map(|node| format!("{} {node} 0 0 0\n", node + 3)).collect();
+    check(format!("[M2]\n*$\n{cornered}"), "too far");
+    check("[M2]\n200 0 0 0 0\n", "at most");
+}
+
+#[test]
+fn what_is_held_in_memory_keeps_to_the_limit() {
+    let cells: String = (0..100).map(|y| format!("0 {y}\n")).collect();
+    for text in [format!("#Life 1.06\n{cells}"), format!("[M2]\n{}", "*$\n".repeat(100))] {
+        assert!(matches!(Pattern::from_text(&text, Limits { memory: 1000 }), Err(ReadError::Memory(1000))));
+    }
+}
+
+/// The same bytes over and over.
+struct Endless(std::iter::Cycle<std::vec::IntoIter<u8>>);
+
+impl Endless {
+    fn new(bytes: impl Into<Vec<u8>>) -> Self {
+        Self(bytes.into().into_iter().cycle())
+    }
+}
+
+impl Read for Endless {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        Ok(buffer.iter_mut().zip(&mut self.0).map(|(slot, byte)| *slot = byte).count())
+    }
+}
+
+#[test]
+fn endless_text_without_new_cells_is_stopped() {
+    for (start, filler) in [
+        ("", "#C a comment that goes on and on\n"),
+        ("#C ", "word "),
+        ("x = 1, y = 1\no", "b"),
+        ("x = 1, y = 1\no", "$"),
+        ("x = 1, y = 1\no!", "and some words after it\n"),
+        ("", "................................\n"),
+        ("#Life 1.05\n", "#P 100 100\n***************\n"),
+        ("#Life 1.06\n", "1000000000 1000000000\n"),
+        ("[M2]\n", "********$********$\n"),
+    ] {
+        let bomb = io::Cursor::new(gzipped(start)).chain(Endless::new(gzipped(filler.repeat(10_000))));
+        let result = Pattern::from_reader(bomb, LIMITS);
+        assert!(matches!(result, Err(ReadError::Idle(_))), "{start:?}, {filler:?}: {result:?}");
+    }
+}
