@@ -5,7 +5,7 @@
 
 use super::notes::Field;
 use super::preamble::Preamble;
-use super::text::{Place, Text, after, trimmed};
+use super::text::{Place, Text, after, is_blank, trimmed};
 use super::{ReadError, apgcode, picture, rle};
 
 /// A format, with the text at its first line of cells or at its header.
@@ -33,8 +33,11 @@ pub fn is_closing(words: &str) -> bool {
     CLOSINGS.iter().any(|closing| after(words, closing).is_some())
 }
 
-fn opening_length(line: &str) -> Option<usize> {
-    OPENINGS.iter().find(|opening| after(line, opening).is_some()).map(|opening| opening.len())
+fn without_openings(mut line: &str) -> &str {
+    while let Some(rest) = OPENINGS.iter().find_map(|opening| after(line, opening)) {
+        line = rest.trim_start_matches(is_blank);
+    }
+    line
 }
 
 fn header_on(line: &str) -> Option<Start> {
@@ -49,10 +52,15 @@ fn header_on(line: &str) -> Option<Start> {
     }
 }
 
+/// The nearest thing to a header that plaintext has.
+fn is_name_line(line: &str) -> bool {
+    after(line, "!Name:").is_some()
+}
+
 fn has_header_ahead(text: &mut Text) -> Result<bool, ReadError> {
-    Ok(String::from_utf8_lossy(text.window()?).lines().map(trimmed).any(|line| {
-        let line = trimmed(&line[opening_length(line).unwrap_or(0)..]);
-        header_on(line).is_some() || after(line, "!Name:").is_some()
+    Ok(text.window()?.split(|&byte| byte == b'\n').map(String::from_utf8_lossy).any(|line| {
+        let line = without_openings(trimmed(&line));
+        header_on(line).is_some() || is_name_line(line)
     }))
 }
 
@@ -62,8 +70,9 @@ pub fn find_start(text: &mut Text, preamble: &mut Preamble) -> Result<Start, Rea
     let mut passed = Passed::default();
     let mut awaits_header = false;
     while let Some((place, line)) = text.peek_content()? {
-        if let Some(length) = opening_length(&line) {
-            text.consume(length);
+        let opening_length = line.len() - without_openings(&line).len();
+        if opening_length > 0 {
+            text.consume(opening_length);
             passed.has_words = true;
             continue;
         }
@@ -74,7 +83,7 @@ pub fn find_start(text: &mut Text, preamble: &mut Preamble) -> Result<Start, Rea
             }
             return Ok(start);
         }
-        awaits_header &= after(line, "!Name:").is_none();
+        awaits_header &= !is_name_line(line);
         match passed.bare_cells(place, line, preamble).filter(|_| !awaits_header) {
             None => passed.take_in(place, line, preamble)?,
             Some(start) => {

@@ -2,7 +2,7 @@
 
 use super::ReadError;
 use super::detect::is_closing;
-use super::text::{Place, Text, is_blank};
+use super::text::{IDLE_LIMIT, Place, Text, is_blank};
 use crate::life::{Size, grouped};
 
 fn is_cell(byte: u8) -> bool {
@@ -56,13 +56,13 @@ impl Rows {
                 }
                 x += cells.len() as i64;
             }
-            let runs_on = length == chunk.len() && x > 64;
             text.consume(length);
             if x > Size::MAX_SIDE.into() {
                 let fault = format!("this row is too long: the limit is {} cells", grouped(Size::MAX_SIDE));
                 return Err(text.place().error(fault).into());
             }
-            if runs_on {
+            // A row this long has its own limit, and may have its only live cell at the end.
+            if x as u64 > IDLE_LIMIT / 2 {
                 text.note_progress();
             }
         }

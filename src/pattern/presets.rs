@@ -124,7 +124,7 @@ pub const PRESETS: &[Preset] = &[
     Preset {
         name: "switch-engine",
         title: "Switch Engine",
-        description: "Eight cells that reappear 8 cells along the diagonal after 96 generations, ahead of their exhaust.",
+        description: "Eight cells that reappear 8 cells along the diagonal after 96 generations, leaving debris.",
         discoverer: Some("Charles Corderman"),
         rle: "bobo$o$bo2bo$3b3o!",
     },

@@ -22,23 +22,24 @@ const RECENT_NODES: usize = 1 << 16;
 /// Reads from the line after `[M2]`.
 pub fn read(text: &mut Text, preamble: &mut Preamble, limits: Limits) -> Result<Contents, ReadError> {
     let (mut tree, mut prose, mut recent) = (Tree::new(limits), Prose::default(), HashSet::new());
-    let (mut states, mut has_timeline) = (preamble.states()?, false);
+    let (mut states, mut has_timeline) = (None, false);
     while let Some((place, line)) = text.peek_content()? {
         if let Some((tag, rest)) = split_tag(&line) {
             match tag.as_str() {
                 "g" => preamble.set_generation(place.of(rest, &line), rest)?,
                 "frames" | "frame" => has_timeline = true,
                 "r" if tree.has_nodes() => return Err(place.error("a rule must come before the nodes")),
-                "r" => {
-                    preamble.set_rule(place.line, rest);
-                    states = preamble.states()?;
-                }
+                "r" => preamble.set_rule(place.line, rest),
                 _ => preamble.hash_note(&line),
             }
         } else if line.starts_with(|first| matches!(first, '0'..='9' | '.' | '*' | '$')) {
             prose.refuse_before_cells()?;
             let line = trimmed(line.split(['`', '[']).next().unwrap_or(&line));
-            let node = parse_node(place, line, &tree, &mut states)?;
+            let states = match &mut states {
+                Some(states) => states,
+                None => states.insert(preamble.states()?),
+            };
+            let node = parse_node(place, line, &tree, states)?;
             tree.push(node, place)?;
             if recent.len() == RECENT_NODES {
                 recent.clear();
@@ -56,7 +57,7 @@ pub fn read(text: &mut Text, preamble: &mut Preamble, limits: Limits) -> Result<
     } else if tree.has_unused_nodes() {
         preamble.notice("it may be cut short: some of its nodes are not part of the last one");
     }
-    let highest_state = states.finish(preamble);
+    let highest_state = states.map_or(0, |states| states.finish(preamble));
     Ok(Contents { highest_state, placement: Placement::At(Point::default()), cells: Cells::Tree(tree) })
 }
 
