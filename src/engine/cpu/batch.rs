@@ -18,8 +18,8 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::kernel::{self, LANES, PITCH, Stretch};
-use super::program::{Program, Registers};
+use super::kernel::{self, LANES, LAYER, PITCH, Stretch};
+use super::program::{self, Program};
 use crate::life::{Area, BitGrid};
 
 pub const TILES_PER_BATCH: usize = LANES;
@@ -28,10 +28,10 @@ pub const TILES_PER_BATCH: usize = LANES;
 pub const TILE_BYTES: usize = PITCH - START - 1024;
 
 /// Room in each lane for the generations to drift back into.
-const START: usize = 5 * 1024;
+const START: usize = 17 * 1024;
 
-/// The bytes that each generation does in its turn. More spills out of the first-level cache.
-const TURN_BYTES: usize = 2048;
+/// The bytes that each generation does in its turn. More would spill out of the cache.
+const TURN_BYTES: usize = 4096;
 
 /// The grid that a pass reads.
 pub struct Source<'a> {
@@ -68,8 +68,7 @@ impl TileShape {
 /// One thread's working memory.
 pub struct Batch {
     level: Level,
-    /// A layer is eight lanes. There is one for each plane and, if those are several, a last one
-    /// for the live cells.
+    /// Layers of eight lanes: one for each plane, and those that `program` adds.
     words: Vec<u64>,
     planes: usize,
     shape: TileShape,
@@ -77,12 +76,10 @@ pub struct Batch {
     result: usize,
 }
 
-const LAYER: usize = LANES * PITCH;
-
 impl Batch {
     pub fn new(level: Level, planes: u32) -> Self {
         let planes = planes as usize;
-        let layers = if planes == 1 { 1 } else { planes + 1 };
+        let layers = program::live_layer(planes) + 2;
         Self { level, words: vec![0; (layers * LAYER + 64) / 8], planes, shape: TileShape::default(), result: 0 }
     }
 
@@ -232,10 +229,9 @@ impl Pass<'_> {
     fn run<S: Simd>(&self, simd: S, layers: &mut [u8]) -> usize {
         let TileShape { stride, height, depth } = self.shape;
         let (depth, total, vector) = (depth as usize, self.shape.bytes(), kernel::vector_bytes(simd));
-        let unit = if self.programs.is_empty() { vector } else { Registers::<S>::UNIT };
-        let drift = stride + vector;
+        let unit = if self.programs.is_empty() { vector } else { program::DEPTH * vector };
+        let drift = stride + unit;
         let lag = drift.next_multiple_of(unit);
-        let mut registers = Registers::new(simd, self.programs);
 
         for turn in (0..total + depth * lag).step_by(TURN_BYTES) {
             for step in 0..=depth {
@@ -250,17 +246,15 @@ impl Pass<'_> {
                 let stretch = Stretch { from: place + drift, to: place, length: end - start, stride };
                 if step == 0 {
                     self.transpose(layers, place..place + stretch.length);
-                } else if self.programs.is_empty() {
-                    kernel::step_life(simd, layers, stretch);
-                } else {
-                    let phase = (self.first_generation as usize % 2 + step - 1) % self.programs.len();
-                    self.programs[phase].step(&mut registers, layers, stretch);
                 }
-                let (states, live) = layers.split_at_mut(layers.len() - LAYER);
-                if self.planes > 1 {
-                    kernel::find_live(simd, states, live, place..place + stretch.length);
+                let live = program::live_layer(self.planes) * LAYER;
+                if !self.programs.is_empty() {
+                    let phase = (self.first_generation as usize % 2 + step + 1) % self.programs.len();
+                    self.programs[phase].run(simd, layers, stretch, step == 0);
+                } else if step > 0 {
+                    kernel::step_life(simd, &mut layers[..LAYER], stretch);
                 }
-                self.walls.clear(live, stride, start..end, place);
+                self.walls.clear(&mut layers[live..], stride, start..end, place);
             }
         }
         let result = START + depth * stride - depth * drift;

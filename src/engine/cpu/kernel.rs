@@ -11,14 +11,27 @@ pub const LANES: usize = 8;
 /// The bytes from one lane to the next. The odd part spreads the lanes over the cache's sets.
 pub const PITCH: usize = 256 * 1024 + 512;
 
-/// What one place of every lane spans, with a byte before it and the widest vector and a byte after.
-const SPAN: usize = (LANES - 1) * PITCH + 66;
+pub const LAYER: usize = LANES * PITCH;
+
+/// What one place of every lane spans, with room for four of the widest vectors.
+pub const SPAN: usize = (LANES - 1) * PITCH + 256;
+
+/// A `for` loop that is written out, so that its offsets into the lanes become constants.
+macro_rules! written_out {
+    (for $name:ident in [$($value:literal),*] $body:block) => {
+        $({
+            let $name: usize = $value;
+            $body
+        })*
+    };
+}
+pub(super) use written_out;
 
 /// Bytes of each lane to step, and where their next generation goes.
 #[derive(Clone, Copy)]
 pub struct Stretch {
     pub from: usize,
-    /// At least a row and a vector before `from`, where nothing is needed any more.
+    /// At least a row and a unit of work before `from`, where nothing is needed any more.
     pub to: usize,
     pub length: usize,
     /// The bytes in a row.
@@ -29,19 +42,25 @@ pub fn vector_bytes<S: Simd>(_: S) -> usize {
     S::u8s::LEN
 }
 
+/// One bounds check then serves all lanes, since every offset within the span is a constant.
+#[inline(always)]
+fn span_at(layer: &[u8], place: usize) -> Range<usize> {
+    assert!(layer.len() == LAYER && place <= LAYER - SPAN, "lanes end with slack");
+    place..place + SPAN
+}
+
 /// A vector of cells in row 0 to 2 and column 0 to 9, where row 1 and column 1 is lane 0 at `place`.
 #[inline(always)]
 pub fn cells_near<S: Simd>(simd: S, layer: &[u8], place: usize, stride: usize, row: usize, column: usize) -> S::u8s {
-    // One bounds check serves a whole row, since every offset within it is a constant.
-    let span: &[u8; SPAN] = layer[place + row * stride - stride - 1..].first_chunk().expect("lanes end with slack");
+    let span = &layer[span_at(layer, place + row * stride - stride - 1)];
     let x = column + LANES - 1;
     S::u8s::from_slice(simd, &span[x % LANES * PITCH + x / LANES..][..S::u8s::LEN])
 }
 
 #[inline(always)]
 pub fn store<S: Simd>(cells: S::u8s, layer: &mut [u8], place: usize, lane: usize) {
-    let span: &mut [u8; SPAN] = layer[place..].first_chunk_mut().expect("lanes end with slack");
-    cells.store_slice(&mut span[lane * PITCH..][..S::u8s::LEN]);
+    let span = span_at(layer, place);
+    cells.store_slice(&mut layer[span][lane * PITCH..][..S::u8s::LEN]);
 }
 
 /// The live cells among three, as two bits.
@@ -83,38 +102,22 @@ pub fn life<T: Bits>(p: Sum<T>, q: Sum<T>, outer: Sum<T>, centre: T) -> T {
 
 /// Steps B3/S23.
 #[inline(always)]
+#[expect(unused_assignments, reason = "the last pair hands its sums on to none")]
 pub fn step_life<S: Simd>(simd: S, layer: &mut [u8], stretch: Stretch) {
     let stride = stretch.stride;
-    for offset in (0..stretch.length).step_by(S::u8s::LEN) {
-        let (from, to) = (stretch.from + offset, stretch.to + offset);
+    for index in 0..stretch.length / S::u8s::LEN {
+        let (from, to) = (stretch.from + index * S::u8s::LEN, stretch.to + index * S::u8s::LEN);
         let mut west = column_sum(simd, layer, from, stride, 0);
         let mut first = column_sum(simd, layer, from, stride, 1);
-        for lane in [0, 2, 4, 6] {
+        written_out!(for lane in [0, 2, 4, 6] {
             let second = column_sum(simd, layer, from, stride, lane + 2);
             let left = life(first, second, west, cells_near(simd, layer, from, stride, 1, lane + 1));
-            store::<S>(left, layer, to, lane);
             let east = column_sum(simd, layer, from, stride, lane + 3);
             let right = life(first, second, east, cells_near(simd, layer, from, stride, 1, lane + 2));
+            store::<S>(left, layer, to, lane);
             store::<S>(right, layer, to, lane + 1);
             (west, first) = (second, east);
-        }
-    }
-}
-
-/// Marks the cells in state 1.
-#[inline(always)]
-pub fn find_live<S: Simd>(simd: S, states: &[u8], live: &mut [u8], range: Range<usize>) {
-    for lane in 0..LANES {
-        let (start, length) = (lane * PITCH + range.start, range.len());
-        let live = &mut live[start..][..length];
-        live.copy_from_slice(&states[start..][..length]);
-        for layer in states.chunks_exact(LANES * PITCH).skip(1) {
-            for (live, dying) in
-                live.chunks_exact_mut(S::u8s::LEN).zip(layer[start..][..length].chunks_exact(S::u8s::LEN))
-            {
-                (S::u8s::from_slice(simd, live) & !S::u8s::from_slice(simd, dying)).store_slice(live);
-            }
-        }
+        });
     }
 }
 

@@ -1,158 +1,184 @@
 //! Runs any rule's circuit. Each gate is applied to 32 vectors of cells before the next, so that
 //! choosing its formula costs little beside the work.
-
-use std::cell::Cell;
+//!
+//! A batch has a layer for each plane, one for the live cells if that is not the only plane, and a
+//! last one whose lanes hold the program's registers. So every operand is just a place in the layers.
 
 use fearless_simd::prelude::*;
 
-use super::kernel::{self, LANES, PITCH, Stretch, Sum};
-use crate::life::circuit::{Basis, Bits, Circuit, Formula, WithFormula};
+use super::kernel::{self, LAYER, PITCH, SPAN, Stretch, Sum, written_out};
+use crate::life::circuit::{Basis, Circuit, Formula, Gate, Wire, WithFormula};
 
-/// The vectors that a register takes from each lane.
-const DEPTH: usize = 4;
+/// The vectors that an operand takes from each lane.
+pub const DEPTH: usize = 4;
 
-type Register<T> = [[Cell<T>; LANES]; DEPTH];
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Operand {
+    Register(usize),
+    /// A layer's present generation.
+    Present(usize),
+    /// Its next.
+    Next(usize),
+}
 
 struct Instruction {
     formula: Formula,
-    inputs: [usize; 3],
-    output: usize,
+    operands: [Operand; 4],
+}
+
+impl Instruction {
+    fn new(table: u8, inputs: [Operand; 3], output: Operand) -> Self {
+        let (formula, order) = Formula::of(Gate { table, inputs: [0, 1, 2] });
+        Self { formula, operands: [inputs[order[0]], inputs[order[1]], inputs[order[2]], output] }
+    }
 }
 
 pub struct Program {
     basis: Basis,
-    /// The planes of the cell's own state that are inputs too, in the registers after the basis.
-    state_inputs: usize,
-    instructions: Vec<Instruction>,
-    outputs: Vec<usize>,
-    registers: usize,
+    live_layer: usize,
+    step: Vec<Instruction>,
+    find_live: Vec<Instruction>,
 }
 
-pub struct Registers<S: Simd> {
-    simd: S,
-    file: Vec<Register<S::u8s>>,
-}
-
-impl<S: Simd> Registers<S> {
-    /// The bytes of each lane that a program steps at once.
-    pub const UNIT: usize = DEPTH * S::u8s::LEN;
-
-    #[inline(always)]
-    pub fn new(simd: S, programs: &[Program]) -> Self {
-        let count = programs.iter().map(|program| program.registers).max().unwrap_or(0);
-        let zero = S::u8s::splat(simd, 0);
-        Self { simd, file: vec![std::array::from_fn(|_| std::array::from_fn(|_| Cell::new(zero))); count] }
-    }
+/// The index of the layer that marks the cells in state 1.
+pub fn live_layer(planes: usize) -> usize {
+    if planes == 1 { 0 } else { planes }
 }
 
 impl Program {
     /// Gives each wire a register, and reuses those of finished wires to stay in the cache.
     pub fn new(circuit: &Circuit) -> Self {
-        let mut homes: Vec<usize> = (0..circuit.inputs).collect();
-        let mut registers = circuit.inputs;
-        let mut instructions = Vec::new();
-        for (index, &gate) in circuit.gates.iter().enumerate() {
+        const COPY: u8 = 0b1010_1010;
+        const ONLY_FIRST: u8 = 0b0000_0010;
+        let (basis, planes) = (circuit.basis, circuit.outputs.len());
+        let live_layer = live_layer(planes);
+        let home_of_input = |wire: Wire| match wire.checked_sub(basis.inputs()) {
+            Some(plane) => Operand::Present(plane),
+            None if wire == 4 => Operand::Present(live_layer),
+            None => Operand::Register(wire),
+        };
+        let mut homes: Vec<Operand> = (0..circuit.inputs).map(home_of_input).collect();
+        let mut step = Vec::new();
+        for (index, gate) in circuit.gates.iter().enumerate() {
             let needed_later = circuit.gates[index + 1..].iter().flat_map(|gate| &gate.inputs).chain(&circuit.outputs);
-            let taken: Vec<usize> = needed_later.filter_map(|&wire| homes.get(wire).copied()).collect();
-            let output = (0..registers).find(|register| !taken.contains(register)).unwrap_or(registers);
-            let (formula, wires) = Formula::of(gate);
-            instructions.push(Instruction { formula, inputs: wires.map(|wire| homes[wire]), output });
-            homes.push(output);
-            registers = registers.max(output + 1);
+            let taken: Vec<Operand> = needed_later.filter_map(|&wire| homes.get(wire).copied()).collect();
+            let free = (0..).map(Operand::Register).find(|register| !taken.contains(register));
+            let plane = circuit.outputs.iter().position(|&wire| wire == homes.len());
+            let home = plane.map(Operand::Next).or(free).expect("registers do not run out");
+            step.push(Instruction::new(gate.table, gate.inputs.map(|wire| homes[wire]), home));
+            homes.push(home);
         }
-        let outputs = circuit.outputs.iter().map(|&wire| homes[wire]).collect();
-        Self {
-            basis: circuit.basis,
-            state_inputs: circuit.inputs - circuit.basis.inputs(),
-            instructions,
-            outputs,
-            registers,
+        for (plane, &wire) in
+            circuit.outputs.iter().enumerate().filter(|&(plane, &wire)| homes[wire] != Operand::Next(plane))
+        {
+            step.push(Instruction::new(COPY, [homes[wire]; 3], Operand::Next(plane)));
         }
+        let find_live = (1..planes).step_by(2).map(|plane| {
+            let inputs = [if plane == 1 { 0 } else { live_layer }, plane, (plane + 1).min(planes - 1)];
+            Instruction::new(ONLY_FIRST, inputs.map(Operand::Next), Operand::Next(live_layer))
+        });
+        Self { basis, live_layer, step, find_live: find_live.collect() }
     }
 
+    /// Steps a stretch, or with `is_loading` only marks the live cells at its `to`.
     #[inline(always)]
-    pub fn step<S: Simd>(&self, registers: &mut Registers<S>, layers: &mut [u8], stretch: Stretch) {
-        const LAYER: usize = LANES * PITCH;
-        let (simd, file, stride) = (registers.simd, &registers.file[..], stretch.stride);
-        for offset in (0..stretch.length).step_by(Registers::<S>::UNIT) {
-            for depth in 0..DEPTH {
-                let from = stretch.from + offset + depth * S::u8s::LEN;
-                let live = &layers[self.state_inputs * LAYER..];
+    pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], stretch: Stretch, is_loading: bool) {
+        let unit = DEPTH * S::u8s::LEN;
+        let steps = if is_loading { &[] } else { &self.step[..] };
+        for offset in (0..stretch.length).step_by(unit) {
+            let (from, to) = (stretch.from + offset, stretch.to + offset);
+            let (live, registers) = layers[self.live_layer * LAYER..][..2 * LAYER].split_at_mut(LAYER);
+            for depth in 0..if is_loading { 0 } else { DEPTH } {
+                let (place, slot) = (from + depth * S::u8s::LEN, depth * S::u8s::LEN);
                 match self.basis {
-                    Basis::Count => gather_counts(simd, live, from, stride, file, depth),
-                    Basis::Cells => gather_cells(simd, live, from, stride, file, depth),
-                }
-                for (plane, register) in file[self.basis.inputs()..][..self.state_inputs].iter().enumerate() {
-                    for (lane, slot) in register[depth].iter().enumerate() {
-                        slot.set(kernel::cells_near(simd, &layers[plane * LAYER..], from, stride, 1, lane + 1));
-                    }
+                    Basis::Count => gather_counts(simd, live, place, stretch.stride, registers, slot),
+                    Basis::Cells => gather_cells(simd, live, place, stretch.stride, registers, slot),
                 }
             }
-            for Instruction { formula, inputs: [a, b, c], output } in &self.instructions {
-                formula.apply(Operands { inputs: [&file[*a], &file[*b], &file[*c]], output: &file[*output] });
-            }
-            for (plane, &output) in self.outputs.iter().enumerate() {
-                for (depth, vectors) in file[output].iter().enumerate() {
-                    let to = plane * LAYER + stretch.to + offset + depth * S::u8s::LEN;
-                    for (lane, cells) in vectors.iter().enumerate() {
-                        kernel::store::<S>(cells.get(), layers, to, lane);
-                    }
+            for Instruction { formula, operands } in steps.iter().chain(&self.find_live) {
+                let mut places = [0; 4];
+                for (place, operand) in places.iter_mut().zip(operands) {
+                    *place = match *operand {
+                        Operand::Register(index) => (self.live_layer + 1) * LAYER + index * unit,
+                        Operand::Present(layer) => layer * LAYER + from,
+                        Operand::Next(layer) => layer * LAYER + to,
+                    };
                 }
+                formula.apply(Operands { simd, layers, places });
             }
         }
     }
 }
 
-struct Operands<'a, T> {
-    inputs: [&'a Register<T>; 3],
-    output: &'a Register<T>,
+struct Operands<'a, S> {
+    simd: S,
+    layers: &'a mut [u8],
+    /// Of the three inputs and the output, in lane 0.
+    places: [usize; 4],
 }
 
-impl<T: Bits> WithFormula<T> for Operands<'_, T> {
+impl<S: Simd> WithFormula<S::u8s> for Operands<'_, S> {
     #[inline(always)]
-    fn run(self, formula: impl Fn(T, T, T) -> T) {
-        let [a, b, c] = self.inputs;
-        for depth in 0..DEPTH {
-            for lane in 0..LANES {
-                self.output[depth][lane].set(formula(a[depth][lane].get(), b[depth][lane].get(), c[depth][lane].get()));
-            }
+    fn run(self, formula: impl Fn(S::u8s, S::u8s, S::u8s) -> S::u8s) {
+        let Self { simd, layers, places: [a, b, c, output] } = self;
+        // The lanes' offsets are bounded, so each span is checked once, outside the loop.
+        for lane in 0..kernel::LANES {
+            written_out!(for depth in [0, 1, 2, 3] {
+                let offset = lane * PITCH + depth * S::u8s::LEN;
+                let result = formula(
+                    load(simd, layers, a, offset),
+                    load(simd, layers, b, offset),
+                    load(simd, layers, c, offset),
+                );
+                result.store_slice(&mut layers[output..][..SPAN][offset..][..S::u8s::LEN]);
+            });
         }
     }
 }
 
 #[inline(always)]
-fn gather_counts<S: Simd>(simd: S, live: &[u8], place: usize, stride: usize, file: &[Register<S::u8s>], depth: usize) {
-    let file: &[_; Basis::Count.inputs()] = file.first_chunk().expect("the inputs have registers");
+fn load<S: Simd>(simd: S, layers: &[u8], place: usize, offset: usize) -> S::u8s {
+    S::u8s::from_slice(simd, &layers[place..][..SPAN][offset..][..S::u8s::LEN])
+}
+
+#[inline(always)]
+fn set<S: Simd>(registers: &mut [u8], register: usize, slot: usize, lane: usize, cells: S::u8s) {
+    kernel::store::<S>(cells, registers, register * DEPTH * S::u8s::LEN + slot, lane);
+}
+
+#[inline(always)]
+#[expect(unused_assignments, reason = "the last pair hands its sums on to none")]
+fn gather_counts<S: Simd>(simd: S, live: &[u8], place: usize, stride: usize, registers: &mut [u8], slot: usize) {
     let mut west = kernel::column_sum(simd, live, place, stride, 0);
     let mut first = kernel::column_sum(simd, live, place, stride, 1);
-    for pair in [0, 2, 4, 6] {
+    written_out!(for pair in [0, 2, 4, 6] {
         let second = kernel::column_sum(simd, live, place, stride, pair + 2);
         let east = kernel::column_sum(simd, live, place, stride, pair + 3);
         // The pair's own sum serves both its cells.
         let (ones, upper) = (first.ones ^ second.ones, Sum::of(first.twos, second.twos, first.ones & second.ones));
-        for (lane, outer) in [(pair, west), (pair + 1, east)] {
+        written_out!(for side in [0, 1] {
+            let (lane, outer) = (pair + side, if side == 0 { west } else { east });
             let middle = Sum::of(upper.ones, outer.twos, ones & outer.ones);
-            file[0][depth][lane].set(ones ^ outer.ones);
-            file[1][depth][lane].set(middle.ones);
-            file[2][depth][lane].set(upper.twos ^ middle.twos);
-            file[3][depth][lane].set(upper.twos & middle.twos);
-            file[4][depth][lane].set(kernel::cells_near(simd, live, place, stride, 1, lane + 1));
-        }
+            set::<S>(registers, 0, slot, lane, ones ^ outer.ones);
+            set::<S>(registers, 1, slot, lane, middle.ones);
+            set::<S>(registers, 2, slot, lane, upper.twos ^ middle.twos);
+            set::<S>(registers, 3, slot, lane, upper.twos & middle.twos);
+        });
         (west, first) = (second, east);
-    }
+    });
 }
 
 #[inline(always)]
-fn gather_cells<S: Simd>(simd: S, live: &[u8], place: usize, stride: usize, file: &[Register<S::u8s>], depth: usize) {
-    for (row, registers) in file[..Basis::Cells.inputs()].chunks_exact(3).enumerate() {
-        let mut west = kernel::cells_near(simd, live, place, stride, row, 0);
-        let mut middle = kernel::cells_near(simd, live, place, stride, row, 1);
-        for lane in 0..LANES {
-            let east = kernel::cells_near(simd, live, place, stride, row, lane + 2);
-            for (register, cells) in registers.iter().zip([west, middle, east]) {
-                register[depth][lane].set(cells);
-            }
-            (west, middle) = (middle, east);
-        }
-    }
+fn gather_cells<S: Simd>(simd: S, live: &[u8], place: usize, stride: usize, registers: &mut [u8], slot: usize) {
+    written_out!(for input in [0, 1, 2, 3, 5, 6, 7, 8] {
+        written_out!(for lane in [0, 1, 2, 3, 4, 5, 6, 7] {
+            set::<S>(
+                registers,
+                input,
+                slot,
+                lane,
+                kernel::cells_near(simd, live, place, stride, input / 3, lane + input % 3),
+            );
+        });
+    });
 }

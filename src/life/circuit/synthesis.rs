@@ -14,10 +14,10 @@ pub fn synthesise(inputs: usize, functions: &[(Truth, Truth)]) -> (Vec<Gate>, Ve
         let outputs: Vec<Wire> = functions.iter().map(|&(on, off)| builder.build(on, off, order)).collect();
         (builder.gates, outputs)
     };
-    // Moves one input at a time to the place that suits it best.
+    // Moves one input at a time to the place that suits it best, twice round.
     let mut order: Vec<usize> = (0..inputs).collect();
     let mut best = attempt(&order);
-    for input in 0..inputs {
+    for input in (0..inputs).chain(0..inputs) {
         for place in 0..inputs {
             let mut moved = order.clone();
             moved.retain(|&other| other != input);
@@ -87,6 +87,12 @@ impl Builder {
     }
 
     fn gate_over(&mut self, inputs: [Wire; 3], on: Truth, off: Truth) -> Option<Wire> {
+        // One word rules out most candidates at an eighth of the cost.
+        let [a, b, c] = inputs.map(|wire| self.wires[wire].first_word());
+        let is_mixed = |rows: u64| rows & on.first_word() != 0 && rows & off.first_word() != 0;
+        if [a & b, a & !b, !a & b, !a & !b].iter().any(|rows| is_mixed(rows & c) || is_mixed(rows & !c)) {
+            return None;
+        }
         let literal = |which: usize, case: usize| {
             let wire = self.wires[inputs[which]];
             if case >> which & 1 == 1 { wire } else { !wire }

@@ -18,8 +18,13 @@ impl Truth {
         }))
     }
 
+    /// The first 64 rows.
+    pub fn first_word(self) -> u64 {
+        self.0[0]
+    }
+
     pub fn is_empty(self) -> bool {
-        self == Self::NONE
+        self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
     /// The function with one input held at `value`, so that it no longer depends on that input.

@@ -1,0 +1,116 @@
+//! Against Golly: cases that bgolly made, and its pattern collection where Debian puts it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::support::*;
+
+#[test]
+fn every_engine_gives_the_cells_that_bgolly_gave() {
+    let (folder, list) = (Folder::new(), std::fs::read_to_string(data("golly/cases.txt")).unwrap());
+    let cases: Vec<_> = list.lines().skip(1).map(|line| line.split_once(' ').unwrap()).collect();
+    assert!(cases.len() > 15);
+    for (name, generations) in cases {
+        std::fs::copy(data(&format!("golly/{name}.rle")), folder.path("in.rle")).unwrap();
+        let expected = std::fs::read_to_string(data(&format!("golly/{name}.expected"))).unwrap();
+        let place = |cells: Cells| if expected.starts_with("#CXRLE") { cells } else { cropped(&cells) };
+        // The reference is too slow for a long run on the plane.
+        for engine in &ENGINES[..if generations.len() > 3 { 2 } else { 3 }] {
+            let got = folder.succeed(&format!("run in.rle --gens {generations} --engine {engine} --out -"));
+            assert!(place(cells_of(&got)) == place(cells_of(&expected)), "{name} on {engine}");
+        }
+    }
+}
+
+fn patterns_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).expect("Golly's patterns are installed; scripts/test does that");
+    let is_pattern = |path: &PathBuf| {
+        [".rle", ".mc", ".mcl", ".lif"]
+            .iter()
+            .any(|ending| path.to_string_lossy().trim_end_matches(".gz").ends_with(ending))
+    };
+    let paths = entries.map(|entry| entry.unwrap().path());
+    paths
+        .flat_map(|path| if path.is_dir() { patterns_in(&path) } else { Vec::from_iter(Some(path).filter(is_pattern)) })
+        .collect()
+}
+
+/// Runs `input` to generation `goal` with the first of bgolly's algorithms that takes it.
+fn bgolly(input: &Path, goal: u64, output: &Path) -> Option<&'static str> {
+    let _ = std::fs::remove_file(output);
+    ["HashLife", "Generations", "RuleLoader", "QuickLife"].into_iter().find(|algorithm| {
+        let mut command = Command::new("bgolly");
+        command.args(["-q", "-q", "-a", algorithm, "-s", "/usr/share/golly/Rules/", "-m", &goal.to_string(), "-o"]);
+        command.arg(output).arg(input).output().unwrap().status.success() && output.exists()
+    })
+}
+
+#[test]
+fn every_file_of_gollys_collection_matches_bgolly_or_is_refused_by_name() {
+    const GENERATIONS: u64 = 9;
+    const CAUSES: [&str; 8] = [
+        "rule tables",
+        "Larger than Life",
+        "Klein bottle",
+        "cross-surface",
+        "sphere",
+        "shifted torus",
+        "infinite tube",
+        "too large",
+    ];
+    let folder = Folder::new();
+    let mut outcomes = std::collections::BTreeMap::<&str, u32>::new();
+    let mut faults = Vec::new();
+    for path in patterns_in(Path::new("/usr/share/golly/Patterns")) {
+        let mut command =
+            folder.command(&format!("run --gens {GENERATIONS} --engine cpu --memory 64MiB --json --out ours.mc"));
+        let output = command.arg(&path).output().unwrap();
+        let said = stderr(&output);
+        let outcome = match serde_json::from_slice::<serde_json::Value>(&output.stdout) {
+            Ok(_) if said.contains("state 6") => Some("opened, with a warning of LifeHistory's walls"),
+            Ok(report) => agrees(&folder, &path, report["generation"].as_u64().unwrap()).then_some("matched"),
+            Err(_) => CAUSES.into_iter().find(|cause| said.contains(cause) && output.status.code() == Some(1)),
+        };
+        match outcome {
+            Some(outcome) => *outcomes.entry(outcome).or_default() += 1,
+            None => faults.push(format!("{}: {said}", path.display())),
+        }
+    }
+    println!("{outcomes:#?}");
+    assert!(faults.is_empty(), "{faults:#?}");
+    assert!(outcomes["matched"] > 190);
+}
+
+/// Whether bgolly reaches the cells in ours.mc. Only its macrocell files keep their place.
+fn agrees(folder: &Folder, path: &Path, generation: u64) -> bool {
+    let cells_in = |name: &str| {
+        let report = folder.json(&format!("run {name} --gens 0 --engine cpu --out cells.rle"));
+        let position = folder.read("cells.rle").split_whitespace().nth(1).unwrap().to_owned();
+        (report["digest"].clone(), report["population"].clone(), position)
+    };
+    if bgolly(path, generation, &folder.path("theirs.mc")).is_some() {
+        return cells_in("theirs.mc") == cells_in("ours.mc");
+    }
+    // Only QuickLife runs a rule with B0, and it writes no macrocell.
+    cells_in("ours.mc");
+    bgolly(path, generation, &folder.path("theirs.rle")).is_some()
+        && cropped(&cells_of(&folder.read("theirs.rle"))) == cropped(&cells_of(&folder.read("cells.rle")))
+}
+
+#[test]
+fn golly_reads_what_ashfield_writes() {
+    let folder = Folder::new();
+    for (world, file) in [
+        ("--edges open", "a.cells"),
+        ("--edges open --rule tlife", "b.rle.gz"),
+        ("--edges wrap --rule HighLife", "c.rle"),
+        ("--edges dead --rule Bloomerang", "d.rle"),
+        ("--edges open --rule 'Star Wars'", "e.mc.gz"),
+    ] {
+        let world = format!("run --size 61x40 --seed 8 {world} --engine cpu");
+        folder.succeed(&format!("{world} --gens 0 --out {file}"));
+        assert!(bgolly(&folder.path(file), 25, &folder.path("theirs.rle")).is_some(), "{file}");
+        let ours = folder.succeed(&format!("{world} --gens 25 --out -"));
+        assert!(cropped(&cells_of(&folder.read("theirs.rle"))) == cropped(&cells_of(&ours)), "{file}");
+    }
+}

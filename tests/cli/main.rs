@@ -1,0 +1,9 @@
+//! Drives the real binary, each test in a fresh folder.
+
+mod bad_input;
+mod bench;
+mod golly;
+mod output;
+mod presets;
+mod run;
+mod support;

@@ -1,0 +1,114 @@
+//! A folder to run the binary in, and a reader of RLE that shares no code with it.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+pub const ENGINES: [&str; 3] = ["gpu", "cpu", "reference"];
+
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path()).unwrap();
+        let names: BTreeSet<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.into_iter().collect()
+    }
+
+    /// The binary with these arguments, which are split as a shell would, and with no display.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ashfield"));
+        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_CONFIG_HOME", self.path("config"));
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Output {
+        self.command(arguments).output().unwrap()
+    }
+
+    /// Expects success, and returns standard output.
+    #[track_caller]
+    pub fn succeed(&self, arguments: &str) -> String {
+        let output = self.run(arguments);
+        assert!(output.status.success(), "{arguments}: {}", stderr(&output));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.succeed(&format!("{arguments} --json"))).unwrap()
+    }
+
+    /// Expects this status, no result, and a last line that holds `cause`.
+    #[track_caller]
+    pub fn refuse(&self, arguments: &str, status: i32, cause: &str) {
+        let output = self.run(arguments);
+        let said = stderr(&output);
+        assert_eq!(output.status.code(), Some(status), "{arguments}: {said}");
+        assert!(said.lines().all(|line| line.starts_with("ashfield: ")), "{arguments}: {said}");
+        assert!(said.lines().last().is_some_and(|line| line.contains(cause)), "{arguments}: {said}");
+        assert!(output.stdout.is_empty(), "{arguments}");
+    }
+}
+
+pub fn stderr(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stderr).into()
+}
+
+pub fn data(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data").join(name)
+}
+
+/// Each is `(y, x, state)`.
+pub type Cells = BTreeSet<(i64, i64, u8)>;
+
+pub fn cells_of(rle: &str) -> Cells {
+    let position = rle.lines().find_map(|line| line.strip_prefix("#CXRLE Pos=")?.split(' ').next()?.split_once(','));
+    let (left, mut y): (i64, i64) = position.map_or((0, 0), |(x, y)| (x.parse().unwrap(), y.parse().unwrap()));
+    let body = rle.lines().filter(|line| !line.starts_with('#') && !line.starts_with("x =")).flat_map(str::bytes);
+    let (mut cells, mut x, mut count, mut high) = (Cells::new(), left, 0, 0);
+    for symbol in body.take_while(|&symbol| symbol != b'!') {
+        let run = count.max(1);
+        match symbol {
+            b'0'..=b'9' => count = count * 10 + i64::from(symbol - b'0'),
+            b'p'..=b'y' => high = 24 * (symbol - b'o'),
+            b'$' => (x, y, count) = (left, y + run, 0),
+            b'b' | b'.' => (x, count) = (x + run, 0),
+            _ => {
+                let state = if symbol == b'o' { 1 } else { high + (symbol - b'A') + 1 };
+                cells.extend((x..x + run).map(|x| (y, x, state)));
+                (x, count, high) = (x + run, 0, 0);
+            }
+        }
+    }
+    cells
+}
+
+/// The top-left corner of the cells' bounding box, as `(x, y)`.
+pub fn corner_of(cells: &Cells) -> (i64, i64) {
+    (cells.iter().map(|cell| cell.1).min().unwrap_or(0), cells.first().map_or(0, |cell| cell.0))
+}
+
+pub fn cropped(cells: &Cells) -> Cells {
+    let (left, top) = corner_of(cells);
+    cells.iter().map(|&(y, x, state)| (y - top, x - left, state)).collect()
+}
