@@ -7,8 +7,10 @@ mod engine;
 mod gpu;
 mod life;
 mod pattern;
+mod render;
 #[cfg(test)]
 mod testing;
 mod universe;
+mod viewer;
 
 pub use cli::main;

@@ -9,7 +9,8 @@ use bytesize::ByteSize;
 use super::{UsageError, notice};
 use crate::engine::{Backend, EngineKind};
 use crate::gpu::{AdapterChoice, Adapters, Gpu, missing_driver_hint};
-use crate::life::{Density, Edges, RuleLine, Size, Symmetry};
+use crate::life::{Density, Edges, Point, RuleLine, Size, Symmetry};
+use crate::render::Camera;
 use crate::universe::{self, World, WorldRequest};
 
 #[derive(clap::Args)]
@@ -57,6 +58,33 @@ pub fn resolve(request: WorldRequest, backend: &Backend) -> anyhow::Result<World
     let (world, notices) = request.resolve(backend)?;
     notices.iter().for_each(notice);
     Ok(world)
+}
+
+#[derive(clap::Args)]
+pub struct CameraFlags {
+    /// The cell in the middle of the view [default: the middle of the world]
+    #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]
+    pub center: Option<Point>,
+    /// Pixels a cell, up to 64; 0.125 or 1/8 is eight cells a pixel [default: all in view]
+    #[arg(long, value_name = "Z", allow_hyphen_values = true, value_parser = zoom)]
+    pub zoom: Option<f64>,
+}
+
+fn point(text: &str) -> Result<Point, String> {
+    let point =
+        text.split_once(',').and_then(|(x, y)| Some(Point { x: x.trim().parse().ok()?, y: y.trim().parse().ok()? }));
+    point
+        .filter(|point| point.is_within_limit())
+        .ok_or_else(|| format!("it must be two whole numbers within ±{}, such as 100,-40", Point::LIMIT))
+}
+
+fn zoom(text: &str) -> Result<f64, String> {
+    let (above, below) = text.split_once('/').unwrap_or((text, "1"));
+    let zoom =
+        above.trim().parse::<f64>().ok().zip(below.trim().parse::<f64>().ok()).map(|(above, below)| above / below);
+    let range = Camera::FURTHEST..=Camera::CLOSEST;
+    zoom.filter(|zoom| range.contains(zoom))
+        .ok_or_else(|| format!("it must be a number from 1/{} to {}", 1.0 / Camera::FURTHEST, Camera::CLOSEST))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -15,6 +15,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::gpu::GpuError;
+use crate::life::with_causes;
 use crate::universe::WorldError;
 
 /// Conway's Game of Life on the GPU: billions of cells, exact to the cell.
@@ -84,14 +85,7 @@ fn report_failure(error: &anyhow::Error) -> Status {
     if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_closed_pipe) {
         return Status::Done;
     }
-    // An error that quotes its source would otherwise say it twice.
-    let mut message = error.to_string();
-    for cause in error.chain().skip(1).map(ToString::to_string) {
-        if !message.contains(&cause) {
-            message += &format!(": {cause}");
-        }
-    }
-    notice(message);
+    notice(with_causes(error.as_ref()));
     let is_usage = error.is::<UsageError>()
         || matches!(error.downcast_ref(), Some(GpuError::UnknownAdapter { .. }))
         || matches!(error.downcast_ref(), Some(WorldError::NeedsSize(_) | WorldError::NeedsSquare(..)));

@@ -1,7 +1,70 @@
-//! `ashfield view`
+//! `ashfield view`, which is also the bare command.
 
+use std::cell::LazyCell;
+use std::time::{Duration, Instant};
+
+use super::flags::{self, CameraFlags, EngineFlags, WorldFlags};
+use super::report::Report;
+use super::{Status, notice, print, progress};
+use crate::engine::Backend;
+use crate::gpu::Adapters;
+use crate::universe::{Universe, World};
+use crate::viewer::{self, Desktop, Opening, ViewerError};
+
+/// How long a world runs where no window can show it.
+const HEADLESS_TIME: Duration = Duration::from_secs(3);
+
+/// Open a window on a soup or a pattern; press H there for the keys
 #[derive(clap::Args)]
-pub struct ViewFlags {}
-pub fn execute(_: ViewFlags) -> anyhow::Result<super::Status> {
-    Ok(super::Status::Done)
+#[command(after_help = "\
+Examples:
+  ashfield view --size 50 --edges dead
+  ashfield view acorn --gens 5206
+  ashfield view --size 2k --seed 1 --gens 500 --center 100,-40 --zoom 8")]
+pub struct ViewFlags {
+    /// Generations to run first; it then waits, paused [default: 0]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::whole_number)]
+    gens: Option<u64>,
+    #[command(flatten)]
+    camera: CameraFlags,
+    #[command(flatten)]
+    world: WorldFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
+    let request = flags.world.request()?;
+    let (desktop, without_display) = (Desktop::connect(), LazyCell::new(Adapters::find));
+    let backend =
+        flags.engine.backend(|| desktop.as_ref().map_or_else(|_| &*without_display, |desktop| &desktop.adapters))?;
+    let world = flags::resolve(request, &backend)?;
+    backend.check(&world.grid())?;
+    let generation = flags
+        .gens
+        .filter(|&count| count > 0)
+        .map(|count| flags::goal_after(world.first_generation(), count))
+        .transpose()?;
+
+    let opening = Opening { world: world.clone(), generation, centre: flags.camera.center, zoom: flags.camera.zoom };
+    let shown = desktop.and_then(|desktop| {
+        world.soup().into_iter().for_each(|soup| notice(format!("a {} soup from seed {}", world.size, soup.seed)));
+        viewer::explore(desktop, backend.clone(), opening)
+    });
+    match shown {
+        Err(cause @ (ViewerError::NoDisplay | ViewerError::NoAdapter)) => {
+            notice(format!("{cause}, so it runs for a few seconds without one; `ashfield run` is made for that"));
+            run_unseen(&world, &backend, generation)
+        }
+        other => Ok(other.map(|()| Status::Done)?),
+    }
+}
+
+fn run_unseen(world: &World, backend: &Backend, goal: Option<u64>) -> anyhow::Result<Status> {
+    let mut universe = Universe::new(world, backend)?;
+    universe.synchronise()?;
+    let (goal, started) = (goal.unwrap_or(universe.generation().saturating_add(1_000_000)), Instant::now());
+    progress::advance(&mut universe, goal, || started.elapsed() < HEADLESS_TIME)?;
+    print(Report::new(world, &mut universe, started.elapsed())?)?;
+    Ok(Status::Done)
 }

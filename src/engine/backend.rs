@@ -72,6 +72,11 @@ impl Backend {
         Self { hardware: Hardware::Reference, budget: memory::budget(None) }
     }
 
+    /// The same backend on another device, for when its own was lost.
+    pub fn moved_to(&self, gpu: Arc<Gpu>) -> Self {
+        Self { budget: self.budget, ..Self::gpu(gpu) }
+    }
+
     pub fn kind(&self) -> EngineKind {
         match self.hardware {
             Hardware::Gpu(_) => EngineKind::Gpu,
@@ -112,7 +117,7 @@ impl Backend {
         Size::square(side.min(fitting))
     }
 
-    fn bytes_needed(&self, grid: &Grid) -> Result<u64, TooLarge> {
+    pub fn bytes_needed(&self, grid: &Grid) -> Result<u64, TooLarge> {
         Ok(match &self.hardware {
             Hardware::Gpu(context) if grid.size.width() > context.widest_grid() => {
                 return Err(TooLarge::Width { size: grid.size, widest: context.widest_grid() });

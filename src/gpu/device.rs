@@ -20,13 +20,6 @@ pub struct Gpu {
     submitting: Mutex<()>,
 }
 
-/// Something to bind.
-#[derive(Clone, Copy)]
-pub enum Resource<'a> {
-    Buffer(&'a wgpu::Buffer),
-    Texture(&'a wgpu::TextureView),
-}
-
 impl Gpu {
     /// Opens the adapter with all that it offers, and no optional feature.
     pub fn open(adapter: &Adapter) -> Result<Arc<Self>, GpuError> {
@@ -67,9 +60,12 @@ impl Gpu {
     }
 
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex, GpuError> {
-        let commands = encoder.finish();
+        self.submit_all(vec![encoder.finish()])
+    }
+
+    pub fn submit_all(&self, commands: Vec<wgpu::CommandBuffer>) -> Result<wgpu::SubmissionIndex, GpuError> {
         self.check()?;
-        let index = self.exclusively(|| self.queue.submit([commands]));
+        let index = self.exclusively(|| self.queue.submit(commands));
         self.check().map(|()| index)
     }
 
@@ -158,43 +154,5 @@ impl Gpu {
         let lost = |cause: &dyn std::error::Error| GpuError::Lost(cause.to_string());
         receiver.recv_timeout(PATIENCE).map_err(|error| lost(&error))?.map_err(|error| lost(&error))?;
         Ok(bytemuck::pod_collect_to_vec(&staging.get_mapped_range(..).map_err(|error| lost(&error))?))
-    }
-
-    pub fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(source.into());
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
-    }
-
-    /// Compiles a shader whose entry point is `main`. With no layout, wgpu derives one.
-    pub fn compute_pipeline(
-        &self,
-        label: &str,
-        source: &str,
-        layout: Option<&wgpu::PipelineLayout>,
-    ) -> wgpu::ComputePipeline {
-        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(label),
-            layout,
-            module: &self.shader(label, source),
-            entry_point: Some("main"),
-            compilation_options: Default::default(),
-            cache: None,
-        })
-    }
-
-    /// Binds each resource at the number beside it.
-    pub fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[(u32, Resource<'_>)]) -> wgpu::BindGroup {
-        let entries = resources.iter().map(|&(binding, resource)| wgpu::BindGroupEntry {
-            binding,
-            resource: match resource {
-                Resource::Buffer(buffer) => buffer.as_entire_binding(),
-                Resource::Texture(view) => wgpu::BindingResource::TextureView(view),
-            },
-        });
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout,
-            entries: &entries.collect::<Vec<_>>(),
-        })
     }
 }

@@ -4,10 +4,14 @@ mod adapter;
 mod device;
 pub mod memory;
 mod pacer;
+mod pipeline;
 
 pub use adapter::{Adapter, AdapterChoice, Adapters, missing_driver_hint};
-pub use device::{Gpu, Resource};
+pub use device::Gpu;
 pub use pacer::Pacer;
+#[cfg(test)]
+pub use pipeline::cover_source;
+pub use pipeline::{Resource, render_pass};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum GpuError {

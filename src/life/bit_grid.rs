@@ -89,7 +89,6 @@ impl BitGrid {
     }
 
     pub fn set_state(&mut self, x: u32, y: u32, state: u8) {
-        debug_assert!(x < self.size.width());
         for plane in 0..self.planes {
             let word = &mut self.row_mut(y, plane)[x as usize / 64];
             *word = *word & !(1 << (x % 64)) | u64::from(state >> plane & 1) << (x % 64);
@@ -119,7 +118,6 @@ impl BitGrid {
 
     /// Overwrites cells with `source`, whose corner goes to `corner`. What falls outside is left out.
     pub fn paste(&mut self, source: &Self, corner: Point) {
-        debug_assert_eq!(self.planes, source.planes);
         let own = self.size.area().at(Point::default());
         let Some(area) = source.size.area().at(corner).on_grid(own) else { return };
         let from = area.corner() - corner;

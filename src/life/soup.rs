@@ -69,6 +69,13 @@ impl Soup {
         Self { seed, density, symmetry: Symmetry::C1 }
     }
 
+    /// One cell of the soup, without its symmetry.
+    pub fn is_live(self, x: u32, y: u32) -> bool {
+        let mut word = [0];
+        self.fill_words(x / 64, y, &mut word);
+        word[0] >> (x % 64) & 1 == 1
+    }
+
     /// Fills row `y` of a grid.
     #[inline(always)]
     pub fn fill_row(self, size: Size, y: u32, row: &mut [u64]) {

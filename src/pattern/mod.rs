@@ -39,7 +39,7 @@ pub use error::{ReadError, WriteError};
 pub use notes::Notes;
 pub use output::OutputFile;
 pub use presets::{PRESETS, Preset};
-pub use writer::{Encoding, Format, write};
+pub use writer::{Encoding, write};
 
 /// What a file says besides its cells.
 #[derive(Clone, Debug, PartialEq)]

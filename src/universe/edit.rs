@@ -1,8 +1,8 @@
 //! Reading and changing a world's cells, at any place and across a torus's seams.
 
-use super::{Universe, UniverseError};
+use super::{Universe, UniverseError, World};
 use crate::engine::{EngineError, Grid};
-use crate::life::{Area, BitGrid, Edges, Point, Rect, Rule, Size};
+use crate::life::{Area, BitGrid, Edges, Point, Rect, Rule, Size, Soup};
 
 impl Universe {
     /// The parts of `rect` that the engine holds, each with its corner counted from the rectangle's.
@@ -45,7 +45,7 @@ impl Universe {
         if self.edges == Edges::Open && !self.extent().contains(rect) {
             let wanted = self.population()?.bounds.map_or(rect, |bounds| bounds.union(rect));
             let generation = self.generation();
-            self.refit(wanted)?.map_err(|cause| UniverseError::NoRoom { generation, cause })?;
+            self.refit(wanted.grown(64))?.map_err(|cause| UniverseError::NoRoom { generation, cause })?;
         }
         for (area, corner) in self.parts(rect) {
             if area.size() == cells.size() {
@@ -54,6 +54,25 @@ impl Universe {
                 self.engine.write(area, &cells.cropped(Area { x: corner.x as u32, y: corner.y as u32, ..area }))?;
             }
         }
+        Ok(())
+    }
+
+    /// Starts again as `world`. If that is refused, nothing changes.
+    pub fn replace(&mut self, world: &World) -> Result<(), UniverseError> {
+        self.backend.check(&world.grid())?;
+        let grid = self.engine.grid().clone();
+        if self.backend.bytes_needed(&grid)? + self.backend.bytes_needed(&world.grid())? > self.backend.budget {
+            self.reshape(Grid { size: Size::ONE, ..grid }, Point::default())?;
+        }
+        *self = Self::new(world, &self.backend)?;
+        Ok(())
+    }
+
+    /// Kills every cell, and goes back to generation 0.
+    pub fn clear(&mut self) -> Result<(), UniverseError> {
+        self.engine.fill(Soup::EMPTY)?;
+        self.engine.set_generation(0);
+        (self.safe_until, self.notes) = Default::default();
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! A running world: an engine, placed in Golly's coordinates, that may also follow a pattern over
 //! the endless plane.
 
+mod brush;
 mod edit;
 mod plane;
 mod source;
@@ -11,13 +12,14 @@ mod world;
 use std::io::Write;
 use std::time::Duration;
 
-pub use source::{FindError, find_pattern, reader_limits};
+pub use brush::{Brush, Ink};
+pub use source::{find_pattern, reader_limits};
 pub use world::{Start, World, WorldError, WorldRequest, fresh_seed};
 
-use crate::engine::{Backend, Blocks, Engine, EngineError, Grid, TooLarge};
+use crate::engine::{Backend, Blocks, Engine, EngineError, TooLarge};
 use crate::life::summary::Window;
 use crate::life::tally::Digest;
-use crate::life::{Board, Edges, Point, Rect, Rule, RuleLine, grouped};
+use crate::life::{Board, Edges, Point, Rect, Rule, RuleLine, Size, grouped};
 use crate::pattern::{self, Encoding, Header, Notes, ReadError, WriteError};
 
 #[derive(Debug, thiserror::Error)]
@@ -63,10 +65,9 @@ pub struct Universe {
 
 impl Universe {
     pub fn new(world: &World, backend: &Backend) -> Result<Self, UniverseError> {
-        let grid = Grid { size: world.size, wraps: world.edges == Edges::Wrap, rule: world.rule.clone() };
         let mut universe = Self {
             backend: backend.clone(),
-            engine: backend.create(grid)?,
+            engine: backend.create(world.grid())?,
             edges: world.edges,
             origin: world.origin,
             safe_until: 0,
@@ -103,6 +104,10 @@ impl Universe {
     /// The cells that the engine holds: the whole world, unless that is the open plane.
     pub fn extent(&self) -> Rect {
         self.engine.grid().size.area().at(self.origin)
+    }
+
+    pub fn size(&self) -> Size {
+        self.engine.grid().size
     }
 
     pub fn cell_updates(&self) -> f64 {

@@ -5,7 +5,7 @@ use proptest::test_runner::TestRunner;
 
 use super::*;
 use crate::life::{BitGrid, Size};
-use crate::pattern::{Limits, PRESETS, Pattern, Preset};
+use crate::pattern::{Limits, Pattern, Preset};
 use crate::testing::{gpu, seeded};
 
 fn build(request: WorldRequest, backend: &Backend) -> Universe {

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use crate::engine::Backend;
+use crate::engine::{Backend, Grid};
 use crate::life::{Density, Edges, Point, Rect, Rule, RuleLine, Size, Soup, Symmetry};
 use crate::pattern::Pattern;
 
@@ -108,7 +108,7 @@ impl WorldRequest {
             }
             let too_large = |cause: String| WorldError::TooLarge { width, height, cause };
             let size = bounds.size().map_err(|_| too_large(format!("the limit is {} cells a side", Size::MAX_SIDE)))?;
-            let grid = crate::engine::Grid { size, wraps: false, rule: rule.clone() };
+            let grid = Grid { size, wraps: false, rule: rule.clone() };
             backend.check(&grid).map_err(|error| too_large(error.to_string()))?;
             (size, bounds.corner(), Point::default())
         } else {
@@ -133,6 +133,18 @@ impl World {
             Start::Soup(soup) => Some(soup),
             Start::Pattern { .. } => None,
         }
+    }
+
+    pub fn first_generation(&self) -> u64 {
+        match &self.start {
+            Start::Soup(_) => 0,
+            Start::Pattern { pattern, .. } => pattern.header.generation,
+        }
+    }
+
+    /// What an engine must hold at the start.
+    pub fn grid(&self) -> Grid {
+        Grid { size: self.size, wraps: self.edges == Edges::Wrap, rule: self.rule.clone() }
     }
 
     /// The arguments that give this world again on any machine.

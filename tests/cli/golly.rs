@@ -41,7 +41,8 @@ fn bgolly(input: &Path, goal: u64, output: &Path) -> Option<&'static str> {
     ["HashLife", "Generations", "RuleLoader", "QuickLife"].into_iter().find(|algorithm| {
         let mut command = Command::new("bgolly");
         command.args(["-q", "-q", "-a", algorithm, "-s", "/usr/share/golly/Rules/", "-m", &goal.to_string(), "-o"]);
-        command.arg(output).arg(input).output().unwrap().status.success() && output.exists()
+        command.arg(output).arg(input).output().unwrap().status.success()
+            && output.metadata().is_ok_and(|file| file.len() > 0)
     })
 }
 

@@ -102,7 +102,6 @@ pub fn life<T: Bits>(p: Sum<T>, q: Sum<T>, outer: Sum<T>, centre: T) -> T {
 
 /// Steps B3/S23.
 #[inline(always)]
-#[expect(unused_assignments, reason = "the last pair hands its sums on to none")]
 pub fn step_life<S: Simd>(simd: S, layer: &mut [u8], stretch: Stretch) {
     let stride = stretch.stride;
     for index in 0..stretch.length / S::u8s::LEN {

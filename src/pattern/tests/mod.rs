@@ -8,6 +8,7 @@ mod round_trip;
 mod streaming;
 mod writing;
 
+use super::writer::Format;
 use std::io::{self, Read, Write};
 
 use flate2::Compression;

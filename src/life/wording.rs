@@ -1,4 +1,16 @@
-//! Numbers as people read them.
+//! Numbers and errors as people read them.
+
+/// An error and its causes, on one line.
+pub fn with_causes(error: &dyn std::error::Error) -> String {
+    let mut message = error.to_string();
+    for cause in std::iter::successors(error.source(), |cause| cause.source()).map(ToString::to_string) {
+        // An error that quotes its source would otherwise say it twice.
+        if !message.contains(&cause) {
+            message += &format!(": {cause}");
+        }
+    }
+    message
+}
 
 /// A whole number with commas between its thousands: `1,103`.
 pub fn grouped(number: impl Into<i128>) -> String {

@@ -1,0 +1,168 @@
+// Draws the world. A pixel is the mean of all the blocks under it, each weighted by the area that it
+// covers, so cells are crisp from near and nothing shimmers from afar. Colours are mixed in sRGB.
+
+// Where a layer lies. The twin of `Placement` in src/render/layer.rs.
+struct Placement {
+    // The cell at the viewport's corner, from the grid's corner. Left of or above it, this wraps below zero.
+    corner: vec2u,
+    grid_size: vec2u,
+    first_block: vec2u,
+    blocks: vec2u,
+    grid_blocks: vec2u,
+    level: u32,
+    // The width of a pixel's filter, in blocks. It is at most 2.
+    filter_width: f32,
+}
+
+// The twin of `FieldUniform` in src/render/renderer.rs.
+struct Field {
+    detail: Placement,
+    overview: Placement,
+    background: vec4f,
+    live: vec4f,
+    ash: vec4f,
+    heat: array<vec4f, 4>,
+    viewport_corner: vec2f,
+    // Where the viewport's corner lies within its cell.
+    fraction: vec2f,
+    cells_per_pixel: f32,
+    view: u32,
+    edges: u32,
+    grid_lines: f32,
+    opacity: f32,
+    is_srgb_target: u32,
+    padding: vec2u,
+}
+
+@group(0) @binding(0) var<uniform> field: Field;
+@group(0) @binding(1) var detail: texture_2d<f32>;
+@group(0) @binding(2) var detail_glow: texture_2d<f32>;
+@group(0) @binding(3) var overview: texture_2d<f32>;
+@group(0) @binding(4) var overview_glow: texture_2d<f32>;
+@group(0) @binding(5) var linear: sampler;
+
+const ACTIVITY = 0u;
+const DENSITY = 2u;
+const TRAIL = 3u;
+
+const DEAD = 0u;
+const WRAP = 1u;
+
+// As in layer.wgsl.
+const SCALE = 256.0;
+
+// A layer's channels under a pixel, the same blurred, and how many cells that pixel holds when full.
+struct Sample { is_known: bool, sharp: vec4f, blurred: vec4f, cells: f32 }
+
+// The place of one of the grid's blocks in a layer. It is out of range if the layer lacks it.
+fn layer_place(placement: Placement, block: vec2u) -> vec2u {
+    if field.edges != WRAP { return block - placement.first_block; }
+    return (block + 2u * placement.grid_blocks - placement.first_block) % placement.grid_blocks;
+}
+
+// `offset` is in cells from the corner of the viewport's first cell.
+fn sample_layer(placement: Placement, layer: texture_2d<f32>, glow: texture_2d<f32>, offset: vec2f) -> Sample {
+    var cell = placement.corner + vec2u(offset);
+    if field.edges == WRAP { cell %= placement.grid_size; }
+    let side = 1u << placement.level;
+    let block = vec2u(vec2i(cell) >> vec2u(placement.level));
+    let own = layer_place(placement, block);
+    if any(own >= placement.blocks) { return Sample(); }
+
+    let within = (vec2f(cell & vec2u(side - 1u)) + fract(offset)) / f32(side);
+    let low = within - placement.filter_width / 2.0;
+    let high = low + placement.filter_width;
+    let first = vec2i(floor(low));
+    let last = vec2i(ceil(high)) - 1;
+    var sum = vec4f();
+    for (var y = first.y; y <= last.y; y++) {
+        for (var x = first.x; x <= last.x; x++) {
+            let step = vec2i(x, y);
+            let covered = min(high, vec2f(step + 1)) - max(low, vec2f(step));
+            var place = own + vec2u(step);
+            // Only a layer that goes all round a torus has neighbours beyond its own edges.
+            let is_round = vec2(field.edges == WRAP) & (placement.blocks == placement.grid_blocks);
+            place = select(place, select(vec2u(), placement.blocks - 1u, step < vec2i()), is_round & (place >= placement.blocks));
+            if all(place < placement.blocks) { sum += textureLoad(layer, place, 0) * covered.x * covered.y; }
+        }
+    }
+    let halves = min((vec2f(own) + within) / 2.0, ceil(vec2f(placement.blocks) / 2.0) - 0.5);
+    let blurred = textureSampleLevel(glow, linear, halves / vec2f(textureDimensions(glow)), 0.0);
+    let area = placement.filter_width * placement.filter_width;
+    return Sample(true, sum / (area * SCALE), blurred / SCALE, min(f32(side * side), 32768.0) * area);
+}
+
+// From the background at 0, through the palette's four heats.
+fn heat(amount: f32) -> vec3f {
+    let place = 4.0 * amount;
+    var colour = mix(field.background.rgb, field.heat[0].rgb, saturate(place));
+    colour = mix(colour, field.heat[1].rgb, saturate(place - 1.0));
+    colour = mix(colour, field.heat[2].rgb, saturate(place - 2.0));
+    return mix(colour, field.heat[3].rgb, saturate(place - 3.0));
+}
+
+// How strongly a share of cells shows. From afar, small shares are lifted so that ash stays visible.
+fn tone(share: f32, far: f32) -> f32 { return mix(saturate(share), sqrt(saturate(1.6 * share)), far); }
+
+fn shade(sample: Sample) -> vec3f {
+    let far = smoothstep(-1.0, 2.0, log2(field.cells_per_pixel));
+    let occupied = sample.sharp.r;
+    // A lone object in empty space shows, however small a share of its pixel it is.
+    let lone = far * saturate(occupied * sample.cells) * (1.0 - smoothstep(0.004, 0.014, sample.blurred.r));
+    let strength = max(tone(occupied, far), 0.8 * lone);
+    let age = sample.sharp.a / max(occupied, 1e-6);
+    let dying = heat(0.68 - 0.5 * age);
+    let is_dying = saturate(age * 255.0) * (1.0 - far);
+    let live = mix(field.live.rgb, dying, is_dying);
+
+    switch field.view {
+        case ACTIVITY: {
+            let changing = sample.sharp.g;
+            let halo = sqrt(saturate(sample.blurred.g));
+            let backdrop = heat(mix(0.42, 0.62, far) * halo * smoothstep(0.0, 0.25, halo));
+            let settled = mix(backdrop, field.ash.rgb, saturate(strength * (1.0 + 0.5 * far)));
+            let near_flame = mix(heat(0.62 + 0.7 * halo), dying, is_dying);
+            let far_flame = heat(max(0.3 + 1.1 * sqrt(changing), 0.75 * lone));
+            let far_cover = max(saturate(3.2 * sqrt(changing)), lone * saturate(changing * sample.cells));
+            return mix(settled, mix(near_flame, far_flame, far), mix(saturate(changing), far_cover, far));
+        }
+        case DENSITY: {
+            let crowding = sqrt(saturate(1.6 * sample.blurred.r));
+            return mix(heat(mix(0.55 * crowding, 0.45 + 0.55 * crowding, saturate(occupied))), heat(1.15 * strength), far);
+        }
+        case TRAIL: {
+            let faded = saturate(sample.sharp.b - occupied) / max(1.0 - occupied, 1e-3);
+            return mix(heat(mix(0.62 * faded, 1.2 * sqrt(faded), far)), live, strength);
+        }
+        default: { return mix(field.background.rgb, live, strength); }
+    }
+}
+
+// The pixels from the grid's border: below zero inside it.
+fn beyond_border(offset: vec2f) -> f32 {
+    let cell = field.detail.corner + vec2u(offset);
+    let before = -vec2f(vec2i(cell)) - fract(offset);
+    let after = vec2f(vec2i(cell - field.detail.grid_size)) + fract(offset);
+    let beyond = max(before, after);
+    return max(beyond.x, beyond.y) / field.cells_per_pixel;
+}
+
+@fragment
+fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let offset = field.fraction + (position.xy - field.viewport_corner) * field.cells_per_pixel;
+    var sample = sample_layer(field.detail, detail, detail_glow, offset);
+    if !sample.is_known { sample = sample_layer(field.overview, overview, overview_glow, offset); }
+    var colour = shade(sample);
+
+    let from_line = (0.5 - abs(fract(offset) - 0.5)) / field.cells_per_pixel;
+    let line = saturate(1.0 - min(from_line.x, from_line.y));
+    colour = mix(colour, mix(field.background.rgb, field.ash.rgb, 0.3), line * field.grid_lines);
+
+    if field.edges == DEAD {
+        let beyond = beyond_border(offset);
+        let outside = mix(field.ash.rgb, mix(field.background.rgb, field.ash.rgb, 0.16), saturate(beyond - 1.0));
+        colour = select(colour, outside, beyond > 0.0);
+    }
+    colour = mix(field.background.rgb, colour, field.opacity);
+    return vec4f(select(colour, to_linear(colour), field.is_srgb_target != 0u), 1.0);
+}

@@ -1,0 +1,108 @@
+//! The one transform between pixels and cells, for drawing and for picking.
+
+use glam::DVec2;
+
+use crate::life::summary::MAX_LEVEL;
+use crate::life::{Point, Rect};
+
+/// A place in the world. Its whole part is an integer, so it is exact however far out it lies.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Place {
+    pub cell: Point,
+    /// From 0 up to 1.
+    pub fraction: DVec2,
+}
+
+impl Place {
+    pub fn corner_of(cell: Point) -> Self {
+        Self { cell, fraction: DVec2::ZERO }
+    }
+
+    pub fn middle_of(rect: Rect) -> Self {
+        Self::corner_of(rect.corner()).moved(DVec2::new(rect.width() as f64, rect.height() as f64) / 2.0)
+    }
+
+    /// It stops at the limit of the coordinates.
+    pub fn moved(self, cells: DVec2) -> Self {
+        let sum = self.fraction + cells;
+        let whole = sum.floor();
+        let add = |place: i64, by: f64| place.saturating_add(by as i64).clamp(-Point::LIMIT, Point::LIMIT);
+        Self { cell: Point { x: add(self.cell.x, whole.x), y: add(self.cell.y, whole.y) }, fraction: sum - whole }
+    }
+
+    /// The cells from here to `other`.
+    pub fn to(self, other: Self) -> DVec2 {
+        let whole = other.cell - self.cell;
+        DVec2::new(whole.x as f64, whole.y as f64) + other.fraction - self.fraction
+    }
+
+    /// The same place of a torus, on the copy of it that is `extent`.
+    pub fn wrapped(self, extent: Rect) -> Self {
+        let offset = self.cell - extent.corner();
+        let within =
+            Point { x: offset.x.rem_euclid(extent.width() as i64), y: offset.y.rem_euclid(extent.height() as i64) };
+        Self { cell: extent.corner() + within, ..self }
+    }
+}
+
+/// Pixels are physical ones, counted from the viewport's top-left corner.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub centre: Place,
+    /// Pixels a cell.
+    pub zoom: f64,
+    pub viewport: DVec2,
+}
+
+impl Camera {
+    pub const CLOSEST: f64 = 64.0;
+    /// A pixel then covers the largest block that a summary has.
+    pub const FURTHEST: f64 = 1.0 / (1 << MAX_LEVEL) as f64;
+
+    /// Shows all of `rect`, in `share` of the viewport.
+    pub fn fitted(rect: Rect, viewport: DVec2, share: f64) -> Self {
+        let zoom = share * (viewport / DVec2::new(rect.width() as f64, rect.height() as f64)).min_element();
+        Self { centre: Place::middle_of(rect), zoom: zoom.clamp(Self::FURTHEST, Self::CLOSEST), viewport }
+    }
+
+    pub fn place_at(self, pixel: DVec2) -> Place {
+        self.centre.moved((pixel - self.viewport / 2.0) / self.zoom)
+    }
+
+    pub fn pixel_of(self, place: Place) -> DVec2 {
+        self.centre.to(place) * self.zoom + self.viewport / 2.0
+    }
+
+    /// The world follows a drag of this many pixels.
+    pub fn dragged(self, pixels: DVec2) -> Self {
+        Self { centre: self.centre.moved(-pixels / self.zoom), ..self }
+    }
+
+    /// What is under `pixel` stays there.
+    pub fn zoomed_at(self, pixel: DVec2, zoom: f64) -> Self {
+        Self { centre: self.place_at(pixel).moved((self.viewport / 2.0 - pixel) / zoom), zoom, ..self }
+    }
+
+    /// Every cell that is in view.
+    pub fn visible(self) -> Rect {
+        Rect::of_cell(self.place_at(DVec2::ZERO).cell).union(Rect::of_cell(self.place_at(self.viewport).cell))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cell_under_the_pointer_stays_there_through_any_zoom_far_from_the_origin() {
+        let centre = Place::corner_of(Point { x: 1_000_000_000_000_000_007, y: -1_000_000_000 });
+        let mut camera = Camera { centre, zoom: 64.0, viewport: DVec2::new(1001.0, 800.0) };
+        let pointer = DVec2::new(13.5, 777.5);
+        let picked = camera.place_at(pointer);
+        for zoom in [0.001, 3.7, 0.31, 64.0] {
+            camera = camera.zoomed_at(pointer, zoom);
+            assert_eq!(camera.place_at(pointer).cell, picked.cell);
+            assert!(camera.pixel_of(picked).distance(pointer) < 1e-6);
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Frames into files: a PNG, an animated GIF, or an MP4 through ffmpeg.
+
+use std::io::{Read, Seek, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use super::Image;
+use crate::life::Size;
+use crate::pattern::{OutputFile, WriteError};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {
+    #[error("the name must end in .png, .gif or .mp4, which chooses the format")]
+    UnknownFormat,
+    #[error("an MP4 needs ffmpeg, which could not be run ({0}); install it, or write a .gif")]
+    NoFfmpeg(std::io::Error),
+    #[error("ffmpeg failed: {0}")]
+    Ffmpeg(String),
+    #[error(transparent)]
+    File(#[from] WriteError),
+    #[error("could not write it")]
+    Io(#[from] std::io::Error),
+    #[error("could not write the PNG")]
+    Png(#[from] png::EncodingError),
+    #[error("could not write the GIF")]
+    Gif(#[from] gif::EncodingError),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Medium {
+    Png,
+    Gif,
+    Mp4,
+}
+
+impl Medium {
+    pub fn of_path(path: &Path) -> Result<Self, ExportError> {
+        match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("png") => Ok(Self::Png),
+            Some("gif") => Ok(Self::Gif),
+            Some("mp4") => Ok(Self::Mp4),
+            _ => Err(ExportError::UnknownFormat),
+        }
+    }
+}
+
+/// What a file holds beside its frames.
+pub struct Details {
+    pub size: Size,
+    pub frames_per_second: u32,
+    /// The command that makes it.
+    pub command: String,
+}
+
+/// Takes frames one at a time. Dropped unfinished, it leaves any old file as it was.
+pub struct Export {
+    details: Details,
+    frames: u64,
+    sink: Sink,
+}
+
+enum Sink {
+    Png(OutputFile),
+    Gif(gif::Encoder<OutputFile>),
+    Mp4(OutputFile, Ffmpeg),
+}
+
+impl Export {
+    /// Whatever would keep the file from being written is found here, before any frame is made.
+    pub fn create(path: &Path, details: Details) -> Result<Self, ExportError> {
+        let (medium, file) = (Medium::of_path(path)?, OutputFile::create(path)?);
+        let sink = match medium {
+            Medium::Png => Sink::Png(file),
+            Medium::Gif => {
+                let mut encoder =
+                    gif::Encoder::new(file, details.size.width() as u16, details.size.height() as u16, &[])?;
+                encoder.set_repeat(gif::Repeat::Infinite)?;
+                Sink::Gif(encoder)
+            }
+            Medium::Mp4 => Sink::Mp4(file, Ffmpeg::start(&details)?),
+        };
+        Ok(Self { details, frames: 0, sink })
+    }
+
+    pub fn add(&mut self, mut image: Image) -> Result<(), ExportError> {
+        let (width, height) = (image.size.width(), image.size.height());
+        match &mut self.sink {
+            Sink::Png(file) => {
+                let mut encoder = png::Encoder::new(file, width, height);
+                encoder.set_color(png::ColorType::Rgba);
+                encoder.add_itxt_chunk("Comment".into(), self.details.command.clone())?;
+                let mut writer = encoder.write_header()?;
+                writer.write_image_data(image.pixels.as_flattened())?;
+                writer.finish()?;
+            }
+            Sink::Gif(encoder) => {
+                let mut frame =
+                    gif::Frame::from_rgba_speed(width as u16, height as u16, image.pixels.as_flattened_mut(), 10);
+                // Delays are whole hundredths, so each makes up for the rounding of those before.
+                let hundredths = |frames: u64| frames * 100 / u64::from(self.details.frames_per_second);
+                frame.delay = (hundredths(self.frames + 1) - hundredths(self.frames)) as u16;
+                encoder.write_frame(&frame)?;
+            }
+            Sink::Mp4(_, ffmpeg) => ffmpeg.add(&image)?,
+        }
+        self.frames += 1;
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<(), ExportError> {
+        let file = match self.sink {
+            Sink::Png(file) => file,
+            Sink::Gif(encoder) => encoder.into_inner()?,
+            Sink::Mp4(mut file, mut ffmpeg) => {
+                ffmpeg.wait()?;
+                std::io::copy(&mut std::fs::File::open(ffmpeg.folder.path().join(Ffmpeg::FILM))?, &mut file)?;
+                file
+            }
+        };
+        Ok(file.finish()?)
+    }
+}
+
+/// ffmpeg writes a fixed name in a folder of its own, so no user's file name ever reaches it.
+struct Ffmpeg {
+    child: Child,
+    log: std::fs::File,
+    folder: tempfile::TempDir,
+}
+
+impl Ffmpeg {
+    const FILM: &str = "film.mp4";
+
+    fn start(details: &Details) -> Result<Self, ExportError> {
+        let (folder, log) = (tempfile::tempdir()?, tempfile::tempfile()?);
+        let mut command = Command::new("ffmpeg");
+        command.args([
+            "-loglevel",
+            "error",
+            "-f",
+            "rawvideo",
+            "-pixel_format",
+            "rgba",
+            "-video_size",
+            &details.size.to_string(),
+        ]);
+        command.args(["-framerate", &details.frames_per_second.to_string(), "-i", "pipe:0"]);
+        command.args([
+            "-vf",
+            "scale=out_color_matrix=bt709",
+            "-colorspace",
+            "bt709",
+            "-pix_fmt",
+            "yuv420p",
+            "-crf",
+            "18",
+        ]);
+        command.args(["-movflags", "+faststart", Self::FILM]).current_dir(folder.path());
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone()?).spawn();
+        Ok(Self { child: child.map_err(ExportError::NoFfmpeg)?, log, folder })
+    }
+
+    fn add(&mut self, image: &Image) -> Result<(), ExportError> {
+        let written = self.child.stdin.as_mut().map_or(Ok(()), |input| input.write_all(image.pixels.as_flattened()));
+        // A broken pipe says nothing; ffmpeg's own last words do.
+        written.or_else(|error| self.wait().and(Err(ExportError::Ffmpeg(error.to_string()))))
+    }
+
+    fn wait(&mut self) -> Result<(), ExportError> {
+        let status = self.child.wait()?;
+        if status.success() {
+            return Ok(());
+        }
+        let mut said = Vec::new();
+        self.log.rewind()?;
+        self.log.read_to_end(&mut said)?;
+        Err(ExportError::Ffmpeg(String::from_utf8_lossy(&said).lines().next().map_or(status.to_string(), Into::into)))
+    }
+}
+
+impl Drop for Ffmpeg {
+    fn drop(&mut self) {
+        // Both fail only if it has ended already.
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}

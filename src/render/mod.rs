@@ -1,0 +1,23 @@
+//! Pictures of a world, for a window or a file.
+//!
+//! The engine summarises what a `Camera` sees into a `Picture`. The `Renderer` keeps the latest
+//! ones, and draws them from any camera, so the view moves smoothly however seldom they come.
+
+mod camera;
+mod export;
+mod layer;
+mod motion;
+mod offscreen;
+mod palette;
+mod picture;
+mod renderer;
+#[cfg(test)]
+mod tests;
+
+pub use camera::{Camera, Place};
+pub use export::{Details, Export, ExportError, Medium};
+pub use motion::{Flight, Motion, smoothstep};
+pub use offscreen::{Image, Offscreen};
+pub use palette::{Colour, Palette, Style, View};
+pub use picture::{Picture, Sight};
+pub use renderer::{Renderer, Shot};

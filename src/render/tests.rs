@@ -1,0 +1,210 @@
+//! Pixels against what the CPU works out from the cells.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::*;
+use crate::engine::Backend;
+use crate::gpu::{Gpu, cover_source};
+use crate::life::{BitGrid, Density, Edges, Point, Rect, Size};
+use crate::pattern::{Limits, Pattern};
+use crate::testing::{assert_translates, gpu};
+use crate::universe::{Universe, WorldRequest};
+
+const VIEWPORT: DVec2 = DVec2::new(96.0, 64.0);
+
+fn style(view: View) -> Style {
+    Style { view, palette: Palette::named("mono").unwrap(), grid_lines: false }
+}
+
+fn build(request: WorldRequest, backend: &Backend) -> Universe {
+    Universe::new(&request.resolve(backend).unwrap().0, backend).unwrap()
+}
+
+fn soup(size: Size, edges: Edges, density: f64, backend: &Backend) -> Universe {
+    let density = Density::new(density).ok();
+    build(WorldRequest { size: Some(size), edges: Some(edges), density, seed: Some(1), ..Default::default() }, backend)
+}
+
+fn pattern(text: &str, backend: &Backend) -> Universe {
+    let pattern = Arc::new(Pattern::from_text(text, Limits { memory: 1 << 20 }).unwrap());
+    build(WorldRequest { pattern: Some((pattern, String::new())), ..Default::default() }, backend)
+}
+
+struct Studio {
+    renderer: Renderer,
+    offscreen: Offscreen,
+}
+
+impl Studio {
+    fn new(gpu: &Arc<Gpu>, format: wgpu::TextureFormat) -> Self {
+        let offscreen = Offscreen::new(gpu, Size::of(VIEWPORT.x as u32, VIEWPORT.y as u32), format).unwrap();
+        Self { renderer: Renderer::new(gpu.clone()).unwrap(), offscreen }
+    }
+
+    /// The green of each pixel.
+    fn shoot(&mut self, universe: &mut Universe, centre: Place, zoom: f64, style: Style) -> Vec<u8> {
+        let camera = Camera { centre, zoom, viewport: VIEWPORT };
+        self.renderer
+            .set_detail(Picture::of_sight(universe, Sight { camera, margin: 0.0, with_activity: true }).unwrap())
+            .unwrap();
+        let mut encoder = self.renderer.gpu.encoder("test");
+        self.renderer.draw(&mut encoder, &self.offscreen.target, Shot::new(camera, style)).unwrap();
+        self.renderer.gpu.submit(encoder).unwrap();
+        self.offscreen.read().unwrap().pixels.iter().map(|pixel| pixel[1]).collect()
+    }
+}
+
+fn studio() -> (Studio, Backend) {
+    let gpu = gpu();
+    (Studio::new(&gpu, wgpu::TextureFormat::Rgba8Unorm), Backend::gpu(gpu))
+}
+
+/// The share of each pixel that live cells cover.
+fn densities(universe: &mut Universe, camera: Camera) -> Vec<f64> {
+    let visible = camera.visible();
+    let cells: BitGrid = universe.read(visible).unwrap();
+    let mut covered = vec![0.0; (VIEWPORT.x * VIEWPORT.y) as usize];
+    for (x, y, _) in cells.cells() {
+        let start = camera.pixel_of(Place::corner_of(visible.corner() + Point { x: x.into(), y: y.into() }));
+        let (start, end) = (start.max(DVec2::ZERO), (start + camera.zoom).min(VIEWPORT));
+        for row in start.y as usize..end.y.ceil() as usize {
+            for column in start.x as usize..end.x.ceil() as usize {
+                let pixel = DVec2::new(column as f64, row as f64);
+                covered[row * VIEWPORT.x as usize + column] +=
+                    (end.min(pixel + 1.0) - start.max(pixel)).element_product();
+            }
+        }
+    }
+    covered
+}
+
+/// The plain view's grey, in the mono palette, where no cell is lonely.
+fn expected_grey(density: f64, zoom: f64) -> f64 {
+    let far = smoothstep((1.0 - zoom.log2()) / 3.0);
+    255.0 * (density * (1.0 - far) + (1.6 * density).min(1.0).sqrt() * far)
+}
+
+#[track_caller]
+fn assert_true_densities(studio: &mut Studio, universe: &mut Universe, centre: Place, zoom: f64) {
+    let pixels = studio.shoot(universe, centre, zoom, style(View::Plain));
+    let densities = densities(universe, Camera { centre, zoom, viewport: VIEWPORT });
+    assert!(densities.iter().any(|&density| density > 0.0));
+    for (index, (&got, density)) in pixels.iter().zip(densities).enumerate() {
+        let wanted = expected_grey(density, zoom);
+        assert!((f64::from(got) - wanted).abs() < 1.6, "zoom {zoom}, pixel {index}: {got}, not {wanted}");
+    }
+}
+
+#[test]
+fn pixels_show_the_true_density_at_every_scale_on_both_engines_and_round_a_torus() {
+    let (mut studio, on_gpu) = studio();
+    for backend in [on_gpu, Backend::cpu(None).unwrap()] {
+        let mut universe = soup(Size::of(1536, 768), Edges::Wrap, 0.3, &backend);
+        let seam = Place::corner_of(Point { x: 768 + 5 * 1536, y: -384 });
+        for zoom in [1.0 / 32.0, 1.0 / 8.0, 0.5, 1.0] {
+            assert_true_densities(&mut studio, &mut universe, seam, zoom);
+        }
+        for zoom in [2.0, 3.7, 29.0] {
+            assert_true_densities(&mut studio, &mut universe, seam.moved(DVec2::new(0.37, -1.81)), zoom);
+        }
+    }
+}
+
+#[test]
+fn the_picture_is_exact_a_billion_cells_from_the_origin() {
+    let (mut studio, backend) = studio();
+    let mut universe = pattern("#CXRLE Pos=1000000001,-1000000003\nx = 3, y = 3\nbo$2bo$3o!", &backend);
+    let centre = Place::middle_of(universe.extent()).moved(DVec2::new(0.123, 0.456));
+    for zoom in [5.3, 64.0] {
+        assert_true_densities(&mut studio, &mut universe, centre, zoom);
+    }
+}
+
+#[test]
+fn a_fine_regular_pattern_shows_no_moire_between_the_levels() {
+    let (mut studio, backend) = studio();
+    let mut universe = pattern("x = 2, y = 2, rule = B3/S23:T2,2\no!", &backend);
+    let stripes = universe.read(Size::square(512).centred()).unwrap();
+    universe.set_board(Size::square(512), Edges::Wrap).unwrap();
+    universe.write(Point::default(), &stripes).unwrap();
+    for zoom in [0.61, 0.47, 0.26, 0.093] {
+        let pixels = studio.shoot(&mut universe, Place::default(), zoom, style(View::Plain));
+        assert!(pixels.iter().all(|&grey| (f64::from(grey) - expected_grey(0.25, zoom)).abs() < 1.6), "{zoom}");
+    }
+}
+
+#[test]
+fn ash_and_a_lone_glider_are_visible_from_afar_in_every_view() {
+    let (mut studio, backend) = studio();
+    let (mut ash, mut glider) =
+        (soup(Size::square(2048), Edges::Wrap, 0.03, &backend), pattern("bo$2bo$3o!", &backend));
+    for view in View::ALL {
+        assert!(
+            studio.shoot(&mut ash, Place::default(), 1.0 / 64.0, style(view)).iter().all(|&grey| grey > 35),
+            "{view}"
+        );
+        studio.renderer.forget();
+        for zoom in [0.2, 0.013, Camera::FURTHEST] {
+            assert!(
+                studio.shoot(&mut glider, Place::default(), zoom, style(view)).iter().any(|&grey| grey > 120),
+                "{view} {zoom}"
+            );
+        }
+    }
+}
+
+fn grey_at(pixels: &[u8], x: usize, y: usize) -> u8 {
+    pixels[y * VIEWPORT.x as usize + x]
+}
+
+#[test]
+fn activity_trails_and_dying_states_have_their_own_colours() {
+    let (mut studio, backend) = studio();
+    // At this camera, cell (x, y) is round pixel (8x + 4, 8y + 4).
+    let centre = Place::corner_of(Point { x: 6, y: 4 });
+    let mut universe = pattern("2o8bo$2o!", &backend);
+    let pixels = studio.shoot(&mut universe, centre, 8.0, style(View::Activity));
+    assert!(grey_at(&pixels, 4, 4) == 0x6a && grey_at(&pixels, 84, 4) > 0xb0);
+
+    universe.advance(1, std::time::Duration::from_secs(9)).unwrap();
+    let pixels = studio.shoot(&mut universe, centre, 8.0, style(View::Trail));
+    assert!(
+        grey_at(&pixels, 4, 4) == 255 && (60..200).contains(&grey_at(&pixels, 84, 4)) && grey_at(&pixels, 44, 4) == 0
+    );
+
+    let pixels =
+        studio.shoot(&mut pattern("x = 4, y = 1, rule = 345/2/4\nABC!", &backend), centre, 8.0, style(View::Plain));
+    assert!([4, 12, 20, 28].map(|x| grey_at(&pixels, x, 4)).windows(2).all(|pair| pair[0] > pair[1] + 30));
+}
+
+#[test]
+fn a_dead_border_and_grid_lines_are_drawn() {
+    let (mut studio, backend) = studio();
+    let mut universe = soup(Size::square(2), Edges::Dead, 0.0, &backend);
+    let pixels = studio.shoot(&mut universe, Place::default(), 20.0, Style { grid_lines: true, ..style(View::Plain) });
+    let [outside, border, inside, line] = [5, 27, 38, 48].map(|x| grey_at(&pixels, x, 22));
+    assert!(inside == 0 && line > 10 && outside > 10 && border > 90, "{outside} {border} {inside} {line}");
+    let far_away = Place::middle_of(Rect::of_cell(Point { x: 1 << 32, y: 0 }));
+    assert!(studio.shoot(&mut universe, far_away, 20.0, style(View::Plain)).iter().all(|&grey| grey == outside));
+}
+
+#[test]
+fn an_srgb_target_gets_the_same_colours() {
+    let (mut plain, backend) = studio();
+    let mut srgb = Studio::new(&plain.renderer.gpu, wgpu::TextureFormat::Rgba8UnormSrgb);
+    let mut universe = soup(Size::square(300), Edges::Wrap, 0.1, &backend);
+    let [first, second] =
+        [&mut plain, &mut srgb].map(|studio| studio.shoot(&mut universe, Place::default(), 0.4, style(View::Activity)));
+    assert!(first.iter().zip(second).all(|(first, second)| first.abs_diff(second) <= 1));
+}
+
+#[test]
+fn every_shader_translates_for_every_platform() {
+    for (name, source) in
+        [("layer", layer::LAYER_SHADER), ("glow", layer::GLOW_SHADER), ("field", renderer::FIELD_SHADER)]
+    {
+        assert_translates(name, &cover_source(source));
+    }
+}

@@ -1,0 +1,197 @@
+//! Carries out commands.
+
+use std::error::Error;
+use std::path::PathBuf;
+
+use egui::ViewportCommand;
+
+use super::command::Command;
+use super::dialogs::Purpose;
+use super::{Explorer, widgets};
+use crate::life::{Edges, Size, Soup, Symmetry, with_causes};
+use crate::render::{Details, Export, Offscreen, Shot};
+use crate::universe::{Start, World, fresh_seed};
+use crate::viewer::ViewerError;
+use crate::viewer::runner::{Edit, Request, Speed};
+
+impl Explorer {
+    /// Carries out a command, or first asks if it would discard a drawing.
+    pub(super) fn request(&mut self, command: Command, context: &egui::Context) -> Result<(), ViewerError> {
+        let generation = self.stage.status.as_ref().map_or(0, |status| status.generation);
+        let discards = match command {
+            Command::GoTo(goal) => goal < generation || goal == 0,
+            Command::BackToStart | Command::Randomize(_) | Command::Clear | Command::Open(_) | Command::Quit => true,
+            _ => false,
+        };
+        if discards && self.has_unsaved_drawing && !self.dialogs.is_confirmed(&command) {
+            self.dialogs.confirm(command);
+            return Ok(());
+        }
+        // A file may yet be refused, and then the drawing is still there.
+        self.has_unsaved_drawing &= !discards || matches!(command, Command::Open(_) | Command::Randomize(_));
+        self.perform(command, context)
+    }
+
+    fn perform(&mut self, command: Command, context: &egui::Context) -> Result<(), ViewerError> {
+        let is_fullscreen = context.input(|input| input.viewport().fullscreen) == Some(true);
+        match command {
+            Command::PlayOrPause | Command::Step if self.is_running() => self.pause_with(Request::Pause),
+            Command::PlayOrPause => self.play(),
+            Command::Step => self.pause_with(Request::Step(1)),
+            Command::BigStep => self.pause_with(Request::Step(self.fields.big_step)),
+            Command::GoTo(generation) => self.pause_with(Request::GoTo(generation)),
+            Command::BackToStart => self.pause_with(Request::GoTo(0)),
+            Command::Faster => self.set_speed(Speed::new(self.speed.per_second() * 2.0)),
+            Command::Slower => self.set_speed(Speed::new(self.felt_speed() / 2.0)),
+            Command::SetSpeed(speed) => self.set_speed(speed),
+            Command::Randomize(seed) => self.randomize(seed.unwrap_or_else(fresh_seed)),
+            Command::Clear => {
+                self.pause_with(Request::Pause);
+                self.stage.runner.send(Request::Edit(Edit::Clear));
+            }
+            Command::SetBoard(size, edges) => self.stage.runner.send(Request::Edit(Edit::SetBoard(size, edges))),
+            Command::SetRule(rule) => self.stage.runner.send(Request::Edit(Edit::SetRule(rule))),
+            Command::Pick(tool) => self.tool = tool,
+            Command::ZoomIn => self.zoom_by_key(|doublings| (doublings + 0.01).floor() + 1.0),
+            Command::ZoomOut => self.zoom_by_key(|doublings| (doublings - 0.01).ceil() - 1.0),
+            Command::Fit => self.fit(),
+            Command::Follow => self.is_following ^= true,
+            Command::NextView => self.style.view = self.style.view.next(),
+            Command::SetView(view) => self.style.view = view,
+            Command::NextPalette => self.perform(Command::SetPalette(self.style.palette.next()), context)?,
+            Command::SetPalette(palette) => {
+                self.style.palette = palette;
+                widgets::apply_theme(context, palette);
+            }
+            Command::GridLines => self.style.grid_lines ^= true,
+            Command::Graph => self.graph.is_shown ^= true,
+            Command::Panel => self.settings.shows_panel ^= true,
+            Command::Help => self.shows_help ^= true,
+            Command::Fullscreen => context.send_viewport_cmd(ViewportCommand::Fullscreen(!is_fullscreen)),
+            Command::Escape if self.dialogs.dismiss_messages() || std::mem::take(&mut self.shows_help) => {}
+            Command::Escape => context.send_viewport_cmd(ViewportCommand::Fullscreen(false)),
+            Command::AskToOpen => self.dialogs.ask_for_file(Purpose::Open),
+            Command::AskToSave => self.dialogs.ask_for_file(Purpose::Save),
+            Command::Open(source) => self.stage.runner.send(Request::Open(source)),
+            Command::Save(path) => self.stage.runner.send(Request::Save(path)),
+            Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Command::CopyCommand => {
+                let command = self.world().command("view", &[]);
+                self.dialogs.show_notice(format!("Copied: {command}"));
+                context.copy_text(command);
+            }
+            Command::Screenshot => self.screenshot(context)?,
+            Command::Demo => self.start_demo(),
+            Command::Quit => context.send_viewport_cmd(ViewportCommand::Close),
+        }
+        Ok(())
+    }
+
+    /// Whether it is playing, or far from a generation that it was sent to.
+    pub(super) fn is_running(&self) -> bool {
+        self.is_playing
+            || self
+                .stage
+                .status
+                .as_ref()
+                .is_some_and(|status| status.goal.is_some_and(|goal| goal > status.generation.saturating_add(1000)))
+    }
+
+    fn pause_with(&mut self, request: Request) {
+        self.is_playing = false;
+        self.stage.runner.send(request);
+    }
+
+    /// The speed that is set, or what the engine manages if that is less, so that slowing down always shows.
+    fn felt_speed(&self) -> f64 {
+        let measured = self.stage.status.as_ref().map_or(0.0, |status| status.generations_per_second);
+        let set = self.speed.per_second().min(2.0 * Speed::FASTEST_LIMIT);
+        if measured > 0.0 && measured < set / 2.0 { measured } else { set }
+    }
+
+    fn set_speed(&mut self, speed: Speed) {
+        self.speed = speed;
+        if self.is_playing {
+            self.play();
+        }
+    }
+
+    /// Keys go by powers of two, at which the picture is sharpest.
+    fn zoom_by_key(&mut self, next: fn(f64) -> f64) {
+        self.stage.zoom_to(next(self.stage.motion.final_zoom().log2()).exp2(), self.stage.camera().viewport / 2.0);
+    }
+
+    fn fit(&mut self) {
+        let Some(status) = &self.stage.status else { return };
+        let fitted = self.fitted(status);
+        if status.edges == Edges::Wrap {
+            self.stage.motion.camera.centre = self.stage.camera().centre.wrapped(status.extent);
+        }
+        self.stage.motion.fly_to(fitted);
+    }
+
+    fn randomize(&mut self, seed: u64) {
+        let (Some(status), last) = (&self.stage.status, self.world()) else { return };
+        // The open plane has no size of its own, and a pattern's is too small for a soup.
+        let size = match status.edges {
+            Edges::Open if last.soup().is_some() => last.size,
+            Edges::Open => Size::square(256),
+            _ => status.size,
+        };
+        let symmetry = last.soup().filter(|_| size == last.size).map_or(Symmetry::C1, |soup| soup.symmetry);
+        let start = Start::Soup(Soup { seed, density: self.fields.density(), symmetry });
+        self.keeps_view = last.soup().is_some() && size == last.size && status.edges != Edges::Open;
+        let world =
+            World { start, size, origin: size.centred().corner(), edges: status.edges, rule: status.rule.clone() };
+        self.stage.runner.send(Request::Load(world));
+    }
+
+    /// Draws the view again without the panel. Another thread fetches and writes it.
+    fn screenshot(&mut self, context: &egui::Context) -> Result<(), ViewerError> {
+        let (camera, gpu) = (self.stage.camera(), self.stage.renderer.gpu.clone());
+        let longest = gpu.limits.max_texture_dimension_2d;
+        let size = Size::of((camera.viewport.x as u32).min(longest), (camera.viewport.y as u32).min(longest));
+        let (offscreen, mut encoder) =
+            (Offscreen::new(&gpu, size, wgpu::TextureFormat::Rgba8Unorm)?, gpu.encoder("screenshot"));
+        self.stage.renderer.draw(&mut encoder, &offscreen.target, Shot::new(camera, self.style))?;
+        gpu.submit(encoder)?;
+
+        let (world, generation) = (self.world(), self.stage.status.as_ref().map_or(0, |status| status.generation));
+        let flags = [
+            format!("--gens={}", generation.saturating_sub(world.first_generation())),
+            format!("--center={},{}", camera.centre.cell.x, camera.centre.cell.y),
+            format!("--zoom={}", camera.zoom),
+            format!("--resolution={size}"),
+            format!("--view={}", self.style.view),
+            format!("--palette={}", self.style.palette.name),
+        ];
+        let names = (1..).map(|number| PathBuf::from(format!("ashfield-{generation}-{number}.png")));
+        let path = names.into_iter().find(|path| !path.exists()).expect("the names never run out");
+        let command = world.command("render", &[&flags[..], &[format!("--out={}", path.display())]].concat());
+        self.dialogs.in_background(context, move || {
+            let write = || -> Result<(), Box<dyn Error>> {
+                let mut export = Export::create(&path, Details { size, frames_per_second: 1, command })?;
+                export.add(offscreen.read()?)?;
+                Ok(export.finish()?)
+            };
+            let shown = std::path::absolute(&path).unwrap_or(path.clone()).display().to_string();
+            write().map(|()| format!("Saved {shown}")).map_err(|error| format!("{shown}: {}", with_causes(&*error)))
+        });
+        Ok(())
+    }
+
+    /// The demo is a process of its own, so the world here is kept, paused.
+    fn start_demo(&mut self) {
+        self.pause_with(Request::Pause);
+        let mut arguments = vec![
+            "demo".into(),
+            format!("--palette={}", self.style.palette.name),
+            format!("--engine={}", self.backend.kind()),
+        ];
+        arguments.extend(self.backend.device().map(|gpu| format!("--adapter={}", gpu.adapter.info.name)));
+        match std::env::current_exe().and_then(|program| std::process::Command::new(program).args(arguments).spawn()) {
+            Ok(mut demo) => drop(std::thread::spawn(move || demo.wait())),
+            Err(error) => self.dialogs.show_error(format!("The demo could not be started: {error}")),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Everything that the user can ask for, and the keys that ask for it.
+
+use std::path::PathBuf;
+
+use egui::{Event, Key, KeyboardShortcut, Modifiers};
+
+use crate::life::{Edges, Rule, Size};
+use crate::render::{Palette, View};
+use crate::viewer::runner::{Source, Speed};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tool {
+    Pan,
+    Draw,
+    Scatter,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    PlayOrPause,
+    Step,
+    BigStep,
+    GoTo(u64),
+    BackToStart,
+    Faster,
+    Slower,
+    SetSpeed(Speed),
+    /// A new soup from this seed, or from a fresh one.
+    Randomize(Option<u64>),
+    Clear,
+    SetBoard(Size, Edges),
+    SetRule(Rule),
+    Pick(Tool),
+    ZoomIn,
+    ZoomOut,
+    Fit,
+    Follow,
+    NextView,
+    SetView(View),
+    NextPalette,
+    SetPalette(&'static Palette),
+    GridLines,
+    Graph,
+    Panel,
+    Help,
+    Fullscreen,
+    Escape,
+    AskToOpen,
+    AskToSave,
+    Open(Source),
+    Save(PathBuf),
+    Paste,
+    CopyCommand,
+    Screenshot,
+    Demo,
+    Quit,
+}
+
+/// A command that has keys.
+pub struct Binding {
+    pub command: Command,
+    pub keys: &'static [KeyboardShortcut],
+    pub meaning: &'static str,
+}
+
+const fn plain(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::NONE, key)
+}
+
+const fn with_shift(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::SHIFT, key)
+}
+
+const fn with_ctrl(key: Key) -> KeyboardShortcut {
+    KeyboardShortcut::new(Modifiers::COMMAND, key)
+}
+
+const fn bind(command: Command, keys: &'static [KeyboardShortcut], meaning: &'static str) -> Binding {
+    Binding { command, keys, meaning }
+}
+
+pub const BINDINGS: &[Binding] = &[
+    bind(Command::PlayOrPause, &[plain(Key::Enter)], "Play or pause"),
+    bind(Command::Step, &[plain(Key::Space)], "Pause, or step one generation"),
+    bind(Command::BigStep, &[plain(Key::Tab)], "Take a big step"),
+    bind(Command::Faster, &[plain(Key::Plus), plain(Key::Equals)], "Faster"),
+    bind(Command::Slower, &[plain(Key::Minus)], "Slower"),
+    bind(Command::Randomize(None), &[plain(Key::R)], "A new soup"),
+    bind(Command::BackToStart, &[with_ctrl(Key::R)], "Back to the start"),
+    bind(Command::Clear, &[with_ctrl(Key::N)], "Clear every cell"),
+    bind(Command::Pick(Tool::Draw), &[plain(Key::F2), plain(Key::Num1)], "Draw, or erase from a live cell"),
+    bind(Command::Pick(Tool::Scatter), &[plain(Key::F3), plain(Key::Num2)], "Scatter random cells"),
+    bind(Command::Pick(Tool::Pan), &[plain(Key::F5), plain(Key::Num4)], "Drag the view"),
+    bind(Command::ZoomIn, &[plain(Key::CloseBracket)], "Zoom in"),
+    bind(Command::ZoomOut, &[plain(Key::OpenBracket)], "Zoom out"),
+    bind(Command::Fit, &[plain(Key::F)], "Fit everything in view"),
+    bind(Command::Follow, &[with_shift(Key::F)], "Follow the live cells"),
+    bind(Command::NextView, &[plain(Key::C)], "The next view"),
+    bind(Command::NextPalette, &[with_shift(Key::C)], "The next palette"),
+    bind(Command::GridLines, &[plain(Key::L)], "Grid lines"),
+    bind(Command::Graph, &[plain(Key::G)], "The population graph"),
+    bind(Command::Panel, &[plain(Key::U)], "Hide or show the panel"),
+    bind(Command::Fullscreen, &[plain(Key::F11), KeyboardShortcut::new(Modifiers::ALT, Key::Enter)], "Fullscreen"),
+    bind(Command::Escape, &[plain(Key::Escape)], "Close a message, or leave fullscreen"),
+    bind(Command::AskToOpen, &[with_ctrl(Key::O)], "Open a pattern"),
+    bind(Command::AskToSave, &[with_ctrl(Key::S)], "Save the world"),
+    bind(Command::Paste, &[with_ctrl(Key::V)], "Open the pattern on the clipboard"),
+    bind(Command::Screenshot, &[plain(Key::O)], "Save a picture of the view"),
+    bind(Command::Help, &[plain(Key::H), plain(Key::Questionmark)], "Help"),
+];
+
+impl Binding {
+    pub fn key_names(&self, context: &egui::Context) -> String {
+        let name = |shortcut: &KeyboardShortcut| match shortcut.logical_key {
+            Key::Plus | Key::Equals | Key::OpenBracket | Key::CloseBracket | Key::Questionmark => {
+                shortcut.logical_key.symbol_or_name().into()
+            }
+            Key::Minus => "-".into(),
+            _ => context.format_shortcut(shortcut),
+        };
+        self.keys.iter().map(name).collect::<Vec<String>>().join(" or ")
+    }
+}
+
+impl Command {
+    /// What an input event asks for, if anything.
+    pub fn of_event(event: &Event) -> Option<Self> {
+        let (key, repeat, modifiers) = match event {
+            Event::Paste(text) => return Some(Self::Open(Source::Clipboard(text.clone()))),
+            Event::Key { key, pressed: true, repeat, modifiers, .. } => (*key, *repeat, *modifiers),
+            _ => return None,
+        };
+        // Many layouts need Shift to type a symbol or a digit, so it counts only with letters.
+        let is_letter = key.name().len() == 1 && key.name().chars().all(char::is_alphabetic);
+        let modifiers = Modifiers { shift: modifiers.shift && is_letter, ..modifiers };
+        let is_pressed =
+            |shortcut: &KeyboardShortcut| shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers);
+        let command = &BINDINGS.iter().find(|binding| binding.keys.iter().any(is_pressed))?.command;
+        let may_repeat =
+            matches!(command, Self::Step | Self::BigStep | Self::Faster | Self::Slower | Self::ZoomIn | Self::ZoomOut);
+        (!repeat || may_repeat).then(|| command.clone())
+    }
+
+    /// Its meaning and keys, for a tooltip.
+    pub fn hint(&self, context: &egui::Context) -> Option<String> {
+        let binding = BINDINGS.iter().find(|binding| binding.command == *self)?;
+        Some(format!("{} ({})", binding.meaning, binding.key_names(context)))
+    }
+}

@@ -1,0 +1,215 @@
+//! Messages, questions, and choosing a file.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+use super::command::Command;
+use super::widgets;
+use crate::viewer::runner::Source;
+
+const NOTICE_TIME: Duration = Duration::from_secs(5);
+const MOST_MESSAGES: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    Save,
+}
+
+struct Message {
+    text: String,
+    /// An error has none, and stays until it is dismissed.
+    expiry: Option<Instant>,
+}
+
+/// From another thread.
+enum Outcome {
+    Browsed(Option<PathBuf>),
+    Finished(Result<String, String>),
+}
+
+pub struct Dialogs {
+    messages: Vec<Message>,
+    /// A command that would discard a drawing, and whether the user has agreed.
+    question: Option<(Command, bool)>,
+    chooser: Option<Purpose>,
+    path: String,
+    outcomes: (Sender<Outcome>, Receiver<Outcome>),
+}
+
+impl Default for Dialogs {
+    fn default() -> Self {
+        Self { messages: Vec::new(), question: None, chooser: None, path: String::new(), outcomes: channel() }
+    }
+}
+
+impl Dialogs {
+    pub fn is_modal(&self) -> bool {
+        self.question.is_some() || self.chooser.is_some()
+    }
+
+    pub fn show_notice(&mut self, text: String) {
+        self.add(Message { text, expiry: Some(Instant::now() + NOTICE_TIME) });
+    }
+
+    pub fn show_error(&mut self, text: String) {
+        self.add(Message { text, expiry: None });
+    }
+
+    fn add(&mut self, message: Message) {
+        self.messages.retain(|older| older.text != message.text);
+        self.messages.push(message);
+        self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES));
+    }
+
+    /// Returns whether there were any.
+    pub fn dismiss_messages(&mut self) -> bool {
+        !std::mem::take(&mut self.messages).is_empty()
+    }
+
+    pub fn confirm(&mut self, command: Command) {
+        self.question = Some((command, false));
+    }
+
+    /// Whether the user has just agreed to this command.
+    pub fn is_confirmed(&mut self, command: &Command) -> bool {
+        self.question.take_if(|(asked, is_agreed)| *is_agreed && asked == command).is_some()
+    }
+
+    pub fn ask_for_file(&mut self, purpose: Purpose) {
+        (self.chooser, self.path) = (Some(purpose), String::new());
+    }
+
+    /// Runs `job` on another thread, and shows its notice or its error.
+    pub fn in_background(
+        &self,
+        context: &egui::Context,
+        job: impl FnOnce() -> Result<String, String> + Send + 'static,
+    ) {
+        self.spawn(context, move || Outcome::Finished(job()));
+    }
+
+    fn spawn(&self, context: &egui::Context, job: impl FnOnce() -> Outcome + Send + 'static) {
+        let (sender, context) = (self.outcomes.0.clone(), context.clone());
+        std::thread::spawn(move || sender.send(job()).map(|()| context.request_repaint()));
+    }
+
+    /// Returns what the user has decided, if anything.
+    pub fn show(&mut self, context: &egui::Context, canvas: egui::Rect) -> Option<Command> {
+        let mut browsed = None;
+        while let Ok(outcome) = self.outcomes.1.try_recv() {
+            match outcome {
+                Outcome::Browsed(path) => browsed = path,
+                Outcome::Finished(Ok(notice)) => self.show_notice(notice),
+                Outcome::Finished(Err(error)) => self.show_error(error),
+            }
+        }
+        self.show_messages(context, canvas);
+        self.show_question(context).or_else(|| self.show_chooser(context, browsed))
+    }
+
+    fn show_messages(&mut self, context: &egui::Context, canvas: egui::Rect) {
+        let now = Instant::now();
+        self.messages.retain(|message| message.expiry.is_none_or(|expiry| expiry > now));
+        if self.messages.is_empty() {
+            return;
+        }
+        self.messages
+            .iter()
+            .filter_map(|message| message.expiry)
+            .for_each(|expiry| context.request_repaint_after(expiry - now));
+        let area = egui::Area::new(egui::Id::unique("messages"))
+            .pivot(egui::Align2::CENTER_TOP)
+            .fixed_pos(canvas.center_top() + egui::vec2(0.0, 12.0));
+        area.show(context, |ui| {
+            ui.set_max_width((canvas.width() - 48.0).clamp(120.0, 560.0));
+            self.messages.retain(|message| {
+                let frame = egui::Frame::popup(ui.style()).inner_margin(10.0);
+                let is_error = message.expiry.is_none();
+                let frame = if is_error { frame.stroke((1.5, ui.visuals().error_fg_color)) } else { frame };
+                let is_dismissed = frame.show(ui, |ui| {
+                    ui.strong(&message.text);
+                    is_error && ui.button("OK").clicked()
+                });
+                !is_dismissed.inner
+            });
+        });
+    }
+
+    fn show_question(&mut self, context: &egui::Context) -> Option<Command> {
+        let (command, _) = self.question.take()?;
+        let (mut discards, mut saves) = (false, false);
+        let modal = egui::Modal::new(egui::Id::unique("discard")).show(context, |ui| {
+            ui.heading("Discard your drawing?");
+            ui.label("You have drawn cells that are not saved.");
+            ui.add_space(8.0);
+            ui.horizontal(|ui| {
+                (discards, saves) = (ui.button("Discard").clicked(), ui.button("Save first…").clicked());
+                if ui.button("Cancel").clicked() {
+                    ui.close();
+                }
+            });
+        });
+        if saves {
+            return Some(Command::AskToSave);
+        }
+        self.question = (!modal.should_close()).then(|| (command.clone(), discards));
+        discards.then_some(command)
+    }
+
+    /// A path can always be typed, since not every desktop has a file browser to call on.
+    fn show_chooser(&mut self, context: &egui::Context, mut chosen: Option<PathBuf>) -> Option<Command> {
+        let purpose = self.chooser?;
+        let modal = egui::Modal::new(egui::Id::unique("file")).show(context, |ui| {
+            let (heading, hint) = match purpose {
+                Purpose::Open => ("Open a pattern", "RLE, .cells, Life 1.05 or 1.06, macrocell, MCell or a snapshot. You can also drop a file on the window."),
+                Purpose::Save => ("Save the world", "The ending chooses the format: .rle, .cells or .mc, each also with .gz, or .ash for a snapshot."),
+            };
+            ui.set_width(460.0);
+            ui.heading(heading);
+            ui.label(hint);
+            ui.add_space(8.0);
+            let field = ui.horizontal(|ui| widgets::text_field(ui, "File", &mut self.path, 420.0)).inner;
+            let is_entered = widgets::is_entered(&field);
+            if !field.has_focus() {
+                field.request_focus();
+            }
+            let path = self.typed_path(purpose);
+            // Enter alone never replaces a file.
+            let replaces = purpose == Purpose::Save && path.as_ref().is_some_and(|path| path.exists());
+            ui.horizontal(|ui| {
+                let verb = if replaces { "Replace it" } else if purpose == Purpose::Save { "Save" } else { "Open" };
+                if ui.add_enabled(path.is_some(), egui::Button::new(verb)).clicked() || is_entered && !replaces {
+                    chosen = path;
+                }
+                if ui.button("Browse…").clicked() {
+                    self.browse(context, purpose);
+                }
+                if ui.button("Cancel").clicked() {
+                    ui.close();
+                }
+            });
+        });
+        self.chooser.take_if(|_| chosen.is_some() || modal.should_close());
+        chosen
+            .map(|path| if purpose == Purpose::Save { Command::Save(path) } else { Command::Open(Source::Named(path)) })
+    }
+
+    fn typed_path(&self, purpose: Purpose) -> Option<PathBuf> {
+        let typed = Some(self.path.trim()).filter(|typed| !matches!(*typed, "" | "-"))?;
+        let in_home = typed.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+        let path = in_home.unwrap_or_else(|| typed.into());
+        Some(if purpose == Purpose::Save && path.extension().is_none() { path.with_extension("rle") } else { path })
+    }
+
+    /// macOS wants the dialog made on this thread, though another may wait for it.
+    fn browse(&self, context: &egui::Context, purpose: Purpose) {
+        let dialog = rfd::AsyncFileDialog::new();
+        let choice: std::pin::Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match purpose {
+            Purpose::Open => Box::pin(dialog.pick_file()),
+            Purpose::Save => Box::pin(dialog.set_file_name("world.rle").save_file()),
+        };
+        self.spawn(context, move || Outcome::Browsed(pollster::block_on(choice).map(|file| file.path().into())));
+    }
+}

@@ -1,0 +1,331 @@
+//! The panel: readouts, and a control for every command.
+
+use std::fmt::Display;
+
+use egui::{Ui, vec2};
+
+use super::Explorer;
+use super::canvas::WIDEST_BRUSH;
+use super::command::{Command, Tool};
+use super::widgets::{self, button, is_entered, text_field, toggle};
+use crate::engine::Backend;
+use crate::life::{Density, Edges, NAMED_RULES, Rect, Rule, Size, abbreviated, grouped};
+use crate::pattern::{PRESETS, Pattern, Preset, ReadError};
+use crate::render::{Palette, Place, View};
+use crate::universe::World;
+use crate::viewer::runner::{Source, Speed, Status};
+
+pub const WIDTH: f32 = 288.0;
+
+/// What the panel's fields hold until it is applied.
+pub struct Fields {
+    pub big_step: u64,
+    pub draw_brush: u32,
+    pub scatter_brush: u32,
+    generation: String,
+    density_percent: f64,
+    seed: String,
+    size: String,
+    edges: Edges,
+    rule: String,
+    /// The board and the rule that the fields were last filled from.
+    shown: Option<(Option<Size>, Edges, Rule)>,
+    engine: String,
+    thumbnails: Vec<Vec<(u32, u32)>>,
+}
+
+impl Fields {
+    pub fn new(world: &World, backend: &Backend) -> Self {
+        Self {
+            big_step: 100,
+            draw_brush: 1,
+            scatter_brush: 12,
+            generation: String::new(),
+            density_percent: 50.0,
+            seed: String::new(),
+            size: "256x256".into(),
+            edges: world.edges,
+            rule: String::new(),
+            shown: None,
+            engine: format!("{} on {}", backend.kind(), backend.hardware_name()),
+            thumbnails: PRESETS.iter().map(cells_of).collect(),
+        }
+    }
+
+    pub fn density(&self) -> Density {
+        format!("{:.4}%", self.density_percent).parse().unwrap_or(Density::HALF)
+    }
+
+    pub fn show_world(&mut self, world: &World) {
+        if let Some(soup) = world.soup() {
+            (self.seed, self.density_percent) = (soup.seed.to_string(), 100.0 * soup.density.share());
+        }
+    }
+
+    /// What the user has typed stays until the world's board or rule really changes.
+    pub fn show_status(&mut self, status: &Status) {
+        let size = Some(status.size).filter(|_| status.edges != Edges::Open);
+        if self.shown.replace((size, status.edges, status.rule.clone())) != self.shown {
+            size.into_iter().for_each(|size| self.size = size.to_string());
+            (self.edges, self.rule) = (status.edges, status.rule.to_string());
+        }
+    }
+}
+
+fn cells_of(preset: &Preset) -> Vec<(u32, u32)> {
+    let mut cells = Vec::new();
+    let streamed = Pattern::from_preset(preset).stream(1, |_, band| {
+        cells.extend(band.cells().map(|(x, y, _)| (x, y)));
+        Ok::<(), ReadError>(())
+    });
+    streamed.expect("presets are valid");
+    cells
+}
+
+impl Explorer {
+    pub(super) fn show_panel(&mut self, ui: &mut Ui) {
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.add_space(6.0);
+            self.readouts(ui);
+            for section in [Self::time, Self::tools, Self::looks, Self::world_controls, Self::presets, Self::files] {
+                ui.separator();
+                section(self, ui);
+            }
+        });
+    }
+
+    /// Parses a field, or shows why it cannot be.
+    fn parsed<T, E: Display>(&mut self, name: &str, result: Result<T, E>) -> Option<T> {
+        result.map_err(|error| self.dialogs.show_error(format!("{name}: {error}"))).ok()
+    }
+
+    fn readouts(&mut self, ui: &mut Ui) {
+        let Some(status) = &self.stage.status else { return };
+        let cells = |rect: Rect| rect.width() as f64 * rect.height() as f64;
+        let rate = status.generations_per_second;
+        let pointed = self.pointed.map(|(cell, state)| {
+            let cell =
+                if status.edges == Edges::Wrap { Place::corner_of(cell).wrapped(status.extent).cell } else { cell };
+            let state = state.map_or("", |state| ["dead", "live", "dying"][usize::from(state.min(2))]);
+            format!("{}, {}  {state}", cell.x, cell.y)
+        });
+        let goal = status.goal.map(|goal| format!(" of {}", grouped(goal))).unwrap_or_default();
+        let rows = [
+            ("Generation", format!("{}{goal}", grouped(status.generation))),
+            ("Population", grouped(status.population.count)),
+            ("Density", format!("{:.2}%", 100.0 * status.population.count as f64 / cells(status.subject()))),
+            ("Generations/s", if rate > 0.0 { abbreviated(rate) } else { "paused".into() }),
+            ("Cell updates/s", if rate > 0.0 { abbreviated(rate * cells(status.extent)) } else { "paused".into() }),
+            ("Pointer", pointed.unwrap_or_default()),
+        ];
+        egui::Grid::new("readouts").spacing([10.0, 0.0]).min_row_height(16.0).show(ui, |ui| {
+            for (name, value) in rows {
+                ui.label(name);
+                ui.add(egui::Label::new(egui::RichText::new(value).strong()).truncate());
+                ui.end_row();
+            }
+        });
+        ui.add(egui::Label::new(egui::RichText::new(&self.fields.engine).weak()).truncate());
+    }
+
+    fn time(&mut self, ui: &mut Ui) {
+        let is_running = self.is_running();
+        ui.horizontal(|ui| {
+            let play =
+                egui::Button::new(if is_running { "Pause" } else { "Play" }).selected(true).min_size(vec2(52.0, 0.0));
+            widgets::issue(ui.add(play), Command::PlayOrPause, &mut self.commands);
+            button(ui, "Step", Command::Step, &mut self.commands);
+            button(ui, "Big step", Command::BigStep, &mut self.commands);
+            ui.add(egui::DragValue::new(&mut self.fields.big_step).range(2..=1_000_000))
+                .on_hover_text("The generations in a big step");
+            button(ui, "Start", Command::BackToStart, &mut self.commands);
+        });
+        ui.horizontal(|ui| {
+            let (label, unlimited) = (ui.label("Speed"), 2.0 * Speed::FASTEST_LIMIT);
+            let mut speed = self.speed.per_second().min(unlimited);
+            let text =
+                |speed: f64, _| if speed > Speed::FASTEST_LIMIT { "max".into() } else { format!("{speed:.0}/s") };
+            ui.spacing_mut().slider_width = 150.0;
+            let slider =
+                egui::Slider::new(&mut speed, Speed::SLOWEST..=unlimited).logarithmic(true).custom_formatter(text);
+            let slider =
+                slider.custom_parser(|text| text.trim().trim_end_matches("/s").replace("max", "inf").parse().ok());
+            if ui.add(slider).labelled_by(label.id).on_hover_text("Generations a second (+ and -)").changed() {
+                self.commands.push(Command::SetSpeed(Speed::new(speed)));
+            }
+        });
+        ui.horizontal(|ui| {
+            let field = text_field(ui, "Go to generation", &mut self.fields.generation, 110.0);
+            if ui.button("Go").clicked() || is_entered(&field) {
+                let typed = self
+                    .fields
+                    .generation
+                    .replace([',', ' '], "")
+                    .parse()
+                    .map_err(|_| "type a whole number, such as 1103");
+                let command = self.parsed("Generation", typed).map(Command::GoTo);
+                self.commands.extend(command);
+            }
+        });
+    }
+
+    fn tools(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            for (name, tool) in [("Pan", Tool::Pan), ("Draw", Tool::Draw), ("Scatter", Tool::Scatter)] {
+                toggle(ui, name, self.tool == tool, Command::Pick(tool), &mut self.commands);
+            }
+            let size =
+                if self.tool == Tool::Scatter { &mut self.fields.scatter_brush } else { &mut self.fields.draw_brush };
+            ui.add_enabled_ui(self.tool != Tool::Pan, |ui| {
+                let label = ui.label("  Brush");
+                ui.add(egui::DragValue::new(size).range(1..=WIDEST_BRUSH).speed(0.3))
+                    .labelled_by(label.id)
+                    .on_hover_text("Its width in cells");
+            });
+        });
+    }
+
+    fn looks(&mut self, ui: &mut Ui) {
+        let commands = &mut self.commands;
+        ui.horizontal(|ui| {
+            button(ui, "Fit", Command::Fit, commands);
+            toggle(ui, "Follow", self.is_following, Command::Follow, commands);
+            toggle(ui, "Lines", self.style.grid_lines, Command::GridLines, commands);
+            toggle(ui, "Graph", self.graph.is_shown, Command::Graph, commands);
+            button(ui, "Fullscreen", Command::Fullscreen, commands);
+        });
+        ui.horizontal(|ui| {
+            for view in View::ALL {
+                toggle(ui, &view.to_string(), self.style.view == view, Command::SetView(view), commands)
+                    .on_hover_text("A view (C for the next)");
+            }
+        });
+        ui.horizontal(|ui| {
+            for palette in Palette::ALL {
+                toggle(ui, palette.name, self.style.palette == palette, Command::SetPalette(palette), commands)
+                    .on_hover_text("A palette (Shift+C for the next)");
+            }
+        });
+    }
+
+    fn world_controls(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            button(ui, "Randomize", Command::Randomize(None), &mut self.commands);
+            let label = ui.label("at");
+            let density = egui::DragValue::new(&mut self.fields.density_percent)
+                .range(0.0..=100.0)
+                .speed(0.25)
+                .suffix("%")
+                .max_decimals(2);
+            ui.add(density).labelled_by(label.id).on_hover_text("The next soup's share of live cells");
+            button(ui, "Clear", Command::Clear, &mut self.commands);
+        });
+        ui.horizontal(|ui| {
+            let field =
+                text_field(ui, "Seed", &mut self.fields.seed, 150.0).on_hover_text("The same seed gives the same soup");
+            if ui.button("Use seed").clicked() || is_entered(&field) {
+                let typed = self.fields.seed.trim().parse().map_err(|_| "type a whole number, such as 42");
+                let command = self.parsed("Seed", typed).map(|seed| Command::Randomize(Some(seed)));
+                self.commands.extend(command);
+            }
+        });
+        ui.horizontal(|ui| {
+            let field = text_field(ui, "Rule", &mut self.fields.rule, 110.0)
+                .on_hover_text("A name, or such as B36/S23; then press Enter");
+            if is_entered(&field) {
+                let command = self.parsed("Rule", self.fields.rule.parse()).map(Command::SetRule);
+                self.commands.extend(command);
+            }
+            let name = self.stage.status.as_ref().and_then(|status| status.rule.name()).unwrap_or("by name");
+            egui::ComboBox::from_id_salt("rules").selected_text(name).width(115.0).height(400.0).truncate().show_ui(
+                ui,
+                |ui| {
+                    let chosen = NAMED_RULES
+                        .iter()
+                        .filter(|named| ui.selectable_label(named.name == name, named.name).clicked());
+                    self.commands.extend(chosen.filter_map(|named| named.spelling.parse().ok()).map(Command::SetRule));
+                },
+            );
+        });
+        ui.add_enabled_ui(!self.is_running(), |ui| self.board(ui))
+            .response
+            .on_disabled_hover_text("Pause to change the grid");
+    }
+
+    fn board(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            let field = text_field(ui, "Size", &mut self.fields.size, 96.0)
+                .on_hover_text("N or WxH, then Enter. Cells that fit are kept.");
+            let mut is_applied = is_entered(&field);
+            for (edges, meaning) in Edges::ALL.into_iter().zip(["A dead border", "A torus", "The endless plane"]) {
+                if ui
+                    .add(egui::Button::new(edges.name()).selected(self.fields.edges == edges))
+                    .on_hover_text(meaning)
+                    .clicked()
+                {
+                    (self.fields.edges, is_applied) = (edges, true);
+                }
+            }
+            if is_applied && let Some(size) = self.parsed("Size", self.fields.size.parse()) {
+                // A size means nothing to the open plane, so typing one asks for a torus.
+                let edges = if is_entered(&field) && self.fields.edges == Edges::Open {
+                    Edges::Wrap
+                } else {
+                    self.fields.edges
+                };
+                self.commands.push(Command::SetBoard(size, edges));
+                self.fields.shown = None;
+            }
+        });
+    }
+
+    fn presets(&mut self, ui: &mut Ui) {
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing = vec2(4.0, 4.0);
+            for (preset, cells) in PRESETS.iter().zip(&self.fields.thumbnails) {
+                let (rect, response) = ui.allocate_exact_size(vec2(64.0, 58.0), egui::Sense::CLICK);
+                response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, preset.title));
+                let (look, painter) = (ui.style().interact(&response), ui.painter_at(rect));
+                painter.rect_filled(
+                    rect,
+                    3.0,
+                    if response.hovered() { look.bg_fill } else { ui.visuals().extreme_bg_color },
+                );
+                let (picture, caption) = rect.shrink(3.0).split_top_bottom_at_y(rect.bottom() - 24.0);
+                widgets::paint_cells(&painter, picture, cells, widgets::colour(self.style.palette.heat[2]));
+                let title = preset.title.replacen(' ', "\n", usize::from(preset.title.len() > 12));
+                let mut job = egui::text::LayoutJob::simple(
+                    title,
+                    egui::FontId::proportional(9.0),
+                    look.text_color(),
+                    f32::INFINITY,
+                );
+                job.halign = egui::Align::Center;
+                let text = painter.layout_job(job);
+                painter.galley(caption.center() - vec2(0.0, text.size().y / 2.0), text, look.text_color());
+                let credit =
+                    preset.discoverer.map(|discoverer| format!("\nFound by {discoverer}.")).unwrap_or_default();
+                if response.on_hover_text(format!("{}{credit}", preset.description)).clicked() {
+                    self.commands.push(Command::Open(Source::Preset(preset.name)));
+                }
+            }
+        });
+    }
+
+    fn files(&mut self, ui: &mut Ui) {
+        let commands = &mut self.commands;
+        ui.horizontal(|ui| {
+            button(ui, "Open…", Command::AskToOpen, commands);
+            button(ui, "Save…", Command::AskToSave, commands);
+            button(ui, "Paste", Command::Paste, commands);
+            button(ui, "Screenshot", Command::Screenshot, commands);
+        });
+        ui.horizontal(|ui| {
+            button(ui, "Copy command", Command::CopyCommand, commands)
+                .on_hover_text("The command line that starts this world again");
+            button(ui, "Demo", Command::Demo, commands).on_hover_text("A fullscreen tour, until you press Esc");
+            button(ui, "Hide", Command::Panel, commands);
+            button(ui, "Help", Command::Help, commands);
+        });
+    }
+}

@@ -1,0 +1,267 @@
+//! The window and its event loop. Input goes to egui, and frames are drawn only when it asks.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use egui::{ViewportCommand, ViewportEvent, ViewportId};
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::{Window, WindowAttributes, WindowId};
+
+use super::ViewerError;
+use super::surface::{Overlay, Surface};
+use crate::engine::Backend;
+use crate::gpu::{Adapters, Gpu, GpuError};
+
+/// What a window shows.
+pub trait Screen {
+    /// Handles a frame's input and lays out its widgets.
+    fn update(&mut self, ui: &mut egui::Ui) -> Result<(), ViewerError>;
+
+    /// Draws what lies under the widgets.
+    fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> Result<(), GpuError>;
+}
+
+/// What a screen is made from.
+pub struct Setting {
+    pub context: egui::Context,
+    pub display: Arc<Gpu>,
+    pub backend: Backend,
+    /// How many screens before this one have lost their device.
+    pub losses: u32,
+}
+
+pub struct WindowPlan<'a> {
+    pub attributes: &'a dyn Fn(&ActiveEventLoop) -> Result<WindowAttributes, ViewerError>,
+    /// Without a limit, frames come at the monitor's rate.
+    pub most_frames_per_second: Option<u32>,
+    pub make_screen: &'a mut dyn FnMut(Setting) -> Result<Box<dyn Screen>, ViewerError>,
+}
+
+/// A display, and the adapters that may draw to it.
+pub struct Desktop {
+    event_loop: EventLoop<Instant>,
+    pub adapters: Adapters,
+}
+
+impl Desktop {
+    pub fn connect() -> Result<Self, ViewerError> {
+        let event_loop = EventLoop::with_user_event().build().map_err(|_| ViewerError::NoDisplay)?;
+        let adapters = Adapters::find_with(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
+            event_loop.owned_display_handle(),
+        )));
+        if adapters.list.is_empty() {
+            return Err(ViewerError::NoAdapter);
+        }
+        Ok(Self { event_loop, adapters })
+    }
+
+    /// Returns when the window closes.
+    pub(super) fn show(self, backend: Backend, plan: WindowPlan<'_>) -> Result<(), ViewerError> {
+        let (waker, adapters) = (self.event_loop.create_proxy(), self.adapters);
+        let mut shell = Shell { plan, adapters, backend, waker, open: None, losses: 0, outcome: Ok(()) };
+        self.event_loop.run_app(&mut shell).map_err(|error| ViewerError::Window(error.to_string()))?;
+        shell.outcome
+    }
+}
+
+struct Shell<'a> {
+    plan: WindowPlan<'a>,
+    adapters: Adapters,
+    backend: Backend,
+    /// Its event is the time at which a frame is wanted.
+    waker: EventLoopProxy<Instant>,
+    open: Option<Open>,
+    losses: u32,
+    outcome: Result<(), ViewerError>,
+}
+
+/// The fields are dropped in order, so the screen stops using the device before the surface goes.
+struct Open {
+    screen: Box<dyn Screen>,
+    surface: Surface,
+    input: egui_winit::State,
+    info: egui::ViewportInfo,
+    window: Arc<Window>,
+    opened: Instant,
+    last_frame: Instant,
+    next_frame: Option<Instant>,
+    is_hidden: bool,
+}
+
+impl Shell<'_> {
+    fn open(&mut self, window: Arc<Window>) -> Result<(), ViewerError> {
+        let surface = Surface::new(&window, &self.adapters, self.backend.device())?;
+        let (context, waker) = (egui::Context::default(), self.waker.clone());
+        context.set_request_repaint_callback(move |request| {
+            // After the loop has ended there is nothing to wake.
+            let _ = Instant::now().checked_add(request.delay).map(|time| waker.send_event(time));
+        });
+        let longest_side = Some(surface.gpu.limits.max_texture_dimension_2d as usize);
+        let input = egui_winit::State::new(
+            context.clone(),
+            ViewportId::ROOT,
+            &window,
+            Some(window.scale_factor() as f32),
+            None,
+            longest_side,
+        );
+        let setting =
+            Setting { context, display: surface.gpu.clone(), backend: self.backend.clone(), losses: self.losses };
+        let (screen, now) = ((self.plan.make_screen)(setting)?, Instant::now());
+        let info = egui::ViewportInfo::default();
+        self.open = Some(Open {
+            screen,
+            surface,
+            input,
+            info,
+            window,
+            opened: now,
+            last_frame: now,
+            next_frame: Some(now),
+            is_hidden: false,
+        });
+        Ok(())
+    }
+
+    /// Starts afresh on a new device if the old one was lost, unless that keeps happening at once.
+    fn recover(&mut self, error: ViewerError) -> Result<(), ViewerError> {
+        const STEADY: Duration = Duration::from_secs(10);
+        let Some(Open { screen, surface, window, opened, .. }) = self.open.take() else { return Err(error) };
+        let is_lost = |gpu: &Arc<Gpu>| matches!(gpu.check(), Err(GpuError::Lost(_)));
+        if !(is_lost(&surface.gpu) || self.backend.device().is_some_and(is_lost))
+            || self.losses > 0 && opened.elapsed() < STEADY
+        {
+            return Err(error);
+        }
+        drop((screen, surface));
+        if let Some(old) = self.backend.device() {
+            self.backend = self.backend.moved_to(Gpu::open(&old.adapter)?);
+        }
+        self.losses += 1;
+        self.open(window)
+    }
+
+    fn end_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<(), ViewerError>) {
+        if result.is_err() {
+            self.outcome = result;
+            event_loop.exit();
+        }
+    }
+}
+
+impl Open {
+    fn want_frame(&mut self, time: Instant) {
+        self.next_frame = Some(self.next_frame.map_or(time, |planned| planned.min(time)));
+    }
+
+    fn frame(&mut self, event_loop: &ActiveEventLoop, adapters: &Adapters) -> Result<(), ViewerError> {
+        (self.last_frame, self.next_frame) = (Instant::now(), None);
+        let context = self.input.egui_ctx().clone();
+        egui_winit::update_viewport_info(&mut self.info, &context, &self.window, false);
+        let mut input = self.input.take_egui_input(&self.window);
+        input.viewports.insert(ViewportId::ROOT, self.info.clone());
+        let is_asked_to_close = std::mem::take(&mut self.info.events).contains(&ViewportEvent::Close);
+
+        let mut updated = Ok(());
+        let mut output = context.run_ui(input, |ui| {
+            if updated.is_ok() {
+                updated = self.screen.update(ui);
+            }
+        });
+        self.surface.add_textures(&mut output.textures_delta);
+        let overlay = Overlay {
+            shapes: context.tessellate(output.shapes, output.pixels_per_point),
+            pixels_per_point: output.pixels_per_point,
+        };
+        let drawn = updated.and_then(|()| self.draw(adapters, &overlay));
+        self.surface.free_textures(&mut output.textures_delta);
+        drawn?;
+
+        self.input.handle_platform_output(&self.window, output.platform_output);
+        let commands =
+            output.viewport_output.remove(&ViewportId::ROOT).map(|viewport| viewport.commands).unwrap_or_default();
+        if is_asked_to_close && !commands.contains(&ViewportCommand::CancelClose) {
+            event_loop.exit();
+        }
+        if commands.contains(&ViewportCommand::RequestPaste) {
+            let text = self.input.clipboard_text().unwrap_or_default();
+            self.input.egui_input_mut().events.push(egui::Event::Paste(text));
+        }
+        egui_winit::process_viewport_commands(&context, &mut self.info, commands, &self.window, &mut Vec::new());
+        Ok(())
+    }
+
+    fn draw(&mut self, adapters: &Adapters, overlay: &Overlay) -> Result<(), ViewerError> {
+        if self.is_hidden || self.window.is_minimized() == Some(true) {
+            return Ok(());
+        }
+        let Some(frame) = self.surface.acquire(&self.window, adapters)? else {
+            self.want_frame(Instant::now() + Duration::from_millis(100));
+            return Ok(());
+        };
+        let (mut encoder, target) = (self.surface.gpu.encoder("frame"), frame.texture.create_view(&Default::default()));
+        self.screen.draw(&mut encoder, &target)?;
+        self.surface.finish(encoder, &target, overlay)?;
+        self.window.pre_present_notify();
+        self.surface.gpu.queue.present(frame);
+        Ok(())
+    }
+
+    /// Not every display waits for its own refresh, so frames are spaced here as well.
+    fn frame_time(&self, most_frames_per_second: Option<u32>) -> Duration {
+        let monitor = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        // A little faster than the monitor, which then sets the pace if it can.
+        let of_monitor = 1.1 * f64::from(monitor.unwrap_or(0).max(60_000)) / 1000.0;
+        Duration::from_secs_f64(
+            1.0 / if self.is_hidden { 4.0 } else { most_frames_per_second.map_or(of_monitor, f64::from) },
+        )
+    }
+}
+
+impl ApplicationHandler<Instant> for Shell<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.open.is_none() {
+            let create = |attributes| {
+                event_loop.create_window(attributes).map_err(|error| ViewerError::Window(error.to_string()))
+            };
+            let opened =
+                (self.plan.attributes)(event_loop).and_then(create).and_then(|window| self.open(Arc::new(window)));
+            self.end_on_error(event_loop, opened);
+        }
+    }
+
+    fn user_event(&mut self, _: &ActiveEventLoop, time: Instant) {
+        self.open.iter_mut().for_each(|open| open.want_frame(time));
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(open) = &mut self.open else { return };
+        match event {
+            WindowEvent::CloseRequested => open.info.events.push(ViewportEvent::Close),
+            WindowEvent::Destroyed => return event_loop.exit(),
+            WindowEvent::Occluded(is_hidden) => open.is_hidden = is_hidden,
+            _ => {}
+        }
+        if open.input.on_window_event(&open.window, &event).repaint {
+            open.want_frame(Instant::now());
+        }
+    }
+
+    /// Frames are drawn here, since a hidden window is never asked to redraw, yet must still close.
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        let Some(wanted) = open.next_frame else { return event_loop.set_control_flow(ControlFlow::Wait) };
+        let due = wanted.max(open.last_frame + open.frame_time(self.plan.most_frames_per_second));
+        event_loop.set_control_flow(ControlFlow::WaitUntil(due));
+        if Instant::now() >= due {
+            let drawn = open.frame(event_loop, &self.adapters).or_else(|error| self.recover(error));
+            self.end_on_error(event_loop, drawn);
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.open = None;
+    }
+}

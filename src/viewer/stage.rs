@@ -1,0 +1,205 @@
+//! What every screen has: a runner, a renderer that is fed its pictures, and a camera that a hand can move.
+
+use egui::{Event as Input, Key, MouseWheelUnit};
+use glam::DVec2;
+
+use super::ViewerError;
+use super::runner::{Event, Request, Runner, Status};
+use super::shell::Setting;
+use crate::life::{Edges, Point};
+use crate::render::{Camera, Motion, Place, Renderer, Sight, View};
+use crate::universe::World;
+
+/// A tap on an arrow key pans this share of the view, and holding it this much a second.
+const PAN_STEP: f64 = 0.1;
+const PAN_RATE: f64 = 0.9;
+
+/// A wheel's notch doubles the zoom this many times, and so do this many points of Ctrl+scroll.
+const DOUBLINGS_PER_NOTCH: f64 = 1.0 / 3.0;
+const POINTS_PER_DOUBLING: f64 = 150.0;
+
+/// What a hand did to the view in one frame.
+#[derive(Clone, Copy)]
+pub struct Steering {
+    pub has_panned: bool,
+    pub has_zoomed: bool,
+}
+
+pub struct Stage {
+    pub runner: Runner,
+    pub renderer: Renderer,
+    pub motion: Motion,
+    /// Nothing until the first world has started.
+    pub status: Option<Status>,
+    /// The viewport's top-left pixel in the window.
+    pub corner: DVec2,
+    pub pixels_per_point: f64,
+    /// The pan keys that are down, by position, and since when.
+    held: Vec<(Key, f64)>,
+}
+
+impl Stage {
+    pub fn new(setting: &Setting, world: World, duty: f64) -> Result<Self, ViewerError> {
+        let context = setting.context.clone();
+        Ok(Self {
+            runner: Runner::start(world, setting.backend.clone(), duty, move || context.request_repaint()),
+            renderer: Renderer::new(setting.display.clone())?,
+            motion: Motion::new(Camera { centre: Place::default(), zoom: 1.0, viewport: DVec2::ONE }),
+            status: None,
+            corner: DVec2::ZERO,
+            pixels_per_point: 1.0,
+            held: Vec::new(),
+        })
+    }
+
+    pub fn camera(&self) -> Camera {
+        self.motion.camera
+    }
+
+    /// The next event that the screen should know of. Pictures go straight to the renderer.
+    pub fn next_event(&mut self) -> Result<Option<Event>, ViewerError> {
+        while let Some(event) = self.runner.next_event() {
+            match event {
+                Event::Detail(picture) => self.renderer.set_detail(picture)?,
+                Event::Overview(picture) => self.renderer.set_overview(picture)?,
+                Event::Failed(error) => return Err(error.into()),
+                other => {
+                    match &other {
+                        Event::Loaded(_) => self.renderer.forget(),
+                        Event::Status(status) => self.status = Some(status.clone()),
+                        _ => {}
+                    }
+                    return Ok(Some(other));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn set_viewport(&mut self, rect: egui::Rect, pixels_per_point: f32) {
+        self.pixels_per_point = pixels_per_point.into();
+        self.corner = self.to_pixels(rect.min.to_vec2()).round();
+        self.motion.camera.viewport = (self.to_pixels(rect.max.to_vec2()).round() - self.corner).max(DVec2::ONE);
+    }
+
+    pub fn to_pixels(&self, points: egui::Vec2) -> DVec2 {
+        DVec2::new(points.x.into(), points.y.into()) * self.pixels_per_point
+    }
+
+    pub fn to_points(&self, pixels: DVec2) -> egui::Vec2 {
+        <[f32; 2]>::from((pixels / self.pixels_per_point).as_vec2()).into()
+    }
+
+    /// The viewport's pixel at a place in the window.
+    pub fn pixel_at(&self, position: egui::Pos2) -> DVec2 {
+        self.to_pixels(position.to_vec2()) - self.corner
+    }
+
+    /// The cell that is drawn in the pixel at a place in the window.
+    pub fn cell_at(&self, position: egui::Pos2) -> Point {
+        self.camera().place_at((self.pixel_at(position) + 1e-3).floor() + 0.5).cell
+    }
+
+    /// Sets the zoom's goal, within what is useful for this world.
+    pub fn zoom_to(&mut self, zoom: f64, pixel: DVec2) {
+        let furthest = match &self.status {
+            Some(status) if status.edges != Edges::Open => {
+                Camera::fitted(status.extent, self.camera().viewport, 0.125).zoom.min(1.0)
+            }
+            _ => Camera::FURTHEST,
+        };
+        self.motion.zoom_to(zoom.clamp(furthest.min(self.camera().zoom), Camera::CLOSEST), pixel);
+    }
+
+    /// Moves the view by drags with `buttons`, the wheel, gestures and the pan keys.
+    pub fn steer(&mut self, canvas: &egui::Response, buttons: &[egui::PointerButton], takes_keys: bool) -> Steering {
+        let input = canvas.ctx.input(Clone::clone);
+        let pointer = canvas.hover_pos().map(|position| self.pixel_at(position));
+        let mut has_panned = false;
+        if buttons.iter().any(|&button| canvas.dragged_by(button)) && input.focused {
+            self.motion
+                .drag(self.to_pixels(input.multi_touch().map_or(canvas.drag_delta(), |touch| touch.translation_delta)));
+            has_panned = true;
+        } else if buttons.iter().any(|&button| canvas.drag_stopped_by(button))
+            && input.pointer.time_since_last_movement() < 0.05
+        {
+            self.motion.release(self.to_pixels(input.pointer.velocity()));
+        }
+
+        let mut doublings = input.multi_touch().map_or(0.0, |touch| f64::from(touch.zoom_delta).log2());
+        for event in &input.events {
+            match *event {
+                Input::Zoom(factor) => doublings += f64::from(factor).log2(),
+                // Only a trackpad scrolls by points. Two fingers pan, as in a map.
+                Input::MouseWheel { unit: MouseWheelUnit::Point, delta, modifiers, .. } => {
+                    if modifiers.ctrl || modifiers.command {
+                        doublings += f64::from(delta.y) / POINTS_PER_DOUBLING;
+                    } else if pointer.is_some() {
+                        self.motion.drag(self.to_pixels(delta));
+                        has_panned = true;
+                    }
+                }
+                Input::MouseWheel { delta, .. } => doublings += f64::from(delta.y) * DOUBLINGS_PER_NOTCH,
+                Input::Key { key, physical_key, pressed, modifiers, .. } => {
+                    self.note_key(
+                        physical_key.unwrap_or(key),
+                        pressed && takes_keys && modifiers.is_none(),
+                        input.time,
+                    );
+                }
+                Input::WindowFocused(false) => self.held.clear(),
+                _ => {}
+            }
+        }
+        if let Some(pixel) = pointer.filter(|_| doublings != 0.0) {
+            self.zoom_to(self.motion.final_zoom() * doublings.exp2(), pixel);
+        }
+        // A key glides once it has been down for longer than a tap.
+        let gliding =
+            self.held.iter().filter(|(_, since)| input.time - since > 0.2).filter_map(|&(key, _)| pan_direction(key));
+        let glide =
+            gliding.sum::<DVec2>() * self.camera().viewport.min_element() * PAN_RATE * frame_seconds(&canvas.ctx);
+        if !self.held.is_empty() {
+            self.motion.nudge(-glide);
+            canvas.ctx.request_repaint();
+        }
+        Steering { has_panned: has_panned || self.motion.is_coasting(), has_zoomed: doublings != 0.0 }
+    }
+
+    fn note_key(&mut self, key: Key, is_down: bool, time: f64) {
+        let Some(direction) = pan_direction(key) else { return };
+        if !is_down {
+            self.held.retain(|held| held.0 != key);
+        } else if self.held.iter().all(|held| held.0 != key) {
+            self.held.push((key, time));
+            self.motion.nudge(-(direction * self.camera().viewport.min_element() * PAN_STEP).round());
+        }
+    }
+
+    /// Ends a frame's input: moves the camera on, and asks for a picture of what it now sees.
+    pub fn look(&mut self, context: &egui::Context, view: View, pointer: Option<Point>) {
+        self.motion.advance(frame_seconds(context));
+        if self.motion.is_moving() {
+            context.request_repaint();
+        }
+        let camera = self.camera();
+        let sight =
+            Sight { camera, margin: camera.viewport.min_element() / 16.0, with_activity: view == View::Activity };
+        self.runner.send(Request::Look(sight, pointer));
+    }
+}
+
+/// The time since the last frame, or a frame's worth if the window was idle.
+pub fn frame_seconds(context: &egui::Context) -> f64 {
+    context.input(|input| input.stable_dt).min(0.25).into()
+}
+
+fn pan_direction(key: Key) -> Option<DVec2> {
+    match key {
+        Key::ArrowLeft | Key::A => Some(DVec2::NEG_X),
+        Key::ArrowRight | Key::D => Some(DVec2::X),
+        Key::ArrowUp | Key::W => Some(DVec2::NEG_Y),
+        Key::ArrowDown | Key::S => Some(DVec2::Y),
+        _ => None,
+    }
+}

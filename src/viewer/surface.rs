@@ -1,0 +1,107 @@
+//! A window's pixels: the surface, and egui's painter.
+
+use std::sync::Arc;
+
+use wgpu::CurrentSurfaceTexture as Acquired;
+use winit::window::Window;
+
+use super::ViewerError;
+use crate::gpu::{Adapters, Gpu, GpuError, render_pass};
+
+pub struct Surface {
+    pub gpu: Arc<Gpu>,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    painter: egui_wgpu::Renderer,
+}
+
+/// What egui wants drawn over a frame.
+pub struct Overlay {
+    pub shapes: Vec<egui::ClippedPrimitive>,
+    pub pixels_per_point: f32,
+}
+
+impl Surface {
+    /// Draws with the engine's own device if that can reach the window, so that cells stay on it.
+    pub fn new(window: &Arc<Window>, adapters: &Adapters, engine: Option<&Arc<Gpu>>) -> Result<Self, ViewerError> {
+        let surface = create(window, adapters)?;
+        let gpu = match engine.filter(|gpu| gpu.adapter.raw.is_surface_supported(&surface)) {
+            Some(gpu) => gpu.clone(),
+            None => Gpu::open(
+                adapters
+                    .list
+                    .iter()
+                    .find(|adapter| adapter.raw.is_surface_supported(&surface))
+                    .ok_or(ViewerError::NoAdapter)?,
+            )?,
+        };
+        let mut config = surface.get_default_config(&gpu.adapter.raw, 1, 1).ok_or(ViewerError::NoAdapter)?;
+        // egui blends in sRGB itself, so it looks best on a plain format.
+        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        let formats = surface.get_capabilities(&gpu.adapter.raw).formats;
+        config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+        let painter = egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default());
+        Ok(Self { gpu, surface, config, is_configured: false, painter })
+    }
+
+    /// The next frame's texture, or nothing if the window has no size or cannot be seen.
+    pub fn acquire(
+        &mut self,
+        window: &Arc<Window>,
+        adapters: &Adapters,
+    ) -> Result<Option<wgpu::SurfaceTexture>, ViewerError> {
+        let size: [u32; 2] = window.inner_size().into();
+        let [width, height] = size.map(|side| side.min(self.gpu.limits.max_texture_dimension_2d));
+        if width == 0 || height == 0 {
+            return Ok(None);
+        }
+        if !self.is_configured || [width, height] != [self.config.width, self.config.height] {
+            (self.config.width, self.config.height, self.is_configured) = (width, height, true);
+            self.gpu.exclusively(|| self.surface.configure(&self.gpu.device, &self.config));
+        }
+        self.gpu.check()?;
+        let acquired = self.surface.get_current_texture();
+        self.is_configured = matches!(acquired, Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded);
+        match acquired {
+            Acquired::Success(frame) | Acquired::Suboptimal(frame) => return Ok(Some(frame)),
+            Acquired::Lost => self.surface = create(window, adapters)?,
+            Acquired::Timeout | Acquired::Occluded | Acquired::Outdated | Acquired::Validation => self.gpu.check()?,
+        }
+        Ok(None)
+    }
+
+    /// egui sends each change to its textures once, so this is called for skipped frames too.
+    pub fn add_textures(&mut self, changes: &mut egui::TexturesDelta) {
+        for (id, images) in changes.set.drain() {
+            images.iter().for_each(|image| self.painter.update_texture(&self.gpu.device, &self.gpu.queue, id, image));
+        }
+    }
+
+    pub fn free_textures(&mut self, changes: &mut egui::TexturesDelta) {
+        changes.free.drain().for_each(|id| self.painter.free_texture(&id));
+    }
+
+    /// Paints the overlay on what `encoder` has drawn, and submits it all.
+    pub fn finish(
+        &mut self,
+        mut encoder: wgpu::CommandEncoder,
+        target: &wgpu::TextureView,
+        overlay: &Overlay,
+    ) -> Result<(), GpuError> {
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: [self.config.width, self.config.height],
+            pixels_per_point: overlay.pixels_per_point,
+        };
+        let mut commands =
+            self.painter.update_buffers(&self.gpu.device, &self.gpu.queue, &mut encoder, &overlay.shapes, &screen);
+        self.painter.render(&mut render_pass(&mut encoder, target).forget_lifetime(), &overlay.shapes, &screen);
+        commands.push(encoder.finish());
+        self.gpu.submit_all(commands).map(drop)
+    }
+}
+
+fn create(window: &Arc<Window>, adapters: &Adapters) -> Result<wgpu::Surface<'static>, ViewerError> {
+    adapters.instance.create_surface(window.clone()).map_err(|error| ViewerError::Window(error.to_string()))
+}
