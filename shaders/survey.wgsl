@@ -11,8 +11,6 @@ const ROWS = 16u;
 
 var<workgroup> group: Totals;
 
-fn least(values: vec4u) -> u32 { return min(min(values.x, values.y), min(values.z, values.w)); }
-
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     var population = 0u;
@@ -27,9 +25,9 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
     }
     if population != 0u {
         atomicAdd(&group.population[0], population);
-        atomicMax(&group.edges[0], ~(id.x * 128u + least(countTrailingZeros(columns) * 4u + vec4u(0u, 1u, 2u, 3u))));
+        atomicMax(&group.edges[0], ~(id.x * 128u + first_cell(columns)));
         atomicMax(&group.edges[1], ~(top + countTrailingZeros(rows)));
-        atomicMax(&group.edges[2], id.x * 128u + 128u - least(countLeadingZeros(columns) * 4u + vec4u(3u, 2u, 1u, 0u)));
+        atomicMax(&group.edges[2], id.x * 128u + end_of_cells(columns));
         atomicMax(&group.edges[3], top + 32u - countLeadingZeros(rows));
     }
     workgroupBarrier();

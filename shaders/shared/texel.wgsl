@@ -23,6 +23,12 @@ fn cells_between(column: u32, left: u32, right: u32) -> vec4u {
 
 fn count_cells(cells: vec4u) -> u32 { return dot(countOneBits(cells), vec4u(1u)); }
 
+fn least(values: vec4u) -> u32 { return min(min(values.x, values.y), min(values.z, values.w)); }
+
+// The place of the first cell that is set, and the place after the last. One must be.
+fn first_cell(cells: vec4u) -> u32 { return least(countTrailingZeros(cells) * 4u + vec4u(0u, 1u, 2u, 3u)); }
+fn end_of_cells(cells: vec4u) -> u32 { return 128u - least(countLeadingZeros(cells) * 4u + vec4u(3u, 2u, 1u, 0u)); }
+
 // From four plain words, each 32 cells in order from bit 0, to a texel.
 fn interleave(plain: vec4u) -> vec4u {
     var texel = vec4u();

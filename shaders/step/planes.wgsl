@@ -27,6 +27,14 @@ fn merged(a: State, b: State) -> State {
     return result;
 }
 
+fn differing(a: State, b: State) -> vec4u {
+    var cells = vec4u();
+    for (var p = 0u; p < PLANES; p += 1u) {
+        cells |= a[p] ^ b[p];
+    }
+    return cells;
+}
+
 fn rotated(state: State, by: u32) -> State {
     var result: State;
     for (var p = 0u; p < PLANES; p += 1u) {

@@ -6,27 +6,8 @@
 // point, and adds the shape: a lane holds ROWS texels, one above the other, and HALO is at most 64.
 // It also writes out each loop over r. Left to the driver, those loops halve the speed.
 
-// The twin of `StepUniform` in src/engine/gpu/kernel.rs.
-struct Grid {
-    width: u32,
-    // The rows in a plane of the slab, ghosts included.
-    height: u32,
-    generations: u32,
-    dead_edges: u32,
-    // The first texel of the first tile.
-    origin: vec2u,
-    // Taken off each texel's place as it is stored.
-    destination_origin: vec2u,
-    destination_plane_rows: u32,
-    // Rows from here on are not stored.
-    bottom: u32,
-    first_parity: u32,
-    padding: u32,
-}
-
 @group(0) @binding(0) var source: texture_2d<u32>;
 @group(0) @binding(1) var destination: texture_storage_2d<rgba32uint, write>;
-@group(0) @binding(2) var<uniform> grid: Grid;
 
 const LANES = LANES_X * LANES_Y;
 // What a tile stores. Each row of lanes is a ring whose first lane holds both side halos, 64 cells of each.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use bytesize::ByteSize;
 
 use super::{UsageError, notice};
@@ -17,7 +17,7 @@ use crate::universe::{self, World, WorldRequest};
 #[command(next_help_heading = "World")]
 pub struct WorldFlags {
     /// A pattern file, - for standard input, a preset's name or an apgcode [default: a random soup]
-    pattern: Option<PathBuf>,
+    pub pattern: Option<PathBuf>,
     /// The grid: N or WxH, where 64k is 65536 [default: the file's, or one that suits the machine]
     #[arg(long, allow_hyphen_values = true)]
     size: Option<Size>,
@@ -40,6 +40,17 @@ pub struct WorldFlags {
 }
 
 impl WorldFlags {
+    /// Whether anything but a seed was given.
+    pub fn describes_world(&self) -> bool {
+        let Self { pattern, size, edges, rule, density, symmetry, seed: _ } = self;
+        pattern.is_some()
+            || size.is_some()
+            || edges.is_some()
+            || rule.is_some()
+            || density.is_some()
+            || symmetry.is_some()
+    }
+
     /// Reads the pattern, if there is one.
     pub fn request(self) -> anyhow::Result<WorldRequest> {
         let pattern = self.pattern.map(|source| {
@@ -157,6 +168,18 @@ impl HardwareFlags {
         }))
     }
 
+    /// The device to draw with: the engine's own, if it has one.
+    pub fn drawing_device(&self, backend: &Backend, adapters: &Adapters) -> anyhow::Result<Arc<Gpu>> {
+        if let Some(gpu) = backend.device() {
+            return Ok(gpu.clone());
+        }
+        ensure!(
+            !adapters.list.is_empty(),
+            "drawing needs a graphics adapter; install a Vulkan driver, such as mesa-vulkan-drivers"
+        );
+        Ok(Gpu::open(adapters.choose(self.adapter.as_ref().unwrap_or(&AdapterChoice::Fastest))?)?)
+    }
+
     fn limit(&self, mut backend: Backend) -> Backend {
         backend.budget = self.memory.unwrap_or(backend.budget);
         backend
@@ -165,6 +188,10 @@ impl HardwareFlags {
 
 pub fn whole_number(text: &str) -> Result<u64, String> {
     text.trim().parse().map_err(|_| format!("it must be a whole number from 0 to {}, in plain digits", u64::MAX))
+}
+
+pub fn positive_number(text: &str) -> Result<f64, &'static str> {
+    text.trim().parse().ok().filter(|&number| number > 0.0).ok_or("it must be a number above 0")
 }
 
 fn byte_count(text: &str) -> Result<u64, &'static str> {

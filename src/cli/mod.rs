@@ -1,9 +1,12 @@
 //! The command line: flags in, results on standard output, and everything else on standard error.
 
 mod bench;
+mod demo;
 mod flags;
 mod info;
+mod playlist;
 mod progress;
+mod render;
 mod report;
 mod run;
 mod view;
@@ -39,7 +42,9 @@ struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     View(view::ViewFlags),
+    Demo(demo::DemoFlags),
     Run(run::RunFlags),
+    Render(render::RenderFlags),
     Bench(bench::BenchFlags),
     Info(info::InfoFlags),
 }
@@ -75,6 +80,8 @@ fn execute(cli: Cli) -> anyhow::Result<Status> {
     match cli.command.unwrap_or(Command::View(cli.view)) {
         Command::View(flags) => view::execute(flags),
         Command::Run(flags) => run::execute(flags),
+        Command::Demo(flags) => demo::execute(flags),
+        Command::Render(flags) => render::execute(flags),
         Command::Bench(flags) => bench::execute(flags),
         Command::Info(flags) => info::execute(flags),
     }

@@ -51,7 +51,7 @@ impl Report {
             digest: universe.digest(frame)?.to_string(),
             seconds: stepping.as_secs_f64(),
             cell_updates_per_second: universe.cell_updates() / stepping.as_secs_f64().max(1e-9),
-            skipped: 0.0,
+            skipped: universe.skipped(),
             hardware,
         })
     }
@@ -59,6 +59,11 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let effective = if self.skipped > 0.0 {
+            format!(", effective: {:.1}% were skipped", 100.0 * self.skipped)
+        } else {
+            String::new()
+        };
         let rows = [
             ("generation", Some(grouped(self.generation))),
             ("population", Some(grouped(self.population))),
@@ -71,7 +76,7 @@ impl fmt::Display for Report {
             ("engine", Some(format!("{} on {}", self.engine, self.hardware))),
             ("digest", Some(self.digest.clone())),
             ("seconds", Some(format!("{:.3}", self.seconds))),
-            ("rate", Some(format!("{} cell updates a second", abbreviated(self.cell_updates_per_second)))),
+            ("rate", Some(format!("{} cell updates a second{effective}", abbreviated(self.cell_updates_per_second)))),
         ];
         let lines: Vec<String> =
             rows.into_iter().filter_map(|(name, value)| Some(format!("{name:<11} {}", value?))).collect();

@@ -77,6 +77,7 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
 
     progress::catch_interrupts()?;
     let mut universe = Universe::new(&world, &backend)?;
+    universe.set_skipping(!flags.no_skip);
     let goal = flags::goal_after(universe.generation(), flags.gens)?;
     universe.synchronise()?;
     let started = Instant::now();

@@ -4,12 +4,14 @@ mod backend;
 mod cpu;
 mod gpu;
 mod reference;
+mod skipping;
 #[cfg(test)]
 mod tests;
 
 use std::time::Duration;
 
 pub use backend::{Backend, EngineKind, TooLarge};
+pub use skipping::{SPAN as SKIP_SPAN, Skipping};
 
 use crate::gpu::GpuError;
 use crate::life::summary::{Block, Window};
@@ -62,6 +64,12 @@ pub trait Engine: Send {
 
     /// Renumbers the present generation.
     fn set_generation(&mut self, generation: u64);
+
+    /// A new engine steps every cell. The cells come out the same either way.
+    fn set_skipping(&mut self, skipping: Skipping);
+
+    /// The cell updates that were not stepped, because their tiles had settled.
+    fn skipped_updates(&self) -> f64;
 
     /// Works towards generation `goal` for about `budget`, and never passes it.
     ///

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Blocks, Engine, EngineError, Grid};
+use super::{Blocks, Engine, EngineError, Grid, Skipping};
 use crate::life::summary::{ACTIVITY_SPAN, Block, FULL_SHARE, Window};
 use crate::life::tally::{Digest, Survey};
 use crate::life::{Area, BitGrid, Point, Size, Soup};
@@ -103,6 +103,12 @@ impl Engine for ReferenceEngine {
     fn set_generation(&mut self, generation: u64) {
         self.next.clear();
         self.generation = generation;
+    }
+
+    fn set_skipping(&mut self, _: Skipping) {}
+
+    fn skipped_updates(&self) -> f64 {
+        0.0
     }
 
     fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), EngineError> {

@@ -13,7 +13,7 @@ pub struct Pacer {
 }
 
 impl Pacer {
-    /// The first guess should be too low for any adapter. Each measurement may double it.
+    /// The first guess should be too low for any adapter.
     pub fn new(per_second: f64) -> Self {
         Self { per_second }
     }
@@ -23,13 +23,24 @@ impl Pacer {
         (self.per_second * time.min(LONGEST).as_secs_f64()) as u64
     }
 
-    /// Notes that `work` was finished after `elapsed`. Unless `is_exact`, it may have finished sooner.
+    /// Notes that `work`, which waited behind other work, was finished after about `elapsed`.
+    /// Unless `is_exact`, it may have finished sooner.
     pub fn record(&mut self, work: u64, elapsed: Duration, is_exact: bool) {
+        self.learn(work, elapsed, is_exact, 2.0);
+    }
+
+    /// Notes work that was timed from its own submission, which can only overstate its time.
+    /// Unless `is_full`, it was too little to show that the rate is lower.
+    pub fn record_alone(&mut self, work: u64, elapsed: Duration, is_full: bool) {
+        self.learn(work, elapsed, is_full, 32.0);
+    }
+
+    fn learn(&mut self, work: u64, elapsed: Duration, may_lower: bool, most_growth: f64) {
         // A shorter time is mostly the latency of submitting, and says little of the rate.
         const TELLING: Duration = Duration::from_millis(2);
         let measured = work as f64 / elapsed.as_secs_f64().max(1e-6);
-        if measured > self.per_second || is_exact && elapsed > TELLING {
-            self.per_second = measured.min(2.0 * self.per_second);
+        if measured > self.per_second || may_lower && elapsed > TELLING {
+            self.per_second = measured.min(most_growth * self.per_second);
         }
     }
 }

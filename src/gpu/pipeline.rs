@@ -6,6 +6,8 @@ use super::Gpu;
 #[derive(Clone, Copy)]
 pub enum Resource<'a> {
     Buffer(&'a wgpu::Buffer),
+    /// So many bytes of a buffer, from a dynamic offset.
+    Start(&'a wgpu::Buffer, u64),
     Texture(&'a wgpu::TextureView),
     Sampler(&'a wgpu::Sampler),
 }
@@ -31,6 +33,20 @@ impl Gpu {
             compilation_options: Default::default(),
             cache: None,
         })
+    }
+
+    /// Runs a pipeline whose layout was derived, in a pass of its own.
+    pub fn compute(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        pipeline: &wgpu::ComputePipeline,
+        resources: &[(u32, Resource<'_>)],
+        workgroups: [u32; 2],
+    ) {
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &self.bind(&pipeline.get_bind_group_layout(0), resources), &[]);
+        pass.dispatch_workgroups(workgroups[0], workgroups[1], 1);
     }
 
     /// Compiles a fragment shader named `main` that covers its target. wgpu derives the layout.
@@ -90,6 +106,11 @@ impl Gpu {
             binding,
             resource: match resource {
                 Resource::Buffer(buffer) => buffer.as_entire_binding(),
+                Resource::Start(buffer, bytes) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                    buffer,
+                    offset: 0,
+                    size: wgpu::BufferSize::new(bytes),
+                }),
                 Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
                 Resource::Texture(view) => wgpu::BindingResource::TextureView(view),
             },

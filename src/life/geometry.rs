@@ -236,6 +236,11 @@ impl Area {
         self.y..self.bottom()
     }
 
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        Self { x, y, width: self.right().max(other.right()) - x, height: self.bottom().max(other.bottom()) - y }
+    }
+
     /// The same columns, on other rows.
     pub fn with_rows(self, rows: Range<u32>) -> Self {
         Self { y: rows.start, height: rows.end - rows.start, ..self }

@@ -15,6 +15,6 @@ pub use bit_grid::BitGrid;
 pub use edges::Edges;
 pub use geometry::{Area, Point, Rect, Size};
 pub use rule::{Board, NAMED_RULES, Rule, RuleError, RuleLine};
-pub use soup::{Density, Soup};
+pub use soup::{Density, Soup, threefry};
 pub use symmetry::Symmetry;
 pub use wording::{abbreviated, grouped, with_causes};

@@ -113,7 +113,7 @@ impl Soup {
 /// Threefry-2x32 with 20 rounds, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as
 /// easy as 1, 2, 3" (2011). It needs only the 32-bit operations that every GPU has.
 #[inline(always)]
-fn threefry(key: u64, counter: [u32; 2]) -> u64 {
+pub fn threefry(key: u64, counter: [u32; 2]) -> u64 {
     const ROTATIONS: [[u32; 4]; 2] = [[13, 15, 26, 6], [17, 29, 16, 24]];
     let (low, high) = (key as u32, (key >> 32) as u32);
     let keys = [low, high, low ^ high ^ 0x1bd1_1bda];

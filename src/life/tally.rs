@@ -39,10 +39,7 @@ impl Survey {
 
     /// The survey of two parts of a grid that share no cell.
     pub fn merged(self, other: Self) -> Self {
-        let bounds = self.bounds.into_iter().chain(other.bounds).reduce(|a, b| {
-            let (x, y) = (a.x.min(b.x), a.y.min(b.y));
-            Area { x, y, width: a.right().max(b.right()) - x, height: a.bottom().max(b.bottom()) - y }
-        });
+        let bounds = self.bounds.into_iter().chain(other.bounds).reduce(Area::union);
         Self { population: self.population + other.population, bounds }
     }
 }

@@ -83,6 +83,13 @@ impl Camera {
         Self { centre: self.place_at(pixel).moved((self.viewport / 2.0 - pixel) / zoom), zoom, ..self }
     }
 
+    /// Eases towards `goal` for `seconds`. It only ever pulls back, so a pulsing pattern does not pump the zoom.
+    pub fn following(self, goal: Self, seconds: f64) -> Self {
+        let (path, share) = (self.centre.to(goal.centre), 1.0 - (-seconds / 0.25).exp());
+        let zoom = self.zoom * (goal.zoom / self.zoom).min(1.0).powf(share);
+        Self { centre: self.centre.moved(path * share), zoom, ..self }
+    }
+
     /// Every cell that is in view.
     pub fn visible(self) -> Rect {
         Rect::of_cell(self.place_at(DVec2::ZERO).cell).union(Rect::of_cell(self.place_at(self.viewport).cell))

@@ -5,19 +5,27 @@
 
 mod camera;
 mod export;
+mod film;
 mod layer;
+mod lookout;
 mod motion;
 mod offscreen;
 mod palette;
 mod picture;
 mod renderer;
+mod steady;
 #[cfg(test)]
 mod tests;
+mod tour;
 
 pub use camera::{Camera, Place};
-pub use export::{Details, Export, ExportError, Medium};
+pub use export::{Details, Export, Medium};
+pub use film::{Direction, Film};
+pub use lookout::Lookout;
 pub use motion::{Flight, Motion, smoothstep};
 pub use offscreen::{Image, Offscreen};
 pub use palette::{Colour, Palette, Style, View};
 pub use picture::{Picture, Sight};
 pub use renderer::{Renderer, Shot};
+pub use steady::Steady;
+pub use tour::Tour;

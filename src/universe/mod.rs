@@ -16,7 +16,7 @@ pub use brush::{Brush, Ink};
 pub use source::{find_pattern, reader_limits};
 pub use world::{Start, World, WorldError, WorldRequest, fresh_seed};
 
-use crate::engine::{Backend, Blocks, Engine, EngineError, TooLarge};
+use crate::engine::{Backend, Blocks, Engine, EngineError, SKIP_SPAN, Skipping, TooLarge};
 use crate::life::summary::Window;
 use crate::life::tally::Digest;
 use crate::life::{Board, Edges, Point, Rect, Rule, RuleLine, Size, grouped};
@@ -74,6 +74,7 @@ impl Universe {
             cell_updates: 0.0,
             notes: Notes::default(),
         };
+        universe.set_skipping(true);
         match &world.start {
             Start::Soup(soup) => universe.engine.fill(*soup)?,
             Start::Pattern { pattern, shift, .. } => {
@@ -114,6 +115,16 @@ impl Universe {
         self.cell_updates
     }
 
+    /// Whether settled tiles may sleep, as they do at first. The cells come out the same either way.
+    pub fn set_skipping(&mut self, skips: bool) {
+        self.engine.set_skipping(if skips { Skipping::WhereItPays } else { Skipping::Never });
+    }
+
+    /// The share of `cell_updates` that was not stepped.
+    pub fn skipped(&self) -> f64 {
+        (self.engine.skipped_updates() / self.cell_updates.max(1.0)).min(1.0)
+    }
+
     /// Works towards generation `goal` for about `budget`. See `Engine::advance`.
     pub fn advance(&mut self, mut goal: u64, budget: Duration) -> Result<(), UniverseError> {
         let before = self.generation();
@@ -124,7 +135,9 @@ impl Universe {
                     self.engine.set_generation(goal);
                     return Ok(());
                 };
-                self.safe_until = before.saturating_add(room);
+                // A pass of another length would wake every tile.
+                let whole_passes = room - room % u64::from(SKIP_SPAN);
+                self.safe_until = before.saturating_add(if whole_passes > 0 { whole_passes } else { room });
             }
             goal = goal.min(self.safe_until);
         }

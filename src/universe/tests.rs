@@ -5,7 +5,7 @@ use proptest::test_runner::TestRunner;
 
 use super::*;
 use crate::life::{BitGrid, Size};
-use crate::pattern::{Limits, Pattern, Preset};
+use crate::pattern::{Limits, Pattern};
 use crate::testing::{gpu, seeded};
 
 fn build(request: WorldRequest, backend: &Backend) -> Universe {
@@ -18,10 +18,6 @@ fn request_for(pattern: Pattern) -> WorldRequest {
 
 fn from_text(text: &str, backend: &Backend) -> Universe {
     build(request_for(Pattern::from_text(text, Limits { memory: 1 << 20 }).unwrap()), backend)
-}
-
-fn preset(name: &str) -> Universe {
-    build(request_for(Pattern::from_preset(Preset::named(name).unwrap())), &Backend::cpu(Some(1)).unwrap())
 }
 
 fn run_to(universe: &mut Universe, goal: u64) -> Result<(), UniverseError> {

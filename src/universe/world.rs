@@ -1,5 +1,6 @@
 //! The description of a world's start, from which it can be built again.
 
+use std::borrow::Cow;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
@@ -178,6 +179,13 @@ impl World {
     pub fn command(&self, subcommand: &str, more: &[String]) -> String {
         let arguments = self.arguments();
         let words = ["ashfield", subcommand].into_iter().chain(arguments.iter().chain(more).map(String::as_str));
-        shlex::Quoter::new().allow_nul(true).join(words).expect("only a nul could be refused")
+        // shlex would quote every flag that has a value after `=`.
+        let is_plain =
+            |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-=,./_".contains(c));
+        let quoter = shlex::Quoter::new().allow_nul(true);
+        let quoted = words.map(|word| {
+            if is_plain(word) { word.into() } else { quoter.quote(word).expect("only a nul could be refused") }
+        });
+        quoted.collect::<Vec<Cow<'_, str>>>().join(" ")
     }
 }

@@ -3,13 +3,17 @@
 //! `shell` owns the window and draws a `Screen`. The world lives on a `runner`'s thread, so a frame
 //! never waits for the engine.
 
+mod demo;
 mod explorer;
+mod playlist;
 mod runner;
 mod shell;
 mod stage;
 mod surface;
 
+pub use demo::{DemoOptions, demonstrate};
 pub use explorer::{Opening, explore};
+pub use playlist::{Playlist, Showing};
 pub use shell::Desktop;
 
 use crate::gpu::GpuError;
@@ -21,6 +25,8 @@ pub enum ViewerError {
     NoDisplay,
     #[error("no graphics adapter can draw to this display")]
     NoAdapter,
+    #[error("there is no monitor {number}; they are numbered from 0, and this display has {count}")]
+    NoMonitor { number: usize, count: usize },
     #[error("could not open a window: {0}")]
     Window(String),
     #[error(transparent)]

@@ -14,6 +14,8 @@ use super::surface::{Overlay, Surface};
 use crate::engine::Backend;
 use crate::gpu::{Adapters, Gpu, GpuError};
 
+const UPKEEP_INTERVAL: Duration = Duration::from_secs(3);
+
 /// What a window shows.
 pub trait Screen {
     /// Handles a frame's input and lays out its widgets.
@@ -36,6 +38,8 @@ pub struct WindowPlan<'a> {
     pub attributes: &'a dyn Fn(&ActiveEventLoop) -> Result<WindowAttributes, ViewerError>,
     /// Without a limit, frames come at the monitor's rate.
     pub most_frames_per_second: Option<u32>,
+    /// Called every few seconds, while frames are being drawn.
+    pub upkeep: &'a dyn Fn(&Window),
     pub make_screen: &'a mut dyn FnMut(Setting) -> Result<Box<dyn Screen>, ViewerError>,
 }
 
@@ -86,6 +90,7 @@ struct Open {
     window: Arc<Window>,
     opened: Instant,
     last_frame: Instant,
+    last_upkeep: Instant,
     next_frame: Option<Instant>,
     is_hidden: bool,
 }
@@ -119,6 +124,7 @@ impl Shell<'_> {
             window,
             opened: now,
             last_frame: now,
+            last_upkeep: now,
             next_frame: Some(now),
             is_hidden: false,
         });
@@ -255,6 +261,10 @@ impl ApplicationHandler<Instant> for Shell<'_> {
         let Some(wanted) = open.next_frame else { return event_loop.set_control_flow(ControlFlow::Wait) };
         let due = wanted.max(open.last_frame + open.frame_time(self.plan.most_frames_per_second));
         event_loop.set_control_flow(ControlFlow::WaitUntil(due));
+        if open.last_upkeep.elapsed() > UPKEEP_INTERVAL {
+            (self.plan.upkeep)(&open.window);
+            open.last_upkeep = Instant::now();
+        }
         if Instant::now() >= due {
             let drawn = open.frame(event_loop, &self.adapters).or_else(|error| self.recover(error));
             self.end_on_error(event_loop, drawn);

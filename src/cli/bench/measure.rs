@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 
-use crate::engine::{Backend, Engine, EngineError, Grid};
+use crate::engine::{Backend, Engine, EngineError, Grid, Skipping};
 use crate::life::tally::Digest;
 use crate::life::{Density, Soup};
 
@@ -27,15 +27,16 @@ pub struct Timing {
     pub generations: u64,
 }
 
-fn soup_on(backend: &Backend, grid: &Grid) -> Result<Box<dyn Engine>, EngineError> {
+pub fn soup_on(backend: &Backend, grid: &Grid, skipping: Skipping) -> Result<Box<dyn Engine>, EngineError> {
     let mut engine = backend.create(grid.clone())?;
+    engine.set_skipping(skipping);
     engine.fill(SOUP)?;
     engine.advance(0, Duration::ZERO)?;
     Ok(engine)
 }
 
 /// The seconds until the work has finished.
-fn step(engine: &mut dyn Engine, generations: u64) -> Result<f64, EngineError> {
+pub fn step(engine: &mut dyn Engine, generations: u64) -> Result<f64, EngineError> {
     let (goal, started) = (engine.generation() + generations, Instant::now());
     while engine.generation() < goal {
         engine.advance(goal, Duration::from_millis(25))?;
@@ -44,7 +45,7 @@ fn step(engine: &mut dyn Engine, generations: u64) -> Result<f64, EngineError> {
 }
 
 pub fn time(backend: &Backend, grid: &Grid) -> Result<Timing, EngineError> {
-    let mut engine = soup_on(backend, grid)?;
+    let mut engine = soup_on(backend, grid, Skipping::Never)?;
     let mut generations = 1;
     let per_second = loop {
         let seconds = step(&mut *engine, generations)?;
@@ -64,7 +65,7 @@ pub fn time(backend: &Backend, grid: &Grid) -> Result<Timing, EngineError> {
 }
 
 fn digest_after(backend: &Backend, grid: &Grid, generations: u64) -> Result<Digest, EngineError> {
-    let mut engine = soup_on(backend, grid)?;
+    let mut engine = soup_on(backend, grid, Skipping::Never)?;
     step(&mut *engine, generations)?;
     engine.digest(grid.size.area())
 }

@@ -1,6 +1,8 @@
 //! `ashfield bench`
 
+mod frames;
 mod measure;
+mod soup;
 
 use std::cell::LazyCell;
 use std::fmt;
@@ -8,7 +10,7 @@ use std::fmt;
 use super::flags::HardwareFlags;
 use super::{Status, UsageError, notice, print, progress};
 use crate::engine::{Backend, EngineKind, Grid};
-use crate::gpu::Adapters;
+use crate::gpu::{Adapter, Adapters};
 use crate::life::{Edges, Rule, Size, abbreviated};
 
 /// Measure the engines against each other
@@ -17,7 +19,8 @@ use crate::life::{Edges, Rule, Size, abbreviated};
 Examples:
   ashfield bench
   ashfield bench --size 1k,4k --engine cpu --threads 1
-  ashfield bench --size 2k --rule HighLife --json")]
+  ashfield bench --size 2k --rule HighLife --json
+  ashfield bench --soup --size 2k")]
 pub struct BenchFlags {
     /// The grids, each N or WxH [default: 1k, 4k and 16k, and 64k on a discrete GPU]
     #[arg(long, num_args = 1.., value_delimiter = ',')]
@@ -31,6 +34,9 @@ pub struct BenchFlags {
     /// Any rule that `run` takes
     #[arg(long, default_value = "B3/S23")]
     rule: Rule,
+    /// Instead, run a soup to this generation with and without skipping what has settled [default: 24000]
+    #[arg(long, value_name = "GENS", num_args = 0..=1, default_missing_value = "24000", value_parser = clap::value_parser!(u64).range(1..))]
+    soup: Option<u64>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -60,6 +66,7 @@ struct Results {
     rule: String,
     edges: &'static str,
     results: Vec<Row>,
+    frames: Vec<frames::FrameTime>,
 }
 
 #[derive(serde::Serialize)]
@@ -82,8 +89,14 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
     if flags.edges == Edges::Open {
         return Err(UsageError("bench needs a grid of a fixed size; use --edges wrap or --edges dead".into()).into());
     }
-    let backends = backends(&flags)?;
+    let adapters = LazyCell::new(Adapters::find);
+    let backends = backends(&flags, || &adapters)?;
     let grid = |size: Size| Grid { size, wraps: flags.edges == Edges::Wrap, rule: flags.rule.clone() };
+    if let Some(generations) = flags.soup {
+        let results = soup::Results::measure(&backends, &flags.size, grid, generations)?;
+        print(if flags.json { serde_json::to_string(&results)? } else { results.to_string() })?;
+        return Ok(Status::Done);
+    }
     let mut sizes = flags.size.clone();
     if sizes.is_empty() {
         let is_discrete = backends[0].device().is_some_and(|gpu| gpu.adapter.is_discrete());
@@ -122,6 +135,18 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
         rows.push(Row::new(backend, size, timing));
         bar.inc(1);
     }
+    let mut frames = Vec::new();
+    for backend in
+        backends.iter().filter(|backend| backend.kind() != EngineKind::Reference && !adapters.list.is_empty())
+    {
+        let size = flags.size.first().copied().unwrap_or_else(|| backend.default_size(&flags.rule));
+        frames.extend(frames::measure(
+            backend,
+            &flags.hardware.drawing_device(backend, &adapters)?,
+            size,
+            &flags.rule,
+        )?);
+    }
     drop(bar);
 
     compare(&mut rows);
@@ -130,23 +155,29 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
         rule: flags.rule.to_string(),
         edges: flags.edges.name(),
         results: rows,
+        frames,
     };
     print(if flags.json { serde_json::to_string(&results)? } else { results.to_string() })?;
     Ok(Status::Done)
 }
 
-fn backends(flags: &BenchFlags) -> anyhow::Result<Vec<Backend>> {
-    let adapters = LazyCell::new(Adapters::find);
+fn backends<'a>(flags: &BenchFlags, adapters: impl Fn() -> &'a Adapters) -> anyhow::Result<Vec<Backend>> {
     let mut backends = Vec::new();
     for (name, kind) in [
         (BenchEngine::Gpu, EngineKind::Gpu),
         (BenchEngine::Cpu, EngineKind::Cpu),
         (BenchEngine::Reference, EngineKind::Reference),
     ] {
-        if flags.engine.is_empty() && kind == EngineKind::Gpu && adapters.list.is_empty() {
+        if flags.engine.is_empty()
+            && flags.soup.is_some()
+            && (kind == EngineKind::Reference
+                || kind == EngineKind::Gpu && adapters().list.iter().all(Adapter::is_software))
+        {
+            // These would take hours over a whole soup.
+        } else if flags.engine.is_empty() && kind == EngineKind::Gpu && adapters().list.is_empty() {
             notice("no graphics adapter was found, so the GPU engine is left out");
         } else if flags.engine.is_empty() || flags.engine.contains(&name) {
-            backends.push(flags.hardware.backend(kind, || &adapters)?);
+            backends.push(flags.hardware.backend(kind, &adapters)?);
         }
     }
     Ok(backends)
@@ -214,6 +245,11 @@ impl fmt::Display for Results {
             self.rule,
             self.edges,
             measure::SAMPLES
-        )
+        )?;
+        if self.frames.is_empty() {
+            Ok(())
+        } else {
+            writeln!(out).and_then(|()| frames::write_table(out, &self.frames))
+        }
     }
 }

@@ -33,6 +33,9 @@ const START: usize = 17 * 1024;
 /// The bytes that each generation does in its turn. More would spill out of the cache.
 const TURN_BYTES: usize = 4096;
 
+/// The stride of most tiles that may sleep. Rows this short are copied without a call.
+const NARROW: usize = 32;
+
 /// The grid that a pass reads.
 pub struct Source<'a> {
     pub cells: &'a BitGrid,
@@ -104,6 +107,33 @@ impl Batch {
         self.shape = shape;
     }
 
+    /// The box round the cells of a stepped tile that differ from those it was loaded from.
+    pub fn changes(&mut self, slot: usize, tile: Area, before: &BitGrid) -> Option<Area> {
+        let (shape, first) = (self.shape, slot * PITCH + self.result + self.shape.side_halo() as usize / 8);
+        let layers = self.layers();
+        let parts = (0..tile.width).step_by(64).filter_map(|x| {
+            let mask = BitGrid::low_bits(tile.width - x);
+            let (mut columns, mut top, mut bottom) = (0, u32::MAX, 0);
+            for plane in 0..before.planes() {
+                let lane = &layers[plane as usize * LAYER + first + x as usize / 8..];
+                for y in 0..tile.height {
+                    let now: u64 = bytemuck::pod_read_unaligned(&lane[y as usize * shape.stride..][..8]);
+                    let changed = (now ^ BitGrid::bits_at(before.row(tile.y + y, plane), tile.x + x)) & mask;
+                    columns |= changed;
+                    (top, bottom) = if changed == 0 { (top, bottom) } else { (top.min(y), bottom.max(y + 1)) };
+                }
+            }
+            let (left, right) = (columns.trailing_zeros(), 64 - columns.leading_zeros());
+            (columns != 0).then(|| Area {
+                x: tile.x + x + left,
+                y: tile.y + top,
+                width: right - left,
+                height: bottom - top,
+            })
+        });
+        parts.reduce(Area::union)
+    }
+
     /// Copies a stepped tile into `rows`, which begin with its first, from byte `left` of each.
     pub fn store(&mut self, slot: usize, tile: Area, rows: &mut [u64], row_words: usize, left: usize) {
         let (shape, planes) = (self.shape, self.planes);
@@ -126,11 +156,22 @@ impl Batch {
 /// Copies a tile and its halo into a lane. Beyond a dead border it leaves whatever was there.
 fn load(source: &Source<'_>, plane: u32, shape: TileShape, tile: Area, lane: &mut [u8]) {
     let size = source.cells.size();
-    let columns = runs(tile.x, tile.width, shape.side_halo(), size.width(), source.wraps);
+    let is_narrow_and_inside = shape.stride == NARROW
+        && tile.x >= shape.side_halo()
+        && tile.x + shape.width() + shape.side_halo() <= size.width();
+    let columns: Vec<Run> = if is_narrow_and_inside {
+        Vec::new()
+    } else {
+        runs(tile.x, tile.width, shape.side_halo(), size.width(), source.wraps).collect()
+    };
     for rows in runs(tile.y, tile.height, shape.depth, size.height(), source.wraps) {
         let targets = lane[rows.to as usize * shape.stride..].chunks_exact_mut(shape.stride);
         for (y, target) in (rows.from..rows.from + rows.length).zip(targets) {
             let row = source.cells.row(y, plane);
+            if is_narrow_and_inside {
+                target[..NARROW]
+                    .copy_from_slice(&bytemuck::cast_slice(row)[(tile.x - shape.side_halo()) as usize / 8..][..NARROW]);
+            }
             for &Run { from, to, length } in &columns {
                 let whole = if (from | to).is_multiple_of(8) { length / 8 * 8 } else { 0 };
                 let bytes = &bytemuck::cast_slice(row)[from as usize / 8..][..whole as usize / 8];
@@ -144,27 +185,21 @@ fn load(source: &Source<'_>, plane: u32, shape: TileShape, tile: Area, lane: &mu
 }
 
 /// Places of the grid that lie one after another in a tile.
-struct Run {
-    from: u32,
+pub struct Run {
+    pub from: u32,
     to: u32,
-    length: u32,
+    pub length: u32,
 }
 
 /// Where a tile's places along one axis come from, halos included.
-fn runs(first: u32, count: u32, halo: u32, side: u32, wraps: bool) -> Vec<Run> {
+pub fn runs(first: u32, count: u32, halo: u32, side: u32, wraps: bool) -> impl Iterator<Item = Run> {
     let (start, side, total) = (i64::from(first) - i64::from(halo), i64::from(side), count + 2 * halo);
-    let mut runs = Vec::new();
-    let mut to = 0;
-    while to < total {
-        let place = start + i64::from(to);
-        let from = place.rem_euclid(side);
-        let length = (side - from).min((total - to).into()) as u32;
-        if wraps || from == place {
-            runs.push(Run { from: from as u32, to, length });
-        }
-        to += length;
-    }
-    runs
+    let run_at = move |to: u32| {
+        let from = (start + i64::from(to)).rem_euclid(side);
+        (to < total).then(|| Run { from: from as u32, to, length: (side - from).min((total - to).into()) as u32 })
+    };
+    let all = std::iter::successors(run_at(0), move |run| run_at(run.to + run.length));
+    all.filter(move |run| wraps || i64::from(run.from) == start + i64::from(run.to))
 }
 
 /// The cells just beyond a dead border. Keeping those dead shuts out whatever lies further off.

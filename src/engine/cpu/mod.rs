@@ -7,6 +7,7 @@ mod batch;
 mod kernel;
 mod plan;
 mod program;
+mod sleep;
 mod stepper;
 
 use std::sync::Arc;
@@ -15,11 +16,13 @@ use std::time::{Duration, Instant};
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
-use super::{Blocks, Engine, EngineError, Grid};
+use super::skipping::Skipper;
+use super::{Blocks, Engine, EngineError, Grid, Skipping};
 use crate::life::summary::{self, ACTIVITY_SPAN, Block, Later, Window};
 use crate::life::tally::{Digest, Survey};
 use crate::life::{Area, BitGrid, Point, Size, Soup};
 use plan::Plan;
+use sleep::Alarms;
 use stepper::Stepper;
 
 /// The threads and instructions that CPU engines use.
@@ -71,14 +74,30 @@ pub struct CpuEngine {
     cells: BitGrid,
     /// What a pass writes to. It is allocated when first needed, and freed to make room for a reshape.
     spare: Option<BitGrid>,
-    /// The latest pass's plan, and how many of its batches are done if it is still under way.
+    /// A pass that is under way, and how many of its batches are done.
     pass: Option<(Plan, usize)>,
+    /// The latest plan for a dense pass, which is likely to serve again.
+    dense_plan: Option<Plan>,
+    skipper: Skipper,
+    alarms: Alarms,
 }
 
 impl CpuEngine {
     pub fn new(cpu: Arc<Cpu>, grid: Grid) -> Result<Self, EngineError> {
         let stepper = Stepper::new(cpu.clone(), &grid.rule);
-        Ok(Self { cells: allocate(&grid)?, cpu, grid, generation: 0, stepper, spare: None, pass: None })
+        let (cells, alarms, skipper) = (allocate(&grid)?, Alarms::new(&cpu, grid.size), Skipper::new());
+        Ok(Self {
+            cells,
+            cpu,
+            grid,
+            generation: 0,
+            stepper,
+            spare: None,
+            pass: None,
+            dense_plan: None,
+            skipper,
+            alarms,
+        })
     }
 
     pub fn bytes_needed(size: Size, planes: u32) -> u64 {
@@ -91,8 +110,55 @@ impl CpuEngine {
         let area = Area { x, width: right - x, ..wanted };
         let plan = Plan::exactly(&self.cpu, area, ACTIVITY_SPAN);
         let mut later = BitGrid::new(area.size(), self.cells.planes());
-        self.stepper.run(&self.source(), &plan, 0, None, &mut later);
+        self.stepper.run(&self.source(), None, &plan, 0, None, &mut later);
         (later, area)
+    }
+
+    fn drop_pass(&mut self) {
+        self.pass = None;
+        self.skipper.wake_all();
+    }
+
+    fn plan_pass(&mut self, remaining: u64) -> Plan {
+        if self.skipper.wants_to_skip(remaining) {
+            let plan = self.alarms.take_plan(!self.skipper.knows_sleepers());
+            if self.skipper.knows_sleepers() {
+                self.skipper.note_awake(plan.tiles() as f64 / self.alarms.tiles() as f64);
+            }
+            if self.skipper.wants_to_skip(remaining) {
+                return plan;
+            }
+        }
+        self.skipper.wake_all();
+        let most = remaining.min(plan::DEEPEST.into()) as u32;
+        let known = self.dense_plan.take().filter(|plan| plan.most_depth == most && plan.area.size() == self.grid.size);
+        self.dense_plan.insert(known.unwrap_or_else(|| Plan::fastest(&self.cpu, self.grid.size.area(), most))).clone()
+    }
+
+    /// Works on a pass until it ends or the deadline comes.
+    fn continue_pass(&mut self, remaining: u64, deadline: Instant, spare: &mut BitGrid) {
+        if self.pass.as_ref().is_some_and(|(plan, _)| u64::from(plan.shape.depth) > remaining) {
+            self.drop_pass();
+        }
+        let (plan, done) = self.pass.take().unwrap_or_else(|| (self.plan_pass(remaining), 0));
+        if plan.tiles() == 0 {
+            self.generation += self.skipper.sleep_through(remaining, self.grid.size.cells());
+            return;
+        }
+        let alarms = plan.chosen.is_some().then_some(&self.alarms);
+        let done = self.stepper.run(&self.source(), alarms, &plan, done, Some(deadline), spare);
+        if done < plan.batches() {
+            self.pass = Some((plan, done));
+            return;
+        }
+        std::mem::swap(&mut self.cells, spare);
+        self.generation += u64::from(plan.shape.depth);
+        match plan.chosen {
+            Some(tiles) => {
+                self.skipper.note_pass(tiles.len() as f64 / self.alarms.tiles() as f64, self.grid.size.cells())
+            }
+            None => self.skipper.note_dense(plan.shape.depth.into()),
+        }
     }
 
     fn source(&self) -> batch::Source<'_> {
@@ -114,26 +180,23 @@ impl Engine for CpuEngine {
     }
 
     fn set_generation(&mut self, generation: u64) {
-        self.pass = None;
+        self.drop_pass();
         self.generation = generation;
+    }
+
+    fn set_skipping(&mut self, skipping: Skipping) {
+        self.skipper.skipping = skipping;
+    }
+
+    fn skipped_updates(&self) -> f64 {
+        self.skipper.skipped_updates
     }
 
     fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), EngineError> {
         let deadline = Instant::now() + budget;
         let mut spare = self.spare.take().map_or_else(|| allocate(&self.grid), Ok)?;
         while self.generation < goal {
-            let most = (goal - self.generation).min(plan::DEEPEST.into()) as u32;
-            let (plan, done) = match self.pass.take() {
-                Some((plan, done)) if plan.depth <= most && (done > 0 || plan.most_depth == most) => (plan, done),
-                _ => (Plan::fastest(&self.cpu, self.grid.size.area(), most), 0),
-            };
-            let mut done = self.stepper.run(&self.source(), &plan, done, Some(deadline), &mut spare);
-            if done == plan.batches() {
-                std::mem::swap(&mut self.cells, &mut spare);
-                self.generation += u64::from(plan.depth);
-                done = 0;
-            }
-            self.pass = Some((plan, done));
+            self.continue_pass(goal - self.generation, deadline, &mut spare);
             if Instant::now() >= deadline {
                 break;
             }
@@ -143,7 +206,8 @@ impl Engine for CpuEngine {
     }
 
     fn fill(&mut self, soup: Soup) -> Result<(), EngineError> {
-        self.pass = None;
+        self.drop_pass();
+        self.skipper.note_soup();
         let (size, stride, level) = (self.grid.size, self.cells.stride(), self.cpu.level);
         let row_words = stride * self.cells.planes() as usize;
         let rows = self.cells.words_mut().par_chunks_mut(row_words).enumerate();
@@ -162,7 +226,7 @@ impl Engine for CpuEngine {
     }
 
     fn write(&mut self, area: Area, cells: &BitGrid) -> Result<(), EngineError> {
-        self.pass = None;
+        self.drop_pass();
         self.cells.paste(cells, area.corner());
         Ok(())
     }
@@ -199,7 +263,8 @@ impl Engine for CpuEngine {
     }
 
     fn reshape(&mut self, grid: Grid, shift: Point) -> Result<(), EngineError> {
-        (self.pass, self.spare) = (None, None);
+        self.drop_pass();
+        self.spare = None;
         let mut cells = allocate(&grid)?;
         if grid.rule.states() == self.grid.rule.states() {
             cells.paste(&self.cells, shift);
@@ -211,7 +276,7 @@ impl Engine for CpuEngine {
         if grid.rule != self.grid.rule {
             self.stepper = Stepper::new(self.cpu.clone(), &grid.rule);
         }
-        (self.cells, self.grid) = (cells, grid);
+        (self.alarms, self.cells, self.grid) = (Alarms::new(&self.cpu, grid.size), cells, grid);
         Ok(())
     }
 }

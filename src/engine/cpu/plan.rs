@@ -20,14 +20,14 @@ const ROW_COST: f64 = 400.0;
 /// Waking the other threads costs as much as this many bytes of one generation.
 const WAKING_COST: f64 = 15_000.0;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Plan {
     pub area: Area,
-    /// The generations in the pass.
-    pub depth: u32,
-    /// The most that it was allowed.
+    /// The most generations that it was allowed.
     pub most_depth: u32,
     pub shape: TileShape,
+    /// The tiles to step, numbered in reading order, if not all are.
+    pub chosen: Option<Vec<usize>>,
 }
 
 impl Plan {
@@ -50,7 +50,7 @@ impl Plan {
             let most = (fewest + (TILES_PER_BATCH * cpu.threads()) as u32).min(area.height);
             (fewest..=most).map(move |down| {
                 let shape = TileShape { stride, height: area.height.div_ceil(down), depth };
-                Self { area, depth, most_depth: depth, shape }
+                Self { area, most_depth: depth, shape, chosen: None }
             })
         });
         Self::cheapest(cpu, plans)
@@ -63,18 +63,21 @@ impl Plan {
 
     /// The time for each generation, in bytes stepped.
     fn cost(&self, threads: usize) -> f64 {
-        let (stride, height, depth) = (self.shape.stride as f64, f64::from(self.shape.height), f64::from(self.depth));
+        let (stride, height, depth) =
+            (self.shape.stride as f64, f64::from(self.shape.height), f64::from(self.shape.depth));
         let batch = stride * (height + depth) * depth + (stride * TRANSFER_COST + ROW_COST) * (height + 2.0 * depth);
         let waking = if threads > 1 && self.batches() > 1 { WAKING_COST } else { 0.0 };
         (self.batches().div_ceil(threads) as f64 * batch + waking) / depth
     }
 
-    fn across(&self) -> usize {
+    pub fn across(&self) -> usize {
         self.area.width.div_ceil(self.shape.width()) as usize
     }
 
-    fn tiles(&self) -> usize {
-        self.across() * self.area.height.div_ceil(self.shape.height) as usize
+    pub fn tiles(&self) -> usize {
+        self.chosen
+            .as_ref()
+            .map_or_else(|| self.across() * self.area.height.div_ceil(self.shape.height) as usize, Vec::len)
     }
 
     pub fn batches(&self) -> usize {
@@ -84,6 +87,7 @@ impl Plan {
     /// The cells that each tile of a batch stores.
     pub fn batch(&self, index: usize) -> Vec<Area> {
         let tiles = (index * TILES_PER_BATCH..self.tiles()).take(TILES_PER_BATCH).map(|tile| {
+            let tile = self.chosen.as_ref().map_or(tile, |chosen| chosen[tile]);
             let x = self.area.x + (tile % self.across()) as u32 * self.shape.width();
             let y = self.area.y + (tile / self.across()) as u32 * self.shape.height;
             let (width, height) = (self.area.right() - x, self.area.bottom() - y);

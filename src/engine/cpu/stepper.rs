@@ -8,6 +8,7 @@ use super::Cpu;
 use super::batch::{Batch, Source};
 use super::plan::Plan;
 use super::program::Program;
+use super::sleep::Alarms;
 use crate::life::circuit::Circuit;
 use crate::life::{BitGrid, Rule};
 
@@ -27,10 +28,12 @@ impl Stepper {
     }
 
     /// Steps batches from `first` on into `target`, which covers the plan's area. It does at least
-    /// one, stops starting more at the deadline, and returns the first that is not done.
+    /// one, stops starting more at the deadline, and returns the first that is not done. What changes
+    /// rings the alarms, if there are any.
     pub fn run(
         &self,
         source: &Source<'_>,
+        alarms: Option<&Alarms>,
         plan: &Plan,
         first: usize,
         deadline: Option<Instant>,
@@ -51,6 +54,12 @@ impl Stepper {
                 }
                 batch.step(source, &self.programs, plan.shape, &tiles);
                 for (slot, &tile) in tiles.iter().enumerate() {
+                    if let Some(alarms) = alarms {
+                        batch
+                            .changes(slot, tile, source.cells)
+                            .into_iter()
+                            .for_each(|changed| alarms.wake_near(changed));
+                    }
                     let band = &bands[((tile.y - plan.area.y) / plan.shape.height) as usize];
                     let rows = &mut band.lock().expect("no worker panics")[..];
                     batch.store(slot, tile, rows, row_words, (tile.x - plan.area.x) as usize / 8);

@@ -3,10 +3,10 @@
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::kernel::Kernel;
+use super::kernel::Program;
 use super::layout::{Layout, TEXEL_CELLS};
 use super::shape::Shape;
-use super::source::BandPass;
+use super::source::{BandPass, Tiles};
 use super::storage::Band;
 use crate::engine::Grid;
 use crate::gpu::{Gpu, GpuError, Pacer, Resource};
@@ -18,6 +18,8 @@ const BAND_TIME: Duration = Duration::from_millis(8);
 /// Compiled step kernels beyond this many are forgotten, the oldest first.
 const KERNELS_KEPT: usize = 32;
 
+type Variant = (Shape, Rule, Tiles);
+
 pub struct GpuContext {
     pub gpu: Arc<Gpu>,
     /// The longest side of a texture. Tests lower it, to put slabs in small grids.
@@ -25,14 +27,22 @@ pub struct GpuContext {
     /// Tests set it, to try every shape on any adapter.
     pub forced_shape: Option<Shape>,
     band_pipelines: [OnceLock<wgpu::ComputePipeline>; BandPass::ALL.len()],
-    kernels: Mutex<Vec<Arc<Kernel>>>,
+    kernels: Mutex<Vec<(Variant, Arc<Program>)>>,
+    gather: OnceLock<Result<Program, GpuError>>,
 }
 
 impl GpuContext {
     pub fn new(gpu: Arc<Gpu>) -> Self {
         // Past this, a dispatch would need more workgroups than an axis allows.
         let longest_side = gpu.limits.max_texture_dimension_2d.min(32_768);
-        Self { gpu, longest_side, forced_shape: None, band_pipelines: Default::default(), kernels: Mutex::default() }
+        Self {
+            gpu,
+            longest_side,
+            forced_shape: None,
+            band_pipelines: Default::default(),
+            kernels: Mutex::default(),
+            gather: OnceLock::new(),
+        }
     }
 
     pub fn widest_grid(&self) -> u32 {
@@ -45,17 +55,22 @@ impl GpuContext {
     }
 
     /// Compiles the kernel when it is first needed.
-    pub fn kernel(&self, shape: Shape, rule: &Rule) -> Result<Arc<Kernel>, GpuError> {
-        let mut kernels = self.kernels.lock().expect("compiling does not panic");
-        if let Some(kernel) = kernels.iter().find(|kernel| kernel.shape == shape && kernel.rule == *rule) {
+    pub fn kernel(&self, shape: Shape, rule: &Rule, tiles: Tiles) -> Result<Arc<Program>, GpuError> {
+        let (mut kernels, variant) =
+            (self.kernels.lock().expect("compiling does not panic"), (shape, rule.clone(), tiles));
+        if let Some((_, kernel)) = kernels.iter().find(|known| known.0 == variant) {
             return Ok(kernel.clone());
         }
-        let kernel = Arc::new(Kernel::new(&self.gpu, shape, rule)?);
+        let kernel = Arc::new(Program::step(&self.gpu, shape, rule, tiles)?);
         if kernels.len() == KERNELS_KEPT {
             kernels.remove(0);
         }
-        kernels.push(kernel.clone());
+        kernels.push((variant, kernel.clone()));
         Ok(kernel)
+    }
+
+    pub fn gather(&self) -> Result<&Program, GpuError> {
+        self.gather.get_or_init(|| Program::gather(&self.gpu)).as_ref().map_err(Clone::clone)
     }
 
     /// A pacer for work counted in cells, with a first guess that any adapter of this kind beats.
@@ -77,12 +92,7 @@ impl GpuContext {
             self.band_pipelines[pass as usize].get_or_init(|| self.gpu.compute_pipeline(&label, &pass.source(), None));
         let uniform = self.gpu.uniform(&band.uniform(layout))?;
         let resources = [&[(0, Resource::Buffer(&uniform))], resources].concat();
-        let bindings = self.gpu.bind(&pipeline.get_bind_group_layout(0), &resources);
-        let mut compute =
-            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(&label), timestamp_writes: None });
-        compute.set_pipeline(pipeline);
-        compute.set_bind_group(0, &bindings, &[]);
-        compute.dispatch_workgroups(count[0].div_ceil(8), count[1].div_ceil(8), 1);
+        self.gpu.compute(encoder, pipeline, &resources, count.map(|count| count.div_ceil(8)));
         Ok(())
     }
 
@@ -106,7 +116,7 @@ impl GpuContext {
                 self.gpu.wait(self.gpu.submit(encoder)?)?;
                 // A band that was cut short is mostly latency, and must not lower the rate.
                 let is_full = rows.len() as u64 > count;
-                pacer.record(count * row_work, submitted.elapsed(), is_full);
+                pacer.record_alone(count * row_work, submitted.elapsed(), is_full);
                 rows.start = band.area.bottom();
             }
         }

@@ -1,11 +1,13 @@
 //! The GPU engine: bit planes in two sets of storage textures that swap roles.
 //!
-//! `stepper` runs the step kernel. Every other pass works on bands of rows, through `context`.
+//! `stepper` runs the step kernel on every tile, and `sleep` on those that are awake.
+//! Every other pass works on bands of rows, through `context`.
 
 mod context;
 mod kernel;
 mod layout;
 mod shape;
+mod sleep;
 mod source;
 mod stepper;
 mod storage;
@@ -23,12 +25,14 @@ pub use context::GpuContext;
 pub use shape::Shape;
 pub use summary::DeviceBlocks;
 
-use super::{Blocks, Engine, EngineError, Grid};
+use super::skipping::{SPAN, Skipper};
+use super::{Blocks, Engine, EngineError, Grid, Skipping};
 use crate::gpu::{GpuError, Pacer};
 use crate::life::summary::Window;
 use crate::life::tally::{Digest, Survey};
 use crate::life::{Area, BitGrid, Point, Soup};
 use layout::Layout;
+use sleep::Sleeper;
 use source::BandPass;
 use stepper::Stepper;
 use storage::Textures;
@@ -41,6 +45,8 @@ pub struct GpuEngine {
     cells: Textures,
     /// It holds the spare textures. It is made when first needed, and dropped to make room for a reshape.
     stepper: Option<Stepper>,
+    sleeper: Option<Sleeper>,
+    skipper: Skipper,
     /// One for each `BandPass`.
     pacers: [Pacer; BandPass::ALL.len()],
     summariser: summary::Summariser,
@@ -51,7 +57,18 @@ impl GpuEngine {
         let layout = context.layout(&grid);
         let cells = Textures::new(&context.gpu, &layout)?;
         let (pacers, summariser) = ([context.pacer(); _], summary::Summariser::default());
-        Ok(Self { context, grid, generation: 0, layout, cells, stepper: None, pacers, summariser })
+        Ok(Self {
+            context,
+            grid,
+            generation: 0,
+            layout,
+            cells,
+            stepper: None,
+            sleeper: None,
+            skipper: Skipper::new(),
+            pacers,
+            summariser,
+        })
     }
 
     /// Makes sure that there is a stepper, and takes it out for the caller to put back.
@@ -64,9 +81,33 @@ impl GpuEngine {
         self.stepper.as_mut().map_or(Ok(()), Stepper::wait)
     }
 
-    fn before_edit(&mut self) -> Result<(), GpuError> {
+    fn drop_pass(&mut self) {
         self.stepper.iter_mut().for_each(Stepper::restart);
-        self.settle()
+        self.sleeper.iter_mut().for_each(Sleeper::restart);
+        self.skipper.wake_all();
+    }
+
+    /// One submission of skipping passes or of dense ones.
+    fn step(&mut self, stepper: &mut Stepper, goal: u64, budget: Duration) -> Result<(), GpuError> {
+        let remaining = goal.saturating_sub(self.generation);
+        let is_mid_skip = self.sleeper.as_ref().is_some_and(Sleeper::is_mid_pass);
+        let suits = Sleeper::suits(self);
+        if is_mid_skip && remaining >= SPAN.into()
+            || suits && !stepper.is_mid_pass() && self.skipper.wants_to_skip(remaining)
+        {
+            stepper.wait()?;
+            let mut sleeper = self.sleeper.take().map_or_else(|| Sleeper::new(self), Ok)?;
+            sleeper.advance(self, stepper, goal, budget)?;
+            self.sleeper = Some(sleeper);
+            return Ok(());
+        }
+        if remaining > 0 {
+            self.sleeper.iter_mut().for_each(Sleeper::restart);
+            self.skipper.wake_all();
+        }
+        let skipper = if suits { &mut self.skipper } else { &mut Skipper::new() };
+        self.generation = stepper.advance((&self.layout, &mut self.cells), self.generation, goal, budget, skipper)?;
+        Ok(())
     }
 }
 
@@ -80,19 +121,29 @@ impl Engine for GpuEngine {
     }
 
     fn set_generation(&mut self, generation: u64) {
-        self.stepper.iter_mut().for_each(Stepper::restart);
+        self.drop_pass();
         self.generation = generation;
     }
 
+    fn set_skipping(&mut self, skipping: Skipping) {
+        self.skipper.skipping = skipping;
+    }
+
+    fn skipped_updates(&self) -> f64 {
+        self.skipper.skipped_updates
+    }
+
     fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), EngineError> {
-        let stepper = self.take_stepper()?;
-        self.generation =
-            self.stepper.insert(stepper).advance((&self.layout, &mut self.cells), self.generation, goal, budget)?;
-        Ok(())
+        let mut stepper = self.take_stepper()?;
+        let stepped = self.step(&mut stepper, goal, budget);
+        self.stepper = Some(stepper);
+        Ok(stepped?)
     }
 
     fn fill(&mut self, soup: Soup) -> Result<(), EngineError> {
-        self.before_edit()?;
+        self.drop_pass();
+        self.skipper.note_soup();
+        self.settle()?;
         Ok(transfer::fill(self, soup)?)
     }
 
@@ -102,7 +153,8 @@ impl Engine for GpuEngine {
     }
 
     fn write(&mut self, area: Area, cells: &BitGrid) -> Result<(), EngineError> {
-        self.before_edit()?;
+        self.drop_pass();
+        self.settle()?;
         Ok(transfer::write(self, area, cells)?)
     }
 
@@ -123,9 +175,14 @@ impl Engine for GpuEngine {
 
     fn reshape(&mut self, grid: Grid, shift: Point) -> Result<(), EngineError> {
         self.settle()?;
-        self.stepper = None;
-        let mut other =
-            Self { generation: self.generation, pacers: self.pacers, ..Self::new(self.context.clone(), grid)? };
+        self.drop_pass();
+        (self.stepper, self.sleeper) = (None, None);
+        let mut other = Self {
+            generation: self.generation,
+            pacers: self.pacers,
+            skipper: self.skipper,
+            ..Self::new(self.context.clone(), grid)?
+        };
         transfer::move_cells(self, &mut other, shift)?;
         *self = other;
         Ok(())

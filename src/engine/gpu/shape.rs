@@ -1,5 +1,6 @@
 //! The step kernel's few parameters, and which suit an adapter, a grid and a rule.
 
+use crate::engine::skipping::SPAN;
 use crate::gpu::Adapter;
 use crate::life::circuit::Basis;
 use crate::life::{Rule, Size};
@@ -10,7 +11,7 @@ pub struct Shape {
     pub lanes_x: u32,
     pub lanes_y: u32,
     pub rows: u32,
-    /// The most generations in a pass, up to 64.
+    /// The most generations in a pass, from `SPAN` up to 64.
     pub halo: u32,
 }
 
@@ -35,7 +36,18 @@ const DEEP_STATE: Shape = shape(8, 32, 4, 16);
 /// A software adapter compiles slowly, and a single tile must fit in a submission.
 const SOFTWARE: Shape = shape(4, 32, 4, 12);
 
+/// Tiles that may sleep store 384x40 cells. The second shape is for many planes, and for software.
+const SLEEPY: Shape = shape(4, 8, 8, SPAN);
+const SLEEPY_DEEP: Shape = shape(4, 16, 4, SPAN);
+
 impl Shape {
+    #[cfg(test)]
+    pub const ALL_SLEEPY: [Self; 2] = [SLEEPY, SLEEPY_DEEP];
+
+    pub fn for_skipping(adapter: &Adapter, rule: &Rule) -> Self {
+        if rule.planes() > 2 || adapter.is_software() && !rule.is_life() { SLEEPY_DEEP } else { SLEEPY }
+    }
+
     #[cfg(test)]
     pub const ALL: [Self; 9] =
         [NVIDIA_HUGE, NVIDIA_LARGE, NVIDIA_MINIMUM, NVIDIA_ROOMY, LARGE, MEDIUM, SMALL, DEEP_STATE, SOFTWARE];

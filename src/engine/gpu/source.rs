@@ -41,7 +41,18 @@ impl BandPass {
     }
 }
 
-pub fn step_kernel(shape: Shape, rule: &Rule) -> String {
+/// Which tiles a step kernel works on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tiles {
+    All,
+    Awake,
+}
+
+pub fn gather() -> String {
+    [wgsl!("step/grid"), wgsl!("step/gather")].join("\n")
+}
+
+pub fn step_kernel(shape: Shape, rule: &Rule, tiles: Tiles) -> String {
     let Shape { lanes_x, lanes_y, rows, halo } = shape;
     let planes = rule.planes();
     let constants = format!(
@@ -54,7 +65,9 @@ pub fn step_kernel(shape: Shape, rule: &Rule) -> String {
         Basis::Count => [wgsl!("step/sums"), wgsl!("step/counted"), &circuit_function(rule)].join("\n"),
         Basis::Cells => [wgsl!("step/arranged"), &circuit_function(rule)].join("\n"),
     };
-    let text = [&constants, wgsl!("shared/texel"), state, &rule, wgsl!("step/tile"), wgsl!("step/dense")].join("\n");
+    let entry = if tiles == Tiles::All { wgsl!("step/dense") } else { wgsl!("step/awake") };
+    let text =
+        [&constants, wgsl!("shared/texel"), state, &rule, wgsl!("step/grid"), wgsl!("step/tile"), entry].join("\n");
     write_out(&write_out(&text, "r", "ROWS", rows), "p", "PLANES", planes)
 }
 

@@ -5,17 +5,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::context::GpuContext;
-use super::kernel::{Kernel, StepUniform};
+use super::kernel::{MOST_DISPATCHES, Program, StepUniform, Submission};
 use super::layout::Layout;
+use super::source::Tiles;
 use super::storage::Textures;
+use crate::engine::skipping::Skipper;
 use crate::gpu::{Gpu, GpuError, Pacer};
 use crate::life::Rule;
-
-/// More would make a submission slow to encode, and take memory for little gain.
-const MOST_DISPATCHES: usize = 512;
-
-/// WebGPU's coarsest alignment for a dynamic offset.
-const UNIFORM_SPACING: usize = 256;
 
 /// How far a pass has got.
 #[derive(Clone, Copy)]
@@ -36,7 +32,7 @@ struct InFlight {
 /// All that stepping needs beside the cells themselves.
 pub struct Stepper {
     gpu: Arc<Gpu>,
-    pub kernel: Arc<Kernel>,
+    kernel: Arc<Program>,
     pub spare: Textures,
     uniforms: wgpu::Buffer,
     /// For each slab: the bindings for this pass, and those for the next.
@@ -46,30 +42,21 @@ pub struct Stepper {
     pacer: Pacer,
 }
 
-/// A submission as it is put together.
-struct Submission {
-    encoder: wgpu::CommandEncoder,
-    compute: Option<wgpu::ComputePass<'static>>,
-    uniforms: Vec<u8>,
-    work: u64,
-}
-
 impl Stepper {
     pub fn new(context: &GpuContext, layout: &Layout, rule: &Rule, cells: &Textures) -> Result<Self, GpuError> {
         let gpu = context.gpu.clone();
-        let (kernel, spare) = (context.kernel(layout.shape, rule)?, Textures::new(&gpu, layout)?);
-        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        let uniforms = gpu.buffer("steps", (MOST_DISPATCHES * UNIFORM_SPACING) as u64, usage)?;
-        let both_ways = |(a, b)| [[a, b], [b, a]].map(|textures| kernel.bind(&gpu, textures, &uniforms));
+        let (kernel, spare) = (context.kernel(layout.shape, rule, Tiles::All)?, Textures::new(&gpu, layout)?);
+        let uniforms = Submission::uniform_buffer(&gpu)?;
+        let both_ways = |(a, b)| [[a, b], [b, a]].map(|textures| kernel.bind(&gpu, &textures, &uniforms, &[]));
         let bindings = cells.0.iter().zip(&spare.0).map(both_ways).collect();
         let stepper =
             Self { gpu, kernel, spare, uniforms, bindings, progress: None, in_flight: None, pacer: context.pacer() };
 
         // Drivers finish compiling, and wgpu clears a texture, only on first use. Neither is stepping.
         for (index, slab) in layout.slabs.iter().enumerate() {
-            let mut submission = stepper.begin();
+            let mut submission = Submission::new(&stepper.gpu);
             stepper.dispatch(&mut submission, index, StepUniform::new(layout, slab, 0, 0), [1, 1]);
-            stepper.gpu.wait(stepper.submit(submission)?)?;
+            stepper.gpu.wait(submission.submit(&stepper.gpu, &stepper.uniforms)?)?;
         }
         Ok(stepper)
     }
@@ -80,26 +67,21 @@ impl Stepper {
     }
 
     /// Submits about `budget` of the work from `generation` to `goal`, and returns the generation
-    /// that `cells` will then hold.
+    /// that `cells` will then hold. It stops early where the skipper wants to take over.
     pub fn advance(
         &mut self,
         (layout, cells): (&Layout, &mut Textures),
         mut generation: u64,
         goal: u64,
         budget: Duration,
+        skipper: &mut Skipper,
     ) -> Result<u64, GpuError> {
         let allowance = self.pacer.allowance(budget).max(1);
-        let mut submission = self.begin();
-        while generation < goal
-            && submission.work < allowance
-            && submission.uniforms.len() < MOST_DISPATCHES * UNIFORM_SPACING
-        {
+        let mut submission = Submission::new(&self.gpu);
+        while generation < goal && submission.work < allowance && submission.uniform_count() < MOST_DISPATCHES {
             let most = (goal - generation).min(layout.shape.halo.into()) as u32;
             let progress = self.progress.filter(|progress| progress.generations <= most).unwrap_or_else(|| {
-                if layout.slabs.len() > 1 {
-                    submission.compute = None;
-                    cells.refresh_ghosts(layout, &mut submission.encoder);
-                }
+                submission.refresh_ghosts(layout, cells);
                 Progress { generations: most, slab: 0, tiles: 0 }
             });
             let Some(progress) = self.continue_pass(&mut submission, layout, generation, progress, allowance) else {
@@ -107,13 +89,16 @@ impl Stepper {
             };
             self.progress = Some(progress).filter(|progress| progress.slab < layout.slabs.len());
             if self.progress.is_none() {
-                std::mem::swap(cells, &mut self.spare);
-                self.bindings.iter_mut().for_each(|pair| pair.reverse());
+                self.swap(cells);
                 generation += u64::from(progress.generations);
+                skipper.note_dense(progress.generations.into());
+                if skipper.wants_to_skip(goal - generation) {
+                    break;
+                }
             }
         }
         if submission.work > 0 {
-            let (work, index) = (submission.work, self.submit(submission)?);
+            let (work, index) = (submission.work, submission.submit(&self.gpu, &self.uniforms)?);
             self.wait()?;
             self.in_flight = Some(InFlight { index, work, started: Instant::now() });
         }
@@ -159,27 +144,19 @@ impl Stepper {
         })
     }
 
-    fn begin(&self) -> Submission {
-        Submission { encoder: self.gpu.encoder("step"), compute: None, uniforms: Vec::new(), work: 0 }
-    }
-
     fn dispatch(&self, submission: &mut Submission, slab: usize, uniform: StepUniform, [across, down]: [u32; 2]) {
-        let offset = submission.uniforms.len();
-        submission.uniforms.extend(bytemuck::bytes_of(&uniform));
-        submission.uniforms.resize(offset + UNIFORM_SPACING, 0);
-        let compute = submission.compute.get_or_insert_with(|| {
-            let mut compute = submission.encoder.begin_compute_pass(&Default::default()).forget_lifetime();
-            compute.set_pipeline(&self.kernel.pipeline);
-            compute
-        });
-        compute.set_bind_group(0, &self.bindings[slab][0], &[offset as u32]);
-        compute.dispatch_workgroups(across, down, 1);
+        let offset = submission.add_uniform(uniform);
+        submission.using(&self.kernel, &self.bindings[slab][0], offset).dispatch_workgroups(across, down, 1);
     }
 
-    fn submit(&self, submission: Submission) -> Result<wgpu::SubmissionIndex, GpuError> {
-        drop(submission.compute);
-        self.gpu.queue.write_buffer(&self.uniforms, 0, &submission.uniforms);
-        self.gpu.submit(submission.encoder)
+    /// Makes the spare textures the present ones.
+    pub fn swap(&mut self, cells: &mut Textures) {
+        std::mem::swap(cells, &mut self.spare);
+        self.bindings.iter_mut().for_each(|pair| pair.reverse());
+    }
+
+    pub fn is_mid_pass(&self) -> bool {
+        self.progress.is_some()
     }
 
     /// Waits for the submission in flight, and learns from its time.

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::GpuEngine;
-use super::kernel::{Kernel, StepUniform};
+use super::kernel::{Program, StepUniform};
 use super::layout::{Layout, TEXEL_BYTES};
-use super::source::BandPass;
+use super::shape::Shape;
+use super::source::{BandPass, Tiles};
 use super::storage::{self, Band};
 use crate::gpu::Resource::{Buffer, Texture};
 use crate::gpu::{Gpu, GpuError, Pacer};
@@ -48,7 +49,7 @@ pub fn summarise(engine: &mut GpuEngine, window: Window) -> Result<DeviceBlocks,
     let GpuEngine { context, layout, cells, grid, generation, summariser, .. } = engine;
     let (gpu, level) = (&context.gpu, window.level);
     let buffer = gpu.result_buffer("summary", window.blocks.cells() * size_of::<Block>() as u64)?;
-    let kernel = window.with_activity.then(|| context.kernel(layout.shape, &grid.rule)).transpose()?;
+    let kernel = window.with_activity.then(|| context.kernel(layout.shape, &grid.rule, Tiles::All)).transpose()?;
 
     let fitting = LATER_BYTES / (u64::from(layout.texels() * layout.planes) * TEXEL_BYTES);
     let later_rows = (fitting as u32).clamp(1, layout.slabs[0].plane_rows());
@@ -72,7 +73,7 @@ pub fn summarise(engine: &mut GpuEngine, window: Window) -> Result<DeviceBlocks,
             let current = &cells.0[band.index];
             if let Some(kernel) = &kernel {
                 let uniform = look_ahead(layout, band, *generation, later_rows);
-                encode_step(gpu, encoder, kernel, [current, later], uniform, band)?;
+                encode_step(gpu, encoder, (kernel, layout.shape), [current, later], uniform, band)?;
             }
             let first_row = band.area.y >> level;
             let uniform = gpu.uniform(&WindowUniform {
@@ -102,20 +103,16 @@ fn look_ahead(layout: &Layout, band: Band<'_>, generation: u64, later_rows: u32)
 fn encode_step(
     gpu: &Gpu,
     encoder: &mut wgpu::CommandEncoder,
-    kernel: &Kernel,
+    (kernel, shape): (&Program, Shape),
     textures: [&wgpu::TextureView; 2],
     uniform: StepUniform,
     band: Band<'_>,
 ) -> Result<(), GpuError> {
-    let bindings = kernel.bind(gpu, textures, &gpu.uniform(&uniform)?);
+    let bindings = kernel.bind(gpu, &textures, &gpu.uniform(&uniform)?, &[]);
     let [texels, rows] = band.texels();
     let mut compute = encoder.begin_compute_pass(&Default::default());
     compute.set_pipeline(&kernel.pipeline);
     compute.set_bind_group(0, &bindings, &[0]);
-    compute.dispatch_workgroups(
-        texels.div_ceil(kernel.shape.tile_texels()),
-        rows.div_ceil(kernel.shape.tile_rows()),
-        1,
-    );
+    compute.dispatch_workgroups(texels.div_ceil(shape.tile_texels()), rows.div_ceil(shape.tile_rows()), 1);
     Ok(())
 }

@@ -1,5 +1,5 @@
 use super::shape::Shape;
-use super::source::{BandPass, step_kernel};
+use super::source::{BandPass, Tiles, gather, step_kernel};
 use crate::testing::assert_translates;
 
 #[test]
@@ -7,16 +7,21 @@ fn every_shader_variant_translates_for_every_platform() {
     for pass in BandPass::ALL {
         assert_translates(&format!("{pass:?}"), &pass.source());
     }
-    for shape in Shape::ALL {
+    assert_translates("gather", &gather());
+    for (shape, tiles) in Shape::ALL
+        .map(|shape| (shape, Tiles::All))
+        .into_iter()
+        .chain(Shape::ALL_SLEEPY.map(|shape| (shape, Tiles::Awake)))
+    {
         for rule in ["B3/S23", "B03/S23", "B3/S2-i34q", "345/2/4", "2-a/3i/9"] {
-            assert_translates(&format!("{rule} {shape:?}"), &step_kernel(shape, &rule.parse().unwrap()));
+            assert_translates(&format!("{rule} {shape:?}"), &step_kernel(shape, &rule.parse().unwrap(), tiles));
         }
     }
 }
 
 #[test]
 fn no_loop_over_rows_or_planes_is_left_to_the_driver() {
-    let source = step_kernel(Shape::ALL[0], &"345/2/4".parse().unwrap());
+    let source = step_kernel(Shape::ALL[0], &"345/2/4".parse().unwrap(), Tiles::All);
     assert!(source.contains("let r = 31u;") && !source.contains("var r ") && !source.contains("var p "));
 }
 
@@ -27,7 +32,7 @@ fn uniforms_are_as_large_as_their_twins() {
         let (_, found) = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name)).unwrap();
         found.inner.size(module.to_ctx()) as usize
     };
-    let step = step_kernel(Shape::ALL[0], &crate::life::Rule::life());
+    let step = step_kernel(Shape::ALL[0], &crate::life::Rule::life(), Tiles::All);
     assert_eq!(size_in(&step, "Grid"), size_of::<super::kernel::StepUniform>());
     assert_eq!(size_in(&BandPass::Read.source(), "Band"), size_of::<super::storage::BandUniform>());
 }

@@ -9,7 +9,7 @@ use super::command::Command;
 use super::dialogs::Purpose;
 use super::{Explorer, widgets};
 use crate::life::{Edges, Size, Soup, Symmetry, with_causes};
-use crate::render::{Details, Export, Offscreen, Shot};
+use crate::render::{Details, Direction, Export, Offscreen, Shot};
 use crate::universe::{Start, World, fresh_seed};
 use crate::viewer::ViewerError;
 use crate::viewer::runner::{Edit, Request, Speed};
@@ -157,17 +157,12 @@ impl Explorer {
         gpu.submit(encoder)?;
 
         let (world, generation) = (self.world(), self.stage.status.as_ref().map_or(0, |status| status.generation));
-        let flags = [
-            format!("--gens={}", generation.saturating_sub(world.first_generation())),
-            format!("--center={},{}", camera.centre.cell.x, camera.centre.cell.y),
-            format!("--zoom={}", camera.zoom),
-            format!("--resolution={size}"),
-            format!("--view={}", self.style.view),
-            format!("--palette={}", self.style.palette.name),
-        ];
         let names = (1..).map(|number| PathBuf::from(format!("ashfield-{generation}-{number}.png")));
         let path = names.into_iter().find(|path| !path.exists()).expect("the names never run out");
-        let command = world.command("render", &[&flags[..], &[format!("--out={}", path.display())]].concat());
+        let (centre, zoom) = (Some(camera.centre.cell), Some(camera.zoom));
+        let direction =
+            Direction { size, frames_per_second: 1, style: self.style, centre, zoom, step: None, is_tour: false };
+        let command = direction.still_command(&world, generation.saturating_sub(world.first_generation()), &path);
         self.dialogs.in_background(context, move || {
             let write = || -> Result<(), Box<dyn Error>> {
                 let mut export = Export::create(&path, Details { size, frames_per_second: 1, command })?;

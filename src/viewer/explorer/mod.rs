@@ -57,6 +57,7 @@ pub fn explore(desktop: Desktop, backend: Backend, opening: Opening) -> Result<(
             Ok(Window::default_attributes().with_title("ashfield").with_inner_size(LogicalSize::new(width, height)))
         },
         most_frames_per_second: None,
+        upkeep: &|_| {},
         make_screen: &mut |setting| Ok(Box::new(Explorer::new(&setting, opening.clone(), settings_path.clone())?)),
     };
     desktop.show(backend, plan)
@@ -164,7 +165,7 @@ impl Explorer {
                 self.dialogs.show_error(text);
             }
             Event::Saved => self.has_unsaved_drawing = false,
-            Event::Detail(_) | Event::Overview(_) | Event::Failed(_) => {}
+            Event::Detail(_) | Event::Overview(_) | Event::Scouted(_) | Event::Failed(_) => {}
         }
     }
 
@@ -219,13 +220,8 @@ impl Explorer {
             self.play();
         } else if let Some(bounds) = status.population.bounds.filter(|_| self.is_following) {
             let goal = Camera::fitted(bounds.grown(12), camera.viewport, 0.8);
-            let (path, ratio) = (camera.centre.to(goal.centre), (goal.zoom / camera.zoom).min(1.0));
-            // It also pulls back while the cells are further off than the view is wide.
-            let ratio = ratio.min(0.5 * camera.viewport.min_element() / (path.length() * camera.zoom).max(1.0));
-            if path.length() * camera.zoom > 0.5 || ratio < 0.99 {
-                let share = 1.0 - (-seconds / 0.25).exp();
-                let zoom = (camera.zoom * ratio.powf(share)).max(Camera::FURTHEST);
-                self.stage.motion.camera = Camera { centre: camera.centre.moved(path * share), zoom, ..camera };
+            if camera.pixel_of(goal.centre).distance(camera.viewport / 2.0) > 0.5 || goal.zoom < 0.99 * camera.zoom {
+                self.stage.motion.camera = camera.following(goal, seconds);
                 context.request_repaint();
             }
         }

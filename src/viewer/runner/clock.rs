@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::engine::SKIP_SPAN;
+
 /// Generations a second. Infinity is as fast as the engine goes.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Speed(f64);
@@ -36,6 +38,9 @@ impl Clock {
     /// Generations that fall due closer together than this are stepped in one go.
     const TICK: Duration = Duration::from_millis(6);
 
+    /// From this speed up, steps are whole skipping passes, which let settled tiles sleep.
+    const WHOLE_PASSES_FROM: f64 = 720.0;
+
     pub fn new(speed: Speed, generation: u64, now: Instant) -> Self {
         Self { speed, owed: 1.0, generation, time: now }
     }
@@ -55,7 +60,8 @@ impl Clock {
         let most_owed = (self.speed.0 / 4.0).max(2.0);
         self.owed = (self.owed - generation.saturating_sub(self.generation) as f64 + earned).min(most_owed);
         (self.generation, self.time) = (generation, now);
-        generation.saturating_add(self.owed as u64)
+        let unit = if self.speed.0 >= Self::WHOLE_PASSES_FROM { SKIP_SPAN.into() } else { 1 };
+        generation.saturating_add(self.owed as u64 / unit * unit)
     }
 
     /// When there will be more to do, once the last goal has been reached.

@@ -17,7 +17,7 @@ pub use edit::{Edit, Pen};
 
 use crate::engine::Backend;
 use crate::life::{Edges, Point, Rect, Rule, Size};
-use crate::render::{Picture, Sight};
+use crate::render::{Camera, Lookout, Picture, Sight};
 use crate::universe::{Population, UniverseError, World};
 
 pub enum Request {
@@ -35,6 +35,8 @@ pub enum Request {
     Save(PathBuf),
     /// Asks for the next picture, and for the state of the cell under the pointer.
     Look(Sight, Option<Point>),
+    /// Asks where the world is lively.
+    Scout(Camera),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +53,7 @@ pub enum Event {
     Status(Status),
     Detail(Picture),
     Overview(Picture),
+    Scouted(Lookout),
     /// A cell and its state.
     Probed(Point, u8),
     Notice(String),

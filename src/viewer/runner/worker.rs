@@ -14,6 +14,7 @@ use super::{Event, Request, Source, Status};
 use crate::engine::{Backend, EngineError};
 use crate::life::{grouped, with_causes};
 use crate::pattern::{Encoding, OutputFile, Pattern, Preset};
+use crate::render::Lookout;
 use crate::universe::{Universe, UniverseError, World, WorldRequest, find_pattern, reader_limits};
 
 /// The engine works this long between looks at the requests. On a GPU, a frame waits behind two such
@@ -56,16 +57,15 @@ pub fn work(
     let mut resume_at = Some(Instant::now());
     loop {
         let wait = resume_at.map_or(Duration::MAX, |time| time.saturating_duration_since(Instant::now()));
-        match requests.recv_timeout(wait) {
-            Ok(first) => {
-                std::iter::once(first).chain(requests.try_iter()).try_for_each(|request| worker.handle(request))?
-            }
-            Err(RecvTimeoutError::Timeout) => {}
+        let first = match requests.recv_timeout(wait) {
             Err(RecvTimeoutError::Disconnected) => return Ok(()),
-        }
+            received => received.ok(),
+        };
         let started = Instant::now();
+        first.into_iter().chain(requests.try_iter()).try_for_each(|request| worker.handle(request))?;
         let next_due = worker.step_and_show()?;
         if duty < 1.0 {
+            worker.universe.synchronise()?;
             std::thread::sleep(started.elapsed().mul_f64(1.0 / duty - 1.0));
         }
         resume_at = next_due;
@@ -133,6 +133,7 @@ impl Worker<'_> {
             (Request::Look(sight, pointer), _) => self.viewing.look(sight, pointer),
             (Request::Play(speed), Drive::Playing(clock)) => clock.set_speed(speed),
             (Request::Play(speed), _) => self.set_drive(Drive::Playing(Clock::new(speed, generation, Instant::now()))),
+            (Request::Scout(camera), _) => (self.tell)(Event::Scouted(Lookout::take(&mut self.universe, camera)?)),
             (Request::Pause, _) => self.set_drive(Drive::Paused),
             (Request::Step(count), Drive::GoingTo(goal)) => *goal = goal.saturating_add(count),
             (Request::Step(count), _) => self.set_drive(Drive::GoingTo(generation.saturating_add(count))),

@@ -1,5 +1,7 @@
 //! The fast engines against the reference, cell for cell. A wgpu validation error is an `Err`.
 
+mod skipping;
+
 use std::sync::Arc;
 use std::time::Duration;
 

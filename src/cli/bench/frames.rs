@@ -1,0 +1,95 @@
+//! Times the viewer's drawing, on a target of 1920x1080 pixels.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Instant;
+
+use glam::DVec2;
+
+use crate::engine::Backend;
+use crate::gpu::Gpu;
+use crate::life::{Rule, Size};
+use crate::render::{Camera, Offscreen, Palette, Picture, Renderer, Shot, Sight, Style, View};
+use crate::universe::{Universe, WorldRequest};
+
+const TARGET: Size = Size::of(1920, 1080);
+const CLOSE_ZOOM: f64 = 8.0;
+
+#[derive(serde::Serialize)]
+pub struct FrameTime {
+    engine: String,
+    width: u32,
+    height: u32,
+    /// Pixels a cell.
+    zoom: f64,
+    /// What every frame costs.
+    draw_seconds: f64,
+    /// What a frame costs more when it has a new generation to show, with its activity.
+    picture_seconds: f64,
+    drawn_on: String,
+}
+
+fn median_seconds(mut work: impl FnMut() -> anyhow::Result<()>) -> anyhow::Result<f64> {
+    let mut seconds = [0.0; 4];
+    for sample in &mut seconds {
+        let started = Instant::now();
+        work()?;
+        *sample = started.elapsed().as_secs_f64();
+    }
+    // The first is the warm-up.
+    seconds[1..].sort_by(f64::total_cmp);
+    Ok(seconds[2])
+}
+
+/// Zoomed in, and with the whole grid in view.
+pub fn measure(backend: &Backend, gpu: &Arc<Gpu>, size: Size, rule: &Rule) -> anyhow::Result<Vec<FrameTime>> {
+    let request =
+        WorldRequest { size: Some(size), rule: Some(rule.clone().into()), seed: Some(1), ..WorldRequest::default() };
+    let mut universe = Universe::new(&request.resolve(backend)?.0, backend)?;
+    let (mut renderer, offscreen) =
+        (Renderer::new(gpu.clone())?, Offscreen::new(gpu, TARGET, wgpu::TextureFormat::Rgba8Unorm)?);
+    let fitted = Camera::fitted(universe.extent(), DVec2::new(TARGET.width().into(), TARGET.height().into()), 1.0);
+    let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: true };
+    let time = |camera: Camera| {
+        let picture_seconds = median_seconds(|| {
+            renderer
+                .set_detail(Picture::of_sight(&mut universe, Sight { camera, margin: 0.0, with_activity: true })?)?;
+            Ok(gpu.wait(gpu.submit(gpu.encoder("flush"))?)?)
+        })?;
+        let draw_seconds = median_seconds(|| {
+            let mut encoder = gpu.encoder("frame");
+            renderer.draw(&mut encoder, &offscreen.target, Shot::new(camera, style))?;
+            Ok(gpu.wait(gpu.submit(encoder)?)?)
+        })?;
+        let (engine, drawn_on) = (backend.kind().to_string(), gpu.adapter.label());
+        Ok(FrameTime {
+            engine,
+            width: size.width(),
+            height: size.height(),
+            zoom: camera.zoom,
+            draw_seconds,
+            picture_seconds,
+            drawn_on,
+        })
+    };
+    [Camera { zoom: CLOSE_ZOOM, ..fitted }, fitted].into_iter().map(time).collect()
+}
+
+pub fn write_table(out: &mut fmt::Formatter<'_>, times: &[FrameTime]) -> fmt::Result {
+    let mut line = |[engine, size, zoom, draw, picture, adapter]: [&str; 6]| {
+        write!(out, "\n{engine:<10} {size:<13} {zoom:>14} {draw:>10} {picture:>20}  {adapter}")
+    };
+    line(["engine", "size", "pixels a cell", "a frame", "a new generation", &format!("drawn at {TARGET} on")])?;
+    let milliseconds = |seconds: f64| format!("{:.2} ms", 1000.0 * seconds);
+    times.iter().try_for_each(|time| {
+        let (size, zoom) = (format!("{}x{}", time.width, time.height), format!("{:.3}", time.zoom));
+        line([
+            &time.engine,
+            &size,
+            &zoom,
+            &milliseconds(time.draw_seconds),
+            &milliseconds(time.picture_seconds),
+            &time.drawn_on,
+        ])
+    })
+}

@@ -1,0 +1,106 @@
+//! Reads the demo's scenes. Each line is a name, and flags like those of the command line.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use clap::Parser;
+
+use super::flags::{self, WorldFlags};
+use super::in_one_line;
+use crate::engine::Backend;
+use crate::life::Edges;
+use crate::render::{Palette, Style, View};
+use crate::universe::WorldRequest;
+use crate::viewer::Showing;
+
+pub const BUILT_IN: &str = include_str!("scenes.txt");
+
+const LONGEST_PLAYLIST: u64 = 1 << 20;
+
+/// On the open plane, ships that run for longer or faster would swell the grid without end.
+const OPEN_SECONDS: f64 = 120.0;
+const OPEN_TOP_SPEED: f64 = 100.0;
+
+#[derive(Parser)]
+#[command(no_binary_name = true, disable_help_flag = true)]
+pub struct Scene {
+    pub name: String,
+    #[arg(long, allow_hyphen_values = true)]
+    title: Option<String>,
+    #[arg(long, default_value = "60", value_parser = flags::positive_number)]
+    seconds: f64,
+    #[arg(long, value_parser = flags::positive_number)]
+    top_speed: Option<f64>,
+    #[arg(long, default_value = "activity")]
+    view: View,
+    #[arg(long, default_value = "ember", value_parser = Palette::named)]
+    palette: &'static Palette,
+    #[command(flatten)]
+    world: WorldFlags,
+}
+
+/// Patterns are looked for beside the playlist first.
+pub fn read(path: &Path) -> anyhow::Result<Vec<Scene>> {
+    let mut text = String::new();
+    encoding_rs_io::DecodeReaderBytes::new(std::fs::File::open(path)?.take(LONGEST_PLAYLIST + 1))
+        .read_to_string(&mut text)
+        .context("it could not be read as text; save it as UTF-8")?;
+    ensure!(text.len() as u64 <= LONGEST_PLAYLIST, "it is too long; a playlist has at most {LONGEST_PLAYLIST} bytes");
+    let mut scenes = parse(&text)?;
+    for pattern in scenes.iter_mut().filter_map(|scene| scene.world.pattern.as_mut()) {
+        let beside = path.with_file_name("").join(&pattern);
+        if beside.is_file() {
+            *pattern = beside;
+        }
+    }
+    Ok(scenes)
+}
+
+pub fn parse(text: &str) -> anyhow::Result<Vec<Scene>> {
+    let mut scenes = Vec::new();
+    for (number, line) in (1..).zip(text.replace("\r\n", "\n").replace('\u{a0}', " ").split(['\n', '\r'])) {
+        let words = shlex::split(line).with_context(|| format!("line {number}: a quote is not closed"))?;
+        // A lone word is as likely a heading as a scene.
+        ensure!(words.len() != 1, "line {number}: {:?} needs a pattern or a flag after it, or # before it", words[0]);
+        if !words.is_empty() {
+            let advice = "a line is a name and its flags, or a comment after #";
+            scenes.push(
+                Scene::try_parse_from(words)
+                    .map_err(|error| anyhow::anyhow!("line {number}: {}; {advice}", in_one_line(&error)))?,
+            );
+        }
+    }
+    ensure!(!scenes.is_empty(), "it has no scenes; a line such as `maze --rule Maze` is one");
+    Ok(scenes)
+}
+
+impl Scene {
+    pub fn prepare(self, backend: &Backend) -> anyhow::Result<Showing> {
+        let prepare = || {
+            let showing = alone(self.world.request()?, backend)?;
+            anyhow::Ok(Showing {
+                title: self.title.unwrap_or_else(|| self.name.clone()),
+                style: Style { view: self.view, palette: self.palette, grid_lines: false },
+                seconds: self.seconds,
+                top_speed: self.top_speed.unwrap_or(showing.top_speed),
+                ..showing
+            })
+        };
+        prepare().with_context(|| format!("scene {:?}", self.name))
+    }
+}
+
+/// A world that is shown until it is dull.
+pub fn alone(request: WorldRequest, backend: &Backend) -> anyhow::Result<Showing> {
+    let keeps_seed = request.seed.is_some();
+    let name =
+        request.pattern.as_ref().map(|(pattern, source)| pattern.header.notes.name.clone().unwrap_or(source.clone()));
+    let world = flags::resolve(request, backend)?;
+    backend.check(&world.grid())?;
+    let (seconds, top_speed) =
+        if world.edges == Edges::Open { (OPEN_SECONDS, OPEN_TOP_SPEED) } else { (f64::INFINITY, 3000.0) };
+    let title = name.unwrap_or_else(|| world.rule.name().map_or_else(|| world.rule.to_string(), Into::into));
+    let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: false };
+    Ok(Showing { title, world, keeps_seed, style, seconds, top_speed })
+}

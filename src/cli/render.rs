@@ -1,0 +1,157 @@
+//! `ashfield render`
+
+use std::cell::LazyCell;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, ensure};
+
+use super::flags::{self, CameraFlags, EngineFlags, WorldFlags};
+use super::report::Report;
+use super::{Status, UsageError, notice, print, progress};
+use crate::gpu::Adapters;
+use crate::life::Size;
+use crate::render::{Details, Direction, Export, Film, Medium, Palette, Style, View};
+use crate::universe::Universe;
+
+/// Draw a picture or a film of a world, without a window
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ashfield render --size 2k --seed 1 --gens 800 --out soup.png
+  ashfield render gosper-gun --frames 30 --resolution 480x270 --view trail --out gun.gif
+  ashfield render --size 1k --tour --frames 600 --out tour.mp4")]
+pub struct RenderFlags {
+    /// A .png, a .gif, or an .mp4 (which needs ffmpeg)
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Generations to run before the first frame
+    #[arg(long, value_name = "N", default_value = "0", allow_negative_numbers = true, value_parser = flags::whole_number)]
+    gens: u64,
+    /// How many [default: 1 for a PNG, else 120]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    /// Generations a frame [default: 1; on a tour it follows the zoom]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::whole_number)]
+    step: Option<u64>,
+    /// Frames a second
+    #[arg(long, default_value = "30", value_parser = clap::value_parser!(u32).range(1..=240))]
+    fps: u32,
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720")]
+    resolution: Size,
+    /// activity, plain, density or trail [default: activity for a soup, else plain]
+    #[arg(long)]
+    view: Option<View>,
+    /// ember, glacier, aurora, mono or paper
+    #[arg(long, default_value = "ember", value_parser = Palette::named)]
+    palette: &'static Palette,
+    /// Let the demo's camera find the action
+    #[arg(long, conflicts_with_all = ["center", "zoom"])]
+    tour: bool,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    camera: CameraFlags,
+    #[command(flatten)]
+    world: WorldFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+#[derive(serde::Serialize)]
+struct Rendered {
+    #[serde(flatten)]
+    report: Report,
+    out: String,
+    frames: u32,
+    resolution: String,
+}
+
+/// Browsers slow down a GIF that is faster.
+const FASTEST_GIF: u32 = 50;
+
+impl RenderFlags {
+    /// The number of frames, if the format can hold what is asked for.
+    fn checked_frames(&self) -> Result<u32, UsageError> {
+        let medium =
+            Medium::of_path(&self.out).map_err(|error| UsageError(format!("{}: {error}", self.out.display())))?;
+        let frames = self.frames.unwrap_or(if medium == Medium::Png { 1 } else { 120 });
+        let is_even = (self.resolution.width() | self.resolution.height()).is_multiple_of(2);
+        Err(UsageError(match medium {
+            Medium::Png if frames > 1 => "a PNG holds one frame; write a .gif or an .mp4, or leave out --frames".into(),
+            Medium::Gif if self.fps > FASTEST_GIF => {
+                format!("a GIF plays at most {FASTEST_GIF} frames a second; lower --fps")
+            }
+            Medium::Mp4 if !is_even => {
+                format!("an MP4 needs an even width and height, not {}; change --resolution", self.resolution)
+            }
+            _ => return Ok(frames),
+        }))
+    }
+}
+
+pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
+    let frames = flags.checked_frames()?;
+    let request = flags.world.request()?;
+    let adapters = LazyCell::new(Adapters::find);
+    let backend = flags.engine.backend(|| &adapters)?;
+    let gpu = flags.engine.hardware.drawing_device(&backend, &adapters)?;
+    let (size, longest) = (flags.resolution, gpu.limits.max_texture_dimension_2d.min(u16::MAX.into()));
+    ensure!(
+        size.width().max(size.height()) <= longest,
+        "--resolution {size} is past this adapter's limit of {longest} pixels a side"
+    );
+
+    let world = flags::resolve(request, &backend)?;
+    let view = flags.view.unwrap_or(View::default_for(world.soup().is_some()));
+    let direction = Direction {
+        size,
+        frames_per_second: flags.fps,
+        style: Style { view, palette: flags.palette, grid_lines: true },
+        centre: flags.camera.center,
+        zoom: flags.camera.zoom,
+        step: flags.step,
+        is_tour: flags.tour,
+    };
+    let name = flags.out.display().to_string();
+    let command = direction.still_command(&world, flags.gens, &flags.out);
+    let mut export =
+        Export::create(&flags.out, Details { size, frames_per_second: flags.fps, command }).context(name.clone())?;
+
+    progress::catch_interrupts()?;
+    let mut universe = Universe::new(&world, &backend)?;
+    let (goal, started) = (flags::goal_after(universe.generation(), flags.gens)?, Instant::now());
+    progress::advance(&mut universe, goal, || true)?;
+    let mut stepping = started.elapsed();
+    let mut film = Film::new(&gpu, &mut universe, direction, world.soup().is_some())?;
+    let bar = progress::bar("frame", frames.into());
+    for frame in bar.wrap_iter(0..frames) {
+        bar.set_prefix(format!("{} of {frames}", frame + 1));
+        let (goal, started) =
+            (universe.generation().saturating_add(if frame == 0 { 0 } else { film.next_step() }), Instant::now());
+        while universe.generation() < goal && !progress::is_interrupted() {
+            universe.advance(goal, Duration::from_millis(25))?;
+        }
+        stepping += started.elapsed();
+        let added = if progress::is_interrupted() { Ok(()) } else { export.add(film.shoot(&mut universe)?) };
+        // Ctrl+C reaches ffmpeg too, so it is looked for before that one's failure is believed.
+        if progress::is_interrupted() {
+            notice(format!("interrupted, so {name} was not written"));
+            return Ok(Status::Interrupted);
+        }
+        added.context(name.clone())?;
+    }
+    drop(bar);
+    export.finish().context(name.clone())?;
+
+    let rendered = Rendered {
+        report: Report::new(&world, &mut universe, stepping)?,
+        out: name,
+        frames,
+        resolution: size.to_string(),
+    };
+    print(if flags.json { serde_json::to_string(&rendered)? } else { rendered.report.to_string() })?;
+    Ok(Status::Done)
+}

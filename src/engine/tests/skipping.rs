@@ -1,0 +1,125 @@
+//! Skipping against stepping every cell, which the other tests check against the reference.
+
+use super::*;
+use crate::pattern::{Limits, Pattern};
+
+const GLIDER: &str = "bo$2bo$3o!";
+const SPACESHIP: &str = "bo2bo$o$o3bo$4o!";
+
+/// Ships, oscillators of periods 15, 8, 5, 3 and 2, and a small explosion.
+const OBJECTS: [&str; 9] = [
+    GLIDER,
+    GLIDER,
+    SPACESHIP,
+    "xp15_4r4z4r4",
+    "xp8_gk2gb3z11",
+    "xp5_idiidiz01w1",
+    "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401",
+    "3o!",
+    "b2o$2o$bo!",
+];
+
+/// An object in one of its eight orientations.
+fn object(text: &str, orientation: u8, planes: u32) -> BitGrid {
+    let mut cells = BitGrid::new(Size::square(16), planes);
+    let streamed = Pattern::from_text(text, Limits { memory: 1 << 20 }).unwrap().stream(1, |_, band| {
+        for (x, y, _) in band.cells() {
+            let (x, y) = (if orientation & 1 == 0 { x } else { 15 - x }, if orientation & 2 == 0 { y } else { 15 - y });
+            let (x, y) = if orientation & 4 == 0 { (x, y) } else { (y, x) };
+            cells.set_state(x, y, 1);
+        }
+        Ok::<(), crate::pattern::ReadError>(())
+    });
+    streamed.unwrap();
+    cells
+}
+
+fn sleepy_and_dense(backend: &Backend, grid: &Grid, skipping: Skipping) -> [Box<dyn Engine>; 2] {
+    let mut sleepy = backend.create(grid.clone()).unwrap();
+    sleepy.set_skipping(skipping);
+    [sleepy, Backend::cpu(Some(1)).unwrap().create(grid.clone()).unwrap()]
+}
+
+fn backends() -> [(Backend, u32); 2] {
+    [(cpu_backend(Level::new(), 2, 21), 80), (gpu_backend(gpu(), None, 310), 24)]
+}
+
+#[test]
+fn objects_that_are_dropped_on_a_sleeping_grid_run_exactly() {
+    for (backend, cases) in backends() {
+        let rules = rules_among(&["B3/S23", "B3/S23", "B3/S23", "B3/S23", "B0123478/S01234678", "B017/S1", "345/2/4"]);
+        let grids = (16..1200u32, 16..400u32, any::<bool>(), rules).prop_map(|(width, height, wraps, rule)| Grid {
+            size: Size::of(width, height),
+            wraps,
+            rule,
+        });
+        let drops = (select(&OBJECTS[..]), 0..8u8, any::<(u32, u32)>(), 0..260u64, any::<bool>());
+        let skipped = std::cell::Cell::new(0.0);
+        let outcome =
+            TestRunner::new(seeded(cases)).run(&(grids, proptest::collection::vec(drops, 4)), |(grid, drops)| {
+                let [mut sleepy, mut dense] = sleepy_and_dense(&backend, &grid, Skipping::Always);
+                for (text, orientation, (x, y), generations, leaves_a_pass) in drops {
+                    let area = Area {
+                        x: x % (grid.size.width() - 15),
+                        y: y % (grid.size.height() - 15),
+                        width: 16,
+                        height: 16,
+                    };
+                    for engine in [&mut sleepy, &mut dense] {
+                        engine.write(area, &object(text, orientation, grid.rule.planes())).unwrap();
+                    }
+                    run(&mut *sleepy, generations);
+                    if leaves_a_pass {
+                        sleepy.advance(sleepy.generation() + 12, Duration::ZERO).unwrap();
+                        crawl(&mut *sleepy, generations % 30);
+                    }
+                    let behind = sleepy.generation() - dense.generation();
+                    run(&mut *dense, behind);
+                    assert_same(&mut *sleepy, &mut *dense);
+                }
+                skipped.set(skipped.get() + sleepy.skipped_updates());
+                Ok(())
+            });
+        outcome.unwrap();
+        assert!(skipped.get() > 1e8, "{}", backend.kind());
+    }
+}
+
+#[test]
+fn ships_enter_sleeping_tiles_from_every_side_and_across_every_seam() {
+    // The last column and row of tiles are thinner than a pass is long.
+    let grid = Grid { size: Size::of(901, 325), wraps: true, rule: Rule::life() };
+    for (backend, _) in backends() {
+        let [mut sleepy, mut dense] = sleepy_and_dense(&backend, &grid, Skipping::Always);
+        for (text, orientation) in
+            [0, 1, 2, 3].map(|turn| (GLIDER, turn)).into_iter().chain([0, 1, 4, 5].map(|turn| (SPACESHIP, turn)))
+        {
+            for engine in [&mut sleepy, &mut dense] {
+                engine.fill(Soup::EMPTY).unwrap();
+                for (x, y) in [(0, 30), (885, 280), (370, 0), (760, 309)] {
+                    engine.write(Area { x, y, width: 16, height: 16 }, &object(text, orientation, 1)).unwrap();
+                }
+                run(&mut **engine, 600);
+            }
+            assert_same(&mut *sleepy, &mut *dense);
+        }
+        assert!(sleepy.skipped_updates() > 0.4 * 8.0 * 600.0 * grid.size.cells() as f64);
+    }
+}
+
+#[test]
+fn a_soup_moves_from_dense_passes_to_skipping_ones_by_itself() {
+    let grid = Grid { size: Size::of(800, 400), wraps: false, rule: Rule::life() };
+    for (backend, _) in backends() {
+        let mut engines = sleepy_and_dense(&backend, &grid, Skipping::WhereItPays);
+        for engine in &mut engines {
+            engine.fill(Soup::new(3, Density::new(0.05).unwrap())).unwrap();
+            run(&mut **engine, 500);
+            assert_eq!(engine.skipped_updates(), 0.0);
+            run(&mut **engine, 3501);
+        }
+        let [sleepy, dense] = &mut engines;
+        assert_same(&mut **sleepy, &mut **dense);
+        assert!(sleepy.skipped_updates() > 1000.0 * grid.size.cells() as f64, "{}", backend.kind());
+    }
+}

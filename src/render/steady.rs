@@ -1,0 +1,74 @@
+//! Keeps frames from strobing, whatever the rule, the camera or a fade does.
+//!
+//! Each new frame is blended into the one that is shown, in linear light. Usually all of it goes in.
+//! Where that would change the brightness of a ninth of the frame too fast, only a share does.
+
+use std::sync::Arc;
+
+use super::{Renderer, Shot};
+use crate::gpu::Resource::{Buffer, Texture};
+use crate::gpu::{Gpu, GpuError};
+
+pub const MEASURE_SHADER: &str = include_str!("../../shaders/render/measure.wgsl");
+pub const BLEND_SHADER: &str = include_str!("../../shaders/render/blend.wgsl");
+pub const PRESENT_SHADER: &str = include_str!("../../shaders/render/present.wgsl");
+
+/// In relative luminance. WCAG counts a change of 0.1 as large, and at this rate one takes 0.4 s.
+const MOST_CHANGE_PER_SECOND: f64 = 0.25;
+
+pub struct Steady {
+    gpu: Arc<Gpu>,
+    wanted: wgpu::TextureView,
+    shown: wgpu::TextureView,
+    share: wgpu::Buffer,
+    measure: wgpu::ComputePipeline,
+    blend: wgpu::RenderPipeline,
+    present: wgpu::RenderPipeline,
+    is_first_frame: bool,
+}
+
+impl Steady {
+    /// For targets of this one's size and format.
+    pub fn new(gpu: &Arc<Gpu>, target: &wgpu::Texture) -> Result<Self, GpuError> {
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
+        let frame = |format| gpu.texture("steady", [target.width(), target.height()], format, usage);
+        let light = wgpu::TextureFormat::Rgba16Float;
+        let blended = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..light.into() };
+        Ok(Self {
+            gpu: gpu.clone(),
+            wanted: frame(wgpu::TextureFormat::Rgba8UnormSrgb)?,
+            shown: frame(light)?,
+            share: gpu.result_buffer("share", 4)?,
+            measure: gpu.compute_pipeline("measure", MEASURE_SHADER, None),
+            blend: gpu.cover_pipeline("blend", BLEND_SHADER, blended),
+            present: gpu.cover_pipeline("present", PRESENT_SHADER, target.format().into()),
+            is_first_frame: true,
+        })
+    }
+
+    pub fn suits(&self, target: &wgpu::Texture) -> bool {
+        self.shown.texture().size() == target.size()
+    }
+
+    /// Draws a shot that comes `seconds` after the last.
+    pub fn draw(
+        &mut self,
+        renderer: &mut Renderer,
+        (encoder, target): (&mut wgpu::CommandEncoder, &wgpu::TextureView),
+        shot: Shot,
+        seconds: f64,
+    ) -> Result<(), GpuError> {
+        let (gpu, texture) = (&self.gpu, target.texture());
+        renderer.draw(encoder, &self.wanted, shot)?;
+        let most_change = if std::mem::take(&mut self.is_first_frame) { 1.0 } else { MOST_CHANGE_PER_SECOND * seconds };
+        let limit = gpu.uniform(&[most_change as f32, 0.0, 0.0, 0.0])?;
+        let (wanted, shown, share) = ((1, Texture(&self.wanted)), (2, Texture(&self.shown)), (3, Buffer(&self.share)));
+        gpu.compute(encoder, &self.measure, &[(0, Buffer(&limit)), wanted, shown, share], [1, 1]);
+
+        let whole = [0, 0, texture.width(), texture.height()];
+        gpu.cover(encoder, &self.blend, &[wanted, share], &self.shown, whole);
+        let output = gpu.uniform(&[u32::from(texture.format().is_srgb()), 0, 0, 0])?;
+        gpu.cover(encoder, &self.present, &[(0, Buffer(&output)), shown], target, whole);
+        Ok(())
+    }
+}

@@ -1,0 +1,42 @@
+//! The demo's scenes, and the order and soups that a seed gives them.
+
+use crate::life::{Soup, threefry};
+use crate::render::Style;
+use crate::universe::{Start, World};
+
+/// A scene, ready to be shown.
+#[derive(Clone)]
+pub struct Showing {
+    pub title: String,
+    pub world: World,
+    /// Its soup is the same at every turn.
+    pub keeps_seed: bool,
+    pub style: Style,
+    /// The longest that it lasts.
+    pub seconds: f64,
+    /// Generations a second, however far out the camera is.
+    pub top_speed: f64,
+}
+
+pub struct Playlist {
+    /// There is at least one.
+    pub scenes: Vec<Showing>,
+    pub seed: u64,
+    pub is_shuffled: bool,
+}
+
+impl Playlist {
+    /// Every round shows each scene once. The first always opens a round, so none comes twice running.
+    pub fn showing(&self, turn: u64) -> Showing {
+        let count = self.scenes.len() as u64;
+        let mut order: Vec<usize> = (0..self.scenes.len()).collect();
+        if self.is_shuffled {
+            order[1..].sort_by_key(|&index| threefry(self.seed, [index as u32, (turn / count) as u32]));
+        }
+        let mut showing = self.scenes[order[(turn % count) as usize]].clone();
+        if let Some(soup) = showing.world.soup().filter(|_| !showing.keeps_seed) {
+            showing.world.start = Start::Soup(Soup { seed: self.seed.wrapping_add(turn), ..soup });
+        }
+        showing
+    }
+}
