@@ -2,8 +2,15 @@
 
 mod bad_input;
 mod bench;
+#[cfg(target_os = "linux")]
+mod demo;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod golly;
 mod output;
 mod presets;
+mod render;
 mod run;
 mod support;
+#[cfg(target_os = "linux")]
+mod window;

@@ -1,0 +1,52 @@
+use crate::desktop::*;
+use crate::support::*;
+
+#[test]
+fn the_demo_fills_the_screen_changes_scene_and_quits() {
+    let mut desktop = Desktop::new("480x320");
+    std::fs::create_dir(desktop.folder.path("show")).unwrap();
+    desktop.folder.write("show/block.rle", "2o$2o!");
+    let playlist = "\u{feff}# Mine\r\n\r\nfirst block.rle --palette Paper --view plain --seconds 999\r\nsecond --size 64 --seconds 2\r\n";
+    desktop.folder.write("show/list.txt", playlist);
+    desktop.start("demo --playlist show/list.txt --engine gpu --fps 20", "first");
+    let is_near = |got: [u8; 3], wanted: [u8; 3]| {
+        got.iter().zip(wanted).all(|(got, wanted)| got.abs_diff(wanted) < 6).then_some(())
+    };
+    eventually("the block on paper", || {
+        is_near(desktop.pixel(477, 2), [0xf7, 0xf3, 0xea]).and(is_near(desktop.pixel(240, 160), [0x1c, 0x1a, 0x20]))
+    });
+    desktop.xdotool("key n");
+    desktop.wait_for_title("second");
+    desktop.wait_for_title("first");
+    desktop.xdotool("key Escape");
+    assert_eq!(desktop.exit_code(), Some(0));
+}
+
+#[test]
+fn a_kiosk_ignores_escape_and_ends_when_its_time_is_up() {
+    let mut desktop = Desktop::new("320x240");
+    let started = std::time::Instant::now();
+    desktop.start("demo --seed 1 --kiosk --duration 6 --no-captions --engine cpu", "ash");
+    desktop.xdotool("key Escape");
+    assert!(desktop.exit_code() == Some(0) && started.elapsed().as_secs() >= 6);
+
+    let output = desktop.command("demo --monitor 7 --engine cpu").output().unwrap();
+    assert!(output.status.code() == Some(1) && stderr(&output).contains("no monitor 7"), "{}", stderr(&output));
+}
+
+#[test]
+fn a_bad_scene_or_playlist_is_named_before_a_window_opens() {
+    let folder = Folder::new();
+    folder.refuse("demo --scene nonesuch", 2, "rule-110");
+    folder.refuse("demo --scene ash --size 9", 2, "their own worlds");
+    folder.refuse("demo", 1, "no display");
+    for (text, cause) in [
+        ("a --rule Life\nb --rule B9", "line 2"),
+        ("Scenes\na glider", "line 1"),
+        ("a --title 'x", "quote"),
+        ("# none", "no scenes"),
+    ] {
+        folder.write("list.txt", text);
+        folder.refuse("demo --playlist list.txt", 1, cause);
+    }
+}

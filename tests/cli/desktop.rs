@@ -1,0 +1,147 @@
+//! A real window on an X server of its own, driven by xdotool.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use crate::support::*;
+
+/// A test fails if what it waits for has not come by then. This is no measure of speed.
+const PATIENCE: Duration = Duration::from_secs(90);
+
+/// Polls until `look` gives something.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(60));
+    }
+}
+
+struct Killed(Child);
+
+impl Drop for Killed {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+pub struct Desktop {
+    program: Option<Killed>,
+    _server: Killed,
+    display: String,
+    pub folder: Folder,
+}
+
+impl Desktop {
+    pub fn new(screen: &str) -> Self {
+        let mut command = Command::new("Xvfb");
+        command.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", &format!("{screen}x24")]);
+        let mut server =
+            command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("scripts/test installs Xvfb");
+        let mut number = String::new();
+        BufReader::new(server.stdout.take().unwrap()).read_line(&mut number).unwrap();
+        Self { program: None, _server: Killed(server), display: format!(":{}", number.trim()), folder: Folder::new() }
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.folder.command(arguments);
+        command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1");
+        command
+    }
+
+    /// Starts the binary, and gives its window the keyboard once its title holds `title`.
+    pub fn start(&mut self, arguments: &str, title: &str) {
+        self.program = Some(Killed(self.command(arguments).spawn().unwrap()));
+        self.wait_for_title(title);
+        self.xdotool("search --onlyvisible --name ashfield windowfocus --sync");
+    }
+
+    fn tool(&self, name: &str) -> Command {
+        let mut command = Command::new(name);
+        command.env("DISPLAY", &self.display);
+        command
+    }
+
+    pub fn xdotool(&self, arguments: &str) -> String {
+        let output = self
+            .tool("xdotool")
+            .args(shlex::split(arguments).unwrap())
+            .output()
+            .expect("scripts/test installs xdotool");
+        String::from_utf8_lossy(&output.stdout).trim().into()
+    }
+
+    pub fn title(&self) -> String {
+        self.xdotool("search --name ashfield getwindowname")
+    }
+
+    #[track_caller]
+    pub fn wait_for_title(&self, part: &str) {
+        eventually(part, || format!("{} ", self.title()).contains(&format!("{part} ")).then_some(()));
+    }
+
+    /// Waits until the title stops changing.
+    pub fn steady_title(&self) -> String {
+        eventually("a steady title", || {
+            let title = self.title();
+            std::thread::sleep(Duration::from_millis(700));
+            (self.title() == title).then_some(title)
+        })
+    }
+
+    pub fn exit_code(&mut self) -> Option<i32> {
+        let program = &mut self.program.as_mut().unwrap().0;
+        eventually("the program to end", || program.try_wait().unwrap()).code()
+    }
+
+    /// The processor time that the program has used, in the kernel's ticks.
+    pub fn ticks_used(&self) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", self.program.as_ref().unwrap().0.id())).unwrap();
+        status.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
+    }
+
+    /// Waits until the program has done all that it was asked, and uses no processor.
+    pub fn wait_until_idle(&self) {
+        eventually("the program to idle", || {
+            let before = self.ticks_used();
+            std::thread::sleep(Duration::from_millis(400));
+            (self.ticks_used() == before).then_some(())
+        });
+    }
+
+    /// Runs xdotool, and waits for the program to finish acting on it.
+    pub fn act(&self, arguments: &str) {
+        self.xdotool(arguments);
+        self.wait_until_idle();
+    }
+
+    pub fn clipboard(&self) -> String {
+        String::from_utf8(self.tool("xclip").args(["-selection", "clipboard", "-o"]).output().unwrap().stdout).unwrap()
+    }
+
+    pub fn set_clipboard(&self, text: &str) {
+        let mut xclip = self
+            .tool("xclip")
+            .args(["-selection", "clipboard"])
+            .stdin(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        xclip.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+        assert!(xclip.wait().unwrap().success());
+    }
+
+    /// Red, green and blue at a place on the screen.
+    pub fn pixel(&self, x: usize, y: usize) -> [u8; 3] {
+        let dump = self.tool("xwd").args(["-root", "-silent"]).output().expect("scripts/test installs xwd").stdout;
+        let field = |index: usize| u32::from_be_bytes(dump[4 * index..][..4].try_into().unwrap()) as usize;
+        let (header, bytes_per_pixel, bytes_per_row, colours) = (field(0), field(11) / 8, field(12), field(19));
+        let pixel = &dump[header + 12 * colours + y * bytes_per_row + x * bytes_per_pixel..];
+        [pixel[2], pixel[1], pixel[0]]
+    }
+}

@@ -1,0 +1,138 @@
+use std::fs::File;
+use std::io::BufReader;
+use std::process::Command;
+
+use crate::support::*;
+
+const MONO: &str = "--palette mono --view plain";
+
+/// The size, the green of each pixel, and the comment.
+fn png(folder: &Folder, name: &str) -> ((u32, u32), Vec<u8>, String) {
+    let mut reader = png::Decoder::new(BufReader::new(File::open(folder.path(name)).unwrap())).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    reader.next_frame(&mut pixels).unwrap();
+    (
+        reader.info().size(),
+        pixels.into_iter().skip(1).step_by(4).collect(),
+        reader.info().utf8_text[0].get_text().unwrap(),
+    )
+}
+
+/// Each frame's delay and the green of its pixels.
+fn gif(folder: &Folder, name: &str) -> Vec<(u16, Vec<u8>)> {
+    let mut options = gif::DecodeOptions::new();
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let frames = options.read_info(File::open(folder.path(name)).unwrap()).unwrap().into_iter().map(Result::unwrap);
+    frames.map(|frame| (frame.delay, frame.buffer.iter().copied().skip(1).step_by(4).collect())).collect()
+}
+
+/// A 40x30 world as one pixel a cell.
+fn board(folder: &Folder, world: &str, generation: u64) -> Vec<u8> {
+    let cells = cells_of(&folder.succeed(&format!("run {world} --gens {generation} --engine cpu --out -")));
+    (0..1200).map(|index| if cells.contains(&(index / 40 - 15, index % 40 - 20, 1)) { 255 } else { 0 }).collect()
+}
+
+fn thresholded(greens: &[u8]) -> Vec<u8> {
+    greens.iter().map(|&green| if green > 127 { 255 } else { 0 }).collect()
+}
+
+#[test]
+fn a_png_shows_the_cells_and_carries_a_command_that_makes_it_again() {
+    let folder = Folder::new();
+    let report = folder
+        .json(&format!("render --size 40x30 --gens 7 --resolution 40x30 {MONO} --out \"it's $1.png\" --engine gpu"));
+    let (size, greens, command) = png(&folder, "it's $1.png");
+    assert_eq!((size, &report["frames"]), ((40, 30), &1.into()));
+    assert_eq!(greens, board(&folder, &format!("--size 40x30 --seed {}", report["seed"]), 7));
+
+    let first = std::fs::read(folder.path("it's $1.png")).unwrap();
+    std::fs::remove_file(folder.path("it's $1.png")).unwrap();
+    folder.succeed(command.strip_prefix("ashfield ").unwrap());
+    assert!(std::fs::read(folder.path("it's $1.png")).unwrap() == first);
+}
+
+#[test]
+fn center_and_zoom_aim_the_camera() {
+    let folder = Folder::new();
+    folder.write("far.rle", "#CXRLE Pos=1000000000,-7\nx = 1, y = 1\no!");
+    folder.succeed(&format!("render far.rle --center 999999999,-7 --zoom 3 --resolution 9x3 {MONO} --out a.png"));
+    assert_eq!(png(&folder, "a.png").1, [0, 0, 0, 0, 0, 0, 255, 255, 255].repeat(3));
+}
+
+#[test]
+fn a_gif_and_an_mp4_hold_every_frame() {
+    let (folder, world) = (Folder::new(), "--size 40x30 --seed 2");
+    let film = format!("render {world} --gens 5 --frames 6 --step 3 --fps 30 --resolution 40x30 {MONO}");
+    let expected: Vec<Vec<u8>> = (0..6).map(|frame| board(&folder, world, 5 + 3 * frame)).collect();
+    folder.succeed(&format!("{film} --out a.GIF"));
+    let (delays, frames): (Vec<u16>, Vec<Vec<u8>>) = gif(&folder, "a.GIF").into_iter().unzip();
+    assert_eq!((delays, &frames), (vec![3, 3, 4, 3, 3, 4], &expected));
+
+    // ffmpeg would take this name for an option, or for a protocol.
+    folder.succeed(&format!("{film} --out=-concat:a.mp4"));
+    let mut decode = Command::new("ffmpeg");
+    decode
+        .args(["-loglevel", "error", "-i"])
+        .arg(folder.path("-concat:a.mp4"))
+        .args(["-f", "rawvideo", "-pix_fmt", "gray", "-"]);
+    assert_eq!(thresholded(&decode.output().unwrap().stdout), expected.concat());
+}
+
+/// The most times in any second that brightness turns round after a change of a tenth or more.
+fn flashes(frames: &[(u16, Vec<u8>)], per_second: usize) -> usize {
+    let luminance = |greens: &[u8]| {
+        greens.iter().map(|&green| (f64::from(green) / 255.0).powf(2.2)).sum::<f64>() / greens.len() as f64
+    };
+    let (mut extreme, mut is_rising, mut changes) = (luminance(&frames[0].1), None, Vec::new());
+    for (index, now) in frames.iter().map(|frame| luminance(&frame.1)).enumerate() {
+        if is_rising == Some(now > extreme) {
+            extreme = now;
+        } else if (now - extreme).abs() >= 0.1 {
+            (is_rising, extreme) = (Some(now > extreme), now);
+            changes.push(index);
+        }
+    }
+    changes
+        .iter()
+        .map(|first| changes.iter().filter(|&other| (*first..first + per_second).contains(other)).count())
+        .max()
+        .unwrap_or(0)
+}
+
+#[test]
+fn a_tour_never_strobes_and_is_the_same_every_time() {
+    let folder = Folder::new();
+    // Under this rule, one live row in three becomes two, and those become one again.
+    folder.write("blink.rle", "x = 3, y = 3, rule = B36/S:T3,3\n3o!");
+    let film = format!("render blink.rle --frames 90 --fps 30 --step 1 --resolution 96x96 {MONO} --engine cpu");
+    folder.succeed(&format!("{film} --out raw.gif"));
+    folder.succeed(&format!("{film} --tour --out tour.gif"));
+    assert!(flashes(&gif(&folder, "raw.gif"), 30) > 20);
+    assert!(flashes(&gif(&folder, "tour.gif"), 30) <= 3);
+
+    let tour = "render --size 512 --seed 3 --gens 200 --tour --frames 40 --fps 2 --resolution 96x64 --engine cpu";
+    let [first, second] =
+        ["a.gif", "b.gif"].map(|name| (folder.succeed(&format!("{tour} --out {name}")), gif(&folder, name)).1);
+    assert!(first == second && first[0] != first[39]);
+}
+
+#[test]
+fn what_cannot_be_rendered_is_refused_and_the_old_file_stays() {
+    let folder = Folder::new();
+    folder.write("old.mp4", "good");
+    for (flags, status, cause) in [
+        ("--out a.jpg", 2, ".png, .gif or .mp4"),
+        ("--out a.png --frames 2", 2, "one frame"),
+        ("--out old.mp4 --resolution 9x9", 2, "even"),
+        ("--out a.png --zoom 0", 2, "from 1/2048 to 64"),
+        ("--out a.png --palette pink", 2, "ember"),
+        ("--out a.png --resolution 99999x9", 1, "limit of"),
+        ("--out missing/a.png", 1, "missing/a.png"),
+    ] {
+        folder.refuse(&format!("render --size 9 --engine cpu {flags}"), status, cause);
+    }
+    let output =
+        folder.command("render --size 9 --gens 99999999999999 --out old.mp4").env("PATH", "/nowhere").output().unwrap();
+    assert!(output.status.code() == Some(1) && stderr(&output).contains("needs ffmpeg"));
+    assert_eq!((folder.read("old.mp4"), folder.names()), ("good".into(), vec!["old.mp4".into()]));
+}

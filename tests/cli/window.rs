@@ -1,0 +1,117 @@
+//! The viewer in a real window. At 1280x800 the view's middle is at (784, 400), and a 47x47 grid
+//! opens at 16 pixels a cell, with cell (0, 0) there.
+
+use crate::desktop::*;
+use crate::support::*;
+
+const LIVE: [u8; 3] = [0xf4, 0xea, 0xd8];
+const BACKGROUND: [u8; 3] = [0x07, 0x08, 0x0d];
+
+fn open_board(cells: &str, engine: &str) -> Desktop {
+    let mut desktop = Desktop::new("1280x800");
+    desktop.folder.write("board.rle", format!("#CXRLE Pos=0,0\nx = 0, y = 0, rule = B3/S23:P47,47\n{cells}!"));
+    desktop.start(&format!("board.rle --engine {engine}"), "generation 0");
+    desktop.wait_until_idle();
+    desktop
+}
+
+fn save(desktop: &Desktop, name: &str) -> String {
+    desktop.act("key ctrl+s");
+    desktop.act(&format!("type {name}"));
+    desktop.act("key Return");
+    desktop.folder.read(name)
+}
+
+#[test]
+fn keys_run_the_world_and_the_pointer_moves_the_view() {
+    let desktop = open_board("3o", "gpu");
+    assert_eq!(desktop.title(), "ashfield - generation 0 - population 3");
+    assert_eq!([desktop.pixel(784, 400), desktop.pixel(800, 384)], [LIVE, BACKGROUND]);
+    desktop.act("key space");
+    assert_eq!([desktop.pixel(784, 400), desktop.pixel(800, 384)], [BACKGROUND, LIVE]);
+    desktop.xdotool("key Tab");
+    desktop.wait_for_title("generation 101");
+    desktop.xdotool("key plus plus minus Return");
+    eventually("it to play", || (!desktop.title().contains("generation 101 ")).then_some(()));
+    desktop.act("key Return");
+    assert!(!desktop.steady_title().contains("generation 101 "));
+    desktop.act("key ctrl+r");
+    desktop.wait_for_title("generation 0");
+
+    // The pause before letting go leaves the drag no inertia.
+    desktop.xdotool("mousemove 500 200 sleep 0.3 mousedown 1");
+    desktop.act("sleep 0.3 mousemove 600 300");
+    desktop.act("mouseup 1 key Left");
+    assert_eq!(
+        [desktop.pixel(784, 400), desktop.pixel(964, 500), desktop.pixel(948, 500)],
+        [BACKGROUND, LIVE, BACKGROUND]
+    );
+    desktop.act("mousemove 964 500 sleep 0.3 click 4 click 4 click 4");
+    assert_eq!([desktop.pixel(952, 512), desktop.pixel(1040, 500), desktop.pixel(940, 500)], [LIVE, LIVE, BACKGROUND]);
+    desktop.act("key bracketleft f");
+    assert_eq!([desktop.pixel(784, 400), desktop.pixel(768, 400)], [LIVE, BACKGROUND]);
+
+    // A window that shrinks to nothing and comes back still works.
+    desktop.act("search --name ashfield windowsize 1 1");
+    desktop.act("search --name ashfield windowsize 1280 800");
+    desktop.act("key u");
+    assert_eq!(desktop.pixel(640, 400), LIVE);
+    desktop.act("key shift+c");
+    assert_eq!(desktop.pixel(640, 400), [0xe4, 0xf4, 0xff]);
+    desktop.xdotool("key o");
+    eventually("a screenshot", || desktop.folder.path("ashfield-0-1.png").exists().then_some(()));
+}
+
+#[test]
+fn drawing_lands_on_the_cell_under_the_pointer_and_is_not_lost_unasked() {
+    let desktop = open_board("", "cpu");
+    desktop.act("key F2 mousemove 784 400");
+    desktop.act("mousedown 1 mousemove 944 400 mouseup 1");
+    desktop.act("mousemove 800 400 click 1");
+    // After a zoom to 32 pixels a cell, these two pixels lie either side of a cell's corner.
+    desktop.act("key bracketright");
+    desktop.act("mousemove 767 351 click 1 mousemove 768 352 click 1");
+    desktop.act("key ctrl+n");
+    desktop.act("key Escape");
+    let expected = [(-2, -1), (-1, 0), (0, 0)].into_iter().chain((2..=10).map(|x| (0, x))).map(|(y, x)| (y, x, 1));
+    assert_eq!(cells_of(&save(&desktop, "drawn.rle")), expected.collect());
+
+    desktop.act("key ctrl+n");
+    desktop.wait_for_title("population 0");
+    desktop.act("key 2 mousemove 700 500 click 1");
+    let scattered = cells_of(&save(&desktop, "scattered.rle"));
+    assert!(scattered.len() > 15 && scattered.iter().all(|&(y, x, _)| (y - 3).abs() <= 7 && (x + 3).abs() <= 7));
+}
+
+#[test]
+fn patterns_open_from_files_and_the_clipboard_and_a_bad_one_changes_nothing() {
+    let desktop = open_board("3o", "cpu");
+    desktop.folder.write("bad.rle", "x = 1, y = 1\n%");
+    desktop.folder.write("good.cells", "OO\nOO\n");
+    for (file, population) in [("bad.rle", 3), ("good.cells", 4)] {
+        desktop.act("key ctrl+o");
+        desktop.act(&format!("type {file}"));
+        desktop.act("key Return");
+        assert_eq!(desktop.title(), format!("ashfield - generation 0 - population {population}"));
+    }
+    desktop.set_clipboard("bo$2bo$3o!");
+    desktop.xdotool("key ctrl+v");
+    desktop.wait_for_title("population 5");
+    desktop.xdotool("key r");
+    eventually("a soup to play", || (!desktop.title().contains("generation 0 ")).then_some(()));
+    desktop.act("key space");
+    desktop.act("mousemove 50 760 click 1");
+    assert!(
+        desktop
+            .clipboard()
+            .starts_with("ashfield view --size 256x256 --edges open --rule B3/S23 --density 0.5 --seed ")
+    );
+}
+
+#[test]
+fn a_soup_plays_by_itself_and_gens_goes_to_a_generation_first() {
+    let mut desktop = Desktop::new("1280x800");
+    desktop.start("--size 50 --edges dead --engine gpu", "generation");
+    eventually("the soup to play", || (!desktop.title().contains("generation 0 ")).then_some(()));
+    desktop.start("view r-pentomino --gens 1103 --engine cpu", "ashfield - generation 1,103 - population 116");
+}
