@@ -90,6 +90,9 @@ pub fn find_start(text: &mut Text, preamble: &mut Preamble) -> Result<Start, Rea
                 let is_sure = line.contains('$') && rle::is_all_cells(line);
                 awaits_header = !is_sure && has_header_ahead(text)?;
                 if !awaits_header {
+                    if let (Start::Plaintext { .. }, Some(fault)) = (&start, passed.foreign_row) {
+                        return Err(fault);
+                    }
                     // Reading on without that header would run the cells under the wrong rule.
                     let fault = "an RLE header must start its line, as in x = 3, y = 3, rule = B3/S23";
                     return passed.buried_header.map_or(Ok(start), |place| Err(place.error(fault)));
@@ -120,6 +123,8 @@ struct Passed {
     apgcode: Option<(Place, String)>,
     has_more_apgcodes: bool,
     buried_header: Option<Place>,
+    /// The refusal of the line just above, should rows follow it.
+    foreign_row: Option<ReadError>,
 }
 
 impl Passed {
@@ -138,6 +143,7 @@ impl Passed {
     }
 
     fn take_in(&mut self, place: Place, line: &str, preamble: &mut Preamble) -> Result<(), ReadError> {
+        self.foreign_row = picture::refuse_foreign_row(place, line).err().filter(|_| !line.starts_with(['#', '!']));
         if line.is_empty() {
             return Ok(());
         }

@@ -1,4 +1,4 @@
-//! One pass over a file of any format, and where the cells that it found belong in the world.
+//! One pass over a text of any format, and where the cells that it found belong in the world.
 
 use super::detect::{self, Start};
 use super::life1::{self, CellList};
@@ -38,7 +38,7 @@ pub fn read<S: Sink>(text: &mut Text, sink: &mut S, limits: Limits) -> Result<Do
     let contents = match detect::find_start(text, &mut preamble)? {
         Start::Rle => rle::read(text, &mut preamble, sink)?,
         Start::MCell => mcell::read(text, &mut preamble, sink)?,
-        Start::Plaintext { first_row } => plaintext::read(text, &mut preamble, first_row, sink)?,
+        Start::Plaintext { first_row } => plaintext::read(text, &mut preamble, first_row, sink, limits)?,
         Start::Life105 => life1::read_blocks(text, &mut preamble, limits)?,
         Start::Life106 => life1::read_coordinates(text, &mut preamble, limits)?,
         Start::Macrocell => macrocell::read(text, &mut preamble, limits)?,
@@ -57,16 +57,19 @@ pub enum Cells {
     Streamed,
     List(CellList),
     Tree(Tree),
+    /// They are still packed in a snapshot, which gives this box around them.
+    Snapshot(Option<Rect>),
 }
 
 impl Cells {
     /// The box around the cells, in the file's coordinates. `streamed` was the pass's sink.
-    pub fn extent(&self, streamed: &Extent) -> Result<Option<Rect>, ReadError> {
+    pub fn extent(&self, streamed: &Extent, limits: Limits) -> Result<Option<Rect>, ReadError> {
         match self {
             Self::Streamed => Ok(streamed.rect()),
-            Self::Tree(tree) => tree.extent(),
+            Self::Snapshot(bounds) => Ok(*bounds),
+            Self::Tree(tree) => tree.extent()?.map(|extent| limits.admit(extent).map(|()| extent)).transpose(),
             Self::List(list) => {
-                let mut extent = Extent::default();
+                let mut extent = Extent::new(limits);
                 list.feed(&mut extent)?;
                 Ok(extent.rect())
             }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 
+use super::SnapshotError;
 use super::text::IDLE_LIMIT;
 use crate::life::{Point, Rule, RuleError, Size, grouped};
 
@@ -26,6 +27,12 @@ pub enum ReadError {
     /// The gzip stream ends early or fails its checks.
     #[error("the gzip data is cut short or damaged ({0}); download or copy the file again")]
     Gzip(io::Error),
+    /// The gzip stream goes on and on without any contents.
+    #[error("the gzip data goes on without holding any text, past the limit of {}", ByteSize(IDLE_LIMIT))]
+    IdleGzip,
+    /// A snapshot is cut short, damaged or too new.
+    #[error(transparent)]
+    Snapshot(#[from] SnapshotError),
     /// There is nothing but blanks.
     #[error("it is empty, so there is no pattern to read")]
     Empty,
@@ -38,7 +45,10 @@ pub enum ReadError {
         advice: &'static str,
     },
     /// It is text, in none of the formats.
-    #[error("it holds no pattern; ashfield reads RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell and apgcodes")]
+    #[error(
+        "it holds no pattern; ashfield reads RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, apgcodes \
+         and its own snapshots"
+    )]
     NoPattern,
     /// The text breaks its format.
     #[error("line {line}, column {column}: {cause}")]
@@ -76,6 +86,12 @@ pub enum ReadError {
         /// The rows found so far.
         height: i128,
     },
+    /// The box around the cells holds more than `Limits::cells`.
+    #[error(
+        "the pattern is too large: it spans more than the limit of {} cells; HashLife (in Golly) suits sparse giants",
+        grouped(*.0)
+    )]
+    TooManyCells(u64),
     /// A cell's place does not fit the world.
     #[error("the pattern lies too far out: the limit is {} cells from the origin", grouped(Point::LIMIT))]
     TooFar,
@@ -107,14 +123,17 @@ impl From<io::Error> for ReadError {
 #[derive(Debug, thiserror::Error)]
 pub enum WriteError {
     /// The name does not say which format to write.
-    #[error("ashfield does not write .{0} patterns; use .rle, .cells or .mc, with .gz after it to compress")]
+    #[error("ashfield does not write .{0} patterns; use .rle, .cells or .mc, with .gz after it to compress, or .ash")]
     Extension(String),
     /// Plaintext has no symbols for the rule's states.
-    #[error("a .cells file holds two states, and the rule {} has {}; use .rle or .mc", .0, .0.states())]
+    #[error("a .cells file holds two states, and the rule {} has {}; use .rle, .mc or .ash", .0, .0.states())]
     TooManyStates(Rule),
     /// The rectangle is larger than any grid.
     #[error("the pattern is too large to write: the limit is {} cells a side", grouped(Size::MAX_SIDE))]
     TooLarge,
+    /// A snapshot has no room for so many comments.
+    #[error("the comments pass a snapshot's limit of {}; shorten them or use .rle", ByteSize(*.0))]
+    NotesTooLong(u64),
     /// The path names a folder.
     #[error("it is a folder; name a file inside it")]
     Folder,

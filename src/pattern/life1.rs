@@ -55,7 +55,7 @@ impl CellList {
 
 /// Life 1.05.
 pub fn read_blocks(text: &mut Text, preamble: &mut Preamble, limits: Limits) -> Result<Contents, ReadError> {
-    let (mut list, mut rows, mut prose) = (CellList::new(limits), Rows::default(), Prose::default());
+    let (mut list, mut rows, mut prose) = (CellList::new(limits), Rows::new(limits), Prose::default());
     let mut start = preamble.corner.unwrap_or_default();
     while let Some((place, line)) = text.peek_content()? {
         if let Some((_, corner)) = split_tag(&line).filter(|(tag, _)| tag == "p") {

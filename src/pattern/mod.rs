@@ -3,6 +3,7 @@
 //! A file is parsed twice by the same parser. The first pass feeds a sink that only measures, so a
 //! few bytes that claim a vast pattern cost nothing. The second feeds one that fills bands of rows.
 //! Formats whose cells come in any order are parsed once and kept in memory instead.
+//! Snapshots are not text, and have two passes of their own.
 
 mod apgcode;
 mod detect;
@@ -19,6 +20,7 @@ mod preamble;
 mod presets;
 mod rle;
 mod sink;
+mod snapshot;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -29,16 +31,17 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use crate::life::{BitGrid, Point, Rect, RuleLine};
+use crate::life::{BitGrid, Point, Rect, RuleLine, Soup};
 use document::{Cells, Document};
 use sink::{Bands, Extent};
-use source::{Source, Spool};
+use source::{Opened, Source, Spool};
 
 pub use apgcode::is_apgcode;
 pub use error::{ReadError, WriteError};
 pub use notes::Notes;
 pub use output::OutputFile;
 pub use presets::{PRESETS, Preset};
+pub use snapshot::SnapshotError;
 pub use writer::{Encoding, write};
 
 /// What a file says besides its cells.
@@ -50,6 +53,8 @@ pub struct Header {
     pub generation: u64,
     /// The name, author and comments.
     pub notes: Notes,
+    /// The soup that the cells grew from. Only a snapshot has room for it.
+    pub soup: Option<Soup>,
 }
 
 /// What reading a pattern may use.
@@ -57,6 +62,15 @@ pub struct Header {
 pub struct Limits {
     /// The bytes of host memory that may hold macrocell nodes or a list of cells.
     pub memory: u64,
+    /// The most cells, live or dead, that a pattern may span. This is what stops an endless stream.
+    pub cells: u64,
+}
+
+impl Limits {
+    /// Refuses a box that no grid could hold.
+    fn admit(self, extent: Rect) -> Result<(), ReadError> {
+        if sink::size_of(extent)?.cells() > self.cells { Err(ReadError::TooManyCells(self.cells)) } else { Ok(()) }
+    }
 }
 
 /// A pattern that has been checked and measured, and whose cells can be streamed any number of times.
@@ -97,8 +111,7 @@ impl Pattern {
     /// Reads input that cannot be read twice, keeping a copy of it.
     pub fn from_reader(input: impl Read, limits: Limits) -> Result<Self, ReadError> {
         let mut spool = Spool::new(input);
-        let mut extent = Extent::default();
-        let document = document::read(&mut source::open(&mut spool)?, &mut extent, limits)?;
+        let (document, extent) = Self::scan(&mut spool, limits)?;
         Self::new(spool.into_source(), document, &extent, limits)
     }
 
@@ -109,20 +122,30 @@ impl Pattern {
 
     /// A built-in pattern, with its title, discoverer and description as its notes.
     pub fn from_preset(preset: &Preset) -> Self {
-        let mut pattern = Self::from_text(preset.rle, Limits { memory: 0 }).expect("a preset is valid RLE");
+        let limits = Limits { memory: 0, cells: u64::MAX };
+        let mut pattern = Self::from_text(preset.rle, limits).expect("a preset is valid RLE");
         pattern.header.notes = preset.notes();
         pattern
     }
 
     fn from_source(source: Source, limits: Limits) -> Result<Self, ReadError> {
-        let mut extent = Extent::default();
-        let document = document::read(&mut source::open(source.reader())?, &mut extent, limits)?;
+        let (document, extent) = Self::scan(source.reader(), limits)?;
         Self::new(source, document, &extent, limits)
+    }
+
+    /// The first pass.
+    fn scan(input: impl Read, limits: Limits) -> Result<(Document, Extent), ReadError> {
+        let mut extent = Extent::new(limits);
+        let document = match source::open(input)? {
+            Opened::Text(mut text) => document::read(&mut text, &mut extent, limits)?,
+            Opened::Snapshot(bytes) => snapshot::scan(bytes, limits)?,
+        };
+        Ok((document, extent))
     }
 
     fn new(source: Source, document: Document, streamed: &Extent, limits: Limits) -> Result<Self, ReadError> {
         let Document { header, mut notices, highest_state, placement, cells } = document;
-        let extent = cells.extent(streamed)?;
+        let extent = cells.extent(streamed, limits)?;
         let board = header.rule.as_ref().and_then(|line| line.board);
         let origin = extent.map_or_else(Point::default, |extent| placement.origin(extent, board, &mut notices));
         let bounds = extent.map(|extent| extent.moved(origin));
@@ -133,9 +156,15 @@ impl Pattern {
         Ok(Self { header, bounds, highest_state, notices, source, cells, extent, origin, limits })
     }
 
+    /// Whether it was read from a snapshot.
+    pub fn is_snapshot(&self) -> bool {
+        matches!(self.cells, Cells::Snapshot(_))
+    }
+
     /// Hands over the cells in bands from the top, each with the place of its top-left cell.
     ///
-    /// A band is as wide as `bounds` and has `planes` planes. Empty bands are skipped.
+    /// A band is as wide as `bounds` and has `planes` planes. Empty bands are skipped. A snapshot
+    /// may give a very wide band in several pieces, from the left.
     pub fn stream<E: From<ReadError>>(
         &self,
         planes: u32,
@@ -148,8 +177,11 @@ impl Pattern {
         let mut take = |corner: Point, band: &BitGrid| take(corner + self.origin, band);
         let mut bands = Bands::new(extent, planes, &mut take)?;
         match &self.cells {
-            Cells::Streamed if self.source.has_changed() => return Err(ReadError::Changed.into()),
-            Cells::Streamed => drop(document::read(&mut source::open(self.source.reader())?, &mut bands, self.limits)?),
+            Cells::Streamed | Cells::Snapshot(_) if self.source.has_changed() => return Err(ReadError::Changed.into()),
+            Cells::Streamed | Cells::Snapshot(_) => match source::open(self.source.reader())? {
+                Opened::Text(mut text) => drop(document::read(&mut text, &mut bands, self.limits)?),
+                Opened::Snapshot(bytes) => return snapshot::stream(bytes, extent, self.highest_state, planes, take),
+            },
             Cells::List(list) => list.feed(&mut bands)?,
             Cells::Tree(tree) => bands.rows().try_for_each(|rows| tree.feed(rows, &mut bands))?,
         }

@@ -22,6 +22,8 @@ struct Replacement {
     path: PathBuf,
     /// Those of the old file.
     permissions: Option<Permissions>,
+    /// The draft's name, if it is not a random one.
+    draft_path: Option<PathBuf>,
     /// Made at the first write, so that a run that is killed before then leaves nothing behind.
     draft: Option<BufWriter<NamedTempFile>>,
 }
@@ -54,13 +56,30 @@ impl OutputFile {
                 _ => return Err(WriteError::ReadOnly),
             }
         }
-        let replacement = Replacement { path, permissions, draft: None };
+        let replacement = Replacement { path, permissions, draft_path: None, draft: None };
         let folder = replacement.folder();
         if !folder.is_dir() {
             return Err(WriteError::MissingFolder(folder.into()));
         }
         replacement.new_draft().map_err(|error| WriteError::UnwritableFolder(folder.into(), error))?;
         Ok(Self(Target::Replaced(replacement)))
+    }
+
+    /// The file that will be replaced, with its links followed. A pipe or a device has none.
+    pub fn replaced_path(&self) -> Option<&Path> {
+        match &self.0 {
+            Target::InPlace(_) => None,
+            Target::Replaced(replacement) => Some(&replacement.path),
+        }
+    }
+
+    /// Drafts the file at `path`, beside it, so that writers that are killed leave one draft at most.
+    /// The caller makes sure that no other writer is at work.
+    pub fn drafted_at(mut self, path: PathBuf) -> Self {
+        if let Target::Replaced(replacement) = &mut self.0 {
+            replacement.draft_path = Some(path);
+        }
+        self
     }
 
     /// Gets everything onto the disk, and puts the new file in the old one's place.
@@ -109,7 +128,15 @@ impl Replacement {
     fn new_draft(&self) -> io::Result<NamedTempFile> {
         // Opened like any new file, so that the umask applies and not a temporary file's privacy.
         let create = |path: &Path| File::create_new(path);
-        let draft = tempfile::Builder::new().prefix(".ashfield-").make_in(self.folder(), create)?;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".ashfield-");
+        if let Some(path) = &self.draft_path {
+            if path.symlink_metadata().is_ok() {
+                fs::remove_file(path)?;
+            }
+            builder.prefix(path.file_name().unwrap_or_default()).rand_bytes(0);
+        }
+        let draft = builder.make_in(self.folder(), create)?;
         if let Some(permissions) = &self.permissions {
             draft.as_file().set_permissions(permissions.clone())?;
         }

@@ -1,8 +1,8 @@
 //! Rows drawn a character a cell, as plaintext and Life 1.05 files have them.
 
-use super::ReadError;
 use super::detect::is_closing;
 use super::text::{IDLE_LIMIT, Place, Text, is_blank};
+use super::{Limits, ReadError};
 use crate::life::{Size, grouped};
 
 fn is_cell(byte: u8) -> bool {
@@ -20,9 +20,31 @@ pub fn resembles_row(line: &str) -> bool {
     cells == line.len() && cells > 0 || 2 * cells > line.chars().filter(|&next| !is_blank(next)).count()
 }
 
+/// Refuses a line beside the rows that may be a row drawn in other symbols, such as `000` or `@.@`.
+///
+/// Words have more than one kind of letter, and a line of dashes could only be dead cells.
+pub fn refuse_foreign_row(place: Place, line: &str) -> Result<(), ReadError> {
+    let is_neutral = |next: char| is_blank(next) || "-_=".contains(next) || u8::try_from(next).is_ok_and(is_cell);
+    let mut foreign = line.chars().filter(|&next| !is_neutral(next));
+    let is_binary = |digit: char| matches!(digit, '0' | '1');
+    match foreign.next() {
+        Some(first) if foreign.all(|next| next == first || is_binary(first) && is_binary(next)) => Err(place.error(
+            format!("this line may be a row, but {first:?} is not a cell; write it in . and O, or start it with !"),
+        )),
+        _ => Ok(()),
+    }
+}
+
 /// Reads the rows of one picture.
 #[derive(Default)]
 pub struct Rows {
+    /// The cells so far, live or dead, and how many there may be.
+    cell_count: u64,
+    cell_limit: u64,
+    /// The first row of nothing but stars, which is also how people rule off a text.
+    starred: Option<Place>,
+    has_stars_among_others: bool,
+    has_letters: bool,
     first_column: Option<u64>,
     /// The first row whose indentation differs from that of the first.
     uneven: Option<Place>,
@@ -31,6 +53,10 @@ pub struct Rows {
 }
 
 impl Rows {
+    pub fn new(limits: Limits) -> Self {
+        Self { cell_limit: limits.cells, ..Self::default() }
+    }
+
     /// Reads a row and its line end. `take` gets each 64 cells that are not all dead, after their column.
     pub fn read<E: From<ReadError>>(
         &mut self,
@@ -40,13 +66,18 @@ impl Rows {
         if *self.first_column.get_or_insert(text.place().column) != text.place().column {
             self.uneven.get_or_insert(text.place());
         }
-        let mut x = 0;
+        let (start, mut x, mut has_stars, mut has_others) = (text.place(), 0, false, false);
         loop {
             let chunk = text.chunk()?;
             let length = chunk.iter().position(|&byte| !is_cell(byte)).unwrap_or(chunk.len());
             if length == 0 {
+                self.has_stars_among_others |= has_stars && has_others;
+                self.starred = self.starred.or((has_stars && !has_others).then_some(start));
                 return Ok(finish_row(text)?);
             }
+            has_stars = has_stars || chunk[..length].contains(&b'*');
+            has_others = has_others || chunk[..length].iter().any(|&cell| cell != b'*');
+            self.has_letters = self.has_letters || chunk[..length].iter().any(u8::is_ascii_alphabetic);
             for cells in chunk[..length].chunks(64) {
                 let live = cells.iter().rev().fold(0, |live: u64, &cell| live << 1 | u64::from(cell != b'.'));
                 self.has_dots |= live.count_ones() as usize != cells.len();
@@ -57,6 +88,11 @@ impl Rows {
                 x += cells.len() as i64;
             }
             text.consume(length);
+            // Dead rows do not add to the extent, so they are counted here.
+            self.cell_count += length as u64;
+            if self.cell_count > self.cell_limit {
+                return Err(ReadError::TooManyCells(self.cell_limit).into());
+            }
             if x > Size::MAX_SIDE.into() {
                 let fault = format!("this row is too long: the limit is {} cells", grouped(Size::MAX_SIDE));
                 return Err(text.place().error(fault).into());
@@ -68,8 +104,11 @@ impl Rows {
         }
     }
 
-    /// Refuses a picture whose blanks may stand for dead cells.
+    /// Refuses a picture whose blanks may stand for dead cells, or whose stars may not be cells.
     pub fn finish(&self) -> Result<(), ReadError> {
+        if let Some(place) = self.starred.filter(|_| self.has_letters && !self.has_stars_among_others) {
+            return Err(place.error("these stars could be cells or a divider; write them as O, or remove the line"));
+        }
         let fault = "these blanks could be indentation or dead cells; write each dead cell as a dot";
         self.uneven.filter(|_| !self.has_dots).map_or(Ok(()), |place| Err(place.error(fault)))
     }

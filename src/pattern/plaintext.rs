@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::detect::Prose;
+use super::detect::{Prose, is_closing};
 use super::document::{Cells, Contents};
 use super::notes::Field;
 use super::picture::{self, Rows};
@@ -10,7 +10,7 @@ use super::preamble::Preamble;
 use super::sink::Sink;
 use super::text::{Text, after, is_blank};
 use super::writer::bands;
-use super::{Header, ReadError, WriteError};
+use super::{Header, Limits, ReadError, WriteError};
 use crate::life::{BitGrid, Point, Rect, Size, grouped};
 
 pub fn read<S: Sink>(
@@ -18,14 +18,24 @@ pub fn read<S: Sink>(
     preamble: &mut Preamble,
     first_row: i64,
     sink: &mut S,
+    limits: Limits,
 ) -> Result<Contents, S::Error> {
-    let (mut rows, mut prose, mut y) = (Rows::default(), Prose::default(), first_row);
+    let (mut rows, mut prose, mut y) = (Rows::new(limits), Prose::default(), first_row);
+    let mut last_was_row = false;
     while let Some((place, line)) = text.peek_content()? {
+        if !line.is_empty() && !line.starts_with('!') {
+            let is_row = picture::resembles_row(&line);
+            // A lone `#` is an empty comment.
+            if last_was_row && !is_row && !is_closing(&line) && line != "#" {
+                picture::refuse_foreign_row(place, &line)?;
+            }
+            last_was_row = is_row;
+        }
         if line.is_empty() {
             y += 1;
         } else if line.starts_with('!') {
             preamble.bang_note(&line);
-        } else if picture::resembles_row(&line) {
+        } else if last_was_row {
             rows.read(text, |x, cells| {
                 prose.refuse_before_cells()?;
                 sink.word(Point { x, y }, &[cells])

@@ -148,7 +148,7 @@ impl Preamble {
         if self.notes.has_script_with_cells() {
             self.notice("its LifeViewer script adds cells; ashfield, like Golly, does not run scripts");
         }
-        Ok((Header { rule, generation: self.generation, notes: self.notes }, self.notices))
+        Ok((Header { rule, generation: self.generation, notes: self.notes, soup: None }, self.notices))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::ReadError;
+use super::{Limits, ReadError};
 use crate::life::{BitGrid, Point, Rect, Size};
 
 /// Takes cells in the file's own coordinates, from the top down.
@@ -25,22 +25,28 @@ fn word_extent(start: Point, planes: &[u64]) -> Rect {
 }
 
 /// Finds the box around the cells, and gives up as soon as no grid could hold it.
-#[derive(Default)]
-pub struct Extent(Option<Rect>);
+pub struct Extent {
+    rect: Option<Rect>,
+    limits: Limits,
+}
 
 impl Extent {
+    pub fn new(limits: Limits) -> Self {
+        Self { rect: None, limits }
+    }
+
     pub fn rect(&self) -> Option<Rect> {
-        self.0
+        self.rect
     }
 
     fn include(&mut self, cells: Rect) -> Result<(), ReadError> {
-        let all = self.0.map_or(cells, |before| before.union(cells));
-        self.0 = Some(all);
-        size_of(all).map(drop)
+        let all = self.rect.map_or(cells, |before| before.union(cells));
+        self.rect = Some(all);
+        self.limits.admit(all)
     }
 }
 
-fn size_of(rect: Rect) -> Result<Size, ReadError> {
+pub fn size_of(rect: Rect) -> Result<Size, ReadError> {
     rect.size().map_err(|_| ReadError::TooLarge { width: rect.width().into(), height: rect.height().into() })
 }
 

@@ -1,4 +1,4 @@
-//! Where a pattern's bytes are kept between passes, and how they become text.
+//! Where a pattern's bytes are kept between passes, and how they are opened.
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
@@ -10,7 +10,8 @@ use flate2::read::MultiGzDecoder;
 use tempfile::{SpooledData, SpooledTempFile};
 
 use super::ReadError;
-use super::text::Text;
+use super::snapshot;
+use super::text::{IDLE_LIMIT, Text};
 
 /// Bytes that can be read from the start any number of times, by several threads at once.
 #[derive(Debug)]
@@ -93,26 +94,62 @@ impl<R: Read> Read for Spool<R> {
     }
 }
 
-/// The text of `input`, inflated if it is gzipped.
-pub fn open<'a>(mut input: impl Read + 'a) -> Result<Text<'a>, ReadError> {
+/// What a file turns out to hold.
+pub enum Opened<'a> {
+    Text(Text<'a>),
+    Snapshot(Box<dyn Read + 'a>),
+}
+
+/// The contents of `input`, inflated if it is gzipped.
+pub fn open<'a>(input: impl Read + 'a) -> Result<Opened<'a>, ReadError> {
     const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+    let (start, mut bytes) = peek(input, GZIP_MAGIC.len())?;
+    if start == GZIP_MAGIC {
+        bytes = Box::new(Inflater(MultiGzDecoder::new(Deflated { input: bytes, idle_bytes: 0 })));
+    }
+    let (start, bytes) = peek(bytes, snapshot::MAGIC.len())?;
+    if snapshot::is_snapshot(&start) {
+        return Ok(Opened::Snapshot(bytes));
+    }
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    Ok(Opened::Text(Text::new(Box::new(decoder))))
+}
+
+/// The first `count` bytes, and a reader that still starts with them.
+fn peek<'a>(mut input: impl Read + 'a, count: usize) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
     let mut start = Vec::new();
-    input.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut start)?;
-    let is_gzip = start == GZIP_MAGIC;
-    let whole = Cursor::new(start).chain(input);
-    let bytes: Box<dyn Read> = if is_gzip { Box::new(Inflater(MultiGzDecoder::new(whole))) } else { Box::new(whole) };
-    Ok(Text::new(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))))
+    input.by_ref().take(count as u64).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
 }
 
 /// Tells faults of the gzip stream from those of the disk below it.
-struct Inflater<R>(MultiGzDecoder<R>);
+struct Inflater<R>(MultiGzDecoder<Deflated<R>>);
 
 impl<R: Read> Read for Inflater<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+        self.0.get_mut().idle_bytes = 0;
         self.0.read(buffer).map_err(|error| match error.kind() {
             InvalidData | InvalidInput | UnexpectedEof => io::Error::other(ReadError::Gzip(error)),
             _ => error,
         })
+    }
+}
+
+/// Stops a gzip stream that goes on and on but inflates to nothing, which no parser would ever see.
+struct Deflated<R> {
+    input: R,
+    /// How much has been read since the decoder last gave anything.
+    idle_bytes: u64,
+}
+
+impl<R: Read> Read for Deflated<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.idle_bytes > IDLE_LIMIT {
+            return Err(io::Error::other(ReadError::IdleGzip));
+        }
+        let count = self.input.read(buffer)?;
+        self.idle_bytes += count as u64;
+        Ok(count)
     }
 }

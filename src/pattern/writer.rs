@@ -7,7 +7,7 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::{Header, WriteError, macrocell, plaintext, rle};
+use super::{Header, WriteError, macrocell, plaintext, rle, snapshot};
 use crate::life::{BitGrid, Rect, Rule};
 
 /// A format that ashfield writes.
@@ -19,20 +19,22 @@ pub enum Format {
     Cells,
     /// Golly's quadtree.
     Macrocell,
+    /// ashfield's own, which keeps everything.
+    Snapshot,
 }
 
 /// How a pattern file is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoding {
-    /// The format of the text.
+    /// The format of the contents.
     pub format: Format,
-    /// Whether the text is compressed.
+    /// Whether the contents are gzipped.
     pub gzip: bool,
 }
 
 impl Encoding {
-    /// Plain RLE, which suits a pipe or the clipboard.
-    pub const RLE: Self = Self { format: Format::Rle, gzip: false };
+    /// That of an .ash file.
+    pub const SNAPSHOT: Self = Self { format: Format::Snapshot, gzip: false };
 
     /// The encoding that a file's extension stands for. Without one it is RLE.
     pub fn of_path(path: &Path) -> Result<Self, WriteError> {
@@ -42,6 +44,7 @@ impl Encoding {
         let format = match extension.to_ascii_lowercase().as_str() {
             "" | "rle" => Format::Rle,
             "cells" => Format::Cells,
+            "ash" => Format::Snapshot,
             "mc" => Format::Macrocell,
             _ => return Err(WriteError::Extension(extension.into())),
         };
@@ -60,6 +63,7 @@ impl Encoding {
 /// Writes the cells inside `bounds`, and returns notices about what the format has no room for.
 ///
 /// `read` gives the cells of a part of `bounds`. It is asked for bands from the top, once each.
+/// A snapshot asks for a very wide band in several pieces, from the left.
 pub fn write<E: From<WriteError>>(
     out: &mut dyn Write,
     encoding: Encoding,
@@ -77,17 +81,17 @@ pub fn write<E: From<WriteError>>(
     }
     let notices = if encoding.gzip {
         let mut packed = GzEncoder::new(&mut *out, Compression::new(GZIP_LEVEL));
-        let notices = write_text(&mut packed, encoding.format, header, bounds, read)?;
+        let notices = write_format(&mut packed, encoding.format, header, bounds, read)?;
         packed.finish().map_err(WriteError::from)?;
         notices
     } else {
-        write_text(out, encoding.format, header, bounds, read)?
+        write_format(out, encoding.format, header, bounds, read)?
     };
     out.flush().map_err(WriteError::from)?;
     Ok(notices)
 }
 
-fn write_text<E: From<WriteError>>(
+fn write_format<E: From<WriteError>>(
     out: &mut dyn Write,
     format: Format,
     header: &Header,
@@ -99,6 +103,7 @@ fn write_text<E: From<WriteError>>(
     match format {
         Format::Rle => rle::write(&mut out, header, bounds, read)?,
         Format::Macrocell => macrocell::write(&mut out, header, bounds, read)?,
+        Format::Snapshot => snapshot::write(&mut out, header, bounds, read)?,
         Format::Cells => notices = plaintext::write(&mut out, header, bounds, read)?,
     }
     out.into_inner().map_err(IntoInnerError::into_error).map_err(WriteError::from)?;

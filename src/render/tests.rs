@@ -28,7 +28,7 @@ fn soup(size: Size, edges: Edges, density: f64, backend: &Backend) -> Universe {
 }
 
 fn pattern(text: &str, backend: &Backend) -> Universe {
-    let pattern = Arc::new(Pattern::from_text(text, Limits { memory: 1 << 20 }).unwrap());
+    let pattern = Arc::new(Pattern::from_text(text, Limits { memory: 1 << 20, cells: u64::MAX }).unwrap());
     build(WorldRequest { pattern: Some((pattern, String::new())), ..Default::default() }, backend)
 }
 

@@ -19,7 +19,7 @@ pub use world::{Start, World, WorldError, WorldRequest, fresh_seed};
 use crate::engine::{Backend, Blocks, Engine, EngineError, TooLarge};
 use crate::life::summary::Window;
 use crate::life::tally::Digest;
-use crate::life::{Board, Edges, Point, Rect, Rule, RuleLine, Size, grouped};
+use crate::life::{Board, Edges, Point, Rect, Rule, RuleLine, Size, Soup, grouped};
 use crate::pattern::{self, Encoding, Header, Notes, ReadError, WriteError};
 
 #[derive(Debug, thiserror::Error)]
@@ -61,6 +61,8 @@ pub struct Universe {
     /// The grid's cells, summed over every generation stepped.
     cell_updates: f64,
     pub notes: Notes,
+    /// The soup that the cells grew from, which a snapshot passes on.
+    first_soup: Option<Soup>,
 }
 
 impl Universe {
@@ -73,6 +75,7 @@ impl Universe {
             safe_until: 0,
             cell_updates: 0.0,
             notes: Notes::default(),
+            first_soup: world.first_soup(),
         };
         match &world.start {
             Start::Soup(soup) => universe.engine.fill(*soup)?,
@@ -162,7 +165,12 @@ impl Universe {
     pub fn save(&mut self, out: &mut dyn Write, encoding: Encoding) -> Result<Vec<String>, UniverseError> {
         let board = (self.edges != Edges::Open).then(|| Board { size: self.engine.grid().size, edges: self.edges });
         let rule = RuleLine { board, ..self.rule().clone().into() };
-        let header = Header { rule: Some(rule), generation: self.generation(), notes: self.notes.clone() };
+        let header = Header {
+            rule: Some(rule),
+            generation: self.generation(),
+            notes: self.notes.clone(),
+            soup: self.first_soup,
+        };
         let bounds = self.population()?.bounds;
         pattern::write(out, encoding, &header, bounds, |rect| self.read(rect))
     }

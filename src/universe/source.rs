@@ -16,7 +16,10 @@ pub enum FindError {
 
 /// A reader may hold half of the free memory, which leaves the rest for the grid.
 pub fn reader_limits() -> Limits {
-    Limits { memory: memory::budget(None) / 2 }
+    /// Two copies of this many cells take 512 GiB, which is more than any GPU has.
+    const BEYOND_ANY_GPU: u64 = 1 << 41;
+    let budget = memory::budget(None);
+    Limits { memory: budget / 2, cells: budget.saturating_mul(8).max(BEYOND_ANY_GPU) }
 }
 
 /// `source` is a file, `-` for standard input, a preset's name or an apgcode. An existing file wins.

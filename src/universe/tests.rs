@@ -17,7 +17,7 @@ fn request_for(pattern: Pattern) -> WorldRequest {
 }
 
 fn from_text(text: &str, backend: &Backend) -> Universe {
-    build(request_for(Pattern::from_text(text, Limits { memory: 1 << 20 }).unwrap()), backend)
+    build(request_for(Pattern::from_text(text, Limits { memory: 1 << 20, cells: u64::MAX }).unwrap()), backend)
 }
 
 fn preset(name: &str) -> Universe {

@@ -135,6 +135,14 @@ impl World {
         }
     }
 
+    /// The soup that it is, or that its snapshot grew from.
+    pub fn first_soup(&self) -> Option<Soup> {
+        match &self.start {
+            Start::Soup(soup) => Some(*soup),
+            Start::Pattern { pattern, .. } => pattern.header.soup,
+        }
+    }
+
     pub fn first_generation(&self) -> u64 {
         match &self.start {
             Start::Soup(_) => 0,

@@ -34,7 +34,7 @@ fn rle_hash_lines_fill_the_header() {
     let pattern = open("#CXRLE Pos=-7,9 Gen=12\n#N Glider\n#O Guy\n#C one\n#C   two\nx = 3, y = 3\nbo$2bo$3o! three");
     let comments = ["one", "  two", "three"].map(String::from).into();
     let notes = Notes { name: Some("Glider".into()), author: Some("Guy".into()), comments };
-    assert_eq!(pattern.header, Header { rule: None, generation: 12, notes });
+    assert_eq!(pattern.header, Header { rule: None, generation: 12, notes, soup: None });
     assert_eq!(cells_of(&pattern), glider_at(-7, 9));
     check("#P 5 6\nx = 3, y = 3\nbo$2bo$3o!", &glider_at(5, 6));
     check("#R -1 -1\n#CXRLE Pos=2,2\nx = 3, y = 3\nbo$2bo$3o!", &glider_at(2, 2));

@@ -16,7 +16,7 @@ use flate2::write::GzEncoder;
 
 use super::*;
 
-const LIMITS: Limits = Limits { memory: 64 << 20 };
+const LIMITS: Limits = Limits { memory: 64 << 20, cells: u64::MAX };
 
 /// A cell's column, row and state.
 type Cell = (i64, i64, u8);
@@ -61,7 +61,7 @@ fn rule_of(pattern: &Pattern) -> Option<String> {
 }
 
 fn header(rule: &str) -> Header {
-    Header { rule: Some(rule.parse().unwrap()), generation: 0, notes: Notes::default() }
+    Header { rule: Some(rule.parse().unwrap()), generation: 0, notes: Notes::default(), soup: None }
 }
 
 /// The file that holds `cells`, and the notices about it.

@@ -80,6 +80,19 @@ fn what_could_be_read_two_ways_is_refused() {
 }
 
 #[test]
+fn a_line_beside_the_rows_is_never_guessed_at() {
+    for row in ["000", "010", "@.@", "###", "xxx", "■ ■", "***"] {
+        check(format!("!Name: Glider\n.O.\n..O\n{row}\n"), "line 4, column 1");
+    }
+    check("000\nO..\n.O.\n", "line 1, column 1");
+    check("***\n.O.\n..O\nOOO\n", "line 1, column 1: these stars");
+    check(".O.\n..O\nOOO\n\n*****\nBob\n", "line 5, column 1: these stars");
+    for text in [".O\n..*\n***\n", ".O\n..O\nOOO\n-----\n", ".O\n..O\nOOO\n1970\n", ".O\n..O\nOOO\n#\n"] {
+        assert_eq!(cells_of(&open(text)), GLIDER, "{text}");
+    }
+}
+
+#[test]
 fn what_is_not_supported_is_named() {
     check("x = 1, y = 1, rule = B39/S23\no!", "B39");
     check("x = 3, y = 1, rule = WireWorld\nABC!", "WireWorld");
@@ -112,7 +125,7 @@ fn a_few_bytes_cannot_claim_the_world() {
 fn what_is_held_in_memory_keeps_to_the_limit() {
     let cells: String = (0..100).map(|y| format!("0 {y}\n")).collect();
     for text in [format!("#Life 1.06\n{cells}"), format!("[M2]\n{}", "*$\n".repeat(100))] {
-        assert!(matches!(Pattern::from_text(&text, Limits { memory: 1000 }), Err(ReadError::Memory(1000))));
+        assert!(matches!(Pattern::from_text(&text, Limits { memory: 1000, ..LIMITS }), Err(ReadError::Memory(1000))));
     }
 }
 
@@ -151,4 +164,23 @@ fn endless_text_without_new_cells_is_stopped() {
         let result = Pattern::from_reader(bomb, LIMITS);
         assert!(matches!(result, Err(ReadError::Idle(_))), "{start:?}, {filler:?}: {result:?}");
     }
+}
+
+#[test]
+fn endless_cells_are_stopped_at_the_limit() {
+    let limits = Limits { cells: 1_000_000, ..LIMITS };
+    for (start, filler) in [("x = 1, y = 1\n", "1000o$"), ("", "O.O.O.O.O\n"), ("O\n", ".........\n")] {
+        let bomb = io::Cursor::new(gzipped(start)).chain(Endless::new(gzipped(filler.repeat(10_000))));
+        let message = Pattern::from_reader(bomb, limits).unwrap_err().to_string();
+        assert!(["too large", "1,000,000 cells", "HashLife"].iter().all(|part| message.contains(part)), "{message}");
+    }
+    assert!(Pattern::from_text("1000o999$o!", limits).is_ok());
+    assert!(matches!(Pattern::from_text("1000o1000$o!", limits), Err(ReadError::TooManyCells(_))));
+}
+
+#[test]
+fn endless_gzip_that_holds_nothing_is_stopped() {
+    // A header, then stored blocks of no bytes.
+    let bomb = io::Cursor::new(gzipped("")).take(10).chain(Endless::new([0, 0, 0, 0xff, 0xff]));
+    assert!(matches!(Pattern::from_reader(bomb, LIMITS), Err(ReadError::IdleGzip)));
 }

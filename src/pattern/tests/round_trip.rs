@@ -45,9 +45,9 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn rle_and_macrocell_keep_everything(
+    fn rle_macrocell_and_snapshots_keep_everything(
         (header, cells) in patterns(RULES),
-        format in prop_oneof![Just(Format::Rle), Just(Format::Macrocell)],
+        format in prop_oneof![Just(Format::Rle), Just(Format::Macrocell), Just(Format::Snapshot)],
         gzip: bool,
         bytes_a_read in 1..100_usize,
     ) {
@@ -63,7 +63,7 @@ proptest! {
         planes in 1..=8_u32,
         width in 1..300_i64,
         states in vec(any::<u8>(), 0..2000),
-        format in prop_oneof![Just(Format::Rle), Just(Format::Macrocell)],
+        format in prop_oneof![Just(Format::Rle), Just(Format::Macrocell), Just(Format::Snapshot)],
     ) {
         let cells = (0..).zip(states).map(|(index, state)| (index % width, index / width, state >> (8 - planes)));
         let cells: Vec<Cell> = cells.filter(|cell| cell.2 != 0).collect();
@@ -77,7 +77,7 @@ proptest! {
         let corner = bounds_of(&cells).map(Rect::corner).unwrap_or_default();
         let moved: Vec<Cell> = cells.iter().map(|&(x, y, state)| (x - corner.x, y - corner.y, state)).collect();
         prop_assert_eq!(cells_of(&pattern), moved);
-        prop_assert_eq!(pattern.header, Header { rule: None, generation: 0, notes: header.notes });
+        prop_assert_eq!(pattern.header, Header { rule: None, generation: 0, ..header });
     }
 }
 
