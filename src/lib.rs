@@ -2,6 +2,7 @@
 //!
 //! This library is the body of the `ashfield` command. `docs/architecture.md` maps its modules.
 
+mod census;
 mod cli;
 mod engine;
 mod gpu;

@@ -115,7 +115,7 @@ pub struct HardwareFlags {
     /// A part of its name, its number in `ashfield info`, or "hardware" [default: the fastest]
     #[arg(long)]
     pub adapter: Option<AdapterChoice>,
-    /// For the CPU engine [default: one for each core]
+    /// For the CPU engine and the census [default: one for each core]
     #[arg(long, allow_negative_numbers = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// The most that the grid may take, such as 4GiB [default: what is free]
@@ -143,6 +143,23 @@ impl EngineFlags {
         missing_driver_hint(&adapters.list, Path::new("/")).into_iter().for_each(notice);
         self.hardware.backend(EngineKind::Cpu, || adapters)
     }
+
+    /// Backends of one thread each, which share the memory. There are none if a GPU was asked for.
+    pub fn one_backend_a_core(&self) -> anyhow::Result<Vec<Backend>> {
+        if self.engine == EngineChoice::Gpu || self.hardware.adapter.is_some() {
+            return Ok(Vec::new());
+        }
+        let all_cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = self.hardware.threads.map_or_else(all_cores, usize::from);
+        let backend = |_| {
+            let is_reference = self.engine == EngineChoice::Reference;
+            let mut backend =
+                self.hardware.limit(if is_reference { Backend::reference() } else { Backend::cpu(Some(1))? });
+            backend.budget /= cores as u64;
+            Ok(backend)
+        };
+        (0..cores).map(backend).collect()
+    }
 }
 
 impl HardwareFlags {
@@ -155,6 +172,12 @@ impl HardwareFlags {
             (EngineKind::Reference, _) => Backend::reference(),
             _ => Backend::cpu(self.threads.map(usize::from))?,
         }))
+    }
+
+    /// Makes `--threads` hold for the census too.
+    pub fn limit_host_threads(&self) -> anyhow::Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build_global();
+        pool.context("could not start the threads; try a smaller --threads")
     }
 
     fn limit(&self, mut backend: Backend) -> Backend {

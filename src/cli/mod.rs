@@ -1,11 +1,15 @@
 //! The command line: flags in, results on standard output, and everything else on standard error.
 
 mod bench;
+mod census;
+mod drive;
 mod flags;
 mod info;
 mod progress;
 mod report;
 mod run;
+mod stats;
+mod sweep;
 mod view;
 
 use std::fmt::Display;
@@ -40,6 +44,8 @@ struct Cli {
 enum Command {
     View(view::ViewFlags),
     Run(run::RunFlags),
+    Census(census::CensusFlags),
+    Sweep(sweep::SweepFlags),
     Bench(bench::BenchFlags),
     Info(info::InfoFlags),
 }
@@ -49,6 +55,7 @@ enum Status {
     Done = 0,
     Failed = 1,
     BadUsage = 2,
+    NotSettled = 3,
     Interrupted = 130,
 }
 
@@ -75,6 +82,8 @@ fn execute(cli: Cli) -> anyhow::Result<Status> {
     match cli.command.unwrap_or(Command::View(cli.view)) {
         Command::View(flags) => view::execute(flags),
         Command::Run(flags) => run::execute(flags),
+        Command::Census(flags) => census::execute(flags),
+        Command::Sweep(flags) => sweep::execute(flags),
         Command::Bench(flags) => bench::execute(flags),
         Command::Info(flags) => info::execute(flags),
     }

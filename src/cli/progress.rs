@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Status;
 use crate::life::{abbreviated, grouped};
-use crate::universe::{Universe, UniverseError};
+use crate::universe::{Task, Universe, UniverseError};
 
 /// How long an engine works between looks at the clock and at Ctrl+C.
 const SLICE: Duration = Duration::from_millis(25);
@@ -34,16 +34,63 @@ pub fn bar(unit: &str, length: u64) -> ProgressBar {
     ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-/// Steps to `goal`, unless it is interrupted or `may_go_on` says no. That is asked between slices.
-pub fn advance(universe: &mut Universe, goal: u64, mut may_go_on: impl FnMut() -> bool) -> Result<(), UniverseError> {
-    let (first, updates_before, started) = (universe.generation(), universe.cell_updates(), Instant::now());
-    let bar = bar("generation", goal - first);
-    while universe.generation() < goal && !is_interrupted() && may_go_on() {
-        universe.advance(goal, SLICE)?;
-        let rate = (universe.cell_updates() - updates_before) / started.elapsed().as_secs_f64();
-        bar.set_prefix(format!("{} of {}", grouped(universe.generation()), grouped(goal)));
-        bar.set_message(format!("{} cell updates/s, ", abbreviated(rate)));
-        bar.set_position(universe.generation() - first);
+/// Steps a universe in slices, times that, and shows how it goes.
+pub struct Meter {
+    bar: ProgressBar,
+    /// The last generation, if that is known beforehand.
+    goal: Option<u64>,
+    first: u64,
+    stepping: Duration,
+}
+
+impl Meter {
+    pub fn towards(universe: &Universe, goal: u64) -> Self {
+        let first = universe.generation();
+        Self { bar: bar("generation", goal - first), goal: Some(goal), first, stepping: Duration::ZERO }
     }
-    universe.synchronise()
+
+    /// Nobody knows how long settling takes, so there is no bar to fill.
+    pub fn until_settled() -> Self {
+        let style = ProgressStyle::with_template("{spinner} generation {prefix}, {msg}{elapsed}");
+        let bar = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
+        Self { bar: bar.with_finish(ProgressFinish::AndClear), ..Self::hidden() }
+    }
+
+    pub fn hidden() -> Self {
+        Self { bar: ProgressBar::hidden(), goal: None, first: 0, stepping: Duration::ZERO }
+    }
+
+    pub fn stepping(&self) -> Duration {
+        self.stepping
+    }
+
+    /// Steps to `goal`. An interruption gives `UniverseError::Cancelled`.
+    pub fn advance(&mut self, universe: &mut Universe, goal: u64) -> Result<(), UniverseError> {
+        while universe.generation() < goal {
+            let (started, is_stopping) = (Instant::now(), is_interrupted());
+            let stepped = if is_stopping { universe.synchronise() } else { universe.advance(goal, SLICE) };
+            self.stepping += started.elapsed();
+            stepped?;
+            if is_stopping {
+                return Err(UniverseError::Cancelled);
+            }
+            let (generation, rate) = (universe.generation(), universe.cell_updates() / self.stepping.as_secs_f64());
+            let of_goal = self.goal.map_or(String::new(), |goal| format!(" of {}", grouped(goal)));
+            self.bar.set_prefix(grouped(generation) + &of_goal);
+            self.bar.set_message(format!("{} cell updates/s, ", abbreviated(rate)));
+            self.bar.set_position(generation - self.first);
+        }
+        Ok(())
+    }
+
+    /// Returns whether to go on.
+    pub fn show_task(&self, task: Task, done: f64) -> bool {
+        let doing = match task {
+            Task::Inspecting => "following ships and oscillators",
+            Task::Replaying => "running again to find when it settled",
+            Task::Counting => "counting objects",
+        };
+        self.bar.set_message(format!("{doing}: {:.0}%, ", 100.0 * done));
+        !is_interrupted()
+    }
 }

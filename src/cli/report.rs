@@ -25,6 +25,9 @@ pub struct Report {
     seconds: f64,
     cell_updates_per_second: f64,
     skipped: f64,
+    /// Is there only for a run that was meant to settle, and is null if it did not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    settled_at: Option<Option<u64>>,
     #[serde(skip)]
     hardware: String,
 }
@@ -52,8 +55,13 @@ impl Report {
             seconds: stepping.as_secs_f64(),
             cell_updates_per_second: universe.cell_updates() / stepping.as_secs_f64().max(1e-9),
             skipped: 0.0,
+            settled_at: None,
             hardware,
         })
+    }
+
+    pub fn with_settled_at(self, generation: Option<u64>) -> Self {
+        Self { settled_at: Some(generation), ..self }
     }
 }
 
@@ -61,6 +69,7 @@ impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rows = [
             ("generation", Some(grouped(self.generation))),
+            ("settled at", self.settled_at.map(|generation| generation.map_or("not settled".into(), grouped))),
             ("population", Some(grouped(self.population))),
             ("size", Some(format!("{}x{}", self.width, self.height))),
             ("edges", Some(self.edges.into())),

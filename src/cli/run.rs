@@ -3,17 +3,21 @@
 use std::cell::LazyCell;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use anyhow::Context;
 
+use super::drive::{DEFAULT_CAP, Driver};
 use super::flags::{self, EngineFlags, WorldFlags};
+use super::progress::{self, Meter};
 use super::report::Report;
-use super::{Status, UsageError, notice, print, progress};
+use super::stats::StatsLog;
+use super::{Status, UsageError, notice, print};
+use crate::census::Law;
 use crate::gpu::Adapters;
-use crate::life::grouped;
 use crate::pattern::{Encoding, OutputFile};
-use crate::universe::{Universe, UniverseError};
+use crate::universe::Universe;
+
+const DEFAULT_GENS: u64 = 1000;
 
 /// Run a soup or a pattern without a window, and print a summary
 #[derive(clap::Args)]
@@ -21,11 +25,23 @@ use crate::universe::{Universe, UniverseError};
 Examples:
   ashfield run --size 4k --seed 1 --gens 1000
   ashfield run --size 50 --edges dead --density 37% --out board.rle
-  ashfield run r-pentomino --gens 1103 --json")]
+  ashfield run r-pentomino --until-settled --json
+  ashfield run --size 1k --gens 5000 --stats soup.csv --every 50")]
 pub struct RunFlags {
-    /// Generations to run, on from the one that a file holds
-    #[arg(long, value_name = "N", default_value = "1000", allow_negative_numbers = true, value_parser = flags::whole_number)]
-    gens: u64,
+    /// Generations to run, on from the one that a file holds [default: 1000, or with --until-settled a
+    /// cap of 200000]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::whole_number)]
+    gens: Option<u64>,
+    /// Stop when only still lifes, oscillators and ships that will never hit anything remain
+    #[arg(long)]
+    until_settled: bool,
+    /// Log the generation, the population and the share of cells that are active
+    #[arg(long, value_name = "FILE.csv")]
+    stats: Option<PathBuf>,
+    /// The generations between rows of --stats
+    #[arg(long, value_name = "N", default_value = "100", requires = "stats", allow_negative_numbers = true)]
+    #[arg(value_parser = interval)]
+    every: u64,
     /// Save the result as .rle, .cells or .mc, each also with .gz; - is RLE on standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -41,61 +57,93 @@ pub struct RunFlags {
     engine: EngineFlags,
 }
 
+fn interval(text: &str) -> Result<u64, &'static str> {
+    flags::whole_number(text).ok().filter(|&every| every > 0).ok_or("it must be a whole number from 1, in plain digits")
+}
+
 /// A file to save to, known to be writable before any work starts.
-struct Destination<'a> {
+pub struct Destination<'a> {
     path: &'a Path,
     encoding: Encoding,
     file: OutputFile,
 }
 
 impl<'a> Destination<'a> {
-    fn open(path: &'a Path) -> anyhow::Result<Self> {
+    pub fn open(path: &'a Path) -> anyhow::Result<Self> {
         let open = || anyhow::Ok(Self { path, encoding: Encoding::of_path(path)?, file: OutputFile::create(path)? });
         open().with_context(|| path.display().to_string())
     }
 
-    fn save(mut self, universe: &mut Universe) -> anyhow::Result<()> {
+    pub fn save(mut self, universe: &mut Universe) -> anyhow::Result<()> {
         let context = || self.path.display().to_string();
         universe.save(&mut self.file, self.encoding).with_context(context)?.iter().for_each(notice);
         self.file.finish().with_context(context)
     }
 }
 
-pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
-    let pattern_takes_stdout = flags.out.as_deref().is_some_and(|path| path == "-" || path == "/dev/stdout");
-    if pattern_takes_stdout && flags.json {
-        return Err(UsageError("--json and --out - both need standard output; give --out a file".into()).into());
+pub fn is_stdout(path: &Path) -> bool {
+    path == "-" || path == "/dev/stdout"
+}
+
+/// Refuses flags whose outputs would go to one place, and returns whether one takes standard output.
+pub fn check_outputs(json: bool, outputs: &[(&str, Option<&Path>)]) -> Result<bool, UsageError> {
+    let given: Vec<(&str, &Path)> = outputs.iter().filter_map(|&(flag, path)| Some((flag, path?))).collect();
+    let place = |path: &Path| if is_stdout(path) { None } else { std::path::absolute(path).ok() };
+    for (index, &(flag, path)) in given.iter().enumerate() {
+        if json && is_stdout(path) {
+            return Err(UsageError(format!("--json and {flag} - both need standard output; give {flag} a file")));
+        }
+        if let Some((other, _)) = given[..index].iter().find(|other| place(other.1) == place(path)) {
+            return Err(UsageError(format!("{other} and {flag} both name {}; give each its own file", path.display())));
+        }
     }
+    Ok(given.iter().any(|&(_, path)| is_stdout(path)))
+}
+
+/// A summary gives way to a file on standard output.
+pub fn print_summary(summary: &str, is_stdout_taken: bool) -> std::io::Result<()> {
+    if is_stdout_taken { writeln!(std::io::stderr(), "{summary}") } else { print(summary) }
+}
+
+pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
+    let outputs = [("--out", flags.out.as_deref()), ("--stats", flags.stats.as_deref())];
+    let is_stdout_taken = check_outputs(flags.json, &outputs)?;
     let request = flags.world.request()?;
     let destination = flags.out.as_deref().map(Destination::open).transpose()?;
+    let open_log = |path| StatsLog::open(path, flags.every, flags.until_settled);
+    let mut stats = flags.stats.as_deref().map(open_log).transpose()?;
     let adapters = LazyCell::new(Adapters::find);
     let backend = flags.engine.backend(|| &adapters)?;
     let world = flags::resolve(request, &backend)?;
     if let Some(Destination { path, encoding, .. }) = &destination {
         encoding.check(&world.rule).with_context(|| path.display().to_string())?;
     }
+    if flags.until_settled {
+        Law::of(&world.rule)?;
+        flags.engine.hardware.limit_host_threads()?;
+    }
 
     progress::catch_interrupts()?;
     let mut universe = Universe::new(&world, &backend)?;
-    let goal = flags::goal_after(universe.generation(), flags.gens)?;
+    let gens = flags.gens.unwrap_or(if flags.until_settled { DEFAULT_CAP } else { DEFAULT_GENS });
+    let goal = flags::goal_after(universe.generation(), gens)?;
     universe.synchronise()?;
-    let started = Instant::now();
-    let no_room = match progress::advance(&mut universe, goal, || true) {
-        Err(error @ UniverseError::NoRoom { .. }) => Some(error),
-        other => other.map(|()| None)?,
-    };
-    let report = Report::new(&world, &mut universe, started.elapsed())?;
-    let is_interrupted = no_room.is_none() && universe.generation() < goal;
-    if is_interrupted {
-        notice(format!("interrupted at generation {}", grouped(universe.generation())));
+    let meter = if flags.until_settled { Meter::until_settled() } else { Meter::towards(&universe, goal) };
+    let mut driver = Driver::new(&mut universe, meter, stats.as_mut());
+    let ending = if flags.until_settled { driver.settle(&world, goal) } else { driver.run_to(goal) }?;
+    let stepping = driver.finish();
+    let mut report = Report::new(&world, &mut universe, stepping)?;
+    if flags.until_settled {
+        report = report.with_settled_at(ending.settled().map(|settled| settled.generation));
     }
 
     // The summary holds the seed, so it is printed even if saving fails.
     let saved = destination.map_or(Ok(()), |destination| destination.save(&mut universe));
+    let logged = stats.map_or(Ok(()), |stats| stats.finish(&mut universe));
     let summary = if flags.json { serde_json::to_string(&report)? } else { report.to_string() };
-    let printed = if pattern_takes_stdout { writeln!(std::io::stderr(), "{summary}") } else { print(summary) };
-    saved?;
-    no_room.map_or(Ok(()), Err)?;
+    let printed = print_summary(&summary, is_stdout_taken);
+    saved.and(logged)?;
+    let status = ending.conclude(universe.generation())?;
     printed?;
-    Ok(if is_interrupted { Status::Interrupted } else { Status::Done })
+    Ok(status)
 }

@@ -67,15 +67,20 @@ impl Digest {
                 BitGrid::copy_bits(grid.row(y, plane), area.x, &mut shifted, 0, area.width);
                 let words: &[u32] = bytemuck::cast_slice(&shifted);
                 for (sum, salt) in sums.iter_mut().zip(Self::SALTS) {
-                    let row_key = mix(mix((y - area.y) ^ salt).wrapping_add(plane));
+                    let row_key = row_key(y - area.y, plane, salt);
                     for (column, &word) in words.iter().enumerate() {
-                        let hash = mix(word ^ mix(row_key.wrapping_add(column as u32)));
+                        let hash = word_hash(word, column as u32, row_key);
                         *sum = sum.wrapping_add(if word == 0 { 0 } else { hash });
                     }
                 }
             }
         }
         Self(sums)
+    }
+
+    /// What one word of live cells adds, given that it is not 0.
+    pub fn of_word(word: u32, column: u32, row: u32) -> Self {
+        Self(Self::SALTS.map(|salt| word_hash(word, column, row_key(row, 0, salt))))
     }
 
     pub fn merged(self, other: Self) -> Self {
@@ -87,6 +92,16 @@ impl fmt::Display for Digest {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{:08x}{:08x}", self.0[0], self.0[1])
     }
+}
+
+#[inline(always)]
+fn row_key(row: u32, plane: u32, salt: u32) -> u32 {
+    mix(mix(row ^ salt).wrapping_add(plane))
+}
+
+#[inline(always)]
+fn word_hash(word: u32, column: u32, row_key: u32) -> u32 {
+    mix(word ^ mix(row_key.wrapping_add(column)))
 }
 
 /// The finaliser of Austin Appleby's MurmurHash3.

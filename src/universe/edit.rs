@@ -26,6 +26,13 @@ impl Universe {
 
     /// The cells of a rectangle that is small enough to hold in memory.
     pub fn read(&mut self, rect: Rect) -> Result<BitGrid, UniverseError> {
+        let mut cells = self.read_grid(rect)?;
+        self.escaped.add_to_cells(self.generation(), rect, &mut cells);
+        Ok(cells)
+    }
+
+    /// Leaves out escaped ships.
+    pub(super) fn read_grid(&mut self, rect: Rect) -> Result<BitGrid, UniverseError> {
         let size = rect.size().expect("the rectangle fits in memory");
         let mut cells = BitGrid::new(size, self.rule().planes());
         for (area, corner) in self.parts(rect) {
@@ -40,13 +47,24 @@ impl Universe {
 
     /// Overwrites a rectangle. The open plane grows to hold it, and a dead border cuts it off.
     pub fn write(&mut self, corner: Point, cells: &BitGrid) -> Result<(), UniverseError> {
-        let rect = cells.size().area().at(corner);
+        self.recall_ships()?;
+        self.write_grid(corner, cells)
+    }
+
+    pub(super) fn grow_to_hold(&mut self, rect: Rect) -> Result<(), UniverseError> {
         self.safe_until = 0;
         if self.edges == Edges::Open && !self.extent().contains(rect) {
-            let wanted = self.population()?.bounds.map_or(rect, |bounds| bounds.union(rect));
+            let wanted = self.grid_population()?.bounds.map_or(rect, |bounds| bounds.union(rect));
             let generation = self.generation();
             self.refit(wanted.grown(64))?.map_err(|cause| UniverseError::NoRoom { generation, cause })?;
         }
+        Ok(())
+    }
+
+    /// Leaves escaped ships apart.
+    pub(super) fn write_grid(&mut self, corner: Point, cells: &BitGrid) -> Result<(), UniverseError> {
+        let rect = cells.size().area().at(corner);
+        self.grow_to_hold(rect)?;
         for (area, corner) in self.parts(rect) {
             if area.size() == cells.size() {
                 self.engine.write(area, cells)?;
@@ -78,11 +96,13 @@ impl Universe {
 
     /// If the number of states changes, dying cells are dropped.
     pub fn set_rule(&mut self, rule: Rule) -> Result<(), UniverseError> {
+        self.recall_ships()?;
         Ok(self.reshape(Grid { rule, ..self.engine.grid().clone() }, self.origin)?)
     }
 
     /// Changes the grid and keeps the cells that lie within the new one. The open plane keeps all.
     pub fn set_board(&mut self, size: Size, edges: Edges) -> Result<(), UniverseError> {
+        self.recall_ships()?;
         let grid = Grid { wraps: edges == Edges::Wrap, ..self.engine.grid().clone() };
         if edges == Edges::Open {
             self.reshape(grid, self.origin)?;

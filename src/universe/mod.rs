@@ -1,9 +1,13 @@
 //! A running world: an engine, placed in Golly's coordinates, that may also follow a pattern over
 //! the endless plane.
 
+mod activity;
 mod brush;
+mod census;
 mod edit;
+mod escaped;
 mod plane;
+mod settle;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -13,9 +17,12 @@ use std::io::Write;
 use std::time::Duration;
 
 pub use brush::{Brush, Ink};
+pub use census::{Task, Watcher};
+pub use settle::{Settled, Settler, Verdict};
 pub use source::{find_pattern, reader_limits};
 pub use world::{Start, World, WorldError, WorldRequest, fresh_seed};
 
+use crate::census::UnsupportedRule;
 use crate::engine::{Backend, Blocks, Engine, EngineError, TooLarge};
 use crate::life::summary::Window;
 use crate::life::tally::Digest;
@@ -35,6 +42,10 @@ pub enum UniverseError {
          HashLife, in Golly, suits sparse giants", grouped(*generation)
     )]
     NoRoom { generation: u64, cause: String },
+    #[error(transparent)]
+    UnsupportedRule(#[from] UnsupportedRule),
+    #[error("the work was cancelled")]
+    Cancelled,
 }
 
 impl From<TooLarge> for UniverseError {
@@ -60,6 +71,7 @@ pub struct Universe {
     safe_until: u64,
     /// The grid's cells, summed over every generation stepped.
     cell_updates: f64,
+    escaped: escaped::Escaped,
     pub notes: Notes,
 }
 
@@ -72,6 +84,7 @@ impl Universe {
             origin: world.origin,
             safe_until: 0,
             cell_updates: 0.0,
+            escaped: escaped::Escaped::default(),
             notes: Notes::default(),
         };
         match &world.start {
@@ -118,6 +131,9 @@ impl Universe {
     pub fn advance(&mut self, mut goal: u64, budget: Duration) -> Result<(), UniverseError> {
         let before = self.generation();
         if self.edges == Edges::Open && goal > before {
+            if goal > self.escaped.apart_until {
+                self.recall_ships()?;
+            }
             if self.safe_until <= before {
                 let Some(room) = self.make_room()? else {
                     // Nothing comes of nothing, however long it runs.
@@ -139,6 +155,12 @@ impl Universe {
     }
 
     pub fn population(&mut self) -> Result<Population, UniverseError> {
+        let on_grid = self.grid_population()?;
+        Ok(self.escaped.add_to_population(self.generation(), on_grid))
+    }
+
+    /// Leaves out escaped ships.
+    fn grid_population(&mut self) -> Result<Population, UniverseError> {
         let survey = self.engine.survey()?;
         Ok(Population { count: survey.population, bounds: survey.bounds.map(|area| area.at(self.origin)) })
     }
@@ -149,6 +171,9 @@ impl Universe {
     }
 
     pub fn digest(&mut self, frame: Option<Rect>) -> Result<Digest, UniverseError> {
+        if let Some(frame) = frame.filter(|_| !self.escaped.ships.is_empty()) {
+            return self.digest_with_ships(frame);
+        }
         let area = frame.and_then(|frame| frame.on_grid(self.extent()));
         Ok(area.map_or(Ok(Digest::default()), |area| self.engine.digest(area))?)
     }

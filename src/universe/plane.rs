@@ -12,7 +12,7 @@ use crate::life::{Point, Rect, grouped};
 impl Universe {
     /// Returns how many generations can be stepped safely, or nothing if no cell lives.
     pub(super) fn make_room(&mut self) -> Result<Option<u64>, UniverseError> {
-        let Some(bounds) = self.population()?.bounds else { return Ok(None) };
+        let Some(bounds) = self.grid_population()?.bounds else { return Ok(None) };
         let extent = self.extent();
         let sides = [
             bounds.left - extent.left,

@@ -1,0 +1,76 @@
+//! Finds the exact generation at which a world settled, from a little that was kept on the way.
+//!
+//! A settled world is quiet cells, which repeat every six generations, plus movers. Both can be run
+//! backwards on paper. The world settled just after the last generation that differs from that.
+//! It can differ only within the light cone of what was active earlier, so only patches round the
+//! active areas are kept, and stepped again on the host.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::{Orbit, Patch, Source, Space};
+use crate::life::summary::ACTIVITY_SPAN;
+use crate::life::{Edges, Rect};
+
+/// The cells that can tell what happens in a stretch of generations.
+pub struct Stretch {
+    pub generations: Range<u64>,
+    /// Each with the part of it that stays exact to the end.
+    patches: Vec<(Patch, Rect)>,
+}
+
+impl Stretch {
+    /// Reads what is needed to go from now to `end`, unless that is over `most_bytes`.
+    pub fn keep<S: Source>(
+        space: &Space,
+        source: &mut S,
+        active: &[Rect],
+        end: u64,
+        most_bytes: u64,
+    ) -> Result<Option<Self>, S::Error> {
+        // Activity foretells a change by some generations, and quiet phases are stepped past the end.
+        let cone = (end - space.generation) as u32 + 2 * ACTIVITY_SPAN;
+        let mut parts: Vec<(Rect, Rect)> =
+            active.iter().map(|&area| (space.around(area, 2 * cone), space.around(area, cone))).collect();
+        let bytes = |rect: Rect| rect.width().div_ceil(8) * rect.height();
+        let mut needed: u64 = parts.iter().map(|&(rect, _)| bytes(rect)).sum();
+        if space.edges != Edges::Open && needed >= bytes(space.extent) {
+            (parts, needed) = (vec![(space.extent, space.extent)], bytes(space.extent));
+        }
+        if needed > most_bytes {
+            return Ok(None);
+        }
+        let patches = parts.into_iter().map(|(rect, exact)| Ok((space.read(source, rect)?, exact)));
+        Ok(Some(Self { generations: space.generation..end, patches: patches.collect::<Result<_, _>>()? }))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.patches.iter().map(|(patch, _)| size_of_val(patch.cells.words()) as u64).sum()
+    }
+
+    /// The last generation of the stretch at which the world had not settled, given that by its end it has.
+    pub fn last_unsettled(&self, space: &Space, movers: &[Orbit]) -> Option<u64> {
+        self.patches.par_iter().filter_map(|(patch, exact)| self.last_in_patch(space, patch, *exact, movers)).max()
+    }
+
+    fn last_in_patch(&self, space: &Space, first: &Patch, exact: Rect, movers: &[Orbit]) -> Option<u64> {
+        let Range { start, end } = self.generations;
+        let movers: Vec<&Orbit> =
+            movers.iter().filter(|mover| space.overlap(first.rect, mover.swept(start, end))).collect();
+        let mut quiet = (start..end).fold(first.clone(), |patch, _| patch.next(space));
+        movers.iter().for_each(|mover| quiet.paint(space, mover, end, 0));
+        let quiet = quiet.phases(space, ACTIVITY_SPAN);
+        let (area, span) = (first.area(exact)?, u64::from(ACTIVITY_SPAN));
+        let (mut actual, mut last) = (first.clone(), None);
+        for generation in start..end {
+            let mut expected = quiet[((span - (end - generation) % span) % span) as usize].clone();
+            movers.iter().for_each(|mover| expected.paint(space, mover, generation, 1));
+            if expected.cells.cropped(area) != actual.cells.cropped(area) {
+                last = Some(generation);
+            }
+            actual = actual.next(space);
+        }
+        last
+    }
+}

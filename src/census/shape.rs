@@ -1,0 +1,65 @@
+//! A few live cells, listed one by one.
+
+use super::Law;
+use crate::life::{BitGrid, Point, Rect};
+
+/// Live cells in reading order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Shape(Vec<Point>);
+
+impl FromIterator<Point> for Shape {
+    fn from_iter<Cells: IntoIterator<Item = Point>>(cells: Cells) -> Self {
+        let mut cells: Vec<Point> = cells.into_iter().collect();
+        cells.sort_unstable_by_key(|&cell| reading_order(cell));
+        cells.dedup();
+        Self(cells)
+    }
+}
+
+pub(super) fn reading_order(cell: Point) -> (i64, i64) {
+    (cell.y, cell.x)
+}
+
+impl Shape {
+    pub(super) fn of_grid(grid: &BitGrid, corner: Point) -> Self {
+        Self(grid.cells().map(|(x, y, _)| corner + Point { x: x.into(), y: y.into() }).collect())
+    }
+
+    pub fn cells(&self) -> &[Point] {
+        &self.0
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        self.0.iter().map(|&cell| Rect::of_cell(cell)).reduce(Rect::union)
+    }
+
+    pub(super) fn index_of(&self, cell: Point) -> Option<usize> {
+        self.0.binary_search_by_key(&reading_order(cell), |&cell| reading_order(cell)).ok()
+    }
+
+    pub(super) fn moved(&self, by: Point) -> Self {
+        Self(self.0.iter().map(|&cell| cell + by).collect())
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        self.0.iter().chain(&other.0).copied().collect()
+    }
+
+    /// How far this shape lies from `earlier`, if they are the same picture.
+    pub(super) fn offset_from(&self, earlier: &Self) -> Option<Point> {
+        let offset = *self.0.first()? - *earlier.0.first()?;
+        let is_same = self.0.len() == earlier.0.len() && self.0.iter().zip(&earlier.0).all(|(&a, &b)| a - b == offset);
+        is_same.then_some(offset)
+    }
+
+    /// The next generation, with nothing else near. No cell is born outside `walls`.
+    pub(super) fn next(&self, law: Law, walls: Option<Rect>) -> Self {
+        let room = self.bounds().map(|bounds| bounds.grown(1));
+        let Some(room) = room.and_then(|room| room.intersection(walls.unwrap_or(room))) else { return Self::default() };
+        let mut grid = BitGrid::new(room.size().expect("a shape is small"), 1);
+        for cell in &self.0 {
+            grid.set_state((cell.x - room.left) as u32, (cell.y - room.top) as u32, 1);
+        }
+        Self::of_grid(&law.step(&grid, false), room.corner())
+    }
+}

@@ -1,0 +1,220 @@
+//! `ashfield census`
+
+use std::cell::LazyCell;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::drive::{DEFAULT_CAP, Driver};
+use super::flags::{self, EngineFlags, WorldFlags};
+use super::progress::{self, Meter};
+use super::report::Report;
+use super::run::{self, Destination};
+use super::{Status, UsageError};
+use crate::census::{Census, Class, Kind, Law};
+use crate::gpu::Adapters;
+use crate::life::grouped;
+use crate::pattern::OutputFile;
+use crate::universe::{Start, Universe, World};
+
+/// A kind is rare if there is only one, or if it makes up less than this share.
+const RARE_SHARE: f64 = 1e-5;
+
+/// Run a world until it settles, then name and count every object in it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ashfield census --size 4k --seed 1
+  ashfield census r-pentomino --json
+  ashfield census --size 16k --out objects.csv --save ash.rle.gz")]
+pub struct CensusFlags {
+    /// The most generations to run; a world that has not settled by then is counted as it is
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_CAP, allow_negative_numbers = true, value_parser = flags::whole_number)]
+    gens: u64,
+    /// Write the objects as .csv or .json; - is CSV on standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Save the settled world, in any format that `run --out` writes
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    world: WorldFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
+    let outputs = [("--out", flags.out.as_deref()), ("--save", flags.save.as_deref())];
+    let is_stdout_taken = run::check_outputs(flags.json, &outputs)?;
+    let request = flags.world.request()?;
+    let listing = flags.out.as_deref().map(Listing::open).transpose()?;
+    let destination = flags.save.as_deref().map(Destination::open).transpose()?;
+    let adapters = LazyCell::new(Adapters::find);
+    let backend = flags.engine.backend(|| &adapters)?;
+    let world = flags::resolve(request, &backend)?;
+    Law::of(&world.rule)?;
+
+    progress::catch_interrupts()?;
+    flags.engine.hardware.limit_host_threads()?;
+    let mut universe = Universe::new(&world, &backend)?;
+    let (start, cap) = (universe.generation(), flags::goal_after(universe.generation(), flags.gens)?);
+    universe.synchronise()?;
+    let mut driver = Driver::new(&mut universe, Meter::until_settled(), None);
+    let mut ending = driver.settle(&world, cap)?;
+    let settled_at = ending.settled().map(|settled| settled.generation);
+    let census = driver.census(&mut ending)?;
+    let stepping = driver.finish();
+    let report = Report::new(&world, &mut universe, stepping)?.with_settled_at(settled_at);
+
+    // The results are printed even if a file cannot be written.
+    let saved = destination.map_or(Ok(()), |destination| destination.save(&mut universe));
+    let saved_file = flags.save.as_deref().filter(|&path| saved.is_ok() && !run::is_stdout(path));
+    let viewer = Viewer { world: &world, gens: universe.generation() - start, saved_file };
+    let results = Results::new(report, census.as_ref(), &viewer);
+    let listed = listing.filter(|_| census.is_some()).map_or(Ok(()), |listing| listing.write(&results));
+    let text = if flags.json { serde_json::to_string(&results)? } else { results.to_text() };
+    let printed = run::print_summary(&text, is_stdout_taken);
+    saved.and(listed)?;
+    let status = ending.conclude(universe.generation())?;
+    printed?;
+    Ok(status)
+}
+
+/// How the counted world can be opened in a window.
+struct Viewer<'a> {
+    world: &'a World,
+    gens: u64,
+    saved_file: Option<&'a Path>,
+}
+
+impl Viewer<'_> {
+    fn command(&self, kind: &Kind) -> String {
+        let mut words = match self.saved_file {
+            // A name that begins with a dash would be taken for a flag.
+            Some(path) if path.to_string_lossy().starts_with('-') => vec![format!("./{}", path.display())],
+            Some(path) => vec![path.display().to_string()],
+            None => [self.world.arguments(), vec!["--gens".into(), self.gens.to_string()]].concat(),
+        };
+        words.extend(["--center".into(), format!("{},{}", kind.place.x, kind.place.y), "--zoom".into(), "16".into()]);
+        format!("ashfield view {}", shlex::try_join(words.iter().map(String::as_str)).expect("no argument holds a nul"))
+    }
+
+    /// Standard input cannot be read a second time.
+    fn can_reopen(&self) -> bool {
+        self.saved_file.is_some() || !matches!(&self.world.start, Start::Pattern { source, .. } if source == "-")
+    }
+}
+
+#[derive(serde::Serialize)]
+struct Row {
+    apgcode: String,
+    name: Option<&'static str>,
+    count: u64,
+    share: f64,
+    cells: u64,
+    x: i64,
+    y: i64,
+    /// For a rare kind, the command that shows one.
+    view: Option<String>,
+}
+
+#[derive(serde::Serialize)]
+struct Results {
+    #[serde(flatten)]
+    report: Report,
+    /// From apgcode to count. Like `kinds`, it is null if the run was stopped before the count.
+    objects: Option<serde_json::Map<String, serde_json::Value>>,
+    kinds: Option<Vec<Row>>,
+}
+
+impl Results {
+    fn new(report: Report, census: Option<&Census>, viewer: &Viewer<'_>) -> Self {
+        let total = census.map_or(0, Census::total);
+        let row = |kind: &Kind| {
+            let share = kind.count as f64 / total as f64;
+            let is_rare = kind.count == 1 || share < RARE_SHARE || kind.class() == Class::Unnamed;
+            Row {
+                apgcode: kind.code.clone(),
+                name: kind.common_name(),
+                count: kind.count,
+                share,
+                cells: kind.cells,
+                x: kind.place.x,
+                y: kind.place.y,
+                view: (is_rare && viewer.can_reopen()).then(|| viewer.command(kind)),
+            }
+        };
+        let count = |kind: &Kind| (kind.code.clone(), kind.count.into());
+        Self {
+            report,
+            objects: census.map(|census| census.kinds.iter().map(count).collect()),
+            kinds: census.map(|census| census.kinds.iter().map(row).collect()),
+        }
+    }
+
+    fn to_text(&self) -> String {
+        /// A few long codes should not push the whole table aside.
+        const WIDEST_CODE: usize = 28;
+        let Some(rows) = &self.kinds else { return self.report.to_string() };
+        let total: u64 = rows.iter().map(|row| row.count).sum();
+        let mut text =
+            format!("{}\nobjects     {}\nkinds       {}", self.report, grouped(total), grouped(rows.len() as u64));
+        let widest = |length: fn(&Row) -> usize, heading: &str| rows.iter().map(length).fold(heading.len(), usize::max);
+        let codes = widest(|row| row.apgcode.len(), "apgcode").min(WIDEST_CODE);
+        let names = widest(|row| row.name.map_or(0, str::len), "name");
+        let counts = widest(|row| grouped(row.count).len(), "count");
+        let line = |code: &str, name: &str, count: &str, share: &str| {
+            format!("\n{code:<codes$}  {name:<names$}  {count:>counts$}  {share:>10}")
+        };
+        if !rows.is_empty() {
+            text = text + "\n" + &line("apgcode", "name", "count", "share");
+        }
+        for row in rows {
+            let decimals = if row.share < RARE_SHARE { 7 } else { 3 };
+            let share = format!("{:.decimals$}%", 100.0 * row.share);
+            text += &line(&row.apgcode, row.name.unwrap_or(""), &grouped(row.count), &share);
+            text.extend(row.view.iter().map(|command| format!("\n    {command}")));
+        }
+        text
+    }
+}
+
+/// The file that `--out` names, known to be writable before any work starts.
+struct Listing<'a> {
+    path: &'a Path,
+    is_json: bool,
+    file: OutputFile,
+}
+
+impl<'a> Listing<'a> {
+    fn open(path: &'a Path) -> anyhow::Result<Self> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        if !["", "csv", "json"].contains(&extension.as_str()) {
+            let fault = format!("--out writes the objects as .csv or .json, not .{extension}; --save keeps the world");
+            return Err(UsageError(fault).into());
+        }
+        let file = OutputFile::create(path).with_context(|| path.display().to_string())?;
+        Ok(Self { path, is_json: extension == "json", file })
+    }
+
+    fn write(mut self, results: &Results) -> anyhow::Result<()> {
+        let write = || {
+            let mut text = Vec::new();
+            if self.is_json {
+                writeln!(text, "{}", serde_json::to_string_pretty(results)?)?;
+            } else {
+                // The header is written apart, so that an empty world has one too.
+                let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(&mut text);
+                table.write_record(["apgcode", "name", "count", "share", "cells", "x", "y", "view"])?;
+                results.kinds.iter().flatten().try_for_each(|row| table.serialize(row))?;
+            }
+            self.file.write_all(&text)?;
+            anyhow::Ok(self.file.finish()?)
+        };
+        write().with_context(|| self.path.display().to_string())
+    }
+}

@@ -1,0 +1,156 @@
+//! A sweep's CSV file. Each row is appended as soon as it is known, so a sweep that is killed loses
+//! only the soups in hand. The file may have been through a spreadsheet since it was written.
+
+use std::collections::BTreeMap;
+use std::fs::{File, TryLockError};
+use std::io::{Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, anyhow, bail};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::row::{self, COLUMNS, Job, Key, Row};
+use crate::cli::notice;
+use crate::cli::run::is_stdout;
+use crate::pattern::OutputFile;
+
+pub struct Table<'a> {
+    path: &'a Path,
+    with_census: bool,
+    rows: BTreeMap<Key, Row>,
+    out: Box<dyn Write + Send>,
+    /// Whether it is a file that can be read back and replaced, and not a pipe or a device.
+    is_file: bool,
+}
+
+impl<'a> Table<'a> {
+    /// Reads the rows that are there already. A file that is not understood is left untouched.
+    pub fn open(path: &'a Path, with_census: bool) -> anyhow::Result<Self> {
+        Self::resume(path, with_census).with_context(|| path.display().to_string())
+    }
+
+    fn resume(path: &'a Path, with_census: bool) -> anyhow::Result<Self> {
+        let stream = OutputFile::create(path)?;
+        let is_file = !is_stdout(path) && std::fs::metadata(path).map_or(true, |found| found.is_file());
+        let mut table = Self { path, with_census, rows: BTreeMap::new(), out: Box::new(stream), is_file };
+        if !is_file {
+            table.out.write_all(&line(row::columns(with_census))?)?;
+            return Ok(table);
+        }
+        let (old, mut text) = (locked(path)?, String::new());
+        let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(&old);
+        decoder.read_to_string(&mut text).context("it is not a sweep's CSV text; choose another --out")?;
+        parse(&text, with_census)?.into_iter().for_each(|row| table.insert(row));
+        drop(old);
+        table.rewrite()?;
+        table.out = Box::new(locked(path)?);
+        Ok(table)
+    }
+
+    /// Whether a soup's row is there, and could not be bettered by running it up to `cap`.
+    pub fn is_done(&self, job: &Job, cap: u64) -> bool {
+        self.rows.get(&job.key()).is_some_and(|row| row.settled_at.is_some() || row.generation >= cap)
+    }
+
+    pub fn has_settled(&self, job: &Job) -> bool {
+        self.rows.get(&job.key()).is_some_and(|row| row.settled_at.is_some())
+    }
+
+    pub fn add(&mut self, row: Row) -> anyhow::Result<()> {
+        let written = self.out.write_all(&line(&row.fields())?).and_then(|()| self.out.flush());
+        self.insert(row);
+        written.with_context(|| self.path.display().to_string())
+    }
+
+    /// Puts the rows in order, so that the file does not depend on which soup finished first.
+    pub fn finish(mut self) -> anyhow::Result<()> {
+        let finished = if self.is_file { self.rewrite() } else { Ok(self.out.flush()?) };
+        finished.with_context(|| self.path.display().to_string())
+    }
+
+    /// Of two rows for one soup, the one that got farther stays.
+    fn insert(&mut self, row: Row) {
+        let (key, progress) = (row.job.key(), |row: &Row| (row.settled_at.is_some(), row.generation));
+        if self.rows.get(&key).is_none_or(|old| progress(old) <= progress(&row)) {
+            self.rows.insert(key, row);
+        }
+    }
+
+    fn rewrite(&self) -> anyhow::Result<()> {
+        let mut writer = csv::Writer::from_writer(OutputFile::create(self.path)?);
+        writer.write_record(row::columns(self.with_census))?;
+        self.rows.values().try_for_each(|row| writer.write_record(row.fields()))?;
+        Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?.finish()?)
+    }
+}
+
+fn line(fields: &[impl AsRef<[u8]>]) -> anyhow::Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(fields)?;
+    Ok(writer.into_inner()?)
+}
+
+fn locked(path: &Path) -> anyhow::Result<File> {
+    let file = File::options().read(true).append(true).create(true).open(path)?;
+    // Some network file systems have no locks, which is no reason to refuse them.
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        bail!("another sweep is writing to it; give each sweep or shard an --out of its own");
+    }
+    Ok(file)
+}
+
+fn parse(text: &str, with_census: bool) -> anyhow::Result<Vec<Row>> {
+    let is_blank = |line: &str| line.chars().all(|symbol| symbol.is_whitespace() || ",;\"".contains(symbol));
+    let Some(first_line) = text.split(['\r', '\n']).find(|line| !is_blank(line)) else { return Ok(Vec::new()) };
+    let delimiter = first_line.bytes().find(|symbol| b",;\t|".contains(symbol)).unwrap_or(b',');
+    let mut reader = csv::ReaderBuilder::new();
+    reader.has_headers(false).flexible(true).trim(csv::Trim::All).delimiter(delimiter);
+    let records = reader.from_reader(text.as_bytes()).into_records().collect::<Result<Vec<_>, _>>()?;
+    let records: Vec<csv::StringRecord> = records.into_iter().filter(|record| !is_blank(record.as_slice())).collect();
+    let Some((header, records)) = records.split_first() else { return Ok(Vec::new()) };
+    let names: Vec<String> = header.iter().map(str::to_ascii_lowercase).collect();
+    check_header(&names, with_census)?;
+
+    let mut rows = Vec::new();
+    // Shards that were joined with `cat` repeat the header.
+    for (index, record) in records.iter().enumerate().filter(|&(_, record)| record != header) {
+        let field = |column: &str| names.iter().position(|name| name == column).and_then(|at| record.get(at));
+        let mut strays = record.iter().enumerate().filter(|&(at, _)| names.get(at).is_none_or(String::is_empty));
+        let parsed = match strays.find(|(_, stray)| !stray.is_empty()) {
+            Some((_, stray)) => Err(format!("{stray:?} is in no column, and would be lost")),
+            None => Row::parse(|column| field(column).unwrap_or(""), with_census),
+        };
+        let (number, is_last) = (record.position().map_or(0, csv::Position::line), index + 1 == records.len());
+        match parsed {
+            Ok(row) => rows.push(row),
+            Err(_) if is_last && !text.ends_with(['\n', '\r']) && record.len() <= names.len() => {
+                notice(format!("line {number} of the table was cut short, so it is dropped"));
+            }
+            Err(fault) => {
+                return Err(anyhow!("line {number}: {fault}; mend the row, or delete it to run that soup again"));
+            }
+        }
+    }
+    Ok(rows)
+}
+
+fn check_header(names: &[String], with_census: bool) -> anyhow::Result<()> {
+    let count = |column: &str| names.iter().filter(|&name| name == column).count();
+    if let Some(missing) = row::columns(false).iter().find(|column| count(column) == 0) {
+        bail!(
+            "its first row is not a sweep's header, since it has no {missing} column; mend it, or choose another --out"
+        );
+    }
+    if let Some(extra) =
+        names.iter().find(|name| !name.is_empty() && (!COLUMNS.contains(&name.as_str()) || count(name) > 1))
+    {
+        bail!("it has an extra column, {extra:?}, which a sweep would lose; remove it, or choose another --out");
+    }
+    match (with_census, COLUMNS.iter().find(|column| count(column) == 0)) {
+        (true, Some(missing)) => bail!("it has no {missing} column; leave out --census, or choose another --out"),
+        (false, _) if COLUMNS[row::columns(false).len()..].iter().any(|column| count(column) > 0) => {
+            bail!("it was written with --census; add that, or choose another --out")
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,73 @@
+//! Lets the census read a universe.
+
+use super::{Settled, Universe, UniverseError};
+use crate::census::{self, Census, Law, Movers, Patience, Source, Space};
+use crate::life::{BitGrid, Rect};
+
+/// Long work that does not step the world onwards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// Looking for ships and slow oscillators, and following the ships.
+    Inspecting,
+    /// Running the world again from its start, to find when it settled.
+    Replaying,
+    Counting,
+}
+
+/// Hears what share of a task is done, and says whether to go on.
+pub type Watcher<'a> = dyn FnMut(Task, f64) -> bool + 'a;
+
+pub(super) struct Reader<'a, 'w> {
+    universe: &'a mut Universe,
+    watcher: &'a mut Watcher<'w>,
+    task: Task,
+    shows_escaped_ships: bool,
+}
+
+impl Reader<'_, '_> {
+    pub(super) fn with_escaped_ships(self) -> Self {
+        Self { shows_escaped_ships: true, ..self }
+    }
+}
+
+impl Source for Reader<'_, '_> {
+    type Error = UniverseError;
+
+    fn read(&mut self, rect: Rect) -> Result<BitGrid, UniverseError> {
+        if self.shows_escaped_ships { self.universe.read(rect) } else { self.universe.read_grid(rect) }
+    }
+
+    fn report(&mut self, done: f64) -> Result<(), UniverseError> {
+        (self.watcher)(self.task, done).then_some(()).ok_or(UniverseError::Cancelled)
+    }
+}
+
+impl Universe {
+    /// Names and counts the objects of the present generation. If the world is known to have
+    /// `settled`, its ships and slow oscillators need not be looked for again.
+    pub fn census(&mut self, settled: Option<&Settled>, watcher: &mut Watcher<'_>) -> Result<Census, UniverseError> {
+        let law = Law::of(self.rule())?;
+        let found;
+        let movers = match settled {
+            Some(settled) => &settled.movers[..],
+            None => {
+                let active = census::gather(self.tiles()?.active().map(|(tile, _)| tile));
+                let space = self.space(law);
+                let on_grid =
+                    Movers::find(&space, &mut self.reader(Task::Inspecting, watcher), &active, Patience::Usual)?;
+                found = [on_grid.orbits, self.escaped.ships.clone()].concat();
+                &found
+            }
+        };
+        Census::take(&self.space(law), &mut self.reader(Task::Counting, watcher), movers)
+    }
+
+    pub(super) fn space(&self, law: Law) -> Space {
+        Space { law, edges: self.edges, extent: self.extent(), generation: self.generation() }
+    }
+
+    /// Reads the cells that the engine holds.
+    pub(super) fn reader<'a, 'w>(&'a mut self, task: Task, watcher: &'a mut Watcher<'w>) -> Reader<'a, 'w> {
+        Reader { universe: self, watcher, task, shows_escaped_ships: false }
+    }
+}
