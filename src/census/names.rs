@@ -51,7 +51,7 @@ pub const COMMON_NAMES: &[(&str, &str)] = &[
     ("xs10_69ar", "loop"),
     ("xs10_g8o652z01", "boat-tie"),
     ("xs11_g0s453z11", "elevener"),
-    ("xs11_g8o652z11", "boat tie ship"),
+    ("xs11_g8o652z11", "ship tie boat"),
     ("xs12_g8o653z11", "ship-tie"),
     ("xs12_raar", "table on table"),
     ("xs14_69bqic", "paperclip"),

@@ -1,1 +1,216 @@
+use std::convert::Infallible;
 
+use super::*;
+use crate::life::{BitGrid, Density, Rule, Size, Soup};
+use crate::pattern::{Limits, Pattern};
+
+/// A bounded world in host memory, with its corner at the origin.
+struct Board {
+    space: Space,
+    cells: BitGrid,
+}
+
+impl Source for Board {
+    type Error = Infallible;
+
+    fn read(&mut self, rect: Rect) -> Result<BitGrid, Infallible> {
+        let mut cells = BitGrid::new(rect.size().unwrap(), 1);
+        let laps = self.space.laps().unwrap_or_default();
+        let first = rect.corner() - self.space.home(rect.corner());
+        for (x, y) in [(0, 0), (laps.x, 0), (0, laps.y), (laps.x, laps.y)] {
+            cells.paste(&self.cells, first + Point { x, y } - rect.corner());
+        }
+        Ok(cells)
+    }
+
+    fn report(&mut self, _: f64) -> Result<(), Infallible> {
+        Ok(())
+    }
+}
+
+impl Board {
+    fn new(rule: &str, size: Size, edges: Edges) -> Self {
+        let (law, extent) = (Law::of(&rule.parse().unwrap()).unwrap(), size.area().at(Point::default()));
+        Self { space: Space { law, edges, extent, generation: 0 }, cells: BitGrid::new(size, 1) }
+    }
+
+    fn life(side: u32, edges: Edges) -> Self {
+        Self::new("B3/S23", Size::square(side), edges)
+    }
+
+    /// Adds a pattern, given as RLE or as an apgcode, with its corner at `(x, y)`.
+    fn with(mut self, text: &str, x: i64, y: i64) -> Self {
+        let pattern = Pattern::from_text(text, Limits { memory: 1 << 20 }).unwrap();
+        let offset = Point { x, y } - pattern.bounds.unwrap().corner();
+        let add = |corner: Point, band: &BitGrid| {
+            for &cell in Shape::of_grid(band, corner + offset).cells() {
+                let Point { x, y } = self.space.home(cell);
+                self.cells.set_state(x as u32, y as u32, 1);
+            }
+            Ok::<_, crate::pattern::ReadError>(())
+        };
+        pattern.stream(1, add).unwrap();
+        self
+    }
+
+    fn with_soup(mut self, seed: u64, generations: u32) -> Self {
+        let size = self.cells.size();
+        size.area().rows().for_each(|y| Soup::new(seed, Density::HALF).fill_row(size, y, self.cells.row_mut(y, 0)));
+        (0..generations).for_each(|_| self.cells = self.space.law.step(&self.cells, self.space.edges == Edges::Wrap));
+        self
+    }
+
+    fn movers(&mut self) -> Vec<Orbit> {
+        let space = self.space;
+        let Ok(movers) = Movers::find(&space, self, &[space.extent], Patience::Usual);
+        movers.orbits
+    }
+
+    #[track_caller]
+    fn count(&mut self, movers: &[Orbit]) -> Census {
+        let Ok(census) = Census::take(&self.space.clone(), self, movers);
+        assert_eq!(census.kinds.iter().map(|kind| kind.cells).sum::<u64>(), self.cells.cells().count() as u64);
+        census
+    }
+
+    #[track_caller]
+    fn objects(mut self) -> String {
+        let movers = self.movers();
+        listed(&self.count(&movers))
+    }
+
+    fn collision(mut self) -> Option<u64> {
+        let (space, movers) = (self.space, self.movers());
+        let Ok(generation) = collision(&space, &mut self, &movers, Some(space.extent));
+        generation
+    }
+}
+
+fn listed(census: &Census) -> String {
+    census.kinds.iter().map(|kind| format!("{} {}", kind.count, kind.code)).collect::<Vec<_>>().join(", ")
+}
+
+const BLOCK: &str = "2o$2o!";
+const GLIDER_SOUTH_EAST: &str = "bo$2bo$3o!";
+const GLIDER_NORTH_WEST: &str = "3o$o$bo!";
+const SHIP_WEST: &str = "bo2bo$o$o3bo$4o!";
+
+#[test]
+fn the_step_follows_the_rule_table() {
+    for (spelling, wraps) in [("B3/S23", true), ("B3678/S034678", false), ("B1245/S158", true)] {
+        let rule: Rule = spelling.parse().unwrap();
+        for size in [Size::of(1, 1), Size::of(2, 5), Size::of(64, 3), Size::of(197, 4)] {
+            let board = Board::new(spelling, size, if wraps { Edges::Wrap } else { Edges::Dead }).with_soup(3, 0);
+            let (now, next) =
+                (Shape::of_grid(&board.cells, Point::default()), board.space.law.step(&board.cells, wraps));
+            let is_live = |x: i64, y: i64| now.index_of(board.space.home(Point { x, y })).is_some();
+            let cells = (0..size.height()).flat_map(|y| (0..size.width()).map(move |x| (x, y, 1)));
+            let expected = cells.filter(|&(x, y, _)| {
+                let near = (0..9).map(|index| is_live(i64::from(x) + index % 3 - 1, i64::from(y) + index / 3 - 1));
+                rule.is_live_next(near.fold(0, |block, is_live| block << 1 | usize::from(is_live)), 0)
+            });
+            assert!(next.cells().eq(expected), "{spelling} {size}");
+        }
+    }
+}
+
+#[test]
+fn other_kinds_of_rule_are_refused_by_name() {
+    for (rule, fault) in [("B03/S23", "B0"), ("/2/3", "two states"), ("B2/S34H", "where"), ("B2-a/S12", "where")] {
+        let message = Law::of(&rule.parse().unwrap()).unwrap_err().to_string();
+        assert!(message.contains(rule) && message.contains(fault), "{message}");
+    }
+}
+
+#[test]
+fn each_named_code_is_one_object_with_that_code() {
+    for (code, _) in names::COMMON_NAMES {
+        assert_eq!(Board::life(40, Edges::Wrap).with(code, 37, 38).objects(), format!("1 {code}"));
+    }
+}
+
+#[test]
+fn clusters_are_split_only_where_the_parts_do_not_need_each_other() {
+    for (pattern, objects) in [
+        ("2ob2o$2ob2o!", "2 xs4_33"),
+        ("2o$o2bo$2b2o!", "1 xs6_39c"),
+        ("2b3o2$o5bo$o5bo$o5bo2$2b3o!", "4 xp2_7"),
+        ("2o$2o2b3o!", "1 xp2_7, 1 xs4_33"),
+    ] {
+        assert_eq!(Board::life(40, Edges::Dead).with(pattern, 9, 9).objects(), objects);
+    }
+    let mut needs_three_groups = Board::life(40, Edges::Dead).with("xs32_bd0mk2sgz1785d0mq", 9, 9);
+    assert_eq!(needs_three_groups.count(&[]).total(), 5);
+}
+
+#[test]
+fn an_object_across_patches_or_seams_is_counted_once() {
+    let seam = i64::from(PATCH_SIDE);
+    let mut board = Board::life(PATCH_SIDE + 50, Edges::Wrap);
+    for (index, corner) in [-2, -1, 0, seam - 2, seam - 1, seam].into_iter().enumerate() {
+        board = board.with("3o!", corner, 20 * index as i64 + 20).with("3o!", 20 * index as i64 + 20, corner);
+    }
+    let census = board.with("xs6_696", seam - 1, seam - 1).with(BLOCK, -1, -1).count(&[]);
+    assert_eq!(listed(&census), "12 xp2_7, 1 xs4_33, 1 xs6_696");
+    assert_eq!(census.kinds[1].place, Point::default());
+}
+
+#[test]
+fn what_has_no_name_is_counted_all_the_same() {
+    assert_eq!(Board::life(30, Edges::Dead).with("b2o$2o$bo!", 9, 9).objects(), "1 PATHOLOGICAL");
+    assert_eq!(
+        Board::life(30, Edges::Dead).with("o2bo$4o!", 9, 28).with(BLOCK, 0, 0).objects(),
+        "1 xs4_33, 1 zz_BORDER"
+    );
+    for edges in [Edges::Wrap, Edges::Dead] {
+        let mut young = Board::new("B3/S23", Size::of(2 * PATCH_SIDE + 1, 40), edges).with_soup(1, 0);
+        assert_eq!(listed(&young.count(&[])), "1 PATHOLOGICAL");
+    }
+    let mut rings = Board::new("B/S2", Size::of(20, PATCH_SIDE + 9), Edges::Wrap);
+    (0..PATCH_SIDE + 9).for_each(|y| [0, 10].into_iter().for_each(|x| rings.cells.set_state(x, y, 1)));
+    assert_eq!(listed(&rings.count(&[])), format!("2 ov_s{}", PATCH_SIDE + 9));
+}
+
+#[test]
+fn every_cell_of_an_unsettled_soup_is_in_one_object() {
+    for (rule, edges, generations) in
+        [("B3/S23", Edges::Wrap, 150), ("B36/S23", Edges::Dead, 300), ("B3678/S34678", Edges::Wrap, 200)]
+    {
+        let mut board = Board::new(rule, Size::of(300, 170), edges).with_soup(5, generations);
+        let movers = board.movers();
+        assert!(board.count(&movers).total() > 1, "{rule}");
+    }
+}
+
+#[test]
+fn a_ship_is_followed_round_a_torus() {
+    let glider = |size: Size| Board::new("B3/S23", size, Edges::Wrap).with(GLIDER_SOUTH_EAST, 20, 20);
+    assert_eq!(glider(Size::square(100)).with(BLOCK, 60, 10).collision(), None);
+    assert!(glider(Size::square(100)).with(BLOCK, 10, 10).collision().is_some_and(|generation| generation > 300));
+    // Each lap of this torus takes another lane.
+    assert!(glider(Size::of(100, 101)).with(BLOCK, 60, 10).collision().is_some_and(|generation| generation > 4000));
+    assert_eq!(glider(Size::square(100)).with(GLIDER_NORTH_WEST, 60, 10).collision(), None);
+    assert!(glider(Size::square(100)).with(GLIDER_NORTH_WEST, 10, 10).collision().is_some());
+    assert!(glider(Size::square(100)).with("xp15_4r4z4r4", 70, 70).collision().is_some());
+    assert!(Board::life(100, Edges::Dead).with(GLIDER_SOUTH_EAST, 20, 20).collision().is_some());
+}
+
+#[test]
+fn a_ship_is_said_to_hit_exactly_what_it_changes() {
+    let mut verdicts = [0, 0];
+    for (obstacle, lane, place) in (8..28).flat_map(|lane| [(BLOCK, lane, 8), ("3o!", lane, 8), ("xs4_252", lane, 9)]) {
+        let ship = || Board::life(48, Edges::Wrap).with(SHIP_WEST, 30, 16);
+        let mut boards =
+            [ship().with(obstacle, place, lane), ship(), Board::life(48, Edges::Wrap).with(obstacle, place, lane)];
+        let is_changed = (0..200).any(|_| {
+            let [both, a, b] = boards.each_mut().map(|board| {
+                board.cells = board.space.law.step(&board.cells, true);
+                Shape::of_grid(&board.cells, Point::default())
+            });
+            both != a.union(&b)
+        });
+        assert_eq!(ship().with(obstacle, place, lane).collision().is_some(), is_changed, "{obstacle} in lane {lane}");
+        verdicts[usize::from(is_changed)] += 1;
+    }
+    assert!(verdicts[0] > 9 && verdicts[1] > 9);
+}

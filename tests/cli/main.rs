@@ -2,8 +2,10 @@
 
 mod bad_input;
 mod bench;
+mod census;
 mod golly;
 mod output;
 mod presets;
 mod run;
 mod support;
+mod sweep;

@@ -102,14 +102,14 @@ impl Settler<'_> {
 }
 
 impl Universe {
-    /// Goes back to a world's start, in the memory that the engine already has.
+    /// Goes back to a world's start. The old grid is freed first.
     fn restart(&mut self, world: &World) -> Result<(), UniverseError> {
         self.reshape(Grid { size: Size::ONE, ..self.engine.grid().clone() }, self.origin)?;
         *self = Self::new(world, &self.backend)?;
         Ok(())
     }
 
-    fn step_to(&mut self, goal: u64, watcher: &mut Watcher<'_>) -> Result<(), UniverseError> {
+    pub(super) fn step_to(&mut self, goal: u64, watcher: &mut Watcher<'_>) -> Result<(), UniverseError> {
         let first = self.generation();
         while self.generation() < goal {
             if !watcher(Task::Replaying, (self.generation() - first) as f64 / (goal - first) as f64) {
