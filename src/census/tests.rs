@@ -163,7 +163,7 @@ fn what_has_no_name_is_counted_all_the_same() {
         "1 xs4_33, 1 zz_BORDER"
     );
     for edges in [Edges::Wrap, Edges::Dead] {
-        let mut young = Board::new("B3/S23", Size::of(2 * PATCH_SIDE + 1, 40), edges).with_soup(1, 0);
+        let mut young = Board::new("B3/S23", Size::of(2 * PATCH_SIDE + 1, 40), edges).with_soup(2, 0);
         assert_eq!(listed(&young.count(&[])), "1 PATHOLOGICAL");
     }
     let mut rings = Board::new("B/S2", Size::of(20, PATCH_SIDE + 9), Edges::Wrap);

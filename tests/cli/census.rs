@@ -102,10 +102,10 @@ fn the_table_is_printed_or_written_with_a_way_to_each_rare_object() {
 fn stats_are_logged_every_so_often_and_at_the_end() {
     let folder = Folder::new();
     for engine in ENGINES {
-        // Six generations on, a glider shares one of its cells, so 8 of the 400 differ.
+        // Six generations on, a glider has left all its cells, so 10 of the 400 differ.
         folder.succeed(&format!("run glider --size 20 --gens 10 --stats log.csv --every 4 --engine {engine}"));
         let log = folder.read("log.csv");
-        assert!(log.starts_with("generation,population,active\n0,5,0.02\n4,5,0.02\n8,5,0.02\n10,5,"), "{log}");
+        assert!(log.starts_with("generation,population,active\n0,5,0.025\n4,5,0.025\n8,5,0.025\n10,5,"), "{log}");
     }
     let log = folder.succeed("run diehard --until-settled --stats - --every 50 --engine cpu");
     let generations: Vec<&str> = log.lines().filter_map(|line| line.split(',').next()).collect();

@@ -123,12 +123,13 @@ fn a_steady_population_does_not_hide_a_collision_to_come() {
 
 #[test]
 fn an_escaped_ship_comes_back_when_something_may_reach_it() {
-    // The copperhead flies off at a tenth of light speed, and later the puffer behind it runs it down.
-    let copperhead = "b2o2b2o$3b2o$3b2o$obo2bobo$o6bo2$o6bo$b2o2b2o$2b4o2$3b2o$3b2o";
-    let puffer = "b3o11b3o$o2bo10bo2bo$3bo4b3o6bo$3bo4bo2bo5bo$2bo4bo8bo";
-    let world = pattern(&format!("x = 9, y = 9\n{copperhead}400${puffer}!"));
+    // The glider flies north-east, into the path of a puffer that comes up from the south.
+    let puffer = ["b3o11b3o", "o2bo10bo2bo", "3bo4b3o6bo", "3bo4bo2bo5bo", "2bo4bo8bo"].map(|row| format!("292b{row}"));
+    let world = pattern(&format!("x = 9, y = 9\n3o$2bo$bo300${}!", puffer.join("$")));
     assert_eq!(settle(&world, 100).0.escaped.ships.len(), 1);
-    assert_plain(&mut settle(&world, 1500).0, &world);
+    let (mut universe, _) = settle(&world, 1500);
+    assert!(universe.escaped.ships.is_empty());
+    assert_plain(&mut universe, &world);
 }
 
 #[test]
