@@ -90,6 +90,7 @@ fn a_file_that_is_not_understood_is_left_as_it_is() {
         ("my,notes\n1,2\n".into(), "", "no size column"),
         (whole.replacen(",9,", ",1.8E+19,", 1), "", "line 3: seed is \"1.8E+19\""),
         (whole.replacen('\n', ",remark\n", 1), "", "\"remark\""),
+        (format!("{whole}Total,12"), "", "line 14: size is \"Total\""),
         (whole.clone(), "--census", "leave out --census"),
     ] {
         folder.write("bad.csv", &saved);

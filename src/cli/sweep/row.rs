@@ -127,8 +127,8 @@ impl Row {
         let totals = || {
             let counts =
                 [whole("objects")?, whole("still_lifes")?, whole("oscillators")?, whole("ships")?, whole("unnamed")?];
-            let listed = field("census").split_whitespace().map(|kind| kind.split_once(':')?.1.parse::<u64>().ok());
-            if listed.fold(Some(0u64), |sum, count| sum?.checked_add(count?)) != Some(counts[0]) {
+            let mut listed = field("census").split_whitespace().map(|kind| kind.split_once(':')?.1.parse::<u64>().ok());
+            if listed.try_fold(0u64, |sum, count| sum.checked_add(count?)) != Some(counts[0]) {
                 return Err(format!("census does not list the {} objects that the row counts", counts[0]));
             }
             // Apgcodes are in lower case, but for the two that stand for what has no name.

@@ -123,7 +123,7 @@ fn parse(text: &str, with_census: bool) -> anyhow::Result<Vec<Row>> {
         let (number, is_last) = (record.position().map_or(0, csv::Position::line), index + 1 == records.len());
         match parsed {
             Ok(row) => rows.push(row),
-            Err(_) if is_last && !text.ends_with(['\n', '\r']) && record.len() <= names.len() => {
+            Err(_) if is_last && !text.ends_with(['\n', '\r']) && could_begin_row(record, &names) => {
                 notice(format!("line {number} of the table was cut short, so it is dropped"));
             }
             Err(fault) => {
@@ -132,6 +132,11 @@ fn parse(text: &str, with_census: bool) -> anyhow::Result<Vec<Row>> {
         }
     }
     Ok(rows)
+}
+
+/// Tells the start of a row that a sweep wrote from a note that somebody added below the table.
+fn could_begin_row(record: &csv::StringRecord, names: &[String]) -> bool {
+    record.len() <= names.len() && record.as_slice().starts_with(|symbol: char| symbol.is_ascii_digit())
 }
 
 fn check_header(names: &[String], with_census: bool) -> anyhow::Result<()> {
