@@ -100,7 +100,11 @@ impl<'a> Driver<'a> {
             if self.universe.generation() == goal {
                 return Ok(());
             }
-            self.meter.advance(self.universe, goal.min(next_row))?;
+            let stop = goal.min(next_row);
+            self.meter.advance(self.universe, stop, || true)?;
+            if self.universe.generation() < stop {
+                return Err(UniverseError::Cancelled.into());
+            }
         }
     }
 }

@@ -34,6 +34,11 @@ pub fn bar(unit: &str, length: u64) -> ProgressBar {
     ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
+/// `Meter::advance`, with a bar of its own.
+pub fn advance(universe: &mut Universe, goal: u64, may_go_on: impl FnMut() -> bool) -> Result<(), UniverseError> {
+    Meter::towards(universe, goal).advance(universe, goal, may_go_on)
+}
+
 /// Steps a universe in slices, times that, and shows how it goes.
 pub struct Meter {
     bar: ProgressBar,
@@ -64,15 +69,19 @@ impl Meter {
         self.stepping
     }
 
-    /// Steps to `goal`. An interruption gives `UniverseError::Cancelled`.
-    pub fn advance(&mut self, universe: &mut Universe, goal: u64) -> Result<(), UniverseError> {
+    /// Steps to `goal`, unless it is interrupted or `may_go_on` says no. That is asked between slices.
+    pub fn advance(
+        &mut self,
+        universe: &mut Universe,
+        goal: u64,
+        mut may_go_on: impl FnMut() -> bool,
+    ) -> Result<(), UniverseError> {
         while universe.generation() < goal {
-            let (started, is_stopping) = (Instant::now(), is_interrupted());
+            let (started, is_stopping) = (Instant::now(), is_interrupted() || !may_go_on());
             let stepped = if is_stopping { universe.synchronise() } else { universe.advance(goal, SLICE) };
             self.stepping += started.elapsed();
-            stepped?;
-            if is_stopping {
-                return Err(UniverseError::Cancelled);
+            if is_stopping || stepped.is_err() {
+                return stepped;
             }
             let (generation, rate) = (universe.generation(), universe.cell_updates() / self.stepping.as_secs_f64());
             let of_goal = self.goal.map_or(String::new(), |goal| format!(" of {}", grouped(goal)));

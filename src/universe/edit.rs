@@ -90,7 +90,7 @@ impl Universe {
     pub fn clear(&mut self) -> Result<(), UniverseError> {
         self.engine.fill(Soup::EMPTY)?;
         self.engine.set_generation(0);
-        (self.safe_until, self.notes) = Default::default();
+        (self.safe_until, self.escaped, self.notes) = Default::default();
         Ok(())
     }
 

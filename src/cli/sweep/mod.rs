@@ -16,7 +16,7 @@ use super::flags::{self, EngineFlags};
 use super::progress::{self, Meter};
 use super::{Status, notice};
 use crate::census::Law;
-use crate::engine::{Backend, Grid};
+use crate::engine::Backend;
 use crate::gpu::Adapters;
 use crate::life::{Density, Edges, Rule, Size, Symmetry, grouped};
 use crate::universe::{Universe, World, WorldRequest};
@@ -188,8 +188,7 @@ impl Crews {
             }
             let backend = if crews.is_small(size) { crews.one_to_a_core.first() } else { crews.whole_machine.as_ref() };
             let backend = backend.expect("one was just made");
-            world(&flags.job(size, Density::HALF, 0), backend)?;
-            backend.check(&Grid { size, wraps: flags.edges == Edges::Wrap, rule: flags.rule.clone() })?;
+            backend.check(&world(&flags.job(size, Density::HALF, 0), backend)?.grid())?;
         }
         Ok(crews)
     }
