@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::checkpoint::Checkpoint;
 use super::progress::Meter;
 use super::stats::StatsLog;
 use super::{Status, notice};
@@ -54,11 +55,16 @@ pub struct Driver<'a> {
     universe: &'a mut Universe,
     meter: Meter,
     stats: Option<&'a mut StatsLog>,
+    checkpoint: Option<&'a mut Checkpoint>,
 }
 
 impl<'a> Driver<'a> {
     pub fn new(universe: &'a mut Universe, meter: Meter, stats: Option<&'a mut StatsLog>) -> Self {
-        Self { universe, meter, stats }
+        Self { universe, meter, stats, checkpoint: None }
+    }
+
+    pub fn with_checkpoint(self, checkpoint: Option<&'a mut Checkpoint>) -> Self {
+        Self { checkpoint, ..self }
     }
 
     /// Clears the progress line, and returns the time spent in stepping alone.
@@ -101,7 +107,10 @@ impl<'a> Driver<'a> {
                 return Ok(());
             }
             let stop = goal.min(next_row);
-            self.meter.advance(self.universe, stop, || true)?;
+            self.meter.advance(self.universe, stop, |universe| {
+                self.checkpoint.iter_mut().for_each(|checkpoint| checkpoint.save_if_due(universe));
+                true
+            })?;
             if self.universe.generation() < stop {
                 return Err(UniverseError::Cancelled.into());
             }

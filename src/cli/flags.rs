@@ -201,3 +201,11 @@ pub fn goal_after(start: u64, count: u64) -> Result<u64, UsageError> {
         UsageError(format!("--gens {count} from generation {start} passes the limit of {}; ask for fewer", u64::MAX))
     })
 }
+
+/// The generation that `--until` names, unless the world has passed it.
+pub fn goal_at(start: u64, until: u64) -> Result<u64, UsageError> {
+    if until < start {
+        return Err(UsageError(format!("the world is already at generation {start}; give --until that or more")));
+    }
+    Ok(until)
+}

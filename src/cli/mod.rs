@@ -2,6 +2,7 @@
 
 mod bench;
 mod census;
+mod checkpoint;
 mod drive;
 mod flags;
 mod info;

@@ -35,8 +35,8 @@ pub fn bar(unit: &str, length: u64) -> ProgressBar {
 }
 
 /// `Meter::advance`, with a bar of its own.
-pub fn advance(universe: &mut Universe, goal: u64, may_go_on: impl FnMut() -> bool) -> Result<(), UniverseError> {
-    Meter::towards(universe, goal).advance(universe, goal, may_go_on)
+pub fn advance(universe: &mut Universe, goal: u64, mut may_go_on: impl FnMut() -> bool) -> Result<(), UniverseError> {
+    Meter::towards(universe, goal).advance(universe, goal, |_| may_go_on())
 }
 
 /// Steps a universe in slices, times that, and shows how it goes.
@@ -69,15 +69,17 @@ impl Meter {
         self.stepping
     }
 
-    /// Steps to `goal`, unless it is interrupted or `may_go_on` says no. That is asked between slices.
+    /// Steps to `goal`, unless it is interrupted or `may_go_on` says no. That is asked between slices,
+    /// off the clock.
     pub fn advance(
         &mut self,
         universe: &mut Universe,
         goal: u64,
-        mut may_go_on: impl FnMut() -> bool,
+        mut may_go_on: impl FnMut(&mut Universe) -> bool,
     ) -> Result<(), UniverseError> {
         while universe.generation() < goal {
-            let (started, is_stopping) = (Instant::now(), is_interrupted() || !may_go_on());
+            let is_stopping = is_interrupted() || !may_go_on(universe);
+            let started = Instant::now();
             let stepped = if is_stopping { universe.synchronise() } else { universe.advance(goal, SLICE) };
             self.stepping += started.elapsed();
             if is_stopping || stepped.is_err() {

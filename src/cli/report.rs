@@ -36,7 +36,7 @@ impl Report {
     /// `stepping` is how long the universe's cell updates took.
     pub fn new(world: &World, universe: &mut Universe, stepping: Duration) -> Result<Self, UniverseError> {
         let population = universe.population()?;
-        let (frame, soup) = (universe.frame(population), world.soup());
+        let (frame, soup) = (universe.frame(population), world.first_soup());
         let hardware = universe.backend().hardware_name();
         Ok(Self {
             version: env!("CARGO_PKG_VERSION"),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use super::checkpoint::CheckpointFlags;
 use super::drive::{DEFAULT_CAP, Driver};
 use super::flags::{self, EngineFlags, WorldFlags};
 use super::progress::{self, Meter};
@@ -26,12 +27,17 @@ Examples:
   ashfield run --size 4k --seed 1 --gens 1000
   ashfield run --size 50 --edges dead --density 37% --out board.rle
   ashfield run r-pentomino --until-settled --json
-  ashfield run --size 1k --gens 5000 --stats soup.csv --every 50")]
+  ashfield run --size 1k --gens 5000 --stats soup.csv --every 50
+  ashfield run world.ash --checkpoint world.ash --until 1000000")]
 pub struct RunFlags {
     /// Generations to run, on from the one that a file holds [default: 1000, or with --until-settled a
     /// cap of 200000]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::whole_number)]
     gens: Option<u64>,
+    /// Run to this generation, whichever one a file holds
+    #[arg(long, value_name = "N", conflicts_with = "gens", allow_negative_numbers = true)]
+    #[arg(value_parser = flags::whole_number)]
+    until: Option<u64>,
     /// Stop when only still lifes, oscillators and ships that will never hit anything remain
     #[arg(long)]
     until_settled: bool,
@@ -42,9 +48,11 @@ pub struct RunFlags {
     #[arg(long, value_name = "N", default_value = "100", requires = "stats", allow_negative_numbers = true)]
     #[arg(value_parser = interval)]
     every: u64,
-    /// Save the result as .rle, .cells or .mc, each also with .gz; - is RLE on standard output
+    /// Save the result as .rle, .cells or .mc, each also with .gz, or as an .ash snapshot; - is RLE on standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    checkpoint: CheckpointFlags,
     /// Step every cell, settled or not
     #[arg(long)]
     no_skip: bool,
@@ -108,6 +116,8 @@ pub fn print_summary(summary: &str, is_stdout_taken: bool) -> std::io::Result<()
 pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let outputs = [("--out", flags.out.as_deref()), ("--stats", flags.stats.as_deref())];
     let is_stdout_taken = check_outputs(flags.json, &outputs)?;
+    check_outputs(false, &[outputs[1], ("--checkpoint", flags.checkpoint.path.as_deref())])?;
+    let mut checkpoint = flags.checkpoint.lock()?;
     let request = flags.world.request()?;
     let destination = flags.out.as_deref().map(Destination::open).transpose()?;
     let open_log = |path| StatsLog::open(path, flags.every, flags.until_settled);
@@ -122,16 +132,20 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
         Law::of(&world.rule)?;
         flags.engine.hardware.limit_host_threads()?;
     }
+    checkpoint.as_mut().map_or(Ok(()), |checkpoint| checkpoint.claim_for(&world))?;
+    let gens = flags.gens.unwrap_or(if flags.until_settled { DEFAULT_CAP } else { DEFAULT_GENS });
+    let start = world.first_generation();
+    let goal = flags.until.map_or_else(|| flags::goal_after(start, gens), |until| flags::goal_at(start, until))?;
 
     progress::catch_interrupts()?;
     let mut universe = Universe::new(&world, &backend)?;
-    let gens = flags.gens.unwrap_or(if flags.until_settled { DEFAULT_CAP } else { DEFAULT_GENS });
-    let goal = flags::goal_after(universe.generation(), gens)?;
     universe.synchronise()?;
     let meter = if flags.until_settled { Meter::until_settled() } else { Meter::towards(&universe, goal) };
-    let mut driver = Driver::new(&mut universe, meter, stats.as_mut());
+    let mut driver = Driver::new(&mut universe, meter, stats.as_mut()).with_checkpoint(checkpoint.as_mut());
     let ending = if flags.until_settled { driver.settle(&world, goal) } else { driver.run_to(goal) }?;
     let stepping = driver.finish();
+    // After a signal, time may be short, so this comes before anything else.
+    let kept = checkpoint.as_mut().map_or(Ok(()), |checkpoint| checkpoint.save(&mut universe));
     let mut report = Report::new(&world, &mut universe, stepping)?;
     if flags.until_settled {
         report = report.with_settled_at(ending.settled().map(|settled| settled.generation));
@@ -142,7 +156,7 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let logged = stats.map_or(Ok(()), |stats| stats.finish(&mut universe));
     let summary = if flags.json { serde_json::to_string(&report)? } else { report.to_string() };
     let printed = print_summary(&summary, is_stdout_taken);
-    saved.and(logged)?;
+    kept.and(saved).and(logged)?;
     let status = ending.conclude(universe.generation())?;
     printed?;
     Ok(status)

@@ -31,6 +31,16 @@ struct Replacement {
 impl OutputFile {
     /// Checks that `path` can be written, and changes nothing yet. `-` is standard output.
     pub fn create(path: &Path) -> Result<Self, WriteError> {
+        Self::open(path, None)
+    }
+
+    /// Like `create`, with the draft at a fixed path beside the file, so that writers that are killed
+    /// leave one draft at most. The caller makes sure that no other writer is at work.
+    pub fn with_draft(path: &Path, draft_path: PathBuf) -> Result<Self, WriteError> {
+        Self::open(path, Some(draft_path))
+    }
+
+    fn open(path: &Path, draft_path: Option<PathBuf>) -> Result<Self, WriteError> {
         let in_place = |out: Box<dyn Write + Send>| Self(Target::InPlace(BufWriter::new(out)));
         if ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name)) {
             return Ok(in_place(Box::new(io::stdout())));
@@ -56,7 +66,7 @@ impl OutputFile {
                 _ => return Err(WriteError::ReadOnly),
             }
         }
-        let replacement = Replacement { path, permissions, draft_path: None, draft: None };
+        let replacement = Replacement { path, permissions, draft_path, draft: None };
         let folder = replacement.folder();
         if !folder.is_dir() {
             return Err(WriteError::MissingFolder(folder.into()));
@@ -71,15 +81,6 @@ impl OutputFile {
             Target::InPlace(_) => None,
             Target::Replaced(replacement) => Some(&replacement.path),
         }
-    }
-
-    /// Drafts the file at `path`, beside it, so that writers that are killed leave one draft at most.
-    /// The caller makes sure that no other writer is at work.
-    pub fn drafted_at(mut self, path: PathBuf) -> Self {
-        if let Target::Replaced(replacement) = &mut self.0 {
-            replacement.draft_path = Some(path);
-        }
-        self
     }
 
     /// Gets everything onto the disk, and puts the new file in the old one's place.

@@ -7,5 +7,6 @@ mod golly;
 mod output;
 mod presets;
 mod run;
+mod snapshots;
 mod support;
 mod sweep;

@@ -77,6 +77,13 @@ fn tiles_are_laid_out_as_documented() {
 }
 
 #[test]
+fn notes_have_their_documented_keys_and_unknown_keys_are_ignored() {
+    let json = r#"{"generation":7,"planes":1,"name":"N","author":"A","comments":["C"],"later":[]}"#;
+    let (header, _) = load(&forged(&[(Kind::Head, json.into()), done(0)]), 1).unwrap();
+    assert_eq!(header.notes, Notes { name: Some("N".into()), author: Some("A".into()), comments: vec!["C".into()] });
+}
+
+#[test]
 fn wide_tall_sparse_and_empty_worlds_come_back_in_small_pieces() {
     let scattered: Vec<Cell> = (0..200).map(|y| (y * 7919 % 300_000 - 5, y - 3, 1)).collect();
     let wide = vec![(-20_000_000, 0, 1), (131_071, 0, 1), (20_000_000, 2, 1)];
