@@ -61,38 +61,45 @@ impl Law {
     /// The next generation of a torus, or of a grid with a dead border.
     pub(super) fn step(self, cells: &BitGrid, wraps: bool) -> BitGrid {
         let (width, height, stride) = (cells.size().width(), cells.size().height(), cells.stride());
-        let sum_row = |y: Option<u32>, sums: &mut RowSums| match y {
-            Some(y) => sum_across(cells.row(y, 0), width, wraps, sums),
-            None => sums.iter_mut().for_each(|bits| bits.fill(0)),
-        };
         let mut sums: [RowSums; 3] = std::array::from_fn(|_| [vec![0; stride], vec![0; stride]]);
         let mut totals: [Vec<u64>; 4] = std::array::from_fn(|_| vec![0; stride]);
-        sum_row(wraps.then_some(height - 1), &mut sums[0]);
-        sum_row(Some(0), &mut sums[1]);
+        // Most rows round a small pattern are empty, and are passed over.
+        let mut has_cells = [false; 3];
         let mut next = BitGrid::new(cells.size(), 1);
-        for y in 0..height {
-            sum_row(if y + 1 < height { Some(y + 1) } else { wraps.then_some(0) }, &mut sums[(y as usize + 2) % 3]);
-            if sum_down(&sums, &mut totals) {
-                let row = next.row_mut(y, 0);
-                self.apply(&totals, cells.row(y, 0), row);
+        // Each turn sums one more row, from the one above the grid on, and finishes the row before it.
+        for turn in 0..height + 2 {
+            let (slot, y) = (turn as usize % 3, turn.checked_sub(1).filter(|&y| y < height));
+            let row = y.or_else(|| wraps.then_some(if turn == 0 { height - 1 } else { 0 })).map(|y| cells.row(y, 0));
+            let row = row.filter(|row| row.iter().fold(0, |any, word| any | word) != 0);
+            match row {
+                Some(row) => sum_across(row, width, wraps, &mut sums[slot]),
+                None if has_cells[slot] => sums[slot].iter_mut().for_each(|bits| bits.fill(0)),
+                None => {}
+            }
+            has_cells[slot] = row.is_some();
+            if turn >= 2 && has_cells != [false; 3] {
+                sum_down(&sums, &mut totals);
+                let row = next.row_mut(turn - 2, 0);
+                self.apply(&totals, cells.row(turn - 2, 0), row);
                 row[stride - 1] &= BitGrid::low_bits((width - 1) % 64 + 1);
             }
         }
         next
     }
 
-    /// `totals` are the four bits of the number of live cells in each 3x3 block.
-    fn apply(self, totals: &[Vec<u64>; 4], row: &[u64], next: &mut [u64]) {
+    /// Takes the four bits of the number of live cells in each 3x3 block.
+    fn apply(self, [ones, twos, fours, eights]: &[Vec<u64>; 4], row: &[u64], next: &mut [u64]) {
         let all_if = |bit: u16| 0u64.wrapping_sub(u64::from(bit & 1));
-        let (row, [ones, twos, fours, eights]) =
-            (&row[..next.len()], totals.each_ref().map(|bits| &bits[..next.len()]));
+        let words = next.len();
+        let (row, ones, twos, fours, eights) =
+            (&row[..words], &ones[..words], &twos[..words], &fours[..words], &eights[..words]);
         let mut wanted = self.birth | self.survival << 1;
         while wanted != 0 {
             let total = wanted.trailing_zeros() as u16;
             wanted &= wanted - 1;
             let (born, kept) = (all_if(self.birth >> total), all_if(self.survival << 1 >> total));
             let (one, two, four, eight) = (all_if(total), all_if(total >> 1), all_if(total >> 2), all_if(total >> 3));
-            for x in 0..next.len() {
+            for x in 0..words {
                 let differs = (ones[x] ^ one) | (twos[x] ^ two) | (fours[x] ^ four) | (eights[x] ^ eight);
                 next[x] |= !differs & (row[x] & kept | !row[x] & born);
             }
@@ -119,16 +126,13 @@ fn sum_across(row: &[u64], width: u32, wraps: bool, [ones, twos]: &mut RowSums) 
     }
 }
 
-/// Returns whether any total is above 0.
-fn sum_down(sums: &[RowSums; 3], totals: &mut [Vec<u64>; 4]) -> bool {
-    let words = totals[0].len();
-    let [[a1, a2], [b1, b2], [c1, c2]] = sums.each_ref().map(|[ones, twos]| [&ones[..words], &twos[..words]]);
-    let [ones, twos, fours, eights] = totals.each_mut().map(|bits| &mut bits[..words]);
-    let mut any = 0;
+fn sum_down([[a1, a2], [b1, b2], [c1, c2]]: &[RowSums; 3], [ones, twos, fours, eights]: &mut [Vec<u64>; 4]) {
+    // Slices of one length need no bounds checks, so the loop is vectorised.
+    let words = ones.len();
+    let (a1, a2, b1, b2, c1, c2) = (&a1[..words], &a2[..words], &b1[..words], &b2[..words], &c1[..words], &c2[..words]);
+    let (ones, twos, fours, eights) = (&mut ones[..], &mut twos[..words], &mut fours[..words], &mut eights[..words]);
     for x in 0..words {
         let ((one, carry), (two, four)) = (add(a1[x], b1[x], c1[x]), add(a2[x], b2[x], c2[x]));
         (ones[x], twos[x], fours[x], eights[x]) = (one, two ^ carry, four ^ two & carry, four & two & carry);
-        any |= one | carry | two | four;
     }
-    any != 0
 }

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::{Orbit, Patch, Source, Space};
 use crate::life::summary::ACTIVITY_SPAN;
-use crate::life::{Edges, Rect};
+use crate::life::{Area, BitGrid, Edges, Rect};
 
 /// The cells that can tell what happens in a stretch of generations.
 pub struct Stretch {
@@ -66,11 +66,18 @@ impl Stretch {
         for generation in start..end {
             let mut expected = quiet[((span - (end - generation) % span) % span) as usize].clone();
             movers.iter().for_each(|mover| expected.paint(space, mover, generation, 1));
-            if expected.cells.cropped(area) != actual.cells.cropped(area) {
+            if differ_within(area, &expected.cells, &actual.cells) {
                 last = Some(generation);
             }
             actual = actual.next(space);
         }
         last
     }
+}
+
+fn differ_within(area: Area, a: &BitGrid, b: &BitGrid) -> bool {
+    area.rows().map(|y| (a.row(y, 0), b.row(y, 0))).filter(|(a, b)| a != b).any(|(a, b)| {
+        let changes = |x: u32| (BitGrid::bits_at(a, x) ^ BitGrid::bits_at(b, x)) & BitGrid::low_bits(area.right() - x);
+        (area.x..area.right()).step_by(64).any(|x| changes(x) != 0)
+    })
 }

@@ -26,7 +26,7 @@ Examples:
   ashfield run --size 4k --seed 1 --gens 1000
   ashfield run --size 50 --edges dead --density 37% --out board.rle
   ashfield run r-pentomino --until-settled --json
-  ashfield run --size 1k --gens 5000 --stats soup.csv --every 50")]
+  ashfield run --size 1k --gens 5000 --stats soup.csv --every 60")]
 pub struct RunFlags {
     /// Generations to run, on from the one that a file holds [default: 1000, or with --until-settled a
     /// cap of 200000]
@@ -38,8 +38,8 @@ pub struct RunFlags {
     /// Log the generation, the population and the share of cells that are active
     #[arg(long, value_name = "FILE.csv")]
     stats: Option<PathBuf>,
-    /// The generations between rows of --stats
-    #[arg(long, value_name = "N", default_value = "100", requires = "stats", allow_negative_numbers = true)]
+    /// The generations between rows of --stats; a multiple of 12 lets settled tiles sleep on
+    #[arg(long, value_name = "N", default_value = "120", requires = "stats", allow_negative_numbers = true)]
     #[arg(value_parser = interval)]
     every: u64,
     /// Save the result as .rle, .cells or .mc, each also with .gz; - is RLE on standard output
