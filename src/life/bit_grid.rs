@@ -158,6 +158,16 @@ impl BitGrid {
     /// Copies `count` bits from one row to another, and leaves the others as they are.
     pub fn copy_bits(source: &[u64], from: u32, target: &mut [u64], to: u32, count: u32) {
         let mut done = 0;
+        // Whole grids are saved and loaded this way, on one thread, so it pays to copy whole words.
+        if count >= 64
+            && from.is_multiple_of(64)
+            && to.is_multiple_of(64)
+            && let Some(words) = source.get(from as usize / 64..(from + count) as usize / 64)
+            && let Some(room) = target.get_mut(to as usize / 64..(to + count) as usize / 64)
+        {
+            room.copy_from_slice(words);
+            done = count / 64 * 64;
+        }
         while done < count {
             let shift = (to + done) % 64;
             let run = (64 - shift).min(count - done);

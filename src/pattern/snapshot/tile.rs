@@ -88,7 +88,7 @@ pub fn pack(area: Area, cells: &BitGrid) -> io::Result<Vec<u8>> {
         let rows: Vec<&[u64]> = strip.rows().map(|y| cells.row(y, plane)).collect();
         for index in 0..cells.stride() {
             let words = std::array::from_fn(|y| rows.get(y).map_or(0, |row| row[index]));
-            bytes.extend_from_slice(rows_to_columns(words).map(u64::to_le_bytes).as_flattened());
+            bytes.extend_from_slice(bytemuck::bytes_of(&rows_to_columns(words)));
         }
         bytes.truncate(end);
     }
@@ -138,30 +138,35 @@ fn fill_strip(cells: &mut BitGrid, plane: u32, strip: Area, columns: &[u8]) {
 }
 
 /// Turns eight rows of 64 cells into 64 bytes, one for each column.
-#[inline]
-fn rows_to_columns(rows: [u64; 8]) -> [u64; 8] {
-    transpose_bytes(rows).map(transpose_bits)
+#[inline(always)]
+fn rows_to_columns(mut words: [u64; 8]) -> [u64; 8] {
+    transpose_bytes(&mut words);
+    words.iter_mut().for_each(|word| *word = transpose_bits(*word));
+    words
 }
 
-#[inline]
-fn columns_to_rows(columns: [u64; 8]) -> [u64; 8] {
-    transpose_bytes(columns.map(transpose_bits))
+#[inline(always)]
+fn columns_to_rows(mut words: [u64; 8]) -> [u64; 8] {
+    words.iter_mut().for_each(|word| *word = transpose_bits(*word));
+    transpose_bytes(&mut words);
+    words
 }
 
 /// Byte `i` of word `j` becomes byte `j` of word `i`, by swapping ever smaller corners.
-#[inline]
-fn transpose_bytes(mut words: [u64; 8]) -> [u64; 8] {
-    let mut swap_corners = |span: usize, mask: u64, uppers: [usize; 4]| {
-        for upper in uppers {
-            let difference = (words[upper] >> (8 * span) ^ words[upper + span]) & mask;
-            words[upper] ^= difference << (8 * span);
-            words[upper + span] ^= difference;
-        }
-    };
-    swap_corners(4, 0x0000_0000_ffff_ffff, [0, 1, 2, 3]);
-    swap_corners(2, 0x0000_ffff_0000_ffff, [0, 1, 4, 5]);
-    swap_corners(1, 0x00ff_00ff_00ff_00ff, [0, 2, 4, 6]);
-    words
+#[inline(always)]
+fn transpose_bytes(words: &mut [u64; 8]) {
+    swap_byte_corners(words, 4, 0x0000_0000_ffff_ffff, [0, 1, 2, 3]);
+    swap_byte_corners(words, 2, 0x0000_ffff_0000_ffff, [0, 1, 4, 5]);
+    swap_byte_corners(words, 1, 0x00ff_00ff_00ff_00ff, [0, 2, 4, 6]);
+}
+
+#[inline(always)]
+fn swap_byte_corners(words: &mut [u64; 8], span: usize, mask: u64, uppers: [usize; 4]) {
+    for upper in uppers {
+        let difference = (words[upper] >> (8 * span) ^ words[upper + span]) & mask;
+        words[upper] ^= difference << (8 * span);
+        words[upper + span] ^= difference;
+    }
 }
 
 /// Bit `i` of byte `j` becomes bit `j` of byte `i`, in the same way.
