@@ -1,7 +1,10 @@
 //! The command line: flags in, results on standard output, and everything else on standard error.
 
 mod bench;
+mod census;
+mod checkpoint;
 mod demo;
+mod drive;
 mod flags;
 mod info;
 mod playlist;
@@ -9,6 +12,8 @@ mod progress;
 mod render;
 mod report;
 mod run;
+mod stats;
+mod sweep;
 mod view;
 
 use std::fmt::Display;
@@ -45,6 +50,8 @@ enum Command {
     Demo(demo::DemoFlags),
     Run(run::RunFlags),
     Render(render::RenderFlags),
+    Census(census::CensusFlags),
+    Sweep(sweep::SweepFlags),
     Bench(bench::BenchFlags),
     Info(info::InfoFlags),
 }
@@ -54,6 +61,7 @@ enum Status {
     Done = 0,
     Failed = 1,
     BadUsage = 2,
+    NotSettled = 3,
     Interrupted = 130,
 }
 
@@ -82,6 +90,8 @@ fn execute(cli: Cli) -> anyhow::Result<Status> {
         Command::Run(flags) => run::execute(flags),
         Command::Demo(flags) => demo::execute(flags),
         Command::Render(flags) => render::execute(flags),
+        Command::Census(flags) => census::execute(flags),
+        Command::Sweep(flags) => sweep::execute(flags),
         Command::Bench(flags) => bench::execute(flags),
         Command::Info(flags) => info::execute(flags),
     }

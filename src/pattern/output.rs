@@ -22,6 +22,8 @@ struct Replacement {
     path: PathBuf,
     /// Those of the old file.
     permissions: Option<Permissions>,
+    /// The draft's name, if it is not a random one.
+    draft_path: Option<PathBuf>,
     /// Made at the first write, so that a run that is killed before then leaves nothing behind.
     draft: Option<BufWriter<NamedTempFile>>,
 }
@@ -29,6 +31,16 @@ struct Replacement {
 impl OutputFile {
     /// Checks that `path` can be written, and changes nothing yet. `-` is standard output.
     pub fn create(path: &Path) -> Result<Self, WriteError> {
+        Self::open(path, None)
+    }
+
+    /// Like `create`, with the draft at a fixed path beside the file, so that writers that are killed
+    /// leave one draft at most. The caller makes sure that no other writer is at work.
+    pub fn with_draft(path: &Path, draft_path: PathBuf) -> Result<Self, WriteError> {
+        Self::open(path, Some(draft_path))
+    }
+
+    fn open(path: &Path, draft_path: Option<PathBuf>) -> Result<Self, WriteError> {
         let in_place = |out: Box<dyn Write + Send>| Self(Target::InPlace(BufWriter::new(out)));
         if ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name)) {
             return Ok(in_place(Box::new(io::stdout())));
@@ -54,13 +66,21 @@ impl OutputFile {
                 _ => return Err(WriteError::ReadOnly),
             }
         }
-        let replacement = Replacement { path, permissions, draft: None };
+        let replacement = Replacement { path, permissions, draft_path, draft: None };
         let folder = replacement.folder();
         if !folder.is_dir() {
             return Err(WriteError::MissingFolder(folder.into()));
         }
         replacement.new_draft().map_err(|error| WriteError::UnwritableFolder(folder.into(), error))?;
         Ok(Self(Target::Replaced(replacement)))
+    }
+
+    /// The file that will be replaced, with its links followed. A pipe or a device has none.
+    pub fn replaced_path(&self) -> Option<&Path> {
+        match &self.0 {
+            Target::InPlace(_) => None,
+            Target::Replaced(replacement) => Some(&replacement.path),
+        }
     }
 
     /// Gets everything onto the disk, and puts the new file in the old one's place.
@@ -109,7 +129,15 @@ impl Replacement {
     fn new_draft(&self) -> io::Result<NamedTempFile> {
         // Opened like any new file, so that the umask applies and not a temporary file's privacy.
         let create = |path: &Path| File::create_new(path);
-        let draft = tempfile::Builder::new().prefix(".ashfield-").make_in(self.folder(), create)?;
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(".ashfield-");
+        if let Some(path) = &self.draft_path {
+            if path.symlink_metadata().is_ok() {
+                fs::remove_file(path)?;
+            }
+            builder.prefix(path.file_name().unwrap_or_default()).rand_bytes(0);
+        }
+        let draft = builder.make_in(self.folder(), create)?;
         if let Some(permissions) = &self.permissions {
             draft.as_file().set_permissions(permissions.clone())?;
         }

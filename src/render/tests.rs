@@ -8,7 +8,7 @@ use super::*;
 use crate::engine::Backend;
 use crate::gpu::{Gpu, cover_source};
 use crate::life::{BitGrid, Density, Edges, Point, Rect, Size};
-use crate::pattern::{Limits, Pattern};
+use crate::pattern::Pattern;
 use crate::testing::{assert_translates, gpu};
 use crate::universe::{Universe, WorldRequest};
 
@@ -28,7 +28,7 @@ fn soup(size: Size, edges: Edges, density: f64, backend: &Backend) -> Universe {
 }
 
 fn pattern(text: &str, backend: &Backend) -> Universe {
-    let pattern = Arc::new(Pattern::from_text(text, Limits { memory: 1 << 20 }).unwrap());
+    let pattern = Arc::new(Pattern::from_text(text, Limits { memory: 1 << 20, cells: u64::MAX }).unwrap());
     build(WorldRequest { pattern: Some((pattern, String::new())), ..Default::default() }, backend)
 }
 

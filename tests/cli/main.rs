@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bench;
+mod census;
 #[cfg(target_os = "linux")]
 mod demo;
 #[cfg(target_os = "linux")]
@@ -11,6 +12,8 @@ mod output;
 mod presets;
 mod render;
 mod run;
+mod snapshots;
 mod support;
+mod sweep;
 #[cfg(target_os = "linux")]
 mod window;

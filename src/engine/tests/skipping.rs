@@ -22,7 +22,7 @@ const OBJECTS: [&str; 9] = [
 /// An object in one of its eight orientations.
 fn object(text: &str, orientation: u8, planes: u32) -> BitGrid {
     let mut cells = BitGrid::new(Size::square(16), planes);
-    let streamed = Pattern::from_text(text, Limits { memory: 1 << 20 }).unwrap().stream(1, |_, band| {
+    let streamed = Pattern::from_text(text, Limits { memory: 1 << 20, cells: 1 << 20 }).unwrap().stream(1, |_, band| {
         for (x, y, _) in band.cells() {
             let (x, y) = (if orientation & 1 == 0 { x } else { 15 - x }, if orientation & 2 == 0 { y } else { 15 - y });
             let (x, y) = if orientation & 4 == 0 { (x, y) } else { (y, x) };
