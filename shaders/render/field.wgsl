@@ -67,7 +67,9 @@ fn sample_layer(placement: Placement, layer: texture_2d<f32>, glow: texture_2d<f
     let side = 1u << placement.level;
     let block = vec2u(vec2i(cell) >> vec2u(placement.level));
     let own = layer_place(placement, block);
-    if any(own >= placement.blocks) { return Sample(); }
+    // A pixel whose middle lies just off the grid may still cover some of it.
+    let fringe = u32(field.edges != WRAP);
+    if any(own + fringe >= placement.blocks + 2u * fringe) { return Sample(); }
 
     let within = (vec2f(cell & vec2u(side - 1u)) + fract(offset)) / f32(side);
     let low = within - placement.filter_width / 2.0;
@@ -86,7 +88,7 @@ fn sample_layer(placement: Placement, layer: texture_2d<f32>, glow: texture_2d<f
             if all(place < placement.blocks) { sum += textureLoad(layer, place, 0) * covered.x * covered.y; }
         }
     }
-    let halves = min((vec2f(own) + within) / 2.0, ceil(vec2f(placement.blocks) / 2.0) - 0.5);
+    let halves = min((vec2f(vec2i(own)) + within) / 2.0, ceil(vec2f(placement.blocks) / 2.0) - 0.5);
     let blurred = textureSampleLevel(glow, linear, halves / vec2f(textureDimensions(glow)), 0.0);
     let area = placement.filter_width * placement.filter_width;
     return Sample(true, sum / (area * SCALE), blurred / SCALE, min(f32(side * side), 32768.0) * area);
@@ -108,7 +110,7 @@ fn shade(sample: Sample) -> vec3f {
     let far = smoothstep(-1.0, 2.0, log2(field.cells_per_pixel));
     let occupied = sample.sharp.r;
     // A lone object in empty space shows, however small a share of its pixel it is.
-    let lone = far * saturate(occupied * sample.cells) * (1.0 - smoothstep(0.004, 0.014, sample.blurred.r));
+    let lone = far * saturate(occupied * sample.cells) * (1.0 - smoothstep(0.008, 0.02, sample.blurred.r));
     let strength = max(tone(occupied, far), 0.8 * lone);
     let age = sample.sharp.a / max(occupied, 1e-6);
     let dying = heat(0.68 - 0.5 * age);

@@ -79,7 +79,7 @@ impl Window {
 #[derive(Clone, Copy)]
 pub struct Later<'a> {
     pub cells: &'a BitGrid,
-    /// Where they lie on the grid.
+    /// Where they lie on the grid. It starts on a whole word.
     pub area: Area,
 }
 
@@ -87,8 +87,14 @@ pub struct Later<'a> {
 #[inline(always)]
 pub fn summarise_strip(now: &BitGrid, later: Option<Later<'_>>, strip: Area, level: u32, blocks: &mut [Block]) {
     let blocks = &mut blocks[..strip.width.div_ceil(1 << level) as usize];
-    let occupied = count_blocks(strip, level, |x, y| now.occupied(x, y));
-    for (index, (block, &count)) in blocks.iter_mut().zip(&occupied).enumerate() {
+    // Whole words are counted, so some blocks before the strip may come first.
+    let (first_word, unwanted) = (strip.x as usize / 64, ((strip.x % 64) >> level) as usize);
+    let occupied = &count_blocks(strip, level, |y, row| {
+        for plane in 0..now.planes() {
+            row.iter_mut().zip(&now.row(y, plane)[first_word..]).for_each(|(word, cells)| *word |= cells);
+        }
+    })[unwanted..];
+    for (index, (block, &count)) in blocks.iter_mut().zip(occupied).enumerate() {
         block.occupied = match (level, now.planes()) {
             (0, 1) => count as u16,
             (0, _) => now.state(strip.x + index as u32, strip.y).into(),
@@ -96,12 +102,15 @@ pub fn summarise_strip(now: &BitGrid, later: Option<Later<'_>>, strip: Area, lev
         };
     }
     let Some(Later { cells, area }) = later else { return };
-    let active = count_blocks(strip, level, |x, y| {
-        let changes =
-            |plane| BitGrid::bits_at(now.row(y, plane), x) ^ BitGrid::bits_at(cells.row(y - area.y, plane), x - area.x);
-        (0..now.planes()).fold(0, |changed, plane| changed | changes(plane))
-    });
-    for (block, &count) in blocks.iter_mut().zip(&active) {
+    let active = &count_blocks(strip, level, |y, row| {
+        for plane in 0..now.planes() {
+            let pairs = now.row(y, plane)[first_word..]
+                .iter()
+                .zip(&cells.row(y - area.y, plane)[first_word - area.x as usize / 64..]);
+            row.iter_mut().zip(pairs).for_each(|(word, (now, later))| *word |= now ^ later);
+        }
+    })[unwanted..];
+    for (block, &count) in blocks.iter_mut().zip(active) {
         block.active = share(count, level);
     }
 }
@@ -111,16 +120,15 @@ fn share(count: u32, level: u32) -> u16 {
     ((u64::from(count) * u64::from(FULL_SHARE) + (1 << (2 * level)) - 1) >> (2 * level)) as u16
 }
 
-/// The set bits in each block of a strip. `word_at` gives the 64 bits from a place on.
+/// The set bits in each block of the words that hold a strip. `mark` sets them in a row of zeros.
 #[inline(always)]
-fn count_blocks(strip: Area, level: u32, word_at: impl Fn(u32, u32) -> u64) -> Vec<u32> {
-    let words = strip.width.div_ceil(64) as usize;
+fn count_blocks(strip: Area, level: u32, mark: impl Fn(u32, &mut [u64])) -> Vec<u32> {
+    let words = (strip.right().div_ceil(64) - strip.x / 64) as usize;
     let mut counts = vec![0u32; (words * 64).div_ceil(1 << level)];
     let mut row = vec![0u64; words];
     for y in strip.rows() {
-        for (index, word) in row.iter_mut().enumerate() {
-            *word = word_at(strip.x + 64 * index as u32, y);
-        }
+        row.fill(0);
+        mark(y, &mut row);
         match level {
             0 => add_fields::<1>(&row, &mut counts),
             1 => add_fields::<2>(&row, &mut counts),
@@ -128,6 +136,7 @@ fn count_blocks(strip: Area, level: u32, word_at: impl Fn(u32, u32) -> u64) -> V
             3 => add_fields::<8>(&row, &mut counts),
             4 => add_fields::<16>(&row, &mut counts),
             5 => add_fields::<32>(&row, &mut counts),
+            6 => counts.iter_mut().zip(&row).for_each(|(count, word)| *count += word.count_ones()),
             _ => row.iter().enumerate().for_each(|(index, word)| counts[index >> (level - 6)] += word.count_ones()),
         }
     }

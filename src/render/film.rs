@@ -65,6 +65,7 @@ impl Film {
 
     pub fn shoot(&mut self, universe: &mut Universe) -> Result<Image, UniverseError> {
         let seconds = self.frame_seconds();
+        universe.leave_margin()?;
         if let Some((tour, _)) = &mut self.tour {
             if tour.is_choosing() {
                 tour.choose(&Lookout::take(universe, tour.camera)?);

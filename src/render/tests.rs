@@ -10,7 +10,7 @@ use crate::gpu::{Gpu, cover_source};
 use crate::life::{BitGrid, Density, Edges, Point, Rect, Size};
 use crate::pattern::Pattern;
 use crate::testing::{assert_translates, gpu};
-use crate::universe::{Universe, WorldRequest};
+use crate::universe::{Universe, WorldRequest, reader_limits};
 
 const VIEWPORT: DVec2 = DVec2::new(96.0, 64.0);
 
@@ -28,7 +28,7 @@ fn soup(size: Size, edges: Edges, density: f64, backend: &Backend) -> Universe {
 }
 
 fn pattern(text: &str, backend: &Backend) -> Universe {
-    let pattern = Arc::new(Pattern::from_text(text, Limits { memory: 1 << 20, cells: u64::MAX }).unwrap());
+    let pattern = Arc::new(Pattern::from_text(text, reader_limits()).unwrap());
     build(WorldRequest { pattern: Some((pattern, String::new())), ..Default::default() }, backend)
 }
 
@@ -125,10 +125,10 @@ fn the_picture_is_exact_a_billion_cells_from_the_origin() {
 #[test]
 fn a_fine_regular_pattern_shows_no_moire_between_the_levels() {
     let (mut studio, backend) = studio();
-    let mut universe = pattern("x = 2, y = 2, rule = B3/S23:T2,2\no!", &backend);
-    let stripes = universe.read(Size::square(512).centred()).unwrap();
-    universe.set_board(Size::square(512), Edges::Wrap).unwrap();
-    universe.write(Point::default(), &stripes).unwrap();
+    let (mut universe, mut dots) =
+        (soup(Size::square(512), Edges::Wrap, 0.0, &backend), BitGrid::new(Size::square(512), 1));
+    (0..512).step_by(2).for_each(|y| dots.row_mut(y, 0).fill(0x5555_5555_5555_5555));
+    universe.write(Point::default(), &dots).unwrap();
     for zoom in [0.61, 0.47, 0.26, 0.093] {
         let pixels = studio.shoot(&mut universe, Place::default(), zoom, style(View::Plain));
         assert!(pixels.iter().all(|&grey| (f64::from(grey) - expected_grey(0.25, zoom)).abs() < 1.6), "{zoom}");
@@ -140,6 +140,7 @@ fn ash_and_a_lone_glider_are_visible_from_afar_in_every_view() {
     let (mut studio, backend) = studio();
     let (mut ash, mut glider) =
         (soup(Size::square(2048), Edges::Wrap, 0.03, &backend), pattern("bo$2bo$3o!", &backend));
+    glider.leave_margin().unwrap();
     for view in View::ALL {
         assert!(
             studio.shoot(&mut ash, Place::default(), 1.0 / 64.0, style(view)).iter().all(|&grey| grey > 35),

@@ -82,7 +82,9 @@ impl Universe {
         if self.backend.bytes_needed(&grid)? + self.backend.bytes_needed(&world.grid())? > self.backend.budget {
             self.reshape(Grid { size: Size::ONE, ..grid }, Point::default())?;
         }
+        let skips = self.skips;
         *self = Self::new(world, &self.backend)?;
+        self.set_skipping(skips);
         Ok(())
     }
 

@@ -23,7 +23,7 @@ pub use source::{find_pattern, reader_limits};
 pub use world::{Start, World, WorldError, WorldRequest, fresh_seed};
 
 use crate::census::UnsupportedRule;
-use crate::engine::{Backend, Blocks, Engine, EngineError, SKIP_SPAN, Skipping, TooLarge};
+use crate::engine::{Backend, Blocks, Engine, EngineError, Skipping, TooLarge};
 use crate::life::summary::Window;
 use crate::life::tally::Digest;
 use crate::life::{Board, Edges, Point, Rect, Rule, RuleLine, Size, Soup, grouped};
@@ -71,6 +71,7 @@ pub struct Universe {
     safe_until: u64,
     /// The grid's cells, summed over every generation stepped.
     cell_updates: f64,
+    skips: bool,
     escaped: escaped::Escaped,
     pub notes: Notes,
     /// The soup that the cells grew from, which a snapshot passes on.
@@ -86,6 +87,7 @@ impl Universe {
             origin: world.origin,
             safe_until: 0,
             cell_updates: 0.0,
+            skips: true,
             escaped: escaped::Escaped::default(),
             notes: Notes::default(),
             first_soup: world.first_soup(),
@@ -133,6 +135,7 @@ impl Universe {
 
     /// Whether settled tiles may sleep, as they do at first. The cells come out the same either way.
     pub fn set_skipping(&mut self, skips: bool) {
+        self.skips = skips;
         self.engine.set_skipping(if skips { Skipping::WhereItPays } else { Skipping::Never });
     }
 
@@ -148,15 +151,10 @@ impl Universe {
             if goal > self.escaped.apart_until {
                 self.recall_ships()?;
             }
-            if self.safe_until <= before {
-                let Some(room) = self.make_room()? else {
-                    // Nothing comes of nothing, however long it runs.
-                    self.engine.set_generation(goal);
-                    return Ok(());
-                };
-                // A pass of another length would wake every tile.
-                let whole_passes = room - room % u64::from(SKIP_SPAN);
-                self.safe_until = before.saturating_add(if whole_passes > 0 { whole_passes } else { room });
+            if self.safe_until <= before && !self.renew_margin()? {
+                // Nothing comes of nothing, however long it runs.
+                self.engine.set_generation(goal);
+                return Ok(());
             }
             goal = goal.min(self.safe_until);
         }

@@ -5,11 +5,31 @@
 //! and the grid is refitted if it has become thin or wasteful.
 
 use super::{Universe, UniverseError};
-use crate::engine::{EngineError, Grid};
+use crate::engine::{EngineError, Grid, SKIP_SPAN};
 use crate::gpu::GpuError;
-use crate::life::{Point, Rect, grouped};
+use crate::life::{Edges, Point, Rect, grouped};
 
 impl Universe {
+    /// Gives the cells dead space all round, where there is room, so that a picture has no edge.
+    pub fn leave_margin(&mut self) -> Result<(), UniverseError> {
+        if self.edges != Edges::Open || self.safe_until > self.generation() {
+            return Ok(());
+        }
+        match self.renew_margin() {
+            Ok(_) | Err(UniverseError::NoRoom { .. }) => Ok(()),
+            Err(other) => Err(other),
+        }
+    }
+
+    /// Returns whether any cell lives.
+    pub(super) fn renew_margin(&mut self) -> Result<bool, UniverseError> {
+        let Some(room) = self.make_room()? else { return Ok(false) };
+        // A pass of another length would wake every tile.
+        let whole_passes = room - room % u64::from(SKIP_SPAN);
+        self.safe_until = self.generation().saturating_add(if whole_passes > 0 { whole_passes } else { room });
+        Ok(true)
+    }
+
     /// Returns how many generations can be stepped safely, or nothing if no cell lives.
     pub(super) fn make_room(&mut self) -> Result<Option<u64>, UniverseError> {
         let Some(bounds) = self.grid_population()?.bounds else { return Ok(None) };

@@ -47,7 +47,7 @@ fn keys_run_the_world_and_the_pointer_moves_the_view() {
         [BACKGROUND, LIVE, BACKGROUND]
     );
     desktop.act("mousemove 964 500 sleep 0.3 click 4 click 4 click 4");
-    assert_eq!([desktop.pixel(952, 512), desktop.pixel(1040, 500), desktop.pixel(940, 500)], [LIVE, LIVE, BACKGROUND]);
+    assert_eq!([desktop.pixel(952, 512), desktop.pixel(1040, 500), desktop.pixel(920, 500)], [LIVE, LIVE, BACKGROUND]);
     desktop.act("key bracketleft f");
     assert_eq!([desktop.pixel(784, 400), desktop.pixel(768, 400)], [LIVE, BACKGROUND]);
 
@@ -100,7 +100,7 @@ fn patterns_open_from_files_and_the_clipboard_and_a_bad_one_changes_nothing() {
     desktop.xdotool("key r");
     eventually("a soup to play", || (!desktop.title().contains("generation 0 ")).then_some(()));
     desktop.act("key space");
-    desktop.act("mousemove 50 760 click 1");
+    desktop.act("mousemove 50 733 click 1");
     assert!(
         desktop
             .clipboard()

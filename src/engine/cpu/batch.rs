@@ -107,31 +107,40 @@ impl Batch {
         self.shape = shape;
     }
 
-    /// The box round the cells of a stepped tile that differ from those it was loaded from.
+    /// The box round the cells of a stepped tile that differ from those it was loaded from. The tile
+    /// is at most 512 cells wide.
     pub fn changes(&mut self, slot: usize, tile: Area, before: &BitGrid) -> Option<Area> {
         let (shape, first) = (self.shape, slot * PITCH + self.result + self.shape.side_halo() as usize / 8);
         let layers = self.layers();
-        let parts = (0..tile.width).step_by(64).filter_map(|x| {
-            let mask = BitGrid::low_bits(tile.width - x);
-            let (mut columns, mut top, mut bottom) = (0, u32::MAX, 0);
-            for plane in 0..before.planes() {
-                let lane = &layers[plane as usize * LAYER + first + x as usize / 8..];
-                for y in 0..tile.height {
-                    let now: u64 = bytemuck::pod_read_unaligned(&lane[y as usize * shape.stride..][..8]);
-                    let changed = (now ^ BitGrid::bits_at(before.row(tile.y + y, plane), tile.x + x)) & mask;
-                    columns |= changed;
-                    (top, bottom) = if changed == 0 { (top, bottom) } else { (top.min(y), bottom.max(y + 1)) };
+        let (mut columns, mut top, mut bottom) = ([0u64; 8], u32::MAX, 0);
+        let mut masks = [0u64; 8];
+        (0..).step_by(64).zip(&mut masks).for_each(|(x, mask)| *mask = BitGrid::low_bits(tile.width.saturating_sub(x)));
+        let (all_before, words): (&[u8], _) = (bytemuck::cast_slice(before.words()), tile.width.div_ceil(64) as usize);
+        let (row_bytes, planes) = (8 * before.stride(), before.planes() as usize);
+        for plane in 0..planes {
+            for y in 0..tile.height {
+                let now = &layers[plane * LAYER + first + y as usize * shape.stride..][..8 * words];
+                let old = &all_before[((tile.y + y) as usize * planes + plane) * row_bytes + tile.x as usize / 8..];
+                let mut any = 0;
+                for (index, now) in now.as_chunks::<8>().0.iter().enumerate().take(8) {
+                    // Only at the very end of the grid are there fewer than eight bytes left.
+                    let old = old[8 * index..].first_chunk().map_or_else(
+                        || BitGrid::bits_at(before.row(tile.y + y, plane as u32), tile.x + 64 * index as u32),
+                        |bytes| u64::from_le_bytes(*bytes),
+                    );
+                    let changed = (u64::from_le_bytes(*now) ^ old) & masks[index];
+                    columns[index] |= changed;
+                    any |= changed;
                 }
+                (top, bottom) = if any == 0 { (top, bottom) } else { (top.min(y), bottom.max(y + 1)) };
             }
-            let (left, right) = (columns.trailing_zeros(), 64 - columns.leading_zeros());
-            (columns != 0).then(|| Area {
-                x: tile.x + x + left,
-                y: tile.y + top,
-                width: right - left,
-                height: bottom - top,
-            })
-        });
-        parts.reduce(Area::union)
+        }
+        let (first, last) = (columns.iter().position(|&word| word != 0)?, columns.iter().rposition(|&word| word != 0)?);
+        let (left, right) = (
+            64 * first as u32 + columns[first].trailing_zeros(),
+            64 * last as u32 + 64 - columns[last].leading_zeros(),
+        );
+        Some(Area { x: tile.x + left, y: tile.y + top, width: right - left, height: bottom - top })
     }
 
     /// Copies a stepped tile into `rows`, which begin with its first, from byte `left` of each.

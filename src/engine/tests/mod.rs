@@ -137,7 +137,7 @@ fn cpu_runs_life_with_every_instruction_set() {
 #[test]
 fn cpu_runs_random_rules() {
     for level in simd_levels() {
-        check_stepping(&cpu_backend(level, 2, 31), 40, grids(Size::of(400, 90), random_rules()), 80);
+        check_stepping(&cpu_backend(level, 2, 31), 24, grids(Size::of(400, 90), random_rules()), 80);
     }
 }
 

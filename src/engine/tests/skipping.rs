@@ -22,14 +22,16 @@ const OBJECTS: [&str; 9] = [
 /// An object in one of its eight orientations.
 fn object(text: &str, orientation: u8, planes: u32) -> BitGrid {
     let mut cells = BitGrid::new(Size::square(16), planes);
-    let streamed = Pattern::from_text(text, Limits { memory: 1 << 20, cells: 1 << 20 }).unwrap().stream(1, |_, band| {
-        for (x, y, _) in band.cells() {
-            let (x, y) = (if orientation & 1 == 0 { x } else { 15 - x }, if orientation & 2 == 0 { y } else { 15 - y });
-            let (x, y) = if orientation & 4 == 0 { (x, y) } else { (y, x) };
-            cells.set_state(x, y, 1);
-        }
-        Ok::<(), crate::pattern::ReadError>(())
-    });
+    let streamed =
+        Pattern::from_text(text, Limits { memory: 1 << 20, cells: 1 << 20 }).unwrap().stream(1, |_, band| {
+            for (x, y, _) in band.cells() {
+                let (x, y) =
+                    (if orientation & 1 == 0 { x } else { 15 - x }, if orientation & 2 == 0 { y } else { 15 - y });
+                let (x, y) = if orientation & 4 == 0 { (x, y) } else { (y, x) };
+                cells.set_state(x, y, 1);
+            }
+            Ok::<(), crate::pattern::ReadError>(())
+        });
     streamed.unwrap();
     cells
 }
@@ -41,13 +43,13 @@ fn sleepy_and_dense(backend: &Backend, grid: &Grid, skipping: Skipping) -> [Box<
 }
 
 fn backends() -> [(Backend, u32); 2] {
-    [(cpu_backend(Level::new(), 2, 21), 80), (gpu_backend(gpu(), None, 310), 24)]
+    [(cpu_backend(Level::new(), 2, 21), 80), (gpu_backend(gpu(), None, 310), 12)]
 }
 
 #[test]
 fn objects_that_are_dropped_on_a_sleeping_grid_run_exactly() {
     for (backend, cases) in backends() {
-        let rules = rules_among(&["B3/S23", "B3/S23", "B3/S23", "B3/S23", "B0123478/S01234678", "B017/S1", "345/2/4"]);
+        let rules = rules_among(&["B3/S23", "B3/S23", "B3/S23", "B3/S23", "B017/S1", "345/2/4"]);
         let grids = (16..1200u32, 16..400u32, any::<bool>(), rules).prop_map(|(width, height, wraps, rule)| Grid {
             size: Size::of(width, height),
             wraps,

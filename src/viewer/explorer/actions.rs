@@ -17,18 +17,23 @@ use crate::viewer::runner::{Edit, Request, Speed};
 impl Explorer {
     /// Carries out a command, or first asks if it would discard a drawing.
     pub(super) fn request(&mut self, command: Command, context: &egui::Context) -> Result<(), ViewerError> {
-        let generation = self.stage.status.as_ref().map_or(0, |status| status.generation);
-        let discards = match command {
-            Command::GoTo(goal) => goal < generation || goal == 0,
-            Command::BackToStart | Command::Randomize(_) | Command::Clear | Command::Open(_) | Command::Quit => true,
+        let discards = self.drawn_at.is_some_and(|drawn_at| match command {
+            Command::GoTo(goal) => goal < drawn_at,
+            Command::BackToStart => self.world().first_generation() < drawn_at,
+            Command::Randomize(_) | Command::Clear | Command::Open(_) | Command::Quit => true,
             _ => false,
-        };
-        if discards && self.has_unsaved_drawing && !self.dialogs.is_confirmed(&command) {
+        });
+        if discards && !self.dialogs.is_confirmed(&command) {
             self.dialogs.confirm(command);
             return Ok(());
         }
-        // A file may yet be refused, and then the drawing is still there.
-        self.has_unsaved_drawing &= !discards || matches!(command, Command::Open(_) | Command::Randomize(_));
+        // A new world may yet be refused, and going back keeps the earlier strokes.
+        match command {
+            Command::Clear | Command::Quit => self.drawn_at = None,
+            Command::GoTo(goal) if discards => self.drawn_at = Some(goal),
+            Command::BackToStart if discards => self.drawn_at = Some(self.world().first_generation()),
+            _ => {}
+        }
         self.perform(command, context)
     }
 
@@ -47,7 +52,7 @@ impl Explorer {
             Command::Randomize(seed) => self.randomize(seed.unwrap_or_else(fresh_seed)),
             Command::Clear => {
                 self.pause_with(Request::Pause);
-                self.stage.runner.send(Request::Edit(Edit::Clear));
+                self.stage.runner.send(Request::Clear);
             }
             Command::SetBoard(size, edges) => self.stage.runner.send(Request::Edit(Edit::SetBoard(size, edges))),
             Command::SetRule(rule) => self.stage.runner.send(Request::Edit(Edit::SetRule(rule))),

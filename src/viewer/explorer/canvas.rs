@@ -91,7 +91,8 @@ impl Explorer {
                 }
                 _ => continue,
             };
-            self.has_unsaved_drawing = true;
+            let paused_at = self.stage.status.as_ref().filter(|status| !self.is_playing && status.goal.is_none());
+            self.drawn_at = Some(paused_at.map_or(u64::MAX, |status| status.generation));
             self.stage.runner.send(Request::Edit(edit));
         }
     }

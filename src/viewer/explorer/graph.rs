@@ -59,7 +59,9 @@ impl Graph {
                     .y_axis_formatter(|mark, _| {
                         if mark.value < 1000.0 { mark.value.to_string() } else { abbreviated(mark.value) }
                     })
-                    .show(ui, |plot| plot.line(line));
+                    .show(ui, |plot| plot.line(line))
+                    .response
+                    .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Population by generation"));
             },
         );
     }

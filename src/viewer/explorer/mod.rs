@@ -80,7 +80,8 @@ struct Explorer {
     tool: Tool,
     /// The cell that a stroke has reached.
     stroke: Option<Point>,
-    has_unsaved_drawing: bool,
+    /// No stroke that is unsaved was drawn after this generation.
+    drawn_at: Option<u64>,
     /// The cell under the pointer, and its state once the runner has told it.
     pointed: Option<(Point, Option<u8>)>,
     fields: panel::Fields,
@@ -123,7 +124,7 @@ impl Explorer {
             style: Style { view: View::Plain, palette, grid_lines: true },
             tool: Tool::Pan,
             stroke: None,
-            has_unsaved_drawing: false,
+            drawn_at: None,
             pointed: None,
             graph: graph::Graph::default(),
             dialogs,
@@ -146,7 +147,7 @@ impl Explorer {
                 self.fields.show_world(&world);
                 self.opening.borrow_mut().world = world;
                 self.graph.clear();
-                (self.is_new_world, self.has_unsaved_drawing, self.intro) = (true, false, None);
+                (self.is_new_world, self.drawn_at, self.intro) = (true, None, None);
             }
             Event::Status(status) => {
                 self.graph.add(status.generation, status.population.count);
@@ -164,7 +165,7 @@ impl Explorer {
                 self.keeps_view = false;
                 self.dialogs.show_error(text);
             }
-            Event::Saved => self.has_unsaved_drawing = false,
+            Event::Saved => self.drawn_at = None,
             Event::Detail(_) | Event::Overview(_) | Event::Scouted(_) | Event::Failed(_) => {}
         }
     }
@@ -249,7 +250,7 @@ impl Explorer {
             let dropped = input.raw.dropped_files.first().map(|file| super::runner::Source::Named(file.path().into()));
             self.commands.extend(dropped.map(Command::Open));
         });
-        if context.input(|input| input.viewport().close_requested()) && self.has_unsaved_drawing {
+        if context.input(|input| input.viewport().close_requested()) && self.drawn_at.is_some() {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             self.commands.push(Command::Quit);
         }

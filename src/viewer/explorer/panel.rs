@@ -118,7 +118,7 @@ impl Explorer {
             ("Cell updates/s", if rate > 0.0 { abbreviated(rate * cells(status.extent)) } else { "paused".into() }),
             ("Pointer", pointed.unwrap_or_default()),
         ];
-        egui::Grid::new("readouts").spacing([10.0, 0.0]).min_row_height(16.0).show(ui, |ui| {
+        egui::Grid::new("readouts").num_columns(2).spacing([10.0, 0.0]).min_row_height(16.0).show(ui, |ui| {
             for (name, value) in rows {
                 ui.label(name);
                 ui.add(egui::Label::new(egui::RichText::new(value).strong()).truncate());
@@ -237,15 +237,18 @@ impl Explorer {
                 self.commands.extend(command);
             }
             let name = self.stage.status.as_ref().and_then(|status| status.rule.name()).unwrap_or("by name");
-            egui::ComboBox::from_id_salt("rules").selected_text(name).width(115.0).height(400.0).truncate().show_ui(
-                ui,
-                |ui| {
+            let list = egui::ComboBox::from_id_salt("rules")
+                .selected_text(name)
+                .width(115.0)
+                .height(400.0)
+                .truncate()
+                .show_ui(ui, |ui| {
                     let chosen = NAMED_RULES
                         .iter()
                         .filter(|named| ui.selectable_label(named.name == name, named.name).clicked());
                     self.commands.extend(chosen.filter_map(|named| named.spelling.parse().ok()).map(Command::SetRule));
-                },
-            );
+                });
+            list.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Named rules"));
         });
         ui.add_enabled_ui(!self.is_running(), |ui| self.board(ui))
             .response

@@ -197,6 +197,24 @@ fn a_stroke_ends_when_focus_is_lost_and_is_discarded_only_after_asking() {
 }
 
 #[test]
+fn going_back_keeps_what_was_drawn_and_set_by_then() {
+    let mut bench = Bench::new(64, None);
+    bench.click("Clear");
+    bench.until(|status| status.generation == 0);
+    bench.click("Draw");
+    bench.press_at(700.0, 400.0);
+    bench.0.drop_at(egui::pos2(700.0, 400.0));
+    bench.click("Big step");
+    bench.until(|status| status.generation == 100 && status.population.count == 0);
+    bench.enter("Rule", "Seeds");
+    bench.click("Big step");
+    bench.enter("Go to generation", "150");
+    bench.until(|status| status.generation == 150 && status.rule.name() == Some("Seeds"));
+    bench.click("Start");
+    bench.until(|status| status.generation == 0 && status.population.count == 1 && status.rule.is_life());
+}
+
+#[test]
 fn a_dropped_file_opens_or_shows_its_fault() {
     #[derive(Debug)]
     struct Dropped(PathBuf);

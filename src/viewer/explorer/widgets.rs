@@ -25,6 +25,7 @@ pub fn apply_theme(context: &egui::Context, palette: &Palette) {
         (visuals.selection.stroke.color, visuals.hyperlink_color) = (colour(palette.live), colour(palette.heat[2]));
         // A blinking cursor would keep an idle window drawing.
         visuals.text_cursor.blink = false;
+        style.spacing.button_padding.x = 6.0;
         style.spacing.item_spacing = vec2(5.0, 4.0);
         style.interaction.selectable_labels = false;
     });

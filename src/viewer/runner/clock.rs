@@ -53,7 +53,7 @@ impl Clock {
     pub fn goal(&mut self, generation: u64, now: Instant) -> u64 {
         if self.speed.is_unlimited() {
             (self.owed, self.generation, self.time) = (0.0, generation, now);
-            return generation.saturating_add(1 << 24);
+            return generation.saturating_add(u64::from(SKIP_SPAN) << 20);
         }
         let earned = self.speed.0 * (now - self.time).as_secs_f64();
         // An engine that falls behind is forgiven, so that it does not race when it can again.

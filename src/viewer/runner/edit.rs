@@ -17,7 +17,6 @@ pub enum Edit {
     Press(Point, Pen, u32),
     /// Continues it.
     DragTo(Point),
-    Clear,
     SetRule(Rule),
     SetBoard(Size, Edges),
 }
@@ -25,14 +24,45 @@ pub enum Edit {
 /// The share of cells that scatter sets, at which a soup stays lively longest.
 const SCATTER_DENSITY: f64 = 0.37;
 
-/// Remembers the stroke that is being drawn.
+/// Applies edits, and keeps them so that a world that starts again gets them again.
 #[derive(Default)]
 pub struct Editor {
+    /// Each with the generation at which it was made, in order.
+    script: Vec<(u64, Edit)>,
+    /// How many of those the world has had.
+    applied: usize,
     stroke: Option<(Point, Brush)>,
 }
 
 impl Editor {
-    pub fn apply(&mut self, edit: Edit, universe: &mut Universe) -> Result<(), UniverseError> {
+    /// A new edit takes the place of any that were still to be replayed.
+    pub fn make(&mut self, edit: Edit, universe: &mut Universe) -> Result<(), UniverseError> {
+        self.script.truncate(self.applied);
+        self.apply(edit.clone(), universe)?;
+        self.script.push((universe.generation(), edit));
+        self.applied += 1;
+        Ok(())
+    }
+
+    /// The world has started again, and is to have the edits up to `generation`.
+    pub fn rewind(&mut self, generation: u64) {
+        self.script.retain(|(made_at, _)| *made_at <= generation);
+        self.applied = 0;
+    }
+
+    /// Applies the edits that are due, and returns the generation of the next.
+    pub fn replay(&mut self, universe: &mut Universe) -> Result<Option<u64>, UniverseError> {
+        while let Some((made_at, edit)) = self.script.get(self.applied).cloned() {
+            if made_at > universe.generation() {
+                return Ok(Some(made_at));
+            }
+            self.applied += 1;
+            self.apply(edit, universe)?;
+        }
+        Ok(None)
+    }
+
+    fn apply(&mut self, edit: Edit, universe: &mut Universe) -> Result<(), UniverseError> {
         match edit {
             Edit::Press(cell, pen, diameter) => {
                 let ink = match pen {
@@ -51,7 +81,6 @@ impl Editor {
                 self.stroke = Some((cell, brush));
                 Ok(())
             }),
-            Edit::Clear => universe.clear(),
             Edit::SetRule(rule) => universe.set_rule(rule),
             Edit::SetBoard(size, edges) => universe.set_board(size, edges),
         }

@@ -25,13 +25,15 @@ pub enum Request {
     Pause,
     /// Pauses, after this many generations more.
     Step(u64),
-    /// Pauses at this generation. An earlier one is reached from the start.
+    /// Pauses at this generation. An earlier one is reached from the start, with the edits made by then.
     GoTo(u64),
     /// Starts another world.
     Load(World),
     /// Reads a pattern and starts it.
     Open(Source),
     Edit(Edit),
+    /// Starts again from an empty grid of the same kind.
+    Clear,
     Save(PathBuf),
     /// Asks for the next picture, and for the state of the cell under the pointer.
     Look(Sight, Option<Point>),

@@ -86,6 +86,7 @@ impl Viewing {
         if load == Load::Busy && Instant::now() < self.quiet_until {
             return Ok(());
         }
+        universe.leave_margin()?;
         universe.synchronise()?;
         let started = Instant::now();
         let interval = |while_running: Duration| if load == Load::Paused { Duration::ZERO } else { while_running };

@@ -12,10 +12,10 @@ use super::edit::Editor;
 use super::viewing::{Load, Viewing};
 use super::{Event, Request, Source, Status};
 use crate::engine::{Backend, EngineError};
-use crate::life::{grouped, with_causes};
+use crate::life::{Soup, grouped, with_causes};
 use crate::pattern::{Encoding, OutputFile, Pattern, Preset};
 use crate::render::Lookout;
-use crate::universe::{Universe, UniverseError, World, WorldRequest, find_pattern, reader_limits};
+use crate::universe::{Start, Universe, UniverseError, World, WorldRequest, find_pattern, reader_limits};
 
 /// The engine works this long between looks at the requests. On a GPU, a frame waits behind two such
 /// submissions at most.
@@ -81,7 +81,7 @@ impl Worker<'_> {
             Drive::Playing(clock) => clock.goal(generation, now),
             Drive::GoingTo(goal) => *goal,
         };
-        if let Err(error) = self.universe.advance(goal, SLICE) {
+        if let Err(error) = self.advance(goal) {
             self.set_drive(Drive::Paused);
             self.refuse(&error, "")?;
         }
@@ -101,6 +101,21 @@ impl Worker<'_> {
             status(universe, drive, marks).map(Event::Status).map(*tell)
         })?;
         Ok(next_due)
+    }
+
+    fn advance(&mut self, goal: u64) -> Result<(), UniverseError> {
+        let next_edit = self.editor.replay(&mut self.universe)?;
+        self.universe.advance(goal.min(next_edit.unwrap_or(goal)), SLICE)?;
+        self.editor.replay(&mut self.universe).map(drop)
+    }
+
+    fn clear(&mut self) -> Result<(), UniverseError> {
+        let (universe, start) = (&mut self.universe, Start::Soup(Soup::EMPTY));
+        let (size, origin, edges, rule) =
+            (universe.size(), universe.extent().corner(), universe.edges(), universe.rule().clone());
+        (self.world, self.editor) = (World { start, size, origin, edges, rule }, Editor::default());
+        self.edits += 1;
+        universe.clear()
     }
 
     fn set_drive(&mut self, drive: Drive) {
@@ -141,9 +156,10 @@ impl Worker<'_> {
             (Request::Load(world), _) => self.load(world)?,
             (Request::Open(source), _) => self.open(source)?,
             (Request::Save(path), _) => self.save(&path)?,
+            (Request::Clear, _) => self.clear()?,
             (Request::Edit(edit), _) => {
                 self.edits += 1;
-                self.editor.apply(edit, &mut self.universe)?;
+                self.editor.make(edit, &mut self.universe)?;
             }
         }
         Ok(())
@@ -153,6 +169,7 @@ impl Worker<'_> {
         if goal < self.universe.generation() || goal == 0 {
             self.edits += 1;
             self.universe.replace(&self.world)?;
+            self.editor.rewind(goal.max(self.universe.generation()));
         }
         if goal != 0 && goal < self.universe.generation() {
             (self.tell)(Event::Notice(format!(
@@ -168,6 +185,7 @@ impl Worker<'_> {
         self.edits += 1;
         self.universe.replace(&world)?;
         (self.drive, self.viewing, self.world) = (Drive::Paused, Viewing::new(), world.clone());
+        self.editor = Editor::default();
         (self.tell)(Event::Loaded(world));
         Ok(())
     }
