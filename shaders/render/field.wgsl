@@ -124,9 +124,11 @@ fn shade(sample: Sample) -> vec3f {
             let backdrop = heat(mix(0.42, 0.62, far) * halo * smoothstep(0.0, 0.25, halo));
             let settled = mix(backdrop, field.ash.rgb, saturate(strength * (1.0 + 0.5 * far)));
             let near_flame = mix(heat(0.62 + 0.7 * halo), dying, is_dying);
-            let far_flame = heat(max(0.3 + 1.1 * sqrt(changing), 0.75 * lone));
+            let far_flame = heat(max(0.25 + 0.95 * sqrt(changing), 0.75 * lone));
             let far_cover = max(saturate(3.2 * sqrt(changing)), lone * saturate(changing * sample.cells));
-            return mix(settled, mix(near_flame, far_flame, far), mix(saturate(changing), far_cover, far));
+            // Once pixels mix cells, a thinned white would look pink, so hue takes over from coverage sooner.
+            let mixed = smoothstep(-1.2, 0.0, log2(field.cells_per_pixel));
+            return mix(settled, mix(near_flame, far_flame, mixed), mix(saturate(changing), far_cover, mixed));
         }
         case DENSITY: {
             let crowding = sqrt(saturate(1.6 * sample.blurred.r));
@@ -134,7 +136,7 @@ fn shade(sample: Sample) -> vec3f {
         }
         case TRAIL: {
             let faded = saturate(sample.sharp.b - occupied) / max(1.0 - occupied, 1e-3);
-            return mix(heat(mix(0.62 * faded, 1.2 * sqrt(faded), far)), live, strength);
+            return mix(heat(mix(0.62 * faded, 0.8 * sqrt(faded), far)), live, strength);
         }
         default: { return mix(field.background.rgb, live, strength); }
     }
@@ -153,7 +155,11 @@ fn beyond_border(offset: vec2f) -> f32 {
 fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let offset = field.fraction + (position.xy - field.viewport_corner) * field.cells_per_pixel;
     var sample = sample_layer(field.detail, detail, detail_glow, offset);
-    if !sample.is_known { sample = sample_layer(field.overview, overview, overview_glow, offset); }
+    if !sample.is_known {
+        sample = sample_layer(field.overview, overview, overview_glow, offset);
+        // Its blocks may be many pixels wide, and would show as squares.
+        sample.sharp = sample.blurred;
+    }
     var colour = shade(sample);
 
     let from_line = (0.5 - abs(fract(offset) - 0.5)) / field.cells_per_pixel;

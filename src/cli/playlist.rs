@@ -10,7 +10,7 @@ use super::flags::{self, WorldFlags};
 use super::in_one_line;
 use crate::engine::Backend;
 use crate::life::Edges;
-use crate::render::{Palette, Style, View};
+use crate::render::{Palette, Style, Tour, View};
 use crate::universe::WorldRequest;
 use crate::viewer::Showing;
 
@@ -30,6 +30,8 @@ pub struct Scene {
     title: Option<String>,
     #[arg(long, default_value = "60", value_parser = flags::positive_number)]
     seconds: f64,
+    #[arg(long, value_parser = flags::positive_number)]
+    speed: Option<f64>,
     #[arg(long, value_parser = flags::positive_number)]
     top_speed: Option<f64>,
     #[arg(long, default_value = "activity")]
@@ -83,6 +85,7 @@ impl Scene {
                 title: self.title.unwrap_or_else(|| self.name.clone()),
                 style: Style { view: self.view, palette: self.palette, grid_lines: false },
                 seconds: self.seconds,
+                close_speed: self.speed.unwrap_or(showing.close_speed),
                 top_speed: self.top_speed.unwrap_or(showing.top_speed),
                 ..showing
             })
@@ -102,5 +105,5 @@ pub fn alone(request: WorldRequest, backend: &Backend) -> anyhow::Result<Showing
         if world.edges == Edges::Open { (OPEN_SECONDS, OPEN_TOP_SPEED) } else { (f64::INFINITY, 3000.0) };
     let title = name.unwrap_or_else(|| world.rule.name().map_or_else(|| world.rule.to_string(), Into::into));
     let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: false };
-    Ok(Showing { title, world, keeps_seed, style, seconds, top_speed })
+    Ok(Showing { title, world, keeps_seed, style, seconds, close_speed: Tour::CLOSE_SPEED, top_speed })
 }

@@ -58,7 +58,7 @@ impl Film {
 
     /// The generations to run before the next frame.
     pub fn next_step(&mut self) -> u64 {
-        let due = self.owed + Tour::speed(self.camera) * self.frame_seconds();
+        let due = self.owed + Tour::speed(self.camera, Tour::CLOSE_SPEED) * self.frame_seconds();
         self.owed = due.fract();
         self.direction.step.unwrap_or(if self.tour.is_some() { due as u64 } else { 1 })
     }

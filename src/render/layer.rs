@@ -18,7 +18,7 @@ pub const GLOW_SHADER: &str = include_str!("../../shaders/render/glow.wgsl");
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
 /// What a trail keeps from one generation that is shown to the next.
-const PERSISTENCE: f32 = 0.93;
+const PERSISTENCE: f32 = 0.84;
 
 /// The twin of `Layer` in layer.wgsl.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]

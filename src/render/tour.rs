@@ -16,9 +16,6 @@ const HOP: f64 = 9.0;
 const HOP_SECONDS: f64 = 4.5;
 const LINGER_SECONDS: f64 = 5.0;
 
-/// Slow enough to follow a glider, at the closest zoom.
-const CLOSE_SPEED: f64 = 10.0;
-
 #[derive(Clone, Copy)]
 enum Leg {
     Dive,
@@ -36,6 +33,9 @@ pub struct Tour {
 }
 
 impl Tour {
+    /// Generations a second that are slow enough to follow a glider by.
+    pub const CLOSE_SPEED: f64 = 10.0;
+
     /// A young soup is an even grey from afar, so with `starts_close` the tour begins among its cells.
     pub fn new(whole: Camera, starts_close: bool) -> Self {
         let close = Camera { zoom: close_zoom(whole.viewport).max(whole.zoom), ..whole };
@@ -54,8 +54,8 @@ impl Tour {
     }
 
     /// Generations a second: readable close up, and geological from afar.
-    pub fn speed(camera: Camera) -> f64 {
-        CLOSE_SPEED * (close_zoom(camera.viewport) / camera.zoom).max(1.0).powf(0.9)
+    pub fn speed(camera: Camera, close_speed: f64) -> f64 {
+        close_speed * (close_zoom(camera.viewport) / camera.zoom).max(1.0).powf(0.9)
     }
 
     pub fn advance(&mut self, seconds: f64, viewport: DVec2) {

@@ -51,6 +51,10 @@ pub fn demonstrate(
     options: DemoOptions,
     warn: fn(String),
 ) -> Result<(), ViewerError> {
+    let awake = keepawake::Builder::default().display(true).app_name("ashfield").reason("A demo is running").create();
+    if let Err(error) = &awake {
+        warn(format!("the display may go to sleep, since the system would not keep it awake: {error}"));
+    }
     let show = Rc::new(Show { playlist, options, warn, started: Instant::now(), turn: Cell::new(0) });
     let plan = WindowPlan {
         attributes: &|event_loop| attributes(event_loop, options),
@@ -208,7 +212,9 @@ impl Demo {
                 age > SHORTEST_SCENE_SECONDS && scene.dull_since.is_some_and(|time| now - time > DULL_SECONDS);
             scene.is_ending |= is_dull || age > self.showing.seconds - FADE_SECONDS;
         }
-        self.stage.runner.send(Request::Play(Speed::new(Tour::speed(self.stage.camera()).min(self.showing.top_speed))));
+        self.stage.runner.send(Request::Play(Speed::new(
+            Tour::speed(self.stage.camera(), self.showing.close_speed).min(self.showing.top_speed),
+        )));
     }
 
     fn caption(&self, ui: &egui::Ui) {

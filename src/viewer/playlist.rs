@@ -14,7 +14,8 @@ pub struct Showing {
     pub style: Style,
     /// The longest that it lasts.
     pub seconds: f64,
-    /// Generations a second, however far out the camera is.
+    /// Generations a second close up, and at most however far out the camera is.
+    pub close_speed: f64,
     pub top_speed: f64,
 }
 

@@ -13,6 +13,7 @@ pub struct Surface {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
+    last_frame: Option<wgpu::SubmissionIndex>,
     painter: egui_wgpu::Renderer,
 }
 
@@ -43,7 +44,7 @@ impl Surface {
         config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
         config.present_mode = wgpu::PresentMode::AutoVsync;
         let painter = egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default());
-        Ok(Self { gpu, surface, config, is_configured: false, painter })
+        Ok(Self { gpu, surface, config, is_configured: false, last_frame: None, painter })
     }
 
     /// The next frame's texture, or nothing if the window has no size or cannot be seen.
@@ -57,6 +58,8 @@ impl Surface {
         if width == 0 || height == 0 {
             return Ok(None);
         }
+        // Not every driver holds frames back, and a queue of them would lag behind the hand.
+        self.last_frame.take().map_or(Ok(()), |frame| self.gpu.wait(frame))?;
         if !self.is_configured || [width, height] != [self.config.width, self.config.height] {
             (self.config.width, self.config.height, self.is_configured) = (width, height, true);
             self.gpu.exclusively(|| self.surface.configure(&self.gpu.device, &self.config));
@@ -98,7 +101,8 @@ impl Surface {
             self.painter.update_buffers(&self.gpu.device, &self.gpu.queue, &mut encoder, &overlay.shapes, &screen);
         self.painter.render(&mut render_pass(&mut encoder, target).forget_lifetime(), &overlay.shapes, &screen);
         commands.push(encoder.finish());
-        self.gpu.submit_all(commands).map(drop)
+        self.last_frame = Some(self.gpu.submit_all(commands)?);
+        Ok(())
     }
 }
 

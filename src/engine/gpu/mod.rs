@@ -101,6 +101,14 @@ impl GpuEngine {
             self.sleeper = Some(sleeper);
             return Ok(());
         }
+        if remaining == 0
+            && suits
+            && self.skipper.skipping != Skipping::Never
+            && !self.context.gpu.adapter.is_software()
+        {
+            // A real GPU would step thousands of generations in the time that compiling takes.
+            self.sleeper = Some(self.sleeper.take().map_or_else(|| Sleeper::new(self), Ok)?);
+        }
         if remaining > 0 {
             self.sleeper.iter_mut().for_each(Sleeper::restart);
             self.skipper.wake_all();

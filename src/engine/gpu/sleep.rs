@@ -74,6 +74,7 @@ impl Sleeper {
         let (gpu, rule) = (&engine.context.gpu, &engine.grid.rule);
         let shape = Shape::for_skipping(&gpu.adapter, rule);
         let dispatch_bytes = (MOST_DISPATCHES * size_of_val(&NO_TILES)) as u64;
+        engine.context.gather()?;
         Ok(Self {
             shape,
             kernel: engine.context.kernel(shape, rule, Tiles::Awake)?,

@@ -241,13 +241,13 @@ fn a_click_on_the_minimap_goes_there_and_picking_holds_at_another_scale_factor()
     let mut bench = Bench::new(1600, None);
     (0..4).for_each(|_| bench.0.key_press(Key::CloseBracket));
     bench.wait(|bench| bench.explorer().stage.camera().zoom == 4.0);
-    // The map is 160 points wide, and 12 from the corner.
-    bench.press_at(1280.0 - 12.0 - 40.0, 800.0 - 12.0 - 120.0);
+    // The map is 160 points wide, and 12 from the corner of a screen that has a margin of 8.
+    bench.press_at(1260.0 - 40.0, 780.0 - 120.0);
     bench.wait(|bench| !bench.explorer().stage.motion.is_moving());
     assert_eq!(bench.explorer().stage.camera().centre.cell, Point { x: 400, y: -400 });
 
     bench.0.set_pixels_per_point(3.0);
     bench.0.run_steps(3);
-    assert_eq!(bench.explorer().stage.camera().viewport, glam::DVec2::new(3.0 * 992.0, 2400.0));
+    assert_eq!(bench.explorer().stage.camera().viewport, glam::DVec2::new(976.0, 784.0) * 3.0);
     assert_eq!(bench.explorer().stage.cell_at(egui::pos2(784.0 + 41.0, 401.0)), Point { x: 430, y: -400 });
 }
