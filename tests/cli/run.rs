@@ -116,7 +116,8 @@ fn ctrl_c_stops_at_a_generation_that_is_reported_and_saved() {
     let folder = Folder::new();
     for engine in ["cpu", "gpu"] {
         let world = format!("run --size 200 --seed 4 --engine {engine}");
-        let mut command = folder.command(&format!("{world} --gens 9223372036854775807 --out stopped.rle --json"));
+        let mut command =
+            folder.command(&format!("{world} --gens 9223372036854775807 --no-skip --out stopped.rle --json"));
         let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         // The thread that takes the signal appears once it is safe to send.
         let is_ready = || {

@@ -80,7 +80,7 @@ impl Explorer {
             Command::Open(source) => self.stage.runner.send(Request::Open(source)),
             Command::Save(path) => self.stage.runner.send(Request::Save(path)),
             Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
-            Command::CopyCommand => {
+            Command::CopyInvocation => {
                 let command = self.world().command("view", &[]);
                 self.dialogs.show_notice(format!("Copied: {command}"));
                 context.copy_text(command);

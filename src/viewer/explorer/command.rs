@@ -50,7 +50,8 @@ pub enum Command {
     Open(Source),
     Save(PathBuf),
     Paste,
-    CopyCommand,
+    /// Copies the command line that starts this world.
+    CopyInvocation,
     Screenshot,
     Demo,
     Quit,

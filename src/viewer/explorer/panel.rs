@@ -324,7 +324,7 @@ impl Explorer {
             button(ui, "Screenshot", Command::Screenshot, commands);
         });
         ui.horizontal(|ui| {
-            button(ui, "Copy command", Command::CopyCommand, commands)
+            button(ui, "Copy command", Command::CopyInvocation, commands)
                 .on_hover_text("The command line that starts this world again");
             button(ui, "Demo", Command::Demo, commands).on_hover_text("A fullscreen tour, until you press Esc");
             button(ui, "Hide", Command::Panel, commands);

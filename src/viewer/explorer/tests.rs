@@ -248,6 +248,7 @@ fn a_click_on_the_minimap_goes_there_and_picking_holds_at_another_scale_factor()
 
     bench.0.set_pixels_per_point(3.0);
     bench.0.run_steps(3);
-    assert_eq!(bench.explorer().stage.camera().viewport, glam::DVec2::new(976.0, 784.0) * 3.0);
-    assert_eq!(bench.explorer().stage.cell_at(egui::pos2(784.0 + 41.0, 401.0)), Point { x: 430, y: -400 });
+    // The panel now takes most of the window, and the view's middle is at pixel (1072, 400).
+    assert_eq!(bench.explorer().stage.camera().viewport, glam::DVec2::new(368.0, 752.0));
+    assert_eq!(bench.explorer().stage.cell_at(egui::pos2(1072.0 + 41.0, 401.0) / 3.0), Point { x: 410, y: -400 });
 }
