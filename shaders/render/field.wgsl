@@ -3,8 +3,7 @@
 
 // Where a layer lies. The twin of `Placement` in src/render/layer.rs.
 struct Placement {
-    // The cell at the viewport's corner, from the grid's corner. Left of or above it, this wraps below zero.
-    corner: vec2u,
+    padding: vec2u,
     grid_size: vec2u,
     first_block: vec2u,
     blocks: vec2u,
@@ -40,6 +39,9 @@ struct Field {
 @group(0) @binding(3) var overview: texture_2d<f32>;
 @group(0) @binding(4) var overview_glow: texture_2d<f32>;
 @group(0) @binding(5) var linear: sampler;
+// For the detail and the overview: the cell at the viewport's corner, from the grid's corner.
+// Left of or above it, this wraps below zero.
+@group(0) @binding(6) var<storage> corners: array<vec2u, 2>;
 
 const ACTIVITY = 0u;
 const DENSITY = 2u;
@@ -61,8 +63,8 @@ fn layer_place(placement: Placement, block: vec2u) -> vec2u {
 }
 
 // `offset` is in cells from the corner of the viewport's first cell.
-fn sample_layer(placement: Placement, layer: texture_2d<f32>, glow: texture_2d<f32>, offset: vec2f) -> Sample {
-    var cell = placement.corner + vec2u(offset);
+fn sample_layer(placement: Placement, layer: texture_2d<f32>, glow: texture_2d<f32>, corner: vec2u, offset: vec2f) -> Sample {
+    var cell = corner + vec2u(offset);
     if field.edges == WRAP { cell %= placement.grid_size; }
     let side = 1u << placement.level;
     let block = vec2u(vec2i(cell) >> vec2u(placement.level));
@@ -143,8 +145,8 @@ fn shade(sample: Sample) -> vec3f {
 }
 
 // The pixels from the grid's border: below zero inside it.
-fn beyond_border(offset: vec2f) -> f32 {
-    let cell = field.detail.corner + vec2u(offset);
+fn beyond_border(corner: vec2u, offset: vec2f) -> f32 {
+    let cell = corner + vec2u(offset);
     let before = -vec2f(vec2i(cell)) - fract(offset);
     let after = vec2f(vec2i(cell - field.detail.grid_size)) + fract(offset);
     let beyond = max(before, after);
@@ -154,11 +156,12 @@ fn beyond_border(offset: vec2f) -> f32 {
 @fragment
 fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let offset = field.fraction + (position.xy - field.viewport_corner) * field.cells_per_pixel;
-    var sample = sample_layer(field.detail, detail, detail_glow, offset);
+    let corner = corners[0];
+    var sample = sample_layer(field.detail, detail, detail_glow, corner, offset);
     if !sample.is_known {
-        sample = sample_layer(field.overview, overview, overview_glow, offset);
-        // Its blocks may be many pixels wide, and would show as squares.
-        sample.sharp = sample.blurred;
+        sample = sample_layer(field.overview, overview, overview_glow, corners[1], offset);
+        // Its blocks may be many pixels wide, and would show as squares, or as one sheet of flame.
+        sample.sharp = sample.blurred * vec4f(1.0, 0.1, 1.0, 1.0);
     }
     var colour = shade(sample);
 
@@ -167,7 +170,7 @@ fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
     colour = mix(colour, mix(field.background.rgb, field.ash.rgb, 0.3), line * field.grid_lines);
 
     if field.edges == DEAD {
-        let beyond = beyond_border(offset);
+        let beyond = beyond_border(corner, offset);
         let outside = mix(field.ash.rgb, mix(field.background.rgb, field.ash.rgb, 0.16), saturate(beyond - 1.0));
         colour = select(colour, outside, beyond > 0.0);
     }

@@ -17,7 +17,7 @@ struct Layer {
     states: u32,
 }
 
-@group(0) @binding(0) var<uniform> layer: Layer;
+@group(0) @binding(0) var<storage> layer: Layer;
 @group(0) @binding(1) var<storage> blocks: array<u32>;
 @group(0) @binding(2) var previous: texture_2d<f32>;
 

@@ -120,6 +120,12 @@ impl Gpu {
         self.upload("uniform", bytemuck::bytes_of(value), wgpu::BufferUsages::UNIFORM)
     }
 
+    /// Like `uniform`, for the few values that Mesa 22's software driver would compile into a fragment
+    /// shader. It makes a copy for each new value and never frees it. These are slower to read there.
+    pub fn parameters(&self, value: &impl bytemuck::Pod) -> Result<wgpu::Buffer, GpuError> {
+        self.upload("parameters", bytemuck::bytes_of(value), wgpu::BufferUsages::STORAGE)
+    }
+
     /// A plain two-dimensional texture of zeros.
     pub fn texture(
         &self,

@@ -38,7 +38,7 @@ struct LayerUniform {
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Placement {
-    corner: [u32; 2],
+    padding: [u32; 2],
     grid_size: [u32; 2],
     first_block: [u32; 2],
     blocks: [u32; 2],
@@ -112,7 +112,7 @@ impl LayerPasses {
         self.make_room(&mut layer.glow, [width.div_ceil(2), height.div_ceil(2)])?;
 
         let mut encoder = gpu.encoder("layer");
-        let uniform = gpu.uniform(&LayerUniform::new(frame, layer.frame.replace(frame)))?;
+        let uniform = gpu.parameters(&LayerUniform::new(frame, layer.frame.replace(frame)))?;
         let resources = [(0, Buffer(&uniform)), (1, Buffer(&blocks)), (2, Texture(&layer.previous))];
         gpu.cover(&mut encoder, &self.layer, &resources, &layer.sharp, [0, 0, width, height]);
         let uniform = gpu.uniform(&[width as f32, height as f32, 0.0, 0.0])?;
@@ -162,17 +162,21 @@ impl LayerUniform {
 
 impl Placement {
     /// Places nothing.
-    pub const NOWHERE: Self = Self {
-        corner: [1 << 30; 2],
-        grid_size: [1; 2],
-        first_block: [0; 2],
-        blocks: [0; 2],
-        grid_blocks: [1; 2],
-        level: 0,
-        filter_width: 1.0,
-    };
+    pub const NOWHERE: (Self, [u32; 2]) = (
+        Self {
+            padding: [0; 2],
+            grid_size: [1; 2],
+            first_block: [0; 2],
+            blocks: [0; 2],
+            grid_blocks: [1; 2],
+            level: 0,
+            filter_width: 1.0,
+        },
+        [1 << 30; 2],
+    );
 
-    pub fn new(frame: Frame, camera: Camera, repeats: bool) -> Self {
+    /// Also returns the cell at the viewport's corner, counted from the grid's.
+    pub fn new(frame: Frame, camera: Camera, repeats: bool) -> (Self, [u32; 2]) {
         if !repeats && camera.visible().grown((4.0 / camera.zoom) as i64 + 1).intersection(frame.extent).is_none() {
             return Self::NOWHERE;
         }
@@ -180,15 +184,16 @@ impl Placement {
         let corner = if repeats { corner.wrapped(frame.extent) } else { corner }.cell - frame.extent.corner();
         let Window { level, blocks, .. } = frame.window;
         let all = Window::blocks_in(frame.size, level);
-        Self {
-            corner: [corner.x as u32, corner.y as u32],
+        let placement = Self {
+            padding: [0; 2],
             grid_size: frame.grid_size(),
             first_block: [blocks.x, blocks.y],
             blocks: [blocks.width, blocks.height],
             grid_blocks: [all.width(), all.height()],
             level,
             filter_width: filter_width(1.0 / (camera.zoom * frame.block_side())) as f32,
-        }
+        };
+        (placement, [corner.x as u32, corner.y as u32])
     }
 }
 

@@ -99,7 +99,8 @@ impl Renderer {
             return Ok(());
         }
         let detail = if shot.is_map { &self.overview } else { &self.detail };
-        let uniform = gpu.uniform(&FieldUniform::new(shot, [detail, &self.overview], texture.format()))?;
+        let (uniform, corners) = FieldUniform::new(shot, [detail, &self.overview], texture.format());
+        let (uniform, corners) = (gpu.uniform(&uniform)?, gpu.parameters(&corners)?);
         let resources = [
             (0, Buffer(&uniform)),
             (1, Texture(&detail.sharp)),
@@ -107,6 +108,7 @@ impl Renderer {
             (3, Texture(&self.overview.sharp)),
             (4, Texture(&self.overview.glow)),
             (5, Sampler(&self.passes.sampler)),
+            (6, Buffer(&corners)),
         ];
         let pipeline = self
             .pipelines
@@ -118,7 +120,7 @@ impl Renderer {
 }
 
 impl FieldUniform {
-    fn new(shot: Shot, layers: [&Layer; 2], format: wgpu::TextureFormat) -> Self {
+    fn new(shot: Shot, layers: [&Layer; 2], format: wgpu::TextureFormat) -> (Self, [[u32; 2]; 2]) {
         let Shot { camera, style, .. } = shot;
         let edges = layers[0].frame.filter(|_| !shot.is_map).map_or(Edges::Open, |frame| frame.edges);
         let [detail, overview] = layers.map(|layer| {
@@ -126,9 +128,9 @@ impl FieldUniform {
         });
         let [faint, warm, hot, intense] = style.palette.heat;
         let colours = [style.palette.background, style.palette.live, style.palette.ash, faint, warm, hot, intense];
-        Self {
-            detail,
-            overview,
+        let uniform = Self {
+            detail: detail.0,
+            overview: overview.0,
             colours: colours
                 .map(|[red, green, blue]: Colour| [red, green, blue, 255].map(|channel| f32::from(channel) / 255.0)),
             viewport_corner: shot.corner.as_vec2().into(),
@@ -140,6 +142,7 @@ impl FieldUniform {
             opacity: shot.opacity,
             is_srgb_target: format.is_srgb().into(),
             padding: [0; 2],
-        }
+        };
+        (uniform, [detail.1, overview.1])
     }
 }

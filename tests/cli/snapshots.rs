@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::support::{ENGINES, Folder, cells_of, data, stderr};
 
-const FOR_EVER: &str = "--until 9000000000000000000";
+const FOR_EVER: &str = "--until 9000000000000000000 --no-skip";
 
 /// The part of a summary that describes the world.
 fn world_of(summary: &Value) -> Vec<&Value> {
