@@ -93,7 +93,13 @@ fn keep_fullscreen(window: &Window, options: DemoOptions) {
     let Some(monitor) = wanted.filter(|_| !options.is_windowed) else { return };
     // A notch or a rounding may take a few rows, so only a clear shortfall counts.
     let is_small = window.outer_size().width < monitor.size().width * 9 / 10;
-    if window.fullscreen().is_none() || is_small || window.current_monitor().is_some_and(|current| current != monitor) {
+    // Under X11, winit is not told when the window manager ends fullscreen.
+    let has_moved = cfg!(target_os = "linux") && window.inner_position().is_ok_and(|place| place != monitor.position());
+    if window.fullscreen().is_none()
+        || is_small
+        || has_moved
+        || window.current_monitor().is_some_and(|current| current != monitor)
+    {
         window.set_fullscreen(None);
         window.set_fullscreen(Some(Fullscreen::Borderless(Some(monitor))));
     }
