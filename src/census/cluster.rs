@@ -24,6 +24,12 @@ pub fn merge_into(target: &mut BitGrid, other: &BitGrid, merge: impl Fn(u64, u64
     target.words_mut().iter_mut().zip(other.words()).for_each(|(word, &other)| *word = merge(*word, other));
 }
 
+pub fn ever_live(phases: &[Patch]) -> BitGrid {
+    let mut cells = phases[0].cells.clone();
+    phases[1..].iter().for_each(|phase| merge_into(&mut cells, &phase.cells, |a, b| a | b));
+    cells
+}
+
 /// The cells of a patch that live at any time in a span of generations. Clusters are taken out of it.
 pub struct Marks {
     marked: BitGrid,

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::cluster::{self, Marks, Spot};
 use super::oversized::Piece;
-use super::shape::reading_order;
 use super::{Kind, Orbit, Patch, Shape, Space, apgcode, movers, separate};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
@@ -43,8 +42,7 @@ impl Counter {
         let area = patch.area(inner).expect("a patch holds its own middle");
         let phases = patch.phases(space, ACTIVITY_SPAN + 1);
         let now = &phases[0];
-        let (mut marked, mut active) = (now.cells.clone(), now.cells.clone());
-        phases[1..].iter().for_each(|phase| cluster::merge_into(&mut marked, &phase.cells, |a, b| a | b));
+        let (marked, mut active) = (cluster::ever_live(&phases), now.cells.clone());
         cluster::merge_into(&mut active, &phases[ACTIVITY_SPAN as usize].cells, |a, b| a ^ b);
         let mut pieces = Vec::new();
         Marks::new(marked, space, now, inner, movers::reach(space)).drain(area, None, |spots, bounds| {
@@ -118,11 +116,10 @@ impl Counter {
 
     fn object(&mut self, code: &str, cells: &Shape) -> Object {
         let kind = *self.kind_of_code.entry(code.into()).or_insert_with(|| {
-            self.kinds.push(Kind { code: code.into(), count: 0, cells: 0, place: Point::default() });
+            self.kinds.push(Kind { code: code.into(), count: 0, cells: 0, places: Vec::new() });
             self.kinds.len() - 1
         });
-        let bounds = cells.bounds().expect("a cluster has a live cell");
-        let middle = bounds.corner() + Point { x: bounds.width() as i64 / 2, y: bounds.height() as i64 / 2 };
+        let middle = cells.bounds().expect("a cluster has a live cell").middle();
         Object { kind, cells: cells.cells().len() as u64, middle }
     }
 
@@ -136,9 +133,7 @@ fn record(kinds: &mut [Kind], space: &Space, object: &Object, origin: Point) {
     if !space.extent.contains(Rect::of_cell(place)) {
         place = space.home(place);
     }
-    if kind.count == 0 || reading_order(place) < reading_order(kind.place) {
-        kind.place = place;
-    }
+    kind.add_place(place);
     kind.count += 1;
     kind.cells += object.cells;
 }

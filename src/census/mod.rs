@@ -7,7 +7,8 @@
 //! `apgcode`), and looked up after that (`count`). Watching every cell for the longest period would be
 //! simpler, and twenty times slower.
 //!
-//! `course` tells whether the ships will ever hit anything, and `onset` when the world settled.
+//! `course` tells whether the ships will ever hit anything, `onset` when the world settled, and
+//! `sighting` what lies at one place.
 
 mod apgcode;
 mod cluster;
@@ -21,6 +22,7 @@ mod orbit;
 mod oversized;
 mod separate;
 mod shape;
+mod sighting;
 mod space;
 #[cfg(test)]
 mod tests;
@@ -33,6 +35,7 @@ pub use movers::{Movers, Patience, gather};
 pub use onset::Stretch;
 pub use orbit::Orbit;
 pub use shape::Shape;
+pub use sighting::Sighting;
 pub use space::{Patch, Source, Space};
 
 use crate::life::summary::ACTIVITY_SPAN;
@@ -60,8 +63,8 @@ pub struct Kind {
     pub count: u64,
     /// Their live cells, all together.
     pub cells: u64,
-    /// Where the topmost one is.
-    pub place: Point,
+    /// Where the topmost ones are, in reading order. There is at least one.
+    pub places: Vec<Point>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +77,17 @@ pub enum Class {
 }
 
 impl Kind {
+    const MOST_PLACES: usize = 1000;
+
+    fn add_place(&mut self, place: Point) {
+        let is_before = |known: &Point| shape::reading_order(*known) <= shape::reading_order(place);
+        // Objects come roughly from the top, so nearly all are turned away here.
+        if !self.places.get(Self::MOST_PLACES - 1).is_some_and(is_before) {
+            self.places.insert(self.places.partition_point(is_before), place);
+            self.places.truncate(Self::MOST_PLACES);
+        }
+    }
+
     pub fn common_name(&self) -> Option<&'static str> {
         names::of(&self.code)
     }
@@ -117,7 +131,7 @@ impl Census {
         let mut merged: BTreeMap<String, Kind> = BTreeMap::new();
         for part in parts {
             let add = |kind: &mut Kind| {
-                kind.place = std::cmp::min_by_key(kind.place, part.place, |&place| shape::reading_order(place));
+                part.places.iter().for_each(|&place| kind.add_place(place));
                 (kind.count, kind.cells) = (kind.count + part.count, kind.cells + part.cells);
             };
             merged.entry(part.code.clone()).and_modify(add).or_insert(part);

@@ -64,6 +64,12 @@ impl Orbit {
         phase.moved(offset)
     }
 
+    /// How far a ship that moved evenly would be from the middle of `swept`, which moves once a period.
+    pub fn drift(&self, generation: u64) -> [f64; 2] {
+        let phase = generation.wrapping_sub(self.epoch).cast_signed().rem_euclid(self.period() as i64);
+        [self.shift.x, self.shift.y].map(|cells| cells as f64 * (phase as f64 / self.period() as f64 - 0.5))
+    }
+
     /// A box that holds it from one generation to another, both included.
     pub fn swept(&self, from: u64, to: u64) -> Rect {
         self.envelope.moved(self.phase_at(from).1).union(self.envelope.moved(self.phase_at(to).1))

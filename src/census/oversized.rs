@@ -101,7 +101,7 @@ impl Joiner {
             let period = PERIODS.into_iter().zip(piece.repeats).find(|&(_, repeats)| repeats);
             let code =
                 period.map_or(apgcode::RESTLESS.into(), |(period, _)| apgcode::oversized(period as u64, piece.cells));
-            kinds.push(Kind { code, count: 1, cells: piece.cells, place: piece.place });
+            kinds.push(Kind { code, count: 1, cells: piece.cells, places: vec![piece.place] });
         }
         kinds
     }

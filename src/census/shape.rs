@@ -25,6 +25,18 @@ impl Shape {
         Self(grid.cells().map(|(x, y, _)| corner + Point { x: x.into(), y: y.into() }).collect())
     }
 
+    /// Sets those of its cells that lie in `rect`, which `grid` covers.
+    pub fn paint(&self, grid: &mut BitGrid, rect: Rect, state: u8) {
+        let inside = self.0.iter().filter_map(|&cell| Rect::of_cell(cell).on_grid(rect));
+        inside.for_each(|area| grid.set_state(area.x, area.y, state));
+    }
+
+    pub fn to_grid(&self, rect: Rect) -> BitGrid {
+        let mut grid = BitGrid::new(rect.size().expect("a shape is small"), 1);
+        self.paint(&mut grid, rect, 1);
+        grid
+    }
+
     pub fn cells(&self) -> &[Point] {
         &self.0
     }
@@ -56,10 +68,6 @@ impl Shape {
     pub(super) fn next(&self, law: Law, walls: Option<Rect>) -> Self {
         let room = self.bounds().map(|bounds| bounds.grown(1));
         let Some(room) = room.and_then(|room| room.intersection(walls.unwrap_or(room))) else { return Self::default() };
-        let mut grid = BitGrid::new(room.size().expect("a shape is small"), 1);
-        for cell in &self.0 {
-            grid.set_state((cell.x - room.left) as u32, (cell.y - room.top) as u32, 1);
-        }
-        Self::of_grid(&law.step(&grid, false), room.corner())
+        Self::of_grid(&law.step(&self.to_grid(room), false), room.corner())
     }
 }

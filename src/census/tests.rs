@@ -152,7 +152,7 @@ fn an_object_across_patches_or_seams_is_counted_once() {
     }
     let census = board.with("xs6_696", seam - 1, seam - 1).with(BLOCK, -1, -1).count(&[]);
     assert_eq!(listed(&census), "12 xp2_7, 1 xs4_33, 1 xs6_696");
-    assert_eq!(census.kinds[1].place, Point::default());
+    assert_eq!(census.kinds[1].places[0], Point::default());
 }
 
 #[test]
@@ -213,4 +213,22 @@ fn a_ship_is_said_to_hit_exactly_what_it_changes() {
         verdicts[usize::from(is_changed)] += 1;
     }
     assert!(verdicts[0] > 9 && verdicts[1] > 9);
+}
+
+#[test]
+fn a_sighting_names_the_object_nearest_to_a_cell() {
+    let mut board = Board::life(120, Edges::Wrap).with("2ob2o$2ob2o!", 10, 10).with("xp15_4r4z4r4", 40, 10);
+    board = board.with("bo$2bo$3o!", -1, -1).with("bo2bo$o$o3bo$4o!", 60, 60).with("b2o$2o$bo!", 20, 80);
+    let mut sight = |x, y| {
+        let Ok(sighting) = Sighting::near(&board.space.clone(), &mut board, Point { x, y }, 3);
+        sighting.map(|seen| {
+            format!("{} of {} {}", seen.code, seen.cells.cells().len(), seen.velocity().unwrap_or_default())
+        })
+    };
+    assert_eq!(sight(15, 9).unwrap(), "xs4_33 of 4 ");
+    assert_eq!(sight(40, 10).unwrap(), "xp15_4r4z4r4 of 12 ");
+    assert_eq!(sight(121, 1).unwrap(), "xq4_153 of 5 c/4 to the south-east");
+    assert_eq!(sight(62, 61).unwrap(), "xq4_6frc of 9 c/2 to the west");
+    assert_eq!(sight(21, 81).unwrap(), "PATHOLOGICAL of 5 ");
+    assert_eq!(sight(90, 30), None);
 }

@@ -99,7 +99,12 @@ impl Viewer<'_> {
             Some(path) => vec![path.display().to_string()],
             None => [self.world.arguments(), vec!["--gens".into(), self.gens.to_string()]].concat(),
         };
-        words.extend(["--center".into(), format!("{},{}", kind.place.x, kind.place.y), "--zoom".into(), "16".into()]);
+        words.extend([
+            "--center".into(),
+            format!("{},{}", kind.places[0].x, kind.places[0].y),
+            "--zoom".into(),
+            "16".into(),
+        ]);
         format!("ashfield view {}", shlex::try_join(words.iter().map(String::as_str)).expect("no argument holds a nul"))
     }
 
@@ -143,8 +148,8 @@ impl Results {
                 count: kind.count,
                 share,
                 cells: kind.cells,
-                x: kind.place.x,
-                y: kind.place.y,
+                x: kind.places[0].x,
+                y: kind.places[0].y,
                 view: (is_rare && viewer.can_reopen()).then(|| viewer.command(kind)),
             }
         };

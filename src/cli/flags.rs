@@ -217,7 +217,7 @@ pub fn positive_number(text: &str) -> Result<f64, &'static str> {
     text.trim().parse().ok().filter(|&number| number > 0.0).ok_or("it must be a number above 0")
 }
 
-fn byte_count(text: &str) -> Result<u64, &'static str> {
+pub fn byte_count(text: &str) -> Result<u64, &'static str> {
     let bytes = text.trim().parse::<ByteSize>().ok().map(|size| size.as_u64()).filter(|&bytes| bytes > 0);
     bytes.ok_or("it must be an amount of memory, such as 512MiB or 4GB")
 }

@@ -96,12 +96,7 @@ impl Meter {
 
     /// Returns whether to go on.
     pub fn show_task(&self, task: Task, done: f64) -> bool {
-        let doing = match task {
-            Task::Inspecting => "following ships and oscillators",
-            Task::Replaying => "running again to find when it settled",
-            Task::Counting => "counting objects",
-        };
-        self.bar.set_message(format!("{doing}: {:.0}%, ", 100.0 * done));
+        self.bar.set_message(format!("{task}: {:.0}%, ", 100.0 * done));
         !is_interrupted()
     }
 }

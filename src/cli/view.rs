@@ -8,7 +8,7 @@ use super::report::Report;
 use super::{Status, notice, print, progress};
 use crate::engine::Backend;
 use crate::gpu::Adapters;
-use crate::universe::{Universe, World};
+use crate::universe::{Allowance, History, Universe, World};
 use crate::viewer::{self, Desktop, Opening, ViewerError};
 
 /// How long a world runs where no window can show it.
@@ -25,6 +25,9 @@ pub struct ViewFlags {
     /// Generations to run first; it then waits, paused [default: 0]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::whole_number)]
     gens: Option<u64>,
+    /// The memory for undo and rewind, such as 500MiB [default: a quarter of what is free, up to 2GiB]
+    #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = flags::byte_count)]
+    history: Option<u64>,
     #[command(flatten)]
     camera: CameraFlags,
     #[command(flatten)]
@@ -46,10 +49,15 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
         .map(|count| flags::goal_after(world.first_generation(), count))
         .transpose()?;
 
-    let opening = Opening { world: world.clone(), generation, centre: flags.camera.center, zoom: flags.camera.zoom };
+    let opening = Opening { generation, centre: flags.camera.center, zoom: flags.camera.zoom };
     let shown = desktop.and_then(|desktop| {
         world.soup().into_iter().for_each(|soup| notice(format!("a {} soup from seed {}", world.size, soup.seed)));
-        viewer::explore(desktop, backend.clone(), opening)
+        viewer::explore(
+            desktop,
+            backend.clone(),
+            History::new(world.clone(), Allowance::of_host(flags.history)),
+            opening,
+        )
     });
     match shown {
         Err(cause @ (ViewerError::NoDisplay | ViewerError::NoAdapter)) => {

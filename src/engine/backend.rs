@@ -128,6 +128,12 @@ impl Backend {
         })
     }
 
+    /// What a grid takes of the host's own memory.
+    pub fn host_bytes(&self, grid: &Grid) -> u64 {
+        let is_apart = self.device().is_some_and(|gpu| gpu.adapter.is_discrete());
+        if is_apart { 0 } else { self.bytes_needed(grid).unwrap_or(0) }
+    }
+
     pub fn fits(&self, grid: &Grid) -> bool {
         self.bytes_needed(grid).is_ok_and(|needed| needed <= self.budget)
     }

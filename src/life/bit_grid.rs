@@ -1,6 +1,6 @@
 //! A rectangle of cells in host memory.
 
-use super::{Area, Point, Size};
+use super::{Area, Point, Rect, Size};
 
 /// Cells as bit planes: plane `p` holds bit `p` of each cell's state.
 ///
@@ -39,6 +39,12 @@ impl BitGrid {
     pub fn rows_per_band(width: u32, planes: u32) -> u32 {
         const BAND_BYTES: u64 = 4 << 20;
         (BAND_BYTES / Self::bytes_needed(Size::of(width, 1), planes)).max(1) as u32
+    }
+
+    /// Cuts a rectangle that a grid could hold into such bands, from the top.
+    pub fn bands(rect: Rect, planes: u32) -> impl Iterator<Item = Rect> {
+        let size = rect.size().expect("a grid could hold it");
+        size.area().bands(Self::rows_per_band(size.width(), planes)).map(move |band| band.at(rect.corner()))
     }
 
     pub fn size(&self) -> Size {

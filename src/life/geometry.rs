@@ -160,6 +160,16 @@ impl Rect {
         Size::new(self.width(), self.height())
     }
 
+    /// Roughly, since the open plane's can pass any integer.
+    pub fn cells(self) -> f64 {
+        self.width() as f64 * self.height() as f64
+    }
+
+    /// The middle cell, or the one after the middle where a side is even.
+    pub fn middle(self) -> Point {
+        self.corner() + Point { x: (self.width() / 2) as i64, y: (self.height() / 2) as i64 }
+    }
+
     pub fn moved(self, by: Point) -> Self {
         Self { left: self.left + by.x, top: self.top + by.y, right: self.right + by.x, bottom: self.bottom + by.y }
     }

@@ -37,10 +37,14 @@ impl CellList {
                 *word |= cells;
             }
         }
-        if self.words.len() as u64 * Self::BYTES_A_WORD > self.limits.memory {
+        if self.bytes() > self.limits.memory {
             return Err(ReadError::Memory(self.limits.memory));
         }
         Ok(is_new)
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.words.len() as u64 * Self::BYTES_A_WORD
     }
 
     pub fn feed<S: Sink>(&self, sink: &mut S) -> Result<(), S::Error> {

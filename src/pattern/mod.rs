@@ -156,6 +156,16 @@ impl Pattern {
         Ok(Self { header, bounds, highest_state, notices, source, cells, extent, origin, limits })
     }
 
+    /// The host memory that it takes. A file that is streamed takes none.
+    pub fn bytes_held(&self) -> u64 {
+        let text = if let Source::Bytes(bytes) = &self.source { bytes.len() as u64 } else { 0 };
+        text + match &self.cells {
+            Cells::List(list) => list.bytes(),
+            Cells::Tree(tree) => tree.bytes(),
+            Cells::Streamed | Cells::Snapshot(_) => 0,
+        }
+    }
+
     /// Whether it was read from a snapshot.
     pub fn is_snapshot(&self) -> bool {
         matches!(self.cells, Cells::Snapshot(_))

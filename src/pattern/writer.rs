@@ -33,6 +33,8 @@ pub struct Encoding {
 }
 
 impl Encoding {
+    /// Plain RLE.
+    pub const RLE: Self = Self { format: Format::Rle, gzip: false };
     /// That of an .ash file.
     pub const SNAPSHOT: Self = Self { format: Format::Snapshot, gzip: false };
 

@@ -26,7 +26,8 @@ pub struct Brush {
 
 impl Universe {
     /// Inks every cell within the brush's radius of the line between two cells.
-    pub fn stroke(&mut self, from: Point, to: Point, brush: Brush) -> Result<(), UniverseError> {
+    pub(super) fn stroke(&mut self, from: Point, to: Point, brush: Brush) -> Result<(), UniverseError> {
+        self.grow_to_hold(Rect::of_cell(from).union(Rect::of_cell(to)).grown((brush.diameter / 2).into()))?;
         let path = DVec2::new((to.x - from.x) as f64, (to.y - from.y) as f64);
         let pieces = (path.length() / PIECE.max(brush.diameter.into())).ceil().max(1.0);
         let along = |piece: f64| {

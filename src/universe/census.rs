@@ -1,8 +1,10 @@
 //! Lets the census read a universe.
 
+use std::fmt;
+
 use super::{Settled, Universe, UniverseError};
-use crate::census::{self, Census, Law, Movers, Patience, Source, Space};
-use crate::life::{BitGrid, Rect};
+use crate::census::{self, Census, Law, Movers, Orbit, Patience, Sighting, Source, Space};
+use crate::life::{BitGrid, Point, Rect};
 
 /// Long work that does not step the world onwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +14,16 @@ pub enum Task {
     /// Running the world again from its start, to find when it settled.
     Replaying,
     Counting,
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(match self {
+            Self::Inspecting => "following ships and oscillators",
+            Self::Replaying => "running again to find when it settled",
+            Self::Counting => "counting objects",
+        })
+    }
 }
 
 /// Hears what share of a task is done, and says whether to go on.
@@ -60,6 +72,21 @@ impl Universe {
             }
         };
         Census::take(&self.space(law), &mut self.reader(Task::Counting, watcher), movers)
+    }
+
+    /// The object nearest to a cell, if one lies within `radius`.
+    pub fn identify(&mut self, cell: Point, radius: u32) -> Result<Option<Sighting>, UniverseError> {
+        let space = self.space(Law::of(self.rule())?);
+        Sighting::near(&space, &mut self.reader(Task::Inspecting, &mut |_, _| true).with_escaped_ships(), cell, radius)
+    }
+
+    /// Whether an object is where its orbit puts it now, with no other cell touching it.
+    pub fn holds(&mut self, orbit: &Orbit) -> Result<bool, UniverseError> {
+        let shape = orbit.at(self.generation());
+        let rect = shape.bounds().expect("no phase is empty").grown(1);
+        let (found, wanted) = (self.read(rect)?, shape.to_grid(rect));
+        let is_as_wanted = |x: u32, y: u32| found.state(x, y) == wanted.state(x, y);
+        Ok(wanted.cells().all(|(x, y, _)| (y - 1..=y + 1).all(|y| (x - 1..=x + 1).all(|x| is_as_wanted(x, y)))))
     }
 
     pub(super) fn space(&self, law: Law) -> Space {

@@ -2,7 +2,7 @@
 
 use super::{Universe, UniverseError, World};
 use crate::engine::{EngineError, Grid};
-use crate::life::{Area, BitGrid, Edges, Point, Rect, Rule, Size, Soup};
+use crate::life::{Area, BitGrid, Edges, Point, Rect, Rule, Size};
 
 impl Universe {
     /// The parts of `rect` that the engine holds, each with its corner counted from the rectangle's.
@@ -88,16 +88,8 @@ impl Universe {
         Ok(())
     }
 
-    /// Kills every cell, and goes back to generation 0.
-    pub fn clear(&mut self) -> Result<(), UniverseError> {
-        self.engine.fill(Soup::EMPTY)?;
-        self.engine.set_generation(0);
-        (self.safe_until, self.escaped, self.notes, self.first_soup) = Default::default();
-        Ok(())
-    }
-
     /// If the number of states changes, dying cells are dropped.
-    pub fn set_rule(&mut self, rule: Rule) -> Result<(), UniverseError> {
+    pub(super) fn set_rule(&mut self, rule: Rule) -> Result<(), UniverseError> {
         self.recall_ships()?;
         Ok(self.reshape(Grid { rule, ..self.engine.grid().clone() }, self.origin)?)
     }
@@ -115,9 +107,7 @@ impl Universe {
                 .population()?
                 .bounds
                 .filter(|&bounds| self.edges == Edges::Open && !size.centred().contains(bounds));
-            let middle =
-                |bounds: Rect| bounds.corner() + Point { x: bounds.width() as i64 / 2, y: bounds.height() as i64 / 2 };
-            self.reshape(Grid { size, ..grid }, strayed.map_or(home, |bounds| home + middle(bounds)))?;
+            self.reshape(Grid { size, ..grid }, strayed.map_or(home, |bounds| home + bounds.middle()))?;
             self.origin = home;
         }
         self.edges = edges;

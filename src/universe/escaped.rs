@@ -18,15 +18,15 @@ pub(super) struct Escaped {
 
 impl Escaped {
     pub(super) fn add_to_population(&self, generation: u64, on_grid: Population) -> Population {
-        self.ships.iter().map(|ship| ship.at(generation)).fold(on_grid, |total, ship| Population {
-            count: total.count + ship.cells().len() as u64,
-            bounds: total.bounds.into_iter().chain(ship.bounds()).reduce(Rect::union),
-        })
+        let ships = self.ships.iter().map(|ship| ship.at(generation));
+        ships
+            .map(|ship| Population { count: ship.cells().len() as u64, bounds: ship.bounds() })
+            .fold(on_grid, Population::merged)
     }
 
     pub(super) fn add_to_cells(&self, generation: u64, rect: Rect, cells: &mut BitGrid) {
         let in_sight = self.ships.iter().filter(|ship| ship.swept(generation, generation).intersection(rect).is_some());
-        in_sight.for_each(|ship| set_cells(cells, rect, &ship.at(generation), 1));
+        in_sight.for_each(|ship| ship.at(generation).paint(cells, rect, 1));
     }
 
     pub(super) fn active_cells(&self, generation: u64) -> u64 {
@@ -35,12 +35,6 @@ impl Escaped {
             2 * now.union(&later).cells().len() - now.cells().len() - later.cells().len()
         };
         self.ships.iter().map(of_ship).sum::<usize>() as u64
-    }
-}
-
-fn set_cells(cells: &mut BitGrid, rect: Rect, shape: &Shape, state: u8) {
-    for area in shape.cells().iter().filter_map(|&cell| Rect::of_cell(cell).on_grid(rect)) {
-        cells.set_state(area.x, area.y, state);
     }
 }
 
@@ -73,7 +67,7 @@ impl Universe {
             rect = on_grid;
         }
         let mut cells = self.read_grid(rect)?;
-        set_cells(&mut cells, rect, shape, state);
+        shape.paint(&mut cells, rect, state);
         self.write_grid(rect.corner(), &cells)
     }
 
@@ -97,8 +91,7 @@ impl Universe {
             digest = digest.merged(Digest::of_word(word, column, row));
         }
         let Some(middle) = middle else { return Ok(digest) };
-        let size = middle.size().expect("it is hardly larger than the grid");
-        for band in size.area().bands(BitGrid::rows_per_band(size.width(), 1)).map(|band| band.at(middle.corner())) {
+        for band in BitGrid::bands(middle, 1) {
             let (cells, (first_column, first_row)) = (self.read(band)?, place_of(band.corner()));
             for y in cells.size().area().rows() {
                 let words: &[u32] = bytemuck::cast_slice(cells.row(y, 0));

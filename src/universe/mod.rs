@@ -3,10 +3,14 @@
 
 mod activity;
 mod brush;
+mod capture;
 mod census;
+mod clip;
 mod edit;
 mod escaped;
+mod history;
 mod plane;
+mod selection;
 mod settle;
 mod source;
 #[cfg(test)]
@@ -17,13 +21,17 @@ use std::io::Write;
 use std::time::Duration;
 
 pub use brush::{Brush, Ink};
+pub use capture::Capture;
 pub use census::{Task, Watcher};
+pub use clip::{Clip, LONGEST_CLIPBOARD_TEXT};
+pub use history::{Allowance, Change, Edit, History};
+pub use selection::MOST_CELLS_HELD;
 pub use settle::{Settled, Settler, Verdict};
 pub use source::{find_pattern, reader_limits};
 pub use world::{Start, World, WorldError, WorldRequest, fresh_seed};
 
 use crate::census::UnsupportedRule;
-use crate::engine::{Backend, Blocks, Engine, EngineError, Skipping, TooLarge};
+use crate::engine::{Backend, Blocks, Engine, EngineError, Grid, Skipping, TooLarge};
 use crate::life::summary::Window;
 use crate::life::tally::Digest;
 use crate::life::{Board, Edges, Point, Rect, Rule, RuleLine, Size, Soup, grouped};
@@ -43,7 +51,20 @@ pub enum UniverseError {
     )]
     NoRoom { generation: u64, cause: String },
     #[error(transparent)]
+    World(#[from] WorldError),
+    #[error(transparent)]
     UnsupportedRule(#[from] UnsupportedRule),
+    #[error("there are no live cells in it")]
+    NoCells,
+    #[error("{width}x{height} cells do not fit there on the {size} grid; move them, or make the grid larger")]
+    DoesNotFit { width: u64, height: u64, size: Size },
+    #[error(
+        "{width}x{height} cells are too many to paste or turn, where the limit is {}; take a part, or open it as a world",
+        grouped(MOST_CELLS_HELD)
+    )]
+    TooLargeToHold { width: u64, height: u64 },
+    #[error("the earlier generations of this world were too large for --history, and are gone")]
+    Forgotten,
     #[error("the work was cancelled")]
     Cancelled,
 }
@@ -59,6 +80,16 @@ impl From<TooLarge> for UniverseError {
 pub struct Population {
     pub count: u64,
     pub bounds: Option<Rect>,
+}
+
+impl Population {
+    /// That of two places that share no cell.
+    fn merged(self, other: Self) -> Self {
+        Self {
+            count: self.count + other.count,
+            bounds: self.bounds.into_iter().chain(other.bounds).reduce(Rect::union),
+        }
+    }
 }
 
 pub struct Universe {
@@ -94,6 +125,7 @@ impl Universe {
         };
         universe.set_skipping(true);
         match &world.start {
+            Start::Soup(soup) if *soup == Soup::EMPTY => {}
             Start::Soup(soup) => universe.engine.fill(*soup)?,
             Start::Pattern { pattern, shift, .. } => {
                 universe.engine.set_generation(pattern.header.generation);
@@ -106,6 +138,10 @@ impl Universe {
 
     pub fn generation(&self) -> u64 {
         self.engine.generation()
+    }
+
+    fn grid(&self) -> &Grid {
+        self.engine.grid()
     }
 
     pub fn rule(&self) -> &Rule {

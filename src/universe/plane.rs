@@ -42,7 +42,7 @@ impl Universe {
         ];
         let present = sides.into_iter().min().unwrap_or(0);
         let mut margin = self.comfortable_margin(bounds);
-        let is_wasteful = cells(extent) > 1.5 * cells(bounds.grown(margin));
+        let is_wasteful = extent.cells() > 1.5 * bounds.grown(margin).cells();
         if present >= margin / 2 && !is_wasteful {
             return Ok(Some(present.unsigned_abs()));
         }
@@ -64,7 +64,7 @@ impl Universe {
         // A real GPU steps a small grid no faster than a larger one, but is slow to be asked.
         let is_real_gpu = self.backend.device().is_some_and(|gpu| !gpu.adapter.is_software());
         let least = if is_real_gpu { 512 } else { 64 };
-        (cells(bounds).sqrt() as i64 / 32).clamp(least, 2048) / 64 * 64
+        (bounds.cells().sqrt() as i64 / 32).clamp(least, 2048) / 64 * 64
     }
 
     /// Makes the engine hold exactly `wanted`. The inner error says why that does not fit.
@@ -87,8 +87,4 @@ impl Universe {
             Err(other) => Err(other.into()),
         }
     }
-}
-
-fn cells(rect: Rect) -> f64 {
-    rect.width() as f64 * rect.height() as f64
 }

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Key, PointerButton, ViewportCommand};
@@ -11,13 +12,14 @@ use winit::window::{Fullscreen, Window, WindowAttributes};
 
 use super::ViewerError;
 use super::playlist::{Playlist, Showing};
-use super::runner::{Event, Request, Speed};
+use super::runner::{Errand, Event, Queries, Request, Speed};
 use super::shell::{Desktop, Screen, Setting, WindowPlan};
 use super::stage::{Stage, frame_seconds};
 use crate::engine::Backend;
 use crate::gpu::GpuError;
 use crate::life::{abbreviated, grouped};
 use crate::render::{Camera, Motion, Shot, Steady, Tour, smoothstep};
+use crate::universe::{Allowance, Change, History};
 
 /// The engine's share of the time. With drawing, that leaves a GPU idle for half of it.
 const DUTY: f64 = 0.4;
@@ -150,7 +152,7 @@ impl Demo {
             (show.warn)("the GPU stopped working, so the demo goes on with its next scene".into());
         }
         let showing = show.next();
-        let stage = Stage::new(setting, showing.world.clone(), DUTY)?;
+        let stage = Stage::new(setting, Arc::new(History::new(showing.world.clone(), Allowance::NONE).into()), DUTY)?;
         Ok(Self {
             show,
             stage,
@@ -165,12 +167,15 @@ impl Demo {
 
     fn next_scene(&mut self) {
         (self.showing, self.scene, self.is_loaded) = (self.show.next(), None, false);
-        self.stage.runner.send(Request::Load(self.showing.world.clone()));
+        self.stage.runner.ask(Errand::Insist(Change::Start(self.showing.world.clone())));
     }
 
-    fn receive(&mut self, event: Event, now: f64) {
+    fn receive(&mut self, event: Event, context: &egui::Context, now: f64) {
         match (event, &mut self.scene) {
-            (Event::Loaded(_), _) => self.is_loaded = true,
+            (Event::Loaded(_) | Event::Resumed(_), _) => {
+                self.is_loaded = true;
+                context.send_viewport_cmd(ViewportCommand::Title(format!("ashfield - {}", self.showing.title)));
+            }
             (Event::Status(status), None) if self.is_loaded => {
                 let whole = Camera::fitted(status.subject().grown(16), self.stage.camera().viewport, 1.0);
                 let tour = Tour::new(whole, self.showing.world.soup().is_some());
@@ -211,7 +216,7 @@ impl Demo {
             scene.tour.advance(self.frame_seconds, self.stage.camera().viewport);
             self.stage.motion = Motion::new(scene.tour.camera);
             if scene.scouted_at.take_if(|time| scene.tour.is_choosing() || now - *time > SCOUT_SECONDS).is_some() {
-                self.stage.runner.send(Request::Scout(scene.tour.camera));
+                self.stage.runner.ask(Errand::Scout(scene.tour.camera));
             }
             let age = now - scene.started;
             let is_dull =
@@ -236,7 +241,7 @@ impl Demo {
         let (subject, unit) = (status.subject(), (rect.height() / 60.0).max(10.0));
         let figures = format!(
             "{} cells   generation {}   {} a second",
-            abbreviated(subject.width() as f64 * subject.height() as f64),
+            abbreviated(subject.cells()),
             grouped(status.generation),
             grouped(status.generations_per_second.round() as u64),
         );
@@ -267,7 +272,7 @@ impl Screen for Demo {
         self.frame_seconds = frame_seconds(&context);
         self.stage.set_viewport(ui.max_rect(), context.pixels_per_point());
         while let Some(event) = self.stage.next_event()? {
-            self.receive(event, now);
+            self.receive(event, &context, now);
         }
         let canvas = ui.interact(ui.max_rect(), ui.scope_id().with("canvas"), egui::Sense::DRAG);
         let steering =
@@ -280,18 +285,14 @@ impl Screen for Demo {
             self.brightness = (self.brightness + if scene.is_ending { -change } else { change }).clamp(0.0, 1.0);
             if scene.is_ending && self.brightness == 0.0 {
                 self.next_scene();
-                context.send_viewport_cmd(ViewportCommand::Title(format!("ashfield - {}", self.showing.title)));
             }
-        }
-        if context.cumulative_frame_nr() == 0 {
-            context.send_viewport_cmd(ViewportCommand::Title(format!("ashfield - {}", self.showing.title)));
         }
         if quits && !options.is_kiosk
             || options.duration.is_some_and(|duration| self.show.started.elapsed() >= duration)
         {
             context.send_viewport_cmd(ViewportCommand::Close);
         }
-        self.stage.look(&context, self.showing.style.view, None);
+        self.stage.look(&context, self.showing.style.view, Queries::default());
         self.caption(ui);
         context.set_cursor_icon(egui::CursorIcon::None);
         context.request_repaint();

@@ -4,11 +4,10 @@ use egui::{Event as Input, Key, MouseWheelUnit};
 use glam::DVec2;
 
 use super::ViewerError;
-use super::runner::{Event, Request, Runner, Status};
+use super::runner::{Event, Queries, Request, Runner, SharedHistory, Status};
 use super::shell::Setting;
-use crate::life::{Edges, Point};
+use crate::life::{Edges, Point, Rect};
 use crate::render::{Camera, Motion, Place, Renderer, Sight, View};
-use crate::universe::World;
 
 /// A tap on an arrow key pans this share of the view, and holding it this much a second.
 const PAN_STEP: f64 = 0.1;
@@ -31,6 +30,8 @@ pub struct Stage {
     pub motion: Motion,
     /// Nothing until the first world has started.
     pub status: Option<Status>,
+    /// That of the picture, which is renewed more often than the status.
+    pub shown_generation: u64,
     /// The viewport's top-left pixel in the window.
     pub corner: DVec2,
     pub pixels_per_point: f64,
@@ -39,13 +40,14 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new(setting: &Setting, world: World, duty: f64) -> Result<Self, ViewerError> {
+    pub fn new(setting: &Setting, history: SharedHistory, duty: f64) -> Result<Self, ViewerError> {
         let context = setting.context.clone();
         Ok(Self {
-            runner: Runner::start(world, setting.backend.clone(), duty, move || context.request_repaint()),
+            runner: Runner::start(history, setting.backend.clone(), duty, move || context.request_repaint()),
             renderer: Renderer::new(setting.display.clone())?,
             motion: Motion::new(Camera { centre: Place::default(), zoom: 1.0, viewport: DVec2::ONE }),
             status: None,
+            shown_generation: 0,
             corner: DVec2::ZERO,
             pixels_per_point: 1.0,
             held: Vec::new(),
@@ -60,12 +62,15 @@ impl Stage {
     pub fn next_event(&mut self) -> Result<Option<Event>, ViewerError> {
         while let Some(event) = self.runner.next_event() {
             match event {
-                Event::Detail(picture) => self.renderer.set_detail(picture)?,
+                Event::Detail(picture) => {
+                    self.shown_generation = picture.frame.generation;
+                    self.renderer.set_detail(picture)?;
+                }
                 Event::Overview(picture) => self.renderer.set_overview(picture)?,
                 Event::Failed(error) => return Err(error.into()),
                 other => {
                     match &other {
-                        Event::Loaded(_) => self.renderer.forget(),
+                        Event::Loaded(_) | Event::Resumed(_) => self.renderer.forget(),
                         Event::Status(status) => self.status = Some(status.clone()),
                         _ => {}
                     }
@@ -98,6 +103,23 @@ impl Stage {
     /// The cell that is drawn in the pixel at a place in the window.
     pub fn cell_at(&self, position: egui::Pos2) -> Point {
         self.camera().place_at((self.pixel_at(position) + 1e-3).floor() + 0.5).cell
+    }
+
+    /// Where some cells are in the window. Far outside it, that is cut short.
+    pub fn rect_of(&self, cells: Rect) -> egui::Rect {
+        let (camera, last) = (self.camera(), Point { x: cells.right, y: cells.bottom });
+        let [min, max] = [cells.corner(), last].map(|cell| {
+            let pixel = camera.pixel_of(Place::corner_of(cell)).clamp(DVec2::splat(-1e7), DVec2::splat(1e7));
+            self.to_points(self.corner + pixel).to_pos2()
+        });
+        egui::Rect { min, max }
+    }
+
+    /// On a torus, the copy of some cells that is nearest to the middle of the view.
+    pub fn nearest_copy(&self, cells: Rect) -> Rect {
+        let Some(torus) = self.status.as_ref().filter(|status| status.edges == Edges::Wrap) else { return cells };
+        let round_camera = torus.size.centred().moved(self.camera().centre.cell);
+        cells.moved(Place::corner_of(cells.middle()).wrapped(round_camera).cell - cells.middle())
     }
 
     /// Sets the zoom's goal, within what is useful for this world.
@@ -177,7 +199,7 @@ impl Stage {
     }
 
     /// Ends a frame's input: moves the camera on, and asks for a picture of what it now sees.
-    pub fn look(&mut self, context: &egui::Context, view: View, pointer: Option<Point>) {
+    pub fn look(&mut self, context: &egui::Context, view: View, queries: Queries) {
         self.motion.advance(frame_seconds(context));
         if self.motion.is_moving() {
             context.request_repaint();
@@ -185,7 +207,7 @@ impl Stage {
         let camera = self.camera();
         let sight =
             Sight { camera, margin: camera.viewport.min_element() / 16.0, with_activity: view == View::Activity };
-        self.runner.send(Request::Look(sight, pointer));
+        self.runner.send(Request::Look(sight, queries));
     }
 }
 

@@ -63,7 +63,7 @@ fn keys_run_the_world_and_the_pointer_moves_the_view() {
 }
 
 #[test]
-fn drawing_lands_on_the_cell_under_the_pointer_and_is_not_lost_unasked() {
+fn drawing_lands_on_the_cell_under_the_pointer_and_clearing_can_be_undone() {
     let desktop = open_board("", "cpu");
     desktop.act("key F2 mousemove 784 400");
     desktop.act("mousedown 1 mousemove 944 400 mouseup 1");
@@ -72,7 +72,8 @@ fn drawing_lands_on_the_cell_under_the_pointer_and_is_not_lost_unasked() {
     desktop.act("key bracketright");
     desktop.act("mousemove 767 351 click 1 mousemove 768 352 click 1");
     desktop.act("key ctrl+n");
-    desktop.act("key Escape");
+    desktop.wait_for_title("population 0");
+    desktop.act("key ctrl+z");
     let expected = [(-2, -1), (-1, 0), (0, 0)].into_iter().chain((2..=10).map(|x| (0, x))).map(|(y, x)| (y, x, 1));
     assert_eq!(cells_of(&save(&desktop, "drawn.rle")), expected.collect());
 
@@ -84,7 +85,7 @@ fn drawing_lands_on_the_cell_under_the_pointer_and_is_not_lost_unasked() {
 }
 
 #[test]
-fn patterns_open_from_files_and_the_clipboard_and_a_bad_one_changes_nothing() {
+fn patterns_come_from_files_and_the_clipboard_and_a_bad_one_changes_nothing() {
     let desktop = open_board("3o", "cpu");
     desktop.folder.write("bad.rle", "x = 1, y = 1\n%");
     desktop.folder.write("good.cells", "OO\nOO\n");
@@ -94,13 +95,16 @@ fn patterns_open_from_files_and_the_clipboard_and_a_bad_one_changes_nothing() {
         desktop.act("key Return");
         assert_eq!(desktop.title(), format!("ashfield - generation 0 - population {population}"));
     }
-    desktop.set_clipboard("bo$2bo$3o!");
-    desktop.xdotool("key ctrl+v");
-    desktop.wait_for_title("population 5");
+    for (text, population) in [("Dear all, see you at 5?", 4), ("bo$2bo$3o!", 9)] {
+        desktop.set_clipboard(text);
+        desktop.act("mousemove 500 500 key ctrl+v");
+        desktop.act("click 1");
+        assert_eq!(desktop.title(), format!("ashfield - generation 0 - population {population}"));
+    }
     desktop.xdotool("key r");
     eventually("a soup to play", || (!desktop.title().contains("generation 0 ")).then_some(()));
     desktop.act("key space");
-    desktop.act("mousemove 50 733 click 1");
+    desktop.act("mousemove 50 755 click 1");
     assert!(
         desktop
             .clipboard()
@@ -114,4 +118,38 @@ fn a_soup_plays_by_itself_and_gens_goes_to_a_generation_first() {
     desktop.start("--size 50 --edges dead --engine gpu", "generation");
     eventually("the soup to play", || (!desktop.title().contains("generation 0 ")).then_some(()));
     desktop.start("view r-pentomino --gens 1103 --engine cpu", "ashfield - generation 1,103 - population 116");
+}
+
+#[test]
+fn a_selection_is_copied_pasted_turned_undone_and_stepped_back() {
+    let desktop = open_board("bo$2bo$3o", "gpu");
+    desktop.act("key F4 mousemove 750 370");
+    desktop.act("mousedown 1 mousemove 850 470 mouseup 1");
+    desktop.act("key ctrl+c");
+    let copied = desktop.clipboard();
+    assert_eq!(copied, "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+    desktop.folder.write("copied.rle", copied);
+    let golly = std::process::Command::new("bgolly").args(["-m", "4"]).arg(desktop.folder.path("copied.rle")).output();
+    assert!(String::from_utf8_lossy(&golly.expect("scripts/test installs bgolly").stdout).contains("4: 5"));
+
+    // The first paste is cancelled, and the second lands with its middle on cell (-10, -10).
+    desktop.act("key ctrl+v");
+    desktop.act("key Escape");
+    desktop.act("key ctrl+v");
+    desktop.act("key greater y mousemove 624 240");
+    desktop.act("click 1");
+    let pasted = cells_of(&save(&desktop, "pasted.rle"));
+    let turned = [(-11, -11), (-11, -10), (-10, -11), (-10, -9), (-9, -11)].map(|(y, x)| (y, x, 1));
+    assert!(pasted.len() == 10 && pasted.iter().take(5).eq(&turned), "{pasted:?}");
+
+    desktop.act("key space space space");
+    let third = save(&desktop, "third.rle");
+    desktop.act("key space space BackSpace BackSpace");
+    assert_eq!(save(&desktop, "back.rle"), third);
+    desktop.xdotool("key ctrl+z");
+    desktop.wait_for_title("generation 0 - population 5");
+    desktop.xdotool("key ctrl+shift+z");
+    desktop.wait_for_title("generation 0 - population 10");
+    desktop.xdotool("key ctrl+x");
+    desktop.wait_for_title("generation 0 - population 5");
 }

@@ -8,7 +8,8 @@ use crate::engine::{Backend, Engine, EngineError, Grid, Skipping};
 use crate::life::tally::Digest;
 use crate::life::{Density, Soup};
 
-const SOUP: Soup = Soup::new(1, Density::HALF);
+pub const SOUP: Soup = Soup::new(1, Density::HALF);
+pub const SLICE: Duration = Duration::from_millis(25);
 pub const SAMPLES: usize = 5;
 const WARM_UP_SECONDS: f64 = 0.1;
 const SAMPLE_SECONDS: f64 = 0.25;
@@ -39,7 +40,7 @@ pub fn soup_on(backend: &Backend, grid: &Grid, skipping: Skipping) -> Result<Box
 pub fn step(engine: &mut dyn Engine, generations: u64) -> Result<f64, EngineError> {
     let (goal, started) = (engine.generation() + generations, Instant::now());
     while engine.generation() < goal {
-        engine.advance(goal, Duration::from_millis(25))?;
+        engine.advance(goal, SLICE)?;
     }
     Ok(started.elapsed().as_secs_f64())
 }

@@ -1,13 +1,17 @@
-//! What skipping settled tiles gains over a soup's life. These are not rates of stepping.
+//! What skipping settled tiles gains over a soup's life, and what the viewer's history costs.
+//! These are not rates of stepping.
 
 use std::fmt;
+use std::time::Instant;
 
 use anyhow::ensure;
 
-use super::measure::{soup_on, step};
+use super::measure::{SLICE, SOUP, soup_on, step};
 use crate::cli::progress;
 use crate::engine::{Backend, Grid, Skipping};
-use crate::life::{Size, grouped};
+use crate::life::tally::Digest;
+use crate::life::{Edges, Size, grouped};
+use crate::universe::{Allowance, History, Start, World};
 
 /// A soup of this age has nothing to skip, so it shows what looking for that costs.
 const YOUNG: u64 = 1000;
@@ -29,6 +33,8 @@ struct Row {
     dense_seconds: f64,
     skipping_seconds: f64,
     skipped: f64,
+    /// Skipping, with checkpoints taken as in the viewer.
+    history_seconds: f64,
     hardware: String,
 }
 
@@ -57,7 +63,7 @@ impl Results {
 
 impl Row {
     fn measure(backend: &Backend, grid: &Grid, generations: u64) -> anyhow::Result<Self> {
-        let bar = progress::bar("measuring", 2).with_prefix(format!(
+        let bar = progress::bar("measuring", 3).with_prefix(format!(
             "{} at {} to generation {}",
             backend.kind(),
             grid.size,
@@ -77,6 +83,8 @@ impl Row {
             "skipping gave digest {got} instead of {wanted} on {}, so no speed is reported",
             backend.hardware_name()
         );
+        let (history_seconds, with_history) = run_with_history(backend, grid, generations)?;
+        ensure!(with_history == wanted, "history changed the digest from {wanted} to {with_history}");
         let updates = grid.size.cells() as f64 * generations as f64;
         Ok(Self {
             engine: backend.kind().to_string(),
@@ -87,22 +95,38 @@ impl Row {
             dense_seconds,
             skipping_seconds,
             skipped: skipped / updates,
+            history_seconds,
             hardware: backend.hardware_name(),
         })
     }
 }
 
+fn run_with_history(backend: &Backend, grid: &Grid, generations: u64) -> anyhow::Result<(f64, Digest)> {
+    let (size, edges) = (grid.size, if grid.wraps { Edges::Wrap } else { Edges::Dead });
+    let world =
+        World { start: Start::Soup(SOUP), size, origin: size.centred().corner(), edges, rule: grid.rule.clone() };
+    let mut history = History::new(world, Allowance::of_host(None));
+    let (mut universe, _) = history.begin(backend)?;
+    universe.synchronise()?;
+    let started = Instant::now();
+    while universe.generation() < generations {
+        history.advance(&mut universe, generations, SLICE)?;
+    }
+    Ok((started.elapsed().as_secs_f64(), universe.digest(Some(universe.extent()))?))
+}
+
 impl fmt::Display for Results {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut line = |[engine, size, generations, dense, skipping, gain, skipped, hardware]: [&str; 8]| {
+        let mut line = |[engine, size, generations, dense, skipping, gain, skipped, history, hardware]: [&str; 9]| {
             writeln!(
                 out,
-                "{engine:<10} {size:<13} {generations:>11} {dense:>10} {skipping:>10} {gain:>7} {skipped:>8}  {hardware}"
+                "{engine:<10} {size:<13} {generations:>11} {dense:>10} {skipping:>10} {gain:>7} {skipped:>8} {history:>13}  {hardware}"
             )
         };
-        line(["engine", "size", "generations", "no skip", "skipping", "gain", "skipped", "hardware"])?;
+        line(["engine", "size", "generations", "no skip", "skipping", "gain", "skipped", "with history", "hardware"])?;
         for row in &self.results {
-            let [dense, skipping] = [row.dense_seconds, row.skipping_seconds].map(|seconds| format!("{seconds:.3} s"));
+            let [dense, skipping, history] =
+                [row.dense_seconds, row.skipping_seconds, row.history_seconds].map(|seconds| format!("{seconds:.3} s"));
             let (gain, skipped) =
                 (format!("{:.2}x", row.dense_seconds / row.skipping_seconds), format!("{:.1}%", 100.0 * row.skipped));
             line([
@@ -113,9 +137,10 @@ impl fmt::Display for Results {
                 &skipping,
                 &gain,
                 &skipped,
+                &history,
                 &row.hardware,
             ])?;
         }
-        write!(out, "\nOne run each of the same 50% soup. The digests with and without skipping agree.")
+        write!(out, "\nOne run each of the same 50% soup. The digests agree.")
     }
 }

@@ -69,6 +69,10 @@ impl Tree {
         Self { nodes: Vec::new(), is_used: Vec::new(), leaf_level: None, limits }
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.nodes.len() as u64 * Self::BYTES_A_NODE
+    }
+
     pub fn has_nodes(&self) -> bool {
         !self.nodes.is_empty()
     }
@@ -98,7 +102,7 @@ impl Tree {
             return Err(place.error("a file's leaves are either all pictures or all nodes of level 1"));
         }
         let limit = self.limits.memory.min(u64::from(u32::MAX) * Self::BYTES_A_NODE);
-        if (self.nodes.len() as u64 + 1) * Self::BYTES_A_NODE > limit || self.nodes.try_reserve(1).is_err() {
+        if self.bytes() + Self::BYTES_A_NODE > limit || self.nodes.try_reserve(1).is_err() {
             return Err(ReadError::Memory(limit));
         }
         self.nodes.push(node);

@@ -1,14 +1,14 @@
-//! The pointer over the world: steering, drawing and scattering.
+//! The pointer over the world: steering, and the tools.
 
 use egui::{CursorIcon, PointerButton, Sense};
 use glam::DVec2;
 
 use super::command::{Command, Tool};
-use super::{Explorer, widgets};
-use crate::life::Point;
+use super::{Explorer, Focus, widgets};
+use crate::life::{Point, Rect};
 use crate::render::Place;
 use crate::universe::fresh_seed;
-use crate::viewer::runner::{Edit, Pen, Request};
+use crate::viewer::runner::{Errand, Pen};
 
 pub const WIDEST_BRUSH: u32 = 512;
 
@@ -20,22 +20,24 @@ impl Explorer {
         let canvas = ui.interact(rect, ui.scope_id().with("canvas"), Sense::DRAG);
         let buttons = [PointerButton::Secondary, PointerButton::Middle, PointerButton::Primary];
         let is_pinching = ui.input(|input| input.multi_touch().is_some());
-        let pans = self.tool == Tool::Pan || is_pinching;
+        let pans = self.tool == Tool::Pan && self.floating.is_none() || is_pinching;
 
         // Strokes come first, while the camera is still the one that drew what the user saw.
         let pointer = canvas.hover_pos().or(canvas.interact_pointer_pos());
         let cell = pointer.map(|position| self.stage.cell_at(position));
         self.pointed = cell.map(|cell| self.pointed.filter(|pointed| pointed.0 == cell).unwrap_or((cell, None)));
         if pans {
-            self.stroke = None;
+            self.pressed = None;
             canvas.clone().on_hover_cursor(if canvas.dragged() { CursorIcon::Grabbing } else { CursorIcon::Grab });
         } else {
-            self.follow_stroke(&canvas);
+            self.follow_pointer(&canvas);
             canvas.clone().on_hover_cursor(CursorIcon::Crosshair);
-            cell.into_iter().for_each(|cell| self.outline_brush(&ui.painter_at(rect), cell));
         }
         if self.stage.steer(&canvas, &buttons[..2 + usize::from(pans)], takes_keys).has_panned {
             self.is_following = false;
+            if let Focus::Object(pinned) = &mut self.focus {
+                pinned.is_followed = false;
+            }
         }
 
         if self.stage.status.is_none() {
@@ -57,6 +59,32 @@ impl Explorer {
         }
     }
 
+    /// Draws the tools' marks, once the camera has its place for this frame.
+    pub(super) fn show_marks(&mut self, painter: &egui::Painter) {
+        if let Some(done) = self.replay {
+            let commands = &mut self.commands;
+            return widgets::bar(painter, true, |ui| {
+                ui.horizontal(|ui| {
+                    ui.add(
+                        egui::ProgressBar::new(done)
+                            .desired_width(300.0)
+                            .text(format!("Rewinding: {:.0}%", 100.0 * done)),
+                    );
+                    widgets::button(ui, "Stop here", Command::PlayOrPause, commands);
+                });
+            });
+        }
+        if self.floating.is_some() {
+            return self.show_floating(painter);
+        }
+        self.show_selection(painter);
+        self.show_pinned(painter);
+        self.show_noticed(painter);
+        if let (Tool::Draw | Tool::Scatter, Some((cell, _))) = (self.tool, self.pointed) {
+            self.outline_brush(painter, cell);
+        }
+    }
+
     fn brush_diameter(&self) -> u32 {
         match self.tool {
             Tool::Scatter => self
@@ -69,31 +97,46 @@ impl Explorer {
     }
 
     /// Goes by events, since a quick click or a fast curve can begin and end within one frame.
-    fn follow_stroke(&mut self, canvas: &egui::Response) {
+    fn follow_pointer(&mut self, canvas: &egui::Response) {
         let is_ours = canvas.hovered() || canvas.drag_started() || canvas.dragged() || canvas.drag_stopped();
         for event in canvas.ctx.input(|input| input.events.clone()) {
-            let edit = match event {
-                egui::Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, .. }
+            match event {
+                egui::Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, modifiers }
                     if is_ours && canvas.rect.contains(pos) =>
                 {
-                    let pen = if self.tool == Tool::Scatter { Pen::Scatter(fresh_seed()) } else { Pen::Draw };
-                    Edit::Press(*self.stroke.insert(self.stage.cell_at(pos)), pen, self.brush_diameter())
+                    self.press(self.stage.cell_at(pos), modifiers.shift);
                 }
-                egui::Event::PointerMoved(position)
-                    if self.stroke.is_some_and(|last| last != self.stage.cell_at(position)) =>
-                {
-                    Edit::DragTo(*self.stroke.insert(self.stage.cell_at(position)))
-                }
+                egui::Event::PointerMoved(position) => self.drag_to(self.stage.cell_at(position)),
                 egui::Event::PointerButton { button: PointerButton::Primary, pressed: false, .. }
-                | egui::Event::WindowFocused(false) => {
-                    self.stroke = None;
-                    continue;
-                }
-                _ => continue,
-            };
-            let paused_at = self.stage.status.as_ref().filter(|status| !self.is_playing && status.goal.is_none());
-            self.drawn_at = Some(paused_at.map_or(u64::MAX, |status| status.generation));
-            self.stage.runner.send(Request::Edit(edit));
+                | egui::Event::WindowFocused(false) => self.pressed = None,
+                _ => {}
+            }
+        }
+    }
+
+    fn press(&mut self, cell: Point, is_shifted: bool) {
+        let runner = &self.stage.runner;
+        if let Some(floating) = &self.floating {
+            runner.ask(floating.stamp(cell));
+            return drop(self.floating.take_if(|_| !is_shifted));
+        }
+        self.pressed = Some([cell; 2]);
+        match self.tool {
+            Tool::Draw => runner.ask(Errand::Press(cell, Pen::Draw, self.brush_diameter())),
+            Tool::Scatter => runner.ask(Errand::Press(cell, Pen::Scatter(fresh_seed()), self.brush_diameter())),
+            Tool::Select => self.focus = Focus::Nothing,
+            Tool::Identify if self.can_name_objects() => runner.ask(Errand::Identify(cell, self.identify_radius())),
+            Tool::Identify | Tool::Pan => {}
+        }
+    }
+
+    fn drag_to(&mut self, cell: Point) {
+        let Some([first, _]) = self.pressed.filter(|&[_, last]| last != cell) else { return };
+        self.pressed = Some([first, cell]);
+        match self.tool {
+            Tool::Draw | Tool::Scatter => self.stage.runner.ask(Errand::DragTo(cell)),
+            Tool::Select => self.select_from(first, Rect::of_cell(first).union(Rect::of_cell(cell))),
+            Tool::Identify | Tool::Pan => {}
         }
     }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
-use crate::life::{Edges, Rule, Size};
+use crate::life::{Edges, Orientation, Point, Rect, Rule, Size};
 use crate::render::{Palette, View};
 use crate::viewer::runner::{Source, Speed};
 
@@ -13,6 +13,24 @@ pub enum Tool {
     Pan,
     Draw,
     Scatter,
+    Select,
+    Identify,
+}
+
+/// Copy also serves an identified object, and a turn a floating pattern.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnSelection {
+    Copy,
+    Cut,
+    ClearInside,
+    ClearOutside,
+    Fill,
+    Shrink,
+    Turn(Orientation),
+    Census,
+    Save,
+    OpenAsWorld,
+    Deselect,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +38,10 @@ pub enum Command {
     PlayOrPause,
     Step,
     BigStep,
+    StepBack,
     GoTo(u64),
+    Undo,
+    Redo,
     BackToStart,
     Faster,
     Slower,
@@ -30,7 +51,19 @@ pub enum Command {
     Clear,
     SetBoard(Size, Edges),
     SetRule(Rule),
+    /// Makes the change that the user was asked about.
+    Insist,
     Pick(Tool),
+    SelectAll,
+    Selection(OnSelection),
+    /// Shows the census of the world, or closes it.
+    Census,
+    CountAgain(Option<Rect>),
+    /// Flies to the object at a place.
+    Visit(Point),
+    FindOrigin,
+    FollowShip,
+    Unpin,
     ZoomIn,
     ZoomOut,
     Fit,
@@ -48,12 +81,16 @@ pub enum Command {
     AskToOpen,
     AskToSave,
     Open(Source),
-    Save(PathBuf),
+    Save(PathBuf, Option<Rect>),
     Paste,
+    /// Makes a pattern float under the pointer.
+    Lift(Source),
+    DropFloating,
     /// Copies the command line that starts this world.
     CopyInvocation,
     Screenshot,
     Demo,
+    /// Without asking.
     Quit,
 }
 
@@ -84,6 +121,9 @@ pub const BINDINGS: &[Binding] = &[
     bind(Command::PlayOrPause, &[plain(Key::Enter)], "Play or pause"),
     bind(Command::Step, &[plain(Key::Space)], "Pause, or step one generation"),
     bind(Command::BigStep, &[plain(Key::Tab)], "Take a big step"),
+    bind(Command::StepBack, &[plain(Key::Backspace)], "Go back one generation"),
+    bind(Command::Undo, &[with_ctrl(Key::Z)], "Undo"),
+    bind(Command::Redo, &[KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z)], "Redo"),
     bind(Command::Faster, &[plain(Key::Plus), plain(Key::Equals)], "Faster"),
     bind(Command::Slower, &[plain(Key::Minus)], "Slower"),
     bind(Command::Randomize(None), &[plain(Key::R)], "A new soup"),
@@ -91,7 +131,18 @@ pub const BINDINGS: &[Binding] = &[
     bind(Command::Clear, &[with_ctrl(Key::N)], "Clear every cell"),
     bind(Command::Pick(Tool::Draw), &[plain(Key::F2), plain(Key::Num1)], "Draw, or erase from a live cell"),
     bind(Command::Pick(Tool::Scatter), &[plain(Key::F3), plain(Key::Num2)], "Scatter random cells"),
+    bind(Command::Pick(Tool::Select), &[plain(Key::F4), plain(Key::Num3)], "Select a rectangle"),
     bind(Command::Pick(Tool::Pan), &[plain(Key::F5), plain(Key::Num4)], "Drag the view"),
+    bind(Command::Pick(Tool::Identify), &[plain(Key::F6), plain(Key::Num5)], "Identify; a click keeps the object"),
+    bind(Command::Census, &[plain(Key::K)], "Count the objects"),
+    bind(Command::SelectAll, &[with_ctrl(Key::A)], "Select everything"),
+    bind(Command::Selection(OnSelection::Copy), &[with_ctrl(Key::C)], "Copy the selection or object"),
+    bind(Command::Selection(OnSelection::Cut), &[with_ctrl(Key::X)], "Cut the selection"),
+    bind(Command::Paste, &[with_ctrl(Key::V)], "Paste; a click places it"),
+    bind(Command::Selection(OnSelection::ClearInside), &[plain(Key::Delete)], "Clear the selection"),
+    bind(Command::Selection(OnSelection::ClearOutside), &[with_shift(Key::Delete)], "Clear all but the selection"),
+    bind(Command::Selection(OnSelection::Turn(Orientation::FLIP_X)), &[plain(Key::X)], "Flip left to right"),
+    bind(Command::Selection(OnSelection::Turn(Orientation::FLIP_Y)), &[plain(Key::Y)], "Flip top to bottom"),
     bind(Command::ZoomIn, &[plain(Key::CloseBracket)], "Zoom in"),
     bind(Command::ZoomOut, &[plain(Key::OpenBracket)], "Zoom out"),
     bind(Command::Fit, &[plain(Key::F)], "Fit everything in view"),
@@ -102,10 +153,9 @@ pub const BINDINGS: &[Binding] = &[
     bind(Command::Graph, &[plain(Key::G)], "The population graph"),
     bind(Command::Panel, &[plain(Key::U)], "Hide or show the panel"),
     bind(Command::Fullscreen, &[plain(Key::F11), KeyboardShortcut::new(Modifiers::ALT, Key::Enter)], "Fullscreen"),
-    bind(Command::Escape, &[plain(Key::Escape)], "Close a message, or leave fullscreen"),
+    bind(Command::Escape, &[plain(Key::Escape)], "Cancel, close or deselect"),
     bind(Command::AskToOpen, &[with_ctrl(Key::O)], "Open a pattern"),
     bind(Command::AskToSave, &[with_ctrl(Key::S)], "Save the world"),
-    bind(Command::Paste, &[with_ctrl(Key::V)], "Open the pattern on the clipboard"),
     bind(Command::Screenshot, &[plain(Key::O)], "Save a picture of the view"),
     bind(Command::Help, &[plain(Key::H), plain(Key::Questionmark)], "Help"),
 ];
@@ -127,18 +177,37 @@ impl Command {
     /// What an input event asks for, if anything.
     pub fn of_event(event: &Event) -> Option<Self> {
         let (key, repeat, modifiers) = match event {
-            Event::Paste(text) => return Some(Self::Open(Source::Clipboard(text.clone()))),
+            Event::Paste(text) => return Some(Self::Lift(Source::Clipboard(text.clone()))),
+            Event::Copy => return Some(Self::Selection(OnSelection::Copy)),
+            Event::Cut => return Some(Self::Selection(OnSelection::Cut)),
+            // egui has no keys for these two.
+            Event::Text(text) if text == "<" => {
+                return Some(Self::Selection(OnSelection::Turn(Orientation::ANTICLOCKWISE)));
+            }
+            Event::Text(text) if text == ">" => {
+                return Some(Self::Selection(OnSelection::Turn(Orientation::CLOCKWISE)));
+            }
             Event::Key { key, pressed: true, repeat, modifiers, .. } => (*key, *repeat, *modifiers),
             _ => return None,
         };
-        // Many layouts need Shift to type a symbol or a digit, so it counts only with letters.
+        // Many layouts need Shift to type a symbol or a digit, so it does not count with those.
         let is_letter = key.name().len() == 1 && key.name().chars().all(char::is_alphabetic);
-        let modifiers = Modifiers { shift: modifiers.shift && is_letter, ..modifiers };
+        let modifiers = Modifiers { shift: modifiers.shift && (is_letter || key == Key::Delete), ..modifiers };
         let is_pressed =
             |shortcut: &KeyboardShortcut| shortcut.logical_key == key && modifiers.matches_exact(shortcut.modifiers);
         let command = &BINDINGS.iter().find(|binding| binding.keys.iter().any(is_pressed))?.command;
-        let may_repeat =
-            matches!(command, Self::Step | Self::BigStep | Self::Faster | Self::Slower | Self::ZoomIn | Self::ZoomOut);
+        let may_repeat = matches!(
+            command,
+            Self::Step
+                | Self::BigStep
+                | Self::StepBack
+                | Self::Undo
+                | Self::Redo
+                | Self::Faster
+                | Self::Slower
+                | Self::ZoomIn
+                | Self::ZoomOut
+        );
         (!repeat || may_repeat).then(|| command.clone())
     }
 

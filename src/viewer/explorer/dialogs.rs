@@ -4,17 +4,32 @@ use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
+use bytesize::ByteSize;
+
 use super::command::Command;
 use super::widgets;
+use crate::life::Rect;
+use crate::universe::LONGEST_CLIPBOARD_TEXT;
 use crate::viewer::runner::Source;
 
 const NOTICE_TIME: Duration = Duration::from_secs(5);
 const MOST_MESSAGES: usize = 4;
+const FORMATS: &str = "The ending chooses the format: .rle, .cells or .mc, each also with .gz, or .ash for a snapshot.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Open,
     Save,
+    SavePart(Rect),
+    /// Instead of copying it.
+    SaveLongPart(Rect),
+}
+
+#[derive(Clone, Copy)]
+pub enum Question {
+    Quit,
+    /// With the bytes that history may take.
+    TooLargeToUndo(u64),
 }
 
 struct Message {
@@ -31,8 +46,7 @@ enum Outcome {
 
 pub struct Dialogs {
     messages: Vec<Message>,
-    /// A command that would discard a drawing, and whether the user has agreed.
-    question: Option<(Command, bool)>,
+    question: Option<Question>,
     chooser: Option<Purpose>,
     path: String,
     outcomes: (Sender<Outcome>, Receiver<Outcome>),
@@ -63,18 +77,13 @@ impl Dialogs {
         self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES));
     }
 
-    /// Returns whether there were any.
-    pub fn dismiss_messages(&mut self) -> bool {
-        !std::mem::take(&mut self.messages).is_empty()
+    /// Returns whether there were any. Notices go too.
+    pub fn dismiss_errors(&mut self) -> bool {
+        std::mem::take(&mut self.messages).iter().any(|message| message.expiry.is_none())
     }
 
-    pub fn confirm(&mut self, command: Command) {
-        self.question = Some((command, false));
-    }
-
-    /// Whether the user has just agreed to this command.
-    pub fn is_confirmed(&mut self, command: &Command) -> bool {
-        self.question.take_if(|(asked, is_agreed)| *is_agreed && asked == command).is_some()
+    pub fn ask(&mut self, question: Question) {
+        self.question = Some(question);
     }
 
     pub fn ask_for_file(&mut self, purpose: Purpose) {
@@ -138,24 +147,36 @@ impl Dialogs {
     }
 
     fn show_question(&mut self, context: &egui::Context) -> Option<Command> {
-        let (command, _) = self.question.take()?;
-        let (mut discards, mut saves) = (false, false);
-        let modal = egui::Modal::new(egui::Id::unique("discard")).show(context, |ui| {
-            ui.heading("Discard your drawing?");
-            ui.label("You have drawn cells that are not saved.");
+        let (heading, text, verb, command) = match self.question? {
+            Question::Quit => {
+                ("Discard your drawing?", "You have changed cells that are not saved.".into(), "Discard", Command::Quit)
+            }
+            Question::TooLargeToUndo(budget) => {
+                let text = format!(
+                    "This step is too large for the {} that history may take (--history). If you go on, neither it nor \
+                     anything before it can be undone or rewound. Where the grid is too large as well, the same goes for \
+                     all later steps in this world.",
+                    ByteSize(budget)
+                );
+                ("This cannot be undone", text, "Go on", Command::Insist)
+            }
+        };
+        let mut answers = Vec::new();
+        let modal = egui::Modal::new(egui::Id::unique("question")).show(context, |ui| {
+            ui.set_max_width(420.0);
+            ui.heading(heading);
+            ui.label(text);
             ui.add_space(8.0);
             ui.horizontal(|ui| {
-                (discards, saves) = (ui.button("Discard").clicked(), ui.button("Save first…").clicked());
+                answers.extend(ui.button(verb).clicked().then_some(command));
+                answers.extend(ui.button("Save first…").clicked().then_some(Command::AskToSave));
                 if ui.button("Cancel").clicked() {
                     ui.close();
                 }
             });
         });
-        if saves {
-            return Some(Command::AskToSave);
-        }
-        self.question = (!modal.should_close()).then(|| (command.clone(), discards));
-        discards.then_some(command)
+        self.question.take_if(|_| modal.should_close() || !answers.is_empty());
+        answers.pop()
     }
 
     /// A path can always be typed, since not every desktop has a file browser to call on.
@@ -164,10 +185,14 @@ impl Dialogs {
         let modal = egui::Modal::new(egui::Id::unique("file")).show(context, |ui| {
             let (heading, hint) = match purpose {
                 Purpose::Open => ("Open a pattern", "RLE, .cells, Life 1.05 or 1.06, macrocell, MCell or a snapshot. You can also drop a file on the window."),
-                Purpose::Save => ("Save the world", "The ending chooses the format: .rle, .cells or .mc, each also with .gz, or .ash for a snapshot."),
+                Purpose::Save => ("Save the world", FORMATS),
+                Purpose::SavePart(_) | Purpose::SaveLongPart(_) => ("Save the selection", FORMATS),
             };
             ui.set_width(460.0);
             ui.heading(heading);
+            if matches!(purpose, Purpose::SaveLongPart(_)) {
+                ui.strong(format!("It is too large for the clipboard, which takes {}, but a file can hold it.", ByteSize(LONGEST_CLIPBOARD_TEXT as u64)));
+            }
             ui.label(hint);
             ui.add_space(8.0);
             let field = ui.horizontal(|ui| widgets::text_field(ui, "File", &mut self.path, 420.0)).inner;
@@ -177,9 +202,9 @@ impl Dialogs {
             }
             let path = self.typed_path(purpose);
             // Enter alone never replaces a file.
-            let replaces = purpose == Purpose::Save && path.as_ref().is_some_and(|path| path.exists());
+            let replaces = purpose != Purpose::Open && path.as_ref().is_some_and(|path| path.exists());
             ui.horizontal(|ui| {
-                let verb = if replaces { "Replace it" } else if purpose == Purpose::Save { "Save" } else { "Open" };
+                let verb = if replaces { "Replace it" } else if purpose == Purpose::Open { "Open" } else { "Save" };
                 if ui.add_enabled(path.is_some(), egui::Button::new(verb)).clicked() || is_entered && !replaces {
                     chosen = path;
                 }
@@ -192,15 +217,18 @@ impl Dialogs {
             });
         });
         self.chooser.take_if(|_| chosen.is_some() || modal.should_close());
-        chosen
-            .map(|path| if purpose == Purpose::Save { Command::Save(path) } else { Command::Open(Source::Named(path)) })
+        chosen.map(|path| match purpose {
+            Purpose::Open => Command::Open(Source::Named(path)),
+            Purpose::Save => Command::Save(path, None),
+            Purpose::SavePart(rect) | Purpose::SaveLongPart(rect) => Command::Save(path, Some(rect)),
+        })
     }
 
     fn typed_path(&self, purpose: Purpose) -> Option<PathBuf> {
         let typed = Some(self.path.trim()).filter(|typed| !matches!(*typed, "" | "-"))?;
         let in_home = typed.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
         let path = in_home.unwrap_or_else(|| typed.into());
-        Some(if purpose == Purpose::Save && path.extension().is_none() { path.with_extension("rle") } else { path })
+        Some(if purpose != Purpose::Open && path.extension().is_none() { path.with_extension("rle") } else { path })
     }
 
     /// macOS wants the dialog made on this thread, though another may wait for it.
@@ -208,7 +236,7 @@ impl Dialogs {
         let dialog = rfd::AsyncFileDialog::new();
         let choice: std::pin::Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match purpose {
             Purpose::Open => Box::pin(dialog.pick_file()),
-            Purpose::Save => Box::pin(dialog.set_file_name("world.rle").save_file()),
+            _ => Box::pin(dialog.set_file_name("world.rle").save_file()),
         };
         self.spawn(context, move || Outcome::Browsed(pollster::block_on(choice).map(|file| file.path().into())));
     }

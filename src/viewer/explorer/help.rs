@@ -14,7 +14,8 @@ const RULES: [(&str, &str, u16, bool); 4] = [
     ("Reproduction", "A dead cell with exactly three comes to life.", 0b100_001_010, true),
 ];
 
-const POINTER: [(&str, &str); 4] = [
+const POINTER: [(&str, &str); 5] = [
+    ("< or >", "Turn the selection or the paste"),
     ("Arrows or WASD", "Pan"),
     ("Right or middle drag", "Pan, with any tool"),
     ("Two fingers", "Pan, or pinch to zoom"),
@@ -22,7 +23,8 @@ const POINTER: [(&str, &str); 4] = [
 ];
 
 pub fn show(context: &egui::Context, is_open: &mut bool, palette: &Palette) {
-    let window = egui::Window::new("How it works").open(is_open).collapsible(false).resizable(false).vscroll(false);
+    let is_cramped = context.content_rect().width() < 1000.0 || context.content_rect().height() < 680.0;
+    let window = egui::Window::new("How it works").open(is_open).collapsible(false).resizable(false).scroll(is_cramped);
     window.anchor(egui::Align2::CENTER_CENTER, egui::Vec2::ZERO).show(context, |ui| {
         ui.label("Every cell has eight neighbours. In each generation, all cells follow four rules at once.");
         ui.add_space(6.0);
@@ -37,10 +39,10 @@ pub fn show(context: &egui::Context, is_open: &mut bool, palette: &Palette) {
         ui.separator();
         let keys = BINDINGS.iter().map(|binding| (binding.key_names(context), binding.meaning));
         let rows: Vec<(String, &str)> = keys.chain(POINTER.map(|(name, meaning)| (name.into(), meaning))).collect();
-        let (left, right) = rows.split_at(rows.len().div_ceil(2));
+        let lines = rows.len().div_ceil(3);
         egui::Grid::new("keys").spacing([14.0, 2.0]).show(ui, |ui| {
-            for (index, first) in left.iter().enumerate() {
-                for (names, meaning) in std::iter::once(first).chain(right.get(index)) {
+            for line in 0..lines {
+                for (names, meaning) in rows.iter().skip(line).step_by(lines) {
                     ui.strong(names);
                     ui.label(*meaning);
                 }

@@ -1,46 +1,51 @@
 //! The viewer proper: a world to fly over and play with.
 //!
-//! Keys, the panel and dialogs all give `Command`s, which `actions` carries out.
+//! Keys, the panel and dialogs all give `Command`s, which `actions` carries out. `events` takes in
+//! what the runner answers.
 
 mod actions;
 mod canvas;
+mod census;
 mod command;
 mod dialogs;
+mod events;
+mod floating;
 mod graph;
 mod help;
+mod identify;
 mod intro;
 mod minimap;
 mod panel;
+mod selection;
 mod settings;
 #[cfg(test)]
 mod tests;
 mod widgets;
 
-use std::cell::RefCell;
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::{Arc, PoisonError};
 
 use egui::ViewportCommand;
 use winit::dpi::LogicalSize;
 use winit::window::Window;
 
 use super::ViewerError;
-use super::runner::{Event, Request, Speed, Status};
+use super::runner::{Queries, Request, SharedHistory, Source, Speed, Status};
 use super::shell::{Desktop, Screen, Setting, WindowPlan};
 use super::stage::{Stage, frame_seconds};
+use crate::census::Sighting;
 use crate::engine::Backend;
 use crate::gpu::GpuError;
-use crate::life::{Edges, Point, Rect, grouped};
-use crate::render::{Camera, Motion, Palette, Place, Shot, Style, View};
-use crate::universe::World;
+use crate::life::{Edges, Point, grouped};
+use crate::render::{Camera, Palette, Shot, Style, View};
+use crate::universe::{Change, History, World};
 use command::{Command, Tool};
 use intro::Intro;
 use settings::Settings;
 
 /// How the viewer opens.
-#[derive(Clone)]
+#[derive(Clone, Copy, Default)]
 pub struct Opening {
-    pub world: World,
     /// To go to first.
     pub generation: Option<u64>,
     pub centre: Option<Point>,
@@ -48,28 +53,39 @@ pub struct Opening {
 }
 
 /// Shows the viewer until its window closes.
-pub fn explore(desktop: Desktop, backend: Backend, opening: Opening) -> Result<(), ViewerError> {
+pub fn explore(desktop: Desktop, backend: Backend, history: History, opening: Opening) -> Result<(), ViewerError> {
     let settings_path = Settings::path();
     let [width, height] = settings_path.as_deref().map(Settings::load).unwrap_or_default().window;
-    let opening = Rc::new(RefCell::new(opening));
+    let history = Arc::new(history.into());
     let plan = WindowPlan {
         attributes: &|_| {
             Ok(Window::default_attributes().with_title("ashfield").with_inner_size(LogicalSize::new(width, height)))
         },
         most_frames_per_second: None,
         upkeep: &|_| {},
-        make_screen: &mut |setting| Ok(Box::new(Explorer::new(&setting, opening.clone(), settings_path.clone())?)),
+        make_screen: &mut |setting| {
+            Ok(Box::new(Explorer::new(&setting, Arc::clone(&history), opening, settings_path.clone())?))
+        },
     };
     desktop.show(backend, plan)
+}
+
+/// What the bar at the foot of the view is about.
+enum Focus {
+    Nothing,
+    Selection(selection::Selection),
+    Object(identify::Pinned),
 }
 
 struct Explorer {
     stage: Stage,
     backend: Backend,
-    /// The world that is running. After a lost device, the next explorer opens with it.
-    opening: Rc<RefCell<Opening>>,
-    /// The camera and the speed are still to be set for a world that has just started.
-    is_new_world: bool,
+    /// What the present world grew from.
+    world: World,
+    /// It serves the first world only.
+    opening: Option<Opening>,
+    /// How the world has changed, until its first status comes.
+    arrival: Option<events::Arrival>,
     /// The next soup replaces one like it, so the view stays.
     keeps_view: bool,
     intro: Option<Intro>,
@@ -78,10 +94,18 @@ struct Explorer {
     is_following: bool,
     style: Style,
     tool: Tool,
-    /// The cell that a stroke has reached.
-    stroke: Option<Point>,
-    /// No stroke that is unsaved was drawn after this generation.
-    drawn_at: Option<u64>,
+    /// The cells at which a drag with a tool began, and that it has reached.
+    pressed: Option<[Point; 2]>,
+    has_unsaved_drawing: bool,
+    focus: Focus,
+    floating: Option<floating::Floating>,
+    /// The object at the pointer.
+    noticed: Option<Sighting>,
+    /// How far a long replay has got.
+    replay: Option<f32>,
+    /// A change that waits for the user's answer.
+    questioned: Option<Change>,
+    census: census::CensusWindow,
     /// The cell under the pointer, and its state once the runner has told it.
     pointed: Option<(Point, Option<u8>)>,
     fields: panel::Fields,
@@ -99,23 +123,21 @@ struct Explorer {
 impl Explorer {
     fn new(
         setting: &Setting,
-        opening: Rc<RefCell<Opening>>,
+        history: SharedHistory,
+        opening: Opening,
         settings_path: Option<PathBuf>,
     ) -> Result<Self, ViewerError> {
         let settings = settings_path.as_deref().map(Settings::load).unwrap_or_default();
         let palette = Palette::named(&settings.palette).unwrap_or(&Palette::ALL[0]);
         widgets::apply_theme(&setting.context, palette);
-        let world = opening.borrow().world.clone();
-        let mut dialogs = dialogs::Dialogs::default();
-        if setting.losses > 0 {
-            dialogs.show_error("The GPU stopped working, so the world has started again.".into());
-        }
+        let world = history.lock().unwrap_or_else(PoisonError::into_inner).world().clone();
         Ok(Self {
             fields: panel::Fields::new(&world, &setting.backend),
-            stage: Stage::new(setting, world, 1.0)?,
+            stage: Stage::new(setting, history, 1.0)?,
             backend: setting.backend.clone(),
-            opening,
-            is_new_world: false,
+            world,
+            opening: Some(opening).filter(|_| setting.losses == 0),
+            arrival: (setting.losses > 0).then_some(events::Arrival::Recovered),
             keeps_view: false,
             intro: None,
             is_playing: false,
@@ -123,11 +145,17 @@ impl Explorer {
             is_following: false,
             style: Style { view: View::Plain, palette, grid_lines: true },
             tool: Tool::Pan,
-            stroke: None,
-            drawn_at: None,
+            pressed: None,
+            has_unsaved_drawing: false,
+            focus: Focus::Nothing,
+            floating: None,
+            noticed: None,
+            replay: None,
+            questioned: None,
+            census: census::CensusWindow::default(),
             pointed: None,
             graph: graph::Graph::default(),
-            dialogs,
+            dialogs: dialogs::Dialogs::default(),
             minimap: None,
             shows_help: false,
             title: String::new(),
@@ -135,66 +163,6 @@ impl Explorer {
             settings_path,
             commands: Vec::new(),
         })
-    }
-
-    fn world(&self) -> World {
-        self.opening.borrow().world.clone()
-    }
-
-    fn receive(&mut self, event: Event) {
-        match event {
-            Event::Loaded(world) => {
-                self.fields.show_world(&world);
-                self.opening.borrow_mut().world = world;
-                self.graph.clear();
-                (self.is_new_world, self.drawn_at, self.intro) = (true, None, None);
-            }
-            Event::Status(status) => {
-                self.graph.add(status.generation, status.population.count);
-                self.fields.show_status(&status);
-                self.is_playing = status.is_playing;
-                if std::mem::take(&mut self.is_new_world) {
-                    self.greet_world(&status);
-                }
-            }
-            Event::Probed(cell, state) => {
-                self.pointed.iter_mut().filter(|pointed| pointed.0 == cell).for_each(|pointed| pointed.1 = Some(state))
-            }
-            Event::Notice(text) => self.dialogs.show_notice(text),
-            Event::Refused(text) => {
-                self.keeps_view = false;
-                self.dialogs.show_error(text);
-            }
-            Event::Saved => self.drawn_at = None,
-            Event::Detail(_) | Event::Overview(_) | Event::Scouted(_) | Event::Failed(_) => {}
-        }
-    }
-
-    /// A soup starts playing, and a pattern waits, fitted.
-    fn greet_world(&mut self, status: &Status) {
-        let is_soup = self.world().soup().is_some();
-        if std::mem::take(&mut self.keeps_view) {
-            return self.play();
-        }
-        let (generation, centre, zoom) = {
-            let mut opening = self.opening.borrow_mut();
-            (opening.generation.take(), opening.centre.take(), opening.zoom.take())
-        };
-        let mut camera = self.fitted(status);
-        let is_directed = generation.is_some() || centre.is_some() || zoom.is_some();
-        let is_first = self.title.is_empty();
-        self.intro = (is_soup && is_first && !is_directed && Intro::suits(camera.zoom)).then(Intro::default);
-        self.speed = Speed::new(if camera.zoom > 4.0 { 12.0 } else { 60.0 });
-        if let Some(cell) = centre {
-            camera = Camera { centre: Place::middle_of(Rect::of_cell(cell)), zoom: camera.zoom.max(8.0), ..camera };
-        }
-        self.stage.motion = Motion::new(Camera { zoom: zoom.unwrap_or(camera.zoom), ..camera });
-        (self.style.view, self.is_following) = (View::default_for(is_soup), false);
-        match generation {
-            Some(generation) => self.stage.runner.send(Request::GoTo(generation)),
-            None if is_soup => self.play(),
-            None => {}
-        }
     }
 
     fn play(&mut self) {
@@ -208,7 +176,7 @@ impl Explorer {
         Camera::fitted(subject, self.stage.camera().viewport, 0.94)
     }
 
-    /// Lets the intro or the live cells lead the camera.
+    /// Lets the intro, the live cells or a ship lead the camera.
     fn lead_camera(&mut self, context: &egui::Context) {
         let Some(status) = &self.stage.status else { return };
         let (seconds, camera, fitted) = (frame_seconds(context), self.stage.camera(), self.fitted(status));
@@ -225,6 +193,8 @@ impl Explorer {
                 self.stage.motion.camera = camera.following(goal, seconds);
                 context.request_repaint();
             }
+        } else {
+            self.follow_ship(context);
         }
     }
 
@@ -247,14 +217,30 @@ impl Explorer {
             };
             self.intro.take_if(|_| input.events.iter().any(is_deliberate));
             self.commands.extend(input.events.iter().filter(|_| takes_keys).filter_map(Command::of_event));
-            let dropped = input.raw.dropped_files.first().map(|file| super::runner::Source::Named(file.path().into()));
+            let dropped = input.raw.dropped_files.first().map(|file| Source::Named(file.path().into()));
             self.commands.extend(dropped.map(Command::Open));
         });
-        if context.input(|input| input.viewport().close_requested()) && self.drawn_at.is_some() {
+        if context.input(|input| input.viewport().close_requested()) && self.has_unsaved_drawing {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.commands.push(Command::Quit);
+            self.dialogs.ask(dialogs::Question::Quit);
         }
         takes_keys
+    }
+
+    fn perform_commands(&mut self, context: &egui::Context) -> Result<(), ViewerError> {
+        std::mem::take(&mut self.commands).into_iter().try_for_each(|command| {
+            context.request_repaint();
+            self.perform(command, context)
+        })
+    }
+
+    fn queries(&self) -> Queries {
+        Queries {
+            pointer: self.pointed.map(|pointed| pointed.0),
+            identify_within: (self.tool == Tool::Identify).then(|| self.identify_radius()),
+            selection: self.selection_to_count(),
+            watched: if let Focus::Object(pinned) = &self.focus { pinned.orbit.clone() } else { None },
+        }
     }
 
     fn update_window(&mut self, context: &egui::Context) {
@@ -288,22 +274,22 @@ impl Screen for Explorer {
         let rect = ui.available_rect_before_wrap();
         self.stage.set_viewport(rect, context.pixels_per_point());
         while let Some(event) = self.stage.next_event()? {
-            self.receive(event);
+            self.receive(event, &context);
             // The panel has been laid out already, with the old figures.
             context.request_repaint();
         }
 
         self.use_canvas(ui, rect, takes_keys);
         self.minimap = self.show_minimap(ui, rect);
-        self.graph.show(&context, rect);
+        self.commands.extend(self.graph.show(&context, rect).map(Command::GoTo));
+        self.show_census(&context, rect);
         help::show(&context, &mut self.shows_help, self.style.palette);
         self.commands.extend(self.dialogs.show(&context, rect));
-        for command in std::mem::take(&mut self.commands) {
-            self.request(command, &context)?;
-            context.request_repaint();
-        }
+        self.perform_commands(&context)?;
         self.lead_camera(&context);
-        self.stage.look(&context, self.style.view, self.pointed.map(|pointed| pointed.0));
+        self.stage.look(&context, self.style.view, self.queries());
+        self.show_marks(&ui.painter_at(rect));
+        self.perform_commands(&context)?;
         self.update_window(&context);
         Ok(())
     }

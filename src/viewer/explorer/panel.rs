@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use bytesize::ByteSize;
 use egui::{Ui, vec2};
 
 use super::Explorer;
@@ -9,8 +10,8 @@ use super::canvas::WIDEST_BRUSH;
 use super::command::{Command, Tool};
 use super::widgets::{self, button, is_entered, text_field, toggle};
 use crate::engine::Backend;
-use crate::life::{Density, Edges, NAMED_RULES, Rect, Rule, Size, abbreviated, grouped};
-use crate::pattern::{PRESETS, Pattern, Preset, ReadError};
+use crate::life::{Density, Edges, NAMED_RULES, Rule, Size, Soup, abbreviated, grouped};
+use crate::pattern::{PRESETS, Pattern};
 use crate::render::{Palette, Place, View};
 use crate::universe::World;
 use crate::viewer::runner::{Source, Speed, Status};
@@ -48,7 +49,7 @@ impl Fields {
             rule: String::new(),
             shown: None,
             engine: format!("{} on {}", backend.kind(), backend.hardware_name()),
-            thumbnails: PRESETS.iter().map(cells_of).collect(),
+            thumbnails: PRESETS.iter().map(|preset| widgets::cells_of(&Pattern::from_preset(preset))).collect(),
         }
     }
 
@@ -57,7 +58,7 @@ impl Fields {
     }
 
     pub fn show_world(&mut self, world: &World) {
-        if let Some(soup) = world.soup() {
+        if let Some(soup) = world.soup().filter(|&soup| soup != Soup::EMPTY) {
             (self.seed, self.density_percent) = (soup.seed.to_string(), 100.0 * soup.density.share());
         }
     }
@@ -70,16 +71,6 @@ impl Fields {
             (self.edges, self.rule) = (status.edges, status.rule.to_string());
         }
     }
-}
-
-fn cells_of(preset: &Preset) -> Vec<(u32, u32)> {
-    let mut cells = Vec::new();
-    let streamed = Pattern::from_preset(preset).stream(1, |_, band| {
-        cells.extend(band.cells().map(|(x, y, _)| (x, y)));
-        Ok::<(), ReadError>(())
-    });
-    streamed.expect("presets are valid");
-    cells
 }
 
 impl Explorer {
@@ -101,7 +92,6 @@ impl Explorer {
 
     fn readouts(&mut self, ui: &mut Ui) {
         let Some(status) = &self.stage.status else { return };
-        let cells = |rect: Rect| rect.width() as f64 * rect.height() as f64;
         let rate = status.generations_per_second;
         let pointed = self.pointed.map(|(cell, state)| {
             let cell =
@@ -113,9 +103,9 @@ impl Explorer {
         let rows = [
             ("Generation", format!("{}{goal}", grouped(status.generation))),
             ("Population", grouped(status.population.count)),
-            ("Density", format!("{:.2}%", 100.0 * status.population.count as f64 / cells(status.subject()))),
+            ("Density", format!("{:.2}%", 100.0 * status.population.count as f64 / status.subject().cells())),
             ("Generations/s", if rate > 0.0 { abbreviated(rate) } else { "paused".into() }),
-            ("Cell updates/s", if rate > 0.0 { abbreviated(rate * cells(status.extent)) } else { "paused".into() }),
+            ("Cell updates/s", if rate > 0.0 { abbreviated(rate * status.extent.cells()) } else { "paused".into() }),
             ("Pointer", pointed.unwrap_or_default()),
         ];
         egui::Grid::new("readouts").num_columns(2).spacing([10.0, 0.0]).min_row_height(16.0).show(ui, |ui| {
@@ -155,7 +145,8 @@ impl Explorer {
             }
         });
         ui.horizontal(|ui| {
-            let field = text_field(ui, "Go to generation", &mut self.fields.generation, 110.0);
+            button(ui, "Back", Command::StepBack, &mut self.commands);
+            let field = text_field(ui, "Go to generation", &mut self.fields.generation, 80.0);
             if ui.button("Go").clicked() || is_entered(&field) {
                 let typed = self
                     .fields
@@ -171,12 +162,28 @@ impl Explorer {
 
     fn tools(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
-            for (name, tool) in [("Pan", Tool::Pan), ("Draw", Tool::Draw), ("Scatter", Tool::Scatter)] {
+            for (name, tool) in [
+                ("Pan", Tool::Pan),
+                ("Draw", Tool::Draw),
+                ("Scatter", Tool::Scatter),
+                ("Select", Tool::Select),
+                ("Identify", Tool::Identify),
+            ] {
                 toggle(ui, name, self.tool == tool, Command::Pick(tool), &mut self.commands);
             }
+        });
+        ui.horizontal(|ui| {
+            let status = self.stage.status.as_ref();
+            let (can_undo, can_redo) = status.map_or((false, false), |status| (status.can_undo, status.can_redo));
+            let [used, budget] = status.map_or([0; 2], |status| status.history_bytes).map(ByteSize);
+            for (name, command, is_enabled) in [("Undo", Command::Undo, can_undo), ("Redo", Command::Redo, can_redo)] {
+                widgets::issue(ui.add_enabled(is_enabled, egui::Button::new(name)), command, &mut self.commands)
+                    .on_hover_text(format!("History takes {used} of {budget}"));
+            }
+            toggle(ui, "Census", self.census.is_shown, Command::Census, &mut self.commands);
             let size =
                 if self.tool == Tool::Scatter { &mut self.fields.scatter_brush } else { &mut self.fields.draw_brush };
-            ui.add_enabled_ui(self.tool != Tool::Pan, |ui| {
+            ui.add_enabled_ui(matches!(self.tool, Tool::Draw | Tool::Scatter), |ui| {
                 let label = ui.label("  Brush");
                 ui.add(egui::DragValue::new(size).range(1..=WIDEST_BRUSH).speed(0.3))
                     .labelled_by(label.id)
@@ -309,7 +316,7 @@ impl Explorer {
                 let credit =
                     preset.discoverer.map(|discoverer| format!("\nFound by {discoverer}.")).unwrap_or_default();
                 if response.on_hover_text(format!("{}{credit}", preset.description)).clicked() {
-                    self.commands.push(Command::Open(Source::Preset(preset.name)));
+                    self.commands.push(Command::Lift(Source::Preset(preset.name)));
                 }
             }
         });

@@ -3,6 +3,7 @@
 use egui::{Color32, Rect, vec2};
 
 use super::command::Command;
+use crate::pattern::{Pattern, ReadError};
 use crate::render::{Colour, Palette};
 
 pub fn colour([red, green, blue]: Colour) -> Color32 {
@@ -60,6 +61,31 @@ pub fn text_field(ui: &mut egui::Ui, label: &str, text: &mut String, width: f32)
 /// Whether Enter was just pressed in a field.
 pub fn is_entered(field: &egui::Response) -> bool {
     field.lost_focus() && field.ctx.input(|input| input.key_pressed(egui::Key::Enter))
+}
+
+/// A line that shows on any ground.
+pub fn outline(painter: &egui::Painter, rect: Rect, palette: &Palette) {
+    painter.rect_stroke(rect, 0.0, (3.0, colour(palette.background)), egui::StrokeKind::Outside);
+    painter.rect_stroke(rect, 0.0, (1.5, colour(palette.heat[2])), egui::StrokeKind::Outside);
+}
+
+/// The bar at the foot of the canvas that `painter` covers. A drag passes under one that is not `is_live`.
+pub fn bar(painter: &egui::Painter, is_live: bool, contents: impl FnOnce(&mut egui::Ui)) {
+    let area = egui::Area::new(egui::Id::unique("bar")).pivot(egui::Align2::CENTER_BOTTOM).interactable(is_live);
+    area.fixed_pos(painter.clip_rect().center_bottom() - vec2(0.0, 12.0)).show(painter.ctx(), |ui| {
+        ui.set_max_width(620.0);
+        egui::Frame::popup(ui.style()).inner_margin(8.0).show(ui, contents)
+    });
+}
+
+/// For a small pattern of two states.
+pub fn cells_of(pattern: &Pattern) -> Vec<(u32, u32)> {
+    let mut cells = Vec::new();
+    let streamed = pattern.stream(1, |_, band| {
+        cells.extend(band.cells().map(|(x, y, _)| (x, y)));
+        Ok::<(), ReadError>(())
+    });
+    streamed.map(|()| cells).unwrap_or_default()
 }
 
 /// Paints cells, each `(x, y)`, as large as fits in the middle of `rect`.

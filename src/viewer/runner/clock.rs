@@ -1,5 +1,6 @@
-//! Turns a speed into the generation that is due.
+//! Turns a speed into the generation that is due, and generations into a speed.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use crate::engine::SKIP_SPAN;
@@ -70,6 +71,22 @@ impl Clock {
             return self.time;
         }
         self.time + Duration::from_secs_f64((1.0 - self.owed.fract().max(0.0)) / self.speed.0).max(Self::TICK)
+    }
+}
+
+/// Recent generations, and when they were reached.
+#[derive(Default)]
+pub struct Speedometer(VecDeque<(Instant, u64)>);
+
+impl Speedometer {
+    /// Generations a second, over about the last second.
+    pub fn read(&mut self, generation: u64, now: Instant) -> f64 {
+        while self.0.get(1).is_some_and(|mark| now - mark.0 > Duration::from_secs(1)) {
+            self.0.pop_front();
+        }
+        self.0.push_back((now, generation));
+        let (then, earlier) = self.0[0];
+        generation.saturating_sub(earlier) as f64 / (now - then).as_secs_f64().max(1e-3)
     }
 }
 

@@ -1,68 +1,88 @@
-//! The runner's thread.
+//! The runner's thread, and how it moves the world through time.
 
 use std::collections::VecDeque;
 use std::error::Error;
-use std::path::Path;
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::clock::Clock;
-use super::edit::Editor;
+use super::clock::{Clock, Speedometer};
+use super::origin::{Finding, RUN_UP, Search};
+use super::stroke::Stroke;
 use super::viewing::{Load, Viewing};
-use super::{Event, Request, Source, Status};
+use super::{Event, Request, Status, Travel};
 use crate::engine::{Backend, EngineError};
-use crate::life::{Soup, grouped, with_causes};
-use crate::pattern::{Encoding, OutputFile, Pattern, Preset};
-use crate::render::Lookout;
-use crate::universe::{Start, Universe, UniverseError, World, WorldRequest, find_pattern, reader_limits};
+use crate::life::{grouped, with_causes};
+use crate::universe::{History, Universe, UniverseError};
 
 /// The engine works this long between looks at the requests. On a GPU, a frame waits behind two such
 /// submissions at most.
 const SLICE: Duration = Duration::from_millis(4);
 
-/// The readouts' rate is taken over about this long.
-const RATE_SPAN: Duration = Duration::from_secs(1);
+/// A replay shows its progress once it has taken this long, and then this often.
+const QUIET_REPLAY: Duration = Duration::from_millis(300);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
 enum Drive {
     Paused,
     Playing(Clock),
     GoingTo(u64),
+    Replaying(Replay),
 }
 
-struct Worker<'a> {
-    universe: Universe,
-    world: World,
+/// A run from a checkpoint to an earlier state. The generations on the way are not shown.
+struct Replay {
+    from: u64,
+    goal: u64,
+    report_at: Instant,
+    search: Option<Search>,
+}
+
+pub(super) struct Worker<'a> {
+    pub universe: Universe,
+    pub history: &'a mut History,
+    pub stroke: Option<Stroke>,
+    /// Counts whatever changes the cells, other than stepping.
+    pub changes: u64,
+    pub tell: &'a dyn Fn(Event),
     drive: Drive,
-    editor: Editor,
     viewing: Viewing,
-    edits: u64,
-    /// Recent generations, and when they were reached.
-    marks: VecDeque<(Instant, u64)>,
-    tell: &'a dyn Fn(Event),
+    speedometer: Speedometer,
+    /// Requests that came during a replay.
+    waiting: VecDeque<Request>,
 }
 
 /// Returns when the window has gone, or the device has.
 pub fn work(
-    world: World,
+    history: &mut History,
     backend: &Backend,
     duty: f64,
     requests: &Receiver<Request>,
     tell: &dyn Fn(Event),
 ) -> Result<(), UniverseError> {
-    let universe = Universe::new(&world, backend)?;
-    tell(Event::Loaded(world.clone()));
-    let (editor, viewing, marks) = (Editor::default(), Viewing::new(), VecDeque::new());
-    let mut worker = Worker { universe, world, drive: Drive::Paused, editor, viewing, edits: 0, marks, tell };
+    let (universe, goal) = history.begin(backend)?;
+    tell(Event::Loaded(history.world().clone()));
+    let (viewing, speedometer, waiting) = (Viewing::new(), Speedometer::default(), VecDeque::new());
+    let mut worker = Worker {
+        universe,
+        history,
+        stroke: None,
+        changes: 0,
+        tell,
+        drive: Drive::Paused,
+        viewing,
+        speedometer,
+        waiting,
+    };
+    worker.replay_to(goal, None);
     let mut resume_at = Some(Instant::now());
     loop {
         let wait = resume_at.map_or(Duration::MAX, |time| time.saturating_duration_since(Instant::now()));
         let first = match requests.recv_timeout(wait) {
-            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            Err(RecvTimeoutError::Disconnected) if !worker.has_save_waiting() => return Ok(()),
             received => received.ok(),
         };
         let started = Instant::now();
-        first.into_iter().chain(requests.try_iter()).try_for_each(|request| worker.handle(request))?;
+        first.into_iter().chain(requests.try_iter()).try_for_each(|request| worker.receive(request))?;
         let next_due = worker.step_and_show()?;
         if duty < 1.0 {
             worker.universe.synchronise()?;
@@ -73,57 +93,41 @@ pub fn work(
 }
 
 impl Worker<'_> {
-    /// Does a slice of work, and returns when there will be more.
-    fn step_and_show(&mut self) -> Result<Option<Instant>, UniverseError> {
-        let (now, generation) = (Instant::now(), self.universe.generation());
-        let goal = match &mut self.drive {
-            Drive::Paused => generation,
-            Drive::Playing(clock) => clock.goal(generation, now),
-            Drive::GoingTo(goal) => *goal,
-        };
-        if let Err(error) = self.advance(goal) {
-            self.set_drive(Drive::Paused);
-            self.refuse(&error, "")?;
-        }
-        let is_behind = self.universe.generation() < goal;
-        let (load, next_due) = match &self.drive {
-            Drive::Playing(clock) if !is_behind && goal < u64::MAX => (Load::Easy, Some(clock.next_due())),
-            Drive::Playing(_) | Drive::GoingTo(_) if is_behind => (Load::Busy, Some(now)),
-            _ => {
-                self.set_drive(Drive::Paused);
-                (Load::Paused, None)
+    fn has_save_waiting(&self) -> bool {
+        self.waiting.iter().any(|request| matches!(request, Request::Errand(super::Errand::Save(..))))
+    }
+
+    fn receive(&mut self, request: Request) -> Result<(), UniverseError> {
+        match (&request, &self.drive) {
+            (Request::Pause, Drive::Replaying(_)) if !std::mem::take(&mut self.waiting).is_empty() => {
+                (self.tell)(Event::Notice("What was to follow the rewind is cancelled with it.".into()));
             }
-        };
-
-        let Self { universe, viewing, drive, marks, tell, .. } = self;
-        let version = (self.edits, universe.generation());
-        viewing.serve(universe, (version, load), tell, |universe| {
-            status(universe, drive, marks).map(Event::Status).map(*tell)
-        })?;
-        Ok(next_due)
-    }
-
-    fn advance(&mut self, goal: u64) -> Result<(), UniverseError> {
-        let next_edit = self.editor.replay(&mut self.universe)?;
-        self.universe.advance(goal.min(next_edit.unwrap_or(goal)), SLICE)?;
-        self.editor.replay(&mut self.universe).map(drop)
-    }
-
-    fn clear(&mut self) -> Result<(), UniverseError> {
-        let (universe, start) = (&mut self.universe, Start::Soup(Soup::EMPTY));
-        let (size, origin, edges, rule) =
-            (universe.size(), universe.extent().corner(), universe.edges(), universe.rule().clone());
-        (self.world, self.editor) = (World { start, size, origin, edges, rule }, Editor::default());
-        self.edits += 1;
-        universe.clear()
-    }
-
-    fn set_drive(&mut self, drive: Drive) {
-        if !matches!((&self.drive, &drive), (Drive::Paused, Drive::Paused)) {
-            self.viewing.forget_count();
-            self.marks.clear();
+            (Request::Look(..) | Request::Pause, _) => {}
+            (Request::Travel(_), _) if self.waiting.is_empty() => {}
+            (_, Drive::Replaying(_)) => {
+                self.waiting.push_back(request);
+                return Ok(());
+            }
+            _ => {}
         }
-        self.drive = drive;
+        self.handle(request)
+    }
+
+    fn handle(&mut self, request: Request) -> Result<(), UniverseError> {
+        match (request, &mut self.drive) {
+            (Request::Look(sight, queries), _) => self.viewing.look(sight, queries),
+            (Request::Play(speed), Drive::Playing(clock)) => clock.set_speed(speed),
+            (Request::Play(speed), _) => {
+                self.set_drive(Drive::Playing(Clock::new(speed, self.universe.generation(), Instant::now())));
+            }
+            (Request::Pause, _) => self.set_drive(Drive::Paused),
+            (Request::Travel(travel), _) => self.travel(travel).or_else(|error| self.refuse(&error, ""))?,
+            (Request::Errand(errand), _) => {
+                let subject = errand.subject();
+                self.run_errand(errand).or_else(|error| self.refuse(&*error, &subject))?;
+            }
+        }
+        Ok(())
     }
 
     /// Tells the user why something failed. The error is passed on only if nothing can work any more.
@@ -133,110 +137,163 @@ impl Worker<'_> {
         Ok(())
     }
 
-    fn handle(&mut self, request: Request) -> Result<(), UniverseError> {
-        let subject = match &request {
-            Request::Open(Source::Named(path)) | Request::Save(path) => format!("{}: ", path.display()),
-            Request::Open(Source::Clipboard(_)) => "The clipboard: ".into(),
-            _ => String::new(),
+    /// Does a slice of work, and returns when there will be more.
+    fn step_and_show(&mut self) -> Result<Option<Instant>, UniverseError> {
+        let now = Instant::now();
+        let goal = match &mut self.drive {
+            Drive::Playing(clock) => clock.goal(self.universe.generation(), now),
+            _ => self.intended_generation(),
         };
-        self.try_to_handle(request).or_else(|error| self.refuse(&*error, &subject))
-    }
-
-    fn try_to_handle(&mut self, request: Request) -> Result<(), Box<dyn Error>> {
-        let generation = self.universe.generation();
-        match (request, &mut self.drive) {
-            (Request::Look(sight, pointer), _) => self.viewing.look(sight, pointer),
-            (Request::Play(speed), Drive::Playing(clock)) => clock.set_speed(speed),
-            (Request::Play(speed), _) => self.set_drive(Drive::Playing(Clock::new(speed, generation, Instant::now()))),
-            (Request::Scout(camera), _) => (self.tell)(Event::Scouted(Lookout::take(&mut self.universe, camera)?)),
-            (Request::Pause, _) => self.set_drive(Drive::Paused),
-            (Request::Step(count), Drive::GoingTo(goal)) => *goal = goal.saturating_add(count),
-            (Request::Step(count), _) => self.set_drive(Drive::GoingTo(generation.saturating_add(count))),
-            (Request::GoTo(goal), _) => self.go_to(goal)?,
-            (Request::Load(world), _) => self.load(world)?,
-            (Request::Open(source), _) => self.open(source)?,
-            (Request::Save(path), _) => self.save(&path)?,
-            (Request::Clear, _) => self.clear()?,
-            (Request::Edit(edit), _) => {
-                self.edits += 1;
-                self.editor.make(edit, &mut self.universe)?;
+        if let Err(error) = self.history.advance(&mut self.universe, goal, SLICE) {
+            self.set_drive(Drive::Paused);
+            self.waiting.clear();
+            self.refuse(&error, "")?;
+        }
+        let is_behind = self.universe.generation() < goal;
+        let (load, next_due) = match &self.drive {
+            Drive::Replaying(_) => return self.follow_replay().map(|()| Some(now)),
+            Drive::Playing(clock) if !is_behind && goal < u64::MAX => (Load::Easy, Some(clock.next_due())),
+            Drive::Playing(_) | Drive::GoingTo(_) if is_behind => (Load::Busy, Some(now)),
+            _ => {
+                self.set_drive(Drive::Paused);
+                (Load::Paused, None)
             }
-        }
-        Ok(())
-    }
-
-    fn go_to(&mut self, goal: u64) -> Result<(), UniverseError> {
-        if goal < self.universe.generation() || goal == 0 {
-            self.edits += 1;
-            self.universe.replace(&self.world)?;
-            self.editor.rewind(goal.max(self.universe.generation()));
-        }
-        if goal != 0 && goal < self.universe.generation() {
-            (self.tell)(Event::Notice(format!(
-                "This world starts at generation {}.",
-                grouped(self.universe.generation())
-            )));
-        }
-        self.set_drive(Drive::GoingTo(goal));
-        Ok(())
-    }
-
-    fn load(&mut self, world: World) -> Result<(), UniverseError> {
-        self.edits += 1;
-        self.universe.replace(&world)?;
-        (self.drive, self.viewing, self.world) = (Drive::Paused, Viewing::new(), world.clone());
-        self.editor = Editor::default();
-        (self.tell)(Event::Loaded(world));
-        Ok(())
-    }
-
-    fn open(&mut self, source: Source) -> Result<(), Box<dyn Error>> {
-        let (pattern, name) = match source {
-            Source::Named(path) => (find_pattern(&path)?, path.display().to_string()),
-            Source::Preset(name) => {
-                (Pattern::from_preset(Preset::named(name).ok_or("there is no such preset")?), name.into())
-            }
-            Source::Clipboard(text) => (Pattern::from_text(&text, reader_limits())?, "-".into()),
         };
-        let request = WorldRequest { pattern: Some((Arc::new(pattern), name)), ..WorldRequest::default() };
-        let (world, notices) = request.resolve(self.universe.backend())?;
-        self.load(world)?;
-        notices.into_iter().map(Event::Notice).for_each(self.tell);
+        let version = (self.changes, self.universe.generation());
+        if self.viewing.serve(&mut self.universe, (version, load), self.tell)? {
+            (self.tell)(Event::Status(self.status()?));
+        }
+        Ok(next_due)
+    }
+
+    fn follow_replay(&mut self) -> Result<(), UniverseError> {
+        let (Drive::Replaying(replay), generation) = (&mut self.drive, self.universe.generation()) else {
+            return Ok(());
+        };
+        if Instant::now() >= replay.report_at {
+            replay.report_at = Instant::now() + PROGRESS_INTERVAL;
+            (self.tell)(Event::Replaying(
+                (generation - replay.from) as f32 / (replay.goal - replay.from).max(1) as f32,
+            ));
+        }
+        if generation < replay.goal {
+            return Ok(());
+        }
+        match replay.search.take() {
+            Some(mut search) => {
+                let searched = search.look(&mut self.universe).and_then(|()| self.search_on(search));
+                searched.or_else(|error| self.refuse(&error, ""))?;
+            }
+            None => self.set_drive(Drive::Paused),
+        }
+        while !matches!(self.drive, Drive::Replaying(_))
+            && let Some(request) = self.waiting.pop_front()
+        {
+            self.handle(request)?;
+        }
         Ok(())
     }
 
-    fn save(&mut self, path: &Path) -> Result<(), UniverseError> {
-        let (encoding, mut file) = (Encoding::of_path(path)?, OutputFile::create(path)?);
-        let notices = self.universe.save(&mut file, encoding)?;
-        file.finish()?;
-        (self.tell)(Event::Saved);
-        notices.into_iter().chain([format!("Saved {}", path.display())]).map(Event::Notice).for_each(self.tell);
+    /// Where it is, or where it will pause.
+    fn intended_generation(&self) -> u64 {
+        match self.drive {
+            Drive::GoingTo(goal) | Drive::Replaying(Replay { goal, .. }) => goal,
+            Drive::Paused | Drive::Playing(_) => self.universe.generation(),
+        }
+    }
+
+    fn travel(&mut self, travel: Travel) -> Result<(), UniverseError> {
+        let (intended, world) = (self.intended_generation(), self.history.world_number());
+        let goal = match (travel, &mut self.drive) {
+            (Travel::Forward(count), Drive::Replaying(_)) => Some(intended.saturating_add(count)),
+            (Travel::Forward(count), _) => {
+                self.set_drive(Drive::GoingTo(intended.saturating_add(count)));
+                return Ok(());
+            }
+            (Travel::Back, Drive::Replaying(_)) => Some(self.go_to(intended.saturating_sub(1))?),
+            (Travel::Back, _) => Some(self.go_to(self.universe.generation().saturating_sub(1))?),
+            (Travel::To(goal), _) if goal > self.universe.generation() => {
+                let goal = self.go_to(goal)?;
+                self.set_drive(Drive::GoingTo(goal));
+                return Ok(());
+            }
+            (Travel::To(goal), _) => Some(self.go_to(goal)?),
+            (Travel::Undo, _) => self.history.undo(&mut self.universe)?,
+            (Travel::Redo, _) => self.history.redo(&mut self.universe)?,
+        };
+        if self.history.world_number() != world {
+            self.start_afresh();
+            (self.tell)(Event::Resumed(self.history.world().clone()));
+        }
+        match goal {
+            Some(goal) => self.replay_to(goal, None),
+            None => (self.tell)(Event::Notice(format!(
+                "There is nothing to {}.",
+                if travel == Travel::Undo { "undo" } else { "redo" }
+            ))),
+        }
         Ok(())
     }
-}
 
-fn status(
-    universe: &mut Universe,
-    drive: &Drive,
-    marks: &mut VecDeque<(Instant, u64)>,
-) -> Result<Status, UniverseError> {
-    let (now, generation) = (Instant::now(), universe.generation());
-    while marks.get(1).is_some_and(|mark| now - mark.0 > RATE_SPAN) {
-        marks.pop_front();
+    fn go_to(&mut self, wanted: u64) -> Result<u64, UniverseError> {
+        self.changes += 1;
+        let goal = self.history.go_to(&mut self.universe, wanted)?;
+        if wanted != 0 && goal != wanted {
+            (self.tell)(Event::Notice(format!("This world goes back only to generation {}.", grouped(goal))));
+        }
+        Ok(goal)
     }
-    let rate = marks
-        .front()
-        .map(|&(then, earlier)| generation.saturating_sub(earlier) as f64 / (now - then).as_secs_f64().max(1e-3));
-    marks.push_back((now, generation));
-    Ok(Status {
-        generation,
-        population: universe.population()?,
-        extent: universe.extent(),
-        size: universe.size(),
-        edges: universe.edges(),
-        rule: universe.rule().clone(),
-        is_playing: matches!(drive, Drive::Playing(_)),
-        goal: if let Drive::GoingTo(goal) = drive { Some(*goal) } else { None },
-        generations_per_second: rate.filter(|_| !matches!(drive, Drive::Paused)).unwrap_or(0.0),
-    })
+
+    pub(super) fn search_on(&mut self, search: Search) -> Result<(), UniverseError> {
+        let (wanted, search) = match search.next() {
+            Finding::LookAt(generation) => (generation, Some(search)),
+            Finding::FormedAt(generation) => {
+                (self.tell)(Event::Formed(search.orbit, generation));
+                (generation.saturating_sub(RUN_UP), None)
+            }
+        };
+        let goal = self.history.go_to(&mut self.universe, wanted)?;
+        self.replay_to(goal, search);
+        Ok(())
+    }
+
+    fn replay_to(&mut self, goal: u64, search: Option<Search>) {
+        let report_at =
+            if let Drive::Replaying(earlier) = &self.drive { earlier.report_at } else { Instant::now() + QUIET_REPLAY };
+        self.set_drive(Drive::Replaying(Replay { from: self.universe.generation(), goal, report_at, search }));
+        (self.stroke, self.changes) = (None, self.changes + 1);
+    }
+
+    /// For when the universe holds another world.
+    pub(super) fn start_afresh(&mut self) {
+        (self.drive, self.viewing, self.stroke) = (Drive::Paused, Viewing::new(), None);
+    }
+
+    fn set_drive(&mut self, drive: Drive) {
+        if !matches!((&self.drive, &drive), (Drive::Paused, Drive::Paused)) {
+            self.viewing.forget_count();
+            self.speedometer = Speedometer::default();
+        }
+        self.drive = drive;
+    }
+
+    fn status(&mut self) -> Result<Status, UniverseError> {
+        let Self { universe, history, drive, speedometer, .. } = self;
+        let rate = speedometer.read(universe.generation(), Instant::now());
+        Ok(Status {
+            generation: universe.generation(),
+            population: universe.population()?,
+            extent: universe.extent(),
+            size: universe.size(),
+            edges: universe.edges(),
+            rule: universe.rule().clone(),
+            is_playing: matches!(drive, Drive::Playing(_)),
+            goal: if let Drive::GoingTo(goal) = drive { Some(*goal) } else { None },
+            generations_per_second: if matches!(drive, Drive::Paused) { 0.0 } else { rate },
+            can_undo: history.can_undo(),
+            can_redo: history.can_redo(),
+            revision: history.revision(),
+            history_bytes: [history.bytes(), history.budget()],
+        })
+    }
 }

@@ -1,0 +1,104 @@
+//! The eight ways to flip and turn a rectangle of cells.
+
+use super::{BitGrid, Point, Rect, Size};
+
+/// Rows and columns are swapped first, and then the result is mirrored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Orientation {
+    pub swaps: bool,
+    pub mirrors_x: bool,
+    pub mirrors_y: bool,
+}
+
+impl Orientation {
+    pub const FLIP_X: Self = Self { swaps: false, mirrors_x: true, mirrors_y: false };
+    pub const FLIP_Y: Self = Self { swaps: false, mirrors_x: false, mirrors_y: true };
+    pub const CLOCKWISE: Self = Self { swaps: true, ..Self::FLIP_X };
+    pub const ANTICLOCKWISE: Self = Self { swaps: true, ..Self::FLIP_Y };
+
+    pub fn then(self, next: Self) -> Self {
+        let (x, y) = if next.swaps { (self.mirrors_y, self.mirrors_x) } else { (self.mirrors_x, self.mirrors_y) };
+        Self { swaps: self.swaps != next.swaps, mirrors_x: x != next.mirrors_x, mirrors_y: y != next.mirrors_y }
+    }
+
+    pub fn of_size(self, size: Size) -> Size {
+        if self.swaps { Size::of(size.height(), size.width()) } else { size }
+    }
+
+    /// Turns a rectangle about its middle. Two quarter turns bring it back exactly.
+    pub fn of_rect(self, rect: Rect) -> Rect {
+        if !self.swaps {
+            return rect;
+        }
+        let (width, height) = (rect.width() as i64, rect.height() as i64);
+        let Point { x: left, y: top } = rect.corner() + Point { x: (width - height) / 2, y: (height - width) / 2 };
+        Rect { left, top, right: left + height, bottom: top + width }
+    }
+
+    pub fn of_cells(self, cells: &BitGrid) -> BitGrid {
+        if self.swaps { self.mirrored(&transposed(cells)) } else { self.mirrored(cells) }
+    }
+
+    fn mirrored(self, cells: &BitGrid) -> BitGrid {
+        let (width, height) = (cells.size().width(), cells.size().height());
+        let (mut result, mut reversed) = (BitGrid::new(cells.size(), cells.planes()), Vec::new());
+        for (y, plane) in (0..height).flat_map(|y| (0..cells.planes()).map(move |plane| (y, plane))) {
+            let (row, target) =
+                (cells.row(if self.mirrors_y { height - 1 - y } else { y }, plane), result.row_mut(y, plane));
+            if self.mirrors_x {
+                reversed.clear();
+                reversed.extend(row.iter().rev().map(|word| word.reverse_bits()));
+                BitGrid::copy_bits(&reversed, width.next_multiple_of(64) - width, target, 0, width);
+            } else {
+                target.copy_from_slice(row);
+            }
+        }
+        result
+    }
+}
+
+fn transposed(cells: &BitGrid) -> BitGrid {
+    let (width, height) = (cells.size().width(), cells.size().height());
+    let mut result = BitGrid::new(Size::of(height, width), cells.planes());
+    for (top, plane) in (0..height).step_by(64).flat_map(|top| (0..cells.planes()).map(move |plane| (top, plane))) {
+        for left in (0..width).step_by(64) {
+            let mut square = [0; 64];
+            square.iter_mut().zip(top..height).for_each(|(word, y)| *word = cells.row(y, plane)[left as usize / 64]);
+            transpose_square(&mut square);
+            square
+                .into_iter()
+                .zip(left..width)
+                .for_each(|(word, y)| result.row_mut(y, plane)[top as usize / 64] = word);
+        }
+    }
+    result
+}
+
+/// Swaps the two off-diagonal quarters of the square, then those of each quarter, and so on.
+fn transpose_square(rows: &mut [u64; 64]) {
+    for side in [32, 16, 8, 4, 2, 1] {
+        let left_halves = u64::MAX / ((1 << side) + 1);
+        for upper in (0..64).filter(|row| row & side == 0) {
+            let differences = (rows[upper] >> side ^ rows[upper + side]) & left_halves;
+            rows[upper] ^= differences << side;
+            rows[upper + side] ^= differences;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clockwise_turn_takes_the_top_left_to_the_top_right_and_turns_compose() {
+        let mut cells = BitGrid::new(Size::of(131, 70), 2);
+        cells.set_state(0, 0, 1);
+        cells.set_state(129, 3, 2);
+        let turned = Orientation::CLOCKWISE.of_cells(&cells);
+        assert_eq!(turned.cells().collect::<Vec<_>>(), [(69, 0, 1), (66, 129, 2)]);
+        for next in [Orientation::FLIP_X, Orientation::FLIP_Y, Orientation::CLOCKWISE, Orientation::ANTICLOCKWISE] {
+            assert_eq!(Orientation::CLOCKWISE.then(next).of_cells(&cells), next.of_cells(&turned));
+        }
+    }
+}

@@ -1,0 +1,411 @@
+//! History against a plain model, which keeps sets of cells and works everything out from the start.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
+
+use super::*;
+use crate::life::{BitGrid, Density, Edges, Orientation, Point, Rect, Rule, Size, Soup};
+use crate::testing::{gpu, seeded};
+use crate::universe::{Brush, Clip, Ink, Start};
+
+const RULES: [&str; 2] = ["B3/S23", "B36/S23"];
+
+#[derive(Clone, Debug)]
+enum Action {
+    Start(u64, Size, Edges),
+    Edit(Edit),
+    /// Two dabs, with some generations between them.
+    Stroke(Point, u64, Point),
+    Run(u64),
+    GoBack(u64),
+    Undo,
+    Redo,
+    Checkpoint,
+    LoseDevice,
+}
+
+fn world(seed: u64, size: Size, edges: Edges) -> World {
+    let soup = if seed == 0 { Soup::EMPTY } else { Soup::new(seed, Density::HALF) };
+    World { start: Start::Soup(soup), size, origin: size.centred().corner(), edges, rule: Rule::life() }
+}
+
+fn dab(cell: Point) -> Edit {
+    Edit::Stroke { from: cell, to: cell, brush: Brush { ink: Ink::Live, diameter: 1 } }
+}
+
+fn actions() -> impl Strategy<Value = Action> {
+    let point = || (-16..16i64, -16..16i64).prop_map(|(x, y)| Point { x, y });
+    let size = |sides: std::ops::Range<u32>| (sides.clone(), sides).prop_map(|(width, height)| Size::of(width, height));
+    let rect = || (size(1..16), point()).prop_map(|(size, corner)| size.area().at(corner));
+    let orientation =
+        || any::<[bool; 3]>().prop_map(|[swaps, mirrors_x, mirrors_y]| Orientation { swaps, mirrors_x, mirrors_y });
+    let edges = || proptest::sample::select(&Edges::ALL[..]);
+    let clip = |size: Size, seed: u64| {
+        let mut cells = BitGrid::new(size, 1);
+        size.area().rows().for_each(|y| Soup::new(seed, Density::HALF).fill_row(size, y, cells.row_mut(y, 0)));
+        Clip { cells: Arc::new(cells), rule: Rule::life() }
+    };
+    let edit = prop_oneof![
+        (rect(), 0..3u64)
+            .prop_map(|(rect, seed)| Edit::Fill(rect, world(seed, Size::ONE, Edges::Dead).soup().unwrap())),
+        rect().prop_map(|rect| Edit::ClearOutside(rect.grown(2))),
+        (rect(), orientation()).prop_map(|(rect, orientation)| Edit::Turn(rect, orientation)),
+        (point(), size(1..9), orientation()).prop_map(move |(corner, size, orientation)| Edit::Stamp {
+            corner,
+            clip: clip(size, 5),
+            orientation
+        }),
+        proptest::sample::select(&RULES[..]).prop_map(|rule| Edit::SetRule(rule.parse().unwrap())),
+        (size(20..40), edges()).prop_map(|(size, edges)| Edit::SetBoard(size, edges)),
+    ];
+    prop_oneof![
+        2 => (0..4u64, size(20..40), edges()).prop_map(|(seed, size, edges)| Action::Start(seed, size, edges)),
+        9 => edit.prop_map(Action::Edit),
+        2 => (point(), 0..3u64, point()).prop_map(|(first, pause, second)| Action::Stroke(first, pause, second)),
+        6 => (1..20u64).prop_map(Action::Run),
+        4 => (1..16u64).prop_map(Action::GoBack),
+        5 => Just(Action::Undo),
+        3 => Just(Action::Redo),
+        5 => Just(Action::Checkpoint),
+        1 => Just(Action::LoseDevice),
+    ]
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct State {
+    cells: BTreeSet<Point>,
+    generation: u64,
+    rule: Rule,
+    edges: Edges,
+    /// There is none on the open plane.
+    grid: Option<Rect>,
+}
+
+fn cells_in(rect: Rect) -> impl Iterator<Item = Point> {
+    (rect.top..rect.bottom).flat_map(move |y| (rect.left..rect.right).map(move |x| Point { x, y }))
+}
+
+impl State {
+    fn of_universe(universe: &mut Universe) -> Self {
+        let (extent, edges) = (universe.extent(), universe.edges());
+        let cells = universe.read(extent).unwrap();
+        Self {
+            cells: cells.cells().map(|(x, y, _)| extent.corner() + Point { x: x.into(), y: y.into() }).collect(),
+            generation: universe.generation(),
+            rule: universe.rule().clone(),
+            edges,
+            grid: (edges != Edges::Open).then_some(extent),
+        }
+    }
+
+    fn of_world(world: &World) -> Self {
+        let (grid, edges) = (world.size.centred(), world.edges);
+        let mut state = Self {
+            cells: BTreeSet::new(),
+            generation: 0,
+            rule: Rule::life(),
+            edges,
+            grid: (edges != Edges::Open).then_some(grid),
+        };
+        assert!(state.edit(&Edit::Fill(grid, world.soup().unwrap())));
+        state
+    }
+
+    /// Where a cell is kept, unless it lies beyond a dead border.
+    fn home(&self, cell: Point) -> Option<Point> {
+        let Some(grid) = self.grid else { return Some(cell) };
+        let Point { x, y } = cell - grid.corner();
+        let wrapped =
+            grid.corner() + Point { x: x.rem_euclid(grid.width() as i64), y: y.rem_euclid(grid.height() as i64) };
+        (self.edges == Edges::Wrap || wrapped == cell).then_some(wrapped)
+    }
+
+    fn is_live(&self, cell: Point) -> bool {
+        self.home(cell).is_some_and(|cell| self.cells.contains(&cell))
+    }
+
+    fn set(&mut self, cell: Point, is_live: bool) {
+        let _ = self.home(cell).map(|cell| if is_live { self.cells.insert(cell) } else { self.cells.remove(&cell) });
+    }
+
+    fn run_to(&mut self, goal: u64) {
+        for _ in self.generation..goal {
+            let mut counts: HashMap<Point, u8> = HashMap::new();
+            let round = |&cell: &Point| cells_in(Rect::of_cell(cell).grown(1)).filter(move |&near| near != cell);
+            self.cells
+                .iter()
+                .flat_map(round)
+                .filter_map(|near| self.home(near))
+                .for_each(|near| *counts.entry(near).or_default() += 1);
+            let lives = |cell: &Point, count| match self.cells.contains(cell) {
+                true => count == 2 || count == 3,
+                false => count == 3 || count == 6 && !self.rule.is_life(),
+            };
+            self.cells = counts.into_iter().filter(|(cell, count)| lives(cell, *count)).map(|(cell, _)| cell).collect();
+        }
+        self.generation = goal;
+    }
+
+    /// Adds the live cells of a picture, turned, with its corner at `corner`.
+    fn lay(&mut self, corner: Point, size: Size, orientation: Orientation, is_live: impl Fn(Point) -> bool) {
+        let Orientation { swaps, mirrors_x, mirrors_y } = orientation;
+        let turned = orientation.of_size(size);
+        for cell in cells_in(size.area().at(Point::default())).filter(|&cell| is_live(cell)) {
+            let (x, y) = if swaps { (cell.y, cell.x) } else { (cell.x, cell.y) };
+            let x = if mirrors_x { i64::from(turned.width()) - 1 - x } else { x };
+            let y = if mirrors_y { i64::from(turned.height()) - 1 - y } else { y };
+            self.set(corner + Point { x, y }, true);
+        }
+    }
+
+    /// Returns whether the edit fits the grid.
+    fn edit(&mut self, edit: &Edit) -> bool {
+        let before = self.clone();
+        let fits = |rect: Rect| cells_in(rect).all(|cell| before.home(cell).is_some());
+        match *edit {
+            Edit::Stroke { from, .. } => self.set(from, true),
+            Edit::Fill(rect, soup) if soup == Soup::EMPTY || fits(rect) => {
+                cells_in(rect).for_each(|cell| {
+                    self.set(cell, soup.is_live((cell.x - rect.left) as u32, (cell.y - rect.top) as u32))
+                });
+            }
+            Edit::ClearOutside(rect) => {
+                self.cells =
+                    cells_in(rect).filter(|&cell| before.is_live(cell)).filter_map(|cell| before.home(cell)).collect();
+            }
+            Edit::Turn(rect, orientation) if fits(orientation.of_rect(rect)) => {
+                cells_in(rect).for_each(|cell| self.set(cell, false));
+                self.lay(orientation.of_rect(rect).corner(), rect.size().unwrap(), orientation, |cell| {
+                    before.is_live(rect.corner() + cell)
+                });
+            }
+            Edit::Stamp { corner, ref clip, orientation }
+                if fits(orientation.of_size(clip.cells.size()).area().at(corner)) =>
+            {
+                self.lay(corner, clip.cells.size(), orientation, |cell| {
+                    clip.cells.state(cell.x as u32, cell.y as u32) == 1
+                });
+            }
+            Edit::SetRule(ref rule) => self.rule = rule.clone(),
+            Edit::SetBoard(_, Edges::Open) => (self.edges, self.grid) = (Edges::Open, None),
+            Edit::SetBoard(size, edges) => {
+                let bounds = self.cells.iter().map(|&cell| Rect::of_cell(cell)).reduce(Rect::union);
+                let strayed = bounds.filter(|&bounds| self.grid.is_none() && !size.centred().contains(bounds));
+                let moved = before.cells.iter().map(|&cell| cell - strayed.map_or(Point::default(), Rect::middle));
+                self.cells = moved.filter(|&cell| size.centred().contains(Rect::of_cell(cell))).collect();
+                (self.edges, self.grid) = (edges, Some(size.centred()));
+            }
+            _ => return false,
+        }
+        true
+    }
+}
+
+/// Every change with the generation at which it was made, the undone ones, and the present generation.
+struct Model {
+    done: Vec<(u64, Change)>,
+    undone: Vec<(u64, Change)>,
+    generation: u64,
+}
+
+impl Model {
+    /// The changes that a rewind has not gone back past.
+    fn past(&self) -> &[(u64, Change)] {
+        let is_past =
+            |(made_at, change): &(u64, Change)| matches!(change, Change::Start(_)) || *made_at <= self.generation;
+        &self.done[..=self.done.iter().rposition(is_past).unwrap()]
+    }
+
+    fn state(&self) -> State {
+        let mut state = None::<State>;
+        for (made_at, change) in self.past() {
+            match (change, &mut state) {
+                (Change::Start(world), _) => state = Some(State::of_world(world)),
+                (Change::Edit(edit) | Change::Continue(edit), state) => {
+                    state.as_mut().unwrap().run_to(*made_at);
+                    assert!(state.as_mut().unwrap().edit(edit));
+                }
+            }
+        }
+        let mut state = state.unwrap();
+        state.run_to(self.generation);
+        state
+    }
+
+    fn make(&mut self, change: Change) -> bool {
+        let generation = match &change {
+            Change::Start(_) => 0,
+            Change::Edit(edit) | Change::Continue(edit) if self.state().edit(edit) => self.generation,
+            _ => return false,
+        };
+        self.done.truncate(self.past().len());
+        self.done.push((self.generation, change));
+        (self.undone, self.generation) = (Vec::new(), generation);
+        true
+    }
+
+    fn undo(&mut self) {
+        while self.done.len() > 1 {
+            self.undone.extend(self.done.pop());
+            let (made_at, change) = self.undone.last().unwrap();
+            self.generation = *made_at;
+            if !matches!(change, Change::Continue(_)) {
+                break;
+            }
+        }
+    }
+
+    fn redo(&mut self) {
+        let mut next = self.undone.pop();
+        while let Some((made_at, change)) = next {
+            self.generation = if matches!(change, Change::Start(_)) { 0 } else { made_at };
+            self.done.push((made_at, change));
+            next = self.undone.pop_if(|(_, change)| matches!(change, Change::Continue(_)));
+        }
+    }
+}
+
+struct Rig {
+    history: History,
+    universe: Universe,
+}
+
+impl Rig {
+    fn new(world: World, backend: &Backend, budget: u64) -> Self {
+        let mut history = History::new(world, Allowance { budget, with_grid: u64::MAX });
+        Self { universe: history.begin(backend).unwrap().0, history }
+    }
+
+    fn run_to(&mut self, goal: u64) {
+        while {
+            self.history.advance(&mut self.universe, goal, Duration::from_millis(20)).unwrap();
+            self.universe.generation() < goal
+        } {}
+    }
+
+    fn go_to(&mut self, generation: u64) {
+        let goal = self.history.go_to(&mut self.universe, generation).unwrap();
+        self.run_to(goal);
+    }
+
+    fn make(&mut self, change: Change) -> bool {
+        self.history.make(change, &mut self.universe).is_ok()
+    }
+
+    fn play(&mut self, action: &Action, model: &mut Model) {
+        let changes = match *action {
+            Action::Start(seed, size, edges) => vec![(0, Change::Start(world(seed, size, edges)))],
+            Action::Edit(ref edit) => vec![(0, Change::Edit(edit.clone()))],
+            Action::Stroke(first, pause, second) => {
+                vec![(0, Change::Edit(dab(first))), (pause, Change::Continue(dab(second)))]
+            }
+            _ => Vec::new(),
+        };
+        for (pause, change) in changes {
+            model.generation += pause;
+            self.run_to(model.generation);
+            assert_eq!(self.make(change.clone()), model.make(change));
+        }
+        let goal = match *action {
+            Action::Run(generations) => {
+                model.generation += generations;
+                Some(model.generation)
+            }
+            Action::GoBack(generations) => {
+                model.generation = model.generation.saturating_sub(generations);
+                self.history.go_to(&mut self.universe, model.generation).ok()
+            }
+            Action::Undo => {
+                model.undo();
+                self.history.undo(&mut self.universe).unwrap()
+            }
+            Action::Redo => {
+                model.redo();
+                self.history.redo(&mut self.universe).unwrap()
+            }
+            Action::Checkpoint => self.history.checkpoint(&mut self.universe).map(|()| None).unwrap(),
+            Action::LoseDevice => {
+                self.universe = self.history.begin(&self.universe.backend().clone()).unwrap().0;
+                Some(model.generation)
+            }
+            _ => None,
+        };
+        goal.into_iter().for_each(|goal| self.run_to(goal));
+    }
+}
+
+#[test]
+fn any_sequence_of_edits_steps_undos_redos_and_rewinds_matches_a_plain_model() {
+    let backends = [Backend::cpu(Some(1)).unwrap(), Backend::gpu(gpu())];
+    let outcome = TestRunner::new(seeded(24)).run(&proptest::collection::vec(actions(), 30..50), |actions| {
+        for backend in &backends {
+            let first = world(9, Size::of(30, 21), Edges::Wrap);
+            let mut model = Model { done: vec![(0, Change::Start(first.clone()))], undone: Vec::new(), generation: 0 };
+            let mut rig = Rig::new(first, backend, 1 << 20);
+            for action in &actions {
+                rig.play(action, &mut model);
+                assert_eq!(State::of_universe(&mut rig.universe), model.state(), "{} after {action:?}", backend.kind());
+                assert_eq!(
+                    (rig.history.can_undo(), rig.history.can_redo()),
+                    (model.done.len() > 1, !model.undone.is_empty())
+                );
+            }
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
+fn checkpoints_stay_within_the_budget_and_grow_sparser_with_age() {
+    let (backend, soup) = (Backend::cpu(Some(1)).unwrap(), world(1, Size::square(256), Edges::Wrap));
+    let mut rig = Rig::new(soup.clone(), &backend, 70_000);
+    for goal in (10..=2000).step_by(10) {
+        rig.run_to(goal);
+        rig.history.checkpoint(&mut rig.universe).unwrap();
+        assert!(rig.history.bytes() <= 70_000);
+    }
+    let kept: Vec<u64> = rig.history.era().checkpoints.iter().map(|kept| kept.capture.generation()).collect();
+    assert!(kept.len() == 8 && kept[0] < 1500 && kept[6] >= 1950 && kept[7] == 2000, "{kept:?}");
+
+    // A grid that leaves no room for a checkpoint is rewound from its seed.
+    let mut cramped = Rig::new(soup, &backend, 4000);
+    cramped.run_to(1700);
+    cramped.history.checkpoint(&mut cramped.universe).unwrap();
+    assert_eq!(cramped.history.bytes(), 0);
+    [&mut rig, &mut cramped].into_iter().for_each(|rig| rig.go_to(1603));
+    assert_eq!(State::of_universe(&mut rig.universe), State::of_universe(&mut cramped.universe));
+}
+
+#[test]
+fn checkpoints_give_way_to_a_larger_grid() {
+    let backend = Backend::cpu(Some(1)).unwrap();
+    let mut rig = Rig::new(world(1, Size::square(8192), Edges::Wrap), &backend, u64::MAX);
+    rig.history.allowance.with_grid = 90 << 20;
+    for goal in 1..=6 {
+        rig.run_to(goal);
+        rig.history.checkpoint(&mut rig.universe).unwrap();
+    }
+    assert_eq!(rig.history.bytes() >> 20, 48);
+    assert!(rig.make(Change::Edit(Edit::SetBoard(Size::of(8192, 24_000), Edges::Wrap))));
+    assert_eq!(rig.history.bytes() >> 20, 24);
+}
+
+#[test]
+fn a_change_too_large_to_keep_is_known_beforehand_and_ends_what_can_be_undone() {
+    let clip = Clip { cells: Arc::new(BitGrid::new(Size::square(1000), 1)), rule: Rule::life() };
+    let stamp = Change::Edit(Edit::Stamp { corner: Point::default(), clip, orientation: Orientation::default() });
+    for (side, first_generation) in [(64, Some(5)), (2000, None)] {
+        let mut rig = Rig::new(world(1, Size::square(side), Edges::Open), &Backend::cpu(Some(1)).unwrap(), 50_000);
+        assert!(rig.make(Change::Edit(dab(Point::default()))) && rig.history.can_undo());
+        rig.run_to(5);
+        assert!(rig.history.is_too_large(&stamp, &rig.universe) && rig.make(stamp.clone()) && !rig.history.can_undo());
+        let after = State::of_universe(&mut rig.universe);
+        rig.run_to(9);
+        assert_eq!(rig.history.go_to(&mut rig.universe, 0).ok(), first_generation);
+        assert_eq!(State::of_universe(&mut rig.universe) == after, first_generation.is_some());
+    }
+}
