@@ -77,42 +77,72 @@ impl<T: Bits> Sum<T> {
     }
 }
 
+/// One way to work Life out, for one kind of instruction.
+pub trait Gates<T> {
+    fn sum(a: T, b: T, c: T) -> Sum<T>;
+
+    /// The four rules, for a cell in one of the columns `p` and `q`, with `outer` on its other side.
+    fn life(p: Sum<T>, q: Sum<T>, outer: Sum<T>, centre: T) -> T;
+}
+
+pub struct TwoInputs;
+
+impl<T: Bits> Gates<T> for TwoInputs {
+    #[inline(always)]
+    fn sum(a: T, b: T, c: T) -> Sum<T> {
+        Sum::of(a, b, c)
+    }
+
+    /// A random search found this circuit of 14 two-input gates. Four depend on the pair alone and so
+    /// serve both its cells, which makes 12 a cell.
+    #[inline(always)]
+    fn life(p: Sum<T>, q: Sum<T>, outer: Sum<T>, centre: T) -> T {
+        let (ones, twos) = (p.ones ^ q.ones, p.twos ^ q.twos);
+        let odd = ones ^ outer.ones;
+        let all_twos = twos ^ outer.twos;
+        let enough = ((twos ^ q.ones) | all_twos) ^ (p.twos & q.twos);
+        let wrong = (ones | (odd ^ q.ones)) ^ all_twos;
+        (centre | odd) & enough & !wrong
+    }
+}
+
 #[inline(always)]
-pub fn column_sum<S: Simd>(simd: S, layer: &[u8], place: usize, stride: usize, column: usize) -> Sum<S::u8s> {
-    Sum::of(
+pub fn column_sum<S: Simd, G: Gates<S::u8s>>(
+    simd: S,
+    layer: &[u8],
+    place: usize,
+    stride: usize,
+    column: usize,
+) -> Sum<S::u8s> {
+    G::sum(
         cells_near(simd, layer, place, stride, 0, column),
         cells_near(simd, layer, place, stride, 2, column),
         cells_near(simd, layer, place, stride, 1, column),
     )
 }
 
-/// The four rules, for a cell in one of the columns `p` and `q`, with `outer` on its other side.
-///
-/// A random search found this circuit of 14 two-input gates. Four depend on the pair alone and so
-/// serve both its cells, which makes 12 a cell.
-#[inline(always)]
-pub fn life<T: Bits>(p: Sum<T>, q: Sum<T>, outer: Sum<T>, centre: T) -> T {
-    let (ones, twos) = (p.ones ^ q.ones, p.twos ^ q.twos);
-    let odd = ones ^ outer.ones;
-    let all_twos = twos ^ outer.twos;
-    let enough = ((twos ^ q.ones) | all_twos) ^ (p.twos & q.twos);
-    let wrong = (ones | (odd ^ q.ones)) ^ all_twos;
-    (centre | odd) & enough & !wrong
-}
-
 /// Steps B3/S23.
 #[inline(always)]
 pub fn step_life<S: Simd>(simd: S, layer: &mut [u8], stretch: Stretch) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = simd.level().as_avx512() {
+        return step_with::<_, super::ternary::ThreeInputs>(avx512, layer, stretch);
+    }
+    step_with::<S, TwoInputs>(simd, layer, stretch);
+}
+
+#[inline(always)]
+fn step_with<S: Simd, G: Gates<S::u8s>>(simd: S, layer: &mut [u8], stretch: Stretch) {
     let stride = stretch.stride;
     for index in 0..stretch.length / S::u8s::LEN {
         let (from, to) = (stretch.from + index * S::u8s::LEN, stretch.to + index * S::u8s::LEN);
-        let mut west = column_sum(simd, layer, from, stride, 0);
-        let mut first = column_sum(simd, layer, from, stride, 1);
+        let mut west = column_sum::<S, G>(simd, layer, from, stride, 0);
+        let mut first = column_sum::<S, G>(simd, layer, from, stride, 1);
         written_out!(for lane in [0, 2, 4, 6] {
-            let second = column_sum(simd, layer, from, stride, lane + 2);
-            let left = life(first, second, west, cells_near(simd, layer, from, stride, 1, lane + 1));
-            let east = column_sum(simd, layer, from, stride, lane + 3);
-            let right = life(first, second, east, cells_near(simd, layer, from, stride, 1, lane + 2));
+            let second = column_sum::<S, G>(simd, layer, from, stride, lane + 2);
+            let left = G::life(first, second, west, cells_near(simd, layer, from, stride, 1, lane + 1));
+            let east = column_sum::<S, G>(simd, layer, from, stride, lane + 3);
+            let right = G::life(first, second, east, cells_near(simd, layer, from, stride, 1, lane + 2));
             store::<S>(left, layer, to, lane);
             store::<S>(right, layer, to, lane + 1);
             (west, first) = (second, east);
@@ -151,8 +181,8 @@ mod tests {
             let cell = |index: u32| block >> index & 1 == 1;
             let [outer, own, other] = [0, 3, 6].map(|top| Sum::of(cell(top), cell(top + 1), cell(top + 2)));
             let expected = block.count_ones() == 3 || block.count_ones() == 4 && cell(4);
-            assert_eq!(life(own, other, outer, cell(4)), expected, "{block:09b}");
-            assert_eq!(life(other, own, outer, cell(4)), expected, "{block:09b}");
+            assert_eq!(TwoInputs::life(own, other, outer, cell(4)), expected, "{block:09b}");
+            assert_eq!(TwoInputs::life(other, own, outer, cell(4)), expected, "{block:09b}");
         }
     }
 }

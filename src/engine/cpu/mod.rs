@@ -9,6 +9,8 @@ mod plan;
 mod program;
 mod sleep;
 mod stepper;
+#[cfg(target_arch = "x86_64")]
+mod ternary;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -6,7 +6,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::kernel::{self, LAYER, PITCH, SPAN, Stretch, Sum, written_out};
+use super::kernel::{self, LAYER, PITCH, SPAN, Stretch, Sum, TwoInputs, written_out};
 use crate::life::circuit::{Basis, Circuit, Formula, Gate, Wire, WithFormula};
 
 /// The vectors that an operand takes from each lane.
@@ -149,11 +149,11 @@ fn set<S: Simd>(registers: &mut [u8], register: usize, slot: usize, lane: usize,
 #[inline(always)]
 #[expect(unused_assignments, reason = "the last pair hands its sums on to none")]
 fn gather_counts<S: Simd>(simd: S, live: &[u8], place: usize, stride: usize, registers: &mut [u8], slot: usize) {
-    let mut west = kernel::column_sum(simd, live, place, stride, 0);
-    let mut first = kernel::column_sum(simd, live, place, stride, 1);
+    let mut west = kernel::column_sum::<S, TwoInputs>(simd, live, place, stride, 0);
+    let mut first = kernel::column_sum::<S, TwoInputs>(simd, live, place, stride, 1);
     written_out!(for pair in [0, 2, 4, 6] {
-        let second = kernel::column_sum(simd, live, place, stride, pair + 2);
-        let east = kernel::column_sum(simd, live, place, stride, pair + 3);
+        let second = kernel::column_sum::<S, TwoInputs>(simd, live, place, stride, pair + 2);
+        let east = kernel::column_sum::<S, TwoInputs>(simd, live, place, stride, pair + 3);
         // The pair's own sum serves both its cells.
         let (ones, upper) = (first.ones ^ second.ones, Sum::of(first.twos, second.twos, first.ones & second.ones));
         written_out!(for side in [0, 1] {
