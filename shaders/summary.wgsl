@@ -15,6 +15,8 @@ struct Window {
 @group(0) @binding(3) var<storage, read_write> blocks: array<u32>;
 // The band some generations on, from its first texel and row.
 @group(0) @binding(4) var later: texture_2d<u32>;
+// Where shares are rounded, the occupied and active cells that the bands have found so far.
+@group(0) @binding(5) var<storage, read_write> counts: array<vec2u>;
 
 // In 32,768ths of a block, rounded up.
 fn share(count: u32) -> u32 {
@@ -53,6 +55,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             changing += count_cells(changes & inside);
         }
     }
-    let block = select(share(occupied), state, side == 1u) | select(0u, share(changing) << 16u, window.later_plane_rows != 0u);
-    blocks[window.first_block + id.y * window.across + id.x] += block;
+    let index = window.first_block + id.y * window.across + id.x;
+    var found = vec2u(occupied, select(0u, changing, window.later_plane_rows != 0u));
+    if 2u * window.level > 15u {
+        found += counts[index];
+        counts[index] = found;
+        blocks[index] = 0u;
+    }
+    blocks[index] += select(share(found.x), state, side == 1u) | (share(found.y) << 16u);
 }

@@ -1,7 +1,12 @@
 //! Conway's Game of Life on the GPU: billions of cells, exact to the cell.
 //!
-//! This library is the body of the `ashfield` command. `docs/architecture.md` maps its modules.
+//! [`Setup`] describes a world, and [`World`] runs it.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/soup.rs")]
+//! ```
 
+mod api;
 mod census;
 mod cli;
 mod engine;
@@ -14,4 +19,5 @@ mod testing;
 mod universe;
 mod viewer;
 
+pub use api::{Edges, Engine, Error, Setup, World};
 pub use cli::main;

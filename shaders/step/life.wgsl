@@ -1,7 +1,5 @@
 // B3/S23, two rows at a time, in 7.5 three-input gates a word.
 
-fn exactly_one(a: vec4u, b: vec4u, c: vec4u) -> vec4u { return c ^ ((c & b) | (b ^ a)); }
-
 // The four rules: a cell lives if its 3x3 block holds 3, or holds 4 and it is one of them.
 // u, v and z depend on the pair p, q alone, so the compiler shares them between its two rows.
 fn life(p: Part, q: Part, outer: Part, centre: vec4u) -> vec4u {

@@ -8,15 +8,15 @@ use anyhow::Context;
 
 use super::drive::{DEFAULT_CAP, Driver};
 use super::flags::{self, EngineFlags, WorldFlags};
+use super::outputs::{self, Destination};
 use super::progress::{self, Meter};
 use super::report::Report;
-use super::run::{self, Destination};
 use super::{Status, UsageError};
 use crate::census::{Census, Class, Kind, Law};
 use crate::gpu::Adapters;
 use crate::life::grouped;
 use crate::pattern::OutputFile;
-use crate::universe::{Start, Universe, World};
+use crate::universe::{Start, Universe, World, path_argument, shell_command};
 
 /// A kind is rare if there is only one, or if it makes up less than this share.
 const RARE_SHARE: f64 = 1e-5;
@@ -49,7 +49,7 @@ pub struct CensusFlags {
 
 pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     let outputs = [("--out", flags.out.as_deref()), ("--save", flags.save.as_deref())];
-    let is_stdout_taken = run::check_outputs(flags.json, &outputs)?;
+    let is_stdout_taken = outputs::check_outputs(flags.json, &outputs)?;
     let request = flags.world.request()?;
     let listing = flags.out.as_deref().map(Listing::open).transpose()?;
     let destination = flags.save.as_deref().map(Destination::open).transpose()?;
@@ -72,12 +72,12 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
 
     // The results are printed even if a file cannot be written.
     let saved = destination.map_or(Ok(()), |destination| destination.save(&mut universe));
-    let saved_file = flags.save.as_deref().filter(|&path| saved.is_ok() && !run::is_stdout(path));
+    let saved_file = flags.save.as_deref().filter(|&path| saved.is_ok() && !outputs::is_stdout(path));
     let viewer = Viewer { world: &world, gens: universe.generation() - start, saved_file };
     let results = Results::new(report, census.as_ref(), &viewer);
     let listed = listing.filter(|_| census.is_some()).map_or(Ok(()), |listing| listing.write(&results));
     let text = if flags.json { serde_json::to_string(&results)? } else { results.to_text() };
-    let printed = run::print_summary(&text, is_stdout_taken);
+    let printed = outputs::print_summary(&text, is_stdout_taken);
     saved.and(listed)?;
     let status = ending.conclude(universe.generation())?;
     printed?;
@@ -93,19 +93,13 @@ struct Viewer<'a> {
 
 impl Viewer<'_> {
     fn command(&self, kind: &Kind) -> String {
-        let mut words = match self.saved_file {
-            // A name that begins with a dash would be taken for a flag.
-            Some(path) if path.to_string_lossy().starts_with('-') => vec![format!("./{}", path.display())],
-            Some(path) => vec![path.display().to_string()],
+        let world = match self.saved_file {
+            Some(path) => vec![path_argument(&path.to_string_lossy())],
             None => [self.world.arguments(), vec!["--gens".into(), self.gens.to_string()]].concat(),
         };
-        words.extend([
-            "--center".into(),
-            format!("{},{}", kind.places[0].x, kind.places[0].y),
-            "--zoom".into(),
-            "16".into(),
-        ]);
-        format!("ashfield view {}", shlex::try_join(words.iter().map(String::as_str)).expect("no argument holds a nul"))
+        let camera =
+            ["--center".into(), format!("{},{}", kind.places[0].x, kind.places[0].y), "--zoom".into(), "16".into()];
+        shell_command("view", world.iter().chain(&camera))
     }
 
     /// Standard input cannot be read a second time.

@@ -68,8 +68,8 @@ pub fn execute(flags: DemoFlags) -> anyhow::Result<Status> {
     let scenes = chosen_scenes(&flags)?;
     let mut request = flags.world.request()?;
     let seed = request.seed.take().unwrap_or_else(fresh_seed);
-    let desktop =
-        Desktop::connect().context("the demo cannot start; `ashfield render --tour` makes a film without a display")?;
+    let desktop = Desktop::connect(notice)
+        .context("the demo cannot start; `ashfield render --tour` makes a film without a display")?;
     let backend = flags.engine.backend(|| &desktop.adapters)?;
 
     let mut scenes = match is_one_world {
@@ -86,13 +86,7 @@ pub fn execute(flags: DemoFlags) -> anyhow::Result<Status> {
         frames_per_second: flags.fps,
         is_kiosk: flags.kiosk,
     };
-    viewer::demonstrate(
-        desktop,
-        backend,
-        Playlist { scenes, seed, is_shuffled: flags.playlist.is_none() },
-        options,
-        notice,
-    )?;
+    viewer::demonstrate(desktop, backend, Playlist { scenes, seed, is_shuffled: flags.playlist.is_none() }, options)?;
     Ok(Status::Done)
 }
 

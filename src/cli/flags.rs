@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use bytesize::ByteSize;
 
-use super::{UsageError, notice};
+use super::{UsageError, notice, tuning};
 use crate::engine::{Backend, EngineKind};
 use crate::gpu::{AdapterChoice, Adapters, Gpu, missing_driver_hint};
 use crate::life::{Density, Edges, Point, RuleLine, Size, Symmetry};
@@ -147,7 +147,7 @@ impl EngineFlags {
         }
         let adapters = adapters();
         match adapters.choose(&AdapterChoice::Hardware).map(Gpu::open) {
-            Ok(Ok(gpu)) => return Ok(self.hardware.limit(Backend::gpu(gpu))),
+            Ok(Ok(gpu)) => return Ok(self.hardware.limit(tuned(gpu))),
             Ok(Err(error)) => notice(format!("using the CPU engine: {error}")),
             Err(_) => notice("no hardware GPU was found, so the CPU engine is used"),
         }
@@ -179,7 +179,7 @@ impl HardwareFlags {
         let choice = self.adapter.clone().or((kind == EngineKind::Gpu).then_some(AdapterChoice::Fastest));
         let adapter = choice.map(|choice| adapters().choose(&choice)).transpose()?;
         Ok(self.limit(match (kind, adapter) {
-            (EngineKind::Gpu, Some(adapter)) => Backend::gpu(Gpu::open(adapter)?),
+            (EngineKind::Gpu, Some(adapter)) => tuned(Gpu::open(adapter)?),
             (EngineKind::Reference, _) => Backend::reference(),
             _ => Backend::cpu(self.threads.map(usize::from))?,
         }))
@@ -207,6 +207,11 @@ impl HardwareFlags {
         backend.budget = self.memory.unwrap_or(backend.budget);
         backend
     }
+}
+
+fn tuned(gpu: Arc<Gpu>) -> Backend {
+    let shapes = tuning::recall(&gpu.adapter);
+    Backend::tuned_gpu(gpu, shapes)
 }
 
 pub fn whole_number(text: &str) -> Result<u64, String> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use bytesize::ByteSize;
 
-use super::{Status, print};
+use super::{Status, print_results};
 use crate::engine::Backend;
 use crate::gpu::{Adapter, Adapters, Gpu, missing_driver_hint};
 use crate::life::{NAMED_RULES, Rule};
@@ -79,8 +79,7 @@ pub fn execute(flags: InfoFlags) -> anyhow::Result<Status> {
         presets: presets.collect(),
         rules: NAMED_RULES.iter().map(|named| RuleInfo { name: named.name, rule: named.spelling }).collect(),
     };
-    print(if flags.json { serde_json::to_string(&info)? } else { info.to_string() })?;
-    Ok(Status::Done)
+    print_results(&info, flags.json)
 }
 
 impl AdapterInfo {
@@ -90,7 +89,7 @@ impl AdapterInfo {
             number,
             kind: adapter.kind(),
             backend: adapter.info.backend.to_str(),
-            driver: format!("{} {}", adapter.info.driver, adapter.info.driver_info).trim().into(),
+            driver: adapter.driver(),
             longest_texture_side: adapter.raw.limits().max_texture_dimension_2d,
             error: opened.as_ref().err().map(ToString::to_string),
             capacity: opened.unwrap_or_else(|_| Capacity { name: adapter.label(), ..Capacity::default() }),

@@ -3,10 +3,12 @@
 mod bench;
 mod census;
 mod checkpoint;
+mod completions;
 mod demo;
 mod drive;
 mod flags;
 mod info;
+mod outputs;
 mod playlist;
 mod progress;
 mod render;
@@ -14,6 +16,7 @@ mod report;
 mod run;
 mod stats;
 mod sweep;
+mod tuning;
 mod view;
 
 use std::fmt::Display;
@@ -22,7 +25,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::gpu::GpuError;
+use crate::gpu::{GpuError, hush_caught_panics};
 use crate::life::with_causes;
 use crate::universe::WorldError;
 
@@ -54,6 +57,7 @@ enum Command {
     Sweep(sweep::SweepFlags),
     Bench(bench::BenchFlags),
     Info(info::InfoFlags),
+    Completions(completions::CompletionsFlags),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -73,6 +77,7 @@ struct UsageError(String);
 /// Runs the `ashfield` command with this process's arguments.
 pub fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("ASHFIELD_LOG", "off")).init();
+    hush_caught_panics();
     let status = match Cli::try_parse() {
         Ok(cli) => execute(cli).unwrap_or_else(|error| report_failure(&error)),
         Err(error) if error.use_stderr() => {
@@ -94,6 +99,7 @@ fn execute(cli: Cli) -> anyhow::Result<Status> {
         Command::Sweep(flags) => sweep::execute(flags),
         Command::Bench(flags) => bench::execute(flags),
         Command::Info(flags) => info::execute(flags),
+        Command::Completions(flags) => completions::execute(flags),
     }
 }
 
@@ -126,4 +132,9 @@ fn notice(message: impl Display) {
 /// Prints a result. Unlike `println!`, it makes a closed pipe an error instead of a panic.
 fn print(result: impl Display) -> std::io::Result<()> {
     writeln!(std::io::stdout(), "{result}")
+}
+
+fn print_results(results: &(impl Display + serde::Serialize), as_json: bool) -> anyhow::Result<Status> {
+    print(if as_json { serde_json::to_string(results)? } else { results.to_string() })?;
+    Ok(Status::Done)
 }

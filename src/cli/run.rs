@@ -1,21 +1,18 @@
 //! `ashfield run`
 
 use std::cell::LazyCell;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Context;
-
+use super::Status;
 use super::checkpoint::CheckpointFlags;
 use super::drive::{DEFAULT_CAP, Driver};
 use super::flags::{self, EngineFlags, WorldFlags};
+use super::outputs::{Destination, check_outputs, print_summary};
 use super::progress::{self, Meter};
 use super::report::Report;
 use super::stats::StatsLog;
-use super::{Status, UsageError, notice, print};
 use crate::census::Law;
 use crate::gpu::Adapters;
-use crate::pattern::{Encoding, OutputFile};
 use crate::universe::Universe;
 
 const DEFAULT_GENS: u64 = 1000;
@@ -69,50 +66,6 @@ fn interval(text: &str) -> Result<u64, &'static str> {
     flags::whole_number(text).ok().filter(|&every| every > 0).ok_or("it must be a whole number from 1, in plain digits")
 }
 
-/// A file to save to, known to be writable before any work starts.
-pub struct Destination<'a> {
-    path: &'a Path,
-    encoding: Encoding,
-    file: OutputFile,
-}
-
-impl<'a> Destination<'a> {
-    pub fn open(path: &'a Path) -> anyhow::Result<Self> {
-        let open = || anyhow::Ok(Self { path, encoding: Encoding::of_path(path)?, file: OutputFile::create(path)? });
-        open().with_context(|| path.display().to_string())
-    }
-
-    pub fn save(mut self, universe: &mut Universe) -> anyhow::Result<()> {
-        let context = || self.path.display().to_string();
-        universe.save(&mut self.file, self.encoding).with_context(context)?.iter().for_each(notice);
-        self.file.finish().with_context(context)
-    }
-}
-
-pub fn is_stdout(path: &Path) -> bool {
-    path == "-" || path == "/dev/stdout"
-}
-
-/// Refuses flags whose outputs would go to one place, and returns whether one takes standard output.
-pub fn check_outputs(json: bool, outputs: &[(&str, Option<&Path>)]) -> Result<bool, UsageError> {
-    let given: Vec<(&str, &Path)> = outputs.iter().filter_map(|&(flag, path)| Some((flag, path?))).collect();
-    let place = |path: &Path| if is_stdout(path) { None } else { std::path::absolute(path).ok() };
-    for (index, &(flag, path)) in given.iter().enumerate() {
-        if json && is_stdout(path) {
-            return Err(UsageError(format!("--json and {flag} - both need standard output; give {flag} a file")));
-        }
-        if let Some((other, _)) = given[..index].iter().find(|other| place(other.1) == place(path)) {
-            return Err(UsageError(format!("{other} and {flag} both name {}; give each its own file", path.display())));
-        }
-    }
-    Ok(given.iter().any(|&(_, path)| is_stdout(path)))
-}
-
-/// A summary gives way to a file on standard output.
-pub fn print_summary(summary: &str, is_stdout_taken: bool) -> std::io::Result<()> {
-    if is_stdout_taken { writeln!(std::io::stderr(), "{summary}") } else { print(summary) }
-}
-
 pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let outputs = [("--out", flags.out.as_deref()), ("--stats", flags.stats.as_deref())];
     let is_stdout_taken = check_outputs(flags.json, &outputs)?;
@@ -125,9 +78,7 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let adapters = LazyCell::new(Adapters::find);
     let backend = flags.engine.backend(|| &adapters)?;
     let world = flags::resolve(request, &backend)?;
-    if let Some(Destination { path, encoding, .. }) = &destination {
-        encoding.check(&world.rule).with_context(|| path.display().to_string())?;
-    }
+    destination.as_ref().map_or(Ok(()), |destination| destination.check(&world.rule))?;
     if flags.until_settled {
         Law::of(&world.rule)?;
         flags.engine.hardware.limit_host_threads()?;

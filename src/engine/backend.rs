@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bytesize::ByteSize;
 
 use super::cpu::{Cpu, CpuEngine};
-use super::gpu::{GpuContext, GpuEngine};
+use super::gpu::{GpuContext, GpuEngine, Tuned};
 use super::reference::ReferenceEngine;
 use super::{Engine, EngineError, Grid};
 use crate::gpu::{Gpu, memory};
@@ -60,7 +60,14 @@ pub struct Backend {
 
 impl Backend {
     pub fn gpu(gpu: Arc<Gpu>) -> Self {
-        Self { budget: memory::budget(Some(&gpu.adapter)), hardware: Hardware::Gpu(Arc::new(GpuContext::new(gpu))) }
+        Self::tuned_gpu(gpu, Vec::new())
+    }
+
+    pub fn tuned_gpu(gpu: Arc<Gpu>, tuned: Vec<Tuned>) -> Self {
+        Self {
+            budget: memory::budget(Some(&gpu.adapter)),
+            hardware: Hardware::Gpu(Arc::new(GpuContext::new(gpu, tuned))),
+        }
     }
 
     /// With no number of threads, it takes one for each core.
@@ -74,7 +81,8 @@ impl Backend {
 
     /// The same backend on another device, for when its own was lost.
     pub fn moved_to(&self, gpu: Arc<Gpu>) -> Self {
-        Self { budget: self.budget, ..Self::gpu(gpu) }
+        let tuned = if let Hardware::Gpu(context) = &self.hardware { context.tuned.clone() } else { Vec::new() };
+        Self { budget: self.budget, ..Self::tuned_gpu(gpu, tuned) }
     }
 
     pub fn kind(&self) -> EngineKind {

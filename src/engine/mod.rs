@@ -11,6 +11,7 @@ mod tests;
 use std::time::Duration;
 
 pub use backend::{Backend, EngineKind, TooLarge};
+pub use gpu::{Shape, Tuned};
 pub use skipping::{SPAN as SKIP_SPAN, Skipping};
 
 use crate::gpu::GpuError;

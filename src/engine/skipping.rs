@@ -12,7 +12,6 @@ pub enum Skipping {
     Never,
     WhereItPays,
     /// Lets small and lively grids exercise the skipping passes.
-    #[cfg(test)]
     Always,
 }
 
@@ -52,7 +51,6 @@ impl Skipper {
         match self.skipping {
             Skipping::Never => false,
             Skipping::WhereItPays => self.wait == 0 && remaining >= passes * u64::from(SPAN),
-            #[cfg(test)]
             Skipping::Always => remaining >= SPAN.into(),
         }
     }

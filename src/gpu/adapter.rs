@@ -34,6 +34,11 @@ impl Adapter {
         format!("{}{}", self.info.name, if self.is_software() { " (software)" } else { "" })
     }
 
+    /// Its name and version.
+    pub fn driver(&self) -> String {
+        format!("{} {}", self.info.driver, self.info.driver_info).trim().into()
+    }
+
     pub fn kind(&self) -> &'static str {
         match self.info.device_type {
             DeviceType::DiscreteGpu => "discrete",

@@ -1,5 +1,6 @@
 //! An open device. wgpu reports faults by callback or by panic; here they become errors.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
@@ -8,6 +9,16 @@ use super::{Adapter, GpuError};
 
 /// Submissions take milliseconds, so one that takes this long will never end.
 const PATIENCE: Duration = Duration::from_secs(120);
+
+thread_local! {
+    static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Keeps the panics that become errors here from being printed as well.
+pub fn hush_caught_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| if IS_CATCHING.get() { log::warn!("{panic}") } else { report(panic) }));
+}
 
 pub struct Gpu {
     pub adapter: Adapter,
@@ -21,9 +32,11 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    /// Opens the adapter with all that it offers, and no optional feature.
+    /// Opens the adapter with all that it offers, and no optional feature. `ASHFIELD_LIMITS=minimum`
+    /// takes only what WebGPU guarantees.
     pub fn open(adapter: &Adapter) -> Result<Arc<Self>, GpuError> {
-        Self::open_with_limits(adapter, adapter.raw.limits())
+        let is_minimum = std::env::var_os("ASHFIELD_LIMITS").is_some_and(|limits| limits == "minimum");
+        Self::open_with_limits(adapter, if is_minimum { wgpu::Limits::default() } else { adapter.raw.limits() })
     }
 
     pub fn open_with_limits(adapter: &Adapter, limits: wgpu::Limits) -> Result<Arc<Self>, GpuError> {
@@ -55,6 +68,22 @@ impl Gpu {
         self.fault.get().cloned().map_or(Ok(()), Err)
     }
 
+    /// Makes everything fail from now on.
+    pub fn condemn(&self, fault: GpuError) {
+        self.fault.get_or_init(|| fault);
+    }
+
+    /// Runs one of the calls in which wgpu panics when the device is lost.
+    pub fn guarded<T>(&self, call: impl FnOnce() -> T) -> Result<T, GpuError> {
+        self.check()?;
+        IS_CATCHING.set(true);
+        let result = catch_unwind(AssertUnwindSafe(call));
+        IS_CATCHING.set(false);
+        let result =
+            result.map_err(|_| self.fault.get_or_init(|| GpuError::Lost("the device was lost".into())).clone());
+        self.check().and(result)
+    }
+
     pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
@@ -64,9 +93,7 @@ impl Gpu {
     }
 
     pub fn submit_all(&self, commands: Vec<wgpu::CommandBuffer>) -> Result<wgpu::SubmissionIndex, GpuError> {
-        self.check()?;
-        let index = self.exclusively(|| self.queue.submit(commands));
-        self.check().map(|()| index)
+        self.exclusively(|| self.guarded(|| self.queue.submit(commands)))
     }
 
     /// Runs `work` while no other thread submits.
@@ -76,16 +103,12 @@ impl Gpu {
     }
 
     pub fn wait(&self, index: wgpu::SubmissionIndex) -> Result<(), GpuError> {
-        self.check()?;
         let wait = wgpu::PollType::Wait { submission_index: Some(index), timeout: Some(PATIENCE) };
-        // `poll` panics when the device is lost.
-        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(wait)));
-        self.check()?;
-        match polled {
-            Ok(Ok(_)) => Ok(()),
-            Ok(Err(error)) => Err(GpuError::Lost(error.to_string())),
-            Err(_) => Err(GpuError::Lost("the device was lost".into())),
-        }
+        self.guarded(|| self.device.poll(wait))?
+            .err()
+            .into_iter()
+            .for_each(|error| self.condemn(GpuError::Lost(error.to_string())));
+        self.check()
     }
 
     /// Runs `allocate`. If memory runs out there, the device stays usable.

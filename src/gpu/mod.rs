@@ -7,7 +7,7 @@ mod pacer;
 mod pipeline;
 
 pub use adapter::{Adapter, AdapterChoice, Adapters, missing_driver_hint};
-pub use device::Gpu;
+pub use device::{Gpu, hush_caught_panics};
 pub use pacer::Pacer;
 #[cfg(test)]
 pub use pipeline::cover_source;
@@ -27,6 +27,10 @@ pub enum GpuError {
     OutOfMemory,
     #[error("the GPU stopped working ({0}); run again, or use --engine cpu")]
     Lost(String),
+    #[error(
+        "{0} computes wrong cells, as a check against the CPU shows; update its driver, or use another --adapter or --engine cpu"
+    )]
+    WrongCells(String),
     #[error("the GPU refused a command, which is a bug in ashfield or the driver; --engine cpu avoids it: {0}")]
     Rejected(String),
 }

@@ -6,6 +6,7 @@
 //! Snapshots are not text, and have two passes of their own.
 
 mod apgcode;
+pub mod config;
 mod detect;
 mod document;
 mod error;

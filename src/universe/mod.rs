@@ -18,6 +18,7 @@ mod tests;
 mod world;
 
 use std::io::Write;
+use std::path::Path;
 use std::time::Duration;
 
 pub use brush::{Brush, Ink};
@@ -28,14 +29,14 @@ pub use history::{Allowance, Change, Edit, History};
 pub use selection::MOST_CELLS_HELD;
 pub use settle::{Settled, Settler, Verdict};
 pub use source::{find_pattern, reader_limits};
-pub use world::{Start, World, WorldError, WorldRequest, fresh_seed};
+pub use world::{Start, World, WorldError, WorldRequest, fresh_seed, path_argument, shell_command};
 
 use crate::census::UnsupportedRule;
 use crate::engine::{Backend, Blocks, Engine, EngineError, Grid, Skipping, TooLarge};
 use crate::life::summary::Window;
 use crate::life::tally::Digest;
 use crate::life::{Board, Edges, Point, Rect, Rule, RuleLine, Size, Soup, grouped};
-use crate::pattern::{self, Encoding, Header, Notes, ReadError, WriteError};
+use crate::pattern::{self, Encoding, Header, Notes, OutputFile, ReadError, WriteError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum UniverseError {
@@ -231,6 +232,17 @@ impl Universe {
     /// The window counts from the corner of `extent`.
     pub fn summarise(&mut self, window: Window) -> Result<Blocks, UniverseError> {
         Ok(self.engine.summarise(window)?)
+    }
+
+    /// `save` or `save_part`, in the format that the file's name stands for.
+    pub fn save_file(&mut self, path: &Path, part: Option<Rect>) -> Result<Vec<String>, UniverseError> {
+        let (encoding, mut file) = (Encoding::of_path(path)?, OutputFile::create(path)?);
+        let notices = match part {
+            Some(part) => self.save_part(part, &mut file, encoding)?,
+            None => self.save(&mut file, encoding)?,
+        };
+        file.finish()?;
+        Ok(notices)
     }
 
     /// Writes the world as a pattern, and returns notices of what the format had no room for.

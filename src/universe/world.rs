@@ -160,12 +160,7 @@ impl World {
     pub fn arguments(&self) -> Vec<String> {
         let mut arguments = Vec::new();
         if let Start::Pattern { source, .. } = &self.start {
-            // A name that begins with a dash would be taken for a flag.
-            arguments.push(if source.starts_with('-') && source != "-" {
-                format!("./{source}")
-            } else {
-                source.clone()
-            });
+            arguments.push(path_argument(source));
         }
         let mut flag = |name: &str, value: &dyn ToString| arguments.extend([format!("--{name}"), value.to_string()]);
         if self.soup().is_some() || self.edges != Edges::Open {
@@ -185,15 +180,24 @@ impl World {
 
     /// A shell command of `subcommand`, this world and `more`.
     pub fn command(&self, subcommand: &str, more: &[String]) -> String {
-        let arguments = self.arguments();
-        let words = ["ashfield", subcommand].into_iter().chain(arguments.iter().chain(more).map(String::as_str));
-        // shlex would quote every flag that has a value after `=`.
-        let is_plain =
-            |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-=,./_".contains(c));
-        let quoter = shlex::Quoter::new().allow_nul(true);
-        let quoted = words.map(|word| {
-            if is_plain(word) { word.into() } else { quoter.quote(word).expect("only a nul could be refused") }
-        });
-        quoted.collect::<Vec<Cow<'_, str>>>().join(" ")
+        shell_command(subcommand, self.arguments().iter().chain(more))
     }
+}
+
+/// A name that begins with a dash would be taken for a flag.
+pub fn path_argument(path: &str) -> String {
+    if path.starts_with('-') && path != "-" { format!("./{path}") } else { path.into() }
+}
+
+pub fn shell_command<'a>(subcommand: &'a str, arguments: impl Iterator<Item = &'a String>) -> String {
+    // shlex would quote every flag that has a value after `=`.
+    let is_plain =
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-=,./_".contains(c));
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    let words = ["ashfield", subcommand].into_iter().chain(arguments.map(String::as_str));
+    let quoted =
+        words.map(
+            |word| if is_plain(word) { word.into() } else { quoter.quote(word).expect("only a nul could be refused") },
+        );
+    quoted.collect::<Vec<Cow<'_, str>>>().join(" ")
 }

@@ -45,19 +45,18 @@ pub struct DemoOptions {
     pub is_kiosk: bool,
 }
 
-/// Shows the playlist until its time is up or the user quits. `warn` gets what is worth a line in a log.
+/// Shows the playlist until its time is up or the user quits.
 pub fn demonstrate(
     desktop: Desktop,
     backend: Backend,
     playlist: Playlist,
     options: DemoOptions,
-    warn: fn(String),
 ) -> Result<(), ViewerError> {
     let awake = keepawake::Builder::default().display(true).app_name("ashfield").reason("A demo is running").create();
     if let Err(error) = &awake {
-        warn(format!("the display may go to sleep, since the system would not keep it awake: {error}"));
+        (desktop.warn)(format!("the display may go to sleep, since the system would not keep it awake: {error}"));
     }
-    let show = Rc::new(Show { playlist, options, warn, started: Instant::now(), turn: Cell::new(0) });
+    let show = Rc::new(Show { playlist, options, warn: desktop.warn, started: Instant::now(), turn: Cell::new(0) });
     let plan = WindowPlan {
         attributes: &|event_loop| attributes(event_loop, options),
         most_frames_per_second: options.frames_per_second,

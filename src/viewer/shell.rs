@@ -32,6 +32,8 @@ pub struct Setting {
     pub backend: Backend,
     /// How many screens before this one have lost their device.
     pub losses: u32,
+    /// Takes what is worth a line in a log.
+    pub warn: fn(String),
 }
 
 pub struct WindowPlan<'a> {
@@ -47,10 +49,11 @@ pub struct WindowPlan<'a> {
 pub struct Desktop {
     event_loop: EventLoop<Instant>,
     pub adapters: Adapters,
+    pub(super) warn: fn(String),
 }
 
 impl Desktop {
-    pub fn connect() -> Result<Self, ViewerError> {
+    pub fn connect(warn: fn(String)) -> Result<Self, ViewerError> {
         let event_loop = EventLoop::with_user_event().build().map_err(|_| ViewerError::NoDisplay)?;
         let adapters = Adapters::find_with(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
             event_loop.owned_display_handle(),
@@ -58,13 +61,14 @@ impl Desktop {
         if adapters.list.is_empty() {
             return Err(ViewerError::NoAdapter);
         }
-        Ok(Self { event_loop, adapters })
+        Ok(Self { event_loop, adapters, warn })
     }
 
     /// Returns when the window closes.
     pub(super) fn show(self, backend: Backend, plan: WindowPlan<'_>) -> Result<(), ViewerError> {
         let (waker, adapters) = (self.event_loop.create_proxy(), self.adapters);
-        let mut shell = Shell { plan, adapters, backend, waker, open: None, losses: 0, outcome: Ok(()) };
+        let mut shell =
+            Shell { plan, adapters, backend, waker, warn: self.warn, open: None, losses: 0, outcome: Ok(()) };
         self.event_loop.run_app(&mut shell).map_err(|error| ViewerError::Window(error.to_string()))?;
         shell.outcome
     }
@@ -76,6 +80,7 @@ struct Shell<'a> {
     backend: Backend,
     /// Its event is the time at which a frame is wanted.
     waker: EventLoopProxy<Instant>,
+    warn: fn(String),
     open: Option<Open>,
     losses: u32,
     outcome: Result<(), ViewerError>,
@@ -112,8 +117,13 @@ impl Shell<'_> {
             None,
             longest_side,
         );
-        let setting =
-            Setting { context, display: surface.gpu.clone(), backend: self.backend.clone(), losses: self.losses };
+        let setting = Setting {
+            context,
+            display: surface.gpu.clone(),
+            backend: self.backend.clone(),
+            losses: self.losses,
+            warn: self.warn,
+        };
         let (screen, now) = ((self.plan.make_screen)(setting)?, Instant::now());
         let info = egui::ViewportInfo::default();
         self.open = Some(Open {

@@ -14,3 +14,27 @@ fn bench_compares_the_engines() {
         assert_eq!(fields["software_adapter"], fields["hardware"].as_str().unwrap().contains("(software)"));
     }
 }
+
+#[test]
+fn tuning_is_remembered_and_used_and_a_damaged_record_means_the_defaults() {
+    const RECORD: &str = "config/ashfield/tuning.json";
+    let mut folder = Folder::new();
+    folder.write(RECORD, "{ cut sho");
+    let tuned = folder.json("bench --tune 0.001 --size 300");
+    let mut record: serde_json::Value = serde_json::from_str(&folder.read(RECORD)).unwrap();
+    let (_, kept) = record.as_object().unwrap().iter().next().unwrap();
+    assert!(tuned["results"][0]["shapes_tried"] == 2 && kept[0]["halo"] == tuned["results"][0]["shape"]["halo"]);
+
+    folder.set_variable("ASHFIELD_LOG", "ashfield=info");
+    let wanted = folder.json("run --size 250 --seed 1 --gens 70 --engine cpu")["digest"].to_string();
+    for (halo, is_used) in [(32, true), (4_000_000_000u32, false)] {
+        let kept = &mut record.as_object_mut().unwrap().values_mut().next().unwrap()[0];
+        (kept["halo"], kept["carry"], kept["majority"]) = (halo.into(), "select".into(), "textbook".into());
+        kept["exactly_one"] = "textbook".into();
+        folder.write(RECORD, record.to_string());
+        let output = folder.run("run --size 250 --seed 1 --gens 70 --engine gpu --json");
+        assert!(String::from_utf8_lossy(&output.stdout).contains(&wanted));
+        assert_eq!(stderr(&output).contains(&format!("halo {halo}, gates select/textbook/textbook")), is_used);
+    }
+    folder.refuse("bench --tune --rule HighLife", 2, "cannot be used with");
+}

@@ -6,6 +6,10 @@ use std::time::{Duration, Instant};
 
 use crate::support::*;
 
+/// The default palette's colours.
+pub const LIVE: [u8; 3] = [0xf4, 0xea, 0xd8];
+pub const BACKGROUND: [u8; 3] = [0x07, 0x08, 0x0d];
+
 /// A test fails if what it waits for has not come by then. This is no measure of speed.
 const PATIENCE: Duration = Duration::from_secs(90);
 
@@ -37,28 +41,67 @@ pub struct Desktop {
     pub folder: Folder,
 }
 
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        // The test runner shows this only after a failure.
+        eprintln!("{}", std::fs::read_to_string(self.folder.path("notices.txt")).unwrap_or_default());
+    }
+}
+
 impl Desktop {
     pub fn new(screen: &str) -> Self {
+        Self::in_folder(screen, Folder::new())
+    }
+
+    pub fn in_folder(screen: &str, folder: Folder) -> Self {
         let mut command = Command::new("Xvfb");
         command.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", &format!("{screen}x24")]);
         let mut server =
             command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("scripts/test installs Xvfb");
         let mut number = String::new();
         BufReader::new(server.stdout.take().unwrap()).read_line(&mut number).unwrap();
-        Self { program: None, _server: Killed(server), display: format!(":{}", number.trim()), folder: Folder::new() }
+        Self { program: None, _server: Killed(server), display: format!(":{}", number.trim()), folder }
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = self.folder.command(arguments);
+        self.on_display(self.folder.command(arguments))
+    }
+
+    pub fn on_display(&self, mut command: Command) -> Command {
         command.env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1");
         command
     }
 
     /// Starts the binary, and gives its window the keyboard once its title holds `title`.
     pub fn start(&mut self, arguments: &str, title: &str) {
-        self.program = Some(Killed(self.command(arguments).spawn().unwrap()));
+        self.stop();
+        let log = std::fs::File::create(self.folder.path("notices.txt")).unwrap();
+        self.program = Some(Killed(self.command(arguments).stderr(log).spawn().unwrap()));
         self.wait_for_title(title);
         self.xdotool("search --onlyvisible --name ashfield windowfocus --sync");
+    }
+
+    pub fn stop(&mut self) {
+        self.program = None;
+        eventually("the window to go", || self.title().is_empty().then_some(()));
+    }
+
+    /// Its standard error so far.
+    pub fn notices(&self) -> String {
+        self.folder.read("notices.txt")
+    }
+
+    #[track_caller]
+    pub fn wait_for_notice(&self, part: &str) {
+        eventually(part, || self.notices().contains(part).then_some(()));
+    }
+
+    /// Saves the world through the viewer's dialog, and returns the file's text.
+    pub fn save(&self, name: &str) -> String {
+        self.act("key ctrl+s");
+        self.act(&format!("type {name}"));
+        self.xdotool("key Return");
+        eventually(name, || std::fs::read_to_string(self.folder.path(name)).ok())
     }
 
     fn tool(&self, name: &str) -> Command {

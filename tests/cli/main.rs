@@ -1,5 +1,7 @@
 //! Drives the real binary, each test in a fresh folder.
 
+#[cfg(target_os = "linux")]
+mod backends;
 mod bad_input;
 mod bench;
 mod census;
@@ -7,7 +9,14 @@ mod census;
 mod demo;
 #[cfg(target_os = "linux")]
 mod desktop;
+#[cfg(target_os = "linux")]
+mod docs;
+#[cfg(target_os = "linux")]
+mod faults;
+#[cfg(target_os = "linux")]
+mod faulty_vulkan;
 mod golly;
+mod library;
 mod output;
 mod presets;
 mod render;

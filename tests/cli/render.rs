@@ -7,7 +7,7 @@ use crate::support::*;
 const MONO: &str = "--palette mono --view plain";
 
 /// The size, the green of each pixel, and the comment.
-fn png(folder: &Folder, name: &str) -> ((u32, u32), Vec<u8>, String) {
+pub fn png(folder: &Folder, name: &str) -> ((u32, u32), Vec<u8>, String) {
     let mut reader = png::Decoder::new(BufReader::new(File::open(folder.path(name)).unwrap())).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
     reader.next_frame(&mut pixels).unwrap();

@@ -151,17 +151,6 @@ fn ctrl_c_stops_at_a_generation_that_is_reported_and_saved() {
 }
 
 #[test]
-fn without_any_adapter_auto_takes_the_cpu_and_says_so() {
-    let folder = Folder::new();
-    let without_adapters = |arguments: &str| folder.command(arguments).env("WGPU_BACKEND", "noop").output().unwrap();
-    let output = without_adapters("run --size 64");
-    assert!(output.status.success() && stderr(&output).contains("CPU engine"));
-    let output = without_adapters("run --size 64 --engine gpu");
-    assert!(output.status.code() == Some(1) && stderr(&output).contains("no graphics adapter"));
-    assert_eq!(without_adapters("run --size 64 --adapter hardware").status.code(), Some(1));
-}
-
-#[test]
 fn without_a_display_the_bare_command_runs_a_soup_and_prints_its_summary() {
     let output = Folder::new().run("");
     assert!(output.status.success() && stderr(&output).contains("display"), "{}", stderr(&output));
@@ -170,15 +159,6 @@ fn without_a_display_the_bare_command_runs_a_soup_and_prints_its_summary() {
 }
 
 #[cfg(target_os = "linux")]
-#[test]
-fn opengl_gives_the_same_cells() {
-    let folder = Folder::new();
-    let world = "run --size 500x300 --seed 6 --edges open --rule 345/2/4 --gens 70";
-    let output = folder.command(&format!("{world} --engine gpu --out -")).env("WGPU_BACKEND", "gl").output().unwrap();
-    assert!(output.status.success(), "{}", stderr(&output));
-    assert!(output.stdout == folder.succeed(&format!("{world} --engine cpu --out -")).as_bytes());
-}
-
 #[test]
 fn info_lists_adapters_presets_and_rules() {
     let folder = Folder::new();

@@ -8,11 +8,16 @@ use serde_json::Value;
 
 pub const ENGINES: [&str; 3] = ["gpu", "cpu", "reference"];
 
-pub struct Folder(tempfile::TempDir);
+/// With the variables that the binary gets there.
+pub struct Folder(tempfile::TempDir, Vec<(String, String)>);
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), Vec::new())
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.1.push((name.into(), value.into()));
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -20,6 +25,7 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::fs::write(self.path(name), contents).unwrap();
     }
 
@@ -36,7 +42,21 @@ impl Folder {
     /// The binary with these arguments, which are split as a shell would, and with no display.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ashfield"));
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command.args(shlex::split(arguments).unwrap());
+        self.enclose(command)
+    }
+
+    /// A bash script that has the binary on its `PATH`.
+    #[cfg(target_os = "linux")]
+    pub fn shell(&self, script: &str) -> Command {
+        let (mut command, binary) = (Command::new("bash"), Path::new(env!("CARGO_BIN_EXE_ashfield")));
+        let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
+        command.args(["-c", script]).env("PATH", path);
+        self.enclose(command)
+    }
+
+    fn enclose(&self, mut command: Command) -> Command {
+        command.current_dir(self.0.path()).envs(self.1.iter().cloned());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_CONFIG_HOME", self.path("config"));
         command
     }

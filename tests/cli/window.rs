@@ -4,22 +4,12 @@
 use crate::desktop::*;
 use crate::support::*;
 
-const LIVE: [u8; 3] = [0xf4, 0xea, 0xd8];
-const BACKGROUND: [u8; 3] = [0x07, 0x08, 0x0d];
-
 fn open_board(cells: &str, engine: &str) -> Desktop {
     let mut desktop = Desktop::new("1280x800");
     desktop.folder.write("board.rle", format!("#CXRLE Pos=0,0\nx = 0, y = 0, rule = B3/S23:P47,47\n{cells}!"));
     desktop.start(&format!("board.rle --engine {engine}"), "generation 0");
     desktop.wait_until_idle();
     desktop
-}
-
-fn save(desktop: &Desktop, name: &str) -> String {
-    desktop.act("key ctrl+s");
-    desktop.act(&format!("type {name}"));
-    desktop.act("key Return");
-    desktop.folder.read(name)
 }
 
 #[test]
@@ -75,12 +65,12 @@ fn drawing_lands_on_the_cell_under_the_pointer_and_clearing_can_be_undone() {
     desktop.wait_for_title("population 0");
     desktop.act("key ctrl+z");
     let expected = [(-2, -1), (-1, 0), (0, 0)].into_iter().chain((2..=10).map(|x| (0, x))).map(|(y, x)| (y, x, 1));
-    assert_eq!(cells_of(&save(&desktop, "drawn.rle")), expected.collect());
+    assert_eq!(cells_of(&desktop.save("drawn.rle")), expected.collect());
 
     desktop.act("key ctrl+n");
     desktop.wait_for_title("population 0");
     desktop.act("key 2 mousemove 700 500 click 1");
-    let scattered = cells_of(&save(&desktop, "scattered.rle"));
+    let scattered = cells_of(&desktop.save("scattered.rle"));
     assert!(scattered.len() > 15 && scattered.iter().all(|&(y, x, _)| (y - 3).abs() <= 7 && (x + 3).abs() <= 7));
 }
 
@@ -138,14 +128,14 @@ fn a_selection_is_copied_pasted_turned_undone_and_stepped_back() {
     desktop.act("key ctrl+v");
     desktop.act("key greater y mousemove 624 240");
     desktop.act("click 1");
-    let pasted = cells_of(&save(&desktop, "pasted.rle"));
+    let pasted = cells_of(&desktop.save("pasted.rle"));
     let turned = [(-11, -11), (-11, -10), (-10, -11), (-10, -9), (-9, -11)].map(|(y, x)| (y, x, 1));
     assert!(pasted.len() == 10 && pasted.iter().take(5).eq(&turned), "{pasted:?}");
 
     desktop.act("key space space space");
-    let third = save(&desktop, "third.rle");
+    let third = desktop.save("third.rle");
     desktop.act("key space space BackSpace BackSpace");
-    assert_eq!(save(&desktop, "back.rle"), third);
+    assert_eq!(desktop.save("back.rle"), third);
     desktop.xdotool("key ctrl+z");
     desktop.wait_for_title("generation 0 - population 5");
     desktop.xdotool("key ctrl+shift+z");

@@ -10,6 +10,10 @@ use crate::life::{Density, Soup};
 
 pub const SOUP: Soup = Soup::new(1, Density::HALF);
 pub const SLICE: Duration = Duration::from_millis(25);
+
+/// More than the deepest pass.
+pub const PROOF_GENERATIONS: u64 = 70;
+
 pub const SAMPLES: usize = 5;
 const WARM_UP_SECONDS: f64 = 0.1;
 const SAMPLE_SECONDS: f64 = 0.25;
@@ -65,7 +69,7 @@ pub fn time(backend: &Backend, grid: &Grid) -> Result<Timing, EngineError> {
     Ok(Timing { median: rates[SAMPLES / 2], slowest: rates[0], fastest: rates[SAMPLES - 1], generations })
 }
 
-fn digest_after(backend: &Backend, grid: &Grid, generations: u64) -> Result<Digest, EngineError> {
+pub fn digest_after(backend: &Backend, grid: &Grid, generations: u64) -> Result<Digest, EngineError> {
     let mut engine = soup_on(backend, grid, Skipping::Never)?;
     step(&mut *engine, generations)?;
     engine.digest(grid.size.area())

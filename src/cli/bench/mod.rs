@@ -3,15 +3,18 @@
 mod frames;
 mod measure;
 mod soup;
+mod tune;
 
 use std::cell::LazyCell;
 use std::fmt;
+use std::time::Duration;
 
-use super::flags::HardwareFlags;
-use super::{Status, UsageError, notice, print, progress};
+use super::flags::{self, HardwareFlags};
+use super::{Status, UsageError, notice, print_results, progress};
 use crate::engine::{Backend, EngineKind, Grid};
 use crate::gpu::{Adapter, Adapters};
 use crate::life::{Edges, Rule, Size, abbreviated};
+use measure::PROOF_GENERATIONS;
 
 /// Measure the engines against each other
 #[derive(clap::Args)]
@@ -20,7 +23,8 @@ Examples:
   ashfield bench
   ashfield bench --size 1k,4k --engine cpu --threads 1
   ashfield bench --size 2k --rule HighLife --json
-  ashfield bench --soup --size 2k")]
+  ashfield bench --soup --size 2k
+  ashfield bench --tune")]
 pub struct BenchFlags {
     /// The grids, each N or WxH [default: 1k, 4k and 16k, and 64k on a discrete GPU]
     #[arg(long, num_args = 1.., value_delimiter = ',')]
@@ -37,6 +41,10 @@ pub struct BenchFlags {
     /// Instead, run a soup to this generation with and without skipping what has settled [default: 24000]
     #[arg(long, value_name = "GENS", num_args = 0..=1, default_missing_value = "24000", value_parser = clap::value_parser!(u64).range(1..))]
     soup: Option<u64>,
+    /// Instead, find and remember the GPU's fastest settings for Life, taking about this long a grid [default: 120]
+    #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "120", value_parser = flags::positive_number)]
+    #[arg(conflicts_with_all = ["soup", "engine", "rule"])]
+    tune: Option<f64>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -54,11 +62,10 @@ enum BenchEngine {
 /// Unless it is asked for by name, the reference stops here. Its rate hardly depends on the size.
 const LARGEST_FOR_REFERENCE: u64 = 4096 * 4096;
 
+const NOTHING_FITS: &str = "none of the usual grids fits the memory budget; give a smaller --size";
+
 /// Every engine must first agree with the reference on this grid, which is no multiple of anything.
 const PROOF_SIZE: Size = Size::of(509, 251);
-
-/// More than the deepest pass.
-const PROOF_GENERATIONS: u64 = 70;
 
 #[derive(serde::Serialize)]
 struct Results {
@@ -94,8 +101,7 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
     let grid = |size: Size| Grid { size, wraps: flags.edges == Edges::Wrap, rule: flags.rule.clone() };
     if let Some(generations) = flags.soup {
         let results = soup::Results::measure(&backends, &flags.size, grid, generations)?;
-        print(if flags.json { serde_json::to_string(&results)? } else { results.to_string() })?;
-        return Ok(Status::Done);
+        return print_results(&results, flags.json);
     }
     let mut sizes = flags.size.clone();
     if sizes.is_empty() {
@@ -104,6 +110,14 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
             [1024, 4096, 16_384, 65_536][..3 + usize::from(is_discrete)].iter().map(|&side| Size::square(side)),
         );
         sizes.retain(|&size| backends[0].fits(&grid(size)));
+    }
+    if let Some(seconds) = flags.tune {
+        let (grids, time) = (
+            sizes.into_iter().map(grid).collect::<Vec<_>>(),
+            Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX),
+        );
+        anyhow::ensure!(!grids.is_empty(), NOTHING_FITS);
+        return print_results(&tune::Results::measure(&backends[0], &grids, time)?, flags.json);
     }
     let smallest = sizes.iter().map(|size| size.cells()).min().unwrap_or(0);
     let mut jobs = Vec::new();
@@ -118,7 +132,7 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
             Err(error) => return Err(error.into()),
         }
     }
-    anyhow::ensure!(!jobs.is_empty(), "none of the usual grids fits the memory budget; give a smaller --size");
+    anyhow::ensure!(!jobs.is_empty(), NOTHING_FITS);
 
     let bar = progress::bar("measuring", jobs.len() as u64);
     for backend in backends.iter().filter(|backend| backend.kind() != EngineKind::Reference) {
@@ -157,11 +171,13 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
         results: rows,
         frames,
     };
-    print(if flags.json { serde_json::to_string(&results)? } else { results.to_string() })?;
-    Ok(Status::Done)
+    print_results(&results, flags.json)
 }
 
 fn backends<'a>(flags: &BenchFlags, adapters: impl Fn() -> &'a Adapters) -> anyhow::Result<Vec<Backend>> {
+    if flags.tune.is_some() {
+        return Ok(vec![flags.hardware.backend(EngineKind::Gpu, adapters)?]);
+    }
     let mut backends = Vec::new();
     for (name, kind) in [
         (BenchEngine::Gpu, EngineKind::Gpu),

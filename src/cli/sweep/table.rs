@@ -11,7 +11,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::row::{self, COLUMNS, Job, Key, Row};
 use crate::cli::notice;
-use crate::cli::run::is_stdout;
+use crate::cli::outputs::is_stdout;
 use crate::pattern::OutputFile;
 
 pub struct Table<'a> {

@@ -8,6 +8,7 @@ use super::layout::{Layout, TEXEL_CELLS};
 use super::shape::Shape;
 use super::source::{BandPass, Tiles};
 use super::storage::Band;
+use super::tuning::Tuned;
 use crate::engine::Grid;
 use crate::gpu::{Gpu, GpuError, Pacer, Resource};
 use crate::life::{Area, BitGrid, Rule};
@@ -18,7 +19,7 @@ const BAND_TIME: Duration = Duration::from_millis(8);
 /// Compiled step kernels beyond this many are forgotten, the oldest first.
 const KERNELS_KEPT: usize = 32;
 
-type Variant = (Shape, Rule, Tiles);
+pub type Variant = (Shape, Rule, Tiles);
 
 pub struct GpuContext {
     pub gpu: Arc<Gpu>,
@@ -26,19 +27,24 @@ pub struct GpuContext {
     pub longest_side: u32,
     /// Tests set it, to try every shape on any adapter.
     pub forced_shape: Option<Shape>,
+    pub tuned: Vec<Tuned>,
+    /// The kernels that have been put to the proof.
+    used: Mutex<Vec<Variant>>,
     band_pipelines: [OnceLock<wgpu::ComputePipeline>; BandPass::ALL.len()],
     kernels: Mutex<Vec<(Variant, Arc<Program>)>>,
     gather: OnceLock<Result<Program, GpuError>>,
 }
 
 impl GpuContext {
-    pub fn new(gpu: Arc<Gpu>) -> Self {
+    pub fn new(gpu: Arc<Gpu>, tuned: Vec<Tuned>) -> Self {
         // Past this, a dispatch would need more workgroups than an axis allows.
         let longest_side = gpu.limits.max_texture_dimension_2d.min(32_768);
         Self {
             gpu,
             longest_side,
             forced_shape: None,
+            tuned,
+            used: Mutex::default(),
             band_pipelines: Default::default(),
             kernels: Mutex::default(),
             gather: OnceLock::new(),
@@ -51,7 +57,18 @@ impl GpuContext {
 
     pub fn layout(&self, grid: &Grid) -> Layout {
         let chosen = || Shape::choose(&self.gpu.adapter, &self.gpu.limits, grid.size, &grid.rule);
-        Layout::new(grid, self.forced_shape.unwrap_or_else(chosen), self.longest_side)
+        Layout::new(
+            grid,
+            self.forced_shape.or(Tuned::for_grid(&self.tuned, grid, &self.gpu.limits)).unwrap_or_else(chosen),
+            self.longest_side,
+        )
+    }
+
+    pub fn is_first_use(&self, variant: Variant) -> bool {
+        let mut used = self.used.lock().expect("comparing does not panic");
+        let is_first = !used.contains(&variant);
+        used.extend(is_first.then_some(variant));
+        is_first
     }
 
     /// Compiles the kernel when it is first needed.
@@ -61,6 +78,7 @@ impl GpuContext {
         if let Some((_, kernel)) = kernels.iter().find(|known| known.0 == variant) {
             return Ok(kernel.clone());
         }
+        log::info!("compiling the step kernel for {rule}: {shape}");
         let kernel = Arc::new(Program::step(&self.gpu, shape, rule, tiles)?);
         if kernels.len() == KERNELS_KEPT {
             kernels.remove(0);

@@ -6,6 +6,7 @@
 mod context;
 mod kernel;
 mod layout;
+mod proof;
 mod shape;
 mod sleep;
 mod source;
@@ -16,14 +17,15 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod tuning;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use context::GpuContext;
-#[cfg(test)]
 pub use shape::Shape;
 pub use summary::DeviceBlocks;
+pub use tuning::Tuned;
 
 use super::skipping::{SPAN, Skipper};
 use super::{Blocks, Engine, EngineError, Grid, Skipping};
@@ -33,7 +35,7 @@ use crate::life::tally::{Digest, Survey};
 use crate::life::{Area, BitGrid, Point, Soup};
 use layout::Layout;
 use sleep::Sleeper;
-use source::BandPass;
+use source::{BandPass, Tiles};
 use stepper::Stepper;
 use storage::Textures;
 
@@ -54,7 +56,11 @@ pub struct GpuEngine {
 
 impl GpuEngine {
     pub fn new(context: Arc<GpuContext>, grid: Grid) -> Result<Self, EngineError> {
-        let layout = context.layout(&grid);
+        let engine = Self::with_layout(context.clone(), context.layout(&grid), grid)?;
+        proof::prove(&engine, engine.layout.shape, Tiles::All).map(|()| engine)
+    }
+
+    fn with_layout(context: Arc<GpuContext>, layout: Layout, grid: Grid) -> Result<Self, EngineError> {
         let cells = Textures::new(&context.gpu, &layout)?;
         let (pacers, summariser) = ([context.pacer(); _], summary::Summariser::default());
         Ok(Self {
@@ -76,6 +82,14 @@ impl GpuEngine {
         self.stepper.take().map_or_else(|| Stepper::new(&self.context, &self.layout, &self.grid.rule, &self.cells), Ok)
     }
 
+    fn take_sleeper(&mut self) -> Result<Sleeper, EngineError> {
+        if let Some(sleeper) = self.sleeper.take() {
+            return Ok(sleeper);
+        }
+        proof::prove(self, Shape::for_skipping(&self.context.gpu.adapter, &self.grid.rule), Tiles::Awake)?;
+        Ok(Sleeper::new(self)?)
+    }
+
     /// Lets the steps in flight end, so that their time is not taken for another pass's.
     fn settle(&mut self) -> Result<(), GpuError> {
         self.stepper.as_mut().map_or(Ok(()), Stepper::wait)
@@ -88,7 +102,7 @@ impl GpuEngine {
     }
 
     /// One submission of skipping passes or of dense ones.
-    fn step(&mut self, stepper: &mut Stepper, goal: u64, budget: Duration) -> Result<(), GpuError> {
+    fn step(&mut self, stepper: &mut Stepper, goal: u64, budget: Duration) -> Result<(), EngineError> {
         let remaining = goal.saturating_sub(self.generation);
         let is_mid_skip = self.sleeper.as_ref().is_some_and(Sleeper::is_mid_pass);
         let suits = Sleeper::suits(self);
@@ -96,7 +110,7 @@ impl GpuEngine {
             || suits && !stepper.is_mid_pass() && self.skipper.wants_to_skip(remaining)
         {
             stepper.wait()?;
-            let mut sleeper = self.sleeper.take().map_or_else(|| Sleeper::new(self), Ok)?;
+            let mut sleeper = self.take_sleeper()?;
             sleeper.advance(self, stepper, goal, budget)?;
             self.sleeper = Some(sleeper);
             return Ok(());
@@ -107,7 +121,7 @@ impl GpuEngine {
             && !self.context.gpu.adapter.is_software()
         {
             // A real GPU would step thousands of generations in the time that compiling takes.
-            self.sleeper = Some(self.sleeper.take().map_or_else(|| Sleeper::new(self), Ok)?);
+            self.sleeper = Some(self.take_sleeper()?);
         }
         if remaining > 0 {
             self.sleeper.iter_mut().for_each(Sleeper::restart);
@@ -145,7 +159,7 @@ impl Engine for GpuEngine {
         let mut stepper = self.take_stepper()?;
         let stepped = self.step(&mut stepper, goal, budget);
         self.stepper = Some(stepper);
-        Ok(stepped?)
+        stepped
     }
 
     fn fill(&mut self, soup: Soup) -> Result<(), EngineError> {

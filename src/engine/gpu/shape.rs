@@ -1,22 +1,83 @@
 //! The step kernel's few parameters, and which suit an adapter, a grid and a rule.
 
+use std::fmt;
+
 use crate::engine::skipping::SPAN;
 use crate::gpu::Adapter;
 use crate::life::circuit::Basis;
 use crate::life::{Rule, Size};
 
 /// A workgroup is `lanes_x` by `lanes_y` lanes, and each holds `rows` texels, one above the other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Shape {
     pub lanes_x: u32,
     pub lanes_y: u32,
     pub rows: u32,
     /// The most generations in a pass, from `SPAN` up to 64.
     pub halo: u32,
+    /// How the gates of these names are spelled. On NVIDIA, the wrong spellings cost up to two fifths of the speed.
+    pub carry: Majority,
+    pub majority: Majority,
+    pub exactly_one: ExactlyOne,
+}
+
+/// Spellings of "at least two of three".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Majority {
+    Textbook,
+    Xor,
+    Select,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ExactlyOne {
+    Textbook,
+    Xor,
+}
+
+impl Majority {
+    pub const ALL: [Self; 3] = [Self::Textbook, Self::Xor, Self::Select];
+
+    pub fn formula(self) -> &'static str {
+        match self {
+            Self::Textbook => "(a & b) | (a & c) | (b & c)",
+            Self::Xor => "a ^ ((a ^ b) & (a ^ c))",
+            Self::Select => "((a ^ b) & c) | (~(a ^ b) & a)",
+        }
+    }
+}
+
+impl ExactlyOne {
+    pub const ALL: [Self; 2] = [Self::Textbook, Self::Xor];
+
+    pub fn formula(self) -> &'static str {
+        match self {
+            Self::Textbook => "(a ^ b ^ c) & ~(a & b)",
+            Self::Xor => "c ^ ((c & b) | (b ^ a))",
+        }
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { lanes_x, lanes_y, rows, halo, carry, majority, exactly_one } = self;
+        let gates = format!("{carry:?}/{majority:?}/{exactly_one:?}").to_lowercase();
+        write!(out, "{lanes_x}x{lanes_y} lanes, {rows} rows, halo {halo}, gates {gates}")
+    }
 }
 
 const fn shape(lanes_x: u32, lanes_y: u32, rows: u32, halo: u32) -> Shape {
-    Shape { lanes_x, lanes_y, rows, halo }
+    Shape {
+        lanes_x,
+        lanes_y,
+        rows,
+        halo,
+        carry: Majority::Textbook,
+        majority: Majority::Xor,
+        exactly_one: ExactlyOne::Xor,
+    }
 }
 
 /// These take most of NVIDIA's registers, and 20 KiB of workgroup memory.

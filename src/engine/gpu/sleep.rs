@@ -11,7 +11,7 @@ use super::layout::{Layout, Slab};
 use super::shape::Shape;
 use super::source::Tiles;
 use super::stepper::Stepper;
-use crate::engine::skipping::SPAN;
+use crate::engine::skipping::{SPAN, Skipping};
 use crate::gpu::{GpuError, Pacer};
 
 /// A longer indirect dispatch silently does nothing.
@@ -59,7 +59,9 @@ impl Sleeper {
         // A real GPU steps a smaller grid whole in the time that it takes to gather a list.
         const SMALLEST_FOR_HARDWARE: u64 = 1 << 26;
         let gpu = &engine.context.gpu;
-        let is_large = gpu.adapter.is_software() || cfg!(test) || engine.grid.size.cells() >= SMALLEST_FOR_HARDWARE;
+        let is_large = gpu.adapter.is_software()
+            || engine.skipper.skipping == Skipping::Always
+            || engine.grid.size.cells() >= SMALLEST_FOR_HARDWARE;
         is_large && Self::alarm_bytes(engine) <= gpu.limits.max_storage_buffer_binding_size
     }
 

@@ -1,4 +1,4 @@
-//! Puts the shaders' text together. The step kernel's frame is plain WGSL; only its shape, its
+//! Puts the shaders' text together. The step kernel's frame is plain WGSL; only its shape, three gates, its
 //! written-out loops and a rule's circuit are generated.
 
 use super::shape::Shape;
@@ -53,12 +53,15 @@ pub fn gather() -> String {
 }
 
 pub fn step_kernel(shape: Shape, rule: &Rule, tiles: Tiles) -> String {
-    let Shape { lanes_x, lanes_y, rows, halo } = shape;
+    let Shape { lanes_x, lanes_y, rows, halo, carry, majority, exactly_one } = shape;
     let planes = rule.planes();
     let constants = format!(
         "const LANES_X = {lanes_x}u; const LANES_Y = {lanes_y}u; const ROWS = {rows}u; \
          const HALO = {halo}u; const PLANES = {planes}u;"
     );
+    let gates = [("carry", carry.formula()), ("majority", majority.formula()), ("exactly_one", exactly_one.formula())]
+        .map(|(name, formula)| format!("fn {name}(a: vec4u, b: vec4u, c: vec4u) -> vec4u {{ return {formula}; }}\n"))
+        .concat();
     let state = if planes == 1 { wgsl!("step/one_plane") } else { wgsl!("step/planes") };
     let rule = match Basis::of(rule) {
         _ if rule.is_life() => [wgsl!("step/sums"), wgsl!("step/life")].join("\n"),
@@ -66,8 +69,8 @@ pub fn step_kernel(shape: Shape, rule: &Rule, tiles: Tiles) -> String {
         Basis::Cells => [wgsl!("step/arranged"), &circuit_function(rule)].join("\n"),
     };
     let entry = if tiles == Tiles::All { wgsl!("step/dense") } else { wgsl!("step/awake") };
-    let text =
-        [&constants, wgsl!("shared/texel"), state, &rule, wgsl!("step/grid"), wgsl!("step/tile"), entry].join("\n");
+    let text = [&constants, &gates, wgsl!("shared/texel"), state, &rule, wgsl!("step/grid"), wgsl!("step/tile"), entry]
+        .join("\n");
     write_out(&write_out(&text, "r", "ROWS", rows), "p", "PLANES", planes)
 }
 

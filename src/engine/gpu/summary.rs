@@ -11,7 +11,7 @@ use super::source::{BandPass, Tiles};
 use super::storage::{self, Band};
 use crate::gpu::Resource::{Buffer, Texture};
 use crate::gpu::{Gpu, GpuError, Pacer};
-use crate::life::summary::{ACTIVITY_SPAN, Block, Window};
+use crate::life::summary::{ACTIVITY_SPAN, Block, FULL_SHARE, Window};
 
 /// The most that the look ahead takes. A grid that fills the GPU leaves this much free.
 const LATER_BYTES: u64 = 32 << 20;
@@ -49,6 +49,8 @@ pub fn summarise(engine: &mut GpuEngine, window: Window) -> Result<DeviceBlocks,
     let GpuEngine { context, layout, cells, grid, generation, summariser, .. } = engine;
     let (gpu, level) = (&context.gpu, window.level);
     let buffer = gpu.result_buffer("summary", window.blocks.cells() * size_of::<Block>() as u64)?;
+    let is_rounded = 1 << (2 * level) > FULL_SHARE;
+    let counts = gpu.result_buffer("counts", 8 * if is_rounded { window.blocks.cells() } else { 1 })?;
     let kernel = window.with_activity.then(|| context.kernel(layout.shape, &grid.rule, Tiles::All)).transpose()?;
 
     let fitting = LATER_BYTES / (u64::from(layout.texels() * layout.planes) * TEXEL_BYTES);
@@ -82,7 +84,13 @@ pub fn summarise(engine: &mut GpuEngine, window: Window) -> Result<DeviceBlocks,
                 across: window.blocks.width,
                 later_plane_rows: if kernel.is_some() { later_rows } else { 0 },
             })?;
-            let resources = [(1, Texture(current)), (2, Buffer(&uniform)), (3, Buffer(&buffer)), (4, Texture(later))];
+            let resources = [
+                (1, Texture(current)),
+                (2, Buffer(&uniform)),
+                (3, Buffer(&buffer)),
+                (4, Texture(later)),
+                (5, Buffer(&counts)),
+            ];
             let blocks = [band.area.width.div_ceil(1 << level), band.area.bottom().div_ceil(1 << level) - first_row];
             context.dispatch(encoder, BandPass::Summary, (layout, band), &resources, blocks)
         })?;

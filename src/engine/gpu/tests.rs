@@ -7,6 +7,9 @@ fn every_shader_variant_translates_for_every_platform() {
     for pass in BandPass::ALL {
         assert_translates(&format!("{pass:?}"), &pass.source());
     }
+    for shape in Shape::VARIATIONS.into_iter().flat_map(|vary| vary(Shape::ALL[4])) {
+        assert_translates(&shape.to_string(), &step_kernel(shape, &crate::life::Rule::life(), Tiles::All));
+    }
     assert_translates("gather", &gather());
     for (shape, tiles) in Shape::ALL
         .map(|shape| (shape, Tiles::All))
@@ -35,4 +38,11 @@ fn uniforms_are_as_large_as_their_twins() {
     let step = step_kernel(Shape::ALL[0], &crate::life::Rule::life(), Tiles::All);
     assert_eq!(size_in(&step, "Grid"), size_of::<super::kernel::StepUniform>());
     assert_eq!(size_in(&BandPass::Read.source(), "Band"), size_of::<super::storage::BandUniform>());
+}
+
+#[test]
+fn the_tuner_can_start_from_every_shape_that_life_gets() {
+    let limits = wgpu::Limits { max_compute_workgroup_storage_size: 32 << 10, ..Default::default() };
+    let unsound: Vec<Shape> = Shape::ALL.into_iter().filter(|shape| !shape.is_sound(&limits)).collect();
+    assert_eq!(unsound, [Shape::ALL[7]], "only the shape for many planes");
 }

@@ -26,7 +26,7 @@ fn cpu_backend(level: Level, threads: usize, tallest_tile: u32) -> Backend {
 
 /// A GPU backend with textures so low that a small grid has slabs.
 fn gpu_backend(gpu: Arc<Gpu>, shape: Option<Shape>, longest_side: u32) -> Backend {
-    let mut context = GpuContext::new(gpu);
+    let mut context = GpuContext::new(gpu, Vec::new());
     (context.forced_shape, context.longest_side) = (shape, longest_side);
     Backend { hardware: Hardware::Gpu(Arc::new(context)), budget: u64::MAX }
 }
@@ -274,11 +274,7 @@ fn the_largest_blocks_count_every_cell() {
     for backend in [Backend::gpu(gpu()), Backend::cpu(None).unwrap()] {
         let [got, wanted] = pair(&backend, &grid, Soup::new(1, Density::HALF))
             .map(|mut engine| engine.summarise(window).unwrap().into_host().unwrap());
-        // The GPU rounds each band's share up.
-        assert!(
-            got.iter().zip(&wanted).all(|(got, wanted)| got.occupied.abs_diff(wanted.occupied) < 50),
-            "{got:?} {wanted:?}"
-        );
+        assert_eq!(got, wanted);
     }
 }
 

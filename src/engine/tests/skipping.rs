@@ -113,6 +113,12 @@ fn ships_enter_sleeping_tiles_from_every_side_and_across_every_seam() {
 fn a_soup_moves_from_dense_passes_to_skipping_ones_by_itself() {
     let grid = Grid { size: Size::of(800, 400), wraps: false, rule: Rule::life() };
     for (backend, _) in backends() {
+        // A hardware GPU skips only on a large grid.
+        let is_hardware = backend.device().is_some_and(|gpu| !gpu.adapter.is_software());
+        let (backend, grid) = match is_hardware {
+            true => (Backend::gpu(gpu()), Grid { size: Size::square(8192), ..grid.clone() }),
+            false => (backend, grid.clone()),
+        };
         let mut engines = sleepy_and_dense(&backend, &grid, Skipping::WhereItPays);
         for engine in &mut engines {
             engine.fill(Soup::new(3, Density::new(0.05).unwrap())).unwrap();

@@ -116,10 +116,12 @@ impl Explorer {
             Some(Arrival::Recovered) => {
                 (self.stage.motion, self.has_unsaved_drawing) = (Motion::new(self.fitted(status)), status.can_undo);
                 self.style.view = View::default_for(self.world.soup().is_some());
-                self.dialogs.show_error(format!(
-                    "The GPU stopped working, so the world has gone back to its last checkpoint, at generation {}.",
+                let news = format!(
+                    "GPU stopped working, so the world has gone back to its last checkpoint, at generation {}",
                     grouped(status.generation)
-                ));
+                );
+                (self.warn)(format!("the {news}"));
+                self.dialogs.show_error(format!("The {news}."));
             }
             None => {}
         }

@@ -37,6 +37,7 @@ use crate::census::Sighting;
 use crate::engine::Backend;
 use crate::gpu::GpuError;
 use crate::life::{Edges, Point, grouped};
+use crate::pattern::config;
 use crate::render::{Camera, Palette, Shot, Style, View};
 use crate::universe::{Change, History, World};
 use command::{Command, Tool};
@@ -80,6 +81,7 @@ enum Focus {
 struct Explorer {
     stage: Stage,
     backend: Backend,
+    warn: fn(String),
     /// What the present world grew from.
     world: World,
     /// It serves the first world only.
@@ -135,6 +137,7 @@ impl Explorer {
             fields: panel::Fields::new(&world, &setting.backend),
             stage: Stage::new(setting, history, 1.0)?,
             backend: setting.backend.clone(),
+            warn: setting.warn,
             world,
             opening: Some(opening).filter(|_| setting.losses == 0),
             arrival: (setting.losses > 0).then_some(events::Arrival::Recovered),
@@ -303,7 +306,7 @@ impl Screen for Explorer {
 impl Drop for Explorer {
     fn drop(&mut self) {
         self.settings.palette = self.style.palette.name.into();
-        if let Some(Err(error)) = self.settings_path.as_deref().map(|path| self.settings.save(path)) {
+        if let Some(Err(error)) = self.settings_path.as_deref().map(|path| config::save(path, &self.settings)) {
             log::warn!("the viewer's settings were not saved: {error}");
         }
     }

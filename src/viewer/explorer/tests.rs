@@ -32,6 +32,7 @@ impl Bench {
                 display: crate::testing::gpu(),
                 backend: backend.clone(),
                 losses: 0,
+                warn: drop,
             };
             explorer
                 .get_or_insert_with(|| {

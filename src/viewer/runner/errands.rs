@@ -9,7 +9,7 @@ use super::stroke::Stroke;
 use super::worker::Worker;
 use super::{Errand, Event, Source};
 use crate::life::{Edges, Rect, Rule, Size, Soup};
-use crate::pattern::{Encoding, OutputFile, Pattern, Preset};
+use crate::pattern::{Encoding, Pattern, Preset};
 use crate::render::Lookout;
 use crate::universe::{Change, Clip, Edit, UniverseError, WorldRequest, find_pattern, reader_limits};
 
@@ -139,12 +139,7 @@ impl Worker<'_> {
     }
 
     fn save(&mut self, path: &Path, part: Option<Rect>) -> Result<(), UniverseError> {
-        let (encoding, mut file) = (Encoding::of_path(path)?, OutputFile::create(path)?);
-        let notices = match part {
-            Some(part) => self.universe.save_part(part, &mut file, encoding)?,
-            None => self.universe.save(&mut file, encoding)?,
-        };
-        file.finish()?;
+        let notices = self.universe.save_file(path, part)?;
         part.is_none().then_some(Event::Saved).into_iter().for_each(self.tell);
         notices.into_iter().chain([format!("Saved {}", path.display())]).map(Event::Notice).for_each(self.tell);
         Ok(())

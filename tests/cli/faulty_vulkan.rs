@@ -1,0 +1,141 @@
+//! A Vulkan loader that passes everything to the real one, but for the fault that its environment asks
+//! for. `faults` compiles this file alone as `libvulkan.so.1`.
+//!
+//! - `FAULT_LOSE_ON=FILE`: when the file appears, it is removed and the device is lost.
+//! - `FAULT_MOST_BYTES=N`: no larger allocation succeeds.
+//! - `FAULT_MISCOMPILE=N`: in each shader with a barrier and N or more XORs, those become ORs.
+#![expect(unsafe_code, reason = "it stands in for a C library")]
+#![expect(clippy::undocumented_unsafe_blocks, reason = "each call hands its own arguments on, under Vulkan's rules")]
+
+use std::collections::BTreeMap;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::mem::transmute;
+use std::sync::Mutex;
+
+/// A handle, a pointer or a count. All that is passed on here fits a register.
+type Word = usize;
+type Lookup = unsafe extern "C" fn(Word, *const c_char) -> Word;
+type Call = unsafe extern "C" fn(Word, Word, Word, Word, Word, Word) -> i32;
+
+const OUT_OF_DEVICE_MEMORY: i32 = -2;
+const DEVICE_LOST: i32 = -4;
+
+static REAL: Mutex<BTreeMap<String, Word>> = Mutex::new(BTreeMap::new());
+
+/// The latest device, and whether it is lost. It is held to submit.
+static DEVICE: Mutex<(Word, bool)> = Mutex::new((0, false));
+
+unsafe extern "C" {
+    fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
+    fn dlsym(library: *mut c_void, name: *const c_char) -> Word;
+}
+
+fn real(name: &str) -> Word {
+    REAL.lock().unwrap()[name]
+}
+
+fn call(name: &str, [a, b, c, d, e, f]: [Word; 6]) -> i32 {
+    unsafe { transmute::<Word, Call>(real(name))(a, b, c, d, e, f) }
+}
+
+fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok()?.parse().ok()
+}
+
+fn is_lost(device: &mut (Word, bool)) -> bool {
+    if std::env::var_os("FAULT_LOSE_ON").is_some_and(|trigger| std::fs::remove_file(trigger).is_ok()) {
+        // The real device must not be at work on what is about to be freed.
+        call("vkDeviceWaitIdle", [device.0, 0, 0, 0, 0, 0]);
+        device.1 = true;
+    }
+    device.1
+}
+
+macro_rules! hook {
+    (|$arguments:ident| $body:expr) => {{
+        extern "C" fn hook(a: Word, b: Word, c: Word, d: Word, e: Word, f: Word) -> i32 {
+            let $arguments = [a, b, c, d, e, f];
+            $body
+        }
+        hook as Call as Word
+    }};
+}
+
+macro_rules! unless_lost {
+    ($name:literal) => {
+        hook!(|arguments| if is_lost(&mut DEVICE.lock().unwrap()) { DEVICE_LOST } else { call($name, arguments) })
+    };
+}
+
+fn submit(arguments: [Word; 6]) -> i32 {
+    let mut device = DEVICE.lock().unwrap();
+    if is_lost(&mut device) { DEVICE_LOST } else { call("vkQueueSubmit", arguments) }
+}
+
+fn create_device(arguments: [Word; 6]) -> i32 {
+    let result = call("vkCreateDevice", arguments);
+    *DEVICE.lock().unwrap() = (unsafe { *(arguments[3] as *const Word) }, false);
+    result
+}
+
+fn allocate(arguments: [Word; 6]) -> i32 {
+    // The size follows the structure's type and its `pNext`.
+    let bytes = unsafe { *(arguments[1] as *const u64).add(2) };
+    if setting("FAULT_MOST_BYTES").is_some_and(|most| bytes > most) {
+        OUT_OF_DEVICE_MEMORY
+    } else {
+        call("vkAllocateMemory", arguments)
+    }
+}
+
+fn compile(mut arguments: [Word; 6]) -> i32 {
+    const OR: u32 = 197;
+    const XOR: u32 = 198;
+    const BARRIER: u32 = 224;
+    // Its last two fields are the code's size and address.
+    let mut description = unsafe { *(arguments[1] as *const [Word; 5]) };
+    let mut code = unsafe { std::slice::from_raw_parts(description[4] as *const u32, description[3] / 4) }.to_vec();
+    let starts =
+        std::iter::successors(Some(5), |&at| Some(at + (code[at] >> 16) as usize).filter(|&next| next < code.len()));
+    let of_kind = |opcode: u32| starts.clone().filter(|&at| code[at] & 0xffff == opcode).collect::<Vec<_>>();
+    let (xors, barriers) = (of_kind(XOR), of_kind(BARRIER));
+    if !barriers.is_empty() && setting("FAULT_MISCOMPILE").is_some_and(|least| xors.len() as u64 >= least) {
+        xors.into_iter().for_each(|at| code[at] ^= XOR ^ OR);
+    }
+    description[4] = code.as_ptr() as Word;
+    arguments[1] = description.as_ptr() as Word;
+    call("vkCreateShaderModule", arguments)
+}
+
+/// Notes a real function, and returns what stands in for it.
+fn intercept(name: *const c_char, function: Word) -> Word {
+    if function == 0 {
+        return 0;
+    }
+    let name = unsafe { CStr::from_ptr(name) }.to_str().unwrap();
+    REAL.lock().unwrap().insert(name.into(), function);
+    match name {
+        "vkGetDeviceProcAddr" => device_function as Lookup as Word,
+        "vkCreateDevice" => hook!(|arguments| create_device(arguments)),
+        "vkAllocateMemory" => hook!(|arguments| allocate(arguments)),
+        "vkCreateShaderModule" => hook!(|arguments| compile(arguments)),
+        "vkQueueSubmit" => hook!(|arguments| submit(arguments)),
+        "vkWaitSemaphores" => unless_lost!("vkWaitSemaphores"),
+        "vkGetSemaphoreCounterValue" => unless_lost!("vkGetSemaphoreCounterValue"),
+        "vkAcquireNextImageKHR" => unless_lost!("vkAcquireNextImageKHR"),
+        "vkQueuePresentKHR" => unless_lost!("vkQueuePresentKHR"),
+        _ => function,
+    }
+}
+
+unsafe extern "C" fn device_function(device: Word, name: *const c_char) -> Word {
+    intercept(name, unsafe { transmute::<Word, Lookup>(real("vkGetDeviceProcAddr"))(device, name) })
+}
+
+#[unsafe(export_name = "vkGetInstanceProcAddr")]
+unsafe extern "C" fn instance_function(instance: Word, name: *const c_char) -> Word {
+    const RESOLVE_NOW: c_int = 2;
+    let path = CString::new(std::env::var("REAL_VULKAN").unwrap()).unwrap();
+    let lookup = unsafe { dlsym(dlopen(path.as_ptr(), RESOLVE_NOW), c"vkGetInstanceProcAddr".as_ptr()) };
+    intercept(name, unsafe { transmute::<Word, Lookup>(lookup)(instance, name) })
+}
