@@ -1,4 +1,4 @@
-// Runs a soup for a thousand generations.
+//! Runs a soup for a thousand generations.
 
 fn main() -> Result<(), ashfield::Error> {
     let mut world = ashfield::Setup::soup(42, 0.5).size(1024, 1024).start()?;

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
-use crate::engine::Backend;
+use crate::engine::{Backend, SLICE};
 use crate::gpu::{AdapterChoice, Adapters, Gpu};
 use crate::life::{self, Density, Point, Rect, Size, with_causes};
 use crate::universe::{Universe, WorldRequest, find_pattern};
@@ -144,7 +143,7 @@ impl World {
         let goal = self.generation().checked_add(generations);
         let goal = goal.ok_or_else(|| Error(format!("generations are limited to {}; ask for fewer", u64::MAX)))?;
         while self.generation() < goal {
-            self.0.advance(goal, Duration::from_millis(25)).map_err(explain)?;
+            self.0.advance(goal, SLICE).map_err(explain)?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 //!
 //! [`Setup`] describes a world, and [`World`] runs it.
 //!
-//! ```no_run
+//! ```
 #![doc = include_str!("../examples/soup.rs")]
 //! ```
 

@@ -9,6 +9,9 @@ pub const RESTLESS: &str = "PATHOLOGICAL";
 /// Cells that repeat only because a dead border holds them.
 pub const AGAINST_BORDER: &str = "zz_BORDER";
 
+/// Catagolue's prefix for what is too large to draw. Alone, it stands for what was not even seen whole.
+pub const OVERSIZED: &str = "ov_";
+
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const STRIP_ROWS: i64 = 5;
 
@@ -20,12 +23,12 @@ pub fn of(orbit: &Orbit) -> String {
     let pictures = orbit.phases().iter().flat_map(|phase| (0..8).map(|orientation| turned(phase, orientation)));
     let best = pictures.filter_map(|picture| body(&picture)).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     let class = class(orbit.is_ship(), orbit.period(), orbit.phases()[0].cells().len() as u64);
-    best.map_or_else(|| format!("ov_{class}"), |body| format!("x{class}_{body}"))
+    best.map_or_else(|| format!("{OVERSIZED}{class}"), |body| format!("x{class}_{body}"))
 }
 
 /// The code of something that stays in place, and is too large to draw.
 pub fn oversized(period: u64, cells: u64) -> String {
-    format!("ov_{}", class(false, period, cells))
+    format!("{OVERSIZED}{}", class(false, period, cells))
 }
 
 fn class(is_ship: bool, period: u64, cells: u64) -> String {

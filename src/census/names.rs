@@ -69,7 +69,7 @@ pub fn of(code: &str) -> Option<&'static str> {
     match code {
         apgcode::RESTLESS => Some("(does not repeat)"),
         apgcode::AGAINST_BORDER => Some("(leans on the border)"),
-        _ if code.starts_with("ov_") => Some("(too large, or goes round the torus)"),
+        _ if code.starts_with(apgcode::OVERSIZED) => Some("(too large, or goes round the torus)"),
         _ => COMMON_NAMES.iter().find(|named| named.0 == code).map(|named| named.1),
     }
 }

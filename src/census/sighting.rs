@@ -35,6 +35,14 @@ impl Sighting {
             Some(mover) => mover.at(space.generation),
             None => quiet_cluster(space, source, target, &movers)?,
         };
+        if cells.bounds().is_some_and(|bounds| bounds.width().max(bounds.height()) > space.largest_cluster().into()) {
+            return Ok(Some(Self {
+                code: apgcode::OVERSIZED.into(),
+                generation: space.generation,
+                cells,
+                orbit: None,
+            }));
+        }
         let longest = movers.iter().map(Orbit::period).fold(ACTIVITY_SPAN.into(), u64::max) as u32;
         let trace = |cells: &Shape, walls| Orbit::trace(space.law, cells.clone(), space.generation, longest, walls);
         let Some(orbit) = trace(&cells, None) else {
@@ -49,6 +57,10 @@ impl Sighting {
             let cells = object.phases()[0].clone();
             Self { code: apgcode::of(&object), generation: space.generation, orbit: trace(&cells, None), cells }
         }))
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.code != apgcode::OVERSIZED
     }
 
     pub fn common_name(&self) -> Option<&'static str> {

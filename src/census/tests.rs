@@ -231,4 +231,6 @@ fn a_sighting_names_the_object_nearest_to_a_cell() {
     assert_eq!(sight(62, 61).unwrap(), "xq4_6frc of 9 c/2 to the west");
     assert_eq!(sight(21, 81).unwrap(), "PATHOLOGICAL of 5 ");
     assert_eq!(sight(90, 30), None);
+    let mut wire = Board::life(120, Edges::Wrap).with("120o!", 0, 5);
+    assert!(!Sighting::near(&wire.space.clone(), &mut wire, Point { x: 9, y: 5 }, 3).unwrap().unwrap().is_whole());
 }

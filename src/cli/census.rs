@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::drive::{DEFAULT_CAP, Driver};
-use super::flags::{self, EngineFlags, WorldFlags};
+use super::flags::{self, WorldFlags};
+use super::hardware::EngineFlags;
 use super::outputs::{self, Destination};
 use super::progress::{self, Meter};
 use super::report::Report;

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use super::flags::{self, EngineFlags, WorldFlags};
+use super::flags::{self, WorldFlags};
+use super::hardware::EngineFlags;
 use super::playlist::{self, Scene};
 use super::{Status, UsageError, notice};
 use crate::render::Palette;

@@ -7,6 +7,7 @@ mod completions;
 mod demo;
 mod drive;
 mod flags;
+mod hardware;
 mod info;
 mod outputs;
 mod playlist;

@@ -6,11 +6,9 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::Status;
+use crate::engine::SLICE;
 use crate::life::{abbreviated, grouped};
 use crate::universe::{Task, Universe, UniverseError};
-
-/// How long an engine works between looks at the clock and at Ctrl+C.
-const SLICE: Duration = Duration::from_millis(25);
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 

@@ -2,13 +2,15 @@
 
 use std::cell::LazyCell;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, ensure};
 
-use super::flags::{self, CameraFlags, EngineFlags, WorldFlags};
+use super::flags::{self, CameraFlags, WorldFlags};
+use super::hardware::EngineFlags;
 use super::report::Report;
 use super::{Status, UsageError, notice, print, progress};
+use crate::engine::SLICE;
 use crate::gpu::Adapters;
 use crate::life::Size;
 use crate::render::{Details, Direction, Export, Film, Medium, Palette, Style, View};
@@ -132,7 +134,7 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
         let (goal, started) =
             (universe.generation().saturating_add(if frame == 0 { 0 } else { film.next_step() }), Instant::now());
         while universe.generation() < goal && !progress::is_interrupted() {
-            universe.advance(goal, Duration::from_millis(25))?;
+            universe.advance(goal, SLICE)?;
         }
         stepping += started.elapsed();
         let added = if progress::is_interrupted() { Ok(()) } else { export.add(film.shoot(&mut universe)?) };

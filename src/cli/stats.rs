@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use crate::life::Rect;
 use crate::pattern::OutputFile;
 use crate::universe::{Universe, UniverseError};
 
@@ -63,7 +64,7 @@ impl StatsLog {
 
     fn measure(&mut self, universe: &mut Universe) -> Result<(), UniverseError> {
         let (generation, population) = (universe.generation(), universe.population()?);
-        let cells = universe.frame(population).map_or(1.0, |frame| frame.width() as f64 * frame.height() as f64);
+        let cells = universe.frame(population).map_or(1.0, Rect::cells);
         // On the open plane, cells can be born outside the bounding box.
         let active = (universe.active_cells()? as f64 / cells).min(1.0);
         self.held.push(Row { generation, population: population.count, active });

@@ -3,7 +3,8 @@
 use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
-use super::flags::{self, CameraFlags, EngineFlags, WorldFlags};
+use super::flags::{self, CameraFlags, WorldFlags};
+use super::hardware::EngineFlags;
 use super::report::Report;
 use super::{Status, notice, print, progress};
 use crate::engine::Backend;

@@ -19,6 +19,9 @@ use crate::life::summary::{Block, Window};
 use crate::life::tally::{Digest, Survey};
 use crate::life::{Area, BitGrid, Point, Rule, Size, Soup};
 
+/// A budget for `Engine::advance` where no window waits: long enough to be efficient, and short enough to interrupt.
+pub const SLICE: Duration = Duration::from_millis(25);
+
 /// What an engine runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grid {

@@ -6,12 +6,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{Key, PointerButton, ViewportCommand};
-use winit::dpi::LogicalSize;
-use winit::event_loop::ActiveEventLoop;
-use winit::window::{Fullscreen, Window, WindowAttributes};
 
 use super::ViewerError;
 use super::playlist::{Playlist, Showing};
+use super::projector::{attributes, keep_fullscreen};
 use super::runner::{Errand, Event, Queries, Request, Speed};
 use super::shell::{Desktop, Screen, Setting, WindowPlan};
 use super::stage::{Stage, frame_seconds};
@@ -52,7 +50,12 @@ pub fn demonstrate(
     playlist: Playlist,
     options: DemoOptions,
 ) -> Result<(), ViewerError> {
-    let awake = keepawake::Builder::default().display(true).app_name("ashfield").reason("A demo is running").create();
+    let awake = keepawake::Builder::default()
+        .display(true)
+        .app_name("ashfield")
+        .app_reverse_domain("ashfield")
+        .reason("A demo is running")
+        .create();
     if let Err(error) = &awake {
         (desktop.warn)(format!("the display may go to sleep, since the system would not keep it awake: {error}"));
     }
@@ -64,46 +67,6 @@ pub fn demonstrate(
         make_screen: &mut |setting| Ok(Box::new(Demo::new(&setting, show.clone())?)),
     };
     desktop.show(backend, plan)
-}
-
-fn attributes(event_loop: &ActiveEventLoop, options: DemoOptions) -> Result<WindowAttributes, ViewerError> {
-    let missing = |number| ViewerError::NoMonitor { number, count: event_loop.available_monitors().count() };
-    let chosen = options
-        .monitor
-        .map(|number| event_loop.available_monitors().nth(number).ok_or_else(|| missing(number)))
-        .transpose()?;
-    let window = Window::default_attributes().with_title("ashfield").with_inner_size(LogicalSize::new(1280, 800));
-    let Some(monitor) = chosen.or(event_loop.primary_monitor()).or(event_loop.available_monitors().next()) else {
-        return Ok(window);
-    };
-    Ok(match options.is_windowed {
-        true if options.monitor.is_none() => window,
-        true => window.with_position(monitor.position()),
-        // The size and place serve where no window manager acts on the wish for fullscreen.
-        false => window
-            .with_inner_size(monitor.size())
-            .with_position(monitor.position())
-            .with_fullscreen(Some(Fullscreen::Borderless(Some(monitor)))),
-    })
-}
-
-/// An unplugged projector drops the window onto another monitor. This brings it back.
-fn keep_fullscreen(window: &Window, options: DemoOptions) {
-    let wanted =
-        options.monitor.map_or_else(|| window.current_monitor(), |number| window.available_monitors().nth(number));
-    let Some(monitor) = wanted.filter(|_| !options.is_windowed) else { return };
-    // A notch or a rounding may take a few rows, so only a clear shortfall counts.
-    let is_small = window.outer_size().width < monitor.size().width * 9 / 10;
-    // Under X11, winit is not told when the window manager ends fullscreen.
-    let has_moved = cfg!(target_os = "linux") && window.inner_position().is_ok_and(|place| place != monitor.position());
-    if window.fullscreen().is_none()
-        || is_small
-        || has_moved
-        || window.current_monitor().is_some_and(|current| current != monitor)
-    {
-        window.set_fullscreen(None);
-        window.set_fullscreen(Some(Fullscreen::Borderless(Some(monitor))));
-    }
 }
 
 /// What outlasts a lost device.

@@ -6,6 +6,7 @@
 mod demo;
 mod explorer;
 mod playlist;
+mod projector;
 mod runner;
 mod shell;
 mod stage;

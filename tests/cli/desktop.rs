@@ -100,8 +100,8 @@ impl Desktop {
     pub fn save(&self, name: &str) -> String {
         self.act("key ctrl+s");
         self.act(&format!("type {name}"));
-        self.xdotool("key Return");
-        eventually(name, || std::fs::read_to_string(self.folder.path(name)).ok())
+        self.act("key Return");
+        self.folder.read(name)
     }
 
     fn tool(&self, name: &str) -> Command {

@@ -41,12 +41,3 @@ fn the_library_names_what_is_wrong() {
         assert!(error.contains(cause), "{error}");
     }
 }
-
-#[test]
-fn the_example_runs() {
-    mod example {
-        include!("../../examples/soup.rs");
-        pub const MAIN: fn() -> Result<(), ashfield::Error> = main;
-    }
-    example::MAIN().unwrap();
-}

@@ -4,12 +4,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 
-use crate::engine::{Backend, Engine, EngineError, Grid, Skipping};
+use crate::engine::{Backend, Engine, EngineError, Grid, SLICE, Skipping};
 use crate::life::tally::Digest;
 use crate::life::{Density, Soup};
 
 pub const SOUP: Soup = Soup::new(1, Density::HALF);
-pub const SLICE: Duration = Duration::from_millis(25);
 
 /// More than the deepest pass.
 pub const PROOF_GENERATIONS: u64 = 70;

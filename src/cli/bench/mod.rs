@@ -9,7 +9,8 @@ use std::cell::LazyCell;
 use std::fmt;
 use std::time::Duration;
 
-use super::flags::{self, HardwareFlags};
+use super::flags;
+use super::hardware::HardwareFlags;
 use super::{Status, UsageError, notice, print_results, progress};
 use crate::engine::{Backend, EngineKind, Grid};
 use crate::gpu::{Adapter, Adapters};

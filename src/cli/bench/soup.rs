@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use anyhow::ensure;
 
-use super::measure::{SLICE, SOUP, soup_on, step};
+use super::measure::{SOUP, soup_on, step};
 use crate::cli::progress;
-use crate::engine::{Backend, Grid, Skipping};
+use crate::engine::{Backend, Grid, SLICE, Skipping};
 use crate::life::tally::Digest;
 use crate::life::{Edges, Size, grouped};
 use crate::universe::{Allowance, History, Start, World};

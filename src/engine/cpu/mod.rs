@@ -1,10 +1,11 @@
 //! The CPU engine: two bit grids that swap roles, stepped in tiles on all cores.
 //!
-//! `plan` cuts a pass into tiles, `batch` steps eight of them at once, and `kernel` and `program`
-//! hold the inner loops for Life and for every other rule.
+//! `plan` cuts a pass into tiles, `batch` loads eight of them at once, and `pass` steps them. `kernel`
+//! and `ternary` hold the inner loops for Life, and `program` those for every other rule.
 
 mod batch;
 mod kernel;
+mod pass;
 mod plan;
 mod program;
 mod sleep;

@@ -2,14 +2,13 @@
 //! before it is trusted with a world.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::layout::{Layout, TEXEL_CELLS};
 use super::source::Tiles;
 use super::{GpuContext, GpuEngine, Shape};
 use crate::engine::cpu::{Cpu, CpuEngine};
 use crate::engine::skipping::SPAN;
-use crate::engine::{Engine, EngineError, Grid, Skipping};
+use crate::engine::{Engine, EngineError, Grid, SLICE, Skipping};
 use crate::gpu::GpuError;
 use crate::life::{Density, Size, Soup};
 
@@ -30,7 +29,7 @@ pub fn prove(engine: &GpuEngine, shape: Shape, tiles: Tiles) -> Result<(), Engin
     let digest_on = |engine: &mut dyn Engine| {
         engine.fill(Soup::new(1, Density::HALF))?;
         while engine.generation() < generations.into() {
-            engine.advance(generations.into(), Duration::from_millis(25))?;
+            engine.advance(generations.into(), SLICE)?;
         }
         engine.digest(size.area())
     };

@@ -1,17 +1,13 @@
 //! Takes a world that has settled back to the generation at which it did.
 
 use std::ops::Range;
-use std::time::Duration;
 
 use super::{STRIDE, Settler};
 use crate::census::{self, Orbit, Stretch};
-use crate::engine::Grid;
+use crate::engine::{Grid, SLICE};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Edges, Size};
 use crate::universe::{Task, Universe, UniverseError, Watcher, World};
-
-/// How long the engine works between reports to the watcher.
-const SLICE: Duration = Duration::from_millis(25);
 
 /// The areas that a replay holds in memory at once.
 const AREAS_AT_ONCE: usize = 256;

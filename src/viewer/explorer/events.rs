@@ -36,7 +36,10 @@ impl Explorer {
             }
             (Event::Noticed(sighting), _) => self.noticed = sighting,
             (Event::Identified(sighting), focus) => {
-                *focus = sighting.map(Pinned::new).map_or(Focus::Nothing, Focus::Object)
+                let pinned = sighting
+                    .zip(self.stage.status.as_ref())
+                    .map(|(sighting, status)| Pinned::new(sighting, status.rule.clone()));
+                *focus = pinned.map_or(Focus::Nothing, Focus::Object)
             }
             (Event::Watched(is_there), Focus::Object(pinned)) => pinned.is_there = is_there,
             (Event::Formed(orbit, generation), _) => {
@@ -98,6 +101,9 @@ impl Explorer {
         self.graph.add(status.generation, status.population.count, status.revision);
         self.fields.show_status(status);
         (self.is_playing, self.replay) = (status.is_playing, None);
+        if matches!(&self.focus, Focus::Object(pinned) if pinned.rule != status.rule) {
+            self.focus = Focus::Nothing;
+        }
         // The grid may have shrunk under the selection.
         self.selected().into_iter().for_each(|rect| self.select(rect));
         match self.arrival.take() {
@@ -130,7 +136,7 @@ impl Explorer {
     /// A soup starts playing, and a pattern waits, fitted.
     fn greet_world(&mut self, status: &Status) {
         let (is_soup, is_first) = (self.world.soup().is_some(), self.opening.is_some());
-        if std::mem::take(&mut self.keeps_view) {
+        if std::mem::take(&mut self.keeps_view) && is_soup {
             return self.play();
         }
         let Opening { generation, centre, zoom } = self.opening.take().unwrap_or_default();

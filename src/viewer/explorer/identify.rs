@@ -6,7 +6,7 @@ use super::command::{Command, OnSelection, Tool};
 use super::widgets::{self, button, toggle};
 use super::{Explorer, Focus};
 use crate::census::{Law, Orbit, Sighting};
-use crate::life::{Rect, grouped};
+use crate::life::{Rect, Rule, grouped};
 use crate::render::{Camera, Place};
 use crate::viewer::stage::frame_seconds;
 
@@ -21,6 +21,8 @@ const CLOSE_ZOOM: f64 = 12.0;
 
 pub struct Pinned {
     pub sighting: Sighting,
+    /// The rule under which it is that object.
+    pub rule: Rule,
     pub orbit: Option<Arc<Orbit>>,
     /// Whether it is there in the present generation.
     pub is_there: bool,
@@ -28,9 +30,9 @@ pub struct Pinned {
 }
 
 impl Pinned {
-    pub fn new(sighting: Sighting) -> Self {
+    pub fn new(sighting: Sighting, rule: Rule) -> Self {
         let orbit = sighting.orbit.clone().map(Arc::new);
-        Self { is_followed: sighting.velocity().is_some(), sighting, orbit, is_there: true }
+        Self { is_followed: sighting.velocity().is_some(), sighting, rule, orbit, is_there: true }
     }
 }
 
@@ -46,7 +48,8 @@ fn describe(ui: &mut egui::Ui, sighting: &Sighting) {
         ui.strong(sighting.common_name().unwrap_or("(no common name)"));
         ui.add(egui::Label::new(egui::RichText::new(&sighting.code).monospace()).truncate());
     });
-    ui.label(format!("{kind}{} cells", grouped(sighting.cells.cells().len() as u64)));
+    let bound = if sighting.is_whole() { "" } else { "at least " };
+    ui.label(format!("{kind}{bound}{} cells", grouped(sighting.cells.cells().len() as u64)));
 }
 
 impl Explorer {

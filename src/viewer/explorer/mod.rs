@@ -9,6 +9,7 @@ mod census;
 mod command;
 mod dialogs;
 mod events;
+mod fields;
 mod floating;
 mod graph;
 mod help;
@@ -110,7 +111,7 @@ struct Explorer {
     census: census::CensusWindow,
     /// The cell under the pointer, and its state once the runner has told it.
     pointed: Option<(Point, Option<u8>)>,
-    fields: panel::Fields,
+    fields: fields::Fields,
     graph: graph::Graph,
     dialogs: dialogs::Dialogs,
     minimap: Option<Shot>,
@@ -134,7 +135,7 @@ impl Explorer {
         widgets::apply_theme(&setting.context, palette);
         let world = history.lock().unwrap_or_else(PoisonError::into_inner).world().clone();
         Ok(Self {
-            fields: panel::Fields::new(&world, &setting.backend),
+            fields: fields::Fields::new(&world, &setting.backend),
             stage: Stage::new(setting, history, 1.0)?,
             backend: setting.backend.clone(),
             warn: setting.warn,

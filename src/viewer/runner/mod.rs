@@ -51,7 +51,7 @@ impl Runner {
 
     pub fn send(&self, request: Request) {
         // If the thread has stopped, `Event::Failed` says why.
-        let _ = self.requests.as_ref().map(|requests| requests.send(request));
+        let _ = self.requests.as_ref().map(|requests| requests.send(request).is_ok());
     }
 
     pub fn ask(&self, errand: Errand) {

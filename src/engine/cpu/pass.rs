@@ -1,0 +1,119 @@
+//! Takes a loaded batch through the generations of a pass.
+//!
+//! A generation overwrites the one before, a little earlier in the lanes. All generations move
+//! through the tile together, each a row behind the last, so that their work stays in the cache.
+
+use std::ops::Range;
+
+use fearless_simd::Simd;
+
+use super::batch::{START, TileShape};
+use super::kernel::{self, LANES, LAYER, PITCH, Stretch};
+use super::program::{self, Program};
+use crate::life::Area;
+
+/// The bytes that each generation does in its turn. More would spill out of the cache.
+const TURN_BYTES: usize = 4096;
+
+/// The cells just beyond a dead border. Keeping those dead shuts out whatever lies further off.
+#[derive(Default)]
+pub struct Walls {
+    /// Each is a row or column of the tiles, and the tiles in which it is a wall.
+    rows: Vec<(usize, u8)>,
+    columns: Vec<(usize, u8)>,
+}
+
+impl Walls {
+    pub fn new(grid: Area, shape: TileShape, tiles: &[Area]) -> Self {
+        let along = |first: fn(&Area) -> u32, side: u32, halo: u32, extent: u32| {
+            let mut walls: Vec<(usize, u8)> = Vec::new();
+            for (slot, tile) in tiles.iter().enumerate() {
+                let places = [-1, i64::from(side)].map(|wall| wall - i64::from(first(tile)) + i64::from(halo));
+                for place in places.into_iter().filter(|place| (0..i64::from(extent + 2 * halo)).contains(place)) {
+                    match walls.iter_mut().find(|wall| wall.0 == place as usize) {
+                        Some(wall) => wall.1 |= 1 << slot,
+                        None => walls.push((place as usize, 1 << slot)),
+                    }
+                }
+            }
+            walls
+        };
+        Self {
+            rows: along(|tile| tile.y, grid.height, shape.depth, shape.height),
+            columns: along(|tile| tile.x, grid.width, shape.side_halo(), shape.width()),
+        }
+    }
+
+    /// Kills the walls within `range` of the tiles, whose bytes are at `place` in the lanes.
+    #[inline(always)]
+    fn clear(&self, live: &mut [u8], stride: usize, range: Range<usize>, place: usize) {
+        for &(row, tiles) in &self.rows {
+            let (start, end) = ((row * stride).max(range.start), (row * stride + stride).min(range.end));
+            for lane in 0..if start < end { LANES } else { 0 } {
+                live[lane * PITCH + place + start - range.start..][..end - start]
+                    .iter_mut()
+                    .for_each(|byte| *byte &= !tiles);
+            }
+        }
+        for &(column, tiles) in &self.columns {
+            let first = (column / 8 + stride - range.start % stride) % stride;
+            let bytes = &mut live[column % 8 * PITCH + place..][..range.len()];
+            bytes.iter_mut().skip(first).step_by(stride).for_each(|byte| *byte &= !tiles);
+        }
+    }
+}
+
+pub struct Pass<'a> {
+    pub programs: &'a [Program],
+    pub shape: TileShape,
+    pub planes: usize,
+    pub walls: Walls,
+    pub first_generation: u64,
+}
+
+impl Pass<'_> {
+    /// Returns where in each lane the first stored row begins.
+    #[inline(always)]
+    pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8]) -> usize {
+        let TileShape { stride, height, depth } = self.shape;
+        let (depth, total, vector) = (depth as usize, self.shape.bytes(), kernel::vector_bytes(simd));
+        let unit = if self.programs.is_empty() { vector } else { program::DEPTH * vector };
+        let drift = stride + unit;
+        let lag = drift.next_multiple_of(unit);
+
+        for turn in (0..total + depth * lag).step_by(TURN_BYTES) {
+            for step in 0..=depth {
+                // Each generation is exact for one row less at the top and at the bottom.
+                let start = turn.saturating_sub(step * lag).max(step * stride / unit * unit);
+                let end =
+                    (turn + TURN_BYTES).saturating_sub(step * lag).min((total - step * stride).next_multiple_of(unit));
+                if start >= end {
+                    continue;
+                }
+                let place = START + start - step * drift;
+                let stretch = Stretch { from: place + drift, to: place, length: end - start, stride };
+                if step == 0 {
+                    self.transpose(layers, place..place + stretch.length);
+                }
+                let live = program::live_layer(self.planes) * LAYER;
+                if !self.programs.is_empty() {
+                    let phase = (self.first_generation as usize % 2 + step + 1) % self.programs.len();
+                    self.programs[phase].run(simd, layers, stretch, step == 0);
+                } else if step > 0 {
+                    kernel::step_life(simd, &mut layers[..LAYER], stretch);
+                }
+                self.walls.clear(&mut layers[live..], stride, start..end, place);
+            }
+        }
+        let result = START + depth * stride - depth * drift;
+        self.transpose(layers, result..result + height as usize * stride);
+        result
+    }
+
+    #[inline(always)]
+    fn transpose(&self, layers: &mut [u8], range: Range<usize>) {
+        for layer in layers.chunks_exact_mut(LAYER).take(self.planes) {
+            kernel::transpose(layer, range.clone());
+        }
+    }
+}
