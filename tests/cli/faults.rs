@@ -68,7 +68,7 @@ fn after_a_lost_device_the_viewer_goes_on_from_its_last_checkpoint_and_the_demo_
     desktop.act("key x");
     let before = desktop.save("before.rle");
     desktop.folder.write("lose", "");
-    desktop.xdotool("mousemove 400 300 key space");
+    desktop.xdotool("mousemove 400 300");
     desktop.wait_for_notice("gone back to its last checkpoint, at generation 600");
     desktop.wait_until_idle();
     assert_eq!(desktop.save("after.rle"), before);

@@ -210,8 +210,11 @@ impl Worker<'_> {
                 self.set_drive(Drive::GoingTo(intended.saturating_add(count)));
                 return Ok(());
             }
-            (Travel::Back, Drive::Replaying(_)) => Some(self.go_to(intended.saturating_sub(1))?),
-            (Travel::Back, _) => Some(self.go_to(self.universe.generation().saturating_sub(1))?),
+            (Travel::Back, Drive::GoingTo(goal)) if *goal > self.universe.generation() => {
+                *goal -= 1;
+                return Ok(());
+            }
+            (Travel::Back, _) => Some(self.go_to(intended.saturating_sub(1))?),
             (Travel::To(goal), _) if goal > self.universe.generation() => {
                 let goal = self.go_to(goal)?;
                 self.set_drive(Drive::GoingTo(goal));
