@@ -22,6 +22,9 @@ const SLICE: Duration = Duration::from_millis(4);
 const QUIET_REPLAY: Duration = Duration::from_millis(300);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
+/// A step back undoes one of this many steps that are still to come. It breaks off a longer journey.
+const STEPS_TYPED_AHEAD: u64 = 16;
+
 enum Drive {
     Paused,
     Playing(Clock),
@@ -210,11 +213,14 @@ impl Worker<'_> {
                 self.set_drive(Drive::GoingTo(intended.saturating_add(count)));
                 return Ok(());
             }
-            (Travel::Back, Drive::GoingTo(goal)) if *goal > self.universe.generation() => {
+            (Travel::Back, Drive::GoingTo(goal))
+                if (1..=STEPS_TYPED_AHEAD).contains(&goal.saturating_sub(self.universe.generation())) =>
+            {
                 *goal -= 1;
                 return Ok(());
             }
-            (Travel::Back, _) => Some(self.go_to(intended.saturating_sub(1))?),
+            (Travel::Back, Drive::Replaying(_)) => Some(self.go_to(intended.saturating_sub(1))?),
+            (Travel::Back, _) => Some(self.go_to(self.universe.generation().saturating_sub(1))?),
             (Travel::To(goal), _) if goal > self.universe.generation() => {
                 let goal = self.go_to(goal)?;
                 self.set_drive(Drive::GoingTo(goal));
