@@ -27,7 +27,7 @@ Run again with the same --out, it goes on where it stopped.
 
 Examples:
   ashfield sweep --size 64,256 --density 0.2,0.35,0.5 --seeds 1..100 --out soups.csv
-  ashfield sweep --size 16 --edges open --seeds 1..10000 --census --shard 2/8 --out part-2.csv")]
+  ashfield sweep --size 16 --edges open --seeds 1..10000 --census --shard 2/8 --out small-2.csv")]
 pub struct SweepFlags {
     /// The grids, with commas between: N or WxH, where 64k is 65536
     #[arg(long, required = true, value_delimiter = ',', allow_hyphen_values = true)]
