@@ -381,7 +381,7 @@ fn a_long_rewind_shows_progress_and_can_be_stopped() {
     bench.enter("Rule", "Seeds");
     bench.enter("Go to generation", "1000000000");
     let started = Instant::now();
-    bench.wait(|_| started.elapsed() > Duration::from_secs(3));
+    bench.until(|status| status.generation > 1000 && started.elapsed() > Duration::from_secs(3));
     let reached = bench.explorer().stage.status.as_ref().unwrap().generation;
     bench.click("Back");
     bench.until_shown("Stop here");
