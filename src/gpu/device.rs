@@ -73,7 +73,7 @@ impl Gpu {
         self.fault.get_or_init(|| fault);
     }
 
-    /// Runs one of the calls in which wgpu panics when the device is lost.
+    /// Runs one of the calls in which wgpu or egui panics when the device is lost.
     pub fn guarded<T>(&self, call: impl FnOnce() -> T) -> Result<T, GpuError> {
         self.check()?;
         IS_CATCHING.set(true);

@@ -14,6 +14,7 @@ pub struct Surface {
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
     last_frame: Option<wgpu::SubmissionIndex>,
+    last_texture: Option<wgpu::Texture>,
     painter: egui_wgpu::Renderer,
 }
 
@@ -43,8 +44,8 @@ impl Surface {
         let formats = surface.get_capabilities(&gpu.adapter.raw).formats;
         config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
         config.present_mode = wgpu::PresentMode::AutoVsync;
-        let painter = egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default());
-        Ok(Self { gpu, surface, config, is_configured: false, last_frame: None, painter })
+        let painter = gpu.guarded(|| egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default()))?;
+        Ok(Self { gpu, surface, config, is_configured: false, last_frame: None, last_texture: None, painter })
     }
 
     /// The next frame's texture, or nothing if the window has no size or cannot be seen.
@@ -62,17 +63,27 @@ impl Surface {
         self.last_frame.take().map_or(Ok(()), |frame| self.gpu.wait(frame))?;
         if !self.is_configured || [width, height] != [self.config.width, self.config.height] {
             (self.config.width, self.config.height, self.is_configured) = (width, height, true);
+            self.release_texture();
             self.gpu.exclusively(|| self.surface.configure(&self.gpu.device, &self.config));
         }
         self.gpu.check()?;
         let acquired = self.surface.get_current_texture();
         self.is_configured = matches!(acquired, Acquired::Success(_) | Acquired::Timeout | Acquired::Occluded);
         match acquired {
-            Acquired::Success(frame) | Acquired::Suboptimal(frame) => return Ok(Some(frame)),
+            Acquired::Success(frame) | Acquired::Suboptimal(frame) => {
+                self.last_texture = Some(frame.texture.clone());
+                return Ok(Some(frame));
+            }
             Acquired::Lost => self.surface = create(window, adapters)?,
             Acquired::Timeout | Acquired::Occluded | Acquired::Outdated | Acquired::Validation => self.gpu.check()?,
         }
         Ok(None)
+    }
+
+    /// wgpu 30 keeps a frame whose device was lost before it was presented, and then panics when the
+    /// surface goes (gfx-rs/wgpu#9277). This takes a lock that the engine uses, so not every frame calls it.
+    fn release_texture(&mut self) {
+        self.last_texture.take().inspect(wgpu::Texture::destroy);
     }
 
     /// egui sends each change to its textures once, so this is called for skipped frames too.
@@ -97,12 +108,19 @@ impl Surface {
             size_in_pixels: [self.config.width, self.config.height],
             pixels_per_point: overlay.pixels_per_point,
         };
-        let mut commands =
-            self.painter.update_buffers(&self.gpu.device, &self.gpu.queue, &mut encoder, &overlay.shapes, &screen);
+        let mut commands = self.gpu.guarded(|| {
+            self.painter.update_buffers(&self.gpu.device, &self.gpu.queue, &mut encoder, &overlay.shapes, &screen)
+        })?;
         self.painter.render(&mut render_pass(&mut encoder, target).forget_lifetime(), &overlay.shapes, &screen);
         commands.push(encoder.finish());
         self.last_frame = Some(self.gpu.submit_all(commands)?);
         Ok(())
+    }
+}
+
+impl Drop for Surface {
+    fn drop(&mut self) {
+        self.release_texture();
     }
 }
 

@@ -87,6 +87,22 @@ fn after_a_lost_device_the_viewer_goes_on_from_its_last_checkpoint_and_the_demo_
 }
 
 #[test]
+fn the_window_outlives_a_device_lost_at_each_stage_of_a_frame() {
+    let mut desktop = Desktop::in_folder("320x240", with_fault(Folder::new(), "FAULT_LOSE_ON", "lose"));
+    // The field's buffers come first, and then the caption's.
+    let buffers = [1, 4, 7, 10, 13].map(|count| " vkCreateBuffer".repeat(count));
+    for stage in ["", " vkQueueSubmit", " vkQueuePresent"].into_iter().chain(buffers.iter().map(String::as_str)) {
+        desktop.folder.set_variable("FAULT_LOSE_IN", &format!("vkAcquireNextImage{stage}"));
+        desktop.folder.write("lose", "");
+        desktop.start("demo --size 64 --engine cpu --fps 10", "ashfield");
+        desktop.wait_for_notice("goes on with its next scene");
+        desktop.xdotool("key Escape");
+        assert_eq!(desktop.exit_code(), Some(0), "{stage}");
+        assert!(!desktop.notices().contains("panic"), "{stage}");
+    }
+}
+
+#[test]
 fn gpu_memory_runs_out_at_the_start_or_while_the_plane_grows() {
     let folder = with_fault(Folder::new(), "FAULT_MOST_BYTES", &(20 << 20).to_string());
     folder.refuse("run --size 16k --engine gpu", 1, "the GPU ran out of memory");

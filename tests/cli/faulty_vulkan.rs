@@ -2,6 +2,8 @@
 //! for. `faults` compiles this file alone as `libvulkan.so.1`.
 //!
 //! - `FAULT_LOSE_ON=FILE`: when the file appears, it is removed and the device is lost.
+//! - `FAULT_LOSE_IN=CALLS`: the loss then waits for calls whose names start with these words, in this
+//!   order, and comes in the last.
 //! - `FAULT_MOST_BYTES=N`: no larger allocation succeeds.
 //! - `FAULT_MISCOMPILE=N`: in each shader with a barrier and N or more XORs, those become ORs.
 #![expect(unsafe_code, reason = "it stands in for a C library")]
@@ -22,8 +24,33 @@ const DEVICE_LOST: i32 = -4;
 
 static REAL: Mutex<BTreeMap<String, Word>> = Mutex::new(BTreeMap::new());
 
-/// The latest device, and whether it is lost. It is held to submit.
-static DEVICE: Mutex<(Word, bool)> = Mutex::new((0, false));
+/// The latest device. It is held to submit.
+static DEVICE: Mutex<Device> = Mutex::new(Device::new(0));
+
+struct Device {
+    handle: Word,
+    /// The calls still to come before the loss, last first.
+    countdown: Vec<String>,
+    is_lost: bool,
+}
+
+impl Device {
+    const fn new(handle: Word) -> Self {
+        Self { handle, countdown: Vec::new(), is_lost: false }
+    }
+
+    fn is_lost_in(&mut self, name: &str) -> bool {
+        if std::env::var_os("FAULT_LOSE_ON").is_some_and(|trigger| std::fs::remove_file(trigger).is_ok()) {
+            self.countdown = std::env::var("FAULT_LOSE_IN").unwrap_or_default().rsplit(' ').map(String::from).collect();
+        }
+        if self.countdown.pop_if(|next| name.starts_with(next.as_str())).is_some() && self.countdown.is_empty() {
+            // The real device must not be at work on what is about to be freed.
+            call("vkDeviceWaitIdle", [self.handle, 0, 0, 0, 0, 0]);
+            self.is_lost = true;
+        }
+        self.is_lost
+    }
+}
 
 unsafe extern "C" {
     fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
@@ -42,15 +69,6 @@ fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok()?.parse().ok()
 }
 
-fn is_lost(device: &mut (Word, bool)) -> bool {
-    if std::env::var_os("FAULT_LOSE_ON").is_some_and(|trigger| std::fs::remove_file(trigger).is_ok()) {
-        // The real device must not be at work on what is about to be freed.
-        call("vkDeviceWaitIdle", [device.0, 0, 0, 0, 0, 0]);
-        device.1 = true;
-    }
-    device.1
-}
-
 macro_rules! hook {
     (|$arguments:ident| $body:expr) => {{
         extern "C" fn hook(a: Word, b: Word, c: Word, d: Word, e: Word, f: Word) -> i32 {
@@ -63,18 +81,18 @@ macro_rules! hook {
 
 macro_rules! unless_lost {
     ($name:literal) => {
-        hook!(|arguments| if is_lost(&mut DEVICE.lock().unwrap()) { DEVICE_LOST } else { call($name, arguments) })
+        hook!(|arguments| if DEVICE.lock().unwrap().is_lost_in($name) { DEVICE_LOST } else { call($name, arguments) })
     };
 }
 
 fn submit(arguments: [Word; 6]) -> i32 {
     let mut device = DEVICE.lock().unwrap();
-    if is_lost(&mut device) { DEVICE_LOST } else { call("vkQueueSubmit", arguments) }
+    if device.is_lost_in("vkQueueSubmit") { DEVICE_LOST } else { call("vkQueueSubmit", arguments) }
 }
 
 fn create_device(arguments: [Word; 6]) -> i32 {
     let result = call("vkCreateDevice", arguments);
-    *DEVICE.lock().unwrap() = (unsafe { *(arguments[3] as *const Word) }, false);
+    *DEVICE.lock().unwrap() = Device::new(unsafe { *(arguments[3] as *const Word) });
     result
 }
 
@@ -124,6 +142,9 @@ fn intercept(name: *const c_char, function: Word) -> Word {
         "vkGetSemaphoreCounterValue" => unless_lost!("vkGetSemaphoreCounterValue"),
         "vkAcquireNextImageKHR" => unless_lost!("vkAcquireNextImageKHR"),
         "vkQueuePresentKHR" => unless_lost!("vkQueuePresentKHR"),
+        // These stand for a loss that another thread finds between two steps of this one's work.
+        "vkCreateBuffer" => unless_lost!("vkCreateBuffer"),
+        "vkCreateImageView" => unless_lost!("vkCreateImageView"),
         _ => function,
     }
 }
