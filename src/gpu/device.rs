@@ -20,6 +20,14 @@ pub fn hush_caught_panics() {
     std::panic::set_hook(Box::new(move |panic| if IS_CATCHING.get() { log::warn!("{panic}") } else { report(panic) }));
 }
 
+/// Nothing if `call` panics.
+fn caught<T>(call: impl FnOnce() -> T) -> Option<T> {
+    IS_CATCHING.set(true);
+    let result = catch_unwind(AssertUnwindSafe(call));
+    IS_CATCHING.set(false);
+    result.ok()
+}
+
 pub struct Gpu {
     pub adapter: Adapter,
     pub device: wgpu::Device,
@@ -46,8 +54,11 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.raw.request_device(&descriptor))
-            .map_err(|error| GpuError::Open { adapter: adapter.label(), cause: error.to_string() })?;
+        let failure = |cause: String| GpuError::Open { adapter: adapter.label(), cause };
+        // wgpu panics as it drops a device whose first buffers it could not make.
+        let (device, queue) = caught(|| pollster::block_on(adapter.raw.request_device(&descriptor)))
+            .ok_or_else(|| failure("it is out of memory or has stopped working".into()))?
+            .map_err(|error| failure(error.to_string()))?;
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
@@ -76,11 +87,8 @@ impl Gpu {
     /// Runs one of the calls in which wgpu or egui panics when the device is lost.
     pub fn guarded<T>(&self, call: impl FnOnce() -> T) -> Result<T, GpuError> {
         self.check()?;
-        IS_CATCHING.set(true);
-        let result = catch_unwind(AssertUnwindSafe(call));
-        IS_CATCHING.set(false);
         let result =
-            result.map_err(|_| self.fault.get_or_init(|| GpuError::Lost("the device was lost".into())).clone());
+            caught(call).ok_or_else(|| self.fault.get_or_init(|| GpuError::Lost("the device was lost".into())).clone());
         self.check().and(result)
     }
 

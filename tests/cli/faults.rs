@@ -61,6 +61,16 @@ fn a_device_lost_in_a_run_leaves_the_last_checkpoint_and_the_old_output() {
 }
 
 #[test]
+fn a_device_that_fails_as_it_opens_is_named() {
+    let mut folder = with_fault(Folder::new(), "FAULT_LOSE_ON", "lose");
+    for calls in ["vkCreateBuffer", "vkCreateBuffer vkCreateBuffer"] {
+        folder.set_variable("FAULT_LOSE_IN", calls);
+        folder.write("lose", "");
+        assert_failed(&folder.run("run --size 64 --engine gpu"), "could not open");
+    }
+}
+
+#[test]
 fn after_a_lost_device_the_viewer_goes_on_from_its_last_checkpoint_and_the_demo_with_its_next_scene() {
     let mut desktop = Desktop::in_folder("640x480", with_fault(Folder::new(), "FAULT_LOSE_ON", "lose"));
     desktop.start("--size 300 --seed 1 --gens 600 --engine gpu", "generation 600");
