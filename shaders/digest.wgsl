@@ -1,4 +1,4 @@
-// Adds a band to an area's digest. The twin of `Digest` in src/life/tally.rs.
+// Finds what a band adds to an area's digest. The twin of `Digest` in src/life/tally.rs.
 
 struct Digested { top: u32, padding_1: u32, padding_2: vec2u }
 
@@ -24,6 +24,9 @@ fn hash_words(words: vec4u, index: u32, row: u32, plane: u32, salt: u32) -> u32 
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if lane < 2u { atomicStore(&group[lane], 0u); }
+    workgroupBarrier();
+
     var sum = vec2u();
     let top = band.top + id.y * ROWS;
     for (var y = top; y < min(top + ROWS, band.bottom); y++) {

@@ -1,4 +1,4 @@
-// Adds a band to the grid's population and bounding box.
+// Finds a band's population and bounding box.
 
 // The twin of `SurveyTotals` in src/engine/gpu/tally.rs. The left and top are stored inverted, so
 // that every field starts at 0 and only grows.
@@ -13,21 +13,27 @@ var<workgroup> group: Totals;
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
+    if lane < 4u { atomicStore(&group.edges[lane], 0u); }
+    if lane == 0u { atomicStore(&group.population[0], 0u); }
+    workgroupBarrier();
+
+    let column = band.left / 128u + id.x;
+    let inside = cells_between(column, band.left, band.right);
     var population = 0u;
     var columns = vec4u();
     var rows = 0u;
     let top = band.top + id.y * ROWS;
     for (var y = top; y < min(top + ROWS, band.bottom); y++) {
-        let cells = load_occupied(id.x, y);
+        let cells = load_occupied(column, y) & inside;
         population += count_cells(cells);
         columns |= cells;
         rows |= u32(any(cells != vec4u())) << (y - top);
     }
     if population != 0u {
         atomicAdd(&group.population[0], population);
-        atomicMax(&group.edges[0], ~(id.x * 128u + first_cell(columns)));
+        atomicMax(&group.edges[0], ~(column * 128u + first_cell(columns)));
         atomicMax(&group.edges[1], ~(top + countTrailingZeros(rows)));
-        atomicMax(&group.edges[2], id.x * 128u + end_of_cells(columns));
+        atomicMax(&group.edges[2], column * 128u + end_of_cells(columns));
         atomicMax(&group.edges[3], top + 32u - countLeadingZeros(rows));
     }
     workgroupBarrier();

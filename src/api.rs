@@ -145,7 +145,7 @@ impl World {
         while self.generation() < goal {
             self.0.advance(goal, SLICE).map_err(explain)?;
         }
-        Ok(())
+        self.0.wait_idle().map_err(explain)
     }
 
     /// It counts on from the generation that a pattern's file holds.

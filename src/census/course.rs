@@ -131,20 +131,27 @@ fn hits_quiet_cells<S: Source>(
     let phase_step = space.laps().map_or(span, |_| gcd(span, periods.end * period));
     let (ages, generation) =
         (periods.start * period..periods.end * period, |age| space.generation.wrapping_add_signed(age));
-    for first in ages.clone().step_by(STRETCH) {
-        source.report((first - ages.start) as f64 / (ages.end - ages.start) as f64)?;
-        let end = ages.end.min(first + STRETCH as i64);
-        let track = ship.swept(generation(first), generation(end));
-        if !space.overlap(track, quiet) {
-            continue;
+    let mut legs = ages.clone().step_by(STRETCH).map(|first| first..ages.end.min(first + STRETCH as i64));
+    let mut request_next = |source: &mut S| {
+        for leg in legs.by_ref() {
+            source.report((leg.start - ages.start) as f64 / (ages.end - ages.start) as f64)?;
+            let track = ship.swept(generation(leg.start), generation(leg.end));
+            if space.overlap(track, quiet) {
+                return Ok(Some((leg, space.request(source, track.grown(RANGE + span))?)));
+            }
         }
-        let mut patch = space.read(source, track.grown(RANGE + span))?;
+        Ok(None)
+    };
+    let mut requested = request_next(source)?;
+    while let Some((leg, patch)) = requested {
+        requested = request_next(source)?;
+        let mut patch = patch()?;
         movers.iter().for_each(|mover| patch.paint(space, mover, space.generation, 0));
         if patch.cells.words().iter().all(|&word| word == 0) {
             continue;
         }
         let phases = patch.phases(space, ACTIVITY_SPAN);
-        for age in first..end {
+        for age in leg {
             let cells = ship.at(generation(age));
             let near = cells.bounds().expect("no phase is empty").grown(RANGE);
             let mut met = phases.iter().skip((age % phase_step) as usize).step_by(phase_step as usize);

@@ -36,7 +36,7 @@ pub use onset::Stretch;
 pub use orbit::Orbit;
 pub use shape::Shape;
 pub use sighting::Sighting;
-pub use space::{Patch, Source, Space};
+pub use space::{Deferred, Patch, Source, Space};
 
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Edges, Point, Rect};

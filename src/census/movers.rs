@@ -27,6 +27,11 @@ impl Patience {
             Self::Utmost => &[1024, 128, 32, 8],
         }
     }
+
+    /// How far round an area its cells are read.
+    pub(super) fn margin(self, space: &Space) -> u32 {
+        self.spans()[0] + reach(space)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -91,7 +96,7 @@ impl Movers {
         let (mut all, mut seen) = (Self::default(), HashSet::new());
         space.in_parallel(
             source,
-            (areas, patience.spans()[0] + reach(space)),
+            (areas, patience.margin(space)),
             &mut vec![(); rayon::current_num_threads()],
             |(), area, patch| Self::within(space, area, patch, patience),
             |found| {

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Orbit, Patch, Source, Space};
+use super::{Deferred, Orbit, Patch, Source, Space};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Area, BitGrid, Edges, Rect};
 
@@ -21,14 +21,14 @@ pub struct Stretch {
 }
 
 impl Stretch {
-    /// Reads what is needed to go from now to `end`, unless that is over `most_bytes`.
-    pub fn keep<S: Source>(
+    /// Asks for what is needed to go from now to `end`, unless that is over `most_bytes`.
+    pub fn request<S: Source>(
         space: &Space,
         source: &mut S,
         active: &[Rect],
         end: u64,
         most_bytes: u64,
-    ) -> Result<Option<Self>, S::Error> {
+    ) -> Result<Option<Deferred<Self, S::Error>>, S::Error> {
         // Activity foretells a change by some generations, and quiet phases are stepped past the end.
         let cone = (end - space.generation) as u32 + 2 * ACTIVITY_SPAN;
         let mut parts: Vec<(Rect, Rect)> =
@@ -41,8 +41,12 @@ impl Stretch {
         if needed > most_bytes {
             return Ok(None);
         }
-        let patches = parts.into_iter().map(|(rect, exact)| Ok((space.read(source, rect)?, exact)));
-        Ok(Some(Self { generations: space.generation..end, patches: patches.collect::<Result<_, _>>()? }))
+        let requests = parts.into_iter().map(|(rect, exact)| Ok((space.request(source, rect)?, exact)));
+        let (requests, generations) = (requests.collect::<Result<Vec<_>, _>>()?, space.generation..end);
+        Ok(Some(Box::new(|| {
+            let patches = requests.into_iter().map(|(patch, exact)| Ok((patch()?, exact)));
+            Ok(Self { generations, patches: patches.collect::<Result<_, _>>()? })
+        })))
     }
 
     pub fn bytes(&self) -> u64 {

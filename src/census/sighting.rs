@@ -19,6 +19,11 @@ pub struct Sighting {
 }
 
 impl Sighting {
+    /// All that `near` may read.
+    pub fn surroundings(space: &Space, cell: Point, radius: u32) -> Rect {
+        Rect::of_cell(cell).grown(i64::from(radius) + STATOR_REACH + i64::from(Patience::Usual.margin(space)))
+    }
+
     /// The object with the live cell nearest to `cell`, if there is one within `radius`.
     pub fn near<S: Source>(space: &Space, source: &mut S, cell: Point, radius: u32) -> Result<Option<Self>, S::Error> {
         let around = Rect::of_cell(cell).grown(radius.into());

@@ -1,16 +1,23 @@
 //! The world as a census sees it, and patches of it in host memory.
 
+use std::collections::VecDeque;
+use std::convert::Infallible;
+
 use rayon::prelude::*;
 
 use super::{LARGEST_OBJECT, Law, Orbit, Shape};
 use crate::life::{Area, BitGrid, Edges, Point, Rect};
 
+/// Gives something that has been asked for, waiting for it if need be.
+pub type Deferred<T, E> = Box<dyn FnOnce() -> Result<T, E>>;
+
 /// Where a world's cells come from. An error from either method ends the work, so it can cancel.
 pub trait Source {
-    type Error;
+    type Error: 'static;
 
-    /// The cells of any rectangle: round the seams of a torus, and dead beyond other edges.
-    fn read(&mut self, rect: Rect) -> Result<BitGrid, Self::Error>;
+    /// Asks for the cells of any rectangle: round the seams of a torus, and dead beyond other edges.
+    /// Each wait may be a trip to a GPU, so it pays to ask for all that is needed first.
+    fn request(&mut self, rect: Rect) -> Result<Deferred<BitGrid, Self::Error>, Self::Error>;
 
     /// Hears what share of the present task is done.
     fn report(&mut self, done: f64) -> Result<(), Self::Error>;
@@ -63,20 +70,30 @@ impl Space {
     }
 
     pub fn read<S: Source>(&self, source: &mut S, rect: Rect) -> Result<Patch, S::Error> {
-        let Some(laps) = self.laps() else { return Ok(Patch { rect, cells: source.read(rect)? }) };
-        // A small torus is read once and repeated here, since each read may be a trip to a GPU.
-        let once =
-            Rect { right: rect.right.min(rect.left + laps.x), bottom: rect.bottom.min(rect.top + laps.y), ..rect };
-        let part = source.read(once)?;
-        if once == rect {
-            return Ok(Patch { rect, cells: part });
-        }
+        self.request(source, rect)?()
+    }
+
+    pub(super) fn request<S: Source>(&self, source: &mut S, rect: Rect) -> Result<Deferred<Patch, S::Error>, S::Error> {
+        let (space, part) = (*self, source.request(self.distinct_part(rect))?);
+        Ok(Box::new(move || Ok(space.patch_from(rect, part()?))))
+    }
+
+    /// The part of `rect` in which no cell comes twice. A small torus is read once, and repeated on the host.
+    pub fn distinct_part(&self, rect: Rect) -> Rect {
+        let Some(laps) = self.laps() else { return rect };
+        Rect { right: rect.right.min(rect.left + laps.x), bottom: rect.bottom.min(rect.top + laps.y), ..rect }
+    }
+
+    /// `part` holds the cells of the `distinct_part` of `rect`.
+    pub fn patch_from(&self, rect: Rect, part: BitGrid) -> Patch {
+        let once = self.distinct_part(rect);
+        let Some(laps) = self.laps().filter(|_| once != rect) else { return Patch { rect, cells: part } };
         let mut cells = BitGrid::new(rect.size().expect("a patch is small"), 1);
         (0..rect.width() as i64).step_by(laps.x as usize).for_each(|x| cells.paste(&part, Point { x, y: 0 }));
         let lap = cells.stride() * once.height() as usize;
         let (first, rest) = cells.words_mut().split_at_mut(lap);
         rest.chunks_mut(lap).for_each(|copy| copy.copy_from_slice(&first[..copy.len()]));
-        Ok(Patch { rect, cells })
+        Patch { rect, cells }
     }
 
     /// Reads each of `areas` with a margin and works on it, as many at once as there are `workers`.
@@ -89,9 +106,16 @@ impl Space {
         work: impl Fn(&mut Worker, Rect, Patch) -> Found + Sync,
         mut take: impl FnMut(Found) -> bool,
     ) -> Result<(), S::Error> {
-        for (index, batch) in areas.chunks(workers.len()).enumerate() {
-            source.report((index * workers.len()) as f64 / areas.len() as f64)?;
-            let patches = batch.iter().map(|&area| Ok((area, self.read(source, self.around(area, margin))?)));
+        let at_once = workers.len();
+        let mut requested = VecDeque::new();
+        let mut unrequested = areas.iter();
+        for (index, batch) in areas.chunks(at_once).enumerate() {
+            source.report((index * at_once) as f64 / areas.len() as f64)?;
+            // The next batch is fetched while this one is worked on.
+            for &area in unrequested.by_ref().take(2 * at_once - requested.len()) {
+                requested.push_back(self.request(source, self.around(area, margin))?);
+            }
+            let patches = batch.iter().zip(requested.drain(..batch.len())).map(|(&area, patch)| Ok((area, patch()?)));
             let tasks = patches.collect::<Result<Vec<_>, _>>()?.into_par_iter().zip(&mut *workers);
             let results: Vec<Found> = tasks.map(|((area, patch), worker)| work(worker, area, patch)).collect();
             if !results.into_iter().all(&mut take) {
@@ -151,5 +175,20 @@ impl Patch {
     pub(super) fn shape_within(&self, rect: Rect) -> Shape {
         let of_area = |area: Area| Shape::of_grid(&self.cells.cropped(area), self.rect.corner() + area.corner());
         self.area(rect).map(of_area).unwrap_or_default()
+    }
+}
+
+/// Serves work that looks no farther than the patch.
+impl Source for Patch {
+    type Error = Infallible;
+
+    fn request(&mut self, rect: Rect) -> Result<Deferred<BitGrid, Infallible>, Infallible> {
+        assert!(self.rect.contains(rect), "{rect:?} lies outside the patch");
+        let cells = self.cells.cropped(self.area(rect).expect("it lies inside"));
+        Ok(Box::new(|| Ok(cells)))
+    }
+
+    fn report(&mut self, _: f64) -> Result<(), Infallible> {
+        Ok(())
     }
 }

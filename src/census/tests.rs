@@ -13,14 +13,14 @@ struct Board {
 impl Source for Board {
     type Error = Infallible;
 
-    fn read(&mut self, rect: Rect) -> Result<BitGrid, Infallible> {
+    fn request(&mut self, rect: Rect) -> Result<Deferred<BitGrid, Infallible>, Infallible> {
         let mut cells = BitGrid::new(rect.size().unwrap(), 1);
         let laps = self.space.laps().unwrap_or_default();
         let first = rect.corner() - self.space.home(rect.corner());
         for (x, y) in [(0, 0), (laps.x, 0), (0, laps.y), (laps.x, laps.y)] {
             cells.paste(&self.cells, first + Point { x, y } - rect.corner());
         }
-        Ok(cells)
+        Ok(Box::new(|| Ok(cells)))
     }
 
     fn report(&mut self, _: f64) -> Result<(), Infallible> {

@@ -68,8 +68,8 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     let mut ending = driver.settle(&world, cap)?;
     let settled_at = ending.settled().map(|settled| settled.generation);
     let census = driver.census(&mut ending)?;
-    let stepping = driver.finish();
-    let report = Report::new(&world, &mut universe, stepping)?.with_settled_at(settled_at);
+    driver.finish()?;
+    let report = Report::new(&world, &mut universe)?.with_settled_at(settled_at);
 
     // The results are printed even if a file cannot be written.
     let saved = destination.map_or(Ok(()), |destination| destination.save(&mut universe));

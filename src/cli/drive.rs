@@ -1,7 +1,5 @@
 //! Takes a universe to a generation, or until it settles, with progress and a log on the way.
 
-use std::time::Duration;
-
 use super::checkpoint::Checkpoint;
 use super::progress::Meter;
 use super::stats::StatsLog;
@@ -67,9 +65,9 @@ impl<'a> Driver<'a> {
         Self { checkpoint, ..self }
     }
 
-    /// Clears the progress line, and returns the time spent in stepping alone.
-    pub fn finish(self) -> Duration {
-        self.meter.stepping()
+    /// Waits for the stepping that is still queued, and clears the progress line.
+    pub fn finish(self) -> Result<(), UniverseError> {
+        self.universe.wait_idle()
     }
 
     pub fn run_to(&mut self, goal: u64) -> anyhow::Result<Ending> {

@@ -111,7 +111,7 @@ fn report_failure(error: &anyhow::Error) -> Status {
     }
     notice(with_causes(error.as_ref()));
     let is_usage = error.is::<UsageError>()
-        || matches!(error.downcast_ref(), Some(GpuError::UnknownAdapter { .. }))
+        || matches!(error.downcast_ref(), Some(GpuError::UnknownAdapter { .. } | GpuError::UnknownProfile(_)))
         || matches!(error.downcast_ref(), Some(WorldError::NeedsSize(_) | WorldError::NeedsSquare(..)));
     if is_usage { Status::BadUsage } else { Status::Failed }
 }

@@ -1,7 +1,6 @@
 //! Long work on a terminal: a progress bar, and Ctrl+C.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -37,19 +36,18 @@ pub fn advance(universe: &mut Universe, goal: u64, mut may_go_on: impl FnMut() -
     Meter::towards(universe, goal).advance(universe, goal, |_| may_go_on())
 }
 
-/// Steps a universe in slices, times that, and shows how it goes.
+/// Steps a universe in slices, and shows how it goes.
 pub struct Meter {
     bar: ProgressBar,
     /// The last generation, if that is known beforehand.
     goal: Option<u64>,
     first: u64,
-    stepping: Duration,
 }
 
 impl Meter {
     pub fn towards(universe: &Universe, goal: u64) -> Self {
         let first = universe.generation();
-        Self { bar: bar("generation", goal - first), goal: Some(goal), first, stepping: Duration::ZERO }
+        Self { bar: bar("generation", goal - first), goal: Some(goal), first }
     }
 
     /// Nobody knows how long settling takes, so there is no bar to fill.
@@ -60,33 +58,24 @@ impl Meter {
     }
 
     pub fn hidden() -> Self {
-        Self { bar: ProgressBar::hidden(), goal: None, first: 0, stepping: Duration::ZERO }
+        Self { bar: ProgressBar::hidden(), goal: None, first: 0 }
     }
 
-    pub fn stepping(&self) -> Duration {
-        self.stepping
-    }
-
-    /// Steps to `goal`, unless it is interrupted or `may_go_on` says no. That is asked between slices,
-    /// off the clock.
+    /// Steps to `goal`, unless it is interrupted or `may_go_on` says no. That is asked between slices.
+    /// Some of the work may still be queued when it returns.
     pub fn advance(
         &mut self,
         universe: &mut Universe,
         goal: u64,
         mut may_go_on: impl FnMut(&mut Universe) -> bool,
     ) -> Result<(), UniverseError> {
-        while universe.generation() < goal {
-            let is_stopping = is_interrupted() || !may_go_on(universe);
-            let started = Instant::now();
-            let stepped = if is_stopping { universe.synchronise() } else { universe.advance(goal, SLICE) };
-            self.stepping += started.elapsed();
-            if is_stopping || stepped.is_err() {
-                return stepped;
-            }
-            let (generation, rate) = (universe.generation(), universe.cell_updates() / self.stepping.as_secs_f64());
+        while universe.generation() < goal && !is_interrupted() && may_go_on(universe) {
+            universe.advance(goal, SLICE)?;
+            let (generation, seconds) = (universe.generation(), universe.stepping_time().as_secs_f64());
             let of_goal = self.goal.map_or(String::new(), |goal| format!(" of {}", grouped(goal)));
             self.bar.set_prefix(grouped(generation) + &of_goal);
-            self.bar.set_message(format!("{} cell updates/s, ", abbreviated(rate)));
+            self.bar
+                .set_message(format!("{} cell updates/s, ", abbreviated(universe.cell_updates() / seconds.max(1e-9))));
             self.bar.set_position(generation - self.first);
         }
         Ok(())

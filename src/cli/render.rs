@@ -2,7 +2,6 @@
 
 use std::cell::LazyCell;
 use std::path::PathBuf;
-use std::time::Instant;
 
 use anyhow::{Context, ensure};
 
@@ -124,19 +123,17 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
 
     progress::catch_interrupts()?;
     let mut universe = Universe::new(&world, &backend)?;
-    let (goal, started) = (flags::goal_after(universe.generation(), flags.gens)?, Instant::now());
+    let goal = flags::goal_after(universe.generation(), flags.gens)?;
     progress::advance(&mut universe, goal, || true)?;
-    let mut stepping = started.elapsed();
     let mut film = Film::new(&gpu, &mut universe, direction, world.soup().is_some())?;
     let bar = progress::bar("frame", frames.into());
     for frame in bar.wrap_iter(0..frames) {
         bar.set_prefix(format!("{} of {frames}", frame + 1));
-        let (goal, started) =
-            (universe.generation().saturating_add(if frame == 0 { 0 } else { film.next_step() }), Instant::now());
+        let goal = universe.generation().saturating_add(if frame == 0 { 0 } else { film.next_step() });
         while universe.generation() < goal && !progress::is_interrupted() {
             universe.advance(goal, SLICE)?;
         }
-        stepping += started.elapsed();
+        universe.wait_idle()?;
         let added = if progress::is_interrupted() { Ok(()) } else { export.add(film.shoot(&mut universe)?) };
         // Ctrl+C reaches ffmpeg too, so it is looked for before that one's failure is believed.
         if progress::is_interrupted() {
@@ -148,12 +145,8 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
     drop(bar);
     export.finish().context(name.clone())?;
 
-    let rendered = Rendered {
-        report: Report::new(&world, &mut universe, stepping)?,
-        out: name,
-        frames,
-        resolution: size.to_string(),
-    };
+    let rendered =
+        Rendered { report: Report::new(&world, &mut universe)?, out: name, frames, resolution: size.to_string() };
     print(if flags.json { serde_json::to_string(&rendered)? } else { rendered.report.to_string() })?;
     Ok(Status::Done)
 }

@@ -1,7 +1,6 @@
 //! The summary of a run, as text and as JSON. The JSON's fields are a promise to other programs.
 
 use std::fmt;
-use std::time::Duration;
 
 use crate::life::{Symmetry, abbreviated, grouped};
 use crate::universe::{Universe, UniverseError, World};
@@ -33,9 +32,9 @@ pub struct Report {
 }
 
 impl Report {
-    /// `stepping` is how long the universe's cell updates took.
-    pub fn new(world: &World, universe: &mut Universe, stepping: Duration) -> Result<Self, UniverseError> {
-        let population = universe.population()?;
+    /// The universe must be idle, so that its times are complete.
+    pub fn new(world: &World, universe: &mut Universe) -> Result<Self, UniverseError> {
+        let (population, stepping) = (universe.population()?, universe.stepping_time());
         let (frame, soup) = (universe.frame(population), world.first_soup());
         let hardware = universe.backend().hardware_name();
         Ok(Self {

@@ -96,10 +96,10 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let meter = if flags.until_settled { Meter::until_settled() } else { Meter::towards(&universe, goal) };
     let mut driver = Driver::new(&mut universe, meter, stats.as_mut()).with_checkpoint(checkpoint.as_mut());
     let ending = if flags.until_settled { driver.settle(&world, goal) } else { driver.run_to(goal) }?;
-    let stepping = driver.finish();
+    driver.finish()?;
     // After a signal, time may be short, so this comes before anything else.
     let kept = checkpoint.as_mut().map_or(Ok(()), |checkpoint| checkpoint.save(&mut universe));
-    let mut report = Report::new(&world, &mut universe, stepping)?;
+    let mut report = Report::new(&world, &mut universe)?;
     if flags.until_settled {
         report = report.with_settled_at(ending.settled().map(|settled| settled.generation));
     }

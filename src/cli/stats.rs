@@ -1,12 +1,14 @@
 //! `run --stats`: the population and activity of a run, as CSV.
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::life::Rect;
+use crate::gpu::Pending;
+use crate::life::{Edges, Rect};
 use crate::pattern::OutputFile;
-use crate::universe::{Universe, UniverseError};
+use crate::universe::{Population, Universe, UniverseError};
 
 #[derive(serde::Serialize)]
 struct Row {
@@ -22,6 +24,8 @@ pub struct StatsLog {
     every: u64,
     /// The generation of the latest row.
     last: Option<u64>,
+    /// Rows that a GPU is still measuring, oldest first.
+    requested: VecDeque<Pending<Row>>,
     /// Rows that wait, since a run that settles is taken back to an earlier generation.
     held: Vec<Row>,
     may_rewind: bool,
@@ -31,7 +35,15 @@ impl StatsLog {
     pub fn open(path: &Path, every: u64, may_rewind: bool) -> anyhow::Result<Self> {
         let file = OutputFile::create(path).with_context(|| path.display().to_string())?;
         let writer = csv::Writer::from_writer(file);
-        Ok(Self { path: path.into(), writer, every, last: None, held: Vec::new(), may_rewind })
+        Ok(Self {
+            path: path.into(),
+            writer,
+            every,
+            last: None,
+            requested: VecDeque::new(),
+            held: Vec::new(),
+            may_rewind,
+        })
     }
 
     /// Adds a row if one is due, and returns the generation of the next.
@@ -39,6 +51,9 @@ impl StatsLog {
         let now = universe.generation();
         if self.last.is_none_or(|last| now - last >= self.every) {
             self.measure(universe)?;
+            while let Some(row) = self.requested.pop_front_if(|row| row.is_ready()) {
+                self.held.push(row.wait()?);
+            }
             if !self.may_rewind {
                 self.write_held()?;
             }
@@ -49,6 +64,7 @@ impl StatsLog {
     /// Ends the log with a row for the present generation.
     pub fn finish(mut self, universe: &mut Universe) -> anyhow::Result<()> {
         let now = universe.generation();
+        self.collect_all()?;
         self.held.retain(|row| row.generation <= now);
         if self.held.last().map(|row| row.generation).or(self.last) != Some(now) {
             match self.measure(universe) {
@@ -57,18 +73,26 @@ impl StatsLog {
                 other => other?,
             }
         }
+        self.collect_all()?;
         self.write_held()?;
         let finish = || anyhow::Ok(self.writer.into_inner().map_err(csv::IntoInnerError::into_error)?.finish()?);
         finish().with_context(|| self.path.display().to_string())
     }
 
     fn measure(&mut self, universe: &mut Universe) -> Result<(), UniverseError> {
-        let (generation, population) = (universe.generation(), universe.population()?);
-        let cells = universe.frame(population).map_or(1.0, Rect::cells);
-        // On the open plane, cells can be born outside the bounding box.
-        let active = (universe.active_cells()? as f64 / cells).min(1.0);
-        self.held.push(Row { generation, population: population.count, active });
+        let (generation, grid) = (universe.generation(), (universe.edges() != Edges::Open).then(|| universe.extent()));
+        let row = move |(active, population): (u64, Population)| {
+            let cells = grid.or(population.bounds).map_or(1.0, Rect::cells);
+            // On the open plane, cells can be born outside the bounding box.
+            Row { generation, population: population.count, active: (active as f64 / cells).min(1.0) }
+        };
+        self.requested.push_back(universe.request_active_cells()?.zip(universe.request_population()?).map(row));
         self.last = Some(generation);
+        Ok(())
+    }
+
+    fn collect_all(&mut self) -> Result<(), UniverseError> {
+        self.held.extend(Pending::all(self.requested.drain(..).collect()).wait()?);
         Ok(())
     }
 

@@ -74,6 +74,7 @@ fn run_unseen(world: &World, backend: &Backend, goal: Option<u64>) -> anyhow::Re
     universe.synchronise()?;
     let (goal, started) = (goal.unwrap_or(universe.generation().saturating_add(1_000_000)), Instant::now());
     progress::advance(&mut universe, goal, || started.elapsed() < HEADLESS_TIME)?;
-    print(Report::new(world, &mut universe, started.elapsed())?)?;
+    universe.wait_idle()?;
+    print(Report::new(world, &mut universe)?)?;
     Ok(Status::Done)
 }

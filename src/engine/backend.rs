@@ -6,10 +6,10 @@ use std::sync::Arc;
 use bytesize::ByteSize;
 
 use super::cpu::{Cpu, CpuEngine};
-use super::gpu::{GpuContext, GpuEngine, Tuned};
+use super::gpu::{GpuContext, GpuEngine, Shape, Tuned};
 use super::reference::ReferenceEngine;
-use super::{Engine, EngineError, Grid};
-use crate::gpu::{Gpu, memory};
+use super::{Defaults, Engine, EngineError, Grid};
+use crate::gpu::{Class, Gpu, memory};
 use crate::life::{Rule, Size, grouped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,10 +64,7 @@ impl Backend {
     }
 
     pub fn tuned_gpu(gpu: Arc<Gpu>, tuned: Vec<Tuned>) -> Self {
-        Self {
-            budget: memory::budget(Some(&gpu.adapter)),
-            hardware: Hardware::Gpu(Arc::new(GpuContext::new(gpu, tuned))),
-        }
+        Self { budget: memory::budget(Some(&gpu)), hardware: Hardware::Gpu(Arc::new(GpuContext::new(gpu, tuned))) }
     }
 
     /// With no number of threads, it takes one for each core.
@@ -100,6 +97,10 @@ impl Backend {
         }
     }
 
+    pub fn cpu_threads(&self) -> Option<usize> {
+        if let Hardware::Cpu(cpu) = &self.hardware { Some(cpu.threads()) } else { None }
+    }
+
     /// The adapter's or the processor's name.
     pub fn hardware_name(&self) -> String {
         match &self.hardware {
@@ -112,17 +113,24 @@ impl Backend {
         }
     }
 
-    /// A soup that is large for this hardware, yet runs briskly on it.
+    pub fn defaults(&self) -> Defaults {
+        match &self.hardware {
+            Hardware::Gpu(context) => context.defaults,
+            Hardware::Cpu(_) => Defaults::CPU,
+            Hardware::Reference => Defaults::REFERENCE,
+        }
+    }
+
+    /// The usual soup, or the largest power of two that fits.
     pub fn default_size(&self, rule: &Rule) -> Size {
-        let side = match &self.hardware {
-            Hardware::Gpu(context) if context.gpu.adapter.is_discrete() => 32_768,
-            Hardware::Gpu(context) if context.gpu.adapter.is_software() => 1024,
-            Hardware::Gpu(_) => 8192,
-            Hardware::Cpu(_) => 4096,
-            Hardware::Reference => 256,
-        };
+        let side = self.defaults().soup_side;
         let fitting = self.largest_square(rule).map_or(side, |size| 1 << size.width().ilog2());
         Size::square(side.min(fitting))
+    }
+
+    /// What a GPU would step this grid with.
+    pub fn kernel_shape(&self, grid: &Grid) -> Option<Shape> {
+        if let Hardware::Gpu(context) = &self.hardware { Some(context.layout(grid).shape) } else { None }
     }
 
     pub fn bytes_needed(&self, grid: &Grid) -> Result<u64, TooLarge> {
@@ -138,7 +146,7 @@ impl Backend {
 
     /// What a grid takes of the host's own memory.
     pub fn host_bytes(&self, grid: &Grid) -> u64 {
-        let is_apart = self.device().is_some_and(|gpu| gpu.adapter.is_discrete());
+        let is_apart = self.device().is_some_and(|gpu| gpu.profile.class == Class::Discrete);
         if is_apart { 0 } else { self.bytes_needed(grid).unwrap_or(0) }
     }
 

@@ -23,6 +23,9 @@ const BREAK_EVEN: f64 = 0.42;
 const LONG_WAIT: u64 = 1200;
 const SHORT_WAIT: u64 = 360;
 
+/// The generations of dense passes that keep a GPU busy while the share is on its way to the host.
+const READBACK_WAIT: u64 = 96;
+
 /// Chooses between dense and skipping passes, and counts what was saved.
 #[derive(Clone, Copy, Debug)]
 pub struct Skipper {
@@ -33,15 +36,26 @@ pub struct Skipper {
     wait: u64,
     /// Whether the last pass was a skipping one, and nothing has changed the cells since.
     knows_sleepers: bool,
+    /// The share of tiles that were awake at the last look.
+    awake_share: f64,
 }
 
 impl Skipper {
     pub fn new() -> Self {
-        Self { skipping: Skipping::Never, skipped_updates: 0.0, wait: 0, knows_sleepers: false }
+        Self { skipping: Skipping::Never, skipped_updates: 0.0, wait: 0, knows_sleepers: false, awake_share: 1.0 }
     }
 
     pub fn knows_sleepers(&self) -> bool {
         self.knows_sleepers
+    }
+
+    pub fn awake_share(&self) -> f64 {
+        self.awake_share
+    }
+
+    /// Whether skipping passes may follow one another before the share is known again.
+    pub fn is_known_to_pay(&self) -> bool {
+        self.skipping == Skipping::Always || self.awake_share < BREAK_EVEN
     }
 
     /// Whether the next pass should skip, with this many generations to go.
@@ -62,21 +76,31 @@ impl Skipper {
 
     /// A fresh soup has nothing settled.
     pub fn note_soup(&mut self) {
-        (self.knows_sleepers, self.wait) = (false, LONG_WAIT);
+        (self.knows_sleepers, self.wait, self.awake_share) = (false, LONG_WAIT, 1.0);
     }
 
     pub fn note_dense(&mut self, generations: u64) {
         (self.knows_sleepers, self.wait) = (false, self.wait.saturating_sub(generations));
     }
 
-    /// A skipping pass over `cells` has stepped this share of them.
-    pub fn note_pass(&mut self, stepped: f64, cells: u64) {
-        self.skipped_updates += (1.0 - stepped) * cells as f64 * f64::from(SPAN);
+    /// A skipping pass has ended.
+    pub fn note_pass(&mut self) {
         self.knows_sleepers = true;
+    }
+
+    /// A skipping pass over `cells` has stepped this share of them.
+    pub fn note_stepped(&mut self, share: f64, cells: u64) {
+        self.skipped_updates += (1.0 - share) * cells as f64 * f64::from(SPAN);
+    }
+
+    /// The awake tiles are being counted, and `note_awake` will follow.
+    pub fn note_counting(&mut self) {
+        self.wait = READBACK_WAIT;
     }
 
     /// This share of the tiles is awake.
     pub fn note_awake(&mut self, share: f64) {
+        self.awake_share = share;
         self.wait = match share {
             ..BREAK_EVEN => 0,
             ..0.8 => SHORT_WAIT,

@@ -5,9 +5,8 @@ use std::str::FromStr;
 
 use wgpu::{Backend, DeviceType};
 
-use super::{GpuError, memory};
-
-const NVIDIA: u32 = 0x10de;
+use super::profile::NVIDIA;
+use super::{GpuError, Maker, Profile, memory};
 
 #[derive(Clone, Debug)]
 pub struct Adapter {
@@ -16,17 +15,10 @@ pub struct Adapter {
 }
 
 impl Adapter {
-    /// Whether the processor is only pretending to be a GPU.
+    /// Whether it is a driver that runs on the CPU. This is for choosing and naming adapters. How an open
+    /// device is used depends on its `Profile`.
     pub fn is_software(&self) -> bool {
         self.info.device_type == DeviceType::Cpu
-    }
-
-    pub fn is_discrete(&self) -> bool {
-        self.info.device_type == DeviceType::DiscreteGpu
-    }
-
-    pub fn is_nvidia(&self) -> bool {
-        self.info.vendor == NVIDIA
     }
 
     /// Its name, which says so if it is software.
@@ -90,7 +82,9 @@ impl Adapters {
     }
 
     /// wgpu's environment variables, such as `WGPU_BACKEND`, apply on top of the descriptor.
-    pub fn find_with(descriptor: wgpu::InstanceDescriptor) -> Self {
+    pub fn find_with(mut descriptor: wgpu::InstanceDescriptor) -> Self {
+        // This would add a dispatch and barriers to each indirect one. Ours are within the limits by construction.
+        descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
         let instance = wgpu::Instance::new(descriptor.with_env());
         let found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         let computes = |raw: &wgpu::Adapter| {
@@ -135,7 +129,9 @@ pub fn missing_driver_hint(adapters: &[Adapter], root: &std::path::Path) -> Opti
     };
     let has_card = root.join("dev/nvidiactl").exists()
         || std::fs::read_dir(root.join("sys/bus/pci/devices")).into_iter().flatten().flatten().any(is_nvidia_card);
-    let has_driver = adapters.iter().any(|adapter| adapter.is_nvidia() && adapter.info.backend == Backend::Vulkan);
+    let is_driver =
+        |info: &wgpu::AdapterInfo| Profile::of(info).maker == Maker::Nvidia && info.backend == Backend::Vulkan;
+    let has_driver = adapters.iter().any(|adapter| is_driver(&adapter.info));
     (has_card && !has_driver).then_some(
         "this machine has an NVIDIA card but no Vulkan driver for it. Install the loader (libvulkan1) and the \
          driver's graphics part (libnvidia-gl-<version> on Ubuntu, nvidia-vulkan-icd on Debian). In a container, \

@@ -2,13 +2,18 @@
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::{Adapter, GpuError};
+use super::pool::BufferPool;
+use super::{Adapter, CommandQueue, GpuError, Profile};
 
 /// Submissions take milliseconds, so one that takes this long will never end.
-const PATIENCE: Duration = Duration::from_secs(120);
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+
+/// Far shorter than a submission, so the next one is still running when a poll finds the last one finished.
+const POLL_INTERVAL: Duration = Duration::from_micros(250);
 
 thread_local! {
     static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
@@ -20,7 +25,7 @@ pub fn hush_caught_panics() {
     std::panic::set_hook(Box::new(move |panic| if IS_CATCHING.get() { log::warn!("{panic}") } else { report(panic) }));
 }
 
-/// Nothing if `call` panics.
+/// Returns `None` if `call` panics.
 fn caught<T>(call: impl FnOnce() -> T) -> Option<T> {
     IS_CATCHING.set(true);
     let result = catch_unwind(AssertUnwindSafe(call));
@@ -28,8 +33,45 @@ fn caught<T>(call: impl FnOnce() -> T) -> Option<T> {
     result.ok()
 }
 
+/// How to open an adapter.
+#[derive(Clone, Debug)]
+pub struct DeviceOptions {
+    pub limits: wgpu::Limits,
+    pub profile: Profile,
+    /// Whether to time compute passes on the GPU, if it can. No other optional feature is ever used.
+    pub timestamps: bool,
+}
+
+impl DeviceOptions {
+    /// All that the adapter offers. `ASHFIELD_LIMITS=minimum` takes only what WebGPU guarantees, and
+    /// `ASHFIELD_PROFILE` treats it as another kind of GPU.
+    pub fn of(adapter: &Adapter) -> Result<Self, GpuError> {
+        let is_minimum = std::env::var_os("ASHFIELD_LIMITS").is_some_and(|limits| limits == "minimum");
+        let forced = std::env::var_os("ASHFIELD_PROFILE").filter(|name| !name.is_empty());
+        Ok(Self {
+            limits: if is_minimum { wgpu::Limits::default() } else { adapter.raw.limits() },
+            profile: forced.map_or(Ok(Profile::of(&adapter.info)), |name| name.to_string_lossy().parse())?,
+            timestamps: false,
+        })
+    }
+}
+
+/// A submission, which can be waited for.
+pub struct Submitted {
+    index: wgpu::SubmissionIndex,
+    has_finished: Arc<AtomicBool>,
+}
+
+impl Submitted {
+    /// As of the last submit, poll or wait on any thread.
+    pub(super) fn has_finished(&self) -> bool {
+        self.has_finished.load(Ordering::Acquire)
+    }
+}
+
 pub struct Gpu {
     pub adapter: Adapter,
+    pub profile: Profile,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
@@ -37,20 +79,25 @@ pub struct Gpu {
     fault: Arc<OnceLock<GpuError>>,
     /// Held to submit, because a surface can be configured only while no other thread submits.
     submitting: Mutex<()>,
+    has_window: AtomicBool,
+    pub(super) pool: BufferPool,
+    /// Tests set it, to run out of memory for the pooled buffers of this label.
+    #[cfg(test)]
+    pub refused_label: Mutex<&'static str>,
 }
 
 impl Gpu {
-    /// Opens the adapter with all that it offers, and no optional feature. `ASHFIELD_LIMITS=minimum`
-    /// takes only what WebGPU guarantees.
     pub fn open(adapter: &Adapter) -> Result<Arc<Self>, GpuError> {
-        let is_minimum = std::env::var_os("ASHFIELD_LIMITS").is_some_and(|limits| limits == "minimum");
-        Self::open_with_limits(adapter, if is_minimum { wgpu::Limits::default() } else { adapter.raw.limits() })
+        Self::open_with(adapter, DeviceOptions::of(adapter)?)
     }
 
-    pub fn open_with_limits(adapter: &Adapter, limits: wgpu::Limits) -> Result<Arc<Self>, GpuError> {
+    pub fn open_with(adapter: &Adapter, options: DeviceOptions) -> Result<Arc<Self>, GpuError> {
+        let DeviceOptions { limits, profile, timestamps } = options;
+        let wanted_features = if timestamps { wgpu::Features::TIMESTAMP_QUERY } else { wgpu::Features::empty() };
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("ashfield"),
             required_limits: limits.clone(),
+            required_features: wanted_features & adapter.raw.features(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
@@ -72,7 +119,19 @@ impl Gpu {
                 GpuError::Lost(if message.is_empty() { "the device was lost".into() } else { message })
             });
         });
-        Ok(Arc::new(Self { adapter: adapter.clone(), device, queue, limits, fault, submitting: Mutex::new(()) }))
+        Ok(Arc::new(Self {
+            adapter: adapter.clone(),
+            profile,
+            device,
+            queue,
+            limits,
+            fault,
+            submitting: Mutex::new(()),
+            has_window: AtomicBool::new(false),
+            pool: BufferPool::default(),
+            #[cfg(test)]
+            refused_label: Mutex::new(""),
+        }))
     }
 
     pub fn check(&self) -> Result<(), GpuError> {
@@ -80,7 +139,7 @@ impl Gpu {
     }
 
     /// Makes everything fail from now on.
-    pub fn condemn(&self, fault: GpuError) {
+    pub fn set_fatal_error(&self, fault: GpuError) {
         self.fault.get_or_init(|| fault);
     }
 
@@ -96,12 +155,18 @@ impl Gpu {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
 
-    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex, GpuError> {
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<Submitted, GpuError> {
         self.submit_all(vec![encoder.finish()])
     }
 
-    pub fn submit_all(&self, commands: Vec<wgpu::CommandBuffer>) -> Result<wgpu::SubmissionIndex, GpuError> {
-        self.exclusively(|| self.guarded(|| self.queue.submit(commands)))
+    pub fn submit_all(&self, commands: Vec<wgpu::CommandBuffer>) -> Result<Submitted, GpuError> {
+        let submit = || {
+            let submitted = Submitted { index: self.queue.submit(commands), has_finished: Arc::default() };
+            let has_finished = submitted.has_finished.clone();
+            self.queue.on_submitted_work_done(move || has_finished.store(true, Ordering::Release));
+            submitted
+        };
+        self.exclusively(|| self.guarded(submit))
     }
 
     /// Runs `work` while no other thread submits.
@@ -110,12 +175,46 @@ impl Gpu {
         work()
     }
 
-    pub fn wait(&self, index: wgpu::SubmissionIndex) -> Result<(), GpuError> {
-        let wait = wgpu::PollType::Wait { submission_index: Some(index), timeout: Some(PATIENCE) };
-        self.guarded(|| self.device.poll(wait))?
-            .err()
-            .into_iter()
-            .for_each(|error| self.condemn(GpuError::Lost(error.to_string())));
+    /// Makes every later wait poll instead of blocking. In wgpu 30, a blocked wait holds a lock that
+    /// presenting a frame needs.
+    pub fn share_with_window(&self) {
+        self.has_window.store(true, Ordering::Relaxed);
+    }
+
+    /// Returns whether the submission has finished, and does not wait.
+    pub(super) fn poll(&self, submitted: &Submitted) -> Result<bool, GpuError> {
+        if !submitted.has_finished() {
+            self.poll_device(wgpu::PollType::Poll)?;
+        }
+        Ok(submitted.has_finished())
+    }
+
+    pub fn wait(&self, submitted: &Submitted) -> Result<(), GpuError> {
+        if submitted.has_finished() || self.has_window.load(Ordering::Relaxed) {
+            return self.poll_until(|| submitted.has_finished());
+        }
+        let submission_index = Some(submitted.index.clone());
+        self.poll_device(wgpu::PollType::Wait { submission_index, timeout: Some(LONGEST_WAIT) })
+    }
+
+    /// Waits for something that a callback of wgpu's does.
+    pub(super) fn poll_until(&self, is_done: impl Fn() -> bool) -> Result<(), GpuError> {
+        let started = Instant::now();
+        while !is_done() {
+            self.poll_device(wgpu::PollType::Poll)?;
+            if started.elapsed() > LONGEST_WAIT {
+                self.set_fatal_error(GpuError::Lost("its work never finished".into()));
+            } else if !is_done() {
+                std::thread::sleep(POLL_INTERVAL);
+            }
+        }
+        self.check()
+    }
+
+    fn poll_device(&self, kind: wgpu::PollType) -> Result<(), GpuError> {
+        if let Err(error) = self.guarded(|| self.device.poll(kind))? {
+            self.set_fatal_error(GpuError::Lost(error.to_string()));
+        }
         self.check()
     }
 
@@ -135,7 +234,22 @@ impl Gpu {
         self.try_allocate(|device| device.create_buffer(&descriptor))
     }
 
-    /// A buffer of zeros for a shader to fill and `read` to fetch.
+    /// A buffer of at least `bytes`, which holds anything.
+    pub(super) fn pooled_buffer(
+        &self,
+        label: &str,
+        bytes: u64,
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer, GpuError> {
+        let size = BufferPool::size_for(bytes);
+        #[cfg(test)]
+        if *self.refused_label.lock().unwrap() == label {
+            return Err(GpuError::OutOfMemory);
+        }
+        self.pool.take(size, usage).map_or_else(|| self.buffer(label, size, usage), Ok)
+    }
+
+    /// A buffer of zeros for a shader to fill and the host to fetch.
     pub fn result_buffer(&self, label: &str, size: u64) -> Result<wgpu::Buffer, GpuError> {
         self.buffer(label, size, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)
     }
@@ -179,17 +293,7 @@ impl Gpu {
     }
 
     /// Waits for all that was submitted, and fetches a buffer.
-    pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
-        let staging =
-            self.buffer("readback", buffer.size(), wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)?;
-        let mut encoder = self.encoder("readback");
-        encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, None);
-        let (sender, receiver) = std::sync::mpsc::channel();
-        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        self.wait(self.submit(encoder)?)?;
-        // Another thread's poll may be the one that runs the callback.
-        let lost = |cause: &dyn std::error::Error| GpuError::Lost(cause.to_string());
-        receiver.recv_timeout(PATIENCE).map_err(|error| lost(&error))?.map_err(|error| lost(&error))?;
-        Ok(bytemuck::pod_collect_to_vec(&staging.get_mapped_range(..).map_err(|error| lost(&error))?))
+    pub fn read<T: bytemuck::Pod + Send>(self: &Arc<Self>, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
+        CommandQueue::new(self)?.download(buffer, buffer.size() as usize / size_of::<T>())?.wait()
     }
 }

@@ -2,17 +2,17 @@
 
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::Adapter;
+use super::{Class, Gpu};
 
 /// Assumed where a discrete GPU's backend gives no figure, or the system gives none for the host.
 const UNKNOWN: u64 = 2 << 30;
 
-/// The bytes that grids may take on an adapter, or with none in host memory.
-pub fn budget(adapter: Option<&Adapter>) -> u64 {
-    let free = match adapter {
-        Some(adapter) if adapter.is_discrete() => dedicated(&adapter.raw).map_or(UNKNOWN, |memory| memory.free),
-        Some(adapter) if !adapter.is_software() => host_free().unwrap_or(UNKNOWN) / 2,
-        _ => host_free().unwrap_or(UNKNOWN),
+/// The bytes that grids may take on a device, or with none in host memory.
+pub fn budget(gpu: Option<&Gpu>) -> u64 {
+    let free = match gpu.map(|gpu| (gpu.profile.class, &gpu.adapter.raw)) {
+        Some((Class::Discrete, adapter)) => dedicated(adapter).map_or(UNKNOWN, |memory| memory.free),
+        Some((Class::Integrated, _)) => host_free().unwrap_or(UNKNOWN) / 2,
+        Some((Class::Software, _)) | None => host_free().unwrap_or(UNKNOWN),
     };
     // The rest is for the program itself, its buffers and its pictures.
     free - (free / 32).max(128 << 20).min(free / 2)

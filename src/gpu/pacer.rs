@@ -1,47 +1,65 @@
 //! Sizes submissions from measured time. Windows resets a driver whose submission takes two
 //! seconds, and a window stutters behind one that takes two frames.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-/// No submission is planned to take longer. Even at twice this, it stays well under 100 ms.
-const LONGEST: Duration = Duration::from_millis(25);
-
-/// Learns how fast one kind of work goes, in any unit.
+/// How long a submission took, as the host saw it.
 #[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    /// This includes its time in the queue, so it can only be too long.
+    pub since_submission: Duration,
+    /// From when the GPU seems to have started it. This is too short if the host was late to notice that.
+    pub running: Duration,
+    /// Whether the host saw both its start and its end happen.
+    pub is_exact: bool,
+}
+
+/// Learns how fast one kind of work goes, in any unit. Clones share what they learn.
+#[derive(Clone, Debug)]
 pub struct Pacer {
-    per_second: f64,
+    /// The bits of an `f64`.
+    per_second: Arc<AtomicU64>,
 }
 
 impl Pacer {
     /// The first guess should be too low for any adapter.
     pub fn new(per_second: f64) -> Self {
-        Self { per_second }
+        Self { per_second: Arc::new(per_second.to_bits().into()) }
+    }
+
+    fn per_second(&self) -> f64 {
+        f64::from_bits(self.per_second.load(Ordering::Relaxed))
+    }
+
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.per_second, &other.per_second)
     }
 
     /// How much work fits in `time`.
-    pub fn allowance(self, time: Duration) -> u64 {
-        (self.per_second * time.min(LONGEST).as_secs_f64()) as u64
+    pub fn allowance(&self, time: Duration) -> u64 {
+        (self.per_second() * time.as_secs_f64()) as u64
     }
 
-    /// Notes that `work`, which waited behind other work, was finished after about `elapsed`.
-    /// Unless `is_exact`, it may have finished sooner.
-    pub fn record(&mut self, work: u64, elapsed: Duration, is_exact: bool) {
-        self.learn(work, elapsed, is_exact, 2.0);
+    pub fn time_for(&self, work: u64) -> Duration {
+        Duration::from_secs_f64(work as f64 / self.per_second())
     }
 
-    /// Notes work that was timed from its own submission, which can only overstate its time.
-    /// Unless `is_full`, it was too little to show that the rate is lower.
-    pub fn record_alone(&mut self, work: u64, elapsed: Duration, is_full: bool) {
-        self.learn(work, elapsed, is_full, 32.0);
-    }
-
-    fn learn(&mut self, work: u64, elapsed: Duration, may_lower: bool, most_growth: f64) {
-        // A shorter time is mostly the latency of submitting, and says little of the rate.
-        const TELLING: Duration = Duration::from_millis(2);
-        let measured = work as f64 / elapsed.as_secs_f64().max(1e-6);
-        if measured > self.per_second || may_lower && elapsed > TELLING {
-            self.per_second = measured.min(most_growth * self.per_second);
-        }
+    /// Notes a submission of which `work` was expected to take this `share`.
+    pub fn record(&self, work: u64, share: f64, timing: Timing) {
+        /// A shorter time is mostly the latency of submitting, and says little of the rate.
+        const LEAST_TELLING_TIME: Duration = Duration::from_millis(2);
+        let (rate, over) = (self.per_second(), |time: Duration| work as f64 / time.as_secs_f64().max(1e-6));
+        // The rate is at least the work over the whole submission's time, whatever else that held.
+        let faster = over(timing.since_submission).min(32.0 * rate).max(over(timing.running).min(2.0 * rate));
+        let slower = over(timing.running) / share;
+        let learnt = match timing.is_exact && timing.running > LEAST_TELLING_TIME && slower < rate {
+            // One hold-up, such as a slow frame in between, should not undo all that was learnt.
+            true => slower.max(rate / 8.0).max(1.0),
+            false => faster.max(rate),
+        };
+        self.per_second.store(learnt.to_bits(), Ordering::Relaxed);
     }
 }
 
@@ -49,18 +67,38 @@ impl Pacer {
 mod tests {
     use super::*;
 
+    const BUDGET: Duration = Duration::from_millis(25);
+
+    /// Runs one submission behind another of its length, and returns its time.
+    fn submit(pacer: &Pacer, true_rate: f64) -> Duration {
+        let work = pacer.allowance(BUDGET);
+        let running = Duration::from_secs_f64(work as f64 / true_rate + 1e-4);
+        pacer.record(work, 1.0, Timing { since_submission: 2 * running, running, is_exact: true });
+        running
+    }
+
     #[test]
     fn submissions_approach_their_time_from_below_on_any_adapter() {
         for true_rate in [1e8, 1e10, 4e13] {
-            let mut pacer = Pacer::new(1e8);
-            let mut elapsed = Duration::ZERO;
-            for _ in 0..30 {
-                let work = pacer.allowance(Duration::from_secs(9));
-                elapsed = Duration::from_secs_f64(work as f64 / true_rate + 1e-4);
-                assert!(elapsed < 2 * LONGEST, "{true_rate}: {elapsed:?}");
-                pacer.record(work, elapsed, true);
-            }
-            assert!(elapsed > LONGEST.mul_f64(0.9), "{true_rate}: {elapsed:?}");
+            let pacer = Pacer::new(1e8);
+            let times: Vec<Duration> = (0..10).map(|_| submit(&pacer, true_rate)).collect();
+            assert!(times.iter().all(|&time| time < 2 * BUDGET), "{true_rate}: {times:?}");
+            assert!(times[9] > BUDGET.mul_f64(0.9), "{true_rate}: {times:?}");
         }
+    }
+
+    #[test]
+    fn submissions_shrink_at_once_when_the_adapter_slows_down() {
+        let pacer = Pacer::new(1e10);
+        submit(&pacer, 2e9);
+        assert!(submit(&pacer, 2e9) < BUDGET.mul_f64(1.1));
+    }
+
+    #[test]
+    fn a_start_that_was_noticed_late_at_most_doubles_the_rate() {
+        let pacer = Pacer::new(1e10);
+        let timing = Timing { since_submission: 2 * BUDGET, running: Duration::ZERO, is_exact: true };
+        pacer.record(pacer.allowance(BUDGET), 1.0, timing);
+        assert_eq!(pacer.allowance(Duration::from_secs(1)), 20_000_000_000);
     }
 }

@@ -6,8 +6,8 @@ use super::Gpu;
 #[derive(Clone, Copy)]
 pub enum Resource<'a> {
     Buffer(&'a wgpu::Buffer),
-    /// So many bytes of a buffer, from a dynamic offset.
-    Start(&'a wgpu::Buffer, u64),
+    /// A part of a buffer: its offset and its length in bytes.
+    Range(&'a wgpu::Buffer, u64, u64),
     Texture(&'a wgpu::TextureView),
     Sampler(&'a wgpu::Sampler),
 }
@@ -19,6 +19,9 @@ impl Gpu {
     }
 
     /// Compiles a shader whose entry point is `main`. With no layout, wgpu derives one.
+    ///
+    /// Workgroup memory is not zeroed: on Metal and DirectX one invocation would do it all, and AMD's own
+    /// driver has done it without a barrier (gfx-rs/wgpu#4591). A shader that needs zeros stores them.
     pub fn compute_pipeline(
         &self,
         label: &str,
@@ -30,7 +33,10 @@ impl Gpu {
             layout,
             module: &self.shader(label, source),
             entry_point: Some("main"),
-            compilation_options: Default::default(),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
             cache: None,
         })
     }
@@ -106,9 +112,9 @@ impl Gpu {
             binding,
             resource: match resource {
                 Resource::Buffer(buffer) => buffer.as_entire_binding(),
-                Resource::Start(buffer, bytes) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                Resource::Range(buffer, offset, bytes) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
                     buffer,
-                    offset: 0,
+                    offset,
                     size: wgpu::BufferSize::new(bytes),
                 }),
                 Resource::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),

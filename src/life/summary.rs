@@ -1,5 +1,5 @@
 //! A grid seen from afar: for each square block of cells, how many live and how many are changing.
-//! `shaders/summary.wgsl` is the twin of this file.
+//! `shaders/summary/` is the twin of this file.
 
 use super::{Area, BitGrid, Size};
 

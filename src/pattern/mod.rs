@@ -43,7 +43,7 @@ pub use notes::Notes;
 pub use output::OutputFile;
 pub use presets::{PRESETS, Preset};
 pub use snapshot::SnapshotError;
-pub use writer::{Encoding, write};
+pub use writer::{Encoding, parts, write};
 
 /// What a file says besides its cells.
 #[derive(Clone, Debug, PartialEq)]

@@ -64,8 +64,7 @@ impl Encoding {
 
 /// Writes the cells inside `bounds`, and returns notices about what the format has no room for.
 ///
-/// `read` gives the cells of a part of `bounds`. It is asked for bands from the top, once each.
-/// A snapshot asks for a very wide band in several pieces, from the left.
+/// `read` gives the cells of a part of `bounds`. It is asked for each of `parts` in turn.
 pub fn write<E: From<WriteError>>(
     out: &mut dyn Write,
     encoding: Encoding,
@@ -91,6 +90,17 @@ pub fn write<E: From<WriteError>>(
     };
     out.flush().map_err(WriteError::from)?;
     Ok(notices)
+}
+
+/// The rectangles that `write` asks for: bands from the top. A snapshot takes a very wide band in several
+/// pieces, from the left.
+pub fn parts(format: Format, header: &Header, bounds: Option<Rect>) -> Box<dyn Iterator<Item = Rect>> {
+    let Some(bounds) = bounds.filter(|bounds| bounds.size().is_ok()) else { return Box::new(std::iter::empty()) };
+    match format {
+        Format::Rle | Format::Cells => Box::new(bands(bounds, header, 1)),
+        Format::Macrocell => Box::new(macrocell::parts(bounds, header)),
+        Format::Snapshot => Box::new(snapshot::parts(bounds, header)),
+    }
 }
 
 fn write_format<E: From<WriteError>>(

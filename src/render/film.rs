@@ -68,7 +68,7 @@ impl Film {
         universe.leave_margin()?;
         if let Some((tour, _)) = &mut self.tour {
             if tour.is_choosing() {
-                tour.choose(&Lookout::take(universe, tour.camera)?);
+                tour.choose(&Lookout::request(universe, tour.camera)?.wait()?);
             }
             tour.advance(seconds, tour.camera.viewport);
             self.camera = tour.camera;

@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use super::picture::Frame;
-use super::{Camera, Picture, Place, Sight};
-use crate::engine::EngineError;
+use super::{Camera, Place, Sight};
+use crate::gpu::Pending;
 use crate::life::summary::{Block, FULL_SHARE, Window};
 use crate::life::{Edges, Point, Rect};
 use crate::universe::{Universe, UniverseError};
@@ -31,12 +31,14 @@ pub struct Lookout {
 }
 
 impl Lookout {
-    pub fn take(universe: &mut Universe, camera: Camera) -> Result<Self, UniverseError> {
+    pub fn request(universe: &mut Universe, camera: Camera) -> Result<Pending<Self>, UniverseError> {
         let coarse =
             Camera { zoom: camera.zoom / PIXELS_PER_BLOCK, viewport: camera.viewport / PIXELS_PER_BLOCK, ..camera };
-        let near = Picture::of_sight(universe, Sight { camera: coarse, margin: 0.0, with_activity: true })?;
-        let whole = Picture::take(universe, Window::overview(universe.size(), WHOLE_BLOCKS_A_SIDE, true))?;
-        Ok(Self { near: spots(near)?, whole: spots(whole)?, extent: universe.extent(), edges: universe.edges() })
+        let near = Sight { camera: coarse, margin: 0.0, with_activity: true }.window(universe);
+        let whole = Window::overview(universe.size(), WHOLE_BLOCKS_A_SIDE, true);
+        let (extent, edges) = (universe.extent(), universe.edges());
+        let both = request_spots(universe, near)?.zip(request_spots(universe, whole)?);
+        Ok(both.map(move |(near, whole)| Self { near, whole, extent, edges }))
     }
 
     /// Whether only ash and a few ships are left. Those never repeat on a torus, so activity tells.
@@ -81,7 +83,12 @@ impl Lookout {
     }
 }
 
-fn spots(Picture { frame, blocks }: Picture) -> Result<Vec<Spot>, EngineError> {
+fn request_spots(universe: &mut Universe, window: Window) -> Result<Pending<Vec<Spot>>, UniverseError> {
+    let frame = Frame::of(universe, window);
+    Ok(universe.request_summary(window)?.map(move |blocks| spots(frame, blocks)))
+}
+
+fn spots(frame: Frame, blocks: Vec<Block>) -> Vec<Spot> {
     let Frame { window: Window { level, blocks: area, .. }, extent, size, .. } = frame;
     let (side, all) = (1i64 << level, Window::blocks_in(size, level));
     let cells = |share: u16| f64::from(share) * (side * side) as f64 / f64::from(FULL_SHARE);
@@ -92,5 +99,5 @@ fn spots(Picture { frame, blocks }: Picture) -> Result<Vec<Spot>, EngineError> {
         let occupied = if level == 0 { block.occupied.min(1).into() } else { cells(block.occupied) };
         Spot { rect: Rect { left, top, right: left + side, bottom: top + side }, occupied, active: cells(block.active) }
     };
-    Ok((0..).zip(blocks.into_host()?).filter(|(_, block)| *block != Block::default()).map(spot).collect())
+    (0..).zip(blocks).filter(|(_, block)| *block != Block::default()).map(spot).collect()
 }

@@ -26,14 +26,16 @@ pub struct Sight {
 }
 
 impl Sight {
-    /// The blocks that this sight needs: about one to a pixel. There are none off the grid.
-    pub fn window(self, universe: &Universe) -> Option<Window> {
+    /// The blocks that this sight needs: about one to a pixel. Off the grid, this is one block from
+    /// elsewhere, which draws as nothing.
+    pub fn window(self, universe: &Universe) -> Window {
+        let nothing = Window { level: 0, blocks: Size::ONE.area(), with_activity: false };
         let nearest = (-self.camera.zoom.log2()).round().clamp(0.0, MAX_LEVEL.into()) as u32;
         let fits = |window: &Window| {
             u64::from(window.blocks.width.max(window.blocks.height)) <= MOST_BLOCKS_A_SIDE
                 && window.blocks.cells() <= MOST_BLOCKS
         };
-        (nearest..=MAX_LEVEL).map_while(|level| self.window_at(level, universe)).find(fits)
+        (nearest..=MAX_LEVEL).map_while(|level| self.window_at(level, universe)).find(fits).unwrap_or(nothing)
     }
 
     fn window_at(self, level: u32, universe: &Universe) -> Option<Window> {
@@ -77,23 +79,26 @@ pub struct Frame {
     pub generation: u64,
 }
 
-impl Picture {
-    pub fn take(universe: &mut Universe, window: Window) -> Result<Self, UniverseError> {
-        let frame = Frame {
+impl Frame {
+    pub fn of(universe: &Universe, window: Window) -> Self {
+        Self {
             window,
             extent: universe.extent(),
             size: universe.size(),
             edges: universe.edges(),
             states: universe.rule().states(),
             generation: universe.generation(),
-        };
-        Ok(Self { frame, blocks: universe.summarise(window)? })
+        }
+    }
+}
+
+impl Picture {
+    pub fn take(universe: &mut Universe, window: Window) -> Result<Self, UniverseError> {
+        Ok(Self { frame: Frame::of(universe, window), blocks: universe.summarise(window)? })
     }
 
-    /// For a sight that is off the grid, this is one block from elsewhere, which draws as nothing.
     pub fn of_sight(universe: &mut Universe, sight: Sight) -> Result<Self, UniverseError> {
-        let nothing = Window { level: 0, blocks: Size::ONE.area(), with_activity: false };
-        Self::take(universe, sight.window(universe).unwrap_or(nothing))
+        Self::take(universe, sight.window(universe))
     }
 
     /// The whole grid, coarsely.

@@ -169,7 +169,9 @@ fn activity_trails_and_dying_states_have_their_own_colours() {
     let pixels = studio.shoot(&mut universe, centre, 8.0, style(View::Activity));
     assert!(grey_at(&pixels, 4, 4) == 0x6a && grey_at(&pixels, 84, 4) > 0xb0);
 
-    universe.advance(1, std::time::Duration::from_secs(9)).unwrap();
+    while universe.generation() < 1 {
+        universe.advance(1, crate::engine::SLICE).unwrap();
+    }
     let pixels = studio.shoot(&mut universe, centre, 8.0, style(View::Trail));
     assert!(
         grey_at(&pixels, 4, 4) == 255 && (60..200).contains(&grey_at(&pixels, 84, 4)) && grey_at(&pixels, 44, 4) == 0

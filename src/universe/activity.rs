@@ -1,9 +1,9 @@
 //! Where a world is changing, as told by the engine's summaries.
 
 use super::{Universe, UniverseError};
-use crate::engine::EngineError;
-use crate::life::summary::{ACTIVITY_SPAN, Block, FULL_SHARE, MAX_LEVEL, Window};
-use crate::life::{Area, Edges, Point, Rect};
+use crate::gpu::Pending;
+use crate::life::summary::{Block, FULL_SHARE, MAX_LEVEL, Window};
+use crate::life::{Point, Rect};
 
 /// Finer tiles mean smaller patches to read, and more to fetch and search at each look.
 const FINEST_LEVEL: u32 = 6;
@@ -33,6 +33,22 @@ impl Tiles {
         Rect { left, top, right: right.min(self.extent.right), bottom: bottom.min(self.extent.bottom) }
     }
 
+    pub(super) fn has_activity(&self) -> bool {
+        self.blocks.iter().any(|block| block.active > 0)
+    }
+
+    /// The active tiles whose summaries differ from those that `earlier` has for the same place.
+    pub(super) fn changed_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = Rect> + 'a {
+        self.active().filter(|&(tile, block)| earlier.block_of(tile) != Some(block)).map(|(tile, _)| tile)
+    }
+
+    /// Its summary, if `tile` is one of these.
+    fn block_of(&self, tile: Rect) -> Option<Block> {
+        let (area, level) = (tile.on_grid(self.extent)?, self.window.level);
+        let index = (area.y >> level) as usize * self.window.blocks.width as usize + (area.x >> level) as usize;
+        (self.rect(index) == tile).then(|| self.blocks[index])
+    }
+
     /// Whether a tile or any of the eight round it is active.
     pub(super) fn is_near_activity(&self, index: usize) -> bool {
         let (across, down) = (self.window.blocks.width as usize, self.window.blocks.height as usize);
@@ -44,37 +60,31 @@ impl Tiles {
 
 impl Universe {
     pub(super) fn tiles(&mut self) -> Result<Tiles, UniverseError> {
+        Ok(self.request_tiles()?.wait()?)
+    }
+
+    pub(super) fn request_tiles(&mut self) -> Result<Pending<Tiles>, UniverseError> {
         self.make_room_to_look_ahead()?;
-        let size = self.engine.grid().size;
+        let (size, extent) = (self.size(), self.extent());
         let is_coarse_enough = |&level: &u32| Window::blocks_in(size, level).cells() <= MOST_TILES;
         let level = (FINEST_LEVEL..MAX_LEVEL).find(is_coarse_enough).unwrap_or(MAX_LEVEL);
-        let blocks = Window::blocks_in(size, level).area();
-        let window = Window { level, blocks, with_activity: true };
-        Ok(Tiles { extent: self.extent(), window, blocks: self.blocks(level, blocks)? })
+        let window = Window { level, blocks: Window::blocks_in(size, level).area(), with_activity: true };
+        Ok(self.engine.request_summary(window)?.map(move |blocks| Tiles { extent, window, blocks }))
     }
 
     /// How many cells will differ `ACTIVITY_SPAN` generations from now.
-    pub fn active_cells(&mut self) -> Result<u64, UniverseError> {
+    pub fn request_active_cells(&mut self) -> Result<Pending<u64>, UniverseError> {
         /// The largest blocks whose shares are exact counts.
         const LEVEL: u32 = FULL_SHARE.ilog2() / 2;
         self.make_room_to_look_ahead()?;
-        let all = Window::blocks_in(self.engine.grid().size, LEVEL).area();
-        let mut shares = 0;
-        for band in all.bands((MOST_TILES as u32).div_ceil(all.width)) {
-            shares += self.blocks(LEVEL, band)?.iter().map(|block| u64::from(block.active)).sum::<u64>();
+        let all = Window::blocks_in(self.size(), LEVEL).area();
+        let count = |blocks: Vec<Block>| {
+            blocks.iter().map(|block| u64::from(block.active)).sum::<u64>() / u64::from(FULL_SHARE >> (2 * LEVEL))
+        };
+        let mut counts = vec![Pending::ready(self.escaped.active_cells(self.generation()))];
+        for blocks in all.bands((MOST_TILES as u32).div_ceil(all.width)) {
+            counts.push(self.engine.request_summary(Window { level: LEVEL, blocks, with_activity: true })?.map(count));
         }
-        Ok(shares / u64::from(FULL_SHARE >> (2 * LEVEL)) + self.escaped.active_cells(self.generation()))
-    }
-
-    fn blocks(&mut self, level: u32, blocks: Area) -> Result<Vec<Block>, EngineError> {
-        Ok(self.engine.summarise(Window { level, blocks, with_activity: true })?.into_host()?)
-    }
-
-    /// On the open plane, the grid's border must not show in a summary.
-    fn make_room_to_look_ahead(&mut self) -> Result<(), UniverseError> {
-        if self.edges == Edges::Open && self.make_room()?.is_some_and(|room| room < ACTIVITY_SPAN.into()) {
-            return Err(UniverseError::NoRoom { generation: self.generation(), cause: "the memory is used up".into() });
-        }
-        Ok(())
+        Ok(Pending::all(counts).map(|counts| counts.into_iter().sum()))
     }
 }

@@ -1,7 +1,10 @@
 //! A copy of a world, or of a part of one, in host memory.
 
+use std::collections::VecDeque;
+
 use super::{Start, Universe, UniverseError, World};
 use crate::engine::Backend;
+use crate::gpu::Pending;
 use crate::life::{BitGrid, Edges, Point, Rect, Soup};
 use crate::pattern::Notes;
 
@@ -41,6 +44,29 @@ impl Capture {
     }
 }
 
+/// A capture whose last bands may still be on their way from a GPU.
+pub(super) struct CaptureRequest {
+    capture: Capture,
+    bands: VecDeque<(Point, Pending<BitGrid>)>,
+}
+
+impl CaptureRequest {
+    pub(super) fn is_ready(&self) -> bool {
+        self.bands.iter().all(|(_, cells)| cells.is_ready())
+    }
+
+    pub(super) fn wait(mut self) -> Result<Capture, UniverseError> {
+        self.collect_while(|_| true).map(|()| self.capture)
+    }
+
+    fn collect_while(&mut self, is_wanted: fn(&Pending<BitGrid>) -> bool) -> Result<(), UniverseError> {
+        while let Some((corner, cells)) = self.bands.pop_front_if(|(_, cells)| is_wanted(cells)) {
+            self.capture.bands.push((corner, cells.wait()?));
+        }
+        Ok(())
+    }
+}
+
 impl Universe {
     /// A world with this grid and this rule, and no cells.
     pub fn blank(&self) -> World {
@@ -63,9 +89,32 @@ impl Universe {
         if let (Some(_), Some(bounds), Some(size)) = (part, bounds, size) {
             (blank.size, blank.origin, blank.edges) = (size, bounds.corner(), Edges::Open);
         }
-        let bands = bounds.into_iter().flat_map(|bounds| BitGrid::bands(bounds, planes));
-        let bands = bands.map(|band| Ok((band.corner(), self.read(band)?))).collect::<Result<_, UniverseError>>()?;
+        self.request_capture(blank, bounds)?.wait().map(Some)
+    }
+
+    /// `bounds` holds all the cells that are wanted, and `blank` is the world to put them in.
+    pub(super) fn request_capture(
+        &mut self,
+        blank: World,
+        bounds: Option<Rect>,
+    ) -> Result<CaptureRequest, UniverseError> {
         let (generation, notes, first_soup) = (self.generation(), self.notes.clone(), self.first_soup);
-        Ok(Some(Capture { blank, generation, notes, first_soup, bands }))
+        let capture = Capture { blank, generation, notes, first_soup, bands: Vec::new() };
+        let (mut request, planes) = (CaptureRequest { capture, bands: VecDeque::new() }, self.rule().planes());
+        for band in bounds.into_iter().flat_map(|bounds| BitGrid::bands(bounds, planes)) {
+            request.bands.push_back((band.corner(), self.request_cells(band)?));
+            // This frees their staging buffers for the bands to come.
+            request.collect_while(Pending::is_ready)?;
+        }
+        Ok(request)
+    }
+
+    /// A box that holds all the cells which lay within `bounds` so many generations ago.
+    pub(super) fn light_cone(&self, bounds: Rect, generations: u64) -> Rect {
+        let (cone, extent) = (bounds.grown(generations.min(u32::MAX.into()) as i64), self.extent());
+        match self.edges {
+            Edges::Wrap if !extent.contains(cone) => extent,
+            _ => cone.intersection(extent.union(bounds)).unwrap_or(bounds),
+        }
     }
 }

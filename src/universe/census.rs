@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::{Settled, Universe, UniverseError};
-use crate::census::{self, Census, Law, Movers, Orbit, Patience, Sighting, Source, Space};
+use crate::census::{self, Census, Deferred, Law, Movers, Orbit, Patience, Sighting, Source, Space};
+use crate::gpu::Pending;
 use crate::life::{BitGrid, Point, Rect};
 
 /// Long work that does not step the world onwards.
@@ -45,8 +46,13 @@ impl Reader<'_, '_> {
 impl Source for Reader<'_, '_> {
     type Error = UniverseError;
 
-    fn read(&mut self, rect: Rect) -> Result<BitGrid, UniverseError> {
-        if self.shows_escaped_ships { self.universe.read(rect) } else { self.universe.read_grid(rect) }
+    fn request(&mut self, rect: Rect) -> Result<Deferred<BitGrid, UniverseError>, UniverseError> {
+        let cells = if self.shows_escaped_ships {
+            self.universe.request_cells(rect)
+        } else {
+            self.universe.request_grid(rect)
+        }?;
+        Ok(Box::new(|| Ok(cells.wait()?)))
     }
 
     fn report(&mut self, done: f64) -> Result<(), UniverseError> {
@@ -75,18 +81,24 @@ impl Universe {
     }
 
     /// The object nearest to a cell, if one lies within `radius`.
-    pub fn identify(&mut self, cell: Point, radius: u32) -> Result<Option<Sighting>, UniverseError> {
+    pub fn identify(&mut self, cell: Point, radius: u32) -> Result<Pending<Option<Sighting>>, UniverseError> {
         let space = self.space(Law::of(self.rule())?);
-        Sighting::near(&space, &mut self.reader(Task::Inspecting, &mut |_, _| true).with_escaped_ships(), cell, radius)
+        let rect = Sighting::surroundings(&space, cell, radius);
+        Ok(self.request_cells(space.distinct_part(rect))?.map(move |cells| {
+            let Ok(sighting) = Sighting::near(&space, &mut space.patch_from(rect, cells), cell, radius);
+            sighting
+        }))
     }
 
     /// Whether an object is where its orbit puts it now, with no other cell touching it.
-    pub fn holds(&mut self, orbit: &Orbit) -> Result<bool, UniverseError> {
+    pub fn holds(&mut self, orbit: &Orbit) -> Result<Pending<bool>, UniverseError> {
         let shape = orbit.at(self.generation());
         let rect = shape.bounds().expect("no phase is empty").grown(1);
-        let (found, wanted) = (self.read(rect)?, shape.to_grid(rect));
-        let is_as_wanted = |x: u32, y: u32| found.state(x, y) == wanted.state(x, y);
-        Ok(wanted.cells().all(|(x, y, _)| (y - 1..=y + 1).all(|y| (x - 1..=x + 1).all(|x| is_as_wanted(x, y)))))
+        Ok(self.request_cells(rect)?.map(move |found| {
+            let wanted = shape.to_grid(rect);
+            let is_as_wanted = |x: u32, y: u32| found.state(x, y) == wanted.state(x, y);
+            wanted.cells().all(|(x, y, _)| (y - 1..=y + 1).all(|y| (x - 1..=x + 1).all(|x| is_as_wanted(x, y))))
+        }))
     }
 
     pub(super) fn space(&self, law: Law) -> Space {

@@ -1,12 +1,14 @@
 //! Reading and changing a world's cells, at any place and across a torus's seams.
 
+use super::plane::Margin;
 use super::{Universe, UniverseError, World};
 use crate::engine::{EngineError, Grid};
+use crate::gpu::Pending;
 use crate::life::{Area, BitGrid, Edges, Point, Rect, Rule, Size};
 
 impl Universe {
     /// The parts of `rect` that the engine holds, each with its corner counted from the rectangle's.
-    fn parts(&self, rect: Rect) -> Vec<(Area, Point)> {
+    pub(super) fn parts(&self, rect: Rect) -> Vec<(Area, Point)> {
         let extent = self.extent();
         let (width, height) = (extent.width() as i64, extent.height() as i64);
         // The copies of the grid that the rectangle touches along one axis.
@@ -26,23 +28,33 @@ impl Universe {
 
     /// The cells of a rectangle that is small enough to hold in memory.
     pub fn read(&mut self, rect: Rect) -> Result<BitGrid, UniverseError> {
-        let mut cells = self.read_grid(rect)?;
-        self.escaped.add_to_cells(self.generation(), rect, &mut cells);
-        Ok(cells)
+        Ok(self.request_cells(rect)?.wait()?)
+    }
+
+    pub fn request_cells(&mut self, rect: Rect) -> Result<Pending<BitGrid>, UniverseError> {
+        let ships = self.escaped.cells_in(self.generation(), rect);
+        Ok(self.request_grid(rect)?.map(move |mut cells| {
+            ships.paint(&mut cells, rect, 1);
+            cells
+        }))
     }
 
     /// Leaves out escaped ships.
-    pub(super) fn read_grid(&mut self, rect: Rect) -> Result<BitGrid, UniverseError> {
-        let size = rect.size().expect("the rectangle fits in memory");
-        let mut cells = BitGrid::new(size, self.rule().planes());
+    pub(super) fn request_grid(&mut self, rect: Rect) -> Result<Pending<BitGrid>, UniverseError> {
+        let (size, planes) = (rect.size().expect("the rectangle fits in memory"), self.rule().planes());
+        let mut parts = Vec::new();
         for (area, corner) in self.parts(rect) {
-            let part = self.engine.read(area)?;
-            if part.size() == size {
+            let part = self.engine.request_cells(area)?;
+            if area.size() == size {
                 return Ok(part);
             }
-            cells.paste(&part, corner);
+            parts.push(part.map(move |part| (part, corner)));
         }
-        Ok(cells)
+        Ok(Pending::all(parts).map(move |parts| {
+            let mut cells = BitGrid::new(size, planes);
+            parts.iter().for_each(|(part, corner)| cells.paste(part, *corner));
+            cells
+        }))
     }
 
     /// Overwrites a rectangle. The open plane grows to hold it, and a dead border cuts it off.
@@ -52,7 +64,7 @@ impl Universe {
     }
 
     pub(super) fn grow_to_hold(&mut self, rect: Rect) -> Result<(), UniverseError> {
-        self.safe_until = 0;
+        self.margin = Margin::UNKNOWN;
         if self.edges == Edges::Open && !self.extent().contains(rect) {
             let wanted = self.grid_population()?.bounds.map_or(rect, |bounds| bounds.union(rect));
             let generation = self.generation();
@@ -118,7 +130,7 @@ impl Universe {
     pub(super) fn reshape(&mut self, grid: Grid, origin: Point) -> Result<(), EngineError> {
         self.backend.check(&grid)?;
         self.engine.reshape(grid, self.origin - origin)?;
-        (self.origin, self.safe_until) = (origin, 0);
+        (self.origin, self.margin) = (origin, Margin::UNKNOWN);
         Ok(())
     }
 }

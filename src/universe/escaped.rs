@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use super::read_ahead::ReadAhead;
 use super::{Population, Universe, UniverseError};
 use crate::census::{Orbit, Shape};
 use crate::life::summary::ACTIVITY_SPAN;
@@ -17,16 +18,15 @@ pub(super) struct Escaped {
 }
 
 impl Escaped {
-    pub(super) fn add_to_population(&self, generation: u64, on_grid: Population) -> Population {
-        let ships = self.ships.iter().map(|ship| ship.at(generation));
-        ships
-            .map(|ship| Population { count: ship.cells().len() as u64, bounds: ship.bounds() })
-            .fold(on_grid, Population::merged)
+    pub(super) fn population(&self, generation: u64) -> Population {
+        let ships = self.ships.iter().map(|ship| Population::of_shape(&ship.at(generation)));
+        ships.fold(Population::default(), Population::merged)
     }
 
-    pub(super) fn add_to_cells(&self, generation: u64, rect: Rect, cells: &mut BitGrid) {
+    pub(super) fn cells_in(&self, generation: u64, rect: Rect) -> Shape {
         let in_sight = self.ships.iter().filter(|ship| ship.swept(generation, generation).intersection(rect).is_some());
-        in_sight.for_each(|ship| ship.at(generation).paint(cells, rect, 1));
+        let cells = in_sight.flat_map(|ship| ship.at(generation).cells().to_vec());
+        cells.filter(|&cell| rect.contains(Rect::of_cell(cell))).collect()
     }
 
     pub(super) fn active_cells(&self, generation: u64) -> u64 {
@@ -66,7 +66,7 @@ impl Universe {
             let Some(on_grid) = rect.intersection(self.extent()) else { return Ok(()) };
             rect = on_grid;
         }
-        let mut cells = self.read_grid(rect)?;
+        let mut cells = self.request_grid(rect)?.wait()?;
         shape.paint(&mut cells, rect, state);
         self.write_grid(rect.corner(), &cells)
     }
@@ -91,8 +91,9 @@ impl Universe {
             digest = digest.merged(Digest::of_word(word, column, row));
         }
         let Some(middle) = middle else { return Ok(digest) };
+        let mut reader = ReadAhead::new(BitGrid::bands(middle, 1));
         for band in BitGrid::bands(middle, 1) {
-            let (cells, (first_column, first_row)) = (self.read(band)?, place_of(band.corner()));
+            let (cells, (first_column, first_row)) = (reader.read(self, band)?, place_of(band.corner()));
             for y in cells.size().area().rows() {
                 let words: &[u32] = bytemuck::cast_slice(cells.row(y, 0));
                 for (&word, column) in words.iter().zip(first_column..).filter(|&(&word, _)| word != 0) {

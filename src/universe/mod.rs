@@ -10,16 +10,18 @@ mod edit;
 mod escaped;
 mod history;
 mod plane;
+mod read_ahead;
 mod selection;
 mod settle;
 mod source;
+mod stopwatch;
 #[cfg(test)]
 mod tests;
 mod world;
 
 use std::io::Write;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use brush::{Brush, Ink};
 pub use capture::Capture;
@@ -31,12 +33,16 @@ pub use settle::{Settled, Settler, Verdict};
 pub use source::{find_pattern, reader_limits};
 pub use world::{Start, World, WorldError, WorldRequest, fresh_seed, path_argument, shell_command};
 
-use crate::census::UnsupportedRule;
+use crate::census::{Shape, UnsupportedRule};
 use crate::engine::{Backend, Blocks, Engine, EngineError, Grid, Skipping, TooLarge};
-use crate::life::summary::Window;
-use crate::life::tally::Digest;
+use crate::gpu::{GpuError, Pending, QueueTime};
+use crate::life::summary::{Block, Window};
+use crate::life::tally::{Digest, Survey};
 use crate::life::{Board, Edges, Point, Rect, Rule, RuleLine, Size, Soup, grouped};
 use crate::pattern::{self, Encoding, Header, Notes, OutputFile, ReadError, WriteError};
+use plane::Margin;
+use read_ahead::ReadAhead;
+use stopwatch::Stopwatch;
 
 #[derive(Debug, thiserror::Error)]
 pub enum UniverseError {
@@ -76,6 +82,12 @@ impl From<TooLarge> for UniverseError {
     }
 }
 
+impl From<GpuError> for UniverseError {
+    fn from(error: GpuError) -> Self {
+        Self::Engine(error.into())
+    }
+}
+
 /// How many cells are in a state other than 0, and their bounding box.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Population {
@@ -84,6 +96,15 @@ pub struct Population {
 }
 
 impl Population {
+    /// `origin` is the top-left cell of the grid that was surveyed.
+    fn of_survey(survey: Survey, origin: Point) -> Self {
+        Self { count: survey.population, bounds: survey.bounds.map(|area| area.at(origin)) }
+    }
+
+    fn of_shape(shape: &Shape) -> Self {
+        Self { count: shape.cells().len() as u64, bounds: shape.bounds() }
+    }
+
     /// That of two places that share no cell.
     fn merged(self, other: Self) -> Self {
         Self {
@@ -99,10 +120,10 @@ pub struct Universe {
     edges: Edges,
     /// The top-left cell of the engine's grid.
     origin: Point,
-    /// On the open plane, nothing can have crossed the grid's border up to this generation.
-    safe_until: u64,
+    margin: Margin,
     /// The grid's cells, summed over every generation stepped.
     cell_updates: f64,
+    stopwatch: Stopwatch,
     skips: bool,
     escaped: escaped::Escaped,
     pub notes: Notes,
@@ -117,8 +138,9 @@ impl Universe {
             engine: backend.create(world.grid())?,
             edges: world.edges,
             origin: world.origin,
-            safe_until: 0,
+            margin: Margin::UNKNOWN,
             cell_updates: 0.0,
+            stopwatch: Stopwatch::default(),
             skips: true,
             escaped: escaped::Escaped::default(),
             notes: Notes::default(),
@@ -170,6 +192,15 @@ impl Universe {
         self.cell_updates
     }
 
+    /// How long the `cell_updates` took. After `wait_idle`, that includes all that was queued.
+    pub fn stepping_time(&self) -> Duration {
+        self.stopwatch.total()
+    }
+
+    pub fn queue_time(&self) -> QueueTime {
+        self.engine.queue_time()
+    }
+
     /// Whether settled tiles may sleep, as they do at first. The cells come out the same either way.
     pub fn set_skipping(&mut self, skips: bool) {
         self.skips = skips;
@@ -182,38 +213,67 @@ impl Universe {
     }
 
     /// Works towards generation `goal` for about `budget`. See `Engine::advance`.
-    pub fn advance(&mut self, mut goal: u64, budget: Duration) -> Result<(), UniverseError> {
+    pub fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), UniverseError> {
+        if goal <= self.generation() {
+            self.wait_idle()?;
+            return Ok(self.engine.advance(goal, budget)?);
+        }
+        let (started, before) = (Instant::now(), self.queue_time());
+        let stepped = self.step(goal, budget);
+        self.stopwatch.add(started.elapsed(), before, self.engine.queue_time());
+        stepped
+    }
+
+    fn step(&mut self, mut goal: u64, budget: Duration) -> Result<(), UniverseError> {
         let before = self.generation();
-        if self.edges == Edges::Open && goal > before {
+        if self.edges == Edges::Open {
             if goal > self.escaped.apart_until {
                 self.recall_ships()?;
             }
-            if self.safe_until <= before && !self.renew_margin()? {
-                // Nothing comes of nothing, however long it runs.
+            let Some(limit) = self.stepping_limit()? else {
+                // An empty plane stays empty, however long it runs.
                 self.engine.set_generation(goal);
                 return Ok(());
-            }
-            goal = goal.min(self.safe_until);
+            };
+            goal = goal.min(limit);
         }
-        self.engine.advance(goal, budget)?;
+        let stepped = self.engine.advance(goal, budget);
         self.cell_updates += (self.generation() - before) as f64 * self.engine.grid().size.cells() as f64;
-        Ok(())
+        Ok(stepped?)
     }
 
-    /// Gets ready to step, and waits for work under way. A timer should start and stop after this.
+    /// Gets ready to step, and waits for all that is queued. A timer should start after this.
     pub fn synchronise(&mut self) -> Result<(), UniverseError> {
         self.advance(self.generation(), Duration::ZERO)
     }
 
+    /// Waits for all that is queued.
+    pub fn wait_idle(&mut self) -> Result<(), UniverseError> {
+        let (started, before) = (Instant::now(), self.queue_time());
+        self.engine.wait_idle()?;
+        let after = self.queue_time();
+        let has_stepped = after.main_work > before.main_work;
+        self.stopwatch.add(if has_stepped { started.elapsed() } else { Duration::ZERO }, before, after);
+        Ok(())
+    }
+
     pub fn population(&mut self) -> Result<Population, UniverseError> {
-        let on_grid = self.grid_population()?;
-        Ok(self.escaped.add_to_population(self.generation(), on_grid))
+        Ok(self.request_population()?.wait()?)
+    }
+
+    pub fn request_population(&mut self) -> Result<Pending<Population>, UniverseError> {
+        let escaped = self.escaped.population(self.generation());
+        Ok(self.request_grid_population()?.map(move |on_grid| on_grid.merged(escaped)))
     }
 
     /// Leaves out escaped ships.
     fn grid_population(&mut self) -> Result<Population, UniverseError> {
-        let survey = self.engine.survey()?;
-        Ok(Population { count: survey.population, bounds: survey.bounds.map(|area| area.at(self.origin)) })
+        Ok(self.request_grid_population()?.wait()?)
+    }
+
+    fn request_grid_population(&mut self) -> Result<Pending<Population>, UniverseError> {
+        let (area, origin) = (self.size().area(), self.origin);
+        Ok(self.engine.request_survey(area)?.map(move |survey| Population::of_survey(survey, origin)))
     }
 
     /// The rectangle that results describe: the grid, or on the open plane the live cells' box.
@@ -232,6 +292,11 @@ impl Universe {
     /// The window counts from the corner of `extent`.
     pub fn summarise(&mut self, window: Window) -> Result<Blocks, UniverseError> {
         Ok(self.engine.summarise(window)?)
+    }
+
+    /// The same blocks, for the host.
+    pub fn request_summary(&mut self, window: Window) -> Result<Pending<Vec<Block>>, UniverseError> {
+        Ok(self.engine.request_summary(window)?)
     }
 
     /// `save` or `save_part`, in the format that the file's name stands for.
@@ -256,6 +321,17 @@ impl Universe {
             soup: self.first_soup,
         };
         let bounds = self.population()?.bounds;
-        pattern::write(out, encoding, &header, bounds, |rect| self.read(rect))
+        self.write_pattern(out, encoding, &header, bounds)
+    }
+
+    fn write_pattern(
+        &mut self,
+        out: &mut dyn Write,
+        encoding: Encoding,
+        header: &Header,
+        bounds: Option<Rect>,
+    ) -> Result<Vec<String>, UniverseError> {
+        let mut reader = ReadAhead::new(pattern::parts(encoding.format, header, bounds));
+        pattern::write(out, encoding, header, bounds, |rect| reader.read(self, rect))
     }
 }

@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use super::{Clip, Population, Universe, UniverseError};
-use crate::life::tally::Survey;
+use crate::gpu::Pending;
 use crate::life::{BitGrid, Edges, Orientation, Point, Rect, Size, Soup};
-use crate::pattern::{self, Encoding, Header, Notes};
+use crate::pattern::{Encoding, Header, Notes};
 
 /// What is pasted or turned is held in memory whole, a few times over.
 pub const MOST_CELLS_HELD: u64 = 1 << 32;
@@ -29,15 +29,22 @@ impl Universe {
 
     /// The box is given in the rectangle's own coordinates, even across a seam.
     pub fn population_in(&mut self, rect: Rect) -> Result<Population, UniverseError> {
+        Ok(self.request_population_in(rect)?.wait()?)
+    }
+
+    pub fn request_population_in(&mut self, rect: Rect) -> Result<Pending<Population>, UniverseError> {
         if rect == self.extent() || self.edges != Edges::Wrap && rect.contains(self.extent()) {
-            return self.population();
+            return self.request_population();
         }
-        self.bands_of(rect).try_fold(Population::default(), |total, band| {
-            let cells = self.read(band)?;
-            let survey = Survey::of_rows(&cells, cells.size().area().rows());
-            let bounds = survey.bounds.map(|area| area.at(band.corner()));
-            Ok(total.merged(Population { count: survey.population, bounds }))
-        })
+        let Some(rect) = rect.intersection(self.grid_round(rect)) else {
+            return Ok(Pending::ready(Population::default()));
+        };
+        let mut parts = vec![Pending::ready(Population::of_shape(&self.escaped.cells_in(self.generation(), rect)))];
+        for (area, corner) in self.parts(rect) {
+            let origin = rect.corner() + corner - area.corner();
+            parts.push(self.engine.request_survey(area)?.map(move |survey| Population::of_survey(survey, origin)));
+        }
+        Ok(Pending::all(parts).map(|parts| parts.into_iter().fold(Population::default(), Population::merged)))
     }
 
     /// Writes a rectangle as a pattern of the open plane. See `save`.
@@ -50,7 +57,7 @@ impl Universe {
         let rule = Some(self.rule().clone().into());
         let header = Header { rule, generation: self.generation(), notes: Notes::default(), soup: None };
         let bounds = self.population_in(rect)?.bounds;
-        pattern::write(out, encoding, &header, bounds, |band| self.read(band))
+        self.write_pattern(out, encoding, &header, bounds)
     }
 
     /// Overwrites a rectangle with a soup that starts at its corner.

@@ -5,6 +5,7 @@
 
 mod demo;
 mod explorer;
+mod offscreen_run;
 mod playlist;
 mod projector;
 mod runner;
@@ -14,6 +15,7 @@ mod surface;
 
 pub use demo::{DemoOptions, demonstrate};
 pub use explorer::{Opening, explore};
+pub use offscreen_run::time_offscreen;
 pub use playlist::{Playlist, Showing};
 pub use shell::Desktop;
 
@@ -30,6 +32,8 @@ pub enum ViewerError {
     NoMonitor { number: usize, count: usize },
     #[error("could not open a window: {0}")]
     Window(String),
+    #[error("{0}")]
+    Refused(String),
     #[error(transparent)]
     Gpu(#[from] GpuError),
     #[error(transparent)]

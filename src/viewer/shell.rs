@@ -173,7 +173,7 @@ impl Open {
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop, adapters: &Adapters) -> Result<(), ViewerError> {
-        (self.last_frame, self.next_frame) = (Instant::now(), None);
+        self.next_frame = None;
         let context = self.input.egui_ctx().clone();
         egui_winit::update_viewport_info(&mut self.info, &context, &self.window, false);
         let mut input = self.input.take_egui_input(&self.window);
@@ -228,8 +228,9 @@ impl Open {
     /// Not every display waits for its own refresh, so frames are spaced here as well.
     fn frame_time(&self, most_frames_per_second: Option<u32>) -> Duration {
         let monitor = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        // A little faster than the monitor, which then sets the pace if it can.
-        let of_monitor = 1.1 * f64::from(monitor.unwrap_or(0).max(60_000)) / 1000.0;
+        // Virtual screens give no rate, or a tiny one.
+        let refresh_rate = f64::from(monitor.filter(|&rate| rate >= 20_000).unwrap_or(60_000)) / 1000.0;
+        let of_monitor = refresh_rate * if self.surface.is_paced_by_monitor() { 1.1 } else { 1.0 };
         Duration::from_secs_f64(
             1.0 / if self.is_hidden { 4.0 } else { most_frames_per_second.map_or(of_monitor, f64::from) },
         )
@@ -269,13 +270,16 @@ impl ApplicationHandler<Instant> for Shell<'_> {
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
         let Some(wanted) = open.next_frame else { return event_loop.set_control_flow(ControlFlow::Wait) };
-        let due = wanted.max(open.last_frame + open.frame_time(self.plan.most_frames_per_second));
+        let frame_time = open.frame_time(self.plan.most_frames_per_second);
+        let due = wanted.max(open.last_frame + frame_time);
         event_loop.set_control_flow(ControlFlow::WaitUntil(due));
         if open.last_upkeep.elapsed() > UPKEEP_INTERVAL {
             (self.plan.upkeep)(&open.window);
             open.last_upkeep = Instant::now();
         }
         if Instant::now() >= due {
+            // A timer that fires a little late must not lower the rate.
+            open.last_frame = if due.elapsed() < frame_time / 4 { due } else { Instant::now() };
             let drawn = open.frame(event_loop, &self.adapters).or_else(|error| self.recover(error));
             self.end_on_error(event_loop, drawn);
         }

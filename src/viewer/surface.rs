@@ -6,14 +6,14 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
 
 use super::ViewerError;
-use crate::gpu::{Adapters, Gpu, GpuError, render_pass};
+use crate::gpu::{Adapters, Gpu, GpuError, Submitted, render_pass};
 
 pub struct Surface {
     pub gpu: Arc<Gpu>,
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
-    last_frame: Option<wgpu::SubmissionIndex>,
+    last_frame: Option<Submitted>,
     last_texture: Option<wgpu::Texture>,
     painter: egui_wgpu::Renderer,
 }
@@ -41,11 +41,18 @@ impl Surface {
         let mut config = surface.get_default_config(&gpu.adapter.raw, 1, 1).ok_or(ViewerError::NoAdapter)?;
         // egui blends in sRGB itself, so it looks best on a plain format.
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
-        let formats = surface.get_capabilities(&gpu.adapter.raw).formats;
+        let wgpu::SurfaceCapabilities { formats, present_modes, .. } = surface.get_capabilities(&gpu.adapter.raw);
         config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
-        config.present_mode = wgpu::PresentMode::AutoVsync;
+        let wants_mailbox = present_may_block(&gpu) && present_modes.contains(&wgpu::PresentMode::Mailbox);
+        config.present_mode = if wants_mailbox { wgpu::PresentMode::Mailbox } else { wgpu::PresentMode::AutoVsync };
+        gpu.share_with_window();
         let painter = gpu.guarded(|| egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default()))?;
         Ok(Self { gpu, surface, config, is_configured: false, last_frame: None, last_texture: None, painter })
+    }
+
+    /// Whether frames may be offered faster than the monitor shows them, so that it sets their pace.
+    pub fn is_paced_by_monitor(&self) -> bool {
+        !present_may_block(&self.gpu)
     }
 
     /// The next frame's texture, or nothing if the window has no size or cannot be seen.
@@ -60,7 +67,7 @@ impl Surface {
             return Ok(None);
         }
         // Not every driver holds frames back, and a queue of them would lag behind the hand.
-        self.last_frame.take().map_or(Ok(()), |frame| self.gpu.wait(frame))?;
+        self.last_frame.take().map_or(Ok(()), |frame| self.gpu.wait(&frame))?;
         if !self.is_configured || [width, height] != [self.config.width, self.config.height] {
             (self.config.width, self.config.height, self.is_configured) = (width, height, true);
             self.release_texture();
@@ -122,6 +129,12 @@ impl Drop for Surface {
     fn drop(&mut self) {
         self.release_texture();
     }
+}
+
+/// Whether presenting waits when frames are queued. wgpu 30 then holds a lock that the engine needs to
+/// submit. Metal and DirectX wait as a frame is acquired instead, with no lock held.
+fn present_may_block(gpu: &Gpu) -> bool {
+    !matches!(gpu.adapter.info.backend, wgpu::Backend::Metal | wgpu::Backend::Dx12)
 }
 
 fn create(window: &Arc<Window>, adapters: &Adapters) -> Result<wgpu::Surface<'static>, ViewerError> {

@@ -1,4 +1,4 @@
-//! The same work at WebGPU's minimum limits and on OpenGL.
+//! The same work at WebGPU's minimum limits, on OpenGL, and under each maker's profile.
 
 use crate::desktop::*;
 use crate::support::*;
@@ -36,4 +36,21 @@ fn everything_works_at_webgpus_minimum_limits() {
 #[test]
 fn everything_works_on_opengl() {
     check_everything("WGPU_BACKEND", "gl");
+}
+
+#[test]
+fn a_census_and_the_window_give_the_cpus_cells_under_every_profile() {
+    let census = "census --size 400 --seed 2 --density 6%";
+    let mut desktop = Desktop::new("400x320");
+    desktop.folder.write("config/ashfield/viewer.json", r#"{"window": [400, 320]}"#);
+    let wanted = desktop.folder.json(&format!("{census} --engine cpu"));
+    let population = desktop.folder.json("run acorn --gens 700 --engine cpu")["population"].to_string();
+    for profile in ["nvidia", "amd", "intel", "apple", "integrated"] {
+        desktop.folder.set_variable("ASHFIELD_PROFILE", profile);
+        let got = desktop.folder.json(&format!("{census} --engine gpu"));
+        assert!(["digest", "settled_at", "objects"].iter().all(|field| got[field] == wanted[field]), "{profile}");
+        desktop.start("view acorn --gens 700 --engine gpu", &format!("generation 700 - population {population}"));
+    }
+    desktop.folder.set_variable("ASHFIELD_PROFILE", "voodoo");
+    desktop.folder.refuse("run --size 64 --engine gpu", 2, "use one of: nvidia, amd");
 }

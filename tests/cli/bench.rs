@@ -13,6 +13,35 @@ fn bench_compares_the_engines() {
         assert_eq!([number(row, "width"), number(row, "height")], [200.0, 100.0]);
         assert_eq!(fields["software_adapter"], fields["hardware"].as_str().unwrap().contains("(software)"));
     }
+    let verdict = report["verdict"].as_str().unwrap();
+    assert_eq!(verdict.contains("times as fast as"), rows[0]["software_adapter"] == false, "{verdict}");
+}
+
+#[test]
+fn bench_says_what_each_table_measures_and_ends_with_its_answer() {
+    let text = Folder::new().succeed("bench --size 64 --engine cpu");
+    assert!(text.starts_with("Stepping every cell") && text.contains("\n\nDrawing the activity view"), "{text}");
+    assert!(text.lines().last().unwrap().contains("hardware GPU"), "{text}");
+}
+
+#[test]
+fn the_report_names_the_adapter_and_has_a_figure_in_every_section() {
+    let folder = Folder::new();
+    folder.refuse("bench --report missing/report.md", 1, "missing/report.md");
+    folder.refuse("bench --report --size 9", 1, "64x64 or more");
+    folder.succeed("bench --report report.md --size 64");
+    let (report, adapter) = (folder.read("report.md"), &folder.json("info")["adapters"][0]);
+    let driver = adapter["driver"].as_str().unwrap().split(' ').next().unwrap();
+    assert!(report.contains(driver) && report.contains(env!("CARGO_PKG_VERSION")), "{report}");
+    let sections: Vec<&str> = report.split("\n## ").skip(1).collect();
+    assert!(sections.len() == 7 && sections.iter().all(|section| section.contains("|\n| --- |")), "{report}");
+
+    let census = sections.iter().find(|section| section.starts_with("Census")).unwrap();
+    let cells: Vec<&str> = census.lines().last().unwrap().split('|').map(str::trim).collect();
+    let wanted = folder.json("census --size 64 --seed 1 --engine cpu");
+    assert_eq!(cells[2].replace(',', ""), wanted["settled_at"].to_string());
+    let busy = cells[7].trim_end_matches('%').parse::<f64>().ok();
+    assert_eq!(busy.is_some_and(|busy| busy > 0.0), report.contains("by its own timestamps"), "{report}");
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn made_small(command: &str) -> String {
     ensure("render", ["--resolution", "64x48"]);
     ensure("bench", ["--size", "64"]);
     ensure("demo", ["--duration", "1"]);
-    if !command.contains("--tune") {
+    if !command.contains("--tune") && !command.contains("--report") {
         ensure("bench", ["--engine", "cpu"]);
     }
     words.join(" ")
@@ -89,7 +89,8 @@ fn every_command_in_the_docs_and_the_help_runs() {
     let commands: Vec<String> = in_pages.chain(commands_in_help(&desktop.folder)).collect();
     assert!(commands.len() > 50, "{commands:?}");
 
-    let mut done = BTreeSet::new();
+    // The tests of `bench` run this one, which is slow at any size.
+    let mut done = BTreeSet::from([made_small("ashfield bench --report report.md")]);
     for command in commands.iter().map(|command| made_small(command)).filter(|command| done.insert(command.clone())) {
         let arguments = command.strip_prefix("ashfield").map(str::trim);
         let subcommand = arguments.and_then(|arguments| arguments.split(' ').next());

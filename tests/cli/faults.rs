@@ -2,31 +2,11 @@
 
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::sync::LazyLock;
 
 use crate::desktop::*;
+use crate::loader::with_loader;
 use crate::support::*;
-
-/// The folder of the faulty loader, and the real loader's path.
-static LOADER: LazyLock<(PathBuf, String)> = LazyLock::new(|| {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("faulty-vulkan");
-    std::fs::create_dir_all(&folder).unwrap();
-    let mut rustc = Command::new("rustc");
-    rustc.args(["--edition=2024", "--crate-type=cdylib", "-o"]).arg(folder.join("libvulkan.so.1"));
-    assert!(rustc.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/faulty_vulkan.rs")).status().unwrap().success());
-    let real = Command::new("gcc").arg("-print-file-name=libvulkan.so.1").output().unwrap().stdout;
-    (folder, String::from_utf8(real).unwrap().trim().into())
-});
-
-fn with_fault(mut folder: Folder, name: &str, value: &str) -> Folder {
-    folder.set_variable("LD_LIBRARY_PATH", LOADER.0.to_str().unwrap());
-    folder.set_variable("REAL_VULKAN", &LOADER.1);
-    folder.set_variable("WGPU_BACKEND", "vulkan");
-    folder.set_variable(name, value);
-    folder
-}
 
 #[track_caller]
 fn assert_failed(output: &Output, cause: &str) {
@@ -47,7 +27,7 @@ fn assert_exact(folder: &Folder, file: &str, world: &str) {
 
 #[test]
 fn a_device_lost_in_a_run_leaves_the_last_checkpoint_and_the_old_output() {
-    let (folder, world) = (with_fault(Folder::new(), "FAULT_LOSE_ON", "lose"), "--size 300 --seed 1 --rule Seeds");
+    let (folder, world) = (with_loader(Folder::new(), "FAULT_LOSE_ON", "lose"), "--size 300 --seed 1 --rule Seeds");
     folder.write("out.rle", "3o!");
     let arguments = format!(
         "run {world} --engine gpu --gens 999999999 --out out.rle --checkpoint world.ash --checkpoint-seconds 0.1"
@@ -62,7 +42,7 @@ fn a_device_lost_in_a_run_leaves_the_last_checkpoint_and_the_old_output() {
 
 #[test]
 fn a_device_that_fails_as_it_opens_is_named() {
-    let mut folder = with_fault(Folder::new(), "FAULT_LOSE_ON", "lose");
+    let mut folder = with_loader(Folder::new(), "FAULT_LOSE_ON", "lose");
     for calls in ["vkCreateBuffer", "vkCreateBuffer vkCreateBuffer"] {
         folder.set_variable("FAULT_LOSE_IN", calls);
         folder.write("lose", "");
@@ -72,7 +52,7 @@ fn a_device_that_fails_as_it_opens_is_named() {
 
 #[test]
 fn after_a_lost_device_the_viewer_goes_on_from_its_last_checkpoint_and_the_demo_with_its_next_scene() {
-    let mut desktop = Desktop::in_folder("640x480", with_fault(Folder::new(), "FAULT_LOSE_ON", "lose"));
+    let mut desktop = Desktop::in_folder("640x480", with_loader(Folder::new(), "FAULT_LOSE_ON", "lose"));
     desktop.start("--size 300 --seed 1 --gens 600 --engine gpu", "generation 600");
     desktop.act("key ctrl+a");
     desktop.act("key x");
@@ -98,7 +78,7 @@ fn after_a_lost_device_the_viewer_goes_on_from_its_last_checkpoint_and_the_demo_
 
 #[test]
 fn the_window_outlives_a_device_lost_at_each_stage_of_a_frame() {
-    let mut desktop = Desktop::in_folder("320x240", with_fault(Folder::new(), "FAULT_LOSE_ON", "lose"));
+    let mut desktop = Desktop::in_folder("320x240", with_loader(Folder::new(), "FAULT_LOSE_ON", "lose"));
     // The field's buffers come first, and then the caption's.
     let buffers = [1, 4, 7, 10, 13].map(|count| " vkCreateBuffer".repeat(count));
     for stage in ["", " vkQueueSubmit", " vkQueuePresent"].into_iter().chain(buffers.iter().map(String::as_str)) {
@@ -114,7 +94,7 @@ fn the_window_outlives_a_device_lost_at_each_stage_of_a_frame() {
 
 #[test]
 fn gpu_memory_runs_out_at_the_start_or_while_the_plane_grows() {
-    let folder = with_fault(Folder::new(), "FAULT_MOST_BYTES", &(20 << 20).to_string());
+    let folder = with_loader(Folder::new(), "FAULT_MOST_BYTES", &(20 << 20).to_string());
     folder.refuse("run --size 16k --engine gpu", 1, "the GPU ran out of memory");
 
     // Two gliders fly apart, on a grid that starts just under the limit.
@@ -125,7 +105,7 @@ fn gpu_memory_runs_out_at_the_start_or_while_the_plane_grows() {
 
 #[test]
 fn a_driver_that_computes_wrongly_is_named_before_any_result() {
-    let folder = with_fault(Folder::new(), "FAULT_MISCOMPILE", "12");
+    let folder = with_loader(Folder::new(), "FAULT_MISCOMPILE", "12");
     let adapter = folder.json("info")["adapters"][0]["name"].as_str().unwrap().to_owned();
     folder.refuse("run glider --gens 1 --engine gpu --out wrong.rle", 1, &format!("{adapter} computes wrong cells"));
     folder.refuse("render --size 64 --engine gpu --out wrong.png", 1, "computes wrong cells");

@@ -1,13 +1,17 @@
 //! A Vulkan loader that passes everything to the real one, but for the fault that its environment asks
-//! for. `faults` compiles this file alone as `libvulkan.so.1`.
+//! for. `loader` compiles this file alone as `libvulkan.so.1`.
 //!
 //! - `FAULT_LOSE_ON=FILE`: when the file appears, it is removed and the device is lost.
 //! - `FAULT_LOSE_IN=CALLS`: the loss then waits for calls whose names start with these words, in this
 //!   order, and comes in the last.
 //! - `FAULT_MOST_BYTES=N`: no larger allocation succeeds.
 //! - `FAULT_MISCOMPILE=N`: in each shader with a barrier and N or more XORs, those become ORs.
+//! - `DRAIN_LOG=FILE`: no fault, but a line for each submission, blocking wait and drain of the queue.
 #![expect(unsafe_code, reason = "it stands in for a C library")]
 #![expect(clippy::undocumented_unsafe_blocks, reason = "each call hands its own arguments on, under Vulkan's rules")]
+
+#[path = "faulty_vulkan/drains.rs"]
+mod drains;
 
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
@@ -81,17 +85,22 @@ macro_rules! hook {
 
 macro_rules! unless_lost {
     ($name:literal) => {
-        hook!(|arguments| if DEVICE.lock().unwrap().is_lost_in($name) { DEVICE_LOST } else { call($name, arguments) })
+        unless_lost!($name, |arguments| call($name, arguments))
+    };
+    ($name:literal, $function:expr) => {
+        hook!(|arguments| if DEVICE.lock().unwrap().is_lost_in($name) { DEVICE_LOST } else { $function(arguments) })
     };
 }
 
 fn submit(arguments: [Word; 6]) -> i32 {
     let mut device = DEVICE.lock().unwrap();
+    drains::note_submit(arguments);
     if device.is_lost_in("vkQueueSubmit") { DEVICE_LOST } else { call("vkQueueSubmit", arguments) }
 }
 
 fn create_device(arguments: [Word; 6]) -> i32 {
     let result = call("vkCreateDevice", arguments);
+    drains::forget_submissions();
     *DEVICE.lock().unwrap() = Device::new(unsafe { *(arguments[3] as *const Word) });
     result
 }
@@ -138,8 +147,8 @@ fn intercept(name: *const c_char, function: Word) -> Word {
         "vkAllocateMemory" => hook!(|arguments| allocate(arguments)),
         "vkCreateShaderModule" => hook!(|arguments| compile(arguments)),
         "vkQueueSubmit" => hook!(|arguments| submit(arguments)),
-        "vkWaitSemaphores" => unless_lost!("vkWaitSemaphores"),
-        "vkGetSemaphoreCounterValue" => unless_lost!("vkGetSemaphoreCounterValue"),
+        "vkWaitSemaphores" => unless_lost!("vkWaitSemaphores", drains::wait),
+        "vkGetSemaphoreCounterValue" => unless_lost!("vkGetSemaphoreCounterValue", drains::poll),
         "vkAcquireNextImageKHR" => unless_lost!("vkAcquireNextImageKHR"),
         "vkQueuePresentKHR" => unless_lost!("vkQueuePresentKHR"),
         // These stand for a loss that another thread finds between two steps of this one's work.

@@ -12,11 +12,15 @@ mod desktop;
 #[cfg(target_os = "linux")]
 mod docs;
 #[cfg(target_os = "linux")]
+mod drains;
+#[cfg(target_os = "linux")]
 mod faults;
 #[cfg(target_os = "linux")]
 mod faulty_vulkan;
 mod golly;
 mod library;
+#[cfg(target_os = "linux")]
+mod loader;
 mod output;
 mod presets;
 mod render;

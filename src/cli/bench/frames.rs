@@ -1,18 +1,19 @@
 //! Times the viewer's drawing, on a target of 1920x1080 pixels.
 
-use std::fmt;
 use std::sync::Arc;
 use std::time::Instant;
 
 use glam::DVec2;
 
+use super::table::Align::{Left, Right};
+use super::table::Table;
 use crate::engine::Backend;
 use crate::gpu::Gpu;
 use crate::life::{Rule, Size};
 use crate::render::{Camera, Offscreen, Palette, Picture, Renderer, Shot, Sight, Style, View};
 use crate::universe::{Universe, WorldRequest};
 
-const TARGET: Size = Size::of(1920, 1080);
+pub const TARGET: Size = Size::of(1920, 1080);
 const CLOSE_ZOOM: f64 = 8.0;
 
 #[derive(serde::Serialize)]
@@ -54,12 +55,12 @@ pub fn measure(backend: &Backend, gpu: &Arc<Gpu>, size: Size, rule: &Rule) -> an
         let picture_seconds = median_seconds(|| {
             renderer
                 .set_detail(Picture::of_sight(&mut universe, Sight { camera, margin: 0.0, with_activity: true })?)?;
-            Ok(gpu.wait(gpu.submit(gpu.encoder("flush"))?)?)
+            Ok(gpu.wait(&gpu.submit(gpu.encoder("flush"))?)?)
         })?;
         let draw_seconds = median_seconds(|| {
             let mut encoder = gpu.encoder("frame");
             renderer.draw(&mut encoder, &offscreen.target, Shot::new(camera, style))?;
-            Ok(gpu.wait(gpu.submit(encoder)?)?)
+            Ok(gpu.wait(&gpu.submit(encoder)?)?)
         })?;
         let (engine, drawn_on) = (backend.kind().to_string(), gpu.adapter.label());
         Ok(FrameTime {
@@ -75,21 +76,31 @@ pub fn measure(backend: &Backend, gpu: &Arc<Gpu>, size: Size, rule: &Rule) -> an
     [Camera { zoom: CLOSE_ZOOM, ..fitted }, fitted].into_iter().map(time).collect()
 }
 
-pub fn write_table(out: &mut fmt::Formatter<'_>, times: &[FrameTime]) -> fmt::Result {
-    let mut line = |[engine, size, zoom, draw, picture, adapter]: [&str; 6]| {
-        write!(out, "\n{engine:<10} {size:<13} {zoom:>14} {draw:>10} {picture:>20}  {adapter}")
-    };
-    line(["engine", "size", "pixels a cell", "a frame", "a new generation", &format!("drawn at {TARGET} on")])?;
+pub fn table(times: &[FrameTime]) -> Table<6> {
     let milliseconds = |seconds: f64| format!("{:.2} ms", 1000.0 * seconds);
-    times.iter().try_for_each(|time| {
-        let (size, zoom) = (format!("{}x{}", time.width, time.height), format!("{:.3}", time.zoom));
-        line([
-            &time.engine,
-            &size,
-            &zoom,
-            &milliseconds(time.draw_seconds),
-            &milliseconds(time.picture_seconds),
-            &time.drawn_on,
-        ])
-    })
+    let cells = |time: &FrameTime| {
+        [
+            time.engine.clone(),
+            Size::of(time.width, time.height).to_string(),
+            format!("{:.3}", time.zoom),
+            milliseconds(time.draw_seconds),
+            milliseconds(time.picture_seconds),
+            time.drawn_on.clone(),
+        ]
+    };
+    Table {
+        caption: format!(
+            "Drawing the activity view at {TARGET}, zoomed in and with the whole grid in view. A frame that shows\n\
+             a new generation takes both times. Each is the median of 3."
+        ),
+        headings: [
+            ("engine", Left),
+            ("size", Left),
+            ("pixels a cell", Right),
+            ("a frame", Right),
+            ("a new generation", Right),
+            ("drawn on", Left),
+        ],
+        rows: times.iter().map(cells).collect(),
+    }
 }

@@ -6,7 +6,8 @@ use anyhow::ensure;
 
 use crate::engine::{Backend, Engine, EngineError, Grid, SLICE, Skipping};
 use crate::life::tally::Digest;
-use crate::life::{Density, Soup};
+use crate::life::{Density, Edges, Size, Soup};
+use crate::universe::{Start, World};
 
 pub const SOUP: Soup = Soup::new(1, Density::HALF);
 
@@ -29,6 +30,14 @@ pub struct Timing {
     pub fastest: f64,
     /// In each sample.
     pub generations: u64,
+    /// The share of the samples' time that a GPU was busy, if it has timestamps.
+    pub busy: Option<f64>,
+}
+
+/// The world that holds `SOUP` on a grid.
+pub fn soup_world(grid: &Grid) -> World {
+    let (size, edges) = (grid.size, if grid.wraps { Edges::Wrap } else { Edges::Dead });
+    World { start: Start::Soup(SOUP), size, origin: size.centred().corner(), edges, rule: grid.rule.clone() }
 }
 
 pub fn soup_on(backend: &Backend, grid: &Grid, skipping: Skipping) -> Result<Box<dyn Engine>, EngineError> {
@@ -45,6 +54,7 @@ pub fn step(engine: &mut dyn Engine, generations: u64) -> Result<f64, EngineErro
     while engine.generation() < goal {
         engine.advance(goal, SLICE)?;
     }
+    engine.wait_idle()?;
     Ok(started.elapsed().as_secs_f64())
 }
 
@@ -60,18 +70,26 @@ pub fn time(backend: &Backend, grid: &Grid) -> Result<Timing, EngineError> {
     };
     let generations =
         (per_second * SAMPLE_SECONDS).max(DEEP_PASS.min(per_second * LONGEST_SAMPLE_SECONDS)).ceil() as u64;
-    let mut rates = [0.0; SAMPLES];
+    let (mut rates, started, before) = ([0.0; SAMPLES], Instant::now(), engine.queue_time());
     for rate in &mut rates {
         *rate = grid.size.cells() as f64 * generations as f64 / step(&mut *engine, generations)?;
     }
+    let busy = engine.queue_time().busy_share_since(before, started.elapsed());
     rates.sort_by(f64::total_cmp);
-    Ok(Timing { median: rates[SAMPLES / 2], slowest: rates[0], fastest: rates[SAMPLES - 1], generations })
+    Ok(Timing { median: rates[SAMPLES / 2], slowest: rates[0], fastest: rates[SAMPLES - 1], generations, busy })
 }
 
 pub fn digest_after(backend: &Backend, grid: &Grid, generations: u64) -> Result<Digest, EngineError> {
     let mut engine = soup_on(backend, grid, Skipping::Never)?;
     step(&mut *engine, generations)?;
     engine.digest(grid.size.area())
+}
+
+/// Compares a backend with the reference under the rule and edges of `grid`.
+pub fn check_against_reference(backend: &Backend, grid: &Grid) -> anyhow::Result<()> {
+    /// No multiple of anything.
+    const SIZE: Size = Size::of(509, 251);
+    check([backend, &Backend::reference()], &Grid { size: SIZE, ..grid.clone() }, PROOF_GENERATIONS)
 }
 
 /// Fails unless both backends reach the same cells.

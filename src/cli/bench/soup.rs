@@ -6,12 +6,14 @@ use std::time::Instant;
 
 use anyhow::ensure;
 
-use super::measure::{SOUP, soup_on, step};
+use super::measure::{soup_on, soup_world, step};
+use super::table::Align::{Left, Right};
+use super::table::{Table, percent, seconds};
 use crate::cli::progress;
 use crate::engine::{Backend, Grid, SLICE, Skipping};
 use crate::life::tally::Digest;
-use crate::life::{Edges, Size, grouped};
-use crate::universe::{Allowance, History, Start, World};
+use crate::life::{Size, grouped};
+use crate::universe::{Allowance, History};
 
 /// A soup of this age has nothing to skip, so it shows what looking for that costs.
 const YOUNG: u64 = 1000;
@@ -47,8 +49,7 @@ impl Results {
     ) -> anyhow::Result<Self> {
         let mut results = Vec::new();
         for backend in backends {
-            let is_discrete = backend.device().is_some_and(|gpu| gpu.adapter.is_discrete());
-            let usual = [Size::square(if is_discrete { 65_536 } else { 8192 })];
+            let usual = [Size::square(backend.defaults().bench_soup_side)];
             for &size in if sizes.is_empty() { &usual } else { sizes } {
                 let mut ages = vec![YOUNG.min(generations), generations];
                 ages.dedup();
@@ -58,6 +59,40 @@ impl Results {
             }
         }
         Ok(Self { version: env!("CARGO_PKG_VERSION"), results })
+    }
+
+    pub fn table(&self) -> Table<9> {
+        let cells = |row: &Row| {
+            [
+                row.engine.clone(),
+                Size::of(row.width, row.height).to_string(),
+                grouped(row.generations),
+                seconds(row.dense_seconds),
+                seconds(row.skipping_seconds),
+                format!("{:.2}x", row.dense_seconds / row.skipping_seconds),
+                percent(row.skipped),
+                seconds(row.history_seconds),
+                row.hardware.clone(),
+            ]
+        };
+        Table {
+            caption:
+                "The time for a 50% soup to reach a generation: stepping every cell, skipping settled tiles, and\n\
+                      skipping with the viewer's checkpoints. One run each. The digests agree."
+                    .into(),
+            headings: [
+                ("engine", Left),
+                ("size", Left),
+                ("generations", Right),
+                ("no skip", Right),
+                ("skipping", Right),
+                ("gain", Right),
+                ("skipped", Right),
+                ("with history", Right),
+                ("hardware", Left),
+            ],
+            rows: self.results.iter().map(cells).collect(),
+        }
     }
 }
 
@@ -102,45 +137,19 @@ impl Row {
 }
 
 fn run_with_history(backend: &Backend, grid: &Grid, generations: u64) -> anyhow::Result<(f64, Digest)> {
-    let (size, edges) = (grid.size, if grid.wraps { Edges::Wrap } else { Edges::Dead });
-    let world =
-        World { start: Start::Soup(SOUP), size, origin: size.centred().corner(), edges, rule: grid.rule.clone() };
-    let mut history = History::new(world, Allowance::of_host(None));
+    let mut history = History::new(soup_world(grid), Allowance::of_host(None));
     let (mut universe, _) = history.begin(backend)?;
     universe.synchronise()?;
     let started = Instant::now();
     while universe.generation() < generations {
         history.advance(&mut universe, generations, SLICE)?;
     }
+    universe.wait_idle()?;
     Ok((started.elapsed().as_secs_f64(), universe.digest(Some(universe.extent()))?))
 }
 
 impl fmt::Display for Results {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut line = |[engine, size, generations, dense, skipping, gain, skipped, history, hardware]: [&str; 9]| {
-            writeln!(
-                out,
-                "{engine:<10} {size:<13} {generations:>11} {dense:>10} {skipping:>10} {gain:>7} {skipped:>8} {history:>13}  {hardware}"
-            )
-        };
-        line(["engine", "size", "generations", "no skip", "skipping", "gain", "skipped", "with history", "hardware"])?;
-        for row in &self.results {
-            let [dense, skipping, history] =
-                [row.dense_seconds, row.skipping_seconds, row.history_seconds].map(|seconds| format!("{seconds:.3} s"));
-            let (gain, skipped) =
-                (format!("{:.2}x", row.dense_seconds / row.skipping_seconds), format!("{:.1}%", 100.0 * row.skipped));
-            line([
-                &row.engine,
-                &format!("{}x{}", row.width, row.height),
-                &grouped(row.generations),
-                &dense,
-                &skipping,
-                &gain,
-                &skipped,
-                &history,
-                &row.hardware,
-            ])?;
-        }
-        write!(out, "\nOne run each of the same 50% soup. The digests agree.")
+        self.table().fmt(out)
     }
 }

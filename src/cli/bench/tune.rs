@@ -4,11 +4,13 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use super::measure::{self, PROOF_GENERATIONS};
+use super::table::Align::{Left, Right};
+use super::table::Table;
 use crate::cli::{notice, progress, tuning};
 use crate::engine::{Backend, Grid, Shape, Tuned};
 use crate::gpu::Gpu;
-use crate::life::abbreviated;
 use crate::life::tally::Digest;
+use crate::life::{Size, abbreviated};
 
 /// A smaller gain may be noise.
 const LEAST_GAIN: f64 = 1.02;
@@ -62,7 +64,7 @@ impl Track<'_> {
     fn search(&self, time: Duration) -> anyhow::Result<Row> {
         let (started, size) = (Instant::now(), self.grid.size);
         let bar = progress::bar("tuning", Shape::VARIATIONS.len() as u64).with_prefix(size.to_string());
-        let default_shape = Shape::choose(&self.gpu.adapter, &self.gpu.limits, size, &self.grid.rule);
+        let default_shape = Shape::choose(self.gpu.profile, &self.gpu.limits, size, &self.grid.rule);
         let mut default_rate = self.rate(default_shape)?;
         let (mut tried, mut best) = (vec![default_shape], (default_shape, default_rate));
         for vary in Shape::VARIATIONS {
@@ -123,26 +125,26 @@ impl Results {
 
 impl fmt::Display for Results {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut line = |[size, default, best, gain, tried, shape]: [&str; 6]| {
-            writeln!(out, "{size:<13} {default:>9} {best:>9} {gain:>6} {tried:>6}  {shape}")
-        };
-        line(["size", "default", "best", "gain", "tried", "best shape"])?;
-        for row in &self.results {
+        let cells = |row: &Row| {
             let (default, best) = (row.default_cell_updates_per_second, row.cell_updates_per_second);
-            let (size, gain) = (format!("{}x{}", row.width, row.height), format!("{:.2}x", best / default));
-            line([
-                &size,
-                &abbreviated(default),
-                &abbreviated(best),
-                &gain,
-                &row.shapes_tried.to_string(),
-                &row.shape.to_string(),
-            ])?;
-        }
-        write!(
-            out,
-            "\nCell updates a second on {}. The shapes are kept in {}; remove it for the defaults.",
-            self.adapter, self.record
-        )
+            let (size, gain) = (Size::of(row.width, row.height).to_string(), format!("{:.2}x", best / default));
+            [size, abbreviated(default), abbreviated(best), gain, row.shapes_tried.to_string(), row.shape.to_string()]
+        };
+        let table = Table {
+            caption: format!(
+                "Cell updates a second on {}, with the default kernel and the best one found.",
+                self.adapter
+            ),
+            headings: [
+                ("size", Left),
+                ("default", Right),
+                ("best", Right),
+                ("gain", Right),
+                ("tried", Right),
+                ("best shape", Left),
+            ],
+            rows: self.results.iter().map(cells).collect(),
+        };
+        write!(out, "{table}\n\nThe shapes are kept in {}; remove it for the defaults.", self.record)
     }
 }

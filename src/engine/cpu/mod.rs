@@ -158,7 +158,8 @@ impl CpuEngine {
         self.generation += u64::from(plan.shape.depth);
         match plan.chosen {
             Some(tiles) => {
-                self.skipper.note_pass(tiles.len() as f64 / self.alarms.tiles() as f64, self.grid.size.cells())
+                self.skipper.note_pass();
+                self.skipper.note_stepped(tiles.len() as f64 / self.alarms.tiles() as f64, self.grid.size.cells());
             }
             None => self.skipper.note_dense(plan.shape.depth.into()),
         }

@@ -1,20 +1,15 @@
-//! What the GPU engines on one device share: compiled shaders, and how fast each has proved to be.
+//! What the GPU engines on one device share: its settings, and compiled shaders.
 
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
 
 use super::kernel::Program;
 use super::layout::{Layout, TEXEL_CELLS};
 use super::shape::Shape;
 use super::source::{BandPass, Tiles};
-use super::storage::Band;
 use super::tuning::Tuned;
-use crate::engine::Grid;
-use crate::gpu::{Gpu, GpuError, Pacer, Resource};
-use crate::life::{Area, BitGrid, Rule};
-
-/// A band takes about this long, so that a window's frames get through between them.
-const BAND_TIME: Duration = Duration::from_millis(8);
+use crate::engine::{Defaults, Grid};
+use crate::gpu::{Gpu, GpuError, Pacer};
+use crate::life::Rule;
 
 /// Compiled step kernels beyond this many are forgotten, the oldest first.
 const KERNELS_KEPT: usize = 32;
@@ -23,13 +18,14 @@ pub type Variant = (Shape, Rule, Tiles);
 
 pub struct GpuContext {
     pub gpu: Arc<Gpu>,
+    pub defaults: Defaults,
     /// The longest side of a texture. Tests lower it, to put slabs in small grids.
     pub longest_side: u32,
     /// Tests set it, to try every shape on any adapter.
     pub forced_shape: Option<Shape>,
     pub tuned: Vec<Tuned>,
-    /// The kernels that have been put to the proof.
-    used: Mutex<Vec<Variant>>,
+    /// The kernels that have passed their self-test.
+    tested: Mutex<Vec<Variant>>,
     band_pipelines: [OnceLock<wgpu::ComputePipeline>; BandPass::ALL.len()],
     kernels: Mutex<Vec<(Variant, Arc<Program>)>>,
     gather: OnceLock<Result<Program, GpuError>>,
@@ -40,11 +36,12 @@ impl GpuContext {
         // Past this, a dispatch would need more workgroups than an axis allows.
         let longest_side = gpu.limits.max_texture_dimension_2d.min(32_768);
         Self {
+            defaults: Defaults::of_gpu(gpu.profile.class),
             gpu,
             longest_side,
             forced_shape: None,
             tuned,
-            used: Mutex::default(),
+            tested: Mutex::default(),
             band_pipelines: Default::default(),
             kernels: Mutex::default(),
             gather: OnceLock::new(),
@@ -56,7 +53,7 @@ impl GpuContext {
     }
 
     pub fn layout(&self, grid: &Grid) -> Layout {
-        let chosen = || Shape::choose(&self.gpu.adapter, &self.gpu.limits, grid.size, &grid.rule);
+        let chosen = || Shape::choose(self.gpu.profile, &self.gpu.limits, grid.size, &grid.rule);
         Layout::new(
             grid,
             self.forced_shape.or(Tuned::for_grid(&self.tuned, grid, &self.gpu.limits)).unwrap_or_else(chosen),
@@ -64,11 +61,12 @@ impl GpuContext {
         )
     }
 
-    pub fn is_first_use(&self, variant: Variant) -> bool {
-        let mut used = self.used.lock().expect("comparing does not panic");
-        let is_first = !used.contains(&variant);
-        used.extend(is_first.then_some(variant));
-        is_first
+    pub fn is_tested(&self, variant: &Variant) -> bool {
+        self.tested.lock().expect("comparing does not panic").contains(variant)
+    }
+
+    pub fn mark_tested(&self, variant: Variant) {
+        self.tested.lock().expect("comparing does not panic").push(variant);
     }
 
     /// Compiles the kernel when it is first needed.
@@ -91,58 +89,13 @@ impl GpuContext {
         self.gather.get_or_init(|| Program::gather(&self.gpu)).as_ref().map_err(Clone::clone)
     }
 
-    /// A pacer for work counted in cells, with a first guess that any adapter of this kind beats.
+    pub fn band_pipeline(&self, pass: BandPass) -> &wgpu::ComputePipeline {
+        let compile = || self.gpu.compute_pipeline(&format!("{pass:?}"), &pass.source(), None);
+        self.band_pipelines[pass as usize].get_or_init(compile)
+    }
+
+    /// A new pacer for work that is counted in cells.
     pub fn pacer(&self) -> Pacer {
-        Pacer::new(if self.gpu.adapter.is_software() { 2e7 } else { 1e9 })
+        Pacer::new(self.defaults.lowest_rate)
     }
-
-    /// Encodes one invocation for each of `count`. Binding 0 is the band.
-    pub fn dispatch(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        pass: BandPass,
-        (layout, band): (&Layout, Band<'_>),
-        resources: &[(u32, Resource<'_>)],
-        count: [u32; 2],
-    ) -> Result<(), GpuError> {
-        let label = format!("{pass:?}");
-        let pipeline =
-            self.band_pipelines[pass as usize].get_or_init(|| self.gpu.compute_pipeline(&label, &pass.source(), None));
-        let uniform = self.gpu.uniform(&band.uniform(layout))?;
-        let resources = [&[(0, Resource::Buffer(&uniform))], resources].concat();
-        self.gpu.compute(encoder, pipeline, &resources, count.map(|count| count.div_ceil(8)));
-        Ok(())
-    }
-
-    /// Cuts `area` into bands of at most `most_rows`, and runs what `encode` gives for each. The
-    /// pacer sizes them so that no submission is long.
-    pub fn for_each_band(
-        &self,
-        (layout, area): (&Layout, Area),
-        (pacer, most_rows): (&mut Pacer, u32),
-        mut encode: impl FnMut(&mut wgpu::CommandEncoder, Band<'_>) -> Result<(), GpuError>,
-    ) -> Result<(), GpuError> {
-        let row_work = u64::from(area.width.next_multiple_of(TEXEL_CELLS));
-        for (index, slab) in layout.slabs.iter().enumerate() {
-            let mut rows = slab.overlap(area.rows());
-            while !rows.is_empty() {
-                let count = (pacer.allowance(BAND_TIME) / row_work).clamp(1, most_rows.min(rows.len() as u32).into());
-                let band = Band { area: area.with_rows(rows.start..rows.start + count as u32), index, slab };
-                let mut encoder = self.gpu.encoder("band");
-                encode(&mut encoder, band)?;
-                let submitted = Instant::now();
-                self.gpu.wait(self.gpu.submit(encoder)?)?;
-                // A band that was cut short is mostly latency, and must not lower the rate.
-                let is_full = rows.len() as u64 > count;
-                pacer.record_alone(count * row_work, submitted.elapsed(), is_full);
-                rows.start = band.area.bottom();
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The most rows of `area` that go to or from the host at once.
-pub fn transfer_rows(layout: &Layout, area: Area) -> u32 {
-    BitGrid::rows_per_band(area.width + 2 * TEXEL_CELLS, layout.planes)
 }

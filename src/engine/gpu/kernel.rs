@@ -1,10 +1,10 @@
-//! The compiled shaders of shaders/step, and submissions of them.
+//! The compiled shaders of shaders/step, and their uniform.
 
 use super::layout::{Layout, Slab};
 use super::shape::Shape;
 use super::source::{self, Tiles};
-use super::storage;
-use crate::gpu::{Gpu, GpuError, Resource};
+use super::storage::{self, Textures};
+use crate::gpu::{CommandQueue, Gpu, GpuError, Resource};
 use crate::life::Rule;
 
 /// The twin of `Grid` in shaders/step/grid.wgsl.
@@ -52,75 +52,6 @@ impl StepUniform {
             first_parity: (generation % 2) as u32,
             skip: SkipFields::default(),
         }
-    }
-}
-
-/// More would make a submission slow to encode, and take memory for little gain.
-pub const MOST_DISPATCHES: usize = 512;
-
-/// WebGPU's coarsest alignment for a dynamic offset.
-const UNIFORM_SPACING: usize = 256;
-
-/// A submission of step kernels as it is put together. Each dispatch has a uniform of its own.
-pub struct Submission {
-    encoder: wgpu::CommandEncoder,
-    compute: Option<wgpu::ComputePass<'static>>,
-    uniforms: Vec<u8>,
-    /// In cell updates.
-    pub work: u64,
-}
-
-impl Submission {
-    pub fn new(gpu: &Gpu) -> Self {
-        Self { encoder: gpu.encoder("step"), compute: None, uniforms: Vec::new(), work: 0 }
-    }
-
-    /// A buffer that can hold a full submission's uniforms.
-    pub fn uniform_buffer(gpu: &Gpu) -> Result<wgpu::Buffer, GpuError> {
-        gpu.buffer(
-            "steps",
-            (MOST_DISPATCHES * UNIFORM_SPACING) as u64,
-            wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
-        )
-    }
-
-    pub fn uniform_count(&self) -> usize {
-        self.uniforms.len() / UNIFORM_SPACING
-    }
-
-    /// Returns its dynamic offset.
-    pub fn add_uniform(&mut self, uniform: StepUniform) -> u32 {
-        let offset = self.uniforms.len();
-        self.uniforms.extend(bytemuck::bytes_of(&uniform));
-        self.uniforms.resize(offset + UNIFORM_SPACING, 0);
-        offset as u32
-    }
-
-    /// The compute pass, ready for a dispatch.
-    pub fn using(
-        &mut self,
-        program: &Program,
-        bindings: &wgpu::BindGroup,
-        offset: u32,
-    ) -> &mut wgpu::ComputePass<'static> {
-        let compute =
-            self.compute.get_or_insert_with(|| self.encoder.begin_compute_pass(&Default::default()).forget_lifetime());
-        compute.set_pipeline(&program.pipeline);
-        compute.set_bind_group(0, bindings, &[offset]);
-        compute
-    }
-
-    pub fn refresh_ghosts(&mut self, layout: &Layout, cells: &storage::Textures) {
-        if layout.slabs.len() > 1 {
-            self.compute = None;
-            cells.refresh_ghosts(layout, &mut self.encoder);
-        }
-    }
-
-    pub fn submit(self, gpu: &Gpu, uniforms: &wgpu::Buffer) -> Result<wgpu::SubmissionIndex, GpuError> {
-        drop(self.compute);
-        gpu.queue.write_buffer(uniforms, 0, &self.uniforms);
-        gpu.submit(self.encoder)
     }
 }
 
@@ -175,17 +106,41 @@ impl Program {
         gpu.check().map(|()| Self { pipeline, bindings })
     }
 
-    /// A dynamic offset picks one of `uniforms`.
+    /// For each slab, the bindings that step `from` into `to`, and those that step back.
+    pub fn bind_both_ways(
+        &self,
+        queue: &CommandQueue,
+        [from, to]: [&Textures; 2],
+        buffers: &[&wgpu::Buffer],
+    ) -> SlabBindings {
+        let both_ways = |(a, b)| [[a, b], [b, a]].map(|textures| self.bind(queue, &textures, buffers));
+        SlabBindings(from.0.iter().zip(&to.0).map(both_ways).collect())
+    }
+
+    /// A dynamic offset picks one of the queue's uniforms.
     pub fn bind(
         &self,
-        gpu: &Gpu,
+        queue: &CommandQueue,
         textures: &[&wgpu::TextureView],
-        uniforms: &wgpu::Buffer,
         buffers: &[&wgpu::Buffer],
     ) -> wgpu::BindGroup {
         let textures = (0..).zip(textures.iter().map(|view| Resource::Texture(view)));
         let buffers = (3..).zip(buffers.iter().map(|buffer| Resource::Buffer(buffer)));
-        let uniforms = (2, Resource::Start(uniforms, size_of::<StepUniform>() as u64));
-        gpu.bind(&self.bindings, &textures.chain([uniforms]).chain(buffers).collect::<Vec<_>>())
+        let uniforms = (2, queue.any_uniform::<StepUniform>());
+        queue.gpu.bind(&self.bindings, &textures.chain([uniforms]).chain(buffers).collect::<Vec<_>>())
+    }
+}
+
+/// A kernel's bind groups, which are made once and serve every pass.
+pub struct SlabBindings(Vec<[wgpu::BindGroup; 2]>);
+
+impl SlabBindings {
+    pub fn for_this_pass(&self, slab: usize) -> &wgpu::BindGroup {
+        &self.0[slab][0]
+    }
+
+    /// The textures have swapped roles.
+    pub fn swap(&mut self) {
+        self.0.iter_mut().for_each(|pair| pair.reverse());
     }
 }

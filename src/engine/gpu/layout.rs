@@ -45,6 +45,28 @@ impl Slab {
     }
 }
 
+/// How far a pass has got through the slabs.
+#[derive(Clone, Copy, Default)]
+pub struct Progress {
+    pub slab: usize,
+    /// The slab's tiles that are done, in reading order.
+    pub tiles: u32,
+}
+
+impl Progress {
+    pub fn is_start(self) -> bool {
+        self.slab == 0 && self.tiles == 0
+    }
+
+    /// After `more` tiles of a slab that has `total`.
+    pub fn after(self, more: u32, total: u32) -> Self {
+        match self.tiles + more {
+            tiles if tiles < total => Self { tiles, ..self },
+            _ => Self { slab: self.slab + 1, tiles: 0 },
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub shape: Shape,

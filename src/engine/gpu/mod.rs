@@ -1,16 +1,19 @@
 //! The GPU engine: bit planes in two sets of storage textures that swap roles.
 //!
-//! `stepper` runs the step kernel on every tile, and `sleep` on those that are awake.
-//! Every other pass works on bands of rows, through `context`.
+//! `scheduler` queues the step kernel, on every tile (`dense`) or on those that are awake (`sparse`).
+//! Every other pass works on bands of rows, through `bands`. All of it goes into one `CommandQueue`.
 
+mod bands;
 mod context;
+mod dense;
 mod kernel;
 mod layout;
-mod proof;
+mod reports;
+mod scheduler;
+mod self_test;
 mod shape;
-mod sleep;
 mod source;
-mod stepper;
+mod sparse;
 mod storage;
 mod summary;
 mod tally;
@@ -27,186 +30,189 @@ pub use shape::Shape;
 pub use summary::DeviceBlocks;
 pub use tuning::Tuned;
 
-use super::skipping::{SPAN, Skipper};
+use super::skipping::Skipper;
 use super::{Blocks, Engine, EngineError, Grid, Skipping};
-use crate::gpu::{GpuError, Pacer};
-use crate::life::summary::Window;
+use crate::gpu::{GpuError, Pending, QueueTime};
+use crate::life::summary::{Block, Window};
 use crate::life::tally::{Digest, Survey};
 use crate::life::{Area, BitGrid, Point, Soup};
+use bands::Bands;
 use layout::Layout;
-use sleep::Sleeper;
-use source::{BandPass, Tiles};
-use stepper::Stepper;
-use storage::Textures;
+use reports::Reports;
+use scheduler::{Scheduler, SkipState};
+use self_test::self_test;
+use source::Tiles;
+use sparse::SparseKernel;
+use storage::{Board, Textures};
+use summary::Summariser;
+
+/// A reshape of a smaller grid does not wait for its old textures to be freed. Every memory budget
+/// leaves more than this aside.
+const BYTES_HELD_TWICE: u64 = 32 << 20;
 
 pub struct GpuEngine {
-    context: Arc<GpuContext>,
-    grid: Grid,
-    generation: u64,
-    layout: Layout,
-    cells: Textures,
+    bands: Bands,
+    board: Board,
     /// It holds the spare textures. It is made when first needed, and dropped to make room for a reshape.
-    stepper: Option<Stepper>,
-    sleeper: Option<Sleeper>,
-    skipper: Skipper,
-    /// One for each `BandPass`.
-    pacers: [Pacer; BandPass::ALL.len()],
-    summariser: summary::Summariser,
+    scheduler: Option<Scheduler>,
+    skip: SkipState,
+    summariser: Summariser,
+    /// False in the engine that a self-test runs.
+    tests_kernels: bool,
 }
 
 impl GpuEngine {
     pub fn new(context: Arc<GpuContext>, grid: Grid) -> Result<Self, EngineError> {
-        let engine = Self::with_layout(context.clone(), context.layout(&grid), grid)?;
-        proof::prove(&engine, engine.layout.shape, Tiles::All).map(|()| engine)
+        let engine = Self::untested(context.clone(), context.layout(&grid), grid)?;
+        self_test(&context, &engine.board, engine.board.layout.shape, Tiles::All)?;
+        Ok(Self { tests_kernels: true, ..engine })
     }
 
-    fn with_layout(context: Arc<GpuContext>, layout: Layout, grid: Grid) -> Result<Self, EngineError> {
-        let cells = Textures::new(&context.gpu, &layout)?;
-        let (pacers, summariser) = ([context.pacer(); _], summary::Summariser::default());
+    fn untested(context: Arc<GpuContext>, layout: Layout, grid: Grid) -> Result<Self, GpuError> {
         Ok(Self {
-            context,
-            grid,
-            generation: 0,
-            layout,
-            cells,
-            stepper: None,
-            sleeper: None,
-            skipper: Skipper::new(),
-            pacers,
-            summariser,
+            board: Board { cells: Textures::new(&context.gpu, &layout)?, grid, layout, generation: 0 },
+            bands: Bands::new(context)?,
+            scheduler: None,
+            skip: SkipState { skipper: Skipper::new(), reports: Reports::default(), is_allowed: false },
+            summariser: Summariser::default(),
+            tests_kernels: false,
         })
     }
 
-    /// Makes sure that there is a stepper, and takes it out for the caller to put back.
-    fn take_stepper(&mut self) -> Result<Stepper, GpuError> {
-        self.stepper.take().map_or_else(|| Stepper::new(&self.context, &self.layout, &self.grid.rule, &self.cells), Ok)
-    }
-
-    fn take_sleeper(&mut self) -> Result<Sleeper, EngineError> {
-        if let Some(sleeper) = self.sleeper.take() {
-            return Ok(sleeper);
+    /// Makes the scheduler, and its skipping kernel if that is needed with so many generations to go.
+    fn prepare(&mut self, remaining: u64) -> Result<(), EngineError> {
+        let Self { bands, board, skip, .. } = self;
+        let (context, scheduler) = (&bands.context, scheduler_in(&mut self.scheduler, bands, board)?);
+        skip.is_allowed = SparseKernel::suits(context, board, skip.skipper.skipping);
+        let is_needed = skip.wants_to_skip(remaining) || skip.is_allowed && context.defaults.compiles_ahead;
+        if is_needed && scheduler.sparse.is_none() {
+            if self.tests_kernels {
+                self_test(context, board, SparseKernel::shape(context, board), Tiles::Awake)?;
+            }
+            scheduler.sparse = Some(SparseKernel::new(bands, board, &scheduler.spare)?);
         }
-        proof::prove(self, Shape::for_skipping(&self.context.gpu.adapter, &self.grid.rule), Tiles::Awake)?;
-        Ok(Sleeper::new(self)?)
-    }
-
-    /// Lets the steps in flight end, so that their time is not taken for another pass's.
-    fn settle(&mut self) -> Result<(), GpuError> {
-        self.stepper.as_mut().map_or(Ok(()), Stepper::wait)
-    }
-
-    fn drop_pass(&mut self) {
-        self.stepper.iter_mut().for_each(Stepper::restart);
-        self.sleeper.iter_mut().for_each(Sleeper::restart);
-        self.skipper.wake_all();
-    }
-
-    /// One submission of skipping passes or of dense ones.
-    fn step(&mut self, stepper: &mut Stepper, goal: u64, budget: Duration) -> Result<(), EngineError> {
-        let remaining = goal.saturating_sub(self.generation);
-        let is_mid_skip = self.sleeper.as_ref().is_some_and(Sleeper::is_mid_pass);
-        let suits = Sleeper::suits(self);
-        if is_mid_skip && remaining >= SPAN.into()
-            || suits && !stepper.is_mid_pass() && self.skipper.wants_to_skip(remaining)
-        {
-            stepper.wait()?;
-            let mut sleeper = self.take_sleeper()?;
-            sleeper.advance(self, stepper, goal, budget)?;
-            self.sleeper = Some(sleeper);
-            return Ok(());
-        }
-        if remaining == 0
-            && suits
-            && self.skipper.skipping != Skipping::Never
-            && !self.context.gpu.adapter.is_software()
-        {
-            // A real GPU would step thousands of generations in the time that compiling takes.
-            self.sleeper = Some(self.take_sleeper()?);
-        }
-        if remaining > 0 {
-            self.sleeper.iter_mut().for_each(Sleeper::restart);
-            self.skipper.wake_all();
-        }
-        let skipper = if suits { &mut self.skipper } else { &mut Skipper::new() };
-        self.generation = stepper.advance((&self.layout, &mut self.cells), self.generation, goal, budget, skipper)?;
         Ok(())
+    }
+
+    /// Forgets all that depended on the cells staying as they are.
+    fn note_edit(&mut self) {
+        self.scheduler.iter_mut().for_each(Scheduler::restart);
+        self.skip.skipper.wake_all();
+        self.skip.reports.note_edit();
+    }
+}
+
+fn scheduler_in<'a>(
+    slot: &'a mut Option<Scheduler>,
+    bands: &Bands,
+    board: &Board,
+) -> Result<&'a mut Scheduler, GpuError> {
+    match slot {
+        Some(scheduler) => Ok(scheduler),
+        None => Ok(slot.insert(Scheduler::new(bands, board)?)),
     }
 }
 
 impl Engine for GpuEngine {
     fn grid(&self) -> &Grid {
-        &self.grid
+        &self.board.grid
     }
 
     fn generation(&self) -> u64 {
-        self.generation
+        self.board.generation
     }
 
     fn set_generation(&mut self, generation: u64) {
-        self.drop_pass();
-        self.generation = generation;
+        self.note_edit();
+        self.board.generation = generation;
     }
 
     fn set_skipping(&mut self, skipping: Skipping) {
-        self.skipper.skipping = skipping;
+        self.skip.skipper.skipping = skipping;
     }
 
     fn skipped_updates(&self) -> f64 {
-        self.skipper.skipped_updates
+        self.skip.skipper.skipped_updates
     }
 
     fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), EngineError> {
-        let mut stepper = self.take_stepper()?;
-        let stepped = self.step(&mut stepper, goal, budget);
-        self.stepper = Some(stepper);
-        stepped
+        let remaining = goal.saturating_sub(self.board.generation);
+        self.prepare(remaining)?;
+        match &mut self.scheduler {
+            Some(scheduler) if remaining > 0 => Ok(scheduler.advance(&mut self.board, &mut self.skip, goal, budget)?),
+            _ => self.wait_idle(),
+        }
+    }
+
+    fn wait_idle(&mut self) -> Result<(), EngineError> {
+        self.bands.queue.wait_idle()?;
+        Ok(self.skip.reports.collect_all(&mut self.skip.skipper)?)
+    }
+
+    fn queue_time(&self) -> QueueTime {
+        self.bands.queue.time()
     }
 
     fn fill(&mut self, soup: Soup) -> Result<(), EngineError> {
-        self.drop_pass();
-        self.skipper.note_soup();
-        self.settle()?;
-        Ok(transfer::fill(self, soup)?)
+        self.note_edit();
+        self.skip.skipper.note_soup();
+        Ok(transfer::fill(&self.bands, &self.board, soup)?)
     }
 
     fn read(&mut self, area: Area) -> Result<BitGrid, EngineError> {
-        self.settle()?;
-        Ok(transfer::read(self, area)?)
+        Ok(self.request_cells(area)?.wait()?)
     }
 
     fn write(&mut self, area: Area, cells: &BitGrid) -> Result<(), EngineError> {
-        self.drop_pass();
-        self.settle()?;
-        Ok(transfer::write(self, area, cells)?)
+        self.note_edit();
+        let spare = &scheduler_in(&mut self.scheduler, &self.bands, &self.board)?.spare;
+        Ok(transfer::write(&self.bands, &self.board, spare, area, cells)?)
     }
 
     fn survey(&mut self) -> Result<Survey, EngineError> {
-        self.settle()?;
-        Ok(tally::survey(self)?)
+        Ok(self.request_survey(self.board.grid.size.area())?.wait()?)
     }
 
     fn digest(&mut self, area: Area) -> Result<Digest, EngineError> {
-        self.settle()?;
-        Ok(tally::digest(self, area)?)
+        Ok(tally::digest(&self.bands, &self.board, area)?.wait()?)
     }
 
     fn summarise(&mut self, window: Window) -> Result<Blocks, EngineError> {
-        self.settle()?;
-        Ok(Blocks::Device(summary::summarise(self, window)?))
+        let buffer = self.summariser.record(&self.bands, &self.board, window)?;
+        // Whatever draws it is submitted later, and so finds it filled.
+        self.bands.queue.flush()?;
+        Ok(Blocks::Device(DeviceBlocks { gpu: self.bands.queue.gpu.clone(), buffer }))
+    }
+
+    fn request_cells(&mut self, area: Area) -> Result<Pending<BitGrid>, EngineError> {
+        Ok(transfer::read(&self.bands, &self.board, area)?)
+    }
+
+    fn request_survey(&mut self, area: Area) -> Result<Pending<Survey>, EngineError> {
+        Ok(tally::survey(&self.bands, &self.board, area)?)
+    }
+
+    fn request_summary(&mut self, window: Window) -> Result<Pending<Vec<Block>>, EngineError> {
+        let buffer = self.summariser.record(&self.bands, &self.board, window)?;
+        Ok(self.bands.queue.download(&buffer, window.blocks.cells() as usize)?)
     }
 
     fn reshape(&mut self, grid: Grid, shift: Point) -> Result<(), EngineError> {
-        self.settle()?;
-        self.drop_pass();
-        (self.stepper, self.sleeper) = (None, None);
-        let mut other = Self {
-            generation: self.generation,
-            pacers: self.pacers,
-            skipper: self.skipper,
-            ..Self::new(self.context.clone(), grid)?
-        };
-        transfer::move_cells(self, &mut other, shift)?;
-        *self = other;
+        let (context, is_large) = (self.bands.context.clone(), self.board.layout.bytes() > BYTES_HELD_TWICE);
+        self.note_edit();
+        (self.scheduler, self.summariser) = (None, Summariser::default());
+        if is_large {
+            self.wait_idle()?;
+        }
+        let layout = context.layout(&grid);
+        let board =
+            Board { cells: Textures::new(&context.gpu, &layout)?, grid, layout, generation: self.board.generation };
+        self_test(&context, &board, board.layout.shape, Tiles::All)?;
+        transfer::move_cells(&self.bands, &self.board, &board, shift)?;
+        if is_large {
+            self.wait_idle()?;
+        }
+        self.board = board;
         Ok(())
     }
 }

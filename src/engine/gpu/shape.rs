@@ -1,9 +1,9 @@
-//! The step kernel's few parameters, and which suit an adapter, a grid and a rule.
+//! The step kernel's few parameters, and which suit a device, a grid and a rule.
 
 use std::fmt;
 
 use crate::engine::skipping::SPAN;
-use crate::gpu::Adapter;
+use crate::gpu::{Class, Maker, Profile};
 use crate::life::circuit::Basis;
 use crate::life::{Rule, Size};
 
@@ -15,10 +15,33 @@ pub struct Shape {
     pub rows: u32,
     /// The most generations in a pass, from `SPAN` up to 64.
     pub halo: u32,
-    /// How the gates of these names are spelled. On NVIDIA, the wrong spellings cost up to two fifths of the speed.
+    /// The first version of `tuning.json` has none.
+    #[serde(default)]
+    pub circuit: KernelCircuit,
+    /// How the three-input gates of these names are spelled. On NVIDIA, the wrong spellings cost up to two
+    /// fifths of the speed.
     pub carry: Majority,
     pub majority: Majority,
     pub exactly_one: ExactlyOne,
+}
+
+/// The instructions that the circuits for counting neighbours and for Life are made for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum KernelCircuit {
+    /// For GPUs on which any function of three inputs is one instruction.
+    #[default]
+    ThreeInput,
+    /// For those with two-input gates, and perhaps a few fused pairs of them.
+    TwoInput,
+}
+
+impl KernelCircuit {
+    pub const ALL: [Self; 2] = [Self::ThreeInput, Self::TwoInput];
+
+    fn for_maker(maker: Maker) -> Self {
+        if matches!(maker, Maker::Amd | Maker::Apple) { Self::TwoInput } else { Self::ThreeInput }
+    }
 }
 
 /// Spellings of "at least two of three".
@@ -62,9 +85,12 @@ impl ExactlyOne {
 
 impl fmt::Display for Shape {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { lanes_x, lanes_y, rows, halo, carry, majority, exactly_one } = self;
-        let gates = format!("{carry:?}/{majority:?}/{exactly_one:?}").to_lowercase();
-        write!(out, "{lanes_x}x{lanes_y} lanes, {rows} rows, halo {halo}, gates {gates}")
+        let Self { lanes_x, lanes_y, rows, halo, circuit, carry, majority, exactly_one } = self;
+        let gates = match circuit {
+            KernelCircuit::ThreeInput => format!("gates {carry:?}/{majority:?}/{exactly_one:?}").to_lowercase(),
+            KernelCircuit::TwoInput => "two-input gates".into(),
+        };
+        write!(out, "{lanes_x}x{lanes_y} lanes, {rows} rows, halo {halo}, {gates}")
     }
 }
 
@@ -74,6 +100,7 @@ const fn shape(lanes_x: u32, lanes_y: u32, rows: u32, halo: u32) -> Shape {
         lanes_y,
         rows,
         halo,
+        circuit: KernelCircuit::ThreeInput,
         carry: Majority::Textbook,
         majority: Majority::Xor,
         exactly_one: ExactlyOne::Xor,
@@ -87,7 +114,9 @@ const NVIDIA_LARGE: Shape = shape(16, 8, 32, 24);
 const NVIDIA_MINIMUM: Shape = shape(8, 16, 24, 24);
 /// For NVIDIA under a rule that needs registers of its own.
 const NVIDIA_ROOMY: Shape = shape(8, 16, 16, 24);
-/// Other makers' compilers want no more than eight rows.
+/// For Life on AMD's cards. Its older integrated GPUs could keep only two waves of this running.
+const AMD_LARGE: Shape = Shape { circuit: KernelCircuit::TwoInput, ..shape(16, 16, 16, 18) };
+/// Otherwise, other makers' compilers want no more than eight rows.
 const LARGE: Shape = shape(8, 32, 8, 24);
 /// A small grid needs small tiles to fill the chip, and a deep halo to pay for each dispatch.
 const MEDIUM: Shape = shape(8, 32, 8, 48);
@@ -105,34 +134,48 @@ impl Shape {
     #[cfg(test)]
     pub const ALL_SLEEPY: [Self; 2] = [SLEEPY, SLEEPY_DEEP];
 
-    pub fn for_skipping(adapter: &Adapter, rule: &Rule) -> Self {
-        if rule.planes() > 2 || adapter.is_software() && !rule.is_life() { SLEEPY_DEEP } else { SLEEPY }
+    pub fn for_skipping(profile: Profile, rule: &Rule) -> Self {
+        let is_deep = rule.planes() > 2 || profile.class == Class::Software && !rule.is_life();
+        if is_deep { SLEEPY_DEEP } else { SLEEPY }.with_circuit_for(profile, rule)
     }
 
     #[cfg(test)]
-    pub const ALL: [Self; 9] =
-        [NVIDIA_HUGE, NVIDIA_LARGE, NVIDIA_MINIMUM, NVIDIA_ROOMY, LARGE, MEDIUM, SMALL, DEEP_STATE, SOFTWARE];
+    pub const ALL: [Self; 10] = [
+        NVIDIA_HUGE,
+        NVIDIA_LARGE,
+        NVIDIA_MINIMUM,
+        NVIDIA_ROOMY,
+        LARGE,
+        MEDIUM,
+        SMALL,
+        DEEP_STATE,
+        SOFTWARE,
+        AMD_LARGE,
+    ];
 
-    pub fn choose(adapter: &Adapter, limits: &wgpu::Limits, size: Size, rule: &Rule) -> Self {
-        if adapter.is_software() {
-            SOFTWARE
-        } else if size.cells() < 1 << 23 || size.width() <= 3 * 128 {
-            SMALL
-        } else if rule.planes() > 2 {
-            DEEP_STATE
-        } else if size.cells() < 1 << 26 {
-            MEDIUM
-        } else if !adapter.is_nvidia() || size.width() < 4096 || rule.planes() > 1 || Basis::of(rule) == Basis::Cells {
-            LARGE
-        } else if !rule.is_life() {
-            NVIDIA_ROOMY
-        } else if NVIDIA_HUGE.workgroup_bytes() > limits.max_compute_workgroup_storage_size {
-            NVIDIA_MINIMUM
-        } else if size.cells() < 1 << 30 {
-            NVIDIA_LARGE
-        } else {
-            NVIDIA_HUGE
-        }
+    pub fn choose(profile: Profile, limits: &wgpu::Limits, size: Size, rule: &Rule) -> Self {
+        let fits = |shape: Self| shape.workgroup_bytes() <= limits.max_compute_workgroup_storage_size;
+        let has_registers_to_spare = size.width() >= 4096 && rule.planes() == 1 && Basis::of(rule) == Basis::Count;
+        let shape = match profile.maker {
+            _ if profile.class == Class::Software => SOFTWARE,
+            _ if size.cells() < 1 << 23 || size.width() <= 3 * 128 => SMALL,
+            _ if rule.planes() > 2 => DEEP_STATE,
+            _ if size.cells() < 1 << 26 => MEDIUM,
+            _ if !has_registers_to_spare => LARGE,
+            Maker::Amd if profile.class == Class::Discrete && rule.is_life() && fits(AMD_LARGE) => AMD_LARGE,
+            Maker::Amd | Maker::Apple | Maker::Other => LARGE,
+            Maker::Nvidia if !rule.is_life() => NVIDIA_ROOMY,
+            Maker::Nvidia if !fits(NVIDIA_HUGE) => NVIDIA_MINIMUM,
+            Maker::Nvidia if size.cells() < 1 << 30 => NVIDIA_LARGE,
+            Maker::Nvidia => NVIDIA_HUGE,
+        };
+        shape.with_circuit_for(profile, rule)
+    }
+
+    /// A rule that does not count its neighbours has the same kernel under either circuit.
+    fn with_circuit_for(self, profile: Profile, rule: &Rule) -> Self {
+        let counts = Basis::of(rule) == Basis::Count;
+        Self { circuit: if counts { KernelCircuit::for_maker(profile.maker) } else { self.circuit }, ..self }
     }
 
     pub fn workgroup_bytes(self) -> u32 {

@@ -1,7 +1,7 @@
 //! Puts the shaders' text together. The step kernel's frame is plain WGSL; only its shape, three gates, its
 //! written-out loops and a rule's circuit are generated.
 
-use super::shape::Shape;
+use super::shape::{KernelCircuit, Shape};
 use crate::life::Rule;
 use crate::life::circuit::{Basis, Circuit, Formula};
 
@@ -12,7 +12,7 @@ macro_rules! wgsl {
 }
 
 /// A pass over bands of the grid, which is the same for every shape and rule.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BandPass {
     Soup,
     Read,
@@ -20,12 +20,24 @@ pub enum BandPass {
     Reshape,
     Survey,
     Digest,
-    Summary,
+    /// The three passes of a summary.
+    SmallBlocks,
+    LargeBlocks,
+    Shares,
 }
 
 impl BandPass {
-    pub const ALL: [Self; 7] =
-        [Self::Soup, Self::Read, Self::Write, Self::Reshape, Self::Survey, Self::Digest, Self::Summary];
+    pub const ALL: [Self; 9] = [
+        Self::Soup,
+        Self::Read,
+        Self::Write,
+        Self::Reshape,
+        Self::Survey,
+        Self::Digest,
+        Self::SmallBlocks,
+        Self::LargeBlocks,
+        Self::Shares,
+    ];
 
     pub fn source(self) -> String {
         let own = match self {
@@ -35,7 +47,9 @@ impl BandPass {
             Self::Reshape => wgsl!("reshape"),
             Self::Survey => wgsl!("survey"),
             Self::Digest => wgsl!("digest"),
-            Self::Summary => wgsl!("summary"),
+            Self::SmallBlocks => concat!(wgsl!("summary/window"), wgsl!("summary/small")),
+            Self::LargeBlocks => concat!(wgsl!("summary/window"), wgsl!("summary/large")),
+            Self::Shares => concat!(wgsl!("summary/window"), wgsl!("summary/shares")),
         };
         [wgsl!("shared/texel"), wgsl!("shared/band"), own].join("\n")
     }
@@ -53,7 +67,7 @@ pub fn gather() -> String {
 }
 
 pub fn step_kernel(shape: Shape, rule: &Rule, tiles: Tiles) -> String {
-    let Shape { lanes_x, lanes_y, rows, halo, carry, majority, exactly_one } = shape;
+    let Shape { lanes_x, lanes_y, rows, halo, circuit, carry, majority, exactly_one } = shape;
     let planes = rule.planes();
     let constants = format!(
         "const LANES_X = {lanes_x}u; const LANES_Y = {lanes_y}u; const ROWS = {rows}u; \
@@ -62,15 +76,19 @@ pub fn step_kernel(shape: Shape, rule: &Rule, tiles: Tiles) -> String {
     let gates = [("carry", carry.formula()), ("majority", majority.formula()), ("exactly_one", exactly_one.formula())]
         .map(|(name, formula)| format!("fn {name}(a: vec4u, b: vec4u, c: vec4u) -> vec4u {{ return {formula}; }}\n"))
         .concat();
+    let (sums, life) = match circuit {
+        KernelCircuit::ThreeInput => (gates + wgsl!("step/sums_three_input"), wgsl!("step/life_three_input")),
+        KernelCircuit::TwoInput => (wgsl!("step/sums_two_input").into(), wgsl!("step/life_two_input")),
+    };
     let state = if planes == 1 { wgsl!("step/one_plane") } else { wgsl!("step/planes") };
     let rule = match Basis::of(rule) {
-        _ if rule.is_life() => [wgsl!("step/sums"), wgsl!("step/life")].join("\n"),
-        Basis::Count => [wgsl!("step/sums"), wgsl!("step/counted"), &circuit_function(rule)].join("\n"),
+        _ if rule.is_life() => [&sums, life, wgsl!("step/life")].join("\n"),
+        Basis::Count => [&sums, wgsl!("step/counted"), &circuit_function(rule)].join("\n"),
         Basis::Cells => [wgsl!("step/arranged"), &circuit_function(rule)].join("\n"),
     };
     let entry = if tiles == Tiles::All { wgsl!("step/dense") } else { wgsl!("step/awake") };
-    let text = [&constants, &gates, wgsl!("shared/texel"), state, &rule, wgsl!("step/grid"), wgsl!("step/tile"), entry]
-        .join("\n");
+    let text =
+        [&constants, wgsl!("shared/texel"), state, &rule, wgsl!("step/grid"), wgsl!("step/tile"), entry].join("\n");
     write_out(&write_out(&text, "r", "ROWS", rows), "p", "PLANES", planes)
 }
 

@@ -3,10 +3,19 @@
 use std::ops::Range;
 
 use super::layout::{Layout, Slab, TEXEL_CELLS};
-use crate::gpu::{Gpu, GpuError};
+use crate::engine::Grid;
+use crate::gpu::{CommandQueue, Gpu, GpuError};
 use crate::life::Area;
 
 pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+
+/// A grid's cells, as they will be once all that is queued has run.
+pub struct Board {
+    pub grid: Grid,
+    pub layout: Layout,
+    pub cells: Textures,
+    pub generation: u64,
+}
 
 /// One texture for each slab.
 pub struct Textures(pub Vec<wgpu::TextureView>);
@@ -17,15 +26,15 @@ impl Textures {
     }
 
     /// Copies each slab's outermost rows into its neighbours' ghosts.
-    pub fn refresh_ghosts(&self, layout: &Layout, encoder: &mut wgpu::CommandEncoder) {
+    pub fn refresh_ghosts(&self, layout: &Layout, queue: &CommandQueue) {
         let halo = layout.shape.halo;
         for (upper, slab) in layout.slabs.iter().enumerate().filter(|(_, slab)| slab.ghosts_below > 0) {
             let lower = (upper + 1) % layout.slabs.len();
             let seam = slab.texture_row(slab.rows.end);
             for plane in 0..layout.planes {
                 let at = |index: usize, row: u32| (&self.0[index], [0, row + plane * layout.slabs[index].plane_rows()]);
-                copy(encoder, at(upper, seam - halo), at(lower, 0), [layout.texels(), halo]);
-                copy(encoder, at(lower, halo), at(upper, seam), [layout.texels(), halo]);
+                copy(queue, at(upper, seam - halo), at(lower, 0), [layout.texels(), halo]);
+                copy(queue, at(lower, halo), at(upper, seam), [layout.texels(), halo]);
             }
         }
     }
@@ -44,12 +53,13 @@ pub fn cell_texture(gpu: &Gpu, size: [u32; 2]) -> Result<wgpu::TextureView, GpuE
 /// A texture and a texel of it.
 pub type Corner<'a> = (&'a wgpu::TextureView, [u32; 2]);
 
-pub fn copy(encoder: &mut wgpu::CommandEncoder, from: Corner<'_>, to: Corner<'_>, [width, height]: [u32; 2]) {
+pub fn copy(queue: &CommandQueue, from: Corner<'_>, to: Corner<'_>, [width, height]: [u32; 2]) {
     let [from, to] = [from, to].map(|(view, [x, y])| wgpu::TexelCopyTextureInfo {
         origin: wgpu::Origin3d { x, y, z: 0 },
         ..view.texture().as_image_copy()
     });
-    encoder.copy_texture_to_texture(from, to, wgpu::Extent3d { width, height, depth_or_array_layers: 1 });
+    let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+    queue.encode(|encoder| encoder.copy_texture_to_texture(from, to, size));
 }
 
 /// Some rows of an area, all within one slab.

@@ -3,21 +3,21 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::GpuEngine;
+use super::bands::Bands;
 use super::kernel::{Program, StepUniform};
-use super::layout::{Layout, TEXEL_BYTES};
-use super::shape::Shape;
+use super::layout::{TEXEL_BYTES, TEXEL_CELLS};
 use super::source::{BandPass, Tiles};
-use super::storage::{self, Band};
+use super::storage::{self, Band, Board};
 use crate::gpu::Resource::{Buffer, Texture};
-use crate::gpu::{Gpu, GpuError, Pacer};
+use crate::gpu::{CommandQueue, Gpu, GpuError, Pacer, Workgroups};
+use crate::life::Area;
 use crate::life::summary::{ACTIVITY_SPAN, Block, FULL_SHARE, Window};
 
 /// The most that the look ahead takes. A grid that fills the GPU leaves this much free.
 const LATER_BYTES: u64 = 32 << 20;
 
-/// Mesa's software driver silently ends a shader's loops after 65,535 turns in all.
-const MOST_LOADS_PER_BLOCK: u32 = 8192;
+/// `ROWS` in shaders/summary/large.wgsl. A block with more rows is shared among invocations.
+const ROWS_PER_INVOCATION: u32 = 16;
 
 /// A list of `Block`s on the GPU.
 #[derive(Clone)]
@@ -35,7 +35,7 @@ pub struct Summariser {
     pacers: HashMap<(u32, bool), Pacer>,
 }
 
-/// The twin of `Window` in shaders/summary.wgsl.
+/// The twin of `Window` in shaders/summary/window.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct WindowUniform {
@@ -45,82 +45,78 @@ struct WindowUniform {
     later_plane_rows: u32,
 }
 
-pub fn summarise(engine: &mut GpuEngine, window: Window) -> Result<DeviceBlocks, GpuError> {
-    let GpuEngine { context, layout, cells, grid, generation, summariser, .. } = engine;
-    let (gpu, level) = (&context.gpu, window.level);
-    let buffer = gpu.result_buffer("summary", window.blocks.cells() * size_of::<Block>() as u64)?;
-    let is_rounded = 1 << (2 * level) > FULL_SHARE;
-    let counts = gpu.result_buffer("counts", 8 * if is_rounded { window.blocks.cells() } else { 1 })?;
-    let kernel = window.with_activity.then(|| context.kernel(layout.shape, &grid.rule, Tiles::All)).transpose()?;
+impl Summariser {
+    /// Records the passes that fill a new buffer with the window's `Block`s.
+    pub fn record(&mut self, bands: &Bands, board: &Board, window: Window) -> Result<wgpu::Buffer, GpuError> {
+        let (Board { grid, layout, cells, .. }, Bands { context, queue, .. }) = (board, bands);
+        let (level, side, across) = (window.level, 1 << window.level, window.blocks.width);
+        let blocks = queue.gpu.result_buffer("summary", window.blocks.cells() * size_of::<Block>() as u64)?;
+        // Where shares are rounded, they cannot be added up. Cells are counted first, and shares follow.
+        let is_rounded = side * side > FULL_SHARE;
+        let sums =
+            if is_rounded { queue.gpu.result_buffer("counts", 8 * window.blocks.cells())? } else { blocks.clone() };
+        let kernel = window.with_activity.then(|| context.kernel(layout.shape, &grid.rule, Tiles::All)).transpose()?;
 
-    let fitting = LATER_BYTES / (u64::from(layout.texels() * layout.planes) * TEXEL_BYTES);
-    let later_rows = (fitting as u32).clamp(1, layout.slabs[0].plane_rows());
-    let later = summariser
-        .later
-        .take()
-        .map_or_else(|| storage::cell_texture(gpu, [layout.texels(), later_rows * layout.planes]), Ok)?;
-    let later = summariser.later.insert(later);
-    if kernel.is_some() {
-        let mut encoder = gpu.encoder("ghosts");
-        cells.refresh_ghosts(layout, &mut encoder);
-        gpu.submit(encoder)?;
-    }
-
-    let loads_per_row = (1u32 << level).div_ceil(128) * layout.planes;
-    let is_deep = gpu.adapter.is_software() && loads_per_row << level > MOST_LOADS_PER_BLOCK;
-    let most_rows = if is_deep { later_rows.min(MOST_LOADS_PER_BLOCK / loads_per_row) } else { later_rows };
-    let pacer = summariser.pacers.entry((level, window.with_activity)).or_insert_with(|| context.pacer());
-    for piece in window.pieces(grid.size) {
-        context.for_each_band((layout, piece.cells), (pacer, most_rows), |encoder, band| {
-            let current = &cells.0[band.index];
-            if let Some(kernel) = &kernel {
-                let uniform = look_ahead(layout, band, *generation, later_rows);
-                encode_step(gpu, encoder, (kernel, layout.shape), [current, later], uniform, band)?;
+        let fitting = LATER_BYTES / (u64::from(layout.texels() * layout.planes) * TEXEL_BYTES);
+        let later_rows = (fitting as u32).clamp(1, layout.slabs[0].plane_rows());
+        let later = match &self.later {
+            Some(later) => later,
+            None => {
+                self.later.insert(storage::cell_texture(&queue.gpu, [layout.texels(), later_rows * layout.planes])?)
             }
-            let first_row = band.area.y >> level;
-            let uniform = gpu.uniform(&WindowUniform {
-                level,
-                first_block: piece.first_block as u32 + (first_row - (piece.cells.y >> level)) * window.blocks.width,
-                across: window.blocks.width,
-                later_plane_rows: if kernel.is_some() { later_rows } else { 0 },
+        };
+        if kernel.is_some() {
+            cells.refresh_ghosts(layout, queue);
+        }
+
+        let later_plane_rows = if kernel.is_some() { later_rows } else { 0 };
+        let pacer = self.pacers.entry((level, window.with_activity)).or_insert_with(|| context.pacer());
+        for piece in window.pieces(grid.size) {
+            bands.for_each((layout, piece.cells), (pacer, later_rows), |band| {
+                if let Some(kernel) = &kernel {
+                    look_ahead(queue, kernel, board, band, later);
+                }
+                let first_block = piece.first_block as u32 + (band.area.y / side - piece.cells.y / side) * across;
+                let uniform = queue.uniform(&WindowUniform { level, first_block, across, later_plane_rows });
+                let resources =
+                    [(1, Texture(&cells.0[band.index])), (2, uniform), (3, Buffer(&sums)), (4, Texture(later))];
+                let (pass, invocations) = pass_for(band.area, side);
+                bands.dispatch(pass, (layout, band), &resources, invocations);
+                Ok(())
             })?;
-            let resources = [
-                (1, Texture(current)),
-                (2, Buffer(&uniform)),
-                (3, Buffer(&buffer)),
-                (4, Texture(later)),
-                (5, Buffer(&counts)),
-            ];
-            let blocks = [band.area.width.div_ceil(1 << level), band.area.bottom().div_ceil(1 << level) - first_row];
-            context.dispatch(encoder, BandPass::Summary, (layout, band), &resources, blocks)
-        })?;
+        }
+        if is_rounded {
+            let uniform = queue.uniform(&WindowUniform { level, first_block: 0, across, later_plane_rows });
+            bands.run(
+                BandPass::Shares,
+                &[(2, uniform), (3, Buffer(&sums)), (5, Buffer(&blocks))],
+                [across, window.blocks.height],
+            );
+        }
+        Ok(blocks)
     }
-    Ok(DeviceBlocks { gpu: gpu.clone(), buffer })
 }
 
-/// For stepping a band into the top-left corner of the look ahead.
-fn look_ahead(layout: &Layout, band: Band<'_>, generation: u64, later_rows: u32) -> StepUniform {
-    let mut uniform = StepUniform::new(layout, band.slab, generation, ACTIVITY_SPAN);
+/// The pass that summarises `area` in blocks of this side, and its invocations.
+fn pass_for(area: Area, side: u32) -> (BandPass, [u32; 2]) {
+    let count = |start: u32, end: u32, step: u32| end.div_ceil(step) - start / step;
+    if side <= ROWS_PER_INVOCATION {
+        return (BandPass::SmallBlocks, [count(area.x, area.right(), side), count(area.y, area.bottom(), side)]);
+    }
+    // Each workgroup starts on a multiple of its own height.
+    let down = 8 * count(area.y, area.bottom(), 8 * ROWS_PER_INVOCATION);
+    (BandPass::LargeBlocks, [count(area.x, area.right(), side.min(TEXEL_CELLS)), down])
+}
+
+/// Steps a band into the top-left corner of `later`.
+fn look_ahead(queue: &CommandQueue, kernel: &Program, board: &Board, band: Band<'_>, later: &wgpu::TextureView) {
+    let (layout, shape) = (&board.layout, board.layout.shape);
+    let mut uniform = StepUniform::new(layout, band.slab, board.generation, ACTIVITY_SPAN);
     uniform.origin = [band.columns().start, band.texture_top()];
     uniform.destination_origin = uniform.origin;
-    uniform.destination_plane_rows = later_rows;
+    uniform.destination_plane_rows = later.texture().height() / layout.planes;
     uniform.bottom = band.texture_top() + band.area.height;
-    uniform
-}
-
-fn encode_step(
-    gpu: &Gpu,
-    encoder: &mut wgpu::CommandEncoder,
-    (kernel, shape): (&Program, Shape),
-    textures: [&wgpu::TextureView; 2],
-    uniform: StepUniform,
-    band: Band<'_>,
-) -> Result<(), GpuError> {
-    let bindings = kernel.bind(gpu, &textures, &gpu.uniform(&uniform)?, &[]);
-    let [texels, rows] = band.texels();
-    let mut compute = encoder.begin_compute_pass(&Default::default());
-    compute.set_pipeline(&kernel.pipeline);
-    compute.set_bind_group(0, &bindings, &[0]);
-    compute.dispatch_workgroups(texels.div_ceil(shape.tile_texels()), rows.div_ceil(shape.tile_rows()), 1);
-    Ok(())
+    let (bindings, [texels, rows]) = (kernel.bind(queue, &[&board.cells.0[band.index], later], &[]), band.texels());
+    let tiles = Workgroups::Direct([texels.div_ceil(shape.tile_texels()), rows.div_ceil(shape.tile_rows())]);
+    queue.dispatch(&kernel.pipeline, &bindings, &[queue.uniform_offset(&uniform)], tiles);
 }

@@ -1,9 +1,10 @@
 //! Population, bounding box and digest. Only their totals come to the host.
 
-use super::GpuEngine;
+use super::bands::Bands;
 use super::source::BandPass;
-use crate::gpu::GpuError;
-use crate::gpu::Resource::{self, Buffer, Texture};
+use super::storage::Board;
+use crate::gpu::Resource::{Buffer, Texture};
+use crate::gpu::{GpuError, Pending};
 use crate::life::Area;
 use crate::life::tally::{Digest, Survey};
 
@@ -21,30 +22,44 @@ struct SurveyTotals {
     bottom: u32,
 }
 
-pub fn survey(engine: &mut GpuEngine) -> Result<Survey, GpuError> {
-    let totals: SurveyTotals = total(engine, BandPass::Survey, engine.grid.size.area(), &[])?;
-    let (x, y) = (!totals.inverted_left, !totals.inverted_top);
-    let bounds = (totals.population > 0).then(|| Area { x, y, width: totals.right - x, height: totals.bottom - y });
-    Ok(Survey { population: totals.population, bounds })
+impl SurveyTotals {
+    fn survey(self) -> Survey {
+        let (x, y) = (!self.inverted_left, !self.inverted_top);
+        let bounds = (self.population > 0).then(|| Area { x, y, width: self.right - x, height: self.bottom - y });
+        Survey { population: self.population, bounds }
+    }
 }
 
-pub fn digest(engine: &mut GpuEngine, area: Area) -> Result<Digest, GpuError> {
-    let top = engine.context.gpu.uniform(&[area.y, 0, 0, 0])?;
-    total(engine, BandPass::Digest, area, &[(2, Buffer(&top))]).map(Digest)
+pub fn survey(bands: &Bands, board: &Board, area: Area) -> Result<Pending<Survey>, GpuError> {
+    let merge = |totals: Vec<SurveyTotals>| {
+        totals.into_iter().map(SurveyTotals::survey).fold(Survey::default(), Survey::merged)
+    };
+    Ok(band_totals(bands, board, BandPass::Survey, area)?.map(merge))
 }
 
-fn total<T: bytemuck::Pod>(
-    engine: &mut GpuEngine,
+pub fn digest(bands: &Bands, board: &Board, area: Area) -> Result<Pending<Digest>, GpuError> {
+    let merge = |sums: Vec<[u32; 2]>| sums.into_iter().map(Digest).fold(Digest::default(), Digest::merged);
+    Ok(band_totals(bands, board, BandPass::Digest, area)?.map(merge))
+}
+
+fn band_totals<T: bytemuck::Pod + Send>(
+    bands: &Bands,
+    board: &Board,
     pass: BandPass,
     area: Area,
-    more: &[(u32, Resource<'_>)],
-) -> Result<T, GpuError> {
-    let GpuEngine { context, layout, cells, pacers, .. } = engine;
-    let totals = context.gpu.result_buffer("totals", size_of::<T>() as u64)?;
-    context.for_each_band((layout, area), (&mut pacers[pass as usize], u32::MAX), |encoder, band| {
-        let resources = [&[(1, Texture(&cells.0[band.index])), (3, Buffer(&totals))], more].concat();
+) -> Result<Pending<Vec<T>>, GpuError> {
+    let (queue, mut parts) = (&bands.queue, Vec::new());
+    bands.for_each((&board.layout, area), (bands.pacer(pass), u32::MAX), |band| {
+        let totals = queue.scratch(size_of::<T>() as u64)?;
+        queue.encode(|encoder| encoder.clear_buffer(&totals, 0, None));
+        let mut resources = vec![(1, Texture(&board.cells.0[band.index])), (3, Buffer(&totals))];
+        if pass == BandPass::Digest {
+            resources.push((2, queue.uniform(&[area.y, 0, 0, 0])));
+        }
         let [texels, rows] = band.texels();
-        context.dispatch(encoder, pass, (layout, band), &resources, [texels, rows.div_ceil(ROWS_PER_INVOCATION)])
+        bands.dispatch(pass, (&board.layout, band), &resources, [texels, rows.div_ceil(ROWS_PER_INVOCATION)]);
+        parts.push(queue.download::<T>(&totals, 1)?);
+        Ok(())
     })?;
-    Ok(context.gpu.read(&totals)?[0])
+    Ok(Pending::all(parts).map(|parts| parts.concat()))
 }

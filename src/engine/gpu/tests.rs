@@ -46,3 +46,13 @@ fn the_tuner_can_start_from_every_shape_that_life_gets() {
     let unsound: Vec<Shape> = Shape::ALL.into_iter().filter(|shape| !shape.is_sound(&limits)).collect();
     assert_eq!(unsound, [Shape::ALL[7]], "only the shape for many planes");
 }
+
+#[test]
+fn a_tuning_record_of_the_first_version_keeps_its_meaning() {
+    let saved = r#"{"cells": 16777216, "lanes_x": 8, "lanes_y": 32, "rows": 8, "halo": 48, "carry": "textbook",
+        "majority": "xor", "exactly_one": "xor"}"#;
+    assert_eq!(
+        serde_json::from_str::<super::Tuned>(saved).unwrap(),
+        super::Tuned { cells: 1 << 24, shape: Shape::ALL[5] }
+    );
+}

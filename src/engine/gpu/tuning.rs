@@ -1,7 +1,7 @@
 //! Shapes that were measured on one adapter, and the changes to a shape that are worth measuring.
 
 use super::layout::TEXEL_CELLS;
-use super::shape::{ExactlyOne, Majority, Shape};
+use super::shape::{ExactlyOne, KernelCircuit, Majority, Shape};
 use crate::engine::Grid;
 
 const LANES: [(u32, u32); 7] = [(8, 32), (8, 16), (16, 8), (4, 32), (16, 16), (8, 8), (4, 16)];
@@ -38,14 +38,20 @@ impl Tuned {
 
 impl Shape {
     /// For each parameter in turn, the shapes that differ in it alone.
-    pub const VARIATIONS: [fn(Self) -> Vec<Self>; 6] = [
+    pub const VARIATIONS: [fn(Self) -> Vec<Self>; 7] = [
+        |shape| KernelCircuit::ALL.map(|circuit| Self { circuit, ..shape }).into(),
         |shape| HALOS.map(|halo| Self { halo, ..shape }).into(),
         |shape| ROWS.map(|rows| Self { rows, ..shape }).into(),
         |shape| LANES.map(|(lanes_x, lanes_y)| Self { lanes_x, lanes_y, ..shape }).into(),
-        |shape| Majority::ALL.map(|carry| Self { carry, ..shape }).into(),
-        |shape| Majority::ALL.map(|majority| Self { majority, ..shape }).into(),
-        |shape| ExactlyOne::ALL.map(|exactly_one| Self { exactly_one, ..shape }).into(),
+        |shape| shape.respelt(Majority::ALL.map(|carry| Self { carry, ..shape })),
+        |shape| shape.respelt(Majority::ALL.map(|majority| Self { majority, ..shape })),
+        |shape| shape.respelt(ExactlyOne::ALL.map(|exactly_one| Self { exactly_one, ..shape })),
     ];
+
+    /// Only the three-input circuit has gates to spell.
+    fn respelt<const COUNT: usize>(self, shapes: [Self; COUNT]) -> Vec<Self> {
+        if self.circuit == KernelCircuit::ThreeInput { shapes.into() } else { Vec::new() }
+    }
 
     /// Whether the tuner could have found it, and the adapter can run it.
     pub fn is_sound(self, limits: &wgpu::Limits) -> bool {

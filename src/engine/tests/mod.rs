@@ -1,5 +1,8 @@
 //! The fast engines against the reference, cell for cell. A wgpu validation error is an `Err`.
 
+mod faults;
+mod profiles;
+mod requests;
 mod skipping;
 
 use std::sync::Arc;
@@ -14,7 +17,7 @@ use super::backend::Hardware;
 use super::cpu::Cpu;
 use super::gpu::{GpuContext, Shape};
 use super::*;
-use crate::gpu::{AdapterChoice, Gpu};
+use crate::gpu::{AdapterChoice, DeviceOptions, Gpu};
 use crate::life::{Density, Symmetry};
 use crate::testing::{ADAPTERS, gpu, seeded};
 
@@ -92,6 +95,7 @@ fn run(engine: &mut dyn Engine, generations: u64) {
     while engine.generation() < goal {
         engine.advance(goal, Duration::from_millis(20)).unwrap();
     }
+    engine.wait_idle().unwrap();
 }
 
 #[track_caller]
@@ -142,24 +146,6 @@ fn cpu_runs_random_rules() {
 }
 
 #[test]
-fn gpu_runs_life_in_every_shape_across_tiles_and_slabs() {
-    let gpu = gpu();
-    let fits = |shape: &Shape| shape.workgroup_bytes() <= gpu.limits.max_compute_workgroup_storage_size;
-    for shape in Shape::ALL.into_iter().filter(fits) {
-        let (width, height) = (shape.tile_texels() * 128, shape.tile_rows());
-        let backend = gpu_backend(gpu.clone(), Some(shape), height + 4 * shape.halo);
-        let generations = 2 * u64::from(shape.halo) + 6;
-        let tall = Size::of(200, 3 * height.max(2 * shape.halo) + 64);
-        check_stepping(&backend, 6, grids(tall, Just(Rule::life())), generations);
-        check_stepping(&backend, 4, grids(Size::of(2 * width + 130, 64), Just(Rule::life())), generations);
-        let seams = Size::of(width + 77, height + 4 * shape.halo + 9);
-        for wraps in [false, true] {
-            check_stepping(&backend, 1, Just(Grid { size: seams, wraps, rule: Rule::life() }), generations);
-        }
-    }
-}
-
-#[test]
 fn gpu_runs_life_at_many_sizes() {
     check_stepping(&gpu_backend(gpu(), None, 200), 80, grids(Size::of(800, 420), Just(Rule::life())), 40);
 }
@@ -172,12 +158,11 @@ fn gpu_runs_random_rules() {
 #[test]
 fn gpu_works_at_webgpus_minimum_limits() {
     let adapter = ADAPTERS.choose(&AdapterChoice::Fastest).unwrap();
-    let backend = Backend::gpu(Gpu::open_with_limits(adapter, wgpu::Limits::default()).unwrap());
+    let options = DeviceOptions { limits: wgpu::Limits::default(), ..DeviceOptions::of(adapter).unwrap() };
+    let backend = Backend::gpu(Gpu::open_with(adapter, options).unwrap());
     let sizes = select(vec![Size::of(70, 8300), Size::of(1 << 20, 2)]);
     check_stepping(&backend, 3, sizes.prop_map(|size| Grid { size, wraps: true, rule: Rule::life() }), 16);
     check_editing(&backend, 4);
-    let shapes = Shape::ALL.into_iter().filter(|shape| shape.workgroup_bytes() > 16 << 10);
-    assert!(shapes.eq(Shape::ALL[..2].iter().copied()), "only the shapes that are chosen by the limit exceed it");
 }
 
 /// Something to do to a grid. Places are shares of its size, since that changes.
@@ -206,7 +191,7 @@ fn check_editing(backend: &Backend, cases: u32) {
         Just(Action::Nudge),
         (places(), soups()).prop_map(|(place, soup)| Action::Write(place, soup)),
         places().prop_map(Action::Read),
-        (places(), 0..8u32, any::<bool>()).prop_map(|(place, level, active)| Action::Summarise(place, level, active)),
+        (places(), 0..10u32, any::<bool>()).prop_map(|(place, level, active)| Action::Summarise(place, level, active)),
         (grids(), -200..200i64, -99..99i64).prop_map(|(grid, x, y)| Action::Reshape(grid, Point { x, y })),
     ];
     let strategy = (grids(), soups(), proptest::collection::vec(actions, 8));
@@ -238,6 +223,8 @@ fn act(action: Action, engine: &mut dyn Engine, reference: &mut dyn Engine) {
             let area = part_of(grid.size, place);
             assert!(engine.read(area).unwrap() == reference.read(area).unwrap());
             assert_eq!(engine.digest(area).unwrap(), reference.digest(area).unwrap());
+            let survey_of = |engine: &mut dyn Engine| engine.request_survey(area).unwrap().wait().unwrap();
+            assert_eq!(survey_of(engine), survey_of(reference));
         }
         Action::Summarise(place, level, with_activity) => {
             let all = Window::blocks_in(grid.size, level);
@@ -302,14 +289,4 @@ fn symmetric_soups_are_symmetric_and_the_same_on_every_engine() {
             assert_eq!([half_turn, quarter_turn, mirror].map(holds), expected, "{symmetry}");
         }
     }
-}
-
-#[test]
-fn a_lost_device_is_an_error() {
-    let gpu = gpu();
-    let grid = Grid { size: Size::square(200), wraps: true, rule: Rule::life() };
-    let mut engine = Backend::gpu(gpu.clone()).create(grid).unwrap();
-    run(&mut *engine, 3);
-    gpu.device.destroy();
-    assert!(matches!(engine.advance(9, Duration::MAX).and_then(|()| engine.survey()), Err(EngineError::Gpu(_))));
 }

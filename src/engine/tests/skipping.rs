@@ -114,7 +114,7 @@ fn a_soup_moves_from_dense_passes_to_skipping_ones_by_itself() {
     let grid = Grid { size: Size::of(800, 400), wraps: false, rule: Rule::life() };
     for (backend, _) in backends() {
         // A hardware GPU skips only on a large grid.
-        let is_hardware = backend.device().is_some_and(|gpu| !gpu.adapter.is_software());
+        let is_hardware = backend.defaults().least_cells_to_skip > 0;
         let (backend, grid) = match is_hardware {
             true => (Backend::gpu(gpu()), Grid { size: Size::square(8192), ..grid.clone() }),
             false => (backend, grid.clone()),

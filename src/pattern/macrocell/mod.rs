@@ -14,7 +14,7 @@ use crate::life::Point;
 use tree::{MAX_LEVEL, Node};
 
 pub use tree::Tree;
-pub use write::write;
+pub use write::{parts, write};
 
 /// How many nodes are remembered, to notice a text that only repeats itself.
 const RECENT_NODES: usize = 1 << 16;

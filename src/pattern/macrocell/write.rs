@@ -17,6 +17,13 @@ const LOWEST_ROOT: u8 = 4;
 /// A full table starts again. That keeps memory level, at the price of writing some nodes twice.
 const REMEMBERED_NODES: usize = 900_000;
 
+/// The bands that `write` asks for. They start where leaves do, so that no leaf lies in two of them.
+pub fn parts(bounds: Rect, header: &Header) -> impl Iterator<Item = Rect> + use<> {
+    let above = (bounds.top - 1).rem_euclid(8);
+    let aligned = bands(Rect { top: bounds.top - above, ..bounds }, header, 8);
+    aligned.map(move |part| Rect { top: part.top.max(bounds.top), ..part })
+}
+
 pub fn write<E: From<WriteError>>(
     out: &mut dyn Write,
     header: &Header,
@@ -31,10 +38,7 @@ pub fn write<E: From<WriteError>>(
 
     let is_two_state = header.rule.as_ref().is_none_or(|line| line.rule.states() == 2);
     let mut builder = Builder::new(out, bounds, if is_two_state { 3 } else { 1 });
-    // Bands start where leaves do, so that no leaf lies in two of them.
-    let above = (bounds.top - 1).rem_euclid(8);
-    for part in bands(Rect { top: bounds.top - above, ..bounds }, header, 8) {
-        let part = Rect { top: part.top.max(bounds.top), ..part };
+    for part in parts(bounds, header) {
         builder.add_band(part, &read(part)?).map_err(WriteError::from)?;
     }
     Ok(builder.finish().map_err(WriteError::from)?)

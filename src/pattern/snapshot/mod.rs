@@ -91,6 +91,12 @@ pub fn stream<E: From<ReadError>>(
     })
 }
 
+/// The tiles that `write` asks for, if `bounds` is not too large to write.
+pub fn parts(bounds: Rect, header: &Header) -> impl Iterator<Item = Rect> + use<> {
+    let planes = header.rule.as_ref().map_or(1, |line| line.rule.planes());
+    bounds.size().into_iter().flat_map(move |size| tile::cut(size, planes)).map(move |area| area.at(bounds.corner()))
+}
+
 /// Writes the cells inside `bounds`, asking `read` for one tile at a time.
 pub fn write<E: From<WriteError>>(
     out: &mut dyn Write,

@@ -5,9 +5,10 @@ use std::time::{Duration, Instant};
 use super::era::{Checkpoint, Era};
 use super::{Change, History};
 use crate::engine::Grid;
-use crate::gpu::memory;
-use crate::life::{BitGrid, Edges};
-use crate::universe::{Universe, UniverseError};
+use crate::gpu::{Pending, memory};
+use crate::life::{BitGrid, Edges, Rect};
+use crate::universe::capture::CaptureRequest;
+use crate::universe::{Population, Universe, UniverseError};
 
 /// Stepping gets this many times as long as checkpoints take, so they cost about a fiftieth.
 const WORK_PER_CHECKPOINT: u32 = 50;
@@ -19,6 +20,21 @@ const MOST_CHECKPOINTS: usize = 48;
 
 /// Each may keep a file open.
 const MOST_ERAS: usize = 64;
+
+/// A checkpoint that is taken while a GPU steps on. The cells' box is asked for first, and then the cells.
+pub(super) struct NextCheckpoint {
+    stage: Stage,
+    /// The edits that its cells have had.
+    steps: usize,
+    /// The host's time on it so far.
+    spent: Duration,
+}
+
+enum Stage {
+    /// With the generation that is measured.
+    Measuring(u64, Pending<Population>),
+    Reading(Box<CaptureRequest>),
+}
 
 /// The memory that history may use, in bytes.
 #[derive(Clone, Copy, Debug)]
@@ -92,7 +108,10 @@ impl History {
 
     pub(super) fn checkpoint_if_due(&mut self, universe: &mut Universe) -> Result<(), UniverseError> {
         let is_due = self.work >= LEAST_WORK.max(self.checkpoint_time(universe) * WORK_PER_CHECKPOINT);
-        if is_due { self.checkpoint(universe) } else { Ok(()) }
+        if is_due && self.next_checkpoint.is_none() {
+            self.start_checkpoint(universe)?;
+        }
+        self.continue_checkpoint(universe, false)
     }
 
     /// For a state that is likely to be wanted again: it is kept if that is quicker than reaching it.
@@ -101,27 +120,74 @@ impl History {
         if is_dear { self.checkpoint(universe) } else { Ok(()) }
     }
 
+    /// Takes one of the present generation, and waits for it.
     pub(super) fn checkpoint(&mut self, universe: &mut Universe) -> Result<(), UniverseError> {
+        self.continue_checkpoint(universe, true)?;
+        universe.wait_idle()?;
+        self.start_checkpoint(universe)?;
+        self.continue_checkpoint(universe, true)
+    }
+
+    fn spare_bytes(&self, universe: &Universe) -> u64 {
+        self.room(universe).saturating_sub(self.era().record_bytes())
+    }
+
+    fn start_checkpoint(&mut self, universe: &mut Universe) -> Result<(), UniverseError> {
         self.work = Duration::ZERO;
-        let spare = self.room(universe).saturating_sub(self.era().record_bytes());
         let known =
             |kept: &Checkpoint| (kept.steps, kept.capture.generation()) == (self.applied, universe.generation());
-        if spare == 0 || self.first_generation().is_none() || self.era().checkpoints.iter().any(known) {
+        if self.spare_bytes(universe) == 0
+            || self.first_generation().is_none()
+            || self.era().checkpoints.iter().any(known)
+        {
             return Ok(());
         }
-        universe.synchronise()?;
         let started = Instant::now();
-        let size = universe.population()?.bounds.and_then(|bounds| bounds.size().ok());
-        let bytes = size.map_or(0, |size| BitGrid::bytes_needed(size, universe.rule().planes()));
-        if bytes <= spare {
-            self.trim(universe, self.room(universe) - bytes);
-            let capture = universe.capture(None, bytes)?;
-            self.eras[self.present]
-                .checkpoints
-                .extend(capture.map(|capture| Checkpoint { steps: self.applied, capture }));
-            self.checkpoint_time = Some(started.elapsed());
+        let stage = Stage::Measuring(universe.generation(), universe.request_population()?);
+        self.next_checkpoint = Some(NextCheckpoint { stage, steps: self.applied, spent: started.elapsed() });
+        Ok(())
+    }
+
+    /// Takes the checkpoint that is under way as far as it can go without waiting, or to its end.
+    pub(super) fn continue_checkpoint(&mut self, universe: &mut Universe, waits: bool) -> Result<(), UniverseError> {
+        let can_go_on = |next: &mut NextCheckpoint| match &next.stage {
+            Stage::Measuring(_, population) => waits || population.is_ready(),
+            Stage::Reading(request) => waits || request.is_ready(),
+        };
+        while let Some(NextCheckpoint { stage, steps, spent }) = self.next_checkpoint.take_if(can_go_on) {
+            let started = Instant::now();
+            match stage {
+                // An edit has made the box useless.
+                Stage::Measuring(..) if steps != self.applied => {}
+                Stage::Measuring(generation, population) => {
+                    let age = universe.generation() - generation;
+                    let bounds = population.wait()?.bounds.map(|bounds| universe.light_cone(bounds, age));
+                    let stage = self.request_cells(universe, bounds)?.map(|request| Stage::Reading(Box::new(request)));
+                    self.next_checkpoint =
+                        stage.map(|stage| NextCheckpoint { stage, steps, spent: spent + started.elapsed() });
+                }
+                Stage::Reading(request) => {
+                    self.eras[self.present].checkpoints.push(Checkpoint { steps, capture: request.wait()? });
+                    self.checkpoint_time = Some(spent + started.elapsed());
+                }
+            }
         }
         Ok(())
+    }
+
+    /// Makes room for the cells and asks for them, unless they are too many to keep.
+    fn request_cells(
+        &mut self,
+        universe: &mut Universe,
+        bounds: Option<Rect>,
+    ) -> Result<Option<CaptureRequest>, UniverseError> {
+        let size = bounds.and_then(|bounds| bounds.size().ok());
+        let bytes = size.map_or(0, |size| BitGrid::bytes_needed(size, universe.rule().planes()));
+        if bytes > self.spare_bytes(universe) {
+            return Ok(None);
+        }
+        self.trim(universe, self.room(universe) - bytes);
+        universe.request_capture(universe.blank(), bounds).map(Some)
     }
 
     /// Drops checkpoints, and then other eras, until the rest fits in `room`.

@@ -37,6 +37,7 @@ pub struct History {
     work: Duration,
     /// How long the last checkpoint of this world took.
     checkpoint_time: Option<Duration>,
+    next_checkpoint: Option<keeping::NextCheckpoint>,
 }
 
 impl History {
@@ -52,12 +53,14 @@ impl History {
             allowance,
             work: Duration::ZERO,
             checkpoint_time: None,
+            next_checkpoint: None,
         }
     }
 
     /// Builds the universe: at first from its world, and after a lost device from its last
     /// checkpoint. Also returns the generation by which it will have had its edits again.
     pub fn begin(&mut self, backend: &Backend) -> Result<(Universe, u64), UniverseError> {
+        self.next_checkpoint = None;
         if self.era().first_generation().is_none() {
             *self = Self::new(self.world().clone(), self.allowance);
         }
@@ -108,6 +111,7 @@ impl History {
 
     /// Makes a change. One that `is_too_large` ends all that could be undone.
     pub fn make(&mut self, change: Change, universe: &mut Universe) -> Result<(), UniverseError> {
+        self.continue_checkpoint(universe, true)?;
         let (is_kept, made_at) =
             (self.first_generation().is_some() && !self.is_too_large(&change, universe), universe.generation());
         if is_kept && !matches!(change, Change::Continue(_)) {
@@ -222,6 +226,7 @@ impl History {
         (index, active): (usize, usize),
         goal: u64,
     ) -> Result<u64, UniverseError> {
+        self.continue_checkpoint(universe, true)?;
         let era = &self.eras[index];
         let goal = era.moment_at(goal.max(era.first_generation().unwrap_or(0)), active);
         let now = Moment { generation: universe.generation(), steps: self.applied };
@@ -255,7 +260,7 @@ impl History {
         let next_step = self.era().steps[..self.active].get(self.applied).map(|step| step.made_at);
         universe.advance(next_step.into_iter().chain(self.waypoints.last().copied()).fold(goal, u64::min), budget)?;
         if goal <= generation {
-            return Ok(());
+            return self.continue_checkpoint(universe, true);
         }
         self.work += started.elapsed();
         if universe.size() != size {

@@ -4,7 +4,11 @@
 //! and a survey. Only when the population repeats are the active areas read, to see whether movers
 //! account for all activity, and whether the ships among them are safe.
 //!
-//! By then the world has been settled for a while. Near the end few areas are active, so each look
+//! While a bounded world shows no sign of settling, a look only asks for those two, and the answer is
+//! read at the next look. So a GPU always has stepping queued. Every engine goes by the same late
+//! answers, and so makes the same looks.
+//!
+//! When it is found to have settled, it has been so for a while. Near the end few areas are active, so each look
 //! keeps their cells, and `rewind` finds the exact generation from those. A world that settles all at
 //! once, with too much to keep, is run again from its start instead.
 
@@ -14,10 +18,12 @@ mod rewind;
 mod tests;
 mod trend;
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 
-use super::{Task, Universe, UniverseError, Watcher, World};
-use crate::census::{self, Law, Movers, Orbit, Patience, Stretch};
+use super::activity::Tiles;
+use super::{Population, Task, Universe, UniverseError, Watcher, World};
+use crate::census::{self, Deferred, Law, Movers, Orbit, Patience, Stretch};
+use crate::gpu::Pending;
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Edges, Rect};
 use trend::Trend;
@@ -30,6 +36,9 @@ const LONG_STRIDE: u64 = 8 * STRIDE;
 
 /// With more tiles than this changing from look to look, they will hardly all stop within a long stride.
 const MOST_STIRRING_TILES: usize = 200;
+
+/// A late answer costs one more stride at the end. That is too much for a smaller grid, whose whole run is short.
+const LEAST_CELLS_FOR_LATE_ANSWERS: u64 = 1 << 17;
 
 /// From this age on, at each doubling, the world is inspected whatever its population does.
 const FIRST_ROUTINE_INSPECTION: u64 = 16 * STRIDE;
@@ -55,16 +64,27 @@ pub struct Settled {
     pub(super) movers: Vec<Orbit>,
 }
 
+/// What a look asks for.
+struct Observation {
+    generation: u64,
+    tiles: Tiles,
+    population: u64,
+}
+
 pub struct Settler<'a> {
     world: &'a World,
     law: Law,
     start: u64,
     cap: u64,
     trend: Trend,
-    /// Each tile that was active at the last look, with its summary.
-    last_active: HashSet<(Rect, u16, u16)>,
+    /// The latest answer that has been read, and the one that is on its way.
+    latest: Option<Observation>,
+    requested: Option<Pending<Observation>>,
+    /// Whether many tiles changed between the last two answers.
+    is_busy: bool,
     /// The latest stretches from one look to the next, oldest first. Some may be missing.
     kept: VecDeque<Stretch>,
+    requested_stretch: Option<Deferred<Stretch, UniverseError>>,
     kept_bytes_limit: u64,
     next_routine_age: u64,
     baffled: u32,
@@ -82,7 +102,10 @@ impl<'a> Settler<'a> {
             // Looks reckon a stride ahead.
             cap: cap.min(u64::MAX - 2 * LONG_STRIDE),
             trend: Trend::default(),
-            last_active: HashSet::new(),
+            latest: None,
+            requested: None,
+            is_busy: false,
+            requested_stretch: None,
             kept: VecDeque::new(),
             kept_bytes_limit: MOST_KEPT_BYTES,
             next_routine_age: FIRST_ROUTINE_INSPECTION,
@@ -93,65 +116,123 @@ impl<'a> Settler<'a> {
 
     /// Is called at the start, and then at each generation that it asks for.
     pub fn look(&mut self, universe: &mut Universe, watcher: &mut Watcher<'_>) -> Result<Verdict, UniverseError> {
-        let (now, tiles) = (universe.generation(), universe.tiles()?);
+        self.collect_requests()?;
+        let now = universe.generation();
         let (age, is_last) = (now - self.start, now >= self.cap);
         // The last stride may be a short one, which would blur the trend.
         let growth = self.trend.linear_growth().filter(|_| universe.edges == Edges::Open);
-        self.trend.push(now, universe.population()?.count);
-
-        let mut active: Vec<Rect> = tiles.active().map(|(tile, _)| tile).collect();
         let is_routine = age >= self.next_routine_age;
         if is_routine {
             self.next_routine_age = age.saturating_mul(2);
         }
-        if !self.trend.repeats() {
-            (self.baffled, self.next_collision) = (0, 0);
-        }
-        let is_promising = (self.trend.repeats() || is_routine) && now >= self.next_collision;
-        if active.is_empty() || is_promising || is_last {
-            let is_baffled = self.baffled >= BAFFLING_INSPECTIONS && (is_routine || is_last);
-            let patience = if is_baffled { Patience::Utmost } else { Patience::Usual };
-            if let Some(movers) = self.inspect(universe, &active, patience, watcher)? {
-                let generation = self.rewind(universe, &movers, watcher)?;
-                return Ok(Verdict::Settled(Settled { generation, movers }));
+
+        let observe = move |(tiles, population): (Tiles, Population)| Observation {
+            generation: now,
+            tiles,
+            population: population.count,
+        };
+        let observation = universe.request_tiles()?.zip(universe.request_population()?).map(observe);
+        if age >= STRIDE && !is_routine && !is_last && self.can_wait_for_answer(universe) {
+            self.requested = Some(observation);
+        } else {
+            self.note(observation.wait()?);
+            if self.may_have_settled(now) || is_routine && now >= self.next_collision || is_last {
+                let is_baffled = self.baffled >= BAFFLING_INSPECTIONS && (is_routine || is_last);
+                let patience = if is_baffled { Patience::Utmost } else { Patience::Usual };
+                if let Some(movers) = self.inspect(universe, patience, watcher)? {
+                    let generation = self.rewind(universe, &movers, watcher)?;
+                    return Ok(Verdict::Settled(Settled { generation, movers }));
+                }
             }
         }
         if is_last {
             return Ok(Verdict::Capped { growth });
         }
 
-        let summaries: HashSet<_> = tiles.active().map(|(tile, block)| (tile, block.occupied, block.active)).collect();
-        let is_busy = summaries.difference(&self.last_active).count() > MOST_STIRRING_TILES;
-        self.last_active = summaries;
         let mut stride = match age {
             // Thin soups are over within a few generations.
             0..STRIDE => age.max(ACTIVITY_SPAN.into()),
             // On a small torus, looks at equal strides could always find a ship beside the same object.
             _ if is_routine && self.baffled > 0 => 3 * u64::from(ACTIVITY_SPAN),
-            _ if is_busy || growth.is_some() && age >= 8 * LONG_STRIDE => LONG_STRIDE.min(age / STRIDE * STRIDE),
+            _ if self.is_busy || growth.is_some() && age >= 8 * LONG_STRIDE => LONG_STRIDE.min(age / STRIDE * STRIDE),
             _ => STRIDE,
         };
+        let mut recalled = Vec::new();
         if universe.edges == Edges::Open {
-            let release = universe.release_ships(self.law, &tiles, stride, watcher)?;
-            stride = release.stride;
-            active.extend(release.recalled);
+            let release = universe.release_ships(self.law, &self.latest().tiles, stride, watcher)?;
+            (stride, recalled) = (release.stride, release.recalled);
         }
         let next = self.cap.min(now + stride);
-        if !is_busy && stride <= STRIDE {
-            self.keep(universe, &active, next, watcher)?;
+        if !self.is_busy && stride <= STRIDE {
+            let (space, areas) = (universe.space(self.law), self.active_areas(now, recalled));
+            let mut reader = universe.reader(Task::Inspecting, watcher).with_escaped_ships();
+            self.requested_stretch = Stretch::request(&space, &mut reader, &areas, next, self.kept_bytes_limit / 4)?;
         }
         Ok(Verdict::RunTo(next))
+    }
+
+    /// Reads what the last look asked for. The stepping since then is queued behind it.
+    fn collect_requests(&mut self) -> Result<(), UniverseError> {
+        if let Some(observation) = self.requested.take() {
+            self.note(observation.wait()?);
+        }
+        if let Some(stretch) = self.requested_stretch.take() {
+            self.kept.push_back(stretch()?);
+        }
+        while self.kept.len() > MOST_KEPT_STRETCHES
+            || self.kept.iter().map(Stretch::bytes).sum::<u64>() > self.kept_bytes_limit
+        {
+            self.kept.pop_front();
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, observation: Observation) {
+        self.trend.push(observation.generation, observation.population);
+        if !self.trend.repeats() {
+            (self.baffled, self.next_collision) = (0, 0);
+        }
+        self.is_busy = match &self.latest {
+            Some(earlier) => observation.tiles.changed_since(&earlier.tiles).nth(MOST_STIRRING_TILES).is_some(),
+            None => observation.tiles.active().nth(MOST_STIRRING_TILES).is_some(),
+        };
+        self.latest = Some(observation);
+    }
+
+    fn latest(&self) -> &Observation {
+        self.latest.as_ref().expect("the first look waits for its answer")
+    }
+
+    fn may_have_settled(&self, now: u64) -> bool {
+        !self.latest().tiles.has_activity() || self.trend.repeats() && now >= self.next_collision
+    }
+
+    /// Whether this look can go by the last one's answer. On the open plane, ships have to be released
+    /// from the present generation.
+    fn can_wait_for_answer(&self, universe: &Universe) -> bool {
+        let now = universe.generation();
+        universe.edges != Edges::Open
+            && universe.size().cells() >= LEAST_CELLS_FOR_LATE_ANSWERS
+            && !self.may_have_settled(now)
+            // After a long stride, activity could have spread too far to be worth keeping.
+            && (self.is_busy || now - self.latest().generation <= STRIDE)
+    }
+
+    /// Areas that hold all that is active `now`, and `more`. Activity spreads at a cell a generation at most.
+    fn active_areas(&self, now: u64, more: Vec<Rect>) -> Vec<Rect> {
+        let Observation { generation, tiles, .. } = self.latest();
+        let areas = census::gather(tiles.active().map(|(tile, _)| tile).chain(more));
+        areas.into_iter().map(|area| area.grown((now - generation) as i64)).collect()
     }
 
     /// The world's movers, if it has settled.
     fn inspect(
         &mut self,
         universe: &mut Universe,
-        active: &[Rect],
         patience: Patience,
         watcher: &mut Watcher<'_>,
     ) -> Result<Option<Vec<Orbit>>, UniverseError> {
-        let (space, areas) = (universe.space(self.law), census::gather(active.iter().copied()));
+        let (space, areas) = (universe.space(self.law), self.active_areas(universe.generation(), Vec::new()));
         let Some(mut movers) =
             Movers::explain(&space, &mut universe.reader(Task::Inspecting, watcher), &areas, patience)?
         else {
@@ -165,23 +246,5 @@ impl<'a> Settler<'a> {
         let collision = census::collision(&space, &mut universe.reader(Task::Inspecting, watcher), &movers, quiet)?;
         self.next_collision = collision.unwrap_or(0);
         Ok(collision.is_none().then_some(movers))
-    }
-
-    fn keep(
-        &mut self,
-        universe: &mut Universe,
-        active: &[Rect],
-        end: u64,
-        watcher: &mut Watcher<'_>,
-    ) -> Result<(), UniverseError> {
-        let (space, areas) = (universe.space(self.law), census::gather(active.iter().copied()));
-        let mut reader = universe.reader(Task::Inspecting, watcher).with_escaped_ships();
-        self.kept.extend(Stretch::keep(&space, &mut reader, &areas, end, self.kept_bytes_limit / 4)?);
-        while self.kept.len() > MOST_KEPT_STRETCHES
-            || self.kept.iter().map(Stretch::bytes).sum::<u64>() > self.kept_bytes_limit
-        {
-            self.kept.pop_front();
-        }
-        Ok(())
     }
 }

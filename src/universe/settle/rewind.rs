@@ -7,6 +7,7 @@ use crate::census::{self, Orbit, Stretch};
 use crate::engine::{Grid, SLICE};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Edges, Size};
+use crate::universe::plane::Margin;
 use crate::universe::{Task, Universe, UniverseError, Watcher, World};
 
 /// The areas that a replay holds in memory at once.
@@ -21,7 +22,8 @@ impl Settler<'_> {
         watcher: &mut Watcher<'_>,
     ) -> Result<u64, UniverseError> {
         universe.escaped.apart_until = u64::MAX;
-        let cell_updates = universe.cell_updates;
+        universe.wait_idle()?;
+        let (cell_updates, stopwatch) = (universe.cell_updates, universe.stopwatch);
         let onset = self.onset(universe, movers, watcher)?;
 
         // Quiet cells are the same every six generations, so only the movers have to be moved.
@@ -31,7 +33,7 @@ impl Settler<'_> {
         universe.escaped.ships.clear();
         movers.iter().try_for_each(|mover| universe.set_shape(&mover.at(in_phase), 0))?;
         universe.engine.set_generation(onset);
-        universe.safe_until = 0;
+        universe.margin = Margin::UNKNOWN;
         for mover in movers {
             if universe.edges == Edges::Open && mover.is_ship() {
                 universe.escaped.ships.push(mover.clone());
@@ -39,7 +41,8 @@ impl Settler<'_> {
                 universe.set_shape(&mover.at(onset), 1)?;
             }
         }
-        universe.cell_updates = cell_updates;
+        universe.wait_idle()?;
+        (universe.cell_updates, universe.stopwatch) = (cell_updates, stopwatch.resumed(universe.queue_time()));
         Ok(onset)
     }
 
@@ -88,7 +91,9 @@ impl Settler<'_> {
             for (index, areas) in active.chunks(AREAS_AT_ONCE).enumerate() {
                 let mut reader = universe.reader(Task::Replaying, watcher);
                 census::Source::report(&mut reader, (index * AREAS_AT_ONCE) as f64 / active.len() as f64)?;
-                let stretch = Stretch::keep(&space, &mut reader, areas, end, u64::MAX)?;
+                let stretch = Stretch::request(&space, &mut reader, areas, end, u64::MAX)?
+                    .map(|stretch| stretch())
+                    .transpose()?;
                 last = last.max(stretch.and_then(|stretch| stretch.last_unsettled(&space, movers)));
             }
         }

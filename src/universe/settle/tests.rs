@@ -51,7 +51,12 @@ fn assert_plain(universe: &mut Universe, world: &World) {
     let [seen, expected] = [universe, &mut plain].map(|universe| {
         let population = universe.population().unwrap();
         let cells = population.bounds.map(|bounds| universe.read(bounds).unwrap());
-        (population, universe.digest(universe.frame(population)).unwrap(), universe.active_cells().unwrap(), cells)
+        (
+            population,
+            universe.digest(universe.frame(population)).unwrap(),
+            universe.request_active_cells().unwrap().wait().unwrap(),
+            cells,
+        )
     });
     assert!(seen == expected, "{:?}", world.arguments());
 }
@@ -79,6 +84,17 @@ fn a_replay_finds_the_same_generation_as_kept_patches() {
         let (mut replayed, settled_at) = settle_keeping(&world, 20_000, 0);
         assert_eq!((settled_at, replayed.generation()), (settle(&world, 20_000).1, settled_at.unwrap()));
         assert_plain(&mut replayed, &world);
+    }
+}
+
+#[test]
+fn late_answers_find_the_same_generation_as_a_replay() {
+    for (edges, seed) in [(Edges::Wrap, 1), (Edges::Dead, 2), (Edges::Wrap, 3)] {
+        let world = soup("1200x120", edges, seed);
+        assert!(world.size.cells() >= LEAST_CELLS_FOR_LATE_ANSWERS);
+        let (mut universe, settled_at) = settle(&world, 20_000);
+        assert!(settled_at.is_some() && settled_at == settle_keeping(&world, 20_000, 0).1, "{seed}");
+        assert_plain(&mut universe, &world);
     }
 }
 

@@ -10,7 +10,6 @@ use super::worker::Worker;
 use super::{Errand, Event, Source};
 use crate::life::{Edges, Rect, Rule, Size, Soup};
 use crate::pattern::{Encoding, Pattern, Preset};
-use crate::render::Lookout;
 use crate::universe::{Change, Clip, Edit, UniverseError, WorldRequest, find_pattern, reader_limits};
 
 impl Errand {
@@ -76,12 +75,12 @@ impl Worker<'_> {
                 let capture = capture.ok_or("there is too little free memory to count all that; select a part")?;
                 tell(Event::Captured(Box::new(capture), self.history.revision()));
             }
-            Errand::Identify(cell, radius) => tell(Event::Identified(universe.identify(cell, radius)?)),
+            Errand::Identify(cell, radius) => tell(Event::Identified(universe.identify(cell, radius)?.wait()?)),
             Errand::FindOrigin(orbit, seen_at) => {
                 let first = self.history.first_generation().ok_or(UniverseError::Forgotten)?;
                 self.search_on(Search::new(orbit, first, seen_at))?;
             }
-            Errand::Scout(camera) => tell(Event::Scouted(Lookout::take(universe, camera)?)),
+            Errand::Scout(camera) => self.viewing.scout(camera),
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ mod errands;
 mod messages;
 mod origin;
 mod stroke;
+mod time_share;
 mod viewing;
 mod worker;
 

@@ -33,7 +33,7 @@ impl Search {
 
     /// The universe is at the generation that `next` asked for.
     pub fn look(&mut self, universe: &mut Universe) -> Result<(), UniverseError> {
-        if universe.holds(&self.orbit)? {
+        if universe.holds(&self.orbit)?.wait()? {
             self.latest = universe.generation();
         } else {
             self.earliest = universe.generation() + 1;

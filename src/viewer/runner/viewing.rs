@@ -1,17 +1,19 @@
-//! Decides when the window gets a new picture, and makes it.
+//! Decides when the window gets new pictures and counts, and asks the engine for them.
+//!
+//! A busy engine is never waited for. Its answers are sent on as they arrive, between slices of stepping.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Event, Queries};
+use super::time_share::{SHARE_OF_TIME, TimeShare};
+use super::{Event, Queries, Status};
 use crate::census::{Law, Orbit};
+use crate::gpu::Pending;
 use crate::life::summary::Window;
 use crate::life::{Point, Rect};
-use crate::render::{Picture, Sight};
+use crate::render::{Camera, Lookout, Picture, Sight};
 use crate::universe::{MOST_CELLS_HELD, Universe, UniverseError};
-
-/// The most of a busy engine's time that goes to pictures and counts.
-const SHARE_OF_TIME: f64 = 0.15;
 
 /// While the world runs, these are renewed no more often than this.
 const OVERVIEW_INTERVAL: Duration = Duration::from_millis(700);
@@ -31,9 +33,9 @@ impl<T: PartialEq> Sent<T> {
         Self { of: None, at: Instant::now() }
     }
 
-    /// The next wait starts as if the time since `renew` were only a small share of it.
-    fn rest(&mut self) {
-        self.at += self.at.elapsed().div_f64(SHARE_OF_TIME);
+    /// Puts the next one off, so that work which took `spent` is only a small share of the time.
+    fn postpone(&mut self, spent: Duration) {
+        self.at += spent.div_f64(SHARE_OF_TIME);
     }
 
     /// Whether it should be sent again as `now_of`. If so, it counts as sent.
@@ -51,15 +53,18 @@ pub struct Viewing {
     /// The window's last request, until it is answered.
     wanted: Option<Sight>,
     queries: Queries,
-    detail: Sent<(Version, Option<Window>)>,
+    /// The camera that wants to know where the world is lively.
+    scout: Option<Camera>,
+    detail: Sent<(Version, Window)>,
     overview: Sent<(Version, bool)>,
     probe: Sent<(Version, Point)>,
     object: Sent<(Version, Point, u32)>,
     selection: Sent<(Version, Rect)>,
     watched: Sent<(Version, Arc<Orbit>)>,
     count: Sent<Version>,
-    /// A busy engine is not disturbed before this.
-    quiet_until: Instant,
+    /// What the engine has been asked for, oldest first.
+    answers: VecDeque<Pending<Event>>,
+    share: TimeShare,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,6 +81,7 @@ impl Viewing {
         Self {
             wanted: None,
             queries: Queries::default(),
+            scout: None,
             detail: Sent::never(),
             overview: Sent::never(),
             probe: Sent::never(),
@@ -83,7 +89,8 @@ impl Viewing {
             selection: Sent::never(),
             watched: Sent::never(),
             count: Sent::never(),
-            quiet_until: Instant::now(),
+            answers: VecDeque::new(),
+            share: TimeShare::new(Instant::now()),
         }
     }
 
@@ -95,19 +102,60 @@ impl Viewing {
         (self.wanted, self.queries) = (Some(sight), queries);
     }
 
-    /// Sends what is out of date, and returns whether a status is due as well.
+    pub fn scout(&mut self, camera: Camera) {
+        self.scout = Some(camera);
+    }
+
+    /// Sends the answers that have come, and asks for what is out of date.
     pub fn serve(
         &mut self,
         universe: &mut Universe,
         (version, load): (Version, Load),
+        request_status: impl FnOnce(&mut Universe) -> Result<Pending<Status>, UniverseError>,
         tell: &dyn Fn(Event),
-    ) -> Result<bool, UniverseError> {
-        if load == Load::Busy && Instant::now() < self.quiet_until {
-            return Ok(false);
+    ) -> Result<(), UniverseError> {
+        let (started, before) = (Instant::now(), universe.queue_time());
+        self.share.charge_gpu(before);
+        if load != Load::Busy {
+            self.share.forgive(started);
         }
+        if self.share.allows_more(started) {
+            self.request(universe, (version, load), request_status, tell)?;
+        }
+        self.send_answers(tell, |answer| load != Load::Busy || answer.is_ready())?;
+        self.share.charge_host(started, started.elapsed(), [before, universe.queue_time()]);
+        Ok(())
+    }
+
+    /// Waits for every answer, so that none arrives after news of a later change.
+    pub fn send_all_answers(&mut self, tell: &dyn Fn(Event)) -> Result<(), UniverseError> {
+        self.send_answers(tell, |_| true)
+    }
+
+    fn send_answers(
+        &mut self,
+        tell: &dyn Fn(Event),
+        is_due: impl Fn(&Pending<Event>) -> bool,
+    ) -> Result<(), UniverseError> {
+        while let Some(answer) = self.answers.pop_front_if(|answer| is_due(answer)) {
+            let started = Instant::now();
+            let event = answer.wait()?;
+            if matches!(event, Event::Noticed(_)) {
+                self.object.postpone(started.elapsed());
+            }
+            tell(event);
+        }
+        Ok(())
+    }
+
+    fn request(
+        &mut self,
+        universe: &mut Universe,
+        (version, load): (Version, Load),
+        request_status: impl FnOnce(&mut Universe) -> Result<Pending<Status>, UniverseError>,
+        tell: &dyn Fn(Event),
+    ) -> Result<(), UniverseError> {
         universe.leave_margin()?;
-        universe.synchronise()?;
-        let started = Instant::now();
         let interval = |while_running: Duration| if load == Load::Paused { Duration::ZERO } else { while_running };
         if let Some(sight) = self.wanted {
             if self.detail.renew((version, sight.window(universe)), Duration::ZERO) {
@@ -118,40 +166,46 @@ impl Viewing {
                 tell(Event::Overview(Picture::overview(universe, sight.with_activity)?));
             }
         }
-        self.answer_queries(universe, version, interval(COUNT_INTERVAL), tell)?;
-        self.quiet_until = started + started.elapsed().div_f64(SHARE_OF_TIME);
-        Ok(self.count.renew(version, interval(COUNT_INTERVAL)))
+        if let Some(camera) = self.scout.take() {
+            self.answers.push_back(Lookout::request(universe, camera)?.map(Event::Scouted));
+        }
+        self.request_queries(universe, version, interval(COUNT_INTERVAL))?;
+        if self.count.renew(version, interval(COUNT_INTERVAL)) {
+            self.answers.push_back(request_status(universe)?.map(Event::Status));
+        }
+        Ok(())
     }
 
-    fn answer_queries(
+    fn request_queries(
         &mut self,
         universe: &mut Universe,
         version: Version,
         interval: Duration,
-        tell: &dyn Fn(Event),
     ) -> Result<(), UniverseError> {
         let Queries { pointer, identify_within, selection, ref watched } = self.queries;
         if let Some(cell) = pointer.filter(|&cell| self.probe.renew((version, cell), interval)) {
-            tell(Event::Probed(cell, universe.read(Rect::of_cell(cell))?.state(0, 0)));
+            let cells = universe.request_cells(Rect::of_cell(cell))?;
+            self.answers.push_back(cells.map(move |cells| Event::Probed(cell, cells.state(0, 0))));
         }
         if let Some((cell, radius)) = pointer.zip(identify_within)
             && self.object.renew((version, cell, radius), interval)
             && Law::of(universe.rule()).is_ok()
         {
-            tell(Event::Noticed(universe.identify(cell, radius)?));
-            self.object.rest();
+            self.answers.push_back(universe.identify(cell, radius)?.map(Event::Noticed));
+            self.object.postpone(self.object.at.elapsed());
         }
-        // Reading a larger one would hold everything up for seconds.
+        // On the CPU, counting a larger one would hold everything up for seconds.
         let is_quick = |rect: &Rect| {
             rect.contains(universe.extent())
                 || rect.intersection(universe.extent()).unwrap_or(*rect).cells() <= MOST_CELLS_HELD as f64
         };
         if let Some(rect) = selection.filter(is_quick).filter(|&rect| self.selection.renew((version, rect), interval)) {
-            tell(Event::Counted(rect, universe.population_in(rect)?.count));
-            self.selection.rest();
+            let population = universe.request_population_in(rect)?;
+            self.answers.push_back(population.map(move |population| Event::Counted(rect, population.count)));
+            self.selection.postpone(self.selection.at.elapsed());
         }
         if let Some(orbit) = watched.as_ref().filter(|&orbit| self.watched.renew((version, orbit.clone()), interval)) {
-            tell(Event::Watched(universe.holds(orbit)?));
+            self.answers.push_back(universe.holds(orbit)?.map(Event::Watched));
         }
         Ok(())
     }

@@ -11,8 +11,9 @@ use super::stroke::Stroke;
 use super::viewing::{Load, Viewing};
 use super::{Event, Request, Status, Travel};
 use crate::engine::{Backend, EngineError};
+use crate::gpu::Pending;
 use crate::life::{grouped, with_causes};
-use crate::universe::{History, Universe, UniverseError};
+use crate::universe::{History, Population, Universe, UniverseError};
 
 /// The engine works this long between looks at the requests. On a GPU, a frame waits behind two such
 /// submissions at most.
@@ -48,7 +49,7 @@ pub(super) struct Worker<'a> {
     pub changes: u64,
     pub tell: &'a dyn Fn(Event),
     drive: Drive,
-    viewing: Viewing,
+    pub viewing: Viewing,
     speedometer: Speedometer,
     /// Requests that came during a replay.
     waiting: VecDeque<Request>,
@@ -88,7 +89,7 @@ pub fn work(
         first.into_iter().chain(requests.try_iter()).try_for_each(|request| worker.receive(request))?;
         let next_due = worker.step_and_show()?;
         if duty < 1.0 {
-            worker.universe.synchronise()?;
+            worker.universe.wait_idle()?;
             std::thread::sleep(started.elapsed().mul_f64(1.0 / duty - 1.0));
         }
         resume_at = next_due;
@@ -117,6 +118,9 @@ impl Worker<'_> {
     }
 
     fn handle(&mut self, request: Request) -> Result<(), UniverseError> {
+        if !matches!(request, Request::Look(..) | Request::Play(_) | Request::Errand(super::Errand::Scout(_))) {
+            self.viewing.send_all_answers(self.tell)?;
+        }
         match (request, &mut self.drive) {
             (Request::Look(sight, queries), _) => self.viewing.look(sight, queries),
             (Request::Play(speed), Drive::Playing(clock)) => clock.set_speed(speed),
@@ -163,9 +167,9 @@ impl Worker<'_> {
             }
         };
         let version = (self.changes, self.universe.generation());
-        if self.viewing.serve(&mut self.universe, (version, load), self.tell)? {
-            (self.tell)(Event::Status(self.status()?));
-        }
+        let status =
+            |universe: &mut Universe| request_status(universe, self.history, &self.drive, &mut self.speedometer);
+        self.viewing.serve(&mut self.universe, (version, load), status, self.tell)?;
         Ok(next_due)
     }
 
@@ -285,24 +289,29 @@ impl Worker<'_> {
         }
         self.drive = drive;
     }
+}
 
-    fn status(&mut self) -> Result<Status, UniverseError> {
-        let Self { universe, history, drive, speedometer, .. } = self;
-        let rate = speedometer.read(universe.generation(), Instant::now());
-        Ok(Status {
-            generation: universe.generation(),
-            population: universe.population()?,
-            extent: universe.extent(),
-            size: universe.size(),
-            edges: universe.edges(),
-            rule: universe.rule().clone(),
-            is_playing: matches!(drive, Drive::Playing(_)),
-            goal: if let Drive::GoingTo(goal) = drive { Some(*goal) } else { None },
-            generations_per_second: if matches!(drive, Drive::Paused) { 0.0 } else { rate },
-            can_undo: history.can_undo(),
-            can_redo: history.can_redo(),
-            revision: history.revision(),
-            history_bytes: [history.bytes(), history.budget()],
-        })
-    }
+fn request_status(
+    universe: &mut Universe,
+    history: &History,
+    drive: &Drive,
+    speedometer: &mut Speedometer,
+) -> Result<Pending<Status>, UniverseError> {
+    let rate = speedometer.read(universe.generation(), Instant::now());
+    let uncounted = Status {
+        generation: universe.generation(),
+        population: Population::default(),
+        extent: universe.extent(),
+        size: universe.size(),
+        edges: universe.edges(),
+        rule: universe.rule().clone(),
+        is_playing: matches!(drive, Drive::Playing(_)),
+        goal: if let Drive::GoingTo(goal) = drive { Some(*goal) } else { None },
+        generations_per_second: if matches!(drive, Drive::Paused) { 0.0 } else { rate },
+        can_undo: history.can_undo(),
+        can_redo: history.can_redo(),
+        revision: history.revision(),
+        history_bytes: [history.bytes(), history.budget()],
+    };
+    Ok(universe.request_population()?.map(move |population| Status { population, ..uncounted }))
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::layout::{Layout, TEXEL_CELLS};
 use super::source::Tiles;
+use super::storage::Board;
 use super::{GpuContext, GpuEngine, Shape};
 use crate::engine::cpu::{Cpu, CpuEngine};
 use crate::engine::skipping::SPAN;
@@ -12,11 +13,11 @@ use crate::engine::{Engine, EngineError, Grid, SLICE, Skipping};
 use crate::gpu::GpuError;
 use crate::life::{Density, Size, Soup};
 
-/// Proves the kernel that `engine` has for these tiles, unless that has been done. After a mismatch
+/// Tests the kernel that `board` needs for these tiles, unless it has passed before. After a mismatch
 /// the device is used no more.
-pub fn prove(engine: &GpuEngine, shape: Shape, tiles: Tiles) -> Result<(), EngineError> {
-    let context = &engine.context;
-    if !context.is_first_use((shape, engine.grid.rule.clone(), tiles)) {
+pub fn self_test(context: &Arc<GpuContext>, board: &Board, shape: Shape, tiles: Tiles) -> Result<(), EngineError> {
+    let variant = (shape, board.grid.rule.clone(), tiles);
+    if context.is_tested(&variant) {
         return Ok(());
     }
     // A little more than one tile each way, and a little more than one pass.
@@ -25,7 +26,7 @@ pub fn prove(engine: &GpuEngine, shape: Shape, tiles: Tiles) -> Result<(), Engin
         Tiles::All => (shape.halo + 1, Skipping::Never),
         Tiles::Awake => (2 * SPAN, Skipping::Always),
     };
-    let grid = Grid { size, ..engine.grid.clone() };
+    let grid = Grid { size, ..board.grid.clone() };
     let digest_on = |engine: &mut dyn Engine| {
         engine.fill(Soup::new(1, Density::HALF))?;
         while engine.generation() < generations.into() {
@@ -34,14 +35,13 @@ pub fn prove(engine: &GpuEngine, shape: Shape, tiles: Tiles) -> Result<(), Engin
         engine.digest(size.area())
     };
     let wanted = digest_on(&mut CpuEngine::new(Arc::new(Cpu::new(Some(1))?), grid.clone())?)?;
-    let mut trial = trial_engine(context, grid, engine.layout.shape)?;
+    let layout = Layout::new(&grid, board.layout.shape, context.longest_side);
+    let mut trial = GpuEngine::untested(context.clone(), layout, grid)?;
     trial.set_skipping(skipping);
     if digest_on(&mut trial)? != wanted {
-        context.gpu.condemn(GpuError::WrongCells(context.gpu.adapter.label()));
+        context.gpu.set_fatal_error(GpuError::WrongCells(context.gpu.adapter.label()));
     }
-    Ok(context.gpu.check()?)
-}
-
-fn trial_engine(context: &Arc<GpuContext>, grid: Grid, shape: Shape) -> Result<GpuEngine, EngineError> {
-    GpuEngine::with_layout(context.clone(), Layout::new(&grid, shape, context.longest_side), grid)
+    context.gpu.check()?;
+    context.mark_tested(variant);
+    Ok(())
 }

@@ -1,0 +1,13 @@
+// What a row gives to a rule that only counts, for GPUs with no general three-input gate.
+
+// For each cell of a texel: itself plus its west and east neighbours, as two bits.
+struct Part { ones: vec4u, twos: vec4u }
+
+fn majority(a: vec4u, b: vec4u, c: vec4u) -> vec4u { return ((a ^ b) & c) | (a & b); }
+
+// The sums at words 0 and 1 both hold those two words, and likewise at 2 and 3. The compiler shares
+// what depends on a pair alone, which leaves three of AMD's instructions a word.
+fn part_of(west: vec4u, row: vec4u, east: vec4u) -> Part {
+    let third = vec4u(west.x, row.zy, east.w);
+    return Part(row.xxzz ^ row.yyww ^ third, majority(row.xxzz, row.yyww, third));
+}

@@ -1,0 +1,10 @@
+// Turns the counts of large.wgsl into rounded shares.
+
+@group(0) @binding(3) var<storage> counts: array<vec2u>;
+@group(0) @binding(5) var<storage, read_write> blocks: array<u32>;
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    let index = id.y * window.across + id.x;
+    if id.x < window.across && index < arrayLength(&blocks) { blocks[index] = block_of(counts[index]); }
+}

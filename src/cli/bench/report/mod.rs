@@ -1,0 +1,121 @@
+//! `bench --report`: all that a GPU does, as Markdown that its owner can send in.
+
+mod plan;
+mod sections;
+
+use std::io::Write;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, ensure};
+
+use super::table::Align::Left;
+use super::table::Table;
+use super::verdict::verdict;
+use super::{NOTHING_FITS, measure};
+use crate::cli::hardware::HardwareFlags;
+use crate::cli::{Status, notice, outputs, progress};
+use crate::engine::{Backend, EngineKind};
+use crate::gpu::{Adapter, Adapters, DeviceOptions, Gpu};
+use crate::life::{Rule, Size, with_causes};
+use crate::pattern::OutputFile;
+use plan::Plan;
+use sections::{Sections, life_on};
+
+/// No section starts later. None is planned to take more than a minute.
+const LATEST_START: Duration = Duration::from_secs(240);
+
+type Section<'a> = fn(&mut Sections<'a>) -> anyhow::Result<String>;
+
+/// No grid has more cells than `limit`.
+pub fn write(
+    path: &Path,
+    hardware: &HardwareFlags,
+    adapters: &Adapters,
+    limit: Option<Size>,
+) -> anyhow::Result<Status> {
+    let (started, name) = (Instant::now(), || path.display().to_string());
+    let mut file = OutputFile::create(path).with_context(name)?;
+    let usual = hardware.backend(EngineKind::Gpu, || adapters)?;
+    let adapter = &usual.device().expect("it is a GPU's").adapter;
+    let device = Gpu::open_with(adapter, DeviceOptions { timestamps: true, ..DeviceOptions::of(adapter)? })?;
+    let (gpu, cpu) = (usual.moved_to(device.clone()), hardware.backend(EngineKind::Cpu, || adapters)?);
+
+    let bar = progress::bar("measuring", 7);
+    let (plan, rate) = plan(&gpu, limit)?;
+    let mut text = format!("# ashfield on a GPU\n\n{}", machine(&device, &cpu).to_markdown());
+    let mut sections = Sections { gpu: &gpu, cpu: &cpu, device: &device, plan, rate, comparison: None };
+    let all: [(&str, Section<'_>); 7] = [
+        ("Sizes and edges", Sections::sizes),
+        ("Rules", Sections::rules),
+        ("Skipping", Sections::skipping),
+        ("Census", Sections::census),
+        ("Starting", Sections::starting),
+        ("Frames", Sections::frames),
+        ("Stepping while drawing", Sections::viewing),
+    ];
+    // A fault is worth reporting too, and so is what was measured before it.
+    let mut outcome = Ok(Status::Done);
+    for (title, measure) in bar.wrap_iter(all.into_iter()) {
+        bar.set_prefix(title.to_lowercase());
+        let body = match (started.elapsed() < LATEST_START).then(|| measure(&mut sections)) {
+            Some(Ok(table)) => table,
+            Some(Err(error)) => {
+                let cause = super::table::markdown_text(&with_causes(error.as_ref()));
+                outcome = outcome.and(Err(error));
+                format!("This failed: {cause}.\n")
+            }
+            None => "This was not measured, since the time ran out.\n".into(),
+        };
+        text += &format!("\n## {title}\n\n{body}");
+    }
+    drop(bar);
+
+    let has_hardware = !adapters.list.iter().all(Adapter::is_software);
+    let verdict = verdict(has_hardware, sections.comparison.filter(|_| !adapter.is_software()));
+    writeln!(file, "{text}\n{verdict}").with_context(name)?;
+    file.finish().with_context(name)?;
+    if !outputs::is_stdout(path) {
+        notice(format!("the report is in {}. {verdict}", name()));
+    }
+    outcome
+}
+
+/// Also returns the rate that the plan is made for.
+fn plan(gpu: &Backend, limit: Option<Size>) -> anyhow::Result<(Plan, f64)> {
+    let fitting = gpu.largest_square(&Rule::life()).context(NOTHING_FITS)?;
+    // Half the side leaves room for a rule of several planes, and for pictures.
+    let largest = limit.unwrap_or(Size::square(1 << (fitting.width() / 2).max(1).ilog2()));
+    gpu.check(&life_on(largest))?;
+    ensure!(
+        largest.width().min(largest.height()) >= 64,
+        "a report needs a grid of 64x64 or more; give a larger --size or --memory"
+    );
+    measure::check_against_reference(gpu, &life_on(largest))?;
+    let middling = std::cmp::min_by_key(gpu.default_size(&Rule::life()), largest, |size| size.cells());
+    let rate = measure::time(gpu, &life_on(middling))?.median;
+    Ok((Plan::new(rate, gpu.defaults().bench_sides, largest), rate))
+}
+
+fn machine(device: &Gpu, cpu: &Backend) -> Table<2> {
+    let (adapter, profile) = (&device.adapter, device.profile);
+    let busy = match device.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+        true => "The GPU's busy share is the time in its compute passes, by its own timestamps.",
+        false => "This adapter has no timestamp queries, so its busy share is not given.",
+    };
+    let software =
+        if adapter.is_software() { " This adapter runs on the CPU, so its figures say nothing of a GPU." } else { "" };
+    let rows = [
+        ("ashfield", env!("CARGO_PKG_VERSION").into()),
+        ("adapter", format!("{}, {}", adapter.info.name, adapter.kind())),
+        ("driver", format!("{}, through {}", adapter.driver(), adapter.info.backend)),
+        ("profile", format!("{:?} maker, {:?}", profile.maker, profile.class).to_lowercase()),
+        ("CPU", cpu.hardware_name()),
+        ("system", format!("{} on {}", std::env::consts::OS, std::env::consts::ARCH)),
+    ];
+    Table {
+        caption: format!("Made by `ashfield bench --report`. Times are by the wall clock. {busy}{software}"),
+        headings: [("part", Left), ("name and version", Left)],
+        rows: rows.map(|(part, name)| [part.into(), name]).into(),
+    }
+}

@@ -1,0 +1,133 @@
+//! The submissions that the GPU has not been seen to finish, and what is learnt as each one does.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use super::device::Submitted;
+use super::pacer::Timing;
+use super::recording::Work;
+use super::staging::Staging;
+use super::{Gpu, GpuError};
+
+/// Short submissions queue up to this depth, so that the host's pauses do not empty the queue.
+const MOST_IN_FLIGHT: usize = 4;
+
+/// Where a queue's time has gone since it was made.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct QueueTime {
+    /// The GPU's time, as the host saw it, on the submissions that were paced by a budget.
+    pub main_work: Duration,
+    /// The same on all the others.
+    pub other_work: Duration,
+    /// The host's time waiting for either.
+    pub waiting: Duration,
+    /// The time in compute passes by the GPU's own clock, if the device has timestamps.
+    pub busy: Option<Duration>,
+}
+
+impl QueueTime {
+    /// The share of `elapsed` that the GPU has been busy since `earlier`.
+    pub fn busy_share_since(self, earlier: Self, elapsed: Duration) -> Option<f64> {
+        Some(self.busy?.saturating_sub(earlier.busy.unwrap_or_default()).div_duration_f64(elapsed).min(1.0))
+    }
+}
+
+pub(super) struct Submission {
+    pub(super) submitted: Submitted,
+    pub(super) submitted_at: Instant,
+    pub(super) is_main_work: bool,
+    pub(super) work: Vec<Work>,
+    pub(super) expected: Duration,
+    /// Set when it has finished.
+    pub(super) timing: Arc<OnceLock<Timing>>,
+    /// Where its first and last timestamps will be.
+    pub(super) timestamps: Option<(Arc<Staging>, u64)>,
+}
+
+pub(super) struct InFlight {
+    submissions: VecDeque<Submission>,
+    /// How many have been retired. Submissions are numbered from 0.
+    retired: u64,
+    /// The last one to be retired ended between these times.
+    last_end: [Instant; 2],
+    last_timestamp: u64,
+    pub(super) time: QueueTime,
+}
+
+impl InFlight {
+    pub(super) fn new() -> Self {
+        let (submissions, last_end) = (VecDeque::new(), [Instant::now(); 2]);
+        Self { submissions, retired: 0, last_end, last_timestamp: 0, time: QueueTime::default() }
+    }
+
+    pub(super) fn next_number(&self) -> u64 {
+        self.retired + self.submissions.len() as u64
+    }
+
+    pub(super) fn push(&mut self, submission: Submission) {
+        self.submissions.push_back(submission);
+    }
+
+    /// It does not ask the GPU, and so knows only what the last submit or wait found.
+    pub(super) fn has_finished(&self, number: u64) -> bool {
+        let Some(index) = number.checked_sub(self.retired) else { return true };
+        self.submissions.get(index as usize).is_some_and(|submission| submission.submitted.has_finished())
+    }
+
+    /// Waits for every submission below this number.
+    pub(super) fn wait_for_all_before(&mut self, gpu: &Gpu, number: u64) -> Result<(), GpuError> {
+        (self.retired..number).try_for_each(|_| self.retire_oldest(gpu))
+    }
+
+    /// Waits for the oldest submissions, but only while about `reserve` of work is queued behind them.
+    pub(super) fn throttle(&mut self, gpu: &Gpu, reserve: Duration) -> Result<(), GpuError> {
+        while self.submissions.len() > 1 {
+            let behind: Duration = self.submissions.iter().skip(1).map(|submission| submission.expected).sum();
+            if behind < reserve && self.submissions.len() <= MOST_IN_FLIGHT && !self.has_finished(self.retired) {
+                break;
+            }
+            self.retire_oldest(gpu)?;
+        }
+        Ok(())
+    }
+
+    fn retire_oldest(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
+        // The list is short only after a failed submit, which has failed the device too.
+        let Some(submission) = self.submissions.pop_front() else { return gpu.check() };
+        self.retired += 1;
+        let asked_at = Instant::now();
+        let was_running = !gpu.poll(&submission.submitted)?;
+        gpu.wait(&submission.submitted)?;
+        let now = Instant::now();
+
+        let [earliest_start, latest_start] = self.last_end.map(|end| end.max(submission.submitted_at));
+        self.last_end = [if was_running { now } else { earliest_start }, now];
+        let timing = Timing {
+            since_submission: now - submission.submitted_at,
+            running: now - earliest_start,
+            is_exact: was_running && earliest_start == latest_start,
+        };
+        for Work { pacer, amount, expected } in &submission.work {
+            pacer.record(*amount, expected.div_duration_f64(submission.expected), timing);
+        }
+        submission.timing.get_or_init(|| timing);
+
+        // One that was found finished may have ended long ago.
+        let spent = (now - latest_start).min(if was_running { Duration::MAX } else { submission.expected });
+        *if submission.is_main_work { &mut self.time.main_work } else { &mut self.time.other_work } += spent;
+        self.time.waiting += now - asked_at;
+        if let Some((staging, offset)) = submission.timestamps {
+            self.add_busy_time(gpu, &staging.read(offset..offset + 16)?);
+        }
+        Ok(())
+    }
+
+    /// Submissions may overlap on the GPU, and that time counts once.
+    fn add_busy_time(&mut self, gpu: &Gpu, timestamps: &[u64]) {
+        let ticks = timestamps[1].saturating_sub(timestamps[0].max(self.last_timestamp));
+        self.last_timestamp = timestamps[1];
+        let nanoseconds = ticks as f64 * f64::from(gpu.queue.get_timestamp_period());
+        *self.time.busy.get_or_insert_default() += Duration::from_nanos(nanoseconds as u64);
+    }
+}

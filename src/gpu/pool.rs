@@ -1,0 +1,32 @@
+//! Buffers that are used again, since making one costs far more than a small readback does.
+
+use std::sync::{Mutex, PoisonError};
+
+/// Idle buffers beyond this many bytes are freed, the longest unused first.
+const MOST_IDLE_BYTES: u64 = 48 << 20;
+
+#[derive(Default)]
+pub(super) struct BufferPool(Mutex<Vec<wgpu::Buffer>>);
+
+impl BufferPool {
+    /// Sizes are rounded up, so that a buffer also serves requests of nearly its size.
+    pub(super) fn size_for(bytes: u64) -> u64 {
+        bytes.next_power_of_two().max(256)
+    }
+
+    pub(super) fn take(&self, size: u64, usage: wgpu::BufferUsages) -> Option<wgpu::Buffer> {
+        let mut idle = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = idle.iter().rposition(|buffer| buffer.size() == size && buffer.usage() == usage)?;
+        Some(idle.remove(index))
+    }
+
+    /// Every command that uses `buffer` must have been submitted.
+    pub(super) fn put_back(&self, buffer: wgpu::Buffer) {
+        let mut idle = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        idle.push(buffer);
+        let mut bytes: u64 = idle.iter().map(wgpu::Buffer::size).sum();
+        while bytes > MOST_IDLE_BYTES {
+            bytes -= idle.remove(0).size();
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Compute work that is recorded in order and submitted without waiting.
+//!
+//! A GPU idles from the moment its queue *drains* until the host has submitted more, and in those 50
+//! microseconds a large one could have stepped two billion cells. So nothing here waits for the latest
+//! submission unless it is told to. Results come back as `Pending` values, to be collected once more
+//! work is queued behind them.
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use wgpu::BufferUsages as Usage;
+
+use super::in_flight::{InFlight, QueueTime, Submission};
+use super::pacer::Timing;
+use super::recording::{Recording, UNIFORM_BYTES, Workgroups};
+use super::{Gpu, GpuError, Pacer, Pending, Resource};
+
+/// Clones are handles to the same queue.
+#[derive(Clone)]
+pub struct CommandQueue {
+    pub gpu: Arc<Gpu>,
+    uniforms: wgpu::Buffer,
+    state: Arc<Mutex<State>>,
+}
+
+struct State {
+    recording: Option<Recording>,
+    in_flight: InFlight,
+    timestamps: Option<wgpu::QuerySet>,
+}
+
+impl State {
+    fn recording(&mut self, gpu: &Gpu) -> &mut Recording {
+        self.recording.get_or_insert_with(|| Recording::new(gpu, self.timestamps.clone()))
+    }
+}
+
+impl CommandQueue {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
+        let uniforms = gpu.buffer("uniforms", UNIFORM_BYTES, Usage::UNIFORM | Usage::COPY_DST)?;
+        let timestamps = gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
+            gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: None,
+                ty: wgpu::QueryType::Timestamp,
+                count: 2,
+            })
+        });
+        let state = State { recording: None, in_flight: InFlight::new(), timestamps };
+        Ok(Self { gpu: gpu.clone(), uniforms, state: Arc::new(Mutex::new(state)) })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether nothing has been dispatched since the last submission.
+    pub fn is_empty(&self) -> bool {
+        !self.state().recording.as_ref().is_some_and(|recording| recording.has_dispatches)
+    }
+
+    /// Whether what is recorded should be submitted before more is added.
+    pub fn is_full(&self) -> bool {
+        self.state().recording.as_ref().is_some_and(Recording::is_full)
+    }
+
+    /// How long what is recorded should take.
+    pub fn recorded_time(&self) -> Duration {
+        self.state().recording.as_ref().map_or(Duration::ZERO, |recording| recording.expected)
+    }
+
+    /// Binds any uniform of type `T`, which a dynamic offset from `uniform_offset` then picks.
+    pub fn any_uniform<T>(&self) -> Resource<'_> {
+        Resource::Range(&self.uniforms, 0, size_of::<T>() as u64)
+    }
+
+    /// Adds a uniform to this submission.
+    pub fn uniform_offset(&self, value: &impl bytemuck::Pod) -> u32 {
+        self.state().recording(&self.gpu).add_uniform(bytemuck::bytes_of(value))
+    }
+
+    /// Adds a uniform to this submission, for a binding that has no dynamic offset.
+    pub fn uniform(&self, value: &impl bytemuck::Pod) -> Resource<'_> {
+        Resource::Range(&self.uniforms, self.uniform_offset(value).into(), size_of_val(value) as u64)
+    }
+
+    /// A storage buffer for this submission alone. It may be longer than asked, and holds anything.
+    pub fn scratch(&self, bytes: u64) -> Result<wgpu::Buffer, GpuError> {
+        self.state().recording(&self.gpu).borrow(&self.gpu, bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
+    }
+
+    /// Records copies and clears.
+    pub fn encode(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        record(self.state().recording(&self.gpu).encoder());
+    }
+
+    pub fn dispatch(
+        &self,
+        pipeline: &wgpu::ComputePipeline,
+        bindings: &wgpu::BindGroup,
+        offsets: &[u32],
+        workgroups: Workgroups<'_>,
+    ) {
+        self.state().recording(&self.gpu).dispatch(pipeline, bindings, offsets, workgroups);
+    }
+
+    /// Notes what has just been recorded, so that `pacer` learns from the time that it takes.
+    pub fn add_work(&self, pacer: &Pacer, amount: u64) {
+        self.state().recording(&self.gpu).add_work(pacer, amount);
+    }
+
+    /// Notes work whose amount is known only afterwards.
+    pub fn add_time(&self, expected: Duration) {
+        self.state().recording(&self.gpu).expected += expected;
+    }
+
+    /// The first `count` values of `buffer`, as they are at the end of this submission.
+    pub fn download<T: bytemuck::Pod + Send>(
+        &self,
+        buffer: &wgpu::Buffer,
+        count: usize,
+    ) -> Result<Pending<Vec<T>>, GpuError> {
+        let (mut state, bytes) = (self.state(), (count * size_of::<T>()) as u64);
+        let (staging, offset) = state.recording(&self.gpu).download(&self.gpu, buffer, bytes)?;
+        Ok(Pending::queued(self, state.in_flight.next_number(), move || staging.read(offset..offset + bytes)))
+    }
+
+    /// Submits what is recorded, if anything is.
+    pub fn flush(&self) -> Result<(), GpuError> {
+        self.submit(false).map(drop)
+    }
+
+    /// Submits what is recorded as `QueueTime::main_work`, and returns how long it takes.
+    pub fn submit_main_work(&self) -> Result<Pending<Timing>, GpuError> {
+        let number = self.state().in_flight.next_number();
+        let timing = self.submit(true)?.expect("something was recorded");
+        Ok(Pending::queued(self, number, move || Ok(*timing.get().expect("it is set before the wait ends"))))
+    }
+
+    fn submit(&self, is_main_work: bool) -> Result<Option<Arc<OnceLock<Timing>>>, GpuError> {
+        let mut state = self.state();
+        let Some(mut recording) = state.recording.take() else { return self.gpu.check().map(|()| None) };
+        let mut timestamps = None;
+        if let Some(query_set) = state.timestamps.as_ref().filter(|_| recording.has_dispatches) {
+            let mut resolve = || {
+                let resolved = recording.borrow(&self.gpu, 16, Usage::QUERY_RESOLVE | Usage::COPY_SRC)?;
+                recording.encoder().resolve_query_set(query_set, 0..2, &resolved, 0);
+                recording.download(&self.gpu, &resolved, 16)
+            };
+            // The caller counts this work as done, so the device cannot be used without it.
+            timestamps = Some(resolve().inspect_err(|error| self.gpu.set_fatal_error(error.clone()))?);
+        }
+        let (work, expected, timing) = (std::mem::take(&mut recording.work), recording.expected, Arc::default());
+        // A driver may do the work before `submit` returns, so the clock starts first.
+        let submitted_at = Instant::now();
+        let submitted = recording.submit(&self.gpu, &self.uniforms)?;
+        let shared = Arc::clone(&timing);
+        state.in_flight.push(Submission {
+            submitted,
+            submitted_at,
+            is_main_work,
+            work,
+            expected,
+            timing: shared,
+            timestamps,
+        });
+        Ok(Some(timing))
+    }
+
+    /// Keeps the host from running far ahead, for submissions that are each meant to take `budget`.
+    pub fn throttle(&self, budget: Duration) -> Result<(), GpuError> {
+        self.state().in_flight.throttle(&self.gpu, budget / 2)
+    }
+
+    /// Drains the queue.
+    pub fn wait_idle(&self) -> Result<(), GpuError> {
+        self.flush()?;
+        let in_flight = &mut self.state().in_flight;
+        in_flight.wait_for_all_before(&self.gpu, in_flight.next_number())
+    }
+
+    pub fn time(&self) -> QueueTime {
+        self.state().in_flight.time
+    }
+
+    pub(super) fn has_finished(&self, submission: u64) -> bool {
+        self.state().in_flight.has_finished(submission)
+    }
+
+    pub(super) fn wait_for(&self, submission: u64) -> Result<(), GpuError> {
+        self.flush()?;
+        self.state().in_flight.wait_for_all_before(&self.gpu, submission + 1)
+    }
+}

@@ -1,0 +1,174 @@
+//! One submission while it is being put together.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::device::Submitted;
+use super::staging::Staging;
+use super::{Gpu, GpuError, Pacer};
+
+/// More would make a submission slow to record, and take memory for little gain.
+pub const MOST_UNIFORMS: usize = 512;
+
+/// A submission that has moved this many bytes to or from the host takes no more.
+const MOST_TRANSFER_BYTES: u64 = 8 << 20;
+
+/// WebGPU's coarsest alignment for a uniform's offset.
+const UNIFORM_SPACING: usize = 256;
+
+/// Each submission writes its uniforms to the start of a buffer of this size. The slack is for the
+/// piece of work that finds the submission nearly full.
+pub(super) const UNIFORM_BYTES: u64 = ((MOST_UNIFORMS + 8) * UNIFORM_SPACING) as u64;
+
+#[derive(Clone, Copy)]
+pub enum Workgroups<'a> {
+    Direct([u32; 2]),
+    /// The GPU reads their number from this offset of a buffer.
+    Indirect(&'a wgpu::Buffer, u64),
+}
+
+/// Some of a submission's work, in the unit of the pacer that sized it.
+pub(super) struct Work {
+    pub(super) pacer: Pacer,
+    pub(super) amount: u64,
+    pub(super) expected: Duration,
+}
+
+/// Copies to the host are made last, so that they do not break up the compute pass.
+struct Download {
+    source: wgpu::Buffer,
+    staging: Arc<Staging>,
+    offset: u64,
+    bytes: u64,
+}
+
+pub(super) struct Recording {
+    /// It comes first, since it must be dropped before its encoder.
+    compute: Option<wgpu::ComputePass<'static>>,
+    encoder: wgpu::CommandEncoder,
+    uniforms: Vec<u8>,
+    downloads: Vec<Download>,
+    /// These go back to the pool once they are submitted.
+    borrowed: Vec<wgpu::Buffer>,
+    transfer_bytes: u64,
+    /// Where the GPU notes the start of the first compute pass and the end of the last.
+    timestamps: Option<wgpu::QuerySet>,
+    pub(super) has_dispatches: bool,
+    pub(super) work: Vec<Work>,
+    /// How long all of it should take.
+    pub(super) expected: Duration,
+}
+
+impl Recording {
+    pub(super) fn new(gpu: &Gpu, timestamps: Option<wgpu::QuerySet>) -> Self {
+        Self {
+            compute: None,
+            encoder: gpu.encoder("compute"),
+            uniforms: Vec::new(),
+            downloads: Vec::new(),
+            borrowed: Vec::new(),
+            transfer_bytes: 0,
+            timestamps,
+            has_dispatches: false,
+            work: Vec::new(),
+            expected: Duration::ZERO,
+        }
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.uniforms.len() >= MOST_UNIFORMS * UNIFORM_SPACING || self.transfer_bytes >= MOST_TRANSFER_BYTES
+    }
+
+    /// Returns its offset.
+    pub(super) fn add_uniform(&mut self, bytes: &[u8]) -> u32 {
+        let offset = self.uniforms.len();
+        self.uniforms.extend(bytes);
+        self.uniforms.resize(offset + UNIFORM_SPACING, 0);
+        offset as u32
+    }
+
+    pub(super) fn add_work(&mut self, pacer: &Pacer, amount: u64) {
+        let expected = pacer.time_for(amount);
+        self.expected += expected;
+        match self.work.iter_mut().find(|work| work.pacer.is(pacer)) {
+            Some(work) => (work.amount, work.expected) = (work.amount + amount, work.expected + expected),
+            None => self.work.push(Work { pacer: pacer.clone(), amount, expected }),
+        }
+    }
+
+    pub(super) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.compute = None;
+        &mut self.encoder
+    }
+
+    pub(super) fn dispatch(
+        &mut self,
+        pipeline: &wgpu::ComputePipeline,
+        bindings: &wgpu::BindGroup,
+        offsets: &[u32],
+        workgroups: Workgroups<'_>,
+    ) {
+        let timestamp_writes = self.timestamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: (!self.has_dispatches).then_some(0),
+            end_of_pass_write_index: Some(1),
+        });
+        let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
+        let pass = self.compute.get_or_insert_with(|| self.encoder.begin_compute_pass(&descriptor).forget_lifetime());
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, bindings, offsets);
+        match workgroups {
+            Workgroups::Direct([across, down]) => pass.dispatch_workgroups(across, down, 1),
+            Workgroups::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, offset),
+        }
+        self.has_dispatches = true;
+    }
+
+    /// A pooled buffer for this submission alone. It may be longer than asked, and holds anything.
+    pub(super) fn borrow(
+        &mut self,
+        gpu: &Gpu,
+        bytes: u64,
+        usage: wgpu::BufferUsages,
+    ) -> Result<wgpu::Buffer, GpuError> {
+        let buffer = gpu.pooled_buffer("scratch", bytes, usage)?;
+        self.borrowed.push(buffer.clone());
+        self.transfer_bytes += bytes;
+        Ok(buffer)
+    }
+
+    /// Returns where the first `bytes` of `source`, as they are at the submission's end, will be.
+    pub(super) fn download(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        source: &wgpu::Buffer,
+        bytes: u64,
+    ) -> Result<(Arc<Staging>, u64), GpuError> {
+        let after_last = self
+            .downloads
+            .last()
+            .map(|last| (last.staging.clone(), (last.offset + last.bytes).next_multiple_of(wgpu::MAP_ALIGNMENT)));
+        let (staging, offset) = match after_last.filter(|(staging, offset)| offset + bytes <= staging.buffer.size()) {
+            Some(place) => place,
+            None => (Arc::new(Staging::new(gpu, bytes)?), 0),
+        };
+        self.downloads.push(Download { source: source.clone(), staging: staging.clone(), offset, bytes });
+        Ok((staging, offset))
+    }
+
+    pub(super) fn submit(mut self, gpu: &Gpu, uniforms: &wgpu::Buffer) -> Result<Submitted, GpuError> {
+        self.compute = None;
+        for Download { source, staging, offset, bytes } in &self.downloads {
+            self.encoder.copy_buffer_to_buffer(source, 0, &staging.buffer, *offset, *bytes);
+            if *offset == 0 {
+                staging.map_after(&self.encoder);
+            }
+        }
+        if !self.uniforms.is_empty() {
+            gpu.queue.write_buffer(uniforms, 0, &self.uniforms);
+        }
+        let submitted = gpu.submit(self.encoder)?;
+        self.borrowed.into_iter().for_each(|buffer| gpu.pool.put_back(buffer));
+        Ok(submitted)
+    }
+}

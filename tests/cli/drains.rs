@@ -1,0 +1,85 @@
+//! How often the binary lets a GPU's queue run empty, as `faulty_vulkan/drains.rs` counts it.
+
+use crate::desktop::*;
+use crate::loader::with_loader;
+use crate::support::*;
+
+fn on_a_card() -> Folder {
+    let mut folder = with_loader(Folder::new(), "DRAIN_LOG", "drains.log");
+    folder.set_variable("ASHFIELD_PROFILE", "nvidia");
+    folder
+}
+
+fn count(folder: &Folder, line: &str) -> usize {
+    folder.read("drains.log").lines().filter(|logged| *logged == line).count()
+}
+
+/// Runs a command on both engines, and returns the GPU's drains and results.
+fn drains(folder: &Folder, command: &str) -> (usize, serde_json::Value) {
+    let wanted = folder.json(&format!("{command} --engine cpu").replace("gpu.", "cpu."));
+    folder.write("drains.log", "");
+    let got = folder.json(&format!("{command} --engine gpu"));
+    assert!(["digest", "generation", "objects"].iter().all(|field| got[field] == wanted[field]), "{command}");
+    (count(folder, "drain main"), got)
+}
+
+/// `plain` is a command that starts and ends in the same way.
+#[track_caller]
+fn assert_drains(folder: &Folder, plain: &str, command: &str, most: usize) -> serde_json::Value {
+    let ((at_the_ends, _), (all, results)) = (drains(folder, plain), drains(folder, command));
+    assert!(at_the_ends > 0, "the loader saw nothing");
+    assert!(all <= at_the_ends + most, "{command}: {all} drains, where {plain} has {at_the_ends}");
+    results
+}
+
+#[test]
+fn a_census_and_a_log_keep_stepping_queued_behind_their_questions() {
+    let (folder, plain) = (on_a_card(), "run --size 512 --seed 1 --gens 1");
+    assert_drains(&folder, plain, "census --size 512 --seed 1", 25);
+    assert_drains(&folder, plain, "run --size 512 --seed 1 --gens 2400 --stats gpu.csv", 1);
+    assert_eq!(folder.read("gpu.csv"), folder.read("cpu.csv"));
+}
+
+#[test]
+fn the_open_plane_measures_its_margin_and_grows_without_stopping() {
+    let folder = on_a_card();
+    assert_drains(&folder, "run r-pentomino --gens 1", "run r-pentomino --gens 1500 --stats gpu.csv --every 100", 1);
+    assert_eq!(folder.read("gpu.csv"), folder.read("cpu.csv"));
+}
+
+#[test]
+fn skipping_passes_and_saving_do_not_wait_for_each_submission() {
+    let folder = on_a_card();
+    // This is the smallest grid on which a card skips. The blocks make its box as large as the grid.
+    folder.write(
+        "ash.rle",
+        "x = 0, y = 0, rule = B3/S23:T8192,8192\n2o$2o4000$4000bbo$4000b2bo$4000b3o4180$8180b2o$8180b2o!",
+    );
+    let results = assert_drains(&folder, "run ash.rle --gens 0", "run ash.rle --gens 720 --out gpu.rle", 4);
+    assert!(results["skipped"].as_f64().unwrap() > 0.7, "{results}");
+    assert_eq!(folder.read("gpu.rle"), folder.read("cpu.rle"));
+}
+
+#[test]
+fn the_viewer_at_full_speed_neither_drains_the_queue_nor_blocks_on_it() {
+    let mut desktop = Desktop::in_folder("400x320", on_a_card());
+    desktop.folder.write("config/ashfield/viewer.json", r#"{"window": [400, 320]}"#);
+    desktop.start("view --size 300 --seed 1 --gens 0 --engine gpu", "generation 0");
+    desktop.xdotool(&format!("mousemove 350 200 key {}Return", "plus ".repeat(13)));
+    // The title changes with each count that the engine sends.
+    let wait_for_counts = |counts: usize| {
+        for _ in 0..counts {
+            let title = desktop.title();
+            eventually("another count", || (desktop.title() != title).then_some(()));
+        }
+    };
+    wait_for_counts(3);
+    desktop.folder.write("drains.log", "");
+    wait_for_counts(8);
+    eventually("many submissions", || (count(&desktop.folder, "submit other") > 100).then_some(()));
+    assert_eq!(["drain other", "block other"].map(|line| count(&desktop.folder, line)), [0, 0]);
+
+    // A pause does wait, which shows that polling is counted.
+    desktop.xdotool("key Return");
+    eventually("a drain", || (count(&desktop.folder, "drain other") > 0).then_some(()));
+}
