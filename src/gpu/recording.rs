@@ -11,7 +11,7 @@ use super::{Gpu, GpuError, Pacer};
 pub const MOST_UNIFORMS: usize = 512;
 
 /// A submission that has moved this many bytes to or from the host takes no more.
-const MOST_TRANSFER_BYTES: u64 = 8 << 20;
+const MOST_TRANSFER_BYTES: u64 = 2 << 20;
 
 /// WebGPU's coarsest alignment for a uniform's offset.
 const UNIFORM_SPACING: usize = 256;

@@ -60,6 +60,8 @@ fn tuning_is_remembered_and_used_and_a_damaged_record_means_the_defaults() {
         let kept = &mut record.as_object_mut().unwrap().values_mut().next().unwrap()[0];
         (kept["halo"], kept["carry"], kept["majority"]) = (halo.into(), "select".into(), "textbook".into());
         kept["exactly_one"] = "textbook".into();
+        // The first version of the file names no circuit.
+        kept.as_object_mut().unwrap().remove("circuit");
         folder.write(RECORD, record.to_string());
         let output = folder.run("run --size 250 --seed 1 --gens 70 --engine gpu --json");
         assert!(String::from_utf8_lossy(&output.stdout).contains(&wanted));

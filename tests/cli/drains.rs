@@ -64,8 +64,9 @@ fn skipping_passes_and_saving_do_not_wait_for_each_submission() {
 fn the_viewer_at_full_speed_neither_drains_the_queue_nor_blocks_on_it() {
     let mut desktop = Desktop::in_folder("400x320", on_a_card());
     desktop.folder.write("config/ashfield/viewer.json", r#"{"window": [400, 320]}"#);
-    desktop.start("view --size 300 --seed 1 --gens 0 --engine gpu", "generation 0");
-    desktop.xdotool(&format!("mousemove 350 200 key {}Return", "plus ".repeat(13)));
+    desktop.start("view --size 300 --seed 1 --engine gpu", "generation");
+    // A soup plays by itself.
+    desktop.xdotool(&format!("mousemove 350 200 key {}", "plus ".repeat(13)));
     // The title changes with each count that the engine sends.
     let wait_for_counts = |counts: usize| {
         for _ in 0..counts {

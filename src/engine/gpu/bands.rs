@@ -44,7 +44,8 @@ impl Bands {
             while !rows.is_empty() {
                 if self.queue.is_full() || self.queue.recorded_time() >= BAND_TIME * 3 / 4 {
                     self.queue.flush()?;
-                    self.queue.throttle(BAND_TIME)?;
+                    // This one is full, so it is enough to have queued. More would hold more buffers.
+                    self.queue.throttle(Duration::ZERO)?;
                 }
                 let count = (pacer.allowance(BAND_TIME) / row_work).clamp(1, most_rows.min(rows.len() as u32).into());
                 let band = Band { area: area.with_rows(rows.start..rows.start + count as u32), index, slab };

@@ -23,10 +23,10 @@ pub struct Plan {
 impl Plan {
     /// `rate` is in cell updates a second, and `largest` is the most that is allowed.
     pub fn new(rate: f64, sides: &[u32], largest: Size) -> Self {
-        // The square whose side is a power of two, with no more than so many cells.
-        let square = |cells: f64| {
-            let size = Size::square(1 << (cells.sqrt().clamp(64.0, 65_536.0) as u32).ilog2());
-            if size.cells() < largest.cells() { size } else { largest }
+        // The largest grid allowed, or else a square whose side is a power of two, of no more than so many cells.
+        let square = |cells: f64| match cells.min(Size::square(65_536).cells() as f64) {
+            cells if cells >= largest.cells() as f64 => largest,
+            cells => Size::square(1 << (cells.sqrt().max(64.0) as u32).ilog2()),
         };
         let top = square(rate * PASS_SECONDS / DEEP_PASS);
         let mut sizes: Vec<Size> = sides.iter().map(|&side| Size::square(side)).collect();
