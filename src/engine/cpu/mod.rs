@@ -1,15 +1,21 @@
 //! The CPU engine: two bit grids that swap roles, stepped in tiles on all cores.
 //!
 //! `plan` cuts a pass into tiles, `batch` loads eight of them at once, and `pass` steps them. `kernel`
-//! and `ternary` hold the inner loops for Life, and `program` those for every other rule.
+//! and `ternary` hold the inner loops for Life, and `program` and `table` those for every other rule.
 
+#[cfg(target_arch = "x86_64")]
+mod arranged;
 mod batch;
+#[cfg(target_arch = "x86_64")]
+mod counted;
 mod kernel;
 mod pass;
 mod plan;
 mod program;
 mod sleep;
 mod stepper;
+#[cfg(target_arch = "x86_64")]
+mod table;
 #[cfg(target_arch = "x86_64")]
 mod ternary;
 

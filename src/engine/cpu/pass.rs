@@ -77,7 +77,7 @@ impl Pass<'_> {
     pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8]) -> usize {
         let TileShape { stride, height, depth } = self.shape;
         let (depth, total, vector) = (depth as usize, self.shape.bytes(), kernel::vector_bytes(simd));
-        let unit = if self.programs.is_empty() { vector } else { program::DEPTH * vector };
+        let unit = self.programs.first().map_or(1, Program::unit) * vector;
         let drift = stride + unit;
         let lag = drift.next_multiple_of(unit);
 

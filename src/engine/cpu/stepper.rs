@@ -9,7 +9,6 @@ use super::batch::{Batch, Source};
 use super::plan::Plan;
 use super::program::Program;
 use super::sleep::Alarms;
-use crate::life::circuit::Circuit;
 use crate::life::{BitGrid, Rule};
 
 pub struct Stepper {
@@ -22,8 +21,7 @@ pub struct Stepper {
 
 impl Stepper {
     pub fn new(cpu: Arc<Cpu>, rule: &Rule) -> Self {
-        let programs =
-            if rule.is_life() { Vec::new() } else { Circuit::phases(rule).iter().map(Program::new).collect() };
+        let programs = if rule.is_life() { Vec::new() } else { Program::phases(rule, cpu.level) };
         Self { cpu, programs, idle: Mutex::default() }
     }
 
