@@ -13,8 +13,10 @@
 
 use fearless_simd::{Level, dispatch};
 
+use super::changes::{self, Changes};
 use super::kernel::{LANES, LAYER, PITCH};
 use super::pass::{Pass, Walls};
+use super::prefetch;
 use super::program::{self, Program};
 use crate::life::{Area, BitGrid};
 
@@ -26,8 +28,8 @@ pub const TILE_BYTES: usize = PITCH - START - 1024;
 /// Room in each lane for the generations to drift back into.
 pub const START: usize = 17 * 1024;
 
-/// The stride of most tiles that may sleep. Rows this short are copied without a call.
-const NARROW: usize = 32;
+/// The stride of the tiles that may sleep. Rows this short are copied without a call.
+pub const NARROW: usize = 32;
 
 /// The grid that a pass reads.
 pub struct Source<'a> {
@@ -38,7 +40,7 @@ pub struct Source<'a> {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TileShape {
-    /// The bytes in a row with its halos, in whole vectors.
+    /// The bytes in a row with its halos. Steps are fastest if they are whole vectors.
     pub stride: usize,
     /// The rows that are stored.
     pub height: u32,
@@ -85,8 +87,15 @@ impl Batch {
         bytemuck::cast_slice_mut(&mut self.words[skipped..][..length])
     }
 
-    /// Loads the tiles and steps them `shape.depth` generations.
-    pub fn step(&mut self, source: &Source<'_>, programs: &[Program], shape: TileShape, tiles: &[Area]) {
+    /// Loads the tiles and steps them `shape.depth` generations. The narrow tiles `ahead` are likely to come next.
+    pub fn step(
+        &mut self,
+        source: &Source<'_>,
+        programs: &[Program],
+        shape: TileShape,
+        tiles: &[Area],
+        ahead: &[Area],
+    ) {
         let (level, planes) = (self.level, self.planes);
         let layers = self.layers();
         for (slot, &tile) in tiles.iter().enumerate() {
@@ -96,60 +105,40 @@ impl Batch {
         }
         let walls = if source.wraps { Walls::default() } else { Walls::new(source.cells.size().area(), shape, tiles) };
         let pass = Pass { programs, shape, planes, walls, first_generation: source.generation };
-        self.result = dispatch!(level, simd => pass.run(simd, layers));
+        // One tile at a time, so that memory works while the cells are stepped.
+        let mut ahead = ahead.iter();
+        let mut prefetch =
+            || ahead.next().into_iter().for_each(|&tile| prefetch::tile(level, source.cells, shape, tile));
+        self.result = dispatch!(level, simd => pass.run(simd, layers, &mut prefetch));
         self.shape = shape;
     }
 
-    /// The box round the cells of a stepped tile that differ from those it was loaded from. The tile
-    /// is at most 512 cells wide.
-    pub fn changes(&mut self, slot: usize, tile: Area, before: &BitGrid) -> Option<Area> {
-        let (shape, first) = (self.shape, slot * PITCH + self.result + self.shape.side_halo() as usize / 8);
-        let layers = self.layers();
-        let (mut columns, mut top, mut bottom) = ([0u64; 8], u32::MAX, 0);
-        let mut masks = [0u64; 8];
-        (0..).step_by(64).zip(&mut masks).for_each(|(x, mask)| *mask = BitGrid::low_bits(tile.width.saturating_sub(x)));
-        let (all_before, words): (&[u8], _) = (bytemuck::cast_slice(before.words()), tile.width.div_ceil(64) as usize);
-        let (row_bytes, planes) = (8 * before.stride(), before.planes() as usize);
-        for plane in 0..planes {
-            for y in 0..tile.height {
-                let now = &layers[plane * LAYER + first + y as usize * shape.stride..][..8 * words];
-                let old = &all_before[((tile.y + y) as usize * planes + plane) * row_bytes + tile.x as usize / 8..];
-                let mut any = 0;
-                for (index, now) in now.as_chunks::<8>().0.iter().enumerate().take(8) {
-                    // Only at the very end of the grid are there fewer than eight bytes left.
-                    let old = old[8 * index..].first_chunk().map_or_else(
-                        || BitGrid::bits_at(before.row(tile.y + y, plane as u32), tile.x + 64 * index as u32),
-                        |bytes| u64::from_le_bytes(*bytes),
-                    );
-                    let changed = (u64::from_le_bytes(*now) ^ old) & masks[index];
-                    columns[index] |= changed;
-                    any |= changed;
-                }
-                (top, bottom) = if any == 0 { (top, bottom) } else { (top.min(y), bottom.max(y + 1)) };
-            }
-        }
-        let (first, last) = (columns.iter().position(|&word| word != 0)?, columns.iter().rposition(|&word| word != 0)?);
-        let (left, right) = (
-            64 * first as u32 + columns[first].trailing_zeros(),
-            64 * last as u32 + 64 - columns[last].leading_zeros(),
-        );
-        Some(Area { x: tile.x + left, y: tile.y + top, width: right - left, height: bottom - top })
+    /// Where in the layers a stepped tile's first stored cell is.
+    fn corner(&self, slot: usize) -> usize {
+        slot * PITCH + self.result + self.shape.side_halo() as usize / 8
     }
 
-    /// Copies a stepped tile into `rows`, which begin with its first, from byte `left` of each.
-    pub fn store(&mut self, slot: usize, tile: Area, rows: &mut [u64], row_words: usize, left: usize) {
+    /// Where a stepped narrow tile differs from the grid that it was loaded from.
+    pub fn changes(&mut self, slot: usize, tile: Area, before: &BitGrid) -> Changes {
+        let (level, corner) = (self.level, self.corner(slot));
+        let lanes = &self.layers()[corner..];
+        dispatch!(level, simd => changes::find(simd, lanes, tile, before))
+    }
+
+    /// Copies `part` of a stepped tile, which starts at its row `top`, into `rows`, from byte `left` of each.
+    pub fn store(&mut self, slot: usize, top: u32, part: Area, rows: &mut [u64], row_words: usize, left: usize) {
         let (shape, planes) = (self.shape, self.planes);
-        let first = slot * PITCH + self.result + shape.side_halo() as usize / 8;
-        let length = tile.width.div_ceil(8) as usize;
-        let last_cells = BitGrid::low_bits((tile.width - 1) % 8 + 1) as u8;
+        let first = self.corner(slot) + top as usize * shape.stride;
+        let length = part.width.div_ceil(8) as usize;
+        let last_cells = BitGrid::low_bits((part.width - 1) % 8 + 1) as u8;
         let layers = self.layers();
-        for (y, row) in rows.chunks_exact_mut(row_words).take(tile.height as usize).enumerate() {
-            for (plane, words) in row.chunks_exact_mut(row_words / planes).enumerate() {
-                let bytes = &mut bytemuck::cast_slice_mut::<u64, u8>(words)[left..][..length];
-                bytes.copy_from_slice(&layers[plane * LAYER + first + y * shape.stride..][..length]);
-                if last_cells != 0xff {
-                    bytes[length - 1] &= last_cells;
-                }
+        let (rows, row_bytes): (&mut [u8], _) = (bytemuck::cast_slice_mut(rows), 8 * row_words);
+        for plane in 0..planes {
+            let target = &mut rows[plane * row_bytes / planes + left..];
+            let lane = &layers[plane * LAYER + first..];
+            copy_rows(lane, shape.stride, target, row_bytes, part.height as usize, length);
+            for y in 0..if last_cells == 0xff { 0 } else { part.height as usize } {
+                target[y * row_bytes + length - 1] &= last_cells;
             }
         }
     }
@@ -157,33 +146,55 @@ impl Batch {
 
 /// Copies a tile and its halo into a lane. Beyond a dead border it leaves whatever was there.
 fn load(source: &Source<'_>, plane: u32, shape: TileShape, tile: Area, lane: &mut [u8]) {
-    let size = source.cells.size();
-    let is_narrow_and_inside = shape.stride == NARROW
-        && tile.x >= shape.side_halo()
-        && tile.x + shape.width() + shape.side_halo() <= size.width();
-    let columns: Vec<Run> = if is_narrow_and_inside {
-        Vec::new()
-    } else {
-        runs(tile.x, tile.width, shape.side_halo(), size.width(), source.wraps).collect()
-    };
+    let (cells, size) = (source.cells, source.cells.size());
+    let plane_bytes = 8 * cells.stride();
+    let row_bytes = plane_bytes * cells.planes() as usize;
     for rows in runs(tile.y, tile.height, shape.depth, size.height(), source.wraps) {
-        let targets = lane[rows.to as usize * shape.stride..].chunks_exact_mut(shape.stride);
-        for (y, target) in (rows.from..rows.from + rows.length).zip(targets) {
-            let row = source.cells.row(y, plane);
-            if is_narrow_and_inside {
-                target[..NARROW]
-                    .copy_from_slice(&bytemuck::cast_slice(row)[(tile.x - shape.side_halo()) as usize / 8..][..NARROW]);
+        let first = rows.from as usize * row_bytes + plane as usize * plane_bytes;
+        let (bytes, lane) =
+            (&bytemuck::cast_slice(cells.words())[first..], &mut lane[rows.to as usize * shape.stride..]);
+        for Run { from, to, length } in runs(tile.x, tile.width, shape.side_halo(), size.width(), source.wraps) {
+            let whole = if (from | to).is_multiple_of(8) { length / 8 * 8 } else { 0 };
+            if whole > 0 {
+                let (bytes, lane) = (&bytes[from as usize / 8..], &mut lane[to as usize / 8..]);
+                copy_rows(bytes, row_bytes, lane, shape.stride, rows.length as usize, whole as usize / 8);
             }
-            for &Run { from, to, length } in &columns {
-                let whole = if (from | to).is_multiple_of(8) { length / 8 * 8 } else { 0 };
-                let bytes = &bytemuck::cast_slice(row)[from as usize / 8..][..whole as usize / 8];
-                target[to as usize / 8..][..bytes.len()].copy_from_slice(bytes);
-                if whole < length {
-                    BitGrid::copy_bits(row, from + whole, bytemuck::cast_slice_mut(target), to + whole, length - whole);
+            if whole < length {
+                for (y, target) in (rows.from..rows.from + rows.length).zip(lane.chunks_exact_mut(shape.stride)) {
+                    let target = bytemuck::cast_slice_mut(target);
+                    BitGrid::copy_bits(cells.row(y, plane), from + whole, target, to + whole, length - whole);
                 }
             }
         }
     }
+}
+
+/// Copies `length` bytes from each of `count` rows.
+///
+/// Most of a narrow tile's time goes in waiting for its rows. The fewer instructions each takes, the more of
+/// them the processor fetches at once.
+fn copy_rows(
+    source: &[u8],
+    source_stride: usize,
+    target: &mut [u8],
+    target_stride: usize,
+    count: usize,
+    length: usize,
+) {
+    const HALF: usize = NARROW / 2;
+    let (sources, last_source) = source.split_at((count - 1) * source_stride);
+    let (targets, last_target) = target.split_at_mut((count - 1) * target_stride);
+    assert!(length <= source_stride && length <= target_stride, "one check serves all rows");
+    let rows = sources.chunks_exact(source_stride).zip(targets.chunks_exact_mut(target_stride));
+    if (HALF..=NARROW).contains(&length) {
+        for (source, target) in rows {
+            target[..HALF].copy_from_slice(&source[..HALF]);
+            target[length - HALF..length].copy_from_slice(&source[length - HALF..length]);
+        }
+    } else {
+        rows.for_each(|(source, target)| target[..length].copy_from_slice(&source[..length]));
+    }
+    last_target[..length].copy_from_slice(&last_source[..length]);
 }
 
 /// Places of the grid that lie one after another in a tile.
@@ -197,8 +208,12 @@ pub struct Run {
 pub fn runs(first: u32, count: u32, halo: u32, side: u32, wraps: bool) -> impl Iterator<Item = Run> {
     let (start, side, total) = (i64::from(first) - i64::from(halo), i64::from(side), count + 2 * halo);
     let run_at = move |to: u32| {
-        let from = (start + i64::from(to)).rem_euclid(side);
-        (to < total).then(|| Run { from: from as u32, to, length: (side - from).min((total - to).into()) as u32 })
+        (to < total).then(|| {
+            // Few runs start off the grid, and dividing is slow.
+            let place = start + i64::from(to);
+            let from = if (0..side).contains(&place) { place } else { place.rem_euclid(side) };
+            Run { from: from as u32, to, length: (side - from).min((total - to).into()) as u32 }
+        })
     };
     let all = std::iter::successors(run_at(0), move |run| run_at(run.to + run.length));
     all.filter(move |run| wraps || i64::from(run.from) == start + i64::from(run.to))

@@ -1,16 +1,19 @@
 //! The CPU engine: two bit grids that swap roles, stepped in tiles on all cores.
 //!
 //! `plan` cuts a pass into tiles, `batch` loads eight of them at once, and `pass` steps them. `kernel`
-//! and `ternary` hold the inner loops for Life, and `program` and `table` those for every other rule.
+//! and `ternary` hold the inner loops for Life, and `program` those for every other rule. With AVX-512,
+//! `table` hands most of that work to `counted` or `arranged`.
 
 #[cfg(target_arch = "x86_64")]
 mod arranged;
 mod batch;
+mod changes;
 #[cfg(target_arch = "x86_64")]
 mod counted;
 mod kernel;
 mod pass;
 mod plan;
+mod prefetch;
 mod program;
 mod sleep;
 mod stepper;
@@ -132,7 +135,7 @@ impl CpuEngine {
         if self.skipper.wants_to_skip(remaining) {
             let plan = self.alarms.take_plan(!self.skipper.knows_sleepers());
             if self.skipper.knows_sleepers() {
-                self.skipper.note_awake(plan.tiles() as f64 / self.alarms.tiles() as f64);
+                self.skipper.note_awake(plan.share());
             }
             if self.skipper.wants_to_skip(remaining) {
                 return plan;
@@ -163,9 +166,7 @@ impl CpuEngine {
         std::mem::swap(&mut self.cells, spare);
         self.generation += u64::from(plan.shape.depth);
         match plan.chosen {
-            Some(tiles) => {
-                self.skipper.note_pass(tiles.len() as f64 / self.alarms.tiles() as f64, self.grid.size.cells())
-            }
+            Some(_) => self.skipper.note_pass(plan.share(), self.grid.size.cells()),
             None => self.skipper.note_dense(plan.shape.depth.into()),
         }
     }

@@ -72,13 +72,13 @@ pub struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    /// Returns where in each lane the first stored row begins.
+    /// Returns where in each lane the first stored row begins. It calls `between` before each stretch.
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8]) -> usize {
+    pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], between: &mut dyn FnMut()) -> usize {
         let TileShape { stride, height, depth } = self.shape;
         let (depth, total, vector) = (depth as usize, self.shape.bytes(), kernel::vector_bytes(simd));
         let unit = self.programs.first().map_or(1, Program::unit) * vector;
-        let drift = stride + unit;
+        let drift = (stride + unit).next_multiple_of(vector);
         let lag = drift.next_multiple_of(unit);
 
         for turn in (0..total + depth * lag).step_by(TURN_BYTES) {
@@ -90,6 +90,7 @@ impl Pass<'_> {
                 if start >= end {
                     continue;
                 }
+                between();
                 let place = START + start - step * drift;
                 let stretch = Stretch { from: place + drift, to: place, length: end - start, stride };
                 if step == 0 {

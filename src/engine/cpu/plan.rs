@@ -26,8 +26,8 @@ pub struct Plan {
     /// The most generations that it was allowed.
     pub most_depth: u32,
     pub shape: TileShape,
-    /// The tiles to step, numbered in reading order, if not all are.
-    pub chosen: Option<Vec<usize>>,
+    /// The parts of tiles to step, if not everything is. Each is whole rows of its tile.
+    pub chosen: Option<Vec<Area>>,
 }
 
 impl Plan {
@@ -84,15 +84,25 @@ impl Plan {
         self.tiles().div_ceil(TILES_PER_BATCH)
     }
 
+    /// The share of the area's cells that are stepped.
+    pub fn share(&self) -> f64 {
+        let cells = |area: &Area| area.size().cells();
+        self.chosen
+            .as_ref()
+            .map_or(1.0, |chosen| chosen.iter().map(cells).sum::<u64>() as f64 / cells(&self.area) as f64)
+    }
+
+    /// The cells that a tile stores. Tiles are numbered in reading order.
+    pub fn tile(&self, index: usize) -> Area {
+        let x = self.area.x + (index % self.across()) as u32 * self.shape.width();
+        let y = self.area.y + (index / self.across()) as u32 * self.shape.height;
+        let (width, height) = (self.area.right() - x, self.area.bottom() - y);
+        Area { x, y, width: width.min(self.shape.width()), height: height.min(self.shape.height) }
+    }
+
     /// The cells that each tile of a batch stores.
     pub fn batch(&self, index: usize) -> Vec<Area> {
-        let tiles = (index * TILES_PER_BATCH..self.tiles()).take(TILES_PER_BATCH).map(|tile| {
-            let tile = self.chosen.as_ref().map_or(tile, |chosen| chosen[tile]);
-            let x = self.area.x + (tile % self.across()) as u32 * self.shape.width();
-            let y = self.area.y + (tile / self.across()) as u32 * self.shape.height;
-            let (width, height) = (self.area.right() - x, self.area.bottom() - y);
-            Area { x, y, width: width.min(self.shape.width()), height: height.min(self.shape.height) }
-        });
-        tiles.collect()
+        let tiles = (index * TILES_PER_BATCH..self.tiles()).take(TILES_PER_BATCH);
+        tiles.map(|tile| self.chosen.as_ref().map_or_else(|| self.tile(tile), |chosen| chosen[tile])).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Runs any rule's circuit. Each gate is applied to 32 vectors of cells before the next, so that
 //! choosing its formula costs little beside the work.
 //!
-//! With AVX-512, `table` does the work on the neighbours, and only a Generations rule's ageing is left.
+//! Where there is a `Table`, it does the work on the neighbours, and only a Generations rule's ageing is left.
 //!
 //! A batch has a layer for each plane, one for the live cells if that is not the only plane, and a
 //! last one whose lanes hold the program's registers. So every operand is just a place in the layers.

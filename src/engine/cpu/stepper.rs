@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use super::Cpu;
-use super::batch::{Batch, Source};
+use super::batch::{Batch, Source, TileShape};
 use super::plan::Plan;
 use super::program::Program;
 use super::sleep::Alarms;
@@ -46,21 +46,21 @@ impl Stepper {
             let idle = self.idle.lock().expect("no worker panics").pop();
             let mut batch = idle.unwrap_or_else(|| Batch::new(self.cpu.level, planes));
             loop {
-                let tiles = plan.batch(next.fetch_add(1, Ordering::Relaxed));
-                if tiles.is_empty() {
-                    break;
-                }
-                batch.step(source, &self.programs, plan.shape, &tiles);
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let tiles = plan.batch(index);
+                // The threads mostly take turns, so this is likely to be the next batch here.
+                let ahead = if alarms.is_some() { plan.batch(index + self.cpu.threads()) } else { Vec::new() };
+                let Some(height) = tiles.iter().map(|tile| tile.height).max() else { break };
+                batch.step(source, &self.programs, TileShape { height, ..plan.shape }, &tiles, &ahead);
                 for (slot, &tile) in tiles.iter().enumerate() {
-                    if let Some(alarms) = alarms {
-                        batch
-                            .changes(slot, tile, source.cells)
-                            .into_iter()
-                            .for_each(|changed| alarms.wake_near(changed));
-                    }
-                    let band = &bands[((tile.y - plan.area.y) / plan.shape.height) as usize];
-                    let rows = &mut band.lock().expect("no worker panics")[..];
-                    batch.store(slot, tile, rows, row_words, (tile.x - plan.area.x) as usize / 8);
+                    let part = match alarms {
+                        Some(alarms) => alarms.note_step(tile, batch.changes(slot, tile, source.cells)),
+                        None => Some(tile),
+                    };
+                    let Some(part) = part else { continue };
+                    let (y, band_rows) = ((part.y - plan.area.y) as usize, plan.shape.height as usize);
+                    let rows = &mut bands[y / band_rows].lock().expect("no worker panics")[y % band_rows * row_words..];
+                    batch.store(slot, part.y - tile.y, part, rows, row_words, (tile.x - plan.area.x) as usize / 8);
                 }
                 if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                     break;

@@ -1,4 +1,4 @@
-//! Life in AVX-512's three-input gates: 7.5 a word. Left to the compiler, the same rule takes 13.
+//! AVX-512's three-input gates, and Life in 7.5 of them a word. Left to the compiler, the same rule takes 13.
 
 use std::arch::x86_64::{__m512i, _mm512_ternarylogic_epi32};
 

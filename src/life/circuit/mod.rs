@@ -88,6 +88,7 @@ impl Circuit {
 
     /// A Generations rule's circuit for a cell whose block has been looked up. Its only inputs are whether
     /// the rule's table calls for a live cell, and the bits of the cell's state.
+    #[cfg(target_arch = "x86_64")]
     pub fn ageing(rule: &Rule) -> Self {
         let inputs = 1 + rule.planes() as usize;
         let mut circuit = Self { basis: Basis::of(rule), inputs, gates: Vec::new(), outputs: Vec::new() };

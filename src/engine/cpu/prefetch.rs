@@ -1,0 +1,38 @@
+//! Asks for a narrow tile's rows before they are loaded. They are too short and too far apart for the
+//! processor to foresee.
+
+use fearless_simd::Level;
+
+use super::batch::{NARROW, TileShape};
+use crate::life::{Area, BitGrid};
+
+/// It leaves out the halo that lies across a seam, and does nothing but on x86-64.
+pub fn tile(level: Level, cells: &BitGrid, shape: TileShape, tile: Area) {
+    let (plane_bytes, planes) = (8 * cells.stride(), cells.planes() as usize);
+    let rows = tile.y.saturating_sub(shape.depth) as usize * planes..(tile.bottom() + shape.depth) as usize * planes;
+    let left = tile.x.saturating_sub(shape.side_halo()) as usize / 8;
+    let bytes: &[u8] = bytemuck::cast_slice(cells.words());
+    for row in rows.filter_map(|row| bytes.get(row * plane_bytes + left..)?.first_chunk::<NARROW>()) {
+        line(level, &row[0]);
+        line(level, &row[NARROW - 1]);
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn line(level: Level, byte: &u8) {
+    use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        fn instruction(_token: Sse2, byte: &u8) {
+            _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(byte).cast());
+        }
+    );
+    if let Some(sse2) = level.as_sse2() {
+        instruction(sse2, byte);
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn line(_: Level, _: &u8) {}
