@@ -13,7 +13,7 @@ use super::kernel::{self, LAYER, PITCH, SPAN, Stretch, Sum, TwoInputs, written_o
 #[cfg(target_arch = "x86_64")]
 use super::table::Table;
 use crate::life::Rule;
-use crate::life::circuit::{Basis, Circuit, Formula, Gate, Wire, WithFormula};
+use crate::life::circuit::{Basis, Circuit, Formula, Gate, WithFormula};
 
 /// The vectors that an operand takes from each lane.
 const DEPTH: usize = 4;
