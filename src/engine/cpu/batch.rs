@@ -16,8 +16,9 @@ use fearless_simd::{Level, dispatch};
 use super::changes::{self, Changes};
 use super::kernel::{LANES, LAYER, PITCH};
 use super::pass::{Pass, Walls};
+use super::phase::Phase;
 use super::prefetch;
-use super::program::{self, Program};
+use super::program;
 use crate::life::{Area, BitGrid};
 
 pub const TILES_PER_BATCH: usize = LANES;
@@ -88,14 +89,7 @@ impl Batch {
     }
 
     /// Loads the tiles and steps them `shape.depth` generations. The narrow tiles `ahead` are likely to come next.
-    pub fn step(
-        &mut self,
-        source: &Source<'_>,
-        programs: &[Program],
-        shape: TileShape,
-        tiles: &[Area],
-        ahead: &[Area],
-    ) {
+    pub fn step(&mut self, source: &Source<'_>, phases: &[Phase], shape: TileShape, tiles: &[Area], ahead: &[Area]) {
         let (level, planes) = (self.level, self.planes);
         let layers = self.layers();
         for (slot, &tile) in tiles.iter().enumerate() {
@@ -104,7 +98,7 @@ impl Batch {
             }
         }
         let walls = if source.wraps { Walls::default() } else { Walls::new(source.cells.size().area(), shape, tiles) };
-        let pass = Pass { programs, shape, planes, walls, first_generation: source.generation };
+        let pass = Pass { phases, shape, planes, walls, first_generation: source.generation };
         // One tile at a time, so that memory works while the cells are stepped.
         let mut ahead = ahead.iter();
         let mut prefetch =

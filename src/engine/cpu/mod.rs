@@ -1,9 +1,10 @@
 //! The CPU engine: two bit grids that swap roles, stepped in tiles on all cores.
 //!
 //! `plan` cuts a pass into tiles, `batch` loads eight of them at once, and `pass` steps them. `kernel`
-//! and `ternary` hold the inner loops for Life, and `program` those for every other rule. With AVX-512,
-//! `table` hands most of that work to `counted` or `arranged`.
+//! and `ternary` hold the inner loops for Life, and `phase` picks `program` or `table` for any other rule.
 
+#[cfg(target_arch = "x86_64")]
+mod ageing;
 #[cfg(target_arch = "x86_64")]
 mod arranged;
 mod batch;
@@ -12,6 +13,7 @@ mod changes;
 mod counted;
 mod kernel;
 mod pass;
+mod phase;
 mod plan;
 mod prefetch;
 mod program;

@@ -9,7 +9,8 @@ use fearless_simd::Simd;
 
 use super::batch::{START, TileShape};
 use super::kernel::{self, LANES, LAYER, PITCH, Stretch};
-use super::program::{self, Program};
+use super::phase::Phase;
+use super::program;
 use crate::life::Area;
 
 /// The bytes that each generation does in its turn. More would spill out of the cache.
@@ -64,7 +65,7 @@ impl Walls {
 }
 
 pub struct Pass<'a> {
-    pub programs: &'a [Program],
+    pub phases: &'a [Phase],
     pub shape: TileShape,
     pub planes: usize,
     pub walls: Walls,
@@ -77,7 +78,7 @@ impl Pass<'_> {
     pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], between: &mut dyn FnMut()) -> usize {
         let TileShape { stride, height, depth } = self.shape;
         let (depth, total, vector) = (depth as usize, self.shape.bytes(), kernel::vector_bytes(simd));
-        let unit = self.programs.first().map_or(1, Program::unit) * vector;
+        let unit = self.phases.first().map_or(1, Phase::unit) * vector;
         let drift = (stride + unit).next_multiple_of(vector);
         let lag = drift.next_multiple_of(unit);
 
@@ -97,9 +98,9 @@ impl Pass<'_> {
                     self.transpose(layers, place..place + stretch.length);
                 }
                 let live = program::live_layer(self.planes) * LAYER;
-                if !self.programs.is_empty() {
-                    let phase = (self.first_generation as usize % 2 + step + 1) % self.programs.len();
-                    self.programs[phase].run(simd, layers, stretch, step == 0);
+                if !self.phases.is_empty() {
+                    let phase = (self.first_generation as usize % 2 + step + 1) % self.phases.len();
+                    self.phases[phase].run(simd, layers, stretch, step == 0);
                 } else if step > 0 {
                     kernel::step_life(simd, &mut layers[..LAYER], stretch);
                 }

@@ -1,22 +1,16 @@
 //! Runs any rule's circuit. Each gate is applied to 32 vectors of cells before the next, so that
 //! choosing its formula costs little beside the work.
 //!
-//! Where there is a `Table`, it does the work on the neighbours, and only a Generations rule's ageing is left.
-//!
 //! A batch has a layer for each plane, one for the live cells if that is not the only plane, and a
 //! last one whose lanes hold the program's registers. So every operand is just a place in the layers.
 
-use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
 use super::kernel::{self, LAYER, PITCH, SPAN, Stretch, Sum, TwoInputs, written_out};
-#[cfg(target_arch = "x86_64")]
-use super::table::Table;
-use crate::life::Rule;
-use crate::life::circuit::{Basis, Circuit, Formula, Gate, WithFormula};
+use crate::life::circuit::{Basis, Circuit, Formula, Gate, Wire, WithFormula};
 
 /// The vectors that an operand takes from each lane.
-const DEPTH: usize = 4;
+pub const DEPTH: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Operand {
@@ -39,17 +33,8 @@ impl Instruction {
     }
 }
 
-/// What is done with a cell's block before the gates run.
-enum Neighbours {
-    /// The basis goes to the registers.
-    Gathered(Basis),
-    /// The table's answer goes to the live layer's next generation.
-    #[cfg(target_arch = "x86_64")]
-    LookedUp(Table),
-}
-
 pub struct Program {
-    neighbours: Neighbours,
+    basis: Basis,
     live_layer: usize,
     step: Vec<Instruction>,
     find_live: Vec<Instruction>,
@@ -61,39 +46,18 @@ pub fn live_layer(planes: usize) -> usize {
 }
 
 impl Program {
-    /// The programs for the steps from even and from odd generations, or one if they are the same.
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "only AVX-512 has tables"))]
-    pub fn phases(rule: &Rule, level: Level) -> Vec<Self> {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(tables) = Table::phases(rule, level) {
-            return tables.into_iter().map(|table| Self::looking_up(table, rule)).collect();
-        }
-        Circuit::phases(rule).iter().map(Self::gathering).collect()
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    fn looking_up(table: Table, rule: &Rule) -> Self {
-        let neighbours = Neighbours::LookedUp(table);
-        match rule.planes() as usize {
-            1 => Self { neighbours, live_layer: 0, step: Vec::new(), find_live: Vec::new() },
-            planes => Self::new(neighbours, vec![Operand::Next(live_layer(planes))], &Circuit::ageing(rule)),
-        }
-    }
-
-    fn gathering(circuit: &Circuit) -> Self {
-        let live = Operand::Present(live_layer(circuit.outputs.len()));
-        let homes = (0..circuit.basis.inputs()).map(|wire| if wire == 4 { live } else { Operand::Register(wire) });
-        Self::new(Neighbours::Gathered(circuit.basis), homes.collect(), circuit)
-    }
-
-    /// `homes` are those of the inputs before the state's bits. It gives each other wire a register, and
-    /// reuses those of finished wires to stay in the cache.
-    fn new(neighbours: Neighbours, mut homes: Vec<Operand>, circuit: &Circuit) -> Self {
+    /// Gives each wire a register, and reuses those of finished wires to stay in the cache.
+    pub fn new(circuit: &Circuit) -> Self {
         const COPY: u8 = 0b1010_1010;
         const ONLY_FIRST: u8 = 0b0000_0010;
-        let planes = circuit.outputs.len();
+        let (basis, planes) = (circuit.basis, circuit.outputs.len());
         let live_layer = live_layer(planes);
-        homes.extend((0..circuit.inputs - homes.len()).map(Operand::Present));
+        let home_of_input = |wire: Wire| match wire.checked_sub(basis.inputs()) {
+            Some(plane) => Operand::Present(plane),
+            None if wire == 4 => Operand::Present(live_layer),
+            None => Operand::Register(wire),
+        };
+        let mut homes: Vec<Operand> = (0..circuit.inputs).map(home_of_input).collect();
         let mut step = Vec::new();
         for (index, gate) in circuit.gates.iter().enumerate() {
             let needed_later = circuit.gates[index + 1..].iter().flat_map(|gate| &gate.inputs).chain(&circuit.outputs);
@@ -113,36 +77,22 @@ impl Program {
             let inputs = [if plane == 1 { 0 } else { live_layer }, plane, (plane + 1).min(planes - 1)];
             Instruction::new(ONLY_FIRST, inputs.map(Operand::Next), Operand::Next(live_layer))
         });
-        Self { neighbours, live_layer, step, find_live: find_live.collect() }
-    }
-
-    /// The vectors that a stretch must be a multiple of.
-    pub fn unit(&self) -> usize {
-        if self.step.is_empty() { 1 } else { DEPTH }
+        Self { basis, live_layer, step, find_live: find_live.collect() }
     }
 
     /// Steps a stretch, or with `is_loading` only marks the live cells at its `to`.
     #[inline(always)]
     pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], stretch: Stretch, is_loading: bool) {
-        // With no gates to take turns with, a table does the whole stretch at once.
-        let unit = if self.step.is_empty() { stretch.length } else { DEPTH * S::u8s::LEN };
+        let unit = DEPTH * S::u8s::LEN;
         let steps = if is_loading { &[] } else { &self.step[..] };
         for offset in (0..stretch.length).step_by(unit) {
             let (from, to) = (stretch.from + offset, stretch.to + offset);
             let (live, registers) = layers[self.live_layer * LAYER..][..2 * LAYER].split_at_mut(LAYER);
-            match self.neighbours {
-                _ if is_loading => {}
-                Neighbours::Gathered(basis) => {
-                    for slot in (0..DEPTH).map(|depth| depth * S::u8s::LEN) {
-                        match basis {
-                            Basis::Count => gather_counts(simd, live, from + slot, stretch.stride, registers, slot),
-                            Basis::Cells => gather_cells(simd, live, from + slot, stretch.stride, registers, slot),
-                        }
-                    }
-                }
-                #[cfg(target_arch = "x86_64")]
-                Neighbours::LookedUp(ref table) => {
-                    table.step(live, Stretch { from, to, length: unit, ..stretch });
+            for depth in 0..if is_loading { 0 } else { DEPTH } {
+                let (place, slot) = (from + depth * S::u8s::LEN, depth * S::u8s::LEN);
+                match self.basis {
+                    Basis::Count => gather_counts(simd, live, place, stretch.stride, registers, slot),
+                    Basis::Cells => gather_cells(simd, live, place, stretch.stride, registers, slot),
                 }
             }
             for Instruction { formula, operands } in steps.iter().chain(&self.find_live) {

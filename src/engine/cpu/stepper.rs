@@ -6,23 +6,23 @@ use std::time::Instant;
 
 use super::Cpu;
 use super::batch::{Batch, Source, TileShape};
+use super::phase::Phase;
 use super::plan::Plan;
-use super::program::Program;
 use super::sleep::Alarms;
 use crate::life::{BitGrid, Rule};
 
 pub struct Stepper {
     cpu: Arc<Cpu>,
-    /// One for each phase of the rule. Life has none, since it has a kernel of its own.
-    programs: Vec<Program>,
+    /// Life has none, since it has a kernel of its own.
+    phases: Vec<Phase>,
     /// Working memory that no thread is using.
     idle: Mutex<Vec<Batch>>,
 }
 
 impl Stepper {
     pub fn new(cpu: Arc<Cpu>, rule: &Rule) -> Self {
-        let programs = if rule.is_life() { Vec::new() } else { Program::phases(rule, cpu.level) };
-        Self { cpu, programs, idle: Mutex::default() }
+        let phases = if rule.is_life() { Vec::new() } else { Phase::all(rule, cpu.level) };
+        Self { cpu, phases, idle: Mutex::default() }
     }
 
     /// Steps batches from `first` on into `target`, which covers the plan's area. It does at least
@@ -51,7 +51,7 @@ impl Stepper {
                 // The threads mostly take turns, so this is likely to be the next batch here.
                 let ahead = if alarms.is_some() { plan.batch(index + self.cpu.threads()) } else { Vec::new() };
                 let Some(height) = tiles.iter().map(|tile| tile.height).max() else { break };
-                batch.step(source, &self.programs, TileShape { height, ..plan.shape }, &tiles, &ahead);
+                batch.step(source, &self.phases, TileShape { height, ..plan.shape }, &tiles, &ahead);
                 for (slot, &tile) in tiles.iter().enumerate() {
                     let part = match alarms {
                         Some(alarms) => alarms.note_step(tile, batch.changes(slot, tile, source.cells)),

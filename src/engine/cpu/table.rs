@@ -1,19 +1,31 @@
-//! Chooses the AVX-512 kernel that finds, from a rule's table, which cells it calls on to be live.
+//! Steps a rule from its table with AVX-512, at a cost that hardly depends on the rule.
 
 use fearless_simd::{Avx512, Level, Simd};
 
+use super::ageing;
 use super::arranged::BlockTable;
 use super::counted::CountTable;
-use super::kernel::Stretch;
+use super::kernel::{LAYER, Stretch};
+use super::program::live_layer;
 use crate::life::Rule;
 use crate::life::circuit::Basis;
 
 /// A rule that looks at no more cells than this, as Wolfram's do, has a circuit that is faster than a `BlockTable`.
 const FEW_CELLS: usize = 4;
 
-pub enum Table {
-    Counts(Avx512, CountTable),
-    Blocks(Avx512, BlockTable),
+/// The bytes of each lane that are looked up before they are aged. More would spill out of the first-level cache.
+const PIECE_BYTES: usize = 512;
+
+enum Lookup {
+    Counts(CountTable),
+    Blocks(BlockTable),
+}
+
+pub struct Table {
+    simd: Avx512,
+    lookup: Lookup,
+    planes: usize,
+    last_state: u8,
 }
 
 impl Table {
@@ -22,24 +34,53 @@ impl Table {
         let (simd, generations) = (level.as_avx512()?, 0..=u64::from(rule.alternates()));
         let matters =
             |cell: &u32| (0..512).any(|block| rule.is_live_next(block, 0) != rule.is_live_next(block ^ 1 << cell, 0));
-        match Basis::of(rule) {
-            Basis::Count => Some(generations.map(|phase| Self::Counts(simd, CountTable::new(rule, phase))).collect()),
-            Basis::Cells if (0..9).filter(matters).count() <= FEW_CELLS => None,
-            Basis::Cells => Some(generations.map(|phase| Self::Blocks(simd, BlockTable::new(rule, phase))).collect()),
+        let basis = Basis::of(rule);
+        if basis == Basis::Cells && (0..9).filter(matters).count() <= FEW_CELLS {
+            return None;
+        }
+        let lookups = generations.map(|generation| match basis {
+            Basis::Count => Lookup::Counts(CountTable::new(rule, generation)),
+            Basis::Cells => Lookup::Blocks(BlockTable::new(rule, generation)),
+        });
+        let (planes, last_state) = (rule.planes() as usize, (rule.states() - 1) as u8);
+        Some(lookups.map(|lookup| Self { simd, lookup, planes, last_state }).collect())
+    }
+
+    /// As `Phase::run`. It is never inlined, so that the kernels are compiled only once.
+    #[inline(never)]
+    pub fn run(&self, layers: &mut [u8], stretch: Stretch, is_loading: bool) {
+        match (self.planes, is_loading) {
+            (1, true) => {}
+            (1, false) => self.look_up(layers, stretch),
+            (planes, true) => self.simd.vectorize(
+                #[inline(always)]
+                || ageing::mark_live(planes, layers, stretch),
+            ),
+            (_, false) => {
+                for offset in (0..stretch.length).step_by(PIECE_BYTES) {
+                    let length = PIECE_BYTES.min(stretch.length - offset);
+                    let piece = Stretch { from: stretch.from + offset, to: stretch.to + offset, length, ..stretch };
+                    self.look_up(layers, piece);
+                    self.simd.vectorize(
+                        #[inline(always)]
+                        || ageing::step(self.simd, self.last_state, layers, piece),
+                    );
+                }
+            }
         }
     }
 
-    /// It is never inlined, so that the kernels are compiled only once.
-    #[inline(never)]
-    pub fn step(&self, layer: &mut [u8], stretch: Stretch) {
-        match *self {
-            Self::Counts(simd, table) => simd.vectorize(
+    /// Writes where the rule calls for live cells to the live layer.
+    fn look_up(&self, layers: &mut [u8], stretch: Stretch) {
+        let (simd, live) = (self.simd, &mut layers[live_layer(self.planes) * LAYER..][..LAYER]);
+        match &self.lookup {
+            Lookup::Counts(table) => simd.vectorize(
                 #[inline(always)]
-                || table.step(simd, layer, stretch),
+                || table.step(simd, live, stretch),
             ),
-            Self::Blocks(simd, ref table) => simd.vectorize(
+            Lookup::Blocks(table) => simd.vectorize(
                 #[inline(always)]
-                || table.step(simd, layer, stretch),
+                || table.step(simd, live, stretch),
             ),
         }
     }
@@ -47,7 +88,7 @@ impl Table {
 
 #[cfg(test)]
 mod tests {
-    use super::super::kernel::{LAYER, PITCH};
+    use super::super::kernel::PITCH;
     use super::*;
 
     #[test]
@@ -66,7 +107,7 @@ mod tests {
                     let place = (2 + cell % 3) * PITCH + (2 + cell / 3) * STRIDE + block;
                     layer[place] = if block >> (8 - cell) & 1 == 1 { u8::MAX } else { 0 };
                 }
-                table.step(&mut layer, stretch);
+                table.run(&mut layer, stretch, false);
                 for (block, &next) in layer[3 * PITCH..][..512].iter().enumerate() {
                     let expected = if rule.is_live_next(block, generation) { u8::MAX } else { 0 };
                     assert_eq!(next, expected, "{rule}: block {block:09b}, generation {generation}");

@@ -80,29 +80,12 @@ impl Circuit {
         let neighbours: Vec<Wire> = (0..basis.inputs()).collect();
         circuit.outputs = circuit.append(&neighbours, &[live_and_dead(rule, basis, generation)]);
         if state_bits > 0 {
-            circuit.append_ageing(rule, circuit.outputs[0]);
+            let inputs: Vec<Wire> = (basis.inputs()..circuit.inputs).chain([circuit.outputs[0]]).collect();
+            let bits: Vec<(Truth, Truth)> = (0..state_bits).map(|bit| next_state_bit(rule, bit)).collect();
+            circuit.outputs = circuit.append(&inputs, &bits);
         }
         merge::merge_gates(&mut circuit);
         circuit
-    }
-
-    /// A Generations rule's circuit for a cell whose block has been looked up. Its only inputs are whether
-    /// the rule's table calls for a live cell, and the bits of the cell's state.
-    #[cfg(target_arch = "x86_64")]
-    pub fn ageing(rule: &Rule) -> Self {
-        let inputs = 1 + rule.planes() as usize;
-        let mut circuit = Self { basis: Basis::of(rule), inputs, gates: Vec::new(), outputs: Vec::new() };
-        circuit.append_ageing(rule, 0);
-        merge::merge_gates(&mut circuit);
-        circuit
-    }
-
-    /// Makes the outputs the next state, from the last inputs and the wire that calls for a live cell.
-    fn append_ageing(&mut self, rule: &Rule, lives: Wire) {
-        let state_bits = rule.planes() as usize;
-        let inputs: Vec<Wire> = (self.inputs - state_bits..self.inputs).chain([lives]).collect();
-        let bits: Vec<(Truth, Truth)> = (0..state_bits).map(|bit| next_state_bit(rule, bit)).collect();
-        self.outputs = self.append(&inputs, &bits);
     }
 
     /// Adds gates for functions of `inputs`, each given by the rows where it is 1 and where it is 0.
