@@ -1,15 +1,26 @@
 //! The CPU engine: two bit grids that swap roles, stepped in tiles on all cores.
 //!
 //! `plan` cuts a pass into tiles, `batch` loads eight of them at once, and `pass` steps them. `kernel`
-//! and `ternary` hold the inner loops for Life, and `program` those for every other rule.
+//! and `ternary` hold the inner loops for Life, and `phase` picks `program` or `table` for any other rule.
 
+#[cfg(target_arch = "x86_64")]
+mod ageing;
+#[cfg(target_arch = "x86_64")]
+mod arranged;
 mod batch;
+mod changes;
+#[cfg(target_arch = "x86_64")]
+mod counted;
 mod kernel;
 mod pass;
+mod phase;
 mod plan;
+mod prefetch;
 mod program;
 mod sleep;
 mod stepper;
+#[cfg(target_arch = "x86_64")]
+mod table;
 #[cfg(target_arch = "x86_64")]
 mod ternary;
 
@@ -126,7 +137,7 @@ impl CpuEngine {
         if self.skipper.wants_to_skip(remaining) {
             let plan = self.alarms.take_plan(!self.skipper.knows_sleepers());
             if self.skipper.knows_sleepers() {
-                self.skipper.note_awake(plan.tiles() as f64 / self.alarms.tiles() as f64);
+                self.skipper.note_awake(plan.share());
             }
             if self.skipper.wants_to_skip(remaining) {
                 return plan;
@@ -157,9 +168,9 @@ impl CpuEngine {
         std::mem::swap(&mut self.cells, spare);
         self.generation += u64::from(plan.shape.depth);
         match plan.chosen {
-            Some(tiles) => {
+            Some(_) => {
                 self.skipper.note_pass();
-                self.skipper.note_stepped(tiles.len() as f64 / self.alarms.tiles() as f64, self.grid.size.cells());
+                self.skipper.note_stepped(plan.share(), self.grid.size.cells());
             }
             None => self.skipper.note_dense(plan.shape.depth.into()),
         }

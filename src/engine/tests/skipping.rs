@@ -42,8 +42,12 @@ fn sleepy_and_dense(backend: &Backend, grid: &Grid, skipping: Skipping) -> [Box<
     [sleepy, Backend::cpu(Some(1)).unwrap().create(grid.clone()).unwrap()]
 }
 
-fn backends() -> [(Backend, u32); 2] {
-    [(cpu_backend(Level::new(), 2, 21), 80), (gpu_backend(gpu(), None, 310), 12)]
+fn backends() -> [(Backend, u32); 3] {
+    [
+        (cpu_backend(Level::new(), 2, 21), 80),
+        (cpu_backend(Level::new(), 2, u32::MAX), 30),
+        (gpu_backend(gpu(), None, 310), 12),
+    ]
 }
 
 #[test]
