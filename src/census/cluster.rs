@@ -39,9 +39,9 @@ pub struct Marks {
 }
 
 impl Marks {
-    /// `marked` covers `patch`, and `reach` is how far from `inner` it can be trusted.
-    pub fn new(marked: BitGrid, space: &Space, patch: &Patch, inner: Rect, reach: u32) -> Self {
-        let sound = patch.area(inner.grown(reach.into())).expect("a patch holds its own middle");
+    /// `marked` covers `patch`, and can be trusted as far from `inner` as its clusters reach.
+    pub fn new(marked: BitGrid, space: &Space, patch: &Patch, inner: Rect) -> Self {
+        let sound = patch.area(space.with_clusters(inner, 0)).expect("a patch holds its own middle");
         Self { marked, sound, law: space.law }
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::cluster::{self, Marks, Spot};
 use super::oversized::Piece;
-use super::{Kind, Orbit, Patch, Shape, Space, apgcode, movers, separate};
+use super::{Kind, Orbit, Patch, Shape, Space, apgcode, separate};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
 
@@ -27,17 +27,14 @@ pub struct Counter {
     /// From a cluster's live cells to its objects, both counted from the cluster's first spot.
     remembered: HashMap<Box<[u32]>, Box<[Object]>>,
     remembered_cells: usize,
+    /// The same for ships, counted from their first cell.
+    ships: HashMap<Shape, Box<[Object]>>,
     key: Vec<u32>,
 }
 
 impl Counter {
-    /// The margin that `count_patch` needs.
-    pub fn margin(space: &Space) -> u32 {
-        movers::reach(space) + ACTIVITY_SPAN
-    }
-
     /// Counts the clusters whose first cell lies in `inner`, and returns the pieces of those that are
-    /// too large to be seen whole. The patch holds no movers.
+    /// too large to be seen whole. The patch holds no movers, and `ACTIVITY_SPAN` more than its clusters.
     pub fn count_patch(&mut self, space: &Space, inner: Rect, patch: Patch) -> Vec<Piece> {
         let area = patch.area(inner).expect("a patch holds its own middle");
         let phases = patch.phases(space, ACTIVITY_SPAN + 1);
@@ -45,9 +42,9 @@ impl Counter {
         let (marked, mut active) = (cluster::ever_live(&phases), now.cells.clone());
         cluster::merge_into(&mut active, &phases[ACTIVITY_SPAN as usize].cells, |a, b| a ^ b);
         let mut pieces = Vec::new();
-        Marks::new(marked, space, now, inner, movers::reach(space)).drain(area, None, |spots, bounds| {
+        Marks::new(marked, space, now, inner).drain(area, None, |spots, bounds| {
             let rect = bounds.at(now.rect.corner());
-            if bounds.width.max(bounds.height) > space.largest_cluster() {
+            if space.is_oversized(rect) {
                 pieces.push(Piece::new(space, inner, &phases, spots));
             } else if spots.iter().any(|&[x, y]| (y, x) < (spots[0][1], spots[0][0])) {
                 // It starts in another patch, and is counted there.
@@ -89,8 +86,25 @@ impl Counter {
         self.remembered.insert(self.key[..].into(), objects);
     }
 
+    pub fn count_mover(&mut self, space: &Space, mover: &Orbit) {
+        // A ship may owe its course to a dead border.
+        if !mover.is_ship() || space.walls().is_some() {
+            return self.count_orbit(space, mover);
+        }
+        let cells = mover.at(space.generation);
+        let origin = cells.cells()[0];
+        let cells = cells.moved(Point::default() - origin);
+        if !self.ships.contains_key(&cells) {
+            let orbit = Orbit::trace(space.law, cells.clone(), 0, mover.period() as u32, None);
+            let Some(orbit) = orbit else { return self.count_orbit(space, mover) };
+            let objects = self.name(space, orbit);
+            self.ships.insert(cells.clone(), objects);
+        }
+        self.ships[&cells].iter().for_each(|object| record(&mut self.kinds, space, object, origin));
+    }
+
     /// Counts something that repeats where it is, which it may owe to the world's edges.
-    pub fn count_orbit(&mut self, space: &Space, orbit: &Orbit) {
+    fn count_orbit(&mut self, space: &Space, orbit: &Orbit) {
         let orbit = orbit.starting_at(space.generation);
         let cells = &orbit.phases()[0];
         let alone = Orbit::trace(space.law, cells.clone(), space.generation, orbit.period() as u32, None);

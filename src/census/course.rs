@@ -1,19 +1,18 @@
-//! Follows ships on paper, to tell whether they will ever hit anything. Stepping would not do: a
+//! Predicts ships' paths from their velocities, to tell whether they will ever hit anything. Stepping would not do: a
 //! glider takes 262,144 generations to go once round a 64k torus.
 
 use std::ops::Range;
 
 use super::orbit::times;
-use super::{Orbit, Shape, Source, Space};
+use super::traffic::RANGE;
+use super::velocity::square;
+use super::{Orbit, Shape, Source, Space, Traffic};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Edges, Point, Rect};
 
 /// A course round a torus that takes more periods than this to close is taken to hit something.
 /// It passes nearly every cell, unless the torus is vast.
 const LONGEST_COURSE: i64 = 1 << 22;
-
-/// Cells farther apart than this cannot affect each other.
-const RANGE: i64 = 2;
 
 /// A generation near which some ship hits something, or nothing if none ever will.
 ///
@@ -24,42 +23,92 @@ pub fn collision<S: Source>(
     movers: &[Orbit],
     quiet: Option<Rect>,
 ) -> Result<Option<u64>, S::Error> {
-    let ships = || movers.iter().filter(|mover| mover.is_ship());
     if space.edges == Edges::Dead {
-        return Ok(ships().next().map(|_| space.generation));
+        return Ok(movers.iter().any(Orbit::is_ship).then_some(space.generation));
     }
-    if let Some(quiet) = quiet {
-        for ship in ships() {
-            if let Some(generation) = hits_quiet_cells(space, source, ship, movers, quiet)? {
-                return Ok(Some(generation));
-            }
+    let traffic = Traffic::new(space, movers);
+    for index in (0..movers.len()).filter(|&index| movers[index].is_ship()) {
+        let convoy = Convoy::of(space, &traffic, index);
+        if let Some(generation) = convoy.breaks_up(space) {
+            return Ok(Some(generation));
+        }
+        if let Some(generation) =
+            quiet.map_or(Ok(None), |quiet| hits_quiet_cells(space, source, &convoy, &traffic, quiet))?
+        {
+            return Ok(Some(generation));
         }
     }
-    let courses: Vec<Course<'_>> = movers.iter().map(|mover| Course::of(space, mover)).collect();
-    for (index, course) in courses.iter().enumerate() {
-        source.report(index as f64 / courses.len() as f64)?;
-        let mut others = courses[..index].iter().filter(|other| course.orbit.is_ship() || other.orbit.is_ship());
-        if let Some(generation) = others.find_map(|other| course.meets(space, other)) {
+    for index in 0..movers.len() {
+        if index % 256 == 0 {
+            source.report(index as f64 / movers.len() as f64)?;
+        }
+        if let Some((_, generation)) = traffic.meetings(index).next() {
             return Ok(Some(generation));
         }
     }
     Ok(None)
 }
 
+/// A ship, and those of its velocity that may be within range of it.
+struct Convoy<'a> {
+    ship: &'a Orbit,
+    /// Each with the offset of every copy of it on a torus that is near the ship.
+    companions: Vec<(&'a Orbit, Point)>,
+}
+
+impl<'a> Convoy<'a> {
+    fn of(space: &Space, traffic: &Traffic<'a>, index: usize) -> Self {
+        let ship = traffic.mover(index);
+        let near = Course::of(space, ship).swept.grown(RANGE);
+        let copies = |other: &'a Orbit| {
+            space.copies_meeting(Course::of(space, other).swept, near).map(move |offset| (other, offset))
+        };
+        Self {
+            ship,
+            companions: traffic.companions(index).into_iter().flat_map(|other| copies(traffic.mover(other))).collect(),
+        }
+    }
+
+    fn at(&self, generation: u64) -> Shape {
+        self.companions
+            .iter()
+            .fold(self.ship.at(generation), |cells, (other, offset)| cells.union(&other.at(generation).moved(*offset)))
+    }
+
+    /// The first generation at which the companions change what happens beside the ship, if they ever do.
+    fn breaks_up(&self, space: &Space) -> Option<u64> {
+        let beat = self
+            .companions
+            .iter()
+            .map(|(other, _)| lcm(other.period() as i64, self.ship.period() as i64))
+            .reduce(lcm)?;
+        (0..beat).map(|age| space.generation.wrapping_add_signed(age)).find(|&generation| {
+            let (own, together, apart) = (
+                self.ship.at(generation),
+                self.at(generation).next(space.law, None),
+                self.at(generation.wrapping_add(1)),
+            );
+            // Farther out, cells have neighbours that are not in the convoy.
+            let mut beside = own.cells().iter().flat_map(|&cell| square(cell, 1));
+            together != apart && beside.any(|cell| together.index_of(cell).is_some() != apart.index_of(cell).is_some())
+        })
+    }
+}
+
 /// A mover from the present generation on.
-pub struct Course<'a> {
-    orbit: &'a Orbit,
+pub(super) struct Course<'a> {
+    pub(super) orbit: &'a Orbit,
     /// Holds it for the next period.
-    swept: Rect,
+    pub(super) swept: Rect,
 }
 
 impl<'a> Course<'a> {
-    pub fn of(space: &Space, orbit: &'a Orbit) -> Self {
+    pub(super) fn of(space: &Space, orbit: &'a Orbit) -> Self {
         Self { orbit, swept: orbit.swept(space.generation, space.generation.wrapping_add(orbit.period())) }
     }
 
     /// When the two first come within range of each other, if they ever do.
-    pub fn meets(&self, space: &Space, other: &Self) -> Option<u64> {
+    pub(super) fn meets(&self, space: &Space, other: &Self) -> Option<u64> {
         let (own, theirs) = (self.orbit.period() as i64, other.orbit.period() as i64);
         let beat = if own == theirs { own } else { lcm(own, theirs) };
         let over_beat = |course: &Self, period: i64| {
@@ -90,6 +139,11 @@ fn are_in_range(space: &Space, a: &Shape, b: &Shape) -> bool {
     a.cells().iter().any(|&a| b.cells().iter().any(|&b| is_in_range(a - b)))
 }
 
+/// Whether `moving` can come to overlap `target`, in whole steps.
+pub(super) fn may_overlap(space: &Space, moving: Rect, step: Point, target: Rect) -> bool {
+    steps_to_try(space, moving, step, target).is_none_or(|steps| !steps.is_empty())
+}
+
 /// The numbers of steps after which `moving` may overlap `target` anew, unless they are too many.
 fn steps_to_try(space: &Space, moving: Rect, step: Point, target: Rect) -> Option<Range<i64>> {
     if let Some(laps) = space.laps() {
@@ -117,12 +171,13 @@ fn steps_to_try(space: &Space, moving: Rect, step: Point, target: Rect) -> Optio
 fn hits_quiet_cells<S: Source>(
     space: &Space,
     source: &mut S,
-    ship: &Orbit,
-    movers: &[Orbit],
+    convoy: &Convoy<'_>,
+    traffic: &Traffic<'_>,
     quiet: Rect,
 ) -> Result<Option<u64>, S::Error> {
     /// The generations that one read serves.
     const STRETCH: usize = 256;
+    let ship = convoy.ship;
     let (period, span) = (ship.period() as i64, i64::from(ACTIVITY_SPAN));
     // An oscillator's other phases may stick out of the box.
     let (start, quiet) = (Course::of(space, ship).swept, quiet.grown(RANGE + span));
@@ -146,16 +201,16 @@ fn hits_quiet_cells<S: Source>(
     while let Some((leg, patch)) = requested {
         requested = request_next(source)?;
         let mut patch = patch()?;
-        movers.iter().for_each(|mover| patch.paint(space, mover, space.generation, 0));
+        traffic.erase_from(&mut patch);
         if patch.cells.words().iter().all(|&word| word == 0) {
             continue;
         }
         let phases = patch.phases(space, ACTIVITY_SPAN);
         for age in leg {
-            let cells = ship.at(generation(age));
-            let near = cells.bounds().expect("no phase is empty").grown(RANGE);
-            let mut met = phases.iter().skip((age % phase_step) as usize).step_by(phase_step as usize);
-            if met.any(|phase| interfere(space, &cells, &phase.shape_within(near))) {
+            let near = ship.at(generation(age)).bounds().expect("no phase is empty").grown(RANGE);
+            let met = phases.iter().skip((age % phase_step) as usize).step_by(phase_step as usize);
+            let mut met = met.map(|phase| phase.shape_within(near)).filter(|cells| !cells.cells().is_empty());
+            if met.any(|cells| interfere(space, &convoy.at(generation(age)), &cells)) {
                 return Ok(Some(generation(age)));
             }
         }
@@ -165,10 +220,10 @@ fn hits_quiet_cells<S: Source>(
 
 fn interfere(space: &Space, a: &Shape, b: &Shape) -> bool {
     let next = |shape: &Shape| shape.next(space.law, None);
-    !b.cells().is_empty() && next(&a.union(b)) != next(a).union(&next(b))
+    next(&a.union(b)) != next(a).union(&next(b))
 }
 
-fn gcd(a: i64, b: i64) -> i64 {
+pub(super) fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 

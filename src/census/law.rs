@@ -58,8 +58,11 @@ impl Law {
         if rows == 2 && self.birth & 0b110 == 0 { 1 } else { 2 }
     }
 
-    /// The next generation of a torus, or of a grid with a dead border.
-    pub(super) fn step(self, cells: &BitGrid, wraps: bool) -> BitGrid {
+    /// The next generation. Along each axis the grid wraps, or has a dead border.
+    pub(super) fn step(self, cells: &BitGrid, [wraps_across, wraps_down]: [bool; 2]) -> BitGrid {
+        if cells.stride() == 1 {
+            return self.step_narrow(cells, [wraps_across, wraps_down]);
+        }
         let (width, height, stride) = (cells.size().width(), cells.size().height(), cells.stride());
         let mut sums: [RowSums; 3] = std::array::from_fn(|_| [vec![0; stride], vec![0; stride]]);
         let mut totals: [Vec<u64>; 4] = std::array::from_fn(|_| vec![0; stride]);
@@ -69,10 +72,11 @@ impl Law {
         // Each turn sums one more row, from the one above the grid on, and finishes the row before it.
         for turn in 0..height + 2 {
             let (slot, y) = (turn as usize % 3, turn.checked_sub(1).filter(|&y| y < height));
-            let row = y.or_else(|| wraps.then_some(if turn == 0 { height - 1 } else { 0 })).map(|y| cells.row(y, 0));
+            let row =
+                y.or_else(|| wraps_down.then_some(if turn == 0 { height - 1 } else { 0 })).map(|y| cells.row(y, 0));
             let row = row.filter(|row| row.iter().fold(0, |any, word| any | word) != 0);
             match row {
-                Some(row) => sum_across(row, width, wraps, &mut sums[slot]),
+                Some(row) => sum_across(row, width, wraps_across, &mut sums[slot]),
                 None if has_cells[slot] => sums[slot].iter_mut().for_each(|bits| bits.fill(0)),
                 None => {}
             }
@@ -80,15 +84,32 @@ impl Law {
             if turn >= 2 && has_cells != [false; 3] {
                 sum_down(&sums, &mut totals);
                 let row = next.row_mut(turn - 2, 0);
-                self.apply(&totals, cells.row(turn - 2, 0), row);
+                self.apply(totals.each_ref().map(Vec::as_slice), cells.row(turn - 2, 0), row);
                 row[stride - 1] &= BitGrid::low_bits((width - 1) % 64 + 1);
             }
         }
         next
     }
 
+    /// For rows of one word, as most objects have. It needs no working memory.
+    fn step_narrow(self, cells: &BitGrid, [wraps_across, wraps_down]: [bool; 2]) -> BitGrid {
+        let (rows, top_bit, seam) = (cells.words(), cells.size().width() - 1, u64::from(wraps_across));
+        let sum = |row: u64| add(row << 1 | row >> top_bit & seam, row, row >> 1 | (row & seam) << top_bit);
+        let (first, last) = if wraps_down { (rows[0], rows[rows.len() - 1]) } else { (0, 0) };
+        let (mut above, mut own, mut next) = (sum(last), sum(rows[0]), BitGrid::new(cells.size(), 1));
+        for (y, word) in next.words_mut().iter_mut().enumerate() {
+            let below = sum(rows.get(y + 1).copied().unwrap_or(first));
+            let [ones, twos, fours, eights] = add_rows(above, own, below);
+            self.apply([&[ones], &[twos], &[fours], &[eights]], &[rows[y]], std::slice::from_mut(word));
+            *word &= BitGrid::low_bits(top_bit + 1);
+            (above, own) = (own, below);
+        }
+        next
+    }
+
     /// Takes the four bits of the number of live cells in each 3x3 block.
-    fn apply(self, [ones, twos, fours, eights]: &[Vec<u64>; 4], row: &[u64], next: &mut [u64]) {
+    #[inline(always)]
+    fn apply(self, [ones, twos, fours, eights]: [&[u64]; 4], row: &[u64], next: &mut [u64]) {
         let all_if = |bit: u16| 0u64.wrapping_sub(u64::from(bit & 1));
         let words = next.len();
         let (row, ones, twos, fours, eights) =
@@ -112,6 +133,13 @@ fn add(a: u64, b: u64, c: u64) -> (u64, u64) {
     (a ^ b ^ c, a & b | (a ^ b) & c)
 }
 
+/// The four bits of the sum of three numbers of two bits.
+#[inline(always)]
+fn add_rows(a: (u64, u64), b: (u64, u64), c: (u64, u64)) -> [u64; 4] {
+    let ((one, carry), (two, four)) = (add(a.0, b.0, c.0), add(a.1, b.1, c.1));
+    [one, two ^ carry, four ^ two & carry, four & two & carry]
+}
+
 fn sum_across(row: &[u64], width: u32, wraps: bool, [ones, twos]: &mut RowSums) {
     let (last, top_bit) = (row.len() - 1, (width - 1) % 64);
     let (ones, twos) = (&mut ones[..row.len()], &mut twos[..row.len()]);
@@ -132,7 +160,6 @@ fn sum_down([[a1, a2], [b1, b2], [c1, c2]]: &[RowSums; 3], [ones, twos, fours, e
     let (a1, a2, b1, b2, c1, c2) = (&a1[..words], &a2[..words], &b1[..words], &b2[..words], &c1[..words], &c2[..words]);
     let (ones, twos, fours, eights) = (&mut ones[..], &mut twos[..words], &mut fours[..words], &mut eights[..words]);
     for x in 0..words {
-        let ((one, carry), (two, four)) = (add(a1[x], b1[x], c1[x]), add(a2[x], b2[x], c2[x]));
-        (ones[x], twos[x], fours[x], eights[x]) = (one, two ^ carry, four ^ two & carry, four & two & carry);
+        [ones[x], twos[x], fours[x], eights[x]] = add_rows((a1[x], a2[x]), (b1[x], b2[x]), (c1[x], c2[x]));
     }
 }

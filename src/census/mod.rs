@@ -1,7 +1,8 @@
 //! Separates a world into objects and names them, as Catagolue does. It knows nothing of engines.
 //!
 //! Nearly all of a settled world is *quiet*: it repeats every six generations. The few *movers*, ships
-//! and oscillators of other periods, are found first, from the areas that show activity (`movers`).
+//! and oscillators of other periods, are found first, from the areas that show activity (`movers`,
+//! `velocity`).
 //! The rest is then read a patch at a time, with the movers rubbed out, and cut into clusters
 //! (`cluster`). A cluster is separated and named the first time that it is seen (`separate`,
 //! `apgcode`), and looked up after that (`count`). Watching every cell for the longest period would be
@@ -11,6 +12,7 @@
 //! `sighting` what lies at one place.
 
 mod apgcode;
+mod area_search;
 mod cluster;
 mod count;
 mod course;
@@ -20,23 +22,28 @@ mod names;
 mod onset;
 mod orbit;
 mod oversized;
+mod patch;
 mod separate;
 mod shape;
 mod sighting;
 mod space;
 #[cfg(test)]
 mod tests;
+mod traffic;
+mod velocity;
 
 use std::collections::BTreeMap;
 
-pub use course::{Course, collision};
+pub use course::collision;
 pub use law::{Law, UnsupportedRule};
-pub use movers::{Movers, Patience, gather};
+pub use movers::{Explanation, Movers, Patience, gather};
 pub use onset::Stretch;
 pub use orbit::Orbit;
+pub use patch::Patch;
 pub use shape::Shape;
 pub use sighting::Sighting;
-pub use space::{Deferred, Patch, Source, Space};
+pub use space::{Deferred, Source, Space};
+pub use traffic::Traffic;
 
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Edges, Point, Rect};
@@ -109,13 +116,14 @@ impl Census {
         let rim = if space.edges == Edges::Open { ACTIVITY_SPAN } else { 0 };
         let space = &Space { extent: space.extent.grown(rim.into()), ..*space };
         let mut counters: Vec<Counter> = (0..rayon::current_num_threads()).map(|_| Counter::default()).collect();
-        let mut joiner = Joiner::default();
+        let (mut joiner, traffic) = (Joiner::default(), Traffic::new(space, movers));
         space.in_parallel(
             source,
-            (&patches(space.extent), Counter::margin(space)),
+            (&patches(space.extent), ACTIVITY_SPAN),
             &mut counters,
             |counter, inner, mut patch| {
-                movers.iter().for_each(|mover| patch.paint(space, mover, space.generation, 0));
+                traffic.erase_from(&mut patch);
+                let patch = patch.into_part(space, space.with_clusters(inner, ACTIVITY_SPAN));
                 (inner, counter.count_patch(space, inner, patch))
             },
             |(inner, pieces)| {
@@ -123,7 +131,7 @@ impl Census {
                 true
             },
         )?;
-        movers.iter().for_each(|mover| counters[0].count_orbit(space, mover));
+        movers.iter().for_each(|mover| counters[0].count_mover(space, mover));
         Ok(Self::of_kinds(counters.into_iter().flat_map(Counter::into_kinds).chain(joiner.into_kinds())))
     }
 

@@ -3,13 +3,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::cluster::{self, Marks};
+use super::area_search::{self, Findings, Goal};
 use super::{Orbit, Patch, Shape, Source, Space};
-use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
 
 /// How long to watch for a repeat. Cost grows with the cube of that.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Patience {
     /// Enough for the ships that soups give off.
     Glance,
@@ -20,25 +19,34 @@ pub enum Patience {
 impl Patience {
     /// The longest span joins the far parts of a slow oscillator. The shorter ones then pick out what
     /// it joined by mistake, such as a ship and whatever it passes.
-    fn spans(self) -> &'static [u32] {
+    pub(super) fn spans(self) -> &'static [u32] {
         match self {
             Self::Glance => &[8],
-            Self::Usual => &[128, 32, 8],
-            Self::Utmost => &[1024, 128, 32, 8],
+            Self::Usual => &[8, 32, 128],
+            Self::Utmost => &[8, 32, 128, 1024],
         }
     }
 
-    /// How far round an area its cells are read.
-    pub(super) fn margin(self, space: &Space) -> u32 {
-        self.spans()[0] + reach(space)
+    /// The longest period that is found.
+    pub fn longest_span(self) -> u32 {
+        self.spans()[self.spans().len() - 1]
     }
+}
+
+pub enum Explanation {
+    /// These movers account for all activity.
+    Whole(Vec<Orbit>),
+    /// The area of this index has other activity.
+    Unexplained {
+        area: usize,
+        /// Whether that is in a cluster which is too large already, and which more patience only enlarges.
+        is_oversized: bool,
+    },
 }
 
 #[derive(Debug, Default)]
 pub struct Movers {
     pub orbits: Vec<Orbit>,
-    /// Whether any activity is left that they do not account for.
-    pub has_unexplained: bool,
     /// The box round the cells, in the areas searched, that belong to no ship.
     pub ashore: Option<Rect>,
 }
@@ -63,7 +71,7 @@ impl Movers {
         areas: &[Rect],
         patience: Patience,
     ) -> Result<Self, S::Error> {
-        Self::search(space, source, areas, patience, false)
+        Ok(search(space, source, areas, patience, Goal::FindAll)?.0)
     }
 
     /// The movers, provided that they account for all activity in `areas`.
@@ -72,92 +80,77 @@ impl Movers {
         source: &mut S,
         areas: &[Rect],
         patience: Patience,
-    ) -> Result<Option<Vec<Orbit>>, S::Error> {
-        /// A larger torus is very unlikely to hold anything that goes all the way round.
+    ) -> Result<Explanation, S::Error> {
+        let (movers, failure) = search(space, source, areas, patience, Goal::ExplainAll)?;
+        Ok(failure.unwrap_or(Explanation::Whole(movers.orbits)))
+    }
+
+    /// All the cells of a small torus as one oscillator, for what goes all the way round it.
+    pub fn whole_torus<S: Source>(space: &Space, source: &mut S) -> Result<Option<Orbit>, S::Error> {
+        /// A larger torus is very unlikely to hold such a thing.
         const SMALL_TORUS: i64 = 128 * 128;
-        let movers = Self::search(space, source, areas, patience, true)?;
-        if !movers.has_unexplained {
-            return Ok(Some(movers.orbits));
+        if space.laps().is_none_or(|laps| laps.x * laps.y > SMALL_TORUS) {
+            return Ok(None);
         }
-        if patience == Patience::Utmost && space.laps().is_some_and(|laps| laps.x * laps.y <= SMALL_TORUS) {
-            let whole = space.read(source, space.extent)?;
-            return Ok(whole_torus(space, &whole, patience.spans()[0]).map(|orbit| vec![orbit]));
-        }
-        Ok(None)
-    }
-
-    fn search<S: Source>(
-        space: &Space,
-        source: &mut S,
-        areas: &[Rect],
-        patience: Patience,
-        stops_at_unexplained: bool,
-    ) -> Result<Self, S::Error> {
-        let (mut all, mut seen) = (Self::default(), HashSet::new());
-        space.in_parallel(
-            source,
-            (areas, patience.margin(space)),
-            &mut vec![(); rayon::current_num_threads()],
-            |(), area, patch| Self::within(space, area, patch, patience),
-            |found| {
-                // A mover that straddles two areas is found in both.
-                let is_new = |orbit: &Orbit| seen.insert(space.home(orbit.phases()[0].cells()[0]));
-                all.orbits.extend(found.orbits.into_iter().filter(is_new));
-                all.has_unexplained |= found.has_unexplained;
-                all.ashore = all.ashore.into_iter().chain(found.ashore).reduce(Rect::union);
-                !(stops_at_unexplained && all.has_unexplained)
-            },
-        )?;
-        Ok(all)
-    }
-
-    fn within(space: &Space, inner: Rect, mut patch: Patch, patience: Patience) -> Self {
-        let area = patch.area(inner).expect("a patch holds its own middle");
-        let (mut later, mut marked, mut active) = (patch.clone(), patch.cells.clone(), patch.cells.clone());
-        let mut marks = Vec::new();
-        for age in 1..=patience.spans()[0] {
-            later = later.next(space);
-            cluster::merge_into(&mut marked, &later.cells, |a, b| a | b);
-            if age == ACTIVITY_SPAN {
-                cluster::merge_into(&mut active, &later.cells, |a, b| a ^ b);
-            }
-            if patience.spans().contains(&age) {
-                marks.push((age, Marks::new(marked.clone(), space, &patch, inner, reach(space))));
-            }
-        }
-        let mut orbits = Vec::new();
-        for (span, marks) in marks.into_iter().rev() {
-            marks.drain(area, Some(&active.clone()), |spots, bounds| {
-                if bounds.width.max(bounds.height) > space.largest_cluster() {
-                    return;
-                }
-                let cells = cluster::live_cells(&patch, spots);
-                if let Some(orbit) = Orbit::trace(space.law, cells, space.generation, span, space.walls()) {
-                    spots.iter().for_each(|&[x, y]| active.set_state(x.into(), y.into(), 0));
-                    orbits.push(orbit);
-                }
-            });
-        }
-        orbits.iter().filter(|orbit| orbit.is_ship()).for_each(|ship| patch.paint(space, ship, space.generation, 0));
-        let has_unexplained = active.cropped(area).words().iter().any(|&word| word != 0);
-        Self { orbits, has_unexplained, ashore: patch.shape_within(inner).bounds() }
+        Ok(cycle_of(space, space.read(source, space.extent)?))
     }
 }
 
-/// Far enough to see the whole of a cluster, or that it is too large.
-pub(super) fn reach(space: &Space) -> u32 {
-    space.largest_cluster() + 4
+/// Also returns the first activity that is left unexplained, if the goal is to explain all.
+fn search<S: Source>(
+    space: &Space,
+    source: &mut S,
+    areas: &[Rect],
+    patience: Patience,
+    goal: Goal,
+) -> Result<(Movers, Option<Explanation>), S::Error> {
+    let (mut clusters, mut ships, mut ashore) = (Vec::new(), Vec::new(), None::<Rect>);
+    let (mut area, mut failure) = (0, None);
+    space.in_parallel(
+        source,
+        (areas, patience.longest_span()),
+        &mut vec![(); rayon::current_num_threads()],
+        |(), area, patch| area_search::search(space, area, patch, patience, goal),
+        |found: Findings| {
+            clusters.extend(found.clusters);
+            ships.extend(found.ships);
+            ashore = ashore.into_iter().chain(found.ashore).reduce(Rect::union);
+            if goal == Goal::ExplainAll && found.has_unexplained {
+                failure = Some(Explanation::Unexplained { area, is_oversized: found.is_oversized });
+            }
+            area += 1;
+            failure.is_none()
+        },
+    )?;
+    let (orbits, has_overlap) = without_repeats(space, clusters, ships);
+    let overlap = has_overlap.then_some(Explanation::Unexplained { area: 0, is_oversized: false });
+    Ok((Movers { orbits, ashore }, failure.or(overlap)))
 }
 
-/// All the cells of a torus as one oscillator.
-fn whole_torus(space: &Space, start: &Patch, longest: u32) -> Option<Orbit> {
-    let (mut phases, mut patch) = (Vec::new(), start.clone());
-    for _ in 0..longest {
-        phases.push(Shape::of_grid(&patch.cells, patch.rect.corner()));
-        patch = patch.next(space);
-        if patch.cells == start.cells {
-            return Orbit::of_phases(phases, Point::default(), space.generation);
+/// A mover that straddles two areas is found in both, and a large ship may hold smaller ones, such as the
+/// gliders that it sends between its parts. Also returns whether any was dropped that only overlaps another.
+fn without_repeats(space: &Space, clusters: Vec<Orbit>, mut ships: Vec<Orbit>) -> (Vec<Orbit>, bool) {
+    ships.sort_by_key(|ship| std::cmp::Reverse(ship.phases()[0].cells().len()));
+    let (mut taken, mut has_overlap) = (HashSet::new(), false);
+    let has_ships = !ships.is_empty();
+    let is_new = |orbit: &Orbit| {
+        // Clusters are the same or share no cell, so one cell each tells them apart.
+        let all = orbit.phases()[0].cells();
+        let cells = || all[..if has_ships { all.len() } else { 1 }].iter().map(|&cell| space.home(cell));
+        if cells().any(|cell| taken.contains(&cell)) {
+            has_overlap |= !cells().all(|cell| taken.contains(&cell));
+            return false;
         }
-    }
-    None
+        taken.extend(cells());
+        true
+    };
+    (ships.into_iter().chain(clusters).filter(is_new).collect(), has_overlap)
+}
+
+fn cycle_of(space: &Space, start: Patch) -> Option<Orbit> {
+    let later = std::iter::successors(Some(start.next(space)), |patch| Some(patch.next(space)));
+    let period = later.take(Patience::Utmost.longest_span() as usize).position(|patch| patch.cells == start.cells)? + 1;
+    let phases = start.phases(space, period as u32);
+    let shapes = phases.iter().map(|patch| Shape::of_grid(&patch.cells, patch.rect.corner()));
+    Orbit::of_phases(shapes.collect(), Point::default(), space.generation)
 }

@@ -3,9 +3,12 @@
 //! Touching is not the test: an aircraft carrier is two pieces and one object, and a bi-block is two
 //! objects. Cells that touch, within a generation or across two, form an *island*. A cluster can be
 //! divided if its islands can be sorted into groups that each do alone just what they did in company.
+//!
+//! Unlike lifelib, this divides a fleet of ships however many islands it has.
 
 use std::collections::BTreeSet;
 
+use super::velocity::square;
 use super::{Law, Orbit, Shape};
 use crate::life::Point;
 
@@ -27,18 +30,41 @@ pub fn objects(law: Law, orbit: Orbit) -> Vec<Orbit> {
 /// The first phase of each group, for the fewest groups that work.
 fn divide(law: Law, orbit: &Orbit) -> Option<Vec<Shape>> {
     let islands = Islands::of(orbit);
-    if !(2..=MOST_ISLANDS).contains(&islands.count) {
-        return None;
-    }
-    let is_common = !orbit.is_ship() && orbit.period() <= 3;
-    let most_groups = islands.count.min(if is_common { MOST_GROUPS_OF_COMMON_PERIODS } else { MOST_ISLANDS });
-    let junctions = islands.junctions();
-    let sorting = (2..=most_groups)
-        .take_while(|&groups| (groups as u64).saturating_pow(islands.count as u32) <= MOST_SORTINGS)
-        .find_map(|groups| sort(law, &junctions, groups, &mut Vec::new()))?;
+    let sorting = match islands.count {
+        0 | 1 => return None,
+        2..=MOST_ISLANDS => fewest_groups(law, orbit, &islands)?,
+        _ if orbit.is_ship() => groups_by_need(law, &islands)?,
+        _ => return None,
+    };
     let cells = || islands.phases[0].cells().iter().zip(&islands.labels[0]);
     let group = |group| cells().filter(|&(_, &island)| sorting[island] == group).map(|(&cell, _)| cell).collect();
     Some((0..=*sorting.iter().max()?).map(group).collect())
+}
+
+/// A group for each island, by lifelib's search.
+fn fewest_groups(law: Law, orbit: &Orbit, islands: &Islands<'_>) -> Option<Vec<usize>> {
+    let is_common = !orbit.is_ship() && orbit.period() <= 3;
+    let most_groups = islands.count.min(if is_common { MOST_GROUPS_OF_COMMON_PERIODS } else { MOST_ISLANDS });
+    let junctions = islands.junctions();
+    (2..=most_groups)
+        .take_while(|&groups| (groups as u64).saturating_pow(islands.count as u32) <= MOST_SORTINGS)
+        .find_map(|groups| sort(law, &junctions, groups, &mut Vec::new()))
+}
+
+/// A group for each island, where there are too many to search. Each starts alone, and the islands of a
+/// junction are joined wherever a group alone would give birth there.
+fn groups_by_need(law: Law, islands: &Islands<'_>) -> Option<Vec<usize>> {
+    let junctions: Vec<Junction> = islands.junctions().into_iter().flatten().collect();
+    let mut sorting: Vec<usize> = (0..islands.count).collect();
+    while let Some(failing) = junctions.iter().find(|junction| !junction.holds(law, &sorting)) {
+        let joined: Vec<usize> = failing.neighbours.iter().map(|&island| sorting[island]).collect();
+        if joined.iter().all(|&group| group == joined[0]) {
+            return None;
+        }
+        sorting.iter_mut().filter(|group| joined.contains(group)).for_each(|group| *group = joined[0]);
+    }
+    let groups: Vec<usize> = sorting.iter().copied().collect::<BTreeSet<usize>>().into_iter().collect();
+    (groups.len() > 1).then(|| sorting.iter().map(|group| groups.partition_point(|other| other < group)).collect())
 }
 
 /// Extends `sorting`, which gives a group to each of the first islands, to one that works.
@@ -47,7 +73,7 @@ fn sort(law: Law, junctions: &[BTreeSet<Junction>], groups: usize, sorting: &mut
     let Some(decided) = junctions.get(sorting.len()) else { return (used == groups).then(|| sorting.clone()) };
     (0..groups.min(used + 1)).find_map(|group| {
         sorting.push(group);
-        let holds = decided.iter().all(|junction| junction.holds(law, sorting, groups));
+        let holds = decided.iter().all(|junction| junction.holds(law, sorting));
         let found = if holds { sort(law, junctions, groups, sorting) } else { None };
         sorting.pop();
         found
@@ -62,9 +88,10 @@ struct Junction {
 }
 
 impl Junction {
-    fn holds(&self, law: Law, sorting: &[usize], groups: usize) -> bool {
+    /// Whether it stays dead beside each group alone.
+    fn holds(&self, law: Law, sorting: &[usize]) -> bool {
         let within = |group| self.neighbours.iter().filter(|&&island| sorting[island] == group).count() as u32;
-        (0..groups).all(|group| !law.is_live_next(false, within(group)))
+        self.neighbours.iter().all(|&island| !law.is_live_next(false, within(sorting[island])))
     }
 }
 
@@ -90,7 +117,7 @@ impl<'a> Islands<'a> {
                 let later = if phase == last { (0, still - orbit.shift()) } else { (phase + 1, still) };
                 let earlier = if phase == 0 { (last, orbit.shift()) } else { (phase - 1, still) };
                 for (phase, offset) in [(phase, still), later, earlier] {
-                    for near in block_round(cell + offset) {
+                    for near in square(cell + offset, 1) {
                         if let Some(index) = phases[phase].index_of(near).filter(|&at| labels[phase][at] == UNSEEN) {
                             labels[phase][index] = count;
                             pending.push((phase, near));
@@ -107,10 +134,10 @@ impl<'a> Islands<'a> {
     fn junctions(&self) -> Vec<BTreeSet<Junction>> {
         let mut junctions: Vec<BTreeSet<Junction>> = (0..self.count).map(|_| BTreeSet::new()).collect();
         for (phase, labels) in self.phases.iter().zip(&self.labels) {
-            let fringe: Shape = phase.cells().iter().flat_map(|&cell| block_round(cell)).collect();
+            let fringe: Shape = phase.cells().iter().flat_map(|&cell| square(cell, 1)).collect();
             for &cell in fringe.cells() {
                 let mut neighbours: Vec<usize> =
-                    block_round(cell).filter_map(|near| Some(labels[phase.index_of(near)?])).collect();
+                    square(cell, 1).filter_map(|near| Some(labels[phase.index_of(near)?])).collect();
                 neighbours.sort_unstable();
                 if let [first, .., last] = neighbours[..]
                     && first != last
@@ -121,8 +148,4 @@ impl<'a> Islands<'a> {
         }
         junctions
     }
-}
-
-fn block_round(cell: Point) -> impl Iterator<Item = Point> {
-    (-1..=1).flat_map(move |y| (-1..=1).map(move |x| cell + Point { x, y }))
 }

@@ -4,7 +4,7 @@ use super::Law;
 use crate::life::{BitGrid, Point, Rect};
 
 /// Live cells in reading order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Shape(Vec<Point>);
 
 impl FromIterator<Point> for Shape {
@@ -68,6 +68,6 @@ impl Shape {
     pub(super) fn next(&self, law: Law, walls: Option<Rect>) -> Self {
         let room = self.bounds().map(|bounds| bounds.grown(1));
         let Some(room) = room.and_then(|room| room.intersection(walls.unwrap_or(room))) else { return Self::default() };
-        Self::of_grid(&law.step(&self.to_grid(room), false), room.corner())
+        Self::of_grid(&law.step(&self.to_grid(room), [false; 2]), room.corner())
     }
 }

@@ -1,7 +1,7 @@
 //! Names the one object at a place.
 
 use super::cluster::{self, Marks};
-use super::{Counter, Movers, Orbit, Patience, Shape, Source, Space, apgcode, movers, names, separate};
+use super::{Movers, Orbit, Patience, Shape, Source, Space, apgcode, names, separate};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
 
@@ -21,7 +21,8 @@ pub struct Sighting {
 impl Sighting {
     /// All that `near` may read.
     pub fn surroundings(space: &Space, cell: Point, radius: u32) -> Rect {
-        Rect::of_cell(cell).grown(i64::from(radius) + STATOR_REACH + i64::from(Patience::Usual.margin(space)))
+        let nearby = Rect::of_cell(cell).grown(i64::from(radius) + STATOR_REACH);
+        space.with_clusters(nearby, Patience::Usual.longest_span()).union(nearby)
     }
 
     /// The object with the live cell nearest to `cell`, if there is one within `radius`.
@@ -40,7 +41,7 @@ impl Sighting {
             Some(mover) => mover.at(space.generation),
             None => quiet_cluster(space, source, target, &movers)?,
         };
-        if cells.bounds().is_some_and(|bounds| bounds.width().max(bounds.height()) > space.largest_cluster().into()) {
+        if cells.bounds().is_some_and(|bounds| space.is_oversized(bounds)) {
             return Ok(Some(Self {
                 code: apgcode::OVERSIZED.into(),
                 generation: space.generation,
@@ -93,15 +94,12 @@ impl Sighting {
 /// The live cells that keep company with `target`, apart from `movers`.
 fn quiet_cluster<S: Source>(space: &Space, source: &mut S, target: Point, movers: &[Orbit]) -> Result<Shape, S::Error> {
     let inner = Rect::of_cell(target);
-    let mut patch = space.read(source, space.around(inner, Counter::margin(space)))?;
+    let mut patch = space.read(source, space.with_clusters(inner, ACTIVITY_SPAN))?;
     movers.iter().for_each(|mover| patch.paint(space, mover, space.generation, 0));
     let area = patch.area(inner).expect("a patch holds its own middle");
     let phases = patch.phases(space, ACTIVITY_SPAN + 1);
     let mut cells = Shape::default();
-    Marks::new(cluster::ever_live(&phases), space, &phases[0], inner, movers::reach(space)).drain(
-        area,
-        None,
-        |spots, _| cells = cluster::live_cells(&phases[0], spots),
-    );
+    Marks::new(cluster::ever_live(&phases), space, &phases[0], inner)
+        .drain(area, None, |spots, _| cells = cluster::live_cells(&phases[0], spots));
     Ok(cells)
 }

@@ -1,12 +1,11 @@
-//! The world as a census sees it, and patches of it in host memory.
+//! The world as a census sees it.
 
 use std::collections::VecDeque;
-use std::convert::Infallible;
 
 use rayon::prelude::*;
 
-use super::{LARGEST_OBJECT, Law, Orbit, Shape};
-use crate::life::{Area, BitGrid, Edges, Point, Rect};
+use super::{LARGEST_OBJECT, Law, Patch};
+use crate::life::{BitGrid, Edges, Point, Rect};
 
 /// Gives something that has been asked for, waiting for it if need be.
 pub type Deferred<T, E> = Box<dyn FnOnce() -> Result<T, E>>;
@@ -58,9 +57,38 @@ impl Space {
             && (starts_in(a.top, b.top, b.bottom, laps.y) || starts_in(b.top, a.top, a.bottom, laps.y))
     }
 
-    /// The widest cluster that is taken for an object. On a small torus, a wider one meets itself.
-    pub(super) fn largest_cluster(&self) -> u32 {
-        self.laps().map_or(LARGEST_OBJECT, |laps| laps.x.max(laps.y).min(LARGEST_OBJECT.into()) as u32)
+    /// The offsets under which `rect` stands for the same cells and shares one with `target`.
+    pub(super) fn copies_meeting(&self, rect: Rect, target: Rect) -> impl Iterator<Item = Point> + use<> {
+        let along = |near: i64, far: i64, lap: Option<i64>| match lap {
+            Some(lap) => ((near.div_euclid(lap) + 1) * lap..far).step_by(lap as usize),
+            None => (0..i64::from(near < 0 && 0 < far)).step_by(1),
+        };
+        let across = along(target.left - rect.right, target.right - rect.left, self.laps().map(|laps| laps.x));
+        let down = along(target.top - rect.bottom, target.bottom - rect.top, self.laps().map(|laps| laps.y));
+        down.flat_map(move |y| across.clone().map(move |x| Point { x, y }))
+    }
+
+    /// The width and height of the largest cluster that is taken for an object. On a small torus a larger
+    /// one meets itself, and round a thin one none winds more than four times.
+    pub(super) fn largest_cluster(&self) -> Point {
+        let most = self.laps().map_or(LARGEST_OBJECT.into(), |laps| laps.x.max(laps.y).min(LARGEST_OBJECT.into()));
+        self.laps()
+            .map_or(Point { x: most, y: most }, |laps| Point { x: most.min(4 * laps.x), y: most.min(4 * laps.y) })
+    }
+
+    pub(super) fn is_oversized(&self, bounds: Rect) -> bool {
+        let largest = self.largest_cluster();
+        bounds.width() as i64 > largest.x || bounds.height() as i64 > largest.y
+    }
+
+    /// `inner` with room to see the whole of a cluster that touches it, or that it is too large, and
+    /// `more` beyond that. It stops at a dead border.
+    pub(super) fn with_clusters(&self, inner: Rect, more: u32) -> Rect {
+        let Point { x, y } = self.largest_cluster();
+        self.around(
+            Rect { left: inner.left - x, top: inner.top - y, right: inner.right + x, bottom: inner.bottom + y },
+            4 + more,
+        )
     }
 
     /// `inner` with a margin, as far as a dead border allows.
@@ -86,17 +114,11 @@ impl Space {
 
     /// `part` holds the cells of the `distinct_part` of `rect`.
     pub fn patch_from(&self, rect: Rect, part: BitGrid) -> Patch {
-        let once = self.distinct_part(rect);
-        let Some(laps) = self.laps().filter(|_| once != rect) else { return Patch { rect, cells: part } };
-        let mut cells = BitGrid::new(rect.size().expect("a patch is small"), 1);
-        (0..rect.width() as i64).step_by(laps.x as usize).for_each(|x| cells.paste(&part, Point { x, y: 0 }));
-        let lap = cells.stride() * once.height() as usize;
-        let (first, rest) = cells.words_mut().split_at_mut(lap);
-        rest.chunks_mut(lap).for_each(|copy| copy.copy_from_slice(&first[..copy.len()]));
-        Patch { rect, cells }
+        Patch { rect: self.distinct_part(rect), cells: part }.into_part(self, rect)
     }
 
-    /// Reads each of `areas` with a margin and works on it, as many at once as there are `workers`.
+    /// Works on each of `areas`, as many at once as there are `workers`. `work` gets the distinct part
+    /// of the area with its clusters and a further margin.
     /// `take` gets the results in order, and says whether to go on.
     pub(super) fn in_parallel<S: Source, Worker: Send, Found: Send>(
         &self,
@@ -113,7 +135,7 @@ impl Space {
             source.report((index * at_once) as f64 / areas.len() as f64)?;
             // The next batch is fetched while this one is worked on.
             for &area in unrequested.by_ref().take(2 * at_once - requested.len()) {
-                requested.push_back(self.request(source, self.around(area, margin))?);
+                requested.push_back(self.request(source, self.distinct_part(self.with_clusters(area, margin)))?);
             }
             let patches = batch.iter().zip(requested.drain(..batch.len())).map(|(&area, patch)| Ok((area, patch()?)));
             let tasks = patches.collect::<Result<Vec<_>, _>>()?.into_par_iter().zip(&mut *workers);
@@ -122,73 +144,6 @@ impl Space {
                 break;
             }
         }
-        Ok(())
-    }
-}
-
-/// A rectangle of the world. When it is stepped, what it lacks beyond its sides spoils a cell a generation.
-#[derive(Clone)]
-pub struct Patch {
-    pub rect: Rect,
-    pub cells: BitGrid,
-}
-
-impl Patch {
-    /// The next generation. A patch that is the whole of a torus wraps, and so loses nothing.
-    pub(super) fn next(&self, space: &Space) -> Self {
-        let wraps = space.edges == Edges::Wrap && self.rect == space.extent;
-        Self { rect: self.rect, cells: space.law.step(&self.cells, wraps) }
-    }
-
-    /// This generation and those that follow it, `count` in all.
-    pub(super) fn phases(self, space: &Space, count: u32) -> Vec<Self> {
-        let mut phases = vec![self];
-        for last in 0..count as usize - 1 {
-            phases.push(phases[last].next(space));
-        }
-        phases
-    }
-
-    /// Sets the cells that `orbit` has at `generation`, wherever they show.
-    pub fn paint(&mut self, space: &Space, orbit: &Orbit, generation: u64, state: u8) {
-        if !space.overlap(self.rect, orbit.swept(generation, generation)) {
-            return;
-        }
-        let copies = |offset: i64, length: u64, lap: Option<i64>| match lap {
-            Some(lap) => (offset.rem_euclid(lap)..length as i64).step_by(lap as usize),
-            None => (offset.max(0)..(offset + 1).min(length as i64)).step_by(1),
-        };
-        for &cell in orbit.at(generation).cells() {
-            for y in copies(cell.y - self.rect.top, self.rect.height(), space.laps().map(|laps| laps.y)) {
-                for x in copies(cell.x - self.rect.left, self.rect.width(), space.laps().map(|laps| laps.x)) {
-                    self.cells.set_state(x as u32, y as u32, state);
-                }
-            }
-        }
-    }
-
-    /// The part of `rect` that lies on this patch, counted from its corner.
-    pub(super) fn area(&self, rect: Rect) -> Option<Area> {
-        rect.on_grid(self.rect)
-    }
-
-    pub(super) fn shape_within(&self, rect: Rect) -> Shape {
-        let of_area = |area: Area| Shape::of_grid(&self.cells.cropped(area), self.rect.corner() + area.corner());
-        self.area(rect).map(of_area).unwrap_or_default()
-    }
-}
-
-/// Serves work that looks no farther than the patch.
-impl Source for Patch {
-    type Error = Infallible;
-
-    fn request(&mut self, rect: Rect) -> Result<Deferred<BitGrid, Infallible>, Infallible> {
-        assert!(self.rect.contains(rect), "{rect:?} lies outside the patch");
-        let cells = self.cells.cropped(self.area(rect).expect("it lies inside"));
-        Ok(Box::new(|| Ok(cells)))
-    }
-
-    fn report(&mut self, _: f64) -> Result<(), Infallible> {
         Ok(())
     }
 }

@@ -56,7 +56,8 @@ impl Board {
     fn with_soup(mut self, seed: u64, generations: u32) -> Self {
         let size = self.cells.size();
         size.area().rows().for_each(|y| Soup::new(seed, Density::HALF).fill_row(size, y, self.cells.row_mut(y, 0)));
-        (0..generations).for_each(|_| self.cells = self.space.law.step(&self.cells, self.space.edges == Edges::Wrap));
+        (0..generations)
+            .for_each(|_| self.cells = self.space.law.step(&self.cells, [self.space.edges == Edges::Wrap; 2]));
         self
     }
 
@@ -102,7 +103,7 @@ fn the_step_follows_the_rule_table() {
         for size in [Size::of(1, 1), Size::of(2, 5), Size::of(64, 3), Size::of(197, 4)] {
             let board = Board::new(spelling, size, if wraps { Edges::Wrap } else { Edges::Dead }).with_soup(3, 0);
             let (now, next) =
-                (Shape::of_grid(&board.cells, Point::default()), board.space.law.step(&board.cells, wraps));
+                (Shape::of_grid(&board.cells, Point::default()), board.space.law.step(&board.cells, [wraps; 2]));
             let is_live = |x: i64, y: i64| now.index_of(board.space.home(Point { x, y })).is_some();
             let cells = (0..size.height()).flat_map(|y| (0..size.width()).map(move |x| (x, y, 1)));
             let expected = cells.filter(|&(x, y, _)| {
@@ -204,7 +205,7 @@ fn a_ship_is_said_to_hit_exactly_what_it_changes() {
             [ship().with(obstacle, place, lane), ship(), Board::life(48, Edges::Wrap).with(obstacle, place, lane)];
         let is_changed = (0..200).any(|_| {
             let [both, a, b] = boards.each_mut().map(|board| {
-                board.cells = board.space.law.step(&board.cells, true);
+                board.cells = board.space.law.step(&board.cells, [true; 2]);
                 Shape::of_grid(&board.cells, Point::default())
             });
             both != a.union(&b)

@@ -19,6 +19,8 @@ pub enum Ending {
     Capped {
         growth: Option<f64>,
     },
+    /// It was seen to grow for ever, before the cap.
+    Growing,
     Interrupted,
     NoRoom(UniverseError),
 }
@@ -38,6 +40,10 @@ impl Ending {
                     format!("it shows linear growth, of about {cells:.3} cells a generation, like a gun or a puffer")
                 });
                 notice(format!("the world has not settled by generation {generation}; {outlook}"));
+                Status::NotSettled
+            }
+            Self::Growing => {
+                notice(format!("the world grows for ever, so it was stopped at generation {generation}"));
                 Status::NotSettled
             }
             Self::Interrupted => {
@@ -76,20 +82,29 @@ impl<'a> Driver<'a> {
 
     /// The universe must be at the start of `world`.
     pub fn settle(&mut self, world: &World, cap: u64) -> anyhow::Result<Ending> {
-        let mut settler = Settler::new(world, self.universe, cap)?;
+        self.run_settler(Settler::new(world, self.universe, cap)?)
+    }
+
+    /// Like `settle`, but it gives up on a world that is seen to grow for ever.
+    pub fn settle_unless_growing(&mut self, world: &World, cap: u64) -> anyhow::Result<Ending> {
+        self.run_settler(Settler::new(world, self.universe, cap)?.stops_at_growth())
+    }
+
+    fn run_settler(&mut self, mut settler: Settler<'_>) -> anyhow::Result<Ending> {
         let mut settle = || loop {
             match settler.look(self.universe, &mut |task, done| self.meter.show_task(task, done))? {
                 Verdict::RunTo(goal) => self.step_to(goal)?,
                 Verdict::Settled(settled) => return Ok(Ending::Settled(settled)),
                 Verdict::Capped { growth } => return Ok(Ending::Capped { growth }),
+                Verdict::Growing => return Ok(Ending::Growing),
             }
         };
         settle().or_else(early_ending)
     }
 
-    /// Counts a world that has settled or come to its cap. An interruption becomes the `ending`.
+    /// Counts a world that has settled, or was given up on. An interruption becomes the `ending`.
     pub fn census(&mut self, ending: &mut Ending) -> anyhow::Result<Option<Census>> {
-        if !matches!(ending, Ending::Settled(_) | Ending::Capped { .. }) {
+        if !matches!(ending, Ending::Settled(_) | Ending::Capped { .. } | Ending::Growing) {
             return Ok(None);
         }
         match self.universe.census(ending.settled(), &mut |task, done| self.meter.show_task(task, done)) {

@@ -1,7 +1,7 @@
 //! Ships that have left the rest of the open plane behind. They are taken off the grid, which would
 //! otherwise swell with the square of the time, and are added to whatever is read or measured.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::read_ahead::ReadAhead;
 use super::{Population, Universe, UniverseError};
@@ -55,20 +55,39 @@ impl Universe {
         let Some(all) = places.iter().copied().reduce(Rect::union) else { return Ok(places) };
         self.grow_to_hold(all)?;
         let recalled: Vec<Orbit> = self.escaped.ships.extract_if(.., |ship| is_wanted(ship)).collect();
-        recalled.iter().try_for_each(|ship| self.set_shape(&ship.at(generation), 1))?;
+        self.set_movers(&recalled, generation, 1)?;
         Ok(places)
     }
 
-    /// Sets some cells of the grid, and leaves those between them as they are.
-    pub(super) fn set_shape(&mut self, shape: &Shape, state: u8) -> Result<(), UniverseError> {
-        let Some(mut rect) = shape.bounds() else { return Ok(()) };
-        if self.edges == Edges::Open && state == 0 {
-            let Some(on_grid) = rect.intersection(self.extent()) else { return Ok(()) };
-            rect = on_grid;
+    /// Sets the cells that `movers` have at a generation, and leaves those between them as they are.
+    pub(super) fn set_movers(&mut self, movers: &[Orbit], generation: u64, state: u8) -> Result<(), UniverseError> {
+        /// Cells are read and written a square of this side at a time.
+        const SQUARE: i64 = 256;
+        let (mut squares, extent) = (BTreeMap::<(i64, i64), Vec<Point>>::new(), self.extent());
+        for &cell in
+            movers.iter().map(|mover| mover.at(generation)).collect::<Vec<Shape>>().iter().flat_map(Shape::cells)
+        {
+            let Point { x, y } = cell - extent.corner();
+            let (x, y) = match self.edges {
+                Edges::Wrap => (x.rem_euclid(extent.width() as i64), y.rem_euclid(extent.height() as i64)),
+                _ if state == 0 && !extent.contains(Rect::of_cell(cell)) => continue,
+                _ => (x, y),
+            };
+            squares
+                .entry((y.div_euclid(SQUARE), x.div_euclid(SQUARE)))
+                .or_default()
+                .push(extent.corner() + Point { x, y });
         }
-        let mut cells = self.request_grid(rect)?.wait()?;
-        shape.paint(&mut cells, rect, state);
-        self.write_grid(rect.corner(), &cells)
+        let mut parts = Vec::new();
+        for shape in squares.into_values().map(Shape::from_iter) {
+            let rect = shape.bounds().expect("no square is empty");
+            parts.push((self.request_grid(rect)?, rect, shape));
+        }
+        parts.into_iter().try_for_each(|(cells, rect, shape)| {
+            let mut cells = cells.wait()?;
+            shape.paint(&mut cells, rect, state);
+            self.write_grid(rect.corner(), &cells)
+        })
     }
 
     /// The digest of `frame`, which holds every cell. Only the grid and the ships are visited.

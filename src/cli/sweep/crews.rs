@@ -10,10 +10,11 @@ use super::row::{Job, Row, Totals};
 use super::table::Table;
 use crate::cli::drive::{Driver, Ending};
 use crate::cli::flags;
-use crate::cli::progress::{self, Meter};
+use crate::cli::progress::Meter;
+use crate::cli::signals;
 use crate::engine::Backend;
 use crate::gpu::Adapters;
-use crate::life::{Density, Size};
+use crate::life::{Density, Size, grouped};
 use crate::universe::{Universe, World, WorldRequest};
 
 /// Up to this many cells, whole soups keep the cores busier than the tiles of one soup do.
@@ -50,26 +51,40 @@ impl Crews {
     }
 }
 
-/// Runs the `jobs` that the table lacks, one at a time on each backend of the `crew`. `done` hears of
-/// each job whether it had to be run, and whether its soup settled.
+pub struct Outcome {
+    /// False if the table had its row already.
+    pub was_run: bool,
+    pub fate: Fate,
+}
+
+pub enum Fate {
+    Settled,
+    Capped,
+    /// It was stopped before the cap. The text names the soup and the cause.
+    GivenUp(String),
+}
+
+/// Runs the `jobs` that the table lacks, one at a time on each backend of the `crew`. `done` hears what
+/// became of each.
 pub fn run_all(
     flags: &SweepFlags,
     jobs: impl Iterator<Item = Job> + Send,
     crew: &[Backend],
     table: &Mutex<Table<'_>>,
-    mut done: impl FnMut(bool, bool),
+    mut done: impl FnMut(Outcome),
 ) -> anyhow::Result<()> {
     let (jobs, (sender, results)) = (Mutex::new(jobs), mpsc::sync_channel(crew.len()));
     let table = || table.lock().unwrap_or_else(PoisonError::into_inner);
-    let next_job = || jobs.lock().ok()?.next().filter(|_| !progress::is_interrupted());
+    let next_job = || jobs.lock().ok()?.next().filter(|_| !signals::is_interrupted());
     let complete = |job: &Job, backend: &Backend| {
-        let must_run = !table().is_done(job, flags.gens);
-        if must_run {
+        let (was_run, mut fate) = (!table().is_done(job, flags.gens), Fate::Capped);
+        if was_run {
             let name = || format!("the {} soup of density {} and seed {}", job.size, job.density, job.seed);
-            let Some(row) = run_soup(flags, job, backend).with_context(name)? else { return Ok(None) };
+            let Some((row, cause)) = run_soup(flags, job, backend).with_context(name)? else { return Ok(None) };
             table().add(row)?;
+            fate = cause.map_or(fate, |cause| Fate::GivenUp(format!("{} {cause}", name())));
         }
-        anyhow::Ok(Some((must_run, table().has_settled(job))))
+        anyhow::Ok(Some(Outcome { was_run, fate: if table().has_settled(job) { Fate::Settled } else { fate } }))
     };
     std::thread::scope(|scope| {
         for (backend, sender) in crew.iter().zip(std::iter::repeat(sender)) {
@@ -79,7 +94,7 @@ pub fn run_all(
                 .spawn_scoped(scope, work)
                 .context("could not start a thread; try a smaller --threads")?;
         }
-        results.into_iter().try_for_each(|result| result.map(|job| job.into_iter().for_each(|job| done(job.0, job.1))))
+        results.into_iter().try_for_each(|result| result.map(|outcome| outcome.into_iter().for_each(&mut done)))
     })
 }
 
@@ -96,22 +111,20 @@ fn world(job: &Job, backend: &Backend) -> anyhow::Result<World> {
     flags::resolve(request, backend)
 }
 
-/// Gives nothing if it is interrupted.
-fn run_soup(flags: &SweepFlags, job: &Job, backend: &Backend) -> anyhow::Result<Option<Row>> {
+/// Also returns why the soup was stopped before the cap, if it was. Returns `None` if it is interrupted.
+fn run_soup(flags: &SweepFlags, job: &Job, backend: &Backend) -> anyhow::Result<Option<(Row, Option<String>)>> {
     let world = world(job, backend)?;
     let mut universe = Universe::new(&world, backend)?;
     let mut driver = Driver::new(&mut universe, Meter::hidden(), None);
-    let mut ending = driver.settle(&world, flags.gens)?;
+    let mut ending = driver.settle_unless_growing(&world, flags.gens)?;
     let census = if flags.census { driver.census(&mut ending)? } else { None };
-    match ending {
-        Ending::Interrupted => Ok(None),
-        Ending::NoRoom(error) => Err(error.into()),
-        ending => Ok(Some(Row {
-            job: job.clone(),
-            settled_at: ending.settled().map(|settled| settled.generation),
-            generation: universe.generation(),
-            population: universe.population()?.count,
-            totals: census.as_ref().map(Totals::of),
-        })),
-    }
+    let (settled_at, generation) = (ending.settled().map(|settled| settled.generation), universe.generation());
+    let cause = match ending {
+        Ending::Interrupted => return Ok(None),
+        Ending::Growing => Some(format!("grows for ever, so it was stopped at generation {}", grouped(generation))),
+        Ending::NoRoom(error) => Some(error.to_string()),
+        Ending::Reached | Ending::Settled(_) | Ending::Capped { .. } => None,
+    };
+    let (population, totals) = (universe.population()?.count, census.as_ref().map(Totals::of));
+    Ok(Some((Row { job: job.clone(), settled_at, generation, population, totals }, cause)))
 }

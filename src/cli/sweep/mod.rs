@@ -13,10 +13,11 @@ use super::drive::DEFAULT_CAP;
 use super::flags;
 use super::hardware::EngineFlags;
 use super::progress;
+use super::signals;
 use super::{Status, notice};
 use crate::census::Law;
 use crate::life::{Density, Edges, Rule, Size, Symmetry, grouped};
-use crews::{Crews, run_all};
+use crews::{Crews, Fate, Outcome, run_all};
 use row::Job;
 use table::Table;
 
@@ -48,7 +49,7 @@ pub struct SweepFlags {
     #[arg(long)]
     symmetry: Option<Symmetry>,
     /// The most generations to run each soup
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_CAP, allow_negative_numbers = true, value_parser = flags::whole_number)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_CAP, allow_negative_numbers = true, value_parser = flags::count)]
     gens: u64,
     /// Count each soup's objects too
     #[arg(long)]
@@ -116,7 +117,7 @@ pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
     Law::of(&flags.rule)?;
     let crews = Crews::new(&flags)?;
     let table = Mutex::new(Table::open(&flags.out, flags.census)?);
-    progress::catch_interrupts()?;
+    signals::catch_interrupts()?;
     flags.engine.hardware.limit_host_threads()?;
 
     let mut tally = Tally::default();
@@ -124,8 +125,11 @@ pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
     let ran = [true, false].into_iter().try_for_each(|is_small| {
         let jobs = flags.jobs().filter(|job| crews.is_small(job.size) == is_small);
         let crew = if is_small { &crews.one_to_a_core[..] } else { crews.whole_machine.as_slice() };
-        run_all(&flags, jobs, crew, &table, |was_run, has_settled| {
-            tally.add(was_run, has_settled);
+        run_all(&flags, jobs, crew, &table, |outcome| {
+            if let Fate::GivenUp(cause) = &outcome.fate {
+                bar.suspend(|| notice(cause));
+            }
+            tally.add(outcome);
             bar.set_prefix(grouped(tally.ran + tally.resumed));
             bar.inc(1);
         })
@@ -135,28 +139,38 @@ pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
     ran.and(finished)?;
 
     notice(format!("soups run: {}; already in the table: {}", grouped(tally.ran), grouped(tally.resumed)));
-    Ok(if tally.ran + tally.resumed < flags.job_count() {
+    if tally.ran + tally.resumed < flags.job_count() {
         notice("interrupted; the same command goes on from here");
-        Status::Interrupted
-    } else if tally.unsettled > 0 {
-        let (count, cap) = (grouped(tally.unsettled), grouped(flags.gens));
+        return Ok(Status::Interrupted);
+    }
+    if tally.given_up > 0 {
+        notice(format!(
+            "soups that grow for ever or had no room: {}; their settled_at is empty",
+            grouped(tally.given_up)
+        ));
+    }
+    if tally.capped > 0 {
+        let (count, cap) = (grouped(tally.capped), grouped(flags.gens));
         notice(format!("soups that have not settled by generation {cap}: {count}; a higher --gens runs those again"));
-        Status::NotSettled
-    } else {
-        Status::Done
-    })
+    }
+    Ok(if tally.given_up + tally.capped > 0 { Status::NotSettled } else { Status::Done })
 }
 
 #[derive(Default)]
 struct Tally {
     ran: u64,
     resumed: u64,
-    unsettled: u64,
+    capped: u64,
+    given_up: u64,
 }
 
 impl Tally {
-    fn add(&mut self, was_run: bool, has_settled: bool) {
+    fn add(&mut self, Outcome { was_run, fate }: Outcome) {
         *(if was_run { &mut self.ran } else { &mut self.resumed }) += 1;
-        self.unsettled += u64::from(!has_settled);
+        match fate {
+            Fate::Settled => {}
+            Fate::Capped => self.capped += 1,
+            Fate::GivenUp(_) => self.given_up += 1,
+        }
     }
 }

@@ -58,6 +58,7 @@ pub struct Row {
     pub settled_at: Option<u64>,
     pub generation: u64,
     pub population: u64,
+    /// With `--census`, only a soup that had no room lacks these.
     pub totals: Option<Totals>,
 }
 
@@ -81,7 +82,7 @@ impl Totals {
 
 impl Row {
     /// In the order of `COLUMNS`.
-    pub fn fields(&self) -> Vec<String> {
+    pub fn fields(&self, with_census: bool) -> Vec<String> {
         let Job { size, density, seed, edges, rule, symmetry } = &self.job;
         let settled_at = self.settled_at.map_or(String::new(), |generation| generation.to_string());
         let final_density = self.population as f64 / size.cells() as f64;
@@ -101,13 +102,17 @@ impl Row {
         if let Some(Totals { counts, kinds }) = &self.totals {
             fields.extend(counts.iter().map(u64::to_string).chain([kinds.clone()]));
         }
+        fields.resize(columns(with_census).len(), String::new());
         fields
     }
 
     /// `field` gives the text in a column. The error names the column and its fault.
     pub fn parse<'a>(field: impl Fn(&str) -> &'a str, with_census: bool) -> Result<Self, String> {
         let whole = |column: &str| {
-            field(column).parse::<u64>().map_err(|_| {
+            // A spreadsheet or a data frame may have added decimals. Past 2^53, it may also have rounded.
+            let decimal = field(column).split_once(['.', ',']).filter(|(_, zeros)| matches!(*zeros, "0" | "00"));
+            let exact = decimal.and_then(|(whole, _)| whole.parse::<u64>().ok()).filter(|&whole| whole < 1 << 53);
+            exact.map_or_else(|| field(column).parse::<u64>(), Ok).map_err(|_| {
                 format!(
                     "{column} is {:?}, not a whole number in plain digits (a spreadsheet may have reformatted it)",
                     field(column)
@@ -140,12 +145,14 @@ impl Row {
         if field("final_density").is_empty() {
             return Err("final_density is empty".into());
         }
+        let is_uncounted = field("settled_at").is_empty()
+            && COLUMNS[columns(false).len()..].iter().all(|&column| field(column).is_empty());
         Ok(Self {
             job,
             settled_at: (!field("settled_at").is_empty()).then(|| whole("settled_at")).transpose()?,
             generation: whole("generation")?,
             population: whole("population")?,
-            totals: with_census.then(totals).transpose()?,
+            totals: (with_census && !is_uncounted).then(totals).transpose()?,
         })
     }
 }

@@ -49,7 +49,8 @@ impl<'a> Table<'a> {
 
     /// Whether a soup's row is there, and could not be bettered by running it up to `cap`.
     pub fn is_done(&self, job: &Job, cap: u64) -> bool {
-        self.rows.get(&job.key()).is_some_and(|row| row.settled_at.is_some() || row.generation >= cap)
+        let is_capped = |row: &Row| row.generation >= cap && row.totals.is_some() == self.with_census;
+        self.rows.get(&job.key()).is_some_and(|row| row.settled_at.is_some() || is_capped(row))
     }
 
     pub fn has_settled(&self, job: &Job) -> bool {
@@ -57,20 +58,24 @@ impl<'a> Table<'a> {
     }
 
     pub fn add(&mut self, row: Row) -> anyhow::Result<()> {
-        let written = self.out.write_all(&line(&row.fields())?).and_then(|()| self.out.flush());
+        let written = self.out.write_all(&line(&row.fields(self.with_census))?).and_then(|()| self.out.flush());
         self.insert(row);
         written.with_context(|| self.path.display().to_string())
     }
 
     /// Puts the rows in order, so that the file does not depend on which soup finished first.
     pub fn finish(mut self) -> anyhow::Result<()> {
-        let finished = if self.is_file { self.rewrite() } else { Ok(self.out.flush()?) };
+        let flushed = self.out.flush();
+        // Windows cannot replace a file that is open.
+        self.out = Box::new(std::io::sink());
+        let finished = flushed.map_err(Into::into).and_then(|()| if self.is_file { self.rewrite() } else { Ok(()) });
         finished.with_context(|| self.path.display().to_string())
     }
 
     /// Of two rows for one soup, the one that got farther stays.
     fn insert(&mut self, row: Row) {
-        let (key, progress) = (row.job.key(), |row: &Row| (row.settled_at.is_some(), row.generation));
+        let (key, progress) =
+            (row.job.key(), |row: &Row| (row.settled_at.is_some(), row.generation, row.totals.is_some()));
         if self.rows.get(&key).is_none_or(|old| progress(old) <= progress(&row)) {
             self.rows.insert(key, row);
         }
@@ -79,7 +84,7 @@ impl<'a> Table<'a> {
     fn rewrite(&self) -> anyhow::Result<()> {
         let mut writer = csv::Writer::from_writer(OutputFile::create(self.path)?);
         writer.write_record(row::columns(self.with_census))?;
-        self.rows.values().try_for_each(|row| writer.write_record(row.fields()))?;
+        self.rows.values().try_for_each(|row| writer.write_record(row.fields(self.with_census)))?;
         Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?.finish()?)
     }
 }
@@ -103,11 +108,14 @@ fn parse(text: &str, with_census: bool) -> anyhow::Result<Vec<Row>> {
     let is_blank = |line: &str| line.chars().all(|symbol| symbol.is_whitespace() || ",;\"".contains(symbol));
     let Some(first_line) = text.split(['\r', '\n']).find(|line| !is_blank(line)) else { return Ok(Vec::new()) };
     let delimiter = first_line.bytes().find(|symbol| b",;\t|".contains(symbol)).unwrap_or(b',');
+    // Excel takes a first line such as `sep=;` to name the delimiter.
+    let names_delimiter =
+        first_line.trim_start_matches('"').get(..4).is_some_and(|start| start.eq_ignore_ascii_case("sep="));
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).trim(csv::Trim::All).delimiter(delimiter);
     let records = reader.from_reader(text.as_bytes()).into_records().collect::<Result<Vec<_>, _>>()?;
     let records: Vec<csv::StringRecord> = records.into_iter().filter(|record| !is_blank(record.as_slice())).collect();
-    let Some((header, records)) = records.split_first() else { return Ok(Vec::new()) };
+    let Some((header, records)) = records[usize::from(names_delimiter)..].split_first() else { return Ok(Vec::new()) };
     let names: Vec<String> = header.iter().map(str::to_ascii_lowercase).collect();
     check_header(&names, with_census)?;
 

@@ -12,6 +12,10 @@
 //! keeps their cells, and `rewind` finds the exact generation from those. A world that settles all at
 //! once, with too much to keep, is run again from its start instead.
 
+#[cfg(test)]
+mod fleet_tests;
+mod growth;
+mod inspection;
 mod release;
 mod rewind;
 #[cfg(test)]
@@ -22,10 +26,12 @@ use std::collections::VecDeque;
 
 use super::activity::Tiles;
 use super::{Population, Task, Universe, UniverseError, Watcher, World};
-use crate::census::{self, Deferred, Law, Movers, Orbit, Patience, Stretch};
+use crate::census::{self, Deferred, Law, Orbit, Patience, Stretch};
 use crate::gpu::Pending;
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Edges, Rect};
+use growth::Growth;
+use inspection::Finding;
 use trend::Trend;
 
 /// The generations between looks. Most periods that soups produce divide it.
@@ -44,7 +50,15 @@ const LEAST_CELLS_FOR_LATE_ANSWERS: u64 = 1 << 17;
 const FIRST_ROUTINE_INSPECTION: u64 = 16 * STRIDE;
 
 /// After so many inspections in a row that found activity but no period, a long period is suspected.
-const BAFFLING_INSPECTIONS: u32 = 8;
+/// From then on only routine inspections are made, and those search for one.
+const BAFFLING_INSPECTIONS: u32 = 4;
+
+/// A population may also repeat now and then by chance. After so many inspections have failed, the age
+/// must grow by a sixteenth before the next.
+const FREE_INSPECTIONS: u32 = 12;
+
+/// On a grid of up to this many cells that search is cheap, and does not wait for a routine inspection.
+const SMALL_GRID: u64 = 64 * 64;
 
 /// Limits on the stretches that are kept. The last three are usually all that is needed.
 const MOST_KEPT_BYTES: u64 = 256 << 20;
@@ -57,6 +71,8 @@ pub enum Verdict {
     Settled(Settled),
     /// The cap has come first. `growth` is in cells a generation, if the population grows linearly.
     Capped { growth: Option<f64> },
+    /// The world shows that it grows for ever. Only a settler that `stops_at_growth` says so.
+    Growing,
 }
 
 pub struct Settled {
@@ -68,7 +84,15 @@ pub struct Settled {
 struct Observation {
     generation: u64,
     tiles: Tiles,
-    population: u64,
+    on_grid: Population,
+    /// The cells of the ships that are off the grid.
+    escaped: u64,
+}
+
+impl Observation {
+    fn population(&self) -> u64 {
+        self.on_grid.count + self.escaped
+    }
 }
 
 pub struct Settler<'a> {
@@ -77,6 +101,7 @@ pub struct Settler<'a> {
     start: u64,
     cap: u64,
     trend: Trend,
+    growth: Option<Growth>,
     /// The latest answer that has been read, and the one that is on its way.
     latest: Option<Observation>,
     requested: Option<Pending<Observation>>,
@@ -87,7 +112,10 @@ pub struct Settler<'a> {
     requested_stretch: Option<Deferred<Stretch, UniverseError>>,
     kept_bytes_limit: u64,
     next_routine_age: u64,
+    /// The inspections that failed since the population began to repeat, and all that did.
     baffled: u32,
+    failures: u32,
+    next_inspection: u64,
     /// A ship is known to hit something at about this generation.
     next_collision: u64,
 }
@@ -99,9 +127,10 @@ impl<'a> Settler<'a> {
             world,
             law: Law::of(universe.rule())?,
             start: universe.generation(),
-            // Looks reckon a stride ahead.
+            // This leaves room, so that the next look's generation cannot overflow.
             cap: cap.min(u64::MAX - 2 * LONG_STRIDE),
             trend: Trend::default(),
+            growth: None,
             latest: None,
             requested: None,
             is_busy: false,
@@ -110,8 +139,15 @@ impl<'a> Settler<'a> {
             kept_bytes_limit: MOST_KEPT_BYTES,
             next_routine_age: FIRST_ROUTINE_INSPECTION,
             baffled: 0,
+            failures: 0,
+            next_inspection: 0,
             next_collision: 0,
         })
+    }
+
+    /// Gives up on a world that is seen to grow for ever, instead of running it to the cap.
+    pub fn stops_at_growth(self) -> Self {
+        Self { growth: Some(Growth::default()), ..self }
     }
 
     /// Is called at the start, and then at each generation that it asks for.
@@ -126,19 +162,20 @@ impl<'a> Settler<'a> {
             self.next_routine_age = age.saturating_mul(2);
         }
 
-        let observe = move |(tiles, population): (Tiles, Population)| Observation {
-            generation: now,
-            tiles,
-            population: population.count,
-        };
-        let observation = universe.request_tiles()?.zip(universe.request_population()?).map(observe);
+        let escaped = universe.escaped.population(now).count;
+        let observe =
+            move |(tiles, on_grid): (Tiles, Population)| Observation { generation: now, tiles, on_grid, escaped };
+        let observation = universe.request_tiles()?.zip(universe.request_grid_population()?).map(observe);
         if age >= STRIDE && !is_routine && !is_last && self.can_wait_for_answer(universe) {
             self.requested = Some(observation);
         } else {
             self.note(observation.wait()?);
             if self.may_have_settled(now) || is_routine && now >= self.next_collision || is_last {
-                let is_baffled = self.baffled >= BAFFLING_INSPECTIONS && (is_routine || is_last);
-                let patience = if is_baffled { Patience::Utmost } else { Patience::Usual };
+                let is_baffled = match is_routine {
+                    true => self.baffled >= BAFFLING_INSPECTIONS,
+                    false => self.baffled + 1 == BAFFLING_INSPECTIONS && universe.size().cells() <= SMALL_GRID,
+                };
+                let patience = if is_baffled || is_last { Patience::Utmost } else { Patience::Usual };
                 if let Some(movers) = self.inspect(universe, patience, watcher)? {
                     let generation = self.rewind(universe, &movers, watcher)?;
                     return Ok(Verdict::Settled(Settled { generation, movers }));
@@ -147,6 +184,9 @@ impl<'a> Settler<'a> {
         }
         if is_last {
             return Ok(Verdict::Capped { growth });
+        }
+        if is_routine && self.growth.as_mut().is_some_and(|judge| judge.is_endless(age, growth.is_some())) {
+            return Ok(Verdict::Growing);
         }
 
         let mut stride = match age {
@@ -160,6 +200,8 @@ impl<'a> Settler<'a> {
         let mut recalled = Vec::new();
         if universe.edges == Edges::Open {
             let release = universe.release_ships(self.law, &self.latest().tiles, stride, watcher)?;
+            let population = self.latest().population();
+            self.growth.iter_mut().for_each(|growth| growth.note(population, release.core));
             (stride, recalled) = (release.stride, release.recalled);
         }
         let next = self.cap.min(now + stride);
@@ -188,7 +230,7 @@ impl<'a> Settler<'a> {
     }
 
     fn note(&mut self, observation: Observation) {
-        self.trend.push(observation.generation, observation.population);
+        self.trend.push(observation.generation, observation.population());
         if !self.trend.repeats() {
             (self.baffled, self.next_collision) = (0, 0);
         }
@@ -204,7 +246,10 @@ impl<'a> Settler<'a> {
     }
 
     fn may_have_settled(&self, now: u64) -> bool {
-        !self.latest().tiles.has_activity() || self.trend.repeats() && now >= self.next_collision
+        let is_promising = self.trend.repeats()
+            && now >= self.next_collision.max(self.next_inspection)
+            && self.baffled < BAFFLING_INSPECTIONS;
+        is_promising || !self.latest().tiles.has_activity()
     }
 
     /// Whether this look can go by the last one's answer. On the open plane, ships have to be released
@@ -232,19 +277,19 @@ impl<'a> Settler<'a> {
         patience: Patience,
         watcher: &mut Watcher<'_>,
     ) -> Result<Option<Vec<Orbit>>, UniverseError> {
-        let (space, areas) = (universe.space(self.law), self.active_areas(universe.generation(), Vec::new()));
-        let Some(mut movers) =
-            Movers::explain(&space, &mut universe.reader(Task::Inspecting, watcher), &areas, patience)?
-        else {
-            self.baffled = self.baffled.saturating_add(1);
-            return Ok(None);
-        };
-        let on_grid = universe.grid_population()?;
-        let moving: usize = movers.iter().map(|mover| mover.at(space.generation).cells().len()).sum();
-        let quiet = on_grid.bounds.filter(|_| on_grid.count > moving as u64);
-        movers.extend(universe.escaped.ships.iter().cloned());
-        let collision = census::collision(&space, &mut universe.reader(Task::Inspecting, watcher), &movers, quiet)?;
-        self.next_collision = collision.unwrap_or(0);
-        Ok(collision.is_none().then_some(movers))
+        let activity = (self.active_areas(universe.generation(), Vec::new()), self.latest().on_grid);
+        match inspection::inspect(universe, self.law, activity, patience, watcher)? {
+            Finding::Settled(movers) => return Ok(Some(movers)),
+            Finding::Collision(generation) if generation.wrapping_sub(universe.generation()) > STRIDE => {
+                self.next_collision = generation
+            }
+            // If the population goes on repeating through a collision, that is a part of a slow oscillator.
+            Finding::Collision(_) | Finding::Unexplained => self.baffled = self.baffled.saturating_add(1),
+        }
+        self.failures = self.failures.saturating_add(1);
+        if self.failures >= FREE_INSPECTIONS {
+            self.next_inspection = universe.generation().saturating_add((universe.generation() - self.start) / 16);
+        }
+        Ok(None)
     }
 }

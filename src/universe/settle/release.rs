@@ -5,7 +5,7 @@
 //! So a ship that is `n` cells from it, and comes no closer, flies undisturbed for about `n` generations.
 
 use super::STRIDE;
-use crate::census::{self, Course, Law, Movers, Orbit, Patience};
+use crate::census::{self, Law, Movers, Orbit, Patience, Traffic};
 use crate::life::Rect;
 use crate::life::summary::FULL_SHARE;
 use crate::universe::activity::Tiles;
@@ -25,6 +25,8 @@ pub(super) struct Release {
     pub(super) stride: u64,
     /// Where ships have come back onto the grid.
     pub(super) recalled: Vec<Rect>,
+    /// The box round the cells that are not ships.
+    pub(super) core: Option<Rect>,
 }
 
 impl Universe {
@@ -46,27 +48,28 @@ impl Universe {
         let found = Movers::find(&space, &mut self.reader(Task::Inspecting, watcher), &outskirts, Patience::Glance)?;
         let ships: Vec<Orbit> = found.orbits.into_iter().filter(Orbit::is_ship).collect();
 
-        let mut core = solid.into_iter().chain(found.ashore).reduce(Rect::union);
-        let known: Vec<&Orbit> = self.escaped.ships.iter().chain(&ships).collect();
-        let courses: Vec<Course<'_>> = known.iter().map(|ship| Course::of(&space, ship)).collect();
+        let unmoving = solid.into_iter().chain(found.ashore).reduce(Rect::union);
+        let mut core = unmoving;
+        let traffic = Traffic::new(&space, self.escaped.ships.iter().chain(&ships));
         // Ships that have escaped were tried against each other when they left.
-        for late in self.escaped.ships.len()..known.len() {
-            for early in (0..late).filter(|&early| courses[late].meets(&space, &courses[early]).is_some()) {
-                let both = known[late].swept(now, now + stride).union(known[early].swept(now, now + stride));
+        for late in (self.escaped.ships.len()..).take(ships.len()) {
+            for early in traffic.meetings(late).map(|(early, _)| early).chain(traffic.escorts(late)) {
+                let both =
+                    traffic.mover(late).swept(now, now + stride).union(traffic.mover(early).swept(now, now + stride));
                 core = Some(core.map_or(both, |core| core.union(both)));
             }
         }
 
         let head_start = |ship: &Orbit| core.map_or(u64::MAX, |core| lead(ship, now, core).saturating_sub(CLEARANCE));
         let recalled = self.recall_ships_where(|ship| head_start(ship) < STRIDE)?;
-        for ship in ships.into_iter().filter(|ship| head_start(ship) >= stride.max(STRIDE) + SLACK) {
-            self.set_shape(&ship.at(now), 0)?;
-            self.escaped.ships.push(ship);
-        }
+        let leaving: Vec<Orbit> =
+            ships.into_iter().filter(|ship| head_start(ship) >= stride.max(STRIDE) + SLACK).collect();
+        self.set_movers(&leaving, now, 0)?;
+        self.escaped.ships.extend(leaving);
         let least = self.escaped.ships.iter().map(head_start).min().unwrap_or(u64::MAX);
         let stride = stride.min(least / STRIDE * STRIDE);
         self.escaped.apart_until = now + stride;
-        Ok(Release { stride, recalled })
+        Ok(Release { stride, recalled, core: unmoving })
     }
 }
 

@@ -31,16 +31,13 @@ impl Settler<'_> {
         let in_phase = now + (span - (now - onset) % span) % span;
         universe.step_to(in_phase, &mut |_, _| true)?;
         universe.escaped.ships.clear();
-        movers.iter().try_for_each(|mover| universe.set_shape(&mover.at(in_phase), 0))?;
+        universe.set_movers(movers, in_phase, 0)?;
         universe.engine.set_generation(onset);
         universe.margin = Margin::UNKNOWN;
-        for mover in movers {
-            if universe.edges == Edges::Open && mover.is_ship() {
-                universe.escaped.ships.push(mover.clone());
-            } else {
-                universe.set_shape(&mover.at(onset), 1)?;
-            }
-        }
+        let is_off_grid = |mover: &Orbit| universe.edges == Edges::Open && mover.is_ship();
+        let (ships, on_grid): (Vec<Orbit>, Vec<Orbit>) = movers.iter().cloned().partition(is_off_grid);
+        universe.set_movers(&on_grid, onset, 1)?;
+        universe.escaped.ships = ships;
         universe.wait_idle()?;
         (universe.cell_updates, universe.stopwatch) = (cell_updates, stopwatch.resumed(universe.queue_time()));
         Ok(onset)
@@ -106,11 +103,13 @@ impl Universe {
     /// Goes back to a world's start. The old grid is freed first.
     fn restart(&mut self, world: &World) -> Result<(), UniverseError> {
         self.reshape(Grid { size: Size::ONE, ..self.engine.grid().clone() }, self.origin)?;
+        let skips = self.skips;
         *self = Self::new(world, &self.backend)?;
+        self.set_skipping(skips);
         Ok(())
     }
 
-    pub(super) fn step_to(&mut self, goal: u64, watcher: &mut Watcher<'_>) -> Result<(), UniverseError> {
+    pub fn step_to(&mut self, goal: u64, watcher: &mut Watcher<'_>) -> Result<(), UniverseError> {
         let first = self.generation();
         while self.generation() < goal {
             if !watcher(Task::Replaying, (self.generation() - first) as f64 / (goal - first) as f64) {

@@ -7,7 +7,7 @@ use crate::life::{BitGrid, Point, Size};
 use crate::pattern::{Limits, Pattern, Preset};
 use crate::universe::WorldRequest;
 
-fn cpu() -> Backend {
+pub(super) fn cpu() -> Backend {
     Backend::cpu(Some(1)).unwrap()
 }
 
@@ -34,12 +34,12 @@ fn settle_keeping(world: &World, cap: u64, kept_bytes_limit: u64) -> (Universe, 
         match settler.look(&mut universe, &mut |_, _| true).unwrap() {
             Verdict::RunTo(goal) => run_to(&mut universe, goal),
             Verdict::Settled(settled) => return (universe, Some(settled.generation)),
-            Verdict::Capped { .. } => return (universe, None),
+            Verdict::Capped { .. } | Verdict::Growing => return (universe, None),
         }
     }
 }
 
-fn settle(world: &World, cap: u64) -> (Universe, Option<u64>) {
+pub(super) fn settle(world: &World, cap: u64) -> (Universe, Option<u64>) {
     settle_keeping(world, cap, MOST_KEPT_BYTES)
 }
 
@@ -146,6 +146,36 @@ fn an_escaped_ship_comes_back_when_something_may_reach_it() {
     let (mut universe, _) = settle(&world, 1500);
     assert!(universe.escaped.ships.is_empty());
     assert_plain(&mut universe, &world);
+}
+
+/// Settles a world as the command line would describe it, and counts the inspections that search anything.
+fn searches_made(size: &str, rule: &str, seed: u64, cap: u64) -> (u64, usize) {
+    let request =
+        WorldRequest { size: size.parse().ok(), rule: rule.parse().ok(), seed: Some(seed), ..Default::default() };
+    let world = request.resolve(&cpu()).unwrap().0;
+    let mut universe = Universe::new(&world, &cpu()).unwrap();
+    let (mut settler, mut searches) = (Settler::new(&world, &universe, cap).unwrap(), 0);
+    loop {
+        let mut has_searched = false;
+        let mut watcher = |task, _| {
+            has_searched |= task == Task::Inspecting;
+            true
+        };
+        let verdict = settler.look(&mut universe, &mut watcher).unwrap();
+        searches += usize::from(has_searched);
+        match verdict {
+            Verdict::RunTo(goal) => run_to(&mut universe, goal),
+            _ => return (settler.latest().generation, searches),
+        }
+    }
+}
+
+#[test]
+fn a_world_that_repeats_without_settling_is_seldom_searched_and_a_tiny_one_is_soon_done() {
+    let (last_look, searches) = searches_made("200", "B3678/S34678", 29_749, 20_000);
+    assert!(last_look == 20_000 && searches < 25, "{searches}");
+    let last_looks = (1..=100).map(|seed| searches_made("4", "B3/S23", seed, 20_000).0);
+    assert!(last_looks.max() < Some(1000));
 }
 
 #[test]

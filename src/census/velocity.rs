@@ -1,0 +1,106 @@
+//! Finds a ship by its velocity.
+//!
+//! Clusters join cells that come near each other at any two times. That misses a ship in a long, tight
+//! stream, whose track is its neighbours' track, and a ship whose parts meet only after many periods.
+//! Here a period and a shift are guessed from the cells round a seed. With the last phase joined to the
+//! first under that shift, the ship is all the cells that are linked to the seed at the same time.
+
+use std::collections::HashSet;
+
+use super::{Orbit, Patch, Shape, Space};
+use crate::life::{Point, Rect};
+
+/// A guess must fit this many of the seed's neighbours, if it has so many.
+const SAMPLE_CELLS: usize = 24;
+
+/// Chaos fits some guesses by chance, and each takes time to disprove.
+const MOST_GUESSES: usize = 8;
+
+/// No fleet fills more of the square round a seed. A fuller one would fit nearly every guess.
+const MOST_DENSITY: f64 = 0.3;
+const DENSITY_RADIUS: i64 = 32;
+
+/// A patch at each generation from the present one.
+pub struct Phases<'a> {
+    pub space: &'a Space,
+    pub patches: &'a [Patch],
+}
+
+#[derive(Clone, Copy)]
+struct Velocity {
+    period: usize,
+    shift: Point,
+}
+
+impl Phases<'_> {
+    /// The ship that holds `seed` now, if its period is less than the number of phases.
+    pub fn ship_at(&self, seed: Point) -> Option<Orbit> {
+        let around = Rect::of_cell(seed).grown(DENSITY_RADIUS);
+        if self.patches[0].shape_within(around).cells().len() as f64 > MOST_DENSITY * around.cells() {
+            return None;
+        }
+        let sample = self.sample(seed);
+        let guesses = (1..self.patches.len()).flat_map(|period| self.guesses(&sample, period));
+        // Parts that act on each other from a distance are found with the longer links. In a tight
+        // fleet those join every ship, and only the shorter ones do.
+        guesses
+            .take(MOST_GUESSES)
+            .find_map(|velocity| [2, 1].into_iter().find_map(|link| self.ship_of(seed, velocity, link)))
+    }
+
+    /// The seed, and live cells that are joined to it by touching.
+    fn sample(&self, seed: Point) -> Vec<Point> {
+        let (mut cells, mut done) = (vec![seed], 0);
+        while let Some(&cell) = cells.get(done).filter(|_| cells.len() < SAMPLE_CELLS) {
+            done += 1;
+            for near in square(cell, 1).filter(|&near| self.patches[0].is_live(near)) {
+                cells.extend((!cells.contains(&near)).then_some(near));
+            }
+        }
+        cells
+    }
+
+    /// The shifts under which the sample comes again after `period`, with the dead cells round it. The
+    /// shortest come first.
+    fn guesses(&self, sample: &[Point], period: usize) -> Vec<Velocity> {
+        let (now, later) = (&self.patches[0], &self.patches[period]);
+        let is_same = |cell: Point, shift: Point| now.is_live(cell) == later.is_live(cell + shift);
+        let fits = |&shift: &Point| {
+            shift != Point::default()
+                && sample.iter().all(|&cell| is_same(cell, shift))
+                && sample.iter().flat_map(|&cell| square(cell, 1)).all(|cell| is_same(cell, shift))
+        };
+        let within_reach = later.shape_within(Rect::of_cell(sample[0]).grown(period as i64));
+        let mut shifts: Vec<Point> = within_reach.cells().iter().map(|&cell| cell - sample[0]).filter(fits).collect();
+        shifts.sort_by_key(|shift| shift.x.abs() + shift.y.abs());
+        shifts.into_iter().map(|shift| Velocity { period, shift }).collect()
+    }
+
+    /// Floods from the seed through the live cells of one period, and checks that they are a ship.
+    fn ship_of(&self, seed: Point, Velocity { period, shift }: Velocity, link: i64) -> Option<Orbit> {
+        let (mut found, mut pending, mut bounds) = (HashSet::from([(0, seed)]), vec![(0, seed)], Rect::of_cell(seed));
+        while let Some((phase, cell)) = pending.pop() {
+            bounds = bounds.union(Rect::of_cell(cell));
+            if self.space.is_oversized(bounds) || phase == 0 && !self.patches[period].is_live(cell + shift) {
+                return None;
+            }
+            let later = if phase + 1 == period { (0, cell - shift) } else { (phase + 1, cell) };
+            let earlier = if phase == 0 { (period - 1, cell + shift) } else { (phase - 1, cell) };
+            for ((phase, middle), link) in [(later, 1), (earlier, 1), ((phase, cell), link)] {
+                let live = square(middle, link).filter(|&near| self.patches[phase].is_live(near));
+                pending.extend(live.map(|near| (phase, near)).filter(|&linked| found.insert(linked)));
+            }
+        }
+        let cells: Shape = found.into_iter().filter(|&(phase, _)| phase == 0).map(|(_, cell)| cell).collect();
+        let orbit = Orbit::trace(self.space.law, cells, self.space.generation, period as u32, self.space.walls())?;
+        let is_there = |(age, patch): (u64, &Patch)| {
+            orbit.at(self.space.generation.wrapping_add(age)).cells().iter().all(|&cell| patch.is_live(cell))
+        };
+        (orbit.is_ship() && (0..).zip(&self.patches[..=period]).all(is_there)).then_some(orbit)
+    }
+}
+
+/// The cells within `radius` of `middle` each way.
+pub fn square(middle: Point, radius: i64) -> impl Iterator<Item = Point> {
+    (-radius..=radius).flat_map(move |y| (-radius..=radius).map(move |x| middle + Point { x, y }))
+}
