@@ -90,7 +90,8 @@ fn sample_layer(placement: Placement, layer: texture_2d<f32>, glow: texture_2d<f
             if all(place < placement.blocks) { sum += textureLoad(layer, place, 0) * covered.x * covered.y; }
         }
     }
-    let halves = min((vec2f(vec2i(own)) + within) / 2.0, ceil(vec2f(placement.blocks) / 2.0) - 0.5);
+    // The glow has a border of one texel.
+    let halves = min((vec2f(vec2i(own)) + within) / 2.0 + 1.0, ceil(vec2f(placement.blocks) / 2.0) + 1.5);
     let blurred = textureSampleLevel(glow, linear, halves / vec2f(textureDimensions(glow)), 0.0);
     let area = placement.filter_width * placement.filter_width;
     return Sample(true, sum / (area * SCALE), blurred / SCALE, min(f32(side * side), 32768.0) * area);

@@ -1,14 +1,28 @@
-// Blurs a layer, at half its size.
+// Blurs a layer, at half its size. The result has a border of one texel, so that it can be sampled
+// smoothly across a torus's seam.
 
-struct Glow { blocks: vec2f, padding: vec2f }
+struct Glow {
+    blocks: vec2f,
+    // For each axis, 1 if the layer goes all the way round a torus.
+    wraps: vec2f,
+}
 
 @group(0) @binding(0) var<uniform> glow: Glow;
 @group(0) @binding(1) var layer: texture_2d<f32>;
 @group(0) @binding(2) var linear: sampler;
 
-// Each sample is the mean of four blocks. The texture may be larger than the layer.
+// The texture may be larger than the layer.
+fn sample_at(place: vec2f) -> vec4f {
+    let wrapped = select(place, place - glow.blocks * floor((place + 0.25) / glow.blocks), glow.wraps != vec2f());
+    return textureSampleLevel(layer, linear, min(wrapped, glow.blocks - 0.5) / vec2f(textureDimensions(layer)), 0.0);
+}
+
+// The mean of the four blocks round a corner. One sample gives it, unless they lie across a seam.
 fn four_blocks(place: vec2f) -> vec4f {
-    return textureSampleLevel(layer, linear, min(place, glow.blocks - 0.5) / vec2f(textureDimensions(layer)), 0.0);
+    let is_on_seam = (glow.wraps != vec2f()) & (place == glow.blocks * round(place / glow.blocks));
+    if !any(is_on_seam) { return sample_at(place); }
+    let half = vec2f(0.5, -0.5);
+    return (sample_at(place + half.xx) + sample_at(place + half.xy) + sample_at(place + half.yx) + sample_at(place + half.yy)) / 4.0;
 }
 
 fn row(place: vec2f) -> vec4f {
@@ -17,6 +31,6 @@ fn row(place: vec2f) -> vec4f {
 
 @fragment
 fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let place = 2.0 * position.xy;
+    let place = 2.0 * (position.xy - 1.0);
     return 0.29 * (row(place - vec2f(0.0, 2.0)) + row(place + vec2f(0.0, 2.0))) + 0.42 * row(place);
 }

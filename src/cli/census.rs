@@ -10,14 +10,15 @@ use super::drive::{DEFAULT_CAP, Driver};
 use super::flags::{self, WorldFlags};
 use super::hardware::EngineFlags;
 use super::outputs::{self, Destination};
-use super::progress::{self, Meter};
+use super::progress::Meter;
 use super::report::Report;
+use super::signals;
 use super::{Status, UsageError};
 use crate::census::{Census, Class, Kind, Law};
 use crate::gpu::Adapters;
 use crate::life::grouped;
 use crate::pattern::OutputFile;
-use crate::universe::{Start, Universe, World, path_argument, shell_command};
+use crate::universe::{Universe, World, names_pattern, path_argument, shell_command};
 
 /// A kind is rare if there is only one, or if it makes up less than this share.
 const RARE_SHARE: f64 = 1e-5;
@@ -31,7 +32,7 @@ Examples:
   ashfield census --size 16k --out objects.csv --save ash.rle.gz")]
 pub struct CensusFlags {
     /// The most generations to run; a world that has not settled by then is counted as it is
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_CAP, allow_negative_numbers = true, value_parser = flags::whole_number)]
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_CAP, allow_negative_numbers = true, value_parser = flags::count)]
     gens: u64,
     /// Write the objects as .csv or .json; - is CSV on standard output
     #[arg(long, value_name = "FILE")]
@@ -51,6 +52,7 @@ pub struct CensusFlags {
 pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     let outputs = [("--out", flags.out.as_deref()), ("--save", flags.save.as_deref())];
     let is_stdout_taken = outputs::check_outputs(flags.json, &outputs)?;
+    outputs::check_input(flags.world.pattern.as_deref(), outputs[0])?;
     let request = flags.world.request()?;
     let listing = flags.out.as_deref().map(Listing::open).transpose()?;
     let destination = flags.save.as_deref().map(Destination::open).transpose()?;
@@ -59,7 +61,7 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     let world = flags::resolve(request, &backend)?;
     Law::of(&world.rule)?;
 
-    progress::catch_interrupts()?;
+    signals::catch_interrupts()?;
     flags.engine.hardware.limit_host_threads()?;
     let mut universe = Universe::new(&world, &backend)?;
     let (start, cap) = (universe.generation(), flags::goal_after(universe.generation(), flags.gens)?);
@@ -93,19 +95,15 @@ struct Viewer<'a> {
 }
 
 impl Viewer<'_> {
-    fn command(&self, kind: &Kind) -> String {
-        let world = match self.saved_file {
-            Some(path) => vec![path_argument(&path.to_string_lossy())],
-            None => [self.world.arguments(), vec!["--gens".into(), self.gens.to_string()]].concat(),
+    /// There is none if the world cannot be opened a second time.
+    fn command(&self, kind: &Kind) -> Option<String> {
+        let world = match self.saved_file.and_then(Path::to_str).filter(|name| names_pattern(name)) {
+            Some(name) => vec![path_argument(name)],
+            None => [self.world.lasting_arguments()?, vec!["--gens".into(), self.gens.to_string()]].concat(),
         };
         let camera =
             ["--center".into(), format!("{},{}", kind.places[0].x, kind.places[0].y), "--zoom".into(), "16".into()];
-        shell_command("view", world.iter().chain(&camera))
-    }
-
-    /// Standard input cannot be read a second time.
-    fn can_reopen(&self) -> bool {
-        self.saved_file.is_some() || !matches!(&self.world.start, Start::Pattern { source, .. } if source == "-")
+        Some(shell_command("view", world.iter().chain(&camera)))
     }
 }
 
@@ -145,7 +143,7 @@ impl Results {
                 cells: kind.cells,
                 x: kind.places[0].x,
                 y: kind.places[0].y,
-                view: (is_rare && viewer.can_reopen()).then(|| viewer.command(kind)),
+                view: is_rare.then(|| viewer.command(kind)).flatten(),
             }
         };
         let count = |kind: &Kind| (kind.code.clone(), kind.count.into());

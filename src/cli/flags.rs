@@ -8,7 +8,7 @@ use bytesize::ByteSize;
 
 use super::{UsageError, notice};
 use crate::engine::Backend;
-use crate::life::{Density, Edges, Point, RuleLine, Size, Symmetry};
+use crate::life::{CountError, Density, Edges, Point, RuleLine, Size, Symmetry, parse_count};
 use crate::render::Camera;
 use crate::universe::{self, World, WorldRequest};
 
@@ -97,6 +97,18 @@ fn zoom(text: &str) -> Result<f64, String> {
         .ok_or_else(|| format!("it must be a number from 1/{} to {}", 1.0 / Camera::FURTHEST, Camera::CLOSEST))
 }
 
+pub fn count(text: &str) -> Result<u64, CountError> {
+    parse_count(text)
+}
+
+pub fn count_from_one<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
+    match parse_count(text).map_err(|error| error.to_string())? {
+        0 => Err("it must be a whole number from 1".into()),
+        count => T::try_from(count).map_err(|_| "it is too large".into()),
+    }
+}
+
+/// For a seed, which names a soup and is never rounded.
 pub fn whole_number(text: &str) -> Result<u64, String> {
     text.trim().parse().map_err(|_| format!("it must be a whole number from 0 to {}, in plain digits", u64::MAX))
 }

@@ -15,6 +15,7 @@ mod progress;
 mod render;
 mod report;
 mod run;
+mod signals;
 mod stats;
 mod sweep;
 mod tuning;

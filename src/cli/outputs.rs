@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::Context;
+use same_file::Handle;
 
 use super::{UsageError, notice, print};
 use crate::life::Rule;
-use crate::pattern::{Encoding, OutputFile};
+use crate::pattern::{Encoding, OutputFile, final_path};
 use crate::universe::Universe;
 
 /// A file to save to, known to be writable before any work starts.
@@ -42,16 +43,37 @@ pub fn is_stdout(path: &Path) -> bool {
 /// Refuses flags whose outputs would go to one place, and returns whether one takes standard output.
 pub fn check_outputs(json: bool, outputs: &[(&str, Option<&Path>)]) -> Result<bool, UsageError> {
     let given: Vec<(&str, &Path)> = outputs.iter().filter_map(|&(flag, path)| Some((flag, path?))).collect();
-    let place = |path: &Path| if is_stdout(path) { None } else { std::path::absolute(path).ok() };
     for (index, &(flag, path)) in given.iter().enumerate() {
         if json && is_stdout(path) {
             return Err(UsageError(format!("--json and {flag} - both need standard output; give {flag} a file")));
         }
-        if let Some((other, _)) = given[..index].iter().find(|other| place(other.1) == place(path)) {
+        if let Some((other, _)) = given[..index].iter().find(|other| is_same_place(other.1, path)) {
             return Err(UsageError(format!("{other} and {flag} both name {}; give each its own file", path.display())));
         }
     }
     Ok(given.iter().any(|&(_, path)| is_stdout(path)))
+}
+
+/// Whether two outputs would land on each other, by any name or link, even if neither is there yet.
+fn is_same_place(a: &Path, b: &Path) -> bool {
+    if is_stdout(a) || is_stdout(b) {
+        return is_stdout(a) && is_stdout(b);
+    }
+    final_path(a) == final_path(b) || a.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+}
+
+/// Refuses an output that is no pattern, and would replace the file that the pattern is read from.
+pub fn check_input(pattern: Option<&Path>, (flag, output): (&str, Option<&Path>)) -> Result<(), UsageError> {
+    // Only plain files are opened, since opening a pipe would wait for its other end.
+    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let input = pattern.and_then(|path| if path == "-" { Handle::stdin().ok() } else { handle(path) });
+    match output.filter(|&path| path != "-") {
+        Some(path) if input.is_some() && handle(path) == input => Err(UsageError(format!(
+            "{flag} {} would replace the pattern that is being read; give it another name",
+            path.display()
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// A summary gives way to a file on standard output.

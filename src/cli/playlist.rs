@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use clap::Parser;
 
 use super::flags::{self, WorldFlags};
@@ -15,6 +15,8 @@ use crate::universe::WorldRequest;
 use crate::viewer::Showing;
 
 pub const BUILT_IN: &str = include_str!("scenes.txt");
+
+const CURLY_QUOTES: [char; 7] = ['“', '”', '„', '‘', '’', '«', '»'];
 
 const LONGEST_PLAYLIST: u64 = 1 << 20;
 
@@ -63,14 +65,23 @@ pub fn parse(text: &str) -> anyhow::Result<Vec<Scene>> {
     let mut scenes = Vec::new();
     for (number, line) in (1..).zip(text.replace("\r\n", "\n").replace('\u{a0}', " ").split(['\n', '\r'])) {
         let words = shlex::split(line).with_context(|| format!("line {number}: a quote is not closed"))?;
+        // Word processors put these in. They hold no words together, so the line could be misread.
+        let opens_quote = |word: &&String| word.split('=').any(|part| part.starts_with(CURLY_QUOTES));
+        let is_bare = |word: &&String| line.split_whitespace().any(|typed| typed == *word);
+        let is_closed = |word: &&String| word.matches(CURLY_QUOTES).count() > 1;
+        let curly = words.iter().filter(opens_quote).filter(is_bare);
+        let advice = format!("line {number} has curly quotes; type straight ones, as in \"My fleet\"");
+        ensure!(curly.clone().all(|word| is_closed(&word)), "{advice}");
         // A lone word is as likely a heading as a scene.
         ensure!(words.len() != 1, "line {number}: {:?} needs a pattern or a flag after it, or # before it", words[0]);
         if !words.is_empty() {
-            let advice = "a line is a name and its flags, or a comment after #";
-            scenes.push(
-                Scene::try_parse_from(words)
-                    .map_err(|error| anyhow::anyhow!("line {number}: {}; {advice}", in_one_line(&error)))?,
-            );
+            scenes.push(Scene::try_parse_from(&words).map_err(|error| match curly.count() {
+                0 => anyhow!(
+                    "line {number}: {}; a line is a name and its flags, or a comment after #",
+                    in_one_line(&error)
+                ),
+                _ => anyhow!(advice),
+            })?);
         }
     }
     ensure!(!scenes.is_empty(), "it has no scenes; a line such as `maze --rule Maze` is one");

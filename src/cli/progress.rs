@@ -1,28 +1,11 @@
-//! Long work on a terminal: a progress bar, and Ctrl+C.
-
-use std::sync::atomic::{AtomicBool, Ordering};
+//! Long work on a terminal: a progress bar, and stepping that Ctrl+C can stop.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::Status;
+use super::signals::is_interrupted;
 use crate::engine::SLICE;
 use crate::life::{abbreviated, grouped};
 use crate::universe::{Task, Universe, UniverseError};
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// From now on Ctrl+C, SIGTERM and SIGHUP ask the work to stop, and a second one quits at once.
-pub fn catch_interrupts() -> anyhow::Result<()> {
-    Ok(ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(Status::Interrupted as i32);
-        }
-    })?)
-}
-
-pub fn is_interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
-}
 
 /// A bar that counts in `unit`s. It is drawn only if standard error is a terminal.
 pub fn bar(unit: &str, length: u64) -> ProgressBar {

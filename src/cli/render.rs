@@ -8,7 +8,8 @@ use anyhow::{Context, ensure};
 use super::flags::{self, CameraFlags, WorldFlags};
 use super::hardware::EngineFlags;
 use super::report::Report;
-use super::{Status, UsageError, notice, print, progress};
+use super::signals;
+use super::{Status, UsageError, notice, outputs, print, progress};
 use crate::engine::SLICE;
 use crate::gpu::Adapters;
 use crate::life::Size;
@@ -27,13 +28,13 @@ pub struct RenderFlags {
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Generations to run before the first frame
-    #[arg(long, value_name = "N", default_value = "0", allow_negative_numbers = true, value_parser = flags::whole_number)]
+    #[arg(long, value_name = "N", default_value = "0", allow_negative_numbers = true, value_parser = flags::count)]
     gens: u64,
-    /// How many [default: 1 for a PNG, else 120]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(u32).range(1..))]
+    /// How many [default: 1 for a PNG, else 120; for a periodic pattern's GIF, whole periods of about as many]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::count_from_one::<u32>)]
     frames: Option<u32>,
     /// Generations a frame [default: 1; on a tour it follows the zoom]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::whole_number)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::count)]
     step: Option<u64>,
     /// Frames a second
     #[arg(long, default_value = "30", value_parser = clap::value_parser!(u32).range(1..=240))]
@@ -94,7 +95,8 @@ impl RenderFlags {
 }
 
 pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
-    let frames = flags.checked_frames()?;
+    let mut frames = flags.checked_frames()?;
+    outputs::check_input(flags.world.pattern.as_deref(), ("--out", Some(&flags.out)))?;
     let request = flags.world.request()?;
     let adapters = LazyCell::new(Adapters::find);
     let backend = flags.engine.backend(|| &adapters)?;
@@ -121,32 +123,47 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
     let mut export =
         Export::create(&flags.out, Details { size, frames_per_second: flags.fps, command }).context(name.clone())?;
 
-    progress::catch_interrupts()?;
+    signals::catch_interrupts()?;
     let mut universe = Universe::new(&world, &backend)?;
     let goal = flags::goal_after(universe.generation(), flags.gens)?;
     progress::advance(&mut universe, goal, || true)?;
     let mut film = Film::new(&gpu, &mut universe, direction, world.soup().is_some())?;
+    let mut copy = None;
+    if let Some((frames_per_loop, looping)) = (frames > 1).then(|| film.make_loop(&mut universe)).transpose()?.flatten()
+    {
+        if flags.frames.is_none() && matches!(Medium::of_path(&flags.out), Ok(Medium::Gif)) {
+            frames = ((frames + frames_per_loop / 2) / frames_per_loop).max(1) * frames_per_loop;
+        }
+        copy = Some(looping);
+    }
+    let filmed = copy.as_mut().unwrap_or(&mut universe);
+    let first = filmed.generation();
     let bar = progress::bar("frame", frames.into());
     for frame in bar.wrap_iter(0..frames) {
         bar.set_prefix(format!("{} of {frames}", frame + 1));
-        let goal = universe.generation().saturating_add(if frame == 0 { 0 } else { film.next_step() });
-        while universe.generation() < goal && !progress::is_interrupted() {
-            universe.advance(goal, SLICE)?;
+        let goal = filmed.generation().saturating_add(if frame == 0 { 0 } else { film.next_step() });
+        while filmed.generation() < goal && !signals::is_interrupted() {
+            filmed.advance(goal, SLICE)?;
         }
-        universe.wait_idle()?;
-        let added = if progress::is_interrupted() { Ok(()) } else { export.add(film.shoot(&mut universe)?) };
+        filmed.wait_idle()?;
+        let added = if signals::is_interrupted() { Ok(()) } else { export.add(film.shoot(filmed)?) };
         // Ctrl+C reaches ffmpeg too, so it is looked for before that one's failure is believed.
-        if progress::is_interrupted() {
+        if signals::is_interrupted() {
             notice(format!("interrupted, so {name} was not written"));
             return Ok(Status::Interrupted);
         }
         added.context(name.clone())?;
     }
     drop(bar);
+    // The summary is of the world itself, at the generation that the last frame stands for.
+    let last = goal.saturating_add(filmed.generation() - first);
+    progress::advance(&mut universe, last, || true)?;
+    universe.wait_idle()?;
+    let report = Report::new(&world, &mut universe)?;
     export.finish().context(name.clone())?;
 
-    let rendered =
-        Rendered { report: Report::new(&world, &mut universe)?, out: name, frames, resolution: size.to_string() };
-    print(if flags.json { serde_json::to_string(&rendered)? } else { rendered.report.to_string() })?;
+    let text = format!("{report}\nwrote       {name}");
+    let rendered = Rendered { report, out: name, frames, resolution: size.to_string() };
+    print(if flags.json { serde_json::to_string(&rendered)? } else { text })?;
     Ok(Status::Done)
 }

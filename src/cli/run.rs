@@ -8,9 +8,10 @@ use super::checkpoint::CheckpointFlags;
 use super::drive::{DEFAULT_CAP, Driver};
 use super::flags::{self, WorldFlags};
 use super::hardware::EngineFlags;
-use super::outputs::{Destination, check_outputs, print_summary};
-use super::progress::{self, Meter};
+use super::outputs::{Destination, check_input, check_outputs, print_summary};
+use super::progress::Meter;
 use super::report::Report;
+use super::signals;
 use super::stats::StatsLog;
 use crate::census::Law;
 use crate::gpu::Adapters;
@@ -30,11 +31,11 @@ Examples:
 pub struct RunFlags {
     /// Generations to run, on from the one that a file holds [default: 1000, or with --until-settled a
     /// cap of 200000]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::whole_number)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::count)]
     gens: Option<u64>,
     /// Run to this generation, whichever one a file holds
     #[arg(long, value_name = "N", conflicts_with = "gens", allow_negative_numbers = true)]
-    #[arg(value_parser = flags::whole_number)]
+    #[arg(value_parser = flags::count)]
     until: Option<u64>,
     /// Stop when only still lifes, oscillators and ships that will never hit anything remain
     #[arg(long)]
@@ -44,7 +45,7 @@ pub struct RunFlags {
     stats: Option<PathBuf>,
     /// The generations between rows of --stats; a multiple of 12 lets settled tiles sleep on
     #[arg(long, value_name = "N", default_value = "120", requires = "stats", allow_negative_numbers = true)]
-    #[arg(value_parser = interval)]
+    #[arg(value_parser = flags::count_from_one::<u64>)]
     every: u64,
     /// Save the result as .rle, .cells or .mc, each also with .gz, or as an .ash snapshot; - is RLE on standard output
     #[arg(long, value_name = "FILE")]
@@ -63,14 +64,11 @@ pub struct RunFlags {
     engine: EngineFlags,
 }
 
-fn interval(text: &str) -> Result<u64, &'static str> {
-    flags::whole_number(text).ok().filter(|&every| every > 0).ok_or("it must be a whole number from 1, in plain digits")
-}
-
 pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let outputs = [("--out", flags.out.as_deref()), ("--stats", flags.stats.as_deref())];
     let is_stdout_taken = check_outputs(flags.json, &outputs)?;
     check_outputs(false, &[outputs[1], ("--checkpoint", flags.checkpoint.path.as_deref())])?;
+    check_input(flags.world.pattern.as_deref(), outputs[1])?;
     let mut checkpoint = flags.checkpoint.lock()?;
     let request = flags.world.request()?;
     let destination = flags.out.as_deref().map(Destination::open).transpose()?;
@@ -89,7 +87,7 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let start = world.first_generation();
     let goal = flags.until.map_or_else(|| flags::goal_after(start, gens), |until| flags::goal_at(start, until))?;
 
-    progress::catch_interrupts()?;
+    signals::catch_interrupts()?;
     let mut universe = Universe::new(&world, &backend)?;
     universe.set_skipping(!flags.no_skip);
     universe.synchronise()?;

@@ -24,7 +24,7 @@ Examples:
   ashfield view --size 2k --seed 1 --gens 500 --center 100,-40 --zoom 8")]
 pub struct ViewFlags {
     /// Generations to run first; it then waits, paused [default: 0]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::whole_number)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::count)]
     gens: Option<u64>,
     /// The memory for undo and rewind, such as 500MiB [default: a quarter of what is free, up to 2GiB]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = flags::byte_count)]
@@ -51,22 +51,24 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
         .transpose()?;
 
     let opening = Opening { generation, centre: flags.camera.center, zoom: flags.camera.zoom };
-    let shown = desktop.and_then(|desktop| {
-        world.soup().into_iter().for_each(|soup| notice(format!("a {} soup from seed {}", world.size, soup.seed)));
-        viewer::explore(
-            desktop,
-            backend.clone(),
-            History::new(world.clone(), Allowance::of_host(flags.history)),
-            opening,
-        )
-    });
-    match shown {
-        Err(cause @ (ViewerError::NoDisplay | ViewerError::NoAdapter)) => {
-            notice(format!("{cause}, so it runs for a few seconds without one; `ashfield run` is made for that"));
-            run_unseen(&world, &backend, generation)
+    // The window must hold the only handle to the device, so that it can make another after a reset.
+    let (cause, backend) = match desktop {
+        Ok(desktop) => {
+            world.soup().into_iter().for_each(|soup| notice(format!("a {} soup from seed {}", world.size, soup.seed)));
+            match viewer::explore(
+                desktop,
+                backend,
+                History::new(world.clone(), Allowance::of_host(flags.history)),
+                opening,
+            ) {
+                Err(cause @ ViewerError::NoAdapter) => (cause, flags.engine.backend(|| &without_display)?),
+                other => return Ok(other.map(|()| Status::Done)?),
+            }
         }
-        other => Ok(other.map(|()| Status::Done)?),
-    }
+        Err(cause) => (cause, backend),
+    };
+    notice(format!("{cause}, so it runs for a few seconds without one; `ashfield run` is made for that"));
+    run_unseen(&world, &backend, generation)
 }
 
 fn run_unseen(world: &World, backend: &Backend, goal: Option<u64>) -> anyhow::Result<Status> {

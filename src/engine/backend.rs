@@ -9,7 +9,7 @@ use super::cpu::{Cpu, CpuEngine};
 use super::gpu::{GpuContext, GpuEngine, Shape, Tuned};
 use super::reference::ReferenceEngine;
 use super::{Defaults, Engine, EngineError, Grid};
-use crate::gpu::{Class, Gpu, memory};
+use crate::gpu::{AdapterChoice, Adapters, Class, Gpu, GpuError, memory};
 use crate::life::{Rule, Size, grouped};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,10 +76,22 @@ impl Backend {
         Self { hardware: Hardware::Reference, budget: memory::budget(None) }
     }
 
-    /// The same backend on another device, for when its own was lost.
+    /// The same backend on another device.
     pub fn moved_to(&self, gpu: Arc<Gpu>) -> Self {
         let tuned = if let Hardware::Gpu(context) = &self.hardware { context.tuned.clone() } else { Vec::new() };
         Self { budget: self.budget, ..Self::tuned_gpu(gpu, tuned) }
+    }
+
+    /// Lets go of the device and its adapter, for when they were lost.
+    pub fn detached(self) -> DetachedBackend {
+        match &self.hardware {
+            Hardware::Gpu(context) => DetachedBackend::Gpu {
+                adapter: Box::new(context.gpu.adapter.info.clone()),
+                tuned: context.tuned.clone(),
+                budget: self.budget,
+            },
+            _ => DetachedBackend::Host(self),
+        }
     }
 
     pub fn kind(&self) -> EngineKind {
@@ -180,6 +192,26 @@ impl Backend {
             Hardware::Gpu(context) => Box::new(GpuEngine::new(context.clone(), grid)?),
             Hardware::Cpu(cpu) => Box::new(CpuEngine::new(cpu.clone(), grid)?),
             Hardware::Reference => Box::new(ReferenceEngine::new(grid)?),
+        })
+    }
+}
+
+/// A backend that holds nothing of any GPU's.
+pub enum DetachedBackend {
+    Host(Backend),
+    Gpu { adapter: Box<wgpu::AdapterInfo>, tuned: Vec<Tuned>, budget: u64 },
+}
+
+impl DetachedBackend {
+    /// Opens the same adapter again, or the fastest if that one has gone.
+    pub fn attached(self, adapters: &Adapters) -> Result<Backend, GpuError> {
+        let (wanted, tuned, budget) = match self {
+            Self::Host(backend) => return Ok(backend),
+            Self::Gpu { adapter, tuned, budget } => (adapter, tuned, budget),
+        };
+        Ok(match adapters.list.iter().find(|adapter| adapter.info == *wanted) {
+            Some(adapter) => Backend { budget, ..Backend::tuned_gpu(Gpu::open(adapter)?, tuned) },
+            None => Backend::gpu(Gpu::open(adapters.choose(&AdapterChoice::Fastest)?)?),
         })
     }
 }

@@ -81,6 +81,7 @@ pub struct Gpu {
     submitting: Mutex<()>,
     has_window: AtomicBool,
     pub(super) pool: BufferPool,
+    pub(super) pass_counting: OnceLock<wgpu::ComputePipeline>,
     /// Tests set it, to run out of memory for the pooled buffers of this label.
     #[cfg(test)]
     pub refused_label: Mutex<&'static str>,
@@ -129,6 +130,7 @@ impl Gpu {
             submitting: Mutex::new(()),
             has_window: AtomicBool::new(false),
             pool: BufferPool::default(),
+            pass_counting: OnceLock::new(),
             #[cfg(test)]
             refused_label: Mutex::new(""),
         }))

@@ -41,8 +41,9 @@ pub(super) struct Submission {
     pub(super) expected: Duration,
     /// Set when it has finished.
     pub(super) timing: Arc<OnceLock<Timing>>,
-    /// Where its first and last timestamps will be.
-    pub(super) timestamps: Option<(Arc<Staging>, u64)>,
+    pub(super) passes: u32,
+    /// If it has passes: the count of all that have run, in bytes 0 to 4, and any timestamps from byte 8.
+    pub(super) receipt: Option<Arc<Staging>>,
 }
 
 pub(super) struct InFlight {
@@ -52,13 +53,15 @@ pub(super) struct InFlight {
     /// The last one to be retired ended between these times.
     last_end: [Instant; 2],
     last_timestamp: u64,
+    /// The compute passes of those that have been retired.
+    passes: u32,
     pub(super) time: QueueTime,
 }
 
 impl InFlight {
     pub(super) fn new() -> Self {
         let (submissions, last_end) = (VecDeque::new(), [Instant::now(); 2]);
-        Self { submissions, retired: 0, last_end, last_timestamp: 0, time: QueueTime::default() }
+        Self { submissions, retired: 0, last_end, last_timestamp: 0, passes: 0, time: QueueTime::default() }
     }
 
     pub(super) fn next_number(&self) -> u64 {
@@ -117,10 +120,18 @@ impl InFlight {
         let spent = (now - latest_start).min(if was_running { Duration::MAX } else { submission.expected });
         *if submission.is_main_work { &mut self.time.main_work } else { &mut self.time.other_work } += spent;
         self.time.waiting += now - asked_at;
-        if let Some((staging, offset)) = submission.timestamps {
-            self.add_busy_time(gpu, &staging.read(offset..offset + 16)?);
+        submission.receipt.map_or(Ok(()), |receipt| self.check_receipt(gpu, &receipt, submission.passes))
+    }
+
+    fn check_receipt(&mut self, gpu: &Gpu, receipt: &Staging, passes: u32) -> Result<(), GpuError> {
+        self.passes = self.passes.wrapping_add(passes);
+        if receipt.read::<u32>(0..4)?[0] != self.passes {
+            gpu.set_fatal_error(GpuError::Lost("the system aborted some of its work".into()));
         }
-        Ok(())
+        if gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            self.add_busy_time(gpu, &receipt.read(8..24)?);
+        }
+        gpu.check()
     }
 
     /// Submissions may overlap on the GPU, and that time counts once.

@@ -11,11 +11,16 @@ const UNKNOWN: u64 = 2 << 30;
 pub fn budget(gpu: Option<&Gpu>) -> u64 {
     let free = match gpu.map(|gpu| (gpu.profile.class, &gpu.adapter.raw)) {
         Some((Class::Discrete, adapter)) => dedicated(adapter).map_or(UNKNOWN, |memory| memory.free),
-        Some((Class::Integrated, _)) => host_free().unwrap_or(UNKNOWN) / 2,
+        Some((Class::Integrated, adapter)) => shared(host_free().unwrap_or(UNKNOWN), dedicated(adapter)),
         Some((Class::Software, _)) | None => host_free().unwrap_or(UNKNOWN),
     };
     // The rest is for the program itself, its buffers and its pictures.
     free - (free / 32).max(128 << 20).min(free / 2)
+}
+
+/// For a GPU that shares the host's memory. Its driver may set aside only a little of that for textures.
+fn shared(host_free: u64, own: Option<Dedicated>) -> u64 {
+    (host_free / 2).min(own.map_or(u64::MAX, |memory| memory.free))
 }
 
 /// Free RAM, or what is left of the container's or the job's limit.
@@ -27,7 +32,9 @@ fn host_free() -> Option<u64> {
     let limits = system.process(own).and_then(sysinfo::Process::cgroup_limits);
     // The group's own figure for free memory counts cached files as taken.
     let left = limits.map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
-    Some(system.available_memory().min(left))
+    // On macOS the available memory includes the pages that other programs are using.
+    let unused = system.total_memory().saturating_sub(system.used_memory());
+    Some(system.available_memory().min(unused).min(left))
 }
 
 /// An adapter's own memory, in bytes.
@@ -72,4 +79,18 @@ pub fn dedicated(adapter: &wgpu::Adapter) -> Option<Dedicated> {
 #[cfg(target_vendor = "apple")]
 pub fn dedicated(_: &wgpu::Adapter) -> Option<Dedicated> {
     None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_integrated_gpu_gets_no_more_than_its_own_heap_has_free() {
+        let heap = |free: u64| Some(Dedicated { total: free, free });
+        assert_eq!(
+            [heap(256 << 20), heap(32 << 30), None].map(|own| shared(16 << 30, own)),
+            [256 << 20, 8 << 30, 8 << 30]
+        );
+    }
 }

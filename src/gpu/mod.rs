@@ -6,6 +6,7 @@ mod device;
 mod in_flight;
 pub mod memory;
 mod pacer;
+mod pass_counter;
 mod pending;
 mod pipeline;
 mod pool;

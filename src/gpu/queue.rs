@@ -12,6 +12,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::in_flight::{InFlight, QueueTime, Submission};
 use super::pacer::Timing;
+use super::pass_counter::PassCounter;
 use super::recording::{Recording, UNIFORM_BYTES, Workgroups};
 use super::{Gpu, GpuError, Pacer, Pending, Resource};
 
@@ -26,12 +27,13 @@ pub struct CommandQueue {
 struct State {
     recording: Option<Recording>,
     in_flight: InFlight,
+    counter: PassCounter,
     timestamps: Option<wgpu::QuerySet>,
 }
 
 impl State {
     fn recording(&mut self, gpu: &Gpu) -> &mut Recording {
-        self.recording.get_or_insert_with(|| Recording::new(gpu, self.timestamps.clone()))
+        self.recording.get_or_insert_with(|| Recording::new(gpu, self.counter.clone(), self.timestamps.clone()))
     }
 }
 
@@ -45,7 +47,7 @@ impl CommandQueue {
                 count: 2,
             })
         });
-        let state = State { recording: None, in_flight: InFlight::new(), timestamps };
+        let state = State { recording: None, in_flight: InFlight::new(), counter: PassCounter::new(gpu)?, timestamps };
         Ok(Self { gpu: gpu.clone(), uniforms, state: Arc::new(Mutex::new(state)) })
     }
 
@@ -55,7 +57,7 @@ impl CommandQueue {
 
     /// Whether nothing has been dispatched since the last submission.
     pub fn is_empty(&self) -> bool {
-        !self.state().recording.as_ref().is_some_and(|recording| recording.has_dispatches)
+        self.state().recording.as_ref().is_none_or(|recording| recording.passes == 0)
     }
 
     /// Whether what is recorded should be submitted before more is added.
@@ -139,16 +141,10 @@ impl CommandQueue {
     fn submit(&self, is_main_work: bool) -> Result<Option<Arc<OnceLock<Timing>>>, GpuError> {
         let mut state = self.state();
         let Some(mut recording) = state.recording.take() else { return self.gpu.check().map(|()| None) };
-        let mut timestamps = None;
-        if let Some(query_set) = state.timestamps.as_ref().filter(|_| recording.has_dispatches) {
-            let mut resolve = || {
-                let resolved = recording.borrow(&self.gpu, 16, Usage::QUERY_RESOLVE | Usage::COPY_SRC)?;
-                recording.encoder().resolve_query_set(query_set, 0..2, &resolved, 0);
-                recording.download(&self.gpu, &resolved, 16)
-            };
-            // The caller counts this work as done, so the device cannot be used without it.
-            timestamps = Some(resolve().inspect_err(|error| self.gpu.set_fatal_error(error.clone()))?);
-        }
+        // The caller counts this work as done, so the device cannot be used without it.
+        let fail = |error: &GpuError| self.gpu.set_fatal_error(error.clone());
+        let passes = recording.passes;
+        let receipt = (passes > 0).then(|| recording.add_receipt(&self.gpu)).transpose().inspect_err(fail)?;
         let (work, expected, timing) = (std::mem::take(&mut recording.work), recording.expected, Arc::default());
         // A driver may do the work before `submit` returns, so the clock starts first.
         let submitted_at = Instant::now();
@@ -161,7 +157,8 @@ impl CommandQueue {
             work,
             expected,
             timing: shared,
-            timestamps,
+            passes,
+            receipt,
         });
         Ok(Some(timing))
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::device::Submitted;
+use super::pass_counter::PassCounter;
 use super::staging::Staging;
 use super::{Gpu, GpuError, Pacer};
 
@@ -12,6 +13,9 @@ pub const MOST_UNIFORMS: usize = 512;
 
 /// A submission that has moved this many bytes to or from the host takes no more.
 const MOST_TRANSFER_BYTES: u64 = 2 << 20;
+
+/// Small results share a staging buffer of this size.
+const LEAST_STAGING_BYTES: u64 = 256 << 10;
 
 /// WebGPU's coarsest alignment for a uniform's offset.
 const UNIFORM_SPACING: usize = 256;
@@ -53,14 +57,16 @@ pub(super) struct Recording {
     transfer_bytes: u64,
     /// Where the GPU notes the start of the first compute pass and the end of the last.
     timestamps: Option<wgpu::QuerySet>,
-    pub(super) has_dispatches: bool,
+    counter: PassCounter,
+    /// The compute passes that have been begun.
+    pub(super) passes: u32,
     pub(super) work: Vec<Work>,
     /// How long all of it should take.
     pub(super) expected: Duration,
 }
 
 impl Recording {
-    pub(super) fn new(gpu: &Gpu, timestamps: Option<wgpu::QuerySet>) -> Self {
+    pub(super) fn new(gpu: &Gpu, counter: PassCounter, timestamps: Option<wgpu::QuerySet>) -> Self {
         Self {
             compute: None,
             encoder: gpu.encoder("compute"),
@@ -69,7 +75,8 @@ impl Recording {
             borrowed: Vec::new(),
             transfer_bytes: 0,
             timestamps,
-            has_dispatches: false,
+            counter,
+            passes: 0,
             work: Vec::new(),
             expected: Duration::ZERO,
         }
@@ -97,7 +104,9 @@ impl Recording {
     }
 
     pub(super) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.compute = None;
+        if let Some(pass) = self.compute.take() {
+            self.counter.end(pass);
+        }
         &mut self.encoder
     }
 
@@ -110,10 +119,11 @@ impl Recording {
     ) {
         let timestamp_writes = self.timestamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
             query_set,
-            beginning_of_pass_write_index: (!self.has_dispatches).then_some(0),
+            beginning_of_pass_write_index: (self.passes == 0).then_some(0),
             end_of_pass_write_index: Some(1),
         });
         let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
+        self.passes += u32::from(self.compute.is_none());
         let pass = self.compute.get_or_insert_with(|| self.encoder.begin_compute_pass(&descriptor).forget_lifetime());
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, bindings, offsets);
@@ -121,7 +131,6 @@ impl Recording {
             Workgroups::Direct([across, down]) => pass.dispatch_workgroups(across, down, 1),
             Workgroups::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, offset),
         }
-        self.has_dispatches = true;
     }
 
     /// A pooled buffer for this submission alone. It may be longer than asked, and holds anything.
@@ -150,14 +159,27 @@ impl Recording {
             .map(|last| (last.staging.clone(), (last.offset + last.bytes).next_multiple_of(wgpu::MAP_ALIGNMENT)));
         let (staging, offset) = match after_last.filter(|(staging, offset)| offset + bytes <= staging.buffer.size()) {
             Some(place) => place,
-            None => (Arc::new(Staging::new(gpu, bytes)?), 0),
+            None => (Arc::new(Staging::new(gpu, "readback", bytes.max(LEAST_STAGING_BYTES))?), 0),
         };
         self.downloads.push(Download { source: source.clone(), staging: staging.clone(), offset, bytes });
         Ok((staging, offset))
     }
 
+    /// Adds what shows whether the compute passes ran, and how long they took. Nothing may be recorded after it.
+    pub(super) fn add_receipt(&mut self, gpu: &Arc<Gpu>) -> Result<Arc<Staging>, GpuError> {
+        let staging = Arc::new(Staging::new(gpu, "receipt", 24)?);
+        let add = |source, offset, bytes| Download { source, staging: staging.clone(), offset, bytes };
+        self.downloads.push(add(self.counter.buffer.clone(), 0, 4));
+        if let Some(query_set) = self.timestamps.clone() {
+            let resolved = self.borrow(gpu, 16, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC)?;
+            self.encoder().resolve_query_set(&query_set, 0..2, &resolved, 0);
+            self.downloads.push(add(resolved, 8, 16));
+        }
+        Ok(staging)
+    }
+
     pub(super) fn submit(mut self, gpu: &Gpu, uniforms: &wgpu::Buffer) -> Result<Submitted, GpuError> {
-        self.compute = None;
+        self.encoder();
         for Download { source, staging, offset, bytes } in &self.downloads {
             self.encoder.copy_buffer_to_buffer(source, 0, &staging.buffer, *offset, *bytes);
             if *offset == 0 {

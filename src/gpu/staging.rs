@@ -5,9 +5,6 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Gpu, GpuError};
 
-/// Small results share a buffer of this size.
-const LEAST_BYTES: u64 = 256 << 10;
-
 pub(super) struct Staging {
     gpu: Arc<Gpu>,
     pub(super) buffer: wgpu::Buffer,
@@ -15,9 +12,9 @@ pub(super) struct Staging {
 }
 
 impl Staging {
-    pub(super) fn new(gpu: &Arc<Gpu>, bytes: u64) -> Result<Self, GpuError> {
+    pub(super) fn new(gpu: &Arc<Gpu>, label: &str, bytes: u64) -> Result<Self, GpuError> {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let buffer = gpu.pooled_buffer("readback", bytes.max(LEAST_BYTES), usage)?;
+        let buffer = gpu.pooled_buffer(label, bytes, usage)?;
         Ok(Self { gpu: gpu.clone(), buffer, mapped: Arc::default() })
     }
 

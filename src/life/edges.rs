@@ -40,6 +40,7 @@ impl FromStr for Edges {
     type Err = EdgesError;
 
     fn from_str(text: &str) -> Result<Self, EdgesError> {
-        Self::ALL.into_iter().find(|edges| edges.name().eq_ignore_ascii_case(text.trim())).ok_or(EdgesError)
+        let name = if text.trim().eq_ignore_ascii_case("torus") { "wrap" } else { text.trim() };
+        Self::ALL.into_iter().find(|edges| edges.name().eq_ignore_ascii_case(name)).ok_or(EdgesError)
     }
 }

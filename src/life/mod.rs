@@ -2,6 +2,7 @@
 
 mod bit_grid;
 pub mod circuit;
+mod count;
 mod edges;
 mod geometry;
 mod orientation;
@@ -13,6 +14,7 @@ pub mod tally;
 mod wording;
 
 pub use bit_grid::BitGrid;
+pub use count::{CountError, parse_count};
 pub use edges::Edges;
 pub use geometry::{Area, Point, Rect, Size};
 pub use orientation::Orientation;

@@ -16,7 +16,7 @@ pub struct Survey {
 impl Survey {
     #[inline(always)]
     pub fn of_rows(grid: &BitGrid, rows: Range<u32>) -> Self {
-        let mut survey = Self::default();
+        let (mut population, mut left, mut right, mut top, mut bottom) = (0, u32::MAX, 0, u32::MAX, 0);
         let mut merged = Vec::new();
         for y in rows {
             let mut row = grid.row(y, 0);
@@ -27,14 +27,15 @@ impl Survey {
             }
             let Some(first) = row.iter().position(|&word| word != 0) else { continue };
             let last = row.iter().rposition(|&word| word != 0).unwrap_or(first);
-            let left = first as u32 * 64 + row[first].trailing_zeros();
-            let right = last as u32 * 64 + 64 - row[last].leading_zeros();
-            survey = survey.merged(Self {
-                population: row[first..=last].iter().map(|word| u64::from(word.count_ones())).sum(),
-                bounds: Some(Area { x: left, y, width: right - left, height: 1 }),
-            });
+            left = left.min(first as u32 * 64 + row[first].trailing_zeros());
+            right = right.max(last as u32 * 64 + 64 - row[last].leading_zeros());
+            (top, bottom) = (top.min(y), y + 1);
+            population += row[first..=last].iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
         }
-        survey
+        Self {
+            population,
+            bounds: (population > 0).then(|| Area { x: left, y: top, width: right - left, height: bottom - top }),
+        }
     }
 
     /// The survey of two parts of a grid that share no cell.
@@ -61,6 +62,13 @@ impl Digest {
         let mut shifted = vec![0; area.width.div_ceil(64) as usize];
         for y in rows {
             for plane in 0..grid.planes() {
+                // A tall, thin grid would spend its time setting up the loops below.
+                if area.width <= 32 {
+                    let word = (BitGrid::bits_at(grid.row(y, plane), area.x) & BitGrid::low_bits(area.width)) as u32;
+                    let hashes = Self::SALTS.map(|salt| word_hash(word, 0, row_key(y - area.y, plane, salt)));
+                    sums = Self(sums).merged(Self(if word == 0 { [0; 2] } else { hashes })).0;
+                    continue;
+                }
                 BitGrid::copy_bits(grid.row(y, plane), area.x, &mut shifted, 0, area.width);
                 let words: &[u32] = bytemuck::cast_slice(&shifted);
                 for (sum, salt) in sums.iter_mut().zip(Self::SALTS) {

@@ -9,6 +9,7 @@ mod apgcode;
 pub mod config;
 mod detect;
 mod document;
+mod draft;
 mod error;
 mod life1;
 mod macrocell;
@@ -40,7 +41,7 @@ use source::{Opened, Source, Spool};
 pub use apgcode::is_apgcode;
 pub use error::{ReadError, WriteError};
 pub use notes::Notes;
-pub use output::OutputFile;
+pub use output::{OutputFile, final_path};
 pub use presets::{PRESETS, Preset};
 pub use snapshot::SnapshotError;
 pub use writer::{Encoding, parts, write};
@@ -95,14 +96,15 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// Opens a file, a pipe or a device. A file stays open, so it may be replaced afterwards.
+    /// Opens a file, a pipe or a device. A file may be replaced afterwards.
     pub fn from_file(path: &Path, limits: Limits) -> Result<Self, ReadError> {
         if path.is_dir() {
             return Err(ReadError::Folder);
         }
         let file = File::open(path)
             .map_err(|error| if error.kind() == ErrorKind::NotFound { ReadError::Missing } else { error.into() })?;
-        if file.metadata()?.is_file() {
+        // Windows cannot replace a file that is open, so there the pattern is read from a copy.
+        if file.metadata()?.is_file() && !cfg!(windows) {
             Self::from_source(Source::of_file(file), limits)
         } else {
             Self::from_reader(file, limits)

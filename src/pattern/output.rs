@@ -4,9 +4,8 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, ErrorKind, IntoInnerError, Write};
 use std::path::{Path, PathBuf, is_separator};
 
-use tempfile::NamedTempFile;
-
 use super::WriteError;
+use super::draft::{Draft, folder_of};
 
 /// Where a result goes. Dropped without `finish`, it leaves the old file as it was.
 pub struct OutputFile(Target);
@@ -22,10 +21,10 @@ struct Replacement {
     path: PathBuf,
     /// Those of the old file.
     permissions: Option<Permissions>,
-    /// The draft's name, if it is not a random one.
+    /// The draft's name, if it has a fixed one.
     draft_path: Option<PathBuf>,
-    /// Made at the first write, so that a run that is killed before then leaves nothing behind.
-    draft: Option<BufWriter<NamedTempFile>>,
+    /// Made at the first write, so that the folder holds nothing new until there is a result.
+    draft: Option<BufWriter<Draft>>,
 }
 
 impl OutputFile {
@@ -88,9 +87,11 @@ impl OutputFile {
         match self.0 {
             Target::InPlace(mut out) => out.flush()?,
             Target::Replaced(mut replacement) => {
-                let draft = replacement.take_draft()?.into_inner().map_err(IntoInnerError::into_error)?;
-                draft.as_file().sync_all()?;
-                draft.persist(&replacement.path).map_err(|failure| failure.error)?;
+                replacement
+                    .take_draft()?
+                    .into_inner()
+                    .map_err(IntoInnerError::into_error)?
+                    .replace(&replacement.path)?;
             }
         }
         Ok(())
@@ -121,32 +122,23 @@ impl Replacement {
         folder_of(&self.path)
     }
 
-    fn take_draft(&mut self) -> io::Result<BufWriter<NamedTempFile>> {
+    fn take_draft(&mut self) -> io::Result<BufWriter<Draft>> {
         self.draft.take().map_or_else(|| self.new_draft().map(BufWriter::new), Ok)
     }
 
-    /// It lies beside the target, because a rename cannot cross file systems.
-    fn new_draft(&self) -> io::Result<NamedTempFile> {
-        // Opened like any new file, so that the umask applies and not a temporary file's privacy.
-        let create = |path: &Path| File::create_new(path);
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".ashfield-");
-        if let Some(path) = &self.draft_path {
-            if path.symlink_metadata().is_ok() {
-                fs::remove_file(path)?;
-            }
-            builder.prefix(path.file_name().unwrap_or_default()).rand_bytes(0);
-        }
-        let draft = builder.make_in(self.folder(), create)?;
+    fn new_draft(&self) -> io::Result<Draft> {
+        let draft = self.draft_path.as_deref().map_or_else(|| Draft::new(&self.path), Draft::at)?;
         if let Some(permissions) = &self.permissions {
-            draft.as_file().set_permissions(permissions.clone())?;
+            draft.file.set_permissions(permissions.clone())?;
         }
         Ok(draft)
     }
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+/// The one name of the file that writing to `path` would replace or make.
+pub fn final_path(path: &Path) -> PathBuf {
+    let path = final_name(path).unwrap_or_else(|| path.to_owned());
+    folder_of(&path).canonicalize().map(|folder| folder.join(path.file_name().unwrap_or_default())).unwrap_or(path)
 }
 
 /// Follows links, even to a file that is not there yet. Gives `None` for the name of an open

@@ -48,8 +48,8 @@ impl Medium {
 pub struct Details {
     pub size: Size,
     pub frames_per_second: u32,
-    /// The command that makes it.
-    pub command: String,
+    /// The command that makes it, if one would.
+    pub command: Option<String>,
 }
 
 /// Takes frames one at a time. Dropped unfinished, it leaves any old file as it was.
@@ -88,7 +88,9 @@ impl Export {
             Sink::Png(file) => {
                 let mut encoder = png::Encoder::new(file, width, height);
                 encoder.set_color(png::ColorType::Rgba);
-                encoder.add_itxt_chunk("Comment".into(), self.details.command.clone())?;
+                if let Some(command) = &self.details.command {
+                    encoder.add_itxt_chunk("Comment".into(), command.clone())?;
+                }
                 let mut writer = encoder.write_header()?;
                 writer.write_image_data(image.pixels.as_flattened())?;
                 writer.finish()?;
@@ -145,16 +147,10 @@ impl Ffmpeg {
             &details.size.to_string(),
         ]);
         command.args(["-framerate", &details.frames_per_second.to_string(), "-i", "pipe:0"]);
-        command.args([
-            "-vf",
-            "scale=out_color_matrix=bt709",
-            "-colorspace",
-            "bt709",
-            "-pix_fmt",
-            "yuv420p",
-            "-crf",
-            "18",
-        ]);
+        // Untagged colours are guessed, and players guess differently. The frames are in sRGB.
+        let colours = "scale=out_color_matrix=bt709:out_range=tv,\
+            setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
+        command.args(["-vf", colours, "-pix_fmt", "yuv420p", "-crf", "18"]);
         command.args(["-movflags", "+faststart", Self::FILM]).current_dir(folder.path());
         let child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone()?).spawn();
         Ok(Self { child: child.map_err(ExportError::NoFfmpeg)?, log, folder })

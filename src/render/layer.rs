@@ -109,15 +109,19 @@ impl LayerPasses {
         let (width, height) = (frame.window.blocks.width, frame.window.blocks.height);
         std::mem::swap(&mut layer.sharp, &mut layer.previous);
         self.make_room(&mut layer.sharp, [width, height])?;
-        self.make_room(&mut layer.glow, [width.div_ceil(2), height.div_ceil(2)])?;
+        let [glow_width, glow_height] = [width, height].map(|side| side.div_ceil(2) + 2);
+        self.make_room(&mut layer.glow, [glow_width, glow_height])?;
 
         let mut encoder = gpu.encoder("layer");
         let uniform = gpu.parameters(&LayerUniform::new(frame, layer.frame.replace(frame)))?;
         let resources = [(0, Buffer(&uniform)), (1, Buffer(&blocks)), (2, Texture(&layer.previous))];
         gpu.cover(&mut encoder, &self.layer, &resources, &layer.sharp, [0, 0, width, height]);
-        let uniform = gpu.uniform(&[width as f32, height as f32, 0.0, 0.0])?;
+        let all = Window::blocks_in(frame.size, frame.window.level);
+        let wraps = |side: u32, all: u32| f32::from(frame.edges == Edges::Wrap && side == all);
+        let uniform =
+            gpu.uniform(&[width as f32, height as f32, wraps(width, all.width()), wraps(height, all.height())])?;
         let resources = [(0, Buffer(&uniform)), (1, Texture(&layer.sharp)), (2, Sampler(&self.sampler))];
-        gpu.cover(&mut encoder, &self.glow, &resources, &layer.glow, [0, 0, width.div_ceil(2), height.div_ceil(2)]);
+        gpu.cover(&mut encoder, &self.glow, &resources, &layer.glow, [0, 0, glow_width, glow_height]);
         gpu.submit(encoder).map(drop)
     }
 }

@@ -4,6 +4,7 @@
 //! ones, and draws them from any camera, so the view moves smoothly however seldom they come.
 
 mod camera;
+mod cycle;
 mod export;
 mod film;
 mod layer;

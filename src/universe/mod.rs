@@ -30,7 +30,7 @@ pub use clip::{Clip, LONGEST_CLIPBOARD_TEXT};
 pub use history::{Allowance, Change, Edit, History};
 pub use selection::MOST_CELLS_HELD;
 pub use settle::{Settled, Settler, Verdict};
-pub use source::{find_pattern, reader_limits};
+pub use source::{find_pattern, names_pattern, reader_limits};
 pub use world::{Start, World, WorldError, WorldRequest, fresh_seed, path_argument, shell_command};
 
 use crate::census::{Shape, UnsupportedRule};

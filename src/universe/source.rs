@@ -22,6 +22,17 @@ pub fn reader_limits() -> Limits {
     Limits { memory: budget / 2, cells: budget.saturating_mul(8).max(BEYOND_ANY_GPU) }
 }
 
+/// Whether `find_pattern` would find the same pattern under this name later, in another process. It would
+/// not for standard input, a pipe, or a name that was not valid Unicode and has lost its bytes.
+pub fn names_pattern(name: &str) -> bool {
+    let is_descriptor = ["/dev/fd/", "/dev/std", "/proc/"].iter().any(|folder| name.starts_with(folder));
+    match std::fs::metadata(name) {
+        _ if name == "-" || is_descriptor => false,
+        Ok(found) if !found.is_dir() => found.is_file(),
+        _ => Preset::named(name).is_some() || pattern::is_apgcode(name),
+    }
+}
+
 /// `source` is a file, `-` for standard input, a preset's name or an apgcode. An existing file wins.
 pub fn find_pattern(source: &Path) -> Result<Pattern, FindError> {
     let name = source.to_str().unwrap_or_default();

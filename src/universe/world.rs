@@ -178,9 +178,15 @@ impl World {
         arguments
     }
 
-    /// A shell command of `subcommand`, this world and `more`.
-    pub fn command(&self, subcommand: &str, more: &[String]) -> String {
-        shell_command(subcommand, self.arguments().iter().chain(more))
+    /// The same, unless its pattern cannot be opened a second time.
+    pub fn lasting_arguments(&self) -> Option<Vec<String>> {
+        let is_lost = matches!(&self.start, Start::Pattern { source, .. } if !super::names_pattern(source));
+        (!is_lost).then(|| self.arguments())
+    }
+
+    /// A shell command of `subcommand`, this world and `more`, if there is one that would work.
+    pub fn command(&self, subcommand: &str, more: &[String]) -> Option<String> {
+        Some(shell_command(subcommand, self.lasting_arguments()?.iter().chain(more)))
     }
 }
 

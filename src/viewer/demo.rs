@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use egui::{Key, PointerButton, ViewportCommand};
 
+use super::Desktop;
 use super::ViewerError;
 use super::playlist::{Playlist, Showing};
 use super::projector::{attributes, keep_fullscreen};
 use super::runner::{Errand, Event, Queries, Request, Speed};
-use super::shell::{Desktop, Screen, Setting, WindowPlan};
+use super::shell::{self, Screen, Setting, WindowPlan};
 use super::stage::{Stage, frame_seconds};
 use crate::engine::Backend;
 use crate::gpu::GpuError;
@@ -66,7 +67,7 @@ pub fn demonstrate(
         upkeep: &|window| keep_fullscreen(window, options),
         make_screen: &mut |setting| Ok(Box::new(Demo::new(&setting, show.clone())?)),
     };
-    desktop.show(backend, plan)
+    shell::show(desktop, backend, plan)
 }
 
 /// What outlasts a lost device.
@@ -229,8 +230,9 @@ impl Demo {
 impl Screen for Demo {
     fn update(&mut self, ui: &mut egui::Ui) -> Result<(), ViewerError> {
         let (context, options) = (ui.ctx().clone(), self.show.options);
-        let (now, [skips, quits]) =
-            context.input(|input| (input.time, [Key::N, Key::Escape].map(|key| input.key_pressed(key))));
+        let (now, [skips, escapes, is_q]) =
+            context.input(|input| (input.time, [Key::N, Key::Escape, Key::Q].map(|key| input.key_pressed(key))));
+        let quits = escapes || is_q && context.input(|input| input.modifiers.command);
         self.frame_seconds = frame_seconds(&context);
         self.stage.set_viewport(ui.max_rect(), context.pixels_per_point());
         while let Some(event) = self.stage.next_event()? {

@@ -4,6 +4,7 @@
 //! never waits for the engine.
 
 mod demo;
+mod desktop;
 mod explorer;
 mod offscreen_run;
 mod playlist;
@@ -12,12 +13,13 @@ mod runner;
 mod shell;
 mod stage;
 mod surface;
+mod windows_input;
 
 pub use demo::{DemoOptions, demonstrate};
+pub use desktop::Desktop;
 pub use explorer::{Opening, explore};
 pub use offscreen_run::time_offscreen;
 pub use playlist::{Playlist, Showing};
-pub use shell::Desktop;
 
 use crate::gpu::GpuError;
 use crate::universe::UniverseError;

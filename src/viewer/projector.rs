@@ -1,6 +1,6 @@
 //! Puts the demo's window on its monitor, and keeps it there.
 
-use winit::dpi::LogicalSize;
+use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Window, WindowAttributes};
 
@@ -32,8 +32,7 @@ pub fn keep_fullscreen(window: &Window, options: DemoOptions) {
     let wanted =
         options.monitor.map_or_else(|| window.current_monitor(), |number| window.available_monitors().nth(number));
     let Some(monitor) = wanted.filter(|_| !options.is_windowed) else { return };
-    // A notch or a rounding may take a few rows, so only a clear shortfall counts.
-    let is_small = window.outer_size().width < monitor.size().width * 9 / 10;
+    let is_small = falls_short(window.outer_size(), monitor.size());
     // Under X11, winit is not told when the window manager ends fullscreen.
     let has_moved = cfg!(target_os = "linux") && window.inner_position().is_ok_and(|place| place != monitor.position());
     if window.fullscreen().is_none()
@@ -43,5 +42,22 @@ pub fn keep_fullscreen(window: &Window, options: DemoOptions) {
     {
         window.set_fullscreen(None);
         window.set_fullscreen(Some(Fullscreen::Borderless(Some(monitor))));
+    }
+}
+
+/// A notch or a rounding may take a few rows, so only a clear shortfall counts. Wayland gives a turned
+/// monitor's size as it would be unturned, so the longer sides are compared.
+fn falls_short(window: PhysicalSize<u32>, monitor: PhysicalSize<u32>) -> bool {
+    window.width.max(window.height) < monitor.width.max(monitor.height) * 9 / 10
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_window_that_fills_a_portrait_monitor_is_fullscreen() {
+        let falls_short = |window: (u32, u32)| falls_short(window.into(), (1920, 1080).into());
+        assert_eq!([(1080, 1920), (1920, 1043), (1280, 800)].map(falls_short), [false, false, true]);
     }
 }

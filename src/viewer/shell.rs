@@ -6,11 +6,14 @@ use std::time::{Duration, Instant};
 use egui::{ViewportCommand, ViewportEvent, ViewportId};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
+use winit::keyboard::NamedKey;
 use winit::window::{Window, WindowAttributes, WindowId};
 
 use super::ViewerError;
+use super::desktop::{Desktop, find_adapters};
 use super::surface::{Overlay, Surface};
+use super::windows_input::WindowsInput;
 use crate::engine::Backend;
 use crate::gpu::{Adapters, Gpu, GpuError};
 
@@ -45,39 +48,36 @@ pub struct WindowPlan<'a> {
     pub make_screen: &'a mut dyn FnMut(Setting) -> Result<Box<dyn Screen>, ViewerError>,
 }
 
-/// A display, and the adapters that may draw to it.
-pub struct Desktop {
-    event_loop: EventLoop<Instant>,
-    pub adapters: Adapters,
-    pub(super) warn: fn(String),
+/// Returns when the window closes.
+pub fn show(desktop: Desktop, backend: Backend, plan: WindowPlan<'_>) -> Result<(), ViewerError> {
+    let Desktop { event_loop, adapters, warn } = desktop;
+    let (waker, hardware) = (event_loop.create_proxy(), Some(Hardware { adapters, backend }));
+    let mut shell = Shell { plan, hardware, waker, warn, open: None, losses: 0, outcome: Ok(()) };
+    event_loop.run_app(&mut shell).map_err(|error| ViewerError::Window(error.to_string()))?;
+    shell.outcome
 }
 
-impl Desktop {
-    pub fn connect(warn: fn(String)) -> Result<Self, ViewerError> {
-        let event_loop = EventLoop::with_user_event().build().map_err(|_| ViewerError::NoDisplay)?;
-        let adapters = Adapters::find_with(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
-            event_loop.owned_display_handle(),
-        )));
-        if adapters.list.is_empty() {
-            return Err(ViewerError::NoAdapter);
-        }
-        Ok(Self { event_loop, adapters, warn })
-    }
+struct Hardware {
+    adapters: Adapters,
+    backend: Backend,
+}
 
-    /// Returns when the window closes.
-    pub(super) fn show(self, backend: Backend, plan: WindowPlan<'_>) -> Result<(), ViewerError> {
-        let (waker, adapters) = (self.event_loop.create_proxy(), self.adapters);
-        let mut shell =
-            Shell { plan, adapters, backend, waker, warn: self.warn, open: None, losses: 0, outcome: Ok(()) };
-        self.event_loop.run_app(&mut shell).map_err(|error| ViewerError::Window(error.to_string()))?;
-        shell.outcome
+impl Hardware {
+    /// The same hardware after a driver's reset. DirectX makes no new device while anything holds the old
+    /// one, and an adapter does, so all is dropped first.
+    fn renewed(self, event_loop: &ActiveEventLoop) -> Result<Self, GpuError> {
+        let Self { adapters, backend } = self;
+        let detached = backend.detached();
+        drop(adapters);
+        let adapters = find_adapters(event_loop.owned_display_handle());
+        Ok(Self { backend: detached.attached(&adapters)?, adapters })
     }
 }
 
 struct Shell<'a> {
     plan: WindowPlan<'a>,
-    adapters: Adapters,
-    backend: Backend,
+    /// It is missing only if it could not be renewed, which ends the loop.
+    hardware: Option<Hardware>,
     /// Its event is the time at which a frame is wanted.
     waker: EventLoopProxy<Instant>,
     warn: fn(String),
@@ -98,11 +98,15 @@ struct Open {
     last_upkeep: Instant,
     next_frame: Option<Instant>,
     is_hidden: bool,
+    /// While a window is dragged or resized, Windows runs a loop of its own, which sends only redraws.
+    is_in_system_loop: bool,
+    windows_input: WindowsInput,
 }
 
 impl Shell<'_> {
     fn open(&mut self, window: Arc<Window>) -> Result<(), ViewerError> {
-        let surface = Surface::new(&window, &self.adapters, self.backend.device())?;
+        let Hardware { adapters, backend } = self.hardware.as_ref().ok_or(ViewerError::NoAdapter)?;
+        let surface = Surface::new(&window, adapters, backend.device())?;
         let (context, waker) = (egui::Context::default(), self.waker.clone());
         context.set_request_repaint_callback(move |request| {
             // After the loop has ended there is nothing to wake.
@@ -120,7 +124,7 @@ impl Shell<'_> {
         let setting = Setting {
             context,
             display: surface.gpu.clone(),
-            backend: self.backend.clone(),
+            backend: backend.clone(),
             losses: self.losses,
             warn: self.warn,
         };
@@ -137,26 +141,43 @@ impl Shell<'_> {
             last_upkeep: now,
             next_frame: Some(now),
             is_hidden: false,
+            is_in_system_loop: false,
+            windows_input: WindowsInput::default(),
         });
         Ok(())
     }
 
     /// Starts afresh on a new device if the old one was lost, unless that keeps happening at once.
-    fn recover(&mut self, error: ViewerError) -> Result<(), ViewerError> {
+    fn recover(&mut self, event_loop: &ActiveEventLoop, error: ViewerError) -> Result<(), ViewerError> {
         const STEADY: Duration = Duration::from_secs(10);
         let Some(Open { screen, surface, window, opened, .. }) = self.open.take() else { return Err(error) };
         let is_lost = |gpu: &Arc<Gpu>| matches!(gpu.check(), Err(GpuError::Lost(_)));
-        if !(is_lost(&surface.gpu) || self.backend.device().is_some_and(is_lost))
-            || self.losses > 0 && opened.elapsed() < STEADY
-        {
+        let engine = self.hardware.as_ref().and_then(|hardware| hardware.backend.device());
+        if !(is_lost(&surface.gpu) || engine.is_some_and(is_lost)) || self.losses > 0 && opened.elapsed() < STEADY {
             return Err(error);
         }
         drop((screen, surface));
-        if let Some(old) = self.backend.device() {
-            self.backend = self.backend.moved_to(Gpu::open(&old.adapter)?);
-        }
+        self.hardware = self.hardware.take().map(|hardware| hardware.renewed(event_loop)).transpose()?;
         self.losses += 1;
         self.open(window)
+    }
+
+    /// Returns when the frame that is wanted is due, or was.
+    fn draw_if_due(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
+        let (open, hardware) = self.open.as_mut().zip(self.hardware.as_ref()).filter(|_| !event_loop.exiting())?;
+        let frame_time = open.frame_time(self.plan.most_frames_per_second);
+        let due = open.next_frame?.max(open.last_frame + frame_time);
+        if open.last_upkeep.elapsed() > UPKEEP_INTERVAL {
+            (self.plan.upkeep)(&open.window);
+            open.last_upkeep = Instant::now();
+        }
+        if Instant::now() >= due {
+            // A timer that fires a little late must not lower the rate.
+            open.last_frame = if due.elapsed() < frame_time / 4 { due } else { Instant::now() };
+            let drawn = open.frame(event_loop, &hardware.adapters).or_else(|error| self.recover(event_loop, error));
+            self.end_on_error(event_loop, drawn);
+        }
+        Some(due)
     }
 
     fn end_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<(), ViewerError>) {
@@ -170,6 +191,24 @@ impl Shell<'_> {
 impl Open {
     fn want_frame(&mut self, time: Instant) {
         self.next_frame = Some(self.next_frame.map_or(time, |planned| planned.min(time)));
+    }
+
+    fn take_input(&mut self, event: &WindowEvent) {
+        let known = self.input.egui_input().events.len();
+        if self.input.on_window_event(&self.window, event).repaint {
+            self.want_frame(Instant::now());
+        }
+        if cfg!(windows) {
+            let is_delete =
+                matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Delete);
+            let is_for_canvas = is_delete && !self.input.egui_ctx().text_edit_focused();
+            for made in self.input.egui_input_mut().events.iter_mut().skip(known) {
+                self.windows_input.recognise_touchpad(made, Instant::now());
+                if is_for_canvas {
+                    WindowsInput::restore_shift_delete(made);
+                }
+            }
+        }
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop, adapters: &Adapters) -> Result<(), ViewerError> {
@@ -259,30 +298,26 @@ impl ApplicationHandler<Instant> for Shell<'_> {
             WindowEvent::CloseRequested => open.info.events.push(ViewportEvent::Close),
             WindowEvent::Destroyed => return event_loop.exit(),
             WindowEvent::Occluded(is_hidden) => open.is_hidden = is_hidden,
+            WindowEvent::Moved(_) | WindowEvent::Resized(_) => open.is_in_system_loop = cfg!(windows),
             _ => {}
         }
-        if open.input.on_window_event(&open.window, &event).repaint {
-            open.want_frame(Instant::now());
+        open.take_input(&event);
+        if open.is_in_system_loop {
+            open.window.request_redraw();
+            if event == WindowEvent::RedrawRequested
+                && self.draw_if_due(event_loop).is_none_or(|due| due > Instant::now())
+            {
+                // That loop has no timer of ours, so this keeps it from spinning.
+                std::thread::sleep(Duration::from_millis(1));
+            }
         }
     }
 
     /// Frames are drawn here, since a hidden window is never asked to redraw, yet must still close.
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(open) = self.open.as_mut().filter(|_| !event_loop.exiting()) else { return };
-        let Some(wanted) = open.next_frame else { return event_loop.set_control_flow(ControlFlow::Wait) };
-        let frame_time = open.frame_time(self.plan.most_frames_per_second);
-        let due = wanted.max(open.last_frame + frame_time);
-        event_loop.set_control_flow(ControlFlow::WaitUntil(due));
-        if open.last_upkeep.elapsed() > UPKEEP_INTERVAL {
-            (self.plan.upkeep)(&open.window);
-            open.last_upkeep = Instant::now();
-        }
-        if Instant::now() >= due {
-            // A timer that fires a little late must not lower the rate.
-            open.last_frame = if due.elapsed() < frame_time / 4 { due } else { Instant::now() };
-            let drawn = open.frame(event_loop, &self.adapters).or_else(|error| self.recover(error));
-            self.end_on_error(event_loop, drawn);
-        }
+        self.open.iter_mut().for_each(|open| open.is_in_system_loop = false);
+        let due = self.draw_if_due(event_loop);
+        event_loop.set_control_flow(due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

@@ -131,3 +131,51 @@ fn what_cannot_be_done_is_refused_before_the_run() {
     }
     assert!(folder.names().is_empty());
 }
+
+#[test]
+fn the_cap_changes_nothing_once_it_is_past_the_generation_of_settling() {
+    let folder = Folder::new();
+    let census = |cap: u64| {
+        folder
+            .json(&format!("census --size 16 --rule B3678/S34678 --seed 69656 --symmetry D8 --gens {cap} --engine cpu"))
+    };
+    let wanted = census(20_000);
+    for report in [65, 66, 1000].map(census) {
+        assert!(
+            report["settled_at"] == 65
+                && report["objects"] == wanted["objects"]
+                && report["digest"] == wanted["digest"]
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn corderships_whose_tracks_touch_are_five_ships() {
+    // The file also has gliders, which the ships turn round or into a spaceship in their first period.
+    let report =
+        Folder::new().json("census /usr/share/golly/Patterns/Life/Spaceships/corderships.rle --gens 3000 --engine cpu");
+    let objects = report["objects"].as_object().unwrap();
+    let corderships = objects.iter().filter(|(code, count)| code.starts_with("xq96_") && **count == 1).count();
+    assert_eq!((corderships, &objects["xq4_153"], &objects["xq4_6frc"], objects.len()), (5, &json!(3), &json!(1), 7));
+    assert_eq!(report["settled_at"], 88);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_view_command_is_printed_only_if_it_would_work() {
+    let folder = Folder::new();
+    let view_of = |script: &str| {
+        let output = folder
+            .shell(&format!(
+                "printf '2o$2o!' | tee $'\\xff.rle' >\"it's.rle\"; ashfield census {script} --json --engine cpu"
+            ))
+            .output();
+        serde_json::from_slice::<Value>(&output.unwrap().stdout).unwrap()["kinds"][0]["view"].take()
+    };
+    assert!(view_of("\"it's.rle\"").as_str().unwrap().starts_with("ashfield view \"it's.rle\" "));
+    for source in ["<(cat \"it's.rle\")", "/dev/stdin <\"it's.rle\"", "$'\\xff.rle'"] {
+        assert_eq!(view_of(source), Value::Null, "{source}");
+    }
+    assert!(view_of("$'\\xff.rle' --save ash.rle").as_str().unwrap().starts_with("ashfield view ash.rle "));
+}

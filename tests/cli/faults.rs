@@ -27,15 +27,25 @@ fn assert_exact(folder: &Folder, file: &str, world: &str) {
 
 #[test]
 fn a_device_lost_in_a_run_leaves_the_last_checkpoint_and_the_old_output() {
-    let (folder, world) = (with_loader(Folder::new(), "FAULT_LOSE_ON", "lose"), "--size 300 --seed 1 --rule Seeds");
+    check_fault_in_a_run("FAULT_LOSE_ON", "the GPU stopped working");
+}
+
+#[test]
+fn a_submission_that_is_dropped_in_silence_ends_the_run_before_any_wrong_result() {
+    check_fault_in_a_run("FAULT_DROP_ON", "the system aborted some of its work");
+}
+
+fn check_fault_in_a_run(fault: &str, cause: &str) {
+    let (folder, world) = (with_loader(Folder::new(), fault, "lose"), "--size 300 --seed 1 --rule Seeds");
     folder.write("out.rle", "3o!");
     let arguments = format!(
         "run {world} --engine gpu --gens 999999999 --out out.rle --checkpoint world.ash --checkpoint-seconds 0.1"
     );
-    let child = folder.command(&arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = folder.command(&arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     eventually("a checkpoint", || folder.path("world.ash").exists().then_some(()));
     folder.write("lose", "");
-    assert_failed(&child.wait_with_output().unwrap(), "the GPU stopped working");
+    eventually("the run to end", || child.try_wait().unwrap());
+    assert_failed(&child.wait_with_output().unwrap(), cause);
     assert_eq!(folder.read("out.rle"), "3o!");
     assert_exact(&folder, "world.ash", world);
 }

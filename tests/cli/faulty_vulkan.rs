@@ -4,6 +4,7 @@
 //! - `FAULT_LOSE_ON=FILE`: when the file appears, it is removed and the device is lost.
 //! - `FAULT_LOSE_IN=CALLS`: the loss then waits for calls whose names start with these words, in this
 //!   order, and comes in the last.
+//! - `FAULT_DROP_ON=FILE`: when the file appears, it is removed and one submission succeeds without running.
 //! - `FAULT_MOST_BYTES=N`: no larger allocation succeeds.
 //! - `FAULT_MISCOMPILE=N`: in each shader with a barrier and N or more XORs, those become ORs.
 //! - `DRAIN_LOG=FILE`: no fault, but a line for each submission, blocking wait and drain of the queue.
@@ -92,9 +93,16 @@ macro_rules! unless_lost {
     };
 }
 
-fn submit(arguments: [Word; 6]) -> i32 {
+fn submit(mut arguments: [Word; 6]) -> i32 {
     let mut device = DEVICE.lock().unwrap();
     drains::note_submit(arguments);
+    // The sixth word of `VkSubmitInfo` counts its command buffers.
+    let mut emptied: [Word; 9];
+    if std::env::var_os("FAULT_DROP_ON").is_some_and(|trigger| std::fs::remove_file(trigger).is_ok()) {
+        emptied = unsafe { *(arguments[2] as *const [Word; 9]) };
+        emptied[5] = 0;
+        arguments[2] = emptied.as_ptr() as Word;
+    }
     if device.is_lost_in("vkQueueSubmit") { DEVICE_LOST } else { call("vkQueueSubmit", arguments) }
 }
 

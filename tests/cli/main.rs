@@ -25,8 +25,12 @@ mod output;
 mod presets;
 mod render;
 mod run;
+#[cfg(target_os = "linux")]
+mod signals;
 mod snapshots;
 mod support;
 mod sweep;
+#[cfg(target_os = "linux")]
+mod wayland;
 #[cfg(target_os = "linux")]
 mod window;

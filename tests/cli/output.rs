@@ -51,3 +51,19 @@ fn a_closed_standard_output_ends_it_quietly() {
         assert!(output.status.success() && !stderr(&output).contains("ashfield"), "{arguments}: {}", stderr(&output));
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_output_of_another_kind_lands_on_the_input_or_on_another_output() {
+    let folder = Folder::new();
+    folder.write("p.rle", "3o!");
+    std::os::unix::fs::symlink("p.rle", folder.path("soft.csv")).unwrap();
+    std::os::unix::fs::symlink("new.rle", folder.path("dangling.csv")).unwrap();
+    std::fs::hard_link(folder.path("p.rle"), folder.path("hard.png")).unwrap();
+    for arguments in ["run p.rle --stats ./p.rle", "census p.rle --out soft.csv", "render p.rle --out hard.png"] {
+        folder.refuse(arguments, 2, "would replace the pattern");
+    }
+    let redirected = folder.shell("ashfield run - --stats p.rle <p.rle").output().unwrap();
+    assert!(redirected.status.code() == Some(2) && folder.read("p.rle") == "3o!", "{}", stderr(&redirected));
+    folder.refuse("run glider --out new.rle --stats dangling.csv", 2, "give each its own file");
+}

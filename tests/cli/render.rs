@@ -136,3 +136,61 @@ fn what_cannot_be_rendered_is_refused_and_the_old_file_stays() {
     assert!(output.status.code() == Some(1) && stderr(&output).contains("needs ffmpeg"));
     assert_eq!((folder.read("old.mp4"), folder.names()), ("good".into(), vec!["old.mp4".into()]));
 }
+
+#[test]
+fn an_oscillator_or_a_gun_is_filmed_with_a_still_camera_and_loops() {
+    let folder = Folder::new();
+    for (pattern, period, view) in [("pulsar", 3, "plain"), ("gosper-gun", 30, "trail")] {
+        let film = format!(
+            "render {pattern} --frames {} --view {view} --resolution 96x54 --out a.gif --engine cpu",
+            period + 3
+        );
+        assert_eq!(folder.json(&film)["generation"], period + 2);
+        let frames: Vec<Vec<u8>> = gif(&folder, "a.gif").into_iter().map(|(_, pixels)| pixels).collect();
+        assert!(frames[..3] == frames[period..] && frames[0] != frames[1], "{pattern}");
+    }
+    // The tumbler's period is 14.
+    let said = folder.succeed("render xp14_j9d0d9j --resolution 8x8 --out b.gif --engine cpu");
+    assert_eq!(gif(&folder, "b.gif").len(), 126);
+    assert!(said.lines().last().unwrap().ends_with(" b.gif"), "{said}");
+}
+
+#[test]
+fn the_glow_goes_on_across_a_toruss_seams() {
+    let folder = Folder::new();
+    for side in [50, 51] {
+        // The same cells in the middle, and moved by an even distance onto the corner.
+        let [middle, corner] = [0, 24].map(|shift| {
+            let cells = [(0, -1), (1, -1), (-1, 0), (0, 0), (0, 1)].map(|(x, y)| {
+                let place = |place: i64| (place + 25 - shift - 2).rem_euclid(side) - 25;
+                format!("{} {}\n", place(x), place(y))
+            });
+            folder.write("r.lif", format!("#Life 1.06\n{}", cells.concat()));
+            let world = format!("r.lif --size {side} --edges wrap --center={0},{0}", -2 - shift);
+            folder.succeed(&format!(
+                "render {world} --gens 8 --view activity --zoom 4 --resolution 80x80 --out a.png --engine cpu"
+            ));
+            png(&folder, "a.png").1
+        });
+        let most = middle.iter().zip(&corner).map(|(a, b)| a.abs_diff(*b)).max();
+        // On an odd side, the blur's samples lie a cell differently beyond the seam.
+        assert!(most <= Some(if side == 50 { 2 } else { 16 }), "{side}: {most:?}");
+    }
+}
+
+#[test]
+fn an_mp4_says_what_its_colours_are() {
+    let folder = Folder::new();
+    folder.succeed("render --size 16 --frames 2 --resolution 32x32 --out a.mp4 --engine cpu");
+    let mut probe = Command::new("ffprobe");
+    probe.args([
+        "-v",
+        "error",
+        "-show_entries",
+        "stream=color_range,color_space,color_transfer,color_primaries",
+        "-of",
+        "csv=p=0",
+    ]);
+    let tags = probe.arg(folder.path("a.mp4")).output().unwrap().stdout;
+    assert_eq!(String::from_utf8_lossy(&tags).trim(), "tv,bt709,iec61966-2-1,bt709");
+}

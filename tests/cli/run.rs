@@ -166,3 +166,14 @@ fn info_lists_adapters_presets_and_rules() {
     let text = folder.succeed("info");
     assert!(["largest grid", "small-exploder", "Day & Night"].iter().all(|wanted| text.contains(wanted)));
 }
+
+#[test]
+fn counts_are_taken_as_people_type_them() {
+    let folder = Folder::new();
+    for count in ["--gens 1.024e3", "--gens 1,024", "--until 2^10 --stats s.csv --every 1_000"] {
+        let report = folder.json(&format!("run --size 9 --edges Torus {count} --engine cpu"));
+        assert!(report["generation"] == 1024 && report["edges"] == "wrap", "{count}");
+    }
+    folder.refuse("run --gens 10k", 2, "10,000 or 10,240");
+    folder.refuse("render --frames 1M --out a.gif", 2, "1,000,000 or 1,048,576");
+}

@@ -117,3 +117,47 @@ fn bad_flags_are_refused_before_any_soup_is_run() {
     }
     assert!(folder.names().is_empty());
 }
+
+#[test]
+fn a_soup_that_grows_for_ever_or_has_no_room_gets_a_row_and_the_rest_go_on() {
+    let folder = Folder::new();
+    for (memory, cause) in [("16MiB", "grows for ever"), ("200KiB", "no room to grow")] {
+        let sweep = format!(
+            "sweep --size 16 --edges open --rule HighLife --seeds 449..452 --threads 1 --census --memory {memory} --out {memory}.csv"
+        );
+        let output = folder.run(&sweep);
+        let said = stderr(&output);
+        assert!(
+            output.status.code() == Some(3)
+                && said.lines().any(|line| line.contains("seed 450") && line.contains(cause)),
+            "{said}"
+        );
+        let table = folder.read(&format!("{memory}.csv"));
+        let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|line| line.split(',').collect()).collect();
+        assert_eq!(
+            rows.iter().map(|row| (row[6], row.len())).collect::<Vec<_>>(),
+            [("134", 16), ("", 16), ("396", 16), ("376", 16)]
+        );
+        assert!((100..20_000).contains(&rows[1][7].parse::<u64>().unwrap()), "{table}");
+    }
+    let before = folder.read("200KiB.csv");
+    let again = folder.run("sweep --size 16 --edges open --rule HighLife --seeds 449..452 --threads 1 --census --memory 200KiB --out 200KiB.csv");
+    assert!(
+        stderr(&again).contains("already in the table: 3") && folder.read("200KiB.csv") == before,
+        "{}",
+        stderr(&again)
+    );
+}
+
+#[test]
+fn a_table_may_name_its_separator_and_have_decimals_on_whole_numbers() {
+    let (folder, sweep) = (Folder::new(), "sweep --size 12 --seeds 1..2 --edges torus --engine cpu --out t.csv");
+    folder.succeed(sweep);
+    let clean = folder.read("t.csv");
+    let saved = clean.replace(",1,wrap", ",1.0,wrap").replace(',', ";").replace(";2;wrap", ";2,00;wrap");
+    folder.write("t.csv", format!("sep=;\r\n{saved}"));
+    assert!(stderr(&folder.run(sweep)).contains("soups run: 0; already in the table: 2"));
+    assert_eq!(folder.read("t.csv"), clean);
+    folder.write("t.csv", clean.replace(",1,wrap", ",9007199254740994.0,wrap"));
+    folder.refuse(sweep, 1, "seed is");
+}

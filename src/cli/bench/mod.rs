@@ -45,7 +45,7 @@ pub struct BenchFlags {
     #[arg(long, default_value = "B3/S23")]
     rule: Rule,
     /// Instead, run a soup to this generation with and without skipping what has settled [default: 24000]
-    #[arg(long, value_name = "GENS", num_args = 0..=1, default_missing_value = "24000", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "GENS", num_args = 0..=1, default_missing_value = "24000", value_parser = flags::count_from_one::<u64>)]
     soup: Option<u64>,
     /// Instead, find and remember the GPU's fastest settings for Life, taking about this long a grid [default: 120]
     #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "120", value_parser = flags::positive_number)]

@@ -89,11 +89,14 @@ impl Explorer {
             Command::Lift(source) => self.stage.runner.ask(Errand::Lift(source)),
             Command::DropFloating => self.floating = None,
             Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
-            Command::CopyInvocation => {
-                let command = self.world.command("view", &[]);
-                self.dialogs.show_notice(format!("Copied: {command}"));
-                context.copy_text(command);
-            }
+            Command::CopyInvocation => match self.world.command("view", &[]) {
+                Some(command) => {
+                    self.dialogs.show_notice(format!("Copied: {command}"));
+                    context.copy_text(command);
+                }
+                None => self.dialogs.show_notice("No command opens this world again. Save it to a file first.".into()),
+            },
+            Command::Close => context.send_viewport_cmd(ViewportCommand::Close),
             Command::Screenshot => self.screenshot(context)?,
             Command::Demo => self.start_demo(),
             Command::Quit => {

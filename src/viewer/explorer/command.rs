@@ -91,6 +91,8 @@ pub enum Command {
     Screenshot,
     Demo,
     /// Without asking.
+    /// Closes the window, after asking about an unsaved drawing.
+    Close,
     Quit,
 }
 
@@ -157,6 +159,7 @@ pub const BINDINGS: &[Binding] = &[
     bind(Command::AskToOpen, &[with_ctrl(Key::O)], "Open a pattern"),
     bind(Command::AskToSave, &[with_ctrl(Key::S)], "Save the world"),
     bind(Command::Screenshot, &[plain(Key::O)], "Save a picture of the view"),
+    bind(Command::Close, &[with_ctrl(Key::Q)], "Quit"),
     bind(Command::Help, &[plain(Key::H), plain(Key::Questionmark)], "Help"),
 ];
 

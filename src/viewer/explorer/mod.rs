@@ -30,9 +30,10 @@ use egui::ViewportCommand;
 use winit::dpi::LogicalSize;
 use winit::window::Window;
 
+use super::Desktop;
 use super::ViewerError;
 use super::runner::{Queries, Request, SharedHistory, Source, Speed, Status};
-use super::shell::{Desktop, Screen, Setting, WindowPlan};
+use super::shell::{self, Screen, Setting, WindowPlan};
 use super::stage::{Stage, frame_seconds};
 use crate::census::Sighting;
 use crate::engine::Backend;
@@ -69,7 +70,7 @@ pub fn explore(desktop: Desktop, backend: Backend, history: History, opening: Op
             Ok(Box::new(Explorer::new(&setting, Arc::clone(&history), opening, settings_path.clone())?))
         },
     };
-    desktop.show(backend, plan)
+    shell::show(desktop, backend, plan)
 }
 
 /// What the bar at the foot of the view is about.

@@ -9,7 +9,7 @@ use super::Explorer;
 use super::canvas::WIDEST_BRUSH;
 use super::command::{Command, Tool};
 use super::widgets::{self, button, is_entered, text_field, toggle};
-use crate::life::{Edges, NAMED_RULES, abbreviated, grouped};
+use crate::life::{Edges, NAMED_RULES, abbreviated, grouped, parse_count};
 use crate::pattern::PRESETS;
 use crate::render::{Palette, Place, View};
 use crate::viewer::runner::{Source, Speed};
@@ -69,8 +69,12 @@ impl Explorer {
             widgets::issue(ui.add(play), Command::PlayOrPause, &mut self.commands);
             button(ui, "Step", Command::Step, &mut self.commands);
             button(ui, "Big step", Command::BigStep, &mut self.commands);
-            ui.add(egui::DragValue::new(&mut self.fields.big_step).range(2..=1_000_000))
-                .on_hover_text("The generations in a big step");
+            ui.add(
+                egui::DragValue::new(&mut self.fields.big_step)
+                    .range(2..=1_000_000)
+                    .custom_parser(|text| Some(parse_count(text).ok()? as f64)),
+            )
+            .on_hover_text("The generations in a big step");
             button(ui, "Start", Command::BackToStart, &mut self.commands);
         });
         ui.horizontal(|ui| {
@@ -81,8 +85,10 @@ impl Explorer {
             ui.spacing_mut().slider_width = 150.0;
             let slider =
                 egui::Slider::new(&mut speed, Speed::SLOWEST..=unlimited).logarithmic(true).custom_formatter(text);
-            let slider =
-                slider.custom_parser(|text| text.trim().trim_end_matches("/s").replace("max", "inf").parse().ok());
+            let slider = slider.custom_parser(|text| {
+                let text = text.trim().trim_end_matches("/s");
+                parse_count(text).map(|speed| speed as f64).or_else(|_| text.replace("max", "inf").parse()).ok()
+            });
             if ui.add(slider).labelled_by(label.id).on_hover_text("Generations a second (+ and -)").changed() {
                 self.commands.push(Command::SetSpeed(Speed::new(speed)));
             }
@@ -91,12 +97,7 @@ impl Explorer {
             button(ui, "Back", Command::StepBack, &mut self.commands);
             let field = text_field(ui, "Go to generation", &mut self.fields.generation, 80.0);
             if ui.button("Go").clicked() || is_entered(&field) {
-                let typed = self
-                    .fields
-                    .generation
-                    .replace([',', ' '], "")
-                    .parse()
-                    .map_err(|_| "type a whole number, such as 1103");
+                let typed = parse_count(&self.fields.generation.replace(' ', ""));
                 let command = self.parsed("Generation", typed).map(Command::GoTo);
                 self.commands.extend(command);
             }

@@ -161,7 +161,7 @@ fn the_panel_changes_the_world_and_names_what_is_wrong() {
     bench.enter("Seed", "42");
     bench.until(|status| status.is_playing);
     assert_eq!(
-        bench.explorer().world.command("view", &[]),
+        bench.explorer().world.command("view", &[]).unwrap(),
         "ashfield view --size 100x80 --edges dead --rule B36/S23 --density 0.5 --seed 42"
     );
     bench.click("Pulsar");

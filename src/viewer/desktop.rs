@@ -1,0 +1,35 @@
+//! The connection to a display.
+
+use std::time::Instant;
+
+use winit::event_loop::{EventLoop, OwnedDisplayHandle};
+
+use super::ViewerError;
+use crate::gpu::Adapters;
+
+/// A display, and the adapters that may draw to it.
+pub struct Desktop {
+    /// Its event is the time at which a frame is wanted.
+    pub(super) event_loop: EventLoop<Instant>,
+    pub adapters: Adapters,
+    pub(super) warn: fn(String),
+}
+
+impl Desktop {
+    pub fn connect(warn: fn(String)) -> Result<Self, ViewerError> {
+        let mut builder = EventLoop::with_user_event();
+        // The default menu's Cmd+Q ends the process without asking. Without the menu it is a key like any other.
+        #[cfg(target_os = "macos")]
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+        let event_loop = builder.build().map_err(|_| ViewerError::NoDisplay)?;
+        let adapters = find_adapters(event_loop.owned_display_handle());
+        if adapters.list.is_empty() {
+            return Err(ViewerError::NoAdapter);
+        }
+        Ok(Self { event_loop, adapters, warn })
+    }
+}
+
+pub(super) fn find_adapters(display: OwnedDisplayHandle) -> Adapters {
+    Adapters::find_with(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display)))
+}

@@ -1,0 +1,42 @@
+//! What a run leaves when it is killed, and what it survives.
+
+use std::process::{Child, Command, Stdio};
+
+use crate::desktop::eventually;
+use crate::support::*;
+
+const FOR_EVER: &str = "run --size 200 --rule Seeds --gens 1e12 --engine cpu";
+
+fn send(child: &Child, signal: &str) {
+    assert!(Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap().success());
+}
+
+#[test]
+fn a_killed_run_leaves_no_hidden_file() {
+    let folder = Folder::new();
+    let mut run = folder.command(&format!("{FOR_EVER} --stats s.csv --every 1")).spawn().unwrap();
+    let bytes_written = || {
+        let counts = std::fs::read_to_string(format!("/proc/{}/io", run.id())).unwrap();
+        counts.lines().find_map(|line| line.strip_prefix("wchar: ")?.parse::<u64>().ok())
+    };
+    eventually("rows to be written", || bytes_written().filter(|&bytes| bytes > 10_000));
+    run.kill().unwrap();
+    run.wait().unwrap();
+    assert_eq!(folder.names(), [""; 0]);
+}
+
+#[test]
+fn nohup_protects_a_run() {
+    let folder = Folder::new();
+    let script = format!("exec nohup ashfield {FOR_EVER} --checkpoint c.ash --checkpoint-seconds 0.05");
+    let mut run = folder.shell(&script).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let next_checkpoint = || {
+        eventually("a checkpoint", || std::fs::remove_file(folder.path("c.ash")).ok());
+    };
+    next_checkpoint();
+    send(&run, "-HUP");
+    // A run that had been stopped would save only once more.
+    (0..3).for_each(|_| next_checkpoint());
+    send(&run, "-TERM");
+    assert_eq!(eventually("the run to end", || run.try_wait().unwrap()).code(), Some(130));
+}
