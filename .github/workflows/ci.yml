@@ -23,18 +23,21 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest Ubuntu, so that the binary runs on most others.
-          - { os: ubuntu-22.04, binary: ashfield, asset: ashfield-linux-x86_64 }
+          # An old C library, so that the binary runs on most systems.
+          - { os: ubuntu-24.04, container: "rust:1.95-bookworm", binary: ashfield, asset: ashfield-linux-x86_64 }
           - { os: macos-latest, binary: ashfield, asset: ashfield-macos-arm64 }
           - { os: windows-latest, binary: ashfield.exe, asset: ashfield-windows-x86_64.exe }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    container: ${{ matrix.container }}
+    timeout-minutes: 45
     defaults:
       run:
         shell: bash
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - if: runner.os != 'Linux'
+        run: scripts/test-without-adapter
       - run: cargo build --release --locked
       - run: cp "target/release/${{ matrix.binary }}" "${{ matrix.asset }}"
       - name: Run the R-pentomino to its end

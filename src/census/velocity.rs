@@ -13,8 +13,13 @@ use crate::life::{Point, Rect};
 /// A guess must fit this many of the seed's neighbours, if it has so many.
 const SAMPLE_CELLS: usize = 24;
 
+/// A guess of a longer period must also fit every cell this near the seed, since it has many more shifts
+/// that could fit by chance. A shorter one need not, so that a glider is found as it passes something.
+const SHORT_PERIOD: usize = 8;
+const LONG_PERIOD_RADIUS: i64 = 12;
+
 /// Chaos fits some guesses by chance, and each takes time to disprove.
-const MOST_GUESSES: usize = 8;
+const MOST_GUESSES: usize = 16;
 
 /// No fleet fills more of the square round a seed. A fuller one would fit nearly every guess.
 const MOST_DENSITY: f64 = 0.3;
@@ -69,6 +74,7 @@ impl Phases<'_> {
             shift != Point::default()
                 && sample.iter().all(|&cell| is_same(cell, shift))
                 && sample.iter().flat_map(|&cell| square(cell, 1)).all(|cell| is_same(cell, shift))
+                && (period <= SHORT_PERIOD || square(sample[0], LONG_PERIOD_RADIUS).all(|cell| is_same(cell, shift)))
         };
         let within_reach = later.shape_within(Rect::of_cell(sample[0]).grown(period as i64));
         let mut shifts: Vec<Point> = within_reach.cells().iter().map(|&cell| cell - sample[0]).filter(fits).collect();

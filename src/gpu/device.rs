@@ -248,7 +248,12 @@ impl Gpu {
         if *self.refused_label.lock().unwrap() == label {
             return Err(GpuError::OutOfMemory);
         }
-        self.pool.take(size, usage).map_or_else(|| self.buffer(label, size, usage), Ok)
+        let make = || self.buffer(label, size, usage);
+        self.pool.take(size, usage).map_or_else(make, Ok).or_else(|_| {
+            // Idle buffers of other sizes may be what fills the memory.
+            self.pool.clear();
+            make()
+        })
     }
 
     /// A buffer of zeros for a shader to fill and the host to fetch.

@@ -20,6 +20,10 @@ impl BufferPool {
         Some(idle.remove(index))
     }
 
+    pub(super) fn clear(&self) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    }
+
     /// Every command that uses `buffer` must have been submitted.
     pub(super) fn put_back(&self, buffer: wgpu::Buffer) {
         let mut idle = self.0.lock().unwrap_or_else(PoisonError::into_inner);

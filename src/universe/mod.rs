@@ -34,7 +34,7 @@ pub use source::{find_pattern, names_pattern, reader_limits};
 pub use world::{Start, World, WorldError, WorldRequest, fresh_seed, path_argument, shell_command};
 
 use crate::census::{Shape, UnsupportedRule};
-use crate::engine::{Backend, Blocks, Engine, EngineError, Grid, Skipping, TooLarge};
+use crate::engine::{Backend, Blocks, Engine, EngineError, Grid, SLICE, Skipping, TooLarge};
 use crate::gpu::{GpuError, Pending, QueueTime};
 use crate::life::summary::{Block, Window};
 use crate::life::tally::{Digest, Survey};
@@ -240,6 +240,18 @@ impl Universe {
         let stepped = self.engine.advance(goal, budget);
         self.cell_updates += (self.generation() - before) as f64 * self.engine.grid().size.cells() as f64;
         Ok(stepped?)
+    }
+
+    /// Steps all the way to `goal`, unless the watcher cancels.
+    pub fn step_to(&mut self, goal: u64, watcher: &mut Watcher<'_>) -> Result<(), UniverseError> {
+        let first = self.generation();
+        while self.generation() < goal {
+            if !watcher(Task::Replaying, (self.generation() - first) as f64 / (goal - first) as f64) {
+                return Err(UniverseError::Cancelled);
+            }
+            self.advance(goal, SLICE)?;
+        }
+        Ok(())
     }
 
     /// Gets ready to step, and waits for all that is queued. A timer should start after this.

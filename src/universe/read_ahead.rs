@@ -1,27 +1,28 @@
 //! Reads a known series of rectangles, so that a GPU fetches one while the host works on the one before.
 
-use std::collections::VecDeque;
+use std::iter::Peekable;
 
 use super::{Universe, UniverseError};
 use crate::gpu::Pending;
 use crate::life::{BitGrid, Rect};
 
-pub(super) struct ReadAhead<Rects> {
-    unrequested: Rects,
-    requested: VecDeque<(Rect, Pending<BitGrid>)>,
+pub(super) struct ReadAhead<Rects: Iterator> {
+    rects: Peekable<Rects>,
+    /// The cells of the next rectangle.
+    requested: Option<Pending<BitGrid>>,
 }
 
 impl<Rects: Iterator<Item = Rect>> ReadAhead<Rects> {
     pub(super) fn new(rects: Rects) -> Self {
-        Self { unrequested: rects, requested: VecDeque::new() }
+        Self { rects: rects.peekable(), requested: None }
     }
 
     /// `rect` must be the next of the series, and the cells must not change until the series ends.
     pub(super) fn read(&mut self, universe: &mut Universe, rect: Rect) -> Result<BitGrid, UniverseError> {
-        for next in self.unrequested.by_ref().take(2 - self.requested.len()) {
-            self.requested.push_back((next, universe.request_cells(next)?));
-        }
-        let (_, cells) = self.requested.pop_front_if(|(next, _)| *next == rect).expect("it is the next of the series");
+        assert_eq!(self.rects.next(), Some(rect), "rectangles are read in the order of their series");
+        let cells = self.requested.take().map_or_else(|| universe.request_cells(rect), Ok)?;
+        // A full GPU may have room for only one at a time. The next is then asked for again in its turn.
+        self.requested = self.rects.peek().and_then(|&next| universe.request_cells(next).ok());
         Ok(cells.wait()?)
     }
 }

@@ -54,7 +54,7 @@ fn a_bad_scene_or_playlist_is_named_before_a_window_opens() {
 #[test]
 fn curly_quotes_in_a_playlist_are_named() {
     let folder = Folder::new();
-    for line in ["mine --size 64 --title “My fleet”", "mine --size 64 --title=‘My fleet’", "mine --rule “Maze”"]
+    for line in ["mine --size 64 --title “My fleet”", "mine --size 64 --title=‘My fleet’", "mine --size “64”"]
     {
         folder.write("list.txt", format!("first --size 64 --title \"A “fine” soup\"\n{line}"));
         folder.refuse("demo --playlist list.txt", 1, "line 2 has curly quotes");

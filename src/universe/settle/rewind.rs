@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{STRIDE, Settler};
 use crate::census::{self, Orbit, Stretch};
-use crate::engine::{Grid, SLICE};
+use crate::engine::Grid;
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Edges, Size};
 use crate::universe::plane::Margin;
@@ -106,17 +106,6 @@ impl Universe {
         let skips = self.skips;
         *self = Self::new(world, &self.backend)?;
         self.set_skipping(skips);
-        Ok(())
-    }
-
-    pub fn step_to(&mut self, goal: u64, watcher: &mut Watcher<'_>) -> Result<(), UniverseError> {
-        let first = self.generation();
-        while self.generation() < goal {
-            if !watcher(Task::Replaying, (self.generation() - first) as f64 / (goal - first) as f64) {
-                return Err(UniverseError::Cancelled);
-            }
-            self.advance(goal, SLICE)?;
-        }
         Ok(())
     }
 }
