@@ -89,6 +89,37 @@ impl Patch {
         self.rect.contains(Rect::of_cell(cell)) && self.cells.row(y as u32, 0)[x as usize / 64] >> (x % 64) & 1 != 0
     }
 
+    /// The 64 cells from `first` rightwards, with those outside the patch dead.
+    fn word_at(&self, first: Point) -> u64 {
+        let Point { x, y } = first - self.rect.corner();
+        if !(0..self.rect.height() as i64).contains(&y) {
+            return 0;
+        }
+        BitGrid::bits_at(self.cells.row(y as u32, 0), x.max(0) as u32).unbounded_shl((-x).max(0) as u32)
+    }
+
+    /// The shifts, of up to `reach` each way, under which all of `cells` are live. It tries 64 at once.
+    pub(super) fn shifts_holding(&self, cells: &[Point], reach: i64) -> Vec<Point> {
+        let mut shifts = Vec::new();
+        for y in -reach..=reach {
+            for x in (-reach..=reach).step_by(64) {
+                let narrow = |fits: u64, &cell: &Point| {
+                    Some(fits & self.word_at(cell + Point { x, y })).filter(|&fits| fits != 0)
+                };
+                let mut fits = cells.iter().try_fold(BitGrid::low_bits((reach + 1 - x) as u32), narrow).unwrap_or(0);
+                while fits != 0 {
+                    shifts.push(Point { x: x + i64::from(fits.trailing_zeros()), y });
+                    fits &= fits - 1;
+                }
+            }
+        }
+        shifts
+    }
+
+    pub(super) fn population_within(&self, rect: Rect) -> u64 {
+        self.area(rect).map_or(0, |area| Survey::of_rows(&self.cells.cropped(area), 0..area.height).population)
+    }
+
     /// This generation and those that follow it, `count` in all.
     pub(super) fn phases(self, space: &Space, count: u32) -> Vec<Self> {
         let mut phases = vec![self];

@@ -41,7 +41,7 @@ impl Phases<'_> {
     /// The ship that holds `seed` now, if its period is less than the number of phases.
     pub fn ship_at(&self, seed: Point) -> Option<Orbit> {
         let around = Rect::of_cell(seed).grown(DENSITY_RADIUS);
-        if self.patches[0].shape_within(around).cells().len() as f64 > MOST_DENSITY * around.cells() {
+        if self.patches[0].population_within(around) as f64 > MOST_DENSITY * around.cells() {
             return None;
         }
         let sample = self.sample(seed);
@@ -72,12 +72,11 @@ impl Phases<'_> {
         let is_same = |cell: Point, shift: Point| now.is_live(cell) == later.is_live(cell + shift);
         let fits = |&shift: &Point| {
             shift != Point::default()
-                && sample.iter().all(|&cell| is_same(cell, shift))
                 && sample.iter().flat_map(|&cell| square(cell, 1)).all(|cell| is_same(cell, shift))
                 && (period <= SHORT_PERIOD || square(sample[0], LONG_PERIOD_RADIUS).all(|cell| is_same(cell, shift)))
         };
-        let within_reach = later.shape_within(Rect::of_cell(sample[0]).grown(period as i64));
-        let mut shifts: Vec<Point> = within_reach.cells().iter().map(|&cell| cell - sample[0]).filter(fits).collect();
+        let mut shifts = later.shifts_holding(sample, period as i64);
+        shifts.retain(fits);
         shifts.sort_by_key(|shift| shift.x.abs() + shift.y.abs());
         shifts.into_iter().map(|shift| Velocity { period, shift }).collect()
     }
