@@ -1,8 +1,9 @@
-// Finds what a band adds to an area's digest. The twin of `Digest` in src/life/tally.rs.
+// Finds what a band adds to an area's digest. Mirrors `Digest` in src/life/tally.rs.
 
-struct Digested { top: u32, padding_1: u32, padding_2: vec2u }
+// Mirrors `DigestUniform` in src/engine/gpu/totals.rs.
+struct DigestArea { top: u32, padding_1: u32, padding_2: vec2u }
 
-@group(0) @binding(2) var<uniform> area: Digested;
+@group(0) @binding(2) var<uniform> area: DigestArea;
 @group(0) @binding(3) var<storage, read_write> sums: array<atomic<u32>, 2>;
 
 // The rows that one invocation reads.

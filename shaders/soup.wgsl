@@ -1,4 +1,4 @@
-// Fills a band with a soup. The twin of src/life/soup.rs and src/life/symmetry.rs.
+// Fills a band with a soup. Mirrors src/life/soup.rs and src/life/symmetry.rs.
 
 struct Soup { key: vec2u, threshold: u32, symmetry_maps: u32, last_cell: vec2u, padding: vec2u }
 
@@ -25,7 +25,7 @@ fn threefry(counter: vec2u) -> vec2u {
     return four_rounds(state, odd) + keys.zx + vec2u(0u, 5u);
 }
 
-// 64 cells, as two plain words.
+// 64 cells, as two words that are not interleaved.
 fn random_cells(column: u32, y: u32) -> vec2u {
     var cells = select(vec2u(), vec2u(~0u), soup.threshold > 0xffffu);
     for (var bit = countTrailingZeros(soup.threshold); bit < 16u; bit++) {
@@ -35,7 +35,7 @@ fn random_cells(column: u32, y: u32) -> vec2u {
     return cells;
 }
 
-// The first of a cell's images, in reading order.
+// The first of a cell's images under the symmetry, in reading order.
 fn source_of(cell: vec2u) -> vec2u {
     var first = cell;
     for (var map = 1u; map < 8u; map++) {

@@ -1,23 +1,52 @@
 //! Conway's Game of Life on the GPU: billions of cells, exact to the cell.
 //!
-//! [`Setup`] describes a world, and [`World`] runs it.
+//! [`Setup`] describes a world, and [`World`] runs it. To run many, open a [`Device`] once.
 //!
 //! ```
 #![doc = include_str!("../examples/soup.rs")]
 //! ```
+//!
+//! The default feature, `app`, adds the window, the renderer and the command line. A program that needs none of
+//! them depends on ashfield with `default-features = false`.
+//!
+//! Remarks on a pattern that was read, such as that it had to be moved to fit, go to the `log` crate as warnings.
+
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports, reason = "the app uses more than the library does"))]
 
 mod api;
 mod census;
-mod cli;
+mod config;
+mod editing;
 mod engine;
 mod gpu;
+mod hardware;
+mod history;
+mod host_memory;
 mod life;
+mod objects;
 mod pattern;
+mod running;
+mod saving;
+mod settling;
+mod simulation;
+mod sweep;
+mod wording;
+mod world;
+
+#[cfg(feature = "app")]
+mod cli;
+#[cfg(feature = "app")]
 mod render;
-#[cfg(test)]
-mod testing;
-mod universe;
+#[cfg(feature = "app")]
+mod usage;
+#[cfg(feature = "app")]
 mod viewer;
 
-pub use api::{Edges, Engine, Error, Setup, World};
+#[cfg(test)]
+mod testing;
+
+pub use api::{
+    Cells, Census, Device, Edges, Engine, Error, ErrorKind, ObjectCount, Progress, Rect, Setup, Stage, World,
+};
+#[cfg(feature = "app")]
 pub use cli::main;

@@ -1,5 +1,6 @@
 //! What the unit tests of several modules share.
 
+use std::io::Write;
 use std::sync::{Arc, LazyLock};
 
 use proptest::test_runner::{Config, RngSeed};
@@ -24,14 +25,23 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
+/// Says that this machine cannot test something. libtest captures `eprintln!`, but not a direct write.
+pub fn report_skip(what: &str, why: &str) {
+    std::io::stderr().write_all(format!("SKIPPED {what}: {why}\n").as_bytes()).unwrap();
+}
+
+#[track_caller]
+fn parse_wgsl(name: &str, source: &str) -> naga::Module {
+    naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)))
+}
+
 /// Checks that a shader is valid without optional features, and becomes SPIR-V, MSL and HLSL.
 #[track_caller]
 pub fn assert_translates(name: &str, source: &str) {
     use naga::back::{hlsl, msl, spv};
     use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-    let module =
-        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
+    let module = parse_wgsl(name, source);
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
     let info = info.unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
     spv::write_vec(&module, &info, &Default::default(), None).expect(name);
@@ -41,4 +51,60 @@ pub fn assert_translates(name: &str, source: &str) {
     hlsl::Writer::new(&mut String::new(), &Default::default(), &Default::default())
         .write(&module, &info, None)
         .expect(name);
+}
+
+/// Checks that a Rust struct and a WGSL struct have the same size, and the same fields at the same offsets with
+/// the same sizes: `assert_wgsl_layout!(source, "WgslName", RustName { a, nested.b, c as wgsl_name })`.
+///
+/// List every member of the WGSL struct, in order. Rust fields that fill WGSL's implicit padding are left out.
+macro_rules! assert_wgsl_layout {
+    ($source:expr, $name:expr, $rust:ty { $($($field:ident).+ $(as $member:ident)?),+ $(,)? }) => {{
+        let fields = vec![$($crate::testing::FieldLayout {
+            name: [$(stringify!($field),)+ $(stringify!($member))?].last().unwrap().to_string(),
+            offset: std::mem::offset_of!($rust, $($field).+),
+            size: $crate::testing::size_of_field(|value: &$rust| &value.$($field).+),
+        }),+];
+        assert_eq!((size_of::<$rust>(), fields), $crate::testing::wgsl_struct_layout($source, $name), "{}", $name);
+    }};
+}
+pub(crate) use assert_wgsl_layout;
+
+/// In bytes.
+#[derive(Debug, PartialEq, Eq)]
+pub struct FieldLayout {
+    pub name: String,
+    pub offset: usize,
+    pub size: usize,
+}
+
+pub fn size_of_field<T, F>(_: fn(&T) -> &F) -> usize {
+    size_of::<F>()
+}
+
+/// The size and the members of a WGSL struct, as naga lays it out.
+#[track_caller]
+pub fn wgsl_struct_layout(source: &str, name: &str) -> (usize, Vec<FieldLayout>) {
+    let module = parse_wgsl(name, source);
+    let found = module.types.iter().find(|(_, found)| found.name.as_deref() == Some(name));
+    let Some(naga::TypeInner::Struct { members, span }) = found.map(|(_, found)| &found.inner) else {
+        panic!("the shader has no struct {name}");
+    };
+    let fields = members.iter().map(|member| FieldLayout {
+        name: member.name.clone().unwrap_or_default(),
+        offset: member.offset as usize,
+        size: module.types[member.ty].inner.size(module.to_ctx()) as usize,
+    });
+    (*span as usize, fields.collect())
+}
+
+/// The bytes of a shader's global variable, or its stride if it is an array of no fixed length.
+#[track_caller]
+pub fn wgsl_binding_size(source: &str, name: &str) -> usize {
+    let module = parse_wgsl(name, source);
+    let found = module.global_variables.iter().find(|(_, found)| found.name.as_deref() == Some(name));
+    let Some((_, variable)) = found else { panic!("the shader has no variable {name}") };
+    match &module.types[variable.ty].inner {
+        naga::TypeInner::Array { size: naga::ArraySize::Dynamic, stride, .. } => *stride as usize,
+        other => other.size(module.to_ctx()) as usize,
+    }
 }

@@ -1,7 +1,7 @@
 // Draws the world. A pixel is the mean of all the blocks under it, each weighted by the area that it
 // covers, so cells are crisp from near and nothing shimmers from afar. Colours are mixed in sRGB.
 
-// Where a layer lies. The twin of `Placement` in src/render/layer.rs.
+// Where a layer lies. Mirrors `Placement` in src/render/layer.rs.
 struct Placement {
     padding: vec2u,
     grid_size: vec2u,
@@ -13,7 +13,7 @@ struct Placement {
     filter_width: f32,
 }
 
-// The twin of `FieldUniform` in src/render/renderer.rs.
+// Mirrors `FieldUniform` in src/render/renderer.rs.
 struct Field {
     detail: Placement,
     overview: Placement,

@@ -1,7 +1,7 @@
 // Turns a summary's blocks into a layer for field.wgsl. Its channels are shares of a block, times
 // SCALE: occupied cells, active cells, the trail of past pictures, and the age of dying cells.
 
-// The twin of `LayerUniform` in src/render/layer.rs.
+// Mirrors `LayerUniform` in src/render/layer.rs.
 struct Layer {
     // Where block (0, 0) lies in the previous layer, and how many of that one's blocks a block spans.
     previous_origin: vec2f,

@@ -1,6 +1,6 @@
-// What every pass but the step works on: some rows of an area, all within one slab.
+// The input of every pass except stepping: some rows of an area, all within one slab.
 
-// The twin of `BandUniform` in src/engine/gpu/storage.rs.
+// Mirrors `BandUniform` in src/engine/gpu/storage.rs.
 struct Band {
     // In cells of the grid. `right` and `bottom` lie just outside.
     left: u32,

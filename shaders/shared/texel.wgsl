@@ -25,7 +25,7 @@ fn count_cells(cells: vec4u) -> u32 { return dot(countOneBits(cells), vec4u(1u))
 
 fn least(values: vec4u) -> u32 { return min(min(values.x, values.y), min(values.z, values.w)); }
 
-// The place of the first cell that is set, and the place after the last. One must be.
+// The index of the first cell that is set, and the index after the last. At least one cell must be set.
 fn first_cell(cells: vec4u) -> u32 { return least(countTrailingZeros(cells) * 4u + vec4u(0u, 1u, 2u, 3u)); }
 fn end_of_cells(cells: vec4u) -> u32 { return 128u - least(countLeadingZeros(cells) * 4u + vec4u(3u, 2u, 1u, 0u)); }
 

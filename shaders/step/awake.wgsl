@@ -1,17 +1,18 @@
-// Steps the tiles of a list by HALO generations, and sets the alarm of every tile within HALO of a
-// cell that changed. src/engine/skipping.rs says why the others may sleep.
+// Steps the tiles of a list by HALO generations, and wakes for the next pass every tile within HALO cells
+// of a cell that changed. src/engine/skipping.rs says why the others need no stepping.
 
-@group(0) @binding(3) var<storage, read_write> alarms: array<atomic<u32>>;
+@group(0) @binding(3) var<storage, read_write> wake_pass: array<atomic<u32>>;
 @group(0) @binding(4) var<storage, read_write> awake: array<u32>;
 
-// `first` is the box's top-left cell on the whole grid. Going round a dead border does no harm.
+// Wakes the tiles near a box of changed cells, whose top-left cell on the whole grid is `first`. It wraps
+// even at a dead border, which only wakes extra tiles.
 fn wake_near(first: vec2u, size: vec2u) {
     let tile = vec2u(TILE_TEXELS * 128u, TILE_ROWS);
     for (var down = 0u; down < size.y + 2u * HALO;) {
         let y = wrap(first.y + down - HALO, grid.full_height);
         for (var across = 0u; across < size.x + 2u * HALO;) {
             let x = wrap(first.x + across - HALO, grid.width);
-            atomicStore(&alarms[y / tile.y * grid.tiles_across + x / tile.x], grid.pass_number + 1u);
+            atomicStore(&wake_pass[y / tile.y * grid.tiles_across + x / tile.x], grid.pass_number + 1u);
             across += min(tile.x - x % tile.x, grid.width - x);
         }
         down += min(tile.y - y % tile.y, grid.full_height - y);
@@ -21,7 +22,8 @@ fn wake_near(first: vec2u, size: vec2u) {
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) index: vec3u, @builtin(local_invocation_index) lane: u32) {
     let tile = awake[index.x];
-    // A tile that starts in the slab above is moved down. What it then shares with the next comes out the same.
+    // A tile that starts in the slab above is moved down. It then overlaps the next tile, and both store
+    // the same cells there.
     let top = max(tile / grid.tiles_across * TILE_ROWS, grid.top) - grid.top + grid.origin.y;
     let corner = vec2u(tile % grid.tiles_across * TILE_TEXELS, top);
     let inside = step_tile(corner, lane);

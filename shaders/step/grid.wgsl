@@ -1,6 +1,6 @@
 // What one dispatch of the step kernel works on.
 
-// The twin of `StepUniform` in src/engine/gpu/kernel.rs.
+// Mirrors `StepUniform` in src/engine/gpu/kernel.rs.
 struct Grid {
     width: u32,
     // The rows in a plane of the slab, ghosts included.
@@ -9,7 +9,7 @@ struct Grid {
     dead_edges: u32,
     // The first texel of the first tile.
     origin: vec2u,
-    // Taken off each texel's place as it is stored.
+    // Subtracted from each texel's coordinates as it is stored.
     destination_origin: vec2u,
     destination_plane_rows: u32,
     // Rows from here on are not stored.
@@ -24,7 +24,7 @@ struct Grid {
     first_tile: u32,
     tiles: u32,
     dispatch: u32,
-    // Counts the skipping passes. A tile is awake if its alarm is set for this one or later.
+    // Numbers the skipping passes. A tile is awake if its `wake_pass` is this number or later.
     pass_number: u32,
     wakes_all: u32,
     padding: u32,

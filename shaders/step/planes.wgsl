@@ -1,5 +1,5 @@
-// 128 cells under a Generations rule: a texel for each bit of their states.
-// Each loop over p is written out, like those over r.
+// 128 cells under a Generations rule: a texel for each bit of their states. src/engine/gpu/source.rs
+// unrolls each loop over p.
 
 alias State = array<vec4u, PLANES>;
 

@@ -1,4 +1,4 @@
-// What a row gives to a rule that only counts, for GPUs with no general three-input gate.
+// Sums a row's cells in threes, for a rule that only counts neighbours, on GPUs with no general three-input gate.
 
 // For each cell of a texel: itself plus its west and east neighbours, as two bits.
 struct Part { ones: vec4u, twos: vec4u }

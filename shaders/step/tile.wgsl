@@ -3,8 +3,9 @@
 // is still exact. docs/architecture.md explains the choices.
 //
 // src/engine/gpu/source.rs joins this to a file for the cells' `State`, one for the rule and an entry
-// point, and adds the shape: a lane holds ROWS texels, one above the other, and HALO is at most 64.
-// It also writes out each loop over r. Left to the driver, those loops halve the speed.
+// point, and adds the config's constants: a lane (an invocation) holds ROWS texels, one above the other,
+// and HALO is at most 64. The rule's file defines `Part`, which is what one row adds to its cells' 3x3
+// blocks. source.rs also unrolls each loop over r. Left to the driver, those loops halve the speed.
 
 @group(0) @binding(0) var source: texture_2d<u32>;
 @group(0) @binding(1) var destination: texture_storage_2d<rgba32uint, write>;
@@ -17,7 +18,8 @@ const TILE_ROWS = LANES_Y * ROWS - 2u * HALO;
 var<private> rows: array<State, ROWS>;
 var<private> is_odd_generation: bool;
 
-// What lanes show their neighbours. A side word has the row's last cell on top and its first at the bottom.
+// The cells that lanes share with their neighbours. A word of `sides` has the row's last cell in its
+// highest bit, and its first cell in its lowest.
 var<workgroup> tops: array<vec4u, LANES>;
 var<workgroup> bottoms: array<vec4u, LANES>;
 var<workgroup> sides: array<array<u32, LANES>, ROWS>;

@@ -11,7 +11,7 @@ var<workgroup> boxes: array<array<vec2u, 8>, 8>;
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) lane: vec3u) {
-    let side = 1u << window.level;
+    let side = 1u << lod.level;
     let size = vec2u(min(side, 128u), ROWS);
     let corner = vec2u(band.left, band.top - band.top % (8u * ROWS)) + id.xy * size;
     var counts = vec2u();
@@ -22,10 +22,10 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_id) 
     let sharing = min(side / ROWS, 8u);
     if lane.y % sharing != 0u { return; }
     for (var below = 1u; below < sharing; below++) { counts += boxes[lane.x][lane.y + below]; }
-    // This also turns away the boxes that lie outside the band.
+    // This also skips the boxes that lie outside the band.
     if all(counts == vec2u()) { return; }
     let block = corner / side - vec2u(band.left, band.top) / side;
-    let index = window.first_block + block.y * window.across + block.x;
+    let index = lod.first_block + block.y * lod.across + block.x;
     if is_rounded() {
         atomicAdd(&sums[2u * index], counts.x);
         atomicAdd(&sums[2u * index + 1u], counts.y);

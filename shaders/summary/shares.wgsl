@@ -5,6 +5,6 @@
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let index = id.y * window.across + id.x;
-    if id.x < window.across && index < arrayLength(&blocks) { blocks[index] = block_of(counts[index]); }
+    let index = id.y * lod.across + id.x;
+    if id.x < lod.across && index < arrayLength(&blocks) { blocks[index] = block_of(counts[index]); }
 }

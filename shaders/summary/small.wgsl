@@ -4,7 +4,7 @@
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-    let side = 1u << window.level;
+    let side = 1u << lod.level;
     let corner = (vec2u(band.left, band.top) / side + id.xy) * side;
     if corner.x >= band.right || corner.y >= band.bottom { return; }
     var block = block_of(count_box(corner, vec2u(side)));
@@ -16,5 +16,5 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             block |= count_cells(load_texel(column, corner.y, plane) & cells_between(column, corner.x, corner.x + 1u)) << plane;
         }
     }
-    blocks[window.first_block + id.y * window.across + id.x] += block;
+    blocks[lod.first_block + id.y * lod.across + id.x] += block;
 }

@@ -1,32 +1,32 @@
-//! Catagolue's names for objects: a prefix, then the shortest of all the object's pictures as text.
+//! Catagolue's codes for objects: a prefix, then the shortest encoding of any phase in any orientation.
 
-use super::{Orbit, Shape};
+use super::{CellSet, PeriodicObject};
 use crate::life::Point;
 
 /// Catagolue's code for cells that do not repeat.
-pub const RESTLESS: &str = "PATHOLOGICAL";
+pub const PATHOLOGICAL: &str = "PATHOLOGICAL";
 
-/// Cells that repeat only because a dead border holds them.
+/// The code for cells that repeat only because they touch a dead border.
 pub const AGAINST_BORDER: &str = "zz_BORDER";
 
-/// Catagolue's prefix for what is too large to draw. Alone, it stands for what was not even seen whole.
+/// Catagolue's prefix for an object too large to encode. Alone, it means that only part of the object was read.
 pub const OVERSIZED: &str = "ov_";
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const STRIP_ROWS: i64 = 5;
 
-/// Catagolue's limits: on a picture's cells with a border of one, and on its text.
-const LARGEST_PICTURE: u64 = 40_000;
+/// Catagolue's limits: on the area of the bounding box with a border of one cell, and on the length of the encoding.
+const LARGEST_AREA: u64 = 40_000;
 const LONGEST_BODY: usize = 1280;
 
-pub fn of(orbit: &Orbit) -> String {
-    let pictures = orbit.phases().iter().flat_map(|phase| (0..8).map(|orientation| turned(phase, orientation)));
-    let best = pictures.filter_map(|picture| body(&picture)).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-    let class = class(orbit.is_ship(), orbit.period(), orbit.phases()[0].cells().len() as u64);
+pub fn of(object: &PeriodicObject) -> String {
+    let orientations = object.phases().iter().flat_map(|phase| (0..8).map(|orientation| turned(phase, orientation)));
+    let best = orientations.filter_map(|oriented| body(&oriented)).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    let class = class(object.is_ship(), object.period(), object.phases()[0].cells().len() as u64);
     best.map_or_else(|| format!("{OVERSIZED}{class}"), |body| format!("x{class}_{body}"))
 }
 
-/// The code of something that stays in place, and is too large to draw.
+/// The code of a still life or an oscillator that is too large to encode.
 pub fn oversized(period: u64, cells: u64) -> String {
     format!("{OVERSIZED}{}", class(false, period, cells))
 }
@@ -39,19 +39,19 @@ fn class(is_ship: bool, period: u64, cells: u64) -> String {
     }
 }
 
-fn turned(shape: &Shape, orientation: u8) -> Shape {
+fn turned(cells: &CellSet, orientation: u8) -> CellSet {
     let turn = |cell: &Point| {
         let (x, y) = if orientation & 4 == 0 { (cell.x, cell.y) } else { (cell.y, cell.x) };
         Point { x: if orientation & 1 == 0 { x } else { -x }, y: if orientation & 2 == 0 { y } else { -y } }
     };
-    shape.cells().iter().map(turn).collect()
+    cells.cells().iter().map(turn).collect()
 }
 
-fn body(picture: &Shape) -> Option<String> {
-    let bounds = picture.bounds().filter(|bounds| (bounds.width() + 2) * (bounds.height() + 2) <= LARGEST_PICTURE)?;
+fn body(oriented: &CellSet) -> Option<String> {
+    let bounds = oriented.bounds().filter(|bounds| (bounds.width() + 2) * (bounds.height() + 2) <= LARGEST_AREA)?;
     let width = bounds.width() as usize;
     let mut columns = vec![0usize; width * bounds.height().div_ceil(STRIP_ROWS as u64) as usize];
-    for &cell in picture.cells() {
+    for &cell in oriented.cells() {
         let Point { x, y } = cell - bounds.corner();
         columns[(y / STRIP_ROWS) as usize * width + x as usize] |= 1 << (y % STRIP_ROWS);
     }

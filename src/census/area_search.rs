@@ -1,16 +1,18 @@
-//! Searches one active area for movers: first among its clusters, and then by velocity.
+//! Searches one active area for active objects: first among its clusters, and then by velocity.
 
-use super::cluster::{self, Marks, Spot};
-use super::velocity::{Phases, square};
-use super::{Orbit, Patch, Patience, Shape, Space};
+use super::cell_set::cells_around;
+use super::cluster::{self, ClusterFinder, PatchCoord};
+use super::patch::merge_into;
+use super::velocity::ShipFinder;
+use super::{CellSet, CensusContext, Patch, PeriodSearch, PeriodicObject};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{BitGrid, Point, Rect};
 
-/// The ships of a stream are checked this far from the edge of the patch, so that each is seen whole.
+/// Ships in a stream are checked only this far or more from the patch's edge, so that each lies wholly inside it.
 const STREAM_MARGIN: i64 = 64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Goal {
+pub enum SearchGoal {
     /// What is found must not depend on how the world was cut into areas.
     FindAll,
     /// The first activity that is not explained ends the search.
@@ -18,141 +20,155 @@ pub enum Goal {
 }
 
 #[derive(Default)]
-pub struct Findings {
+pub struct AreaFindings {
     /// The clusters that repeat.
-    pub clusters: Vec<Orbit>,
+    pub clusters: Vec<PeriodicObject>,
     /// The ships that were found by their velocity. One may hold some of the clusters.
-    pub ships: Vec<Orbit>,
+    pub ships: Vec<PeriodicObject>,
     pub has_unexplained: bool,
     /// Whether some of that is in a cluster that is too large over the longest span.
     pub is_oversized: bool,
     /// The box round the area's cells that belong to no ship.
-    pub ashore: Option<Rect>,
+    pub non_ship_bounds: Option<Rect>,
 }
 
-/// `patch` is the distinct part of `inner` with its clusters and the longest span.
-pub fn search(space: &Space, inner: Rect, patch: Patch, patience: Patience, goal: Goal) -> Findings {
-    let (needed, shortest) = (space.with_clusters(inner, 0), Patience::Glance.longest_span());
-    let rect = space.with_clusters(inner, shortest);
+/// `patch` covers `inner` with the cluster margin and the longest span, but on a torus holds no cell twice.
+pub fn search(
+    context: &CensusContext,
+    inner: Rect,
+    patch: Patch,
+    period_search: PeriodSearch,
+    goal: SearchGoal,
+) -> AreaFindings {
+    let (needed, shortest) = (context.with_cluster_margin(inner, 0), PeriodSearch::Short.longest_span());
+    let rect = context.with_cluster_margin(inner, shortest);
     let phases_up_to = |span: u32| {
-        let phases = patch.part(space, space.distinct_part(space.with_clusters(inner, span))).phases(space, span + 1);
-        phases.into_iter().map(|phase| phase.into_part(space, rect)).collect::<Vec<Patch>>()
+        let phases =
+            patch.part(context.topology.distinct_part(context.with_cluster_margin(inner, span))).phases(span + 1);
+        phases.into_iter().map(|phase| phase.into_part(rect)).collect::<Vec<Patch>>()
     };
     let phases = phases_up_to(shortest);
     let mut active = phases[0].clone();
-    cluster::merge_into(&mut active.cells, &phases[ACTIVITY_SPAN as usize].cells, |a, b| a ^ b);
-    let mut search = Search { space, inner, phases: &phases, active, found: Findings::default() };
+    merge_into(&mut active.cells, &phases[ACTIVITY_SPAN as usize].cells, |a, b| a ^ b);
+    let mut search = AreaSearch { context, inner, phases: &phases, active, found: AreaFindings::default() };
 
     // A cluster that is too large already only grows with the span, so the longer ones leave it alone.
     let (mut oversized, mut small) = (BitGrid::new(phases[0].cells.size(), 1), Vec::new());
     let mut seeds = oversized.clone();
-    search.visit_clusters(cluster::ever_live(&phases), None, |search, spots, is_oversized| {
-        set_all(if is_oversized { &mut oversized } else { &mut seeds }, spots);
+    search.visit_clusters(cluster::ever_live(&phases), None, |search, coords, is_oversized| {
+        set_all(if is_oversized { &mut oversized } else { &mut seeds }, coords);
         if !is_oversized {
-            small.push(spots.to_vec());
-        } else if goal == Goal::FindAll {
-            search.try_stream(spots);
+            small.push(coords.to_vec());
+        } else if goal == SearchGoal::FindAll {
+            search.try_stream(coords);
         }
     });
-    let longer_spans = if small.is_empty() { &[] } else { &patience.spans()[1..] };
-    for (&span, marks) in longer_spans.iter().zip(patch.ever_live(space, needed, longer_spans)).rev() {
-        search.visit_clusters(marks.into_part(space, rect).cells, Some(&seeds), |search, spots, is_oversized| {
+    let longer_spans = if small.is_empty() { &[] } else { &period_search.spans()[1..] };
+    for (&span, ever_live) in longer_spans.iter().zip(patch.ever_live(needed, longer_spans)).rev() {
+        search.visit_clusters(ever_live.into_part(rect).cells, Some(&seeds), |search, coords, is_oversized| {
             if !is_oversized {
-                search.try_cluster(spots, span);
-            } else if span == patience.longest_span() && goal == Goal::ExplainAll {
-                set_all(&mut oversized, spots);
+                search.try_cluster(coords, span);
+            } else if span == period_search.longest_span() && goal == SearchGoal::ExplainAll {
+                set_all(&mut oversized, coords);
             }
         });
     }
-    for spots in &small {
-        if spots.iter().any(|&spot| cluster::is_set(&search.active.cells, spot)) {
-            search.try_cluster(spots, shortest);
+    for coords in &small {
+        if coords.iter().any(|&coord| cluster::is_set(&search.active.cells, coord)) {
+            search.try_cluster(coords, shortest);
         }
     }
-    if goal == Goal::ExplainAll
+    if goal == SearchGoal::ExplainAll
         && !search.explain_by_velocity(&phases)
-        && patience != Patience::Glance
+        && period_search != PeriodSearch::Short
         && !small.is_empty()
     {
-        search.explain_by_velocity(&phases_up_to(Patience::Usual.longest_span()));
+        search.explain_by_velocity(&phases_up_to(PeriodSearch::Medium.longest_span()));
     }
     search.finish(oversized)
 }
 
-fn set_all(grid: &mut BitGrid, spots: &[Spot]) {
-    spots.iter().for_each(|&[x, y]| grid.set_state(x.into(), y.into(), 1));
+fn set_all(grid: &mut BitGrid, coords: &[PatchCoord]) {
+    coords.iter().for_each(|&[x, y]| grid.set_state(x.into(), y.into(), 1));
 }
 
-struct Search<'a> {
-    space: &'a Space,
+struct AreaSearch<'a> {
+    context: &'a CensusContext,
     inner: Rect,
-    /// Up to the shortest span.
+    /// The patch at each generation from now to the end of the shortest span.
     phases: &'a [Patch],
     /// The active cells that nothing accounts for yet.
     active: Patch,
-    found: Findings,
+    found: AreaFindings,
 }
 
-impl Search<'_> {
-    /// Visits each cluster that has unexplained activity in the area, and among `seeds` if there are any.
-    /// A visit hears whether the cluster is too large to be an object.
+impl AreaSearch<'_> {
+    /// Visits each cluster that has unexplained activity in the area, and among `seeds` if there are any. The last
+    /// argument of `visit` is whether the cluster is too large to be an object.
     fn visit_clusters(
         &mut self,
-        marks: BitGrid,
+        ever_live: BitGrid,
         seeds: Option<&BitGrid>,
-        mut visit: impl FnMut(&mut Self, &[Spot], bool),
+        mut visit: impl FnMut(&mut Self, &[PatchCoord], bool),
     ) {
-        let (space, now, mut active) = (self.space, &self.phases[0], self.active.cells.clone());
+        let (context, now, mut active) = (self.context, &self.phases[0], self.active.cells.clone());
         if let Some(seeds) = seeds {
-            cluster::merge_into(&mut active, seeds, |a, b| a & b);
+            merge_into(&mut active, seeds, |a, b| a & b);
         }
         let area = now.area(self.inner).expect("a patch holds its own middle");
-        Marks::new(marks, space, now, self.inner).drain(area, Some(&active), |spots, bounds| {
-            visit(self, spots, space.is_oversized(bounds.at(Point::default())))
-        });
+        ClusterFinder::new(ever_live, context, now, self.inner).for_each_cluster(
+            area,
+            Some(&active),
+            |coords, bounds| visit(self, coords, context.is_oversized(bounds.at(Point::default()))),
+        );
     }
 
     /// Runs a cluster alone, and keeps it if it repeats within `span`.
-    fn try_cluster(&mut self, spots: &[Spot], span: u32) {
-        let (space, cells) = (self.space, cluster::live_cells(&self.phases[0], spots));
-        if let Some(orbit) = Orbit::trace(space.law, cells, space.generation, span, space.walls()) {
-            spots.iter().for_each(|&[x, y]| self.active.cells.set_state(x.into(), y.into(), 0));
-            self.found.clusters.push(orbit);
+    fn try_cluster(&mut self, coords: &[PatchCoord], span: u32) {
+        let (context, cells) = (self.context, cluster::live_cells(&self.phases[0], coords));
+        if let Some(object) =
+            PeriodicObject::detect(context.rule, cells, context.generation, span, context.topology.dead_border())
+        {
+            coords.iter().for_each(|&[x, y]| self.active.cells.set_state(x.into(), y.into(), 0));
+            self.found.clusters.push(object);
         }
     }
 
-    /// Takes the ships out of an oversized cluster, if all its activity in sight is ships.
-    fn try_stream(&mut self, spots: &[Spot]) {
-        let (now, phases) = (&self.phases[0], Phases { space: self.space, patches: self.phases });
-        let in_sight =
+    /// Records the ships of an oversized cluster, such as a glider stream, if all the activity that it checks is ships.
+    fn try_stream(&mut self, coords: &[PatchCoord]) {
+        let (now, finder) = (&self.phases[0], ShipFinder { context: self.context, patches: self.phases });
+        let checked =
             self.inner.union(now.rect.grown(-STREAM_MARGIN.min(now.rect.width().min(now.rect.height()) as i64 / 3)));
-        let (mut ships, mut left) = (Vec::new(), None::<Patch>);
-        for cell in spots.iter().map(|&spot| cluster::place(now, spot)) {
-            if left.as_ref().unwrap_or(&self.active).is_live(cell)
+        let (mut ships, mut remaining) = (Vec::new(), None::<Patch>);
+        for cell in coords.iter().map(|&coord| cluster::world_point(now, coord)) {
+            if remaining.as_ref().unwrap_or(&self.active).is_live(cell)
                 && now.is_live(cell)
-                && in_sight.contains(Rect::of_cell(cell))
+                && checked.contains(Rect::of_cell(cell))
             {
-                let Some(ship) = phases.ship_at(cell) else { return };
-                let left = left.get_or_insert_with(|| self.active.clone());
-                ship.phases()[0].paint(&mut left.cells, left.rect, 0);
+                let Some(ship) = finder.ship_at(cell) else { return };
+                let remaining = remaining.get_or_insert_with(|| self.active.clone());
+                ship.phases()[0].paint(&mut remaining.cells, remaining.rect, 0);
                 ships.push(ship);
             }
         }
-        ships.into_iter().for_each(|ship| self.add_ship(ship));
+        for ship in ships {
+            self.add_ship(ship);
+        }
     }
 
     /// Returns whether every active cell that is left in the area is a ship's.
     fn explain_by_velocity(&mut self, patches: &[Patch]) -> bool {
-        let phases = Phases { space: self.space, patches };
-        for &cell in self.active.shape_within(self.inner).cells() {
+        let finder = ShipFinder { context: self.context, patches };
+        for &cell in self.active.cells_within(self.inner).cells() {
             // A cell that is active because it will be born has its cause nearby.
-            let mut seeds =
-                square(cell, 0).chain(square(cell, ACTIVITY_SPAN.into())).filter(|&seed| patches[0].is_live(seed));
+            let mut seeds = cells_around(cell, 0)
+                .chain(cells_around(cell, ACTIVITY_SPAN.into()))
+                .filter(|&seed| patches[0].is_live(seed));
             let mut tried = Vec::new();
             while self.active.is_live(cell) {
-                let is_new = |seed: &Point| !tried.iter().any(|ship: &Shape| ship.index_of(*seed).is_some());
+                let is_new = |seed: &Point| !tried.iter().any(|ship: &CellSet| ship.index_of(*seed).is_some());
                 let seed = seeds.find(|seed| self.active.is_live(*seed) && is_new(seed));
-                let Some(ship) = seed.and_then(|seed| phases.ship_at(seed)) else { return false };
+                let Some(ship) = seed.and_then(|seed| finder.ship_at(seed)) else { return false };
                 tried.push(ship.phases()[0].clone());
                 self.add_ship(ship);
             }
@@ -161,8 +177,8 @@ impl Search<'_> {
     }
 
     /// Keeps a ship if it accounts for any activity in the area.
-    fn add_ship(&mut self, ship: Orbit) {
-        let cells = ship.phases()[0].union(&ship.at(self.space.generation.wrapping_add(ACTIVITY_SPAN.into())));
+    fn add_ship(&mut self, ship: PeriodicObject) {
+        let cells = ship.phases()[0].union(&ship.at(self.context.generation.wrapping_add(ACTIVITY_SPAN.into())));
         let explains =
             cells.cells().iter().any(|&cell| self.inner.contains(Rect::of_cell(cell)) && self.active.is_live(cell));
         if explains {
@@ -171,15 +187,19 @@ impl Search<'_> {
         }
     }
 
-    fn finish(mut self, mut oversized: BitGrid) -> Findings {
-        let mut ashore = self.phases[0].clone();
-        let area = ashore.area(self.inner).expect("a patch holds its own middle");
-        let ships = self.found.clusters.iter().chain(&self.found.ships).filter(|orbit| orbit.is_ship());
-        ships.for_each(|ship| ashore.paint(self.space, ship, self.space.generation, 0));
-        self.found.ashore = ashore.shape_within(self.inner).bounds();
+    fn finish(mut self, mut oversized: BitGrid) -> AreaFindings {
+        let mut without_ships = self.phases[0].clone();
+        let area = without_ships.area(self.inner).expect("a patch holds its own middle");
+        let ships = self.found.clusters.iter().chain(&self.found.ships).filter(|object| object.is_ship());
+        ships.for_each(|ship| without_ships.paint(ship, self.context.generation, 0));
+        self.found.non_ship_bounds = without_ships.cells_within(self.inner).bounds();
 
-        cluster::merge_into(&mut oversized, &self.active.cells, |a, b| a & b);
+        merge_into(&mut oversized, &self.active.cells, |a, b| a & b);
         let has_cells = |grid: &BitGrid| grid.cropped(area).words().iter().any(|&word| word != 0);
-        Findings { has_unexplained: has_cells(&self.active.cells), is_oversized: has_cells(&oversized), ..self.found }
+        AreaFindings {
+            has_unexplained: has_cells(&self.active.cells),
+            is_oversized: has_cells(&oversized),
+            ..self.found
+        }
     }
 }

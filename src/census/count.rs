@@ -1,19 +1,20 @@
-//! Counts the objects of one patch after another, and remembers each cluster that it has named.
+//! Counts the objects of one patch after another, and caches the objects of each cluster that it has named.
 
 use std::collections::HashMap;
 
-use super::cluster::{self, Marks, Spot};
-use super::oversized::Piece;
-use super::{Kind, Orbit, Patch, Shape, Space, apgcode, separate};
+use super::cluster::{self, ClusterFinder, PatchCoord};
+use super::oversized::ClusterPart;
+use super::patch::merge_into;
+use super::{CellSet, CensusContext, ObjectKind, Patch, PeriodicObject, apgcode, separate};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
 
-/// Bounds the memory of one counter. Ash has far fewer distinct clusters that come up twice.
-const MOST_REMEMBERED_CELLS: usize = 1 << 22;
+/// Bounds the memory of one counter's cache. The clusters that recur in ash have far fewer cells.
+const MOST_CACHED_CELLS: usize = 1 << 22;
 
 /// One of the objects in a cluster.
 #[derive(Clone, Copy)]
-struct Object {
+struct CountedObject {
     /// Its index among the counter's kinds.
     kind: usize,
     cells: u64,
@@ -21,131 +22,138 @@ struct Object {
 }
 
 #[derive(Default)]
-pub struct Counter {
-    kinds: Vec<Kind>,
+pub struct ObjectCounter {
+    kinds: Vec<ObjectKind>,
     kind_of_code: HashMap<String, usize>,
-    /// From a cluster's live cells to its objects, both counted from the cluster's first spot.
-    remembered: HashMap<Box<[u32]>, Box<[Object]>>,
-    remembered_cells: usize,
-    /// The same for ships, counted from their first cell.
-    ships: HashMap<Shape, Box<[Object]>>,
+    /// From a cluster's live cells to its objects, both relative to the cluster's first cell.
+    cache: HashMap<Box<[u32]>, Box<[CountedObject]>>,
+    cached_cells: usize,
+    /// The same cache for ships, relative to their first cell.
+    ship_cache: HashMap<CellSet, Box<[CountedObject]>>,
     key: Vec<u32>,
 }
 
-impl Counter {
-    /// Counts the clusters whose first cell lies in `inner`, and returns the pieces of those that are
-    /// too large to be seen whole. The patch holds no movers, and `ACTIVITY_SPAN` more than its clusters.
-    pub fn count_patch(&mut self, space: &Space, inner: Rect, patch: Patch) -> Vec<Piece> {
+impl ObjectCounter {
+    /// Counts the clusters whose first cell lies in `inner`, and returns this patch's parts of oversized clusters. The
+    /// patch must have its active objects erased, and cover the cluster margin and `ACTIVITY_SPAN` more.
+    pub fn count_patch(&mut self, context: &CensusContext, inner: Rect, patch: Patch) -> Vec<ClusterPart> {
         let area = patch.area(inner).expect("a patch holds its own middle");
-        let phases = patch.phases(space, ACTIVITY_SPAN + 1);
+        let phases = patch.phases(ACTIVITY_SPAN + 1);
         let now = &phases[0];
-        let (marked, mut active) = (cluster::ever_live(&phases), now.cells.clone());
-        cluster::merge_into(&mut active, &phases[ACTIVITY_SPAN as usize].cells, |a, b| a ^ b);
-        let mut pieces = Vec::new();
-        Marks::new(marked, space, now, inner).drain(area, None, |spots, bounds| {
+        let (ever_live, mut active) = (cluster::ever_live(&phases), now.cells.clone());
+        merge_into(&mut active, &phases[ACTIVITY_SPAN as usize].cells, |a, b| a ^ b);
+        let mut parts = Vec::new();
+        ClusterFinder::new(ever_live, context, now, inner).for_each_cluster(area, None, |coords, bounds| {
             let rect = bounds.at(now.rect.corner());
-            if space.is_oversized(rect) {
-                pieces.push(Piece::new(space, inner, &phases, spots));
-            } else if spots.iter().any(|&[x, y]| (y, x) < (spots[0][1], spots[0][0])) {
+            if context.is_oversized(rect) {
+                parts.push(ClusterPart::new(context, inner, &phases, coords));
+            } else if coords.iter().any(|&[x, y]| (y, x) < (coords[0][1], coords[0][0])) {
                 // It starts in another patch, and is counted there.
-            } else if spots.iter().any(|&spot| cluster::is_set(&active, spot)) {
-                self.count_unnamed(space, apgcode::RESTLESS, &cluster::live_cells(now, spots));
-            } else if space.walls().is_some_and(|walls| !walls.contains(rect.grown(1))) {
-                let cells = cluster::live_cells(now, spots);
-                match Orbit::trace(space.law, cells.clone(), space.generation, ACTIVITY_SPAN, space.walls()) {
-                    Some(orbit) => self.count_orbit(space, &orbit),
-                    None => self.count_unnamed(space, apgcode::RESTLESS, &cells),
+            } else if coords.iter().any(|&coord| cluster::is_set(&active, coord)) {
+                self.count_unnamed(context, apgcode::PATHOLOGICAL, &cluster::live_cells(now, coords));
+            } else if context.topology.dead_border().is_some_and(|border| !border.contains(rect.grown(1))) {
+                let cells = cluster::live_cells(now, coords);
+                match PeriodicObject::detect(
+                    context.rule,
+                    cells.clone(),
+                    context.generation,
+                    ACTIVITY_SPAN,
+                    context.topology.dead_border(),
+                ) {
+                    Some(periodic) => self.count_uncached(context, &periodic),
+                    None => self.count_unnamed(context, apgcode::PATHOLOGICAL, &cells),
                 }
             } else {
-                self.count_quiet(space, now, spots);
+                self.count_inactive(context, now, coords);
             }
         });
-        pieces
+        parts
     }
 
-    /// Nearly every cluster comes this way, and is found in memory.
-    fn count_quiet(&mut self, space: &Space, patch: &Patch, spots: &[Spot]) {
-        let ([left, top], origin) = (spots[0], cluster::place(patch, spots[0]));
-        let live = spots.iter().filter(|&&spot| cluster::is_set(&patch.cells, spot));
+    /// Counts a cluster with no active cell. Nearly all clusters are such, and nearly all of those are in the cache.
+    fn count_inactive(&mut self, context: &CensusContext, patch: &Patch, coords: &[PatchCoord]) {
+        let ([left, top], origin) = (coords[0], cluster::world_point(patch, coords[0]));
+        let live = coords.iter().filter(|&&coord| cluster::is_set(&patch.cells, coord));
         self.key.clear();
         self.key.extend(live.map(|&[x, y]| u32::from(x.wrapping_sub(left)) << 16 | u32::from(y - top)));
-        if let Some(objects) = self.remembered.get(&self.key[..]) {
-            objects.iter().for_each(|object| record(&mut self.kinds, space, object, origin));
+        if let Some(objects) = self.cache.get(&self.key[..]) {
+            objects.iter().for_each(|object| record(&mut self.kinds, context, object, origin));
             return;
         }
-        let cells = cluster::live_cells(patch, spots).moved(Point::default() - origin);
-        let Some(orbit) = Orbit::trace(space.law, cells.clone(), 0, ACTIVITY_SPAN, None) else {
-            return self.count_unnamed(space, apgcode::RESTLESS, &cells.moved(origin));
+        let cells = cluster::live_cells(patch, coords).moved(Point::default() - origin);
+        let Some(periodic) = PeriodicObject::detect(context.rule, cells.clone(), 0, ACTIVITY_SPAN, None) else {
+            return self.count_unnamed(context, apgcode::PATHOLOGICAL, &cells.moved(origin));
         };
-        let objects = self.name(space, orbit);
-        objects.iter().for_each(|object| record(&mut self.kinds, space, object, origin));
-        self.remembered_cells += self.key.len();
-        if self.remembered_cells > MOST_REMEMBERED_CELLS {
-            (self.remembered, self.remembered_cells) = (HashMap::new(), self.key.len());
+        let objects = self.name(context, periodic);
+        objects.iter().for_each(|object| record(&mut self.kinds, context, object, origin));
+        self.cached_cells += self.key.len();
+        if self.cached_cells > MOST_CACHED_CELLS {
+            (self.cache, self.cached_cells) = (HashMap::new(), self.key.len());
         }
-        self.remembered.insert(self.key[..].into(), objects);
+        self.cache.insert(self.key[..].into(), objects);
     }
 
-    pub fn count_mover(&mut self, space: &Space, mover: &Orbit) {
-        // A ship may owe its course to a dead border.
-        if !mover.is_ship() || space.walls().is_some() {
-            return self.count_orbit(space, mover);
+    pub fn count_active(&mut self, context: &CensusContext, active: &PeriodicObject) {
+        // A ship may depend on a dead border, so the cache is not used where there is one.
+        if !active.is_ship() || context.topology.dead_border().is_some() {
+            return self.count_uncached(context, active);
         }
-        let cells = mover.at(space.generation);
+        let cells = active.at(context.generation);
         let origin = cells.cells()[0];
         let cells = cells.moved(Point::default() - origin);
-        if !self.ships.contains_key(&cells) {
-            let orbit = Orbit::trace(space.law, cells.clone(), 0, mover.period() as u32, None);
-            let Some(orbit) = orbit else { return self.count_orbit(space, mover) };
-            let objects = self.name(space, orbit);
-            self.ships.insert(cells.clone(), objects);
+        if !self.ship_cache.contains_key(&cells) {
+            let periodic = PeriodicObject::detect(context.rule, cells.clone(), 0, active.period() as u32, None);
+            let Some(periodic) = periodic else { return self.count_uncached(context, active) };
+            let objects = self.name(context, periodic);
+            self.ship_cache.insert(cells.clone(), objects);
         }
-        self.ships[&cells].iter().for_each(|object| record(&mut self.kinds, space, object, origin));
+        self.ship_cache[&cells].iter().for_each(|object| record(&mut self.kinds, context, object, origin));
     }
 
-    /// Counts something that repeats where it is, which it may owe to the world's edges.
-    fn count_orbit(&mut self, space: &Space, orbit: &Orbit) {
-        let orbit = orbit.starting_at(space.generation);
-        let cells = &orbit.phases()[0];
-        let alone = Orbit::trace(space.law, cells.clone(), space.generation, orbit.period() as u32, None);
-        if alone.as_ref() == Some(&orbit) {
-            let objects = self.name(space, orbit);
-            objects.iter().for_each(|object| record(&mut self.kinds, space, object, Point::default()));
-        } else if space.walls().is_some() {
-            self.count_unnamed(space, apgcode::AGAINST_BORDER, cells);
+    /// Counts an object without the cache, and checks whether it repeats only because of the world's edges.
+    fn count_uncached(&mut self, context: &CensusContext, periodic: &PeriodicObject) {
+        let periodic = periodic.starting_at(context.generation);
+        let cells = &periodic.phases()[0];
+        let alone =
+            PeriodicObject::detect(context.rule, cells.clone(), context.generation, periodic.period() as u32, None);
+        if alone.as_ref() == Some(&periodic) {
+            let objects = self.name(context, periodic);
+            objects.iter().for_each(|object| record(&mut self.kinds, context, object, Point::default()));
+        } else if context.topology.dead_border().is_some() {
+            self.count_unnamed(context, apgcode::AGAINST_BORDER, cells);
         } else {
-            self.count_unnamed(space, &apgcode::oversized(orbit.period(), cells.cells().len() as u64), cells);
+            self.count_unnamed(context, &apgcode::oversized(periodic.period(), cells.cells().len() as u64), cells);
         }
     }
 
-    fn count_unnamed(&mut self, space: &Space, code: &str, cells: &Shape) {
+    fn count_unnamed(&mut self, context: &CensusContext, code: &str, cells: &CellSet) {
         let object = self.object(code, cells);
-        record(&mut self.kinds, space, &object, Point::default());
+        record(&mut self.kinds, context, &object, Point::default());
     }
 
-    fn name(&mut self, space: &Space, orbit: Orbit) -> Box<[Object]> {
-        let objects = separate::objects(space.law, orbit);
+    fn name(&mut self, context: &CensusContext, periodic: PeriodicObject) -> Box<[CountedObject]> {
+        let objects = separate::objects(context.rule, periodic);
         objects.iter().map(|object| self.object(&apgcode::of(object), &object.phases()[0])).collect()
     }
 
-    fn object(&mut self, code: &str, cells: &Shape) -> Object {
+    fn object(&mut self, code: &str, cells: &CellSet) -> CountedObject {
         let kind = *self.kind_of_code.entry(code.into()).or_insert_with(|| {
-            self.kinds.push(Kind { code: code.into(), count: 0, cells: 0, places: Vec::new() });
+            self.kinds.push(ObjectKind { code: code.into(), count: 0, cells: 0, places: Vec::new() });
             self.kinds.len() - 1
         });
         let middle = cells.bounds().expect("a cluster has a live cell").middle();
-        Object { kind, cells: cells.cells().len() as u64, middle }
+        CountedObject { kind, cells: cells.cells().len() as u64, middle }
     }
 
-    pub fn into_kinds(self) -> Vec<Kind> {
+    pub fn into_kinds(self) -> Vec<ObjectKind> {
         self.kinds
     }
 }
 
-fn record(kinds: &mut [Kind], space: &Space, object: &Object, origin: Point) {
+fn record(kinds: &mut [ObjectKind], context: &CensusContext, object: &CountedObject, origin: Point) {
     let (kind, mut place) = (&mut kinds[object.kind], origin + object.middle);
-    if !space.extent.contains(Rect::of_cell(place)) {
-        place = space.home(place);
+    if !context.extent.contains(Rect::of_cell(place)) {
+        place = context.topology.wrap(place);
     }
     kind.add_place(place);
     kind.count += 1;

@@ -1,150 +1,113 @@
 //! Separates a world into objects and names them, as Catagolue does. It knows nothing of engines.
 //!
-//! Nearly all of a settled world is *quiet*: it repeats every six generations. The few *movers*, ships
-//! and oscillators of other periods, are found first, from the areas that show activity (`movers`,
-//! `velocity`).
-//! The rest is then read a patch at a time, with the movers rubbed out, and cut into clusters
-//! (`cluster`). A cluster is separated and named the first time that it is seen (`separate`,
-//! `apgcode`), and looked up after that (`count`). Watching every cell for the longest period would be
-//! simpler, and twenty times slower.
+//! Nearly all of a settled world is *inactive*: its period is 1, 2, 3 or 6. The few *active objects*, which are
+//! ships and oscillators of other periods, are found first, in the areas that have active cells (`active_objects`,
+//! `velocity`). The rest is then read one rectangular *patch* at a time, with the active objects erased, and split into
+//! *clusters* of cells that are near enough to interact (`cluster`). A cluster is separated and named the first time
+//! that it is seen (`separate`, `apgcode`), and looked up after that (`count`). Watching every cell for the longest
+//! period would be simpler, and twenty times slower.
 //!
-//! `course` tells whether the ships will ever hit anything, `onset` when the world settled, and
-//! `sighting` what lies at one place.
+//! `collision` finds whether the ships will ever hit anything, `onset` when the world settled, and `identify` which
+//! object lies at one position.
 
+mod active_objects;
 mod apgcode;
 mod area_search;
+mod cell_reader;
+mod cell_set;
 mod cluster;
+mod collision;
+mod context;
 mod count;
-mod course;
-mod law;
-mod movers;
+mod identify;
+mod life_like;
 mod names;
+mod object_index;
+mod object_kind;
 mod onset;
-mod orbit;
 mod oversized;
 mod patch;
+mod period_search;
+mod periodic;
 mod separate;
-mod shape;
-mod sighting;
-mod space;
+mod sizes;
 #[cfg(test)]
 mod tests;
-mod traffic;
+mod trajectory;
 mod velocity;
 
 use std::collections::BTreeMap;
 
-pub use course::collision;
-pub use law::{Law, UnsupportedRule};
-pub use movers::{Explanation, Movers, Patience, gather};
-pub use onset::Stretch;
-pub use orbit::Orbit;
+pub use active_objects::{ActiveObjects, ActivityExplanation, merge_nearby_tiles};
+pub use cell_reader::{CellReader, Deferred};
+pub use cell_set::CellSet;
+pub use collision::collision;
+pub use context::CensusContext;
+pub use identify::IdentifiedObject;
+pub use life_like::{LifeLikeRule, UnsupportedRule};
+pub use object_index::ObjectIndex;
+pub use object_kind::{ObjectClass, ObjectKind};
+pub use onset::KeptInterval;
 pub use patch::Patch;
-pub use shape::Shape;
-pub use sighting::Sighting;
-pub use space::{Deferred, Source, Space};
-pub use traffic::Traffic;
+pub use period_search::PeriodSearch;
+pub use periodic::PeriodicObject;
 
+use crate::life::Rect;
 use crate::life::summary::ACTIVITY_SPAN;
-use crate::life::{Edges, Point, Rect};
-use count::Counter;
-use oversized::Joiner;
-
-/// The widest cluster that is separated and named. Every patch is read with about this margin.
-const LARGEST_OBJECT: u32 = 240;
-
-/// A larger patch wastes less on its margin, and a smaller one stays in the cache.
-const PATCH_SIDE: u32 = 2048;
+use count::ObjectCounter;
+use oversized::PartMerger;
+use sizes::PATCH_SIDE;
 
 /// The objects of a world. Every live cell belongs to exactly one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Census {
     /// Commonest first, then by code.
-    pub kinds: Vec<Kind>,
-}
-
-/// The objects that have one code.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Kind {
-    pub code: String,
-    pub count: u64,
-    /// Their live cells, all together.
-    pub cells: u64,
-    /// Where the topmost ones are, in reading order. There is at least one.
-    pub places: Vec<Point>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    StillLife,
-    Oscillator,
-    Ship,
-    /// It is restless, too large, or held up by the world's edges.
-    Unnamed,
-}
-
-impl Kind {
-    const MOST_PLACES: usize = 1000;
-
-    fn add_place(&mut self, place: Point) {
-        let is_before = |known: &Point| shape::reading_order(*known) <= shape::reading_order(place);
-        // Objects come roughly from the top, so nearly all are turned away here.
-        if !self.places.get(Self::MOST_PLACES - 1).is_some_and(is_before) {
-            self.places.insert(self.places.partition_point(is_before), place);
-            self.places.truncate(Self::MOST_PLACES);
-        }
-    }
-
-    pub fn common_name(&self) -> Option<&'static str> {
-        names::of(&self.code)
-    }
-
-    pub fn class(&self) -> Class {
-        match self.code.get(..2) {
-            Some("xs") => Class::StillLife,
-            Some("xp") => Class::Oscillator,
-            Some("xq") => Class::Ship,
-            _ => Class::Unnamed,
-        }
-    }
+    pub kinds: Vec<ObjectKind>,
 }
 
 impl Census {
-    /// Counts on all of rayon's threads. Activity that `movers` do not account for is counted as restless.
-    pub fn take<S: Source>(space: &Space, source: &mut S, movers: &[Orbit]) -> Result<Self, S::Error> {
-        // On the open plane a cluster's first mark may lie outside the live cells' box.
-        let rim = if space.edges == Edges::Open { ACTIVITY_SPAN } else { 0 };
-        let space = &Space { extent: space.extent.grown(rim.into()), ..*space };
-        let mut counters: Vec<Counter> = (0..rayon::current_num_threads()).map(|_| Counter::default()).collect();
-        let (mut joiner, traffic) = (Joiner::default(), Traffic::new(space, movers));
-        space.in_parallel(
-            source,
-            (&patches(space.extent), ACTIVITY_SPAN),
+    /// Counts on all of rayon's threads. Activity that `active_objects` do not account for is counted as PATHOLOGICAL.
+    pub fn take<R: CellReader>(
+        context: &CensusContext,
+        reader: &mut R,
+        active_objects: &[PeriodicObject],
+    ) -> Result<Self, R::Error> {
+        // A cluster includes cells that are born later, at most a cell farther out in each generation. So on the open plane
+        // its first cell in reading order may lie outside the bounding box.
+        let margin = if context.topology.is_plane() { ACTIVITY_SPAN } else { 0 };
+        let context = &CensusContext { extent: context.extent.grown(margin.into()), ..*context };
+        let mut counters: Vec<ObjectCounter> =
+            (0..rayon::current_num_threads()).map(|_| ObjectCounter::default()).collect();
+        let (mut merger, object_index) = (PartMerger::default(), ObjectIndex::new(context, active_objects));
+        context.in_parallel(
+            reader,
+            &patches(context.extent),
+            ACTIVITY_SPAN,
             &mut counters,
-            |counter, inner, mut patch| {
-                traffic.erase_from(&mut patch);
-                let patch = patch.into_part(space, space.with_clusters(inner, ACTIVITY_SPAN));
-                (inner, counter.count_patch(space, inner, patch))
+            |counter, owned, mut patch| {
+                object_index.erase_from(&mut patch);
+                let patch = patch.into_part(context.with_cluster_margin(owned, ACTIVITY_SPAN));
+                (owned, counter.count_patch(context, owned, patch))
             },
-            |(inner, pieces)| {
-                joiner.add(space, inner, pieces);
+            |(owned, fragments)| {
+                merger.add(context, owned, fragments);
                 true
             },
         )?;
-        movers.iter().for_each(|mover| counters[0].count_mover(space, mover));
-        Ok(Self::of_kinds(counters.into_iter().flat_map(Counter::into_kinds).chain(joiner.into_kinds())))
+        active_objects.iter().for_each(|object| counters[0].count_active(context, object));
+        Ok(Self::of_kinds(counters.into_iter().flat_map(ObjectCounter::into_kinds).chain(merger.into_kinds())))
     }
 
-    fn of_kinds(parts: impl Iterator<Item = Kind>) -> Self {
-        let mut merged: BTreeMap<String, Kind> = BTreeMap::new();
-        for part in parts {
-            let add = |kind: &mut Kind| {
+    fn of_kinds(partial_counts: impl Iterator<Item = ObjectKind>) -> Self {
+        let mut merged: BTreeMap<String, ObjectKind> = BTreeMap::new();
+        for part in partial_counts {
+            let add = |kind: &mut ObjectKind| {
                 part.places.iter().for_each(|&place| kind.add_place(place));
                 (kind.count, kind.cells) = (kind.count + part.count, kind.cells + part.cells);
             };
             merged.entry(part.code.clone()).and_modify(add).or_insert(part);
         }
-        let mut kinds: Vec<Kind> = merged.into_values().collect();
+        let mut kinds: Vec<ObjectKind> = merged.into_values().collect();
         kinds.sort_by_key(|kind| std::cmp::Reverse(kind.count));
         Self { kinds }
     }

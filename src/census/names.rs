@@ -67,7 +67,7 @@ pub const COMMON_NAMES: &[(&str, &str)] = &[
 /// An object's name, or why it has no code of its own.
 pub fn of(code: &str) -> Option<&'static str> {
     match code {
-        apgcode::RESTLESS => Some("(does not repeat)"),
+        apgcode::PATHOLOGICAL => Some("(does not repeat)"),
         apgcode::AGAINST_BORDER => Some("(leans on the border)"),
         _ if code.starts_with(apgcode::OVERSIZED) => Some("(too large, or goes round the torus)"),
         _ => COMMON_NAMES.iter().find(|named| named.0 == code).map(|named| named.1),

@@ -1,48 +1,49 @@
-//! Finds the exact generation at which a world settled, from a little that was kept on the way.
+//! Finds the exact generation at which a world settled, from small parts of it that were saved during the run.
 //!
-//! A settled world is quiet cells, which repeat every six generations, plus movers. Both can be run
-//! backwards on paper. The world settled just after the last generation that differs from that.
-//! It can differ only within the light cone of what was active earlier, so only patches round the
-//! active areas are kept, and stepped again on the host.
+//! A settled world is inactive cells, which repeat every six generations, plus active objects. Both are periodic, so
+//! they can be extrapolated backwards without stepping. The world settled just after the last generation that differs
+//! from that extrapolation. It can differ only within the light cone of what was active earlier, so only patches round
+//! the active areas are kept, and stepped again on the host.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::{Deferred, Orbit, Patch, Source, Space};
+use super::{CellReader, CensusContext, Deferred, Patch, PeriodicObject};
 use crate::life::summary::ACTIVITY_SPAN;
-use crate::life::{Area, BitGrid, Edges, Rect};
+use crate::life::{Area, BitGrid, Rect};
 
-/// The cells that can tell what happens in a stretch of generations.
-pub struct Stretch {
+/// The patches, saved at the start of an interval of generations, from which all its activity can be replayed.
+pub struct KeptInterval {
     pub generations: Range<u64>,
-    /// Each with the part of it that stays exact to the end.
+    /// Each patch, with the part of it that stays exact when it is stepped to the end of the interval.
     patches: Vec<(Patch, Rect)>,
 }
 
-impl Stretch {
-    /// Asks for what is needed to go from now to `end`, unless that is over `most_bytes`.
-    pub fn request<S: Source>(
-        space: &Space,
-        source: &mut S,
+impl KeptInterval {
+    /// Requests the patches for the interval from now to `end`. Returns `None` if they take more than `most_bytes`.
+    pub fn request<R: CellReader>(
+        context: &CensusContext,
+        reader: &mut R,
         active: &[Rect],
         end: u64,
         most_bytes: u64,
-    ) -> Result<Option<Deferred<Self, S::Error>>, S::Error> {
-        // Activity foretells a change by some generations, and quiet phases are stepped past the end.
-        let cone = (end - space.generation) as u32 + 2 * ACTIVITY_SPAN;
+    ) -> Result<Option<Deferred<Self, R::Error>>, R::Error> {
+        // One span is added because activity compares a cell with a later generation, and one because the inactive
+        // cells are stepped past the end.
+        let cone = (end - context.generation) as u32 + 2 * ACTIVITY_SPAN;
         let mut parts: Vec<(Rect, Rect)> =
-            active.iter().map(|&area| (space.around(area, 2 * cone), space.around(area, cone))).collect();
+            active.iter().map(|&area| (context.with_margin(area, 2 * cone), context.with_margin(area, cone))).collect();
         let bytes = |rect: Rect| rect.width().div_ceil(8) * rect.height();
         let mut needed: u64 = parts.iter().map(|&(rect, _)| bytes(rect)).sum();
-        if space.edges != Edges::Open && needed >= bytes(space.extent) {
-            (parts, needed) = (vec![(space.extent, space.extent)], bytes(space.extent));
+        if !context.topology.is_plane() && needed >= bytes(context.extent) {
+            (parts, needed) = (vec![(context.extent, context.extent)], bytes(context.extent));
         }
         if needed > most_bytes {
             return Ok(None);
         }
-        let requests = parts.into_iter().map(|(rect, exact)| Ok((space.request(source, rect)?, exact)));
-        let (requests, generations) = (requests.collect::<Result<Vec<_>, _>>()?, space.generation..end);
+        let requests = parts.into_iter().map(|(rect, exact)| Ok((context.request(reader, rect)?, exact)));
+        let (requests, generations) = (requests.collect::<Result<Vec<_>, _>>()?, context.generation..end);
         Ok(Some(Box::new(|| {
             let patches = requests.into_iter().map(|(patch, exact)| Ok((patch()?, exact)));
             Ok(Self { generations, patches: patches.collect::<Result<_, _>>()? })
@@ -53,27 +54,39 @@ impl Stretch {
         self.patches.iter().map(|(patch, _)| size_of_val(patch.cells.words()) as u64).sum()
     }
 
-    /// The last generation of the stretch at which the world had not settled, given that by its end it has.
-    pub fn last_unsettled(&self, space: &Space, movers: &[Orbit]) -> Option<u64> {
-        self.patches.par_iter().filter_map(|(patch, exact)| self.last_in_patch(space, patch, *exact, movers)).max()
+    /// The interval's last generation at which the world had not settled, given that it has by the end. Returns `None`
+    /// if it had already settled at the start.
+    pub fn last_unsettled(&self, context: &CensusContext, active_objects: &[PeriodicObject]) -> Option<u64> {
+        self.patches
+            .par_iter()
+            .filter_map(|(patch, exact)| self.last_in_patch(context, patch, *exact, active_objects))
+            .max()
     }
 
-    fn last_in_patch(&self, space: &Space, first: &Patch, exact: Rect, movers: &[Orbit]) -> Option<u64> {
+    fn last_in_patch(
+        &self,
+        context: &CensusContext,
+        first: &Patch,
+        exact: Rect,
+        active_objects: &[PeriodicObject],
+    ) -> Option<u64> {
         let Range { start, end } = self.generations;
-        let movers: Vec<&Orbit> =
-            movers.iter().filter(|mover| space.overlap(first.rect, mover.swept(start, end))).collect();
-        let mut quiet = (start..end).fold(first.clone(), |patch, _| patch.next(space));
-        movers.iter().for_each(|mover| quiet.paint(space, mover, end, 0));
-        let quiet = quiet.phases(space, ACTIVITY_SPAN);
+        let active_objects: Vec<&PeriodicObject> = active_objects
+            .iter()
+            .filter(|object| context.topology.overlap(first.rect, object.bounds_between(start, end)))
+            .collect();
+        let mut inactive = (start..end).fold(first.clone(), |patch, _| patch.next());
+        active_objects.iter().for_each(|object| inactive.paint(object, end, 0));
+        let inactive = inactive.phases(ACTIVITY_SPAN);
         let (area, span) = (first.area(exact)?, u64::from(ACTIVITY_SPAN));
         let (mut actual, mut last) = (first.clone(), None);
         for generation in start..end {
-            let mut expected = quiet[((span - (end - generation) % span) % span) as usize].clone();
-            movers.iter().for_each(|mover| expected.paint(space, mover, generation, 1));
+            let mut expected = inactive[((span - (end - generation) % span) % span) as usize].clone();
+            active_objects.iter().for_each(|object| expected.paint(object, generation, 1));
             if differ_within(area, &expected.cells, &actual.cells) {
                 last = Some(generation);
             }
-            actual = actual.next(space);
+            actual = actual.next();
         }
         last
     }

@@ -1,82 +1,83 @@
-//! Clusters too large for one patch, such as a maze or a young soup. Each patch gives its pieces of
-//! them, and pieces that share a cell at a seam between patches are joined.
+//! Clusters too large for one patch, such as a maze or a young soup. Each patch reports its parts of them, and parts
+//! that share a cell at a seam between patches are merged.
 
 use std::collections::HashMap;
 
-use super::cluster::{self, Spot};
-use super::{Kind, PATCH_SIDE, Patch, Space, apgcode};
+use super::cluster::{self, PatchCoord};
+use super::sizes::PATCH_SIDE;
+use super::{CensusContext, ObjectKind, Patch, apgcode};
 use crate::life::{Point, Rect};
 
-/// The periods that divide the span of activity.
+/// The periods that divide `ACTIVITY_SPAN`.
 const PERIODS: [usize; 4] = [1, 2, 3, 6];
 
-/// A link across a seam spans two cells at most, so it has an end in the next patch's first two lines.
+/// Linked cells are at most two apart, so a link across a seam ends in the next patch's first two rows or columns.
 const SEAM_WIDTH: i64 = 2;
 
 /// What one patch holds of a cluster.
-pub struct Piece {
+pub struct ClusterPart {
     /// The live cells that are this patch's to count.
     cells: u64,
     /// One of the cluster's cells.
     place: Point,
-    /// For each of `PERIODS`, whether the cluster keeps to it here.
+    /// For each of `PERIODS`, whether this part repeats with that period.
     repeats: [bool; 4],
     /// Its cells that a neighbouring patch sees too.
     seam: Vec<Point>,
 }
 
-impl Piece {
-    pub fn new(space: &Space, inner: Rect, phases: &[Patch], spots: &[Spot]) -> Self {
-        let place = cluster::place(&phases[0], spots[0]);
-        let mut piece = Self { cells: 0, place, repeats: [true; 4], seam: Vec::new() };
-        for &spot in spots {
-            let cell = cluster::place(&phases[0], spot);
+impl ClusterPart {
+    pub fn new(context: &CensusContext, inner: Rect, phases: &[Patch], coords: &[PatchCoord]) -> Self {
+        let place = cluster::world_point(&phases[0], coords[0]);
+        let mut part = Self { cells: 0, place, repeats: [true; 4], seam: Vec::new() };
+        for &coord in coords {
+            let cell = cluster::world_point(&phases[0], coord);
             if inner.contains(Rect::of_cell(cell)) {
-                let is_live = |age: usize| cluster::is_set(&phases[age].cells, spot);
-                piece.cells += u64::from(is_live(0));
-                for (repeats, period) in piece.repeats.iter_mut().zip(PERIODS) {
+                let is_live = |age: usize| cluster::is_set(&phases[age].cells, coord);
+                part.cells += u64::from(is_live(0));
+                for (repeats, period) in part.repeats.iter_mut().zip(PERIODS) {
                     *repeats &= is_live(period) == is_live(0);
                 }
             }
             if inner.grown(SEAM_WIDTH).contains(Rect::of_cell(cell)) {
-                let (home, side) = (space.home(cell), i64::from(PATCH_SIDE));
-                let Point { x, y } = home - space.extent.corner();
+                let (home, side) = (context.topology.wrap(cell), i64::from(PATCH_SIDE));
+                let Point { x, y } = home - context.extent.corner();
                 if x.rem_euclid(side) < SEAM_WIDTH || y.rem_euclid(side) < SEAM_WIDTH {
-                    piece.seam.push(home);
+                    part.seam.push(home);
                 }
             }
         }
-        piece
+        part
     }
 }
 
-/// Joins the pieces of patches that come in reading order.
+/// Merges the parts of each cluster with a union-find. Patches must be added in reading order.
 #[derive(Default)]
-pub struct Joiner {
-    pieces: Vec<Piece>,
-    /// For each piece, an earlier one of the same cluster, or itself.
+pub struct PartMerger {
+    parts: Vec<ClusterPart>,
+    /// For each part, an earlier one of the same cluster, or itself.
     parents: Vec<usize>,
-    piece_at: HashMap<Point, usize>,
+    part_at: HashMap<Point, usize>,
 }
 
-impl Joiner {
-    pub fn add(&mut self, space: &Space, inner: Rect, pieces: Vec<Piece>) {
-        if inner.left == space.extent.left {
-            // Only the rows above are finished with. The first ones come round again on a torus, as
-            // do the last ones, which the first patches saw above them.
-            let is_needed = |y: i64| y >= inner.top - SEAM_WIDTH || y < space.extent.top + SEAM_WIDTH;
-            self.piece_at.retain(|cell, _| is_needed(cell.y));
+impl PartMerger {
+    pub fn add(&mut self, context: &CensusContext, inner: Rect, parts: Vec<ClusterPart>) {
+        if inner.left == context.extent.left {
+            // A new row of patches starts, so the seam cells above it can be dropped. The top rows are kept because a
+            // torus wraps back to them. So are the bottom rows, which the first patches saw above them.
+            let is_needed = |y: i64| y >= inner.top - SEAM_WIDTH || y < context.extent.top + SEAM_WIDTH;
+            self.part_at.retain(|cell, _| is_needed(cell.y));
         }
-        for mut piece in pieces {
-            let index = self.pieces.len();
+        for mut part in parts {
+            let index = self.parts.len();
             self.parents.push(index);
-            for cell in std::mem::take(&mut piece.seam) {
-                if let Some(other) = self.piece_at.insert(cell, index) {
+            for cell in std::mem::take(&mut part.seam) {
+                if let Some(other) = self.part_at.insert(cell, index) {
                     let (a, b) = (self.root(index), self.root(other));
                     self.parents[a.max(b)] = a.min(b);
                 }
             }
-            self.pieces.push(piece);
+            self.parts.push(part);
         }
     }
 
@@ -89,19 +90,19 @@ impl Joiner {
     }
 
     /// One entry for each cluster.
-    pub fn into_kinds(mut self) -> Vec<Kind> {
+    pub fn into_kinds(mut self) -> Vec<ObjectKind> {
         let mut kinds = Vec::new();
-        while let Some(piece) = self.pieces.pop() {
-            let root = self.root(self.pieces.len());
-            if let Some(whole) = self.pieces.get_mut(root) {
-                whole.cells += piece.cells;
-                whole.repeats = std::array::from_fn(|index| whole.repeats[index] && piece.repeats[index]);
+        while let Some(part) = self.parts.pop() {
+            let root = self.root(self.parts.len());
+            if let Some(whole) = self.parts.get_mut(root) {
+                whole.cells += part.cells;
+                whole.repeats = std::array::from_fn(|index| whole.repeats[index] && part.repeats[index]);
                 continue;
             }
-            let period = PERIODS.into_iter().zip(piece.repeats).find(|&(_, repeats)| repeats);
-            let code =
-                period.map_or(apgcode::RESTLESS.into(), |(period, _)| apgcode::oversized(period as u64, piece.cells));
-            kinds.push(Kind { code, count: 1, cells: piece.cells, places: vec![piece.place] });
+            let period = PERIODS.into_iter().zip(part.repeats).find(|&(_, repeats)| repeats);
+            let code = period
+                .map_or(apgcode::PATHOLOGICAL.into(), |(period, _)| apgcode::oversized(period as u64, part.cells));
+            kinds.push(ObjectKind { code, count: 1, cells: part.cells, places: vec![part.place] });
         }
         kinds
     }

@@ -2,81 +2,83 @@
 
 use std::convert::Infallible;
 
-use super::cluster::merge_into;
-use super::{Deferred, Orbit, Shape, Source, Space};
-use crate::life::tally::Survey;
-use crate::life::{Area, BitGrid, Point, Rect};
+use super::{CellReader, CellSet, Deferred, LifeLikeRule, PeriodicObject};
+use crate::life::tally::PopulationAndBounds;
+use crate::life::{Area, BitGrid, Point, Rect, Topology};
 
-/// A rectangle of the world. When it is stepped, what it lacks beyond its sides spoils a cell a generation.
+/// A rectangle of the world. It is stepped without its surroundings, so with each generation one more cell along its
+/// sides may be wrong.
 #[derive(Clone)]
 pub struct Patch {
     pub rect: Rect,
     pub cells: BitGrid,
+    pub(super) rule: LifeLikeRule,
+    pub(super) topology: Topology,
 }
 
 impl Patch {
-    /// For each axis, whether it goes exactly once round a torus. It then wraps, and so loses nothing.
-    fn wraps(&self, space: &Space) -> [bool; 2] {
+    /// For each axis, whether it goes exactly once round a torus. It then wraps, and so stays exact along that axis.
+    fn wraps(&self) -> [bool; 2] {
         let sides = [self.rect.width() as i64, self.rect.height() as i64];
-        space.laps().map_or([false; 2], |laps| [sides[0] == laps.x, sides[1] == laps.y])
+        self.topology.period().map_or([false; 2], |torus| [sides[0] == torus.x, sides[1] == torus.y])
     }
 
-    pub(super) fn next(&self, space: &Space) -> Self {
-        Self { rect: self.rect, cells: space.law.step(&self.cells, self.wraps(space)) }
+    pub(super) fn next(&self) -> Self {
+        Self { cells: self.rule.step(&self.cells, self.wraps()), ..*self }
     }
 
     /// The cells of `rect`. Along an axis that wraps it may lie anywhere, and cells repeat. Along any
     /// other, cells beyond this patch are dead.
-    pub(super) fn part(&self, space: &Space, rect: Rect) -> Self {
-        let copies = |offset: i64, length: u64, lap: u64, wraps: bool| match wraps {
-            true => (-(-offset).rem_euclid(lap as i64)..length as i64).step_by(lap as usize),
+    pub(super) fn part(&self, rect: Rect) -> Self {
+        let copies = |offset: i64, length: u64, side: u64, wraps: bool| match wraps {
+            true => (-(-offset).rem_euclid(side as i64)..length as i64).step_by(side as usize),
             false => (offset..offset + 1).step_by(1),
         };
-        let ([across, down], offset) = (self.wraps(space), self.rect.corner() - rect.corner());
+        let ([across, down], offset) = (self.wraps(), self.rect.corner() - rect.corner());
         let new_grid = |rect: Rect| BitGrid::new(rect.size().expect("a patch is small"), 1);
         let (mut strip, mut cells) =
             (new_grid(Rect { left: rect.left, right: rect.right, ..self.rect }), new_grid(rect));
         copies(offset.x, rect.width(), self.rect.width(), across)
             .for_each(|x| strip.paste(&self.cells, Point { x, y: 0 }));
         copies(offset.y, rect.height(), self.rect.height(), down).for_each(|y| cells.paste(&strip, Point { x: 0, y }));
-        Self { rect, cells }
+        Self { rect, cells, ..*self }
     }
 
-    pub(super) fn into_part(self, space: &Space, rect: Rect) -> Self {
-        if rect == self.rect { self } else { self.part(space, rect) }
+    pub(super) fn into_part(self, rect: Rect) -> Self {
+        if rect == self.rect { self } else { self.part(rect) }
     }
 
-    /// For each of `spans`, from the shortest, the cells that live at any time from now until then. That
-    /// is exact within `needed`, if the patch reaches the longest span beyond it.
+    /// For each of `spans`, from the shortest, the cells that are live at any time within that many generations. That
+    /// is exact within `needed`, if the patch has a margin of the longest span round it.
     ///
     /// Only the live cells that can still affect `needed` are stepped, and a cycle ends the work early.
-    pub(super) fn ever_live(&self, space: &Space, needed: Rect, spans: &[u32]) -> Vec<Self> {
+    pub(super) fn ever_live(&self, needed: Rect, spans: &[u32]) -> Vec<Self> {
         /// The generations from one cropping to the next.
-        const LEG: u32 = 32;
-        let (mut marked, mut window, mut age) = (self.clone(), Some(self.clone()), 0);
+        const CROP_INTERVAL: u32 = 32;
+        let (mut ever_live, mut current, mut age) = (self.clone(), Some(self.clone()), 0);
         let longest = spans.last().copied().unwrap_or(0);
         let until = |&span: &u32| {
-            while let Some(last) = window.take_if(|_| age < span) {
-                let (leg, cone) = (LEG.min(span - age), needed.grown((longest - age).into()));
-                let Some(rect) = self.window_for(space, &last, leg, cone) else { break };
-                let (first, mut marks) = (last.into_part(space, rect), marked.part(space, rect));
-                window = (0..leg).try_fold(first.clone(), |patch, _| {
-                    let next = patch.next(space);
-                    merge_into(&mut marks.cells, &next.cells, |a, b| a | b);
+            while let Some(last) = current.take_if(|_| age < span) {
+                let (steps, cone) = (CROP_INTERVAL.min(span - age), needed.grown((longest - age).into()));
+                let Some(rect) = self.rect_to_step(&last, steps, cone) else { break };
+                let (first, mut part_ever_live) = (last.into_part(rect), ever_live.part(rect));
+                current = (0..steps).try_fold(first.clone(), |patch, _| {
+                    let next = patch.next();
+                    merge_into(&mut part_ever_live.cells, &next.cells, |a, b| a | b);
                     (next.cells != first.cells).then_some(next)
                 });
-                marked.cells.paste(&marks.cells, rect.corner() - self.rect.corner());
-                age += leg;
+                ever_live.cells.paste(&part_ever_live.cells, rect.corner() - self.rect.corner());
+                age += steps;
             }
-            marked.clone()
+            ever_live.clone()
         };
         spans.iter().map(until).collect()
     }
 
     /// The part of this patch, within `cone`, that the cells of `later` can reach in so many generations.
-    fn window_for(&self, space: &Space, later: &Self, generations: u32, cone: Rect) -> Option<Rect> {
-        let bounds = Survey::of_rows(&later.cells, later.cells.size().area().rows()).bounds?;
-        let (reached, [across, down]) = (bounds.at(later.rect.corner()).grown(generations.into()), self.wraps(space));
+    fn rect_to_step(&self, later: &Self, generations: u32, cone: Rect) -> Option<Rect> {
+        let bounds = PopulationAndBounds::of_rows(&later.cells, later.cells.size().area().rows()).bounds?;
+        let (reached, [across, down]) = (bounds.at(later.rect.corner()).grown(generations.into()), self.wraps());
         let whole_where_it_wraps = |rect: Rect| {
             let (horizontal, vertical) = (if across { self.rect } else { rect }, if down { self.rect } else { rect });
             Rect { left: horizontal.left, right: horizontal.right, ..vertical }
@@ -117,33 +119,29 @@ impl Patch {
     }
 
     pub(super) fn population_within(&self, rect: Rect) -> u64 {
-        self.area(rect).map_or(0, |area| Survey::of_rows(&self.cells.cropped(area), 0..area.height).population)
+        self.area(rect)
+            .map_or(0, |area| PopulationAndBounds::of_rows(&self.cells.cropped(area), 0..area.height).population)
     }
 
     /// This generation and those that follow it, `count` in all.
-    pub(super) fn phases(self, space: &Space, count: u32) -> Vec<Self> {
+    pub(super) fn phases(self, count: u32) -> Vec<Self> {
         let mut phases = vec![self];
         for last in 0..count as usize - 1 {
-            phases.push(phases[last].next(space));
+            phases.push(phases[last].next());
         }
         phases
     }
 
-    /// Sets the cells that `orbit` has at `generation`, wherever they show.
-    pub fn paint(&mut self, space: &Space, orbit: &Orbit, generation: u64, state: u8) {
-        if !space.overlap(self.rect, orbit.swept(generation, generation)) {
+    /// Sets to `state` the cells that `object` has at `generation`. On a torus that includes every copy of them.
+    pub fn paint(&mut self, object: &PeriodicObject, generation: u64, state: u8) {
+        if !self.topology.overlap(self.rect, object.bounds_between(generation, generation)) {
             return;
         }
-        let copies = |offset: i64, length: u64, lap: Option<i64>| match lap {
-            Some(lap) => (offset.rem_euclid(lap)..length as i64).step_by(lap as usize),
-            None => (offset.max(0)..(offset + 1).min(length as i64)).step_by(1),
-        };
-        for &cell in orbit.at(generation).cells() {
-            for y in copies(cell.y - self.rect.top, self.rect.height(), space.laps().map(|laps| laps.y)) {
-                for x in copies(cell.x - self.rect.left, self.rect.width(), space.laps().map(|laps| laps.x)) {
-                    self.cells.set_state(x as u32, y as u32, state);
-                }
-            }
+        for &cell in object.at(generation).cells() {
+            self.topology.copies_meeting(Rect::of_cell(cell), self.rect).for_each(|offset| {
+                let Point { x, y } = cell + offset - self.rect.corner();
+                self.cells.set_state(x as u32, y as u32, state);
+            });
         }
     }
 
@@ -152,14 +150,14 @@ impl Patch {
         rect.on_grid(self.rect)
     }
 
-    pub(super) fn shape_within(&self, rect: Rect) -> Shape {
-        let of_area = |area: Area| Shape::of_grid(&self.cells.cropped(area), self.rect.corner() + area.corner());
+    pub(super) fn cells_within(&self, rect: Rect) -> CellSet {
+        let of_area = |area: Area| CellSet::of_grid(&self.cells.cropped(area), self.rect.corner() + area.corner());
         self.area(rect).map(of_area).unwrap_or_default()
     }
 }
 
-/// Serves work that looks no farther than the patch.
-impl Source for Patch {
+/// Lets a patch stand in for the world, for work that reads nothing outside it.
+impl CellReader for Patch {
     type Error = Infallible;
 
     fn request(&mut self, rect: Rect) -> Result<Deferred<BitGrid, Infallible>, Infallible> {
@@ -171,4 +169,8 @@ impl Source for Patch {
     fn report(&mut self, _: f64) -> Result<(), Infallible> {
         Ok(())
     }
+}
+
+pub fn merge_into(target: &mut BitGrid, other: &BitGrid, merge: impl Fn(u64, u64) -> u64) {
+    target.words_mut().iter_mut().zip(other.words()).for_each(|(word, &other)| *word = merge(*word, other));
 }

@@ -1,23 +1,23 @@
 use std::convert::Infallible;
 
 use super::*;
-use crate::life::{BitGrid, Density, Rule, Size, Soup};
+use crate::life::{BitGrid, Density, Edges, Point, Rule, Size, Soup, Topology};
 use crate::pattern::{Limits, Pattern};
 
 /// A bounded world in host memory, with its corner at the origin.
-struct Board {
-    space: Space,
+struct TestWorld {
+    context: CensusContext,
     cells: BitGrid,
 }
 
-impl Source for Board {
+impl CellReader for TestWorld {
     type Error = Infallible;
 
     fn request(&mut self, rect: Rect) -> Result<Deferred<BitGrid, Infallible>, Infallible> {
         let mut cells = BitGrid::new(rect.size().unwrap(), 1);
-        let laps = self.space.laps().unwrap_or_default();
-        let first = rect.corner() - self.space.home(rect.corner());
-        for (x, y) in [(0, 0), (laps.x, 0), (0, laps.y), (laps.x, laps.y)] {
+        let torus = self.context.topology.period().unwrap_or_default();
+        let first = rect.corner() - self.context.topology.wrap(rect.corner());
+        for (x, y) in [(0, 0), (torus.x, 0), (0, torus.y), (torus.x, torus.y)] {
             cells.paste(&self.cells, first + Point { x, y } - rect.corner());
         }
         Ok(Box::new(|| Ok(cells)))
@@ -28,10 +28,13 @@ impl Source for Board {
     }
 }
 
-impl Board {
+impl TestWorld {
     fn new(rule: &str, size: Size, edges: Edges) -> Self {
-        let (law, extent) = (Law::of(&rule.parse().unwrap()).unwrap(), size.area().at(Point::default()));
-        Self { space: Space { law, edges, extent, generation: 0 }, cells: BitGrid::new(size, 1) }
+        let (rule, extent) = (LifeLikeRule::of(&rule.parse().unwrap()).unwrap(), size.area().at(Point::default()));
+        Self {
+            context: CensusContext { rule, topology: Topology::new(edges, extent), extent, generation: 0 },
+            cells: BitGrid::new(size, 1),
+        }
     }
 
     fn life(side: u32, edges: Edges) -> Self {
@@ -43,8 +46,8 @@ impl Board {
         let pattern = Pattern::from_text(text, Limits { memory: 1 << 20, cells: u64::MAX }).unwrap();
         let offset = Point { x, y } - pattern.bounds.unwrap().corner();
         let add = |corner: Point, band: &BitGrid| {
-            for &cell in Shape::of_grid(band, corner + offset).cells() {
-                let Point { x, y } = self.space.home(cell);
+            for &cell in CellSet::of_grid(band, corner + offset).cells() {
+                let Point { x, y } = self.context.topology.wrap(cell);
                 self.cells.set_state(x as u32, y as u32, 1);
             }
             Ok::<_, crate::pattern::ReadError>(())
@@ -57,32 +60,32 @@ impl Board {
         let size = self.cells.size();
         size.area().rows().for_each(|y| Soup::new(seed, Density::HALF).fill_row(size, y, self.cells.row_mut(y, 0)));
         (0..generations)
-            .for_each(|_| self.cells = self.space.law.step(&self.cells, [self.space.edges == Edges::Wrap; 2]));
+            .for_each(|_| self.cells = self.context.rule.step(&self.cells, [self.context.topology.wraps(); 2]));
         self
     }
 
-    fn movers(&mut self) -> Vec<Orbit> {
-        let space = self.space;
-        let Ok(movers) = Movers::find(&space, self, &[space.extent], Patience::Usual);
-        movers.orbits
+    fn active_objects(&mut self) -> Vec<PeriodicObject> {
+        let context = self.context;
+        let Ok(found) = ActiveObjects::find(&context, self, &[context.extent], PeriodSearch::Medium);
+        found.objects
     }
 
     #[track_caller]
-    fn count(&mut self, movers: &[Orbit]) -> Census {
-        let Ok(census) = Census::take(&self.space.clone(), self, movers);
+    fn count(&mut self, active_objects: &[PeriodicObject]) -> Census {
+        let Ok(census) = Census::take(&self.context.clone(), self, active_objects);
         assert_eq!(census.kinds.iter().map(|kind| kind.cells).sum::<u64>(), self.cells.cells().count() as u64);
         census
     }
 
     #[track_caller]
     fn objects(mut self) -> String {
-        let movers = self.movers();
-        listed(&self.count(&movers))
+        let active_objects = self.active_objects();
+        listed(&self.count(&active_objects))
     }
 
     fn collision(mut self) -> Option<u64> {
-        let (space, movers) = (self.space, self.movers());
-        let Ok(generation) = collision(&space, &mut self, &movers, Some(space.extent));
+        let (context, active_objects) = (self.context, self.active_objects());
+        let Ok(generation) = collision(&context, &mut self, &active_objects, Some(context.extent));
         generation
     }
 }
@@ -101,10 +104,10 @@ fn the_step_follows_the_rule_table() {
     for (spelling, wraps) in [("B3/S23", true), ("B3678/S034678", false), ("B1245/S158", true)] {
         let rule: Rule = spelling.parse().unwrap();
         for size in [Size::of(1, 1), Size::of(2, 5), Size::of(64, 3), Size::of(197, 4)] {
-            let board = Board::new(spelling, size, if wraps { Edges::Wrap } else { Edges::Dead }).with_soup(3, 0);
+            let world = TestWorld::new(spelling, size, if wraps { Edges::Wrap } else { Edges::Dead }).with_soup(3, 0);
             let (now, next) =
-                (Shape::of_grid(&board.cells, Point::default()), board.space.law.step(&board.cells, [wraps; 2]));
-            let is_live = |x: i64, y: i64| now.index_of(board.space.home(Point { x, y })).is_some();
+                (CellSet::of_grid(&world.cells, Point::default()), world.context.rule.step(&world.cells, [wraps; 2]));
+            let is_live = |x: i64, y: i64| now.index_of(world.context.topology.wrap(Point { x, y })).is_some();
             let cells = (0..size.height()).flat_map(|y| (0..size.width()).map(move |x| (x, y, 1)));
             let expected = cells.filter(|&(x, y, _)| {
                 let near = (0..9).map(|index| is_live(i64::from(x) + index % 3 - 1, i64::from(y) + index / 3 - 1));
@@ -118,7 +121,7 @@ fn the_step_follows_the_rule_table() {
 #[test]
 fn other_kinds_of_rule_are_refused_by_name() {
     for (rule, fault) in [("B03/S23", "B0"), ("/2/3", "two states"), ("B2/S34H", "where"), ("B2-a/S12", "where")] {
-        let message = Law::of(&rule.parse().unwrap()).unwrap_err().to_string();
+        let message = LifeLikeRule::of(&rule.parse().unwrap()).unwrap_err().to_string();
         assert!(message.contains(rule) && message.contains(fault), "{message}");
     }
 }
@@ -126,7 +129,7 @@ fn other_kinds_of_rule_are_refused_by_name() {
 #[test]
 fn each_named_code_is_one_object_with_that_code() {
     for (code, _) in names::COMMON_NAMES {
-        assert_eq!(Board::life(40, Edges::Wrap).with(code, 37, 38).objects(), format!("1 {code}"));
+        assert_eq!(TestWorld::life(40, Edges::Wrap).with(code, 37, 38).objects(), format!("1 {code}"));
     }
 }
 
@@ -138,36 +141,36 @@ fn clusters_are_split_only_where_the_parts_do_not_need_each_other() {
         ("2b3o2$o5bo$o5bo$o5bo2$2b3o!", "4 xp2_7"),
         ("2o$2o2b3o!", "1 xp2_7, 1 xs4_33"),
     ] {
-        assert_eq!(Board::life(40, Edges::Dead).with(pattern, 9, 9).objects(), objects);
+        assert_eq!(TestWorld::life(40, Edges::Dead).with(pattern, 9, 9).objects(), objects);
     }
-    let mut needs_three_groups = Board::life(40, Edges::Dead).with("xs32_bd0mk2sgz1785d0mq", 9, 9);
+    let mut needs_three_groups = TestWorld::life(40, Edges::Dead).with("xs32_bd0mk2sgz1785d0mq", 9, 9);
     assert_eq!(needs_three_groups.count(&[]).total(), 5);
 }
 
 #[test]
 fn an_object_across_patches_or_seams_is_counted_once() {
     let seam = i64::from(PATCH_SIDE);
-    let mut board = Board::life(PATCH_SIDE + 50, Edges::Wrap);
+    let mut world = TestWorld::life(PATCH_SIDE + 50, Edges::Wrap);
     for (index, corner) in [-2, -1, 0, seam - 2, seam - 1, seam].into_iter().enumerate() {
-        board = board.with("3o!", corner, 20 * index as i64 + 20).with("3o!", 20 * index as i64 + 20, corner);
+        world = world.with("3o!", corner, 20 * index as i64 + 20).with("3o!", 20 * index as i64 + 20, corner);
     }
-    let census = board.with("xs6_696", seam - 1, seam - 1).with(BLOCK, -1, -1).count(&[]);
+    let census = world.with("xs6_696", seam - 1, seam - 1).with(BLOCK, -1, -1).count(&[]);
     assert_eq!(listed(&census), "12 xp2_7, 1 xs4_33, 1 xs6_696");
     assert_eq!(census.kinds[1].places[0], Point::default());
 }
 
 #[test]
 fn what_has_no_name_is_counted_all_the_same() {
-    assert_eq!(Board::life(30, Edges::Dead).with("b2o$2o$bo!", 9, 9).objects(), "1 PATHOLOGICAL");
+    assert_eq!(TestWorld::life(30, Edges::Dead).with("b2o$2o$bo!", 9, 9).objects(), "1 PATHOLOGICAL");
     assert_eq!(
-        Board::life(30, Edges::Dead).with("o2bo$4o!", 9, 28).with(BLOCK, 0, 0).objects(),
+        TestWorld::life(30, Edges::Dead).with("o2bo$4o!", 9, 28).with(BLOCK, 0, 0).objects(),
         "1 xs4_33, 1 zz_BORDER"
     );
     for edges in [Edges::Wrap, Edges::Dead] {
-        let mut young = Board::new("B3/S23", Size::of(2 * PATCH_SIDE + 1, 40), edges).with_soup(2, 0);
+        let mut young = TestWorld::new("B3/S23", Size::of(2 * PATCH_SIDE + 1, 40), edges).with_soup(2, 0);
         assert_eq!(listed(&young.count(&[])), "1 PATHOLOGICAL");
     }
-    let mut rings = Board::new("B/S2", Size::of(20, PATCH_SIDE + 9), Edges::Wrap);
+    let mut rings = TestWorld::new("B/S2", Size::of(20, PATCH_SIDE + 9), Edges::Wrap);
     (0..PATCH_SIDE + 9).for_each(|y| [0, 10].into_iter().for_each(|x| rings.cells.set_state(x, y, 1)));
     assert_eq!(listed(&rings.count(&[])), format!("2 ov_s{}", PATCH_SIDE + 9));
 }
@@ -177,36 +180,36 @@ fn every_cell_of_an_unsettled_soup_is_in_one_object() {
     for (rule, edges, generations) in
         [("B3/S23", Edges::Wrap, 150), ("B36/S23", Edges::Dead, 300), ("B3678/S34678", Edges::Wrap, 200)]
     {
-        let mut board = Board::new(rule, Size::of(300, 170), edges).with_soup(5, generations);
-        let movers = board.movers();
-        assert!(board.count(&movers).total() > 1, "{rule}");
+        let mut world = TestWorld::new(rule, Size::of(300, 170), edges).with_soup(5, generations);
+        let active_objects = world.active_objects();
+        assert!(world.count(&active_objects).total() > 1, "{rule}");
     }
 }
 
 #[test]
 fn a_ship_is_followed_round_a_torus() {
-    let glider = |size: Size| Board::new("B3/S23", size, Edges::Wrap).with(GLIDER_SOUTH_EAST, 20, 20);
+    let glider = |size: Size| TestWorld::new("B3/S23", size, Edges::Wrap).with(GLIDER_SOUTH_EAST, 20, 20);
     assert_eq!(glider(Size::square(100)).with(BLOCK, 60, 10).collision(), None);
     assert!(glider(Size::square(100)).with(BLOCK, 10, 10).collision().is_some_and(|generation| generation > 300));
-    // Each lap of this torus takes another lane.
+    // Each time round this torus, the glider is on another diagonal.
     assert!(glider(Size::of(100, 101)).with(BLOCK, 60, 10).collision().is_some_and(|generation| generation > 4000));
     assert_eq!(glider(Size::square(100)).with(GLIDER_NORTH_WEST, 60, 10).collision(), None);
     assert!(glider(Size::square(100)).with(GLIDER_NORTH_WEST, 10, 10).collision().is_some());
     assert!(glider(Size::square(100)).with("xp15_4r4z4r4", 70, 70).collision().is_some());
-    assert!(Board::life(100, Edges::Dead).with(GLIDER_SOUTH_EAST, 20, 20).collision().is_some());
+    assert!(TestWorld::life(100, Edges::Dead).with(GLIDER_SOUTH_EAST, 20, 20).collision().is_some());
 }
 
 #[test]
 fn a_ship_is_said_to_hit_exactly_what_it_changes() {
     let mut verdicts = [0, 0];
     for (obstacle, lane, place) in (8..28).flat_map(|lane| [(BLOCK, lane, 8), ("3o!", lane, 8), ("xs4_252", lane, 9)]) {
-        let ship = || Board::life(48, Edges::Wrap).with(SHIP_WEST, 30, 16);
-        let mut boards =
-            [ship().with(obstacle, place, lane), ship(), Board::life(48, Edges::Wrap).with(obstacle, place, lane)];
+        let ship = || TestWorld::life(48, Edges::Wrap).with(SHIP_WEST, 30, 16);
+        let mut worlds =
+            [ship().with(obstacle, place, lane), ship(), TestWorld::life(48, Edges::Wrap).with(obstacle, place, lane)];
         let is_changed = (0..200).any(|_| {
-            let [both, a, b] = boards.each_mut().map(|board| {
-                board.cells = board.space.law.step(&board.cells, [true; 2]);
-                Shape::of_grid(&board.cells, Point::default())
+            let [both, a, b] = worlds.each_mut().map(|world| {
+                world.cells = world.context.rule.step(&world.cells, [true; 2]);
+                CellSet::of_grid(&world.cells, Point::default())
             });
             both != a.union(&b)
         });
@@ -217,21 +220,23 @@ fn a_ship_is_said_to_hit_exactly_what_it_changes() {
 }
 
 #[test]
-fn a_sighting_names_the_object_nearest_to_a_cell() {
-    let mut board = Board::life(120, Edges::Wrap).with("2ob2o$2ob2o!", 10, 10).with("xp15_4r4z4r4", 40, 10);
-    board = board.with("bo$2bo$3o!", -1, -1).with("bo2bo$o$o3bo$4o!", 60, 60).with("b2o$2o$bo!", 20, 80);
-    let mut sight = |x, y| {
-        let Ok(sighting) = Sighting::near(&board.space.clone(), &mut board, Point { x, y }, 3);
-        sighting.map(|seen| {
+fn the_object_nearest_to_a_cell_is_identified() {
+    let mut world = TestWorld::life(120, Edges::Wrap).with("2ob2o$2ob2o!", 10, 10).with("xp15_4r4z4r4", 40, 10);
+    world = world.with("bo$2bo$3o!", -1, -1).with("bo2bo$o$o3bo$4o!", 60, 60).with("b2o$2o$bo!", 20, 80);
+    let mut identify = |x, y| {
+        let Ok(identified) = IdentifiedObject::near(&world.context.clone(), &mut world, Point { x, y }, 3);
+        identified.map(|seen| {
             format!("{} of {} {}", seen.code, seen.cells.cells().len(), seen.velocity().unwrap_or_default())
         })
     };
-    assert_eq!(sight(15, 9).unwrap(), "xs4_33 of 4 ");
-    assert_eq!(sight(40, 10).unwrap(), "xp15_4r4z4r4 of 12 ");
-    assert_eq!(sight(121, 1).unwrap(), "xq4_153 of 5 c/4 to the south-east");
-    assert_eq!(sight(62, 61).unwrap(), "xq4_6frc of 9 c/2 to the west");
-    assert_eq!(sight(21, 81).unwrap(), "PATHOLOGICAL of 5 ");
-    assert_eq!(sight(90, 30), None);
-    let mut wire = Board::life(120, Edges::Wrap).with("120o!", 0, 5);
-    assert!(!Sighting::near(&wire.space.clone(), &mut wire, Point { x: 9, y: 5 }, 3).unwrap().unwrap().is_whole());
+    assert_eq!(identify(15, 9).unwrap(), "xs4_33 of 4 ");
+    assert_eq!(identify(40, 10).unwrap(), "xp15_4r4z4r4 of 12 ");
+    assert_eq!(identify(121, 1).unwrap(), "xq4_153 of 5 c/4 to the south-east");
+    assert_eq!(identify(62, 61).unwrap(), "xq4_6frc of 9 c/2 to the west");
+    assert_eq!(identify(21, 81).unwrap(), "PATHOLOGICAL of 5 ");
+    assert_eq!(identify(90, 30), None);
+    let mut wire = TestWorld::life(120, Edges::Wrap).with("120o!", 0, 5);
+    assert!(
+        !IdentifiedObject::near(&wire.context.clone(), &mut wire, Point { x: 9, y: 5 }, 3).unwrap().unwrap().is_whole()
+    );
 }

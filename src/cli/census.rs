@@ -6,19 +6,24 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use super::drive::{DEFAULT_CAP, Driver};
+use super::console::{Status, UsageError};
+use super::ending::conclude;
 use super::flags::{self, WorldFlags};
 use super::hardware::EngineFlags;
 use super::outputs::{self, Destination};
-use super::progress::Meter;
-use super::report::Report;
+use super::progress::RunProgress;
 use super::signals;
-use super::{Status, UsageError};
-use crate::census::{Census, Class, Kind, Law};
+use super::summary::RunSummary;
+use crate::census::{Census, LifeLikeRule, ObjectClass, ObjectKind};
 use crate::gpu::Adapters;
-use crate::life::grouped;
 use crate::pattern::OutputFile;
-use crate::universe::{Universe, World, names_pattern, path_argument, shell_command};
+use crate::running::{DEFAULT_CAP, Driver};
+use crate::saving::is_stdout;
+use crate::settling::StartState;
+use crate::simulation;
+use crate::usage::{path_argument, repeatable_arguments, shell_command};
+use crate::wording::grouped;
+use crate::world::{WorldSpec, names_pattern};
 
 /// A kind is rare if there is only one, or if it makes up less than this share.
 const RARE_SHARE: f64 = 1e-5;
@@ -59,47 +64,49 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     let adapters = LazyCell::new(Adapters::find);
     let backend = flags.engine.backend(|| &adapters)?;
     let world = flags::resolve(request, &backend)?;
-    Law::of(&world.rule)?;
+    LifeLikeRule::of(&world.rule)?;
 
     signals::catch_interrupts()?;
     flags.engine.hardware.limit_host_threads()?;
-    let mut universe = Universe::new(&world, &backend)?;
-    let (start, cap) = (universe.generation(), flags::goal_after(universe.generation(), flags.gens)?);
-    universe.synchronise()?;
-    let mut driver = Driver::new(&mut universe, Meter::until_settled(), None);
-    let mut ending = driver.settle(&world, cap)?;
+    let mut simulation = simulation::create(&world, &backend)?;
+    let (start, cap) = (simulation.generation(), flags::goal_after(simulation.generation(), flags.gens)?);
+    simulation.synchronise()?;
+    let mut progress = RunProgress::until_settled();
+    let mut driver = Driver::new(&mut *simulation, &mut progress);
+    let mut ending = driver.settle(StartState::World(&world), cap)?;
     let settled_at = ending.settled().map(|settled| settled.generation);
     let census = driver.census(&mut ending)?;
-    driver.finish()?;
-    let report = Report::new(&world, &mut universe)?.with_settled_at(settled_at);
+    simulation.wait_idle()?;
+    drop(progress);
+    let report = RunSummary::new(&world, &mut *simulation)?.with_settled_at(settled_at);
 
     // The results are printed even if a file cannot be written.
-    let saved = destination.map_or(Ok(()), |destination| destination.save(&mut universe));
-    let saved_file = flags.save.as_deref().filter(|&path| saved.is_ok() && !outputs::is_stdout(path));
-    let viewer = Viewer { world: &world, gens: universe.generation() - start, saved_file };
-    let results = Results::new(report, census.as_ref(), &viewer);
+    let saved = destination.map_or(Ok(()), |destination| destination.save(&mut *simulation, &world));
+    let saved_file = flags.save.as_deref().filter(|&path| saved.is_ok() && !is_stdout(path));
+    let views = ViewCommands { world: &world, gens: simulation.generation() - start, saved_file };
+    let results = Results::new(report, census.as_ref(), &views);
     let listed = listing.filter(|_| census.is_some()).map_or(Ok(()), |listing| listing.write(&results));
     let text = if flags.json { serde_json::to_string(&results)? } else { results.to_text() };
     let printed = outputs::print_summary(&text, is_stdout_taken);
     saved.and(listed)?;
-    let status = ending.conclude(universe.generation())?;
+    let status = conclude(ending, simulation.generation())?;
     printed?;
     Ok(status)
 }
 
 /// How the counted world can be opened in a window.
-struct Viewer<'a> {
-    world: &'a World,
+struct ViewCommands<'a> {
+    world: &'a WorldSpec,
     gens: u64,
     saved_file: Option<&'a Path>,
 }
 
-impl Viewer<'_> {
+impl ViewCommands<'_> {
     /// There is none if the world cannot be opened a second time.
-    fn command(&self, kind: &Kind) -> Option<String> {
+    fn command(&self, kind: &ObjectKind) -> Option<String> {
         let world = match self.saved_file.and_then(Path::to_str).filter(|name| names_pattern(name)) {
             Some(name) => vec![path_argument(name)],
-            None => [self.world.lasting_arguments()?, vec!["--gens".into(), self.gens.to_string()]].concat(),
+            None => [repeatable_arguments(self.world)?, vec!["--gens".into(), self.gens.to_string()]].concat(),
         };
         let camera =
             ["--center".into(), format!("{},{}", kind.places[0].x, kind.places[0].y), "--zoom".into(), "16".into()];
@@ -123,18 +130,18 @@ struct Row {
 #[derive(serde::Serialize)]
 struct Results {
     #[serde(flatten)]
-    report: Report,
+    report: RunSummary,
     /// From apgcode to count. Like `kinds`, it is null if the run was stopped before the count.
     objects: Option<serde_json::Map<String, serde_json::Value>>,
     kinds: Option<Vec<Row>>,
 }
 
 impl Results {
-    fn new(report: Report, census: Option<&Census>, viewer: &Viewer<'_>) -> Self {
+    fn new(report: RunSummary, census: Option<&Census>, views: &ViewCommands<'_>) -> Self {
         let total = census.map_or(0, Census::total);
-        let row = |kind: &Kind| {
+        let row = |kind: &ObjectKind| {
             let share = kind.count as f64 / total as f64;
-            let is_rare = kind.count == 1 || share < RARE_SHARE || kind.class() == Class::Unnamed;
+            let is_rare = kind.count == 1 || share < RARE_SHARE || kind.class() == ObjectClass::Unnamed;
             Row {
                 apgcode: kind.code.clone(),
                 name: kind.common_name(),
@@ -143,10 +150,10 @@ impl Results {
                 cells: kind.cells,
                 x: kind.places[0].x,
                 y: kind.places[0].y,
-                view: is_rare.then(|| viewer.command(kind)).flatten(),
+                view: is_rare.then(|| views.command(kind)).flatten(),
             }
         };
-        let count = |kind: &Kind| (kind.code.clone(), kind.count.into());
+        let count = |kind: &ObjectKind| (kind.code.clone(), kind.count.into());
         Self {
             report,
             objects: census.map(|census| census.kinds.iter().map(count).collect()),

@@ -10,10 +10,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail};
 
-use super::{UsageError, notice};
-use crate::life::{Edges, grouped, with_causes};
+use super::console::{UsageError, notice};
 use crate::pattern::{Encoding, OutputFile};
-use crate::universe::{Start, Universe, World};
+use crate::saving::Saver;
+use crate::simulation::Simulation;
+use crate::usage::with_advice;
+use crate::wording::grouped;
+use crate::world::{Provenance, Start, WorldSpec};
 
 #[derive(clap::Args)]
 pub struct CheckpointFlags {
@@ -49,6 +52,7 @@ pub struct Checkpoint {
     last_attempt: Instant,
     /// The generation in the file, if that holds this run's world.
     saved_generation: Option<u64>,
+    provenance: Provenance,
     /// The system releases it when the process ends, however that happens.
     _lock: File,
 }
@@ -79,12 +83,14 @@ impl Checkpoint {
             interval,
             last_attempt: Instant::now(),
             saved_generation: None,
+            provenance: Provenance::default(),
             _lock: lock,
         })
     }
 
     /// Refuses to go on if the file holds anything but the start of `world`.
-    pub fn claim_for(&mut self, world: &World) -> anyhow::Result<()> {
+    pub fn claim_for(&mut self, world: &WorldSpec) -> anyhow::Result<()> {
+        self.provenance = world.provenance();
         if self.holds(world) {
             self.saved_generation = Some(world.first_generation());
         } else if fs::metadata(&self.path).is_ok_and(|found| found.len() > 0) {
@@ -97,35 +103,35 @@ impl Checkpoint {
         Ok(())
     }
 
-    fn holds(&self, world: &World) -> bool {
+    fn holds(&self, world: &WorldSpec) -> bool {
         let Start::Pattern { pattern, source, .. } = &world.start else { return false };
         let is_same_file = matches!((fs::canonicalize(source), self.path.canonicalize()), (Ok(a), Ok(b)) if a == b);
-        let board = (world.edges != Edges::Open).then_some((world.size, world.edges));
-        let is_unchanged =
-            pattern.header.rule.as_ref().is_some_and(|line| {
-                line.rule == world.rule && line.board.map(|board| (board.size, board.edges)) == board
-            });
+        let is_unchanged = pattern
+            .header
+            .rule
+            .as_ref()
+            .is_some_and(|line| line.rule == world.rule && line.topology == world.topology());
         pattern.is_snapshot() && is_same_file && is_unchanged
     }
 
     /// Saves if it is time to. A failure does not end the run, whose work would then be lost too.
-    pub fn save_if_due(&mut self, universe: &mut Universe) {
+    pub fn save_if_due(&mut self, simulation: &mut dyn Simulation) {
         if self.last_attempt.elapsed() >= self.interval
-            && let Err(error) = self.save(universe)
+            && let Err(error) = self.save(simulation)
         {
-            notice(format!("{}; the run goes on, and will try again", with_causes(error.as_ref())));
+            notice(format!("{}; the run goes on, and will try again", with_advice(error.as_ref())));
         }
     }
 
     /// Replaces the file once the new snapshot is whole on the disk.
-    pub fn save(&mut self, universe: &mut Universe) -> anyhow::Result<()> {
-        let generation = universe.generation();
+    pub fn save(&mut self, simulation: &mut dyn Simulation) -> anyhow::Result<()> {
+        let generation = simulation.generation();
         if self.saved_generation == Some(generation) {
             return Ok(());
         }
         let mut write = || {
-            let mut file = OutputFile::with_draft(&self.path, self.path.with_added_extension("part"))?;
-            universe.save(&mut file, Encoding::SNAPSHOT)?;
+            let mut file = OutputFile::with_temp_path(&self.path, self.path.with_added_extension("part"))?;
+            Saver::whole(simulation, self.provenance.clone()).write(&mut file, Encoding::SNAPSHOT)?;
             anyhow::Ok(file.finish()?)
         };
         let written = write();

@@ -1,8 +1,6 @@
 //! `ashfield completions`
 
-use clap::CommandFactory;
-
-use super::{Cli, Status, print};
+use super::console::{Status, print};
 
 /// Print a script that completes ashfield's commands and flags in a shell
 #[derive(clap::Args)]
@@ -15,9 +13,9 @@ pub struct CompletionsFlags {
     shell: clap_complete::Shell,
 }
 
-pub fn execute(flags: CompletionsFlags) -> anyhow::Result<Status> {
+pub fn execute(flags: CompletionsFlags, mut command: clap::Command) -> anyhow::Result<Status> {
     let mut script = Vec::new();
-    clap_complete::generate(flags.shell, &mut Cli::command(), "ashfield", &mut script);
+    clap_complete::generate(flags.shell, &mut command, "ashfield", &mut script);
     print(String::from_utf8(script)?.trim_end())?;
     Ok(Status::Done)
 }

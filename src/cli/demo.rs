@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use anyhow::Context;
 
+use super::console::{Status, UsageError, notice};
 use super::flags::{self, WorldFlags};
 use super::hardware::EngineFlags;
-use super::playlist::{self, Scene};
-use super::{Status, UsageError, notice};
+use super::playlist::{self, SceneLine};
 use crate::render::Palette;
-use crate::universe::fresh_seed;
 use crate::viewer::{self, DemoOptions, Desktop, Playlist};
+use crate::world::fresh_seed;
 
 /// Go fullscreen and tour one scene after another, with nobody at the keyboard
 ///
@@ -91,7 +91,7 @@ pub fn execute(flags: DemoFlags) -> anyhow::Result<Status> {
     Ok(Status::Done)
 }
 
-fn chosen_scenes(flags: &DemoFlags) -> anyhow::Result<Vec<Scene>> {
+fn chosen_scenes(flags: &DemoFlags) -> anyhow::Result<Vec<SceneLine>> {
     let mut scenes = match &flags.playlist {
         Some(path) => playlist::read(path).with_context(|| path.display().to_string())?,
         None => playlist::parse(playlist::BUILT_IN)?,

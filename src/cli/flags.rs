@@ -1,16 +1,18 @@
 //! The flags for a world and a camera, and the parsers of values that several commands share.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use anyhow::Context;
 use bytesize::ByteSize;
 
-use super::{UsageError, notice};
+use super::console::{UsageError, notice};
 use crate::engine::Backend;
-use crate::life::{CountError, Density, Edges, Point, RuleLine, Size, Symmetry, parse_count};
+use crate::life::{CountError, Density, Edges, Point, RuleError, RuleLine, Size, Symmetry, parse_count};
 use crate::render::Camera;
-use crate::universe::{self, World, WorldRequest};
+use crate::usage::with_advice;
+use crate::world::{WorldRequest, WorldSpec, find_pattern};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "World")]
@@ -25,7 +27,7 @@ pub struct WorldFlags {
     #[arg(long)]
     edges: Option<Edges>,
     /// Such as B36/S23, "Day & Night" or 345/2/4 [default: the file's, else B3/S23]
-    #[arg(long)]
+    #[arg(long, value_parser = rule::<RuleLine>)]
     rule: Option<RuleLine>,
     /// The soup's share of live cells: 0.37 or 37% [default: 0.5]
     #[arg(long, conflicts_with = "pattern", allow_hyphen_values = true)]
@@ -55,7 +57,7 @@ impl WorldFlags {
         let pattern = self.pattern.map(|source| {
             let name = source.display().to_string();
             let context = if name == "-" { "standard input" } else { &name };
-            let pattern = universe::find_pattern(&source).with_context(|| context.to_owned())?;
+            let pattern = find_pattern(&source).with_context(|| context.to_owned())?;
             anyhow::Ok((Arc::new(pattern), name))
         });
         let Self { size, edges, rule, density, seed, symmetry, .. } = self;
@@ -64,9 +66,13 @@ impl WorldFlags {
 }
 
 /// Fills in the defaults, and tells the user what is worth knowing about the result.
-pub fn resolve(request: WorldRequest, backend: &Backend) -> anyhow::Result<World> {
+pub fn resolve(request: WorldRequest, backend: &Backend) -> anyhow::Result<WorldSpec> {
+    let sizes_pattern = request.pattern.is_some() && request.size.is_some();
     let (world, notices) = request.resolve(backend)?;
     notices.iter().for_each(notice);
+    if sizes_pattern && world.topology().is_plane() {
+        notice("--size has no effect on a pattern on the endless plane");
+    }
     Ok(world)
 }
 
@@ -95,6 +101,11 @@ fn zoom(text: &str) -> Result<f64, String> {
     let range = Camera::FURTHEST..=Camera::CLOSEST;
     zoom.filter(|zoom| range.contains(zoom))
         .ok_or_else(|| format!("it must be a number from 1/{} to {}", 1.0 / Camera::FURTHEST, Camera::CLOSEST))
+}
+
+/// Parses a `Rule` or a `RuleLine`.
+pub fn rule<T: FromStr<Err = RuleError>>(text: &str) -> Result<T, String> {
+    text.parse().map_err(|error| with_advice(&error))
 }
 
 pub fn count(text: &str) -> Result<u64, CountError> {

@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 
+use super::console::notice;
 use super::flags::byte_count;
-use super::{notice, tuning};
-use crate::engine::{Backend, EngineKind};
-use crate::gpu::{AdapterChoice, Adapters, Gpu, missing_driver_hint};
+use crate::engine::{Backend, EngineError, EngineKind};
+use crate::gpu::{AdapterChoice, Adapters, Gpu, GpuError, missing_driver_hint};
+use crate::hardware::HardwareOptions;
+use crate::usage::with_advice;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum EngineChoice {
@@ -47,54 +49,42 @@ pub struct HardwareFlags {
 }
 
 impl EngineFlags {
-    /// `adapters` is called only if a GPU is in question, since looking takes time.
-    pub fn backend<'a>(&self, adapters: impl FnOnce() -> &'a Adapters) -> anyhow::Result<Backend> {
-        let kind = match self.engine {
-            EngineChoice::Auto | EngineChoice::Gpu => EngineKind::Gpu,
-            EngineChoice::Cpu => EngineKind::Cpu,
-            EngineChoice::Reference => EngineKind::Reference,
+    pub fn options(&self) -> HardwareOptions {
+        let engine = match self.engine {
+            EngineChoice::Auto => None,
+            EngineChoice::Gpu => Some(EngineKind::Gpu),
+            EngineChoice::Cpu => Some(EngineKind::Cpu),
+            EngineChoice::Reference => Some(EngineKind::Reference),
         };
-        if self.engine != EngineChoice::Auto || self.hardware.adapter.is_some() {
-            return self.hardware.backend(kind, adapters);
-        }
-        let adapters = adapters();
-        match adapters.choose(&AdapterChoice::Hardware).map(Gpu::open) {
-            Ok(Ok(gpu)) => return Ok(self.hardware.limit(tuned(gpu))),
-            Ok(Err(error)) => notice(format!("using the CPU engine: {error}")),
-            Err(_) => notice("no hardware GPU was found, so the CPU engine is used"),
-        }
-        missing_driver_hint(&adapters.list, Path::new("/")).into_iter().for_each(notice);
-        self.hardware.backend(EngineKind::Cpu, || adapters)
+        HardwareOptions { engine, ..self.hardware.options() }
     }
 
-    /// Backends of one thread each, which share the memory. There are none if a GPU was asked for.
-    pub fn one_backend_a_core(&self) -> anyhow::Result<Vec<Backend>> {
-        if self.engine == EngineChoice::Gpu || self.hardware.adapter.is_some() {
-            return Ok(Vec::new());
-        }
-        let all_cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let cores = self.hardware.threads.map_or_else(all_cores, usize::from);
-        let backend = |_| {
-            let is_reference = self.engine == EngineChoice::Reference;
-            let mut backend =
-                self.hardware.limit(if is_reference { Backend::reference() } else { Backend::cpu(Some(1))? });
-            backend.budget /= cores as u64;
-            Ok(backend)
-        };
-        (0..cores).map(backend).collect()
+    /// `adapters` is called only if a GPU is in question, since finding them takes time.
+    pub fn backend<'a>(&self, adapters: impl FnOnce() -> &'a Adapters) -> Result<Backend, EngineError> {
+        self.options().open(adapters, |cause, adapters| {
+            match cause {
+                GpuError::NoHardware => notice("no hardware GPU was found, so the CPU engine is used"),
+                other => notice(format!("using the CPU engine: {}", with_advice(&other))),
+            }
+            if let Some(hint) = missing_driver_hint(&adapters.list, Path::new("/")) {
+                notice(hint);
+            }
+        })
     }
 }
 
 impl HardwareFlags {
-    pub fn backend<'a>(&self, kind: EngineKind, adapters: impl FnOnce() -> &'a Adapters) -> anyhow::Result<Backend> {
-        // An adapter that was asked for must exist, even where only a window would use it.
-        let choice = self.adapter.clone().or((kind == EngineKind::Gpu).then_some(AdapterChoice::Fastest));
-        let adapter = choice.map(|choice| adapters().choose(&choice)).transpose()?;
-        Ok(self.limit(match (kind, adapter) {
-            (EngineKind::Gpu, Some(adapter)) => tuned(Gpu::open(adapter)?),
-            (EngineKind::Reference, _) => Backend::reference(),
-            _ => Backend::cpu(self.threads.map(usize::from))?,
-        }))
+    fn options(&self) -> HardwareOptions {
+        let threads = self.threads.map(usize::from);
+        HardwareOptions { engine: None, adapter: self.adapter.clone(), threads, memory: self.memory }
+    }
+
+    pub fn backend<'a>(
+        &self,
+        kind: EngineKind,
+        adapters: impl FnOnce() -> &'a Adapters,
+    ) -> Result<Backend, EngineError> {
+        self.options().open_kind(kind, adapters)
     }
 
     /// The device to draw with: the engine's own, if it has one.
@@ -114,14 +104,4 @@ impl HardwareFlags {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build_global();
         pool.context("could not start the threads; try a smaller --threads")
     }
-
-    fn limit(&self, mut backend: Backend) -> Backend {
-        backend.budget = self.memory.unwrap_or(backend.budget);
-        backend
-    }
-}
-
-fn tuned(gpu: Arc<Gpu>) -> Backend {
-    let shapes = tuning::recall(&gpu.adapter);
-    Backend::tuned_gpu(gpu, shapes)
 }

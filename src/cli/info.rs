@@ -5,11 +5,12 @@ use std::path::Path;
 
 use bytesize::ByteSize;
 
-use super::{Status, print_results};
+use super::console::{Status, print_results};
 use crate::engine::Backend;
 use crate::gpu::{Adapter, Adapters, Gpu, missing_driver_hint};
 use crate::life::{NAMED_RULES, Rule};
 use crate::pattern::PRESETS;
+use crate::usage::with_advice;
 
 /// List the adapters and the largest grid that each can hold, the presets and the rules' names
 #[derive(clap::Args)]
@@ -91,7 +92,7 @@ impl AdapterInfo {
             backend: adapter.info.backend.to_str(),
             driver: adapter.driver(),
             longest_texture_side: adapter.raw.limits().max_texture_dimension_2d,
-            error: opened.as_ref().err().map(ToString::to_string),
+            error: opened.as_ref().err().map(|error| with_advice(error)),
             capacity: opened.unwrap_or_else(|_| Capacity { name: adapter.label(), ..Capacity::default() }),
         }
     }

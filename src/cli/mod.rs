@@ -4,8 +4,9 @@ mod bench;
 mod census;
 mod checkpoint;
 mod completions;
+mod console;
 mod demo;
-mod drive;
+mod ending;
 mod flags;
 mod hardware;
 mod info;
@@ -13,23 +14,22 @@ mod outputs;
 mod playlist;
 mod progress;
 mod render;
-mod report;
 mod run;
 mod signals;
 mod stats;
+mod summary;
 mod sweep;
-mod tuning;
 mod view;
 
-use std::fmt::Display;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use crate::gpu::{GpuError, hush_caught_panics};
-use crate::life::with_causes;
-use crate::universe::WorldError;
+use crate::gpu::{GpuError, silence_caught_panics};
+use crate::usage::with_advice;
+use crate::world::WorldError;
+use console::{Status, UsageError, in_one_line, notice};
 
 /// Conway's Game of Life on the GPU: billions of cells, exact to the cell.
 ///
@@ -62,24 +62,10 @@ enum Command {
     Completions(completions::CompletionsFlags),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Status {
-    Done = 0,
-    Failed = 1,
-    BadUsage = 2,
-    NotSettled = 3,
-    Interrupted = 130,
-}
-
-/// Flags that make no sense together.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct UsageError(String);
-
 /// Runs the `ashfield` command with this process's arguments.
 pub fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::new().filter_or("ASHFIELD_LOG", "off")).init();
-    hush_caught_panics();
+    silence_caught_panics();
     let status = match Cli::try_parse() {
         Ok(cli) => execute(cli).unwrap_or_else(|error| report_failure(&error)),
         Err(error) if error.use_stderr() => {
@@ -101,7 +87,7 @@ fn execute(cli: Cli) -> anyhow::Result<Status> {
         Command::Sweep(flags) => sweep::execute(flags),
         Command::Bench(flags) => bench::execute(flags),
         Command::Info(flags) => info::execute(flags),
-        Command::Completions(flags) => completions::execute(flags),
+        Command::Completions(flags) => completions::execute(flags, Cli::command()),
     }
 }
 
@@ -110,33 +96,11 @@ fn report_failure(error: &anyhow::Error) -> Status {
     if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_closed_pipe) {
         return Status::Done;
     }
-    notice(with_causes(error.as_ref()));
-    let is_usage = error.is::<UsageError>()
-        || matches!(error.downcast_ref(), Some(GpuError::UnknownAdapter { .. } | GpuError::UnknownProfile(_)))
-        || matches!(error.downcast_ref(), Some(WorldError::NeedsSize(_) | WorldError::NeedsSquare(..)));
+    notice(with_advice(error.as_ref()));
+    let is_usage = error.chain().any(|cause| {
+        cause.is::<UsageError>()
+            || matches!(cause.downcast_ref(), Some(GpuError::UnknownAdapter { .. } | GpuError::UnknownProfile(_)))
+            || matches!(cause.downcast_ref(), Some(WorldError::NeedsSize(_) | WorldError::NeedsSquare(..)))
+    });
     if is_usage { Status::BadUsage } else { Status::Failed }
-}
-
-/// clap's cause and its tips, without the usage text that follows them.
-fn in_one_line(error: &clap::Error) -> String {
-    let text = error.render().to_string();
-    let lines =
-        text.lines().map(str::trim).take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-    let lines: Vec<&str> = lines.filter(|line| !line.is_empty()).collect();
-    format!("{} (see --help)", lines.join(" ").trim_start_matches("error: ").replace(" tip:", ";"))
-}
-
-/// Tells the user something that is not a result. With standard error closed, nobody is there to tell.
-fn notice(message: impl Display) {
-    let _ = writeln!(std::io::stderr(), "ashfield: {message}");
-}
-
-/// Prints a result. Unlike `println!`, it makes a closed pipe an error instead of a panic.
-fn print(result: impl Display) -> std::io::Result<()> {
-    writeln!(std::io::stdout(), "{result}")
-}
-
-fn print_results(results: &(impl Display + serde::Serialize), as_json: bool) -> anyhow::Result<Status> {
-    print(if as_json { serde_json::to_string(results)? } else { results.to_string() })?;
-    Ok(Status::Done)
 }

@@ -6,10 +6,12 @@ use std::path::Path;
 use anyhow::Context;
 use same_file::Handle;
 
-use super::{UsageError, notice, print};
+use super::console::{UsageError, notice, print};
 use crate::life::Rule;
 use crate::pattern::{Encoding, OutputFile, final_path};
-use crate::universe::Universe;
+use crate::saving::{Saver, is_stdout};
+use crate::simulation::Simulation;
+use crate::world::WorldSpec;
 
 /// A file to save to, known to be writable before any work starts.
 pub struct Destination<'a> {
@@ -29,15 +31,15 @@ impl<'a> Destination<'a> {
         self.encoding.check(rule).with_context(|| self.path.display().to_string())
     }
 
-    pub fn save(mut self, universe: &mut Universe) -> anyhow::Result<()> {
+    pub fn save(mut self, simulation: &mut dyn Simulation, world: &WorldSpec) -> anyhow::Result<()> {
         let context = || self.path.display().to_string();
-        universe.save(&mut self.file, self.encoding).with_context(context)?.iter().for_each(notice);
+        Saver::whole(simulation, world.provenance())
+            .write(&mut self.file, self.encoding)
+            .with_context(context)?
+            .iter()
+            .for_each(notice);
         self.file.finish().with_context(context)
     }
-}
-
-pub fn is_stdout(path: &Path) -> bool {
-    path == "-" || path == "/dev/stdout"
 }
 
 /// Refuses flags whose outputs would go to one place, and returns whether one takes standard output.

@@ -6,13 +6,13 @@ use std::path::Path;
 use anyhow::{Context, anyhow, ensure};
 use clap::Parser;
 
+use super::console::in_one_line;
 use super::flags::{self, WorldFlags};
-use super::in_one_line;
 use crate::engine::Backend;
 use crate::life::Edges;
 use crate::render::{Palette, Style, Tour, View};
-use crate::universe::WorldRequest;
-use crate::viewer::Showing;
+use crate::viewer::Scene;
+use crate::world::WorldRequest;
 
 pub const BUILT_IN: &str = include_str!("scenes.txt");
 
@@ -26,7 +26,7 @@ const OPEN_TOP_SPEED: f64 = 100.0;
 
 #[derive(Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
-pub struct Scene {
+pub struct SceneLine {
     pub name: String,
     #[arg(long, allow_hyphen_values = true)]
     title: Option<String>,
@@ -45,7 +45,7 @@ pub struct Scene {
 }
 
 /// Patterns are looked for beside the playlist first.
-pub fn read(path: &Path) -> anyhow::Result<Vec<Scene>> {
+pub fn read(path: &Path) -> anyhow::Result<Vec<SceneLine>> {
     let mut text = String::new();
     encoding_rs_io::DecodeReaderBytes::new(std::fs::File::open(path)?.take(LONGEST_PLAYLIST + 1))
         .read_to_string(&mut text)
@@ -61,7 +61,7 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<Scene>> {
     Ok(scenes)
 }
 
-pub fn parse(text: &str) -> anyhow::Result<Vec<Scene>> {
+pub fn parse(text: &str) -> anyhow::Result<Vec<SceneLine>> {
     let mut scenes = Vec::new();
     for (number, line) in (1..).zip(text.replace("\r\n", "\n").replace('\u{a0}', " ").split(['\n', '\r'])) {
         let words = shlex::split(line).with_context(|| format!("line {number}: a quote is not closed"))?;
@@ -75,7 +75,7 @@ pub fn parse(text: &str) -> anyhow::Result<Vec<Scene>> {
         // A lone word is as likely a heading as a scene.
         ensure!(words.len() != 1, "line {number}: {:?} needs a pattern or a flag after it, or # before it", words[0]);
         if !words.is_empty() {
-            scenes.push(Scene::try_parse_from(&words).map_err(|error| match curly.count() {
+            scenes.push(SceneLine::try_parse_from(&words).map_err(|error| match curly.count() {
                 0 => anyhow!(
                     "line {number}: {}; a line is a name and its flags, or a comment after #",
                     in_one_line(&error)
@@ -88,17 +88,17 @@ pub fn parse(text: &str) -> anyhow::Result<Vec<Scene>> {
     Ok(scenes)
 }
 
-impl Scene {
-    pub fn prepare(self, backend: &Backend) -> anyhow::Result<Showing> {
+impl SceneLine {
+    pub fn prepare(self, backend: &Backend) -> anyhow::Result<Scene> {
         let prepare = || {
-            let showing = alone(self.world.request()?, backend)?;
-            anyhow::Ok(Showing {
+            let scene = alone(self.world.request()?, backend)?;
+            anyhow::Ok(Scene {
                 title: self.title.unwrap_or_else(|| self.name.clone()),
                 style: Style { view: self.view, palette: self.palette, grid_lines: false },
                 seconds: self.seconds,
-                close_speed: self.speed.unwrap_or(showing.close_speed),
-                top_speed: self.top_speed.unwrap_or(showing.top_speed),
-                ..showing
+                close_speed: self.speed.unwrap_or(scene.close_speed),
+                top_speed: self.top_speed.unwrap_or(scene.top_speed),
+                ..scene
             })
         };
         prepare().with_context(|| format!("scene {:?}", self.name))
@@ -106,7 +106,7 @@ impl Scene {
 }
 
 /// A world that is shown until it is dull.
-pub fn alone(request: WorldRequest, backend: &Backend) -> anyhow::Result<Showing> {
+pub fn alone(request: WorldRequest, backend: &Backend) -> anyhow::Result<Scene> {
     let keeps_seed = request.seed.is_some();
     let name =
         request.pattern.as_ref().map(|(pattern, source)| pattern.header.notes.name.clone().unwrap_or(source.clone()));
@@ -116,5 +116,5 @@ pub fn alone(request: WorldRequest, backend: &Backend) -> anyhow::Result<Showing
         if world.edges == Edges::Open { (OPEN_SECONDS, OPEN_TOP_SPEED) } else { (f64::INFINITY, 3000.0) };
     let title = name.unwrap_or_else(|| world.rule.name().map_or_else(|| world.rule.to_string(), Into::into));
     let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: false };
-    Ok(Showing { title, world, keeps_seed, style, seconds, close_speed: Tour::CLOSE_SPEED, top_speed })
+    Ok(Scene { title, world, keeps_seed, style, seconds, close_speed: Tour::CLOSE_SPEED, top_speed })
 }

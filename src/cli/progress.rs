@@ -1,11 +1,13 @@
 //! Long work on a terminal: a progress bar, and stepping that Ctrl+C can stop.
 
+use std::time::Instant;
+
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::signals::is_interrupted;
-use crate::engine::SLICE;
-use crate::life::{abbreviated, grouped};
-use crate::universe::{Task, Universe, UniverseError};
+use crate::running::{Driver, Ending, Observer};
+use crate::simulation::{Simulation, Task};
+use crate::wording::{abbreviated, grouped};
 
 /// A bar that counts in `unit`s. It is drawn only if standard error is a terminal.
 pub fn bar(unit: &str, length: u64) -> ProgressBar {
@@ -14,58 +16,48 @@ pub fn bar(unit: &str, length: u64) -> ProgressBar {
     ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-/// `Meter::advance`, with a bar of its own.
-pub fn advance(universe: &mut Universe, goal: u64, mut may_go_on: impl FnMut() -> bool) -> Result<(), UniverseError> {
-    Meter::towards(universe, goal).advance(universe, goal, |_| may_go_on())
+/// Steps to `goal` with a bar of its own, unless it is interrupted or the `deadline` passes.
+pub fn run_to(simulation: &mut dyn Simulation, goal: u64, deadline: Option<Instant>) -> anyhow::Result<()> {
+    let mut progress = RunProgress { deadline, ..RunProgress::towards(simulation, goal) };
+    match Driver::new(simulation, &mut progress).run_to(goal)? {
+        Ending::NoRoom(error) => Err(error.into()),
+        _ => Ok(()),
+    }
 }
 
-/// Steps a universe in slices, and shows how it goes.
-pub struct Meter {
+/// Shows how a run goes, and stops it on Ctrl+C.
+pub struct RunProgress {
     bar: ProgressBar,
     /// The last generation, if that is known beforehand.
     goal: Option<u64>,
     first: u64,
+    deadline: Option<Instant>,
 }
 
-impl Meter {
-    pub fn towards(universe: &Universe, goal: u64) -> Self {
-        let first = universe.generation();
-        Self { bar: bar("generation", goal - first), goal: Some(goal), first }
+impl RunProgress {
+    pub fn towards(simulation: &dyn Simulation, goal: u64) -> Self {
+        let first = simulation.generation();
+        Self { bar: bar("generation", goal - first), goal: Some(goal), first, deadline: None }
     }
 
     /// Nobody knows how long settling takes, so there is no bar to fill.
     pub fn until_settled() -> Self {
         let style = ProgressStyle::with_template("{spinner} generation {prefix}, {msg}{elapsed}");
         let bar = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
-        Self { bar: bar.with_finish(ProgressFinish::AndClear), ..Self::hidden() }
+        Self { bar: bar.with_finish(ProgressFinish::AndClear), goal: None, first: 0, deadline: None }
+    }
+}
+
+impl Observer for RunProgress {
+    fn before_slice(&mut self, simulation: &mut dyn Simulation) -> bool {
+        let of_goal = self.goal.map_or(String::new(), |goal| format!(" of {}", grouped(goal)));
+        self.bar.set_prefix(grouped(simulation.generation()) + &of_goal);
+        self.bar.set_message(format!("{} cell updates/s, ", abbreviated(simulation.work_done().rate())));
+        self.bar.set_position(simulation.generation() - self.first);
+        !is_interrupted() && self.deadline.is_none_or(|deadline| Instant::now() < deadline)
     }
 
-    pub fn hidden() -> Self {
-        Self { bar: ProgressBar::hidden(), goal: None, first: 0 }
-    }
-
-    /// Steps to `goal`, unless it is interrupted or `may_go_on` says no. That is asked between slices.
-    /// Some of the work may still be queued when it returns.
-    pub fn advance(
-        &mut self,
-        universe: &mut Universe,
-        goal: u64,
-        mut may_go_on: impl FnMut(&mut Universe) -> bool,
-    ) -> Result<(), UniverseError> {
-        while universe.generation() < goal && !is_interrupted() && may_go_on(universe) {
-            universe.advance(goal, SLICE)?;
-            let (generation, seconds) = (universe.generation(), universe.stepping_time().as_secs_f64());
-            let of_goal = self.goal.map_or(String::new(), |goal| format!(" of {}", grouped(goal)));
-            self.bar.set_prefix(grouped(generation) + &of_goal);
-            self.bar
-                .set_message(format!("{} cell updates/s, ", abbreviated(universe.cell_updates() / seconds.max(1e-9))));
-            self.bar.set_position(generation - self.first);
-        }
-        Ok(())
-    }
-
-    /// Returns whether to go on.
-    pub fn show_task(&self, task: Task, done: f64) -> bool {
+    fn on_task(&mut self, task: Task, done: f64) -> bool {
         self.bar.set_message(format!("{task}: {:.0}%, ", 100.0 * done));
         !is_interrupted()
     }

@@ -5,16 +5,17 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 
+use super::console::{Status, UsageError, notice, print};
 use super::flags::{self, CameraFlags, WorldFlags};
 use super::hardware::EngineFlags;
-use super::report::Report;
 use super::signals;
-use super::{Status, UsageError, notice, outputs, print, progress};
-use crate::engine::SLICE;
+use super::summary::RunSummary;
+use super::{outputs, progress};
+use crate::engine::ADVANCE_BUDGET;
 use crate::gpu::Adapters;
 use crate::life::Size;
-use crate::render::{Details, Direction, Export, Film, Medium, Palette, Style, View};
-use crate::universe::Universe;
+use crate::render::{Export, ExportOptions, Film, FilmOptions, MediaFormat, Palette, Style, View};
+use crate::simulation;
 
 /// Draw a picture or a film of a world, without a window
 #[derive(clap::Args)]
@@ -65,7 +66,7 @@ pub struct RenderFlags {
 #[derive(serde::Serialize)]
 struct Rendered {
     #[serde(flatten)]
-    report: Report,
+    report: RunSummary,
     out: String,
     frames: u32,
     resolution: String,
@@ -77,16 +78,18 @@ const FASTEST_GIF: u32 = 50;
 impl RenderFlags {
     /// The number of frames, if the format can hold what is asked for.
     fn checked_frames(&self) -> Result<u32, UsageError> {
-        let medium =
-            Medium::of_path(&self.out).map_err(|error| UsageError(format!("{}: {error}", self.out.display())))?;
-        let frames = self.frames.unwrap_or(if medium == Medium::Png { 1 } else { 120 });
+        let format =
+            MediaFormat::of_path(&self.out).map_err(|error| UsageError(format!("{}: {error}", self.out.display())))?;
+        let frames = self.frames.unwrap_or(if format == MediaFormat::Png { 1 } else { 120 });
         let is_even = (self.resolution.width() | self.resolution.height()).is_multiple_of(2);
-        Err(UsageError(match medium {
-            Medium::Png if frames > 1 => "a PNG holds one frame; write a .gif or an .mp4, or leave out --frames".into(),
-            Medium::Gif if self.fps > FASTEST_GIF => {
+        Err(UsageError(match format {
+            MediaFormat::Png if frames > 1 => {
+                "a PNG holds one frame; write a .gif or an .mp4, or leave out --frames".into()
+            }
+            MediaFormat::Gif if self.fps > FASTEST_GIF => {
                 format!("a GIF plays at most {FASTEST_GIF} frames a second; lower --fps")
             }
-            Medium::Mp4 if !is_even => {
+            MediaFormat::Mp4 if !is_even => {
                 format!("an MP4 needs an even width and height, not {}; change --resolution", self.resolution)
             }
             _ => return Ok(frames),
@@ -109,7 +112,7 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
 
     let world = flags::resolve(request, &backend)?;
     let view = flags.view.unwrap_or(View::default_for(world.soup().is_some()));
-    let direction = Direction {
+    let options = FilmOptions {
         size,
         frames_per_second: flags.fps,
         style: Style { view, palette: flags.palette, grid_lines: true },
@@ -119,34 +122,35 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
         is_tour: flags.tour,
     };
     let name = flags.out.display().to_string();
-    let command = direction.still_command(&world, flags.gens, &flags.out);
-    let mut export =
-        Export::create(&flags.out, Details { size, frames_per_second: flags.fps, command }).context(name.clone())?;
+    let command = options.still_command(&world, flags.gens, &flags.out);
+    let mut export = Export::create(&flags.out, ExportOptions { size, frames_per_second: flags.fps, command })
+        .context(name.clone())?;
 
     signals::catch_interrupts()?;
-    let mut universe = Universe::new(&world, &backend)?;
-    let goal = flags::goal_after(universe.generation(), flags.gens)?;
-    progress::advance(&mut universe, goal, || true)?;
-    let mut film = Film::new(&gpu, &mut universe, direction, world.soup().is_some())?;
+    let mut simulation = simulation::create(&world, &backend)?;
+    let goal = flags::goal_after(simulation.generation(), flags.gens)?;
+    progress::run_to(&mut *simulation, goal, None)?;
+    let mut film = Film::new(&gpu, &mut *simulation, options, world.soup().is_some())?;
     let mut copy = None;
-    if let Some((frames_per_loop, looping)) = (frames > 1).then(|| film.make_loop(&mut universe)).transpose()?.flatten()
+    if let Some((frames_per_loop, looping)) =
+        (frames > 1).then(|| film.make_loop(&mut *simulation)).transpose()?.flatten()
     {
-        if flags.frames.is_none() && matches!(Medium::of_path(&flags.out), Ok(Medium::Gif)) {
+        if flags.frames.is_none() && matches!(MediaFormat::of_path(&flags.out), Ok(MediaFormat::Gif)) {
             frames = ((frames + frames_per_loop / 2) / frames_per_loop).max(1) * frames_per_loop;
         }
         copy = Some(looping);
     }
-    let filmed = copy.as_mut().unwrap_or(&mut universe);
+    let filmed = copy.as_deref_mut().unwrap_or(&mut *simulation);
     let first = filmed.generation();
     let bar = progress::bar("frame", frames.into());
     for frame in bar.wrap_iter(0..frames) {
         bar.set_prefix(format!("{} of {frames}", frame + 1));
         let goal = filmed.generation().saturating_add(if frame == 0 { 0 } else { film.next_step() });
         while filmed.generation() < goal && !signals::is_interrupted() {
-            filmed.advance(goal, SLICE)?;
+            filmed.advance(goal, ADVANCE_BUDGET)?;
         }
         filmed.wait_idle()?;
-        let added = if signals::is_interrupted() { Ok(()) } else { export.add(film.shoot(filmed)?) };
+        let added = if signals::is_interrupted() { Ok(()) } else { export.add(film.draw_frame(filmed)?) };
         // Ctrl+C reaches ffmpeg too, so it is looked for before that one's failure is believed.
         if signals::is_interrupted() {
             notice(format!("interrupted, so {name} was not written"));
@@ -157,9 +161,9 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
     drop(bar);
     // The summary is of the world itself, at the generation that the last frame stands for.
     let last = goal.saturating_add(filmed.generation() - first);
-    progress::advance(&mut universe, last, || true)?;
-    universe.wait_idle()?;
-    let report = Report::new(&world, &mut universe)?;
+    progress::run_to(&mut *simulation, last, None)?;
+    simulation.wait_idle()?;
+    let report = RunSummary::new(&world, &mut *simulation)?;
     export.finish().context(name.clone())?;
 
     let text = format!("{report}\nwrote       {name}");

@@ -3,19 +3,21 @@
 use std::cell::LazyCell;
 use std::path::PathBuf;
 
-use super::Status;
-use super::checkpoint::CheckpointFlags;
-use super::drive::{DEFAULT_CAP, Driver};
+use super::checkpoint::{Checkpoint, CheckpointFlags};
+use super::console::Status;
+use super::ending::conclude;
 use super::flags::{self, WorldFlags};
 use super::hardware::EngineFlags;
 use super::outputs::{Destination, check_input, check_outputs, print_summary};
-use super::progress::Meter;
-use super::report::Report;
+use super::progress::RunProgress;
 use super::signals;
 use super::stats::StatsLog;
-use crate::census::Law;
+use super::summary::RunSummary;
+use crate::census::LifeLikeRule;
 use crate::gpu::Adapters;
-use crate::universe::Universe;
+use crate::running::{DEFAULT_CAP, Driver, Observer, RunError};
+use crate::settling::StartState;
+use crate::simulation::{self, Simulation, Task};
 
 const DEFAULT_GENS: u64 = 1000;
 
@@ -79,7 +81,7 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let world = flags::resolve(request, &backend)?;
     destination.as_ref().map_or(Ok(()), |destination| destination.check(&world.rule))?;
     if flags.until_settled {
-        Law::of(&world.rule)?;
+        LifeLikeRule::of(&world.rule)?;
         flags.engine.hardware.limit_host_threads()?;
     }
     checkpoint.as_mut().map_or(Ok(()), |checkpoint| checkpoint.claim_for(&world))?;
@@ -88,27 +90,56 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let goal = flags.until.map_or_else(|| flags::goal_after(start, gens), |until| flags::goal_at(start, until))?;
 
     signals::catch_interrupts()?;
-    let mut universe = Universe::new(&world, &backend)?;
-    universe.set_skipping(!flags.no_skip);
-    universe.synchronise()?;
-    let meter = if flags.until_settled { Meter::until_settled() } else { Meter::towards(&universe, goal) };
-    let mut driver = Driver::new(&mut universe, meter, stats.as_mut()).with_checkpoint(checkpoint.as_mut());
-    let ending = if flags.until_settled { driver.settle(&world, goal) } else { driver.run_to(goal) }?;
-    driver.finish()?;
+    let mut simulation = simulation::create(&world, &backend)?;
+    simulation.set_skipping(!flags.no_skip);
+    simulation.synchronise()?;
+    let progress =
+        if flags.until_settled { RunProgress::until_settled() } else { RunProgress::towards(&*simulation, goal) };
+    let mut monitor = Monitor { progress, stats: stats.as_mut(), checkpoint: checkpoint.as_mut() };
+    let mut driver = Driver::new(&mut *simulation, &mut monitor);
+    let ending =
+        if flags.until_settled { driver.settle(StartState::World(&world), goal) } else { driver.run_to(goal) }?;
+    simulation.wait_idle()?;
+    drop(monitor);
     // After a signal, time may be short, so this comes before anything else.
-    let kept = checkpoint.as_mut().map_or(Ok(()), |checkpoint| checkpoint.save(&mut universe));
-    let mut report = Report::new(&world, &mut universe)?;
+    let kept = checkpoint.as_mut().map_or(Ok(()), |checkpoint| checkpoint.save(&mut *simulation));
+    let mut report = RunSummary::new(&world, &mut *simulation)?;
     if flags.until_settled {
         report = report.with_settled_at(ending.settled().map(|settled| settled.generation));
     }
 
     // The summary holds the seed, so it is printed even if saving fails.
-    let saved = destination.map_or(Ok(()), |destination| destination.save(&mut universe));
-    let logged = stats.map_or(Ok(()), |stats| stats.finish(&mut universe));
+    let saved = destination.map_or(Ok(()), |destination| destination.save(&mut *simulation, &world));
+    let logged = stats.map_or(Ok(()), |stats| stats.finish(&mut *simulation));
     let summary = if flags.json { serde_json::to_string(&report)? } else { report.to_string() };
     let printed = print_summary(&summary, is_stdout_taken);
     kept.and(saved).and(logged)?;
-    let status = ending.conclude(universe.generation())?;
+    let status = conclude(ending, simulation.generation())?;
     printed?;
     Ok(status)
+}
+
+/// All that follows a run. Dropping it clears the progress line.
+struct Monitor<'a> {
+    progress: RunProgress,
+    stats: Option<&'a mut StatsLog>,
+    checkpoint: Option<&'a mut Checkpoint>,
+}
+
+impl Observer for Monitor<'_> {
+    fn before_slice(&mut self, simulation: &mut dyn Simulation) -> bool {
+        let goes_on = self.progress.before_slice(simulation);
+        if let Some(checkpoint) = self.checkpoint.as_mut().filter(|_| goes_on) {
+            checkpoint.save_if_due(simulation);
+        }
+        goes_on
+    }
+
+    fn on_task(&mut self, task: Task, done: f64) -> bool {
+        self.progress.on_task(task, done)
+    }
+
+    fn on_stop(&mut self, simulation: &mut dyn Simulation) -> Result<u64, RunError> {
+        self.stats.as_mut().map_or(Ok(u64::MAX), |stats| stats.visit(simulation))
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Status;
+use super::console::Status;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 

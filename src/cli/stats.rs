@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use crate::gpu::Pending;
-use crate::life::{Edges, Rect};
+use crate::life::Rect;
 use crate::pattern::OutputFile;
-use crate::universe::{Population, Universe, UniverseError};
+use crate::running::RunError;
+use crate::simulation::{Population, Simulation, SimulationError};
 
 #[derive(serde::Serialize)]
 struct Row {
@@ -47,29 +48,29 @@ impl StatsLog {
     }
 
     /// Adds a row if one is due, and returns the generation of the next.
-    pub fn visit(&mut self, universe: &mut Universe) -> anyhow::Result<u64> {
-        let now = universe.generation();
+    pub fn visit(&mut self, simulation: &mut dyn Simulation) -> Result<u64, RunError> {
+        let now = simulation.generation();
         if self.last.is_none_or(|last| now - last >= self.every) {
-            self.measure(universe)?;
+            self.measure(simulation)?;
             while let Some(row) = self.requested.pop_front_if(|row| row.is_ready()) {
-                self.held.push(row.wait()?);
+                self.held.push(row.wait().map_err(SimulationError::from)?);
             }
             if !self.may_rewind {
-                self.write_held()?;
+                self.write_held().map_err(|error| RunError::Observer(error.into()))?;
             }
         }
         Ok(self.last.unwrap_or(now).saturating_add(self.every))
     }
 
     /// Ends the log with a row for the present generation.
-    pub fn finish(mut self, universe: &mut Universe) -> anyhow::Result<()> {
-        let now = universe.generation();
+    pub fn finish(mut self, simulation: &mut dyn Simulation) -> anyhow::Result<()> {
+        let now = simulation.generation();
         self.collect_all()?;
         self.held.retain(|row| row.generation <= now);
         if self.held.last().map(|row| row.generation).or(self.last) != Some(now) {
-            match self.measure(universe) {
+            match self.measure(simulation) {
                 // A pattern that has run out of room cannot be looked ahead at, but its log is still good.
-                Err(UniverseError::NoRoom { .. }) => {}
+                Err(SimulationError::NoRoom { .. }) => {}
                 other => other?,
             }
         }
@@ -79,19 +80,19 @@ impl StatsLog {
         finish().with_context(|| self.path.display().to_string())
     }
 
-    fn measure(&mut self, universe: &mut Universe) -> Result<(), UniverseError> {
-        let (generation, grid) = (universe.generation(), (universe.edges() != Edges::Open).then(|| universe.extent()));
+    fn measure(&mut self, simulation: &mut dyn Simulation) -> Result<(), SimulationError> {
+        let (generation, grid) = (simulation.generation(), simulation.topology().bounds());
         let row = move |(active, population): (u64, Population)| {
             let cells = grid.or(population.bounds).map_or(1.0, Rect::cells);
             // On the open plane, cells can be born outside the bounding box.
             Row { generation, population: population.count, active: (active as f64 / cells).min(1.0) }
         };
-        self.requested.push_back(universe.request_active_cells()?.zip(universe.request_population()?).map(row));
+        self.requested.push_back(simulation.request_active_cells()?.zip(simulation.request_population()?).map(row));
         self.last = Some(generation);
         Ok(())
     }
 
-    fn collect_all(&mut self) -> Result<(), UniverseError> {
+    fn collect_all(&mut self) -> Result<(), SimulationError> {
         self.held.extend(Pending::all(self.requested.drain(..).collect()).wait()?);
         Ok(())
     }

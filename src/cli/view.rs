@@ -3,14 +3,17 @@
 use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
+use super::console::{Status, notice, print};
 use super::flags::{self, CameraFlags, WorldFlags};
 use super::hardware::EngineFlags;
-use super::report::Report;
-use super::{Status, notice, print, progress};
+use super::progress;
+use super::summary::RunSummary;
 use crate::engine::Backend;
 use crate::gpu::Adapters;
-use crate::universe::{Allowance, History, Universe, World};
-use crate::viewer::{self, Desktop, Opening, ViewerError};
+use crate::history::{History, HistoryBudget};
+use crate::simulation;
+use crate::viewer::{self, Desktop, StartOptions, ViewerError};
+use crate::world::WorldSpec;
 
 /// How long a world runs where no window can show it.
 const HEADLESS_TIME: Duration = Duration::from_secs(3);
@@ -50,16 +53,18 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
         .map(|count| flags::goal_after(world.first_generation(), count))
         .transpose()?;
 
-    let opening = Opening { generation, centre: flags.camera.center, zoom: flags.camera.zoom };
+    let start_options = StartOptions { generation, centre: flags.camera.center, zoom: flags.camera.zoom };
     // The window must hold the only handle to the device, so that it can make another after a reset.
     let (cause, backend) = match desktop {
         Ok(desktop) => {
-            world.soup().into_iter().for_each(|soup| notice(format!("a {} soup from seed {}", world.size, soup.seed)));
+            if let Some(soup) = world.soup() {
+                notice(format!("a {} soup from seed {}", world.size, soup.seed));
+            }
             match viewer::explore(
                 desktop,
                 backend,
-                History::new(world.clone(), Allowance::of_host(flags.history)),
-                opening,
+                History::new(world.clone(), HistoryBudget::of_host(flags.history)),
+                start_options,
             ) {
                 Err(cause @ ViewerError::NoAdapter) => (cause, flags.engine.backend(|| &without_display)?),
                 other => return Ok(other.map(|()| Status::Done)?),
@@ -68,15 +73,15 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
         Err(cause) => (cause, backend),
     };
     notice(format!("{cause}, so it runs for a few seconds without one; `ashfield run` is made for that"));
-    run_unseen(&world, &backend, generation)
+    run_without_window(&world, &backend, generation)
 }
 
-fn run_unseen(world: &World, backend: &Backend, goal: Option<u64>) -> anyhow::Result<Status> {
-    let mut universe = Universe::new(world, backend)?;
-    universe.synchronise()?;
-    let (goal, started) = (goal.unwrap_or(universe.generation().saturating_add(1_000_000)), Instant::now());
-    progress::advance(&mut universe, goal, || started.elapsed() < HEADLESS_TIME)?;
-    universe.wait_idle()?;
-    print(Report::new(world, &mut universe)?)?;
+fn run_without_window(world: &WorldSpec, backend: &Backend, goal: Option<u64>) -> anyhow::Result<Status> {
+    let mut simulation = simulation::create(world, backend)?;
+    simulation.synchronise()?;
+    let goal = goal.unwrap_or(simulation.generation().saturating_add(1_000_000));
+    progress::run_to(&mut *simulation, goal, Some(Instant::now() + HEADLESS_TIME))?;
+    simulation.wait_idle()?;
+    print(RunSummary::new(world, &mut *simulation)?)?;
     Ok(Status::Done)
 }

@@ -1,47 +1,17 @@
 //! Which engine to use, on what hardware, and how large a grid it can hold.
 
-use std::fmt;
 use std::sync::Arc;
 
-use bytesize::ByteSize;
-
 use super::cpu::{Cpu, CpuEngine};
-use super::gpu::{GpuContext, GpuEngine, Shape, Tuned};
+use super::gpu::{GpuContext, GpuEngine, KernelConfig, Tuned};
 use super::reference::ReferenceEngine;
-use super::{Defaults, Engine, EngineError, Grid};
-use crate::gpu::{AdapterChoice, Adapters, Class, Gpu, GpuError, memory};
-use crate::life::{Rule, Size, grouped};
+use super::{Defaults, Engine, EngineError, EngineKind, Grid, TooLarge};
+use crate::gpu::{AdapterChoice, Adapters, DeviceClass, Gpu, GpuError, memory};
+use crate::life::{Edges, Rule, Size};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum EngineKind {
-    Gpu,
-    Cpu,
-    Reference,
-}
-
-impl fmt::Display for EngineKind {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(match self {
-            Self::Gpu => "gpu",
-            Self::Cpu => "cpu",
-            Self::Reference => "reference",
-        })
-    }
-}
-
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum TooLarge {
-    #[error(
-        "a {size} grid needs {} of memory on the {engine} engine, but the budget is {}; the largest that would fit is {}",
-        ByteSize(*needed), ByteSize(*budget), largest.map_or("none".into(), |size| size.to_string())
-    )]
-    Memory { size: Size, engine: EngineKind, needed: u64, budget: u64, largest: Option<Size> },
-    #[error(
-        "a {size} grid is too wide for this GPU, whose limit is {} cells; use --engine cpu, or a taller and narrower grid",
-        grouped(*widest)
-    )]
-    Width { size: Size, widest: u32 },
-}
+/// The largest `Rule::reach` that engines allow. Every engine reads a 3x3 block, a halo is one cell deep for each
+/// generation of a pass, and a change wakes only the tiles within `SKIP_SPAN` cells of it.
+const MAX_REACH: u32 = 1;
 
 #[derive(Clone)]
 pub(super) enum Hardware {
@@ -64,16 +34,16 @@ impl Backend {
     }
 
     pub fn tuned_gpu(gpu: Arc<Gpu>, tuned: Vec<Tuned>) -> Self {
-        Self { budget: memory::budget(Some(&gpu)), hardware: Hardware::Gpu(Arc::new(GpuContext::new(gpu, tuned))) }
+        Self { budget: memory::budget(&gpu), hardware: Hardware::Gpu(Arc::new(GpuContext::new(gpu, tuned))) }
     }
 
-    /// With no number of threads, it takes one for each core.
+    /// With `None`, it uses one thread for each core.
     pub fn cpu(threads: Option<usize>) -> Result<Self, EngineError> {
-        Ok(Self { hardware: Hardware::Cpu(Arc::new(Cpu::new(threads)?)), budget: memory::budget(None) })
+        Ok(Self { hardware: Hardware::Cpu(Arc::new(Cpu::new(threads)?)), budget: crate::host_memory::budget() })
     }
 
     pub fn reference() -> Self {
-        Self { hardware: Hardware::Reference, budget: memory::budget(None) }
+        Self { hardware: Hardware::Reference, budget: crate::host_memory::budget() }
     }
 
     /// The same backend on another device.
@@ -82,7 +52,7 @@ impl Backend {
         Self { budget: self.budget, ..Self::tuned_gpu(gpu, tuned) }
     }
 
-    /// Lets go of the device and its adapter, for when they were lost.
+    /// Drops the device and its adapter, and keeps what is needed to open them again after a loss.
     pub fn detached(self) -> DetachedBackend {
         match &self.hardware {
             Hardware::Gpu(context) => DetachedBackend::Gpu {
@@ -133,22 +103,22 @@ impl Backend {
         }
     }
 
-    /// The usual soup, or the largest power of two that fits.
+    /// The default soup's size, or the largest power of two that fits if that is smaller.
     pub fn default_size(&self, rule: &Rule) -> Size {
         let side = self.defaults().soup_side;
         let fitting = self.largest_square(rule).map_or(side, |size| 1 << size.width().ilog2());
         Size::square(side.min(fitting))
     }
 
-    /// What a GPU would step this grid with.
-    pub fn kernel_shape(&self, grid: &Grid) -> Option<Shape> {
-        if let Hardware::Gpu(context) = &self.hardware { Some(context.layout(grid).shape) } else { None }
+    /// The config of the kernel that would step this grid. Returns `None` unless this is a GPU backend.
+    pub fn kernel_config(&self, grid: &Grid) -> Option<KernelConfig> {
+        if let Hardware::Gpu(context) = &self.hardware { Some(context.layout(grid).config) } else { None }
     }
 
     pub fn bytes_needed(&self, grid: &Grid) -> Result<u64, TooLarge> {
         Ok(match &self.hardware {
-            Hardware::Gpu(context) if grid.size.width() > context.widest_grid() => {
-                return Err(TooLarge::Width { size: grid.size, widest: context.widest_grid() });
+            Hardware::Gpu(context) if grid.size.width() > context.max_grid_width() => {
+                return Err(TooLarge::Width { size: grid.size, widest: context.max_grid_width() });
             }
             Hardware::Gpu(context) => context.layout(grid).bytes(),
             Hardware::Cpu(_) => CpuEngine::bytes_needed(grid.size, grid.rule.planes()),
@@ -158,8 +128,8 @@ impl Backend {
 
     /// What a grid takes of the host's own memory.
     pub fn host_bytes(&self, grid: &Grid) -> u64 {
-        let is_apart = self.device().is_some_and(|gpu| gpu.profile.class == Class::Discrete);
-        if is_apart { 0 } else { self.bytes_needed(grid).unwrap_or(0) }
+        let has_own_memory = self.device().is_some_and(|gpu| gpu.profile.class == DeviceClass::Discrete);
+        if has_own_memory { 0 } else { self.bytes_needed(grid).unwrap_or(0) }
     }
 
     pub fn fits(&self, grid: &Grid) -> bool {
@@ -167,14 +137,15 @@ impl Backend {
     }
 
     pub fn largest_square(&self, rule: &Rule) -> Option<Size> {
-        let fits = |side: u32| self.fits(&Grid { size: Size::square(side), wraps: true, rule: rule.clone() });
+        let fits = |side: u32| self.fits(&Grid { size: Size::square(side), edges: Edges::Wrap, rule: rule.clone() });
         let side = (0..31).rev().fold(0, |side, bit| if fits(side | 1 << bit) { side | 1 << bit } else { side });
         (side > 0).then(|| Size::square(side))
     }
 
-    /// Refuses a grid that would not fit, before anything is allocated.
+    /// Refuses a grid that would not fit, before anything is allocated. Call it before `Engine::reshape` too.
     pub fn check(&self, grid: &Grid) -> Result<(), TooLarge> {
-        // Memory is the more useful cause to name where both apply.
+        assert!(grid.rule.reach() <= MAX_REACH, "{} reaches farther than the engines' halos", grid.rule);
+        // If a grid is both too wide and too large, the lack of memory is the more useful error.
         let least = CpuEngine::bytes_needed(grid.size, grid.rule.planes());
         let needed =
             self.bytes_needed(grid).or_else(|error| if least > self.budget { Ok(least) } else { Err(error) })?;
@@ -196,7 +167,7 @@ impl Backend {
     }
 }
 
-/// A backend that holds nothing of any GPU's.
+/// A backend without its wgpu objects.
 pub enum DetachedBackend {
     Host(Backend),
     Gpu { adapter: Box<wgpu::AdapterInfo>, tuned: Vec<Tuned>, budget: u64 },

@@ -1,27 +1,27 @@
-//! The settings that differ by kind of hardware, in one table. The step kernel's are in `gpu/shape.rs`.
+//! The settings that differ by kind of hardware, in one table. The step kernel's are in `gpu/config.rs`.
 
-use crate::gpu::Class;
+use crate::gpu::DeviceClass;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Defaults {
     /// The side of a soup that is large for this hardware, yet runs briskly on it.
     pub soup_side: u32,
-    /// The sides of the grids that `bench` times, and of the soup that `bench --soup` runs.
+    /// The sides of the grids that the benchmark times, and of the soup that it runs.
     pub bench_sides: &'static [u32],
     pub bench_soup_side: u32,
-    /// The least dead space round a pattern on the open plane. A real GPU steps a small grid no faster
-    /// than a larger one, and is slow to resize it.
-    pub least_margin: i64,
-    /// How many generations before that margin runs out it is measured again. A GPU steps those while
-    /// the answer is on its way. It is a whole number of skipping passes.
+    /// The smallest margin of dead cells round a pattern on the open plane. A hardware GPU steps a small
+    /// grid no faster than a larger one, and is slow to resize it.
+    pub min_margin: i64,
+    /// The margin is measured again this many generations before it runs out, so that a GPU can step while
+    /// the result is read back. This is a multiple of `SKIP_SPAN`.
     pub margin_lead: u64,
-    /// A real GPU steps a smaller grid whole in the time that it takes to list the awake tiles.
-    pub least_cells_to_skip: u64,
-    /// Whether the skipping kernel is compiled before stepping starts. A real GPU would step thousands
-    /// of generations in the time that takes.
+    /// Smaller grids never skip: a hardware GPU steps all of one in the time that listing its awake tiles takes.
+    pub min_cells_to_skip: u64,
+    /// Whether the sparse kernel is compiled before stepping starts. A hardware GPU would step thousands of
+    /// generations in the time that compiling takes.
     pub compiles_ahead: bool,
-    /// Cells a second that any hardware of this kind beats. It sizes the first submissions.
-    pub lowest_rate: f64,
+    /// A rate, in cells a second, that all hardware of this kind exceeds. It sizes the first submissions.
+    pub min_rate: f64,
 }
 
 impl Defaults {
@@ -29,11 +29,11 @@ impl Defaults {
         soup_side: 4096,
         bench_sides: &[1024, 4096, 16_384],
         bench_soup_side: 8192,
-        least_margin: 64,
+        min_margin: 64,
         margin_lead: 0,
-        least_cells_to_skip: 0,
+        min_cells_to_skip: 0,
         compiles_ahead: false,
-        lowest_rate: 2e7,
+        min_rate: 2e7,
     };
 
     pub const REFERENCE: Self = Self { soup_side: 256, ..Self::CPU };
@@ -42,11 +42,11 @@ impl Defaults {
 
     const INTEGRATED: Self = Self {
         soup_side: 8192,
-        least_margin: 512,
+        min_margin: 512,
         margin_lead: 96,
-        least_cells_to_skip: 1 << 26,
+        min_cells_to_skip: 1 << 26,
         compiles_ahead: true,
-        lowest_rate: 1e9,
+        min_rate: 1e9,
         ..Self::CPU
     };
 
@@ -57,11 +57,11 @@ impl Defaults {
         ..Self::INTEGRATED
     };
 
-    pub fn of_gpu(class: Class) -> Self {
+    pub fn of_gpu(class: DeviceClass) -> Self {
         match class {
-            Class::Discrete => Self::DISCRETE,
-            Class::Integrated => Self::INTEGRATED,
-            Class::Software => Self::SOFTWARE,
+            DeviceClass::Discrete => Self::DISCRETE,
+            DeviceClass::Integrated => Self::INTEGRATED,
+            DeviceClass::Software => Self::SOFTWARE,
         }
     }
 }

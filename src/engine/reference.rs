@@ -3,10 +3,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Blocks, Engine, EngineError, Grid, Skipping};
-use crate::life::summary::{ACTIVITY_SPAN, Block, FULL_SHARE, Window};
-use crate::life::tally::{Digest, Survey};
-use crate::life::{Area, BitGrid, Point, Size, Soup};
+use super::{Engine, EngineError, Grid, Skipping, SummaryBlocks};
+use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, FULL_SHARE, LodRegion};
+use crate::life::tally::{Digest, PopulationAndBounds};
+use crate::life::{Area, BitGrid, Edges, Point, Size, Soup};
 
 const DEAD: u8 = 0;
 const LIVE: u8 = 1;
@@ -45,10 +45,11 @@ impl ReferenceEngine {
         y as usize * self.grid.size.width() as usize + x as usize
     }
 
-    /// The places before, at and after `place` on an axis. Beyond a dead border there is none.
+    /// The coordinates before, at and after `place` on an axis. One that is beyond a dead border is `None`.
     fn around(&self, place: u32, length: u32) -> [Option<u32>; 3] {
-        let before = if place > 0 { Some(place - 1) } else { self.grid.wraps.then_some(length - 1) };
-        let after = if place + 1 < length { Some(place + 1) } else { self.grid.wraps.then_some(0) };
+        let wraps = self.grid.edges == Edges::Wrap;
+        let before = if place > 0 { Some(place - 1) } else { wraps.then_some(length - 1) };
+        let after = if place + 1 < length { Some(place + 1) } else { wraps.then_some(0) };
         [before, Some(place), after]
     }
 
@@ -149,25 +150,26 @@ impl Engine for ReferenceEngine {
         Ok(())
     }
 
-    fn survey(&mut self) -> Result<Survey, EngineError> {
+    fn population_and_bounds(&mut self) -> Result<PopulationAndBounds, EngineError> {
         let occupied = places(self.grid.size.area()).filter(|&(x, y)| self.cells[self.index(x, y)] != DEAD);
-        let each = occupied.map(|(x, y)| Survey { population: 1, bounds: Some(Area { x, y, width: 1, height: 1 }) });
-        Ok(each.fold(Survey::default(), Survey::merged))
+        let each = occupied
+            .map(|(x, y)| PopulationAndBounds { population: 1, bounds: Some(Area { x, y, width: 1, height: 1 }) });
+        Ok(each.fold(PopulationAndBounds::default(), PopulationAndBounds::merged))
     }
 
     fn digest(&mut self, area: Area) -> Result<Digest, EngineError> {
         Ok(Digest::of_rows(&self.read(area)?, area.size().area(), 0..area.height))
     }
 
-    fn summarise(&mut self, window: Window) -> Result<Blocks, EngineError> {
+    fn summarise(&mut self, region: LodRegion) -> Result<SummaryBlocks, EngineError> {
         let mut later = self.clone();
         later.next.clear();
-        if window.with_activity {
+        if region.with_activity {
             (0..u64::from(ACTIVITY_SPAN) * u64::from(self.grid.size.height())).for_each(|_| later.step_row());
         }
-        let (size, side) = (self.grid.size, 1 << window.level);
-        let all = Window::blocks_in(size, window.level);
-        let blocks = places(window.blocks).map(|(column, row)| {
+        let (size, side) = (self.grid.size, 1 << region.level);
+        let all = LodRegion::blocks_in(size, region.level);
+        let blocks = places(region.blocks).map(|(column, row)| {
             let (x, y) = (column % all.width() * side, row % all.height() * side);
             let area = Area { x, y, width: side.min(size.width() - x), height: side.min(size.height() - y) };
             let share = |counts: &dyn Fn(usize) -> bool| {
@@ -175,12 +177,12 @@ impl Engine for ReferenceEngine {
                 (count * u64::from(FULL_SHARE)).div_ceil(u64::from(side * side)) as u16
             };
             let state = self.cells[self.index(x, y)].into();
-            Block {
+            BlockSummary {
                 occupied: if side == 1 { state } else { share(&|index| self.cells[index] != DEAD) },
                 active: share(&|index| self.cells[index] != later.cells[index]),
             }
         });
-        Ok(Blocks::Host(blocks.collect()))
+        Ok(SummaryBlocks::Host(blocks.collect()))
     }
 
     fn reshape(&mut self, grid: Grid, shift: Point) -> Result<(), EngineError> {

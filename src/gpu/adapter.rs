@@ -5,8 +5,9 @@ use std::str::FromStr;
 
 use wgpu::{Backend, DeviceType};
 
+use super::heap::device_heap;
 use super::profile::NVIDIA;
-use super::{GpuError, Maker, Profile, memory};
+use super::{GpuError, Profile, Vendor};
 
 #[derive(Clone, Debug)]
 pub struct Adapter {
@@ -15,18 +16,18 @@ pub struct Adapter {
 }
 
 impl Adapter {
-    /// Whether it is a driver that runs on the CPU. This is for choosing and naming adapters. How an open
-    /// device is used depends on its `Profile`.
+    /// Whether this is a driver that runs on the CPU. Use it to choose and name adapters. How an open
+    /// device is used depends on its `Profile` instead.
     pub fn is_software(&self) -> bool {
         self.info.device_type == DeviceType::Cpu
     }
 
-    /// Its name, which says so if it is software.
+    /// The adapter's name, with "(software)" after it if that applies.
     pub fn label(&self) -> String {
         format!("{}{}", self.info.name, if self.is_software() { " (software)" } else { "" })
     }
 
-    /// Its name and version.
+    /// The driver's name and version.
     pub fn driver(&self) -> String {
         format!("{} {}", self.info.driver, self.info.driver_info).trim().into()
     }
@@ -41,14 +42,14 @@ impl Adapter {
         }
     }
 
-    /// Lower is likely faster.
+    /// A sort key that puts the adapters that are likely fastest first.
     fn rank(&self) -> impl Ord + use<> {
         let types = [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];
         let backends = [Backend::Vulkan, Backend::Metal, Backend::Dx12];
         (
             types.iter().position(|&kind| kind == self.info.device_type).unwrap_or(types.len()),
             backends.iter().position(|&backend| backend == self.info.backend).unwrap_or(backends.len()),
-            std::cmp::Reverse(memory::dedicated(&self.raw).map(|memory| memory.total)),
+            std::cmp::Reverse(device_heap(&self.raw).map(|heap| heap.total)),
         )
     }
 }
@@ -58,7 +59,7 @@ pub enum AdapterChoice {
     Fastest,
     /// The fastest, unless that is software.
     Hardware,
-    /// Its number in the list, from 0, or else a part of its name.
+    /// An index into `Adapters::list`, or else a part of an adapter's name.
     Named(String),
 }
 
@@ -83,7 +84,7 @@ impl Adapters {
 
     /// wgpu's environment variables, such as `WGPU_BACKEND`, apply on top of the descriptor.
     pub fn find_with(mut descriptor: wgpu::InstanceDescriptor) -> Self {
-        // This would add a dispatch and barriers to each indirect one. Ours are within the limits by construction.
+        // This validation adds a dispatch and barriers to each indirect dispatch. Ours never exceed the limits.
         descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
         let instance = wgpu::Instance::new(descriptor.with_env());
         let found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
@@ -104,7 +105,7 @@ impl Adapters {
             }
             AdapterChoice::Named(_) if self.list.is_empty() => Err(GpuError::NoAdapter),
             AdapterChoice::Named(wanted) => {
-                // A longer number is a model's, as in "4090".
+                // A larger number is part of a model's name, as in "4090".
                 let found = match wanted.parse::<usize>() {
                     Ok(number) if number < 32 => self.list.get(number),
                     _ => {
@@ -121,7 +122,7 @@ impl Adapters {
     }
 }
 
-/// Advice for a machine that has an NVIDIA card which Vulkan cannot see. `root` is that of the file system.
+/// Returns advice if the machine has an NVIDIA card that Vulkan cannot see. `root` is the file system's root.
 pub fn missing_driver_hint(adapters: &[Adapter], root: &std::path::Path) -> Option<&'static str> {
     let is_nvidia_card = |device: std::fs::DirEntry| {
         let field = |name| std::fs::read_to_string(device.path().join(name)).unwrap_or_default();
@@ -130,7 +131,7 @@ pub fn missing_driver_hint(adapters: &[Adapter], root: &std::path::Path) -> Opti
     let has_card = root.join("dev/nvidiactl").exists()
         || std::fs::read_dir(root.join("sys/bus/pci/devices")).into_iter().flatten().flatten().any(is_nvidia_card);
     let is_driver =
-        |info: &wgpu::AdapterInfo| Profile::of(info).maker == Maker::Nvidia && info.backend == Backend::Vulkan;
+        |info: &wgpu::AdapterInfo| Profile::of(info).vendor == Vendor::Nvidia && info.backend == Backend::Vulkan;
     let has_driver = adapters.iter().any(|adapter| is_driver(&adapter.info));
     (has_card && !has_driver).then_some(
         "this machine has an NVIDIA card but no Vulkan driver for it. Install the loader (libvulkan1) and the \

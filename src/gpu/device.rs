@@ -1,60 +1,21 @@
-//! An open device. wgpu reports faults by callback or by panic; here they become errors.
+//! An open device: submitting and waiting, allocating, and compiling and running shaders.
 
-use std::cell::Cell;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::fatal_error::{FatalError, catch_panic};
+use super::pipeline::{Resource, fullscreen_source, render_pass};
 use super::pool::BufferPool;
-use super::{Adapter, CommandQueue, GpuError, Profile};
+use super::staging::Staging;
+use super::{Adapter, DeviceOptions, GpuError, Profile};
 
 /// Submissions take milliseconds, so one that takes this long will never end.
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(120);
 
-/// Far shorter than a submission, so the next one is still running when a poll finds the last one finished.
+/// This is far shorter than a submission, so a poll notices the end of one while the next is still running.
 const POLL_INTERVAL: Duration = Duration::from_micros(250);
-
-thread_local! {
-    static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Keeps the panics that become errors here from being printed as well.
-pub fn hush_caught_panics() {
-    let report = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| if IS_CATCHING.get() { log::warn!("{panic}") } else { report(panic) }));
-}
-
-/// Returns `None` if `call` panics.
-fn caught<T>(call: impl FnOnce() -> T) -> Option<T> {
-    IS_CATCHING.set(true);
-    let result = catch_unwind(AssertUnwindSafe(call));
-    IS_CATCHING.set(false);
-    result.ok()
-}
-
-/// How to open an adapter.
-#[derive(Clone, Debug)]
-pub struct DeviceOptions {
-    pub limits: wgpu::Limits,
-    pub profile: Profile,
-    /// Whether to time compute passes on the GPU, if it can. No other optional feature is ever used.
-    pub timestamps: bool,
-}
-
-impl DeviceOptions {
-    /// All that the adapter offers. `ASHFIELD_LIMITS=minimum` takes only what WebGPU guarantees, and
-    /// `ASHFIELD_PROFILE` treats it as another kind of GPU.
-    pub fn of(adapter: &Adapter) -> Result<Self, GpuError> {
-        let is_minimum = std::env::var_os("ASHFIELD_LIMITS").is_some_and(|limits| limits == "minimum");
-        let forced = std::env::var_os("ASHFIELD_PROFILE").filter(|name| !name.is_empty());
-        Ok(Self {
-            limits: if is_minimum { wgpu::Limits::default() } else { adapter.raw.limits() },
-            profile: forced.map_or(Ok(Profile::of(&adapter.info)), |name| name.to_string_lossy().parse())?,
-            timestamps: false,
-        })
-    }
-}
 
 /// A submission, which can be waited for.
 pub struct Submitted {
@@ -63,7 +24,7 @@ pub struct Submitted {
 }
 
 impl Submitted {
-    /// As of the last submit, poll or wait on any thread.
+    /// This does not ask the GPU. It knows what the last submit, poll or wait on any thread found.
     pub(super) fn has_finished(&self) -> bool {
         self.has_finished.load(Ordering::Acquire)
     }
@@ -71,18 +32,19 @@ impl Submitted {
 
 pub struct Gpu {
     pub adapter: Adapter,
+    /// What kind of GPU it is treated as.
     pub profile: Profile,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
-    /// The first thing that went wrong. No result after it can be trusted.
-    fault: Arc<OnceLock<GpuError>>,
+    fatal_error: FatalError,
     /// Held to submit, because a surface can be configured only while no other thread submits.
     submitting: Mutex<()>,
     has_window: AtomicBool,
-    pub(super) pool: BufferPool,
-    pub(super) pass_counting: OnceLock<wgpu::ComputePipeline>,
-    /// Tests set it, to run out of memory for the pooled buffers of this label.
+    pub(super) pool: Arc<BufferPool>,
+    /// For counting finished compute passes, which shows when a driver has dropped work in silence.
+    pub(super) pass_counter_pipeline: OnceLock<wgpu::ComputePipeline>,
+    /// Tests set this to make pooled buffers with this label fail with `OutOfMemory`.
     #[cfg(test)]
     pub refused_label: Mutex<&'static str>,
 }
@@ -103,22 +65,20 @@ impl Gpu {
             ..Default::default()
         };
         let failure = |cause: String| GpuError::Open { adapter: adapter.label(), cause };
-        // wgpu panics as it drops a device whose first buffers it could not make.
-        let (device, queue) = caught(|| pollster::block_on(adapter.raw.request_device(&descriptor)))
+        // `request_device` panics if wgpu cannot allocate its own internal buffers.
+        let (device, queue) = catch_panic(|| pollster::block_on(adapter.raw.request_device(&descriptor)))
             .ok_or_else(|| failure("it is out of memory or has stopped working".into()))?
             .map_err(|error| failure(error.to_string()))?;
-        let fault = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        let fatal_error = FatalError::default();
+        let (on_error, on_loss) = (fatal_error.clone(), fatal_error.clone());
         device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.get_or_init(|| match error {
+            on_error.set(match error {
                 wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
                 other => GpuError::Rejected(other.to_string()),
             });
         }));
         device.set_device_lost_callback(move |_, message| {
-            on_loss.get_or_init(|| {
-                GpuError::Lost(if message.is_empty() { "the device was lost".into() } else { message })
-            });
+            on_loss.set(GpuError::Lost(if message.is_empty() { "the device was lost".into() } else { message }));
         });
         Ok(Arc::new(Self {
             adapter: adapter.clone(),
@@ -126,31 +86,29 @@ impl Gpu {
             device,
             queue,
             limits,
-            fault,
+            fatal_error,
             submitting: Mutex::new(()),
             has_window: AtomicBool::new(false),
-            pool: BufferPool::default(),
-            pass_counting: OnceLock::new(),
+            pool: Arc::default(),
+            pass_counter_pipeline: OnceLock::new(),
             #[cfg(test)]
             refused_label: Mutex::new(""),
         }))
     }
 
+    /// Fails if the device has been lost, or has refused a command.
     pub fn check(&self) -> Result<(), GpuError> {
-        self.fault.get().cloned().map_or(Ok(()), Err)
+        self.fatal_error.check()
     }
 
-    /// Makes everything fail from now on.
-    pub fn set_fatal_error(&self, fault: GpuError) {
-        self.fault.get_or_init(|| fault);
+    /// Makes every later call on this device fail. The first error is kept.
+    pub fn set_fatal_error(&self, error: GpuError) {
+        self.fatal_error.set(error);
     }
 
-    /// Runs one of the calls in which wgpu or egui panics when the device is lost.
-    pub fn guarded<T>(&self, call: impl FnOnce() -> T) -> Result<T, GpuError> {
-        self.check()?;
-        let result =
-            caught(call).ok_or_else(|| self.fault.get_or_init(|| GpuError::Lost("the device was lost".into())).clone());
-        self.check().and(result)
+    /// Runs a wgpu or egui call that panics if the device is lost, and returns an error instead.
+    pub fn catch_device_loss<T>(&self, call: impl FnOnce() -> T) -> Result<T, GpuError> {
+        self.fatal_error.catch_device_loss(call)
     }
 
     pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
@@ -168,18 +126,18 @@ impl Gpu {
             self.queue.on_submitted_work_done(move || has_finished.store(true, Ordering::Release));
             submitted
         };
-        self.exclusively(|| self.guarded(submit))
+        self.with_submit_lock(|| self.catch_device_loss(submit))
     }
 
     /// Runs `work` while no other thread submits.
-    pub fn exclusively<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub fn with_submit_lock<T>(&self, work: impl FnOnce() -> T) -> T {
         let _guard = self.submitting.lock().unwrap_or_else(PoisonError::into_inner);
         work()
     }
 
     /// Makes every later wait poll instead of blocking. In wgpu 30, a blocked wait holds a lock that
     /// presenting a frame needs.
-    pub fn share_with_window(&self) {
+    pub fn use_polling_waits(&self) {
         self.has_window.store(true, Ordering::Relaxed);
     }
 
@@ -196,15 +154,15 @@ impl Gpu {
             return self.poll_until(|| submitted.has_finished());
         }
         let submission_index = Some(submitted.index.clone());
-        self.poll_device(wgpu::PollType::Wait { submission_index, timeout: Some(LONGEST_WAIT) })
+        self.poll_device(wgpu::PollType::Wait { submission_index, timeout: Some(WAIT_TIMEOUT) })
     }
 
-    /// Waits for something that a callback of wgpu's does.
-    pub(super) fn poll_until(&self, is_done: impl Fn() -> bool) -> Result<(), GpuError> {
+    /// Polls the device until one of wgpu's callbacks makes `is_done` true.
+    fn poll_until(&self, is_done: impl Fn() -> bool) -> Result<(), GpuError> {
         let started = Instant::now();
         while !is_done() {
             self.poll_device(wgpu::PollType::Poll)?;
-            if started.elapsed() > LONGEST_WAIT {
+            if started.elapsed() > WAIT_TIMEOUT {
                 self.set_fatal_error(GpuError::Lost("its work never finished".into()));
             } else if !is_done() {
                 std::thread::sleep(POLL_INTERVAL);
@@ -214,13 +172,13 @@ impl Gpu {
     }
 
     fn poll_device(&self, kind: wgpu::PollType) -> Result<(), GpuError> {
-        if let Err(error) = self.guarded(|| self.device.poll(kind))? {
+        if let Err(error) = self.catch_device_loss(|| self.device.poll(kind))? {
             self.set_fatal_error(GpuError::Lost(error.to_string()));
         }
         self.check()
     }
 
-    /// Runs `allocate`. If memory runs out there, the device stays usable.
+    /// Runs `allocate` in an error scope, so that running out of memory is not fatal to the device.
     pub fn try_allocate<T>(&self, allocate: impl FnOnce(&wgpu::Device) -> T) -> Result<T, GpuError> {
         let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let allocated = allocate(&self.device);
@@ -236,7 +194,7 @@ impl Gpu {
         self.try_allocate(|device| device.create_buffer(&descriptor))
     }
 
-    /// A buffer of at least `bytes`, which holds anything.
+    /// A buffer of at least `bytes`, with arbitrary contents.
     pub(super) fn pooled_buffer(
         &self,
         label: &str,
@@ -272,9 +230,10 @@ impl Gpu {
         self.upload("uniform", bytemuck::bytes_of(value), wgpu::BufferUsages::UNIFORM)
     }
 
-    /// Like `uniform`, for the few values that Mesa 22's software driver would compile into a fragment
-    /// shader. It makes a copy for each new value and never frees it. These are slower to read there.
-    pub fn parameters(&self, value: &impl bytemuck::Pod) -> Result<wgpu::Buffer, GpuError> {
+    /// Like `uniform`, but a storage buffer. Mesa 22's software driver compiles a few uniform values into a
+    /// fragment shader, and leaks a copy of the shader for each new value. Use this only for a fragment shader's
+    /// values that change in every frame, since that driver reads storage buffers more slowly.
+    pub fn storage_parameters(&self, value: &impl bytemuck::Pod) -> Result<wgpu::Buffer, GpuError> {
         self.upload("parameters", bytemuck::bytes_of(value), wgpu::BufferUsages::STORAGE)
     }
 
@@ -299,8 +258,137 @@ impl Gpu {
         Ok(self.try_allocate(|device| device.create_texture(&descriptor))?.create_view(&Default::default()))
     }
 
-    /// Waits for all that was submitted, and fetches a buffer.
-    pub fn read<T: bytemuck::Pod + Send>(self: &Arc<Self>, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
-        CommandQueue::new(self)?.download(buffer, buffer.size() as usize / size_of::<T>())?.wait()
+    pub(super) fn staging(&self, label: &str, bytes: u64) -> Result<Staging, GpuError> {
+        let buffer = self.pooled_buffer(label, bytes, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)?;
+        Ok(Staging::new(buffer, self.pool.clone(), self.fatal_error.clone()))
+    }
+
+    /// The submission that fills `staging` must have finished.
+    pub(super) fn read_staging<T: bytemuck::Pod>(
+        &self,
+        staging: &Staging,
+        bytes: Range<u64>,
+    ) -> Result<Vec<T>, GpuError> {
+        // Another thread's poll may be the one that runs the callback.
+        self.poll_until(|| staging.is_map_request_done())?;
+        staging.read(bytes)
+    }
+
+    /// Waits for all submitted work, and copies a buffer to the host.
+    pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
+        let (staging, mut encoder) = (self.staging("readback", buffer.size())?, self.encoder("readback"));
+        encoder.copy_buffer_to_buffer(buffer, 0, &staging.buffer, 0, buffer.size());
+        staging.map_on_submit(&encoder);
+        self.wait(&self.submit(encoder)?)?;
+        self.read_staging(&staging, 0..buffer.size())
+    }
+
+    fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+    }
+
+    /// Compiles a shader whose entry point is `main`. With no layout, wgpu derives one.
+    ///
+    /// Workgroup memory is not zeroed: that is slow on Metal and DirectX, where one invocation clears all of it, and
+    /// has raced on AMD's own driver (gfx-rs/wgpu#4591). A shader that needs zeros stores them.
+    pub fn compute_pipeline(
+        &self,
+        label: &str,
+        source: &str,
+        layout: Option<&wgpu::PipelineLayout>,
+    ) -> wgpu::ComputePipeline {
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(label),
+            layout,
+            module: &self.shader(label, source),
+            entry_point: Some("main"),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                zero_initialize_workgroup_memory: false,
+                ..Default::default()
+            },
+            cache: None,
+        })
+    }
+
+    /// Runs a pipeline whose layout was derived, in a pass of its own.
+    pub fn compute(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        pipeline: &wgpu::ComputePipeline,
+        resources: &[(u32, Resource<'_>)],
+        workgroups: [u32; 2],
+    ) {
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &self.bind(&pipeline.get_bind_group_layout(0), resources), &[]);
+        pass.dispatch_workgroups(workgroups[0], workgroups[1], 1);
+    }
+
+    /// Compiles a fragment shader named `main` that runs for each pixel of its target. wgpu derives the layout.
+    pub fn fullscreen_pipeline(
+        &self,
+        label: &str,
+        fragment: &str,
+        target: wgpu::ColorTargetState,
+    ) -> wgpu::RenderPipeline {
+        let module = &self.shader(label, &fullscreen_source(fragment));
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(label),
+            layout: None,
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some("fullscreen"),
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some("main"),
+                compilation_options: Default::default(),
+                targets: &[Some(target)],
+            }),
+            primitive: Default::default(),
+            depth_stencil: None,
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+
+    /// Runs a `fullscreen_pipeline` over a rectangle of `target`: left, top, width and height.
+    pub fn fullscreen_pass(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        pipeline: &wgpu::RenderPipeline,
+        resources: &[(u32, Resource<'_>)],
+        target: &wgpu::TextureView,
+        [left, top, width, height]: [u32; 4],
+    ) {
+        let mut pass = render_pass(encoder, target);
+        pass.set_scissor_rect(left, top, width, height);
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &self.bind(&pipeline.get_bind_group_layout(0), resources), &[]);
+        pass.draw(0..3, 0..1);
+    }
+
+    pub fn linear_sampler(&self) -> wgpu::Sampler {
+        let filter = wgpu::FilterMode::Linear;
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: filter,
+            min_filter: filter,
+            ..Default::default()
+        })
+    }
+
+    /// Binds each resource at the number beside it.
+    pub fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[(u32, Resource<'_>)]) -> wgpu::BindGroup {
+        let entries =
+            resources.iter().map(|&(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.binding() });
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries.collect::<Vec<_>>(),
+        })
     }
 }

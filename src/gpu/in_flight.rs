@@ -1,4 +1,4 @@
-//! The submissions that the GPU has not been seen to finish, and what is learnt as each one does.
+//! Tracks the submissions that have not been seen to finish, and times each one as it does.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
@@ -6,21 +6,21 @@ use std::time::{Duration, Instant};
 
 use super::device::Submitted;
 use super::pacer::Timing;
-use super::recording::Work;
+use super::recording::PacedWork;
 use super::staging::Staging;
 use super::{Gpu, GpuError};
 
 /// Short submissions queue up to this depth, so that the host's pauses do not empty the queue.
-const MOST_IN_FLIGHT: usize = 4;
+const MAX_IN_FLIGHT: usize = 4;
 
 /// Where a queue's time has gone since it was made.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct QueueTime {
     /// The GPU's time, as the host saw it, on the submissions that were paced by a budget.
-    pub main_work: Duration,
-    /// The same on all the others.
+    pub stepping: Duration,
+    /// The GPU's time on all other submissions.
     pub other_work: Duration,
-    /// The host's time waiting for either.
+    /// The time that the host spent waiting for submissions of either kind.
     pub waiting: Duration,
     /// The time in compute passes by the GPU's own clock, if the device has timestamps.
     pub busy: Option<Duration>,
@@ -37,23 +37,23 @@ pub(super) struct Submission {
     pub(super) submitted: Submitted,
     pub(super) submitted_at: Instant,
     pub(super) is_main_work: bool,
-    pub(super) work: Vec<Work>,
+    pub(super) work: Vec<PacedWork>,
     pub(super) expected: Duration,
     /// Set when it has finished.
     pub(super) timing: Arc<OnceLock<Timing>>,
     pub(super) passes: u32,
-    /// If it has passes: the count of all that have run, in bytes 0 to 4, and any timestamps from byte 8.
-    pub(super) receipt: Option<Arc<Staging>>,
+    /// Present if it has compute passes. Bytes 0..4 are the `PassCounter`'s value, and 8..24 any timestamps.
+    pub(super) pass_stats: Option<Arc<Staging>>,
 }
 
 pub(super) struct InFlight {
     submissions: VecDeque<Submission>,
-    /// How many have been retired. Submissions are numbered from 0.
+    /// How many submissions have been seen to finish and removed. Submissions are numbered from 0.
     retired: u64,
-    /// The last one to be retired ended between these times.
+    /// The last retired submission ended between these two times.
     last_end: [Instant; 2],
     last_timestamp: u64,
-    /// The compute passes of those that have been retired.
+    /// The number of compute passes in all retired submissions.
     passes: u32,
     pub(super) time: QueueTime,
 }
@@ -72,7 +72,7 @@ impl InFlight {
         self.submissions.push_back(submission);
     }
 
-    /// It does not ask the GPU, and so knows only what the last submit or wait found.
+    /// This does not ask the GPU, and so knows only what the last submit or wait found.
     pub(super) fn has_finished(&self, number: u64) -> bool {
         let Some(index) = number.checked_sub(self.retired) else { return true };
         self.submissions.get(index as usize).is_some_and(|submission| submission.submitted.has_finished())
@@ -87,7 +87,7 @@ impl InFlight {
     pub(super) fn throttle(&mut self, gpu: &Gpu, reserve: Duration) -> Result<(), GpuError> {
         while self.submissions.len() > 1 {
             let behind: Duration = self.submissions.iter().skip(1).map(|submission| submission.expected).sum();
-            if behind < reserve && self.submissions.len() <= MOST_IN_FLIGHT && !self.has_finished(self.retired) {
+            if behind < reserve && self.submissions.len() <= MAX_IN_FLIGHT && !self.has_finished(self.retired) {
                 break;
             }
             self.retire_oldest(gpu)?;
@@ -96,7 +96,7 @@ impl InFlight {
     }
 
     fn retire_oldest(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
-        // The list is short only after a failed submit, which has failed the device too.
+        // The list is empty here only after a failed submit, which has set the fatal error.
         let Some(submission) = self.submissions.pop_front() else { return gpu.check() };
         self.retired += 1;
         let asked_at = Instant::now();
@@ -111,25 +111,25 @@ impl InFlight {
             running: now - earliest_start,
             is_exact: was_running && earliest_start == latest_start,
         };
-        for Work { pacer, amount, expected } in &submission.work {
+        for PacedWork { pacer, amount, expected } in &submission.work {
             pacer.record(*amount, expected.div_duration_f64(submission.expected), timing);
         }
         submission.timing.get_or_init(|| timing);
 
-        // One that was found finished may have ended long ago.
+        // A submission that had already finished may have ended long ago, so its expected time is the limit.
         let spent = (now - latest_start).min(if was_running { Duration::MAX } else { submission.expected });
-        *if submission.is_main_work { &mut self.time.main_work } else { &mut self.time.other_work } += spent;
+        *if submission.is_main_work { &mut self.time.stepping } else { &mut self.time.other_work } += spent;
         self.time.waiting += now - asked_at;
-        submission.receipt.map_or(Ok(()), |receipt| self.check_receipt(gpu, &receipt, submission.passes))
+        submission.pass_stats.map_or(Ok(()), |pass_stats| self.check_pass_stats(gpu, &pass_stats, submission.passes))
     }
 
-    fn check_receipt(&mut self, gpu: &Gpu, receipt: &Staging, passes: u32) -> Result<(), GpuError> {
+    fn check_pass_stats(&mut self, gpu: &Gpu, pass_stats: &Staging, passes: u32) -> Result<(), GpuError> {
         self.passes = self.passes.wrapping_add(passes);
-        if receipt.read::<u32>(0..4)?[0] != self.passes {
+        if gpu.read_staging::<u32>(pass_stats, 0..4)?[0] != self.passes {
             gpu.set_fatal_error(GpuError::Lost("the system aborted some of its work".into()));
         }
         if gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
-            self.add_busy_time(gpu, &receipt.read(8..24)?);
+            self.add_busy_time(gpu, &gpu.read_staging(pass_stats, 8..24)?);
         }
         gpu.check()
     }

@@ -16,7 +16,7 @@ pub struct Timing {
     pub is_exact: bool,
 }
 
-/// Learns how fast one kind of work goes, in any unit. Clones share what they learn.
+/// Estimates the rate of one kind of work, in any unit, from the times of submissions. Clones share the estimate.
 #[derive(Clone, Debug)]
 pub struct Pacer {
     /// The bits of an `f64`.
@@ -24,7 +24,7 @@ pub struct Pacer {
 }
 
 impl Pacer {
-    /// The first guess should be too low for any adapter.
+    /// `per_second` should be too low for any adapter, so that the first submissions are short.
     pub fn new(per_second: f64) -> Self {
         Self { per_second: Arc::new(per_second.to_bits().into()) }
     }
@@ -38,7 +38,7 @@ impl Pacer {
     }
 
     /// How much work fits in `time`.
-    pub fn allowance(&self, time: Duration) -> u64 {
+    pub fn work_in(&self, time: Duration) -> u64 {
         (self.per_second() * time.as_secs_f64()) as u64
     }
 
@@ -46,20 +46,20 @@ impl Pacer {
         Duration::from_secs_f64(work as f64 / self.per_second())
     }
 
-    /// Notes a submission of which `work` was expected to take this `share`.
+    /// Updates the rate from a finished submission, in which `work` was expected to take `share` of the time.
     pub fn record(&self, work: u64, share: f64, timing: Timing) {
         /// A shorter time is mostly the latency of submitting, and says little of the rate.
-        const LEAST_TELLING_TIME: Duration = Duration::from_millis(2);
-        let (rate, over) = (self.per_second(), |time: Duration| work as f64 / time.as_secs_f64().max(1e-6));
-        // The rate is at least the work over the whole submission's time, whatever else that held.
-        let faster = over(timing.since_submission).min(32.0 * rate).max(over(timing.running).min(2.0 * rate));
-        let slower = over(timing.running) / share;
-        let learnt = match timing.is_exact && timing.running > LEAST_TELLING_TIME && slower < rate {
-            // One hold-up, such as a slow frame in between, should not undo all that was learnt.
+        const MIN_MEASURABLE_TIME: Duration = Duration::from_millis(2);
+        let (rate, rate_over) = (self.per_second(), |time: Duration| work as f64 / time.as_secs_f64().max(1e-6));
+        // The true rate is at least `work` over the submission's whole time, whatever other work was in it.
+        let faster = rate_over(timing.since_submission).min(32.0 * rate).max(rate_over(timing.running).min(2.0 * rate));
+        let slower = rate_over(timing.running) / share;
+        let new_rate = match timing.is_exact && timing.running > MIN_MEASURABLE_TIME && slower < rate {
+            // The fall is limited, so that one delay, such as a slow frame in between, does not ruin the estimate.
             true => slower.max(rate / 8.0).max(1.0),
             false => faster.max(rate),
         };
-        self.per_second.store(learnt.to_bits(), Ordering::Relaxed);
+        self.per_second.store(new_rate.to_bits(), Ordering::Relaxed);
     }
 }
 
@@ -71,7 +71,7 @@ mod tests {
 
     /// Runs one submission behind another of its length, and returns its time.
     fn submit(pacer: &Pacer, true_rate: f64) -> Duration {
-        let work = pacer.allowance(BUDGET);
+        let work = pacer.work_in(BUDGET);
         let running = Duration::from_secs_f64(work as f64 / true_rate + 1e-4);
         pacer.record(work, 1.0, Timing { since_submission: 2 * running, running, is_exact: true });
         running
@@ -98,7 +98,7 @@ mod tests {
     fn a_start_that_was_noticed_late_at_most_doubles_the_rate() {
         let pacer = Pacer::new(1e10);
         let timing = Timing { since_submission: 2 * BUDGET, running: Duration::ZERO, is_exact: true };
-        pacer.record(pacer.allowance(BUDGET), 1.0, timing);
-        assert_eq!(pacer.allowance(Duration::from_secs(1)), 20_000_000_000);
+        pacer.record(pacer.work_in(BUDGET), 1.0, timing);
+        assert_eq!(pacer.work_in(Duration::from_secs(1)), 20_000_000_000);
     }
 }

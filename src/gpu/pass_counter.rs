@@ -17,7 +17,8 @@ pub(super) struct PassCounter {
 
 impl PassCounter {
     pub(super) fn new(gpu: &Gpu) -> Result<Self, GpuError> {
-        let pipeline = gpu.pass_counting.get_or_init(|| gpu.compute_pipeline("count pass", SHADER, None)).clone();
+        let pipeline =
+            gpu.pass_counter_pipeline.get_or_init(|| gpu.compute_pipeline("count pass", SHADER, None)).clone();
         let buffer = gpu.result_buffer("passes", 4)?;
         let bindings = gpu.bind(&pipeline.get_bind_group_layout(0), &[(0, Resource::Buffer(&buffer))]);
         Ok(Self { pipeline, bindings, buffer })
@@ -35,5 +36,10 @@ mod tests {
     #[test]
     fn the_shader_translates_for_every_platform() {
         crate::testing::assert_translates("count pass", super::SHADER);
+    }
+
+    #[test]
+    fn the_counter_is_one_word() {
+        assert_eq!(crate::testing::wgsl_binding_size(super::SHADER, "passes"), size_of::<u32>());
     }
 }

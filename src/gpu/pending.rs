@@ -1,18 +1,28 @@
 //! A result that has been asked for, and may still be on its way from the GPU.
 
-use super::{CommandQueue, GpuError};
+use std::sync::Arc;
 
-/// It describes the moment at which it was asked for, whatever is queued after it.
+use super::GpuError;
+
+/// A queue's submissions, numbered from 0. They finish in order.
+pub(super) trait Timeline: Send + Sync {
+    fn has_finished(&self, submission: u64) -> bool;
+
+    /// Submits what is recorded, and waits for this submission.
+    fn wait_for(&self, submission: u64) -> Result<(), GpuError>;
+}
+
+/// The result describes the moment at which it was requested, whatever is queued after it.
 #[must_use = "the work is wasted unless its result is collected"]
-pub struct Pending<T>(State<T>);
+pub struct Pending<T>(PendingState<T>);
 
 type Fetch<T> = Box<dyn FnOnce() -> Result<T, GpuError> + Send>;
 
-enum State<T> {
+enum PendingState<T> {
     Ready(T),
     /// `fetch` can run once the queue has finished the submission of this number.
     Queued {
-        queue: CommandQueue,
+        queue: Arc<dyn Timeline>,
         submission: u64,
         fetch: Fetch<T>,
     },
@@ -20,15 +30,15 @@ enum State<T> {
 
 impl<T: Send + 'static> Pending<T> {
     pub fn ready(value: T) -> Self {
-        Self(State::Ready(value))
+        Self(PendingState::Ready(value))
     }
 
     pub(super) fn queued(
-        queue: &CommandQueue,
+        queue: Arc<dyn Timeline>,
         submission: u64,
         fetch: impl FnOnce() -> Result<T, GpuError> + Send + 'static,
     ) -> Self {
-        Self(State::Queued { queue: queue.clone(), submission, fetch: Box::new(fetch) })
+        Self(PendingState::Queued { queue, submission, fetch: Box::new(fetch) })
     }
 
     /// Whether `wait` would return at once.
@@ -39,8 +49,8 @@ impl<T: Send + 'static> Pending<T> {
     /// Submits all that the queue has recorded, and waits for this result alone.
     pub fn wait(self) -> Result<T, GpuError> {
         match self.0 {
-            State::Ready(value) => Ok(value),
-            State::Queued { queue, submission, fetch } => queue.wait_for(submission).and_then(|()| fetch()),
+            PendingState::Ready(value) => Ok(value),
+            PendingState::Queued { queue, submission, fetch } => queue.wait_for(submission).and_then(|()| fetch()),
         }
     }
 
@@ -48,31 +58,31 @@ impl<T: Send + 'static> Pending<T> {
         Pending::after(self.awaited(), move || self.wait().map(change))
     }
 
-    /// Both must come from the same queue, if from any.
+    /// If both results are queued, it must be on the same queue.
     pub fn zip<U: Send + 'static>(self, other: Pending<U>) -> Pending<(T, U)> {
         let last = self.awaited().into_iter().chain(other.awaited()).max_by_key(|&(_, submission)| submission);
         Pending::after(last, move || Ok((self.wait()?, other.wait()?)))
     }
 
-    /// All must come from the same queue, if from any.
+    /// Those that are queued must all be on the same queue.
     pub fn all(parts: Vec<Self>) -> Pending<Vec<T>> {
         let last = parts.iter().filter_map(Self::awaited).max_by_key(|&(_, submission)| submission);
         Pending::after(last, move || parts.into_iter().map(Self::wait).collect())
     }
 
-    fn awaited(&self) -> Option<(CommandQueue, u64)> {
+    fn awaited(&self) -> Option<(Arc<dyn Timeline>, u64)> {
         match &self.0 {
-            State::Ready(_) => None,
-            State::Queued { queue, submission, .. } => Some((queue.clone(), *submission)),
+            PendingState::Ready(_) => None,
+            PendingState::Queued { queue, submission, .. } => Some((queue.clone(), *submission)),
         }
     }
 
     fn after(
-        awaited: Option<(CommandQueue, u64)>,
+        awaited: Option<(Arc<dyn Timeline>, u64)>,
         fetch: impl FnOnce() -> Result<T, GpuError> + Send + 'static,
     ) -> Self {
         match awaited {
-            Some((queue, submission)) => Self::queued(&queue, submission, fetch),
+            Some((queue, submission)) => Self::queued(queue, submission, fetch),
             None => Self::ready(fetch().expect("waiting for a ready result does not fail")),
         }
     }

@@ -1,9 +1,9 @@
-//! Buffers that are used again, since making one costs far more than a small readback does.
+//! Keeps buffers for reuse, since creating one costs far more than a small readback does.
 
 use std::sync::{Mutex, PoisonError};
 
 /// Idle buffers beyond this many bytes are freed, the longest unused first.
-const MOST_IDLE_BYTES: u64 = 48 << 20;
+const MAX_IDLE_BYTES: u64 = 48 << 20;
 
 #[derive(Default)]
 pub(super) struct BufferPool(Mutex<Vec<wgpu::Buffer>>);
@@ -29,7 +29,7 @@ impl BufferPool {
         let mut idle = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         idle.push(buffer);
         let mut bytes: u64 = idle.iter().map(wgpu::Buffer::size).sum();
-        while bytes > MOST_IDLE_BYTES {
+        while bytes > MAX_IDLE_BYTES {
             bytes -= idle.remove(0).size();
         }
     }

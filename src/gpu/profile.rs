@@ -1,24 +1,20 @@
 //! What kind of GPU a device is. Everything that differs by hardware is chosen from this.
 
-use std::str::FromStr;
-
 use wgpu::{Backend, DeviceType};
 
-use super::GpuError;
-
-/// Vendors' numbers on the PCI bus.
+/// PCI vendor IDs.
 pub(super) const NVIDIA: u32 = 0x10de;
 const AMD: u32 = 0x1002;
 const APPLE: u32 = 0x106b;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Profile {
-    pub maker: Maker,
-    pub class: Class,
+    pub vendor: Vendor,
+    pub class: DeviceClass,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Maker {
+pub enum Vendor {
     Nvidia,
     Amd,
     Apple,
@@ -26,7 +22,7 @@ pub enum Maker {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
+pub enum DeviceClass {
     /// A card with memory of its own.
     Discrete,
     /// Any other hardware. It shares the host's memory.
@@ -38,39 +34,34 @@ pub enum Class {
 impl Profile {
     /// The names that `ASHFIELD_PROFILE` takes.
     pub const NAMED: [(&str, Self); 6] = [
-        ("nvidia", Self { maker: Maker::Nvidia, class: Class::Discrete }),
-        ("amd", Self { maker: Maker::Amd, class: Class::Discrete }),
-        ("intel", Self { maker: Maker::Other, class: Class::Discrete }),
-        ("apple", Self { maker: Maker::Apple, class: Class::Integrated }),
-        ("integrated", Self { maker: Maker::Other, class: Class::Integrated }),
-        ("software", Self { maker: Maker::Other, class: Class::Software }),
+        ("nvidia", Self { vendor: Vendor::Nvidia, class: DeviceClass::Discrete }),
+        ("amd", Self { vendor: Vendor::Amd, class: DeviceClass::Discrete }),
+        ("intel", Self { vendor: Vendor::Other, class: DeviceClass::Discrete }),
+        ("apple", Self { vendor: Vendor::Apple, class: DeviceClass::Integrated }),
+        ("integrated", Self { vendor: Vendor::Other, class: DeviceClass::Integrated }),
+        ("software", Self { vendor: Vendor::Other, class: DeviceClass::Software }),
     ];
 
+    pub fn from_name(wanted: &str) -> Option<Self> {
+        Self::NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted.trim())).map(|&(_, profile)| profile)
+    }
+
     pub fn of(info: &wgpu::AdapterInfo) -> Self {
-        let maker = match info.vendor {
-            NVIDIA => Maker::Nvidia,
-            AMD => Maker::Amd,
-            APPLE => Maker::Apple,
-            // Metal gives no vendor's number.
-            _ if info.backend == Backend::Metal && info.name.starts_with("Apple") => Maker::Apple,
-            _ if info.backend == Backend::Metal && info.name.starts_with("AMD") => Maker::Amd,
-            _ => Maker::Other,
+        let vendor = match info.vendor {
+            NVIDIA => Vendor::Nvidia,
+            AMD => Vendor::Amd,
+            APPLE => Vendor::Apple,
+            // Metal reports no vendor ID.
+            _ if info.backend == Backend::Metal && info.name.starts_with("Apple") => Vendor::Apple,
+            _ if info.backend == Backend::Metal && info.name.starts_with("AMD") => Vendor::Amd,
+            _ => Vendor::Other,
         };
         let class = match info.device_type {
-            DeviceType::DiscreteGpu => Class::Discrete,
-            DeviceType::Cpu => Class::Software,
-            DeviceType::IntegratedGpu | DeviceType::VirtualGpu | DeviceType::Other => Class::Integrated,
+            DeviceType::DiscreteGpu => DeviceClass::Discrete,
+            DeviceType::Cpu => DeviceClass::Software,
+            DeviceType::IntegratedGpu | DeviceType::VirtualGpu | DeviceType::Other => DeviceClass::Integrated,
         };
-        Self { maker, class }
-    }
-}
-
-impl FromStr for Profile {
-    type Err = GpuError;
-
-    fn from_str(text: &str) -> Result<Self, GpuError> {
-        let found = Self::NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.trim()));
-        found.map(|&(_, profile)| profile).ok_or_else(|| GpuError::UnknownProfile(text.into()))
+        Self { vendor, class }
     }
 }
 
@@ -91,7 +82,7 @@ mod tests {
         ] {
             let any = crate::testing::ADAPTERS.list[0].info.clone();
             let info = wgpu::AdapterInfo { vendor, name: name.into(), backend, device_type, ..any };
-            assert_eq!(Profile::of(&info), wanted.parse().unwrap(), "{name}");
+            assert_eq!(Profile::of(&info), Profile::from_name(wanted).unwrap(), "{name}");
         }
     }
 }

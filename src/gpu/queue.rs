@@ -13,6 +13,7 @@ use wgpu::BufferUsages as Usage;
 use super::in_flight::{InFlight, QueueTime, Submission};
 use super::pacer::Timing;
 use super::pass_counter::PassCounter;
+use super::pending::Timeline;
 use super::recording::{Recording, UNIFORM_BYTES, Workgroups};
 use super::{Gpu, GpuError, Pacer, Pending, Resource};
 
@@ -21,17 +22,17 @@ use super::{Gpu, GpuError, Pacer, Pending, Resource};
 pub struct CommandQueue {
     pub gpu: Arc<Gpu>,
     uniforms: wgpu::Buffer,
-    state: Arc<Mutex<State>>,
+    state: Arc<Mutex<QueueState>>,
 }
 
-struct State {
+struct QueueState {
     recording: Option<Recording>,
     in_flight: InFlight,
     counter: PassCounter,
     timestamps: Option<wgpu::QuerySet>,
 }
 
-impl State {
+impl QueueState {
     fn recording(&mut self, gpu: &Gpu) -> &mut Recording {
         self.recording.get_or_insert_with(|| Recording::new(gpu, self.counter.clone(), self.timestamps.clone()))
     }
@@ -47,11 +48,12 @@ impl CommandQueue {
                 count: 2,
             })
         });
-        let state = State { recording: None, in_flight: InFlight::new(), counter: PassCounter::new(gpu)?, timestamps };
+        let state =
+            QueueState { recording: None, in_flight: InFlight::new(), counter: PassCounter::new(gpu)?, timestamps };
         Ok(Self { gpu: gpu.clone(), uniforms, state: Arc::new(Mutex::new(state)) })
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, QueueState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -70,12 +72,12 @@ impl CommandQueue {
         self.state().recording.as_ref().map_or(Duration::ZERO, |recording| recording.expected)
     }
 
-    /// Binds any uniform of type `T`, which a dynamic offset from `uniform_offset` then picks.
-    pub fn any_uniform<T>(&self) -> Resource<'_> {
+    /// A binding for a uniform of type `T` with a dynamic offset. `uniform_offset` gives the offset.
+    pub fn dynamic_uniform<T>(&self) -> Resource<'_> {
         Resource::Range(&self.uniforms, 0, size_of::<T>() as u64)
     }
 
-    /// Adds a uniform to this submission.
+    /// Adds a uniform to this submission, and returns its dynamic offset.
     pub fn uniform_offset(&self, value: &impl bytemuck::Pod) -> u32 {
         self.state().recording(&self.gpu).add_uniform(bytemuck::bytes_of(value))
     }
@@ -85,9 +87,9 @@ impl CommandQueue {
         Resource::Range(&self.uniforms, self.uniform_offset(value).into(), size_of_val(value) as u64)
     }
 
-    /// A storage buffer for this submission alone. It may be longer than asked, and holds anything.
+    /// A storage buffer for this submission alone. It may be longer than `bytes`, and has arbitrary contents.
     pub fn scratch(&self, bytes: u64) -> Result<wgpu::Buffer, GpuError> {
-        self.state().recording(&self.gpu).borrow(&self.gpu, bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
+        self.state().recording(&self.gpu).scratch(&self.gpu, bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
     }
 
     /// Records copies and clears.
@@ -105,12 +107,12 @@ impl CommandQueue {
         self.state().recording(&self.gpu).dispatch(pipeline, bindings, offsets, workgroups);
     }
 
-    /// Notes what has just been recorded, so that `pacer` learns from the time that it takes.
+    /// Declares the amount of work just recorded, so that `pacer` is updated when the submission finishes.
     pub fn add_work(&self, pacer: &Pacer, amount: u64) {
         self.state().recording(&self.gpu).add_work(pacer, amount);
     }
 
-    /// Notes work whose amount is known only afterwards.
+    /// Adds to the submission's expected time, for work whose amount is known only after it has run.
     pub fn add_time(&self, expected: Duration) {
         self.state().recording(&self.gpu).expected += expected;
     }
@@ -123,7 +125,9 @@ impl CommandQueue {
     ) -> Result<Pending<Vec<T>>, GpuError> {
         let (mut state, bytes) = (self.state(), (count * size_of::<T>()) as u64);
         let (staging, offset) = state.recording(&self.gpu).download(&self.gpu, buffer, bytes)?;
-        Ok(Pending::queued(self, state.in_flight.next_number(), move || staging.read(offset..offset + bytes)))
+        let gpu = self.gpu.clone();
+        let fetch = move || gpu.read_staging(&staging, offset..offset + bytes);
+        Ok(Pending::queued(Arc::new(self.clone()), state.in_flight.next_number(), fetch))
     }
 
     /// Submits what is recorded, if anything is.
@@ -131,20 +135,21 @@ impl CommandQueue {
         self.submit(false).map(drop)
     }
 
-    /// Submits what is recorded as `QueueTime::main_work`, and returns how long it takes.
+    /// Submits what is recorded as `QueueTime::stepping`. The result is how long it took.
     pub fn submit_main_work(&self) -> Result<Pending<Timing>, GpuError> {
         let number = self.state().in_flight.next_number();
         let timing = self.submit(true)?.expect("something was recorded");
-        Ok(Pending::queued(self, number, move || Ok(*timing.get().expect("it is set before the wait ends"))))
+        let fetch = move || Ok(*timing.get().expect("it is set before the wait ends"));
+        Ok(Pending::queued(Arc::new(self.clone()), number, fetch))
     }
 
     fn submit(&self, is_main_work: bool) -> Result<Option<Arc<OnceLock<Timing>>>, GpuError> {
         let mut state = self.state();
         let Some(mut recording) = state.recording.take() else { return self.gpu.check().map(|()| None) };
-        // The caller counts this work as done, so the device cannot be used without it.
+        // The caller already counts this work as done, so failing to submit it is fatal.
         let fail = |error: &GpuError| self.gpu.set_fatal_error(error.clone());
         let passes = recording.passes;
-        let receipt = (passes > 0).then(|| recording.add_receipt(&self.gpu)).transpose().inspect_err(fail)?;
+        let pass_stats = (passes > 0).then(|| recording.add_pass_stats(&self.gpu)).transpose().inspect_err(fail)?;
         let (work, expected, timing) = (std::mem::take(&mut recording.work), recording.expected, Arc::default());
         // A driver may do the work before `submit` returns, so the clock starts first.
         let submitted_at = Instant::now();
@@ -158,17 +163,17 @@ impl CommandQueue {
             expected,
             timing: shared,
             passes,
-            receipt,
+            pass_stats,
         });
         Ok(Some(timing))
     }
 
-    /// Keeps the host from running far ahead, for submissions that are each meant to take `budget`.
+    /// Waits if the host is far ahead of the GPU. `budget` is how long each submission is meant to take.
     pub fn throttle(&self, budget: Duration) -> Result<(), GpuError> {
         self.state().in_flight.throttle(&self.gpu, budget / 2)
     }
 
-    /// Drains the queue.
+    /// Submits what is recorded, and waits for every submission.
     pub fn wait_idle(&self) -> Result<(), GpuError> {
         self.flush()?;
         let in_flight = &mut self.state().in_flight;
@@ -178,12 +183,14 @@ impl CommandQueue {
     pub fn time(&self) -> QueueTime {
         self.state().in_flight.time
     }
+}
 
-    pub(super) fn has_finished(&self, submission: u64) -> bool {
+impl Timeline for CommandQueue {
+    fn has_finished(&self, submission: u64) -> bool {
         self.state().in_flight.has_finished(submission)
     }
 
-    pub(super) fn wait_for(&self, submission: u64) -> Result<(), GpuError> {
+    fn wait_for(&self, submission: u64) -> Result<(), GpuError> {
         self.flush()?;
         self.state().in_flight.wait_for_all_before(&self.gpu, submission + 1)
     }

@@ -1,4 +1,4 @@
-//! One submission while it is being put together.
+//! The commands, uniforms and readbacks of a submission that has not been submitted yet.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,20 +9,20 @@ use super::staging::Staging;
 use super::{Gpu, GpuError, Pacer};
 
 /// More would make a submission slow to record, and take memory for little gain.
-pub const MOST_UNIFORMS: usize = 512;
+pub const MAX_UNIFORMS: usize = 512;
 
-/// A submission that has moved this many bytes to or from the host takes no more.
-const MOST_TRANSFER_BYTES: u64 = 2 << 20;
+/// A submission is full once it moves this many bytes to or from the host.
+const MAX_TRANSFER_BYTES: u64 = 2 << 20;
 
 /// Small results share a staging buffer of this size.
-const LEAST_STAGING_BYTES: u64 = 256 << 10;
+const MIN_STAGING_BYTES: u64 = 256 << 10;
 
 /// WebGPU's coarsest alignment for a uniform's offset.
 const UNIFORM_SPACING: usize = 256;
 
-/// Each submission writes its uniforms to the start of a buffer of this size. The slack is for the
-/// piece of work that finds the submission nearly full.
-pub(super) const UNIFORM_BYTES: u64 = ((MOST_UNIFORMS + 8) * UNIFORM_SPACING) as u64;
+/// Each submission writes its uniforms to the start of a buffer of this size. The 8 extra slots are for
+/// work that starts recording when the submission is nearly full.
+pub(super) const UNIFORM_BYTES: u64 = ((MAX_UNIFORMS + 8) * UNIFORM_SPACING) as u64;
 
 #[derive(Clone, Copy)]
 pub enum Workgroups<'a> {
@@ -32,7 +32,7 @@ pub enum Workgroups<'a> {
 }
 
 /// Some of a submission's work, in the unit of the pacer that sized it.
-pub(super) struct Work {
+pub(super) struct PacedWork {
     pub(super) pacer: Pacer,
     pub(super) amount: u64,
     pub(super) expected: Duration,
@@ -47,20 +47,20 @@ struct Download {
 }
 
 pub(super) struct Recording {
-    /// It comes first, since it must be dropped before its encoder.
+    /// This field comes first, since the pass must be dropped before its encoder.
     compute: Option<wgpu::ComputePass<'static>>,
     encoder: wgpu::CommandEncoder,
     uniforms: Vec<u8>,
     downloads: Vec<Download>,
     /// These go back to the pool once they are submitted.
-    borrowed: Vec<wgpu::Buffer>,
+    scratch_buffers: Vec<wgpu::Buffer>,
     transfer_bytes: u64,
-    /// Where the GPU notes the start of the first compute pass and the end of the last.
+    /// Receives the times at which the first compute pass starts and the last one ends.
     timestamps: Option<wgpu::QuerySet>,
     counter: PassCounter,
-    /// The compute passes that have been begun.
+    /// The number of compute passes begun.
     pub(super) passes: u32,
-    pub(super) work: Vec<Work>,
+    pub(super) work: Vec<PacedWork>,
     /// How long all of it should take.
     pub(super) expected: Duration,
 }
@@ -72,7 +72,7 @@ impl Recording {
             encoder: gpu.encoder("compute"),
             uniforms: Vec::new(),
             downloads: Vec::new(),
-            borrowed: Vec::new(),
+            scratch_buffers: Vec::new(),
             transfer_bytes: 0,
             timestamps,
             counter,
@@ -83,10 +83,10 @@ impl Recording {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.uniforms.len() >= MOST_UNIFORMS * UNIFORM_SPACING || self.transfer_bytes >= MOST_TRANSFER_BYTES
+        self.uniforms.len() >= MAX_UNIFORMS * UNIFORM_SPACING || self.transfer_bytes >= MAX_TRANSFER_BYTES
     }
 
-    /// Returns its offset.
+    /// Returns the uniform's offset in the buffer.
     pub(super) fn add_uniform(&mut self, bytes: &[u8]) -> u32 {
         let offset = self.uniforms.len();
         self.uniforms.extend(bytes);
@@ -99,7 +99,7 @@ impl Recording {
         self.expected += expected;
         match self.work.iter_mut().find(|work| work.pacer.is(pacer)) {
             Some(work) => (work.amount, work.expected) = (work.amount + amount, work.expected + expected),
-            None => self.work.push(Work { pacer: pacer.clone(), amount, expected }),
+            None => self.work.push(PacedWork { pacer: pacer.clone(), amount, expected }),
         }
     }
 
@@ -133,23 +133,23 @@ impl Recording {
         }
     }
 
-    /// A pooled buffer for this submission alone. It may be longer than asked, and holds anything.
-    pub(super) fn borrow(
+    /// A pooled buffer for this submission alone. It may be longer than `bytes`, and has arbitrary contents.
+    pub(super) fn scratch(
         &mut self,
         gpu: &Gpu,
         bytes: u64,
         usage: wgpu::BufferUsages,
     ) -> Result<wgpu::Buffer, GpuError> {
         let buffer = gpu.pooled_buffer("scratch", bytes, usage)?;
-        self.borrowed.push(buffer.clone());
+        self.scratch_buffers.push(buffer.clone());
         self.transfer_bytes += bytes;
         Ok(buffer)
     }
 
-    /// Returns where the first `bytes` of `source`, as they are at the submission's end, will be.
+    /// Reads back the first `bytes` of `source` at the submission's end. Returns their staging buffer and offset.
     pub(super) fn download(
         &mut self,
-        gpu: &Arc<Gpu>,
+        gpu: &Gpu,
         source: &wgpu::Buffer,
         bytes: u64,
     ) -> Result<(Arc<Staging>, u64), GpuError> {
@@ -159,19 +159,19 @@ impl Recording {
             .map(|last| (last.staging.clone(), (last.offset + last.bytes).next_multiple_of(wgpu::MAP_ALIGNMENT)));
         let (staging, offset) = match after_last.filter(|(staging, offset)| offset + bytes <= staging.buffer.size()) {
             Some(place) => place,
-            None => (Arc::new(Staging::new(gpu, "readback", bytes.max(LEAST_STAGING_BYTES))?), 0),
+            None => (Arc::new(gpu.staging("readback", bytes.max(MIN_STAGING_BYTES))?), 0),
         };
         self.downloads.push(Download { source: source.clone(), staging: staging.clone(), offset, bytes });
         Ok((staging, offset))
     }
 
-    /// Adds what shows whether the compute passes ran, and how long they took. Nothing may be recorded after it.
-    pub(super) fn add_receipt(&mut self, gpu: &Arc<Gpu>) -> Result<Arc<Staging>, GpuError> {
-        let staging = Arc::new(Staging::new(gpu, "receipt", 24)?);
+    /// Reads back the pass counter and any timestamps. Nothing may be recorded after this.
+    pub(super) fn add_pass_stats(&mut self, gpu: &Gpu) -> Result<Arc<Staging>, GpuError> {
+        let staging = Arc::new(gpu.staging("pass stats", 24)?);
         let add = |source, offset, bytes| Download { source, staging: staging.clone(), offset, bytes };
         self.downloads.push(add(self.counter.buffer.clone(), 0, 4));
         if let Some(query_set) = self.timestamps.clone() {
-            let resolved = self.borrow(gpu, 16, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC)?;
+            let resolved = self.scratch(gpu, 16, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC)?;
             self.encoder().resolve_query_set(&query_set, 0..2, &resolved, 0);
             self.downloads.push(add(resolved, 8, 16));
         }
@@ -183,14 +183,14 @@ impl Recording {
         for Download { source, staging, offset, bytes } in &self.downloads {
             self.encoder.copy_buffer_to_buffer(source, 0, &staging.buffer, *offset, *bytes);
             if *offset == 0 {
-                staging.map_after(&self.encoder);
+                staging.map_on_submit(&self.encoder);
             }
         }
         if !self.uniforms.is_empty() {
             gpu.queue.write_buffer(uniforms, 0, &self.uniforms);
         }
         let submitted = gpu.submit(self.encoder)?;
-        self.borrowed.into_iter().for_each(|buffer| gpu.pool.put_back(buffer));
+        self.scratch_buffers.into_iter().for_each(|buffer| gpu.pool.put_back(buffer));
         Ok(submitted)
     }
 }

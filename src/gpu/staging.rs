@@ -3,42 +3,47 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::{Gpu, GpuError};
+use super::GpuError;
+use super::fatal_error::FatalError;
+use super::pool::BufferPool;
 
 pub(super) struct Staging {
-    gpu: Arc<Gpu>,
     pub(super) buffer: wgpu::Buffer,
     mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
+    pool: Arc<BufferPool>,
+    fatal_error: FatalError,
 }
 
 impl Staging {
-    pub(super) fn new(gpu: &Arc<Gpu>, label: &str, bytes: u64) -> Result<Self, GpuError> {
-        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let buffer = gpu.pooled_buffer(label, bytes, usage)?;
-        Ok(Self { gpu: gpu.clone(), buffer, mapped: Arc::default() })
+    pub(super) fn new(buffer: wgpu::Buffer, pool: Arc<BufferPool>, fatal_error: FatalError) -> Self {
+        Self { buffer, mapped: Arc::default(), pool, fatal_error }
     }
 
-    /// Makes it readable once `encoder` has run.
-    pub(super) fn map_after(&self, encoder: &wgpu::CommandEncoder) {
+    /// Maps the buffer once `encoder` has run.
+    pub(super) fn map_on_submit(&self, encoder: &wgpu::CommandEncoder) {
         let mapped = self.mapped.clone();
         encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, .., move |result| drop(mapped.set(result)));
     }
 
-    /// The submission must have finished.
+    pub(super) fn is_map_request_done(&self) -> bool {
+        self.mapped.get().is_some()
+    }
+
+    /// `is_map_request_done` must be true.
     pub(super) fn read<T: bytemuck::Pod>(&self, bytes: Range<u64>) -> Result<Vec<T>, GpuError> {
         let lost = |cause: &dyn std::error::Error| GpuError::Lost(cause.to_string());
-        // Another thread's poll may be the one that runs the callback.
-        self.gpu.poll_until(|| self.mapped.get().is_some())?;
         self.mapped.wait().as_ref().map_err(|error| lost(error))?;
         Ok(bytemuck::pod_collect_to_vec(&self.buffer.get_mapped_range(bytes).map_err(|error| lost(&error))?))
     }
 }
 
 impl Drop for Staging {
-    /// One that is not mapped yet may still be in use, so it is freed instead of pooled.
+    /// A buffer that is not mapped yet may still be in use, so it is freed instead of pooled.
     fn drop(&mut self) {
-        if matches!(self.mapped.get(), Some(Ok(()))) && self.gpu.guarded(|| self.buffer.unmap()).is_ok() {
-            self.gpu.pool.put_back(self.buffer.clone());
+        if matches!(self.mapped.get(), Some(Ok(())))
+            && self.fatal_error.catch_device_loss(|| self.buffer.unmap()).is_ok()
+        {
+            self.pool.put_back(self.buffer.clone());
         }
     }
 }

@@ -35,13 +35,13 @@ impl BitGrid {
         u64::from(size.width().div_ceil(64)) * u64::from(size.height()) * u64::from(planes)
     }
 
-    /// How many rows of this width make a band that is worth one transfer, yet small in memory.
+    /// The rows in a band of this width: enough to be worth one transfer, and few enough to take little memory.
     pub fn rows_per_band(width: u32, planes: u32) -> u32 {
         const BAND_BYTES: u64 = 4 << 20;
         (BAND_BYTES / Self::bytes_needed(Size::of(width, 1), planes)).max(1) as u32
     }
 
-    /// Cuts a rectangle that a grid could hold into such bands, from the top.
+    /// Cuts `rect` into bands of `rows_per_band` rows, from the top. Panics if no grid could hold it.
     pub fn bands(rect: Rect, planes: u32) -> impl Iterator<Item = Rect> {
         let size = rect.size().expect("a grid could hold it");
         size.area().bands(Self::rows_per_band(size.width(), planes)).map(move |band| band.at(rect.corner()))

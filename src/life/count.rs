@@ -1,6 +1,6 @@
 //! Counts as people type them: `1e6`, `1.5e3`, `1,000,000`, `1_000_000` or `2^20`.
 
-use super::grouped;
+use crate::wording::grouped;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CountError {
@@ -44,7 +44,7 @@ fn digits(text: &str) -> Option<u64> {
     plain.parse().ok().filter(|_| is_grouped && plain.bytes().all(|symbol| symbol.is_ascii_digit()))
 }
 
-/// A decimal number times `factor`, worked out exactly. Unless it `rounds`, that must be whole.
+/// A decimal number times `factor`, computed exactly. Returns `None` if that is not whole, unless `rounds` is set.
 fn scaled(number: &str, factor: u128, rounds: bool) -> Option<u64> {
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     let product = (whole.to_owned() + fraction).parse::<u128>().ok()?.checked_mul(factor)?;

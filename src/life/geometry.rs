@@ -1,12 +1,12 @@
-//! Sizes and places. `Point` and `Rect` are in Golly's world coordinates, with y downwards.
-//! `Area` counts from a grid's top-left corner.
+//! Sizes and positions. `Point` and `Rect` are in Golly's world coordinates, with y downwards. `Area` counts from a
+//! grid's top-left corner.
 
 use std::fmt;
 use std::num::IntErrorKind;
 use std::ops::Range;
 use std::str::FromStr;
 
-use super::grouped;
+use crate::wording::grouped;
 
 /// The width and height of a grid, each from 1 to `MAX_SIDE`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,7 +26,7 @@ pub enum SizeError {
 }
 
 impl Size {
-    /// Leaves room to add two places in a shader's 32 bits.
+    /// Small enough that a shader can add two coordinates in 32 bits.
     pub const MAX_SIDE: u32 = i32::MAX as u32;
     pub const ONE: Self = Self::square(1);
 
@@ -40,7 +40,7 @@ impl Size {
         Ok(Self { width: width as u32, height: height as u32 })
     }
 
-    /// For sides that the program chose itself.
+    /// For sides that are known to be valid. Panics otherwise.
     pub const fn of(width: u32, height: u32) -> Self {
         assert!(width >= 1 && height >= 1 && width <= Self::MAX_SIDE && height <= Self::MAX_SIDE);
         Self { width, height }
@@ -160,7 +160,7 @@ impl Rect {
         Size::new(self.width(), self.height())
     }
 
-    /// Roughly, since the open plane's can pass any integer.
+    /// The number of cells. It is a float because on the open plane it can overflow a `u64`.
     pub fn cells(self) -> f64 {
         self.width() as f64 * self.height() as f64
     }

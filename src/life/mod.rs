@@ -11,14 +11,14 @@ mod soup;
 pub mod summary;
 mod symmetry;
 pub mod tally;
-mod wording;
+mod topology;
 
 pub use bit_grid::BitGrid;
 pub use count::{CountError, parse_count};
 pub use edges::Edges;
-pub use geometry::{Area, Point, Rect, Size};
+pub use geometry::{Area, Point, Rect, Size, SizeError};
 pub use orientation::Orientation;
-pub use rule::{Board, NAMED_RULES, Rule, RuleError, RuleLine};
+pub use rule::{NAMED_RULES, Rule, RuleError, RuleLine};
 pub use soup::{Density, Soup, threefry};
 pub use symmetry::Symmetry;
-pub use wording::{abbreviated, grouped, with_causes};
+pub use topology::Topology;

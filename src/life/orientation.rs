@@ -5,29 +5,33 @@ use super::{BitGrid, Point, Rect, Size};
 /// Rows and columns are swapped first, and then the result is mirrored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Orientation {
-    pub swaps: bool,
+    pub transposes: bool,
     pub mirrors_x: bool,
     pub mirrors_y: bool,
 }
 
 impl Orientation {
-    pub const FLIP_X: Self = Self { swaps: false, mirrors_x: true, mirrors_y: false };
-    pub const FLIP_Y: Self = Self { swaps: false, mirrors_x: false, mirrors_y: true };
-    pub const CLOCKWISE: Self = Self { swaps: true, ..Self::FLIP_X };
-    pub const ANTICLOCKWISE: Self = Self { swaps: true, ..Self::FLIP_Y };
+    pub const FLIP_X: Self = Self { transposes: false, mirrors_x: true, mirrors_y: false };
+    pub const FLIP_Y: Self = Self { transposes: false, mirrors_x: false, mirrors_y: true };
+    pub const CLOCKWISE: Self = Self { transposes: true, ..Self::FLIP_X };
+    pub const ANTICLOCKWISE: Self = Self { transposes: true, ..Self::FLIP_Y };
 
     pub fn then(self, next: Self) -> Self {
-        let (x, y) = if next.swaps { (self.mirrors_y, self.mirrors_x) } else { (self.mirrors_x, self.mirrors_y) };
-        Self { swaps: self.swaps != next.swaps, mirrors_x: x != next.mirrors_x, mirrors_y: y != next.mirrors_y }
+        let (x, y) = if next.transposes { (self.mirrors_y, self.mirrors_x) } else { (self.mirrors_x, self.mirrors_y) };
+        Self {
+            transposes: self.transposes != next.transposes,
+            mirrors_x: x != next.mirrors_x,
+            mirrors_y: y != next.mirrors_y,
+        }
     }
 
     pub fn of_size(self, size: Size) -> Size {
-        if self.swaps { Size::of(size.height(), size.width()) } else { size }
+        if self.transposes { Size::of(size.height(), size.width()) } else { size }
     }
 
     /// Turns a rectangle about its middle. Two quarter turns bring it back exactly.
     pub fn of_rect(self, rect: Rect) -> Rect {
-        if !self.swaps {
+        if !self.transposes {
             return rect;
         }
         let (width, height) = (rect.width() as i64, rect.height() as i64);
@@ -36,7 +40,7 @@ impl Orientation {
     }
 
     pub fn of_cells(self, cells: &BitGrid) -> BitGrid {
-        if self.swaps { self.mirrored(&transposed(cells)) } else { self.mirrored(cells) }
+        if self.transposes { self.mirrored(&transposed(cells)) } else { self.mirrored(cells) }
     }
 
     fn mirrored(self, cells: &BitGrid) -> BitGrid {

@@ -1,13 +1,13 @@
-//! Random soups. A cell is a pure function of the seed, the density and its place, so any part of
-//! a soup can be made anywhere. `shaders/soup.wgsl` is the twin of this file, and neither may ever
-//! change its results: a seed gives the same soup in every release.
+//! Random soups. A cell is a pure function of the seed, the density and its position, so any part of a soup can be made
+//! on its own. `shaders/soup.wgsl` computes the same on the GPU. Neither may ever change its results: a seed gives the
+//! same soup in every release.
 
 use std::fmt;
 use std::str::FromStr;
 
 use super::{BitGrid, Size, Symmetry};
 
-/// The share of live cells. It counts to the nearest 65,536th.
+/// The share of live cells. A soup rounds it to the nearest 65,536th.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Density(f64);
 

@@ -1,5 +1,5 @@
-//! A grid seen from afar: for each square block of cells, how many live and how many are changing.
-//! `shaders/summary/` is the twin of this file.
+//! A downsampled grid: the shares of occupied and of active cells in each square block. `shaders/summary/` computes the
+//! same on the GPU.
 
 use super::{Area, BitGrid, Size};
 
@@ -7,54 +7,47 @@ use super::{Area, BitGrid, Size};
 /// common oscillators do not.
 pub const ACTIVITY_SPAN: u32 = 6;
 
-/// The share of a block that all its cells make.
+/// The value of a share of 100%.
 pub const FULL_SHARE: u32 = 1 << 15;
 
 /// The largest blocks are 2^11 cells a side.
 pub const MAX_LEVEL: u32 = 11;
 
-/// Shares are rounded up, so that one cell always shows.
+/// The summary of one square block of cells. Shares are rounded up, so that a single cell always shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct Block {
+pub struct BlockSummary {
     /// The share of cells that are not in state 0. At level 0 it is the cell's state instead.
     pub occupied: u16,
     pub active: u16,
 }
 
-/// Which blocks to summarise.
+/// Which blocks to summarise, and at what level of detail (LOD).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Window {
+pub struct LodRegion {
     /// A block is `2^level` cells a side, and the first starts at the grid's corner.
     pub level: u32,
-    /// In blocks. It starts within the grid, and may go on round its right and bottom edges.
+    /// In blocks. It starts within the grid, and may wrap round its right and bottom edges.
     pub blocks: Area,
     pub with_activity: bool,
 }
 
-/// A part of a window that crosses no edge of the grid.
+/// A part of a `LodRegion` that crosses no edge of the grid.
 #[derive(Clone, Copy, Debug)]
-pub struct Piece {
+pub struct RegionPart {
     pub cells: Area,
-    /// The index of its first block in the window's list.
+    /// The index of its first block among the region's blocks, row by row.
     pub first_block: usize,
 }
 
-impl Window {
-    /// The whole grid, in no more than `most` blocks a side where the levels allow.
-    pub fn overview(size: Size, most: u32, with_activity: bool) -> Self {
-        let level = size.width().max(size.height()).div_ceil(most).next_power_of_two().ilog2().min(MAX_LEVEL);
-        let all = Self::blocks_in(size, level);
-        Self { level, blocks: Size::of(all.width().min(most), all.height().min(most)).area(), with_activity }
-    }
-
+impl LodRegion {
     /// How many blocks cover a grid.
     pub fn blocks_in(size: Size, level: u32) -> Size {
         Size::of(size.width().div_ceil(1 << level), size.height().div_ceil(1 << level))
     }
 
-    pub fn pieces(self, size: Size) -> Vec<Piece> {
-        // Each span is its first cell, its length in cells, and its first block within the window.
+    pub fn pieces(self, size: Size) -> Vec<RegionPart> {
+        // Each span is its first cell, its length in cells, and its first block within the region.
         let spans = |first: u32, count: u32, side: u32| {
             let all = side.div_ceil(1 << self.level);
             let before_edge = count.min(all - first);
@@ -65,19 +58,19 @@ impl Window {
             })
         };
         let Area { x, y, width, height } = self.blocks;
-        let pieces = spans(y, height, size.height()).flat_map(|(top, rows, down)| {
-            spans(x, width, size.width()).map(move |(left, columns, across)| Piece {
+        let parts = spans(y, height, size.height()).flat_map(|(top, rows, down)| {
+            spans(x, width, size.width()).map(move |(left, columns, across)| RegionPart {
                 cells: Area { x: left, y: top, width: columns, height: rows },
                 first_block: down * width as usize + across,
             })
         });
-        pieces.collect()
+        parts.collect()
     }
 }
 
 /// Cells as they will be `ACTIVITY_SPAN` generations later.
 #[derive(Clone, Copy)]
-pub struct Later<'a> {
+pub struct LaterCells<'a> {
     pub cells: &'a BitGrid,
     /// Where they lie on the grid. It starts on a whole word.
     pub area: Area,
@@ -85,7 +78,13 @@ pub struct Later<'a> {
 
 /// Summarises `strip`, which is one row of blocks.
 #[inline(always)]
-pub fn summarise_strip(now: &BitGrid, later: Option<Later<'_>>, strip: Area, level: u32, blocks: &mut [Block]) {
+pub fn summarise_strip(
+    now: &BitGrid,
+    later: Option<LaterCells<'_>>,
+    strip: Area,
+    level: u32,
+    blocks: &mut [BlockSummary],
+) {
     let blocks = &mut blocks[..strip.width.div_ceil(1 << level) as usize];
     // Whole words are counted, so some blocks before the strip may come first.
     let (first_word, unwanted) = (strip.x as usize / 64, ((strip.x % 64) >> level) as usize);
@@ -101,7 +100,7 @@ pub fn summarise_strip(now: &BitGrid, later: Option<Later<'_>>, strip: Area, lev
             _ => share(count, level),
         };
     }
-    let Some(Later { cells, area }) = later else { return };
+    let Some(LaterCells { cells, area }) = later else { return };
     let active = &count_blocks(strip, level, |y, row| {
         for plane in 0..now.planes() {
             let pairs = now.row(y, plane)[first_word..]

@@ -24,7 +24,8 @@ pub enum Symmetry {
 impl Symmetry {
     pub const ALL: [Self; 6] = [Self::C1, Self::C2, Self::C4, Self::D2, Self::D4, Self::D8];
 
-    /// A set of maps. Bit 0 of a map's number mirrors x, bit 1 mirrors y, and bit 2 then swaps them.
+    /// Bit `n` is set if the symmetry includes map `n`. Bit 0 of `n` mirrors x, bit 1 mirrors y, and bit 2 then swaps
+    /// them.
     pub fn maps(self) -> u32 {
         match self {
             Self::C1 => 0b0000_0001,

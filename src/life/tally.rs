@@ -1,5 +1,4 @@
-//! What can be told of a grid without looking at it: population, bounding box and digest.
-//! `shaders/survey.wgsl` and `shaders/digest.wgsl` are the twins of this file.
+//! Totals over a grid: its population, bounding box and digest. The shaders compute the same on the GPU.
 
 use std::fmt;
 use std::ops::Range;
@@ -8,12 +7,12 @@ use super::{Area, BitGrid};
 
 /// How many cells are in a state other than 0, and where.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Survey {
+pub struct PopulationAndBounds {
     pub population: u64,
     pub bounds: Option<Area>,
 }
 
-impl Survey {
+impl PopulationAndBounds {
     #[inline(always)]
     pub fn of_rows(grid: &BitGrid, rows: Range<u32>) -> Self {
         let (mut population, mut left, mut right, mut top, mut bottom) = (0, u32::MAX, 0, u32::MAX, 0);
@@ -38,7 +37,7 @@ impl Survey {
         }
     }
 
-    /// The survey of two parts of a grid that share no cell.
+    /// The totals of two parts of a grid that share no cell.
     pub fn merged(self, other: Self) -> Self {
         let bounds = self.bounds.into_iter().chain(other.bounds).reduce(Area::union);
         Self { population: self.population + other.population, bounds }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 
-use super::SnapshotError;
-use super::text::IDLE_LIMIT;
-use crate::life::{Point, Rule, RuleError, Size, grouped};
+use super::limits::MOST_BYTES_WITHOUT_CELLS;
+use crate::life::{Point, Rule, RuleError, Size};
+use crate::wording::grouped;
 
 /// Why a pattern could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -20,15 +20,15 @@ pub enum ReadError {
     Folder,
     /// The system refused to read.
     #[error("it cannot be read: {0}")]
-    Io(io::Error),
+    Io(#[source] io::Error),
     /// The copy of a pipe's contents could not be kept.
     #[error("the input cannot be copied to a temporary file: {0}; set TMPDIR to a folder with room")]
-    Spool(io::Error),
+    Spool(#[source] io::Error),
     /// The gzip stream ends early or fails its checks.
     #[error("the gzip data is cut short or damaged ({0}); download or copy the file again")]
-    Gzip(io::Error),
-    /// The gzip stream goes on and on without any contents.
-    #[error("the gzip data goes on without holding any text, past the limit of {}", ByteSize(IDLE_LIMIT))]
+    Gzip(#[source] io::Error),
+    /// The gzip stream passes `MOST_BYTES_WITHOUT_CELLS` without decompressing to any text.
+    #[error("the gzip data goes on without holding any text, past the limit of {}", ByteSize(MOST_BYTES_WITHOUT_CELLS))]
     IdleGzip,
     /// A snapshot is cut short, damaged or too new.
     #[error(transparent)]
@@ -66,6 +66,7 @@ pub enum ReadError {
         /// Counted from 1.
         line: u64,
         /// What is wrong with the rule.
+        #[source]
         cause: RuleError,
     },
     /// An MCell file belongs to a family of rules that ashfield does not run.
@@ -92,19 +93,19 @@ pub enum ReadError {
         grouped(*.0)
     )]
     TooManyCells(u64),
-    /// A cell's place does not fit the world.
+    /// A cell's coordinates are beyond `Point::LIMIT`.
     #[error("the pattern lies too far out: the limit is {} cells from the origin", grouped(Point::LIMIT))]
     TooFar,
-    /// What has to be held does not fit in memory.
+    /// The list of cells or the quadtree needs more than `Limits::memory`.
     #[error("reading it takes more than the memory limit of {}; save it as RLE, which is streamed", ByteSize(*.0))]
     Memory(u64),
     /// The system refused the memory for one band.
     #[error("there is not enough memory for one row of the pattern, which is {} cells wide", grouped(*.0))]
     RowMemory(u32),
-    /// The text goes on and on without any cells.
-    #[error("line {}: the text goes on without adding a cell, past the limit of {}", .0, ByteSize(IDLE_LIMIT))]
+    /// The text passes `MOST_BYTES_WITHOUT_CELLS` without adding a cell.
+    #[error("line {}: the text goes on without adding a cell, past the limit of {}", .0, ByteSize(MOST_BYTES_WITHOUT_CELLS))]
     Idle(u64),
-    /// The cells were asked for in too few planes.
+    /// The caller asked for too few bit planes to hold this state.
     #[error("it has cells in state {0}, which the rule does not have; choose a rule with more states")]
     TooManyStates(u8),
     /// The second pass found other cells than the first.
@@ -113,10 +114,36 @@ pub enum ReadError {
 }
 
 impl From<io::Error> for ReadError {
-    /// The layers below the text pass their own errors up inside an `io::Error`.
+    /// Unwraps a `ReadError` that the gzip or spool reader had to wrap in an `io::Error`.
     fn from(error: io::Error) -> Self {
         error.downcast().unwrap_or_else(Self::Io)
     }
+}
+
+/// Why a snapshot is refused.
+#[derive(Debug, thiserror::Error)]
+pub enum SnapshotError {
+    /// The file ends before its last chunk does.
+    #[error("the snapshot is cut short after {0} bytes; copy it again, or use an earlier one")]
+    Truncated(u64),
+    /// A checksum fails, or the contents break the format.
+    #[error("the snapshot is damaged near byte {offset}: {cause}; copy it again, or use an earlier one")]
+    Damaged {
+        /// Where the faulty chunk starts.
+        offset: u64,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A later release wrote it.
+    #[error(
+        "the snapshot is of version {found}, newer than the version {known} that this release reads; update ashfield"
+    )]
+    Newer {
+        /// The file's version.
+        found: u32,
+        /// The latest version that this release reads.
+        known: u32,
+    },
 }
 
 /// Why a pattern or another output file could not be written.

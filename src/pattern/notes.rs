@@ -1,8 +1,8 @@
 //! A pattern's name, author and comments.
 
-use super::text::is_blank;
+use super::shared::text::is_blank;
 
-/// The words that go with a pattern.
+/// The name, author and comments of a pattern.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Notes {
     /// The pattern's title.
@@ -14,7 +14,7 @@ pub struct Notes {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
+pub enum NoteField {
     Name,
     Author,
     Comment,
@@ -25,12 +25,12 @@ const LONGEST_LINE: usize = 4000;
 
 impl Notes {
     /// A second name or author becomes a comment.
-    pub(super) fn add(&mut self, field: Field, words: &str) {
+    pub(super) fn add(&mut self, field: NoteField, words: &str) {
         let words = words.trim_end_matches(is_blank);
         let slot = match field {
-            Field::Name => &mut self.name,
-            Field::Author => &mut self.author,
-            Field::Comment => return self.comments.push(words.into()),
+            NoteField::Name => &mut self.name,
+            NoteField::Author => &mut self.author,
+            NoteField::Comment => return self.comments.push(words.into()),
         };
         match (&slot, words.trim_start_matches(is_blank)) {
             (_, "") => {}
@@ -40,10 +40,11 @@ impl Notes {
     }
 
     /// The notes as lines that are safe behind a comment mark: short, and free of control characters.
-    pub(super) fn lines(&self) -> Vec<(Field, String)> {
-        let name = self.name.iter().map(|name| (Field::Name, name.as_str()));
-        let author = self.author.iter().map(|author| (Field::Author, author.as_str()));
-        let comments = self.comments.iter().flat_map(|comment| comment.split('\n')).map(|line| (Field::Comment, line));
+    pub(super) fn lines(&self) -> Vec<(NoteField, String)> {
+        let name = self.name.iter().map(|name| (NoteField::Name, name.as_str()));
+        let author = self.author.iter().map(|author| (NoteField::Author, author.as_str()));
+        let comments =
+            self.comments.iter().flat_map(|comment| comment.split('\n')).map(|line| (NoteField::Comment, line));
         let mut lines = Vec::new();
         for (field, words) in name.chain(author).chain(comments) {
             let words = words.replace(|character: char| character.is_control() && character != '\t', " ");
@@ -62,11 +63,11 @@ impl Notes {
 
     /// The notes as the `#N`, `#O` and `#C` lines of RLE and macrocell files.
     pub(super) fn hash_lines(&self) -> String {
-        let hash_line = |(field, words): (Field, String)| {
+        let hash_line = |(field, words): (NoteField, String)| {
             let mark = match field {
-                Field::Name => "#N",
-                Field::Author => "#O",
-                Field::Comment => "#C",
+                NoteField::Name => "#N",
+                NoteField::Author => "#O",
+                NoteField::Comment => "#C",
             };
             format!("{mark}{}{words}\n", if words.is_empty() { "" } else { " " })
         };

@@ -1,30 +1,30 @@
-//! An output file that is replaced only once the new one is whole.
+//! An output file that is replaced only once the new one is complete.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, ErrorKind, IntoInnerError, Write};
 use std::path::{Path, PathBuf, is_separator};
 
 use super::WriteError;
-use super::draft::{Draft, folder_of};
+use super::temp_file::{TempFile, folder_of};
 
 /// Where a result goes. Dropped without `finish`, it leaves the old file as it was.
-pub struct OutputFile(Target);
+pub struct OutputFile(OutputTarget);
 
-enum Target {
+enum OutputTarget {
     /// Standard output, a pipe or a device, which cannot be replaced.
     InPlace(BufWriter<Box<dyn Write + Send>>),
     Replaced(Replacement),
 }
 
 struct Replacement {
-    /// With its links followed.
+    /// The path after following symbolic links.
     path: PathBuf,
-    /// Those of the old file.
+    /// The old file's permissions, which the new one inherits.
     permissions: Option<Permissions>,
-    /// The draft's name, if it has a fixed one.
-    draft_path: Option<PathBuf>,
+    /// The temporary file's path, if the caller chose one.
+    temp_path: Option<PathBuf>,
     /// Made at the first write, so that the folder holds nothing new until there is a result.
-    draft: Option<BufWriter<Draft>>,
+    temp_file: Option<BufWriter<TempFile>>,
 }
 
 impl OutputFile {
@@ -33,14 +33,14 @@ impl OutputFile {
         Self::open(path, None)
     }
 
-    /// Like `create`, with the draft at a fixed path beside the file, so that writers that are killed
-    /// leave one draft at most. The caller makes sure that no other writer is at work.
-    pub fn with_draft(path: &Path, draft_path: PathBuf) -> Result<Self, WriteError> {
-        Self::open(path, Some(draft_path))
+    /// Like `create`, with the temporary file at a fixed path, so that killed processes leave at most one behind. The
+    /// caller makes sure that no other process writes the same file.
+    pub fn with_temp_path(path: &Path, temp_path: PathBuf) -> Result<Self, WriteError> {
+        Self::open(path, Some(temp_path))
     }
 
-    fn open(path: &Path, draft_path: Option<PathBuf>) -> Result<Self, WriteError> {
-        let in_place = |out: Box<dyn Write + Send>| Self(Target::InPlace(BufWriter::new(out)));
+    fn open(path: &Path, temp_path: Option<PathBuf>) -> Result<Self, WriteError> {
+        let in_place = |out: Box<dyn Write + Send>| Self(OutputTarget::InPlace(BufWriter::new(out)));
         if ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name)) {
             return Ok(in_place(Box::new(io::stdout())));
         }
@@ -57,7 +57,7 @@ impl OutputFile {
             return Ok(in_place(Box::new(File::options().append(true).open(path)?)));
         };
         let permissions = old.map(|old| old.permissions());
-        // A rename would go through whatever the old file allows, so ask it first.
+        // A rename ignores the old file's permissions, so check that it may be written.
         if let Some(permissions) = &permissions {
             match File::options().write(true).open(&path) {
                 Ok(_) if !permissions.readonly() => {}
@@ -65,30 +65,30 @@ impl OutputFile {
                 _ => return Err(WriteError::ReadOnly),
             }
         }
-        let replacement = Replacement { path, permissions, draft_path, draft: None };
+        let replacement = Replacement { path, permissions, temp_path, temp_file: None };
         let folder = replacement.folder();
         if !folder.is_dir() {
             return Err(WriteError::MissingFolder(folder.into()));
         }
-        replacement.new_draft().map_err(|error| WriteError::UnwritableFolder(folder.into(), error))?;
-        Ok(Self(Target::Replaced(replacement)))
+        replacement.new_temp_file().map_err(|error| WriteError::UnwritableFolder(folder.into(), error))?;
+        Ok(Self(OutputTarget::Replaced(replacement)))
     }
 
-    /// The file that will be replaced, with its links followed. A pipe or a device has none.
+    /// The file that will be replaced, after following links. Returns `None` for a pipe or a device.
     pub fn replaced_path(&self) -> Option<&Path> {
         match &self.0 {
-            Target::InPlace(_) => None,
-            Target::Replaced(replacement) => Some(&replacement.path),
+            OutputTarget::InPlace(_) => None,
+            OutputTarget::Replaced(replacement) => Some(&replacement.path),
         }
     }
 
-    /// Gets everything onto the disk, and puts the new file in the old one's place.
+    /// Syncs everything to the disk, and replaces the old file with the new one.
     pub fn finish(self) -> Result<(), WriteError> {
         match self.0 {
-            Target::InPlace(mut out) => out.flush()?,
-            Target::Replaced(mut replacement) => {
+            OutputTarget::InPlace(mut out) => out.flush()?,
+            OutputTarget::Replaced(mut replacement) => {
                 replacement
-                    .take_draft()?
+                    .take_temp_file()?
                     .into_inner()
                     .map_err(IntoInnerError::into_error)?
                     .replace(&replacement.path)?;
@@ -101,18 +101,18 @@ impl OutputFile {
 impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match &mut self.0 {
-            Target::InPlace(out) => out.write(bytes),
-            Target::Replaced(replacement) => {
-                let draft = replacement.take_draft()?;
-                replacement.draft.insert(draft).write(bytes)
+            OutputTarget::InPlace(out) => out.write(bytes),
+            OutputTarget::Replaced(replacement) => {
+                let temp_file = replacement.take_temp_file()?;
+                replacement.temp_file.insert(temp_file).write(bytes)
             }
         }
     }
 
     fn flush(&mut self) -> io::Result<()> {
         match &mut self.0 {
-            Target::InPlace(out) => out.flush(),
-            Target::Replaced(replacement) => replacement.draft.as_mut().map_or(Ok(()), Write::flush),
+            OutputTarget::InPlace(out) => out.flush(),
+            OutputTarget::Replaced(replacement) => replacement.temp_file.as_mut().map_or(Ok(()), Write::flush),
         }
     }
 }
@@ -122,27 +122,27 @@ impl Replacement {
         folder_of(&self.path)
     }
 
-    fn take_draft(&mut self) -> io::Result<BufWriter<Draft>> {
-        self.draft.take().map_or_else(|| self.new_draft().map(BufWriter::new), Ok)
+    fn take_temp_file(&mut self) -> io::Result<BufWriter<TempFile>> {
+        self.temp_file.take().map_or_else(|| self.new_temp_file().map(BufWriter::new), Ok)
     }
 
-    fn new_draft(&self) -> io::Result<Draft> {
-        let draft = self.draft_path.as_deref().map_or_else(|| Draft::new(&self.path), Draft::at)?;
+    fn new_temp_file(&self) -> io::Result<TempFile> {
+        let temp_file = self.temp_path.as_deref().map_or_else(|| TempFile::new(&self.path), TempFile::at)?;
         if let Some(permissions) = &self.permissions {
-            draft.file.set_permissions(permissions.clone())?;
+            temp_file.file.set_permissions(permissions.clone())?;
         }
-        Ok(draft)
+        Ok(temp_file)
     }
 }
 
-/// The one name of the file that writing to `path` would replace or make.
+/// The canonical path of the file that writing to `path` would replace or create.
 pub fn final_path(path: &Path) -> PathBuf {
     let path = final_name(path).unwrap_or_else(|| path.to_owned());
     folder_of(&path).canonicalize().map(|folder| folder.join(path.file_name().unwrap_or_default())).unwrap_or(path)
 }
 
-/// Follows links, even to a file that is not there yet. Gives `None` for the name of an open
-/// descriptor, whose holder would never see a replacement.
+/// Follows links, even to a file that does not exist yet. Returns `None` for an open file descriptor such as /dev/fd/3,
+/// because the process that holds it would never see a replacement.
 fn final_name(path: &Path) -> Option<PathBuf> {
     /// As many as Linux follows.
     const MOST_LINKS: usize = 40;

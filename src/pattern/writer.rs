@@ -1,4 +1,4 @@
-//! Chooses the format to write, and compresses it.
+//! The list of formats that are written. Chooses one by the file's extension, and applies gzip.
 
 use std::ffi::OsStr;
 use std::io::{BufWriter, IntoInnerError, Write};
@@ -7,7 +7,9 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::{Header, WriteError, macrocell, plaintext, rle, snapshot};
+use super::formats::{macrocell, plaintext, rle, snapshot};
+use super::shared::bands::bands;
+use super::{Header, WriteError};
 use crate::life::{BitGrid, Rect, Rule};
 
 /// A format that ashfield writes.
@@ -16,10 +18,10 @@ pub enum Format {
     /// Extended RLE.
     Rle,
     /// Plaintext.
-    Cells,
+    Plaintext,
     /// Golly's quadtree.
     Macrocell,
-    /// ashfield's own, which keeps everything.
+    /// ashfield's own .ash, which stores everything.
     Snapshot,
 }
 
@@ -35,7 +37,7 @@ pub struct Encoding {
 impl Encoding {
     /// Plain RLE.
     pub const RLE: Self = Self { format: Format::Rle, gzip: false };
-    /// That of an .ash file.
+    /// An .ash snapshot.
     pub const SNAPSHOT: Self = Self { format: Format::Snapshot, gzip: false };
 
     /// The encoding that a file's extension stands for. Without one it is RLE.
@@ -45,7 +47,7 @@ impl Encoding {
         let extension = inner.extension().map(OsStr::to_string_lossy).unwrap_or_default();
         let format = match extension.to_ascii_lowercase().as_str() {
             "" | "rle" => Format::Rle,
-            "cells" => Format::Cells,
+            "cells" => Format::Plaintext,
             "ash" => Format::Snapshot,
             "mc" => Format::Macrocell,
             _ => return Err(WriteError::Extension(extension.into())),
@@ -55,14 +57,14 @@ impl Encoding {
 
     /// Refuses a format that cannot hold the rule's states.
     pub fn check(self, rule: &Rule) -> Result<(), WriteError> {
-        if self.format == Format::Cells && rule.states() > 2 {
+        if self.format == Format::Plaintext && rule.states() > 2 {
             return Err(WriteError::TooManyStates(rule.clone()));
         }
         Ok(())
     }
 }
 
-/// Writes the cells inside `bounds`, and returns notices about what the format has no room for.
+/// Writes the cells inside `bounds`, and returns notices about what the format cannot store.
 ///
 /// `read` gives the cells of a part of `bounds`. It is asked for each of `parts` in turn.
 pub fn write<E: From<WriteError>>(
@@ -97,7 +99,7 @@ pub fn write<E: From<WriteError>>(
 pub fn parts(format: Format, header: &Header, bounds: Option<Rect>) -> Box<dyn Iterator<Item = Rect>> {
     let Some(bounds) = bounds.filter(|bounds| bounds.size().is_ok()) else { return Box::new(std::iter::empty()) };
     match format {
-        Format::Rle | Format::Cells => Box::new(bands(bounds, header, 1)),
+        Format::Rle | Format::Plaintext => Box::new(bands(bounds, header, 1)),
         Format::Macrocell => Box::new(macrocell::parts(bounds, header)),
         Format::Snapshot => Box::new(snapshot::parts(bounds, header)),
     }
@@ -116,16 +118,8 @@ fn write_format<E: From<WriteError>>(
         Format::Rle => rle::write(&mut out, header, bounds, read)?,
         Format::Macrocell => macrocell::write(&mut out, header, bounds, read)?,
         Format::Snapshot => snapshot::write(&mut out, header, bounds, read)?,
-        Format::Cells => notices = plaintext::write(&mut out, header, bounds, read)?,
+        Format::Plaintext => notices = plaintext::write(&mut out, header, bounds, read)?,
     }
     out.into_inner().map_err(IntoInnerError::into_error).map_err(WriteError::from)?;
     Ok(notices)
-}
-
-/// Cuts `bounds` into bands from the top. All but the last have a multiple of `multiple` rows.
-pub fn bands(bounds: Rect, header: &Header, multiple: u32) -> impl Iterator<Item = Rect> + use<> {
-    let planes = header.rule.as_ref().map_or(1, |line| line.rule.planes());
-    let rows = BitGrid::rows_per_band(bounds.width() as u32, planes).next_multiple_of(multiple);
-    let band_from = move |top: i64| Rect { top, bottom: bounds.bottom.min(top + i64::from(rows)), ..bounds };
-    (bounds.top..bounds.bottom).step_by(rows as usize).map(band_from)
 }

@@ -3,17 +3,17 @@
 use glam::DVec2;
 
 use crate::life::summary::MAX_LEVEL;
-use crate::life::{Point, Rect};
+use crate::life::{Point, Rect, Topology};
 
 /// A place in the world. Its whole part is an integer, so it is exact however far out it lies.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Place {
+pub struct WorldPosition {
     pub cell: Point,
     /// From 0 up to 1.
     pub fraction: DVec2,
 }
 
-impl Place {
+impl WorldPosition {
     pub fn corner_of(cell: Point) -> Self {
         Self { cell, fraction: DVec2::ZERO }
     }
@@ -36,19 +36,16 @@ impl Place {
         DVec2::new(whole.x as f64, whole.y as f64) + other.fraction - self.fraction
     }
 
-    /// The same place of a torus, on the copy of it that is `extent`.
-    pub fn wrapped(self, extent: Rect) -> Self {
-        let offset = self.cell - extent.corner();
-        let within =
-            Point { x: offset.x.rem_euclid(extent.width() as i64), y: offset.y.rem_euclid(extent.height() as i64) };
-        Self { cell: extent.corner() + within, ..self }
+    /// On a torus, the same position on the grid's own copy.
+    pub fn wrapped(self, topology: Topology) -> Self {
+        Self { cell: topology.wrap(self.cell), ..self }
     }
 }
 
 /// Pixels are physical ones, counted from the viewport's top-left corner.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
-    pub centre: Place,
+    pub centre: WorldPosition,
     /// Pixels a cell.
     pub zoom: f64,
     pub viewport: DVec2,
@@ -62,14 +59,14 @@ impl Camera {
     /// Shows all of `rect`, in `share` of the viewport.
     pub fn fitted(rect: Rect, viewport: DVec2, share: f64) -> Self {
         let zoom = share * (viewport / DVec2::new(rect.width() as f64, rect.height() as f64)).min_element();
-        Self { centre: Place::middle_of(rect), zoom: zoom.clamp(Self::FURTHEST, Self::CLOSEST), viewport }
+        Self { centre: WorldPosition::middle_of(rect), zoom: zoom.clamp(Self::FURTHEST, Self::CLOSEST), viewport }
     }
 
-    pub fn place_at(self, pixel: DVec2) -> Place {
+    pub fn position_at(self, pixel: DVec2) -> WorldPosition {
         self.centre.moved((pixel - self.viewport / 2.0) / self.zoom)
     }
 
-    pub fn pixel_of(self, place: Place) -> DVec2 {
+    pub fn pixel_of(self, place: WorldPosition) -> DVec2 {
         self.centre.to(place) * self.zoom + self.viewport / 2.0
     }
 
@@ -80,7 +77,7 @@ impl Camera {
 
     /// What is under `pixel` stays there.
     pub fn zoomed_at(self, pixel: DVec2, zoom: f64) -> Self {
-        Self { centre: self.place_at(pixel).moved((self.viewport / 2.0 - pixel) / zoom), zoom, ..self }
+        Self { centre: self.position_at(pixel).moved((self.viewport / 2.0 - pixel) / zoom), zoom, ..self }
     }
 
     /// Eases towards `goal` for `seconds`. It only ever pulls back, so a pulsing pattern does not pump the zoom.
@@ -92,7 +89,7 @@ impl Camera {
 
     /// Every cell that is in view.
     pub fn visible(self) -> Rect {
-        Rect::of_cell(self.place_at(DVec2::ZERO).cell).union(Rect::of_cell(self.place_at(self.viewport).cell))
+        Rect::of_cell(self.position_at(DVec2::ZERO).cell).union(Rect::of_cell(self.position_at(self.viewport).cell))
     }
 }
 
@@ -102,13 +99,13 @@ mod tests {
 
     #[test]
     fn the_cell_under_the_pointer_stays_there_through_any_zoom_far_from_the_origin() {
-        let centre = Place::corner_of(Point { x: 1_000_000_000_000_000_007, y: -1_000_000_000 });
+        let centre = WorldPosition::corner_of(Point { x: 1_000_000_000_000_000_007, y: -1_000_000_000 });
         let mut camera = Camera { centre, zoom: 64.0, viewport: DVec2::new(1001.0, 800.0) };
         let pointer = DVec2::new(13.5, 777.5);
-        let picked = camera.place_at(pointer);
+        let picked = camera.position_at(pointer);
         for zoom in [0.001, 3.7, 0.31, 64.0] {
             camera = camera.zoomed_at(pointer, zoom);
-            assert_eq!(camera.place_at(pointer).cell, picked.cell);
+            assert_eq!(camera.position_at(pointer).cell, picked.cell);
             assert!(camera.pixel_of(picked).distance(pointer) < 1e-6);
         }
     }

@@ -1,8 +1,8 @@
 //! Finds the period of an oscillator or a gun, so that its film can loop. It works under any rule.
 
 use crate::engine::Backend;
-use crate::life::{BitGrid, Edges, Rect};
-use crate::universe::{Universe, UniverseError};
+use crate::life::{BitGrid, Rect};
+use crate::simulation::{Capture, Simulation, SimulationError};
 
 const LONGEST_PERIOD: u64 = 1024;
 
@@ -24,25 +24,25 @@ pub struct Cycle {
 }
 
 impl Cycle {
-    /// It watches a copy, so the universe stays as it is.
-    pub fn of(universe: &mut Universe) -> Result<Option<Self>, UniverseError> {
-        let bounds = universe.population()?.bounds;
-        let Some((bounds, capture)) = bounds.zip(universe.capture(None, MOST_BYTES)?) else { return Ok(None) };
-        let (mut copy, rect) = (capture.revive(&Backend::cpu(Some(1))?)?, bounds.grown(1));
+    /// It watches a copy, so the simulation stays as it is.
+    pub fn of(simulation: &mut dyn Simulation) -> Result<Option<Self>, SimulationError> {
+        let bounds = simulation.population()?.bounds;
+        let Some((bounds, capture)) = bounds.zip(Capture::take(simulation, None, MOST_BYTES)?) else { return Ok(None) };
+        let (mut copy, rect) = (capture.to_simulation(&Backend::cpu(Some(1))?)?, bounds.grown(1));
         let (first, start) = (copy.read(rect)?, copy.generation());
         let mut envelope = bounds;
         for period in 1..=LONGEST_PERIOD.min((u64::MAX - start) / (REPEATS + LONGEST_LEAD_IN)) {
-            copy.step_to(start + period, &mut |_, _| true)?;
+            copy.run_to(start + period)?;
             if holds(&copy.read(rect)?, &first) {
                 for repeat in 2..=REPEATS {
-                    copy.step_to(start + repeat * period, &mut |_, _| true)?;
+                    copy.run_to(start + repeat * period)?;
                     if !holds(&copy.read(rect)?, &first) {
                         return Ok(None);
                     }
                 }
                 return Ok(Some(Self { period, envelope }));
             }
-            if copy.edges() == Edges::Open {
+            if copy.topology().is_plane() {
                 let Some(bounds) = copy.population()?.bounds else { break };
                 envelope = envelope.union(bounds);
             }
@@ -57,14 +57,14 @@ impl Cycle {
     }
 
     /// Steps whole periods until the cells in `view` repeat. Returns whether they came to.
-    pub fn lead_in(self, universe: &mut Universe, view: Rect) -> Result<bool, UniverseError> {
+    pub fn lead_in(self, simulation: &mut dyn Simulation, view: Rect) -> Result<bool, SimulationError> {
         if view.cells() > 64.0 * MOST_BYTES as f64 {
             return Ok(false);
         }
-        let mut last = universe.read(view)?;
+        let mut last = simulation.read(view)?;
         for _ in 0..LONGEST_LEAD_IN / self.period {
-            universe.step_to(universe.generation() + self.period, &mut |_, _| true)?;
-            let cells = universe.read(view)?;
+            simulation.run_to(simulation.generation() + self.period)?;
+            let cells = simulation.read(view)?;
             if std::mem::replace(&mut last, cells) == last {
                 return Ok(true);
             }

@@ -27,13 +27,13 @@ pub enum ExportError {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Medium {
+pub enum MediaFormat {
     Png,
     Gif,
     Mp4,
 }
 
-impl Medium {
+impl MediaFormat {
     pub fn of_path(path: &Path) -> Result<Self, ExportError> {
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("png") => Ok(Self::Png),
@@ -45,7 +45,7 @@ impl Medium {
 }
 
 /// What a file holds beside its frames.
-pub struct Details {
+pub struct ExportOptions {
     pub size: Size,
     pub frames_per_second: u32,
     /// The command that makes it, if one would.
@@ -54,12 +54,12 @@ pub struct Details {
 
 /// Takes frames one at a time. Dropped unfinished, it leaves any old file as it was.
 pub struct Export {
-    details: Details,
+    options: ExportOptions,
     frames: u64,
-    sink: Sink,
+    writer: FrameWriter,
 }
 
-enum Sink {
+enum FrameWriter {
     Png(OutputFile),
     Gif(gif::Encoder<OutputFile>),
     Mp4(OutputFile, Ffmpeg),
@@ -67,53 +67,53 @@ enum Sink {
 
 impl Export {
     /// Whatever would keep the file from being written is found here, before any frame is made.
-    pub fn create(path: &Path, details: Details) -> Result<Self, ExportError> {
-        let (medium, file) = (Medium::of_path(path)?, OutputFile::create(path)?);
-        let sink = match medium {
-            Medium::Png => Sink::Png(file),
-            Medium::Gif => {
+    pub fn create(path: &Path, options: ExportOptions) -> Result<Self, ExportError> {
+        let (format, file) = (MediaFormat::of_path(path)?, OutputFile::create(path)?);
+        let writer = match format {
+            MediaFormat::Png => FrameWriter::Png(file),
+            MediaFormat::Gif => {
                 let mut encoder =
-                    gif::Encoder::new(file, details.size.width() as u16, details.size.height() as u16, &[])?;
+                    gif::Encoder::new(file, options.size.width() as u16, options.size.height() as u16, &[])?;
                 encoder.set_repeat(gif::Repeat::Infinite)?;
-                Sink::Gif(encoder)
+                FrameWriter::Gif(encoder)
             }
-            Medium::Mp4 => Sink::Mp4(file, Ffmpeg::start(&details)?),
+            MediaFormat::Mp4 => FrameWriter::Mp4(file, Ffmpeg::start(&options)?),
         };
-        Ok(Self { details, frames: 0, sink })
+        Ok(Self { options, frames: 0, writer })
     }
 
     pub fn add(&mut self, mut image: Image) -> Result<(), ExportError> {
         let (width, height) = (image.size.width(), image.size.height());
-        match &mut self.sink {
-            Sink::Png(file) => {
+        match &mut self.writer {
+            FrameWriter::Png(file) => {
                 let mut encoder = png::Encoder::new(file, width, height);
                 encoder.set_color(png::ColorType::Rgba);
-                if let Some(command) = &self.details.command {
+                if let Some(command) = &self.options.command {
                     encoder.add_itxt_chunk("Comment".into(), command.clone())?;
                 }
                 let mut writer = encoder.write_header()?;
                 writer.write_image_data(image.pixels.as_flattened())?;
                 writer.finish()?;
             }
-            Sink::Gif(encoder) => {
+            FrameWriter::Gif(encoder) => {
                 let mut frame =
                     gif::Frame::from_rgba_speed(width as u16, height as u16, image.pixels.as_flattened_mut(), 10);
                 // Delays are whole hundredths, so each makes up for the rounding of those before.
-                let hundredths = |frames: u64| frames * 100 / u64::from(self.details.frames_per_second);
+                let hundredths = |frames: u64| frames * 100 / u64::from(self.options.frames_per_second);
                 frame.delay = (hundredths(self.frames + 1) - hundredths(self.frames)) as u16;
                 encoder.write_frame(&frame)?;
             }
-            Sink::Mp4(_, ffmpeg) => ffmpeg.add(&image)?,
+            FrameWriter::Mp4(_, ffmpeg) => ffmpeg.add(&image)?,
         }
         self.frames += 1;
         Ok(())
     }
 
     pub fn finish(self) -> Result<(), ExportError> {
-        let file = match self.sink {
-            Sink::Png(file) => file,
-            Sink::Gif(encoder) => encoder.into_inner()?,
-            Sink::Mp4(mut file, mut ffmpeg) => {
+        let file = match self.writer {
+            FrameWriter::Png(file) => file,
+            FrameWriter::Gif(encoder) => encoder.into_inner()?,
+            FrameWriter::Mp4(mut file, mut ffmpeg) => {
                 ffmpeg.wait()?;
                 std::io::copy(&mut std::fs::File::open(ffmpeg.folder.path().join(Ffmpeg::FILM))?, &mut file)?;
                 file
@@ -133,7 +133,7 @@ struct Ffmpeg {
 impl Ffmpeg {
     const FILM: &str = "film.mp4";
 
-    fn start(details: &Details) -> Result<Self, ExportError> {
+    fn start(options: &ExportOptions) -> Result<Self, ExportError> {
         let (folder, log) = (tempfile::tempdir()?, tempfile::tempfile()?);
         let mut command = Command::new("ffmpeg");
         command.args([
@@ -144,9 +144,9 @@ impl Ffmpeg {
             "-pixel_format",
             "rgba",
             "-video_size",
-            &details.size.to_string(),
+            &options.size.to_string(),
         ]);
-        command.args(["-framerate", &details.frames_per_second.to_string(), "-i", "pipe:0"]);
+        command.args(["-framerate", &options.frames_per_second.to_string(), "-i", "pipe:0"]);
         // Untagged colours are guessed, and players guess differently. The frames are in sRGB.
         let colours = "scale=out_color_matrix=bt709:out_range=tv,\
             setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
@@ -158,7 +158,7 @@ impl Ffmpeg {
 
     fn add(&mut self, image: &Image) -> Result<(), ExportError> {
         let written = self.child.stdin.as_mut().map_or(Ok(()), |input| input.write_all(image.pixels.as_flattened()));
-        // A broken pipe says nothing; ffmpeg's own last words do.
+        // A broken pipe does not name the cause, but ffmpeg's log does.
         written.or_else(|error| self.wait().and(Err(ExportError::Ffmpeg(error.to_string()))))
     }
 

@@ -1,26 +1,27 @@
-//! A picture as textures: shaders/render/layer.wgsl and glow.wgsl.
+//! Turns a summary, which is a downsampled part of the world, into a *layer*: textures with a texel for each *block*,
+//! a square of `2^level` cells. layer.wgsl adds the fading trail, glow.wgsl blurs the result, and field.wgsl later
+//! draws both on the screen.
 
 use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::picture::{Frame, Picture};
-use super::{Camera, Place};
-use crate::engine::Blocks;
+use super::{Camera, WorldPosition};
+use crate::engine::SummaryBlocks;
 use crate::gpu::Resource::{Buffer, Sampler, Texture};
 use crate::gpu::{Gpu, GpuError};
-use crate::life::Edges;
-use crate::life::summary::Window;
+use crate::life::summary::LodRegion;
+use crate::simulation::{Summary, SummaryLayout};
 
 pub const LAYER_SHADER: &str = include_str!("../../shaders/render/layer.wgsl");
 pub const GLOW_SHADER: &str = include_str!("../../shaders/render/glow.wgsl");
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
-/// What a trail keeps from one generation that is shown to the next.
+/// The share of a trail's brightness that is left after each generation that is shown.
 const PERSISTENCE: f32 = 0.84;
 
-/// The twin of `Layer` in layer.wgsl.
+/// Mirrors `Layer` in layer.wgsl, which explains the fields.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct LayerUniform {
@@ -34,7 +35,15 @@ struct LayerUniform {
     states: u32,
 }
 
-/// The twin of `Placement` in field.wgsl.
+/// Mirrors `Glow` in glow.wgsl.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct GlowUniform {
+    blocks: [f32; 2],
+    wraps: [f32; 2],
+}
+
+/// Mirrors `Placement` in field.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Placement {
@@ -54,9 +63,10 @@ pub struct LayerPasses {
     pub sampler: wgpu::Sampler,
 }
 
-/// The textures may be larger than the picture, so that they are seldom made anew.
+/// One summary as it is, blurred, and as it was last time. The textures may be larger than the summary, so that they
+/// are seldom made anew.
 pub struct Layer {
-    pub frame: Option<Frame>,
+    pub layout: Option<SummaryLayout>,
     pub sharp: wgpu::TextureView,
     pub glow: wgpu::TextureView,
     previous: wgpu::TextureView,
@@ -64,7 +74,7 @@ pub struct Layer {
 
 impl LayerPasses {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
-        let pipeline = |label, source| gpu.cover_pipeline(label, source, FORMAT.into());
+        let pipeline = |label, source| gpu.fullscreen_pipeline(label, source, FORMAT.into());
         Self {
             gpu: gpu.clone(),
             layer: pipeline("layer", LAYER_SHADER),
@@ -75,7 +85,7 @@ impl LayerPasses {
 
     pub fn empty_layer(&self) -> Result<Layer, GpuError> {
         Ok(Layer {
-            frame: None,
+            layout: None,
             sharp: self.texture([1, 1])?,
             glow: self.texture([1, 1])?,
             previous: self.texture([1, 1])?,
@@ -92,80 +102,78 @@ impl LayerPasses {
     }
 
     fn make_room(&self, view: &mut wgpu::TextureView, [width, height]: [u32; 2]) -> Result<(), GpuError> {
-        let present = [view.texture().width(), view.texture().height()];
-        if present[0] < width || present[1] < height {
+        let current = [view.texture().width(), view.texture().height()];
+        if current[0] < width || current[1] < height {
             *view =
-                self.texture([width.max(present[0]), height.max(present[1])].map(|side| side.next_multiple_of(128)))?;
+                self.texture([width.max(current[0]), height.max(current[1])].map(|side| side.next_multiple_of(128)))?;
         }
         Ok(())
     }
 
-    pub fn update(&self, layer: &mut Layer, Picture { frame, blocks }: Picture) -> Result<(), GpuError> {
+    pub fn update(&self, layer: &mut Layer, Summary { layout, blocks }: Summary) -> Result<(), GpuError> {
         let gpu = &self.gpu;
         let blocks = match blocks {
-            Blocks::Device(blocks) if Arc::ptr_eq(&blocks.gpu, gpu) => blocks.buffer,
+            SummaryBlocks::Device(blocks) if Arc::ptr_eq(&blocks.gpu, gpu) => blocks.buffer,
             other => gpu.upload("blocks", bytemuck::cast_slice(&other.into_host()?), wgpu::BufferUsages::STORAGE)?,
         };
-        let (width, height) = (frame.window.blocks.width, frame.window.blocks.height);
+        let (width, height) = (layout.region.blocks.width, layout.region.blocks.height);
         std::mem::swap(&mut layer.sharp, &mut layer.previous);
         self.make_room(&mut layer.sharp, [width, height])?;
+        // The glow has half the resolution, and a border of one texel.
         let [glow_width, glow_height] = [width, height].map(|side| side.div_ceil(2) + 2);
         self.make_room(&mut layer.glow, [glow_width, glow_height])?;
 
         let mut encoder = gpu.encoder("layer");
-        let uniform = gpu.parameters(&LayerUniform::new(frame, layer.frame.replace(frame)))?;
+        let uniform = gpu.storage_parameters(&LayerUniform::new(layout, layer.layout.replace(layout)))?;
         let resources = [(0, Buffer(&uniform)), (1, Buffer(&blocks)), (2, Texture(&layer.previous))];
-        gpu.cover(&mut encoder, &self.layer, &resources, &layer.sharp, [0, 0, width, height]);
-        let all = Window::blocks_in(frame.size, frame.window.level);
-        let wraps = |side: u32, all: u32| f32::from(frame.edges == Edges::Wrap && side == all);
-        let uniform =
-            gpu.uniform(&[width as f32, height as f32, wraps(width, all.width()), wraps(height, all.height())])?;
+        gpu.fullscreen_pass(&mut encoder, &self.layer, &resources, &layer.sharp, [0, 0, width, height]);
+        let grid_blocks = LodRegion::blocks_in(layout.size(), layout.region.level);
+        let wraps = |side: u32, grid_blocks: u32| f32::from(layout.topology.wraps() && side == grid_blocks);
+        let wraps = [wraps(width, grid_blocks.width()), wraps(height, grid_blocks.height())];
+        let uniform = gpu.uniform(&GlowUniform { blocks: [width as f32, height as f32], wraps })?;
         let resources = [(0, Buffer(&uniform)), (1, Texture(&layer.sharp)), (2, Sampler(&self.sampler))];
-        gpu.cover(&mut encoder, &self.glow, &resources, &layer.glow, [0, 0, glow_width, glow_height]);
+        gpu.fullscreen_pass(&mut encoder, &self.glow, &resources, &layer.glow, [0, 0, glow_width, glow_height]);
         gpu.submit(encoder).map(drop)
     }
 }
 
-impl Frame {
-    fn block_side(self) -> f64 {
-        f64::from(1 << self.window.level)
-    }
+/// In cells.
+fn block_side(layout: SummaryLayout) -> f64 {
+    f64::from(1 << layout.region.level)
+}
 
-    /// The corner of the window's first block.
-    fn first_place(self) -> Place {
-        let first = DVec2::new(self.window.blocks.x.into(), self.window.blocks.y.into());
-        Place::corner_of(self.extent.corner()).moved(first * self.block_side())
-    }
+fn first_block_corner(layout: SummaryLayout) -> WorldPosition {
+    WorldPosition::corner_of(layout.block_rect(0).corner())
+}
 
-    fn grid_size(self) -> [u32; 2] {
-        [self.size.width(), self.size.height()]
-    }
+fn grid_size(layout: SummaryLayout) -> [u32; 2] {
+    [layout.size().width(), layout.size().height()]
 }
 
 impl LayerUniform {
-    fn new(frame: Frame, previous: Option<Frame>) -> Self {
-        let Window { level, blocks, .. } = frame.window;
+    fn new(layout: SummaryLayout, previous: Option<SummaryLayout>) -> Self {
+        let LodRegion { level, blocks, .. } = layout.region;
         let mut uniform =
-            Self { across: blocks.width, states: if level == 0 { frame.states.into() } else { 0 }, ..Self::default() };
-        for (axis, (side, first)) in frame.grid_size().into_iter().zip([blocks.x, blocks.y]).enumerate() {
+            Self { across: blocks.width, states: if level == 0 { layout.states.into() } else { 0 }, ..Self::default() };
+        for (axis, (side, first)) in grid_size(layout).into_iter().zip([blocks.x, blocks.y]).enumerate() {
             let cells_in_last = (side - 1) % (1 << level) + 1;
             uniform.last_block[axis] = ((side - 1) >> level) - first;
             uniform.last_block_gain[axis] =
-                if frame.edges == Edges::Wrap { (1 << level) as f32 / cells_in_last as f32 } else { 1.0 };
+                if layout.topology.wraps() { (1 << level) as f32 / cells_in_last as f32 } else { 1.0 };
         }
-        if let Some(previous) = previous.filter(|previous| previous.generation <= frame.generation) {
+        if let Some(previous) = previous.filter(|previous| previous.generation <= layout.generation) {
             uniform.previous_origin =
-                (previous.first_place().to(frame.first_place()) / previous.block_side()).as_vec2().into();
-            uniform.previous_scale = (frame.block_side() / previous.block_side()) as f32;
-            uniform.previous_blocks = [previous.window.blocks.width, previous.window.blocks.height];
-            uniform.persistence = if previous.generation == frame.generation { 1.0 } else { PERSISTENCE };
+                (first_block_corner(previous).to(first_block_corner(layout)) / block_side(previous)).as_vec2().into();
+            uniform.previous_scale = (block_side(layout) / block_side(previous)) as f32;
+            uniform.previous_blocks = [previous.region.blocks.width, previous.region.blocks.height];
+            uniform.persistence = if previous.generation == layout.generation { 1.0 } else { PERSISTENCE };
         }
         uniform
     }
 }
 
 impl Placement {
-    /// Places nothing.
+    /// Draws nothing, since the viewport's corner is far outside the grid.
     pub const NOWHERE: (Self, [u32; 2]) = (
         Self {
             padding: [0; 2],
@@ -179,23 +187,25 @@ impl Placement {
         [1 << 30; 2],
     );
 
-    /// Also returns the cell at the viewport's corner, counted from the grid's.
-    pub fn new(frame: Frame, camera: Camera, repeats: bool) -> (Self, [u32; 2]) {
-        if !repeats && camera.visible().grown((4.0 / camera.zoom) as i64 + 1).intersection(frame.extent).is_none() {
+    /// Also returns the viewport's top-left cell, relative to the grid's. `draws_copies` repeats a torus.
+    pub fn new(layout: SummaryLayout, camera: Camera, draws_copies: bool) -> (Self, [u32; 2]) {
+        // The filter reaches about four pixels beyond the view.
+        if !draws_copies && camera.visible().grown((4.0 / camera.zoom) as i64 + 1).intersection(layout.extent).is_none()
+        {
             return Self::NOWHERE;
         }
-        let corner = camera.place_at(DVec2::ZERO);
-        let corner = if repeats { corner.wrapped(frame.extent) } else { corner }.cell - frame.extent.corner();
-        let Window { level, blocks, .. } = frame.window;
-        let all = Window::blocks_in(frame.size, level);
+        let corner = camera.position_at(DVec2::ZERO);
+        let corner = if draws_copies { corner.wrapped(layout.topology) } else { corner }.cell - layout.extent.corner();
+        let LodRegion { level, blocks, .. } = layout.region;
+        let grid_blocks = LodRegion::blocks_in(layout.size(), level);
         let placement = Self {
             padding: [0; 2],
-            grid_size: frame.grid_size(),
+            grid_size: grid_size(layout),
             first_block: [blocks.x, blocks.y],
             blocks: [blocks.width, blocks.height],
-            grid_blocks: [all.width(), all.height()],
+            grid_blocks: [grid_blocks.width(), grid_blocks.height()],
             level,
-            filter_width: filter_width(1.0 / (camera.zoom * frame.block_side())) as f32,
+            filter_width: filter_width(1.0 / (camera.zoom * block_side(layout))) as f32,
         };
         (placement, [corner.x as u32, corner.y as u32])
     }
@@ -209,4 +219,36 @@ fn filter_width(blocks_per_pixel: f64) -> f64 {
     }
     let widened = blocks_per_pixel + (1.5 - blocks_per_pixel) * super::smoothstep((blocks_per_pixel - 0.5) / 0.3);
     widened.max(blocks_per_pixel).min(2.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::fullscreen_source;
+    use crate::render::renderer::FIELD_SHADER;
+    use crate::testing::assert_wgsl_layout;
+
+    #[test]
+    fn structs_are_laid_out_as_in_the_shaders() {
+        assert_wgsl_layout!(
+            LAYER_SHADER,
+            "Layer",
+            LayerUniform {
+                previous_origin,
+                previous_scale,
+                persistence,
+                previous_blocks,
+                last_block,
+                last_block_gain,
+                across,
+                states
+            }
+        );
+        assert_wgsl_layout!(GLOW_SHADER, "Glow", GlowUniform { blocks, wraps });
+        assert_wgsl_layout!(
+            &fullscreen_source(FIELD_SHADER),
+            "Placement",
+            Placement { padding, grid_size, first_block, blocks, grid_blocks, level, filter_width }
+        );
+    }
 }

@@ -1,32 +1,32 @@
 //! Pictures of a world, for a window or a file.
 //!
-//! The engine summarises what a `Camera` sees into a `Picture`. The `Renderer` keeps the latest
-//! ones, and draws them from any camera, so the view moves smoothly however seldom they come.
+//! A simulation makes a `Summary` of what a `Camera` sees. The `Renderer` keeps the latest summaries, and
+//! draws them from any camera, so the view moves smoothly however seldom they come.
 
+mod activity_map;
 mod camera;
 mod cycle;
 mod export;
 mod film;
+mod flash_limiter;
 mod layer;
-mod lookout;
 mod motion;
 mod offscreen;
 mod palette;
-mod picture;
 mod renderer;
-mod steady;
 #[cfg(test)]
 mod tests;
 mod tour;
+mod view_request;
 
-pub use camera::{Camera, Place};
-pub use export::{Details, Export, Medium};
-pub use film::{Direction, Film};
-pub use lookout::Lookout;
+pub use activity_map::ActivityMap;
+pub use camera::{Camera, WorldPosition};
+pub use export::{Export, ExportOptions, MediaFormat};
+pub use film::{Film, FilmOptions};
+pub use flash_limiter::FlashLimiter;
 pub use motion::{Flight, Motion, smoothstep};
 pub use offscreen::{Image, Offscreen};
 pub use palette::{Colour, Palette, Style, View};
-pub use picture::{Picture, Sight};
-pub use renderer::{Renderer, Shot};
-pub use steady::Steady;
+pub use renderer::{DrawParams, Renderer};
 pub use tour::Tour;
+pub use view_request::ViewRequest;

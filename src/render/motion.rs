@@ -53,7 +53,7 @@ impl Flight {
     }
 }
 
-/// A camera in a user's hands: zooms are eased, and a drag coasts on a little.
+/// A camera that the user moves: zooms are eased, and a drag coasts on a little.
 #[derive(Clone, Copy, Debug)]
 pub struct Motion {
     pub camera: Camera,
@@ -89,7 +89,7 @@ impl Motion {
         (self.zooming, self.flight) = (Some((zoom, pixel)), None);
     }
 
-    /// Takes hold of the view and moves it at once.
+    /// Moves the view at once, and ends any coasting or flight.
     pub fn drag(&mut self, pixels: DVec2) {
         (self.camera, self.coasting, self.flight) = (self.camera.dragged(pixels), DVec2::ZERO, None);
     }
@@ -129,12 +129,12 @@ impl Motion {
 mod tests {
     use super::*;
     use crate::life::Point;
-    use crate::render::Place;
+    use crate::render::WorldPosition;
 
     #[test]
     fn a_flight_never_jumps() {
         let viewport = DVec2::new(1280.0, 800.0);
-        let at = |x: i64, zoom: f64| Camera { centre: Place::corner_of(Point { x, y: x / 3 }), zoom, viewport };
+        let at = |x: i64, zoom: f64| Camera { centre: WorldPosition::corner_of(Point { x, y: x / 3 }), zoom, viewport };
         for (from, to) in [(at(0, 0.01), at(30_000, 16.0)), (at(0, 20.0), at(50_000, 20.0)), (at(7, 8.0), at(7, 0.1))] {
             let (mut flight, mut last) = (Flight::new(from, to, 6.0), from);
             while !flight.is_over() {

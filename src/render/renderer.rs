@@ -1,4 +1,4 @@
-//! Draws the latest pictures from any camera: shaders/render/field.wgsl.
+//! Draws the latest summaries from any camera: shaders/render/field.wgsl.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,16 +6,17 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::layer::{Layer, LayerPasses, Placement};
-use super::{Camera, Colour, Picture, Style, smoothstep};
+use super::{Camera, Colour, Style, smoothstep};
 use crate::gpu::Resource::{Buffer, Sampler, Texture};
 use crate::gpu::{Gpu, GpuError};
-use crate::life::Edges;
+use crate::life::Topology;
+use crate::simulation::Summary;
 
 pub const FIELD_SHADER: &str = include_str!("../../shaders/render/field.wgsl");
 
 /// One view of the world on a target.
 #[derive(Clone, Copy, Debug)]
-pub struct Shot {
+pub struct DrawParams {
     pub camera: Camera,
     /// The target's pixel at the viewport's top-left corner.
     pub corner: DVec2,
@@ -26,20 +27,23 @@ pub struct Shot {
     pub is_map: bool,
 }
 
-impl Shot {
+impl DrawParams {
     /// From the target's corner, with nothing faded.
     pub fn new(camera: Camera, style: Style) -> Self {
         Self { camera, corner: DVec2::ZERO, style, opacity: 1.0, is_map: false }
     }
 }
 
-/// The twin of `Field` in field.wgsl.
+/// Mirrors `Field` in field.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct FieldUniform {
     detail: Placement,
     overview: Placement,
-    colours: [[f32; 4]; 7],
+    background: [f32; 4],
+    live: [f32; 4],
+    ash: [f32; 4],
+    heat: [[f32; 4]; 4],
     viewport_corner: [f32; 2],
     fraction: [f32; 2],
     cells_per_pixel: f32,
@@ -55,7 +59,7 @@ pub struct Renderer {
     pub gpu: Arc<Gpu>,
     passes: LayerPasses,
     detail: Layer,
-    /// It stands in wherever the view has moved off the detail.
+    /// It is drawn wherever the view has moved off the detail.
     overview: Layer,
     pipelines: HashMap<wgpu::TextureFormat, wgpu::RenderPipeline>,
 }
@@ -72,35 +76,35 @@ impl Renderer {
         })
     }
 
-    pub fn set_detail(&mut self, picture: Picture) -> Result<(), GpuError> {
-        self.passes.update(&mut self.detail, picture)
+    pub fn set_detail(&mut self, summary: Summary) -> Result<(), GpuError> {
+        self.passes.update(&mut self.detail, summary)
     }
 
-    pub fn set_overview(&mut self, picture: Picture) -> Result<(), GpuError> {
-        self.passes.update(&mut self.overview, picture)
+    pub fn set_overview(&mut self, summary: Summary) -> Result<(), GpuError> {
+        self.passes.update(&mut self.overview, summary)
     }
 
-    /// Drops the pictures, and with them the trails, of a world that is gone.
+    /// Drops the summaries, and with them the trails, of a world that is gone.
     pub fn forget(&mut self) {
-        (self.detail.frame, self.overview.frame) = (None, None);
+        (self.detail.layout, self.overview.layout) = (None, None);
     }
 
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::TextureView,
-        shot: Shot,
+        params: DrawParams,
     ) -> Result<(), GpuError> {
         let (gpu, texture) = (&self.gpu, target.texture());
         let target_size = DVec2::new(texture.width().into(), texture.height().into());
-        let [start, end] = [shot.corner, shot.corner + shot.camera.viewport]
+        let [start, end] = [params.corner, params.corner + params.camera.viewport]
             .map(|pixel| pixel.round().clamp(DVec2::ZERO, target_size).as_uvec2());
         if start.cmpge(end).any() {
             return Ok(());
         }
-        let detail = if shot.is_map { &self.overview } else { &self.detail };
-        let (uniform, corners) = FieldUniform::new(shot, [detail, &self.overview], texture.format());
-        let (uniform, corners) = (gpu.uniform(&uniform)?, gpu.parameters(&corners)?);
+        let detail = if params.is_map { &self.overview } else { &self.detail };
+        let (uniform, corners) = FieldUniform::new(params, [detail, &self.overview], texture.format());
+        let (uniform, corners) = (gpu.uniform(&uniform)?, gpu.storage_parameters(&corners)?);
         let resources = [
             (0, Buffer(&uniform)),
             (1, Texture(&detail.sharp)),
@@ -113,36 +117,76 @@ impl Renderer {
         let pipeline = self
             .pipelines
             .entry(texture.format())
-            .or_insert_with(|| gpu.cover_pipeline("field", FIELD_SHADER, texture.format().into()));
-        gpu.cover(encoder, pipeline, &resources, target, [start.x, start.y, end.x - start.x, end.y - start.y]);
+            .or_insert_with(|| gpu.fullscreen_pipeline("field", FIELD_SHADER, texture.format().into()));
+        gpu.fullscreen_pass(
+            encoder,
+            pipeline,
+            &resources,
+            target,
+            [start.x, start.y, end.x - start.x, end.y - start.y],
+        );
         Ok(())
     }
 }
 
 impl FieldUniform {
-    fn new(shot: Shot, layers: [&Layer; 2], format: wgpu::TextureFormat) -> (Self, [[u32; 2]; 2]) {
-        let Shot { camera, style, .. } = shot;
-        let edges = layers[0].frame.filter(|_| !shot.is_map).map_or(Edges::Open, |frame| frame.edges);
+    fn new(params: DrawParams, layers: [&Layer; 2], format: wgpu::TextureFormat) -> (Self, [[u32; 2]; 2]) {
+        let DrawParams { camera, style, .. } = params;
+        let topology = layers[0].layout.filter(|_| !params.is_map).map_or(Topology::Plane, |layout| layout.topology);
         let [detail, overview] = layers.map(|layer| {
-            layer.frame.map_or(Placement::NOWHERE, |frame| Placement::new(frame, camera, edges == Edges::Wrap))
+            layer.layout.map_or(Placement::NOWHERE, |layout| Placement::new(layout, camera, topology.wraps()))
         });
-        let [faint, warm, hot, intense] = style.palette.heat;
-        let colours = [style.palette.background, style.palette.live, style.palette.ash, faint, warm, hot, intense];
+        let rgba = |[red, green, blue]: Colour| [red, green, blue, 255].map(|channel| f32::from(channel) / 255.0);
         let uniform = Self {
             detail: detail.0,
             overview: overview.0,
-            colours: colours
-                .map(|[red, green, blue]: Colour| [red, green, blue, 255].map(|channel| f32::from(channel) / 255.0)),
-            viewport_corner: shot.corner.as_vec2().into(),
-            fraction: camera.place_at(DVec2::ZERO).fraction.as_vec2().into(),
+            background: rgba(style.palette.background),
+            live: rgba(style.palette.live),
+            ash: rgba(style.palette.ash),
+            heat: style.palette.heat.map(rgba),
+            viewport_corner: params.corner.as_vec2().into(),
+            fraction: camera.position_at(DVec2::ZERO).fraction.as_vec2().into(),
             cells_per_pixel: (1.0 / camera.zoom) as f32,
             view: style.view as u32,
-            edges: edges as u32,
+            edges: topology.edges() as u32,
             grid_lines: if style.grid_lines { smoothstep((camera.zoom - 6.0) / 14.0) as f32 } else { 0.0 },
-            opacity: shot.opacity,
+            opacity: params.opacity,
             is_srgb_target: format.is_srgb().into(),
             padding: [0; 2],
         };
         (uniform, [detail.1, overview.1])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::fullscreen_source;
+    use crate::testing::{assert_wgsl_layout, wgsl_binding_size};
+
+    #[test]
+    fn structs_are_laid_out_as_in_the_shader() {
+        assert_wgsl_layout!(
+            &fullscreen_source(FIELD_SHADER),
+            "Field",
+            FieldUniform {
+                detail,
+                overview,
+                background,
+                live,
+                ash,
+                heat,
+                viewport_corner,
+                fraction,
+                cells_per_pixel,
+                view,
+                edges,
+                grid_lines,
+                opacity,
+                is_srgb_target,
+                padding
+            }
+        );
+        assert_eq!(wgsl_binding_size(&fullscreen_source(FIELD_SHADER), "corners"), size_of::<[[u32; 2]; 2]>());
     }
 }

@@ -6,11 +6,12 @@ use glam::DVec2;
 
 use super::*;
 use crate::engine::Backend;
-use crate::gpu::{Gpu, cover_source};
+use crate::gpu::{Gpu, fullscreen_source};
 use crate::life::{BitGrid, Density, Edges, Point, Rect, Size};
 use crate::pattern::Pattern;
+use crate::simulation::{self, Simulation};
 use crate::testing::{assert_translates, gpu};
-use crate::universe::{Universe, WorldRequest, reader_limits};
+use crate::world::{WorldRequest, reader_limits};
 
 const VIEWPORT: DVec2 = DVec2::new(96.0, 64.0);
 
@@ -18,56 +19,66 @@ fn style(view: View) -> Style {
     Style { view, palette: Palette::named("mono").unwrap(), grid_lines: false }
 }
 
-fn build(request: WorldRequest, backend: &Backend) -> Universe {
-    Universe::new(&request.resolve(backend).unwrap().0, backend).unwrap()
+fn build(request: WorldRequest, backend: &Backend) -> Box<dyn Simulation> {
+    simulation::create(&request.resolve(backend).unwrap().0, backend).unwrap()
 }
 
-fn soup(size: Size, edges: Edges, density: f64, backend: &Backend) -> Universe {
+fn soup(size: Size, edges: Edges, density: f64, backend: &Backend) -> Box<dyn Simulation> {
     let density = Density::new(density).ok();
     build(WorldRequest { size: Some(size), edges: Some(edges), density, seed: Some(1), ..Default::default() }, backend)
 }
 
-fn pattern(text: &str, backend: &Backend) -> Universe {
+fn pattern(text: &str, backend: &Backend) -> Box<dyn Simulation> {
     let pattern = Arc::new(Pattern::from_text(text, reader_limits()).unwrap());
     build(WorldRequest { pattern: Some((pattern, String::new())), ..Default::default() }, backend)
 }
 
-struct Studio {
+struct TestRenderer {
     renderer: Renderer,
     offscreen: Offscreen,
 }
 
-impl Studio {
+impl TestRenderer {
     fn new(gpu: &Arc<Gpu>, format: wgpu::TextureFormat) -> Self {
         let offscreen = Offscreen::new(gpu, Size::of(VIEWPORT.x as u32, VIEWPORT.y as u32), format).unwrap();
         Self { renderer: Renderer::new(gpu.clone()).unwrap(), offscreen }
     }
 
     /// The green of each pixel.
-    fn shoot(&mut self, universe: &mut Universe, centre: Place, zoom: f64, style: Style) -> Vec<u8> {
+    fn draw_frame(
+        &mut self,
+        simulation: &mut dyn Simulation,
+        centre: WorldPosition,
+        zoom: f64,
+        style: Style,
+    ) -> Vec<u8> {
         let camera = Camera { centre, zoom, viewport: VIEWPORT };
         self.renderer
-            .set_detail(Picture::of_sight(universe, Sight { camera, margin: 0.0, with_activity: true }).unwrap())
+            .set_detail(
+                simulation
+                    .summarise(ViewRequest { camera, margin: 0.0, with_activity: true }.layout(&*simulation))
+                    .unwrap(),
+            )
             .unwrap();
         let mut encoder = self.renderer.gpu.encoder("test");
-        self.renderer.draw(&mut encoder, &self.offscreen.target, Shot::new(camera, style)).unwrap();
+        self.renderer.draw(&mut encoder, &self.offscreen.target, DrawParams::new(camera, style)).unwrap();
         self.renderer.gpu.submit(encoder).unwrap();
         self.offscreen.read().unwrap().pixels.iter().map(|pixel| pixel[1]).collect()
     }
 }
 
-fn studio() -> (Studio, Backend) {
+fn test_renderer() -> (TestRenderer, Backend) {
     let gpu = gpu();
-    (Studio::new(&gpu, wgpu::TextureFormat::Rgba8Unorm), Backend::gpu(gpu))
+    (TestRenderer::new(&gpu, wgpu::TextureFormat::Rgba8Unorm), Backend::gpu(gpu))
 }
 
 /// The share of each pixel that live cells cover.
-fn densities(universe: &mut Universe, camera: Camera) -> Vec<f64> {
+fn densities(simulation: &mut dyn Simulation, camera: Camera) -> Vec<f64> {
     let visible = camera.visible();
-    let cells: BitGrid = universe.read(visible).unwrap();
+    let cells: BitGrid = simulation.read(visible).unwrap();
     let mut covered = vec![0.0; (VIEWPORT.x * VIEWPORT.y) as usize];
     for (x, y, _) in cells.cells() {
-        let start = camera.pixel_of(Place::corner_of(visible.corner() + Point { x: x.into(), y: y.into() }));
+        let start = camera.pixel_of(WorldPosition::corner_of(visible.corner() + Point { x: x.into(), y: y.into() }));
         let (start, end) = (start.max(DVec2::ZERO), (start + camera.zoom).min(VIEWPORT));
         for row in start.y as usize..end.y.ceil() as usize {
             for column in start.x as usize..end.x.ceil() as usize {
@@ -87,9 +98,14 @@ fn expected_grey(density: f64, zoom: f64) -> f64 {
 }
 
 #[track_caller]
-fn assert_true_densities(studio: &mut Studio, universe: &mut Universe, centre: Place, zoom: f64) {
-    let pixels = studio.shoot(universe, centre, zoom, style(View::Plain));
-    let densities = densities(universe, Camera { centre, zoom, viewport: VIEWPORT });
+fn assert_true_densities(
+    test_renderer: &mut TestRenderer,
+    simulation: &mut dyn Simulation,
+    centre: WorldPosition,
+    zoom: f64,
+) {
+    let pixels = test_renderer.draw_frame(simulation, centre, zoom, style(View::Plain));
+    let densities = densities(simulation, Camera { centre, zoom, viewport: VIEWPORT });
     assert!(densities.iter().any(|&density| density > 0.0));
     for (index, (&got, density)) in pixels.iter().zip(densities).enumerate() {
         let wanted = expected_grey(density, zoom);
@@ -99,57 +115,63 @@ fn assert_true_densities(studio: &mut Studio, universe: &mut Universe, centre: P
 
 #[test]
 fn pixels_show_the_true_density_at_every_scale_on_both_engines_and_round_a_torus() {
-    let (mut studio, on_gpu) = studio();
+    let (mut test_renderer, on_gpu) = test_renderer();
     for backend in [on_gpu, Backend::cpu(None).unwrap()] {
-        let mut universe = soup(Size::of(1536, 768), Edges::Wrap, 0.3, &backend);
-        let seam = Place::corner_of(Point { x: 768 + 5 * 1536, y: -384 });
+        let mut simulation = soup(Size::of(1536, 768), Edges::Wrap, 0.3, &backend);
+        let seam = WorldPosition::corner_of(Point { x: 768 + 5 * 1536, y: -384 });
         for zoom in [1.0 / 32.0, 1.0 / 8.0, 0.5, 1.0] {
-            assert_true_densities(&mut studio, &mut universe, seam, zoom);
+            assert_true_densities(&mut test_renderer, &mut *simulation, seam, zoom);
         }
         for zoom in [2.0, 3.7, 29.0] {
-            assert_true_densities(&mut studio, &mut universe, seam.moved(DVec2::new(0.37, -1.81)), zoom);
+            assert_true_densities(&mut test_renderer, &mut *simulation, seam.moved(DVec2::new(0.37, -1.81)), zoom);
         }
     }
 }
 
 #[test]
 fn the_picture_is_exact_a_billion_cells_from_the_origin() {
-    let (mut studio, backend) = studio();
-    let mut universe = pattern("#CXRLE Pos=1000000001,-1000000003\nx = 3, y = 3\nbo$2bo$3o!", &backend);
-    let centre = Place::middle_of(universe.extent()).moved(DVec2::new(0.123, 0.456));
+    let (mut test_renderer, backend) = test_renderer();
+    let mut simulation = pattern("#CXRLE Pos=1000000001,-1000000003\nx = 3, y = 3\nbo$2bo$3o!", &backend);
+    let centre = WorldPosition::middle_of(simulation.extent()).moved(DVec2::new(0.123, 0.456));
     for zoom in [5.3, 64.0] {
-        assert_true_densities(&mut studio, &mut universe, centre, zoom);
+        assert_true_densities(&mut test_renderer, &mut *simulation, centre, zoom);
     }
 }
 
 #[test]
 fn a_fine_regular_pattern_shows_no_moire_between_the_levels() {
-    let (mut studio, backend) = studio();
-    let (mut universe, mut dots) =
+    let (mut test_renderer, backend) = test_renderer();
+    let (mut simulation, mut dots) =
         (soup(Size::square(512), Edges::Wrap, 0.0, &backend), BitGrid::new(Size::square(512), 1));
     (0..512).step_by(2).for_each(|y| dots.row_mut(y, 0).fill(0x5555_5555_5555_5555));
-    universe.write(Point::default(), &dots).unwrap();
+    simulation.write(Point::default(), &dots).unwrap();
     for zoom in [0.61, 0.47, 0.26, 0.093] {
-        let pixels = studio.shoot(&mut universe, Place::default(), zoom, style(View::Plain));
+        let pixels = test_renderer.draw_frame(&mut *simulation, WorldPosition::default(), zoom, style(View::Plain));
         assert!(pixels.iter().all(|&grey| (f64::from(grey) - expected_grey(0.25, zoom)).abs() < 1.6), "{zoom}");
     }
 }
 
 #[test]
 fn ash_and_a_lone_glider_are_visible_from_afar_in_every_view() {
-    let (mut studio, backend) = studio();
+    let (mut test_renderer, backend) = test_renderer();
     let (mut ash, mut glider) =
         (soup(Size::square(2048), Edges::Wrap, 0.03, &backend), pattern("bo$2bo$3o!", &backend));
     glider.leave_margin().unwrap();
     for view in View::ALL {
         assert!(
-            studio.shoot(&mut ash, Place::default(), 1.0 / 64.0, style(view)).iter().all(|&grey| grey > 35),
+            test_renderer
+                .draw_frame(&mut *ash, WorldPosition::default(), 1.0 / 64.0, style(view))
+                .iter()
+                .all(|&grey| grey > 35),
             "{view}"
         );
-        studio.renderer.forget();
+        test_renderer.renderer.forget();
         for zoom in [0.2, 0.013, Camera::FURTHEST] {
             assert!(
-                studio.shoot(&mut glider, Place::default(), zoom, style(view)).iter().any(|&grey| grey > 120),
+                test_renderer
+                    .draw_frame(&mut *glider, WorldPosition::default(), zoom, style(view))
+                    .iter()
+                    .any(|&grey| grey > 120),
                 "{view} {zoom}"
             );
         }
@@ -162,44 +184,59 @@ fn grey_at(pixels: &[u8], x: usize, y: usize) -> u8 {
 
 #[test]
 fn activity_trails_and_dying_states_have_their_own_colours() {
-    let (mut studio, backend) = studio();
+    let (mut test_renderer, backend) = test_renderer();
     // At this camera, cell (x, y) is round pixel (8x + 4, 8y + 4).
-    let centre = Place::corner_of(Point { x: 6, y: 4 });
-    let mut universe = pattern("2o8bo$2o!", &backend);
-    let pixels = studio.shoot(&mut universe, centre, 8.0, style(View::Activity));
+    let centre = WorldPosition::corner_of(Point { x: 6, y: 4 });
+    let mut simulation = pattern("2o8bo$2o!", &backend);
+    let pixels = test_renderer.draw_frame(&mut *simulation, centre, 8.0, style(View::Activity));
     assert!(grey_at(&pixels, 4, 4) == 0x6a && grey_at(&pixels, 84, 4) > 0xb0);
 
-    while universe.generation() < 1 {
-        universe.advance(1, crate::engine::SLICE).unwrap();
+    while simulation.generation() < 1 {
+        simulation.advance(1, crate::engine::ADVANCE_BUDGET).unwrap();
     }
-    let pixels = studio.shoot(&mut universe, centre, 8.0, style(View::Trail));
+    let pixels = test_renderer.draw_frame(&mut *simulation, centre, 8.0, style(View::Trail));
     assert!(
         grey_at(&pixels, 4, 4) == 255 && (60..200).contains(&grey_at(&pixels, 84, 4)) && grey_at(&pixels, 44, 4) == 0
     );
 
-    let pixels =
-        studio.shoot(&mut pattern("x = 4, y = 1, rule = 345/2/4\nABC!", &backend), centre, 8.0, style(View::Plain));
+    let pixels = test_renderer.draw_frame(
+        &mut *pattern("x = 4, y = 1, rule = 345/2/4\nABC!", &backend),
+        centre,
+        8.0,
+        style(View::Plain),
+    );
     assert!([4, 12, 20, 28].map(|x| grey_at(&pixels, x, 4)).windows(2).all(|pair| pair[0] > pair[1] + 30));
 }
 
 #[test]
 fn a_dead_border_and_grid_lines_are_drawn() {
-    let (mut studio, backend) = studio();
-    let mut universe = soup(Size::square(2), Edges::Dead, 0.0, &backend);
-    let pixels = studio.shoot(&mut universe, Place::default(), 20.0, Style { grid_lines: true, ..style(View::Plain) });
+    let (mut test_renderer, backend) = test_renderer();
+    let mut simulation = soup(Size::square(2), Edges::Dead, 0.0, &backend);
+    let pixels = test_renderer.draw_frame(
+        &mut *simulation,
+        WorldPosition::default(),
+        20.0,
+        Style { grid_lines: true, ..style(View::Plain) },
+    );
     let [outside, border, inside, line] = [5, 27, 38, 48].map(|x| grey_at(&pixels, x, 22));
     assert!(inside == 0 && line > 10 && outside > 10 && border > 90, "{outside} {border} {inside} {line}");
-    let far_away = Place::middle_of(Rect::of_cell(Point { x: 1 << 32, y: 0 }));
-    assert!(studio.shoot(&mut universe, far_away, 20.0, style(View::Plain)).iter().all(|&grey| grey == outside));
+    let far_away = WorldPosition::middle_of(Rect::of_cell(Point { x: 1 << 32, y: 0 }));
+    assert!(
+        test_renderer
+            .draw_frame(&mut *simulation, far_away, 20.0, style(View::Plain))
+            .iter()
+            .all(|&grey| grey == outside)
+    );
 }
 
 #[test]
 fn an_srgb_target_gets_the_same_colours() {
-    let (mut plain, backend) = studio();
-    let mut srgb = Studio::new(&plain.renderer.gpu, wgpu::TextureFormat::Rgba8UnormSrgb);
-    let mut universe = soup(Size::square(300), Edges::Wrap, 0.1, &backend);
-    let [first, second] =
-        [&mut plain, &mut srgb].map(|studio| studio.shoot(&mut universe, Place::default(), 0.4, style(View::Activity)));
+    let (mut plain, backend) = test_renderer();
+    let mut srgb = TestRenderer::new(&plain.renderer.gpu, wgpu::TextureFormat::Rgba8UnormSrgb);
+    let mut simulation = soup(Size::square(300), Edges::Wrap, 0.1, &backend);
+    let [first, second] = [&mut plain, &mut srgb].map(|test_renderer| {
+        test_renderer.draw_frame(&mut *simulation, WorldPosition::default(), 0.4, style(View::Activity))
+    });
     assert!(first.iter().zip(second).all(|(first, second)| first.abs_diff(second) <= 1));
 }
 
@@ -208,6 +245,6 @@ fn every_shader_translates_for_every_platform() {
     for (name, source) in
         [("layer", layer::LAYER_SHADER), ("glow", layer::GLOW_SHADER), ("field", renderer::FIELD_SHADER)]
     {
-        assert_translates(name, &cover_source(source));
+        assert_translates(name, &fullscreen_source(source));
     }
 }

@@ -1,12 +1,11 @@
-//! A camera that finds the action.
+//! A camera that steers itself to where cells are active.
 //!
-//! It dives from the whole field to single cells in hops, and picks each from what is lively in
-//! view at that moment, since a spot chosen from afar may have burnt out by the time it gets there.
+//! It zooms in from the whole world in several hops. Each hop's target is chosen from what is active in view at
+//! that moment, since a place that was chosen from afar may have settled by the time the camera gets there.
 
 use glam::DVec2;
 
-use super::{Camera, Flight, Lookout};
-use crate::life::Edges;
+use super::{ActivityMap, Camera, Flight};
 
 /// The cells across the shorter side of the view, when it is close.
 const CLOSE_CELLS: f64 = 70.0;
@@ -17,19 +16,19 @@ const HOP_SECONDS: f64 = 4.5;
 const LINGER_SECONDS: f64 = 5.0;
 
 #[derive(Clone, Copy)]
-enum Leg {
+enum TourMove {
     Dive,
     /// With this many more glides to come.
     Linger(u8),
     PullBack,
     /// Drifts over the whole field.
-    Survey,
+    Overview,
 }
 
 pub struct Tour {
     pub camera: Camera,
     flight: Option<Flight>,
-    next: Leg,
+    next: TourMove,
 }
 
 impl Tour {
@@ -39,21 +38,21 @@ impl Tour {
     /// A young soup is an even grey from afar, so with `starts_close` the tour begins among its cells.
     pub fn new(whole: Camera, starts_close: bool) -> Self {
         let close = Camera { zoom: close_zoom(whole.viewport).max(whole.zoom), ..whole };
-        let (camera, next) = if starts_close { (close, Leg::Linger(0)) } else { (whole, Leg::Survey) };
+        let (camera, next) = if starts_close { (close, TourMove::Linger(0)) } else { (whole, TourMove::Overview) };
         Self { camera, flight: None, next }
     }
 
-    /// Carries on from wherever a hand has left the camera.
+    /// Carries on from wherever the user has left the camera.
     pub fn resume(camera: Camera) -> Self {
-        Self { camera, flight: None, next: Leg::Dive }
+        Self { camera, flight: None, next: TourMove::Dive }
     }
 
-    /// Whether it is about to choose where to go, and so wants a fresh lookout.
+    /// Whether it is about to choose where to go, and so wants a fresh activity map.
     pub fn is_choosing(&self) -> bool {
         self.flight.is_none()
     }
 
-    /// Generations a second: readable close up, and geological from afar.
+    /// Generations a second: slow enough to follow close up, and ever faster from afar.
     pub fn speed(camera: Camera, close_speed: f64) -> f64 {
         close_speed * (close_zoom(camera.viewport) / camera.zoom).max(1.0).powf(0.9)
     }
@@ -66,31 +65,34 @@ impl Tour {
         }
     }
 
-    /// Sets off on the next leg, if the last is over.
-    pub fn choose(&mut self, lookout: &Lookout) {
+    /// Starts the next move, if the last is over.
+    pub fn choose(&mut self, activity_map: &ActivityMap) {
         if !self.is_choosing() {
             return;
         }
         let (camera, close) = (self.camera, close_zoom(self.camera.viewport));
-        let mut whole =
-            Camera::fitted(lookout.subject(), camera.viewport, if lookout.edges == Edges::Wrap { 1.0 } else { 0.92 });
-        whole.centre = camera.centre.moved(lookout.path(camera.centre, lookout.subject()));
-        whole.zoom = if lookout.edges == Edges::Open { whole.zoom.min(close) } else { whole.zoom };
+        let mut whole = Camera::fitted(
+            activity_map.subject(),
+            camera.viewport,
+            if activity_map.topology.wraps() { 1.0 } else { 0.92 },
+        );
+        whole.centre = camera.centre.moved(activity_map.path(camera.centre, activity_map.subject()));
+        whole.zoom = if activity_map.topology.is_plane() { whole.zoom.min(close) } else { whole.zoom };
         let at = |path: DVec2, zoom: f64| Camera { centre: camera.centre.moved(path), zoom, ..camera };
 
-        let (goal, seconds, next) = match (self.next, liveliest(lookout, camera)) {
-            (Leg::Dive, Some(path)) if whole.zoom < close / 1.5 => {
+        let (goal, seconds, next) = match (self.next, most_active(activity_map, camera)) {
+            (TourMove::Dive, Some(path)) if whole.zoom < close / 1.5 => {
                 let hops = ((close / camera.zoom).ln() / HOP.ln()).ceil().max(1.0);
                 let zoom = camera.zoom * (close / camera.zoom).powf(1.0 / hops);
-                (at(path, zoom), HOP_SECONDS, if hops > 1.0 { Leg::Dive } else { Leg::Linger(1) })
+                (at(path, zoom), HOP_SECONDS, if hops > 1.0 { TourMove::Dive } else { TourMove::Linger(1) })
             }
-            (Leg::Linger(left), Some(path)) => (
+            (TourMove::Linger(left), Some(path)) => (
                 at(0.7 * path, camera.zoom * 0.93),
                 LINGER_SECONDS,
-                left.checked_sub(1).map_or(Leg::PullBack, Leg::Linger),
+                left.checked_sub(1).map_or(TourMove::PullBack, TourMove::Linger),
             ),
-            (Leg::Survey, _) => (Camera { zoom: whole.zoom * 1.06, ..whole }, LINGER_SECONDS, Leg::Dive),
-            _ => (whole, 4.0 + 1.1 * (camera.zoom / whole.zoom).log2().abs(), Leg::Survey),
+            (TourMove::Overview, _) => (Camera { zoom: whole.zoom * 1.06, ..whole }, LINGER_SECONDS, TourMove::Dive),
+            _ => (whole, 4.0 + 1.1 * (camera.zoom / whole.zoom).log2().abs(), TourMove::Overview),
         };
         (self.flight, self.next) = (Some(Flight::new(camera, goal, seconds)), next);
     }
@@ -100,14 +102,16 @@ fn close_zoom(viewport: DVec2) -> f64 {
     (viewport.min_element() / CLOSE_CELLS).clamp(4.0, Camera::CLOSEST)
 }
 
-/// The cells from the view's middle to its liveliest neighbourhood. Nearer ones are favoured.
-fn liveliest(lookout: &Lookout, camera: Camera) -> Option<DVec2> {
+/// The cells from the view's middle to its most active neighbourhood. Nearer ones are favoured.
+fn most_active(activity_map: &ActivityMap, camera: Camera) -> Option<DVec2> {
     let span = camera.viewport.min_element() / camera.zoom;
-    let lively = lookout.near.iter().filter(|spot| spot.active > 0.0);
-    let spots: Vec<(DVec2, f64)> = lively.map(|spot| (lookout.path(camera.centre, spot.rect), spot.active)).collect();
+    let active = activity_map.near.iter().filter(|square| square.active > 0.0);
+    let squares: Vec<(DVec2, f64)> =
+        active.map(|square| (activity_map.path(camera.centre, square.rect), square.active)).collect();
     let score = |path: DVec2| {
-        let around: f64 = spots.iter().filter(|other| other.0.distance(path) <= span / 10.0).map(|other| other.1).sum();
+        let around: f64 =
+            squares.iter().filter(|other| other.0.distance(path) <= span / 10.0).map(|other| other.1).sum();
         around / (1.0 + path.length() / span)
     };
-    spots.iter().map(|spot| (score(spot.0), spot.0)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+    squares.iter().map(|square| (score(square.0), square.0)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
 }

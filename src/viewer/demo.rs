@@ -3,22 +3,22 @@
 use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use egui::{Key, PointerButton, ViewportCommand};
 
 use super::Desktop;
 use super::ViewerError;
-use super::playlist::{Playlist, Showing};
-use super::projector::{attributes, keep_fullscreen};
-use super::runner::{Errand, Event, Queries, Request, Speed};
-use super::shell::{self, Screen, Setting, WindowPlan};
-use super::stage::{Stage, frame_seconds};
+use super::demo_window::{DemoOptions, attributes, keep_fullscreen};
+use super::playlist::{Playlist, Scene};
+use super::runner::{Event, Queries, Request, Speed, WorldCommand};
+use super::shell::{self, Screen, ScreenContext, WindowPlan};
+use super::world_view::{WorldView, frame_seconds};
 use crate::engine::Backend;
 use crate::gpu::GpuError;
-use crate::life::{abbreviated, grouped};
-use crate::render::{Camera, Motion, Shot, Steady, Tour, smoothstep};
-use crate::universe::{Allowance, Change, History};
+use crate::history::{Change, History, HistoryBudget};
+use crate::render::{Camera, DrawParams, FlashLimiter, Motion, Palette, Tour, smoothstep};
+use crate::wording::{abbreviated, grouped};
 
 /// The engine's share of the time. With drawing, that leaves a GPU idle for half of it.
 const DUTY: f64 = 0.4;
@@ -28,21 +28,9 @@ const FADE_SECONDS: f64 = 1.2;
 const DULL_SECONDS: f64 = 5.0;
 const SHORTEST_SCENE_SECONDS: f64 = 12.0;
 
-/// The camera is a hand's for this long after it last moved it.
-const HAND_SECONDS: f64 = 5.0;
-const SCOUT_SECONDS: f64 = 2.0;
-
-#[derive(Clone, Copy)]
-pub struct DemoOptions {
-    pub duration: Option<Duration>,
-    /// From 0. Without one, the system chooses.
-    pub monitor: Option<usize>,
-    pub is_windowed: bool,
-    pub has_captions: bool,
-    pub frames_per_second: Option<u32>,
-    /// No key quits.
-    pub is_kiosk: bool,
-}
+/// The tour resumes this long after the user last moved the camera.
+const MANUAL_SECONDS: f64 = 5.0;
+const MAP_SECONDS: f64 = 2.0;
 
 /// Shows the playlist until its time is up or the user quits.
 pub fn demonstrate(
@@ -60,18 +48,28 @@ pub fn demonstrate(
     if let Err(error) = &awake {
         (desktop.warn)(format!("the display may go to sleep, since the system would not keep it awake: {error}"));
     }
-    let show = Rc::new(Show { playlist, options, warn: desktop.warn, started: Instant::now(), turn: Cell::new(0) });
+    let run = Rc::new(DemoRun { playlist, options, warn: desktop.warn, started: Instant::now(), turn: Cell::new(0) });
     let plan = WindowPlan {
         attributes: &|event_loop| attributes(event_loop, options),
         most_frames_per_second: options.frames_per_second,
         upkeep: &|window| keep_fullscreen(window, options),
-        make_screen: &mut |setting| Ok(Box::new(Demo::new(&setting, show.clone())?)),
+        make_screen: &mut |screen_context| Ok(Box::new(Demo::new(&screen_context, run.clone())?)),
     };
     shell::show(desktop, backend, plan)
 }
 
+/// Starts the demo as a process of its own, so that the caller's world is kept.
+pub fn spawn(backend: &Backend, palette: &Palette) -> std::io::Result<()> {
+    let mut command = std::process::Command::new(std::env::current_exe()?);
+    command.args(["demo".into(), format!("--palette={}", palette.name), format!("--engine={}", backend.kind())]);
+    command.args(backend.device().map(|gpu| format!("--adapter={}", gpu.adapter.info.name)));
+    let mut demo = command.spawn()?;
+    std::thread::spawn(move || demo.wait());
+    Ok(())
+}
+
 /// What outlasts a lost device.
-struct Show {
+struct DemoRun {
     playlist: Playlist,
     options: DemoOptions,
     warn: fn(String),
@@ -79,49 +77,53 @@ struct Show {
     turn: Cell<u64>,
 }
 
-impl Show {
-    fn next(&self) -> Showing {
-        self.playlist.showing(self.turn.replace(self.turn.get() + 1))
+impl DemoRun {
+    fn next(&self) -> Scene {
+        self.playlist.scene(self.turn.replace(self.turn.get() + 1))
     }
 }
 
 /// Times are seconds on egui's clock.
 struct Demo {
-    show: Rc<Show>,
-    stage: Stage,
-    steady: Option<Steady>,
-    showing: Showing,
-    /// Nothing while a scene's world is being made.
-    scene: Option<Scene>,
+    run: Rc<DemoRun>,
+    view: WorldView,
+    flash_limiter: Option<FlashLimiter>,
+    scene: Scene,
+    /// It is `None` while a scene's world is being made.
+    state: Option<SceneState>,
     is_loaded: bool,
     /// From 0 to 1, before easing.
     brightness: f64,
     frame_seconds: f64,
 }
 
-struct Scene {
+struct SceneState {
     tour: Tour,
     started: f64,
     dull_since: Option<f64>,
     steered_at: Option<f64>,
-    /// When a lookout was last received. There is none while one is on its way.
-    scouted_at: Option<f64>,
+    /// When an activity map was last received. It is `None` while one is on its way.
+    mapped_at: Option<f64>,
     is_ending: bool,
 }
 
 impl Demo {
-    fn new(setting: &Setting, show: Rc<Show>) -> Result<Self, ViewerError> {
-        if setting.losses > 0 {
-            (show.warn)("the GPU stopped working, so the demo goes on with its next scene".into());
+    fn new(screen_context: &ScreenContext, run: Rc<DemoRun>) -> Result<Self, ViewerError> {
+        if screen_context.losses > 0 {
+            (run.warn)("the GPU stopped working, so the demo goes on with its next scene".into());
         }
-        let showing = show.next();
-        let stage = Stage::new(setting, Arc::new(History::new(showing.world.clone(), Allowance::NONE).into()), DUTY)?;
+        let scene = run.next();
+        let view = WorldView::new(
+            screen_context,
+            Arc::new(History::new(scene.world.clone(), HistoryBudget::NONE).into()),
+            DUTY,
+        )?;
         Ok(Self {
-            show,
-            stage,
-            steady: None,
-            showing,
-            scene: None,
+            run,
+            view,
+            flash_limiter: None,
+            scene,
+            state: None,
             is_loaded: false,
             brightness: 0.0,
             frame_seconds: 0.0,
@@ -129,37 +131,37 @@ impl Demo {
     }
 
     fn next_scene(&mut self) {
-        (self.showing, self.scene, self.is_loaded) = (self.show.next(), None, false);
-        self.stage.runner.ask(Errand::Insist(Change::Start(self.showing.world.clone())));
+        (self.scene, self.state, self.is_loaded) = (self.run.next(), None, false);
+        self.view.runner.ask(WorldCommand::ForceChange(Change::Start(self.scene.world.clone())));
     }
 
     fn receive(&mut self, event: Event, context: &egui::Context, now: f64) {
-        match (event, &mut self.scene) {
+        match (event, &mut self.state) {
             (Event::Loaded(_) | Event::Resumed(_), _) => {
                 self.is_loaded = true;
-                context.send_viewport_cmd(ViewportCommand::Title(format!("ashfield - {}", self.showing.title)));
+                context.send_viewport_cmd(ViewportCommand::Title(format!("ashfield - {}", self.scene.title)));
             }
             (Event::Status(status), None) if self.is_loaded => {
-                let whole = Camera::fitted(status.subject().grown(16), self.stage.camera().viewport, 1.0);
-                let tour = Tour::new(whole, self.showing.world.soup().is_some());
-                self.scene = Some(Scene {
+                let whole = Camera::fitted(status.subject().grown(16), self.view.camera().viewport, 1.0);
+                let tour = Tour::new(whole, self.scene.world.soup().is_some());
+                self.state = Some(SceneState {
                     tour,
                     started: now,
                     dull_since: None,
                     steered_at: None,
-                    scouted_at: Some(now),
+                    mapped_at: Some(now),
                     is_ending: false,
                 });
             }
-            (Event::Scouted(lookout), Some(scene)) => {
-                scene.dull_since = lookout.is_dull().then(|| scene.dull_since.unwrap_or(now));
-                scene.scouted_at = Some(now);
-                scene.tour.choose(&lookout);
+            (Event::ActivityMap(activity_map), Some(state)) => {
+                state.dull_since = activity_map.is_dull().then(|| state.dull_since.unwrap_or(now));
+                state.mapped_at = Some(now);
+                state.tour.choose(&activity_map);
             }
-            (Event::Refused(cause), scene) => {
-                (self.show.warn)(format!("{}: {cause}", self.showing.title));
-                match scene {
-                    Some(scene) => scene.is_ending = true,
+            (Event::Refused(cause), state) => {
+                (self.run.warn)(format!("{}: {cause}", self.scene.title));
+                match state {
+                    Some(state) => state.is_ending = true,
                     None => self.next_scene(),
                 }
             }
@@ -168,36 +170,35 @@ impl Demo {
     }
 
     /// Moves the camera, sets the speed, and decides whether the scene is over.
-    fn direct(&mut self, now: f64, is_steered: bool) {
-        let Some(scene) = &mut self.scene else { return };
+    fn update_scene(&mut self, now: f64, is_steered: bool) {
+        let Some(state) = &mut self.state else { return };
         if is_steered {
-            scene.steered_at = Some(now);
+            state.steered_at = Some(now);
         }
-        if scene.steered_at.is_some_and(|time| now - time < HAND_SECONDS) {
-            scene.tour = Tour::resume(self.stage.camera());
+        if state.steered_at.is_some_and(|time| now - time < MANUAL_SECONDS) {
+            state.tour = Tour::resume(self.view.camera());
         } else {
-            scene.tour.advance(self.frame_seconds, self.stage.camera().viewport);
-            self.stage.motion = Motion::new(scene.tour.camera);
-            if scene.scouted_at.take_if(|time| scene.tour.is_choosing() || now - *time > SCOUT_SECONDS).is_some() {
-                self.stage.runner.ask(Errand::Scout(scene.tour.camera));
+            state.tour.advance(self.frame_seconds, self.view.camera().viewport);
+            self.view.motion = Motion::new(state.tour.camera);
+            if state.mapped_at.take_if(|time| state.tour.is_choosing() || now - *time > MAP_SECONDS).is_some() {
+                self.view.runner.send(Request::ActivityMap(state.tour.camera));
             }
-            let age = now - scene.started;
+            let age = now - state.started;
             let is_dull =
-                age > SHORTEST_SCENE_SECONDS && scene.dull_since.is_some_and(|time| now - time > DULL_SECONDS);
-            scene.is_ending |= is_dull || age > self.showing.seconds - FADE_SECONDS;
+                age > SHORTEST_SCENE_SECONDS && state.dull_since.is_some_and(|time| now - time > DULL_SECONDS);
+            state.is_ending |= is_dull || age > self.scene.seconds - FADE_SECONDS;
         }
-        self.stage.runner.send(Request::Play(Speed::new(
-            Tour::speed(self.stage.camera(), self.showing.close_speed).min(self.showing.top_speed),
+        self.view.runner.send(Request::Play(Speed::new(
+            Tour::speed(self.view.camera(), self.scene.close_speed).min(self.scene.top_speed),
         )));
     }
 
     fn caption(&self, ui: &egui::Ui) {
-        let Some(status) =
-            self.stage.status.as_ref().filter(|_| self.scene.is_some() && self.show.options.has_captions)
+        let Some(status) = self.view.status.as_ref().filter(|_| self.state.is_some() && self.run.options.has_captions)
         else {
             return;
         };
-        let (rect, palette) = (ui.max_rect(), self.showing.style.palette);
+        let (rect, palette) = (ui.max_rect(), self.scene.style.palette);
         let fade = |[red, green, blue]: [u8; 3], share: f64| {
             egui::Color32::from_rgb(red, green, blue).gamma_multiply((share * smoothstep(self.brightness)) as f32)
         };
@@ -209,13 +210,13 @@ impl Demo {
             grouped(status.generations_per_second.round() as u64),
         );
         let title = ui.painter().layout_no_wrap(
-            self.showing.title.clone(),
+            self.scene.title.clone(),
             egui::FontId::proportional(1.5 * unit),
             fade(palette.live, 0.95),
         );
         let figures =
             ui.painter().layout_no_wrap(figures, egui::FontId::monospace(0.9 * unit), fade(palette.live, 0.7));
-        // The plate's width goes in steps, so that it does not twitch with the digits.
+        // The background's width goes in steps, so that it does not twitch with the digits.
         let width = (title.size().x.max(figures.size().x) / (4.0 * unit)).ceil() * 4.0 * unit;
         let text = egui::Rect::from_min_size(
             rect.left_bottom() + egui::vec2(2.5 * unit, -5.5 * unit),
@@ -229,34 +230,33 @@ impl Demo {
 
 impl Screen for Demo {
     fn update(&mut self, ui: &mut egui::Ui) -> Result<(), ViewerError> {
-        let (context, options) = (ui.ctx().clone(), self.show.options);
+        let (context, options) = (ui.ctx().clone(), self.run.options);
         let (now, [skips, escapes, is_q]) =
             context.input(|input| (input.time, [Key::N, Key::Escape, Key::Q].map(|key| input.key_pressed(key))));
         let quits = escapes || is_q && context.input(|input| input.modifiers.command);
         self.frame_seconds = frame_seconds(&context);
-        self.stage.set_viewport(ui.max_rect(), context.pixels_per_point());
-        while let Some(event) = self.stage.next_event()? {
+        self.view.set_viewport(ui.max_rect(), context.pixels_per_point());
+        while let Some(event) = self.view.next_event()? {
             self.receive(event, &context, now);
         }
         let canvas = ui.interact(ui.max_rect(), ui.scope_id().with("canvas"), egui::Sense::DRAG);
         let steering =
-            self.stage.steer(&canvas, &[PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle], true);
-        self.direct(now, steering.has_panned || steering.has_zoomed);
+            self.view.steer(&canvas, &[PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle], true);
+        self.update_scene(now, steering.has_panned || steering.has_zoomed);
 
-        if let Some(scene) = &mut self.scene {
-            scene.is_ending |= skips;
+        if let Some(state) = &mut self.state {
+            state.is_ending |= skips;
             let change = self.frame_seconds / FADE_SECONDS;
-            self.brightness = (self.brightness + if scene.is_ending { -change } else { change }).clamp(0.0, 1.0);
-            if scene.is_ending && self.brightness == 0.0 {
+            self.brightness = (self.brightness + if state.is_ending { -change } else { change }).clamp(0.0, 1.0);
+            if state.is_ending && self.brightness == 0.0 {
                 self.next_scene();
             }
         }
-        if quits && !options.is_kiosk
-            || options.duration.is_some_and(|duration| self.show.started.elapsed() >= duration)
+        if quits && !options.is_kiosk || options.duration.is_some_and(|duration| self.run.started.elapsed() >= duration)
         {
             context.send_viewport_cmd(ViewportCommand::Close);
         }
-        self.stage.look(&context, self.showing.style.view, Queries::default());
+        self.view.end_frame(&context, self.scene.style.view, Queries::default());
         self.caption(ui);
         context.set_cursor_icon(egui::CursorIcon::None);
         context.request_repaint();
@@ -264,11 +264,14 @@ impl Screen for Demo {
     }
 
     fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> Result<(), GpuError> {
-        let kept = self.steady.take().filter(|steady| steady.suits(target.texture()));
-        let steady =
-            self.steady.insert(kept.map_or_else(|| Steady::new(&self.stage.renderer.gpu, target.texture()), Ok)?);
-        let shot =
-            Shot { opacity: smoothstep(self.brightness) as f32, ..Shot::new(self.stage.camera(), self.showing.style) };
-        steady.draw(&mut self.stage.renderer, (encoder, target), shot, self.frame_seconds)
+        let kept = self.flash_limiter.take().filter(|flash_limiter| flash_limiter.suits(target.texture()));
+        let flash_limiter = self
+            .flash_limiter
+            .insert(kept.map_or_else(|| FlashLimiter::new(&self.view.renderer.gpu, target.texture()), Ok)?);
+        let params = DrawParams {
+            opacity: smoothstep(self.brightness) as f32,
+            ..DrawParams::new(self.view.camera(), self.scene.style)
+        };
+        flash_limiter.draw(&mut self.view.renderer, encoder, target, params, self.frame_seconds)
     }
 }

@@ -4,40 +4,22 @@
 //! never waits for the engine.
 
 mod demo;
+mod demo_window;
 mod desktop;
+mod error;
 mod explorer;
 mod offscreen_run;
 mod playlist;
-mod projector;
 mod runner;
 mod shell;
-mod stage;
 mod surface;
 mod windows_input;
+mod world_view;
 
-pub use demo::{DemoOptions, demonstrate};
+pub use demo::demonstrate;
+pub use demo_window::DemoOptions;
 pub use desktop::Desktop;
-pub use explorer::{Opening, explore};
+pub use error::ViewerError;
+pub use explorer::{StartOptions, explore};
 pub use offscreen_run::time_offscreen;
-pub use playlist::{Playlist, Showing};
-
-use crate::gpu::GpuError;
-use crate::universe::UniverseError;
-
-#[derive(Debug, thiserror::Error)]
-pub enum ViewerError {
-    #[error("there is no display to open a window on")]
-    NoDisplay,
-    #[error("no graphics adapter can draw to this display")]
-    NoAdapter,
-    #[error("there is no monitor {number}; they are numbered from 0, and this display has {count}")]
-    NoMonitor { number: usize, count: usize },
-    #[error("could not open a window: {0}")]
-    Window(String),
-    #[error("{0}")]
-    Refused(String),
-    #[error(transparent)]
-    Gpu(#[from] GpuError),
-    #[error(transparent)]
-    Universe(#[from] UniverseError),
-}
+pub use playlist::{Playlist, Scene};

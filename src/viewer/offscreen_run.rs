@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 use glam::DVec2;
 
 use super::ViewerError;
-use super::runner::{Event, Queries, Request, Runner, Travel};
+use super::runner::{Event, Queries, Request, Runner, Seek};
 use crate::engine::Backend;
 use crate::gpu::Gpu;
+use crate::history::{History, HistoryBudget};
 use crate::life::Size;
-use crate::render::{Camera, Offscreen, Palette, Renderer, Shot, Sight, Style, View};
-use crate::universe::{Allowance, History, World};
+use crate::render::{Camera, DrawParams, Offscreen, Palette, Renderer, Style, View, ViewRequest};
+use crate::world::WorldSpec;
 
 const FRAME_TIME: Duration = Duration::from_micros(16_667);
 
@@ -28,18 +29,18 @@ pub struct OffscreenRun {
 
 /// Steps at full speed from generation 0 to `goal`, with the whole grid in view.
 pub fn time_offscreen(
-    world: &World,
+    world: &WorldSpec,
     backend: &Backend,
     gpu: &Arc<Gpu>,
     target: Size,
     goal: u64,
 ) -> Result<OffscreenRun, ViewerError> {
-    gpu.share_with_window();
+    gpu.use_polling_waits();
     let (mut renderer, offscreen) =
         (Renderer::new(gpu.clone())?, Offscreen::new(gpu, target, wgpu::TextureFormat::Rgba8Unorm)?);
     let camera = Camera::fitted(world.size.centred(), DVec2::new(target.width().into(), target.height().into()), 1.0);
     let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: true };
-    let history = Arc::new(Mutex::new(History::new(world.clone(), Allowance::of_host(None))));
+    let history = Arc::new(Mutex::new(History::new(world.clone(), HistoryBudget::of_host(None))));
     let runner = Runner::start(history, backend.clone(), 1.0, || {});
 
     let mut run = OffscreenRun { generations: 0, elapsed: Duration::ZERO, frames: 0, pictures: 0 };
@@ -48,11 +49,11 @@ pub fn time_offscreen(
         let (frame_started, mut has_picture) = (Instant::now(), false);
         while let Some(event) = runner.next_event() {
             match event {
-                Event::Detail(picture) => {
+                Event::Detail(summary) => {
                     has_picture = true;
-                    renderer.set_detail(picture)?;
+                    renderer.set_detail(summary)?;
                 }
-                Event::Overview(picture) => renderer.set_overview(picture)?,
+                Event::Overview(summary) => renderer.set_overview(summary)?,
                 Event::Status(status) => {
                     (run.generations, run.elapsed) =
                         (status.generation, started.map_or(Duration::ZERO, |time| time.elapsed()));
@@ -62,16 +63,16 @@ pub fn time_offscreen(
                 _ => {}
             }
         }
-        runner.send(Request::Look(Sight { camera, margin: 0.0, with_activity: true }, Queries::default()));
+        runner.send(Request::Show(ViewRequest { camera, margin: 0.0, with_activity: true }, Queries::default()));
         let mut encoder = gpu.encoder("frame");
-        renderer.draw(&mut encoder, &offscreen.target, Shot::new(camera, style))?;
+        renderer.draw(&mut encoder, &offscreen.target, DrawParams::new(camera, style))?;
         gpu.wait(&gpu.submit(encoder)?)?;
         if started.is_some() {
             (run.frames, run.pictures) = (run.frames + 1, run.pictures + u32::from(has_picture));
         } else if has_picture {
             // Every shader has been compiled by now.
             started = Some(Instant::now());
-            runner.send(Request::Travel(Travel::To(goal)));
+            runner.send(Request::Seek(Seek::To(goal)));
         }
         std::thread::sleep(FRAME_TIME.saturating_sub(frame_started.elapsed()));
     }

@@ -2,14 +2,14 @@
 
 use crate::life::{Soup, threefry};
 use crate::render::Style;
-use crate::universe::{Start, World};
+use crate::world::{Start, WorldSpec};
 
 /// A scene, ready to be shown.
 #[derive(Clone)]
-pub struct Showing {
+pub struct Scene {
     pub title: String,
-    pub world: World,
-    /// Its soup is the same at every turn.
+    pub world: WorldSpec,
+    /// Whether its soup is the same each time that it is shown.
     pub keeps_seed: bool,
     pub style: Style,
     /// The longest that it lasts.
@@ -21,23 +21,23 @@ pub struct Showing {
 
 pub struct Playlist {
     /// There is at least one.
-    pub scenes: Vec<Showing>,
+    pub scenes: Vec<Scene>,
     pub seed: u64,
     pub is_shuffled: bool,
 }
 
 impl Playlist {
     /// Every round shows each scene once. The first always opens a round, so none comes twice running.
-    pub fn showing(&self, turn: u64) -> Showing {
+    pub fn scene(&self, turn: u64) -> Scene {
         let count = self.scenes.len() as u64;
         let mut order: Vec<usize> = (0..self.scenes.len()).collect();
         if self.is_shuffled {
             order[1..].sort_by_key(|&index| threefry(self.seed, [index as u32, (turn / count) as u32]));
         }
-        let mut showing = self.scenes[order[(turn % count) as usize]].clone();
-        if let Some(soup) = showing.world.soup().filter(|_| !showing.keeps_seed) {
-            showing.world.start = Start::Soup(Soup { seed: self.seed.wrapping_add(turn), ..soup });
+        let mut scene = self.scenes[order[(turn % count) as usize]].clone();
+        if let Some(soup) = scene.world.soup().filter(|_| !scene.keeps_seed) {
+            scene.world.start = Start::Soup(Soup { seed: self.seed.wrapping_add(turn), ..soup });
         }
-        showing
+        scene
     }
 }

@@ -26,10 +26,15 @@ pub trait Screen {
 
     /// Draws what lies under the widgets.
     fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> Result<(), GpuError>;
+
+    /// Whether all that the user has asked for is done.
+    fn is_idle(&self) -> bool {
+        false
+    }
 }
 
 /// What a screen is made from.
-pub struct Setting {
+pub struct ScreenContext {
     pub context: egui::Context,
     pub display: Arc<Gpu>,
     pub backend: Backend,
@@ -45,24 +50,24 @@ pub struct WindowPlan<'a> {
     pub most_frames_per_second: Option<u32>,
     /// Called every few seconds, while frames are being drawn.
     pub upkeep: &'a dyn Fn(&Window),
-    pub make_screen: &'a mut dyn FnMut(Setting) -> Result<Box<dyn Screen>, ViewerError>,
+    pub make_screen: &'a mut dyn FnMut(ScreenContext) -> Result<Box<dyn Screen>, ViewerError>,
 }
 
 /// Returns when the window closes.
 pub fn show(desktop: Desktop, backend: Backend, plan: WindowPlan<'_>) -> Result<(), ViewerError> {
     let Desktop { event_loop, adapters, warn } = desktop;
-    let (waker, hardware) = (event_loop.create_proxy(), Some(Hardware { adapters, backend }));
-    let mut shell = Shell { plan, hardware, waker, warn, open: None, losses: 0, outcome: Ok(()) };
+    let (waker, devices) = (event_loop.create_proxy(), Some(Devices { adapters, backend }));
+    let mut shell = Shell { plan, devices, waker, warn, open: None, losses: 0, outcome: Ok(()) };
     event_loop.run_app(&mut shell).map_err(|error| ViewerError::Window(error.to_string()))?;
     shell.outcome
 }
 
-struct Hardware {
+struct Devices {
     adapters: Adapters,
     backend: Backend,
 }
 
-impl Hardware {
+impl Devices {
     /// The same hardware after a driver's reset. DirectX makes no new device while anything holds the old
     /// one, and an adapter does, so all is dropped first.
     fn renewed(self, event_loop: &ActiveEventLoop) -> Result<Self, GpuError> {
@@ -77,17 +82,17 @@ impl Hardware {
 struct Shell<'a> {
     plan: WindowPlan<'a>,
     /// It is missing only if it could not be renewed, which ends the loop.
-    hardware: Option<Hardware>,
+    devices: Option<Devices>,
     /// Its event is the time at which a frame is wanted.
     waker: EventLoopProxy<Instant>,
     warn: fn(String),
-    open: Option<Open>,
+    open: Option<OpenWindow>,
     losses: u32,
     outcome: Result<(), ViewerError>,
 }
 
 /// The fields are dropped in order, so the screen stops using the device before the surface goes.
-struct Open {
+struct OpenWindow {
     screen: Box<dyn Screen>,
     surface: Surface,
     input: egui_winit::State,
@@ -101,11 +106,13 @@ struct Open {
     /// While a window is dragged or resized, Windows runs a loop of its own, which sends only redraws.
     is_in_system_loop: bool,
     windows_input: WindowsInput,
+    /// With debug logging on, the Pause key asks for a line in the log once all input before it has taken effect.
+    owes_idle_line: bool,
 }
 
 impl Shell<'_> {
     fn open(&mut self, window: Arc<Window>) -> Result<(), ViewerError> {
-        let Hardware { adapters, backend } = self.hardware.as_ref().ok_or(ViewerError::NoAdapter)?;
+        let Devices { adapters, backend } = self.devices.as_ref().ok_or(ViewerError::NoAdapter)?;
         let surface = Surface::new(&window, adapters, backend.device())?;
         let (context, waker) = (egui::Context::default(), self.waker.clone());
         context.set_request_repaint_callback(move |request| {
@@ -121,16 +128,16 @@ impl Shell<'_> {
             None,
             longest_side,
         );
-        let setting = Setting {
+        let screen_context = ScreenContext {
             context,
             display: surface.gpu.clone(),
             backend: backend.clone(),
             losses: self.losses,
             warn: self.warn,
         };
-        let (screen, now) = ((self.plan.make_screen)(setting)?, Instant::now());
+        let (screen, now) = ((self.plan.make_screen)(screen_context)?, Instant::now());
         let info = egui::ViewportInfo::default();
-        self.open = Some(Open {
+        self.open = Some(OpenWindow {
             screen,
             surface,
             input,
@@ -143,28 +150,29 @@ impl Shell<'_> {
             is_hidden: false,
             is_in_system_loop: false,
             windows_input: WindowsInput::default(),
+            owes_idle_line: false,
         });
         Ok(())
     }
 
     /// Starts afresh on a new device if the old one was lost, unless that keeps happening at once.
     fn recover(&mut self, event_loop: &ActiveEventLoop, error: ViewerError) -> Result<(), ViewerError> {
-        const STEADY: Duration = Duration::from_secs(10);
-        let Some(Open { screen, surface, window, opened, .. }) = self.open.take() else { return Err(error) };
+        const STABLE: Duration = Duration::from_secs(10);
+        let Some(OpenWindow { screen, surface, window, opened, .. }) = self.open.take() else { return Err(error) };
         let is_lost = |gpu: &Arc<Gpu>| matches!(gpu.check(), Err(GpuError::Lost(_)));
-        let engine = self.hardware.as_ref().and_then(|hardware| hardware.backend.device());
-        if !(is_lost(&surface.gpu) || engine.is_some_and(is_lost)) || self.losses > 0 && opened.elapsed() < STEADY {
+        let engine = self.devices.as_ref().and_then(|devices| devices.backend.device());
+        if !(is_lost(&surface.gpu) || engine.is_some_and(is_lost)) || self.losses > 0 && opened.elapsed() < STABLE {
             return Err(error);
         }
         drop((screen, surface));
-        self.hardware = self.hardware.take().map(|hardware| hardware.renewed(event_loop)).transpose()?;
+        self.devices = self.devices.take().map(|devices| devices.renewed(event_loop)).transpose()?;
         self.losses += 1;
         self.open(window)
     }
 
     /// Returns when the frame that is wanted is due, or was.
     fn draw_if_due(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
-        let (open, hardware) = self.open.as_mut().zip(self.hardware.as_ref()).filter(|_| !event_loop.exiting())?;
+        let (open, devices) = self.open.as_mut().zip(self.devices.as_ref()).filter(|_| !event_loop.exiting())?;
         let frame_time = open.frame_time(self.plan.most_frames_per_second);
         let due = open.next_frame?.max(open.last_frame + frame_time);
         if open.last_upkeep.elapsed() > UPKEEP_INTERVAL {
@@ -174,7 +182,7 @@ impl Shell<'_> {
         if Instant::now() >= due {
             // A timer that fires a little late must not lower the rate.
             open.last_frame = if due.elapsed() < frame_time / 4 { due } else { Instant::now() };
-            let drawn = open.frame(event_loop, &hardware.adapters).or_else(|error| self.recover(event_loop, error));
+            let drawn = open.frame(event_loop, &devices.adapters).or_else(|error| self.recover(event_loop, error));
             self.end_on_error(event_loop, drawn);
         }
         Some(due)
@@ -188,12 +196,18 @@ impl Shell<'_> {
     }
 }
 
-impl Open {
+impl OpenWindow {
     fn want_frame(&mut self, time: Instant) {
         self.next_frame = Some(self.next_frame.map_or(time, |planned| planned.min(time)));
     }
 
     fn take_input(&mut self, event: &WindowEvent) {
+        if let WindowEvent::KeyboardInput { event, .. } = event
+            && event.logical_key == NamedKey::Pause
+        {
+            self.owes_idle_line |= event.state.is_pressed() && log::log_enabled!(log::Level::Debug);
+            return;
+        }
         let known = self.input.egui_input().events.len();
         if self.input.on_window_event(&self.window, event).repaint {
             self.want_frame(Instant::now());
@@ -209,6 +223,17 @@ impl Open {
                 }
             }
         }
+    }
+
+    /// Returns when to try again, if the line is still owed.
+    fn log_if_idle(&mut self) -> Option<Instant> {
+        // A frame that is wanted later than this only takes a notice away, or shows a tooltip.
+        let soon = Instant::now() + Duration::from_millis(150);
+        if self.owes_idle_line && self.next_frame.is_none_or(|time| time > soon) && self.screen.is_idle() {
+            log::debug!("the window is idle");
+            self.owes_idle_line = false;
+        }
+        self.owes_idle_line.then(|| Instant::now() + Duration::from_millis(5))
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop, adapters: &Adapters) -> Result<(), ViewerError> {
@@ -289,7 +314,9 @@ impl ApplicationHandler<Instant> for Shell<'_> {
     }
 
     fn user_event(&mut self, _: &ActiveEventLoop, time: Instant) {
-        self.open.iter_mut().for_each(|open| open.want_frame(time));
+        if let Some(open) = &mut self.open {
+            open.want_frame(time);
+        }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
@@ -315,8 +342,11 @@ impl ApplicationHandler<Instant> for Shell<'_> {
 
     /// Frames are drawn here, since a hidden window is never asked to redraw, yet must still close.
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        self.open.iter_mut().for_each(|open| open.is_in_system_loop = false);
-        let due = self.draw_if_due(event_loop);
+        let retry = self.open.as_mut().and_then(|open| {
+            open.is_in_system_loop = false;
+            open.log_if_idle()
+        });
+        let due = self.draw_if_due(event_loop).into_iter().chain(retry).min();
         event_loop.set_control_flow(due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 

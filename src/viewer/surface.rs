@@ -45,8 +45,9 @@ impl Surface {
         config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
         let wants_mailbox = present_may_block(&gpu) && present_modes.contains(&wgpu::PresentMode::Mailbox);
         config.present_mode = if wants_mailbox { wgpu::PresentMode::Mailbox } else { wgpu::PresentMode::AutoVsync };
-        gpu.share_with_window();
-        let painter = gpu.guarded(|| egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default()))?;
+        gpu.use_polling_waits();
+        let painter =
+            gpu.catch_device_loss(|| egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default()))?;
         Ok(Self { gpu, surface, config, is_configured: false, last_frame: None, last_texture: None, painter })
     }
 
@@ -55,7 +56,7 @@ impl Surface {
         !present_may_block(&self.gpu)
     }
 
-    /// The next frame's texture, or nothing if the window has no size or cannot be seen.
+    /// The next frame's texture, or `None` if the window has no size or cannot be seen.
     pub fn acquire(
         &mut self,
         window: &Arc<Window>,
@@ -66,12 +67,12 @@ impl Surface {
         if width == 0 || height == 0 {
             return Ok(None);
         }
-        // Not every driver holds frames back, and a queue of them would lag behind the hand.
+        // Not every driver holds frames back, and a queue of them would lag behind the pointer.
         self.last_frame.take().map_or(Ok(()), |frame| self.gpu.wait(&frame))?;
         if !self.is_configured || [width, height] != [self.config.width, self.config.height] {
             (self.config.width, self.config.height, self.is_configured) = (width, height, true);
             self.release_texture();
-            self.gpu.exclusively(|| self.surface.configure(&self.gpu.device, &self.config));
+            self.gpu.with_submit_lock(|| self.surface.configure(&self.gpu.device, &self.config));
         }
         self.gpu.check()?;
         let acquired = self.surface.get_current_texture();
@@ -115,7 +116,7 @@ impl Surface {
             size_in_pixels: [self.config.width, self.config.height],
             pixels_per_point: overlay.pixels_per_point,
         };
-        let mut commands = self.gpu.guarded(|| {
+        let mut commands = self.gpu.catch_device_loss(|| {
             self.painter.update_buffers(&self.gpu.device, &self.gpu.queue, &mut encoder, &overlay.shapes, &screen)
         })?;
         self.painter.render(&mut render_pass(&mut encoder, target).forget_lifetime(), &overlay.shapes, &screen);

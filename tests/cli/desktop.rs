@@ -11,18 +11,18 @@ pub const LIVE: [u8; 3] = [0xf4, 0xea, 0xd8];
 pub const BACKGROUND: [u8; 3] = [0x07, 0x08, 0x0d];
 
 /// A test fails if what it waits for has not come by then. This is no measure of speed.
-const PATIENCE: Duration = Duration::from_secs(90);
+const LONGEST_WAIT: Duration = Duration::from_secs(90);
 
-/// Polls until `look` gives something.
+/// Polls until `poll` gives something.
 #[track_caller]
-pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
     let started = Instant::now();
     loop {
-        if let Some(found) = look() {
+        if let Some(found) = poll() {
             return found;
         }
-        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
-        std::thread::sleep(Duration::from_millis(60));
+        assert!(started.elapsed() < LONGEST_WAIT, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(20));
     }
 }
 
@@ -76,7 +76,9 @@ impl Desktop {
     pub fn start(&mut self, arguments: &str, title: &str) {
         self.stop();
         let log = std::fs::File::create(self.folder.path("notices.txt")).unwrap();
-        self.program = Some(Killed(self.command(arguments).stderr(log).spawn().unwrap()));
+        self.program = Some(Killed(
+            self.command(arguments).env("ASHFIELD_LOG", "ashfield::viewer=debug").stderr(log).spawn().unwrap(),
+        ));
         self.wait_for_title(title);
         self.xdotool("search --onlyvisible --name ashfield windowfocus --sync");
     }
@@ -128,15 +130,6 @@ impl Desktop {
         eventually(part, || format!("{} ", self.title()).contains(&format!("{part} ")).then_some(()));
     }
 
-    /// Waits until the title stops changing.
-    pub fn steady_title(&self) -> String {
-        eventually("a steady title", || {
-            let title = self.title();
-            std::thread::sleep(Duration::from_millis(700));
-            (self.title() == title).then_some(title)
-        })
-    }
-
     pub fn exit_code(&mut self) -> Option<i32> {
         let program = &mut self.program.as_mut().unwrap().0;
         eventually("the program to end", || program.try_wait().unwrap()).code()
@@ -148,13 +141,12 @@ impl Desktop {
         status.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
     }
 
-    /// Waits until the program has done all that it was asked, and uses no processor.
+    /// Waits until all input so far has taken effect. The Pause key makes the viewer log when that is so.
     pub fn wait_until_idle(&self) {
-        eventually("the program to idle", || {
-            let before = self.ticks_used();
-            std::thread::sleep(Duration::from_millis(400));
-            (self.ticks_used() == before).then_some(())
-        });
+        let lines = || self.notices().matches("the window is idle").count();
+        let before = lines();
+        self.xdotool("key Pause");
+        eventually("the window to be idle", || (lines() > before).then_some(()));
     }
 
     /// Runs xdotool, and waits for the program to finish acting on it.

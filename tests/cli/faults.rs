@@ -140,7 +140,7 @@ fn without_a_driver_or_without_compute_shaders_the_cpu_takes_over_and_the_gpu_is
 }
 
 #[test]
-fn a_disk_that_fills_in_a_save_leaves_the_old_file_and_no_draft() {
+fn a_disk_that_fills_in_a_save_leaves_the_old_file_and_no_temporary_one() {
     let folder = Folder::new();
     folder.succeed("run --size 9 --engine cpu --out world.ash");
     folder.write("soup.png", "old");
@@ -170,7 +170,7 @@ fn a_read_only_folder_is_named_before_any_work() {
     {
         let mut command = Command::new("sh");
         // While another test's child still holds the copy open, it cannot be run.
-        let wait = "until ./ashfield --version >/dev/null 2>&1; do sleep 0.1; done";
+        let wait = "for _ in $(seq 600); do ./ashfield --version >/dev/null 2>&1 && break; sleep 0.1; done";
         command
             .arg("-c")
             .arg(format!("{wait}; ./ashfield {arguments} --size 99 --engine cpu"))

@@ -75,9 +75,11 @@ fn a_saved_run_goes_on_as_if_unbroken() {
 #[test]
 fn patterns_come_from_standard_input_presets_and_apgcodes_and_a_file_wins() {
     let folder = Folder::new();
-    let piped = assert_cmd::Command::from_std(folder.command("run - --gens 0 --engine cpu --out -"))
-        .write_stdin("3o!")
-        .unwrap();
+    let mut command = folder.command("run - --gens 0 --engine cpu --out -");
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    std::io::Write::write_all(&mut child.stdin.take().unwrap(), b"3o!").unwrap();
+    let piped = child.wait_with_output().unwrap();
+    assert!(piped.status.success());
     assert_eq!(cells_of(&String::from_utf8_lossy(&piped.stdout)).len(), 3);
     assert!(stderr(&piped).contains("population  3"));
     assert_eq!(folder.json("run xq4_6frc --gens 0 --engine cpu")["population"], 12);

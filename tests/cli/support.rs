@@ -1,27 +1,45 @@
 //! A folder to run the binary in, and a reader of RLE that shares no code with it.
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::time::Duration;
 
 use serde_json::Value;
 
 pub const ENGINES: [&str; 3] = ["gpu", "cpu", "reference"];
 
-/// With the variables that the binary gets there.
-pub struct Folder(tempfile::TempDir, Vec<(String, String)>);
+/// It limits every wait for a program. This is no measure of speed.
+const LONGEST_TEST: Duration = Duration::from_secs(600);
+
+pub struct Folder {
+    directory: tempfile::TempDir,
+    /// The binary gets these.
+    variables: Vec<(String, String)>,
+    /// Unless this is dropped within `LONGEST_TEST`, the tests end with the name of the one that hangs.
+    _watchdog: Sender<()>,
+}
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap(), Vec::new())
+        let ((watchdog, dropped), test) = (channel(), std::thread::current());
+        std::thread::spawn(move || {
+            if dropped.recv_timeout(LONGEST_TEST) == Err(RecvTimeoutError::Timeout) {
+                let _ = writeln!(std::io::stderr(), "{} has not ended in time", test.name().unwrap_or("a test"));
+                std::process::exit(1);
+            }
+        });
+        Self { directory: tempfile::tempdir().unwrap(), variables: Vec::new(), _watchdog: watchdog }
     }
 
     pub fn set_variable(&mut self, name: &str, value: &str) {
-        self.1.push((name.into(), value.into()));
+        self.variables.push((name.into(), value.into()));
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.directory.path().join(name)
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -34,7 +52,7 @@ impl Folder {
     }
 
     pub fn names(&self) -> Vec<String> {
-        let entries = std::fs::read_dir(self.0.path()).unwrap();
+        let entries = std::fs::read_dir(self.directory.path()).unwrap();
         let names: BTreeSet<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
         names.into_iter().collect()
     }
@@ -56,7 +74,7 @@ impl Folder {
     }
 
     fn enclose(&self, mut command: Command) -> Command {
-        command.current_dir(self.0.path()).envs(self.1.iter().cloned());
+        command.current_dir(self.directory.path()).envs(self.variables.iter().cloned());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_CONFIG_HOME", self.path("config"));
         command
     }

@@ -24,14 +24,14 @@ fn keys_run_the_world_and_the_pointer_moves_the_view() {
     desktop.xdotool("key plus plus minus Return");
     eventually("it to play", || (!desktop.title().contains("generation 101 ")).then_some(()));
     desktop.act("key Return");
-    assert!(!desktop.steady_title().contains("generation 101 "));
+    assert!(!desktop.title().contains("generation 101 "));
     desktop.act("key ctrl+r");
     desktop.wait_for_title("generation 0");
 
     // The pause before letting go leaves the drag no inertia.
     desktop.xdotool("mousemove 500 200 sleep 0.3 mousedown 1");
     desktop.act("sleep 0.3 mousemove 600 300");
-    desktop.act("mouseup 1 key Left");
+    desktop.act("sleep 0.3 mouseup 1 key Left");
     assert_eq!(
         [desktop.pixel(784, 400), desktop.pixel(964, 500), desktop.pixel(948, 500)],
         [BACKGROUND, LIVE, BACKGROUND]
@@ -50,6 +50,11 @@ fn keys_run_the_world_and_the_pointer_moves_the_view() {
     assert_eq!(desktop.pixel(640, 400), [0xe4, 0xf4, 0xff]);
     desktop.xdotool("key o");
     eventually("a screenshot", || desktop.folder.path("ashfield-0-1.png").exists().then_some(()));
+    eventually("a paused window to use no processor time", || {
+        let before = desktop.ticks_used();
+        std::thread::sleep(std::time::Duration::from_millis(400));
+        (desktop.ticks_used() == before).then_some(())
+    });
 }
 
 #[test]

@@ -2,11 +2,12 @@
 
 use super::measure::{self, PROOF_GENERATIONS};
 use super::table::Align::{Left, Right};
-use super::table::{Table, percent, times};
+use super::table::{Table, format_ratio, percent};
 use super::verdict::Comparison;
 use crate::cli::progress;
 use crate::engine::{Backend, EngineKind, Grid};
-use crate::life::{Size, abbreviated};
+use crate::life::Size;
+use crate::wording::abbreviated;
 
 #[derive(serde::Serialize)]
 pub struct Row {
@@ -40,7 +41,7 @@ pub fn measure(jobs: &[(Grid, &Backend)]) -> anyhow::Result<Vec<Row>> {
 }
 
 impl Row {
-    fn new(backend: &Backend, size: Size, timing: measure::Timing) -> Self {
+    fn new(backend: &Backend, size: Size, timing: measure::RateSamples) -> Self {
         Self {
             engine: backend.kind().to_string(),
             width: size.width(),
@@ -82,7 +83,7 @@ pub fn comparison(rows: &[Row], threads: usize) -> Option<Comparison> {
 }
 
 pub fn table(rows: &[Row], rule: &str, edges: &str) -> Table<7> {
-    let factor = |factor: Option<f64>| factor.map_or("-".into(), |factor| times(factor) + "x");
+    let factor = |factor: Option<f64>| factor.map_or("-".into(), |factor| format_ratio(factor) + "x");
     let cells = |row: &Row| {
         [
             row.engine.clone(),

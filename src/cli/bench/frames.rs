@@ -10,8 +10,9 @@ use super::table::Table;
 use crate::engine::Backend;
 use crate::gpu::Gpu;
 use crate::life::{Rule, Size};
-use crate::render::{Camera, Offscreen, Palette, Picture, Renderer, Shot, Sight, Style, View};
-use crate::universe::{Universe, WorldRequest};
+use crate::render::{Camera, DrawParams, Offscreen, Palette, Renderer, Style, View, ViewRequest};
+use crate::simulation;
+use crate::world::WorldRequest;
 
 pub const TARGET: Size = Size::of(1920, 1080);
 const CLOSE_ZOOM: f64 = 8.0;
@@ -46,20 +47,20 @@ fn median_seconds(mut work: impl FnMut() -> anyhow::Result<()>) -> anyhow::Resul
 pub fn measure(backend: &Backend, gpu: &Arc<Gpu>, size: Size, rule: &Rule) -> anyhow::Result<Vec<FrameTime>> {
     let request =
         WorldRequest { size: Some(size), rule: Some(rule.clone().into()), seed: Some(1), ..WorldRequest::default() };
-    let mut universe = Universe::new(&request.resolve(backend)?.0, backend)?;
+    let mut simulation = simulation::create(&request.resolve(backend)?.0, backend)?;
     let (mut renderer, offscreen) =
         (Renderer::new(gpu.clone())?, Offscreen::new(gpu, TARGET, wgpu::TextureFormat::Rgba8Unorm)?);
-    let fitted = Camera::fitted(universe.extent(), DVec2::new(TARGET.width().into(), TARGET.height().into()), 1.0);
+    let fitted = Camera::fitted(simulation.extent(), DVec2::new(TARGET.width().into(), TARGET.height().into()), 1.0);
     let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: true };
     let time = |camera: Camera| {
         let picture_seconds = median_seconds(|| {
-            renderer
-                .set_detail(Picture::of_sight(&mut universe, Sight { camera, margin: 0.0, with_activity: true })?)?;
+            let layout = ViewRequest { camera, margin: 0.0, with_activity: true }.layout(&*simulation);
+            renderer.set_detail(simulation.summarise(layout)?)?;
             Ok(gpu.wait(&gpu.submit(gpu.encoder("flush"))?)?)
         })?;
         let draw_seconds = median_seconds(|| {
             let mut encoder = gpu.encoder("frame");
-            renderer.draw(&mut encoder, &offscreen.target, Shot::new(camera, style))?;
+            renderer.draw(&mut encoder, &offscreen.target, DrawParams::new(camera, style))?;
             Ok(gpu.wait(&gpu.submit(encoder)?)?)
         })?;
         let (engine, drawn_on) = (backend.kind().to_string(), gpu.adapter.label());

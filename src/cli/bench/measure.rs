@@ -4,10 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 
-use crate::engine::{Backend, Engine, EngineError, Grid, SLICE, Skipping};
+use crate::engine::{ADVANCE_BUDGET, Backend, Engine, EngineError, Grid, Skipping};
 use crate::life::tally::Digest;
-use crate::life::{Density, Edges, Size, Soup};
-use crate::universe::{Start, World};
+use crate::life::{Density, Size, Soup};
+use crate::world::{Start, WorldSpec};
+
+pub const NOTHING_FITS: &str = "none of the usual grids fits the memory budget; give a smaller --size";
 
 pub const SOUP: Soup = Soup::new(1, Density::HALF);
 
@@ -24,7 +26,7 @@ const DEEP_PASS: f64 = 64.0;
 
 /// Cell updates a second.
 #[derive(Clone, Copy)]
-pub struct Timing {
+pub struct RateSamples {
     pub median: f64,
     pub slowest: f64,
     pub fastest: f64,
@@ -35,9 +37,9 @@ pub struct Timing {
 }
 
 /// The world that holds `SOUP` on a grid.
-pub fn soup_world(grid: &Grid) -> World {
-    let (size, edges) = (grid.size, if grid.wraps { Edges::Wrap } else { Edges::Dead });
-    World { start: Start::Soup(SOUP), size, origin: size.centred().corner(), edges, rule: grid.rule.clone() }
+pub fn soup_world(grid: &Grid) -> WorldSpec {
+    let (size, edges) = (grid.size, grid.edges);
+    WorldSpec { start: Start::Soup(SOUP), size, origin: size.centred().corner(), edges, rule: grid.rule.clone() }
 }
 
 pub fn soup_on(backend: &Backend, grid: &Grid, skipping: Skipping) -> Result<Box<dyn Engine>, EngineError> {
@@ -52,13 +54,13 @@ pub fn soup_on(backend: &Backend, grid: &Grid, skipping: Skipping) -> Result<Box
 pub fn step(engine: &mut dyn Engine, generations: u64) -> Result<f64, EngineError> {
     let (goal, started) = (engine.generation() + generations, Instant::now());
     while engine.generation() < goal {
-        engine.advance(goal, SLICE)?;
+        engine.advance(goal, ADVANCE_BUDGET)?;
     }
     engine.wait_idle()?;
     Ok(started.elapsed().as_secs_f64())
 }
 
-pub fn time(backend: &Backend, grid: &Grid) -> Result<Timing, EngineError> {
+pub fn time(backend: &Backend, grid: &Grid) -> Result<RateSamples, EngineError> {
     let mut engine = soup_on(backend, grid, Skipping::Never)?;
     let mut generations = 1;
     let per_second = loop {
@@ -76,7 +78,7 @@ pub fn time(backend: &Backend, grid: &Grid) -> Result<Timing, EngineError> {
     }
     let busy = engine.queue_time().busy_share_since(before, started.elapsed());
     rates.sort_by(f64::total_cmp);
-    Ok(Timing { median: rates[SAMPLES / 2], slowest: rates[0], fastest: rates[SAMPLES - 1], generations, busy })
+    Ok(RateSamples { median: rates[SAMPLES / 2], slowest: rates[0], fastest: rates[SAMPLES - 1], generations, busy })
 }
 
 pub fn digest_after(backend: &Backend, grid: &Grid, generations: u64) -> Result<Digest, EngineError> {

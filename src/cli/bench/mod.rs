@@ -14,9 +14,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::console::{Status, UsageError, notice, print_results};
 use super::flags;
 use super::hardware::HardwareFlags;
-use super::{Status, UsageError, notice, print_results};
 use crate::engine::{Backend, EngineKind, Grid};
 use crate::gpu::{Adapter, Adapters};
 use crate::life::{Edges, Rule, Size};
@@ -42,7 +42,7 @@ pub struct BenchFlags {
     #[arg(long, default_value = "wrap")]
     edges: Edges,
     /// Any rule that `run` takes
-    #[arg(long, default_value = "B3/S23")]
+    #[arg(long, default_value = "B3/S23", value_parser = flags::rule::<Rule>)]
     rule: Rule,
     /// Instead, run a soup to this generation with and without skipping what has settled [default: 24000]
     #[arg(long, value_name = "GENS", num_args = 0..=1, default_missing_value = "24000", value_parser = flags::count_from_one::<u64>)]
@@ -73,8 +73,6 @@ enum BenchEngine {
 /// Unless it is asked for by name, the reference stops here. Its rate hardly depends on the size.
 const LARGEST_FOR_REFERENCE: u64 = 4096 * 4096;
 
-const NOTHING_FITS: &str = "none of the usual grids fits the memory budget; give a smaller --size";
-
 #[derive(serde::Serialize)]
 struct Results {
     version: &'static str,
@@ -99,7 +97,7 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
         );
     }
     let backends = backends(&flags, || &adapters)?;
-    let grid = |size: Size| Grid { size, wraps: flags.edges == Edges::Wrap, rule: flags.rule.clone() };
+    let grid = |size: Size| Grid { size, edges: flags.edges, rule: flags.rule.clone() };
     if let Some(generations) = flags.soup {
         let results = soup::Results::measure(&backends, &flags.size, grid, generations)?;
         return print_results(&results, flags.json);
@@ -114,7 +112,7 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
             sizes.into_iter().map(grid).collect::<Vec<_>>(),
             Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX),
         );
-        anyhow::ensure!(!grids.is_empty(), NOTHING_FITS);
+        anyhow::ensure!(!grids.is_empty(), measure::NOTHING_FITS);
         return print_results(&tune::Results::measure(&backends[0], &grids, time)?, flags.json);
     }
     let smallest = sizes.iter().map(|size| size.cells()).min().unwrap_or(0);
@@ -130,7 +128,7 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
             Err(error) => return Err(error.into()),
         }
     }
-    anyhow::ensure!(!jobs.is_empty(), NOTHING_FITS);
+    anyhow::ensure!(!jobs.is_empty(), measure::NOTHING_FITS);
 
     for backend in backends.iter().filter(|backend| backend.kind() != EngineKind::Reference) {
         measure::check_against_reference(backend, &jobs[0].0)?;

@@ -10,10 +10,11 @@ use super::measure::{soup_on, soup_world, step};
 use super::table::Align::{Left, Right};
 use super::table::{Table, percent, seconds};
 use crate::cli::progress;
-use crate::engine::{Backend, Grid, SLICE, Skipping};
+use crate::engine::{ADVANCE_BUDGET, Backend, Grid, Skipping};
+use crate::history::{History, HistoryBudget};
+use crate::life::Size;
 use crate::life::tally::Digest;
-use crate::life::{Size, grouped};
-use crate::universe::{Allowance, History};
+use crate::wording::grouped;
 
 /// A soup of this age has nothing to skip, so it shows what looking for that costs.
 const YOUNG: u64 = 1000;
@@ -137,15 +138,15 @@ impl Row {
 }
 
 fn run_with_history(backend: &Backend, grid: &Grid, generations: u64) -> anyhow::Result<(f64, Digest)> {
-    let mut history = History::new(soup_world(grid), Allowance::of_host(None));
-    let (mut universe, _) = history.begin(backend)?;
-    universe.synchronise()?;
+    let mut history = History::new(soup_world(grid), HistoryBudget::of_host(None));
+    let (mut simulation, _) = history.begin(backend)?;
+    simulation.synchronise()?;
     let started = Instant::now();
-    while universe.generation() < generations {
-        history.advance(&mut universe, generations, SLICE)?;
+    while simulation.generation() < generations {
+        history.advance(&mut *simulation, generations, ADVANCE_BUDGET)?;
     }
-    universe.wait_idle()?;
-    Ok((started.elapsed().as_secs_f64(), universe.digest(Some(universe.extent()))?))
+    simulation.wait_idle()?;
+    Ok((started.elapsed().as_secs_f64(), simulation.digest(Some(simulation.extent()))?))
 }
 
 impl fmt::Display for Results {

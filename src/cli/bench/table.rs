@@ -22,7 +22,7 @@ impl<const COLUMNS: usize> Table<COLUMNS> {
     }
 
     pub fn to_markdown(&self) -> String {
-        let line = |cells: [&str; COLUMNS]| format!("| {} |\n", cells.map(markdown_text).join(" | "));
+        let line = |cells: [&str; COLUMNS]| format!("| {} |\n", cells.map(escape_markdown).join(" | "));
         let mut lines: Vec<String> = self.lines().map(line).collect();
         lines.insert(1, line(self.headings.map(|(_, align)| if align == Align::Left { "---" } else { "--:" })));
         format!("{}\n\n{}", self.caption, lines.concat())
@@ -44,8 +44,8 @@ impl<const COLUMNS: usize> fmt::Display for Table<COLUMNS> {
     }
 }
 
-/// Keeps a name that a driver chose from being read as markup.
-pub fn markdown_text(text: &str) -> String {
+/// Escapes Markdown's characters, which an adapter's name may hold.
+pub fn escape_markdown(text: &str) -> String {
     let escape = |symbol: char| match symbol {
         '\\' | '|' | '*' | '_' | '`' | '<' | '[' => format!("\\{symbol}"),
         _ if symbol.is_control() => " ".into(),
@@ -54,8 +54,8 @@ pub fn markdown_text(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// A ratio, to three figures.
-pub fn times(factor: f64) -> String {
+/// A ratio, to three significant figures.
+pub fn format_ratio(factor: f64) -> String {
     format!("{factor:.*}", (2.0 - factor.log10().floor()).clamp(0.0, 5.0) as usize)
 }
 

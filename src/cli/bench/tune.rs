@@ -1,16 +1,22 @@
-//! Finds the step kernel's fastest shape for an adapter, by changing one parameter at a time.
+//! Finds the step kernel's fastest configuration for an adapter, by changing one parameter at a time.
 
 use std::fmt;
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
+
 use super::measure::{self, PROOF_GENERATIONS};
 use super::table::Align::{Left, Right};
 use super::table::Table;
-use crate::cli::{notice, progress, tuning};
-use crate::engine::{Backend, Grid, Shape, Tuned};
+use crate::cli::console::notice;
+use crate::cli::progress;
+use crate::engine::{Backend, Grid, KernelConfig, Tuned};
 use crate::gpu::Gpu;
+use crate::hardware::tuning;
+use crate::life::Size;
 use crate::life::tally::Digest;
-use crate::life::{Size, abbreviated};
+use crate::usage::with_advice;
+use crate::wording::abbreviated;
 
 /// A smaller gain may be noise.
 const LEAST_GAIN: f64 = 1.02;
@@ -19,7 +25,7 @@ const LEAST_GAIN: f64 = 1.02;
 pub struct Results {
     version: &'static str,
     adapter: String,
-    /// Where they are remembered.
+    /// The file that they are saved in.
     record: String,
     results: Vec<Row>,
 }
@@ -29,15 +35,18 @@ struct Row {
     engine: &'static str,
     width: u32,
     height: u32,
-    shape: Shape,
+    #[serde(rename = "shape")]
+    config: KernelConfig,
     cell_updates_per_second: f64,
-    default_shape: Shape,
+    #[serde(rename = "default_shape")]
+    default_config: KernelConfig,
     default_cell_updates_per_second: f64,
-    shapes_tried: usize,
+    #[serde(rename = "shapes_tried")]
+    configs_tried: usize,
 }
 
-/// Times shapes on one grid.
-struct Track<'a> {
+/// Times configurations on one grid.
+struct Tuner<'a> {
     backend: &'a Backend,
     gpu: &'a Gpu,
     grid: &'a Grid,
@@ -45,11 +54,11 @@ struct Track<'a> {
     digest: Digest,
 }
 
-impl Track<'_> {
-    /// Each shape gets a device of its own, since one that fails takes its device with it.
-    fn rate(&self, shape: Shape) -> anyhow::Result<f64> {
+impl Tuner<'_> {
+    /// Each configuration gets a device of its own, since one that fails takes its device with it.
+    fn rate(&self, config: KernelConfig) -> anyhow::Result<f64> {
         let mut backend =
-            Backend::tuned_gpu(Gpu::open(&self.gpu.adapter)?, vec![Tuned { cells: self.grid.size.cells(), shape }]);
+            Backend::tuned_gpu(Gpu::open(&self.gpu.adapter)?, vec![Tuned { cells: self.grid.size.cells(), config }]);
         backend.budget = self.backend.budget;
         let digest = measure::digest_after(&backend, self.grid, PROOF_GENERATIONS)?;
         anyhow::ensure!(
@@ -63,63 +72,72 @@ impl Track<'_> {
 
     fn search(&self, time: Duration) -> anyhow::Result<Row> {
         let (started, size) = (Instant::now(), self.grid.size);
-        let bar = progress::bar("tuning", Shape::VARIATIONS.len() as u64).with_prefix(size.to_string());
-        let default_shape = Shape::choose(self.gpu.profile, &self.gpu.limits, size, &self.grid.rule);
-        let mut default_rate = self.rate(default_shape)?;
-        let (mut tried, mut best) = (vec![default_shape], (default_shape, default_rate));
-        for vary in Shape::VARIATIONS {
-            for shape in vary(best.0) {
+        let bar = progress::bar("tuning", KernelConfig::VARIATIONS.len() as u64).with_prefix(size.to_string());
+        let default_config = KernelConfig::choose(self.gpu.profile, &self.gpu.limits, size, &self.grid.rule);
+        let mut default_rate = self.rate(default_config)?;
+        let (mut tried, mut best) = (vec![default_config], (default_config, default_rate));
+        for vary in KernelConfig::VARIATIONS {
+            for config in vary(best.0) {
                 let is_in_time = tried.len() == 1 || started.elapsed() < time;
                 if !is_in_time
-                    || tried.contains(&shape)
-                    || !shape.is_sound(&self.gpu.limits)
-                    || !shape.suits_width(size.width())
+                    || tried.contains(&config)
+                    || !config.is_valid(&self.gpu.limits)
+                    || !config.suits_width(size.width())
                 {
                     continue;
                 }
-                tried.push(shape);
-                match self.rate(shape) {
-                    Ok(rate) if rate > LEAST_GAIN * best.1 => best = (shape, rate),
+                tried.push(config);
+                match self.rate(config) {
+                    Ok(rate) if rate > LEAST_GAIN * best.1 => best = (config, rate),
                     Ok(_) => {}
-                    Err(error) => bar.suspend(|| notice(format!("the shape {shape} is left out: {error}"))),
+                    Err(error) => bar
+                        .suspend(|| notice(format!("the shape {config} is left out: {}", with_advice(error.as_ref())))),
                 }
             }
             bar.inc(1);
         }
         // The best of many noisy figures is too high, so the winner must win again.
-        if best.0 != default_shape {
-            default_rate = self.rate(default_shape)?;
+        if best.0 != default_config {
+            default_rate = self.rate(default_config)?;
             let again = self.rate(best.0)?;
-            best = if again > LEAST_GAIN * default_rate { (best.0, again) } else { (default_shape, default_rate) };
+            best = if again > LEAST_GAIN * default_rate { (best.0, again) } else { (default_config, default_rate) };
         }
         Ok(Row {
             engine: "gpu",
             width: size.width(),
             height: size.height(),
-            shape: best.0,
+            config: best.0,
             cell_updates_per_second: best.1,
-            default_shape,
+            default_config,
             default_cell_updates_per_second: default_rate,
-            shapes_tried: tried.len(),
+            configs_tried: tried.len(),
         })
     }
 }
 
 impl Results {
-    /// `backend` is a GPU's. It starts no new shape on a grid after `time`.
+    /// `backend` is a GPU's. It starts no new configuration on a grid after `time`.
     pub fn measure(backend: &Backend, grids: &[Grid], time: Duration) -> anyhow::Result<Self> {
-        let (gpu, witness) = (backend.device().expect("only a GPU is tuned"), Backend::cpu(None)?);
+        let (gpu, cpu) = (backend.device().expect("only a GPU is tuned"), Backend::cpu(None)?);
         // Finds out before the work whether the results can be kept.
-        let record = tuning::remember(&gpu.adapter, &[])?.display().to_string();
+        let path = tuning::path().context("there is no configuration folder for the results; set HOME")?;
+        let save =
+            |found: &[Tuned]| tuning::save(&path, &gpu.adapter, found).with_context(|| path.display().to_string());
+        save(&[])?;
         let mut results = Vec::new();
         for grid in grids {
             backend.check(grid)?;
-            let row = Track { backend, gpu, grid, digest: measure::digest_after(&witness, grid, PROOF_GENERATIONS)? }
+            let row = Tuner { backend, gpu, grid, digest: measure::digest_after(&cpu, grid, PROOF_GENERATIONS)? }
                 .search(time)?;
-            tuning::remember(&gpu.adapter, &[Tuned { cells: grid.size.cells(), shape: row.shape }])?;
+            save(&[Tuned { cells: grid.size.cells(), config: row.config }])?;
             results.push(row);
         }
-        Ok(Self { version: env!("CARGO_PKG_VERSION"), adapter: gpu.adapter.label(), record, results })
+        Ok(Self {
+            version: env!("CARGO_PKG_VERSION"),
+            adapter: gpu.adapter.label(),
+            record: path.display().to_string(),
+            results,
+        })
     }
 }
 
@@ -128,7 +146,7 @@ impl fmt::Display for Results {
         let cells = |row: &Row| {
             let (default, best) = (row.default_cell_updates_per_second, row.cell_updates_per_second);
             let (size, gain) = (Size::of(row.width, row.height).to_string(), format!("{:.2}x", best / default));
-            [size, abbreviated(default), abbreviated(best), gain, row.shapes_tried.to_string(), row.shape.to_string()]
+            [size, abbreviated(default), abbreviated(best), gain, row.configs_tried.to_string(), row.config.to_string()]
         };
         let table = Table {
             caption: format!(

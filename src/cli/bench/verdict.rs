@@ -1,6 +1,6 @@
 //! The sentence that says how the GPU compares with the CPU.
 
-use super::table::times;
+use super::table::format_ratio;
 use crate::life::Size;
 
 /// The rates of both engines on one grid.
@@ -26,9 +26,9 @@ pub fn verdict(has_hardware: bool, comparison: Option<Comparison>) -> String {
     let (threads, verb) =
         if threads == 1 { ("one thread".into(), "is") } else { (format!("{threads} threads"), "are") };
     if gpu_rate >= cpu_rate {
-        format!("The GPU is {} times as fast as the CPU's {threads} at {size}.", times(gpu_rate / cpu_rate))
+        format!("The GPU is {} times as fast as the CPU's {threads} at {size}.", format_ratio(gpu_rate / cpu_rate))
     } else {
-        format!("The CPU's {threads} {verb} {} times as fast as the GPU at {size}.", times(cpu_rate / gpu_rate))
+        format!("The CPU's {threads} {verb} {} times as fast as the GPU at {size}.", format_ratio(cpu_rate / gpu_rate))
     }
 }
 

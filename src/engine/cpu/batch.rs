@@ -8,64 +8,32 @@
 //! transposed:  lane = x % 8    bit = tile     byte = y * stride + x / 8
 //! ```
 //!
-//! Every neighbour is then the same bit at a fixed distance in memory. A row's ends touch the rows
-//! before and after it, which spoils only the halo.
+//! Every neighbour is then the same bit at a fixed distance in memory. A row's ends touch the rows before
+//! and after it, which spoils only the halo. A *layer* is the eight lanes of one bit plane, a *slot* is a
+//! tile's index in its batch, and a *place* is a byte offset.
 
 use fearless_simd::{Level, dispatch};
 
-use super::changes::{self, Changes};
-use super::kernel::{LANES, LAYER, PITCH};
-use super::pass::{Pass, Walls};
-use super::phase::Phase;
+use super::changes::{self, ChangedBoxes};
+use super::kernel::{LANE_PITCH, LANES, LAYER_BYTES};
+use super::pass::{BatchPass, DeadBorder};
+use super::phase::PhaseKernel;
 use super::prefetch;
 use super::program;
+use super::tile::{SPARSE_STRIDE, TILE_START, TileShape};
 use crate::life::{Area, BitGrid};
 
 pub const TILES_PER_BATCH: usize = LANES;
 
-/// The most that a tile holds, with its halo.
-pub const TILE_BYTES: usize = PITCH - START - 1024;
-
-/// Room in each lane for the generations to drift back into.
-pub const START: usize = 17 * 1024;
-
-/// The stride of the tiles that may sleep. Rows this short are copied without a call.
-pub const NARROW: usize = 32;
-
 /// The grid that a pass reads.
-pub struct Source<'a> {
+pub struct PassInput<'a> {
     pub cells: &'a BitGrid,
     pub wraps: bool,
     pub generation: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct TileShape {
-    /// The bytes in a row with its halos. Steps are fastest if they are whole vectors.
-    pub stride: usize,
-    /// The rows that are stored.
-    pub height: u32,
-    /// The generations stepped, and so the depth of the halo.
-    pub depth: u32,
-}
-
-impl TileShape {
-    /// The columns that are stored.
-    pub fn width(self) -> u32 {
-        8 * self.stride as u32 - 2 * self.side_halo()
-    }
-
-    pub fn side_halo(self) -> u32 {
-        self.depth.next_multiple_of(8)
-    }
-
-    pub fn bytes(self) -> usize {
-        self.stride * (self.height + 2 * self.depth) as usize
-    }
-}
-
 /// One thread's working memory.
-pub struct Batch {
+pub struct TileBatch {
     level: Level,
     /// Layers of eight lanes: one for each plane, and those that `program` adds.
     words: Vec<u64>,
@@ -75,45 +43,56 @@ pub struct Batch {
     result: usize,
 }
 
-impl Batch {
+impl TileBatch {
     pub fn new(level: Level, planes: u32) -> Self {
         let planes = planes as usize;
         let layers = program::live_layer(planes) + 2;
-        Self { level, words: vec![0; (layers * LAYER + 64) / 8], planes, shape: TileShape::default(), result: 0 }
+        Self { level, words: vec![0; (layers * LAYER_BYTES + 64) / 8], planes, shape: TileShape::default(), result: 0 }
     }
 
-    /// The layers, from the start of a cache line.
+    /// The layers, aligned to a cache line.
     fn layers(&mut self) -> &mut [u8] {
         let (skipped, length) = (self.words.as_ptr().align_offset(64), self.words.len() - 8);
         bytemuck::cast_slice_mut(&mut self.words[skipped..][..length])
     }
 
-    /// Loads the tiles and steps them `shape.depth` generations. The narrow tiles `ahead` are likely to come next.
-    pub fn step(&mut self, source: &Source<'_>, phases: &[Phase], shape: TileShape, tiles: &[Area], ahead: &[Area]) {
+    /// Loads the tiles and steps them `shape.depth` generations. Meanwhile it prefetches the sparse tiles in `ahead`.
+    pub fn step(
+        &mut self,
+        input: &PassInput<'_>,
+        phases: &[PhaseKernel],
+        shape: TileShape,
+        tiles: &[Area],
+        ahead: &[Area],
+    ) {
         let (level, planes) = (self.level, self.planes);
         let layers = self.layers();
         for (slot, &tile) in tiles.iter().enumerate() {
-            for (plane, layer) in layers.chunks_exact_mut(LAYER).take(planes).enumerate() {
-                load(source, plane as u32, shape, tile, &mut layer[slot * PITCH + START..][..shape.bytes()]);
+            for (plane, layer) in layers.chunks_exact_mut(LAYER_BYTES).take(planes).enumerate() {
+                load(input, plane as u32, shape, tile, &mut layer[slot * LANE_PITCH + TILE_START..][..shape.bytes()]);
             }
         }
-        let walls = if source.wraps { Walls::default() } else { Walls::new(source.cells.size().area(), shape, tiles) };
-        let pass = Pass { phases, shape, planes, walls, first_generation: source.generation };
-        // One tile at a time, so that memory works while the cells are stepped.
+        let border =
+            if input.wraps { DeadBorder::default() } else { DeadBorder::new(input.cells.size().area(), shape, tiles) };
+        let pass = BatchPass { phases, shape, planes, border, first_generation: input.generation };
+        // Prefetching one tile at a time overlaps the memory traffic with the stepping.
         let mut ahead = ahead.iter();
-        let mut prefetch =
-            || ahead.next().into_iter().for_each(|&tile| prefetch::tile(level, source.cells, shape, tile));
+        let mut prefetch = || {
+            if let Some(&tile) = ahead.next() {
+                prefetch::tile(level, input.cells, shape, tile);
+            }
+        };
         self.result = dispatch!(level, simd => pass.run(simd, layers, &mut prefetch));
         self.shape = shape;
     }
 
     /// Where in the layers a stepped tile's first stored cell is.
     fn corner(&self, slot: usize) -> usize {
-        slot * PITCH + self.result + self.shape.side_halo() as usize / 8
+        slot * LANE_PITCH + self.result + self.shape.side_halo() as usize / 8
     }
 
-    /// Where a stepped narrow tile differs from the grid that it was loaded from.
-    pub fn changes(&mut self, slot: usize, tile: Area, before: &BitGrid) -> Changes {
+    /// Where a stepped sparse tile differs from the grid that it was loaded from.
+    pub fn changes(&mut self, slot: usize, tile: Area, before: &BitGrid) -> ChangedBoxes {
         let (level, corner) = (self.level, self.corner(slot));
         let lanes = &self.layers()[corner..];
         dispatch!(level, simd => changes::find(simd, lanes, tile, before))
@@ -129,7 +108,7 @@ impl Batch {
         let (rows, row_bytes): (&mut [u8], _) = (bytemuck::cast_slice_mut(rows), 8 * row_words);
         for plane in 0..planes {
             let target = &mut rows[plane * row_bytes / planes + left..];
-            let lane = &layers[plane * LAYER + first..];
+            let lane = &layers[plane * LAYER_BYTES + first..];
             copy_rows(lane, shape.stride, target, row_bytes, part.height as usize, length);
             for y in 0..if last_cells == 0xff { 0 } else { part.height as usize } {
                 target[y * row_bytes + length - 1] &= last_cells;
@@ -139,15 +118,16 @@ impl Batch {
 }
 
 /// Copies a tile and its halo into a lane. Beyond a dead border it leaves whatever was there.
-fn load(source: &Source<'_>, plane: u32, shape: TileShape, tile: Area, lane: &mut [u8]) {
-    let (cells, size) = (source.cells, source.cells.size());
+fn load(input: &PassInput<'_>, plane: u32, shape: TileShape, tile: Area, lane: &mut [u8]) {
+    let (cells, size) = (input.cells, input.cells.size());
     let plane_bytes = 8 * cells.stride();
     let row_bytes = plane_bytes * cells.planes() as usize;
-    for rows in runs(tile.y, tile.height, shape.depth, size.height(), source.wraps) {
+    for rows in axis_runs(tile.y, tile.height, shape.depth, size.height(), input.wraps) {
         let first = rows.from as usize * row_bytes + plane as usize * plane_bytes;
         let (bytes, lane) =
             (&bytemuck::cast_slice(cells.words())[first..], &mut lane[rows.to as usize * shape.stride..]);
-        for Run { from, to, length } in runs(tile.x, tile.width, shape.side_halo(), size.width(), source.wraps) {
+        for AxisRun { from, to, length } in axis_runs(tile.x, tile.width, shape.side_halo(), size.width(), input.wraps)
+        {
             let whole = if (from | to).is_multiple_of(8) { length / 8 * 8 } else { 0 };
             if whole > 0 {
                 let (bytes, lane) = (&bytes[from as usize / 8..], &mut lane[to as usize / 8..]);
@@ -165,8 +145,8 @@ fn load(source: &Source<'_>, plane: u32, shape: TileShape, tile: Area, lane: &mu
 
 /// Copies `length` bytes from each of `count` rows.
 ///
-/// Most of a narrow tile's time goes in waiting for its rows. The fewer instructions each takes, the more of
-/// them the processor fetches at once.
+/// Most of a sparse tile's time goes in waiting for memory. The fewer instructions each row takes, the more
+/// rows the processor fetches at once.
 fn copy_rows(
     source: &[u8],
     source_stride: usize,
@@ -175,12 +155,12 @@ fn copy_rows(
     count: usize,
     length: usize,
 ) {
-    const HALF: usize = NARROW / 2;
+    const HALF: usize = SPARSE_STRIDE / 2;
     let (sources, last_source) = source.split_at((count - 1) * source_stride);
     let (targets, last_target) = target.split_at_mut((count - 1) * target_stride);
     assert!(length <= source_stride && length <= target_stride, "one check serves all rows");
     let rows = sources.chunks_exact(source_stride).zip(targets.chunks_exact_mut(target_stride));
-    if (HALF..=NARROW).contains(&length) {
+    if (HALF..=SPARSE_STRIDE).contains(&length) {
         for (source, target) in rows {
             target[..HALF].copy_from_slice(&source[..HALF]);
             target[length - HALF..length].copy_from_slice(&source[length - HALF..length]);
@@ -191,22 +171,22 @@ fn copy_rows(
     last_target[..length].copy_from_slice(&last_source[..length]);
 }
 
-/// Places of the grid that lie one after another in a tile.
-pub struct Run {
+/// Consecutive rows or columns, which start at `from` in the grid and at `to` in a tile.
+pub struct AxisRun {
     pub from: u32,
     to: u32,
     pub length: u32,
 }
 
-/// Where a tile's places along one axis come from, halos included.
-pub fn runs(first: u32, count: u32, halo: u32, side: u32, wraps: bool) -> impl Iterator<Item = Run> {
+/// Splits one axis of a tile and its halo at the grid's edges. Runs beyond an edge are left out unless it `wraps`.
+pub fn axis_runs(first: u32, count: u32, halo: u32, side: u32, wraps: bool) -> impl Iterator<Item = AxisRun> {
     let (start, side, total) = (i64::from(first) - i64::from(halo), i64::from(side), count + 2 * halo);
     let run_at = move |to: u32| {
         (to < total).then(|| {
             // Few runs start off the grid, and dividing is slow.
             let place = start + i64::from(to);
             let from = if (0..side).contains(&place) { place } else { place.rem_euclid(side) };
-            Run { from: from as u32, to, length: (side - from).min((total - to).into()) as u32 }
+            AxisRun { from: from as u32, to, length: (side - from).min((total - to).into()) as u32 }
         })
     };
     let all = std::iter::successors(run_at(0), move |run| run_at(run.to + run.length));

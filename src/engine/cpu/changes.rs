@@ -1,18 +1,18 @@
-//! Finds where a stepped narrow tile differs from the grid that it was loaded from.
+//! Finds where a stepped sparse tile differs from the grid that it was loaded from.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u64x4};
 
-use super::batch::NARROW;
-use super::kernel::LAYER;
+use super::kernel::LAYER_BYTES;
+use super::tile::SPARSE_STRIDE;
 use crate::life::{Area, BitGrid};
 
 /// For each 64 columns of a tile, the box round the cells that changed.
-pub type Changes = [Option<Area>; NARROW / 8];
+pub type ChangedBoxes = [Option<Area>; SPARSE_STRIDE / 8];
 
-/// `lanes` begin with the tile's first cell. It has at most 64 rows.
+/// `lanes` must begin with the tile's first cell, and the tile must have at most 64 rows.
 #[inline(always)]
-pub fn find<S: Simd>(simd: S, lanes: &[u8], tile: Area, before: &BitGrid) -> Changes {
+pub fn find<S: Simd>(simd: S, lanes: &[u8], tile: Area, before: &BitGrid) -> ChangedBoxes {
     let mask = u64x4::from_slice(simd, &[0, 64, 128, 192].map(|x| BitGrid::low_bits(tile.width.saturating_sub(x))));
     let none = u64x4::splat(simd, 0);
     let (mut rows, mut columns) = (none, none);
@@ -21,8 +21,8 @@ pub fn find<S: Simd>(simd: S, lanes: &[u8], tile: Area, before: &BitGrid) -> Cha
     for plane in 0..planes {
         let mut place = (tile.y as usize * planes + plane) * plane_bytes + tile.x as usize / 8;
         let mut row = u64x4::splat(simd, 1);
-        for new in &lanes[plane * LAYER..].as_chunks::<NARROW>().0[..tile.height as usize] {
-            let old = match bytes.get(place..place + NARROW) {
+        for new in &lanes[plane * LAYER_BYTES..].as_chunks::<SPARSE_STRIDE>().0[..tile.height as usize] {
+            let old = match bytes.get(place..place + SPARSE_STRIDE) {
                 Some(old) => u8x32::from_slice(simd, old),
                 None => u8x32::from_slice(simd, &padded(&bytes[place..])),
             };
@@ -37,18 +37,18 @@ pub fn find<S: Simd>(simd: S, lanes: &[u8], tile: Area, before: &BitGrid) -> Cha
 
 /// The last few bytes of a grid, and zeros after them.
 #[cold]
-fn padded(bytes: &[u8]) -> [u8; NARROW] {
+fn padded(bytes: &[u8]) -> [u8; SPARSE_STRIDE] {
     std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
 }
 
-fn boxes(tile: Area, rows: [u64; NARROW / 8], columns: [u64; NARROW / 8]) -> Changes {
+fn boxes(tile: Area, rows: [u64; SPARSE_STRIDE / 8], columns: [u64; SPARSE_STRIDE / 8]) -> ChangedBoxes {
     std::array::from_fn(|word| {
         let ((top, height), (left, width)) = (extent(rows[word])?, extent(columns[word])?);
         Some(Area { x: tile.x + 64 * word as u32 + left, y: tile.y + top, width, height })
     })
 }
 
-/// The lowest set bit, and the number of bits from it to the highest.
+/// Returns the lowest set bit and the number of bits from it to the highest, or `None` if no bit is set.
 pub fn extent(bits: u64) -> Option<(u32, u32)> {
     Some((bits.trailing_zeros(), bits.checked_ilog2()? + 1 - bits.trailing_zeros()))
 }

@@ -1,84 +1,48 @@
 //! The CPU engine: two bit grids that swap roles, stepped in tiles on all cores.
 //!
-//! `plan` cuts a pass into tiles, `batch` loads eight of them at once, and `pass` steps them. `kernel`
-//! and `ternary` hold the inner loops for Life, and `phase` picks `program` or `table` for any other rule.
+//! `plan` cuts a pass into tiles, `batch` loads eight of them at once, and `pass` steps them. `kernel`,
+//! `gates` and `ternary` hold the inner loops for Life, and `phase` picks `program` or `lookup` for any
+//! other rule.
 
 #[cfg(target_arch = "x86_64")]
 mod ageing;
-#[cfg(target_arch = "x86_64")]
-mod arranged;
+mod awake_rows;
 mod batch;
+#[cfg(target_arch = "x86_64")]
+mod block_table;
 mod changes;
 #[cfg(target_arch = "x86_64")]
-mod counted;
+mod count_table;
+mod gates;
 mod kernel;
+#[cfg(target_arch = "x86_64")]
+mod lookup;
 mod pass;
 mod phase;
 mod plan;
 mod prefetch;
+mod processor;
 mod program;
-mod sleep;
 mod stepper;
 #[cfg(target_arch = "x86_64")]
-mod table;
-#[cfg(target_arch = "x86_64")]
 mod ternary;
+mod tile;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use rayon::prelude::*;
 
-use super::skipping::Skipper;
-use super::{Blocks, Engine, EngineError, Grid, Skipping};
-use crate::life::summary::{self, ACTIVITY_SPAN, Block, Later, Window};
-use crate::life::tally::{Digest, Survey};
+use super::skipping::SkipPolicy;
+use super::{Engine, EngineError, Grid, Skipping, SummaryBlocks};
+use crate::life::summary::{self, ACTIVITY_SPAN, BlockSummary, LaterCells, LodRegion};
+use crate::life::tally::{Digest, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Point, Size, Soup};
-use plan::Plan;
-use sleep::Alarms;
+use awake_rows::AwakeRows;
+use plan::PassPlan;
+pub use processor::Cpu;
 use stepper::Stepper;
-
-/// The threads and instructions that CPU engines use.
-pub struct Cpu {
-    pool: rayon::ThreadPool,
-    level: Level,
-    /// The most rows in a tile. Tests lower it, to put seams in small grids.
-    tallest_tile: u32,
-}
-
-impl Cpu {
-    /// With no number of threads, it takes one for each core.
-    pub fn new(threads: Option<usize>) -> Result<Self, EngineError> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
-        let pool = pool.map_err(|error| EngineError::Threads(error.to_string()))?;
-        Ok(Self { pool, level: Level::new(), tallest_tile: u32::MAX })
-    }
-
-    #[cfg(test)]
-    pub fn limited(self, level: Level, tallest_tile: u32) -> Self {
-        Self { level, tallest_tile, ..self }
-    }
-
-    pub fn threads(&self) -> usize {
-        self.pool.current_num_threads()
-    }
-
-    /// The bits in the widest vector that this processor has.
-    pub fn vector_bits(&self) -> usize {
-        dispatch!(self.level, simd => kernel::vector_bytes(simd)) * 8
-    }
-
-    /// Maps bands of `area` in parallel, and merges the results.
-    fn reduce<T: Default + Send>(&self, area: Area, map: impl Fn(Area) -> T + Sync, merge: fn(T, T) -> T) -> T {
-        const CELLS_PER_TASK: u32 = 1 << 22;
-        let bands: Vec<Area> = area.bands(CELLS_PER_TASK.div_ceil(area.width)).collect();
-        match bands[..] {
-            [only] => map(only),
-            _ => self.pool.install(|| bands.into_par_iter().map(&map).reduce(T::default, merge)),
-        }
-    }
-}
 
 pub struct CpuEngine {
     cpu: Arc<Cpu>,
@@ -89,17 +53,17 @@ pub struct CpuEngine {
     /// What a pass writes to. It is allocated when first needed, and freed to make room for a reshape.
     spare: Option<BitGrid>,
     /// A pass that is under way, and how many of its batches are done.
-    pass: Option<(Plan, usize)>,
-    /// The latest plan for a dense pass, which is likely to serve again.
-    dense_plan: Option<Plan>,
-    skipper: Skipper,
-    alarms: Alarms,
+    pass: Option<(PassPlan, usize)>,
+    /// The latest plan for a dense pass. It is kept because finding one is a search.
+    dense_plan: Option<PassPlan>,
+    skip_policy: SkipPolicy,
+    awake_rows: AwakeRows,
 }
 
 impl CpuEngine {
     pub fn new(cpu: Arc<Cpu>, grid: Grid) -> Result<Self, EngineError> {
         let stepper = Stepper::new(cpu.clone(), &grid.rule);
-        let (cells, alarms, skipper) = (allocate(&grid)?, Alarms::new(&cpu, grid.size), Skipper::new());
+        let (cells, awake_rows, skip_policy) = (allocate(&grid)?, AwakeRows::new(&cpu, grid.size), SkipPolicy::new());
         Ok(Self {
             cells,
             cpu,
@@ -109,8 +73,8 @@ impl CpuEngine {
             spare: None,
             pass: None,
             dense_plan: None,
-            skipper,
-            alarms,
+            skip_policy,
+            awake_rows,
         })
     }
 
@@ -118,35 +82,38 @@ impl CpuEngine {
         BitGrid::bytes_needed(size, planes).saturating_mul(2)
     }
 
-    /// The cells of an area that holds `wanted`, as they will be `ACTIVITY_SPAN` generations later.
-    fn look_ahead(&self, wanted: Area) -> (BitGrid, Area) {
+    /// Returns an area that contains `wanted`, with its cells as they will be `ACTIVITY_SPAN` generations later.
+    fn step_ahead(&self, wanted: Area) -> (BitGrid, Area) {
         let (x, right) = (wanted.x / 64 * 64, wanted.right().next_multiple_of(64).min(self.grid.size.width()));
         let area = Area { x, width: right - x, ..wanted };
-        let plan = Plan::exactly(&self.cpu, area, ACTIVITY_SPAN);
+        let plan = PassPlan::exactly(&self.cpu, area, ACTIVITY_SPAN);
         let mut later = BitGrid::new(area.size(), self.cells.planes());
-        self.stepper.run(&self.source(), None, &plan, 0, None, &mut later);
+        self.stepper.run(&self.input(), None, &plan, 0, None, &mut later);
         (later, area)
     }
 
     fn drop_pass(&mut self) {
         self.pass = None;
-        self.skipper.wake_all();
+        self.skip_policy.wake_all();
     }
 
-    fn plan_pass(&mut self, remaining: u64) -> Plan {
-        if self.skipper.wants_to_skip(remaining) {
-            let plan = self.alarms.take_plan(!self.skipper.knows_sleepers());
-            if self.skipper.knows_sleepers() {
-                self.skipper.note_awake(plan.share());
+    fn plan_pass(&mut self, remaining: u64) -> PassPlan {
+        if self.skip_policy.wants_to_skip(remaining) {
+            let plan = self.awake_rows.take_plan(!self.skip_policy.knows_awake_tiles());
+            if self.skip_policy.knows_awake_tiles() {
+                self.skip_policy.note_awake(plan.stepped_share());
             }
-            if self.skipper.wants_to_skip(remaining) {
+            if self.skip_policy.wants_to_skip(remaining) {
                 return plan;
             }
         }
-        self.skipper.wake_all();
-        let most = remaining.min(plan::DEEPEST.into()) as u32;
-        let known = self.dense_plan.take().filter(|plan| plan.most_depth == most && plan.area.size() == self.grid.size);
-        self.dense_plan.insert(known.unwrap_or_else(|| Plan::fastest(&self.cpu, self.grid.size.area(), most))).clone()
+        self.skip_policy.wake_all();
+        let max_depth = remaining.min(plan::MAX_DEPTH.into()) as u32;
+        let cached =
+            self.dense_plan.take().filter(|plan| plan.max_depth == max_depth && plan.area.size() == self.grid.size);
+        self.dense_plan
+            .insert(cached.unwrap_or_else(|| PassPlan::fastest(&self.cpu, self.grid.size.area(), max_depth)))
+            .clone()
     }
 
     /// Works on a pass until it ends or the deadline comes.
@@ -156,28 +123,28 @@ impl CpuEngine {
         }
         let (plan, done) = self.pass.take().unwrap_or_else(|| (self.plan_pass(remaining), 0));
         if plan.tiles() == 0 {
-            self.generation += self.skipper.sleep_through(remaining, self.grid.size.cells());
+            self.generation += self.skip_policy.skip_whole_passes(remaining, self.grid.size.cells());
             return;
         }
-        let alarms = plan.chosen.is_some().then_some(&self.alarms);
-        let done = self.stepper.run(&self.source(), alarms, &plan, done, Some(deadline), spare);
+        let awake_rows = plan.awake_parts.is_some().then_some(&self.awake_rows);
+        let done = self.stepper.run(&self.input(), awake_rows, &plan, done, Some(deadline), spare);
         if done < plan.batches() {
             self.pass = Some((plan, done));
             return;
         }
         std::mem::swap(&mut self.cells, spare);
         self.generation += u64::from(plan.shape.depth);
-        match plan.chosen {
+        match plan.awake_parts {
             Some(_) => {
-                self.skipper.note_pass();
-                self.skipper.note_stepped(plan.share(), self.grid.size.cells());
+                self.skip_policy.note_skipping_pass();
+                self.skip_policy.note_stepped(plan.stepped_share(), self.grid.size.cells());
             }
-            None => self.skipper.note_dense(plan.shape.depth.into()),
+            None => self.skip_policy.note_dense(plan.shape.depth.into()),
         }
     }
 
-    fn source(&self) -> batch::Source<'_> {
-        batch::Source { cells: &self.cells, wraps: self.grid.wraps, generation: self.generation }
+    fn input(&self) -> batch::PassInput<'_> {
+        batch::PassInput { cells: &self.cells, wraps: self.grid.topology().wraps(), generation: self.generation }
     }
 }
 
@@ -200,11 +167,11 @@ impl Engine for CpuEngine {
     }
 
     fn set_skipping(&mut self, skipping: Skipping) {
-        self.skipper.skipping = skipping;
+        self.skip_policy.skipping = skipping;
     }
 
     fn skipped_updates(&self) -> f64 {
-        self.skipper.skipped_updates
+        self.skip_policy.skipped_updates
     }
 
     fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), EngineError> {
@@ -222,7 +189,7 @@ impl Engine for CpuEngine {
 
     fn fill(&mut self, soup: Soup) -> Result<(), EngineError> {
         self.drop_pass();
-        self.skipper.note_soup();
+        self.skip_policy.note_soup();
         let (size, stride, level) = (self.grid.size, self.cells.stride(), self.cpu.level);
         let row_words = stride * self.cells.planes() as usize;
         let rows = self.cells.words_mut().par_chunks_mut(row_words).enumerate();
@@ -246,9 +213,10 @@ impl Engine for CpuEngine {
         Ok(())
     }
 
-    fn survey(&mut self) -> Result<Survey, EngineError> {
-        let of_band = |band: Area| dispatch!(self.cpu.level, _simd => Survey::of_rows(&self.cells, band.rows()));
-        Ok(self.cpu.reduce(self.grid.size.area(), of_band, Survey::merged))
+    fn population_and_bounds(&mut self) -> Result<PopulationAndBounds, EngineError> {
+        let of_band =
+            |band: Area| dispatch!(self.cpu.level, _simd => PopulationAndBounds::of_rows(&self.cells, band.rows()));
+        Ok(self.cpu.reduce(self.grid.size.area(), of_band, PopulationAndBounds::merged))
     }
 
     fn digest(&mut self, area: Area) -> Result<Digest, EngineError> {
@@ -256,14 +224,14 @@ impl Engine for CpuEngine {
         Ok(self.cpu.reduce(area, of_band, Digest::merged))
     }
 
-    fn summarise(&mut self, window: Window) -> Result<Blocks, EngineError> {
-        let (level, across) = (window.level, window.blocks.width as usize);
-        let mut blocks = vec![Block::default(); window.blocks.cells() as usize];
-        for piece in window.pieces(self.grid.size) {
+    fn summarise(&mut self, region: LodRegion) -> Result<SummaryBlocks, EngineError> {
+        let (level, across) = (region.level, region.blocks.width as usize);
+        let mut blocks = vec![BlockSummary::default(); region.blocks.cells() as usize];
+        for piece in region.pieces(self.grid.size) {
             let band_rows = BitGrid::rows_per_band(piece.cells.width, self.cells.planes()).next_multiple_of(1 << level);
             for band in piece.cells.bands(band_rows) {
-                let later = window.with_activity.then(|| self.look_ahead(band));
-                let later = later.as_ref().map(|(cells, area)| Later { cells, area: *area });
+                let later = region.with_activity.then(|| self.step_ahead(band));
+                let later = later.as_ref().map(|(cells, area)| LaterCells { cells, area: *area });
                 let strips: Vec<Area> = band.bands(1 << level).collect();
                 let first = piece.first_block + ((band.y - piece.cells.y) >> level) as usize * across;
                 let rows = blocks[first..].par_chunks_mut(across).zip(strips);
@@ -274,7 +242,7 @@ impl Engine for CpuEngine {
                 });
             }
         }
-        Ok(Blocks::Host(blocks))
+        Ok(SummaryBlocks::Host(blocks))
     }
 
     fn reshape(&mut self, grid: Grid, shift: Point) -> Result<(), EngineError> {
@@ -291,7 +259,7 @@ impl Engine for CpuEngine {
         if grid.rule != self.grid.rule {
             self.stepper = Stepper::new(self.cpu.clone(), &grid.rule);
         }
-        (self.alarms, self.cells, self.grid) = (Alarms::new(&self.cpu, grid.size), cells, grid);
+        (self.awake_rows, self.cells, self.grid) = (AwakeRows::new(&self.cpu, grid.size), cells, grid);
         Ok(())
     }
 }

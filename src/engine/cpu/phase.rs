@@ -2,47 +2,47 @@
 
 use fearless_simd::{Level, Simd};
 
-use super::kernel::Stretch;
-use super::program::{self, Program};
+use super::kernel::LaneSegment;
 #[cfg(target_arch = "x86_64")]
-use super::table::Table;
+use super::lookup::RuleLookup;
+use super::program::{self, CircuitProgram};
 use crate::life::Rule;
 use crate::life::circuit::Circuit;
 
-/// One generation of a rule.
-pub enum Phase {
-    Program(Program),
+/// Steps one generation of a rule. A rule that alternates has one for even generations and one for odd.
+pub enum PhaseKernel {
+    Circuit(CircuitProgram),
     #[cfg(target_arch = "x86_64")]
-    Table(Table),
+    Lookup(RuleLookup),
 }
 
-impl Phase {
-    /// The steps from even and from odd generations, or one if they are the same.
+impl PhaseKernel {
+    /// The kernels for even and for odd generations, or a single one if they are the same.
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "only AVX-512 has tables"))]
     pub fn all(rule: &Rule, level: Level) -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
-        if let Some(tables) = Table::phases(rule, level) {
-            return tables.into_iter().map(Self::Table).collect();
+        if let Some(tables) = RuleLookup::phases(rule, level) {
+            return tables.into_iter().map(Self::Lookup).collect();
         }
-        Circuit::phases(rule).iter().map(|circuit| Self::Program(Program::new(circuit))).collect()
+        Circuit::phases(rule).iter().map(|circuit| Self::Circuit(CircuitProgram::new(circuit))).collect()
     }
 
-    /// The vectors that a stretch must be a multiple of.
+    /// A segment's length must be a multiple of this many vectors.
     pub fn unit(&self) -> usize {
         match self {
-            Self::Program(_) => program::DEPTH,
+            Self::Circuit(_) => program::OPERAND_VECTORS,
             #[cfg(target_arch = "x86_64")]
-            Self::Table(_) => 1,
+            Self::Lookup(_) => 1,
         }
     }
 
-    /// Steps a stretch, or with `is_loading` only marks the live cells at its `to`.
+    /// Steps a segment. With `is_loading`, it only fills the layer of live cells at the segment's `to`.
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], stretch: Stretch, is_loading: bool) {
+    pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], segment: LaneSegment, is_loading: bool) {
         match self {
-            Self::Program(program) => program.run(simd, layers, stretch, is_loading),
+            Self::Circuit(program) => program.run(simd, layers, segment, is_loading),
             #[cfg(target_arch = "x86_64")]
-            Self::Table(table) => table.run(layers, stretch, is_loading),
+            Self::Lookup(table) => table.run(layers, segment, is_loading),
         }
     }
 }

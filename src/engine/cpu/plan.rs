@@ -2,39 +2,40 @@
 //! halo, and tiles come in whole vectors and batches of eight, so the best cut is searched for.
 
 use super::Cpu;
-use super::batch::{TILE_BYTES, TILES_PER_BATCH, TileShape};
+use super::batch::TILES_PER_BATCH;
+use super::tile::{MAX_TILE_BYTES, TileShape};
 use crate::life::Area;
 
 /// The most generations in a pass.
-pub const DEEPEST: u32 = 64;
+pub const MAX_DEPTH: u32 = 64;
 
-/// Wider tiles would push the rows that a pass has in hand out of the second-level cache.
-const WIDEST_STRIDE: usize = 576;
+/// Wider tiles would push a pass's working rows out of the second-level cache.
+const MAX_STRIDE: usize = 576;
 
 /// Loading and storing a tile costs as much as this many generations.
 const TRANSFER_COST: f64 = 3.0;
 
-/// Each row of a tile also costs a trip to memory, worth this many bytes of one generation.
+/// Each row of a tile also costs a cache miss, which takes as long as stepping this many bytes once.
 const ROW_COST: f64 = 400.0;
 
-/// Waking the other threads costs as much as this many bytes of one generation.
-const WAKING_COST: f64 = 15_000.0;
+/// Waking the other threads takes as long as stepping this many bytes once.
+const THREAD_WAKE_COST: f64 = 15_000.0;
 
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct PassPlan {
     pub area: Area,
-    /// The most generations that it was allowed.
-    pub most_depth: u32,
+    /// The limit on `shape.depth` under which this plan was chosen.
+    pub max_depth: u32,
     pub shape: TileShape,
-    /// The parts of tiles to step, if not everything is. Each is whole rows of its tile.
-    pub chosen: Option<Vec<Area>>,
+    /// In a skipping pass, the rows to step of each awake tile. `None` in a dense pass.
+    pub awake_parts: Option<Vec<Area>>,
 }
 
-impl Plan {
-    /// The best plan for at most `most_depth` generations. `area` starts on a whole byte.
-    pub fn fastest(cpu: &Cpu, area: Area, most_depth: u32) -> Self {
-        let depths = (8..most_depth).step_by(8).chain([most_depth]);
-        let plans = depths.map(|depth| Self { most_depth, ..Self::exactly(cpu, area, depth) });
+impl PassPlan {
+    /// The best plan for at most `max_depth` generations. `area` starts on a whole byte.
+    pub fn fastest(cpu: &Cpu, area: Area, max_depth: u32) -> Self {
+        let depths = (8..max_depth).step_by(8).chain([max_depth]);
+        let plans = depths.map(|depth| Self { max_depth, ..Self::exactly(cpu, area, depth) });
         Self::cheapest(cpu, plans)
     }
 
@@ -43,14 +44,14 @@ impl Plan {
         let vector = cpu.vector_bits() / 8;
         let halo_bytes = 2 * depth.div_ceil(8) as usize;
         let narrowest = (halo_bytes + 1).next_multiple_of(vector);
-        let widest = (area.width.div_ceil(8) as usize + halo_bytes).next_multiple_of(vector).min(WIDEST_STRIDE);
+        let widest = (area.width.div_ceil(8) as usize + halo_bytes).next_multiple_of(vector).min(MAX_STRIDE);
         let plans = (narrowest..=widest).step_by(vector).flat_map(|stride| {
-            let tallest = ((TILE_BYTES / stride) as u32 - 2 * depth).min(cpu.tallest_tile);
+            let tallest = ((MAX_TILE_BYTES / stride) as u32 - 2 * depth).min(cpu.max_tile_rows);
             let fewest = area.height.div_ceil(tallest);
             let most = (fewest + (TILES_PER_BATCH * cpu.threads()) as u32).min(area.height);
             (fewest..=most).map(move |down| {
                 let shape = TileShape { stride, height: area.height.div_ceil(down), depth };
-                Self { area, most_depth: depth, shape, chosen: None }
+                Self { area, max_depth: depth, shape, awake_parts: None }
             })
         });
         Self::cheapest(cpu, plans)
@@ -66,7 +67,7 @@ impl Plan {
         let (stride, height, depth) =
             (self.shape.stride as f64, f64::from(self.shape.height), f64::from(self.shape.depth));
         let batch = stride * (height + depth) * depth + (stride * TRANSFER_COST + ROW_COST) * (height + 2.0 * depth);
-        let waking = if threads > 1 && self.batches() > 1 { WAKING_COST } else { 0.0 };
+        let waking = if threads > 1 && self.batches() > 1 { THREAD_WAKE_COST } else { 0.0 };
         (self.batches().div_ceil(threads) as f64 * batch + waking) / depth
     }
 
@@ -75,7 +76,7 @@ impl Plan {
     }
 
     pub fn tiles(&self) -> usize {
-        self.chosen
+        self.awake_parts
             .as_ref()
             .map_or_else(|| self.across() * self.area.height.div_ceil(self.shape.height) as usize, Vec::len)
     }
@@ -85,11 +86,11 @@ impl Plan {
     }
 
     /// The share of the area's cells that are stepped.
-    pub fn share(&self) -> f64 {
+    pub fn stepped_share(&self) -> f64 {
         let cells = |area: &Area| area.size().cells();
-        self.chosen
+        self.awake_parts
             .as_ref()
-            .map_or(1.0, |chosen| chosen.iter().map(cells).sum::<u64>() as f64 / cells(&self.area) as f64)
+            .map_or(1.0, |awake_parts| awake_parts.iter().map(cells).sum::<u64>() as f64 / cells(&self.area) as f64)
     }
 
     /// The cells that a tile stores. Tiles are numbered in reading order.
@@ -103,6 +104,8 @@ impl Plan {
     /// The cells that each tile of a batch stores.
     pub fn batch(&self, index: usize) -> Vec<Area> {
         let tiles = (index * TILES_PER_BATCH..self.tiles()).take(TILES_PER_BATCH);
-        tiles.map(|tile| self.chosen.as_ref().map_or_else(|| self.tile(tile), |chosen| chosen[tile])).collect()
+        tiles
+            .map(|tile| self.awake_parts.as_ref().map_or_else(|| self.tile(tile), |awake_parts| awake_parts[tile]))
+            .collect()
     }
 }

@@ -1,20 +1,19 @@
-//! Asks for a narrow tile's rows before they are loaded. They are too short and too far apart for the
-//! processor to foresee.
+//! Prefetches a sparse tile's rows. They are too short and too far apart for the processor's own prefetcher.
 
 use fearless_simd::Level;
 
-use super::batch::{NARROW, TileShape};
+use super::tile::{SPARSE_STRIDE, TileShape};
 use crate::life::{Area, BitGrid};
 
-/// It leaves out the halo that lies across a seam, and does nothing but on x86-64.
+/// Leaves out any halo that wraps round an edge of the grid. Does nothing except on x86-64.
 pub fn tile(level: Level, cells: &BitGrid, shape: TileShape, tile: Area) {
     let (plane_bytes, planes) = (8 * cells.stride(), cells.planes() as usize);
     let rows = tile.y.saturating_sub(shape.depth) as usize * planes..(tile.bottom() + shape.depth) as usize * planes;
     let left = tile.x.saturating_sub(shape.side_halo()) as usize / 8;
     let bytes: &[u8] = bytemuck::cast_slice(cells.words());
-    for row in rows.filter_map(|row| bytes.get(row * plane_bytes + left..)?.first_chunk::<NARROW>()) {
+    for row in rows.filter_map(|row| bytes.get(row * plane_bytes + left..)?.first_chunk::<SPARSE_STRIDE>()) {
         line(level, &row[0]);
-        line(level, &row[NARROW - 1]);
+        line(level, &row[SPARSE_STRIDE - 1]);
     }
 }
 

@@ -6,18 +6,19 @@
 
 use fearless_simd::prelude::*;
 
-use super::kernel::{self, LAYER, PITCH, SPAN, Stretch, Sum, TwoInputs, written_out};
+use super::gates::{BitSum, TwoInputs};
+use super::kernel::{self, LANE_PITCH, LAYER_BYTES, LaneSegment, SPAN_BYTES, unroll};
 use crate::life::circuit::{Basis, Circuit, Formula, Gate, Wire, WithFormula};
 
 /// The vectors that an operand takes from each lane.
-pub const DEPTH: usize = 4;
+pub const OPERAND_VECTORS: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Operand {
     Register(usize),
     /// A layer's present generation.
     Present(usize),
-    /// Its next.
+    /// A layer's next generation.
     Next(usize),
 }
 
@@ -33,7 +34,7 @@ impl Instruction {
     }
 }
 
-pub struct Program {
+pub struct CircuitProgram {
     basis: Basis,
     live_layer: usize,
     step: Vec<Instruction>,
@@ -45,33 +46,33 @@ pub fn live_layer(planes: usize) -> usize {
     if planes == 1 { 0 } else { planes }
 }
 
-impl Program {
+impl CircuitProgram {
     /// Gives each wire a register, and reuses those of finished wires to stay in the cache.
     pub fn new(circuit: &Circuit) -> Self {
         const COPY: u8 = 0b1010_1010;
         const ONLY_FIRST: u8 = 0b0000_0010;
         let (basis, planes) = (circuit.basis, circuit.outputs.len());
         let live_layer = live_layer(planes);
-        let home_of_input = |wire: Wire| match wire.checked_sub(basis.inputs()) {
+        let location_of_input = |wire: Wire| match wire.checked_sub(basis.inputs()) {
             Some(plane) => Operand::Present(plane),
             None if wire == 4 => Operand::Present(live_layer),
             None => Operand::Register(wire),
         };
-        let mut homes: Vec<Operand> = (0..circuit.inputs).map(home_of_input).collect();
+        let mut locations: Vec<Operand> = (0..circuit.inputs).map(location_of_input).collect();
         let mut step = Vec::new();
         for (index, gate) in circuit.gates.iter().enumerate() {
             let needed_later = circuit.gates[index + 1..].iter().flat_map(|gate| &gate.inputs).chain(&circuit.outputs);
-            let taken: Vec<Operand> = needed_later.filter_map(|&wire| homes.get(wire).copied()).collect();
+            let taken: Vec<Operand> = needed_later.filter_map(|&wire| locations.get(wire).copied()).collect();
             let free = (0..).map(Operand::Register).find(|register| !taken.contains(register));
-            let plane = circuit.outputs.iter().position(|&wire| wire == homes.len());
-            let home = plane.map(Operand::Next).or(free).expect("registers do not run out");
-            step.push(Instruction::new(gate.table, gate.inputs.map(|wire| homes[wire]), home));
-            homes.push(home);
+            let plane = circuit.outputs.iter().position(|&wire| wire == locations.len());
+            let location = plane.map(Operand::Next).or(free).expect("registers do not run out");
+            step.push(Instruction::new(gate.table, gate.inputs.map(|wire| locations[wire]), location));
+            locations.push(location);
         }
         for (plane, &wire) in
-            circuit.outputs.iter().enumerate().filter(|&(plane, &wire)| homes[wire] != Operand::Next(plane))
+            circuit.outputs.iter().enumerate().filter(|&(plane, &wire)| locations[wire] != Operand::Next(plane))
         {
-            step.push(Instruction::new(COPY, [homes[wire]; 3], Operand::Next(plane)));
+            step.push(Instruction::new(COPY, [locations[wire]; 3], Operand::Next(plane)));
         }
         let find_live = (1..planes).step_by(2).map(|plane| {
             let inputs = [if plane == 1 { 0 } else { live_layer }, plane, (plane + 1).min(planes - 1)];
@@ -80,28 +81,29 @@ impl Program {
         Self { basis, live_layer, step, find_live: find_live.collect() }
     }
 
-    /// Steps a stretch, or with `is_loading` only marks the live cells at its `to`.
+    /// Steps a segment. With `is_loading`, it only fills the layer of live cells at the segment's `to`.
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], stretch: Stretch, is_loading: bool) {
-        let unit = DEPTH * S::u8s::LEN;
+    pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], segment: LaneSegment, is_loading: bool) {
+        let unit = OPERAND_VECTORS * S::u8s::LEN;
         let steps = if is_loading { &[] } else { &self.step[..] };
-        for offset in (0..stretch.length).step_by(unit) {
-            let (from, to) = (stretch.from + offset, stretch.to + offset);
-            let (live, registers) = layers[self.live_layer * LAYER..][..2 * LAYER].split_at_mut(LAYER);
-            for depth in 0..if is_loading { 0 } else { DEPTH } {
-                let (place, slot) = (from + depth * S::u8s::LEN, depth * S::u8s::LEN);
+        for offset in (0..segment.length).step_by(unit) {
+            let (from, to) = (segment.from + offset, segment.to + offset);
+            let (live, registers) =
+                layers[self.live_layer * LAYER_BYTES..][..2 * LAYER_BYTES].split_at_mut(LAYER_BYTES);
+            for vector in 0..if is_loading { 0 } else { OPERAND_VECTORS } {
+                let (place, slot) = (from + vector * S::u8s::LEN, vector * S::u8s::LEN);
                 match self.basis {
-                    Basis::Count => gather_counts(simd, live, place, stretch.stride, registers, slot),
-                    Basis::Cells => gather_cells(simd, live, place, stretch.stride, registers, slot),
+                    Basis::Count => gather_counts(simd, live, place, segment.stride, registers, slot),
+                    Basis::Cells => gather_cells(simd, live, place, segment.stride, registers, slot),
                 }
             }
             for Instruction { formula, operands } in steps.iter().chain(&self.find_live) {
                 let mut places = [0; 4];
                 for (place, operand) in places.iter_mut().zip(operands) {
                     *place = match *operand {
-                        Operand::Register(index) => (self.live_layer + 1) * LAYER + index * unit,
-                        Operand::Present(layer) => layer * LAYER + from,
-                        Operand::Next(layer) => layer * LAYER + to,
+                        Operand::Register(index) => (self.live_layer + 1) * LAYER_BYTES + index * unit,
+                        Operand::Present(layer) => layer * LAYER_BYTES + from,
+                        Operand::Next(layer) => layer * LAYER_BYTES + to,
                     };
                 }
                 formula.apply(Operands { simd, layers, places });
@@ -113,7 +115,7 @@ impl Program {
 struct Operands<'a, S> {
     simd: S,
     layers: &'a mut [u8],
-    /// Of the three inputs and the output, in lane 0.
+    /// The offsets of the three inputs and the output, in lane 0.
     places: [usize; 4],
 }
 
@@ -123,14 +125,14 @@ impl<S: Simd> WithFormula<S::u8s> for Operands<'_, S> {
         let Self { simd, layers, places: [a, b, c, output] } = self;
         // The lanes' offsets are bounded, so each span is checked once, outside the loop.
         for lane in 0..kernel::LANES {
-            written_out!(for depth in [0, 1, 2, 3] {
-                let offset = lane * PITCH + depth * S::u8s::LEN;
+            unroll!(for vector in [0, 1, 2, 3] {
+                let offset = lane * LANE_PITCH + vector * S::u8s::LEN;
                 let result = formula(
                     load(simd, layers, a, offset),
                     load(simd, layers, b, offset),
                     load(simd, layers, c, offset),
                 );
-                result.store_slice(&mut layers[output..][..SPAN][offset..][..S::u8s::LEN]);
+                result.store_slice(&mut layers[output..][..SPAN_BYTES][offset..][..S::u8s::LEN]);
             });
         }
     }
@@ -138,12 +140,12 @@ impl<S: Simd> WithFormula<S::u8s> for Operands<'_, S> {
 
 #[inline(always)]
 fn load<S: Simd>(simd: S, layers: &[u8], place: usize, offset: usize) -> S::u8s {
-    S::u8s::from_slice(simd, &layers[place..][..SPAN][offset..][..S::u8s::LEN])
+    S::u8s::from_slice(simd, &layers[place..][..SPAN_BYTES][offset..][..S::u8s::LEN])
 }
 
 #[inline(always)]
 fn set<S: Simd>(registers: &mut [u8], register: usize, slot: usize, lane: usize, cells: S::u8s) {
-    kernel::store::<S>(cells, registers, register * DEPTH * S::u8s::LEN + slot, lane);
+    kernel::store::<S>(cells, registers, register * OPERAND_VECTORS * S::u8s::LEN + slot, lane);
 }
 
 #[inline(always)]
@@ -151,14 +153,14 @@ fn set<S: Simd>(registers: &mut [u8], register: usize, slot: usize, lane: usize,
 fn gather_counts<S: Simd>(simd: S, live: &[u8], place: usize, stride: usize, registers: &mut [u8], slot: usize) {
     let mut west = kernel::column_sum::<S, TwoInputs>(simd, live, place, stride, 0);
     let mut first = kernel::column_sum::<S, TwoInputs>(simd, live, place, stride, 1);
-    written_out!(for pair in [0, 2, 4, 6] {
+    unroll!(for pair in [0, 2, 4, 6] {
         let second = kernel::column_sum::<S, TwoInputs>(simd, live, place, stride, pair + 2);
         let east = kernel::column_sum::<S, TwoInputs>(simd, live, place, stride, pair + 3);
-        // The pair's own sum serves both its cells.
-        let (ones, upper) = (first.ones ^ second.ones, Sum::of(first.twos, second.twos, first.ones & second.ones));
-        written_out!(for side in [0, 1] {
+        // The sum of the pair of columns is shared by the cells of both.
+        let (ones, upper) = (first.ones ^ second.ones, BitSum::of(first.twos, second.twos, first.ones & second.ones));
+        unroll!(for side in [0, 1] {
             let (lane, outer) = (pair + side, if side == 0 { west } else { east });
-            let middle = Sum::of(upper.ones, outer.twos, ones & outer.ones);
+            let middle = BitSum::of(upper.ones, outer.twos, ones & outer.ones);
             set::<S>(registers, 0, slot, lane, ones ^ outer.ones);
             set::<S>(registers, 1, slot, lane, middle.ones);
             set::<S>(registers, 2, slot, lane, upper.twos ^ middle.twos);
@@ -170,8 +172,8 @@ fn gather_counts<S: Simd>(simd: S, live: &[u8], place: usize, stride: usize, reg
 
 #[inline(always)]
 fn gather_cells<S: Simd>(simd: S, live: &[u8], place: usize, stride: usize, registers: &mut [u8], slot: usize) {
-    written_out!(for input in [0, 1, 2, 3, 5, 6, 7, 8] {
-        written_out!(for lane in [0, 1, 2, 3, 4, 5, 6, 7] {
+    unroll!(for input in [0, 1, 2, 3, 5, 6, 7, 8] {
+        unroll!(for lane in [0, 1, 2, 3, 4, 5, 6, 7] {
             set::<S>(
                 registers,
                 input,

@@ -5,34 +5,35 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use super::Cpu;
-use super::batch::{Batch, Source, TileShape};
-use super::phase::Phase;
-use super::plan::Plan;
-use super::sleep::Alarms;
+use super::awake_rows::AwakeRows;
+use super::batch::{PassInput, TileBatch};
+use super::phase::PhaseKernel;
+use super::plan::PassPlan;
+use super::tile::TileShape;
 use crate::life::{BitGrid, Rule};
 
 pub struct Stepper {
     cpu: Arc<Cpu>,
-    /// Life has none, since it has a kernel of its own.
-    phases: Vec<Phase>,
+    /// Empty for Life, which has a kernel of its own.
+    phases: Vec<PhaseKernel>,
     /// Working memory that no thread is using.
-    idle: Mutex<Vec<Batch>>,
+    idle: Mutex<Vec<TileBatch>>,
 }
 
 impl Stepper {
     pub fn new(cpu: Arc<Cpu>, rule: &Rule) -> Self {
-        let phases = if rule.is_life() { Vec::new() } else { Phase::all(rule, cpu.level) };
+        let phases = if rule.is_life() { Vec::new() } else { PhaseKernel::all(rule, cpu.level) };
         Self { cpu, phases, idle: Mutex::default() }
     }
 
-    /// Steps batches from `first` on into `target`, which covers the plan's area. It does at least
-    /// one, stops starting more at the deadline, and returns the first that is not done. What changes
-    /// rings the alarms, if there are any.
+    /// Steps batches from `first` on into `target`, which covers the plan's area. It does at least one,
+    /// starts no more after the deadline, and returns the index of the first that is not done. In a
+    /// skipping pass, it records what changed in `awake_rows`.
     pub fn run(
         &self,
-        source: &Source<'_>,
-        alarms: Option<&Alarms>,
-        plan: &Plan,
+        input: &PassInput<'_>,
+        awake_rows: Option<&AwakeRows>,
+        plan: &PassPlan,
         first: usize,
         deadline: Option<Instant>,
         target: &mut BitGrid,
@@ -44,17 +45,17 @@ impl Stepper {
         let next = AtomicUsize::new(first);
         let work = || {
             let idle = self.idle.lock().expect("no worker panics").pop();
-            let mut batch = idle.unwrap_or_else(|| Batch::new(self.cpu.level, planes));
+            let mut batch = idle.unwrap_or_else(|| TileBatch::new(self.cpu.level, planes));
             loop {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let tiles = plan.batch(index);
-                // The threads mostly take turns, so this is likely to be the next batch here.
-                let ahead = if alarms.is_some() { plan.batch(index + self.cpu.threads()) } else { Vec::new() };
+                // The threads mostly take batches in turn, so this is likely to be this thread's next one.
+                let ahead = if awake_rows.is_some() { plan.batch(index + self.cpu.threads()) } else { Vec::new() };
                 let Some(height) = tiles.iter().map(|tile| tile.height).max() else { break };
-                batch.step(source, &self.phases, TileShape { height, ..plan.shape }, &tiles, &ahead);
+                batch.step(input, &self.phases, TileShape { height, ..plan.shape }, &tiles, &ahead);
                 for (slot, &tile) in tiles.iter().enumerate() {
-                    let part = match alarms {
-                        Some(alarms) => alarms.note_step(tile, batch.changes(slot, tile, source.cells)),
+                    let part = match awake_rows {
+                        Some(awake_rows) => awake_rows.note_step(tile, batch.changes(slot, tile, input.cells)),
                         None => Some(tile),
                     };
                     let Some(part) = part else { continue };

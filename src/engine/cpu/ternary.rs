@@ -4,11 +4,11 @@ use std::arch::x86_64::{__m512i, _mm512_ternarylogic_epi32};
 
 use fearless_simd::{Avx512, SimdInto, u8x64};
 
-use super::kernel::{Gates, Sum};
+use super::gates::{BitSum, Gates};
 
-pub type Cells = u8x64<Avx512>;
+pub type CellVector = u8x64<Avx512>;
 
-/// A gate's table is its formula applied to these.
+/// Applying a gate's formula to these gives its truth table.
 pub const A: i32 = 0xf0;
 pub const B: i32 = 0xcc;
 pub const C: i32 = 0xaa;
@@ -25,19 +25,19 @@ fearless_simd::kernel!(
 );
 
 #[inline(always)]
-pub fn gate<const TABLE: i32>(a: Cells, b: Cells, c: Cells) -> Cells {
+pub fn gate<const TABLE: i32>(a: CellVector, b: CellVector, c: CellVector) -> CellVector {
     instruction::<TABLE>(a.simd, a.into(), b.into(), c.into()).simd_into(a.simd)
 }
 
 /// `set` where `choice` has a 1, and `clear` elsewhere.
 #[inline(always)]
-pub fn select(choice: Cells, set: Cells, clear: Cells) -> Cells {
+pub fn select(choice: CellVector, set: CellVector, clear: CellVector) -> CellVector {
     gate::<{ A & B | !A & C }>(choice, set, clear)
 }
 
 /// Applies a gate whose table is known only at run time to four sets of inputs.
 #[inline(always)]
-pub fn any_gate(table: u8, a: [Cells; 4], b: [Cells; 4], c: [Cells; 4]) -> [Cells; 4] {
+pub fn any_gate(table: u8, a: [CellVector; 4], b: [CellVector; 4], c: [CellVector; 4]) -> [CellVector; 4] {
     macro_rules! one_of {
         ($($table:literal)*) => {
             match table {
@@ -59,7 +59,7 @@ pub fn any_gate(table: u8, a: [Cells; 4], b: [Cells; 4], c: [Cells; 4]) -> [Cell
 }
 
 #[inline(always)]
-fn four_gates<const TABLE: i32>(a: &[Cells; 4], b: &[Cells; 4], c: &[Cells; 4]) -> [Cells; 4] {
+fn four_gates<const TABLE: i32>(a: &[CellVector; 4], b: &[CellVector; 4], c: &[CellVector; 4]) -> [CellVector; 4] {
     [
         gate::<TABLE>(a[0], b[0], c[0]),
         gate::<TABLE>(a[1], b[1], c[1]),
@@ -70,17 +70,17 @@ fn four_gates<const TABLE: i32>(a: &[Cells; 4], b: &[Cells; 4], c: &[Cells; 4]) 
 
 pub struct ThreeInputs;
 
-impl Gates<Cells> for ThreeInputs {
+impl Gates<CellVector> for ThreeInputs {
     #[inline(always)]
-    fn sum(a: Cells, b: Cells, c: Cells) -> Sum<Cells> {
+    fn sum(a: CellVector, b: CellVector, c: CellVector) -> BitSum<CellVector> {
         // An instruction overwrites one of its inputs. Finding the twos without `a` saves copying it.
         let ones = gate::<PARITY>(a, b, c);
-        Sum { ones, twos: gate::<{ A & B | (A ^ B) & !C }>(b, c, ones) }
+        BitSum { ones, twos: gate::<{ A & B | (A ^ B) & !C }>(b, c, ones) }
     }
 
-    /// The twin of `life` in shaders/step/life.wgsl.
+    /// Mirrors `life` in shaders/step/life_three_input.wgsl.
     #[inline(always)]
-    fn life(p: Sum<Cells>, q: Sum<Cells>, outer: Sum<Cells>, centre: Cells) -> Cells {
+    fn life(p: BitSum<CellVector>, q: BitSum<CellVector>, outer: BitSum<CellVector>, centre: CellVector) -> CellVector {
         let u = gate::<{ A ^ (A ^ B) & (C ^ B) }>(p.twos, q.twos, q.ones);
         let v = gate::<MAJORITY>(p.ones, q.ones, u);
         let z = gate::<{ PARITY & (A | B) }>(p.twos, q.twos, u);

@@ -3,28 +3,29 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::bands::Bands;
-use super::kernel::{Program, SlabBindings, StepUniform};
-use super::layout::Progress;
-use super::source::Tiles;
-use super::storage::{Board, Textures};
+use super::band_runner::BandRunner;
+use super::kernel::{SlabBindings, StepPipeline, StepUniform};
+use super::layout::PassProgress;
+use super::source::KernelKind;
+use super::storage::{GridTextures, SlabTextures};
 use crate::gpu::{CommandQueue, GpuError, Pacer, Workgroups};
 
 pub struct DenseKernel {
     queue: CommandQueue,
-    kernel: Arc<Program>,
+    kernel: Arc<StepPipeline>,
     pub bindings: SlabBindings,
     pacer: Pacer,
 }
 
 impl DenseKernel {
-    pub fn new(bands: &Bands, board: &Board, spare: &Textures) -> Result<Self, GpuError> {
-        let (layout, queue) = (&board.layout, bands.queue.clone());
-        let kernel = bands.context.kernel(layout.shape, &board.grid.rule, Tiles::All)?;
-        let bindings = kernel.bind_both_ways(&queue, [&board.cells, spare], &[]);
-        let dense = Self { queue, kernel, bindings, pacer: bands.context.pacer() };
+    pub fn new(runner: &BandRunner, textures: &GridTextures, spare: &SlabTextures) -> Result<Self, GpuError> {
+        let (layout, queue) = (&textures.layout, runner.queue.clone());
+        let kernel = runner.context.kernel(layout.config, &textures.grid.rule, KernelKind::Dense)?;
+        let bindings = kernel.bind_both_ways(&queue, [&textures.cells, spare], &[]);
+        let dense = Self { queue, kernel, bindings, pacer: runner.context.pacer() };
 
-        // Drivers finish compiling, and wgpu clears a texture, only on first use. Neither is stepping.
+        // Drivers finish compiling, and wgpu clears a texture, only on first use. A dispatch of no
+        // generations does both now, so that they are not timed as stepping.
         for (index, slab) in layout.slabs.iter().enumerate() {
             dense.queue.flush()?;
             dense.dispatch(index, StepUniform::new(layout, slab, 0, 0), [1, 1]);
@@ -32,17 +33,23 @@ impl DenseKernel {
         Ok(dense)
     }
 
-    /// Records the next rectangle of tiles, unless the submission has no room for it within `budget`.
-    pub fn record(&self, board: &Board, generations: u32, progress: Progress, budget: Duration) -> Option<Progress> {
-        let (layout, shape, slab) = (&board.layout, board.layout.shape, &board.layout.slabs[progress.slab]);
-        let across = layout.texels().div_ceil(shape.tile_texels());
-        let total = across * (slab.rows.len() as u32).div_ceil(shape.tile_rows());
-        let (tile_work, recorded) = (shape.tile_work(generations), self.queue.recorded_time());
-        let tiles_in = |time: Duration| self.pacer.allowance(time) / tile_work;
+    /// Records the next rectangle of tiles. Returns `None` if the submission has no room for it within `budget`.
+    pub fn record(
+        &self,
+        textures: &GridTextures,
+        generations: u32,
+        progress: PassProgress,
+        budget: Duration,
+    ) -> Option<PassProgress> {
+        let (layout, config, slab) = (&textures.layout, textures.layout.config, &textures.layout.slabs[progress.slab]);
+        let across = layout.texels().div_ceil(config.tile_texels());
+        let total = across * (slab.rows.len() as u32).div_ceil(config.tile_rows());
+        let (cell_updates_per_tile, recorded) = (config.cell_updates_per_tile(generations), self.queue.recorded_time());
+        let tiles_in = |time: Duration| self.pacer.work_in(time) / cell_updates_per_tile;
         let (left, fitting) = (total - progress.tiles, tiles_in(budget.saturating_sub(recorded)));
-        // A slab cut in two leaves the chip idle twice, so only one that is too long alone is cut.
-        let is_better_next_time = fitting == 0 || fitting < left.into() && u64::from(total) <= tiles_in(budget);
-        if is_better_next_time && !self.queue.is_empty() {
+        // Each dispatch ends with part of the GPU idle, so a slab is split only if no single submission could hold it.
+        let should_defer = fitting == 0 || fitting < left.into() && u64::from(total) <= tiles_in(budget);
+        if should_defer && !self.queue.is_empty() {
             return None;
         }
         let (column, row) = (progress.tiles % across, progress.tiles / across);
@@ -51,10 +58,10 @@ impl DenseKernel {
             tiles => [across, tiles / across],
         };
 
-        let mut uniform = StepUniform::new(layout, slab, board.generation, generations);
-        uniform.origin = [column * shape.tile_texels(), uniform.origin[1] + row * shape.tile_rows()];
+        let mut uniform = StepUniform::new(layout, slab, textures.generation, generations);
+        uniform.origin = [column * config.tile_texels(), uniform.origin[1] + row * config.tile_rows()];
         self.dispatch(progress.slab, uniform, count);
-        self.queue.add_work(&self.pacer, u64::from(count[0] * count[1]) * tile_work);
+        self.queue.add_work(&self.pacer, u64::from(count[0] * count[1]) * cell_updates_per_tile);
         Some(progress.after(count[0] * count[1], total))
     }
 

@@ -1,13 +1,14 @@
 //! The compiled shaders of shaders/step, and their uniform.
 
-use super::layout::{Layout, Slab};
-use super::shape::Shape;
-use super::source::{self, Tiles};
-use super::storage::{self, Textures};
+use super::config::KernelConfig;
+use super::layout::{Slab, SlabLayout};
+use super::source::{self, KernelKind};
+use super::storage::SlabTextures;
+use super::texel::TEXEL_FORMAT;
 use crate::gpu::{CommandQueue, Gpu, GpuError, Resource};
 use crate::life::Rule;
 
-/// The twin of `Grid` in shaders/step/grid.wgsl.
+/// Mirrors `Grid` in shaders/step/grid.wgsl.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct StepUniform {
@@ -38,8 +39,8 @@ pub struct SkipFields {
 }
 
 impl StepUniform {
-    /// For stepping a slab's own rows into its spare, from `generation` on.
-    pub fn new(layout: &Layout, slab: &Slab, generation: u64, generations: u32) -> Self {
+    /// The uniform for stepping a slab's own rows into its spare texture, from `generation` on.
+    pub fn new(layout: &SlabLayout, slab: &Slab, generation: u64, generations: u32) -> Self {
         Self {
             width: layout.width,
             height: slab.plane_rows(),
@@ -55,19 +56,19 @@ impl StepUniform {
     }
 }
 
-/// A shader of shaders/step. Bindings 0 and 1 are the textures, 2 the uniforms, and the rest buffers.
-pub struct Program {
+/// A compiled shader of shaders/step. Bindings 0 and 1 are textures, 2 is the uniform, and the rest are buffers.
+pub struct StepPipeline {
     pub pipeline: wgpu::ComputePipeline,
     bindings: wgpu::BindGroupLayout,
 }
 
-impl Program {
-    pub fn step(gpu: &Gpu, shape: Shape, rule: &Rule, tiles: Tiles) -> Result<Self, GpuError> {
-        Self::new(gpu, &source::step_kernel(shape, rule, tiles), if tiles == Tiles::All { 0..3 } else { 0..5 })
+impl StepPipeline {
+    pub fn step(gpu: &Gpu, config: KernelConfig, rule: &Rule, kind: KernelKind) -> Result<Self, GpuError> {
+        Self::new(gpu, &source::step_kernel(config, rule, kind), if kind == KernelKind::Dense { 0..3 } else { 0..5 })
     }
 
-    pub fn gather(gpu: &Gpu) -> Result<Self, GpuError> {
-        Self::new(gpu, &source::gather(), 2..6)
+    pub fn merge_nearby_tiles(gpu: &Gpu) -> Result<Self, GpuError> {
+        Self::new(gpu, &source::merge_nearby_tiles(), 2..6)
     }
 
     fn new(gpu: &Gpu, source: &str, numbers: std::ops::Range<u32>) -> Result<Self, GpuError> {
@@ -82,7 +83,7 @@ impl Program {
                 },
                 1 => BindingType::StorageTexture {
                     access: wgpu::StorageTextureAccess::WriteOnly,
-                    format: storage::FORMAT,
+                    format: TEXEL_FORMAT,
                     view_dimension,
                 },
                 2 => BindingType::Buffer {
@@ -110,7 +111,7 @@ impl Program {
     pub fn bind_both_ways(
         &self,
         queue: &CommandQueue,
-        [from, to]: [&Textures; 2],
+        [from, to]: [&SlabTextures; 2],
         buffers: &[&wgpu::Buffer],
     ) -> SlabBindings {
         let both_ways = |(a, b)| [[a, b], [b, a]].map(|textures| self.bind(queue, &textures, buffers));
@@ -126,7 +127,7 @@ impl Program {
     ) -> wgpu::BindGroup {
         let textures = (0..).zip(textures.iter().map(|view| Resource::Texture(view)));
         let buffers = (3..).zip(buffers.iter().map(|buffer| Resource::Buffer(buffer)));
-        let uniforms = (2, queue.any_uniform::<StepUniform>());
+        let uniforms = (2, queue.dynamic_uniform::<StepUniform>());
         queue.gpu.bind(&self.bindings, &textures.chain([uniforms]).chain(buffers).collect::<Vec<_>>())
     }
 }
@@ -139,8 +140,27 @@ impl SlabBindings {
         &self.0[slab][0]
     }
 
-    /// The textures have swapped roles.
+    /// Call this whenever the current and the spare textures swap roles.
     pub fn swap(&mut self) {
         self.0.iter_mut().for_each(|pair| pair.reverse());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::assert_wgsl_layout;
+
+    #[test]
+    fn the_uniform_is_laid_out_as_in_the_shader() {
+        assert_wgsl_layout!(
+            &source::step_kernel(KernelConfig::ALL[0], &Rule::life(), KernelKind::Dense),
+            "Grid",
+            StepUniform {
+                width, height, generations, dead_edges, origin, destination_origin, destination_plane_rows, bottom,
+                first_parity, skip.tiles_across, skip.full_height, skip.top, skip.first_tile, skip.tiles,
+                skip.dispatch, skip.pass_number, skip.wakes_all, skip.padding,
+            }
+        );
     }
 }

@@ -11,18 +11,16 @@
 
 use std::ops::Range;
 
-use super::shape::Shape;
+use super::config::KernelConfig;
+use super::texel::{TEXEL_BYTES, TEXEL_CELLS};
 use crate::engine::Grid;
 
-pub const TEXEL_CELLS: u32 = 128;
-pub const TEXEL_BYTES: u64 = 16;
-
-/// Drivers refuse or misplace much larger allocations.
-const LARGEST_TEXTURE_BYTES: u64 = 1 << 30;
+/// Drivers refuse much larger allocations, or put them in the wrong memory.
+const MAX_TEXTURE_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Slab {
-    /// Its own rows of the grid.
+    /// The rows of the grid that it owns, which leaves out its ghost rows.
     pub rows: Range<u32>,
     pub ghosts_above: u32,
     pub ghosts_below: u32,
@@ -39,7 +37,7 @@ impl Slab {
         y - self.rows.start + self.ghosts_above
     }
 
-    /// Those of `rows` that are its own.
+    /// The part of `rows` that this slab owns.
     pub fn overlap(&self, rows: Range<u32>) -> Range<u32> {
         rows.start.max(self.rows.start)..rows.end.min(self.rows.end)
     }
@@ -47,18 +45,18 @@ impl Slab {
 
 /// How far a pass has got through the slabs.
 #[derive(Clone, Copy, Default)]
-pub struct Progress {
+pub struct PassProgress {
     pub slab: usize,
     /// The slab's tiles that are done, in reading order.
     pub tiles: u32,
 }
 
-impl Progress {
+impl PassProgress {
     pub fn is_start(self) -> bool {
         self.slab == 0 && self.tiles == 0
     }
 
-    /// After `more` tiles of a slab that has `total`.
+    /// The progress after `more` further tiles of a slab that has `total`.
     pub fn after(self, more: u32, total: u32) -> Self {
         match self.tiles + more {
             tiles if tiles < total => Self { tiles, ..self },
@@ -68,38 +66,39 @@ impl Progress {
 }
 
 #[derive(Clone, Debug)]
-pub struct Layout {
-    pub shape: Shape,
+pub struct SlabLayout {
+    pub config: KernelConfig,
     pub width: u32,
     pub planes: u32,
     pub wraps: bool,
     pub slabs: Vec<Slab>,
 }
 
-impl Layout {
-    /// `longest_side` is that of a texture. The grid's width must fit it.
-    pub fn new(grid: &Grid, shape: Shape, longest_side: u32) -> Self {
+impl SlabLayout {
+    /// `max_texture_side` is the limit on a texture's width and height. The grid's width in texels must not exceed it.
+    pub fn new(grid: &Grid, config: KernelConfig, max_texture_side: u32) -> Self {
         let (width, height, planes) = (grid.size.width(), grid.size.height(), grid.rule.planes());
         let row_bytes = u64::from(width.div_ceil(TEXEL_CELLS)) * TEXEL_BYTES;
-        let most_rows = (LARGEST_TEXTURE_BYTES / row_bytes).min(longest_side.into()) as u32 / planes;
-        let most_own = most_rows - 2 * shape.halo;
-        let count = if height <= most_rows { 1 } else { height.div_ceil(most_own) };
+        let max_rows = (MAX_TEXTURE_BYTES / row_bytes).min(max_texture_side.into()) as u32 / planes;
+        let max_own_rows = max_rows - 2 * config.halo;
+        let count = if height <= max_rows { 1 } else { height.div_ceil(max_own_rows) };
 
-        // Whole tiles waste no work at the seams, so they are used unless they starve the last slab.
-        let tiled = height.div_ceil(count).next_multiple_of(shape.tile_rows());
+        // Slabs of whole tiles waste no work at the seams. They are used unless the last would be thinner than a halo.
+        let tiled = height.div_ceil(count).next_multiple_of(config.tile_rows());
         let is_tiled =
-            tiled <= most_own && u64::from(tiled) * u64::from(count - 1) + u64::from(shape.halo) <= height.into();
+            tiled <= max_own_rows && u64::from(tiled) * u64::from(count - 1) + u64::from(config.halo) <= height.into();
         let seam = |index: u32| match is_tiled {
             true => index.saturating_mul(tiled).min(height),
             false => (u64::from(height) * u64::from(index) / u64::from(count)) as u32,
         };
-        let ghosts = |has_neighbour: bool| if has_neighbour || grid.wraps && count > 1 { shape.halo } else { 0 };
+        let ghosts =
+            |has_neighbour: bool| if has_neighbour || grid.topology().wraps() && count > 1 { config.halo } else { 0 };
         let slabs = (0..count).map(|index| Slab {
             rows: seam(index)..seam(index + 1),
             ghosts_above: ghosts(index > 0),
             ghosts_below: ghosts(index + 1 < count),
         });
-        Self { shape, width, planes, wraps: grid.wraps, slabs: slabs.collect() }
+        Self { config, width, planes, wraps: grid.topology().wraps(), slabs: slabs.collect() }
     }
 
     /// The texels in a row.
@@ -121,19 +120,19 @@ impl Layout {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::life::{Rule, Size};
+    use crate::life::{Edges, Rule, Size};
 
     #[test]
     fn slabs_cover_the_grid_within_the_limits_at_two_bits_a_cell() {
-        for (side, longest_side) in [(16_384, 8192), (65_536, 32_768), (131_071, 16_384), (524_288, 32_768)] {
-            let grid = Grid { size: Size::square(side), wraps: true, rule: Rule::life() };
-            for shape in Shape::ALL {
-                let layout = Layout::new(&grid, shape, longest_side);
-                assert!(layout.bytes() as f64 <= 1.05 * grid.size.cells() as f64 / 4.0, "{side} {shape:?}");
+        for (side, max_texture_side) in [(16_384, 8192), (65_536, 32_768), (131_071, 16_384), (524_288, 32_768)] {
+            let grid = Grid { size: Size::square(side), edges: Edges::Wrap, rule: Rule::life() };
+            for config in KernelConfig::ALL {
+                let layout = SlabLayout::new(&grid, config, max_texture_side);
+                assert!(layout.bytes() as f64 <= 1.05 * grid.size.cells() as f64 / 4.0, "{side} {config:?}");
                 let mut next_row = 0;
                 for slab in &layout.slabs {
                     assert_eq!(slab.rows.start, next_row);
-                    assert!(slab.rows.len() as u32 >= shape.halo && slab.plane_rows() <= longest_side);
+                    assert!(slab.rows.len() as u32 >= config.halo && slab.plane_rows() <= max_texture_side);
                     next_row = slab.rows.end;
                 }
                 assert_eq!(next_row, side);

@@ -8,178 +8,188 @@
 
 use std::time::Duration;
 
-use super::bands::Bands;
+use super::awake_counts::{AwakeCounts, SparseSubmission, TileChoice};
+use super::band_runner::BandRunner;
 use super::dense::DenseKernel;
-use super::layout::Progress;
-use super::reports::{Draft, Reports, TileChoice};
+use super::layout::PassProgress;
 use super::sparse::SparseKernel;
-use super::storage::{Board, Textures};
-use crate::engine::skipping::{SPAN, Skipper};
+use super::storage::{GridTextures, SlabTextures};
+use crate::engine::skipping::{SKIP_SPAN, SkipPolicy};
 use crate::gpu::{CommandQueue, GpuError};
 
 /// No submission is expected to take longer. Even at twice this, it stays well under 100 ms.
-const LONGEST_BUDGET: Duration = Duration::from_millis(25);
+const MAX_BUDGET: Duration = Duration::from_millis(25);
 
 #[derive(Clone, Copy)]
-enum Pass {
+enum PassKind {
     Dense { generations: u32 },
     Skipping(TileChoice),
 }
 
-impl Pass {
+impl PassKind {
     fn generations(self) -> u32 {
         match self {
             Self::Dense { generations } => generations,
             Self::Skipping(TileChoice::CountOnly) => 0,
-            Self::Skipping(_) => SPAN,
+            Self::Skipping(_) => SKIP_SPAN,
         }
     }
 }
 
-/// What decides between dense and skipping passes. It outlives a scheduler when the grid is reshaped.
+/// The state that decides between dense and skipping passes. It outlives a scheduler when the grid is reshaped.
 pub struct SkipState {
-    pub skipper: Skipper,
-    pub reports: Reports,
+    pub policy: SkipPolicy,
+    pub awake_counts: AwakeCounts,
     /// Whether the grid suits skipping passes at all.
     pub is_allowed: bool,
 }
 
 impl SkipState {
     pub fn wants_to_skip(&self, remaining: u64) -> bool {
-        self.is_allowed && self.skipper.wants_to_skip(remaining)
+        self.is_allowed && self.policy.wants_to_skip(remaining)
     }
 }
 
-/// All that stepping needs beside the cells themselves.
+/// Owns everything that stepping needs except the current textures.
 pub struct Scheduler {
     queue: CommandQueue,
-    pub spare: Textures,
+    pub spare: SlabTextures,
     dense: DenseKernel,
-    /// It is added before the first skipping pass, since compiling it takes time.
+    /// This is compiled only when a skipping pass is needed, since compiling takes time.
     pub sparse: Option<SparseKernel>,
-    under_way: Option<(Pass, Progress)>,
+    in_progress: Option<(PassKind, PassProgress)>,
 }
 
 impl Scheduler {
-    pub fn new(bands: &Bands, board: &Board) -> Result<Self, GpuError> {
-        let spare = Textures::new(&bands.queue.gpu, &board.layout)?;
-        let dense = DenseKernel::new(bands, board, &spare)?;
-        Ok(Self { queue: bands.queue.clone(), spare, dense, sparse: None, under_way: None })
+    pub fn new(runner: &BandRunner, textures: &GridTextures) -> Result<Self, GpuError> {
+        let spare = SlabTextures::new(&runner.queue.gpu, &textures.layout)?;
+        let dense = DenseKernel::new(runner, textures, &spare)?;
+        Ok(Self { queue: runner.queue.clone(), spare, dense, sparse: None, in_progress: None })
     }
 
     /// Forgets a half-done pass, whose source has changed.
     pub fn restart(&mut self) {
-        self.under_way = None;
+        self.in_progress = None;
     }
 
     /// Queues one submission of about `budget` towards `goal`. All its passes are of one kind.
     pub fn advance(
         &mut self,
-        board: &mut Board,
+        textures: &mut GridTextures,
         skip: &mut SkipState,
         goal: u64,
         budget: Duration,
     ) -> Result<(), GpuError> {
-        let budget = budget.min(LONGEST_BUDGET);
+        let budget = budget.min(MAX_BUDGET);
         self.queue.flush()?;
-        if skip.reports.awaits_count() && skip.wants_to_skip(goal - board.generation) {
-            skip.reports.collect_all(&mut skip.skipper)?;
+        if skip.awake_counts.awaits_count() && skip.wants_to_skip(goal - textures.generation) {
+            skip.awake_counts.collect_all(&mut skip.policy)?;
         }
-        if skip.is_allowed && skip.reports.is_all_asleep() {
+        if skip.is_allowed && skip.awake_counts.is_all_asleep() {
             // A half-done pass stays valid, since these generations change no cell.
-            board.generation += skip.skipper.sleep_through(goal - board.generation, board.grid.size.cells());
+            textures.generation +=
+                skip.policy.skip_whole_passes(goal - textures.generation, textures.grid.size.cells());
         }
 
-        let mut draft = None;
-        while board.generation < goal && !self.queue.is_full() {
-            let Some((pass, progress)) = self.next_pass(board, skip, goal - board.generation) else { break };
-            if !self.queue.is_empty() && draft.is_some() != matches!(pass, Pass::Skipping(_)) {
+        let mut submission = None;
+        while textures.generation < goal && !self.queue.is_full() {
+            let Some((pass, progress)) = self.next_pass(textures, skip, goal - textures.generation) else { break };
+            if !self.queue.is_empty() && submission.is_some() != matches!(pass, PassKind::Skipping(_)) {
                 break;
             }
-            let Some(progress) = self.record(board, &mut skip.skipper, (pass, progress), &mut draft, budget)? else {
+            let Some(progress) = self.record(textures, &mut skip.policy, pass, progress, &mut submission, budget)?
+            else {
                 break;
             };
-            self.under_way = Some((pass, progress));
-            if progress.slab == board.layout.slabs.len() {
-                self.end_pass(board, &mut skip.skipper, pass);
+            self.in_progress = Some((pass, progress));
+            if progress.slab == textures.layout.slabs.len() {
+                self.end_pass(textures, &mut skip.policy, pass);
             }
         }
         if !self.queue.is_empty() {
             let timing = self.queue.submit_main_work()?;
-            if let Some(draft) = draft {
-                skip.reports.push(draft, timing);
+            if let Some(submission) = submission {
+                skip.awake_counts.push(submission, timing);
             }
         }
         self.queue.throttle(budget)?;
-        skip.reports.collect_ready(&mut skip.skipper)
+        skip.awake_counts.collect_ready(&mut skip.policy)
     }
 
-    /// The pass that is under way, if it ends in time, or else a new one. There is none if that must wait.
-    fn next_pass(&mut self, board: &Board, skip: &mut SkipState, remaining: u64) -> Option<(Pass, Progress)> {
-        match self.under_way {
-            Some((pass, _)) if u64::from(pass.generations()) <= remaining => return self.under_way,
+    /// Returns the half-done pass if it fits in `remaining` generations, or else a new pass. Returns `None`
+    /// if a skipping pass is wanted but its kernel or a count of awake tiles is not ready.
+    fn next_pass(
+        &mut self,
+        textures: &GridTextures,
+        skip: &mut SkipState,
+        remaining: u64,
+    ) -> Option<(PassKind, PassProgress)> {
+        match self.in_progress {
+            Some((pass, _)) if u64::from(pass.generations()) <= remaining => return self.in_progress,
             Some(_) => {
                 self.restart();
-                skip.skipper.wake_all();
+                skip.policy.wake_all();
             }
             None => {}
         }
         if !skip.wants_to_skip(remaining) {
             return Some((
-                Pass::Dense { generations: remaining.min(board.layout.shape.halo.into()) as u32 },
-                Progress::default(),
+                PassKind::Dense { generations: remaining.min(textures.layout.config.halo.into()) as u32 },
+                PassProgress::default(),
             ));
         }
-        let choice = if skip.skipper.knows_sleepers() { TileChoice::Awake } else { TileChoice::All };
-        (self.sparse.is_some() && !skip.reports.awaits_count()).then_some((Pass::Skipping(choice), Progress::default()))
+        let choice = if skip.policy.knows_awake_tiles() { TileChoice::Awake } else { TileChoice::All };
+        (self.sparse.is_some() && !skip.awake_counts.awaits_count())
+            .then_some((PassKind::Skipping(choice), PassProgress::default()))
     }
 
     /// Returns how far the pass has then got, or `None` if the submission has no room.
     fn record(
         &self,
-        board: &Board,
-        skipper: &mut Skipper,
-        (pass, progress): (Pass, Progress),
-        draft: &mut Option<Draft>,
+        textures: &GridTextures,
+        skip_policy: &mut SkipPolicy,
+        pass: PassKind,
+        progress: PassProgress,
+        submission: &mut Option<SparseSubmission>,
         budget: Duration,
-    ) -> Result<Option<Progress>, GpuError> {
+    ) -> Result<Option<PassProgress>, GpuError> {
         if progress.is_start() && pass.generations() > 0 {
-            board.cells.refresh_ghosts(&board.layout, &self.queue);
+            textures.cells.refresh_ghosts(&textures.layout, &self.queue);
         }
         match pass {
-            Pass::Dense { generations } => {
-                skipper.wake_all();
-                Ok(self.dense.record(board, generations, progress, budget))
+            PassKind::Dense { generations } => {
+                skip_policy.wake_all();
+                Ok(self.dense.record(textures, generations, progress, budget))
             }
-            Pass::Skipping(choice) => {
+            PassKind::Skipping(choice) => {
                 let sparse = self.sparse.as_ref().expect("no skipping pass starts without it");
-                let draft = match draft {
-                    Some(draft) => draft,
-                    None => draft.insert(sparse.begin(board)?),
+                let submission = match submission {
+                    Some(submission) => submission,
+                    None => submission.insert(sparse.begin(textures)?),
                 };
-                Ok(sparse.record(board, (choice, progress), draft, skipper.awake_share(), budget))
+                Ok(sparse.record(textures, choice, progress, submission, skip_policy.awake_share(), budget))
             }
         }
     }
 
-    fn end_pass(&mut self, board: &mut Board, skipper: &mut Skipper, pass: Pass) {
-        self.under_way = None;
+    fn end_pass(&mut self, textures: &mut GridTextures, skip_policy: &mut SkipPolicy, pass: PassKind) {
+        self.in_progress = None;
         match pass {
-            Pass::Skipping(TileChoice::CountOnly) => return skipper.note_counting(),
-            Pass::Dense { generations } => skipper.note_dense(generations.into()),
-            Pass::Skipping(_) => {
-                skipper.note_pass();
-                if !skipper.is_known_to_pay() {
-                    self.under_way = Some((Pass::Skipping(TileChoice::CountOnly), Progress::default()));
+            PassKind::Skipping(TileChoice::CountOnly) => return skip_policy.note_counting(),
+            PassKind::Dense { generations } => skip_policy.note_dense(generations.into()),
+            PassKind::Skipping(_) => {
+                skip_policy.note_skipping_pass();
+                if !skip_policy.is_known_to_pay() {
+                    self.in_progress = Some((PassKind::Skipping(TileChoice::CountOnly), PassProgress::default()));
                 }
             }
         }
-        board.generation += u64::from(pass.generations());
-        std::mem::swap(&mut board.cells, &mut self.spare);
+        textures.generation += u64::from(pass.generations());
+        std::mem::swap(&mut textures.cells, &mut self.spare);
         self.dense.bindings.swap();
         if let Some(sparse) = &mut self.sparse {
             sparse.bindings.swap();
-            sparse.pass_number = sparse.pass_number.wrapping_add(matches!(pass, Pass::Skipping(_)).into());
+            sparse.pass_number = sparse.pass_number.wrapping_add(matches!(pass, PassKind::Skipping(_)).into());
         }
     }
 }

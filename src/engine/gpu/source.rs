@@ -1,7 +1,7 @@
-//! Puts the shaders' text together. The step kernel's frame is plain WGSL; only its shape, three gates, its
-//! written-out loops and a rule's circuit are generated.
+//! Assembles the shaders' source. The step kernel is plain WGSL, except for its config's constants, three
+//! gates, its unrolled loops and a rule's circuit, which are generated.
 
-use super::shape::{KernelCircuit, Shape};
+use super::config::{KernelCircuit, KernelConfig};
 use crate::life::Rule;
 use crate::life::circuit::{Basis, Circuit, Formula};
 
@@ -11,14 +11,14 @@ macro_rules! wgsl {
     };
 }
 
-/// A pass over bands of the grid, which is the same for every shape and rule.
+/// A pass over bands of the grid. Its shader is the same for every config and rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BandPass {
     Soup,
     Read,
     Write,
     Reshape,
-    Survey,
+    PopulationAndBounds,
     Digest,
     /// The three passes of a summary.
     SmallBlocks,
@@ -32,7 +32,7 @@ impl BandPass {
         Self::Read,
         Self::Write,
         Self::Reshape,
-        Self::Survey,
+        Self::PopulationAndBounds,
         Self::Digest,
         Self::SmallBlocks,
         Self::LargeBlocks,
@@ -45,11 +45,11 @@ impl BandPass {
             Self::Read => wgsl!("read"),
             Self::Write => wgsl!("write"),
             Self::Reshape => wgsl!("reshape"),
-            Self::Survey => wgsl!("survey"),
+            Self::PopulationAndBounds => wgsl!("population"),
             Self::Digest => wgsl!("digest"),
-            Self::SmallBlocks => concat!(wgsl!("summary/window"), wgsl!("summary/small")),
-            Self::LargeBlocks => concat!(wgsl!("summary/window"), wgsl!("summary/large")),
-            Self::Shares => concat!(wgsl!("summary/window"), wgsl!("summary/shares")),
+            Self::SmallBlocks => concat!(wgsl!("summary/lod"), wgsl!("summary/small")),
+            Self::LargeBlocks => concat!(wgsl!("summary/lod"), wgsl!("summary/large")),
+            Self::Shares => concat!(wgsl!("summary/lod"), wgsl!("summary/shares")),
         };
         [wgsl!("shared/texel"), wgsl!("shared/band"), own].join("\n")
     }
@@ -57,17 +57,19 @@ impl BandPass {
 
 /// Which tiles a step kernel works on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tiles {
-    All,
-    Awake,
+pub enum KernelKind {
+    /// Every tile of a rectangle.
+    Dense,
+    /// The tiles in a list of those that are awake.
+    Sparse,
 }
 
-pub fn gather() -> String {
+pub fn merge_nearby_tiles() -> String {
     [wgsl!("step/grid"), wgsl!("step/gather")].join("\n")
 }
 
-pub fn step_kernel(shape: Shape, rule: &Rule, tiles: Tiles) -> String {
-    let Shape { lanes_x, lanes_y, rows, halo, circuit, carry, majority, exactly_one } = shape;
+pub fn step_kernel(config: KernelConfig, rule: &Rule, kind: KernelKind) -> String {
+    let KernelConfig { lanes_x, lanes_y, rows, halo, circuit, carry, majority, exactly_one } = config;
     let planes = rule.planes();
     let constants = format!(
         "const LANES_X = {lanes_x}u; const LANES_Y = {lanes_y}u; const ROWS = {rows}u; \
@@ -83,18 +85,18 @@ pub fn step_kernel(shape: Shape, rule: &Rule, tiles: Tiles) -> String {
     let state = if planes == 1 { wgsl!("step/one_plane") } else { wgsl!("step/planes") };
     let rule = match Basis::of(rule) {
         _ if rule.is_life() => [&sums, life, wgsl!("step/life")].join("\n"),
-        Basis::Count => [&sums, wgsl!("step/counted"), &circuit_function(rule)].join("\n"),
-        Basis::Cells => [wgsl!("step/arranged"), &circuit_function(rule)].join("\n"),
+        Basis::Count => [&sums, wgsl!("step/basis_count"), &circuit_function(rule)].join("\n"),
+        Basis::Cells => [wgsl!("step/basis_cells"), &circuit_function(rule)].join("\n"),
     };
-    let entry = if tiles == Tiles::All { wgsl!("step/dense") } else { wgsl!("step/awake") };
+    let entry = if kind == KernelKind::Dense { wgsl!("step/dense") } else { wgsl!("step/awake") };
     let text =
         [&constants, wgsl!("shared/texel"), state, &rule, wgsl!("step/grid"), wgsl!("step/tile"), entry].join("\n");
-    write_out(&write_out(&text, "r", "ROWS", rows), "p", "PLANES", planes)
+    unroll(&unroll(&text, "r", "ROWS", rows), "p", "PLANES", planes)
 }
 
 /// Replaces each `for (var r = 0u; r < ROWS; r += 2u) { ... }` by one block for each value.
 /// A loop ends at the first brace that is indented as its `for` is.
-fn write_out(text: &str, variable: &str, bound: &str, count: u32) -> String {
+fn unroll(text: &str, variable: &str, bound: &str, count: u32) -> String {
     let opening = format!("for (var {variable} = 0u; {variable} < {bound}; {variable} += ");
     let mut written = String::new();
     let mut lines = text.lines();
@@ -113,7 +115,8 @@ fn write_out(text: &str, variable: &str, bound: &str, count: u32) -> String {
     written
 }
 
-/// `fn circuit`, which takes the basis and the cell's state, and gives its next state.
+/// Generates `fn circuit`, which takes the inputs of the rule's `Basis` and the cell's state, and returns
+/// its next state.
 fn circuit_function(rule: &Rule) -> String {
     let phases = Circuit::phases(rule);
     let basis = phases[0].basis.inputs();

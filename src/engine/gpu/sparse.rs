@@ -1,76 +1,81 @@
 //! Records the parts of a skipping pass. The list of awake tiles is gathered on the GPU and drives an
-//! indirect dispatch, so the host need not know it. Only its length comes back, in a `Report`.
+//! indirect dispatch, so the host need not know it. Only its length is read back, by `awake_counts`.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::GpuContext;
-use super::bands::Bands;
-use super::kernel::{Program, SkipFields, SlabBindings, StepUniform};
-use super::layout::Progress;
-use super::reports::{Chunk, Draft, TileChoice};
-use super::shape::Shape;
-use super::source::Tiles;
-use super::storage::{Board, Textures};
-use crate::engine::skipping::{SPAN, Skipping};
-use crate::gpu::{CommandQueue, GpuError, MOST_UNIFORMS, Pacer, Workgroups};
+use super::awake_counts::{DispatchArgs, SparseSubmission, TileChoice, TileRange};
+use super::band_runner::BandRunner;
+use super::config::KernelConfig;
+use super::kernel::{SkipFields, SlabBindings, StepPipeline, StepUniform};
+use super::layout::PassProgress;
+use super::source::KernelKind;
+use super::storage::{GridTextures, SlabTextures};
+use crate::engine::skipping::{SKIP_SPAN, Skipping};
+use crate::gpu::{CommandQueue, GpuError, MAX_UNIFORMS, Pacer, Workgroups};
 
 /// A longer indirect dispatch silently does nothing.
-const LONGEST_DISPATCH: u32 = 65_535;
+const MAX_DISPATCH: u32 = 65_535;
+
+/// What a tile takes in `wake_pass`, and in the list of awake tiles.
+const TILE_ENTRY_BYTES: u64 = 4;
 
 /// An indirect dispatch of no workgroups.
-const NO_TILES: [u32; 3] = [0, 1, 1];
+const NO_TILES: DispatchArgs = DispatchArgs { tiles: 0, y: 1, z: 1 };
 
 /// A submission is planned to take no longer if every tile wakes. At twice this it still ends in 100 ms.
 const WORST_CASE: Duration = Duration::from_millis(50);
 
 pub struct SparseKernel {
     queue: CommandQueue,
-    shape: Shape,
-    kernel: Arc<Program>,
+    config: KernelConfig,
+    kernel: Arc<StepPipeline>,
     pub bindings: SlabBindings,
-    gather: wgpu::ComputePipeline,
+    merge_nearby_tiles: wgpu::ComputePipeline,
     gather_bindings: wgpu::BindGroup,
     /// The arguments of each indirect dispatch in a submission.
     dispatches: wgpu::Buffer,
-    /// Counts the passes, for the alarms to name.
+    /// Numbers the skipping passes. The `wake_pass` buffer holds these numbers.
     pub pass_number: u32,
-    /// For the tiles that are really stepped.
+    /// Measures only the tiles that are stepped, not those that are asleep.
     pacer: Pacer,
 }
 
 impl SparseKernel {
-    pub fn shape(context: &GpuContext, board: &Board) -> Shape {
-        Shape::for_skipping(context.gpu.profile, &board.grid.rule)
+    pub fn config(context: &GpuContext, textures: &GridTextures) -> KernelConfig {
+        KernelConfig::for_skipping(context.gpu.profile, &textures.grid.rule)
     }
 
-    /// Whether a grid is large enough to gain, and small enough for its alarms to be bound.
-    pub fn suits(context: &GpuContext, board: &Board, skipping: Skipping) -> bool {
+    /// Whether a grid is large enough to gain from skipping, and its `wake_pass` buffer small enough to bind.
+    pub fn suits(context: &GpuContext, textures: &GridTextures, skipping: Skipping) -> bool {
         let is_wanted = match skipping {
             Skipping::Never => false,
-            Skipping::WhereItPays => board.grid.size.cells() >= context.defaults.least_cells_to_skip,
+            Skipping::WhereItPays => textures.grid.size.cells() >= context.defaults.min_cells_to_skip,
             Skipping::Always => true,
         };
         is_wanted
-            && alarm_bytes(Self::shape(context, board), board) <= context.gpu.limits.max_storage_buffer_binding_size
+            && wake_pass_bytes(Self::config(context, textures), textures)
+                <= context.gpu.limits.max_storage_buffer_binding_size
     }
 
-    pub fn new(bands: &Bands, board: &Board, spare: &Textures) -> Result<Self, GpuError> {
+    pub fn new(runner: &BandRunner, textures: &GridTextures, spare: &SlabTextures) -> Result<Self, GpuError> {
         use wgpu::BufferUsages as Usage;
-        let (context, queue) = (&bands.context, bands.queue.clone());
-        let (gpu, shape) = (&context.gpu, Self::shape(context, board));
-        let (kernel, gather) = (context.kernel(shape, &board.grid.rule, Tiles::Awake)?, context.gather()?);
+        let (context, queue) = (&runner.context, runner.queue.clone());
+        let (gpu, config) = (&context.gpu, Self::config(context, textures));
+        let (kernel, merge_nearby_tiles) =
+            (context.kernel(config, &textures.grid.rule, KernelKind::Sparse)?, context.merge_nearby_tiles()?);
         // For each tile, the number of the last pass that it was woken for.
-        let alarms = gpu.buffer("alarms", alarm_bytes(shape, board), Usage::STORAGE)?;
-        let awake = gpu.buffer("awake", 4 * u64::from(LONGEST_DISPATCH), Usage::STORAGE)?;
+        let wake_pass = gpu.buffer("wake pass", wake_pass_bytes(config, textures), Usage::STORAGE)?;
+        let awake = gpu.buffer("awake", TILE_ENTRY_BYTES * u64::from(MAX_DISPATCH), Usage::STORAGE)?;
         let usage = Usage::STORAGE | Usage::INDIRECT | Usage::COPY_SRC | Usage::COPY_DST;
-        let dispatches = gpu.buffer("dispatches", (MOST_UNIFORMS * size_of_val(&NO_TILES)) as u64, usage)?;
+        let dispatches = gpu.buffer("dispatches", (MAX_UNIFORMS * size_of_val(&NO_TILES)) as u64, usage)?;
         Ok(Self {
-            bindings: kernel.bind_both_ways(&queue, [&board.cells, spare], &[&alarms, &awake]),
-            gather_bindings: gather.bind(&queue, &[], &[&alarms, &awake, &dispatches]),
-            gather: gather.pipeline.clone(),
+            bindings: kernel.bind_both_ways(&queue, [&textures.cells, spare], &[&wake_pass, &awake]),
+            gather_bindings: merge_nearby_tiles.bind(&queue, &[], &[&wake_pass, &awake, &dispatches]),
+            merge_nearby_tiles: merge_nearby_tiles.pipeline.clone(),
             queue,
-            shape,
+            config,
             kernel,
             dispatches,
             pass_number: 1,
@@ -79,89 +84,118 @@ impl SparseKernel {
     }
 
     /// Starts a submission. This is the only step that can run out of memory, so it comes before any pass.
-    pub fn begin(&self, board: &Board) -> Result<Draft, GpuError> {
-        let counts = self.queue.download(&self.dispatches, MOST_UNIFORMS)?;
-        self.queue.gpu.queue.write_buffer(&self.dispatches, 0, bytemuck::cast_slice(&[NO_TILES; MOST_UNIFORMS]));
-        let (pacer, tile_work) = (self.pacer.clone(), self.shape.tile_work(SPAN));
-        Ok(Draft { chunks: Vec::new(), counts, pacer, tile_work, cells: board.grid.size.cells() })
+    pub fn begin(&self, textures: &GridTextures) -> Result<SparseSubmission, GpuError> {
+        let counts = self.queue.download(&self.dispatches, MAX_UNIFORMS)?;
+        self.queue.gpu.queue.write_buffer(&self.dispatches, 0, bytemuck::cast_slice(&[NO_TILES; MAX_UNIFORMS]));
+        let (pacer, cell_updates_per_tile) = (self.pacer.clone(), self.config.cell_updates_per_tile(SKIP_SPAN));
+        Ok(SparseSubmission {
+            runs: Vec::new(),
+            counts,
+            pacer,
+            cell_updates_per_tile,
+            cells: textures.grid.size.cells(),
+        })
     }
 
-    /// Records the next run of tiles, unless the submission has no room for it. `awake_share` of the
-    /// tiles are expected to be awake.
+    /// Records the next run of tiles, of which `awake_share` are expected to be awake. Returns `None` if
+    /// the submission has no room for it.
     pub fn record(
         &self,
-        board: &Board,
-        (choice, progress): (TileChoice, Progress),
-        draft: &mut Draft,
+        textures: &GridTextures,
+        choice: TileChoice,
+        progress: PassProgress,
+        submission: &mut SparseSubmission,
         awake_share: f64,
         budget: Duration,
-    ) -> Option<Progress> {
-        let (layout, slab) = (&board.layout, &board.layout.slabs[progress.slab]);
-        let (across, rows) = (layout.texels().div_ceil(self.shape.tile_texels()), self.shape.tile_rows());
+    ) -> Option<PassProgress> {
+        let (layout, slab) = (&textures.layout, &textures.layout.slabs[progress.slab]);
+        let (across, rows) = (layout.texels().div_ceil(self.config.tile_texels()), self.config.tile_rows());
         let (first, end) = (slab.rows.start / rows * across, slab.rows.end.div_ceil(rows) * across);
-        let left = (end - first - progress.tiles).min(LONGEST_DISPATCH);
+        let left = (end - first - progress.tiles).min(MAX_DISPATCH);
         let (share, fitting) = match choice {
             TileChoice::CountOnly => (0.0, left.into()),
-            TileChoice::All => (1.0, self.tiles_that_fit(draft, 1.0, budget)),
-            TileChoice::Awake => (awake_share, self.tiles_that_fit(draft, awake_share, budget)),
+            TileChoice::All => (1.0, self.tiles_that_fit(submission, 1.0, budget)),
+            TileChoice::Awake => (awake_share, self.tiles_that_fit(submission, awake_share, budget)),
         };
-        if fitting == 0 && !draft.chunks.is_empty() {
+        if fitting == 0 && !submission.runs.is_empty() {
             return None;
         }
         let tiles = fitting.clamp(1, left.into()) as u32;
 
-        let mut uniform = StepUniform::new(layout, slab, board.generation, SPAN);
+        let mut uniform = StepUniform::new(layout, slab, textures.generation, SKIP_SPAN);
         uniform.skip = SkipFields {
             tiles_across: across,
-            full_height: board.grid.size.height(),
+            full_height: textures.grid.size.height(),
             top: slab.rows.start,
             first_tile: first + progress.tiles,
             tiles,
-            dispatch: draft.chunks.len() as u32,
+            dispatch: submission.runs.len() as u32,
             pass_number: self.pass_number,
             wakes_all: (choice == TileChoice::All).into(),
             padding: 0,
         };
         let offsets = [self.queue.uniform_offset(&uniform)];
-        self.queue.dispatch(&self.gather, &self.gather_bindings, &offsets, Workgroups::Direct([tiles.div_ceil(64), 1]));
+        self.queue.dispatch(
+            &self.merge_nearby_tiles,
+            &self.gather_bindings,
+            &offsets,
+            Workgroups::Direct([tiles.div_ceil(64), 1]),
+        );
         if choice != TileChoice::CountOnly {
-            let listed = Workgroups::Indirect(&self.dispatches, (draft.chunks.len() * size_of_val(&NO_TILES)) as u64);
+            let listed =
+                Workgroups::Indirect(&self.dispatches, (submission.runs.len() * size_of_val(&NO_TILES)) as u64);
             self.queue.dispatch(&self.kernel.pipeline, self.bindings.for_this_pass(progress.slab), &offsets, listed);
         }
-        self.queue.add_time(self.pacer.time_for(u64::from(tiles) * draft.tile_work).mul_f64(share));
+        self.queue.add_time(self.pacer.time_for(u64::from(tiles) * submission.cell_updates_per_tile).mul_f64(share));
 
         let next = progress.after(tiles, end - first);
         let (starts_pass, ends_pass) = (progress.is_start(), next.slab == layout.slabs.len());
-        draft.chunks.push(Chunk { choice, tiles, starts_pass, ends_pass });
+        submission.runs.push(TileRange { choice, tiles, starts_pass, ends_pass });
         Some(next)
     }
 
-    fn tiles_that_fit(&self, draft: &Draft, awake_share: f64, budget: Duration) -> u64 {
-        let tiles_in = |time: Duration| self.pacer.allowance(time) / draft.tile_work;
+    fn tiles_that_fit(&self, submission: &SparseSubmission, awake_share: f64, budget: Duration) -> u64 {
+        let tiles_in = |time: Duration| self.pacer.work_in(time) / submission.cell_updates_per_tile;
         let as_expected = tiles_in(budget.saturating_sub(self.queue.recorded_time()));
-        most_tiles(as_expected, awake_share, tiles_in(WORST_CASE).saturating_sub(draft.most_stepped()))
+        max_tiles(as_expected, awake_share, tiles_in(WORST_CASE).saturating_sub(submission.max_stepped()))
     }
 }
 
-/// How many tiles to list, if there is time to step `as_expected` of them, and at worst `at_worst`.
-fn most_tiles(as_expected: u64, awake_share: f64, at_worst: u64) -> u64 {
+/// How many tiles to cover. The budget allows stepping `as_expected` tiles, and `WORST_CASE` allows `at_worst`.
+fn max_tiles(as_expected: u64, awake_share: f64, at_worst: u64) -> u64 {
     // With no tile awake, this is infinite unless there is no time at all.
     ((as_expected as f64 / awake_share) as u64).min(at_worst)
 }
 
-fn alarm_bytes(shape: Shape, board: &Board) -> u64 {
-    4 * u64::from(board.layout.texels().div_ceil(shape.tile_texels()))
-        * u64::from(board.grid.size.height().div_ceil(shape.tile_rows()))
+fn wake_pass_bytes(config: KernelConfig, textures: &GridTextures) -> u64 {
+    TILE_ENTRY_BYTES
+        * u64::from(textures.layout.texels().div_ceil(config.tile_texels()))
+        * u64::from(textures.grid.size.height().div_ceil(config.tile_rows()))
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::source::{merge_nearby_tiles, step_kernel};
     use super::*;
+    use crate::life::Rule;
+    use crate::testing::{assert_wgsl_layout, wgsl_binding_size};
+
+    #[test]
+    fn buffers_are_laid_out_as_in_the_shaders() {
+        assert_wgsl_layout!(&merge_nearby_tiles(), "Dispatch", DispatchArgs { tiles, y, z });
+        assert_eq!(wgsl_binding_size(&merge_nearby_tiles(), "dispatches"), size_of::<DispatchArgs>());
+        for source in
+            [merge_nearby_tiles(), step_kernel(KernelConfig::ALL_SPARSE[0], &Rule::life(), KernelKind::Sparse)]
+        {
+            assert_eq!(wgsl_binding_size(&source, "wake_pass") as u64, TILE_ENTRY_BYTES);
+            assert_eq!(wgsl_binding_size(&source, "awake") as u64, TILE_ENTRY_BYTES);
+        }
+    }
 
     #[test]
     fn a_submission_grows_as_tiles_fall_asleep_but_never_past_its_worst_case() {
-        let listed = [1.0, 0.5, 0.1, 0.01, 0.0].map(|share| most_tiles(400, share, 5000));
+        let listed = [1.0, 0.5, 0.1, 0.01, 0.0].map(|share| max_tiles(400, share, 5000));
         assert_eq!(listed, [400, 800, 4000, 5000, 5000]);
-        assert_eq!(most_tiles(0, 0.0, 5000), 0);
+        assert_eq!(max_tiles(0, 0.0, 5000), 0);
     }
 }

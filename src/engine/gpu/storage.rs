@@ -2,32 +2,31 @@
 
 use std::ops::Range;
 
-use super::layout::{Layout, Slab, TEXEL_CELLS};
+use super::layout::{Slab, SlabLayout};
+use super::texel::{TEXEL_CELLS, TEXEL_FORMAT};
 use crate::engine::Grid;
 use crate::gpu::{CommandQueue, Gpu, GpuError};
 use crate::life::Area;
 
-pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
-
 /// A grid's cells, as they will be once all that is queued has run.
-pub struct Board {
+pub struct GridTextures {
     pub grid: Grid,
-    pub layout: Layout,
-    pub cells: Textures,
+    pub layout: SlabLayout,
+    pub cells: SlabTextures,
     pub generation: u64,
 }
 
 /// One texture for each slab.
-pub struct Textures(pub Vec<wgpu::TextureView>);
+pub struct SlabTextures(pub Vec<wgpu::TextureView>);
 
-impl Textures {
-    pub fn new(gpu: &Gpu, layout: &Layout) -> Result<Self, GpuError> {
+impl SlabTextures {
+    pub fn new(gpu: &Gpu, layout: &SlabLayout) -> Result<Self, GpuError> {
         layout.slabs.iter().map(|slab| cell_texture(gpu, layout.texture_size(slab))).collect::<Result<_, _>>().map(Self)
     }
 
     /// Copies each slab's outermost rows into its neighbours' ghosts.
-    pub fn refresh_ghosts(&self, layout: &Layout, queue: &CommandQueue) {
-        let halo = layout.shape.halo;
+    pub fn refresh_ghosts(&self, layout: &SlabLayout, queue: &CommandQueue) {
+        let halo = layout.config.halo;
         for (upper, slab) in layout.slabs.iter().enumerate().filter(|(_, slab)| slab.ghosts_below > 0) {
             let lower = (upper + 1) % layout.slabs.len();
             let seam = slab.texture_row(slab.rows.end);
@@ -45,15 +44,15 @@ pub fn cell_texture(gpu: &Gpu, size: [u32; 2]) -> Result<wgpu::TextureView, GpuE
     gpu.texture(
         "cells",
         size,
-        FORMAT,
+        TEXEL_FORMAT,
         Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
     )
 }
 
-/// A texture and a texel of it.
-pub type Corner<'a> = (&'a wgpu::TextureView, [u32; 2]);
+/// A texture, and the top-left texel of a rectangle in it.
+pub type TexelOrigin<'a> = (&'a wgpu::TextureView, [u32; 2]);
 
-pub fn copy(queue: &CommandQueue, from: Corner<'_>, to: Corner<'_>, [width, height]: [u32; 2]) {
+pub fn copy(queue: &CommandQueue, from: TexelOrigin<'_>, to: TexelOrigin<'_>, [width, height]: [u32; 2]) {
     let [from, to] = [from, to].map(|(view, [x, y])| wgpu::TexelCopyTextureInfo {
         origin: wgpu::Origin3d { x, y, z: 0 },
         ..view.texture().as_image_copy()
@@ -70,7 +69,7 @@ pub struct Band<'a> {
     pub slab: &'a Slab,
 }
 
-/// The twin of `Band` in shaders/shared/band.wgsl.
+/// Mirrors `Band` in shaders/shared/band.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct BandUniform {
@@ -85,7 +84,7 @@ pub struct BandUniform {
 }
 
 impl Band<'_> {
-    pub fn uniform(self, layout: &Layout) -> BandUniform {
+    pub fn uniform(self, layout: &SlabLayout) -> BandUniform {
         BandUniform {
             left: self.area.x,
             top: self.area.y,
@@ -107,8 +106,24 @@ impl Band<'_> {
         self.area.x / TEXEL_CELLS..self.area.right().div_ceil(TEXEL_CELLS)
     }
 
-    /// One invocation for each texel.
+    /// The columns and rows of texels that it touches.
     pub fn texels(self) -> [u32; 2] {
         [self.columns().len() as u32, self.area.height]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::source::BandPass;
+    use super::*;
+    use crate::testing::assert_wgsl_layout;
+
+    #[test]
+    fn the_uniform_is_laid_out_as_in_the_shader() {
+        assert_wgsl_layout!(
+            &BandPass::Read.source(),
+            "Band",
+            BandUniform { left, top, right, bottom, texture_top, plane_rows, planes, grid_width }
+        );
     }
 }

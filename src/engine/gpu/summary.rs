@@ -1,44 +1,39 @@
 //! Summaries, which stay on the GPU for the renderer to draw.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
-use super::bands::Bands;
-use super::kernel::{Program, StepUniform};
-use super::layout::{TEXEL_BYTES, TEXEL_CELLS};
-use super::source::{BandPass, Tiles};
-use super::storage::{self, Band, Board};
+use super::band_runner::BandRunner;
+use super::kernel::{StepPipeline, StepUniform};
+use super::source::{BandPass, KernelKind};
+use super::storage::{self, Band, GridTextures};
+use super::texel::{TEXEL_BYTES, TEXEL_CELLS};
 use crate::gpu::Resource::{Buffer, Texture};
-use crate::gpu::{CommandQueue, Gpu, GpuError, Pacer, Workgroups};
+use crate::gpu::{CommandQueue, GpuError, Pacer, Workgroups};
 use crate::life::Area;
-use crate::life::summary::{ACTIVITY_SPAN, Block, FULL_SHARE, Window};
+use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, FULL_SHARE, LodRegion};
 
-/// The most that the look ahead takes. A grid that fills the GPU leaves this much free.
-const LATER_BYTES: u64 = 32 << 20;
+/// The limit on the size of `Summariser::later`. Even a grid that fills the GPU leaves this much free.
+const MAX_LATER_BYTES: u64 = 32 << 20;
 
 /// `ROWS` in shaders/summary/large.wgsl. A block with more rows is shared among invocations.
 const ROWS_PER_INVOCATION: u32 = 16;
 
-/// A list of `Block`s on the GPU.
-#[derive(Clone)]
-pub struct DeviceBlocks {
-    pub gpu: Arc<Gpu>,
-    pub buffer: wgpu::Buffer,
-}
+/// A block's two counts, of occupied and of active cells.
+const COUNT_BYTES: u64 = 8;
 
 /// What summaries keep from one to the next.
 #[derive(Default)]
 pub struct Summariser {
     /// Holds one band as it will be some generations later.
     later: Option<wgpu::TextureView>,
-    /// A cell costs very differently by level and with activity.
+    /// One for each level, with and without activity, since their costs for a cell differ widely.
     pacers: HashMap<(u32, bool), Pacer>,
 }
 
-/// The twin of `Window` in shaders/summary/window.wgsl.
+/// Mirrors `Lod` in shaders/summary/lod.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct WindowUniform {
+struct LodUniform {
     level: u32,
     first_block: u32,
     across: u32,
@@ -46,18 +41,27 @@ struct WindowUniform {
 }
 
 impl Summariser {
-    /// Records the passes that fill a new buffer with the window's `Block`s.
-    pub fn record(&mut self, bands: &Bands, board: &Board, window: Window) -> Result<wgpu::Buffer, GpuError> {
-        let (Board { grid, layout, cells, .. }, Bands { context, queue, .. }) = (board, bands);
-        let (level, side, across) = (window.level, 1 << window.level, window.blocks.width);
-        let blocks = queue.gpu.result_buffer("summary", window.blocks.cells() * size_of::<Block>() as u64)?;
-        // Where shares are rounded, they cannot be added up. Cells are counted first, and shares follow.
+    /// Records the passes that fill a new buffer with the region's `BlockSummary`s.
+    pub fn record(
+        &mut self,
+        runner: &BandRunner,
+        textures: &GridTextures,
+        region: LodRegion,
+    ) -> Result<wgpu::Buffer, GpuError> {
+        let (GridTextures { grid, layout, cells, .. }, BandRunner { context, queue, .. }) = (textures, runner);
+        let (level, side, across) = (region.level, 1 << region.level, region.blocks.width);
+        let blocks = queue.gpu.result_buffer("summary", region.blocks.cells() * size_of::<BlockSummary>() as u64)?;
+        // Rounded shares cannot be added up, so for large blocks cells are counted first and then converted.
         let is_rounded = side * side > FULL_SHARE;
-        let sums =
-            if is_rounded { queue.gpu.result_buffer("counts", 8 * window.blocks.cells())? } else { blocks.clone() };
-        let kernel = window.with_activity.then(|| context.kernel(layout.shape, &grid.rule, Tiles::All)).transpose()?;
+        let sums = if is_rounded {
+            queue.gpu.result_buffer("counts", COUNT_BYTES * region.blocks.cells())?
+        } else {
+            blocks.clone()
+        };
+        let kernel =
+            region.with_activity.then(|| context.kernel(layout.config, &grid.rule, KernelKind::Dense)).transpose()?;
 
-        let fitting = LATER_BYTES / (u64::from(layout.texels() * layout.planes) * TEXEL_BYTES);
+        let fitting = MAX_LATER_BYTES / (u64::from(layout.texels() * layout.planes) * TEXEL_BYTES);
         let later_rows = (fitting as u32).clamp(1, layout.slabs[0].plane_rows());
         let later = match &self.later {
             Some(later) => later,
@@ -70,27 +74,27 @@ impl Summariser {
         }
 
         let later_plane_rows = if kernel.is_some() { later_rows } else { 0 };
-        let pacer = self.pacers.entry((level, window.with_activity)).or_insert_with(|| context.pacer());
-        for piece in window.pieces(grid.size) {
-            bands.for_each((layout, piece.cells), (pacer, later_rows), |band| {
+        let pacer = self.pacers.entry((level, region.with_activity)).or_insert_with(|| context.pacer());
+        for piece in region.pieces(grid.size) {
+            runner.for_each_band(layout, piece.cells, pacer, later_rows, |band| {
                 if let Some(kernel) = &kernel {
-                    look_ahead(queue, kernel, board, band, later);
+                    step_ahead(queue, kernel, textures, band, later);
                 }
                 let first_block = piece.first_block as u32 + (band.area.y / side - piece.cells.y / side) * across;
-                let uniform = queue.uniform(&WindowUniform { level, first_block, across, later_plane_rows });
+                let uniform = queue.uniform(&LodUniform { level, first_block, across, later_plane_rows });
                 let resources =
                     [(1, Texture(&cells.0[band.index])), (2, uniform), (3, Buffer(&sums)), (4, Texture(later))];
                 let (pass, invocations) = pass_for(band.area, side);
-                bands.dispatch(pass, (layout, band), &resources, invocations);
+                runner.dispatch(pass, layout, band, &resources, invocations);
                 Ok(())
             })?;
         }
         if is_rounded {
-            let uniform = queue.uniform(&WindowUniform { level, first_block: 0, across, later_plane_rows });
-            bands.run(
+            let uniform = queue.uniform(&LodUniform { level, first_block: 0, across, later_plane_rows });
+            runner.dispatch_unbanded(
                 BandPass::Shares,
                 &[(2, uniform), (3, Buffer(&sums)), (5, Buffer(&blocks))],
-                [across, window.blocks.height],
+                [across, region.blocks.height],
             );
         }
         Ok(blocks)
@@ -108,15 +112,42 @@ fn pass_for(area: Area, side: u32) -> (BandPass, [u32; 2]) {
     (BandPass::LargeBlocks, [count(area.x, area.right(), side.min(TEXEL_CELLS)), down])
 }
 
-/// Steps a band into the top-left corner of `later`.
-fn look_ahead(queue: &CommandQueue, kernel: &Program, board: &Board, band: Band<'_>, later: &wgpu::TextureView) {
-    let (layout, shape) = (&board.layout, board.layout.shape);
-    let mut uniform = StepUniform::new(layout, band.slab, board.generation, ACTIVITY_SPAN);
+/// Steps a band by `ACTIVITY_SPAN` generations into the top-left corner of `later`.
+fn step_ahead(
+    queue: &CommandQueue,
+    kernel: &StepPipeline,
+    textures: &GridTextures,
+    band: Band<'_>,
+    later: &wgpu::TextureView,
+) {
+    let (layout, config) = (&textures.layout, textures.layout.config);
+    let mut uniform = StepUniform::new(layout, band.slab, textures.generation, ACTIVITY_SPAN);
     uniform.origin = [band.columns().start, band.texture_top()];
     uniform.destination_origin = uniform.origin;
     uniform.destination_plane_rows = later.texture().height() / layout.planes;
     uniform.bottom = band.texture_top() + band.area.height;
-    let (bindings, [texels, rows]) = (kernel.bind(queue, &[&board.cells.0[band.index], later], &[]), band.texels());
-    let tiles = Workgroups::Direct([texels.div_ceil(shape.tile_texels()), rows.div_ceil(shape.tile_rows())]);
+    let (bindings, [texels, rows]) = (kernel.bind(queue, &[&textures.cells.0[band.index], later], &[]), band.texels());
+    let tiles = Workgroups::Direct([texels.div_ceil(config.tile_texels()), rows.div_ceil(config.tile_rows())]);
     queue.dispatch(&kernel.pipeline, &bindings, &[queue.uniform_offset(&uniform)], tiles);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::mem::offset_of;
+
+    use super::*;
+    use crate::testing::{assert_wgsl_layout, wgsl_binding_size};
+
+    #[test]
+    fn buffers_are_laid_out_as_in_the_shaders() {
+        let [small, large, shares] =
+            [BandPass::SmallBlocks, BandPass::LargeBlocks, BandPass::Shares].map(BandPass::source);
+        assert_wgsl_layout!(&small, "Lod", LodUniform { level, first_block, across, later_plane_rows });
+        for (source, name) in [(&small, "blocks"), (&large, "sums"), (&shares, "blocks")] {
+            assert_eq!(wgsl_binding_size(source, name), size_of::<BlockSummary>());
+        }
+        // `block_of` packs these into the low and the high half of a word.
+        assert_eq!([offset_of!(BlockSummary, occupied), offset_of!(BlockSummary, active)], [0, 2]);
+        assert_eq!(wgsl_binding_size(&shares, "counts") as u64, COUNT_BYTES);
+    }
 }

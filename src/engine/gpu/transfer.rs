@@ -1,14 +1,14 @@
 //! The passes that put cells on the grid, fetch them, and move them to another grid.
 
-use super::bands::{Bands, transfer_rows};
-use super::layout::TEXEL_CELLS;
+use super::band_runner::{BandRunner, transfer_rows};
 use super::source::BandPass;
-use super::storage::{self, Board, Textures};
+use super::storage::{self, GridTextures, SlabTextures};
+use super::texel::TEXEL_CELLS;
 use crate::gpu::Resource::{Buffer, Texture};
 use crate::gpu::{GpuError, Pending};
 use crate::life::{Area, BitGrid, Point, Size, Soup};
 
-/// The twin of `Soup` in shaders/soup.wgsl.
+/// Mirrors `Soup` in shaders/soup.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct SoupUniform {
@@ -19,18 +19,18 @@ struct SoupUniform {
     padding: [u32; 2],
 }
 
-/// The twin of `Target` in shaders/reshape.wgsl.
+/// Mirrors `Reshape` in shaders/reshape.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct TargetUniform {
+struct ReshapeUniform {
     left: u32,
     texture_top: u32,
     plane_rows: u32,
     live_only: u32,
 }
 
-pub fn fill(bands: &Bands, board: &Board, soup: Soup) -> Result<(), GpuError> {
-    let Board { grid, layout, cells, .. } = board;
+pub fn fill(runner: &BandRunner, textures: &GridTextures, soup: Soup) -> Result<(), GpuError> {
+    let GridTextures { grid, layout, cells, .. } = textures;
     let uniform = SoupUniform {
         key: soup.seed,
         threshold: soup.density.threshold(),
@@ -39,21 +39,21 @@ pub fn fill(bands: &Bands, board: &Board, soup: Soup) -> Result<(), GpuError> {
         padding: [0; 2],
     };
     // Soups differ a thousandfold in cost, so each is timed afresh.
-    bands.for_each((layout, grid.size.area()), (&bands.context.pacer(), u32::MAX), |band| {
-        let resources = [(2, bands.queue.uniform(&uniform)), (3, Texture(&cells.0[band.index]))];
-        bands.dispatch(BandPass::Soup, (layout, band), &resources, band.texels());
+    runner.for_each_band(layout, grid.size.area(), &runner.context.pacer(), u32::MAX, |band| {
+        let resources = [(2, runner.queue.uniform(&uniform)), (3, Texture(&cells.0[band.index]))];
+        runner.dispatch(BandPass::Soup, layout, band, &resources, band.texels());
         Ok(())
     })
 }
 
-pub fn read(bands: &Bands, board: &Board, area: Area) -> Result<Pending<BitGrid>, GpuError> {
-    let (layout, planes, mut parts) = (&board.layout, board.layout.planes, Vec::new());
-    bands.for_each((layout, area), (bands.pacer(BandPass::Read), transfer_rows(layout, area)), |band| {
+pub fn read(runner: &BandRunner, textures: &GridTextures, area: Area) -> Result<Pending<BitGrid>, GpuError> {
+    let (layout, planes, mut parts) = (&textures.layout, textures.layout.planes, Vec::new());
+    runner.for_each_band(layout, area, runner.pacer(BandPass::Read), transfer_rows(layout, area), |band| {
         let bytes = BitGrid::bytes_needed(band.area.size(), planes);
-        let words = bands.queue.scratch(bytes)?;
-        let resources = [(1, Texture(&board.cells.0[band.index])), (3, Buffer(&words))];
-        bands.dispatch(BandPass::Read, (layout, band), &resources, band.texels());
-        parts.push(bands.queue.download::<u64>(&words, bytes as usize / 8)?);
+        let words = runner.queue.scratch(bytes)?;
+        let resources = [(1, Texture(&textures.cells.0[band.index])), (3, Buffer(&words))];
+        runner.dispatch(BandPass::Read, layout, band, &resources, band.texels());
+        parts.push(runner.queue.download::<u64>(&words, bytes as usize / 8)?);
         Ok(())
     })?;
     Ok(Pending::all(parts).map(move |parts| {
@@ -66,18 +66,24 @@ pub fn read(bands: &Bands, board: &Board, area: Area) -> Result<Pending<BitGrid>
     }))
 }
 
-/// It overwrites the same area of `spare`.
-pub fn write(bands: &Bands, board: &Board, spare: &Textures, area: Area, laid: &BitGrid) -> Result<(), GpuError> {
-    let (layout, queue) = (&board.layout, &bands.queue);
-    bands.for_each((layout, area), (bands.pacer(BandPass::Write), transfer_rows(layout, area)), |band| {
+/// Writes `cells` to `area`. The same area of `spare` is overwritten as scratch space.
+pub fn write(
+    runner: &BandRunner,
+    textures: &GridTextures,
+    spare: &SlabTextures,
+    area: Area,
+    cells: &BitGrid,
+) -> Result<(), GpuError> {
+    let (layout, queue) = (&textures.layout, &runner.queue);
+    runner.for_each_band(layout, area, runner.pacer(BandPass::Write), transfer_rows(layout, area), |band| {
         let [texels, rows] = band.texels();
         let mut aligned = BitGrid::new(Size::of(texels * TEXEL_CELLS, rows), layout.planes);
-        aligned.paste(laid, Point { x: (area.x % TEXEL_CELLS).into(), y: i64::from(area.y) - i64::from(band.area.y) });
+        aligned.paste(cells, Point { x: (area.x % TEXEL_CELLS).into(), y: i64::from(area.y) - i64::from(band.area.y) });
         let words = queue.scratch(size_of_val(aligned.words()) as u64)?;
         queue.gpu.queue.write_buffer(&words, 0, bytemuck::cast_slice(aligned.words()));
-        let (current, spare) = (&board.cells.0[band.index], &spare.0[band.index]);
+        let (current, spare) = (&textures.cells.0[band.index], &spare.0[band.index]);
         let resources = [(1, Texture(current)), (2, Buffer(&words)), (3, Texture(spare))];
-        bands.dispatch(BandPass::Write, (layout, band), &resources, [texels, rows]);
+        runner.dispatch(BandPass::Write, layout, band, &resources, [texels, rows]);
         for plane in 0..layout.planes {
             let corner = [band.columns().start, band.texture_top() + plane * band.slab.plane_rows()];
             storage::copy(queue, (spare, corner), (current, corner), [texels, rows]);
@@ -87,13 +93,13 @@ pub fn write(bands: &Bands, board: &Board, spare: &Textures, area: Area, laid: &
 }
 
 /// Copies the cells of `from`, moved by `shift`, into the empty grid `to`.
-pub fn move_cells(bands: &Bands, from: &Board, to: &Board, shift: Point) -> Result<(), GpuError> {
+pub fn move_cells(runner: &BandRunner, from: &GridTextures, to: &GridTextures, shift: Point) -> Result<(), GpuError> {
     for (slab, texture) in to.layout.slabs.iter().zip(&to.cells.0) {
         let wanted = to.grid.size.area().with_rows(slab.rows.clone()).at(Point::default());
         let Some(area) = wanted.on_grid(from.grid.size.area().at(shift)) else { continue };
-        bands.for_each((&from.layout, area), (bands.pacer(BandPass::Reshape), u32::MAX), |band| {
+        runner.for_each_band(&from.layout, area, runner.pacer(BandPass::Reshape), u32::MAX, |band| {
             let corner = band.area.corner() + shift;
-            let uniform = bands.queue.uniform(&TargetUniform {
+            let uniform = runner.queue.uniform(&ReshapeUniform {
                 left: corner.x as u32,
                 texture_top: slab.texture_row(corner.y as u32),
                 plane_rows: slab.plane_rows(),
@@ -101,9 +107,25 @@ pub fn move_cells(bands: &Bands, from: &Board, to: &Board, shift: Point) -> Resu
             });
             let resources = [(1, Texture(&from.cells.0[band.index])), (2, uniform), (3, Texture(texture))];
             let [texels, rows] = band.texels();
-            bands.dispatch(BandPass::Reshape, (&from.layout, band), &resources, [texels + 1, rows]);
+            runner.dispatch(BandPass::Reshape, &from.layout, band, &resources, [texels + 1, rows]);
             Ok(())
         })?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::texel::TEXEL_BYTES;
+    use super::*;
+    use crate::testing::{assert_wgsl_layout, wgsl_binding_size};
+
+    #[test]
+    fn buffers_are_laid_out_as_in_the_shaders() {
+        let [soup, reshape] = [BandPass::Soup, BandPass::Reshape].map(BandPass::source);
+        assert_wgsl_layout!(&soup, "Soup", SoupUniform { key, threshold, symmetry_maps, last_cell, padding });
+        assert_wgsl_layout!(&reshape, "Reshape", ReshapeUniform { left, texture_top, plane_rows, live_only });
+        assert_eq!(wgsl_binding_size(&BandPass::Read.source(), "words"), size_of::<u64>());
+        assert_eq!(wgsl_binding_size(&BandPass::Write.source(), "words") as u64, TEXEL_BYTES);
+    }
 }

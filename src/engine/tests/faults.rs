@@ -3,7 +3,7 @@
 use super::*;
 
 fn torus() -> Grid {
-    Grid { size: Size::of(500, 90), wraps: true, rule: Rule::life() }
+    Grid { size: Size::of(500, 90), edges: Edges::Wrap, rule: Rule::life() }
 }
 
 fn is_out_of_memory<T>(result: Result<T, EngineError>) -> bool {
@@ -17,7 +17,7 @@ fn a_world_goes_on_exactly_after_a_skipping_pass_had_no_memory_to_read_back() {
     engine.set_skipping(Skipping::Always);
     run(&mut *engine, 48);
     *gpu.refused_label.lock().unwrap() = "readback";
-    assert!(is_out_of_memory(engine.advance(96, SLICE)));
+    assert!(is_out_of_memory(engine.advance(96, ADVANCE_BUDGET)));
     *gpu.refused_label.lock().unwrap() = "";
     run(&mut *engine, 48);
     run(&mut *reference, engine.generation());
@@ -42,9 +42,12 @@ fn a_self_test_that_could_not_finish_is_run_again() {
 #[test]
 fn a_lost_device_is_an_error() {
     let gpu = gpu();
-    let grid = Grid { size: Size::square(200), wraps: true, rule: Rule::life() };
+    let grid = Grid { size: Size::square(200), edges: Edges::Wrap, rule: Rule::life() };
     let mut engine = Backend::gpu(gpu.clone()).create(grid).unwrap();
     run(&mut *engine, 3);
     gpu.device.destroy();
-    assert!(matches!(engine.advance(9, Duration::MAX).and_then(|()| engine.survey()), Err(EngineError::Gpu(_))));
+    assert!(matches!(
+        engine.advance(9, Duration::MAX).and_then(|()| engine.population_and_bounds()),
+        Err(EngineError::Gpu(_))
+    ));
 }

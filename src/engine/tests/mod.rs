@@ -6,7 +6,7 @@ mod requests;
 mod skipping;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fearless_simd::Level;
 use proptest::prelude::*;
@@ -15,33 +15,45 @@ use proptest::test_runner::TestRunner;
 
 use super::backend::Hardware;
 use super::cpu::Cpu;
-use super::gpu::{GpuContext, Shape};
+use super::gpu::{GpuContext, KernelConfig};
 use super::*;
-use crate::gpu::{AdapterChoice, DeviceOptions, Gpu};
-use crate::life::{Density, Symmetry};
-use crate::testing::{ADAPTERS, gpu, seeded};
+use crate::gpu::{AdapterChoice, DeviceOptions, Gpu, GpuError, Pending};
+use crate::life::summary::LodRegion;
+use crate::life::{Area, BitGrid, Density, Edges, Point, Rule, Size, Soup, Symmetry};
+use crate::testing::{ADAPTERS, gpu, report_skip, seeded};
 
-/// A CPU backend with tiles so low that a small grid has seams.
-fn cpu_backend(level: Level, threads: usize, tallest_tile: u32) -> Backend {
-    let cpu = Cpu::new(Some(threads)).unwrap().limited(level, tallest_tile);
+/// An engine that has not reached its goal in this time is stuck.
+const STEPPING_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// A CPU backend with a limit on the tiles' height, so that a small grid has several.
+fn cpu_backend(level: Level, threads: usize, max_tile_rows: u32) -> Backend {
+    let cpu = Cpu::new(Some(threads)).unwrap().limited(level, max_tile_rows);
     Backend { hardware: Hardware::Cpu(Arc::new(cpu)), budget: u64::MAX }
 }
 
-/// A GPU backend with textures so low that a small grid has slabs.
-fn gpu_backend(gpu: Arc<Gpu>, shape: Option<Shape>, longest_side: u32) -> Backend {
+/// A GPU backend with a limit on the textures' size, so that a small grid has several slabs.
+fn gpu_backend(gpu: Arc<Gpu>, config: Option<KernelConfig>, max_texture_side: u32) -> Backend {
     let mut context = GpuContext::new(gpu, Vec::new());
-    (context.forced_shape, context.longest_side) = (shape, longest_side);
+    (context.forced_config, context.max_texture_side) = (config, max_texture_side);
     Backend { hardware: Hardware::Gpu(Arc::new(context)), budget: u64::MAX }
 }
 
-/// Every instruction set that this processor has.
+/// Every instruction set that this processor has. Those that it lacks are reported as skipped.
 fn simd_levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(target_arch = "x86_64")]
-    let lower = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2), Some(Level::baseline())];
+    let wanted = [
+        ("AVX2", best.as_avx2().map(Level::Avx2)),
+        ("SSE4.2", best.as_sse4_2().map(Level::Sse4_2)),
+        ("baseline", Some(Level::baseline())),
+        ("AVX-512", best.as_avx512().map(Level::Avx512)),
+    ];
     #[cfg(not(target_arch = "x86_64"))]
-    let lower: [Option<Level>; 0] = [];
-    lower.into_iter().flatten().chain([best]).collect()
+    let wanted = [("native", Some(best)), ("x86-64", None)];
+    for (name, _) in wanted.iter().filter(|(_, level)| level.is_none()) {
+        report_skip(&format!("the CPU engine's {name} kernels"), "this processor lacks those instructions");
+    }
+    wanted.into_iter().filter_map(|(_, level)| level).collect()
 }
 
 /// A length from 1 to `most`, often tiny or beside a multiple of 64.
@@ -52,7 +64,7 @@ fn side(most: u32) -> impl Strategy<Value = u32> {
 fn grids(most: Size, rules: impl Strategy<Value = Rule>) -> impl Strategy<Value = Grid> {
     (side(most.width()), side(most.height()), any::<bool>(), rules).prop_map(|(width, height, wraps, rule)| Grid {
         size: Size::of(width, height),
-        wraps,
+        edges: if wraps { Edges::Wrap } else { Edges::Dead },
         rule,
     })
 }
@@ -81,20 +93,23 @@ fn random_rules() -> impl Strategy<Value = Rule> {
     families.prop_map(|spelling| spelling.parse().unwrap())
 }
 
-/// Advances by the least work that the engine will do, so that passes are cut into many parts.
-fn crawl(engine: &mut dyn Engine, generations: u64) {
-    let goal = engine.generation() + generations;
+/// Calls `advance` with this budget until the generations have passed. Some work may still be queued.
+fn advance_by(engine: &mut dyn Engine, generations: u64, budget: Duration) {
+    let (goal, started) = (engine.generation() + generations, Instant::now());
     while engine.generation() < goal {
-        engine.advance(goal, Duration::ZERO).unwrap();
+        assert!(started.elapsed() < STEPPING_TIMEOUT, "stuck at generation {} of {goal}", engine.generation());
+        engine.advance(goal, budget).unwrap();
     }
     assert_eq!(engine.generation(), goal);
 }
 
+/// Advances by the least work that the engine will do, so that passes are cut into many parts.
+fn run_in_small_parts(engine: &mut dyn Engine, generations: u64) {
+    advance_by(engine, generations, Duration::ZERO);
+}
+
 fn run(engine: &mut dyn Engine, generations: u64) {
-    let goal = engine.generation() + generations;
-    while engine.generation() < goal {
-        engine.advance(goal, Duration::from_millis(20)).unwrap();
-    }
+    advance_by(engine, generations, Duration::from_millis(20));
     engine.wait_idle().unwrap();
 }
 
@@ -104,45 +119,55 @@ fn assert_same(engine: &mut dyn Engine, reference: &mut dyn Engine) {
     let (got, wanted) = (engine.read(area).unwrap(), reference.read(area).unwrap());
     let first_difference = || got.cells().zip(wanted.cells()).find(|(got, wanted)| got != wanted);
     assert!(got == wanted, "generation {generation}: (got, wanted) first differ at {:?}", first_difference());
-    assert_eq!(engine.survey().unwrap(), reference.survey().unwrap());
+    assert_eq!(engine.population_and_bounds().unwrap(), reference.population_and_bounds().unwrap());
     assert_eq!(engine.digest(area).unwrap(), reference.digest(area).unwrap());
 }
 
-fn pair(backend: &Backend, grid: &Grid, soup: Soup) -> [Box<dyn Engine>; 2] {
-    [backend, &Backend::reference()].map(|backend| {
-        let mut engine = backend.create(grid.clone()).unwrap();
-        engine.fill(soup).unwrap();
-        engine
-    })
+fn filled(backend: &Backend, grid: &Grid, soup: Soup) -> Box<dyn Engine> {
+    let mut engine = backend.create(grid.clone()).unwrap();
+    engine.fill(soup).unwrap();
+    engine
 }
 
-fn check_stepping(backend: &Backend, cases: u32, grids: impl Strategy<Value = Grid>, most_generations: u64) {
-    let strategy = (grids, soups(), 0..most_generations / 2, 0..=most_generations / 2);
+fn pair(backend: &Backend, grid: &Grid, soup: Soup) -> [Box<dyn Engine>; 2] {
+    [backend, &Backend::reference()].map(|backend| filled(backend, grid, soup))
+}
+
+fn check_stepping(backend: &Backend, cases: u32, grids: impl Strategy<Value = Grid>, max_generations: u64) {
+    check_stepping_on_all(std::slice::from_ref(backend), cases, grids, max_generations);
+}
+
+/// The reference is by far the slowest, so it runs each case once for all the backends.
+fn check_stepping_on_all(backends: &[Backend], cases: u32, grids: impl Strategy<Value = Grid>, max_generations: u64) {
+    let strategy = (grids, soups(), 0..max_generations / 2, 0..=max_generations / 2);
     let outcome = TestRunner::new(seeded(cases)).run(&strategy, |(grid, soup, first, second)| {
-        let [mut engine, mut reference] = pair(backend, &grid, soup);
-        crawl(&mut *engine, first);
-        run(&mut *engine, second);
+        let mut reference = filled(&Backend::reference(), &grid, soup);
         run(&mut *reference, first + second);
-        assert_same(&mut *engine, &mut *reference);
+        for mut engine in backends.iter().map(|backend| filled(backend, &grid, soup)) {
+            run_in_small_parts(&mut *engine, first);
+            run(&mut *engine, second);
+            assert_same(&mut *engine, &mut *reference);
+        }
         Ok(())
     });
     outcome.unwrap();
 }
 
+/// One for each instruction set.
+fn cpu_backends(threads: usize, max_tile_rows: u32) -> Vec<Backend> {
+    simd_levels().into_iter().map(|level| cpu_backend(level, threads, max_tile_rows)).collect()
+}
+
 #[test]
 fn cpu_runs_life_with_every_instruction_set() {
-    for level in simd_levels() {
-        let life = || Just(Rule::life());
-        check_stepping(&cpu_backend(level, 3, 23), 30, grids(Size::of(700, 150), life()), 150);
-        check_stepping(&cpu_backend(level, 1, u32::MAX), 6, grids(Size::of(10_000, 64), life()), 80);
-    }
+    let life = || Just(Rule::life());
+    check_stepping_on_all(&cpu_backends(3, 23), 30, grids(Size::of(700, 150), life()), 150);
+    check_stepping_on_all(&cpu_backends(1, u32::MAX), 6, grids(Size::of(10_000, 64), life()), 80);
 }
 
 #[test]
 fn cpu_runs_random_rules() {
-    for level in simd_levels() {
-        check_stepping(&cpu_backend(level, 2, 31), 24, grids(Size::of(400, 90), random_rules()), 80);
-    }
+    check_stepping_on_all(&cpu_backends(2, 31), 24, grids(Size::of(400, 90), random_rules()), 80);
 }
 
 #[test]
@@ -161,16 +186,16 @@ fn gpu_works_at_webgpus_minimum_limits() {
     let options = DeviceOptions { limits: wgpu::Limits::default(), ..DeviceOptions::of(adapter).unwrap() };
     let backend = Backend::gpu(Gpu::open_with(adapter, options).unwrap());
     let sizes = select(vec![Size::of(70, 8300), Size::of(1 << 20, 2)]);
-    check_stepping(&backend, 3, sizes.prop_map(|size| Grid { size, wraps: true, rule: Rule::life() }), 16);
+    check_stepping(&backend, 3, sizes.prop_map(|size| Grid { size, edges: Edges::Wrap, rule: Rule::life() }), 16);
     check_editing(&backend, 4);
 }
 
-/// Something to do to a grid. Places are shares of its size, since that changes.
+/// Something to do to a grid. Rectangles are given as fractions of its size, since that changes.
 #[derive(Clone, Debug)]
-enum Action {
+enum EngineAction {
     Step(u64),
-    /// Begins a pass and leaves it.
-    Nudge,
+    /// Begins a pass and leaves it half done.
+    StartPass,
     Write([f32; 4], Soup),
     Read([f32; 4]),
     Summarise([f32; 4], u32, bool),
@@ -187,12 +212,13 @@ fn check_editing(backend: &Backend, cases: u32) {
     let grids = || grids(Size::of(450, 260), rules_among(&["B3/S23", "B3/S23", "B03/S23", "345/2/4"]));
     let places = || proptest::array::uniform4(0f32..1.0);
     let actions = prop_oneof![
-        (1..15u64).prop_map(Action::Step),
-        Just(Action::Nudge),
-        (places(), soups()).prop_map(|(place, soup)| Action::Write(place, soup)),
-        places().prop_map(Action::Read),
-        (places(), 0..10u32, any::<bool>()).prop_map(|(place, level, active)| Action::Summarise(place, level, active)),
-        (grids(), -200..200i64, -99..99i64).prop_map(|(grid, x, y)| Action::Reshape(grid, Point { x, y })),
+        (1..15u64).prop_map(EngineAction::Step),
+        Just(EngineAction::StartPass),
+        (places(), soups()).prop_map(|(place, soup)| EngineAction::Write(place, soup)),
+        places().prop_map(EngineAction::Read),
+        (places(), 0..10u32, any::<bool>())
+            .prop_map(|(place, level, active)| EngineAction::Summarise(place, level, active)),
+        (grids(), -200..200i64, -99..99i64).prop_map(|(grid, x, y)| EngineAction::Reshape(grid, Point { x, y })),
     ];
     let strategy = (grids(), soups(), proptest::collection::vec(actions, 8));
     let outcome = TestRunner::new(seeded(cases)).run(&strategy, |(grid, soup, actions)| {
@@ -206,12 +232,12 @@ fn check_editing(backend: &Backend, cases: u32) {
     outcome.unwrap();
 }
 
-fn act(action: Action, engine: &mut dyn Engine, reference: &mut dyn Engine) {
+fn act(action: EngineAction, engine: &mut dyn Engine, reference: &mut dyn Engine) {
     let grid = reference.grid().clone();
     match action {
-        Action::Step(generations) => run(engine, generations),
-        Action::Nudge => engine.advance(engine.generation() + 9, Duration::ZERO).unwrap(),
-        Action::Write(place, soup) => {
+        EngineAction::Step(generations) => run(engine, generations),
+        EngineAction::StartPass => engine.advance(engine.generation() + 9, Duration::ZERO).unwrap(),
+        EngineAction::Write(place, soup) => {
             let area = part_of(grid.size, place);
             let [_, mut stamp] = pair(&Backend::reference(), &Grid { size: area.size(), ..grid }, soup);
             run(&mut *stamp, 2);
@@ -219,22 +245,22 @@ fn act(action: Action, engine: &mut dyn Engine, reference: &mut dyn Engine) {
             engine.write(area, &cells).unwrap();
             reference.write(area, &cells).unwrap();
         }
-        Action::Read(place) => {
+        EngineAction::Read(place) => {
             let area = part_of(grid.size, place);
             assert!(engine.read(area).unwrap() == reference.read(area).unwrap());
             assert_eq!(engine.digest(area).unwrap(), reference.digest(area).unwrap());
-            let survey_of = |engine: &mut dyn Engine| engine.request_survey(area).unwrap().wait().unwrap();
-            assert_eq!(survey_of(engine), survey_of(reference));
+            let population_of = |engine: &mut dyn Engine| engine.request_population(area).unwrap().wait().unwrap();
+            assert_eq!(population_of(engine), population_of(reference));
         }
-        Action::Summarise(place, level, with_activity) => {
-            let all = Window::blocks_in(grid.size, level);
+        EngineAction::Summarise(place, level, with_activity) => {
+            let all = LodRegion::blocks_in(grid.size, level);
             let extent = part_of(all, [0.0, 0.0, place[2], place[3]]);
             let blocks = Area { width: extent.width, height: extent.height, ..part_of(all, place) };
-            let window = Window { level, blocks, with_activity };
-            let blocks_of = |engine: &mut dyn Engine| engine.summarise(window).unwrap().into_host().unwrap();
-            assert!(blocks_of(engine) == blocks_of(reference), "{window:?}");
+            let region = LodRegion { level, blocks, with_activity };
+            let blocks_of = |engine: &mut dyn Engine| engine.summarise(region).unwrap().into_host().unwrap();
+            assert!(blocks_of(engine) == blocks_of(reference), "{region:?}");
         }
-        Action::Reshape(grid, shift) => {
+        EngineAction::Reshape(grid, shift) => {
             engine.reshape(grid.clone(), shift).unwrap();
             reference.reshape(grid, shift).unwrap();
         }
@@ -255,19 +281,19 @@ fn gpu_edits_reads_summarises_and_reshapes() {
 
 #[test]
 fn the_largest_blocks_count_every_cell() {
-    let grid = Grid { size: Size::of(2100, 2050), wraps: true, rule: "/2/3".parse().unwrap() };
-    let window =
-        Window { level: crate::life::summary::MAX_LEVEL, blocks: Size::square(2).area(), with_activity: false };
+    let grid = Grid { size: Size::of(2100, 2050), edges: Edges::Wrap, rule: "/2/3".parse().unwrap() };
+    let region =
+        LodRegion { level: crate::life::summary::MAX_LEVEL, blocks: Size::square(2).area(), with_activity: false };
     for backend in [Backend::gpu(gpu()), Backend::cpu(None).unwrap()] {
         let [got, wanted] = pair(&backend, &grid, Soup::new(1, Density::HALF))
-            .map(|mut engine| engine.summarise(window).unwrap().into_host().unwrap());
+            .map(|mut engine| engine.summarise(region).unwrap().into_host().unwrap());
         assert_eq!(got, wanted);
     }
 }
 
 #[test]
 fn symmetric_soups_are_symmetric_and_the_same_on_every_engine() {
-    let grid = Grid { size: Size::square(141), wraps: true, rule: Rule::life() };
+    let grid = Grid { size: Size::square(141), edges: Edges::Wrap, rule: Rule::life() };
     let backends = [Backend::gpu(gpu()), Backend::cpu(None).unwrap()];
     type Map = fn(u32, u32) -> (u32, u32);
     let (half_turn, quarter_turn, mirror): (Map, Map, Map) =

@@ -3,29 +3,31 @@
 use super::*;
 use crate::gpu::Profile;
 
-/// The sides at which the choice of shape changes.
+/// The grid sides at which the default config changes.
 const SIDES: [u32; 4] = [1024, 4096, 8192, 65_536];
 
-/// The default shapes for a rule, over every profile and size, at WebGPU's minimum limits and at a card's.
-fn dense_shapes(rule: &Rule) -> Vec<Shape> {
+/// The default configs for a rule, over every profile and size, at WebGPU's minimum limits and at a card's.
+fn dense_configs(rule: &Rule) -> Vec<KernelConfig> {
     let roomy = wgpu::Limits { max_compute_workgroup_storage_size: 32 << 10, ..Default::default() };
-    let mut shapes = Vec::new();
+    let mut configs = Vec::new();
     for (_, profile) in Profile::NAMED {
         for (limits, side) in
             [&roomy, &wgpu::Limits::default()].into_iter().flat_map(|limits| SIDES.map(|side| (limits, side)))
         {
-            let shape = Shape::choose(profile, limits, Size::square(side), rule);
-            assert!(shape.workgroup_bytes() <= limits.max_compute_workgroup_storage_size, "{shape}");
-            shapes.extend((!shapes.contains(&shape)).then_some(shape));
+            let config = KernelConfig::choose(profile, limits, Size::square(side), rule);
+            assert!(config.workgroup_bytes() <= limits.max_compute_workgroup_storage_size, "{config}");
+            if !configs.contains(&config) {
+                configs.push(config);
+            }
         }
     }
-    shapes
+    configs
 }
 
-/// Textures are so low that a grid a little larger than one tile has slabs.
-fn backend_for(gpu: &Arc<Gpu>, shape: Shape, rule: &Rule) -> (Backend, Size) {
-    let (width, height) = (shape.tile_texels() * 128, shape.tile_rows() + 4 * shape.halo);
-    (gpu_backend(gpu.clone(), Some(shape), height * rule.planes()), Size::of(width + 77, height + 9))
+/// Limits the textures' height, so that a grid a little larger than one tile has several slabs.
+fn backend_for(gpu: &Arc<Gpu>, config: KernelConfig, rule: &Rule) -> (Backend, Size) {
+    let (width, height) = (config.tile_texels() * 128, config.tile_rows() + 4 * config.halo);
+    (gpu_backend(gpu.clone(), Some(config), height * rule.planes()), Size::of(width + 77, height + 9))
 }
 
 fn check_against_cpu(backend: &Backend, grid: Grid, skipping: Skipping, generations: u64) {
@@ -41,29 +43,29 @@ fn check_against_cpu(backend: &Backend, grid: Grid, skipping: Skipping, generati
 
 fn check_family(spelling: &str, count: usize) {
     let (gpu, rule): (_, Rule) = (gpu(), spelling.parse().unwrap());
-    let shapes = dense_shapes(&rule);
-    assert_eq!(shapes.len(), count, "{shapes:?}");
-    for &shape in &shapes {
-        let (backend, size) = backend_for(&gpu, shape, &rule);
-        for wraps in [false, true] {
+    let configs = dense_configs(&rule);
+    assert_eq!(configs.len(), count, "{configs:?}");
+    for &config in &configs {
+        let (backend, size) = backend_for(&gpu, config, &rule);
+        for edges in [Edges::Dead, Edges::Wrap] {
             check_against_cpu(
                 &backend,
-                Grid { size, wraps, rule: rule.clone() },
+                Grid { size, edges, rule: rule.clone() },
                 Skipping::Never,
-                u64::from(shape.halo) + 3,
+                u64::from(config.halo) + 3,
             );
         }
     }
 
     let mut tried = Vec::new();
     for (_, profile) in Profile::NAMED {
-        let shape = Shape::for_skipping(profile, &rule);
-        if !tried.contains(&shape) {
-            tried.push(shape);
+        let config = KernelConfig::for_skipping(profile, &rule);
+        if !tried.contains(&config) {
+            tried.push(config);
             let backend = Backend::gpu(gpu_as(profile));
             check_against_cpu(
                 &backend,
-                Grid { size: Size::of(461, 99), wraps: true, rule: rule.clone() },
+                Grid { size: Size::of(461, 99), edges: Edges::Wrap, rule: rule.clone() },
                 Skipping::Always,
                 36,
             );
@@ -79,9 +81,9 @@ fn gpu_as(profile: Profile) -> Arc<Gpu> {
 #[test]
 fn every_default_kernel_runs_life() {
     check_family("B3/S23", 11);
-    let shapes = dense_shapes(&Rule::life());
-    let unused: Vec<Shape> = Shape::ALL.into_iter().filter(|shape| !shapes.contains(shape)).collect();
-    assert_eq!(unused, [Shape::ALL[3], Shape::ALL[7]], "only the shapes for other rules");
+    let configs = dense_configs(&Rule::life());
+    let unused: Vec<KernelConfig> = KernelConfig::ALL.into_iter().filter(|config| !configs.contains(config)).collect();
+    assert_eq!(unused, [KernelConfig::ALL[3], KernelConfig::ALL[7]], "only the configs for other rules");
 }
 
 #[test]
@@ -105,15 +107,16 @@ fn every_default_kernel_runs_generations_in_many_planes() {
 }
 
 #[test]
-fn every_shape_runs_life_across_tiles_and_slabs() {
+fn every_config_runs_life_across_tiles_and_slabs() {
     let (gpu, life) = (gpu(), || Just(Rule::life()));
-    for shape in Shape::ALL {
-        let ((backend, seams), generations) = (backend_for(&gpu, shape, &Rule::life()), 2 * u64::from(shape.halo) + 6);
-        let (width, height) = (shape.tile_texels() * 128, shape.tile_rows());
-        check_stepping(&backend, 6, grids(Size::of(200, 3 * height.max(2 * shape.halo) + 64), life()), generations);
+    for config in KernelConfig::ALL {
+        let ((backend, seams), generations) =
+            (backend_for(&gpu, config, &Rule::life()), 2 * u64::from(config.halo) + 6);
+        let (width, height) = (config.tile_texels() * 128, config.tile_rows());
+        check_stepping(&backend, 6, grids(Size::of(200, 3 * height.max(2 * config.halo) + 64), life()), generations);
         check_stepping(&backend, 4, grids(Size::of(2 * width + 130, 64), life()), generations);
-        for wraps in [false, true] {
-            check_stepping(&backend, 1, Just(Grid { size: seams, wraps, rule: Rule::life() }), generations);
+        for edges in [Edges::Dead, Edges::Wrap] {
+            check_stepping(&backend, 1, Just(Grid { size: seams, edges, rule: Rule::life() }), generations);
         }
     }
 }

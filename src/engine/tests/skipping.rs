@@ -36,10 +36,10 @@ fn object(text: &str, orientation: u8, planes: u32) -> BitGrid {
     cells
 }
 
-fn sleepy_and_dense(backend: &Backend, grid: &Grid, skipping: Skipping) -> [Box<dyn Engine>; 2] {
-    let mut sleepy = backend.create(grid.clone()).unwrap();
-    sleepy.set_skipping(skipping);
-    [sleepy, Backend::cpu(Some(1)).unwrap().create(grid.clone()).unwrap()]
+fn sparse_and_dense(backend: &Backend, grid: &Grid, skipping: Skipping) -> [Box<dyn Engine>; 2] {
+    let mut sparse = backend.create(grid.clone()).unwrap();
+    sparse.set_skipping(skipping);
+    [sparse, Backend::cpu(Some(1)).unwrap().create(grid.clone()).unwrap()]
 }
 
 fn backends() -> [(Backend, u32); 3] {
@@ -56,14 +56,14 @@ fn objects_that_are_dropped_on_a_sleeping_grid_run_exactly() {
         let rules = rules_among(&["B3/S23", "B3/S23", "B3/S23", "B3/S23", "B017/S1", "345/2/4"]);
         let grids = (16..1200u32, 16..400u32, any::<bool>(), rules).prop_map(|(width, height, wraps, rule)| Grid {
             size: Size::of(width, height),
-            wraps,
+            edges: if wraps { Edges::Wrap } else { Edges::Dead },
             rule,
         });
         let drops = (select(&OBJECTS[..]), 0..8u8, any::<(u32, u32)>(), 0..260u64, any::<bool>());
         let skipped = std::cell::Cell::new(0.0);
         let outcome =
             TestRunner::new(seeded(cases)).run(&(grids, proptest::collection::vec(drops, 4)), |(grid, drops)| {
-                let [mut sleepy, mut dense] = sleepy_and_dense(&backend, &grid, Skipping::Always);
+                let [mut sparse, mut dense] = sparse_and_dense(&backend, &grid, Skipping::Always);
                 for (text, orientation, (x, y), generations, leaves_a_pass) in drops {
                     let area = Area {
                         x: x % (grid.size.width() - 15),
@@ -71,19 +71,19 @@ fn objects_that_are_dropped_on_a_sleeping_grid_run_exactly() {
                         width: 16,
                         height: 16,
                     };
-                    for engine in [&mut sleepy, &mut dense] {
+                    for engine in [&mut sparse, &mut dense] {
                         engine.write(area, &object(text, orientation, grid.rule.planes())).unwrap();
                     }
-                    run(&mut *sleepy, generations);
+                    run(&mut *sparse, generations);
                     if leaves_a_pass {
-                        sleepy.advance(sleepy.generation() + 12, Duration::ZERO).unwrap();
-                        crawl(&mut *sleepy, generations % 30);
+                        sparse.advance(sparse.generation() + 12, Duration::ZERO).unwrap();
+                        run_in_small_parts(&mut *sparse, generations % 30);
                     }
-                    let behind = sleepy.generation() - dense.generation();
+                    let behind = sparse.generation() - dense.generation();
                     run(&mut *dense, behind);
-                    assert_same(&mut *sleepy, &mut *dense);
+                    assert_same(&mut *sparse, &mut *dense);
                 }
-                skipped.set(skipped.get() + sleepy.skipped_updates());
+                skipped.set(skipped.get() + sparse.skipped_updates());
                 Ok(())
             });
         outcome.unwrap();
@@ -94,44 +94,44 @@ fn objects_that_are_dropped_on_a_sleeping_grid_run_exactly() {
 #[test]
 fn ships_enter_sleeping_tiles_from_every_side_and_across_every_seam() {
     // The last column and row of tiles are thinner than a pass is long.
-    let grid = Grid { size: Size::of(901, 325), wraps: true, rule: Rule::life() };
+    let grid = Grid { size: Size::of(901, 325), edges: Edges::Wrap, rule: Rule::life() };
     for (backend, _) in backends() {
-        let [mut sleepy, mut dense] = sleepy_and_dense(&backend, &grid, Skipping::Always);
+        let [mut sparse, mut dense] = sparse_and_dense(&backend, &grid, Skipping::Always);
         for (text, orientation) in
             [0, 1, 2, 3].map(|turn| (GLIDER, turn)).into_iter().chain([0, 1, 4, 5].map(|turn| (SPACESHIP, turn)))
         {
-            for engine in [&mut sleepy, &mut dense] {
+            for engine in [&mut sparse, &mut dense] {
                 engine.fill(Soup::EMPTY).unwrap();
                 for (x, y) in [(0, 30), (885, 280), (370, 0), (760, 309)] {
                     engine.write(Area { x, y, width: 16, height: 16 }, &object(text, orientation, 1)).unwrap();
                 }
                 run(&mut **engine, 600);
             }
-            assert_same(&mut *sleepy, &mut *dense);
+            assert_same(&mut *sparse, &mut *dense);
         }
-        assert!(sleepy.skipped_updates() > 0.4 * 8.0 * 600.0 * grid.size.cells() as f64);
+        assert!(sparse.skipped_updates() > 0.4 * 8.0 * 600.0 * grid.size.cells() as f64);
     }
 }
 
 #[test]
 fn a_soup_moves_from_dense_passes_to_skipping_ones_by_itself() {
-    let grid = Grid { size: Size::of(800, 400), wraps: false, rule: Rule::life() };
+    let grid = Grid { size: Size::of(800, 400), edges: Edges::Dead, rule: Rule::life() };
     for (backend, _) in backends() {
         // A hardware GPU skips only on a large grid.
-        let is_hardware = backend.defaults().least_cells_to_skip > 0;
+        let is_hardware = backend.defaults().min_cells_to_skip > 0;
         let (backend, grid) = match is_hardware {
             true => (Backend::gpu(gpu()), Grid { size: Size::square(8192), ..grid.clone() }),
             false => (backend, grid.clone()),
         };
-        let mut engines = sleepy_and_dense(&backend, &grid, Skipping::WhereItPays);
+        let mut engines = sparse_and_dense(&backend, &grid, Skipping::WhereItPays);
         for engine in &mut engines {
             engine.fill(Soup::new(3, Density::new(0.05).unwrap())).unwrap();
             run(&mut **engine, 500);
             assert_eq!(engine.skipped_updates(), 0.0);
             run(&mut **engine, 3501);
         }
-        let [sleepy, dense] = &mut engines;
-        assert_same(&mut **sleepy, &mut **dense);
-        assert!(sleepy.skipped_updates() > 1000.0 * grid.size.cells() as f64, "{}", backend.kind());
+        let [sparse, dense] = &mut engines;
+        assert_same(&mut **sparse, &mut **dense);
+        assert!(sparse.skipped_updates() > 1000.0 * grid.size.cells() as f64, "{}", backend.kind());
     }
 }

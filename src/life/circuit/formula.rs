@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use super::{Gate, Wire};
 
-/// A word of cells.
+/// A word or SIMD vector with one cell in each bit.
 pub trait Bits:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
 {
@@ -12,7 +12,7 @@ pub trait Bits:
 
 impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + Not<Output = T>> Bits for T {}
 
-/// Work that is compiled once for each formula, so that choosing one stays outside its loop.
+/// A loop that is compiled once for each formula, so that the choice of formula is made outside it.
 pub trait WithFormula<T> {
     fn run(self, formula: impl Fn(T, T, T) -> T);
 }

@@ -1,19 +1,19 @@
 //! Tidies a circuit: joins gates that together have three inputs, and drops those left unused.
 
-use super::{Circuit, Gate, Wire};
+use super::{Gate, Wire};
 
-pub fn merge_gates(circuit: &mut Circuit) {
-    for index in 0..circuit.gates.len() {
-        while let Some(joined) = used_inputs(circuit.gates[index]).into_iter().find_map(|wire| {
-            let inner = *circuit.gates.get(wire.checked_sub(circuit.inputs)?)?;
-            join(circuit.gates[index], wire, inner)
+pub fn merge_gates(input_count: usize, gates: &mut Vec<Gate>, outputs: &mut [Wire]) {
+    for index in 0..gates.len() {
+        while let Some(joined) = used_inputs(gates[index]).into_iter().find_map(|wire| {
+            let inner = *gates.get(wire.checked_sub(input_count)?)?;
+            join(gates[index], wire, inner)
         }) {
-            circuit.gates[index] = joined;
+            gates[index] = joined;
         }
-        let gate = &mut circuit.gates[index];
+        let gate = &mut gates[index];
         *gate = tabulate(&used_inputs(*gate), |value| output(*gate, value));
     }
-    drop_unused(circuit);
+    drop_unused(input_count, gates, outputs);
 }
 
 fn output(gate: Gate, value: &dyn Fn(Wire) -> bool) -> bool {
@@ -54,17 +54,17 @@ fn join(outer: Gate, wire: Wire, inner: Gate) -> Option<Gate> {
     })
 }
 
-fn drop_unused(circuit: &mut Circuit) {
-    let mut is_used = vec![false; circuit.inputs + circuit.gates.len()];
-    is_used[..circuit.inputs].fill(true);
-    circuit.outputs.iter().for_each(|&wire| is_used[wire] = true);
-    for (index, gate) in circuit.gates.iter().enumerate().rev() {
-        if is_used[circuit.inputs + index] {
+fn drop_unused(input_count: usize, gates: &mut Vec<Gate>, outputs: &mut [Wire]) {
+    let mut is_used = vec![false; input_count + gates.len()];
+    is_used[..input_count].fill(true);
+    outputs.iter().for_each(|&wire| is_used[wire] = true);
+    for (index, gate) in gates.iter().enumerate().rev() {
+        if is_used[input_count + index] {
             gate.inputs.iter().for_each(|&wire| is_used[wire] = true);
         }
     }
     let renumber = |wire: Wire| is_used[..wire].iter().filter(|&&used| used).count();
-    let kept = circuit.gates.iter().zip(&is_used[circuit.inputs..]).filter(|(_, used)| **used);
-    circuit.gates = kept.map(|(gate, _)| Gate { table: gate.table, inputs: gate.inputs.map(renumber) }).collect();
-    circuit.outputs.iter_mut().for_each(|wire| *wire = renumber(*wire));
+    let kept = gates.iter().zip(&is_used[input_count..]).filter(|(_, used)| **used);
+    *gates = kept.map(|(gate, _)| Gate { table: gate.table, inputs: gate.inputs.map(renumber) }).collect();
+    outputs.iter_mut().for_each(|wire| *wire = renumber(*wire));
 }

@@ -4,25 +4,17 @@
 //! AVX-512, and elsewhere it costs little more than loading its inputs.
 
 mod formula;
+mod gate;
 mod merge;
 mod synthesis;
 mod truth;
 
 use super::Rule;
 pub use formula::{Bits, Formula, WithFormula};
-use truth::Truth;
+pub use gate::{Gate, Wire};
+use truth::TruthTable;
 
-/// An input's number, or the number of inputs plus a gate's.
-pub type Wire = usize;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Gate {
-    /// Bit `a + 2b + 4c` is the output for inputs `[a, b, c]`. Bit 0 is always 0.
-    pub table: u8,
-    pub inputs: [Wire; 3],
-}
-
-/// What a circuit is told of a cell's 3x3 block.
+/// The inputs that describe a cell's 3x3 block to a circuit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Basis {
     /// The four bits of its number of live cells, lowest first, and whether the middle one is live.
@@ -39,7 +31,7 @@ impl Basis {
         }
     }
 
-    /// The cheapest basis that tells apart all that the rule does.
+    /// `Count` if the rule depends only on the number of neighbours, since that is cheaper. Otherwise `Cells`.
     pub fn of(rule: &Rule) -> Self {
         let is_enough = |generation| {
             let (live, dead) = live_and_dead(rule, Self::Count, generation);
@@ -81,15 +73,15 @@ impl Circuit {
         circuit.outputs = circuit.append(&neighbours, &[live_and_dead(rule, basis, generation)]);
         if state_bits > 0 {
             let inputs: Vec<Wire> = (basis.inputs()..circuit.inputs).chain([circuit.outputs[0]]).collect();
-            let bits: Vec<(Truth, Truth)> = (0..state_bits).map(|bit| next_state_bit(rule, bit)).collect();
+            let bits: Vec<(TruthTable, TruthTable)> = (0..state_bits).map(|bit| next_state_bit(rule, bit)).collect();
             circuit.outputs = circuit.append(&inputs, &bits);
         }
-        merge::merge_gates(&mut circuit);
+        merge::merge_gates(circuit.inputs, &mut circuit.gates, &mut circuit.outputs);
         circuit
     }
 
     /// Adds gates for functions of `inputs`, each given by the rows where it is 1 and where it is 0.
-    fn append(&mut self, inputs: &[Wire], functions: &[(Truth, Truth)]) -> Vec<Wire> {
+    fn append(&mut self, inputs: &[Wire], functions: &[(TruthTable, TruthTable)]) -> Vec<Wire> {
         let (gates, outputs) = synthesis::synthesise(inputs.len(), functions);
         let first_gate = self.inputs + self.gates.len();
         let place = |wire: Wire| inputs.get(wire).copied().unwrap_or_else(|| first_gate + wire - inputs.len());
@@ -98,7 +90,7 @@ impl Circuit {
     }
 }
 
-fn live_and_dead(rule: &Rule, basis: Basis, generation: u64) -> (Truth, Truth) {
+fn live_and_dead(rule: &Rule, basis: Basis, generation: u64) -> (TruthTable, TruthTable) {
     let rows = |live: bool| {
         let blocks = (0..512).filter(|&block| rule.is_live_next(block, generation) == live);
         blocks.map(|block| basis.encode(block)).collect()
@@ -106,8 +98,8 @@ fn live_and_dead(rule: &Rule, basis: Basis, generation: u64) -> (Truth, Truth) {
     (rows(true), rows(false))
 }
 
-/// One bit of a Generations cell's next state, from its state and what its neighbours call for.
-fn next_state_bit(rule: &Rule, bit: usize) -> (Truth, Truth) {
+/// One bit of a Generations cell's next state, as a function of its state and of whether the table makes it live.
+fn next_state_bit(rule: &Rule, bit: usize) -> (TruthTable, TruthTable) {
     let states = usize::from(rule.states());
     let rows = |value: usize| {
         let cases = (0..states).flat_map(|state| [(state, false), (state, true)]);
@@ -146,8 +138,10 @@ mod tests {
             let rule: Rule = spelling.parse().unwrap();
             let states = usize::from(rule.states());
             for (generation, circuit) in Circuit::phases(&rule).iter().enumerate() {
-                for (ring, state) in (0..512).flat_map(|ring| (0..states).map(move |state| (ring & !16, state))) {
-                    let block = ring | usize::from(state == 1) << 4;
+                for (neighbours, state) in
+                    (0..512).flat_map(|neighbours| (0..states).map(move |state| (neighbours & !16, state)))
+                {
+                    let block = neighbours | usize::from(state == 1) << 4;
                     let expected = match state {
                         0 | 1 if rule.is_live_next(block, generation as u64) => 1,
                         0 => 0,

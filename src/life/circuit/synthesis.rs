@@ -1,20 +1,20 @@
 //! Finds a small circuit for given functions.
 //!
-//! A function that one gate over existing wires can give costs that gate. Any other is split on the
-//! next input, as in a binary decision diagram, and the half that is built second may lean on the
-//! first. The order of the inputs matters most, so it is searched.
+//! A function that one gate over existing wires can give costs that gate. Any other is split on the next input, as in a
+//! binary decision diagram, and the half that is built second may reuse the wires of the first. The order of the inputs
+//! matters most, so it is searched.
 
-use super::truth::Truth;
+use super::truth::TruthTable;
 use super::{Gate, Wire};
 
 /// Each function is the rows where it is 1 and those where it is 0. Row 0 must be among the latter.
-pub fn synthesise(inputs: usize, functions: &[(Truth, Truth)]) -> (Vec<Gate>, Vec<Wire>) {
+pub fn synthesise(inputs: usize, functions: &[(TruthTable, TruthTable)]) -> (Vec<Gate>, Vec<Wire>) {
     let attempt = |order: &[usize]| {
-        let mut builder = Builder::new(inputs);
-        let outputs: Vec<Wire> = functions.iter().map(|&(on, off)| builder.build(on, off, order)).collect();
-        (builder.gates, outputs)
+        let mut synthesiser = Synthesiser::new(inputs);
+        let outputs: Vec<Wire> = functions.iter().map(|&(on, off)| synthesiser.build(on, off, order)).collect();
+        (synthesiser.gates, outputs)
     };
-    // Moves one input at a time to the place that suits it best, twice round.
+    // Moves each input in turn to the position that gives the fewest gates, in two rounds.
     let mut order: Vec<usize> = (0..inputs).collect();
     let mut best = attempt(&order);
     for input in (0..inputs).chain(0..inputs) {
@@ -31,21 +31,22 @@ pub fn synthesise(inputs: usize, functions: &[(Truth, Truth)]) -> (Vec<Gate>, Ve
     best
 }
 
-struct Builder {
+struct Synthesiser {
     /// What each wire carries. All are 0 in row 0.
-    wires: Vec<Truth>,
+    wires: Vec<TruthTable>,
     gates: Vec<Gate>,
 }
 
-impl Builder {
+impl Synthesiser {
     fn new(inputs: usize) -> Self {
-        Self { wires: (0..inputs).map(Truth::input).collect(), gates: Vec::new() }
+        Self { wires: (0..inputs).map(TruthTable::input).collect(), gates: Vec::new() }
     }
 
-    /// A wire that tells `on` from `off`. It may carry the function or its complement.
-    fn build(&mut self, on: Truth, off: Truth, order: &[usize]) -> Wire {
-        let separates =
-            |wire: &Truth| ((*wire & off) | (!*wire & on)).is_empty() || ((*wire & on) | (!*wire & off)).is_empty();
+    /// A wire that has one value in the rows `on` and the other in `off`. It may carry the function or its complement.
+    fn build(&mut self, on: TruthTable, off: TruthTable, order: &[usize]) -> Wire {
+        let separates = |wire: &TruthTable| {
+            ((*wire & off) | (!*wire & on)).is_empty() || ((*wire & on) | (!*wire & off)).is_empty()
+        };
         if !on.is_empty()
             && let Some(wire) = self.wires.iter().position(separates)
         {
@@ -73,7 +74,7 @@ impl Builder {
     }
 
     /// One gate over an input of `inputs` and any two wires, if that is enough.
-    fn single_gate(&mut self, on: Truth, off: Truth, inputs: &[usize]) -> Option<Wire> {
+    fn single_gate(&mut self, on: TruthTable, off: TruthTable, inputs: &[usize]) -> Option<Wire> {
         for &input in inputs {
             for second in 0..self.wires.len() {
                 for third in second..self.wires.len() {
@@ -86,7 +87,7 @@ impl Builder {
         None
     }
 
-    fn gate_over(&mut self, inputs: [Wire; 3], on: Truth, off: Truth) -> Option<Wire> {
+    fn gate_over(&mut self, inputs: [Wire; 3], on: TruthTable, off: TruthTable) -> Option<Wire> {
         // One word rules out most candidates at an eighth of the cost.
         let [a, b, c] = inputs.map(|wire| self.wires[wire].first_word());
         let is_mixed = |rows: u64| rows & on.first_word() != 0 && rows & off.first_word() != 0;
@@ -97,7 +98,7 @@ impl Builder {
             let wire = self.wires[inputs[which]];
             if case >> which & 1 == 1 { wire } else { !wire }
         };
-        let (mut table, mut truth) = (0u8, Truth::NONE);
+        let (mut table, mut truth) = (0u8, TruthTable::NONE);
         for case in 0..8 {
             let rows = literal(0, case) & literal(1, case) & literal(2, case);
             if !(rows & on).is_empty() {

@@ -4,9 +4,9 @@ use std::ops::{BitAnd, BitOr, Not};
 
 /// A set of rows. In row `r`, input `i` is bit `i` of `r`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Truth([u64; 8]);
+pub struct TruthTable([u64; 8]);
 
-impl Truth {
+impl TruthTable {
     pub const NONE: Self = Self([0; 8]);
 
     /// The rows in which an input is 1.
@@ -39,7 +39,7 @@ impl Truth {
     }
 }
 
-impl FromIterator<usize> for Truth {
+impl FromIterator<usize> for TruthTable {
     fn from_iter<Rows: IntoIterator<Item = usize>>(rows: Rows) -> Self {
         let mut truth = Self::NONE;
         for row in rows {
@@ -49,7 +49,7 @@ impl FromIterator<usize> for Truth {
     }
 }
 
-impl BitAnd for Truth {
+impl BitAnd for TruthTable {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
@@ -57,7 +57,7 @@ impl BitAnd for Truth {
     }
 }
 
-impl BitOr for Truth {
+impl BitOr for TruthTable {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -65,7 +65,7 @@ impl BitOr for Truth {
     }
 }
 
-impl Not for Truth {
+impl Not for TruthTable {
     type Output = Self;
 
     fn not(self) -> Self {

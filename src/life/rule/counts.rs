@@ -1,6 +1,7 @@
 //! Rules spelled by neighbour counts: `B3/S23`, `23/3`, `B2-a/S12`, `B2/S34H`, `345/2/4`.
 
-use super::{Block, CENTRE, Neighbourhood, Rule, Table, hensel, parse_states};
+use super::hensel;
+use super::table::{BlockBits, CENTRE, Neighbourhood, ParsedRule, TransitionTable, parse_states};
 
 /// Tells a misspelled rule from the name of a rule table. `text` is in lower case.
 pub fn looks_like(text: &str) -> bool {
@@ -12,34 +13,34 @@ pub fn looks_like(text: &str) -> bool {
 }
 
 /// `text` is in lower case and has no blanks.
-pub fn parse(text: &str) -> Result<Rule, String> {
+pub fn parse(text: &str) -> Result<ParsedRule, String> {
     let (text, neighbourhood, letter) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
         (Some(rest), _) => (rest, Neighbourhood::Hexagonal, "H"),
         (_, Some(rest)) => (rest, Neighbourhood::VonNeumann, "V"),
         _ => (text, Neighbourhood::Moore, ""),
     };
-    let Parts { birth, survival, states } = split(text)?;
+    let RuleParts { birth, survival, states } = split(text)?;
     let states = states.map_or(Ok(2), parse_states)?;
-    let (birth, survival) = (rings(birth, neighbourhood)?, rings(survival, neighbourhood)?);
-    let table: Table = std::array::from_fn(|block| {
-        let half = if block & CENTRE == 0 { &birth } else { &survival };
-        half[block & neighbourhood.cells()]
+    let (birth, survival) = (parse_part(birth, neighbourhood)?, parse_part(survival, neighbourhood)?);
+    let table: TransitionTable = std::array::from_fn(|block| {
+        let part = if block & CENTRE == 0 { &birth } else { &survival };
+        part[block & neighbourhood.cells()]
     });
     let (birth, survival) = (spell(&birth, neighbourhood), spell(&survival, neighbourhood));
     let spelling = match states {
         2 => format!("B{birth}/S{survival}{letter}"),
         _ => format!("{survival}/{birth}/{states}{letter}"),
     };
-    Rule::new(table, states, spelling)
+    Ok(ParsedRule { table, states, spelling })
 }
 
-struct Parts<'a> {
+struct RuleParts<'a> {
     birth: &'a str,
     survival: &'a str,
     states: Option<&'a str>,
 }
 
-fn split(text: &str) -> Result<Parts<'_>, String> {
+fn split(text: &str) -> Result<RuleParts<'_>, String> {
     // Hensel's letters include neither b, s nor g, so each of those starts a field.
     let mut fields = Vec::new();
     for piece in text.split(['/', '_']) {
@@ -67,48 +68,53 @@ fn split(text: &str) -> Result<Parts<'_>, String> {
         slots[slot] = Some(value);
     }
     let [survival, birth, states] = slots;
-    Ok(Parts { birth: birth.unwrap_or(""), survival: survival.unwrap_or(""), states })
+    Ok(RuleParts { birth: birth.unwrap_or(""), survival: survival.unwrap_or(""), states })
 }
 
 /// Every arrangement of `count` live neighbours.
-fn rings_of(count: u32, neighbourhood: Neighbourhood) -> impl Iterator<Item = Block> {
-    (0..512).filter(move |ring: &Block| ring & !neighbourhood.cells() == 0 && ring.count_ones() == count)
+fn arrangements_of(count: u32, neighbourhood: Neighbourhood) -> impl Iterator<Item = BlockBits> {
+    (0..512).filter(move |arrangement: &BlockBits| {
+        arrangement & !neighbourhood.cells() == 0 && arrangement.count_ones() == count
+    })
 }
 
-/// The arrangements of neighbours that one half of a rule lists.
-fn rings(mut half: &str, neighbourhood: Neighbourhood) -> Result<Table, String> {
+/// The arrangements of neighbours that the birth or the survival part of a rule lists.
+fn parse_part(mut part: &str, neighbourhood: Neighbourhood) -> Result<TransitionTable, String> {
     let most = neighbourhood.cells().count_ones();
     let mut listed = [false; 512];
-    while let Some(first) = half.chars().next() {
+    while let Some(first) = part.chars().next() {
         let count =
             first.to_digit(10).ok_or_else(|| format!("{first:?} stands where a count from 0 to {most} should"))?;
         if count > most {
             return Err(format!("a cell has {most} neighbours, not {count}"));
         }
         let (letters, rest) =
-            half[1..].split_at(half[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(half.len() - 1));
-        half = rest;
+            part[1..].split_at(part[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(part.len() - 1));
+        part = rest;
         let (letters, excludes) = letters.strip_prefix('-').map_or((letters, letters.is_empty()), |rest| (rest, true));
         let known = if neighbourhood == Neighbourhood::Moore { hensel::letters(count) } else { Vec::new() };
         if let Some(wrong) = letters.chars().find(|letter| !known.contains(letter)) {
             return Err(format!("no arrangement of {count} neighbours has the letter {wrong:?}"));
         }
-        for ring in rings_of(count, neighbourhood) {
-            listed[ring] |= hensel::letter_of(ring).is_some_and(|letter| letters.contains(letter)) != excludes;
+        for arrangement in arrangements_of(count, neighbourhood) {
+            listed[arrangement] |=
+                hensel::letter_of(arrangement).is_some_and(|letter| letters.contains(letter)) != excludes;
         }
     }
     Ok(listed)
 }
 
 /// Golly's canonical form: the shorter of the letters that are in and those that are out.
-fn spell(listed: &Table, neighbourhood: Neighbourhood) -> String {
+fn spell(listed: &TransitionTable, neighbourhood: Neighbourhood) -> String {
     let spell_count = |count: u32| {
-        let rings: Vec<Block> = rings_of(count, neighbourhood).filter(|&ring| listed[ring]).collect();
-        let is_listed = |letter: &char| rings.iter().any(|&ring| hensel::letter_of(ring) == Some(*letter));
+        let arrangements: Vec<BlockBits> =
+            arrangements_of(count, neighbourhood).filter(|&arrangement| listed[arrangement]).collect();
+        let is_listed =
+            |letter: &char| arrangements.iter().any(|&arrangement| hensel::letter_of(arrangement) == Some(*letter));
         let (inside, outside): (String, String) = hensel::letters(count).into_iter().partition(is_listed);
-        if rings.is_empty() {
+        if arrangements.is_empty() {
             String::new()
-        } else if rings.len() == rings_of(count, neighbourhood).count() {
+        } else if arrangements.len() == arrangements_of(count, neighbourhood).count() {
             count.to_string()
         } else if inside.len() <= outside.len() + 1 {
             format!("{count}{inside}")

@@ -2,21 +2,21 @@
 
 use std::sync::LazyLock;
 
-use super::{Block, Neighbourhood};
+use super::table::{BlockBits, Neighbourhood};
 
-const NW: Block = 256;
-const N: Block = 128;
-const NE: Block = 64;
-const W: Block = 32;
-const E: Block = 8;
-const SW: Block = 4;
-const S: Block = 2;
-const SE: Block = 1;
-const CLOCKWISE: [Block; 8] = [N, NE, E, SE, S, SW, W, NW];
+const NW: BlockBits = 256;
+const N: BlockBits = 128;
+const NE: BlockBits = 64;
+const W: BlockBits = 32;
+const E: BlockBits = 8;
+const SW: BlockBits = 4;
+const S: BlockBits = 2;
+const SE: BlockBits = 1;
+const CLOCKWISE: [BlockBits; 8] = [N, NE, E, SE, S, SW, W, NW];
 
-/// One example of each shape of up to four neighbours. More take the letter of their complement.
+/// One example for each letter of up to four neighbours. Five or more take the letter of their complement.
 #[rustfmt::skip]
-const SHAPES: [(char, Block); 31] = [
+const EXAMPLES: [(char, BlockBits); 31] = [
     ('c', NE), ('e', N),
     ('a', N | NE), ('c', NE | SE), ('e', N | E), ('i', N | S), ('k', N | SE), ('n', NE | SW),
     ('a', N | NE | E), ('c', NE | SE | SW), ('e', N | E | S), ('i', NE | E | SE), ('j', N | E | SE),
@@ -29,32 +29,32 @@ const SHAPES: [(char, Block); 31] = [
 
 /// The letters that `count` neighbours can have, in order.
 pub fn letters(count: u32) -> Vec<char> {
-    let shapes = SHAPES.iter().filter(|(_, ring)| ring.count_ones() == count.min(8 - count));
-    shapes.map(|&(letter, _)| letter).collect()
+    let examples = EXAMPLES.iter().filter(|(_, arrangement)| arrangement.count_ones() == count.min(8 - count));
+    examples.map(|&(letter, _)| letter).collect()
 }
 
-/// The letter of an arrangement of neighbours. None and all eight have no letter.
-pub fn letter_of(ring: Block) -> Option<char> {
+/// The letter of an arrangement of neighbours. Returns `None` for 0 or 8 neighbours.
+pub fn letter_of(arrangement: BlockBits) -> Option<char> {
     static LETTERS: LazyLock<[Option<char>; 512]> = LazyLock::new(|| {
         let mut letters = [None; 512];
-        for (letter, shape) in SHAPES {
-            for image in images(shape) {
+        for (letter, example) in EXAMPLES {
+            for image in images(example) {
                 letters[image] = Some(letter);
-                if shape.count_ones() < 4 {
+                if example.count_ones() < 4 {
                     letters[Neighbourhood::Moore.cells() ^ image] = Some(letter);
                 }
             }
         }
         letters
     });
-    LETTERS[ring]
+    LETTERS[arrangement]
 }
 
-/// A shape in each of its rotations and mirror images.
-fn images(shape: Block) -> impl Iterator<Item = Block> {
+/// An arrangement in each of its rotations and mirror images.
+fn images(example: BlockBits) -> impl Iterator<Item = BlockBits> {
     (0..8).step_by(2).flat_map(move |turn| {
         [1, 7].map(|direction| {
-            let live = (0..8).filter(|&place| shape & CLOCKWISE[place] != 0);
+            let live = (0..8).filter(|&place| example & CLOCKWISE[place] != 0);
             live.map(|place| CLOCKWISE[(place * direction + turn) % 8]).sum()
         })
     })

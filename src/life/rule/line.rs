@@ -4,35 +4,28 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{Rule, RuleError};
-use crate::life::geometry::SizeError;
-use crate::life::{Edges, Size};
-
-/// A bounded grid. Its edges are dead or wrapped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Board {
-    pub size: Size,
-    pub edges: Edges,
-}
+use crate::life::{Edges, Size, SizeError, Topology};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RuleLine {
     pub rule: Rule,
-    pub board: Option<Board>,
+    /// It is the plane if there is no suffix.
+    pub topology: Topology,
     /// It was named like LifeHistory or LifeSuper, whose odd states are live and even ones dead.
     pub has_history: bool,
 }
 
 impl From<Rule> for RuleLine {
     fn from(rule: Rule) -> Self {
-        Self { rule, board: None, has_history: false }
+        Self { rule, topology: Topology::Plane, has_history: false }
     }
 }
 
 impl fmt::Display for RuleLine {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.rule)?;
-        let Some(Board { size, edges }) = self.board else { return Ok(()) };
-        write!(out, ":{}{},{}", if edges == Edges::Wrap { 'T' } else { 'P' }, size.width(), size.height())
+        let Some(size) = self.topology.size() else { return Ok(()) };
+        write!(out, ":{}{},{}", if self.topology.wraps() { 'T' } else { 'P' }, size.width(), size.height())
     }
 }
 
@@ -53,17 +46,17 @@ impl FromStr for RuleLine {
         let flattened = without("History").or_else(|| without("Super"));
         let has_history = flattened.is_some();
         let rule = flattened.map_or_else(|| name.parse(), Ok)?;
-        Ok(Self { rule, board: parse_board(suffix, text)?, has_history })
+        Ok(Self { rule, topology: parse_suffix(suffix, text)?, has_history })
     }
 }
 
-fn parse_board(suffix: &str, line: &str) -> Result<Option<Board>, RuleError> {
+fn parse_suffix(suffix: &str, line: &str) -> Result<Topology, RuleError> {
     let unsupported = |kind| Err(RuleError::Unsupported { rule: line.into(), kind });
     let invalid = |cause: String| RuleError::Invalid { rule: line.into(), cause };
     let misspelled = || invalid("after the colon comes Tw,h for a torus or Pw,h for a dead border".into());
     let suffix: String = suffix.split_whitespace().collect();
     let edges = match suffix.chars().next().map(|letter| letter.to_ascii_uppercase()) {
-        None => return Ok(None),
+        None => return Ok(Topology::Plane),
         Some('T') => Edges::Wrap,
         Some('P') => Edges::Dead,
         Some('K') => return unsupported("its grid is a Klein bottle"),
@@ -83,8 +76,8 @@ fn parse_board(suffix: &str, line: &str) -> Result<Option<Board>, RuleError> {
     let (width, height) = sides.split_once(',').unwrap_or((sides, sides));
     let (width, height) = (side(width)?, side(height)?);
     match Size::new(width, height) {
-        Ok(size) => Ok(Some(Board { size, edges })),
-        Err(SizeError::Zero) if width == height => Ok(None),
+        Ok(size) => Ok(Topology::centred(edges, size)),
+        Err(SizeError::Zero) if width == height => Ok(Topology::Plane),
         Err(SizeError::Zero) => unsupported("its grid is an infinite tube or strip"),
         Err(error) => Err(invalid(error.to_string())),
     }

@@ -4,19 +4,19 @@ use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
 
-use super::{CENTRE, Neighbourhood, Rule, parse_states};
+use super::table::{CENTRE, Neighbourhood, ParsedRule, parse_states};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
-/// In capitals the word is always this; otherwise a long text after it tells it from a name.
+/// Text that starts with MAP in capitals always is one. In other letter cases it must be too long for a rule's name.
 pub fn is_map(text: &str) -> bool {
     text.starts_with("MAP") || text.len() >= 25 && text.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("map"))
 }
 
 /// `text` is what follows the word MAP.
-pub fn parse(text: &str) -> Result<Rule, String> {
+pub fn parse(text: &str) -> Result<ParsedRule, String> {
     let kinds = [(86, Neighbourhood::Moore), (22, Neighbourhood::Hexagonal), (6, Neighbourhood::VonNeumann)];
-    // A slash is also a digit of base 64, so only its place says that a number of states follows.
+    // A slash is also a digit of base 64, so it starts a number of states only if it follows a whole table.
     let fits = |&(length, neighbourhood): &(usize, Neighbourhood)| {
         let (digits, rest) = text.split_at_checked(length)?;
         let rest = rest.trim_start_matches('=');
@@ -37,5 +37,5 @@ pub fn parse(text: &str) -> Result<Rule, String> {
         bytes[index / 8] << (index % 8) & 0x80 != 0
     });
     let suffix = if states > 2 { format!("/{states}") } else { String::new() };
-    Rule::new(table, states, format!("MAP{}{suffix}", BASE64.encode(&bytes)))
+    Ok(ParsedRule { table, states, spelling: format!("MAP{}{suffix}", BASE64.encode(&bytes)) })
 }

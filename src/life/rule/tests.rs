@@ -1,5 +1,6 @@
+use super::table::CENTRE;
 use super::*;
-use crate::life::{Edges, Size};
+use crate::life::{Edges, Size, Topology};
 
 #[track_caller]
 fn assert_spelled(canonical: &str, spellings: &[&str]) {
@@ -35,9 +36,9 @@ fn named_rules_are_listed_in_canonical_form() {
 }
 
 #[test]
-fn every_ring_of_one_to_seven_neighbours_has_a_letter() {
-    let rings = (0..512).filter(|ring| ring & CENTRE == 0);
-    assert_eq!(rings.filter_map(hensel::letter_of).count(), 254);
+fn every_arrangement_of_one_to_seven_neighbours_has_a_letter() {
+    let arrangements = (0..512).filter(|arrangement| arrangement & CENTRE == 0);
+    assert_eq!(arrangements.filter_map(hensel::letter_of).count(), 254);
 }
 
 #[test]
@@ -49,11 +50,11 @@ fn life_is_recognised_as_a_map() {
 }
 
 #[test]
-fn suffixes_give_a_board() {
-    let board = |line: &str| line.parse::<RuleLine>().unwrap().board;
-    assert_eq!(board("B3/S23:T10,20"), Some(Board { size: Size::of(10, 20), edges: Edges::Wrap }));
-    assert_eq!(board("LifeHistory:p7"), Some(Board { size: Size::square(7), edges: Edges::Dead }));
-    assert_eq!(board("B3/S23:T0,0"), None);
+fn suffixes_give_a_topology() {
+    let topology = |line: &str| line.parse::<RuleLine>().unwrap().topology;
+    assert_eq!(topology("B3/S23:T10,20"), Topology::centred(Edges::Wrap, Size::of(10, 20)));
+    assert_eq!(topology("LifeHistory:p7"), Topology::centred(Edges::Dead, Size::square(7)));
+    assert_eq!(topology("B3/S23:T0,0"), Topology::Plane);
     assert!("B36/S23Super".parse::<RuleLine>().unwrap().has_history);
 }
 

@@ -61,7 +61,7 @@ fn the_rule_is_found_wherever_rle_allows_it() {
 }
 
 #[test]
-fn rle_is_placed_on_a_board_by_its_header() {
+fn rle_is_placed_on_a_bounded_grid_by_its_header() {
     check("x = 3, y = 3, rule = B3/S23:T10,10\nbo$2bo$3o!", &glider_at(-1, -1));
     check("x = 8, y = 6, rule = B3/S23:P10,10\nbo$2bo$3o!", &glider_at(-4, -3));
     check("x = 3, y = 11, rule = B3/S23:T10,10\nbo$2bo$3o!", &glider_at(-5, -5));
@@ -71,7 +71,7 @@ fn rle_is_placed_on_a_board_by_its_header() {
 }
 
 #[test]
-fn a_wrong_header_does_not_push_cells_off_their_board() {
+fn a_wrong_header_does_not_push_cells_off_their_grid() {
     let text = "x = 1, y = 1, rule = B3/S23:T3,3\nbo$2bo$3o!";
     check(text, &glider_at(-1, -1));
     check_notice(text, "centred");
@@ -139,7 +139,7 @@ fn a_small_pattern_may_sit_in_a_very_deep_tree() {
 }
 
 #[test]
-fn mcell_is_centred_on_its_board() {
+fn mcell_is_centred_on_its_grid() {
     let pattern = open("#MCell 4.00\n#GAME Generations\n#RULE 2/13/40\n#BOARD 21x20\n#WRAP 1\n#L A2.\n#L B$aC\n");
     assert_eq!(cells_of(&pattern), [(-1, -1, 1), (2, -1, 2), (-1, 0, 27)]);
     assert_eq!(rule_of(&pattern).as_deref(), Some("2/13/40:T21,20"));

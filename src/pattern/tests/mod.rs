@@ -8,12 +8,12 @@ mod round_trip;
 mod streaming;
 mod writing;
 
-use super::writer::Format;
 use std::io::{self, Read, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
+use super::writer::Format;
 use super::*;
 
 const LIMITS: Limits = Limits { memory: 64 << 20, cells: u64::MAX };
@@ -38,11 +38,11 @@ fn open(bytes: impl AsRef<[u8]>) -> Pattern {
 #[track_caller]
 fn cells_of(pattern: &Pattern) -> Vec<Cell> {
     let mut cells = Vec::new();
-    let gather = |corner: Point, band: &BitGrid| {
+    let collect = |corner: Point, band: &BitGrid| {
         cells.extend(band.cells().map(|(x, y, state)| (corner.x + i64::from(x), corner.y + i64::from(y), state)));
         Ok::<(), ReadError>(())
     };
-    pattern.stream((pattern.highest_state | 1).ilog2() + 1, gather).unwrap();
+    pattern.stream((pattern.highest_state | 1).ilog2() + 1, collect).unwrap();
     assert_eq!(pattern.bounds, bounds_of(&cells));
     assert_eq!(pattern.highest_state, cells.iter().map(|cell| cell.2).max().unwrap_or(0));
     cells

@@ -105,7 +105,7 @@ fn what_is_not_supported_is_named() {
 }
 
 #[test]
-fn a_few_bytes_cannot_claim_the_world() {
+fn a_small_file_that_claims_a_vast_pattern_is_refused() {
     check("x = 1, y = 1\n99999999999999999999o!", "limit");
     check("x = 1, y = 1\n3000000000o!", "too large");
     check("x = 1, y = 1\no3000000000$o!", "too large");

@@ -72,8 +72,8 @@ proptest! {
     }
 
     #[test]
-    fn plaintext_keeps_the_shape_and_the_notes((header, cells) in patterns(&RULES[..3]), gzip: bool) {
-        let pattern = open(written(Encoding { format: Format::Cells, gzip }, &header, &cells).0);
+    fn plaintext_keeps_the_cells_and_the_notes((header, cells) in patterns(&RULES[..3]), gzip: bool) {
+        let pattern = open(written(Encoding { format: Format::Plaintext, gzip }, &header, &cells).0);
         let corner = bounds_of(&cells).map(Rect::corner).unwrap_or_default();
         let moved: Vec<Cell> = cells.iter().map(|&(x, y, state)| (x - corner.x, y - corner.y, state)).collect();
         prop_assert_eq!(cells_of(&pattern), moved);
@@ -90,9 +90,9 @@ fn a_pattern_of_many_bands_comes_back_whole() {
 }
 
 #[test]
-fn long_stretches_of_dead_cells_are_not_taken_for_a_bomb() {
-    let far = text::IDLE_LIMIT as i64 + (1 << 20);
+fn long_runs_of_dead_cells_are_not_taken_for_a_gzip_bomb() {
+    let far = limits::MOST_BYTES_WITHOUT_CELLS as i64 + (1 << 20);
     for cells in [[(far, 0, 1), (0, 1, 1)], [(0, 0, 1), (0, far / 2, 1)]] {
-        assert_eq!(cells_of(&open(written(plain(Format::Cells), &header("B3/S23"), &cells).0)), cells);
+        assert_eq!(cells_of(&open(written(plain(Format::Plaintext), &header("B3/S23"), &cells).0)), cells);
     }
 }

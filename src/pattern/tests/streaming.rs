@@ -1,4 +1,4 @@
-//! How the cells are handed over, and what happens to the file meanwhile.
+//! How the cells are streamed, and what happens if the file changes meanwhile.
 
 use std::fs;
 
@@ -18,7 +18,7 @@ fn bands_are_as_wide_as_the_pattern_and_empty_ones_are_skipped() {
 }
 
 #[test]
-fn an_error_from_the_taker_stops_the_stream() {
+fn an_error_from_the_callback_stops_the_stream() {
     let mut calls = 0;
     let refuse = |_: Point, _: &BitGrid| {
         calls += 1;

@@ -1,10 +1,10 @@
-//! The text that each writer makes, and what it says it left out.
+//! The text that each writer makes, and its notices about what it left out.
 
 use std::error::Error;
 
 use super::*;
 
-const FORMATS: [Format; 3] = [Format::Rle, Format::Cells, Format::Macrocell];
+const FORMATS: [Format; 3] = [Format::Rle, Format::Plaintext, Format::Macrocell];
 
 fn text_of(format: Format, header: &Header, cells: &[Cell]) -> String {
     String::from_utf8(written(plain(format), header, cells).0).unwrap()
@@ -17,7 +17,7 @@ fn each_format_is_written_as_golly_reads_it() {
     let text = |format| text_of(format, &header, &glider_at(0, 1));
     let rle = "#CXRLE Pos=0,1 Gen=4\n#N Glider\n#C Words\nx = 3, y = 3, rule = B3/S23:T8,6\nbo$2bo$3o!\n";
     assert_eq!(text(Format::Rle), rle);
-    assert_eq!(text(Format::Cells), "!Name: Glider\n!Words\n.O\n..O\nOOO\n");
+    assert_eq!(text(Format::Plaintext), "!Name: Glider\n!Words\n.O\n..O\nOOO\n");
     let after_version = "\n#R B3/S23:T8,6\n#G 4\n#N Glider\n#C Words\n.*$..*$***$\n4 0 0 0 1\n";
     assert_eq!(text(Format::Macrocell), format!("[M2] (ashfield {}){after_version}", env!("CARGO_PKG_VERSION")));
 }
@@ -52,7 +52,7 @@ fn notes_never_become_cells_a_place_or_a_rule() {
 
 #[test]
 fn plaintext_names_what_it_has_no_room_for() {
-    let notices = |header: &Header, cells: &[Cell]| written(plain(Format::Cells), header, cells).1.concat();
+    let notices = |header: &Header, cells: &[Cell]| written(plain(Format::Plaintext), header, cells).1.concat();
     assert_eq!(notices(&header("B3/S23"), &GLIDER), "");
     let lost = notices(&Header { generation: 1103, ..header("B36/S23:T8,6") }, &glider_at(-1, 2));
     assert!(["B36/S23", "8x6", "-1,2", "1,103"].iter().all(|part| lost.contains(part)), "{lost}");
@@ -71,7 +71,7 @@ fn the_extension_chooses_the_encoding() {
     for name in ["a.rle", "-", "/dev/stdout", "v1.2/pipe"] {
         assert_eq!(of(name).unwrap(), (Format::Rle, false), "{name}");
     }
-    assert_eq!(of("a.b.CELLS").unwrap(), (Format::Cells, false));
+    assert_eq!(of("a.b.CELLS").unwrap(), (Format::Plaintext, false));
     assert_eq!(of("a.Mc.GZ").unwrap(), (Format::Macrocell, true));
     assert_eq!(of("a.ash").unwrap(), (Format::Snapshot, false));
     assert_eq!(of("a.gz").unwrap(), (Format::Rle, true));

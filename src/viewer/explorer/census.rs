@@ -5,14 +5,19 @@ use std::sync::mpsc::{Receiver, channel};
 use egui::{Sense, vec2};
 
 use super::command::Command;
+use super::dialogs::Dialogs;
+use super::identify;
 use super::widgets::{self, button};
-use super::{Explorer, identify};
-use crate::census::Kind;
+use crate::census::ObjectKind;
 use crate::engine::Backend;
-use crate::life::{Point, Rect, grouped, with_causes};
+use crate::life::{Point, Rect};
+use crate::objects::take_census;
 use crate::pattern::{Limits, Pattern};
-use crate::universe::{Capture, Task, UniverseError};
-use crate::viewer::runner::Errand;
+use crate::simulation::{Capture, SimulationError, Task};
+use crate::usage::with_advice;
+use crate::viewer::runner::{WorldCommand, WorldStatus};
+use crate::viewer::world_view::WorldView;
+use crate::wording::grouped;
 
 const ROW_HEIGHT: f32 = 34.0;
 
@@ -21,7 +26,7 @@ pub struct CensusWindow {
     pub is_shown: bool,
     /// What was counted, if not the whole world.
     part: Option<Rect>,
-    /// The generation and the revision of that.
+    /// The generation that was counted, and the history's revision then.
     counted_at: (u64, u64),
     state: State,
     is_rarest_first: bool,
@@ -29,7 +34,7 @@ pub struct CensusWindow {
 
 #[derive(Default)]
 enum State {
-    /// For the runner's copy.
+    /// The runner has not sent its copy yet.
     #[default]
     Waiting,
     /// Dropping the receiver stops the thread.
@@ -44,13 +49,26 @@ enum Report {
 }
 
 struct Row {
-    kind: Kind,
+    kind: ObjectKind,
     thumbnail: Vec<(u32, u32)>,
     /// How many times it has been flown to.
     visits: usize,
 }
 
 impl CensusWindow {
+    /// Asks for a copy of the world, or of a part of it, to count.
+    pub fn open(&mut self, view: &WorldView, part: Option<Rect>, dialogs: &mut Dialogs) {
+        if !identify::can_name_objects(view) {
+            return dialogs.show_error(identify::UNSUPPORTED_RULE.into());
+        }
+        (self.is_shown, self.part, self.state) = (true, part, State::Waiting);
+        view.runner.ask(WorldCommand::Capture(part));
+    }
+
+    pub fn is_counting(&self) -> bool {
+        matches!(self.state, State::Counting(..))
+    }
+
     pub fn close(&mut self) {
         (self.is_shown, self.state) = (false, State::Waiting);
     }
@@ -69,91 +87,26 @@ impl CensusWindow {
         let report = move |report| sender.send(report).inspect(|()| context.request_repaint()).is_ok();
         std::thread::spawn(move || {
             let count = || {
-                let mut universe = capture.revive(&Backend::cpu(None)?)?;
+                let mut simulation = capture.to_simulation(&Backend::cpu(None)?)?;
                 drop(capture);
-                let census = universe.census(None, &mut |task, done| report(Report::Progress(task, done as f32)))?;
-                Ok::<_, UniverseError>(State::Done(census.kinds.into_iter().map(Row::new).collect()))
+                let census =
+                    take_census(&mut *simulation, None, &mut |task, done| report(Report::Progress(task, done as f32)))?;
+                Ok::<_, SimulationError>(State::Done(census.kinds.into_iter().map(Row::new).collect()))
             };
-            report(Report::Finished(count().unwrap_or_else(|error| State::Failed(with_causes(&error)))))
+            report(Report::Finished(count().unwrap_or_else(|error| State::Failed(with_advice(&error)))))
         });
     }
 
-    fn hear_reports(&mut self) {
-        while let State::Counting(receiver, task, done) = &mut self.state
-            && let Ok(report) = receiver.try_recv()
-        {
-            match report {
-                Report::Progress(now, share) => (*task, *done) = (now, share),
-                Report::Finished(state) => self.state = state,
-            }
-        }
-    }
-}
-
-impl Row {
-    fn new(kind: Kind) -> Self {
-        let thumbnail = Pattern::from_text(&kind.code, Limits { memory: 1 << 20, cells: u64::MAX })
-            .map(|pattern| widgets::cells_of(&pattern));
-        Self { kind, thumbnail: thumbnail.unwrap_or_default(), visits: 0 }
-    }
-
-    /// Returns the place to go to, if it was clicked.
-    fn show(&mut self, ui: &mut egui::Ui) -> Option<Point> {
-        let Kind { code, count, places, .. } = &self.kind;
-        let name = self.kind.common_name().unwrap_or(code);
-        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::CLICK);
-        response.widget_info(|| {
-            egui::WidgetInfo::labeled(egui::Role::Button, true, format!("{name}: {}", grouped(*count)))
-        });
-        let (visuals, painter) = (ui.visuals(), ui.painter_at(rect));
-        painter.rect_filled(
-            rect,
-            3.0,
-            if response.hovered() { visuals.widgets.hovered.bg_fill } else { visuals.extreme_bg_color },
-        );
-        let (picture, text) = rect.shrink(3.0).split_left_right_at_x(rect.left() + ROW_HEIGHT);
-        widgets::paint_cells(&painter, picture, &self.thumbnail, visuals.hyperlink_color);
-        let (font, small) = (egui::FontId::proportional(13.0), egui::FontId::monospace(10.0));
-        let visit =
-            if self.visits == 0 { String::new() } else { format!("{} of ", (self.visits - 1) % places.len() + 1) };
-        let figure = painter.text(
-            text.right_center(),
-            egui::Align2::RIGHT_CENTER,
-            visit + &grouped(*count),
-            font.clone(),
-            visuals.text_color(),
-        );
-        let (text, _) = text.shrink2(vec2(5.0, 0.0)).split_left_right_at_x(figure.left() - 5.0);
-        let painter = painter.with_clip_rect(text);
-        painter.text(
-            text.left_top(),
-            egui::Align2::LEFT_TOP,
-            self.kind.common_name().unwrap_or("(no common name)"),
-            font,
-            visuals.text_color(),
-        );
-        painter.text(text.left_bottom(), egui::Align2::LEFT_BOTTOM, code, small, visuals.weak_text_color());
-        response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked().then(|| {
-            self.visits += 1;
-            places[(self.visits - 1) % places.len()]
-        })
-    }
-}
-
-impl Explorer {
-    pub(super) fn take_census(&mut self, part: Option<Rect>) {
-        if !self.can_name_objects() {
-            return self.dialogs.show_error(identify::UNSUPPORTED_RULE.into());
-        }
-        (self.census.is_shown, self.census.part, self.census.state) = (true, part, State::Waiting);
-        self.stage.runner.ask(Errand::Capture(part));
-    }
-
-    pub(super) fn show_census(&mut self, context: &egui::Context, canvas: egui::Rect) {
-        let (census, commands) = (&mut self.census, &mut self.commands);
-        let Some(status) = self.stage.status.as_ref().filter(|_| census.is_shown) else { return census.close() };
-        census.hear_reports();
-        let CensusWindow { is_shown, part, counted_at: (generation, revision), state, is_rarest_first } = census;
+    pub fn show(
+        &mut self,
+        context: &egui::Context,
+        canvas: egui::Rect,
+        status: Option<&WorldStatus>,
+        commands: &mut Vec<Command>,
+    ) {
+        let Some(status) = status.filter(|_| self.is_shown) else { return self.close() };
+        self.take_reports();
+        let Self { is_shown, part, counted_at: (generation, revision), state, is_rarest_first } = self;
         let window = egui::Window::new("Objects").open(is_shown).collapsible(false).default_size([270.0, 440.0]);
         window.pivot(egui::Align2::RIGHT_TOP).default_pos(canvas.right_top() + vec2(-12.0, 12.0)).show(context, |ui| {
             match state {
@@ -199,5 +152,66 @@ impl Explorer {
                 }
             }
         });
+    }
+
+    fn take_reports(&mut self) {
+        while let State::Counting(receiver, task, done) = &mut self.state
+            && let Ok(report) = receiver.try_recv()
+        {
+            match report {
+                Report::Progress(now, share) => (*task, *done) = (now, share),
+                Report::Finished(state) => self.state = state,
+            }
+        }
+    }
+}
+
+impl Row {
+    fn new(kind: ObjectKind) -> Self {
+        let thumbnail = Pattern::from_text(&kind.code, Limits { memory: 1 << 20, cells: u64::MAX })
+            .map(|pattern| widgets::cells_of(&pattern));
+        Self { kind, thumbnail: thumbnail.unwrap_or_default(), visits: 0 }
+    }
+
+    /// Returns the place to go to, if it was clicked.
+    fn show(&mut self, ui: &mut egui::Ui) -> Option<Point> {
+        let ObjectKind { code, count, places, .. } = &self.kind;
+        let name = self.kind.common_name().unwrap_or(code);
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::CLICK);
+        response.widget_info(|| {
+            egui::WidgetInfo::labeled(egui::Role::Button, true, format!("{name}: {}", grouped(*count)))
+        });
+        let (visuals, painter) = (ui.visuals(), ui.painter_at(rect));
+        painter.rect_filled(
+            rect,
+            3.0,
+            if response.hovered() { visuals.widgets.hovered.bg_fill } else { visuals.extreme_bg_color },
+        );
+        let (picture, text) = rect.shrink(3.0).split_left_right_at_x(rect.left() + ROW_HEIGHT);
+        widgets::paint_cells(&painter, picture, &self.thumbnail, visuals.hyperlink_color);
+        let (font, small) = (egui::FontId::proportional(13.0), egui::FontId::monospace(10.0));
+        let visit =
+            if self.visits == 0 { String::new() } else { format!("{} of ", (self.visits - 1) % places.len() + 1) };
+        let figure = painter.text(
+            text.right_center(),
+            egui::Align2::RIGHT_CENTER,
+            visit + &grouped(*count),
+            font.clone(),
+            visuals.text_color(),
+        );
+        let (text, _) = text.shrink2(vec2(5.0, 0.0)).split_left_right_at_x(figure.left() - 5.0);
+        let painter = painter.with_clip_rect(text);
+        painter.text(
+            text.left_top(),
+            egui::Align2::LEFT_TOP,
+            self.kind.common_name().unwrap_or("(no common name)"),
+            font,
+            visuals.text_color(),
+        );
+        painter.text(text.left_bottom(), egui::Align2::LEFT_BOTTOM, code, small, visuals.weak_text_color());
+        response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked().then(|| {
+            self.visits += 1;
+            places[(self.visits - 1) % places.len()]
+        })
     }
 }

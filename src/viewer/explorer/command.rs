@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use egui::{Event, Key, KeyboardShortcut, Modifiers};
 
-use crate::life::{Edges, Orientation, Point, Rect, Rule, Size};
+use crate::life::{Orientation, Point, Rect, Rule, Topology};
 use crate::render::{Palette, View};
-use crate::viewer::runner::{Source, Speed};
+use crate::viewer::runner::{PatternSource, Speed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -17,7 +17,7 @@ pub enum Tool {
     Identify,
 }
 
-/// Copy also serves an identified object, and a turn a floating pattern.
+/// `Copy` also applies to a pinned object, and `Turn` to a pattern that is being pasted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnSelection {
     Copy,
@@ -49,10 +49,10 @@ pub enum Command {
     /// A new soup from this seed, or from a fresh one.
     Randomize(Option<u64>),
     Clear,
-    SetBoard(Size, Edges),
+    SetTopology(Topology),
     SetRule(Rule),
     /// Makes the change that the user was asked about.
-    Insist,
+    ForceChange,
     Pick(Tool),
     SelectAll,
     Selection(OnSelection),
@@ -80,19 +80,20 @@ pub enum Command {
     Escape,
     AskToOpen,
     AskToSave,
-    Open(Source),
+    Open(PatternSource),
     Save(PathBuf, Option<Rect>),
     Paste,
     /// Makes a pattern float under the pointer.
-    Lift(Source),
-    DropFloating,
+    LoadForPaste(PatternSource),
+    CancelPaste,
     /// Copies the command line that starts this world.
-    CopyInvocation,
+    CopyCommandLine,
     Screenshot,
     Demo,
-    /// Without asking.
+    ShowError(String),
     /// Closes the window, after asking about an unsaved drawing.
     Close,
+    /// Closes it without asking.
     Quit,
 }
 
@@ -180,7 +181,7 @@ impl Command {
     /// What an input event asks for, if anything.
     pub fn of_event(event: &Event) -> Option<Self> {
         let (key, repeat, modifiers) = match event {
-            Event::Paste(text) => return Some(Self::Lift(Source::Clipboard(text.clone()))),
+            Event::Paste(text) => return Some(Self::LoadForPaste(PatternSource::Clipboard(text.clone()))),
             Event::Copy => return Some(Self::Selection(OnSelection::Copy)),
             Event::Cut => return Some(Self::Selection(OnSelection::Cut)),
             // egui has no keys for these two.

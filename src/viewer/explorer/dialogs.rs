@@ -8,9 +8,9 @@ use bytesize::ByteSize;
 
 use super::command::Command;
 use super::widgets;
+use crate::editing::LONGEST_CLIPBOARD_TEXT;
 use crate::life::Rect;
-use crate::universe::LONGEST_CLIPBOARD_TEXT;
-use crate::viewer::runner::Source;
+use crate::viewer::runner::PatternSource;
 
 const NOTICE_TIME: Duration = Duration::from_secs(5);
 const MOST_MESSAGES: usize = 4;
@@ -38,7 +38,7 @@ struct Message {
     expiry: Option<Instant>,
 }
 
-/// From another thread.
+/// What another thread sends when it is done.
 enum Outcome {
     Browsed(Option<PathBuf>),
     Finished(Result<String, String>),
@@ -50,11 +50,13 @@ pub struct Dialogs {
     chooser: Option<Purpose>,
     path: String,
     outcomes: (Sender<Outcome>, Receiver<Outcome>),
+    /// How many jobs are running `in_background`.
+    jobs: usize,
 }
 
 impl Default for Dialogs {
     fn default() -> Self {
-        Self { messages: Vec::new(), question: None, chooser: None, path: String::new(), outcomes: channel() }
+        Self { messages: Vec::new(), question: None, chooser: None, path: String::new(), outcomes: channel(), jobs: 0 }
     }
 }
 
@@ -92,11 +94,16 @@ impl Dialogs {
 
     /// Runs `job` on another thread, and shows its notice or its error.
     pub fn in_background(
-        &self,
+        &mut self,
         context: &egui::Context,
         job: impl FnOnce() -> Result<String, String> + Send + 'static,
     ) {
+        self.jobs += 1;
         self.spawn(context, move || Outcome::Finished(job()));
+    }
+
+    pub fn has_jobs(&self) -> bool {
+        self.jobs > 0
     }
 
     fn spawn(&self, context: &egui::Context, job: impl FnOnce() -> Outcome + Send + 'static) {
@@ -108,6 +115,7 @@ impl Dialogs {
     pub fn show(&mut self, context: &egui::Context, canvas: egui::Rect) -> Option<Command> {
         let mut browsed = None;
         while let Ok(outcome) = self.outcomes.1.try_recv() {
+            self.jobs -= usize::from(matches!(outcome, Outcome::Finished(_)));
             match outcome {
                 Outcome::Browsed(path) => browsed = path,
                 Outcome::Finished(Ok(notice)) => self.show_notice(notice),
@@ -158,7 +166,7 @@ impl Dialogs {
                      all later steps in this world.",
                     ByteSize(budget)
                 );
-                ("This cannot be undone", text, "Go on", Command::Insist)
+                ("This cannot be undone", text, "Go on", Command::ForceChange)
             }
         };
         let mut answers = Vec::new();
@@ -218,7 +226,7 @@ impl Dialogs {
         });
         self.chooser.take_if(|_| chosen.is_some() || modal.should_close());
         chosen.map(|path| match purpose {
-            Purpose::Open => Command::Open(Source::Named(path)),
+            Purpose::Open => Command::Open(PatternSource::Named(path)),
             Purpose::Save => Command::Save(path, None),
             Purpose::SavePart(rect) | Purpose::SaveLongPart(rect) => Command::Save(path, Some(rect)),
         })

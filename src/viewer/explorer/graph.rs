@@ -2,7 +2,7 @@
 
 use egui_plot::{AxisHints, Line, Plot, VLine};
 
-use crate::life::{abbreviated, grouped};
+use crate::wording::{abbreviated, grouped};
 
 /// Past this many points, every other one is dropped.
 const MOST_POINTS: usize = 2000;

@@ -26,7 +26,7 @@ impl Intro {
         fitted_zoom < CLOSE_ZOOM / 4.0
     }
 
-    /// Moves on in time. Returns the view and the speed, or nothing once it is over.
+    /// Moves on in time. Returns the view and the speed, or `None` once it is over.
     pub fn advance(&mut self, seconds: f64, generation: u64, fitted: Camera) -> Option<(Camera, Speed)> {
         self.seconds += seconds;
         let pulling = (self.seconds - CLOSE_SECONDS).max(0.0);

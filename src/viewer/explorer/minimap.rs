@@ -3,53 +3,55 @@
 use egui::{Sense, Stroke, StrokeKind, vec2};
 use glam::DVec2;
 
-use super::{Explorer, widgets};
-use crate::life::Edges;
-use crate::render::{Camera, Motion, Shot, Style};
+use super::auto_camera::AutoCamera;
+use super::widgets;
+use crate::render::{Camera, DrawParams, Motion, Style};
+use crate::viewer::world_view::WorldView;
 
 const LONGEST_SIDE: f32 = 160.0;
 const SHORTEST_SIDE: f32 = 40.0;
 const MARGIN: f32 = 12.0;
 
-impl Explorer {
-    /// Returns what to draw under it. There is no map while everything is in view.
-    pub(super) fn show_minimap(&mut self, ui: &mut egui::Ui, canvas: egui::Rect) -> Option<Shot> {
-        let status = self.stage.status.as_ref()?;
-        let (subject, mut camera) = (status.subject(), self.stage.camera());
-        if status.edges == Edges::Wrap {
-            camera.centre = camera.centre.wrapped(status.extent);
-        }
-        if camera.visible().contains(subject) || canvas.size().min_elem() < 2.0 * LONGEST_SIDE {
-            return None;
-        }
-        let shape = vec2(subject.width() as f32, subject.height() as f32);
-        let size = (shape * LONGEST_SIDE / shape.max_elem()).max(egui::Vec2::splat(SHORTEST_SIDE)).round();
-        let rect = egui::Rect::from_min_size(canvas.max - size - vec2(MARGIN, MARGIN), size);
-        let map = Camera::fitted(subject, self.stage.to_pixels(size).round(), 1.0);
-
-        let response = ui
-            .interact(rect, ui.scope_id().with("minimap"), Sense::DRAG)
-            .on_hover_cursor(egui::CursorIcon::PointingHand);
-        if let Some(position) = response.interact_pointer_pos() {
-            let goal = Camera { centre: map.place_at(self.stage.to_pixels(rect.clamp(position) - rect.min)), ..camera };
-            self.is_following = false;
-            if response.drag_started() {
-                self.stage.motion.camera = camera;
-                self.stage.motion.fly_to(goal);
-            } else if response.drag_delta() != egui::Vec2::ZERO {
-                self.stage.motion = Motion::new(goal);
-            }
-        }
-
-        let on_map = |pixel: DVec2| rect.min + self.stage.to_points(map.pixel_of(camera.place_at(pixel)));
-        let seen = egui::Rect::from_two_pos(rect.clamp(on_map(DVec2::ZERO)), rect.clamp(on_map(camera.viewport)));
-        let seen = egui::Rect::from_center_size(seen.center(), seen.size().max(vec2(6.0, 6.0)));
-        let (painter, palette) = (ui.painter(), self.style.palette);
-        painter.rect_stroke(rect, 0.0, Stroke::new(4.0, widgets::colour(palette.background)), StrokeKind::Outside);
-        painter.rect_stroke(rect, 0.0, Stroke::new(1.0, widgets::colour(palette.ash)), StrokeKind::Outside);
-        painter.rect_stroke(seen, 0.0, Stroke::new(3.5, widgets::colour(palette.background)), StrokeKind::Middle);
-        painter.rect_stroke(seen, 0.0, Stroke::new(1.5, widgets::colour(palette.live)), StrokeKind::Middle);
-        let style = Style { grid_lines: false, ..self.style };
-        Some(Shot { corner: self.stage.to_pixels(rect.min.to_vec2()).round(), is_map: true, ..Shot::new(map, style) })
+/// Returns what to draw under it. There is no map while everything is in view.
+pub fn show(
+    ui: &egui::Ui,
+    canvas: egui::Rect,
+    view: &mut WorldView,
+    auto_camera: &mut AutoCamera,
+    style: Style,
+) -> Option<DrawParams> {
+    let status = view.status.as_ref()?;
+    let (subject, mut camera) = (status.subject(), view.camera());
+    camera.centre = camera.centre.wrapped(status.topology);
+    if camera.visible().contains(subject) || canvas.size().min_elem() < 2.0 * LONGEST_SIDE {
+        return None;
     }
+    let shape = vec2(subject.width() as f32, subject.height() as f32);
+    let size = (shape * LONGEST_SIDE / shape.max_elem()).max(egui::Vec2::splat(SHORTEST_SIDE)).round();
+    let rect = egui::Rect::from_min_size(canvas.max - size - vec2(MARGIN, MARGIN), size);
+    let map = Camera::fitted(subject, view.to_pixels(size).round(), 1.0);
+
+    let response =
+        ui.interact(rect, ui.scope_id().with("minimap"), Sense::DRAG).on_hover_cursor(egui::CursorIcon::PointingHand);
+    if let Some(position) = response.interact_pointer_pos() {
+        let goal = Camera { centre: map.position_at(view.to_pixels(rect.clamp(position) - rect.min)), ..camera };
+        auto_camera.follows_cells = false;
+        if response.drag_started() {
+            view.motion.camera = camera;
+            view.motion.fly_to(goal);
+        } else if response.drag_delta() != egui::Vec2::ZERO {
+            view.motion = Motion::new(goal);
+        }
+    }
+
+    let on_map = |pixel: DVec2| rect.min + view.to_points(map.pixel_of(camera.position_at(pixel)));
+    let seen = egui::Rect::from_two_pos(rect.clamp(on_map(DVec2::ZERO)), rect.clamp(on_map(camera.viewport)));
+    let seen = egui::Rect::from_center_size(seen.center(), seen.size().max(vec2(6.0, 6.0)));
+    let (painter, palette) = (ui.painter(), style.palette);
+    painter.rect_stroke(rect, 0.0, Stroke::new(4.0, widgets::colour(palette.background)), StrokeKind::Outside);
+    painter.rect_stroke(rect, 0.0, Stroke::new(1.0, widgets::colour(palette.ash)), StrokeKind::Outside);
+    painter.rect_stroke(seen, 0.0, Stroke::new(3.5, widgets::colour(palette.background)), StrokeKind::Middle);
+    painter.rect_stroke(seen, 0.0, Stroke::new(1.5, widgets::colour(palette.live)), StrokeKind::Middle);
+    let style = Style { grid_lines: false, ..style };
+    Some(DrawParams { corner: view.to_pixels(rect.min.to_vec2()).round(), is_map: true, ..DrawParams::new(map, style) })
 }

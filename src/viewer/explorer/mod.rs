@@ -1,27 +1,30 @@
-//! The viewer proper: a world to fly over and play with.
+//! The interactive viewer: a world to fly over and play with.
 //!
-//! Keys, the panel and dialogs all give `Command`s, which `actions` carries out. `events` takes in
-//! what the runner answers.
+//! Keys, the panel and dialogs all give `Command`s. `Explorer` passes each, and each event from the runner, to
+//! the part that it concerns. The parts own their state, and know nothing of `Explorer`.
 
-mod actions;
-mod canvas;
+mod auto_camera;
 mod census;
 mod command;
 mod dialogs;
-mod events;
 mod fields;
-mod floating;
+mod focus;
 mod graph;
 mod help;
 mod identify;
 mod intro;
 mod minimap;
+mod open_world;
 mod panel;
+mod paste;
+mod playback;
+mod screenshot;
 mod selection;
-mod settings;
 #[cfg(test)]
 mod tests;
+mod tools;
 mod widgets;
+mod window_state;
 
 use std::path::PathBuf;
 use std::sync::{Arc, PoisonError};
@@ -30,33 +33,48 @@ use egui::ViewportCommand;
 use winit::dpi::LogicalSize;
 use winit::window::Window;
 
-use super::Desktop;
-use super::ViewerError;
-use super::runner::{Queries, Request, SharedHistory, Source, Speed, Status};
-use super::shell::{self, Screen, Setting, WindowPlan};
-use super::stage::{Stage, frame_seconds};
-use crate::census::Sighting;
+use super::runner::{Event, PatternSource, Queries, Seek, SharedHistory, Speed, WorldCommand, WorldStatus};
+use super::shell::{self, Screen, ScreenContext, WindowPlan};
+use super::world_view::WorldView;
+use super::{Desktop, ViewerError, demo};
+use crate::editing::{Edit, rle_of_cells};
 use crate::engine::Backend;
 use crate::gpu::GpuError;
-use crate::life::{Edges, Point, grouped};
-use crate::pattern::config;
-use crate::render::{Camera, Palette, Shot, Style, View};
-use crate::universe::{Change, History, World};
-use command::{Command, Tool};
-use intro::Intro;
-use settings::Settings;
+use crate::history::{Change, History};
+use crate::life::Rect;
+use crate::render::{DrawParams, Style, View};
+use crate::usage;
+use crate::wording::grouped;
+use crate::world::{WorldSpec, fresh_seed};
+use auto_camera::AutoCamera;
+use census::CensusWindow;
+use command::{Command, OnSelection};
+use dialogs::{Dialogs, Purpose, Question};
+use focus::Focus;
+use graph::Graph;
+use identify::Pinned;
+use open_world::{Arrival, OpenWorld};
+use panel::{Panel, PanelState};
+use paste::PastePreview;
+use playback::Playback;
+use tools::Tools;
+use window_state::{Settings, WindowState};
 
-/// How the viewer opens.
-#[derive(Clone, Copy, Default)]
-pub struct Opening {
-    /// To go to first.
-    pub generation: Option<u64>,
-    pub centre: Option<Point>,
-    pub zoom: Option<f64>,
-}
+pub use open_world::StartOptions;
+
+/// The middle of an object that the census found is no further than this from one of its cells.
+const VISIT_RADIUS: u32 = 16;
+
+/// Slow enough to watch an object form.
+const WATCHING_SPEED: f64 = 8.0;
 
 /// Shows the viewer until its window closes.
-pub fn explore(desktop: Desktop, backend: Backend, history: History, opening: Opening) -> Result<(), ViewerError> {
+pub fn explore(
+    desktop: Desktop,
+    backend: Backend,
+    history: History,
+    start_options: StartOptions,
+) -> Result<(), ViewerError> {
     let settings_path = Settings::path();
     let [width, height] = settings_path.as_deref().map(Settings::load).unwrap_or_default().window;
     let history = Arc::new(history.into());
@@ -66,143 +84,66 @@ pub fn explore(desktop: Desktop, backend: Backend, history: History, opening: Op
         },
         most_frames_per_second: None,
         upkeep: &|_| {},
-        make_screen: &mut |setting| {
-            Ok(Box::new(Explorer::new(&setting, Arc::clone(&history), opening, settings_path.clone())?))
+        make_screen: &mut |screen_context| {
+            Ok(Box::new(Explorer::new(&screen_context, Arc::clone(&history), start_options, settings_path.clone())?))
         },
     };
     shell::show(desktop, backend, plan)
 }
 
-/// What the bar at the foot of the view is about.
-enum Focus {
-    Nothing,
-    Selection(selection::Selection),
-    Object(identify::Pinned),
-}
-
 struct Explorer {
-    stage: Stage,
+    view: WorldView,
+    world: OpenWorld,
+    playback: Playback,
+    auto_camera: AutoCamera,
+    style: Style,
+    tools: Tools,
+    focus: Focus,
+    panel: Panel,
+    census: CensusWindow,
+    graph: Graph,
+    dialogs: Dialogs,
+    minimap: Option<DrawParams>,
+    shows_help: bool,
+    window: WindowState,
     backend: Backend,
     warn: fn(String),
-    /// What the present world grew from.
-    world: World,
-    /// It serves the first world only.
-    opening: Option<Opening>,
-    /// How the world has changed, until its first status comes.
-    arrival: Option<events::Arrival>,
-    /// The next soup replaces one like it, so the view stays.
-    keeps_view: bool,
-    intro: Option<Intro>,
-    is_playing: bool,
-    speed: Speed,
-    is_following: bool,
-    style: Style,
-    tool: Tool,
-    /// The cells at which a drag with a tool began, and that it has reached.
-    pressed: Option<[Point; 2]>,
-    has_unsaved_drawing: bool,
-    focus: Focus,
-    floating: Option<floating::Floating>,
-    /// The object at the pointer.
-    noticed: Option<Sighting>,
-    /// How far a long replay has got.
-    replay: Option<f32>,
-    /// A change that waits for the user's answer.
-    questioned: Option<Change>,
-    census: census::CensusWindow,
-    /// The cell under the pointer, and its state once the runner has told it.
-    pointed: Option<(Point, Option<u8>)>,
-    fields: fields::Fields,
-    graph: graph::Graph,
-    dialogs: dialogs::Dialogs,
-    minimap: Option<Shot>,
-    shows_help: bool,
-    title: String,
-    settings: Settings,
-    settings_path: Option<PathBuf>,
-    /// Waiting to be carried out at the end of the frame.
+    /// They are carried out at the end of the frame.
     commands: Vec<Command>,
 }
 
 impl Explorer {
     fn new(
-        setting: &Setting,
+        screen: &ScreenContext,
         history: SharedHistory,
-        opening: Opening,
+        start_options: StartOptions,
         settings_path: Option<PathBuf>,
     ) -> Result<Self, ViewerError> {
-        let settings = settings_path.as_deref().map(Settings::load).unwrap_or_default();
-        let palette = Palette::named(&settings.palette).unwrap_or(&Palette::ALL[0]);
-        widgets::apply_theme(&setting.context, palette);
-        let world = history.lock().unwrap_or_else(PoisonError::into_inner).world().clone();
+        let window = WindowState::load(settings_path);
+        widgets::apply_theme(&screen.context, window.palette());
+        let spec = history.lock().unwrap_or_else(PoisonError::into_inner).world().clone();
         Ok(Self {
-            fields: fields::Fields::new(&world, &setting.backend),
-            stage: Stage::new(setting, history, 1.0)?,
-            backend: setting.backend.clone(),
-            warn: setting.warn,
-            world,
-            opening: Some(opening).filter(|_| setting.losses == 0),
-            arrival: (setting.losses > 0).then_some(events::Arrival::Recovered),
-            keeps_view: false,
-            intro: None,
-            is_playing: false,
-            speed: Speed::new(30.0),
-            is_following: false,
-            style: Style { view: View::Plain, palette, grid_lines: true },
-            tool: Tool::Pan,
-            pressed: None,
-            has_unsaved_drawing: false,
+            panel: Panel::new(&spec, &screen.backend),
+            view: WorldView::new(screen, history, 1.0)?,
+            world: if screen.losses == 0 { OpenWorld::new(spec, start_options) } else { OpenWorld::recovered(spec) },
+            playback: Playback::default(),
+            auto_camera: AutoCamera::default(),
+            style: Style { view: View::Plain, palette: window.palette(), grid_lines: true },
+            tools: Tools::default(),
             focus: Focus::Nothing,
-            floating: None,
-            noticed: None,
-            replay: None,
-            questioned: None,
-            census: census::CensusWindow::default(),
-            pointed: None,
-            graph: graph::Graph::default(),
-            dialogs: dialogs::Dialogs::default(),
+            census: CensusWindow::default(),
+            graph: Graph::default(),
+            dialogs: Dialogs::default(),
             minimap: None,
             shows_help: false,
-            title: String::new(),
-            settings,
-            settings_path,
+            window,
+            backend: screen.backend.clone(),
+            warn: screen.warn,
             commands: Vec::new(),
         })
     }
 
-    fn play(&mut self) {
-        self.is_playing = true;
-        self.stage.runner.send(Request::Play(self.speed));
-    }
-
-    /// A small pattern gets room to move in.
-    fn fitted(&self, status: &Status) -> Camera {
-        let subject = if status.edges == Edges::Open { status.subject().grown(12) } else { status.subject() };
-        Camera::fitted(subject, self.stage.camera().viewport, 0.94)
-    }
-
-    /// Lets the intro, the live cells or a ship lead the camera.
-    fn lead_camera(&mut self, context: &egui::Context) {
-        let Some(status) = &self.stage.status else { return };
-        let (seconds, camera, fitted) = (frame_seconds(context), self.stage.camera(), self.fitted(status));
-        if let Some(intro) = &mut self.intro {
-            context.request_repaint();
-            match intro.advance(seconds, status.generation, fitted) {
-                Some(step) => (self.stage.motion.camera, self.speed) = step,
-                None => self.intro = None,
-            }
-            self.play();
-        } else if let Some(bounds) = status.population.bounds.filter(|_| self.is_following) {
-            let goal = Camera::fitted(bounds.grown(12), camera.viewport, 0.8);
-            if camera.pixel_of(goal.centre).distance(camera.viewport / 2.0) > 0.5 || goal.zoom < 0.99 * camera.zoom {
-                self.stage.motion.camera = camera.following(goal, seconds);
-                context.request_repaint();
-            }
-        } else {
-            self.follow_ship(context);
-        }
-    }
-
+    /// Returns whether keys are commands now, and not text.
     fn gather_input(&mut self, context: &egui::Context) -> bool {
         let takes_keys = !context.text_edit_focused() && !self.dialogs.is_modal() && !context.any_popup_open();
         if takes_keys {
@@ -220,14 +161,16 @@ impl Explorer {
                     Key { pressed: true, .. } | PointerButton { .. } | MouseWheel { .. } | Zoom(_) | Touch { .. }
                 )
             };
-            self.intro.take_if(|_| input.events.iter().any(is_deliberate));
+            if input.events.iter().any(is_deliberate) {
+                self.auto_camera.end_intro();
+            }
             self.commands.extend(input.events.iter().filter(|_| takes_keys).filter_map(Command::of_event));
-            let dropped = input.raw.dropped_files.first().map(|file| Source::Named(file.path().into()));
+            let dropped = input.raw.dropped_files.first().map(|file| PatternSource::Named(file.path().into()));
             self.commands.extend(dropped.map(Command::Open));
         });
-        if context.input(|input| input.viewport().close_requested()) && self.has_unsaved_drawing {
+        if context.input(|input| input.viewport().close_requested()) && self.world.has_unsaved_drawing {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.dialogs.ask(dialogs::Question::Quit);
+            self.dialogs.ask(Question::Quit);
         }
         takes_keys
     }
@@ -239,33 +182,219 @@ impl Explorer {
         })
     }
 
-    fn queries(&self) -> Queries {
-        Queries {
-            pointer: self.pointed.map(|pointed| pointed.0),
-            identify_within: (self.tool == Tool::Identify).then(|| self.identify_radius()),
-            selection: self.selection_to_count(),
-            watched: if let Focus::Object(pinned) = &self.focus { pinned.orbit.clone() } else { None },
+    fn perform(&mut self, command: Command, context: &egui::Context) -> Result<(), ViewerError> {
+        let Self { view, playback, world, dialogs, .. } = self;
+        let edit = |edit: Edit| WorldCommand::Change(Change::Edit(edit));
+        match command {
+            Command::PlayOrPause | Command::Step if playback.is_running(view) => playback.pause(view),
+            Command::PlayOrPause => playback.play(view),
+            Command::Step => playback.seek(view, Seek::Forward(1)),
+            Command::BigStep => playback.seek(view, Seek::Forward(self.panel.fields.big_step)),
+            Command::StepBack => playback.seek(view, Seek::Back),
+            Command::GoTo(generation) => playback.seek(view, Seek::To(generation)),
+            Command::BackToStart => playback.seek(view, Seek::To(0)),
+            Command::Undo => playback.seek(view, Seek::Undo),
+            Command::Redo => playback.seek(view, Seek::Redo),
+            Command::Faster => playback.double_speed(view),
+            Command::Slower => playback.halve_speed(view),
+            Command::SetSpeed(speed) => playback.set_speed(view, speed),
+            Command::Randomize(seed) => {
+                world.start_soup(view, seed.unwrap_or_else(fresh_seed), self.panel.fields.density())
+            }
+            Command::Clear => view.runner.ask(WorldCommand::Clear),
+            Command::SetTopology(topology) => view.runner.ask(edit(Edit::SetTopology(topology))),
+            Command::SetRule(rule) => view.runner.ask(edit(Edit::SetRule(rule))),
+            Command::ForceChange => world.confirm_change(view),
+            Command::Pick(tool) => self.tools.pick(tool),
+            Command::SelectAll => self.focus.select_all(view),
+            Command::Selection(action) => self.act_on_focus(action, context),
+            Command::Census if self.census.is_shown => self.census.close(),
+            Command::Census => self.census.open(view, None, dialogs),
+            Command::CountAgain(part) => self.census.open(view, part, dialogs),
+            Command::Visit(place) => {
+                self.auto_camera.fly_close_to(view, Rect::of_cell(place));
+                view.runner.ask(WorldCommand::Identify(place, VISIT_RADIUS));
+            }
+            Command::FindOrigin => {
+                if let Some(request) = self.focus.pinned().and_then(Pinned::origin_request) {
+                    view.runner.send(request);
+                }
+            }
+            Command::FollowShip => self.focus.set_following(|is_followed| !is_followed),
+            Command::Unpin => self.focus = Focus::Nothing,
+            Command::ZoomIn => view.zoom_by_key(|exponent| (exponent + 0.01).floor() + 1.0),
+            Command::ZoomOut => view.zoom_by_key(|exponent| (exponent - 0.01).ceil() - 1.0),
+            Command::Fit => view.fly_to_fit(),
+            Command::Follow => self.auto_camera.follows_cells ^= true,
+            Command::NextView => self.style.view = self.style.view.next(),
+            Command::SetView(chosen) => self.style.view = chosen,
+            Command::NextPalette => self.perform(Command::SetPalette(self.style.palette.next()), context)?,
+            Command::SetPalette(palette) => {
+                self.style.palette = palette;
+                widgets::apply_theme(context, palette);
+            }
+            Command::GridLines => self.style.grid_lines ^= true,
+            Command::Graph => self.graph.is_shown ^= true,
+            Command::Panel => self.window.settings.shows_panel ^= true,
+            Command::Help => self.shows_help ^= true,
+            Command::Fullscreen => {
+                let is_fullscreen = context.input(|input| input.viewport().fullscreen) == Some(true);
+                context.send_viewport_cmd(ViewportCommand::Fullscreen(!is_fullscreen));
+            }
+            Command::Escape => self.escape(context),
+            Command::AskToOpen => dialogs.ask_for_file(Purpose::Open),
+            Command::AskToSave => dialogs.ask_for_file(Purpose::Save),
+            Command::Open(source) => view.runner.ask(WorldCommand::Open(source)),
+            Command::Save(path, part) => view.runner.ask(WorldCommand::Save(path, part)),
+            Command::LoadForPaste(source) => view.runner.ask(WorldCommand::LoadForPaste(source)),
+            Command::CancelPaste => self.tools.paste = None,
+            Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Command::CopyCommandLine => match usage::command(&world.spec, "view", &[]) {
+                Some(command) => {
+                    dialogs.show_notice(format!("Copied: {command}"));
+                    context.copy_text(command);
+                }
+                None => dialogs.show_notice("No command opens this world again. Save it to a file first.".into()),
+            },
+            Command::Screenshot => dialogs.in_background(context, screenshot::take(view, self.style, &world.spec)?),
+            Command::Demo => {
+                playback.pause(view);
+                if let Err(error) = demo::spawn(&self.backend, self.style.palette) {
+                    dialogs.show_error(format!("The demo could not be started: {error}"));
+                }
+            }
+            Command::ShowError(text) => dialogs.show_error(text),
+            Command::Close => context.send_viewport_cmd(ViewportCommand::Close),
+            Command::Quit => {
+                world.has_unsaved_drawing = false;
+                context.send_viewport_cmd(ViewportCommand::Close);
+            }
+        }
+        Ok(())
+    }
+
+    fn act_on_focus(&mut self, action: OnSelection, context: &egui::Context) {
+        match (action, &mut self.tools.paste, &mut self.focus) {
+            (OnSelection::Turn(next), Some(paste), _) => paste.orientation = paste.orientation.then(next),
+            (OnSelection::Copy, _, Focus::Object(pinned)) => {
+                let event = match rle_of_cells(&pinned.identified.cells, &pinned.rule) {
+                    Ok(text) => text.map_or(Event::TooLongToCopy, Event::Copied),
+                    Err(error) => Event::Refused(error.to_string()),
+                };
+                self.receive(event, context);
+            }
+            (OnSelection::Save, _, Focus::Selection(selection)) => {
+                self.dialogs.ask_for_file(Purpose::SavePart(selection.rect))
+            }
+            (OnSelection::Census, _, Focus::Selection(selection)) => {
+                self.census.open(&self.view, Some(selection.rect), &mut self.dialogs)
+            }
+            (OnSelection::Deselect, _, Focus::Selection(_)) => self.focus = Focus::Nothing,
+            (_, _, Focus::Selection(selection)) => selection.apply(action, &self.view, self.panel.fields.density()),
+            _ => {
+                self.dialogs.show_notice("Nothing is selected. Drag with the Select tool (F4), or press Ctrl+A.".into())
+            }
         }
     }
 
-    fn update_window(&mut self, context: &egui::Context) {
-        if let Some(status) = &self.stage.status {
-            let title = format!(
-                "ashfield - generation {} - population {}",
-                grouped(status.generation),
-                grouped(status.population.count)
-            );
-            if title != self.title {
-                context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
-                self.title = title;
+    /// Ends one thing at a time, the most short-lived first.
+    fn escape(&mut self, context: &egui::Context) {
+        if self.playback.is_replaying() {
+            return self.playback.pause(&self.view);
+        }
+        let has_ended = self.tools.paste.take().is_some()
+            || self.dialogs.dismiss_errors()
+            || std::mem::take(&mut self.shows_help)
+            || !matches!(std::mem::replace(&mut self.focus, Focus::Nothing), Focus::Nothing);
+        if !has_ended {
+            context.send_viewport_cmd(ViewportCommand::Fullscreen(false));
+        }
+    }
+
+    fn receive(&mut self, event: Event, context: &egui::Context) {
+        let dialogs = &mut self.dialogs;
+        match event {
+            Event::Loaded(spec) => self.change_world(spec, Arrival::New),
+            Event::Resumed(spec) => self.change_world(spec, Arrival::Resumed(self.view.topology())),
+            Event::Status(status) => self.take_status(&status),
+            Event::Replaying(done) => self.playback.note_replay(done),
+            Event::CellState(cell, state) => self.tools.note_cell_state(cell, state),
+            Event::Hovered(object) => self.tools.hovered = object,
+            Event::Identified(object) => self.focus.pin(object, &self.view),
+            Event::Watched(is_there) => self.focus.note_presence(is_there),
+            Event::Counted(rect, count) => self.focus.note_population(rect, count),
+            Event::Shrunk(rect) => self.focus.select(rect, rect.corner(), self.view.topology()),
+            Event::Formed(object, generation) => {
+                self.auto_camera.fly_close_to(&mut self.view, object.bounds_between(generation, generation));
+                self.playback.speed = Speed::new(WATCHING_SPEED);
+                dialogs
+                    .show_notice(format!("It is there from generation {}. Press Enter to watch.", grouped(generation)));
             }
+            Event::LoadedForPaste(source, clip) => self.tools.paste = Some(PastePreview::new(source, clip, context)),
+            Event::Copied(text) => {
+                dialogs.show_notice("Copied as RLE.".into());
+                context.copy_text(text);
+            }
+            Event::TooLongToCopy => match self.focus.selected() {
+                Some(rect) => dialogs.ask_for_file(Purpose::SaveLongPart(rect)),
+                None => dialogs.show_error("That is too large for the clipboard; select it and save it.".into()),
+            },
+            Event::Captured(capture, revision) => self.census.count(*capture, revision, context),
+            Event::TooLargeToUndo(change, budget) => {
+                self.world.unconfirmed_change = Some(change);
+                self.tools.end_drag();
+                dialogs.ask(Question::TooLargeToUndo(budget));
+            }
+            Event::Drawn => self.world.has_unsaved_drawing = true,
+            Event::Saved => self.world.has_unsaved_drawing = false,
+            Event::Notice(text) => dialogs.show_notice(text),
+            Event::Refused(text) => {
+                self.world.note_refusal();
+                self.census.give_up();
+                dialogs.show_error(text);
+            }
+            Event::Detail(_) | Event::Overview(_) | Event::ActivityMap(_) | Event::Failed(_) => {}
         }
-        let size = context.content_rect().size() * context.zoom_factor();
-        let is_ordinary =
-            context.input(|input| ![input.viewport().fullscreen, input.viewport().maximized].contains(&Some(true)));
-        if is_ordinary && size.min_elem() > 0.0 {
-            self.settings.window = size.into();
+    }
+
+    fn change_world(&mut self, spec: WorldSpec, arrival: Arrival) {
+        self.panel.fields.show_world(&spec);
+        self.graph.clear();
+        self.census.close();
+        self.auto_camera.end_intro();
+        (self.focus, self.tools.hovered) = (Focus::Nothing, None);
+        self.tools.paste.take_if(|_| arrival == Arrival::New);
+        self.world.replace(spec, arrival);
+    }
+
+    fn take_status(&mut self, status: &WorldStatus) {
+        self.graph.add(status.generation, status.population.count, status.revision);
+        self.panel.fields.show_status(status);
+        self.playback.note_status(status);
+        self.focus.note_status(status);
+        if self.world.is_recovering() {
+            let generation = grouped(status.generation);
+            let news = format!(
+                "GPU stopped working, so the world has gone back to its last checkpoint, at generation {generation}"
+            );
+            (self.warn)(format!("the {news}"));
+            self.dialogs.show_error(format!("The {news}."));
         }
+        if let Some(view) = self.world.set_up_view(status, &mut self.view, &mut self.playback, &mut self.auto_camera) {
+            self.style.view = view;
+        }
+    }
+
+    /// Draws the tools' marks, once the camera has its place for this frame.
+    fn show_marks(&mut self, painter: &egui::Painter) {
+        let Self { view, tools, commands, style: Style { palette, .. }, .. } = self;
+        if self.playback.is_replaying() {
+            return self.playback.show_replay(painter, commands);
+        }
+        if tools.paste.is_none() {
+            self.focus.show(painter, view, palette, tools.is_dragging(), commands);
+        }
+        tools.show(painter, view, palette, commands);
     }
 }
 
@@ -273,43 +402,61 @@ impl Screen for Explorer {
     fn update(&mut self, ui: &mut egui::Ui) -> Result<(), ViewerError> {
         let context = ui.ctx().clone();
         let takes_keys = self.gather_input(&context);
-        if self.settings.shows_panel {
-            egui::Panel::left("panel").exact_size(panel::WIDTH).resizable(false).show(ui, |ui| self.show_panel(ui));
+        if self.window.settings.shows_panel {
+            let state = PanelState {
+                status: self.view.status.as_ref(),
+                is_running: self.playback.is_running(&self.view),
+                speed: self.playback.speed,
+                style: self.style,
+                follows_cells: self.auto_camera.follows_cells,
+                shows_graph: self.graph.is_shown,
+                shows_census: self.census.is_shown,
+            };
+            self.commands.extend(self.panel.show(ui, state, &mut self.tools));
         }
         let rect = ui.available_rect_before_wrap();
-        self.stage.set_viewport(rect, context.pixels_per_point());
-        while let Some(event) = self.stage.next_event()? {
+        self.view.set_viewport(rect, context.pixels_per_point());
+        while let Some(event) = self.view.next_event()? {
             self.receive(event, &context);
             // The panel has been laid out already, with the old figures.
             context.request_repaint();
         }
 
-        self.use_canvas(ui, rect, takes_keys);
-        self.minimap = self.show_minimap(ui, rect);
+        if self.tools.use_canvas(ui, rect, takes_keys, &mut self.view, &mut self.focus).has_panned {
+            self.auto_camera.follows_cells = false;
+            self.focus.set_following(|_| false);
+        }
+        if !self.window.settings.shows_panel {
+            panel::show_opener(ui, rect, &mut self.commands);
+        }
+        self.minimap = minimap::show(ui, rect, &mut self.view, &mut self.auto_camera, self.style);
         self.commands.extend(self.graph.show(&context, rect).map(Command::GoTo));
-        self.show_census(&context, rect);
+        self.census.show(&context, rect, self.view.status.as_ref(), &mut self.commands);
         help::show(&context, &mut self.shows_help, self.style.palette);
         self.commands.extend(self.dialogs.show(&context, rect));
         self.perform_commands(&context)?;
-        self.lead_camera(&context);
-        self.stage.look(&context, self.style.view, self.queries());
+        self.auto_camera.advance(&context, &mut self.view, &mut self.playback, self.focus.pinned());
+        let queries = Queries {
+            pointer: self.tools.pointed_cell(),
+            identify_within: self.tools.identify_radius(&self.view),
+            selection: self.focus.selection_to_count(self.tools.is_dragging()),
+            watched: self.focus.pinned().and_then(|pinned| pinned.periodic.clone()),
+        };
+        self.view.end_frame(&context, self.style.view, queries);
         self.show_marks(&ui.painter_at(rect));
         self.perform_commands(&context)?;
-        self.update_window(&context);
+        self.window.update(&context, self.view.status.as_ref(), self.style.palette);
         Ok(())
     }
 
     fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> Result<(), GpuError> {
-        let field = Shot { corner: self.stage.corner, ..Shot::new(self.stage.camera(), self.style) };
-        std::iter::once(field).chain(self.minimap).try_for_each(|shot| self.stage.renderer.draw(encoder, target, shot))
+        let field = DrawParams { corner: self.view.corner, ..DrawParams::new(self.view.camera(), self.style) };
+        std::iter::once(field)
+            .chain(self.minimap)
+            .try_for_each(|params| self.view.renderer.draw(encoder, target, params))
     }
-}
 
-impl Drop for Explorer {
-    fn drop(&mut self) {
-        self.settings.palette = self.style.palette.name.into();
-        if let Some(Err(error)) = self.settings_path.as_deref().map(|path| config::save(path, &self.settings)) {
-            log::warn!("the viewer's settings were not saved: {error}");
-        }
+    fn is_idle(&self) -> bool {
+        self.view.runner.is_idle() && !self.dialogs.has_jobs() && !self.census.is_counting()
     }
 }

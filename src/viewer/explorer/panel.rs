@@ -5,40 +5,83 @@ use std::fmt::Display;
 use bytesize::ByteSize;
 use egui::{Ui, vec2};
 
-use super::Explorer;
-use super::canvas::WIDEST_BRUSH;
 use super::command::{Command, Tool};
+use super::fields::Fields;
+use super::tools::{Tools, WIDEST_BRUSH};
 use super::widgets::{self, button, is_entered, text_field, toggle};
-use crate::life::{Edges, NAMED_RULES, abbreviated, grouped, parse_count};
+use crate::engine::Backend;
+use crate::life::{Edges, NAMED_RULES, Rule, Topology, parse_count};
 use crate::pattern::PRESETS;
-use crate::render::{Palette, Place, View};
-use crate::viewer::runner::{Source, Speed};
+use crate::render::{Palette, Style, View};
+use crate::usage::with_advice;
+use crate::viewer::runner::{PatternSource, Speed, WorldStatus};
+use crate::wording::{abbreviated, grouped};
+use crate::world::WorldSpec;
 
-pub const WIDTH: f32 = 288.0;
+const WIDTH: f32 = 288.0;
 
-impl Explorer {
-    pub(super) fn show_panel(&mut self, ui: &mut Ui) {
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            ui.add_space(6.0);
-            self.readouts(ui);
-            for section in [Self::time, Self::tools, Self::looks, Self::world_controls, Self::presets, Self::files] {
+/// What the panel shows of the rest of the viewer.
+#[derive(Clone, Copy)]
+pub struct PanelState<'a> {
+    pub status: Option<&'a WorldStatus>,
+    pub is_running: bool,
+    pub speed: Speed,
+    pub style: Style,
+    pub follows_cells: bool,
+    pub shows_graph: bool,
+    pub shows_census: bool,
+}
+
+pub struct Panel {
+    pub fields: Fields,
+    /// Those that its controls have given in this frame.
+    commands: Vec<Command>,
+}
+
+/// While the panel is hidden, this offers a button near the left edge that brings it back.
+pub fn show_opener(ui: &mut Ui, canvas: egui::Rect, commands: &mut Vec<Command>) {
+    if ui.input(|input| input.pointer.hover_pos()).is_some_and(|position| position.x < 80.0) {
+        let corner = egui::Rect::from_min_size(canvas.min + vec2(8.0, 8.0), vec2(60.0, 24.0));
+        ui.scope_builder(egui::UiBuilder::new().max_rect(corner), |ui| button(ui, "Panel", Command::Panel, commands));
+    }
+}
+
+impl Panel {
+    pub fn new(world: &WorldSpec, backend: &Backend) -> Self {
+        Self { fields: Fields::new(world, backend), commands: Vec::new() }
+    }
+
+    /// Returns what the user has asked for. It changes nothing of `tools` but the brush's width.
+    pub fn show(&mut self, ui: &mut Ui, state: PanelState<'_>, tools: &mut Tools) -> Vec<Command> {
+        egui::Panel::left("panel").exact_size(WIDTH).resizable(false).show(ui, |ui| {
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                ui.add_space(6.0);
+                self.readouts(ui, state, tools);
                 ui.separator();
-                section(self, ui);
-            }
+                self.time(ui, state);
+                ui.separator();
+                self.tools(ui, state, tools);
+                for section in [Self::appearance, Self::world_controls, Self::presets] {
+                    ui.separator();
+                    section(self, ui, state);
+                }
+                ui.separator();
+                self.files(ui);
+            });
         });
+        std::mem::take(&mut self.commands)
     }
 
     /// Parses a field, or shows why it cannot be.
     fn parsed<T, E: Display>(&mut self, name: &str, result: Result<T, E>) -> Option<T> {
-        result.map_err(|error| self.dialogs.show_error(format!("{name}: {error}"))).ok()
+        result.map_err(|error| self.commands.push(Command::ShowError(format!("{name}: {error}")))).ok()
     }
 
-    fn readouts(&mut self, ui: &mut Ui) {
-        let Some(status) = &self.stage.status else { return };
+    fn readouts(&self, ui: &mut Ui, state: PanelState<'_>, tools: &Tools) {
+        let Some(status) = state.status else { return };
         let rate = status.generations_per_second;
-        let pointed = self.pointed.map(|(cell, state)| {
-            let cell =
-                if status.edges == Edges::Wrap { Place::corner_of(cell).wrapped(status.extent).cell } else { cell };
+        let pointed = tools.pointed.map(|(cell, state)| {
+            let cell = status.topology.wrap(cell);
             let state = state.map_or("", |state| ["dead", "live", "dying"][usize::from(state.min(2))]);
             format!("{}, {}  {state}", cell.x, cell.y)
         });
@@ -61,8 +104,8 @@ impl Explorer {
         ui.add(egui::Label::new(egui::RichText::new(&self.fields.engine).weak()).truncate());
     }
 
-    fn time(&mut self, ui: &mut Ui) {
-        let is_running = self.is_running();
+    fn time(&mut self, ui: &mut Ui, state: PanelState<'_>) {
+        let is_running = state.is_running;
         ui.horizontal(|ui| {
             let play =
                 egui::Button::new(if is_running { "Pause" } else { "Play" }).selected(true).min_size(vec2(52.0, 0.0));
@@ -79,7 +122,7 @@ impl Explorer {
         });
         ui.horizontal(|ui| {
             let (label, unlimited) = (ui.label("Speed"), 2.0 * Speed::FASTEST_LIMIT);
-            let mut speed = self.speed.per_second().min(unlimited);
+            let mut speed = state.speed.per_second().min(unlimited);
             let text =
                 |speed: f64, _| if speed > Speed::FASTEST_LIMIT { "max".into() } else { format!("{speed:.0}/s") };
             ui.spacing_mut().slider_width = 150.0;
@@ -104,7 +147,7 @@ impl Explorer {
         });
     }
 
-    fn tools(&mut self, ui: &mut Ui) {
+    fn tools(&mut self, ui: &mut Ui, state: PanelState<'_>, tools: &mut Tools) {
         ui.horizontal(|ui| {
             for (name, tool) in [
                 ("Pan", Tool::Pan),
@@ -113,53 +156,52 @@ impl Explorer {
                 ("Select", Tool::Select),
                 ("Identify", Tool::Identify),
             ] {
-                toggle(ui, name, self.tool == tool, Command::Pick(tool), &mut self.commands);
+                toggle(ui, name, tools.tool == tool, Command::Pick(tool), &mut self.commands);
             }
         });
         ui.horizontal(|ui| {
-            let status = self.stage.status.as_ref();
+            let status = state.status;
             let (can_undo, can_redo) = status.map_or((false, false), |status| (status.can_undo, status.can_redo));
-            let [used, budget] = status.map_or([0; 2], |status| status.history_bytes).map(ByteSize);
+            let [used, budget] =
+                status.map_or([0; 2], |status| [status.history_bytes, status.history_budget]).map(ByteSize);
             for (name, command, is_enabled) in [("Undo", Command::Undo, can_undo), ("Redo", Command::Redo, can_redo)] {
                 widgets::issue(ui.add_enabled(is_enabled, egui::Button::new(name)), command, &mut self.commands)
                     .on_hover_text(format!("History takes {used} of {budget}"));
             }
-            toggle(ui, "Census", self.census.is_shown, Command::Census, &mut self.commands);
-            let size =
-                if self.tool == Tool::Scatter { &mut self.fields.scatter_brush } else { &mut self.fields.draw_brush };
-            ui.add_enabled_ui(matches!(self.tool, Tool::Draw | Tool::Scatter), |ui| {
+            toggle(ui, "Census", state.shows_census, Command::Census, &mut self.commands);
+            ui.add_enabled_ui(matches!(tools.tool, Tool::Draw | Tool::Scatter), |ui| {
                 let label = ui.label("  Brush");
-                ui.add(egui::DragValue::new(size).range(1..=WIDEST_BRUSH).speed(0.3))
+                ui.add(egui::DragValue::new(tools.brush_mut()).range(1..=WIDEST_BRUSH).speed(0.3))
                     .labelled_by(label.id)
                     .on_hover_text("Its width in cells");
             });
         });
     }
 
-    fn looks(&mut self, ui: &mut Ui) {
+    fn appearance(&mut self, ui: &mut Ui, state: PanelState<'_>) {
         let commands = &mut self.commands;
         ui.horizontal(|ui| {
             button(ui, "Fit", Command::Fit, commands);
-            toggle(ui, "Follow", self.is_following, Command::Follow, commands);
-            toggle(ui, "Lines", self.style.grid_lines, Command::GridLines, commands);
-            toggle(ui, "Graph", self.graph.is_shown, Command::Graph, commands);
+            toggle(ui, "Follow", state.follows_cells, Command::Follow, commands);
+            toggle(ui, "Lines", state.style.grid_lines, Command::GridLines, commands);
+            toggle(ui, "Graph", state.shows_graph, Command::Graph, commands);
             button(ui, "Fullscreen", Command::Fullscreen, commands);
         });
         ui.horizontal(|ui| {
             for view in View::ALL {
-                toggle(ui, &view.to_string(), self.style.view == view, Command::SetView(view), commands)
+                toggle(ui, &view.to_string(), state.style.view == view, Command::SetView(view), commands)
                     .on_hover_text("A view (C for the next)");
             }
         });
         ui.horizontal(|ui| {
             for palette in Palette::ALL {
-                toggle(ui, palette.name, self.style.palette == palette, Command::SetPalette(palette), commands)
+                toggle(ui, palette.name, state.style.palette == palette, Command::SetPalette(palette), commands)
                     .on_hover_text("A palette (Shift+C for the next)");
             }
         });
     }
 
-    fn world_controls(&mut self, ui: &mut Ui) {
+    fn world_controls(&mut self, ui: &mut Ui, state: PanelState<'_>) {
         ui.horizontal(|ui| {
             button(ui, "Randomize", Command::Randomize(None), &mut self.commands);
             let label = ui.label("at");
@@ -184,10 +226,12 @@ impl Explorer {
             let field = text_field(ui, "Rule", &mut self.fields.rule, 110.0)
                 .on_hover_text("A name, or such as B36/S23; then press Enter");
             if is_entered(&field) {
-                let command = self.parsed("Rule", self.fields.rule.parse()).map(Command::SetRule);
+                let command = self
+                    .parsed("Rule", self.fields.rule.parse::<Rule>().map_err(|error| with_advice(&error)))
+                    .map(Command::SetRule);
                 self.commands.extend(command);
             }
-            let name = self.stage.status.as_ref().and_then(|status| status.rule.name()).unwrap_or("by name");
+            let name = state.status.and_then(|status| status.rule.name()).unwrap_or("by name");
             let list = egui::ComboBox::from_id_salt("rules")
                 .selected_text(name)
                 .width(115.0)
@@ -201,7 +245,7 @@ impl Explorer {
                 });
             list.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Named rules"));
         });
-        ui.add_enabled_ui(!self.is_running(), |ui| self.board(ui))
+        ui.add_enabled_ui(!state.is_running, |ui| self.board(ui))
             .response
             .on_disabled_hover_text("Pause to change the grid");
     }
@@ -227,13 +271,13 @@ impl Explorer {
                 } else {
                     self.fields.edges
                 };
-                self.commands.push(Command::SetBoard(size, edges));
+                self.commands.push(Command::SetTopology(Topology::centred(edges, size)));
                 self.fields.shown = None;
             }
         });
     }
 
-    fn presets(&mut self, ui: &mut Ui) {
+    fn presets(&mut self, ui: &mut Ui, state: PanelState<'_>) {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing = vec2(4.0, 4.0);
             for (preset, cells) in PRESETS.iter().zip(&self.fields.thumbnails) {
@@ -246,7 +290,7 @@ impl Explorer {
                     if response.hovered() { look.bg_fill } else { ui.visuals().extreme_bg_color },
                 );
                 let (picture, caption) = rect.shrink(3.0).split_top_bottom_at_y(rect.bottom() - 24.0);
-                widgets::paint_cells(&painter, picture, cells, widgets::colour(self.style.palette.heat[2]));
+                widgets::paint_cells(&painter, picture, cells, widgets::colour(state.style.palette.heat[2]));
                 let title = preset.title.replacen(' ', "\n", usize::from(preset.title.len() > 12));
                 let mut job = egui::text::LayoutJob::simple(
                     title,
@@ -260,7 +304,7 @@ impl Explorer {
                 let credit =
                     preset.discoverer.map(|discoverer| format!("\nFound by {discoverer}.")).unwrap_or_default();
                 if response.on_hover_text(format!("{}{credit}", preset.description)).clicked() {
-                    self.commands.push(Command::Lift(Source::Preset(preset.name)));
+                    self.commands.push(Command::LoadForPaste(PatternSource::Preset(preset.name)));
                 }
             }
         });
@@ -275,7 +319,7 @@ impl Explorer {
             button(ui, "Screenshot", Command::Screenshot, commands);
         });
         ui.horizontal(|ui| {
-            button(ui, "Copy command", Command::CopyInvocation, commands)
+            button(ui, "Copy command", Command::CopyCommandLine, commands)
                 .on_hover_text("The command line that starts this world again");
             button(ui, "Demo", Command::Demo, commands).on_hover_text("A fullscreen tour, until you press Esc");
             button(ui, "Hide", Command::Panel, commands);

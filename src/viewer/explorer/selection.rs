@@ -1,104 +1,62 @@
 //! The selected rectangle, and what can be done with it.
 
 use super::command::{Command, OnSelection};
-use super::dialogs::Purpose;
 use super::widgets::{self, button};
-use super::{Explorer, Focus};
-use crate::life::{Edges, Orientation, Point, Rect, Soup, grouped};
-use crate::universe::{Change, Edit, fresh_seed};
-use crate::viewer::runner::{Errand, Source, Status};
+use crate::editing::Edit;
+use crate::history::Change;
+use crate::life::{Density, Orientation, Rect, Soup};
+use crate::render::Palette;
+use crate::viewer::runner::{PatternSource, WorldCommand};
+use crate::viewer::world_view::WorldView;
+use crate::wording::grouped;
+use crate::world::fresh_seed;
 
-/// While it is being dragged out, a larger selection is not counted.
-const MOST_CELLS_COUNTED_LIVE: f64 = 3e7;
-
-pub struct Selection {
-    /// On a torus it may cross a seam, but it never laps itself.
+pub struct SelectedRect {
+    /// On a torus it may cross a seam, but it holds no cell twice.
     pub rect: Rect,
     pub population: Option<u64>,
 }
 
-/// The part of a rectangle that a world has. On a torus, it is the part that is nearest to `anchor`.
-fn confined(rect: Rect, anchor: Point, status: &Status) -> Option<Rect> {
-    let (width, height) = (status.extent.width() as i64, status.extent.height() as i64);
-    let Point { x, y } = anchor;
-    match status.edges {
-        Edges::Open => Some(rect),
-        Edges::Dead => rect.intersection(status.extent),
-        Edges::Wrap => {
-            rect.intersection(Rect { left: x + 1 - width, top: y + 1 - height, right: x + width, bottom: y + height })
-        }
-    }
-}
-
-impl Explorer {
-    pub(super) fn selected(&self) -> Option<Rect> {
-        if let Focus::Selection(selection) = &self.focus { Some(selection.rect) } else { None }
-    }
-
-    /// The selection, if it should be counted now.
-    pub(super) fn selection_to_count(&self) -> Option<Rect> {
-        self.selected().filter(|rect| self.pressed.is_none() || rect.cells() <= MOST_CELLS_COUNTED_LIVE)
-    }
-
-    pub(super) fn select(&mut self, rect: Rect) {
-        self.select_from(rect.corner(), rect);
-    }
-
-    pub(super) fn select_from(&mut self, anchor: Point, rect: Rect) {
-        let rect = self.stage.status.as_ref().and_then(|status| confined(rect, anchor, status));
-        if rect != self.selected() {
-            self.focus = rect.map_or(Focus::Nothing, |rect| Focus::Selection(Selection { rect, population: None }));
-        }
-    }
-
-    pub(super) fn act_on_selection(&mut self, action: OnSelection) {
-        let Some(rect) = self.selected() else {
-            return self
-                .dialogs
-                .show_notice("Nothing is selected. Drag with the Select tool (F4), or press Ctrl+A.".into());
-        };
-        let edit = |edit| Errand::Change(Change::Edit(edit));
-        self.stage.runner.ask(match action {
-            OnSelection::Copy => Errand::Copy(rect),
-            OnSelection::Cut => Errand::Cut(rect),
+impl SelectedRect {
+    /// Passes on an action that is the runner's to carry out. `density` is for a random fill.
+    pub fn apply(&mut self, action: OnSelection, view: &WorldView, density: Density) {
+        let (rect, edit) = (self.rect, |edit| WorldCommand::Change(Change::Edit(edit)));
+        view.runner.ask(match action {
+            OnSelection::Copy => WorldCommand::Copy(rect),
+            OnSelection::Cut => WorldCommand::Cut(rect),
             OnSelection::ClearInside => edit(Edit::Fill(rect, Soup::EMPTY)),
             OnSelection::ClearOutside => edit(Edit::ClearOutside(rect)),
-            OnSelection::Fill => edit(Edit::Fill(rect, Soup::new(fresh_seed(), self.fields.density()))),
+            OnSelection::Fill => edit(Edit::Fill(rect, Soup::new(fresh_seed(), density))),
             OnSelection::Turn(orientation) => edit(Edit::Turn(rect, orientation)),
-            OnSelection::Shrink => Errand::Shrink(rect),
-            OnSelection::OpenAsWorld => Errand::Open(Source::Selection(rect)),
-            OnSelection::Save => return self.dialogs.ask_for_file(Purpose::SavePart(rect)),
-            OnSelection::Census => return self.take_census(Some(rect)),
-            OnSelection::Deselect => return self.focus = Focus::Nothing,
+            OnSelection::Shrink => WorldCommand::Shrink(rect),
+            OnSelection::OpenAsWorld => WorldCommand::Open(PatternSource::Selection(rect)),
+            OnSelection::Save | OnSelection::Census | OnSelection::Deselect => return,
         });
-        if let (OnSelection::Turn(orientation), Some(status)) = (action, &self.stage.status) {
+        if let OnSelection::Turn(orientation) = action {
             let turned = orientation.of_rect(rect);
-            // One that does not fit is refused, and stays as it is.
-            if confined(turned, turned.corner(), status) == Some(turned) {
-                self.select(turned);
+            // The runner refuses a turn that does not fit, so the selection then stays as it is.
+            if turned != rect && view.topology().clip(turned, turned.corner()) == Some(turned) {
+                *self = Self { rect: turned, population: None };
             }
         }
     }
 
-    pub(super) fn show_selection(&mut self, painter: &egui::Painter) {
-        let (Focus::Selection(Selection { rect, population }), Some(status)) = (&self.focus, &self.stage.status) else {
-            return;
-        };
-        let (nearest, laps) = (self.stage.nearest_copy(*rect), i64::from(status.edges == Edges::Wrap));
-        for (x, y) in (-laps..=laps).flat_map(|x| (-laps..=laps).map(move |y| (x, y))) {
-            let copy =
-                nearest.moved(Point { x: x * status.extent.width() as i64, y: y * status.extent.height() as i64 });
-            painter.rect_filled(
-                self.stage.rect_of(copy),
-                0.0,
-                widgets::colour(self.style.palette.live).gamma_multiply(0.08),
-            );
-            widgets::outline(painter, self.stage.rect_of(copy), self.style.palette);
+    pub fn show(
+        &self,
+        painter: &egui::Painter,
+        view: &WorldView,
+        palette: &Palette,
+        is_dragging: bool,
+        commands: &mut Vec<Command>,
+    ) {
+        let Self { rect, population } = *self;
+        for copy in view.topology().adjacent_copies(view.nearest_copy(rect)) {
+            painter.rect_filled(view.rect_of(copy), 0.0, widgets::colour(palette.live).gamma_multiply(0.08));
+            widgets::outline(painter, view.rect_of(copy), palette);
         }
         let count = population.map(|count| format!(", population {}", grouped(count))).unwrap_or_default();
         let heading = format!("Selection: {} × {}{count}", grouped(rect.width()), grouped(rect.height()));
-        let commands = &mut self.commands;
-        widgets::bar(painter, self.pressed.is_none(), |ui| {
+        widgets::bar(painter, !is_dragging, |ui| {
             ui.strong(heading);
             ui.horizontal(|ui| {
                 for (name, action) in [

@@ -76,9 +76,9 @@ impl Clock {
 
 /// Recent generations, and when they were reached.
 #[derive(Default)]
-pub struct Speedometer(VecDeque<(Instant, u64)>);
+pub struct RateMeter(VecDeque<(Instant, u64)>);
 
-impl Speedometer {
+impl RateMeter {
     /// Generations a second, over about the last second.
     pub fn read(&mut self, generation: u64, now: Instant) -> f64 {
         while self.0.get(1).is_some_and(|mark| now - mark.0 > Duration::from_secs(1)) {

@@ -3,26 +3,33 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Pen, Speed};
-use crate::census::{Orbit, Sighting};
-use crate::life::{Edges, Point, Rect, Rule, Size};
-use crate::render::{Camera, Lookout, Picture, Sight};
-use crate::universe::{Capture, Change, Clip, Population, UniverseError, World};
+use super::{Speed, StrokeKind};
+use crate::census::{IdentifiedObject, PeriodicObject};
+use crate::editing::Clip;
+use crate::history::Change;
+use crate::life::{Point, Rect, Rule, Size, Topology};
+use crate::render::{ActivityMap, Camera, ViewRequest};
+use crate::simulation::{Capture, Population, SimulationError, Summary};
+use crate::world::WorldSpec;
 
 pub enum Request {
     Play(Speed),
     /// It also ends a replay, where that has got to.
     Pause,
-    /// Asks for the next picture, and for what goes with it.
-    Look(Sight, Queries),
+    /// Says what the window shows, and so asks for the next summary and the answers to its queries.
+    Show(ViewRequest, Queries),
     /// Goes to another generation, and pauses there.
-    Travel(Travel),
-    /// Waits until a replay has arrived.
-    Errand(Errand),
+    Seek(Seek),
+    /// Goes back to just before an object formed. It was there at this generation.
+    FindOrigin(PeriodicObject, u64),
+    /// Asks where the world is active.
+    ActivityMap(Camera),
+    /// During a replay, it waits until that has ended.
+    Command(WorldCommand),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Travel {
+pub enum Seek {
     Forward(u64),
     Back,
     To(u64),
@@ -31,20 +38,20 @@ pub enum Travel {
 }
 
 /// Work on the cells of the present generation.
-pub enum Errand {
-    /// It is first put to the user if it could not be undone.
+pub enum WorldCommand {
+    /// If it could not be undone, the user is asked first.
     Change(Change),
-    /// Makes a change even so.
-    Insist(Change),
+    /// Makes a change without asking.
+    ForceChange(Change),
     /// Begins a stroke at a cell, with a brush of this diameter.
-    Press(Point, Pen, u32),
+    Press(Point, StrokeKind, u32),
     DragTo(Point),
     /// Starts again from an empty grid of the same kind.
     Clear,
     /// Reads a pattern and starts it.
-    Open(Source),
-    /// Reads a pattern for stamping.
-    Lift(Source),
+    Open(PatternSource),
+    /// Reads a pattern that the user will place.
+    LoadForPaste(PatternSource),
     /// The whole world, or a part.
     Save(PathBuf, Option<Rect>),
     Copy(Rect),
@@ -54,14 +61,26 @@ pub enum Errand {
     Capture(Option<Rect>),
     /// Asks for the object within so many cells of one.
     Identify(Point, u32),
-    /// Goes back to just before an object formed. It was there at this generation.
-    FindOrigin(Orbit, u64),
-    /// Asks where the world is lively.
-    Scout(Camera),
+}
+
+impl WorldCommand {
+    /// What the message of an error starts with.
+    pub(super) fn subject(&self) -> String {
+        match self {
+            Self::Open(PatternSource::Named(path)) | Self::Save(path, _) => format!("{}: ", path.display()),
+            Self::Open(PatternSource::Clipboard(_)) | Self::LoadForPaste(PatternSource::Clipboard(_)) => {
+                "The clipboard: ".into()
+            }
+            Self::Open(PatternSource::Selection(_)) | Self::Copy(_) | Self::Cut(_) | Self::Shrink(_) => {
+                "The selection: ".into()
+            }
+            _ => String::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Source {
+pub enum PatternSource {
     /// A file, or anything else that the command line takes for a pattern.
     Named(PathBuf),
     Preset(&'static str),
@@ -69,7 +88,7 @@ pub enum Source {
     Selection(Rect),
 }
 
-/// What the window wants to be kept told of.
+/// What the window wants to know whenever the world changes.
 #[derive(Clone, Default)]
 pub struct Queries {
     pub pointer: Option<Point>,
@@ -77,36 +96,36 @@ pub struct Queries {
     pub identify_within: Option<u32>,
     pub selection: Option<Rect>,
     /// Whether this object is still there.
-    pub watched: Option<Arc<Orbit>>,
+    pub watched: Option<Arc<PeriodicObject>>,
 }
 
 pub enum Event {
-    /// A new world has started. Its first status and pictures follow.
-    Loaded(World),
-    /// Likewise for one that was cleared, or that is being returned to.
-    Resumed(World),
-    Status(Status),
+    /// A new world has started. Its first status and summaries follow.
+    Loaded(WorldSpec),
+    /// The same for a world that was cleared, or that undo or redo has gone back to.
+    Resumed(WorldSpec),
+    Status(WorldStatus),
     /// A long replay has got this far, from 0 to 1. A status follows when it ends.
     Replaying(f32),
-    Detail(Picture),
-    Overview(Picture),
-    Scouted(Lookout),
+    Detail(Summary),
+    Overview(Summary),
+    ActivityMap(ActivityMap),
     /// A cell and its state.
-    Probed(Point, u8),
+    CellState(Point, u8),
     /// The object at the pointer.
-    Noticed(Option<Sighting>),
-    Identified(Option<Sighting>),
+    Hovered(Option<IdentifiedObject>),
+    Identified(Option<IdentifiedObject>),
     /// Whether the watched object is there.
     Watched(bool),
     /// It is on its way to just before the object formed, at this generation.
-    Formed(Orbit, u64),
+    Formed(PeriodicObject, u64),
     /// The live cells of the selection.
     Counted(Rect, u64),
     Shrunk(Rect),
-    Lifted(Source, Clip),
+    LoadedForPaste(PatternSource, Clip),
     Copied(String),
     TooLongToCopy,
-    /// With the revision that it is of.
+    /// With the history's revision at that time.
     Captured(Box<Capture>, u64),
     /// A change was not made, since it would not fit in this many bytes of history.
     TooLargeToUndo(Change, u64),
@@ -118,17 +137,16 @@ pub enum Event {
     /// The whole world has been written to a file.
     Saved,
     /// The runner has stopped for good.
-    Failed(UniverseError),
+    Failed(SimulationError),
 }
 
 /// The world at one moment.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Status {
+pub struct WorldStatus {
     pub generation: u64,
     pub population: Population,
     pub extent: Rect,
-    pub size: Size,
-    pub edges: Edges,
+    pub topology: Topology,
     pub rule: Rule,
     pub is_playing: bool,
     /// The generation that it is on its way to.
@@ -138,16 +156,13 @@ pub struct Status {
     pub can_redo: bool,
     /// While this stays the same, so does what each generation holds.
     pub revision: u64,
-    /// The bytes that history takes, and that it may.
-    pub history_bytes: [u64; 2],
+    pub history_bytes: u64,
+    pub history_budget: u64,
 }
 
-impl Status {
+impl WorldStatus {
     /// What there is to see: the grid, or on the open plane the live cells.
     pub fn subject(&self) -> Rect {
-        match self.edges {
-            Edges::Open => self.population.bounds.unwrap_or(Size::square(32).centred()),
-            _ => self.extent,
-        }
+        self.topology.bounds().or(self.population.bounds).unwrap_or(Size::square(32).centred())
     }
 }

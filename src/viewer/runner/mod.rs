@@ -1,27 +1,28 @@
 //! Runs a world on a thread of its own, for any engine.
 //!
 //! The window sends `Request`s and never waits. Each frame it says what it is looking at, and the
-//! runner answers with a picture once it has one that differs from the last.
+//! runner answers with a summary once it has one that differs from the last.
 
 mod clock;
-mod errands;
+mod commands;
 mod messages;
 mod origin;
 mod stroke;
 mod time_share;
-mod viewing;
+mod updater;
 mod worker;
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 
 pub use clock::Speed;
-pub use messages::{Errand, Event, Queries, Request, Source, Status, Travel};
-pub use stroke::Pen;
+pub use messages::{Event, PatternSource, Queries, Request, Seek, WorldCommand, WorldStatus};
+pub use stroke::StrokeKind;
 
 use crate::engine::Backend;
-use crate::universe::History;
+use crate::history::History;
 
 /// It outlives a runner, so that the next can go on from it after a lost device.
 pub type SharedHistory = Arc<Mutex<History>>;
@@ -30,37 +31,49 @@ pub struct Runner {
     requests: Option<Sender<Request>>,
     events: Receiver<Event>,
     thread: Option<JoinHandle<()>>,
+    /// The requests that are not finished, plus the events that have not been taken.
+    outstanding: Arc<AtomicUsize>,
 }
 
 impl Runner {
     /// It works for at most `duty` of the time, and calls `wake` when it has news.
     pub fn start(history: SharedHistory, backend: Backend, duty: f64, wake: impl Fn() + Send + 'static) -> Self {
         let ((requests, inbox), (outbox, events)) = (channel(), channel());
-        let tell = move |event| {
-            if outbox.send(event).is_ok() {
-                wake();
-            }
-        };
+        let outstanding = Arc::new(AtomicUsize::new(0));
+        let counter = outstanding.clone();
         let thread = std::thread::spawn(move || {
+            let send = |event| {
+                counter.fetch_add(1, Ordering::SeqCst);
+                if outbox.send(event).is_ok() {
+                    wake();
+                }
+            };
+            let on_idle = |finished| _ = counter.fetch_sub(finished, Ordering::SeqCst);
             let mut history = history.lock().unwrap_or_else(PoisonError::into_inner);
-            if let Err(error) = worker::work(&mut history, &backend, duty, &inbox, &tell) {
-                tell(Event::Failed(error));
+            if let Err(error) = worker::work(&mut history, &backend, duty, &inbox, &send, &on_idle) {
+                send(Event::Failed(error));
             }
         });
-        Self { requests: Some(requests), events, thread: Some(thread) }
+        Self { requests: Some(requests), events, thread: Some(thread), outstanding }
     }
 
     pub fn send(&self, request: Request) {
+        self.outstanding.fetch_add(1, Ordering::SeqCst);
         // If the thread has stopped, `Event::Failed` says why.
         let _ = self.requests.as_ref().map(|requests| requests.send(request).is_ok());
     }
 
-    pub fn ask(&self, errand: Errand) {
-        self.send(Request::Errand(errand));
+    pub fn ask(&self, command: WorldCommand) {
+        self.send(Request::Command(command));
     }
 
     pub fn next_event(&self) -> Option<Event> {
-        self.events.try_recv().ok()
+        self.events.try_recv().ok().inspect(|_| _ = self.outstanding.fetch_sub(1, Ordering::SeqCst))
+    }
+
+    /// Whether it is paused, has finished every request, and has no event waiting.
+    pub fn is_idle(&self) -> bool {
+        self.outstanding.load(Ordering::SeqCst) == 0
     }
 }
 

@@ -1,42 +1,43 @@
-//! Finds the generation at which an object formed, by halving the stretch that it must lie in.
+//! Finds the generation at which an object formed, by bisection.
 
-use crate::census::Orbit;
-use crate::universe::{Universe, UniverseError};
+use crate::census::PeriodicObject;
+use crate::objects;
+use crate::simulation::{Simulation, SimulationError};
 
 /// The search ends this long before the object forms, so that it can be watched.
-pub const RUN_UP: u64 = 24;
+pub const LEAD_IN: u64 = 24;
 
-pub struct Search {
-    pub orbit: Orbit,
+pub struct OriginSearch {
+    pub periodic: PeriodicObject,
     /// It did not form before `earliest`, and it is there at `latest`.
     earliest: u64,
     latest: u64,
 }
 
-pub enum Finding {
-    LookAt(u64),
+pub enum SearchStep {
+    Check(u64),
     FormedAt(u64),
 }
 
-impl Search {
-    pub fn new(orbit: Orbit, earliest: u64, latest: u64) -> Self {
-        Self { orbit, earliest, latest }
+impl OriginSearch {
+    pub fn new(periodic: PeriodicObject, earliest: u64, latest: u64) -> Self {
+        Self { periodic, earliest, latest }
     }
 
-    pub fn next(&self) -> Finding {
+    pub fn next(&self) -> SearchStep {
         if self.earliest >= self.latest {
-            Finding::FormedAt(self.latest)
+            SearchStep::FormedAt(self.latest)
         } else {
-            Finding::LookAt(self.earliest.midpoint(self.latest))
+            SearchStep::Check(self.earliest.midpoint(self.latest))
         }
     }
 
-    /// The universe is at the generation that `next` asked for.
-    pub fn look(&mut self, universe: &mut Universe) -> Result<(), UniverseError> {
-        if universe.holds(&self.orbit)?.wait()? {
-            self.latest = universe.generation();
+    /// The simulation is at the generation that `next` asked for.
+    pub fn check(&mut self, simulation: &mut dyn Simulation) -> Result<(), SimulationError> {
+        if objects::is_present(simulation, &self.periodic)?.wait()? {
+            self.latest = simulation.generation();
         } else {
-            self.earliest = universe.generation() + 1;
+            self.earliest = simulation.generation() + 1;
         }
         Ok(())
     }

@@ -1,10 +1,12 @@
 //! Turns the pointer's path into edits.
 
+use crate::editing::{Brush, Edit, Ink};
+use crate::history::Change;
 use crate::life::{Density, Point, Rect, Soup};
-use crate::universe::{Brush, Change, Edit, Ink, Universe, UniverseError};
+use crate::simulation::{Simulation, SimulationError};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Pen {
+pub enum StrokeKind {
     /// Paints, or erases if the stroke began on a live cell.
     Draw,
     /// Drops random cells from this seed.
@@ -23,14 +25,16 @@ impl Stroke {
     /// Returns it with its first dab.
     pub fn begin(
         cell: Point,
-        pen: Pen,
+        kind: StrokeKind,
         diameter: u32,
-        universe: &mut Universe,
-    ) -> Result<(Self, Change), UniverseError> {
-        let ink = match pen {
-            Pen::Scatter(seed) => Ink::Scatter(Soup::new(seed, Density::new(SCATTER_DENSITY).expect("it is a share"))),
-            Pen::Draw if universe.read(Rect::of_cell(cell))?.state(0, 0) == 1 => Ink::Dead,
-            Pen::Draw => Ink::Live,
+        simulation: &mut dyn Simulation,
+    ) -> Result<(Self, Change), SimulationError> {
+        let ink = match kind {
+            StrokeKind::Scatter(seed) => {
+                Ink::Scatter(Soup::new(seed, Density::new(SCATTER_DENSITY).expect("it is a share")))
+            }
+            StrokeKind::Draw if simulation.read(Rect::of_cell(cell))?.state(0, 0) == 1 => Ink::Dead,
+            StrokeKind::Draw => Ink::Live,
         };
         let brush = Brush { ink, diameter };
         Ok((Self { last: cell, brush }, Change::Edit(Edit::Stroke { from: cell, to: cell, brush })))

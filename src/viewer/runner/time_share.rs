@@ -1,45 +1,45 @@
-//! Keeps what the window asks of a busy engine to a small share of its time.
+//! Limits the work for the window, such as summaries and counts, while the engine steps as fast as it can.
 
 use std::time::{Duration, Instant};
 
 use crate::gpu::QueueTime;
 
 /// The most of a busy engine's time that goes to anything but stepping.
-pub const SHARE_OF_TIME: f64 = 0.15;
+pub const MOST_NON_STEPPING_SHARE: f64 = 0.15;
 
 pub struct TimeShare {
-    /// When all the work so far will be no more than its share.
-    paid_at: Instant,
-    /// How much of a GPU's time on other work than stepping has been charged.
+    /// The earliest time at which more such work is allowed.
+    resume_at: Instant,
+    /// The GPU's time on such work that has been counted already.
     charged: Duration,
 }
 
 impl TimeShare {
     pub fn new(now: Instant) -> Self {
-        Self { paid_at: now, charged: Duration::ZERO }
+        Self { resume_at: now, charged: Duration::ZERO }
     }
 
     /// Charges work that began at `started` and took the host `elapsed`. Time in which the host only
     /// waited is left to `charge_gpu`.
     pub fn charge_host(&mut self, started: Instant, elapsed: Duration, [before, after]: [QueueTime; 2]) {
         let worked = elapsed.saturating_sub(after.waiting - before.waiting);
-        self.paid_at = self.paid_at.max(started) + worked.div_f64(SHARE_OF_TIME);
+        self.resume_at = self.resume_at.max(started) + worked.div_f64(MOST_NON_STEPPING_SHARE);
     }
 
     /// Charges what a GPU has finished since the last call.
     pub fn charge_gpu(&mut self, time: QueueTime) {
-        // A new world's queue starts again from 0.
-        self.paid_at += time.other_work.saturating_sub(self.charged).div_f64(SHARE_OF_TIME);
+        // The totals start again from 0 with each new world.
+        self.resume_at += time.other_work.saturating_sub(self.charged).div_f64(MOST_NON_STEPPING_SHARE);
         self.charged = time.other_work;
     }
 
-    /// An engine with time to spare owes nothing for what it has done so far.
-    pub fn forgive(&mut self, now: Instant) {
-        self.paid_at = now;
+    /// Allows more work at once. Call it while the engine has time to spare.
+    pub fn reset(&mut self, now: Instant) {
+        self.resume_at = now;
     }
 
     pub fn allows_more(&self, now: Instant) -> bool {
-        now >= self.paid_at
+        now >= self.resume_at
     }
 }
 
@@ -54,7 +54,7 @@ mod tests {
         let waited = QueueTime { waiting: milliseconds(7), ..QueueTime::default() };
         share.charge_host(start, milliseconds(10), [QueueTime::default(), waited]);
         for _ in 0..2 {
-            share.charge_gpu(QueueTime { other_work: milliseconds(12), main_work: milliseconds(500), ..waited });
+            share.charge_gpu(QueueTime { other_work: milliseconds(12), stepping: milliseconds(500), ..waited });
         }
         assert!(!share.allows_more(start + milliseconds(99)) && share.allows_more(start + milliseconds(101)));
     }

@@ -5,28 +5,31 @@ use std::error::Error;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use super::clock::{Clock, Speedometer};
-use super::origin::{Finding, RUN_UP, Search};
-use super::stroke::Stroke;
-use super::viewing::{Load, Viewing};
-use super::{Event, Request, Status, Travel};
+use super::clock::{Clock, RateMeter};
+use super::commands::CommandHandler;
+use super::origin::{LEAD_IN, OriginSearch, SearchStep};
+use super::updater::{EngineLoad, ViewUpdater};
+use super::{Event, Request, Seek, WorldCommand, WorldStatus};
+use crate::editing::EditError;
 use crate::engine::{Backend, EngineError};
 use crate::gpu::Pending;
-use crate::life::{grouped, with_causes};
-use crate::universe::{History, Population, Universe, UniverseError};
+use crate::history::History;
+use crate::simulation::{Population, Simulation, SimulationError};
+use crate::usage::with_advice;
+use crate::wording::grouped;
 
-/// The engine works this long between looks at the requests. On a GPU, a frame waits behind two such
+/// The engine works this long before the requests are read again. On a GPU, a frame waits behind two such
 /// submissions at most.
-const SLICE: Duration = Duration::from_millis(4);
+const ADVANCE_BUDGET: Duration = Duration::from_millis(4);
 
 /// A replay shows its progress once it has taken this long, and then this often.
 const QUIET_REPLAY: Duration = Duration::from_millis(300);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
-/// A step back undoes one of this many steps that are still to come. It breaks off a longer journey.
+/// While no more steps than this are still to be made, a step back cancels one. Otherwise it rewinds from the present.
 const STEPS_TYPED_AHEAD: u64 = 16;
 
-enum Drive {
+enum Mode {
     Paused,
     Playing(Clock),
     GoingTo(u64),
@@ -38,59 +41,59 @@ struct Replay {
     from: u64,
     goal: u64,
     report_at: Instant,
-    search: Option<Search>,
+    search: Option<OriginSearch>,
 }
 
-pub(super) struct Worker<'a> {
-    pub universe: Universe,
-    pub history: &'a mut History,
-    pub stroke: Option<Stroke>,
-    /// Counts whatever changes the cells, other than stepping.
-    pub changes: u64,
-    pub tell: &'a dyn Fn(Event),
-    drive: Drive,
-    pub viewing: Viewing,
-    speedometer: Speedometer,
+struct Worker<'a> {
+    world: CommandHandler<'a>,
+    send: &'a dyn Fn(Event),
+    mode: Mode,
+    updater: ViewUpdater,
+    rate_meter: RateMeter,
     /// Requests that came during a replay.
     waiting: VecDeque<Request>,
 }
 
-/// Returns when the window has gone, or the device has.
+/// Returns when the window has gone, or the device has. It works for at most `duty` of the time. Whenever it has
+/// nothing left to do, it tells `on_idle` how many requests it has finished since the last time.
 pub fn work(
     history: &mut History,
     backend: &Backend,
     duty: f64,
     requests: &Receiver<Request>,
-    tell: &dyn Fn(Event),
-) -> Result<(), UniverseError> {
-    let (universe, goal) = history.begin(backend)?;
-    tell(Event::Loaded(history.world().clone()));
-    let (viewing, speedometer, waiting) = (Viewing::new(), Speedometer::default(), VecDeque::new());
+    send: &dyn Fn(Event),
+    on_idle: &dyn Fn(usize),
+) -> Result<(), SimulationError> {
+    let (simulation, goal) = history.begin(backend)?;
+    send(Event::Loaded(history.world().clone()));
     let mut worker = Worker {
-        universe,
-        history,
-        stroke: None,
-        changes: 0,
-        tell,
-        drive: Drive::Paused,
-        viewing,
-        speedometer,
-        waiting,
+        world: CommandHandler::new(simulation, history, send),
+        send,
+        mode: Mode::Paused,
+        updater: ViewUpdater::new(),
+        rate_meter: RateMeter::default(),
+        waiting: VecDeque::new(),
     };
     worker.replay_to(goal, None);
-    let mut resume_at = Some(Instant::now());
+    let (mut resume_at, mut received) = (Some(Instant::now()), 0);
     loop {
         let wait = resume_at.map_or(Duration::MAX, |time| time.saturating_duration_since(Instant::now()));
         let first = match requests.recv_timeout(wait) {
             Err(RecvTimeoutError::Disconnected) if !worker.has_save_waiting() => return Ok(()),
-            received => received.ok(),
+            outcome => outcome.ok(),
         };
         let started = Instant::now();
-        first.into_iter().chain(requests.try_iter()).try_for_each(|request| worker.receive(request))?;
+        for request in first.into_iter().chain(requests.try_iter()) {
+            worker.receive(request)?;
+            received += 1;
+        }
         let next_due = worker.step_and_show()?;
         if duty < 1.0 {
-            worker.universe.wait_idle()?;
+            worker.world.simulation.wait_idle()?;
             std::thread::sleep(started.elapsed().mul_f64(1.0 / duty - 1.0));
+        }
+        if next_due.is_none() {
+            on_idle(std::mem::take(&mut received));
         }
         resume_at = next_due;
     }
@@ -98,17 +101,17 @@ pub fn work(
 
 impl Worker<'_> {
     fn has_save_waiting(&self) -> bool {
-        self.waiting.iter().any(|request| matches!(request, Request::Errand(super::Errand::Save(..))))
+        self.waiting.iter().any(|request| matches!(request, Request::Command(WorldCommand::Save(..))))
     }
 
-    fn receive(&mut self, request: Request) -> Result<(), UniverseError> {
-        match (&request, &self.drive) {
-            (Request::Pause, Drive::Replaying(_)) if !std::mem::take(&mut self.waiting).is_empty() => {
-                (self.tell)(Event::Notice("What was to follow the rewind is cancelled with it.".into()));
+    fn receive(&mut self, request: Request) -> Result<(), SimulationError> {
+        match (&request, &self.mode) {
+            (Request::Pause, Mode::Replaying(_)) if !std::mem::take(&mut self.waiting).is_empty() => {
+                (self.send)(Event::Notice("What was to follow the rewind is cancelled with it.".into()));
             }
-            (Request::Look(..) | Request::Pause, _) => {}
-            (Request::Travel(_), _) if self.waiting.is_empty() => {}
-            (_, Drive::Replaying(_)) => {
+            (Request::Show(..) | Request::Pause, _) => {}
+            (Request::Seek(_), _) if self.waiting.is_empty() => {}
+            (_, Mode::Replaying(_)) => {
                 self.waiting.push_back(request);
                 return Ok(());
             }
@@ -117,69 +120,79 @@ impl Worker<'_> {
         self.handle(request)
     }
 
-    fn handle(&mut self, request: Request) -> Result<(), UniverseError> {
-        if !matches!(request, Request::Look(..) | Request::Play(_) | Request::Errand(super::Errand::Scout(_))) {
-            self.viewing.send_all_answers(self.tell)?;
+    fn handle(&mut self, request: Request) -> Result<(), SimulationError> {
+        if !matches!(request, Request::Show(..) | Request::Play(_) | Request::ActivityMap(_)) {
+            self.updater.send_all_answers(self.send)?;
         }
-        match (request, &mut self.drive) {
-            (Request::Look(sight, queries), _) => self.viewing.look(sight, queries),
-            (Request::Play(speed), Drive::Playing(clock)) => clock.set_speed(speed),
+        match (request, &mut self.mode) {
+            (Request::Show(view_request, queries), _) => self.updater.set_view(view_request, queries),
+            (Request::Play(speed), Mode::Playing(clock)) => clock.set_speed(speed),
             (Request::Play(speed), _) => {
-                self.set_drive(Drive::Playing(Clock::new(speed, self.universe.generation(), Instant::now())));
+                self.set_mode(Mode::Playing(Clock::new(speed, self.world.simulation.generation(), Instant::now())));
             }
-            (Request::Pause, _) => self.set_drive(Drive::Paused),
-            (Request::Travel(travel), _) => self.travel(travel).or_else(|error| self.refuse(&error, ""))?,
-            (Request::Errand(errand), _) => {
-                let subject = errand.subject();
-                self.run_errand(errand).or_else(|error| self.refuse(&*error, &subject))?;
+            (Request::Pause, _) => self.set_mode(Mode::Paused),
+            (Request::Seek(seek), _) => self.seek(seek).or_else(|error| self.refuse(&error, ""))?,
+            (Request::FindOrigin(object, seen_at), _) => {
+                let first = self.world.history.first_generation().ok_or(EditError::Forgotten);
+                let started = first.and_then(|first| self.search_on(OriginSearch::new(object, first, seen_at)));
+                started.or_else(|error| self.refuse(&error, ""))?;
+            }
+            (Request::ActivityMap(camera), _) => self.updater.request_activity_map(camera),
+            (Request::Command(command), _) => {
+                let (subject, world) = (command.subject(), self.world.history.world_number());
+                self.world.run(command).or_else(|error| self.refuse(&*error, &subject))?;
+                if self.world.history.world_number() != world {
+                    self.start_afresh();
+                }
             }
         }
         Ok(())
     }
 
     /// Tells the user why something failed. The error is passed on only if nothing can work any more.
-    fn refuse(&self, error: &dyn Error, subject: &str) -> Result<(), UniverseError> {
-        self.universe.backend().device().map_or(Ok(()), |gpu| gpu.check()).map_err(EngineError::from)?;
-        (self.tell)(Event::Refused(format!("{subject}{}", with_causes(error))));
+    fn refuse(&self, error: &(dyn Error + 'static), subject: &str) -> Result<(), SimulationError> {
+        self.world.simulation.backend().device().map_or(Ok(()), |gpu| gpu.check()).map_err(EngineError::from)?;
+        (self.send)(Event::Refused(format!("{subject}{}", with_advice(error))));
         Ok(())
     }
 
     /// Does a slice of work, and returns when there will be more.
-    fn step_and_show(&mut self) -> Result<Option<Instant>, UniverseError> {
+    fn step_and_show(&mut self) -> Result<Option<Instant>, SimulationError> {
         let now = Instant::now();
-        let goal = match &mut self.drive {
-            Drive::Playing(clock) => clock.goal(self.universe.generation(), now),
+        let goal = match &mut self.mode {
+            Mode::Playing(clock) => clock.goal(self.world.simulation.generation(), now),
             _ => self.intended_generation(),
         };
-        if let Err(error) = self.history.advance(&mut self.universe, goal, SLICE) {
-            self.set_drive(Drive::Paused);
+        if let Err(error) = self.world.history.advance(&mut *self.world.simulation, goal, ADVANCE_BUDGET) {
+            self.set_mode(Mode::Paused);
             self.waiting.clear();
             self.refuse(&error, "")?;
         }
-        let is_behind = self.universe.generation() < goal;
-        let (load, next_due) = match &self.drive {
-            Drive::Replaying(_) => return self.follow_replay().map(|()| Some(now)),
-            Drive::Playing(clock) if !is_behind && goal < u64::MAX => (Load::Easy, Some(clock.next_due())),
-            Drive::Playing(_) | Drive::GoingTo(_) if is_behind => (Load::Busy, Some(now)),
+        let is_behind = self.world.simulation.generation() < goal;
+        let (load, next_due) = match &self.mode {
+            Mode::Replaying(_) => return self.follow_replay().map(|()| Some(now)),
+            Mode::Playing(clock) if !is_behind && goal < u64::MAX => (EngineLoad::Easy, Some(clock.next_due())),
+            Mode::Playing(_) | Mode::GoingTo(_) if is_behind => (EngineLoad::Busy, Some(now)),
             _ => {
-                self.set_drive(Drive::Paused);
-                (Load::Paused, None)
+                self.set_mode(Mode::Paused);
+                (EngineLoad::Paused, None)
             }
         };
-        let version = (self.changes, self.universe.generation());
-        let status =
-            |universe: &mut Universe| request_status(universe, self.history, &self.drive, &mut self.speedometer);
-        self.viewing.serve(&mut self.universe, (version, load), status, self.tell)?;
+        let version = (self.world.changes, self.world.simulation.generation());
+        let status = |simulation: &mut dyn Simulation| {
+            request_status(simulation, self.world.history, &self.mode, &mut self.rate_meter)
+        };
+        self.updater.serve(&mut *self.world.simulation, version, load, status, self.send)?;
         Ok(next_due)
     }
 
-    fn follow_replay(&mut self) -> Result<(), UniverseError> {
-        let (Drive::Replaying(replay), generation) = (&mut self.drive, self.universe.generation()) else {
+    fn follow_replay(&mut self) -> Result<(), SimulationError> {
+        let (Mode::Replaying(replay), generation) = (&mut self.mode, self.world.simulation.generation()) else {
             return Ok(());
         };
         if Instant::now() >= replay.report_at {
             replay.report_at = Instant::now() + PROGRESS_INTERVAL;
-            (self.tell)(Event::Replaying(
+            (self.send)(Event::Replaying(
                 (generation - replay.from) as f32 / (replay.goal - replay.from).max(1) as f32,
             ));
         }
@@ -188,12 +201,15 @@ impl Worker<'_> {
         }
         match replay.search.take() {
             Some(mut search) => {
-                let searched = search.look(&mut self.universe).and_then(|()| self.search_on(search));
+                let searched = search
+                    .check(&mut *self.world.simulation)
+                    .map_err(EditError::from)
+                    .and_then(|()| self.search_on(search));
                 searched.or_else(|error| self.refuse(&error, ""))?;
             }
-            None => self.set_drive(Drive::Paused),
+            None => self.set_mode(Mode::Paused),
         }
-        while !matches!(self.drive, Drive::Replaying(_))
+        while !matches!(self.mode, Mode::Replaying(_))
             && let Some(request) = self.waiting.pop_front()
         {
             self.handle(request)?;
@@ -203,115 +219,115 @@ impl Worker<'_> {
 
     /// Where it is, or where it will pause.
     fn intended_generation(&self) -> u64 {
-        match self.drive {
-            Drive::GoingTo(goal) | Drive::Replaying(Replay { goal, .. }) => goal,
-            Drive::Paused | Drive::Playing(_) => self.universe.generation(),
+        match self.mode {
+            Mode::GoingTo(goal) | Mode::Replaying(Replay { goal, .. }) => goal,
+            Mode::Paused | Mode::Playing(_) => self.world.simulation.generation(),
         }
     }
 
-    fn travel(&mut self, travel: Travel) -> Result<(), UniverseError> {
-        let (intended, world) = (self.intended_generation(), self.history.world_number());
-        let goal = match (travel, &mut self.drive) {
-            (Travel::Forward(count), Drive::Replaying(_)) => Some(intended.saturating_add(count)),
-            (Travel::Forward(count), _) => {
-                self.set_drive(Drive::GoingTo(intended.saturating_add(count)));
+    fn seek(&mut self, seek: Seek) -> Result<(), EditError> {
+        let (intended, world) = (self.intended_generation(), self.world.history.world_number());
+        let goal = match (seek, &mut self.mode) {
+            (Seek::Forward(count), Mode::Replaying(_)) => Some(intended.saturating_add(count)),
+            (Seek::Forward(count), _) => {
+                self.set_mode(Mode::GoingTo(intended.saturating_add(count)));
                 return Ok(());
             }
-            (Travel::Back, Drive::GoingTo(goal))
-                if (1..=STEPS_TYPED_AHEAD).contains(&goal.saturating_sub(self.universe.generation())) =>
+            (Seek::Back, Mode::GoingTo(goal))
+                if (1..=STEPS_TYPED_AHEAD).contains(&goal.saturating_sub(self.world.simulation.generation())) =>
             {
                 *goal -= 1;
                 return Ok(());
             }
-            (Travel::Back, Drive::Replaying(_)) => Some(self.go_to(intended.saturating_sub(1))?),
-            (Travel::Back, _) => Some(self.go_to(self.universe.generation().saturating_sub(1))?),
-            (Travel::To(goal), _) if goal > self.universe.generation() => {
+            (Seek::Back, Mode::Replaying(_)) => Some(self.go_to(intended.saturating_sub(1))?),
+            (Seek::Back, _) => Some(self.go_to(self.world.simulation.generation().saturating_sub(1))?),
+            (Seek::To(goal), _) if goal > self.world.simulation.generation() => {
                 let goal = self.go_to(goal)?;
-                self.set_drive(Drive::GoingTo(goal));
+                self.set_mode(Mode::GoingTo(goal));
                 return Ok(());
             }
-            (Travel::To(goal), _) => Some(self.go_to(goal)?),
-            (Travel::Undo, _) => self.history.undo(&mut self.universe)?,
-            (Travel::Redo, _) => self.history.redo(&mut self.universe)?,
+            (Seek::To(goal), _) => Some(self.go_to(goal)?),
+            (Seek::Undo, _) => self.world.history.undo(&mut *self.world.simulation)?,
+            (Seek::Redo, _) => self.world.history.redo(&mut *self.world.simulation)?,
         };
-        if self.history.world_number() != world {
+        if self.world.history.world_number() != world {
             self.start_afresh();
-            (self.tell)(Event::Resumed(self.history.world().clone()));
+            (self.send)(Event::Resumed(self.world.history.world().clone()));
         }
         match goal {
             Some(goal) => self.replay_to(goal, None),
-            None => (self.tell)(Event::Notice(format!(
+            None => (self.send)(Event::Notice(format!(
                 "There is nothing to {}.",
-                if travel == Travel::Undo { "undo" } else { "redo" }
+                if seek == Seek::Undo { "undo" } else { "redo" }
             ))),
         }
         Ok(())
     }
 
-    fn go_to(&mut self, wanted: u64) -> Result<u64, UniverseError> {
-        self.changes += 1;
-        let goal = self.history.go_to(&mut self.universe, wanted)?;
+    fn go_to(&mut self, wanted: u64) -> Result<u64, EditError> {
+        self.world.changes += 1;
+        let goal = self.world.history.go_to(&mut *self.world.simulation, wanted)?;
         if wanted != 0 && goal != wanted {
-            (self.tell)(Event::Notice(format!("This world goes back only to generation {}.", grouped(goal))));
+            (self.send)(Event::Notice(format!("This world goes back only to generation {}.", grouped(goal))));
         }
         Ok(goal)
     }
 
-    pub(super) fn search_on(&mut self, search: Search) -> Result<(), UniverseError> {
+    fn search_on(&mut self, search: OriginSearch) -> Result<(), EditError> {
         let (wanted, search) = match search.next() {
-            Finding::LookAt(generation) => (generation, Some(search)),
-            Finding::FormedAt(generation) => {
-                (self.tell)(Event::Formed(search.orbit, generation));
-                (generation.saturating_sub(RUN_UP), None)
+            SearchStep::Check(generation) => (generation, Some(search)),
+            SearchStep::FormedAt(generation) => {
+                (self.send)(Event::Formed(search.periodic, generation));
+                (generation.saturating_sub(LEAD_IN), None)
             }
         };
-        let goal = self.history.go_to(&mut self.universe, wanted)?;
+        let goal = self.world.history.go_to(&mut *self.world.simulation, wanted)?;
         self.replay_to(goal, search);
         Ok(())
     }
 
-    fn replay_to(&mut self, goal: u64, search: Option<Search>) {
+    fn replay_to(&mut self, goal: u64, search: Option<OriginSearch>) {
         let report_at =
-            if let Drive::Replaying(earlier) = &self.drive { earlier.report_at } else { Instant::now() + QUIET_REPLAY };
-        self.set_drive(Drive::Replaying(Replay { from: self.universe.generation(), goal, report_at, search }));
-        (self.stroke, self.changes) = (None, self.changes + 1);
+            if let Mode::Replaying(earlier) = &self.mode { earlier.report_at } else { Instant::now() + QUIET_REPLAY };
+        self.set_mode(Mode::Replaying(Replay { from: self.world.simulation.generation(), goal, report_at, search }));
+        self.world.note_jump();
     }
 
-    /// For when the universe holds another world.
-    pub(super) fn start_afresh(&mut self) {
-        (self.drive, self.viewing, self.stroke) = (Drive::Paused, Viewing::new(), None);
+    /// For when the simulation holds another world.
+    fn start_afresh(&mut self) {
+        (self.mode, self.updater) = (Mode::Paused, ViewUpdater::new());
     }
 
-    fn set_drive(&mut self, drive: Drive) {
-        if !matches!((&self.drive, &drive), (Drive::Paused, Drive::Paused)) {
-            self.viewing.forget_count();
-            self.speedometer = Speedometer::default();
+    fn set_mode(&mut self, mode: Mode) {
+        if !matches!((&self.mode, &mode), (Mode::Paused, Mode::Paused)) {
+            self.updater.forget_count();
+            self.rate_meter = RateMeter::default();
         }
-        self.drive = drive;
+        self.mode = mode;
     }
 }
 
 fn request_status(
-    universe: &mut Universe,
+    simulation: &mut dyn Simulation,
     history: &History,
-    drive: &Drive,
-    speedometer: &mut Speedometer,
-) -> Result<Pending<Status>, UniverseError> {
-    let rate = speedometer.read(universe.generation(), Instant::now());
-    let uncounted = Status {
-        generation: universe.generation(),
+    mode: &Mode,
+    rate_meter: &mut RateMeter,
+) -> Result<Pending<WorldStatus>, SimulationError> {
+    let rate = rate_meter.read(simulation.generation(), Instant::now());
+    let uncounted = WorldStatus {
+        generation: simulation.generation(),
         population: Population::default(),
-        extent: universe.extent(),
-        size: universe.size(),
-        edges: universe.edges(),
-        rule: universe.rule().clone(),
-        is_playing: matches!(drive, Drive::Playing(_)),
-        goal: if let Drive::GoingTo(goal) = drive { Some(*goal) } else { None },
-        generations_per_second: if matches!(drive, Drive::Paused) { 0.0 } else { rate },
+        extent: simulation.extent(),
+        topology: simulation.topology(),
+        rule: simulation.rule().clone(),
+        is_playing: matches!(mode, Mode::Playing(_)),
+        goal: if let Mode::GoingTo(goal) = mode { Some(*goal) } else { None },
+        generations_per_second: if matches!(mode, Mode::Paused) { 0.0 } else { rate },
         can_undo: history.can_undo(),
         can_redo: history.can_redo(),
         revision: history.revision(),
-        history_bytes: [history.bytes(), history.budget()],
+        history_bytes: history.bytes(),
+        history_budget: history.budget(),
     };
-    Ok(universe.request_population()?.map(move |population| Status { population, ..uncounted }))
+    Ok(simulation.request_population()?.map(move |population| WorldStatus { population, ..uncounted }))
 }

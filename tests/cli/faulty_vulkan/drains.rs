@@ -9,7 +9,7 @@ use std::io::Write;
 
 use super::{Word, call};
 
-/// Fewer polls in a row are a thread's passing looks at whether a result has come.
+/// A thread that polls fewer times in a row is only checking for a result, and not waiting.
 const POLLS_THAT_WAIT: u32 = 8;
 
 #[derive(Clone, Copy, Default)]

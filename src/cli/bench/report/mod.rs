@@ -9,16 +9,19 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 
+use super::measure::{self, NOTHING_FITS};
 use super::table::Align::Left;
 use super::table::Table;
 use super::verdict::verdict;
-use super::{NOTHING_FITS, measure};
+use crate::cli::console::{Status, notice};
 use crate::cli::hardware::HardwareFlags;
-use crate::cli::{Status, notice, outputs, progress};
+use crate::cli::progress;
 use crate::engine::{Backend, EngineKind};
 use crate::gpu::{Adapter, Adapters, DeviceOptions, Gpu};
-use crate::life::{Rule, Size, with_causes};
+use crate::life::{Rule, Size};
 use crate::pattern::OutputFile;
+use crate::saving::is_stdout;
+use crate::usage::with_advice;
 use plan::Plan;
 use sections::{Sections, life_on};
 
@@ -61,7 +64,7 @@ pub fn write(
         let body = match (started.elapsed() < LATEST_START).then(|| measure(&mut sections)) {
             Some(Ok(table)) => table,
             Some(Err(error)) => {
-                let cause = super::table::markdown_text(&with_causes(error.as_ref()));
+                let cause = super::table::escape_markdown(&with_advice(error.as_ref()));
                 outcome = outcome.and(Err(error));
                 format!("This failed: {cause}.\n")
             }
@@ -75,7 +78,7 @@ pub fn write(
     let verdict = verdict(has_hardware, sections.comparison.filter(|_| !adapter.is_software()));
     writeln!(file, "{text}\n{verdict}").with_context(name)?;
     file.finish().with_context(name)?;
-    if !outputs::is_stdout(path) {
+    if !is_stdout(path) {
         notice(format!("the report is in {}. {verdict}", name()));
     }
     outcome
@@ -109,7 +112,7 @@ fn machine(device: &Gpu, cpu: &Backend) -> Table<2> {
         ("ashfield", env!("CARGO_PKG_VERSION").into()),
         ("adapter", format!("{}, {}", adapter.info.name, adapter.kind())),
         ("driver", format!("{}, through {}", adapter.driver(), adapter.info.backend)),
-        ("profile", format!("{:?} maker, {:?}", profile.maker, profile.class).to_lowercase()),
+        ("profile", format!("{:?} maker, {:?}", profile.vendor, profile.class).to_lowercase()),
         ("CPU", cpu.hardware_name()),
         ("system", format!("{} on {}", std::env::consts::OS, std::env::consts::ARCH)),
     ];

@@ -4,18 +4,19 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::plan::{Plan, SOUP_GENERATIONS};
-use crate::cli::bench::measure::{self, PROOF_GENERATIONS, SAMPLES, Timing, soup_world};
+use crate::cli::bench::measure::{self, PROOF_GENERATIONS, RateSamples, SAMPLES, soup_world};
 use crate::cli::bench::table::Align::{Left, Right};
-use crate::cli::bench::table::{Table, percent, seconds, times};
+use crate::cli::bench::table::{Table, format_ratio, percent, seconds};
 use crate::cli::bench::verdict::Comparison;
 use crate::cli::bench::{frames, soup};
-use crate::cli::drive::{DEFAULT_CAP, Driver};
-use crate::cli::progress::Meter;
-use crate::engine::{Backend, Grid, SLICE};
+use crate::engine::{Backend, Grid};
 use crate::gpu::Gpu;
-use crate::life::{Rule, Size, abbreviated, grouped};
-use crate::universe::Universe;
+use crate::life::{Edges, Rule, Size};
+use crate::running::{DEFAULT_CAP, Driver, While};
+use crate::settling::StartState;
+use crate::simulation;
 use crate::viewer;
+use crate::wording::{abbreviated, grouped};
 
 /// Two that count neighbours, one of Generations, and a sparse and a dense one in Hensel's notation.
 const RULES: [&str; 5] = ["B36/S23", "B35678/S5678", "345/2/4", "B3/S2-i34q", "B2ce3-ky4aqw5n/S1c2-k3aejr4-cz6k"];
@@ -35,7 +36,7 @@ pub struct Sections<'a> {
 }
 
 pub fn life_on(size: Size) -> Grid {
-    Grid { size, wraps: true, rule: Rule::life() }
+    Grid { size, edges: Edges::Wrap, rule: Rule::life() }
 }
 
 fn busy(share: Option<f64>) -> String {
@@ -44,7 +45,7 @@ fn busy(share: Option<f64>) -> String {
 
 impl Sections<'_> {
     /// Times the GPU, and checks its cells against the CPU's where that has room.
-    fn time(&self, grid: &Grid) -> anyhow::Result<Timing> {
+    fn time(&self, grid: &Grid) -> anyhow::Result<RateSamples> {
         let timing = measure::time(self.gpu, grid)?;
         if self.cpu.fits(grid) {
             measure::check([self.gpu, self.cpu], grid, timing.generations.min(PROOF_GENERATIONS))?;
@@ -55,7 +56,7 @@ impl Sections<'_> {
     pub fn sizes(&mut self) -> anyhow::Result<String> {
         let (largest, mut rows) = (self.plan.largest(), Vec::new());
         let odd = Size::of(largest.width().saturating_sub(37).max(1), largest.height().saturating_sub(19).max(1));
-        let others = [Grid { wraps: false, ..life_on(largest) }, life_on(odd)].map(|grid| (grid, false));
+        let others = [Grid { edges: Edges::Dead, ..life_on(largest) }, life_on(odd)].map(|grid| (grid, false));
         for (grid, is_compared) in self.plan.sizes.iter().map(|&size| (life_on(size), true)).chain(others) {
             let timing = self.time(&grid)?;
             let on_cpu = (is_compared && self.cpu.fits(&grid)).then(|| measure::time(self.cpu, &grid)).transpose()?;
@@ -65,12 +66,12 @@ impl Sections<'_> {
             }
             rows.push([
                 grid.size.to_string(),
-                if grid.wraps { "wrap" } else { "dead" }.into(),
+                grid.edges.to_string(),
                 abbreviated(timing.median),
                 percent((timing.fastest - timing.slowest) / timing.median),
                 busy(timing.busy),
                 on_cpu.map_or("-".into(), |timing| abbreviated(timing.median)),
-                self.gpu.kernel_shape(&grid).map(|shape| shape.to_string()).unwrap_or_default(),
+                self.gpu.kernel_config(&grid).map(|config| config.to_string()).unwrap_or_default(),
             ]);
         }
         let caption = format!(
@@ -114,19 +115,20 @@ impl Sections<'_> {
 
     pub fn census(&mut self) -> anyhow::Result<String> {
         let world = soup_world(&life_on(self.plan.soup_size));
-        let mut universe = Universe::new(&world, self.gpu)?;
-        universe.synchronise()?;
-        let (started, before) = (Instant::now(), universe.queue_time());
-        let mut ending = Driver::new(&mut universe, Meter::hidden(), None).settle(&world, DEFAULT_CAP)?;
-        let (settling, after) = (started.elapsed(), universe.queue_time());
-        let census = Driver::new(&mut universe, Meter::hidden(), None).census(&mut ending)?;
+        let mut simulation = simulation::create(&world, self.gpu)?;
+        simulation.synchronise()?;
+        let (started, before) = (Instant::now(), simulation.queue_time());
+        let mut ending =
+            Driver::new(&mut *simulation, &mut While(|| true)).settle(StartState::World(&world), DEFAULT_CAP)?;
+        let (settling, after) = (started.elapsed(), simulation.queue_time());
+        let census = Driver::new(&mut *simulation, &mut While(|| true)).census(&mut ending)?;
         let row = [
             world.size.to_string(),
             ending.settled().map_or("not settled".into(), |settled| grouped(settled.generation)),
             census.map_or("-".into(), |census| grouped(census.total())),
             seconds(started.elapsed().as_secs_f64()),
             seconds(settling.as_secs_f64()),
-            seconds(universe.stepping_time().as_secs_f64()),
+            seconds(simulation.work_done().time.as_secs_f64()),
             busy(after.busy_share_since(before, settling)),
         ];
         let caption = "One run of the soup from seed 1, until it has settled and its objects are counted. The GPU's \
@@ -170,14 +172,12 @@ impl Sections<'_> {
         let world = soup_world(&life_on(self.viewed_size()));
         let cells = world.size.cells() as f64;
         let generations = ((self.rate * VIEWING_SECONDS / cells) as u64).clamp(1, SOUP_GENERATIONS);
-        let mut universe = Universe::new(&world, self.gpu)?;
-        universe.synchronise()?;
-        while universe.generation() < generations {
-            universe.advance(generations, SLICE)?;
-        }
-        universe.wait_idle()?;
-        let unseen = universe.cell_updates() / universe.stepping_time().as_secs_f64();
-        drop(universe);
+        let mut simulation = simulation::create(&world, self.gpu)?;
+        simulation.synchronise()?;
+        simulation.run_to(generations)?;
+        simulation.wait_idle()?;
+        let unseen = simulation.work_done().rate();
+        drop(simulation);
 
         let seen = viewer::time_offscreen(&world, self.gpu, self.device, frames::TARGET, generations)?;
         let per_second = |count: f64| count / seen.elapsed.as_secs_f64();
@@ -188,12 +188,12 @@ impl Sections<'_> {
             abbreviated(unseen),
             abbreviated(rate),
             percent(rate / unseen),
-            times(per_second(seen.frames.into())),
-            times(per_second(seen.pictures.into())),
+            format_ratio(per_second(seen.frames.into())),
+            format_ratio(per_second(seen.pictures.into())),
         ];
         let caption = format!(
             "Cell updates a second, counting those that are skipped, with nothing drawn and while the viewer draws the \
-             whole grid at {}, up to 60 times a second. No frame goes to a screen.",
+             whole grid at {}, up to 60 format_ratio a second. No frame goes to a screen.",
             frames::TARGET
         );
         let headings = [

@@ -1,0 +1,18 @@
+//! How a census reads a world's cells without knowing about engines.
+
+use crate::life::{BitGrid, Rect};
+
+/// The result of a request. Calling it waits until the result has arrived.
+pub type Deferred<T, E> = Box<dyn FnOnce() -> Result<T, E>>;
+
+/// Reads a world's cells. An error from either method ends the work, which is how a caller cancels.
+pub trait CellReader {
+    type Error: 'static;
+
+    /// Requests the cells of any rectangle. It wraps round a torus, and cells beyond other edges are dead. Each wait
+    /// may be a round trip to a GPU, so make all requests before waiting for any.
+    fn request(&mut self, rect: Rect) -> Result<Deferred<BitGrid, Self::Error>, Self::Error>;
+
+    /// Reports the progress of the present task, from 0 to 1.
+    fn report(&mut self, done: f64) -> Result<(), Self::Error>;
+}

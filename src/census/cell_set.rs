@@ -1,0 +1,80 @@
+//! A few live cells, listed one by one.
+
+use super::LifeLikeRule;
+use crate::life::{BitGrid, Point, Rect};
+
+/// Live cells in reading order.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CellSet(Vec<Point>);
+
+impl FromIterator<Point> for CellSet {
+    fn from_iter<Cells: IntoIterator<Item = Point>>(cells: Cells) -> Self {
+        let mut cells: Vec<Point> = cells.into_iter().collect();
+        cells.sort_unstable_by_key(|&cell| reading_order(cell));
+        cells.dedup();
+        Self(cells)
+    }
+}
+
+pub(super) fn reading_order(cell: Point) -> (i64, i64) {
+    (cell.y, cell.x)
+}
+
+impl CellSet {
+    pub(super) fn of_grid(grid: &BitGrid, corner: Point) -> Self {
+        Self(grid.cells().map(|(x, y, _)| corner + Point { x: x.into(), y: y.into() }).collect())
+    }
+
+    /// Sets its cells to `state` in `grid`, which covers `rect`. Cells outside `rect` are left out.
+    pub fn paint(&self, grid: &mut BitGrid, rect: Rect, state: u8) {
+        let inside = self.0.iter().filter_map(|&cell| Rect::of_cell(cell).on_grid(rect));
+        inside.for_each(|area| grid.set_state(area.x, area.y, state));
+    }
+
+    pub fn to_grid(&self, rect: Rect) -> BitGrid {
+        let mut grid = BitGrid::new(rect.size().expect("a shape is small"), 1);
+        self.paint(&mut grid, rect, 1);
+        grid
+    }
+
+    pub fn cells(&self) -> &[Point] {
+        &self.0
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        self.0.iter().map(|&cell| Rect::of_cell(cell)).reduce(Rect::union)
+    }
+
+    pub(super) fn index_of(&self, cell: Point) -> Option<usize> {
+        self.0.binary_search_by_key(&reading_order(cell), |&cell| reading_order(cell)).ok()
+    }
+
+    pub(super) fn moved(&self, by: Point) -> Self {
+        Self(self.0.iter().map(|&cell| cell + by).collect())
+    }
+
+    pub fn union(&self, other: &Self) -> Self {
+        self.0.iter().chain(&other.0).copied().collect()
+    }
+
+    /// The offset by which `earlier` moves onto this set. Returns `None` if this is not a moved copy of it.
+    pub(super) fn offset_from(&self, earlier: &Self) -> Option<Point> {
+        let offset = *self.0.first()? - *earlier.0.first()?;
+        let is_same = self.0.len() == earlier.0.len() && self.0.iter().zip(&earlier.0).all(|(&a, &b)| a - b == offset);
+        is_same.then_some(offset)
+    }
+
+    /// The next generation of these cells alone. No cell is born outside `border`.
+    pub(super) fn next(&self, rule: LifeLikeRule, border: Option<Rect>) -> Self {
+        let room = self.bounds().map(|bounds| bounds.grown(1));
+        let Some(room) = room.and_then(|room| room.intersection(border.unwrap_or(room))) else {
+            return Self::default();
+        };
+        Self::of_grid(&rule.step(&self.to_grid(room), [false; 2]), room.corner())
+    }
+}
+
+/// The cells of the square that reaches `radius` from `middle` in each direction.
+pub(super) fn cells_around(middle: Point, radius: i64) -> impl Iterator<Item = Point> {
+    (-radius..=radius).flat_map(move |y| (-radius..=radius).map(move |x| middle + Point { x, y }))
+}

@@ -1,0 +1,50 @@
+//! One row of a census: all the objects that have the same apgcode.
+
+use super::{cell_set, names};
+use crate::life::Point;
+
+/// The objects that have one code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ObjectKind {
+    pub code: String,
+    pub count: u64,
+    /// Their live cells, all together.
+    pub cells: u64,
+    /// The positions of the topmost ones, in reading order. There is at least one.
+    pub places: Vec<Point>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ObjectClass {
+    StillLife,
+    Oscillator,
+    Ship,
+    /// It does not repeat, is too large, or repeats only because of the world's edges.
+    Unnamed,
+}
+
+impl ObjectKind {
+    const MOST_PLACES: usize = 1000;
+
+    pub(super) fn add_place(&mut self, place: Point) {
+        let is_before = |known: &Point| cell_set::reading_order(*known) <= cell_set::reading_order(place);
+        // Objects arrive roughly from the top, so once the list is full this test rejects nearly all of them.
+        if !self.places.get(Self::MOST_PLACES - 1).is_some_and(is_before) {
+            self.places.insert(self.places.partition_point(is_before), place);
+            self.places.truncate(Self::MOST_PLACES);
+        }
+    }
+
+    pub fn common_name(&self) -> Option<&'static str> {
+        names::of(&self.code)
+    }
+
+    pub fn class(&self) -> ObjectClass {
+        match self.code.get(..2) {
+            Some("xs") => ObjectClass::StillLife,
+            Some("xp") => ObjectClass::Oscillator,
+            Some("xq") => ObjectClass::Ship,
+            _ => ObjectClass::Unnamed,
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The summary of a run, as text and as JSON. The JSON's fields are a promise to other programs.
+
+use std::fmt;
+
+use crate::life::Symmetry;
+use crate::simulation::{Simulation, SimulationError};
+use crate::wording::{abbreviated, grouped};
+use crate::world::WorldSpec;
+
+#[derive(serde::Serialize)]
+pub struct RunSummary {
+    version: &'static str,
+    generation: u64,
+    population: u64,
+    width: u64,
+    height: u64,
+    rule: String,
+    edges: &'static str,
+    /// A string, since JSON's numbers lose digits past 2^53.
+    seed: Option<String>,
+    density: Option<f64>,
+    symmetry: Option<String>,
+    engine: String,
+    adapter: Option<String>,
+    digest: String,
+    seconds: f64,
+    cell_updates_per_second: f64,
+    skipped: f64,
+    /// Is there only for a run that was meant to settle, and is null if it did not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    settled_at: Option<Option<u64>>,
+    #[serde(skip)]
+    hardware: String,
+}
+
+impl RunSummary {
+    /// The simulation must be idle, so that its times are complete.
+    pub fn new(world: &WorldSpec, simulation: &mut dyn Simulation) -> Result<Self, SimulationError> {
+        let (population, work) = (simulation.population()?, simulation.work_done());
+        let (frame, soup) = (simulation.frame(population), world.first_soup());
+        let hardware = simulation.backend().hardware_name();
+        Ok(Self {
+            version: env!("CARGO_PKG_VERSION"),
+            generation: simulation.generation(),
+            population: population.count,
+            width: frame.map_or(0, |frame| frame.width()),
+            height: frame.map_or(0, |frame| frame.height()),
+            rule: world.rule.to_string(),
+            edges: world.edges.name(),
+            seed: soup.map(|soup| soup.seed.to_string()),
+            density: soup.map(|soup| soup.density.share()),
+            symmetry: soup.map(|soup| soup.symmetry).filter(|&kind| kind != Symmetry::C1).map(|kind| kind.to_string()),
+            engine: simulation.backend().kind().to_string(),
+            adapter: simulation.backend().device().map(|_| hardware.clone()),
+            digest: simulation.digest(frame)?.to_string(),
+            seconds: work.time.as_secs_f64(),
+            cell_updates_per_second: work.rate(),
+            skipped: work.skipped,
+            settled_at: None,
+            hardware,
+        })
+    }
+
+    pub fn with_settled_at(self, generation: Option<u64>) -> Self {
+        Self { settled_at: Some(generation), ..self }
+    }
+}
+
+impl fmt::Display for RunSummary {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let effective = if self.skipped > 0.0 {
+            format!(", effective: {:.1}% were skipped", 100.0 * self.skipped)
+        } else {
+            String::new()
+        };
+        let rows = [
+            ("generation", Some(grouped(self.generation))),
+            ("settled at", self.settled_at.map(|generation| generation.map_or("not settled".into(), grouped))),
+            ("population", Some(grouped(self.population))),
+            ("size", Some(format!("{}x{}", self.width, self.height))),
+            ("edges", Some(self.edges.into())),
+            ("rule", Some(self.rule.clone())),
+            ("seed", self.seed.clone()),
+            ("density", self.density.map(|density| density.to_string())),
+            ("symmetry", self.symmetry.clone()),
+            ("engine", Some(format!("{} on {}", self.engine, self.hardware))),
+            ("digest", Some(self.digest.clone())),
+            ("seconds", Some(format!("{:.3}", self.seconds))),
+            ("rate", Some(format!("{} cell updates a second{effective}", abbreviated(self.cell_updates_per_second)))),
+        ];
+        let lines: Vec<String> =
+            rows.into_iter().filter_map(|(name, value)| Some(format!("{name:<11} {}", value?))).collect();
+        out.write_str(&lines.join("\n"))
+    }
+}

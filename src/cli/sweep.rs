@@ -1,0 +1,150 @@
+//! `ashfield sweep`
+
+use std::cell::LazyCell;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use super::console::{Status, notice};
+use super::hardware::EngineFlags;
+use super::{flags, progress, signals};
+use crate::census::LifeLikeRule;
+use crate::gpu::Adapters;
+use crate::life::{Density, Edges, Rule, Size, Symmetry};
+use crate::running::DEFAULT_CAP;
+use crate::sweep::{Shard, SoupEnding, SoupOutcome, SweepPlan, SweepTable, WorkerPool};
+use crate::usage::with_advice;
+use crate::wording::grouped;
+
+/// Settle many soups, and write a row of CSV for each
+#[derive(clap::Args)]
+#[command(after_help = "\
+Run again with the same --out, it goes on where it stopped.
+
+Examples:
+  ashfield sweep --size 64,256 --density 0.2,0.35,0.5 --seeds 1..100 --out soups.csv
+  ashfield sweep --size 16 --edges open --seeds 1..10000 --census --shard 2/8 --out small-2.csv")]
+pub struct SweepFlags {
+    /// The grids, with commas between: N or WxH, where 64k is 65536
+    #[arg(long, required = true, value_delimiter = ',', allow_hyphen_values = true)]
+    size: Vec<Size>,
+    /// The soups' shares of live cells, with commas between: 0.37 or 37%
+    #[arg(long, default_value = "0.5", value_delimiter = ',', allow_hyphen_values = true)]
+    density: Vec<Density>,
+    /// The seeds, with both ends included
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true, value_parser = seed_range)]
+    seeds: RangeInclusive<u64>,
+    /// dead (a dead border), wrap (a torus) or open (the endless plane)
+    #[arg(long, default_value = "wrap")]
+    edges: Edges,
+    /// A Life-like rule without B0
+    #[arg(long, default_value = "B3/S23", value_parser = flags::rule::<Rule>)]
+    rule: Rule,
+    /// The soups' symmetry: C2, C4, D2, D4 or D8 [default: none]
+    #[arg(long)]
+    symmetry: Option<Symmetry>,
+    /// The most generations to run each soup
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_CAP, allow_negative_numbers = true, value_parser = flags::count)]
+    gens: u64,
+    /// Count each soup's objects too
+    #[arg(long)]
+    census: bool,
+    /// Run only the I-th of N equal parts, counted from 1
+    #[arg(long, value_name = "I/N", default_value = "1/1", allow_hyphen_values = true, value_parser = shard)]
+    shard: Shard,
+    /// The table to write or to go on with; - is standard output
+    #[arg(long, value_name = "FILE.csv")]
+    out: PathBuf,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    let numbers =
+        text.split_once('/').and_then(|(i, n)| Some((i.trim().parse::<usize>().ok()?, n.trim().parse().ok()?)));
+    let shard = numbers.filter(|&(i, count)| (1..=count).contains(&i)).map(|(i, count)| Shard { index: i - 1, count });
+    shard.ok_or("it must be I/N with I from 1 to N, such as 1/4")
+}
+
+fn seed_range(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    match (flags::whole_number(first), flags::whole_number(last.trim_start_matches('='))) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        (Ok(first), Ok(last)) => Err(format!("the lower seed comes first: {last}..{first}")),
+        _ => Err("it must be one whole number, or two as in 1..100".into()),
+    }
+}
+
+pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
+    LifeLikeRule::of(&flags.rule)?;
+    let plan = SweepPlan {
+        sizes: flags.size,
+        densities: flags.density,
+        seeds: flags.seeds,
+        edges: flags.edges,
+        rule: flags.rule,
+        symmetry: flags.symmetry.unwrap_or(Symmetry::C1),
+        cap: flags.gens,
+        with_census: flags.census,
+        shard: flags.shard,
+    };
+    let adapters = LazyCell::new(Adapters::find);
+    let pool = WorkerPool::new(&plan, &flags.engine.options(), || flags.engine.backend(|| &adapters))?;
+    let mut table = SweepTable::open(&flags.out, flags.census)?;
+    if let Some(line) = table.dropped_line {
+        notice(format!("line {line} of the table was cut short, so it is dropped"));
+    }
+    signals::catch_interrupts()?;
+    flags.engine.hardware.limit_host_threads()?;
+
+    let mut tally = Tally::default();
+    let bar = progress::bar("soups", plan.job_count());
+    let ran = pool.run(&mut table, &|| !signals::is_interrupted(), |outcome| {
+        if let Some(cause) = tally.add(&outcome) {
+            bar.suspend(|| notice(format!("{} {cause}", outcome.name)));
+        }
+        bar.set_prefix(grouped(tally.ran + tally.resumed));
+        bar.inc(1);
+    });
+    drop(bar);
+    ran.and(table.finish())?;
+
+    notice(format!("soups run: {}; already in the table: {}", grouped(tally.ran), grouped(tally.resumed)));
+    if tally.ran + tally.resumed < plan.job_count() {
+        notice("interrupted; the same command goes on from here");
+        return Ok(Status::Interrupted);
+    }
+    if tally.given_up > 0 {
+        notice(format!(
+            "soups that grow for ever or had no room: {}; their settled_at is empty",
+            grouped(tally.given_up)
+        ));
+    }
+    if tally.capped > 0 {
+        let (count, cap) = (grouped(tally.capped), grouped(flags.gens));
+        notice(format!("soups that have not settled by generation {cap}: {count}; a higher --gens runs those again"));
+    }
+    Ok(if tally.given_up + tally.capped > 0 { Status::NotSettled } else { Status::Done })
+}
+
+#[derive(Default)]
+struct Tally {
+    ran: u64,
+    resumed: u64,
+    capped: u64,
+    given_up: u64,
+}
+
+impl Tally {
+    /// Returns why the soup was given up on, if it was.
+    fn add(&mut self, outcome: &SoupOutcome) -> Option<String> {
+        *(if outcome.was_run { &mut self.ran } else { &mut self.resumed }) += 1;
+        self.capped += u64::from(matches!(outcome.ending, SoupEnding::Capped));
+        let cause = match &outcome.ending {
+            SoupEnding::Settled | SoupEnding::Capped => return None,
+            SoupEnding::Growing(at) => format!("grows for ever, so it was stopped at generation {}", grouped(*at)),
+            SoupEnding::NoRoom(error) => with_advice(error),
+        };
+        self.given_up += 1;
+        Some(cause)
+    }
+}

@@ -1,0 +1,13 @@
+//! The changes that a user makes to a simulation's cells.
+
+mod brush;
+mod clip;
+mod edit;
+mod error;
+mod selection;
+
+pub use brush::{Brush, Ink};
+pub use clip::{Clip, LONGEST_CLIPBOARD_TEXT, rle_of_cells, rle_of_rect};
+pub use edit::Edit;
+pub use error::{EditError, MOST_CELLS_HELD};
+pub use selection::Selection;

@@ -1,0 +1,87 @@
+//! Tracks which rows of the sparse tiles are awake. `engine::skipping` says when a tile is asleep.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::Cpu;
+use super::batch::axis_runs;
+use super::changes::{ChangedBoxes, extent};
+use super::plan::PassPlan;
+use super::tile::{SPARSE_STRIDE, TileShape};
+use crate::engine::skipping::SKIP_SPAN;
+use crate::life::{Area, BitGrid, Size};
+
+/// Only a tile's awake rows are stepped, so it can have a row for each bit of its mask.
+const TILE_ROWS: u32 = u64::BITS;
+
+/// A batch is as tall as its tallest tile, so tiles are sorted by height in groups of this many. Sorting
+/// them all would separate neighbours, which share cache lines.
+const SORTED_TILES: usize = 128;
+
+pub struct AwakeRows {
+    /// A pass over every tile.
+    full_plan: PassPlan,
+    /// For each tile, the mask of the rows to step in the next pass.
+    to_step: Vec<AtomicU64>,
+    /// For each tile, the mask of the rows in which the two copies of the grid may differ.
+    differing: Vec<AtomicU64>,
+}
+
+impl AwakeRows {
+    pub fn new(cpu: &Cpu, size: Size) -> Self {
+        let shape = TileShape { stride: SPARSE_STRIDE, height: TILE_ROWS.min(cpu.max_tile_rows), depth: SKIP_SPAN };
+        let full_plan = PassPlan { area: size.area(), max_depth: SKIP_SPAN, shape, awake_parts: None };
+        let [to_step, differing] = [(); 2].map(|()| (0..full_plan.tiles()).map(|_| AtomicU64::new(0)).collect());
+        Self { full_plan, to_step, differing }
+    }
+
+    /// Returns a pass over the awake rows, or over all rows with `wakes_all`, and marks every row asleep.
+    pub fn take_plan(&mut self, wakes_all: bool) -> PassPlan {
+        if wakes_all {
+            for (index, (to_step, differing)) in self.to_step.iter_mut().zip(&mut self.differing).enumerate() {
+                let rows = BitGrid::low_bits(self.full_plan.tile(index).height);
+                (*to_step.get_mut(), *differing.get_mut()) = (rows, rows);
+            }
+        }
+        let awake_part = |(index, mask): (usize, &mut AtomicU64)| {
+            let (top, height) = extent(std::mem::take(mask.get_mut()))?;
+            let tile = self.full_plan.tile(index);
+            Some(Area { y: tile.y + top, height, ..tile })
+        };
+        let mut awake_parts: Vec<Area> = self.to_step.iter_mut().enumerate().filter_map(awake_part).collect();
+        awake_parts.chunks_mut(SORTED_TILES).for_each(|tiles| tiles.sort_by_key(|tile| tile.height));
+        PassPlan { awake_parts: Some(awake_parts), ..self.full_plan.clone() }
+    }
+
+    /// Wakes the rows near the changes in a stepped part of a tile, and returns the rows to store. The
+    /// other copy of the grid already holds any row that changed neither in this pass nor in the last.
+    pub fn note_step(&self, part: Area, changes: ChangedBoxes) -> Option<Area> {
+        let shape = self.full_plan.shape;
+        let top = part.y / shape.height * shape.height;
+        let mut rows = 0;
+        for changed in changes.into_iter().flatten() {
+            self.wake_near(changed);
+            rows |= BitGrid::low_bits(changed.height) << (changed.y - top);
+        }
+        let index = (part.y / shape.height) as usize * self.full_plan.across() + (part.x / shape.width()) as usize;
+        let (first, height) = extent(self.differing[index].swap(rows, Ordering::Relaxed) | rows)?;
+        Some(Area { y: top + first, height, ..part })
+    }
+
+    /// Wakes the rows that `changed` can reach in a pass. It wraps even at a dead border, which only wakes extra rows.
+    fn wake_near(&self, changed: Area) {
+        let PassPlan { area, shape, .. } = self.full_plan;
+        for rows in axis_runs(changed.y, changed.height, SKIP_SPAN, area.height, true) {
+            for columns in axis_runs(changed.x, changed.width, SKIP_SPAN, area.width, true) {
+                for row in rows.from / shape.height..(rows.from + rows.length).div_ceil(shape.height) {
+                    let above = |y: u32| BitGrid::low_bits(y.saturating_sub(row * shape.height).min(shape.height));
+                    let woken = above(rows.from + rows.length) & !above(rows.from);
+                    for column in columns.from / shape.width()..(columns.from + columns.length).div_ceil(shape.width())
+                    {
+                        self.to_step[row as usize * self.full_plan.across() + column as usize]
+                            .fetch_or(woken, Ordering::Relaxed);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Steps any rule that only counts neighbours, with AVX-512 and without leaving the registers.
+//!
+//! The lowest three bits of a block's count go to one gate for births and one for survivals. A gate's
+//! table is part of its instruction, so the loop jumps to one of 256. Keeping the rule in masks
+//! instead takes nearly twice as many instructions.
+
+use fearless_simd::Avx512;
+use fearless_simd::prelude::*;
+
+use super::gates::BitSum;
+use super::kernel::{self, LANES, LaneSegment};
+use super::ternary::{self, A, B, C, CellVector, ThreeInputs, gate, select};
+use crate::life::Rule;
+
+/// The lanes that are stepped for each jump to a gate. More would not fit in the registers.
+const GROUP_LANES: usize = 4;
+
+/// Bit `n` says whether a cell is live next when its block holds `n` live cells, itself included.
+#[derive(Clone, Copy, Default)]
+pub struct CountTable {
+    births: u16,
+    survivals: u16,
+}
+
+impl CountTable {
+    pub fn new(rule: &Rule, generation: u64) -> Self {
+        let mut table = Self::default();
+        for block in (0..512).filter(|&block| rule.is_live_next(block, generation)) {
+            *(if block & 16 == 0 { &mut table.births } else { &mut table.survivals }) |= 1 << block.count_ones();
+        }
+        table
+    }
+
+    #[inline(always)]
+    pub fn step(self, simd: Avx512, layer: &mut [u8], segment: LaneSegment) {
+        // In three bits, counts of 8 and 9 equal 0 and 1. No live cell counts 0, so only two cases need correcting.
+        let (births, survivals) = (self.births as u8, self.survivals as u8 | (self.survivals >> 8 & 1) as u8);
+        let (corrects_eight, corrects_nine) = (self.births >> 8 == 1, self.survivals >> 9 != self.survivals >> 1 & 1);
+        let stride = segment.stride;
+        for offset in (0..segment.length).step_by(CellVector::LEN) {
+            let (from, to) = (segment.from + offset, segment.to + offset);
+            let mut sums = [kernel::column_sum::<_, ThreeInputs>(simd, layer, from, stride, 0); GROUP_LANES + 2];
+            sums[1] = kernel::column_sum::<_, ThreeInputs>(simd, layer, from, stride, 1);
+            for first in (0..LANES / GROUP_LANES).map(|group| group * GROUP_LANES) {
+                let [mut ones, mut twos, mut fours, mut eights] = [[CellVector::splat(simd, 0); GROUP_LANES]; 4];
+                for lane in 0..GROUP_LANES {
+                    sums[lane + 2] = kernel::column_sum::<_, ThreeInputs>(simd, layer, from, stride, first + lane + 2);
+                    let outer = sums[if lane % 2 == 0 { lane } else { lane + 2 }];
+                    [ones[lane], twos[lane], fours[lane], eights[lane]] =
+                        count(sums[lane | 1], sums[(lane | 1) + 1], outer);
+                }
+                let mut born = ternary::any_gate(births, fours, twos, ones);
+                for lane in 0..if corrects_eight { GROUP_LANES } else { 0 } {
+                    born[lane] |= eights[lane];
+                }
+                let mut survives = ternary::any_gate(survivals, fours, twos, ones);
+                for lane in 0..if corrects_nine { GROUP_LANES } else { 0 } {
+                    survives[lane] = gate::<{ A ^ B & C }>(survives[lane], eights[lane], ones[lane]);
+                }
+                for lane in 0..GROUP_LANES {
+                    let centre = kernel::cells_near(simd, layer, from, stride, 1, first + lane + 1);
+                    kernel::store::<Avx512>(select(centre, survives[lane], born[lane]), layer, to, first + lane);
+                }
+                (sums[0], sums[1]) = (sums[GROUP_LANES], sums[GROUP_LANES + 1]);
+            }
+        }
+    }
+}
+
+/// The bits of three columns' sum, lowest first. The terms in `p` and `q` alone are shared by two cells.
+#[inline(always)]
+fn count(p: BitSum<CellVector>, q: BitSum<CellVector>, outer: BitSum<CellVector>) -> [CellVector; 4] {
+    let (ones, twos) = (p.ones ^ q.ones, p.twos ^ q.twos);
+    let (carry, two, four) = (select(ones, outer.ones, p.ones), twos ^ outer.twos, select(twos, outer.twos, p.twos));
+    [ones ^ outer.ones, two ^ carry, gate::<{ A ^ B & C }>(four, two, carry), gate::<{ A & B & C }>(four, two, carry)]
+}

@@ -1,0 +1,62 @@
+//! Life as a circuit of bitwise gates, with the version for two-input gates. `ternary` has the other.
+
+use crate::life::circuit::Bits;
+
+/// The live cells among three, as two bits.
+#[derive(Clone, Copy)]
+pub struct BitSum<T> {
+    pub ones: T,
+    pub twos: T,
+}
+
+impl<T: Bits> BitSum<T> {
+    #[inline(always)]
+    pub fn of(a: T, b: T, c: T) -> Self {
+        Self { ones: a ^ b ^ c, twos: (a & b) | ((a ^ b) & c) }
+    }
+}
+
+/// Life's circuit for one kind of instruction.
+pub trait Gates<T> {
+    fn sum(a: T, b: T, c: T) -> BitSum<T>;
+
+    /// The next state of a cell in one of the columns `p` and `q`. `outer` is the column on its other side.
+    fn life(p: BitSum<T>, q: BitSum<T>, outer: BitSum<T>, centre: T) -> T;
+}
+
+pub struct TwoInputs;
+
+impl<T: Bits> Gates<T> for TwoInputs {
+    #[inline(always)]
+    fn sum(a: T, b: T, c: T) -> BitSum<T> {
+        BitSum::of(a, b, c)
+    }
+
+    /// A random search found this circuit of 14 two-input gates. Four depend only on `p` and `q`, and are
+    /// shared by the cells of both columns, which makes 12 a cell.
+    #[inline(always)]
+    fn life(p: BitSum<T>, q: BitSum<T>, outer: BitSum<T>, centre: T) -> T {
+        let (ones, twos) = (p.ones ^ q.ones, p.twos ^ q.twos);
+        let odd = ones ^ outer.ones;
+        let all_twos = twos ^ outer.twos;
+        let enough = ((twos ^ q.ones) | all_twos) ^ (p.twos & q.twos);
+        let wrong = (ones | (odd ^ q.ones)) ^ all_twos;
+        (centre | odd) & enough & !wrong
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_circuit_is_life_for_either_cell_of_the_pair() {
+        for block in 0..512u32 {
+            let cell = |index: u32| block >> index & 1 == 1;
+            let [outer, own, other] = [0, 3, 6].map(|top| BitSum::of(cell(top), cell(top + 1), cell(top + 2)));
+            let expected = block.count_ones() == 3 || block.count_ones() == 4 && cell(4);
+            assert_eq!(TwoInputs::life(own, other, outer, cell(4)), expected, "{block:09b}");
+            assert_eq!(TwoInputs::life(other, own, outer, cell(4)), expected, "{block:09b}");
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Why an engine could not be made, or could not go on.
+
+use bytesize::ByteSize;
+
+use super::EngineKind;
+use crate::gpu::GpuError;
+use crate::life::Size;
+use crate::wording::grouped;
+
+#[derive(Debug, thiserror::Error)]
+pub enum EngineError {
+    #[error("{0}")]
+    TooLarge(#[from] TooLarge),
+    #[error("the system refused the memory for a {0} grid; close other programs")]
+    OutOfMemory(Size),
+    #[error("could not start the threads ({0})")]
+    Threads(String),
+    #[error("{0}")]
+    Gpu(#[from] GpuError),
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum TooLarge {
+    #[error(
+        "a {size} grid needs {} of memory on the {engine} engine, but the budget is {}; the largest that would fit is {}",
+        ByteSize(*needed), ByteSize(*budget), largest.map_or("none".into(), |size| size.to_string())
+    )]
+    Memory { size: Size, engine: EngineKind, needed: u64, budget: u64, largest: Option<Size> },
+    #[error(
+        "a {size} grid is too wide for this GPU, whose limit is {} cells",
+        grouped(*widest)
+    )]
+    Width { size: Size, widest: u32 },
+}

@@ -1,0 +1,90 @@
+//! The `Engine` trait.
+
+use std::time::Duration;
+
+use super::{EngineError, Grid, Skipping, SummaryBlocks};
+use crate::gpu::{Pending, QueueTime};
+use crate::life::summary::{BlockSummary, LodRegion};
+use crate::life::tally::{Digest, PopulationAndBounds};
+use crate::life::{Area, BitGrid, Point, Soup};
+
+/// The budget for `Engine::advance` when no window is open: long enough to be efficient, short enough to interrupt.
+pub const ADVANCE_BUDGET: Duration = Duration::from_millis(25);
+
+/// An engine steps several generations in one pass from one copy of the grid to the other, and a
+/// pass may take many calls. Reads see the last whole generation. Edits drop a half-done pass.
+///
+/// A GPU engine only queues its work, in order. The `request_` methods queue a readback in the same way,
+/// and consecutive requests share a submission. Other engines return a result that is ready at once.
+pub trait Engine: Send {
+    fn grid(&self) -> &Grid;
+
+    fn generation(&self) -> u64;
+
+    /// Renumbers the present generation.
+    fn set_generation(&mut self, generation: u64);
+
+    /// A new engine steps every cell. The cells come out the same either way.
+    fn set_skipping(&mut self, skipping: Skipping);
+
+    /// The cell updates that were not stepped, because their tiles had settled. Work that is still
+    /// queued is not counted yet.
+    fn skipped_updates(&self) -> f64;
+
+    /// Works towards generation `goal` for about `budget`, and never passes it.
+    ///
+    /// Some of the work may still be queued when this returns. If `goal` is the present generation, it
+    /// allocates and compiles what stepping needs, and waits until the engine is idle.
+    fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), EngineError>;
+
+    /// Waits until all that was queued is done.
+    fn wait_idle(&mut self) -> Result<(), EngineError> {
+        Ok(())
+    }
+
+    /// The time spent on queued work. Its `stepping` is stepping.
+    fn queue_time(&self) -> QueueTime {
+        QueueTime::default()
+    }
+
+    /// Replaces every cell.
+    fn fill(&mut self, soup: Soup) -> Result<(), EngineError>;
+
+    fn read(&mut self, area: Area) -> Result<BitGrid, EngineError>;
+
+    /// Overwrites `area` with `cells`, which have its size and the rule's planes.
+    fn write(&mut self, area: Area, cells: &BitGrid) -> Result<(), EngineError>;
+
+    fn population_and_bounds(&mut self) -> Result<PopulationAndBounds, EngineError>;
+
+    fn digest(&mut self, area: Area) -> Result<Digest, EngineError>;
+
+    fn summarise(&mut self, region: LodRegion) -> Result<SummaryBlocks, EngineError>;
+
+    fn request_cells(&mut self, area: Area) -> Result<Pending<BitGrid>, EngineError> {
+        self.read(area).map(Pending::ready)
+    }
+
+    fn request_population(&mut self, area: Area) -> Result<Pending<PopulationAndBounds>, EngineError> {
+        if area == self.grid().size.area() {
+            return self.population_and_bounds().map(Pending::ready);
+        }
+        let mut total = PopulationAndBounds::default();
+        for band in area.bands(BitGrid::rows_per_band(area.width, self.grid().rule.planes())) {
+            let PopulationAndBounds { population, bounds } =
+                PopulationAndBounds::of_rows(&self.read(band)?, 0..band.height);
+            let bounds = bounds.map(|bounds| Area { x: band.x + bounds.x, y: band.y + bounds.y, ..bounds });
+            total = total.merged(PopulationAndBounds { population, bounds });
+        }
+        Ok(Pending::ready(total))
+    }
+
+    /// Like `summarise`, but reads the blocks back to the host.
+    fn request_summary(&mut self, region: LodRegion) -> Result<Pending<Vec<BlockSummary>>, EngineError> {
+        Ok(Pending::ready(self.summarise(region)?.into_host()?))
+    }
+
+    /// Changes to another grid, with every cell moved by `shift` and those outside it dropped. If the
+    /// number of states changes, only live cells are kept. After an error the old cells remain.
+    fn reshape(&mut self, grid: Grid, shift: Point) -> Result<(), EngineError>;
+}

@@ -1,0 +1,82 @@
+//! Life 1.05 (blocks of rows, each with its own position) and Life 1.06 (one cell on each line).
+
+use crate::life::Point;
+use crate::pattern::shared::cell_list::CellList;
+use crate::pattern::shared::cell_rows::{self, RowReader};
+use crate::pattern::shared::parsed::ParsedCells;
+use crate::pattern::shared::preamble::{Preamble, parse_point, split_tag};
+use crate::pattern::shared::prose::ProseTracker;
+use crate::pattern::shared::text::{Text, TextPosition, trimmed};
+use crate::pattern::{Limits, ReadError};
+
+/// Life 1.05.
+pub fn read_blocks(
+    text: &mut Text,
+    preamble: &mut Preamble,
+    mut prose: ProseTracker,
+    limits: Limits,
+) -> Result<ParsedCells, ReadError> {
+    let (mut list, mut rows) = (CellList::new(limits), RowReader::new(limits));
+    let mut start = preamble.corner.unwrap_or_default();
+    while let Some((position, line)) = text.peek_content()? {
+        if let Some((_, corner)) = split_tag(&line).filter(|(tag, _)| tag == "p") {
+            // As in Golly, a block without a position continues below the one before.
+            if !trimmed(corner).is_empty() {
+                let fault = || position.of(corner, &line).error("a block's place is two whole numbers, as in #P -3 5");
+                start = parse_point(corner)?.ok_or_else(fault)?;
+            }
+        } else if line.starts_with('#') {
+            parse_hash_line(position, &line, preamble)?;
+        } else if cell_rows::resembles_row(&line) {
+            let mut has_new_cells = false;
+            rows.read(text, |x, cells| {
+                prose.refuse_before_cells()?;
+                list.add(start + Point { x, y: 0 }, cells).map(|is_new| has_new_cells |= is_new)
+            })?;
+            start.y += 1;
+            if has_new_cells {
+                text.reset_idle_count();
+            }
+            continue;
+        } else if !line.is_empty() && prose.ends_pattern(position, &line, rows.has_live_cells) {
+            break;
+        }
+        text.skip_line()?;
+    }
+    rows.finish()?;
+    Ok(ParsedCells::of_list(list))
+}
+
+/// Life 1.06.
+pub fn read_coordinates(
+    text: &mut Text,
+    preamble: &mut Preamble,
+    mut prose: ProseTracker,
+    limits: Limits,
+) -> Result<ParsedCells, ReadError> {
+    let mut list = CellList::new(limits);
+    while let Some((position, line)) = text.peek_content()? {
+        if line.starts_with('#') {
+            parse_hash_line(position, &line, preamble)?;
+        } else if line.trim_start_matches(['-', '+', '\u{2212}']).starts_with(|first: char| first.is_ascii_digit()) {
+            prose.refuse_before_cells()?;
+            let numbers = line.split(['#', '`', '[']).next().unwrap_or(&line);
+            let fault = || position.error("a Life 1.06 line is two whole numbers, as in -3 5");
+            if list.add(parse_point(numbers)?.ok_or_else(fault)?, 1)? {
+                text.reset_idle_count();
+            }
+        } else if !line.is_empty() && prose.ends_pattern(position, &line, true) {
+            break;
+        }
+        text.skip_line()?;
+    }
+    Ok(ParsedCells::of_list(list))
+}
+
+fn parse_hash_line(position: TextPosition, line: &str, preamble: &mut Preamble) -> Result<(), ReadError> {
+    // Here a bare #N is not a name: it stands for the normal rule.
+    if trimmed(line).eq_ignore_ascii_case("#N") {
+        preamble.set_rule(position.line, "B3/S23");
+    }
+    preamble.parse_hash_line(position, line)
+}

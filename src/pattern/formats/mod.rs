@@ -1,0 +1,10 @@
+//! One file or folder for each format. A format uses `shared` and the header, notes, limits and error types,
+//! and never another format.
+
+pub mod apgcode;
+pub mod life1;
+pub mod macrocell;
+pub mod mcell;
+pub mod plaintext;
+pub mod rle;
+pub mod snapshot;

@@ -1,0 +1,95 @@
+//! What a snapshot says besides its cells, and the JSON that holds it.
+
+use std::error::Error;
+
+use serde::{Deserialize, Serialize};
+
+use crate::life::{Point, Rect, RuleLine, Size, Soup};
+use crate::pattern::{Header, Notes};
+
+pub struct Description {
+    pub header: Header,
+    /// The box around the cells that are not in state 0.
+    pub bounds: Option<Rect>,
+    /// How many bits of each cell's state the tiles hold.
+    pub planes: u32,
+}
+
+/// The names of these fields are part of the format, so they are kept apart from the program's types.
+#[derive(Serialize, Deserialize)]
+struct Fields {
+    rule: Option<String>,
+    generation: u64,
+    bounds: Option<BoundsFields>,
+    planes: u32,
+    soup: Option<SoupFields>,
+    name: Option<String>,
+    author: Option<String>,
+    comments: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct BoundsFields {
+    x: i64,
+    y: i64,
+    width: u64,
+    height: u64,
+}
+
+/// Stored as text, in the form that people type. Text also keeps the density exact to its last digit.
+#[derive(Serialize, Deserialize)]
+struct SoupFields {
+    seed: String,
+    density: String,
+    symmetry: String,
+}
+
+impl Description {
+    pub fn to_json(&self) -> Vec<u8> {
+        let Header { rule, generation, notes: Notes { name, author, comments }, soup } = self.header.clone();
+        let bounds = self.bounds.map(|bounds| BoundsFields {
+            x: bounds.left,
+            y: bounds.top,
+            width: bounds.width(),
+            height: bounds.height(),
+        });
+        let soup = soup.map(|Soup { seed, density, symmetry }| SoupFields {
+            seed: seed.to_string(),
+            density: density.to_string(),
+            symmetry: symmetry.to_string(),
+        });
+        let rule = rule.map(|line| line.to_string());
+        let fields = Fields { rule, generation, bounds, planes: self.planes, soup, name, author, comments };
+        serde_json::to_vec(&fields).expect("strings and whole numbers are valid JSON")
+    }
+
+    pub fn from_json(json: &[u8]) -> Result<Self, Box<dyn Error>> {
+        let Fields { rule, generation, bounds, planes, soup, name, author, comments } = serde_json::from_slice(json)?;
+        if !(1..=u8::BITS).contains(&planes) {
+            return Err("a state has 1 to 8 bits".into());
+        }
+        let header = Header {
+            rule: rule.as_deref().map(str::parse::<RuleLine>).transpose()?,
+            generation,
+            notes: Notes { name, author, comments },
+            soup: soup.map(SoupFields::checked).transpose()?,
+        };
+        Ok(Self { header, bounds: bounds.map(BoundsFields::checked).transpose()?, planes })
+    }
+}
+
+impl BoundsFields {
+    fn checked(self) -> Result<Rect, Box<dyn Error>> {
+        let corner = Point { x: self.x, y: self.y };
+        if !corner.is_within_limit() {
+            return Err("its cells lie too far from the origin".into());
+        }
+        Ok(Size::new(self.width, self.height)?.area().at(corner))
+    }
+}
+
+impl SoupFields {
+    fn checked(self) -> Result<Soup, Box<dyn Error>> {
+        Ok(Soup { seed: self.seed.parse()?, density: self.density.parse()?, symmetry: self.symmetry.parse()? })
+    }
+}

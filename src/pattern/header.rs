@@ -1,0 +1,17 @@
+//! What a pattern file says besides its cells.
+
+use super::Notes;
+use crate::life::{RuleLine, Soup};
+
+/// What a file says besides its cells.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Header {
+    /// `None` if the file names no rule. History and Super rules are already flattened.
+    pub rule: Option<RuleLine>,
+    /// The generation that the cells are at.
+    pub generation: u64,
+    /// The name, author and comments.
+    pub notes: Notes,
+    /// The soup that the cells grew from. Only a snapshot has room for it.
+    pub soup: Option<Soup>,
+}

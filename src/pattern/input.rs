@@ -1,0 +1,158 @@
+//! A pattern is parsed more than once. This keeps its bytes meanwhile, and unwraps gzip.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+use tempfile::{SpooledData, SpooledTempFile};
+
+use super::ReadError;
+use super::formats::snapshot;
+use super::limits::MOST_BYTES_WITHOUT_CELLS;
+use super::shared::text::Text;
+
+/// Bytes that can be read from the start any number of times, by several threads at once.
+#[derive(Debug)]
+pub enum StoredInput {
+    Bytes(Vec<u8>),
+    File(Mutex<File>, FileStamp),
+}
+
+/// A file's length and the time of its last change.
+type FileStamp = Option<(u64, Option<SystemTime>)>;
+
+fn stamp(file: &File) -> FileStamp {
+    file.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
+}
+
+impl StoredInput {
+    pub fn of_file(file: File) -> Self {
+        let opened = stamp(&file);
+        Self::File(file.into(), opened)
+    }
+
+    /// Whether another program has written into the file since it was opened.
+    pub fn has_changed(&self) -> bool {
+        match self {
+            Self::Bytes(_) => false,
+            Self::File(file, opened) => stamp(&file.lock().unwrap_or_else(PoisonError::into_inner)) != *opened,
+        }
+    }
+
+    pub fn reader(&self) -> Box<dyn Read + '_> {
+        match self {
+            Self::Bytes(bytes) => Box::new(bytes.as_slice()),
+            Self::File(file, _) => Box::new(SharedFile { file, offset: 0 }),
+        }
+    }
+}
+
+struct SharedFile<'a> {
+    file: &'a Mutex<File>,
+    offset: u64,
+}
+
+impl Read for SharedFile<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.offset))?;
+        let count = file.read(buffer)?;
+        self.offset += count as u64;
+        Ok(count)
+    }
+}
+
+/// Keeps a copy of what is read through it, so that a pipe can be read a second time.
+pub struct Spool<R> {
+    input: R,
+    copy: SpooledTempFile,
+}
+
+impl<R> Spool<R> {
+    /// Small patterns stay in memory, so they need no temporary folder.
+    const IN_MEMORY: usize = 1 << 20;
+
+    pub fn new(input: R) -> Self {
+        Self { input, copy: SpooledTempFile::new(Self::IN_MEMORY) }
+    }
+
+    pub fn into_stored(self) -> StoredInput {
+        match self.copy.into_inner() {
+            SpooledData::InMemory(cursor) => StoredInput::Bytes(cursor.into_inner()),
+            SpooledData::OnDisk(file) => StoredInput::of_file(file),
+        }
+    }
+}
+
+impl<R: Read> Read for Spool<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.input.read(buffer)?;
+        self.copy.write_all(&buffer[..count]).map_err(|error| io::Error::other(ReadError::Spool(error)))?;
+        Ok(count)
+    }
+}
+
+/// What a file turns out to hold.
+pub enum OpenedInput<'a> {
+    Text(Text<'a>),
+    /// The binary `.ash` format.
+    Snapshot(Box<dyn Read + 'a>),
+}
+
+/// The contents of `input`, inflated if it is gzipped.
+pub fn open<'a>(input: impl Read + 'a) -> Result<OpenedInput<'a>, ReadError> {
+    const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+    let (start, mut bytes) = peek(input, GZIP_MAGIC.len())?;
+    if start == GZIP_MAGIC {
+        bytes = Box::new(GzipReader(MultiGzDecoder::new(IdleLimitedInput { input: bytes, idle_bytes: 0 })));
+    }
+    let (start, bytes) = peek(bytes, snapshot::MAGIC.len())?;
+    if snapshot::is_snapshot(&start) {
+        return Ok(OpenedInput::Snapshot(bytes));
+    }
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    Ok(OpenedInput::Text(Text::new(Box::new(decoder))))
+}
+
+/// The first `count` bytes, and a reader that still starts with them.
+fn peek<'a>(mut input: impl Read + 'a, count: usize) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
+    let mut start = Vec::new();
+    input.by_ref().take(count as u64).read_to_end(&mut start)?;
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
+}
+
+/// Decompresses gzip, and reports its errors separately from those of the underlying reader.
+struct GzipReader<R>(MultiGzDecoder<IdleLimitedInput<R>>);
+
+impl<R: Read> Read for GzipReader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+        self.0.get_mut().idle_bytes = 0;
+        self.0.read(buffer).map_err(|error| match error.kind() {
+            InvalidData | InvalidInput | UnexpectedEof => io::Error::other(ReadError::Gzip(error)),
+            _ => error,
+        })
+    }
+}
+
+/// Stops an endless gzip stream that decompresses to nothing. The text's own limit counts only
+/// decompressed bytes, so it cannot catch that.
+struct IdleLimitedInput<R> {
+    input: R,
+    /// How much has been read since the decoder last gave anything.
+    idle_bytes: u64,
+}
+
+impl<R: Read> Read for IdleLimitedInput<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.idle_bytes > MOST_BYTES_WITHOUT_CELLS {
+            return Err(io::Error::other(ReadError::IdleGzip));
+        }
+        let count = self.input.read(buffer)?;
+        self.idle_bytes += count as u64;
+        Ok(count)
+    }
+}

@@ -1,0 +1,13 @@
+//! The limits that stop a small or endless input from using up memory or time.
+
+/// How many bytes of text may pass without adding a cell. This is what stops a gzip bomb.
+pub const MOST_BYTES_WITHOUT_CELLS: u64 = 4 << 20;
+
+/// What reading a pattern may use.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The bytes of host memory that may hold macrocell nodes or a list of cells.
+    pub memory: u64,
+    /// The most cells, live or dead, that a pattern may span. This is what stops an endless stream.
+    pub cells: u64,
+}

@@ -1,0 +1,31 @@
+//! Recognises files that are not patterns, so that the error can say what they are.
+
+use super::ReadError;
+
+/// What a file is, and advice on what to do with it.
+type KindAndAdvice = (&'static str, &'static str);
+
+pub fn refuse_other_files(start: &[u8]) -> Result<(), ReadError> {
+    const IMAGE: KindAndAdvice = ("a picture", "open the pattern's RLE instead");
+    const ARCHIVE: KindAndAdvice = ("an archive", "unpack it and open the pattern inside");
+    const DOCUMENT: KindAndAdvice = ("a formatted document", "save the pattern as plain text");
+    const PAGE: KindAndAdvice =
+        ("a web page (HTML)", "download the raw file, or copy the pattern's text from the page");
+    const TABLE: KindAndAdvice = ("a rule table", "rule tables are not supported, but Golly runs them");
+    const BINARY: KindAndAdvice = ("binary data", "if it is text, save it as UTF-8");
+    const KINDS: [(&[&[u8]], KindAndAdvice); 5] = [
+        (&[b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"<svg"], IMAGE),
+        (&[b"PK\x03\x04", b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf"], ARCHIVE),
+        (&[b"%PDF-", b"{\\rtf"], DOCUMENT),
+        (&[b"<!doctype", b"<html", b"<head", b"<body", b"<?xml", b"<!--", b"<meta", b"<title"], PAGE),
+        (&[b"@RULE"], TABLE),
+    ];
+    let start = start.trim_ascii_start();
+    let starts_with =
+        |signature: &&[u8]| start.get(..signature.len()).is_some_and(|start| start.eq_ignore_ascii_case(signature));
+    let known = KINDS.iter().find(|(signatures, _)| signatures.iter().any(starts_with)).map(|&(_, kind)| kind);
+    match known.or_else(|| start.iter().take(64).any(|&byte| byte == 0).then_some(BINARY)) {
+        Some((kind, advice)) => Err(ReadError::OtherKind { kind, advice }),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,12 @@
+//! The parts that formats are built from. Nothing here imports a format.
+
+pub mod bands;
+pub mod cell_list;
+pub mod cell_rows;
+pub mod parsed;
+pub mod preamble;
+pub mod prose;
+pub mod quadtree;
+pub mod run_decoder;
+pub mod sink;
+pub mod text;

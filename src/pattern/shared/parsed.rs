@@ -1,0 +1,101 @@
+//! What a parser returns, and where the cells that it found belong in the world.
+
+use super::cell_list::CellList;
+use super::quadtree::Quadtree;
+use super::sink::{ExtentSink, check_extent};
+use crate::life::{Point, Rect, Size, Topology};
+use crate::pattern::{Header, Limits, ReadError};
+
+/// Everything that a pass over a file finds, except the cells that went to its sink.
+pub struct ScannedFile {
+    pub header: Header,
+    pub notices: Vec<String>,
+    pub highest_state: u8,
+    pub placement: FilePlacement,
+    pub cells: CellStorage,
+}
+
+/// The part of a `ScannedFile` that each format's parser works out for itself.
+pub struct ParsedCells {
+    pub highest_state: u8,
+    pub placement: FilePlacement,
+    pub cells: CellStorage,
+}
+
+impl ParsedCells {
+    /// For a two-state format whose coordinates are already world coordinates.
+    pub fn two_state(cells: CellStorage, has_live_cells: bool) -> Self {
+        Self { highest_state: has_live_cells.into(), placement: FilePlacement::At(Point::default()), cells }
+    }
+
+    pub fn of_list(list: CellList) -> Self {
+        let has_live_cells = !list.is_empty();
+        Self::two_state(CellStorage::List(list), has_live_cells)
+    }
+}
+
+/// Where the cells are stored after the first pass.
+#[derive(Debug)]
+pub enum CellStorage {
+    /// They were not kept. Each later pass parses the file again.
+    Streamed,
+    List(CellList),
+    Quadtree(Quadtree),
+    /// They are still compressed in a snapshot, whose description gives this bounding box.
+    Snapshot(Option<Rect>),
+}
+
+impl CellStorage {
+    /// The bounding box, in the file's coordinates. `streamed` is the sink that the first pass fed.
+    pub fn extent(&self, streamed: &ExtentSink, limits: Limits) -> Result<Option<Rect>, ReadError> {
+        match self {
+            Self::Streamed => Ok(streamed.rect()),
+            Self::Snapshot(bounds) => Ok(*bounds),
+            Self::Quadtree(tree) => {
+                tree.extent()?.map(|extent| check_extent(extent, limits).map(|()| extent)).transpose()
+            }
+            Self::List(list) => {
+                let mut extent = ExtentSink::new(limits);
+                list.feed(&mut extent)?;
+                Ok(extent.rect())
+            }
+        }
+    }
+}
+
+/// Where the file's (0, 0) goes. Each case follows Golly.
+#[derive(Clone, Copy)]
+pub enum FilePlacement {
+    At(Point),
+    /// An RLE without a position is centred on its bounded grid, using the size in its header if there is one.
+    ByHeader(Option<(u64, u64)>),
+    /// An MCell pattern is centred on its bounded grid, using the size of its bounding box.
+    ByCells,
+}
+
+impl FilePlacement {
+    pub fn origin(self, extent: Rect, topology: Topology, notices: &mut Vec<String>) -> Point {
+        let (grid, origin) = match (self, topology.bounds()) {
+            (Self::At(origin), _) => return origin,
+            (_, None) => return Point::default(),
+            (Self::ByHeader(None), Some(grid)) => (grid, Point::default()),
+            (Self::ByHeader(Some((width, height))), Some(grid)) => {
+                let claimed = Size::new(width, height).map(Size::centred).ok();
+                (grid, claimed.filter(|&claimed| grid.contains(claimed)).unwrap_or(grid).corner())
+            }
+            (Self::ByCells, Some(grid)) => {
+                let margin = |room: u64, used: u64| room.saturating_sub(used).div_ceil(2) as i64;
+                let (x, y) = (margin(grid.width(), extent.width()), margin(grid.height(), extent.height()));
+                (grid, grid.corner() + Point { x, y })
+            }
+        };
+        // Golly would drop the cells that a wrong size pushes off the grid. Centring them loses none.
+        match extent.size().map(Size::centred) {
+            Ok(centred) if grid.contains(centred) && !grid.contains(extent.moved(origin)) => {
+                notices.push("the size that the file gives would put cells off its board, so they are centred".into());
+                centred.corner() - extent.corner()
+            }
+            _ => origin,
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! Decodes runs of cells such as `bo$2bo$3o!`, for RLE and MCell.
+//!
+//! In a soup the next byte is a digit, `b` or `o` at random, so a parser that branches on it spends its time on
+//! mispredicted branches. `pack_runs` instead does the same arithmetic for every byte, with numbers from a table, and
+//! packs up to 64 cells into a word. It stops at anything rare: a full word, a long run, the end of a row, a state not
+//! seen before, or an error. `read_symbol` then handles that one symbol.
+
+use super::preamble::{Preamble, StateConverter, split_tag};
+use super::prose::is_closing_fence;
+use super::sink::CellSink;
+use super::text::{Text, is_blank};
+use crate::life::{BitGrid, Point};
+use crate::pattern::ReadError;
+use crate::wording::grouped;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Rle,
+    /// The cells stop at the end of each line, and states above 24 start with `a` instead of `p`.
+    MCell,
+}
+
+/// The bit planes that are needed for the states written as a single letter, A to X.
+const LETTER_PLANES: usize = 5;
+
+/// What `pack_runs` does with a byte. Each field is ready to be an operand, which saves instructions.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct ByteAction {
+    /// The counts that may stand before the byte: `least_count`, and up to `count_span` more.
+    least_count: u32,
+    count_span: u32,
+    /// For a digit: all ones, its value, and ten times its value.
+    is_digit: u32,
+    units: u32,
+    tens: u32,
+    /// All ones if the byte ends a run of cells.
+    ends_run: u32,
+    /// All ones for each bit that is set in the run's state.
+    planes: [u64; LETTER_PLANES],
+}
+
+impl ByteAction {
+    const BLANK: Self =
+        Self { least_count: 0, count_span: 0, is_digit: 0, units: 0, tens: 0, ends_run: 0, planes: [0; LETTER_PLANES] };
+    const RARE: Self = Self { least_count: u32::MAX, ..Self::BLANK };
+
+    /// It may be a count's first digit, unless it is 0, or its second.
+    fn digit(units: u32) -> Self {
+        let least_count = u32::from(units == 0);
+        Self { least_count, count_span: 9 - least_count, is_digit: u32::MAX, units, tens: 10 * units, ..Self::BLANK }
+    }
+
+    fn cell(state: u8) -> Self {
+        let planes = std::array::from_fn(|plane| u64::from(state >> plane & 1).wrapping_neg());
+        Self { count_span: 63, ends_run: u32::MAX, planes, ..Self::BLANK }
+    }
+}
+
+/// What `read_symbol` did with a symbol.
+enum SymbolResult {
+    Consumed(usize),
+    /// The byte is not part of the cells.
+    NotCells,
+    Invalid(String),
+}
+
+const STATES_A_PREFIX: u32 = 24;
+
+pub struct RunDecoder {
+    dialect: Dialect,
+    actions: [ByteAction; 256],
+    states: StateConverter,
+    /// The run count read since the last symbol, or 0 if there is none.
+    count: u64,
+    /// The word that is being filled for the sink: its first cell's position, its number of cells, and its planes.
+    start: Point,
+    used: u64,
+    planes: [u64; 8],
+    has_new_cells: bool,
+}
+
+impl RunDecoder {
+    pub fn new(dialect: Dialect, states: StateConverter) -> Self {
+        let actions = std::array::from_fn(|byte| match (byte as u8, dialect) {
+            (digit @ b'0'..=b'9', _) => ByteAction::digit((digit - b'0').into()),
+            (b' ' | b'\t', _) | (b'\n', Dialect::Rle) => ByteAction::BLANK,
+            (b'.', _) | (b'b', Dialect::Rle) => ByteAction::cell(0),
+            _ => ByteAction::RARE,
+        });
+        let start = Point::default();
+        Self { dialect, actions, states, count: 0, start, used: 0, planes: [0; 8], has_new_cells: false }
+    }
+
+    /// How many rows have been started.
+    pub fn rows(&self) -> u64 {
+        self.start.y as u64 + 1
+    }
+
+    /// Reads cells until they end. Returns `true` if they ended at a `!`.
+    pub fn read<S: CellSink>(
+        &mut self,
+        text: &mut Text,
+        preamble: &mut Preamble,
+        sink: &mut S,
+    ) -> Result<bool, S::Error> {
+        loop {
+            let chunk = text.chunk()?;
+            if chunk.is_empty() {
+                return Ok(false);
+            }
+            let (length, stop) = self.read_chunk(chunk, sink)?;
+            text.consume(length);
+            if std::mem::take(&mut self.has_new_cells) {
+                text.reset_idle_count();
+            }
+            match stop {
+                SymbolResult::Consumed(_) => {}
+                SymbolResult::Invalid(cause) => return Err(text.position().error(cause).into()),
+                SymbolResult::NotCells => {
+                    if let Some(has_end_mark) = self.read_other_text(text, preamble)? {
+                        return Ok(has_end_mark);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Gives the last cells to the sink, and returns the highest state.
+    pub fn finish<S: CellSink>(mut self, text: &Text, preamble: &mut Preamble, sink: &mut S) -> Result<u8, S::Error> {
+        if self.count != 0 {
+            let fault = format!("the cells end in the middle of a run of {}; the file may be cut short", self.count);
+            return Err(text.position().error(fault).into());
+        }
+        self.flush(sink)?;
+        Ok(self.states.finish(preamble))
+    }
+
+    /// Handles text that is not cells. Returns `None` if the cells continue after it, or else the result for `read`.
+    fn read_other_text(&mut self, text: &mut Text, preamble: &mut Preamble) -> Result<Option<bool>, ReadError> {
+        let position = text.position();
+        match text.peek_char()? {
+            None | Some('\n') => return Ok(Some(false)),
+            Some('!') => {
+                // Some writers leave the count of the last row's dead cells in front of the mark.
+                self.count = 0;
+                text.consume(1);
+                return Ok(Some(true));
+            }
+            Some(blank) if is_blank(blank) => text.consume(blank.len_utf8()),
+            Some(symbol) => {
+                let line = text.peek_line()?.unwrap_or_default();
+                match split_tag(&line) {
+                    _ if is_closing_fence(&line) || line.starts_with("[[") => return Ok(Some(false)),
+                    Some(_) if self.dialect == Dialect::MCell => return Ok(Some(false)),
+                    Some((tag, _)) if tag == "r" => return Err(position.error("a rule must come before the cells")),
+                    Some(_) => preamble.note_hash_line(&line),
+                    None => {
+                        let symbols = "which has counts, b and o (or . and A to X), $ after a row and ! at the end";
+                        return Err(position.error(format!("{symbol:?} is not part of RLE, {symbols}")));
+                    }
+                }
+                text.skip_line()?;
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns how many bytes it read, and why it stopped.
+    fn read_chunk<S: CellSink>(&mut self, chunk: &[u8], sink: &mut S) -> Result<(usize, SymbolResult), S::Error> {
+        let mut done = 0;
+        loop {
+            done += match self.states.highest() {
+                0..2 => self.pack_runs::<1>(&chunk[done..]),
+                2..4 => self.pack_runs::<2>(&chunk[done..]),
+                4..8 => self.pack_runs::<3>(&chunk[done..]),
+                _ => self.pack_runs::<LETTER_PLANES>(&chunk[done..]),
+            };
+            // A last byte waits for the next chunk, since it may be the first of a pair.
+            if done == chunk.len() || done > 0 && done + 1 == chunk.len() {
+                return Ok((done, SymbolResult::Consumed(0)));
+            }
+            match self.read_symbol(chunk[done], chunk.get(done + 1).copied(), sink)? {
+                SymbolResult::Consumed(length) => done += length,
+                stop => return Ok((done, stop)),
+            }
+        }
+    }
+
+    /// Packs runs into the current word, and returns how many bytes that took.
+    fn pack_runs<const PLANES: usize>(&mut self, bytes: &[u8]) -> usize {
+        if self.count >= 64 {
+            return 0;
+        }
+        let (mut count, mut next_cell) = (self.count as u32, 1_u64 << self.used);
+        let mut planes: [u64; PLANES] = std::array::from_fn(|plane| self.planes[plane]);
+        // `tens` comes from the table, because multiplying `count` would make each byte wait for the one before.
+        let (mut tens, mut taken) = (10 * count, 0);
+        for &byte in bytes {
+            let action = &self.actions[usize::from(byte)];
+            let past_run = next_cell.wrapping_shl(count.max(1) & action.ends_run);
+            if count.wrapping_sub(action.least_count) > action.count_span || past_run == 0 {
+                break;
+            }
+            for (cells, is_set) in planes.iter_mut().zip(&action.planes) {
+                *cells |= (past_run - next_cell) & is_set;
+            }
+            (count, tens) = ((tens & action.is_digit) + action.units, action.tens);
+            (next_cell, taken) = (past_run, taken + 1);
+        }
+        self.planes[..PLANES].copy_from_slice(&planes);
+        (self.count, self.used) = (count.into(), next_cell.trailing_zeros().into());
+        taken
+    }
+
+    /// Reads the one symbol that starts with `byte`.
+    fn read_symbol<S: CellSink>(&mut self, byte: u8, next: Option<u8>, sink: &mut S) -> Result<SymbolResult, S::Error> {
+        if self.actions[usize::from(byte)].ends_run != 0 && self.count < 64 && self.used > 0 {
+            // Only a full word stopped `pack_runs`, which can take the run into the next one.
+            return self.flush(sink).map(|()| SymbolResult::Consumed(0));
+        }
+        let first_prefix = if self.dialect == Dialect::Rle { b'p' } else { b'a' };
+        let is_prefix = (first_prefix..first_prefix + 10).contains(&byte);
+        let state = match (byte, next) {
+            (b'0'..=b'9', _) => return Ok(self.add_digit(byte - b'0')),
+            (b'$', _) => return self.end_row(sink).map(|()| SymbolResult::Consumed(1)),
+            (_, Some(letter @ b'A'..=b'X')) if is_prefix => {
+                let state = STATES_A_PREFIX * u32::from(byte - first_prefix + 1) + u32::from(letter - b'A' + 1);
+                let Ok(state) = u8::try_from(state) else {
+                    return Ok(SymbolResult::Invalid(format!("state {state} is past the limit of 255")));
+                };
+                let state = self.states.convert(state);
+                return self.add_run(state, sink).map(|()| SymbolResult::Consumed(2));
+            }
+            (b'b' | b'.', _) => 0,
+            // Collections of syntheses mark some of their live cells with x, y and z.
+            (b'o' | b'x' | b'y' | b'z', _) => 1,
+            (b'A'..=b'X', _) => byte - b'A' + 1,
+            _ if self.actions[usize::from(byte)].least_count == 0 => return Ok(SymbolResult::Consumed(1)),
+            _ => return Ok(SymbolResult::NotCells),
+        };
+        let state = self.states.convert(state);
+        if !is_prefix && self.actions[usize::from(byte)].ends_run == 0 {
+            self.actions[usize::from(byte)] = ByteAction::cell(state);
+        }
+        self.add_run(state, sink).map(|()| SymbolResult::Consumed(1))
+    }
+
+    fn add_digit(&mut self, digit: u8) -> SymbolResult {
+        self.count = self.count.saturating_mul(10).saturating_add(digit.into());
+        match self.count {
+            0 => SymbolResult::Invalid("a count cannot start with 0".into()),
+            count if count <= Point::LIMIT as u64 => SymbolResult::Consumed(1),
+            _ => SymbolResult::Invalid(format!("this count is too large: the limit is {}", grouped(Point::LIMIT))),
+        }
+    }
+
+    fn take_count(&mut self) -> u64 {
+        std::mem::take(&mut self.count).max(1)
+    }
+
+    fn end_row<S: CellSink>(&mut self, sink: &mut S) -> Result<(), S::Error> {
+        self.flush(sink)?;
+        self.start = Point { x: 0, y: advanced(self.start.y, self.take_count())? };
+        Ok(())
+    }
+
+    fn add_run<S: CellSink>(&mut self, state: u8, sink: &mut S) -> Result<(), S::Error> {
+        let length = self.take_count();
+        if self.used + length >= 64 {
+            self.flush(sink)?;
+        }
+        if length < 64 {
+            let run = BitGrid::low_bits(length as u32) << self.used;
+            for (plane, cells) in self.planes.iter_mut().enumerate() {
+                *cells |= run & u64::from(state >> plane & 1).wrapping_neg();
+            }
+            self.used += length;
+            return Ok(());
+        }
+        let start = self.start;
+        self.start.x = advanced(start.x, length)?;
+        self.has_new_cells |= state != 0;
+        if state == 0 { Ok(()) } else { sink.run(start, length as i64, state) }
+    }
+
+    fn flush<S: CellSink>(&mut self, sink: &mut S) -> Result<(), S::Error> {
+        let planes = &mut self.planes[..(self.states.highest() | 1).ilog2() as usize + 1];
+        if planes.iter().any(|&cells| cells != 0) {
+            sink.word(self.start, planes)?;
+            self.has_new_cells = true;
+            self.planes = [0; 8];
+        }
+        self.start.x = advanced(self.start.x, std::mem::take(&mut self.used))?;
+        Ok(())
+    }
+}
+
+fn advanced(coordinate: i64, by: u64) -> Result<i64, ReadError> {
+    match coordinate.checked_add_unsigned(by) {
+        Some(sum) if sum <= Point::LIMIT => Ok(sum),
+        _ => Err(ReadError::TooFar),
+    }
+}

@@ -1,0 +1,162 @@
+//! The sinks that a parser gives its cells to: one finds their bounding box, and one packs them into bands of rows.
+
+use std::ops::Range;
+
+use crate::life::{BitGrid, Point, Rect, Size};
+use crate::pattern::{Limits, ReadError};
+
+/// Takes cells in the file's own coordinates, from the top down.
+pub trait CellSink {
+    type Error: From<ReadError>;
+
+    /// Up to 64 cells of a row, as a word for each bit of their states. Not all of them are dead.
+    fn word(&mut self, start: Point, planes: &[u64]) -> Result<(), Self::Error>;
+
+    /// A run of cells in one state other than 0.
+    fn run(&mut self, start: Point, length: i64, state: u8) -> Result<(), Self::Error>;
+}
+
+/// The box around the cells of a word that are not dead.
+#[inline]
+fn word_extent(start: Point, planes: &[u64]) -> Rect {
+    let occupied = planes.iter().fold(0, |cells, plane| cells | plane);
+    let left = start.x + i64::from(occupied.trailing_zeros());
+    Rect { left, right: start.x + 64 - i64::from(occupied.leading_zeros()), ..Rect::of_cell(start) }
+}
+
+/// Finds the box around the cells, and gives up as soon as no grid could hold it.
+pub struct ExtentSink {
+    rect: Option<Rect>,
+    limits: Limits,
+}
+
+impl ExtentSink {
+    pub fn new(limits: Limits) -> Self {
+        Self { rect: None, limits }
+    }
+
+    pub fn rect(&self) -> Option<Rect> {
+        self.rect
+    }
+
+    fn include(&mut self, cells: Rect) -> Result<(), ReadError> {
+        let all = self.rect.map_or(cells, |before| before.union(cells));
+        self.rect = Some(all);
+        check_extent(all, self.limits)
+    }
+}
+
+/// Refuses a box that no grid could hold, or that has more cells than `limits` allows.
+pub fn check_extent(extent: Rect, limits: Limits) -> Result<(), ReadError> {
+    if grid_size(extent)?.cells() > limits.cells { Err(ReadError::TooManyCells(limits.cells)) } else { Ok(()) }
+}
+
+fn grid_size(rect: Rect) -> Result<Size, ReadError> {
+    rect.size().map_err(|_| ReadError::TooLarge { width: rect.width().into(), height: rect.height().into() })
+}
+
+impl CellSink for ExtentSink {
+    type Error = ReadError;
+
+    fn word(&mut self, start: Point, planes: &[u64]) -> Result<(), ReadError> {
+        self.include(word_extent(start, planes))
+    }
+
+    fn run(&mut self, start: Point, length: i64, _state: u8) -> Result<(), ReadError> {
+        self.include(Rect { right: start.x + length, ..Rect::of_cell(start) })
+    }
+}
+
+type BandCallback<'a, E> = &'a mut dyn FnMut(Point, &BitGrid) -> Result<(), E>;
+
+/// Fills one band of rows at a time, and passes it to the callback when a cell arrives below it.
+pub struct BandSink<'a, E> {
+    extent: Rect,
+    width: u32,
+    planes: u32,
+    rows_each: i64,
+    /// The band being filled, and its first row.
+    band: Option<(i64, BitGrid)>,
+    on_cells: BandCallback<'a, E>,
+}
+
+impl<'a, E: From<ReadError>> BandSink<'a, E> {
+    pub fn new(extent: Rect, planes: u32, on_cells: BandCallback<'a, E>) -> Result<Self, ReadError> {
+        let width = grid_size(extent)?.width();
+        Ok(Self {
+            extent,
+            width,
+            planes,
+            rows_each: BitGrid::rows_per_band(width, planes).into(),
+            band: None,
+            on_cells,
+        })
+    }
+
+    /// The rows of each band. Within one, cells may come in any order.
+    pub fn rows(&self) -> impl Iterator<Item = Range<i64>> + use<E> {
+        let (Rect { top, bottom, .. }, rows_each) = (self.extent, self.rows_each);
+        (top..bottom).step_by(rows_each as usize).map(move |top| top..bottom.min(top + rows_each))
+    }
+
+    /// Passes the band that is being filled to the callback.
+    pub fn finish(&mut self) -> Result<(), E> {
+        self.band.take().map_or(Ok(()), |(y, band)| (self.on_cells)(Point { x: self.extent.left, y }, &band))
+    }
+
+    /// The band that holds `cells`, which lie in one row, with their first column and their row in it.
+    #[inline]
+    fn locate(&mut self, cells: Rect) -> Result<(&mut BitGrid, usize, u32), E> {
+        if !self.extent.contains(cells) {
+            return Err(ReadError::Changed.into());
+        }
+        if self.band.as_ref().is_none_or(|(top, _)| cells.top >= top + self.rows_each) {
+            self.start_band(cells.top)?;
+        }
+        let (top, band) = self.band.as_mut().filter(|(top, _)| *top <= cells.top).ok_or(ReadError::Changed)?;
+        Ok((band, (cells.left - self.extent.left) as usize, (cells.top - *top) as u32))
+    }
+
+    #[cold]
+    fn start_band(&mut self, row: i64) -> Result<(), E> {
+        self.finish()?;
+        let top = row - (row - self.extent.top) % self.rows_each;
+        let size = Size::of(self.width, self.rows_each.min(self.extent.bottom - top) as u32);
+        self.band = Some((top, BitGrid::try_new(size, self.planes).ok_or(ReadError::RowMemory(self.width))?));
+        Ok(())
+    }
+}
+
+/// Sets the bits of `row` from `x` on that are set in `bits`.
+#[inline]
+fn add_bits(row: &mut [u64], x: usize, bits: u64) {
+    let spread = u128::from(bits) << (x % 64);
+    row[x / 64] |= spread as u64;
+    if let Some(next) = row.get_mut(x / 64 + 1) {
+        *next |= (spread >> 64) as u64;
+    }
+}
+
+impl<E: From<ReadError>> CellSink for BandSink<'_, E> {
+    type Error = E;
+
+    fn word(&mut self, start: Point, planes: &[u64]) -> Result<(), E> {
+        let cells = word_extent(start, planes);
+        let (band, x, y) = self.locate(cells)?;
+        for (plane, bits) in (0..band.planes()).zip(planes) {
+            add_bits(band.row_mut(y, plane), x, bits >> (cells.left - start.x));
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, start: Point, length: i64, state: u8) -> Result<(), E> {
+        let (band, x, y) = self.locate(Rect { right: start.x + length, ..Rect::of_cell(start) })?;
+        for plane in (0..band.planes()).filter(|&plane| state.unbounded_shr(plane) & 1 != 0) {
+            let row = band.row_mut(y, plane);
+            for done in (0..length as usize).step_by(64) {
+                add_bits(row, x + done, BitGrid::low_bits((length as usize - done) as u32));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,110 @@
+//! Keeps frames from strobing, whatever the rule, the camera or a fade does.
+//!
+//! Each new frame is blended into the one that is shown, in linear light. Usually all of it goes in.
+//! Where that would change the brightness of a ninth of the frame too fast, only a share does.
+
+use std::sync::Arc;
+
+use super::{DrawParams, Renderer};
+use crate::gpu::Resource::{Buffer, Texture};
+use crate::gpu::{Gpu, GpuError};
+
+pub const MEASURE_SHADER: &str = include_str!("../../shaders/render/measure.wgsl");
+pub const BLEND_SHADER: &str = include_str!("../../shaders/render/blend.wgsl");
+pub const PRESENT_SHADER: &str = include_str!("../../shaders/render/present.wgsl");
+
+/// In relative luminance. WCAG counts a change of 0.1 as large, and at this rate one takes 0.4 s.
+const MOST_CHANGE_PER_SECOND: f64 = 0.25;
+
+/// Mirrors `Limit` in measure.wgsl.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct LimitUniform {
+    most_change: f32,
+    padding_1: f32,
+    padding_2: [f32; 2],
+}
+
+/// Mirrors `Target` in present.wgsl.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct PresentUniform {
+    is_srgb: u32,
+    padding_1: u32,
+    padding_2: [u32; 2],
+}
+
+pub struct FlashLimiter {
+    gpu: Arc<Gpu>,
+    wanted: wgpu::TextureView,
+    shown: wgpu::TextureView,
+    share: wgpu::Buffer,
+    measure: wgpu::ComputePipeline,
+    blend: wgpu::RenderPipeline,
+    present: wgpu::RenderPipeline,
+    is_first_frame: bool,
+}
+
+impl FlashLimiter {
+    /// For targets of this one's size and format.
+    pub fn new(gpu: &Arc<Gpu>, target: &wgpu::Texture) -> Result<Self, GpuError> {
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
+        let frame = |format| gpu.texture("flash limiter", [target.width(), target.height()], format, usage);
+        let light = wgpu::TextureFormat::Rgba16Float;
+        let blended = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..light.into() };
+        Ok(Self {
+            gpu: gpu.clone(),
+            wanted: frame(wgpu::TextureFormat::Rgba8UnormSrgb)?,
+            shown: frame(light)?,
+            share: gpu.result_buffer("share", 4)?,
+            measure: gpu.compute_pipeline("measure", MEASURE_SHADER, None),
+            blend: gpu.fullscreen_pipeline("blend", BLEND_SHADER, blended),
+            present: gpu.fullscreen_pipeline("present", PRESENT_SHADER, target.format().into()),
+            is_first_frame: true,
+        })
+    }
+
+    pub fn suits(&self, target: &wgpu::Texture) -> bool {
+        self.shown.texture().size() == target.size()
+    }
+
+    /// Draws a frame that comes `seconds` after the last.
+    pub fn draw(
+        &mut self,
+        renderer: &mut Renderer,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::TextureView,
+        params: DrawParams,
+        seconds: f64,
+    ) -> Result<(), GpuError> {
+        let (gpu, texture) = (&self.gpu, target.texture());
+        renderer.draw(encoder, &self.wanted, params)?;
+        let most_change = if std::mem::take(&mut self.is_first_frame) { 1.0 } else { MOST_CHANGE_PER_SECOND * seconds };
+        let limit = gpu.uniform(&LimitUniform { most_change: most_change as f32, ..Default::default() })?;
+        let (wanted, shown, share) = ((1, Texture(&self.wanted)), (2, Texture(&self.shown)), (3, Buffer(&self.share)));
+        gpu.compute(encoder, &self.measure, &[(0, Buffer(&limit)), wanted, shown, share], [1, 1]);
+
+        let whole = [0, 0, texture.width(), texture.height()];
+        gpu.fullscreen_pass(encoder, &self.blend, &[wanted, share], &self.shown, whole);
+        let output =
+            gpu.uniform(&PresentUniform { is_srgb: texture.format().is_srgb().into(), ..Default::default() })?;
+        gpu.fullscreen_pass(encoder, &self.present, &[(0, Buffer(&output)), shown], target, whole);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::fullscreen_source;
+    use crate::testing::{assert_translates, assert_wgsl_layout};
+
+    #[test]
+    fn the_shaders_translate_and_lay_structs_out_alike() {
+        assert_translates("measure", MEASURE_SHADER);
+        assert_translates("blend", &fullscreen_source(BLEND_SHADER));
+        assert_translates("present", &fullscreen_source(PRESENT_SHADER));
+        assert_wgsl_layout!(MEASURE_SHADER, "Limit", LimitUniform { most_change, padding_1, padding_2 });
+        assert_wgsl_layout!(PRESENT_SHADER, "Target", PresentUniform { is_srgb, padding_1, padding_2 });
+    }
+}

@@ -1,0 +1,54 @@
+//! Writes a simulation's cells as a pattern.
+
+use std::io::Write;
+use std::path::Path;
+
+use crate::life::{Rect, RuleLine};
+use crate::pattern::{self, Encoding, Header, OutputFile};
+use crate::simulation::{ReadAhead, Simulation, SimulationError};
+use crate::world::Provenance;
+
+/// What is about to be saved. Its methods return notices of what the format had no room for.
+pub struct Saver<'a> {
+    simulation: &'a mut dyn Simulation,
+    header: Header,
+    part: Option<Rect>,
+}
+
+impl<'a> Saver<'a> {
+    /// The whole world, with its topology.
+    pub fn whole(simulation: &'a mut dyn Simulation, Provenance { notes, soup }: Provenance) -> Self {
+        let rule = RuleLine { topology: simulation.topology(), ..simulation.rule().clone().into() };
+        let header = Header { rule: Some(rule), generation: simulation.generation(), notes, soup };
+        Self { simulation, header, part: None }
+    }
+
+    /// A rectangle, as a pattern of the open plane.
+    pub fn part(simulation: &'a mut dyn Simulation, rect: Rect) -> Self {
+        let rule = Some(simulation.rule().clone().into());
+        let header = Header { rule, generation: simulation.generation(), notes: Default::default(), soup: None };
+        Self { simulation, header, part: Some(rect) }
+    }
+
+    pub fn write(self, out: &mut dyn Write, encoding: Encoding) -> Result<Vec<String>, SimulationError> {
+        let Self { simulation, header, part } = self;
+        let bounds = match part {
+            Some(rect) => simulation.population_in(rect)?.bounds,
+            None => simulation.population()?.bounds,
+        };
+        let mut reader = ReadAhead::new(pattern::parts(encoding.format, &header, bounds));
+        pattern::write(out, encoding, &header, bounds, |rect| reader.read(simulation, rect))
+    }
+
+    /// The file's extension chooses the format.
+    pub fn write_file(self, path: &Path) -> Result<Vec<String>, SimulationError> {
+        let (encoding, mut file) = (Encoding::of_path(path)?, OutputFile::create(path)?);
+        let notices = self.write(&mut file, encoding)?;
+        file.finish()?;
+        Ok(notices)
+    }
+}
+
+pub fn is_stdout(path: &Path) -> bool {
+    path == "-" || path == "/dev/stdout"
+}

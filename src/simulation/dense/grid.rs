@@ -1,0 +1,115 @@
+//! An engine's grid, placed in world coordinates.
+
+use std::error::Error;
+
+use crate::engine::{Backend, Engine, EngineError, Grid};
+use crate::gpu::{GpuError, Pending};
+use crate::life::tally::PopulationAndBounds;
+use crate::life::{Area, BitGrid, Point, Rect, Rule, Size, Topology};
+use crate::simulation::{Population, SimulationError};
+use crate::wording::grouped;
+
+pub struct PlacedGrid {
+    pub backend: Backend,
+    pub engine: Box<dyn Engine>,
+    /// The world coordinates of the grid's top-left cell.
+    origin: Point,
+}
+
+impl PlacedGrid {
+    pub fn new(backend: &Backend, grid: Grid, origin: Point) -> Result<Self, EngineError> {
+        Ok(Self { backend: backend.clone(), engine: backend.create(grid)?, origin })
+    }
+
+    pub fn rule(&self) -> &Rule {
+        &self.engine.grid().rule
+    }
+
+    pub fn size(&self) -> Size {
+        self.engine.grid().size
+    }
+
+    pub fn extent(&self) -> Rect {
+        self.size().area().at(self.origin)
+    }
+
+    pub fn topology(&self) -> Topology {
+        Topology::new(self.engine.grid().edges, self.extent())
+    }
+
+    pub fn request_population(&mut self) -> Result<Pending<Population>, EngineError> {
+        self.request_population_in(self.extent())
+    }
+
+    /// No cell is counted twice, even if `rect` is larger than a torus.
+    pub fn request_population_in(&mut self, rect: Rect) -> Result<Pending<Population>, EngineError> {
+        let (topology, mut parts) = (self.topology(), Vec::new());
+        for (area, offset) in topology.parts_on(self.extent(), topology.distinct_part(rect)) {
+            let origin = rect.corner() + offset - area.corner();
+            let placed = move |part: PopulationAndBounds| Population {
+                count: part.population,
+                bounds: part.bounds.map(|bounds| bounds.at(origin)),
+            };
+            parts.push(self.engine.request_population(area)?.map(placed));
+        }
+        Ok(Pending::all(parts).map(|parts| parts.into_iter().fold(Population::default(), Population::merged)))
+    }
+
+    pub fn live_bounds(&mut self) -> Result<Option<Rect>, EngineError> {
+        Ok(self.request_population()?.wait()?.bounds)
+    }
+
+    pub fn request_cells(&mut self, rect: Rect) -> Result<Pending<BitGrid>, EngineError> {
+        let (size, planes) = (rect.size().expect("the rectangle fits in memory"), self.rule().planes());
+        let mut parts = Vec::new();
+        for (area, offset) in self.topology().parts_on(self.extent(), rect) {
+            let part = self.engine.request_cells(area)?;
+            if area.size() == size {
+                return Ok(part);
+            }
+            parts.push(part.map(move |part| (part, offset)));
+        }
+        Ok(Pending::all(parts).map(move |parts| {
+            let mut cells = BitGrid::new(size, planes);
+            parts.iter().for_each(|(part, offset)| cells.paste(part, *offset));
+            cells
+        }))
+    }
+
+    /// Cells that lie outside a grid that does not wrap are dropped.
+    pub fn write(&mut self, corner: Point, cells: &BitGrid) -> Result<(), EngineError> {
+        for (area, offset) in self.topology().parts_on(self.extent(), cells.size().area().at(corner)) {
+            if area.size() == cells.size() {
+                self.engine.write(area, cells)?;
+            } else {
+                self.engine.write(area, &cells.cropped(Area { x: offset.x as u32, y: offset.y as u32, ..area }))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Becomes `grid`, with its top-left cell at `origin`. The cells keep their world coordinates, plus `shift`.
+    pub fn reshape(&mut self, grid: Grid, origin: Point, shift: Point) -> Result<(), EngineError> {
+        self.backend.check(&grid)?;
+        self.engine.reshape(grid, self.origin - origin + shift)?;
+        self.origin = origin;
+        Ok(())
+    }
+
+    /// Becomes exactly `wanted`, or fails with `NoRoom` and stays as it is.
+    pub fn refit(&mut self, wanted: Rect) -> Result<(), SimulationError> {
+        let generation = self.engine.generation();
+        let no_room = |cause: Box<dyn Error + Send + Sync>| SimulationError::NoRoom { generation, cause };
+        let last = Point { x: wanted.right - 1, y: wanted.bottom - 1 };
+        if !wanted.corner().is_within_limit() || !last.is_within_limit() {
+            return Err(no_room(format!("coordinates are limited to ±{}", grouped(Point::LIMIT)).into()));
+        }
+        let grid = Grid { size: wanted.size().map_err(|error| no_room(error.into()))?, ..self.engine.grid().clone() };
+        self.reshape(grid, wanted.corner(), Point::default()).map_err(|error| match error {
+            EngineError::TooLarge(_) | EngineError::OutOfMemory(_) | EngineError::Gpu(GpuError::OutOfMemory) => {
+                no_room(error.into())
+            }
+            other => other.into(),
+        })
+    }
+}

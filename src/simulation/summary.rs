@@ -1,0 +1,40 @@
+//! A downsampled part of a world, and where its blocks lie.
+
+use crate::engine::SummaryBlocks;
+use crate::life::summary::LodRegion;
+use crate::life::{Point, Rect, Size, Topology};
+
+/// Which blocks a summary has, and what is needed to draw them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SummaryLayout {
+    pub region: LodRegion,
+    /// The cells that are cut into blocks, from the top-left corner. `region` picks some of those blocks.
+    pub extent: Rect,
+    pub topology: Topology,
+    pub states: u16,
+    pub generation: u64,
+}
+
+impl SummaryLayout {
+    pub fn size(self) -> Size {
+        self.extent.size().expect("a summary's extent is no larger than a grid")
+    }
+
+    /// The cells of the block at `index`, counted row by row. The last blocks may reach beyond `extent`.
+    pub fn block_rect(self, index: usize) -> Rect {
+        let LodRegion { level, blocks, .. } = self.region;
+        let (all, index) = (LodRegion::blocks_in(self.size(), level), index as u32);
+        let (column, row) =
+            ((blocks.x + index % blocks.width) % all.width(), (blocks.y + index / blocks.width) % all.height());
+        let Point { x: left, y: top } =
+            self.extent.corner() + Point { x: i64::from(column) << level, y: i64::from(row) << level };
+        Rect { left, top, right: left + (1 << level), bottom: top + (1 << level) }
+    }
+}
+
+/// All that the renderer knows of a world at one generation.
+#[derive(Clone)]
+pub struct Summary {
+    pub layout: SummaryLayout,
+    pub blocks: SummaryBlocks,
+}

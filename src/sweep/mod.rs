@@ -1,0 +1,12 @@
+//! Settles many soups, and keeps a row of CSV for each.
+
+mod error;
+mod plan;
+mod pool;
+mod row;
+mod table;
+
+pub use error::{SweepError, TableError};
+pub use plan::{Shard, SweepPlan};
+pub use pool::{SoupEnding, SoupOutcome, WorkerPool};
+pub use table::SweepTable;

@@ -1,0 +1,51 @@
+//! The command line that opens a world again.
+
+use std::borrow::Cow;
+
+use crate::life::{Edges, Symmetry};
+use crate::world::{Start, WorldSpec, names_pattern};
+
+/// A shell command of `subcommand`, the world and `more`, if there is one that would work.
+pub fn command(world: &WorldSpec, subcommand: &str, more: &[String]) -> Option<String> {
+    Some(shell_command(subcommand, repeatable_arguments(world)?.iter().chain(more)))
+}
+
+/// The arguments that give a world again on any machine, unless its pattern cannot be opened a second time.
+pub fn repeatable_arguments(world: &WorldSpec) -> Option<Vec<String>> {
+    let mut arguments = Vec::new();
+    if let Start::Pattern { source, .. } = &world.start {
+        arguments.push(names_pattern(source).then(|| path_argument(source))?);
+    }
+    let mut flag = |name: &str, value: &dyn ToString| arguments.extend([format!("--{name}"), value.to_string()]);
+    if world.soup().is_some() || world.edges != Edges::Open {
+        flag("size", &world.size);
+    }
+    flag("edges", &world.edges);
+    flag("rule", &world.rule);
+    if let Some(soup) = world.soup() {
+        flag("density", &soup.density);
+        flag("seed", &soup.seed);
+        if soup.symmetry != Symmetry::C1 {
+            flag("symmetry", &soup.symmetry);
+        }
+    }
+    Some(arguments)
+}
+
+/// A name that begins with a dash would be taken for a flag.
+pub fn path_argument(path: &str) -> String {
+    if path.starts_with('-') && path != "-" { format!("./{path}") } else { path.into() }
+}
+
+pub fn shell_command<'a>(subcommand: &'a str, arguments: impl Iterator<Item = &'a String>) -> String {
+    // shlex would quote every flag that has a value after `=`.
+    let is_plain =
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-=,./_".contains(c));
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    let words = ["ashfield", subcommand].into_iter().chain(arguments.map(String::as_str));
+    let quoted =
+        words.map(
+            |word| if is_plain(word) { word.into() } else { quoter.quote(word).expect("only a nul could be refused") },
+        );
+    quoted.collect::<Vec<Cow<'_, str>>>().join(" ")
+}

@@ -1,0 +1,7 @@
+//! Text that spells the command's flags. The window needs it too, so it is not in `cli`.
+
+mod advice;
+mod command_line;
+
+pub use advice::with_advice;
+pub use command_line::{command, path_argument, repeatable_arguments, shell_command};

@@ -1,0 +1,98 @@
+//! What the bar at the foot of the view is about: a selection, or an object that was clicked.
+
+use super::command::Command;
+use super::identify::Pinned;
+use super::selection::SelectedRect;
+use crate::census::IdentifiedObject;
+use crate::life::{Point, Rect, Topology};
+use crate::render::Palette;
+use crate::viewer::runner::WorldStatus;
+use crate::viewer::world_view::WorldView;
+
+/// While it is being dragged out, a larger selection is not counted.
+const MOST_CELLS_COUNTED_LIVE: f64 = 3e7;
+
+pub enum Focus {
+    Nothing,
+    Selection(SelectedRect),
+    Object(Pinned),
+}
+
+impl Focus {
+    pub fn selected(&self) -> Option<Rect> {
+        if let Self::Selection(selection) = self { Some(selection.rect) } else { None }
+    }
+
+    pub fn pinned(&self) -> Option<&Pinned> {
+        if let Self::Object(pinned) = self { Some(pinned) } else { None }
+    }
+
+    /// The selection, if it should be counted now.
+    pub fn selection_to_count(&self, is_dragging: bool) -> Option<Rect> {
+        self.selected().filter(|rect| !is_dragging || rect.cells() <= MOST_CELLS_COUNTED_LIVE)
+    }
+
+    /// Selects as much of `rect` as the world has, keeping the corner `anchor`.
+    pub fn select(&mut self, rect: Rect, anchor: Point, topology: Topology) {
+        let rect = topology.clip(rect, anchor);
+        if rect != self.selected() {
+            *self = rect.map_or(Self::Nothing, |rect| Self::Selection(SelectedRect { rect, population: None }));
+        }
+    }
+
+    pub fn select_all(&mut self, view: &WorldView) {
+        if let Some(all) = view.status.as_ref().map(WorldStatus::subject) {
+            self.select(all, all.corner(), view.topology());
+        }
+    }
+
+    pub fn pin(&mut self, object: Option<IdentifiedObject>, view: &WorldView) {
+        let pinned = object.zip(view.status.as_ref()).map(|(object, status)| Pinned::new(object, status.rule.clone()));
+        *self = pinned.map_or(Self::Nothing, Self::Object);
+    }
+
+    /// `change` maps whether the camera follows the pinned object to whether it will.
+    pub fn set_following(&mut self, change: fn(bool) -> bool) {
+        if let Self::Object(pinned) = self {
+            pinned.is_followed = change(pinned.is_followed);
+        }
+    }
+
+    pub fn note_presence(&mut self, is_there: bool) {
+        if let Self::Object(pinned) = self {
+            pinned.is_there = is_there;
+        }
+    }
+
+    pub fn note_population(&mut self, rect: Rect, count: u64) {
+        if let Self::Selection(selection) = self
+            && selection.rect == rect
+        {
+            selection.population = Some(count);
+        }
+    }
+
+    /// The rule may have changed, or the grid may have shrunk under the selection.
+    pub fn note_status(&mut self, status: &WorldStatus) {
+        match *self {
+            Self::Object(ref pinned) if pinned.rule != status.rule => *self = Self::Nothing,
+            Self::Selection(SelectedRect { rect, .. }) => self.select(rect, rect.corner(), status.topology),
+            _ => {}
+        }
+    }
+
+    pub fn show(
+        &self,
+        painter: &egui::Painter,
+        view: &WorldView,
+        palette: &Palette,
+        is_dragging: bool,
+        commands: &mut Vec<Command>,
+    ) {
+        match self {
+            Self::Nothing => {}
+            Self::Selection(selection) => selection.show(painter, view, palette, is_dragging, commands),
+            Self::Object(pinned) => pinned.show(painter, view, palette, commands),
+        }
+    }
+}

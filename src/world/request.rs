@@ -1,0 +1,104 @@
+//! A world as the user asks for it, and the defaults that fill in the rest.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+
+use super::{Start, WorldSpec};
+use crate::engine::{Backend, Grid};
+use crate::life::{Density, Edges, Point, Rect, Rule, RuleLine, Size, Soup, Symmetry, Topology};
+use crate::pattern::Pattern;
+
+/// What the user asked for. The rest comes from the pattern's file, or from defaults.
+#[derive(Clone, Default)]
+pub struct WorldRequest {
+    /// A pattern and its source. Without one, the world is a soup.
+    pub pattern: Option<(Arc<Pattern>, String)>,
+    pub size: Option<Size>,
+    pub edges: Option<Edges>,
+    pub rule: Option<RuleLine>,
+    pub density: Option<Density>,
+    pub seed: Option<u64>,
+    pub symmetry: Option<Symmetry>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum WorldError {
+    #[error("the pattern is {width}x{height} and does not fit a {size} grid")]
+    DoesNotFit { width: u64, height: u64, size: Size },
+    #[error("the pattern is {width}x{height}, which is too large: {cause}. HashLife, in Golly, suits sparse giants")]
+    TooLarge {
+        width: u64,
+        height: u64,
+        #[source]
+        cause: Box<dyn std::error::Error + Send + Sync>,
+    },
+    #[error("the pattern has no size of its own to give a bounded grid")]
+    NeedsSize(Edges),
+    #[error("a soup with symmetry {0} must be square, not {1}")]
+    NeedsSquare(Symmetry, Size),
+    #[error("the pattern has cells in state {state}, but {rule} has only {} states", rule.states())]
+    TooManyStates { state: u8, rule: Rule },
+}
+
+/// A seed that is short enough to type.
+pub fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(0) % 1_000_000_000_000
+}
+
+impl WorldRequest {
+    /// Returns the world, and notices for the user.
+    pub fn resolve(self, backend: &Backend) -> Result<(WorldSpec, Vec<String>), WorldError> {
+        let in_file = self.pattern.as_ref().and_then(|(pattern, _)| pattern.header.rule.as_ref());
+        let lines = || self.rule.iter().chain(in_file);
+        let rule = lines().next().map_or_else(Rule::life, |line| line.rule.clone());
+        let bounded = lines().map(|line| line.topology).find(|topology| !topology.is_plane());
+        let size = self.size.or(bounded.and_then(Topology::size));
+        let is_unbounded = self.pattern.is_some() && size.is_none();
+        let edges =
+            self.edges.or(bounded.map(Topology::edges)).unwrap_or(if is_unbounded { Edges::Open } else { Edges::Wrap });
+
+        let Some((pattern, source)) = self.pattern else {
+            let size = size.unwrap_or_else(|| backend.default_size(&rule));
+            let symmetry = self.symmetry.unwrap_or(Symmetry::C1);
+            if symmetry.needs_square() && size.width() != size.height() {
+                return Err(WorldError::NeedsSquare(symmetry, size));
+            }
+            let soup = Soup {
+                seed: self.seed.unwrap_or_else(fresh_seed),
+                density: self.density.unwrap_or(Density::HALF),
+                symmetry,
+            };
+            return Ok((
+                WorldSpec { start: Start::Soup(soup), size, origin: size.centred().corner(), edges, rule },
+                Vec::new(),
+            ));
+        };
+
+        if u16::from(pattern.highest_state) >= rule.states() {
+            return Err(WorldError::TooManyStates { state: pattern.highest_state, rule });
+        }
+        let mut notices = pattern.notices.clone();
+        let bounds = pattern.bounds.unwrap_or(Rect::of_cell(Point::default()));
+        let (width, height) = (bounds.width(), bounds.height());
+        let (size, origin, shift) = if edges == Edges::Open {
+            let too_large = |cause| WorldError::TooLarge { width, height, cause };
+            let size =
+                bounds.size().map_err(|_| too_large(format!("the limit is {} cells a side", Size::MAX_SIDE).into()))?;
+            let grid = Grid { size, edges, rule: rule.clone() };
+            backend.check(&grid).map_err(|error| too_large(error.into()))?;
+            (size, bounds.corner(), Point::default())
+        } else {
+            let size = size.ok_or(WorldError::NeedsSize(edges))?;
+            if width > size.width().into() || height > size.height().into() {
+                return Err(WorldError::DoesNotFit { width, height, size });
+            }
+            let mut shift = Point::default();
+            if !size.centred().contains(bounds) {
+                notices.push(format!("the pattern's position lies outside the {size} grid, so it is centred"));
+                shift = Size::of(width as u32, height as u32).centred().corner() - bounds.corner();
+            }
+            (size, size.centred().corner(), shift)
+        };
+        Ok((WorldSpec { start: Start::Pattern { pattern, source, shift }, size, origin, edges, rule }, notices))
+    }
+}
