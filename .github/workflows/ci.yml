@@ -16,6 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
       - run: .ci/run
 
   build:
@@ -36,6 +37,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+        with:
+          key: ${{ matrix.asset }}
       - if: runner.os != 'Linux'
         run: scripts/test-without-adapter
       - run: cargo build --release --locked
