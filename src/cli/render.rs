@@ -132,13 +132,11 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
     progress::run_to(&mut *simulation, goal, None)?;
     let mut film = Film::new(&gpu, &mut *simulation, options, world.soup().is_some())?;
     let mut copy = None;
-    if let Some((frames_per_loop, looping)) =
-        (frames > 1).then(|| film.make_loop(&mut *simulation)).transpose()?.flatten()
-    {
+    if let Some(looping) = (frames > 1).then(|| film.make_loop(&mut *simulation)).transpose()?.flatten() {
         if flags.frames.is_none() && matches!(MediaFormat::of_path(&flags.out), Ok(MediaFormat::Gif)) {
-            frames = ((frames + frames_per_loop / 2) / frames_per_loop).max(1) * frames_per_loop;
+            frames = ((frames + looping.frames / 2) / looping.frames).max(1) * looping.frames;
         }
-        copy = Some(looping);
+        copy = Some(looping.simulation);
     }
     let filmed = copy.as_deref_mut().unwrap_or(&mut *simulation);
     let first = filmed.generation();

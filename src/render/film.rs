@@ -48,6 +48,13 @@ pub struct Film {
     owed: f64,
 }
 
+pub struct FilmLoop {
+    /// The fewest that are a whole number of periods.
+    pub frames: u32,
+    /// A copy of the world, some periods on, so that a gun's stream crosses the view and trails are already there.
+    pub simulation: Box<dyn Simulation>,
+}
+
 impl Film {
     pub fn new(
         gpu: &Arc<Gpu>,
@@ -75,13 +82,8 @@ impl Film {
         Ok(set_up().map_err(EngineError::Gpu)?)
     }
 
-    /// If the world is an oscillator or a gun, this holds the camera still. It then returns the frames in
-    /// a loop, and a copy of the world to film instead. That is some periods on, so that a gun's stream
-    /// crosses the view and trails are already there.
-    pub fn make_loop(
-        &mut self,
-        simulation: &mut dyn Simulation,
-    ) -> Result<Option<(u32, Box<dyn Simulation>)>, SimulationError> {
+    /// If the world is an oscillator or a gun, this holds the camera still, and returns what to film instead.
+    pub fn make_loop(&mut self, simulation: &mut dyn Simulation) -> Result<Option<FilmLoop>, SimulationError> {
         let Some(cycle) = self.tour.is_none().then(|| Cycle::of(simulation)).transpose()?.flatten() else {
             return Ok(None);
         };
@@ -103,7 +105,7 @@ impl Film {
             self.renderer.set_detail(summary)?;
             copy.run_to(copy.generation().saturating_add(step))?;
         }
-        Ok(Some((frames, copy)))
+        Ok(Some(FilmLoop { frames, simulation: copy }))
     }
 
     fn frame_seconds(&self) -> f64 {

@@ -179,7 +179,7 @@ fn run_example(name: &str, arguments: &[&str]) -> String {
 fn the_examples_do_their_jobs() {
     let _limit = Folder::new();
     let longest_lived = run_example("methuselahs", &[]);
-    assert!(longest_lived.starts_with("settles at generation 1103 with 116 cells:") || longest_lived.contains("1103"));
+    assert!(longest_lived.contains("settles at generation 1103 with 116 cells:"), "{longest_lived}");
     assert!(longest_lived.contains("6 glider"), "{longest_lived}");
 
     // Under this rule a cell is the parity of its neighbours, so the counts are those of OEIS A160239 in any soup.

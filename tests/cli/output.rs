@@ -1,5 +1,3 @@
-use std::process::Stdio;
-
 use crate::support::*;
 
 #[test]
@@ -29,7 +27,8 @@ fn the_input_can_be_replaced_through_a_link() {
 fn a_pipe_is_written_in_place() {
     let folder = Folder::new();
     assert!(std::process::Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
-    let mut child = folder.command("run glider --engine cpu --out pipe").stdout(Stdio::null()).spawn().unwrap();
+    let mut child =
+        folder.command("run glider --engine cpu --out pipe").stdout(std::process::Stdio::null()).spawn().unwrap();
     assert_eq!(cells_of(&folder.read("pipe")).len(), 5);
     assert!(child.wait().unwrap().success() && !folder.path("pipe").is_file());
 }

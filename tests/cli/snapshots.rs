@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::support::{ENGINES, Folder, cells_of, data, stderr};
+use crate::support::{ENGINES, Folder, cells_of, data};
 
 const FOR_EVER: &str = "--until 9000000000000000000 --no-skip";
 
@@ -138,7 +138,7 @@ fn each_signal_saves_the_generation_that_is_reported() {
             threads.any(|thread| fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name == "ctrl-c\n"))
         });
         let sent = std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {id}")]).output().unwrap();
-        assert!(sent.status.success(), "{}", stderr(&sent));
+        assert!(sent.status.success(), "{}", crate::support::stderr(&sent));
         let reported: Value = serde_json::from_reader(run.0.stdout.take().unwrap()).unwrap();
         assert_eq!(run.0.wait().unwrap().code(), Some(130));
         assert_eq!(world_of(&folder.json(&format!("run {signal}.ash --gens 0 --engine cpu"))), world_of(&reported));

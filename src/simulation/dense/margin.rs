@@ -27,7 +27,11 @@ impl Margin {
     pub fn ensure(&mut self, grid: &mut PlacedGrid, generations: u64) -> Result<(), SimulationError> {
         let generation = grid.engine.generation();
         let needed = generation.saturating_add(generations);
-        if self.safe_until < needed && self.renew(grid)? && self.safe_until < needed {
+        if self.safe_until >= needed {
+            return Ok(());
+        }
+        let has_cells = self.renew(grid)?;
+        if has_cells && self.safe_until < needed {
             return Err(SimulationError::NoRoom { generation, cause: "the memory is used up".into() });
         }
         Ok(())

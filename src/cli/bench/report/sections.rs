@@ -193,7 +193,7 @@ impl Sections<'_> {
         ];
         let caption = format!(
             "Cell updates a second, counting those that are skipped, with nothing drawn and while the viewer draws the \
-             whole grid at {}, up to 60 format_ratio a second. No frame goes to a screen.",
+             whole grid at {}, up to 60 times a second. No frame goes to a screen.",
             frames::TARGET
         );
         let headings = [
