@@ -80,7 +80,13 @@ fn the_viewer_at_full_speed_neither_drains_the_queue_nor_blocks_on_it() {
     eventually("many submissions", || (count(&desktop.folder, "submit other") > 100).then_some(()));
     assert_eq!(["drain other", "block other"].map(|line| count(&desktop.folder, line)), [0, 0]);
 
-    // A pause does wait, which shows that polling is counted.
-    desktop.xdotool("key Return");
-    eventually("a drain", || (count(&desktop.folder, "drain other") > 0).then_some(()));
+    // A pause does wait, which shows that polling is counted. The window's thread may be the first to see the work
+    // finish, and cut that wait short, so it can take several pauses.
+    eventually("a drain", || {
+        desktop.act("key Return");
+        let has_drained = count(&desktop.folder, "drain other") > 0;
+        desktop.xdotool("key Return");
+        wait_for_counts(2);
+        has_drained.then_some(())
+    });
 }
