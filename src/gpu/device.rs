@@ -61,7 +61,8 @@ impl Gpu {
             label: Some("ashfield"),
             required_limits: limits.clone(),
             required_features: wanted_features & adapter.raw.features(),
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            // Small buffers come out of shared blocks. With larger blocks, a nearly full GPU refuses even those.
+            memory_hints: wgpu::MemoryHints::Manual { suballocated_device_memory_block_size: 8 << 20..16 << 20 },
             ..Default::default()
         };
         let failure = |cause: String| GpuError::Open { adapter: adapter.label(), cause };
