@@ -48,7 +48,3 @@ impl<'a> Saver<'a> {
         Ok(notices)
     }
 }
-
-pub fn is_stdout(path: &Path) -> bool {
-    path == "-" || path == "/dev/stdout"
-}

@@ -25,8 +25,8 @@ impl Rect {
     pub(super) fn checked(self) -> Result<life::Rect, Error> {
         let (size, corner) =
             (Size::new(self.width, self.height).map_err(Error::of)?, Point { x: self.left, y: self.top });
-        let last = || corner + Point { x: self.width as i64 - 1, y: self.height as i64 - 1 };
-        if !corner.is_within_limit() || !last().is_within_limit() {
+        // The corner comes first, since adding the size to one beyond the limit could overflow.
+        if !corner.is_within_limit() || !size.area().at(corner).is_within_limit() {
             return Err(Error::new(ErrorKind::InvalidInput, format!("coordinates are limited to ±{}", Point::LIMIT)));
         }
         Ok(size.area().at(corner))

@@ -17,8 +17,8 @@ use crate::simulation::{self, Capture, ReadAhead, Simulation, SimulationError};
 use crate::world::{Provenance, WorldSpec};
 
 /// A running world. Its methods fail if the GPU does, or if the endless plane outgrows the memory.
-/// There, stepping, writing and saving cost the whole bounding box, however far apart the cells are. Only the ships
-/// of a settled world fly on for free.
+/// There, stepping, writing and saving cost the whole bounding box, however far apart the cells are. Stepping a
+/// settled world is the exception: its ships are computed, not stepped.
 ///
 /// Each method that can take long has a second form, ending in `_with`, whose callback follows the [`Progress`].
 /// If that returns [`ControlFlow::Break`], the method fails with [`ErrorKind::Cancelled`].

@@ -134,7 +134,7 @@ impl Patch {
 
     /// Sets to `state` the cells that `object` has at `generation`. On a torus that includes every copy of them.
     pub fn paint(&mut self, object: &PeriodicObject, generation: u64, state: u8) {
-        if !self.topology.overlap(self.rect, object.bounds_between(generation, generation)) {
+        if !self.topology.overlap(self.rect, object.bounds_at(generation)) {
             return;
         }
         for &cell in object.at(generation).cells() {

@@ -81,9 +81,14 @@ impl PeriodicObject {
         [self.shift.x, self.shift.y].map(|cells| cells as f64 * (phase as f64 / self.period() as f64 - 0.5))
     }
 
+    /// A box that holds it at a generation, whatever its phase.
+    pub fn bounds_at(&self, generation: u64) -> Rect {
+        self.envelope.moved(self.phase_at(generation).1)
+    }
+
     /// A box that holds it from one generation to another, both included.
     pub fn bounds_between(&self, from: u64, to: u64) -> Rect {
-        self.envelope.moved(self.phase_at(from).1).union(self.envelope.moved(self.phase_at(to).1))
+        self.bounds_at(from).union(self.bounds_at(to))
     }
 
     /// The same object, with its first phase at `generation`.

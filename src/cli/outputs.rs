@@ -8,8 +8,8 @@ use same_file::Handle;
 
 use super::console::{UsageError, notice, print};
 use crate::life::Rule;
-use crate::pattern::{Encoding, OutputFile, final_path};
-use crate::saving::{Saver, is_stdout};
+use crate::pattern::{Encoding, OutputFile, final_path, is_stdout};
+use crate::saving::Saver;
 use crate::simulation::Simulation;
 use crate::world::WorldSpec;
 

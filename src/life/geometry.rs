@@ -170,6 +170,11 @@ impl Rect {
         self.corner() + Point { x: (self.width() / 2) as i64, y: (self.height() / 2) as i64 }
     }
 
+    /// Whether all its cells are within `Point::LIMIT`.
+    pub fn is_within_limit(self) -> bool {
+        self.corner().is_within_limit() && Point { x: self.right - 1, y: self.bottom - 1 }.is_within_limit()
+    }
+
     pub fn moved(self, by: Point) -> Self {
         Self { left: self.left + by.x, top: self.top + by.y, right: self.right + by.x, bottom: self.bottom + by.y }
     }

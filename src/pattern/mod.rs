@@ -38,7 +38,7 @@ pub use formats::apgcode::is_apgcode;
 pub use header::Header;
 pub use limits::Limits;
 pub use notes::Notes;
-pub use output::{OutputFile, final_path};
+pub use output::{OutputFile, final_path, is_stdout};
 pub use presets::{PRESETS, Preset};
 pub use writer::{Encoding, parts, write};
 
@@ -124,8 +124,7 @@ impl Pattern {
         let topology = header.rule.as_ref().map_or(Topology::Plane, |line| line.topology);
         let origin = extent.map_or_else(Point::default, |extent| placement.origin(extent, topology, &mut notices));
         let bounds = extent.map(|extent| extent.moved(origin));
-        let last_cell = |bounds: Rect| Point { x: bounds.right - 1, y: bounds.bottom - 1 };
-        if bounds.is_some_and(|bounds| !bounds.corner().is_within_limit() || !last_cell(bounds).is_within_limit()) {
+        if bounds.is_some_and(|bounds| !bounds.is_within_limit()) {
             return Err(ReadError::TooFar);
         }
         Ok(Self { header, bounds, highest_state, notices, stored, cells, extent, origin, limits })

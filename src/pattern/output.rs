@@ -158,3 +158,7 @@ fn final_name(path: &Path) -> Option<PathBuf> {
     }
     Some(path)
 }
+
+pub fn is_stdout(path: &Path) -> bool {
+    path == "-" || path == "/dev/stdout"
+}

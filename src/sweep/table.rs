@@ -10,8 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::row::{self, COLUMNS, Job, JobKey, SoupRow};
 use super::{SweepError, TableError};
-use crate::pattern::OutputFile;
-use crate::saving::is_stdout;
+use crate::pattern::{OutputFile, is_stdout};
 
 pub struct SweepTable<'a> {
     path: &'a Path,

@@ -21,7 +21,7 @@ impl EscapedShips {
     /// For ships that will never hit anything. They stay apart for as long as none can leave the coordinates.
     pub fn of_settled_world(ships: Vec<PeriodicObject>, generation: u64, reach: u32) -> Self {
         let sides = |Rect { left, top, right, bottom }: Rect| [left, top, right, bottom].map(i64::unsigned_abs);
-        let farthest = ships.iter().flat_map(|ship| sides(ship.bounds_between(generation, generation))).max();
+        let farthest = ships.iter().flat_map(|ship| sides(ship.bounds_at(generation))).max();
         let room = Point::LIMIT.unsigned_abs().saturating_sub(farthest.unwrap_or(0));
         Self { ships, apart_until: generation.saturating_add(room / u64::from(reach)) }
     }
@@ -32,8 +32,7 @@ impl EscapedShips {
     }
 
     pub fn cells_in(&self, generation: u64, rect: Rect) -> CellSet {
-        let in_sight =
-            self.ships.iter().filter(|ship| ship.bounds_between(generation, generation).intersection(rect).is_some());
+        let in_sight = self.ships.iter().filter(|ship| ship.bounds_at(generation).intersection(rect).is_some());
         let cells = in_sight.flat_map(|ship| ship.at(generation).cells().to_vec());
         cells.filter(|&cell| rect.contains(Rect::of_cell(cell))).collect()
     }

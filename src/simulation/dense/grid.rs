@@ -100,8 +100,7 @@ impl PlacedGrid {
     pub fn refit(&mut self, wanted: Rect) -> Result<(), SimulationError> {
         let generation = self.engine.generation();
         let no_room = |cause: Box<dyn Error + Send + Sync>| SimulationError::NoRoom { generation, cause };
-        let last = Point { x: wanted.right - 1, y: wanted.bottom - 1 };
-        if !wanted.corner().is_within_limit() || !last.is_within_limit() {
+        if !wanted.is_within_limit() {
             return Err(no_room(format!("coordinates are limited to ±{}", grouped(Point::LIMIT)).into()));
         }
         let grid = Grid { size: wanted.size().map_err(|error| no_room(error.into()))?, ..self.engine.grid().clone() };

@@ -56,7 +56,7 @@ impl Margin {
         if let Some((measured_at, population)) = self.measured.take() {
             let Some(bounds) = population.wait()?.bounds else { return Ok(false) };
             let grown = bounds.grown(grid.rule().spread(now - measured_at) as i64);
-            generations = match fit_round(grid, grown) {
+            generations = match fit_around(grid, grown) {
                 Err(SimulationError::NoRoom { .. }) => 0,
                 margin => margin? / reach,
             };
@@ -64,7 +64,7 @@ impl Margin {
         // When memory is short, the exact box may still fit.
         if generations < SKIP_SPAN.into() {
             let Some(bounds) = grid.live_bounds()? else { return Ok(false) };
-            generations = fit_round(grid, bounds)? / reach;
+            generations = fit_around(grid, bounds)? / reach;
         }
         // A pass of another length would wake every tile.
         let whole_passes = generations - generations % u64::from(SKIP_SPAN);
@@ -76,7 +76,7 @@ impl Margin {
 }
 
 /// Refits the grid round `bounds` if need be. Returns the margin on the narrowest side, in cells.
-fn fit_round(grid: &mut PlacedGrid, bounds: Rect) -> Result<u64, SimulationError> {
+fn fit_around(grid: &mut PlacedGrid, bounds: Rect) -> Result<u64, SimulationError> {
     let (extent, reach) = (grid.extent(), i64::from(grid.rule().reach()));
     let sides = [
         bounds.left - extent.left,

@@ -25,7 +25,7 @@ use escaped::{EscapedShips, digest_with_ships, paint_objects};
 use grid::PlacedGrid;
 use margin::Margin;
 use meter::WorkMeter;
-use release::Outskirts;
+use release::FoundShips;
 
 pub struct DenseSimulation {
     grid: PlacedGrid,
@@ -81,7 +81,7 @@ impl DenseSimulation {
     fn recall_ships(&mut self, is_wanted: impl Fn(&PeriodicObject) -> bool) -> Result<Vec<Rect>, SimulationError> {
         let now = self.generation();
         let wanted = self.escaped.ships.iter().filter(|ship| is_wanted(ship));
-        let places: Vec<Rect> = wanted.map(|ship| ship.bounds_between(now, now)).collect();
+        let places: Vec<Rect> = wanted.map(|ship| ship.bounds_at(now)).collect();
         if let Some(all) = places.iter().copied().reduce(Rect::union) {
             self.reserve(all)?;
             let recalled: Vec<PeriodicObject> = self.escaped.ships.extract_if(.., |ship| is_wanted(ship)).collect();
@@ -300,7 +300,8 @@ impl Simulation for DenseSimulation {
     ) -> Result<ShipRelease, SimulationError> {
         /// A ship must be safe for this many generations more than it need be, so that it is seldom recalled.
         const SLACK: u64 = 64;
-        let Outskirts { mut ships, non_ship_bounds, core } = Outskirts::find(self, rule, tiles, interval, on_progress)?;
+        let FoundShips { mut ships, non_ship_bounds, core } =
+            FoundShips::find(self, rule, tiles, interval, on_progress)?;
         let recalled = self.recall_ships(|ship| core.safe_generations(ship) < RELEASE_INTERVAL)?;
         ships.retain(|ship| core.safe_generations(ship) >= interval.max(RELEASE_INTERVAL) + SLACK);
         self.erase(&ships)?;
@@ -335,9 +336,7 @@ impl Simulation for DenseSimulation {
         self.set_generation(generation);
         let is_escaped = |object: &PeriodicObject| self.topology().is_plane() && object.is_ship();
         let (ships, on_grid): (Vec<_>, Vec<_>) = objects.iter().cloned().partition(is_escaped);
-        if let Some(all) =
-            on_grid.iter().map(|object| object.bounds_between(generation, generation)).reduce(Rect::union)
-        {
+        if let Some(all) = on_grid.iter().map(|object| object.bounds_at(generation)).reduce(Rect::union) {
             self.reserve(all)?;
         }
         paint_objects(&mut self.grid, &on_grid, generation, 1)?;

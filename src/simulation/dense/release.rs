@@ -16,7 +16,7 @@ const CLEARANCE: u64 = 10;
 const CROWDED: u32 = FULL_SHARE / 50;
 
 /// The ships round the core of a world, at one generation.
-pub struct Outskirts {
+pub struct FoundShips {
     /// Those that are still on the grid.
     pub ships: Vec<PeriodicObject>,
     /// The box round the cells that are not ships.
@@ -32,7 +32,7 @@ pub struct Core {
     reach: u32,
 }
 
-impl Outskirts {
+impl FoundShips {
     /// `interval` is how many generations will be stepped next.
     pub fn find(
         simulation: &mut dyn Simulation,
@@ -72,7 +72,7 @@ impl Core {
     /// For how many generations nothing from the core can reach a ship.
     pub fn safe_generations(self, ship: &PeriodicObject) -> u64 {
         let Some(core) = self.bounds else { return u64::MAX };
-        let (place, shift) = (ship.bounds_between(self.generation, self.generation), ship.shift());
+        let (place, shift) = (ship.bounds_at(self.generation), ship.shift());
         let sides = [
             (shift.x >= 0, place.left - core.right),
             (shift.x <= 0, core.left - place.right),

@@ -65,7 +65,7 @@ impl AutoCamera {
 /// Keeps a ship in the middle, at any speed.
 fn follow_ship(context: &egui::Context, view: &mut WorldView, ship: &PeriodicObject, is_playing: bool) {
     let (generation, camera) = (view.shown_generation, view.camera());
-    let middle = WorldPosition::middle_of(view.nearest_copy(ship.bounds_between(generation, generation)));
+    let middle = WorldPosition::middle_of(view.nearest_copy(ship.bounds_at(generation)));
     let goal = Camera { centre: middle.moved(ship.smoothing_offset(generation).into()), ..camera };
     let lag = camera.pixel_of(goal.centre).distance(camera.viewport / 2.0);
     if lag > 0.5 && !view.motion.is_moving() {

@@ -27,6 +27,10 @@ impl Focus {
         if let Self::Object(pinned) = self { Some(pinned) } else { None }
     }
 
+    pub fn pinned_mut(&mut self) -> Option<&mut Pinned> {
+        if let Self::Object(pinned) = self { Some(pinned) } else { None }
+    }
+
     /// The selection, if it should be counted now.
     pub fn selection_to_count(&self, is_dragging: bool) -> Option<Rect> {
         self.selected().filter(|rect| !is_dragging || rect.cells() <= MOST_CELLS_COUNTED_LIVE)
@@ -49,19 +53,6 @@ impl Focus {
     pub fn pin(&mut self, object: Option<IdentifiedObject>, view: &WorldView) {
         let pinned = object.zip(view.status.as_ref()).map(|(object, status)| Pinned::new(object, status.rule.clone()));
         *self = pinned.map_or(Self::Nothing, Self::Object);
-    }
-
-    /// `change` maps whether the camera follows the pinned object to whether it will.
-    pub fn set_following(&mut self, change: fn(bool) -> bool) {
-        if let Self::Object(pinned) = self {
-            pinned.is_followed = change(pinned.is_followed);
-        }
-    }
-
-    pub fn note_presence(&mut self, is_there: bool) {
-        if let Self::Object(pinned) = self {
-            pinned.is_there = is_there;
-        }
     }
 
     pub fn note_population(&mut self, rect: Rect, count: u64) {

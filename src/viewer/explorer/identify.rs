@@ -108,7 +108,7 @@ fn describe(ui: &mut egui::Ui, identified: &IdentifiedObject) {
 
 fn outline(painter: &egui::Painter, view: &WorldView, palette: &Palette, identified: &IdentifiedObject) {
     let generation = view.shown_generation;
-    let now = identified.periodic.as_ref().map(|object| object.bounds_between(generation, generation));
+    let now = identified.periodic.as_ref().map(|object| object.bounds_at(generation));
     if let Some(cells) = now.or(identified.cells.bounds()) {
         widgets::outline(painter, view.rect_of(view.nearest_copy(cells)).expand(4.0), palette);
     }

@@ -220,7 +220,11 @@ impl Explorer {
                     view.runner.send(request);
                 }
             }
-            Command::FollowShip => self.focus.set_following(|is_followed| !is_followed),
+            Command::FollowShip => {
+                if let Some(pinned) = self.focus.pinned_mut() {
+                    pinned.is_followed ^= true;
+                }
+            }
             Command::Unpin => self.focus = Focus::Nothing,
             Command::ZoomIn => view.zoom_by_key(|exponent| (exponent + 0.01).floor() + 1.0),
             Command::ZoomOut => view.zoom_by_key(|exponent| (exponent - 0.01).ceil() - 1.0),
@@ -321,11 +325,15 @@ impl Explorer {
             Event::CellState(cell, state) => self.tools.note_cell_state(cell, state),
             Event::Hovered(object) => self.tools.hovered = object,
             Event::Identified(object) => self.focus.pin(object, &self.view),
-            Event::Watched(is_there) => self.focus.note_presence(is_there),
+            Event::Watched(is_there) => {
+                if let Some(pinned) = self.focus.pinned_mut() {
+                    pinned.is_there = is_there;
+                }
+            }
             Event::Counted(rect, count) => self.focus.note_population(rect, count),
             Event::Shrunk(rect) => self.focus.select(rect, rect.corner(), self.view.topology()),
             Event::Formed(object, generation) => {
-                self.auto_camera.fly_close_to(&mut self.view, object.bounds_between(generation, generation));
+                self.auto_camera.fly_close_to(&mut self.view, object.bounds_at(generation));
                 self.playback.speed = Speed::new(WATCHING_SPEED);
                 dialogs
                     .show_notice(format!("It is there from generation {}. Press Enter to watch.", grouped(generation)));
@@ -424,7 +432,9 @@ impl Screen for Explorer {
 
         if self.tools.use_canvas(ui, rect, takes_keys, &mut self.view, &mut self.focus).has_panned {
             self.auto_camera.follows_cells = false;
-            self.focus.set_following(|_| false);
+            if let Some(pinned) = self.focus.pinned_mut() {
+                pinned.is_followed = false;
+            }
         }
         if !self.window.settings.shows_panel {
             panel::show_opener(ui, rect, &mut self.commands);

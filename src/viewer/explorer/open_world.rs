@@ -43,19 +43,20 @@ pub struct OpenWorld {
 
 impl OpenWorld {
     pub fn new(spec: WorldSpec, start_options: StartOptions) -> Self {
-        Self { start_options: Some(start_options), arrival: None, ..Self::recovered(spec) }
-    }
-
-    pub fn recovered(spec: WorldSpec) -> Self {
-        let arrival = Some(Arrival::Recovered);
+        let start_options = Some(start_options);
         Self {
             spec,
             has_unsaved_drawing: false,
             unconfirmed_change: None,
-            start_options: None,
-            arrival,
+            start_options,
+            arrival: None,
             keeps_view: false,
         }
+    }
+
+    /// For the world that goes on after a lost device.
+    pub fn recovered(spec: WorldSpec) -> Self {
+        Self { start_options: None, arrival: Some(Arrival::Recovered), ..Self::new(spec, StartOptions::default()) }
     }
 
     pub fn is_recovering(&self) -> bool {

@@ -29,13 +29,13 @@ pub type Version = (u64, u64);
 
 /// The state that an answer was last sent for, and when.
 struct Sent<T> {
-    of: Option<T>,
+    state: Option<T>,
     at: Instant,
 }
 
 impl<T: PartialEq> Sent<T> {
     fn never() -> Self {
-        Self { of: None, at: Instant::now() }
+        Self { state: None, at: Instant::now() }
     }
 
     /// Puts the next one off, so that work which took `spent` is only a small share of the time.
@@ -43,12 +43,14 @@ impl<T: PartialEq> Sent<T> {
         self.at += spent.div_f64(MOST_NON_STEPPING_SHARE);
     }
 
-    /// Whether it should be sent again as `now_of`. If so, it counts as sent.
-    fn renew(&mut self, now_of: T, interval: Duration) -> bool {
-        let is_due =
-            self.of.as_ref().is_none_or(|of| *of != now_of && (interval.is_zero() || self.at.elapsed() >= interval));
+    /// Whether an answer for `state` is due. If so, it is recorded as sent.
+    fn renew(&mut self, state: T, interval: Duration) -> bool {
+        let is_due = self
+            .state
+            .as_ref()
+            .is_none_or(|sent| *sent != state && (interval.is_zero() || self.at.elapsed() >= interval));
         if is_due {
-            *self = Self { of: Some(now_of), at: Instant::now() };
+            *self = Self { state: Some(state), at: Instant::now() };
         }
         is_due
     }
@@ -77,7 +79,7 @@ pub enum EngineLoad {
     /// Everything is kept current.
     Paused,
     /// The engine is keeping up with its speed, and has time to spare.
-    Easy,
+    KeepingUp,
     Busy,
 }
 
@@ -101,9 +103,9 @@ impl ViewUpdater {
 
     pub fn set_view(&mut self, view_request: ViewRequest, queries: Queries) {
         // A query that is dropped and later made again must be answered again.
-        self.object.of.take_if(|_| queries.pointer.and(queries.identify_within).is_none());
-        self.selection.of.take_if(|_| queries.selection.is_none());
-        self.watched.of.take_if(|_| queries.watched.is_none());
+        self.object.state.take_if(|_| queries.pointer.and(queries.identify_within).is_none());
+        self.selection.state.take_if(|_| queries.selection.is_none());
+        self.watched.state.take_if(|_| queries.watched.is_none());
         (self.wanted, self.queries) = (Some(view_request), queries);
     }
 
@@ -226,6 +228,6 @@ impl ViewUpdater {
 
     /// Makes the next `serve` count again.
     pub fn forget_count(&mut self) {
-        self.count.of = None;
+        self.count.state = None;
     }
 }

@@ -171,7 +171,7 @@ impl Worker<'_> {
         let is_behind = self.world.simulation.generation() < goal;
         let (load, next_due) = match &self.mode {
             Mode::Replaying(_) => return self.follow_replay().map(|()| Some(now)),
-            Mode::Playing(clock) if !is_behind && goal < u64::MAX => (EngineLoad::Easy, Some(clock.next_due())),
+            Mode::Playing(clock) if !is_behind && goal < u64::MAX => (EngineLoad::KeepingUp, Some(clock.next_due())),
             Mode::Playing(_) | Mode::GoingTo(_) if is_behind => (EngineLoad::Busy, Some(now)),
             _ => {
                 self.set_mode(Mode::Paused);
