@@ -26,8 +26,8 @@ pub fn take_census(
             &found
         }
     };
-    let context = census_context(simulation, rule);
-    Census::take(&context, &mut CensusReader::new(simulation, Task::Counting, on_progress), active_objects)
+    let (context, occupied) = (census_context(simulation, rule), simulation.occupied_areas()?);
+    Census::take(&context, &mut CensusReader::new(simulation, Task::Counting, on_progress), &occupied, active_objects)
 }
 
 /// The object nearest to a cell, if one lies within `radius`.

@@ -112,7 +112,15 @@ impl<'a> Driver<'a> {
         }
     }
 
-    fn run_settler(&mut self, mut settler: Settler<'_>) -> Result<Ending, RunError> {
+    /// Settling stops every 120 generations, and a grid is freed of its ships. So HashLife would gain little.
+    fn run_settler(&mut self, settler: Settler<'_>) -> Result<Ending, RunError> {
+        self.simulation.prefer_dense(true)?;
+        let ending = self.follow_settler(settler);
+        self.simulation.prefer_dense(false)?;
+        ending
+    }
+
+    fn follow_settler(&mut self, mut settler: Settler<'_>) -> Result<Ending, RunError> {
         loop {
             match settler.check(self.simulation, &mut |task, done| self.observer.on_task(task, done))? {
                 Verdict::RunTo(goal) => self.step_to(goal)?,

@@ -32,6 +32,9 @@ impl<'a> Saver<'a> {
 
     pub fn write(self, out: &mut dyn Write, encoding: Encoding) -> Result<Vec<String>, SimulationError> {
         let Self { simulation, header, part } = self;
+        if let Some(tree) = simulation.tree(part) {
+            return Ok(pattern::write_tree(out, encoding, &header, tree)?);
+        }
         let bounds = match part {
             Some(rect) => simulation.population_in(rect)?.bounds,
             None => simulation.population()?.bounds,

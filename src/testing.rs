@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::sync::{Arc, LazyLock};
 
+use fearless_simd::Level;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::gpu::{AdapterChoice, Adapters, Gpu};
@@ -28,6 +29,24 @@ pub fn seeded(cases: u32) -> Config {
 /// Says that this machine cannot test something. libtest captures `eprintln!`, but not a direct write.
 pub fn report_skip(what: &str, why: &str) {
     std::io::stderr().write_all(format!("SKIPPED {what}: {why}\n").as_bytes()).unwrap();
+}
+
+/// Every instruction set that this processor has. Those that it lacks are reported as skipped.
+pub fn simd_levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let wanted = [
+        ("AVX2", best.as_avx2().map(Level::Avx2)),
+        ("SSE4.2", best.as_sse4_2().map(Level::Sse4_2)),
+        ("baseline", Some(Level::baseline())),
+        ("AVX-512", best.as_avx512().map(Level::Avx512)),
+    ];
+    #[cfg(not(target_arch = "x86_64"))]
+    let wanted = [("native", Some(best)), ("x86-64", None)];
+    for (name, _) in wanted.iter().filter(|(_, level)| level.is_none()) {
+        report_skip(&format!("the {name} kernels"), "this processor lacks those instructions");
+    }
+    wanted.into_iter().filter_map(|(_, level)| level).collect()
 }
 
 #[track_caller]

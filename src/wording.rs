@@ -1,6 +1,7 @@
 //! Numbers and errors as people read them.
 
 use std::error::Error;
+use std::fmt::Display;
 
 /// An error, its source, that one's source, and so on.
 pub fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
@@ -20,10 +21,10 @@ pub fn with_causes(error: &(dyn Error + 'static)) -> String {
 }
 
 /// A whole number with commas between its thousands: `1,103`.
-pub fn grouped(number: impl Into<i128>) -> String {
-    let number: i128 = number.into();
-    let digits = number.unsigned_abs().to_string();
-    let mut text = String::from(if number < 0 { "-" } else { "" });
+pub fn grouped(number: impl Display + Ord) -> String {
+    let plain = number.to_string();
+    let (sign, digits) = plain.split_at(usize::from(plain.starts_with('-')));
+    let mut text = String::from(sign);
     for (index, digit) in digits.chars().enumerate() {
         if index > 0 && (digits.len() - index).is_multiple_of(3) {
             text.push(',');
@@ -33,8 +34,16 @@ pub fn grouped(number: impl Into<i128>) -> String {
     text
 }
 
-/// A number to three figures, with a metric prefix: `37.3 T`.
+/// Like `grouped`, but a number that is too long for a narrow column has ten figures and an exponent.
+pub fn shortened(number: u128) -> String {
+    if number < 10u128.pow(18) { grouped(number) } else { format!("{number:.9e}") }
+}
+
+/// A number to three figures, with a metric prefix: `37.3 T`. Past the common prefixes, it has an exponent.
 pub fn abbreviated(number: f64) -> String {
+    if number >= 999.5e18 {
+        return format!("{number:.2e}");
+    }
     let (mut scaled, mut prefix) = (number, "");
     for larger in [" k", " M", " G", " T", " P", " E"] {
         if scaled >= 999.5 {

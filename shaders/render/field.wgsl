@@ -1,9 +1,11 @@
 // Draws the world. A pixel is the mean of all the blocks under it, each weighted by the area that it
 // covers, so cells are crisp from near and nothing shimmers from afar. Colours are mixed in sRGB.
 
-// Where a layer lies. Mirrors `Placement` in src/render/layer.rs.
+// Where a layer lies. Mirrors `Placement` in src/render/layer.rs. It counts in units, which are cells
+// unless its blocks are very large.
 struct Placement {
-    padding: vec2u,
+    // Where the viewport's corner lies within its unit.
+    fraction: vec2f,
     grid_size: vec2u,
     first_block: vec2u,
     blocks: vec2u,
@@ -11,6 +13,7 @@ struct Placement {
     level: u32,
     // The width of a pixel's filter, in blocks. It is at most 2.
     filter_width: f32,
+    @size(16) units_per_pixel: f32,
 }
 
 // Mirrors `FieldUniform` in src/render/renderer.rs.
@@ -39,7 +42,7 @@ struct Field {
 @group(0) @binding(3) var overview: texture_2d<f32>;
 @group(0) @binding(4) var overview_glow: texture_2d<f32>;
 @group(0) @binding(5) var linear: sampler;
-// For the detail and the overview: the cell at the viewport's corner, from the grid's corner.
+// For the detail and the overview: the unit at the viewport's corner, from the grid's corner.
 // Left of or above it, this wraps below zero.
 @group(0) @binding(6) var<storage> corners: array<vec2u, 2>;
 
@@ -62,8 +65,9 @@ fn layer_place(placement: Placement, block: vec2u) -> vec2u {
     return (block + 2u * placement.grid_blocks - placement.first_block) % placement.grid_blocks;
 }
 
-// `offset` is in cells from the corner of the viewport's first cell.
-fn sample_layer(placement: Placement, layer: texture_2d<f32>, glow: texture_2d<f32>, corner: vec2u, offset: vec2f) -> Sample {
+// `pixel` counts from the viewport's corner.
+fn sample_layer(placement: Placement, layer: texture_2d<f32>, glow: texture_2d<f32>, corner: vec2u, pixel: vec2f) -> Sample {
+    let offset = placement.fraction + pixel * placement.units_per_pixel;
     var cell = corner + vec2u(offset);
     if field.edges == WRAP { cell %= placement.grid_size; }
     let side = 1u << placement.level;
@@ -94,7 +98,7 @@ fn sample_layer(placement: Placement, layer: texture_2d<f32>, glow: texture_2d<f
     let halves = min((vec2f(vec2i(own)) + within) / 2.0 + 1.0, ceil(vec2f(placement.blocks) / 2.0) + 1.5);
     let blurred = textureSampleLevel(glow, linear, halves / vec2f(textureDimensions(glow)), 0.0);
     let area = placement.filter_width * placement.filter_width;
-    return Sample(true, sum / (area * SCALE), blurred / SCALE, min(f32(side * side), 32768.0) * area);
+    return Sample(true, sum / (area * SCALE), blurred / SCALE, min(f32(side) * f32(side), 32768.0) * area);
 }
 
 // From the background at 0, through the palette's four heats.
@@ -156,11 +160,12 @@ fn beyond_border(corner: vec2u, offset: vec2f) -> f32 {
 
 @fragment
 fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let offset = field.fraction + (position.xy - field.viewport_corner) * field.cells_per_pixel;
+    let pixel = position.xy - field.viewport_corner;
+    let offset = field.fraction + pixel * field.cells_per_pixel;
     let corner = corners[0];
-    var sample = sample_layer(field.detail, detail, detail_glow, corner, offset);
+    var sample = sample_layer(field.detail, detail, detail_glow, corner, pixel);
     if !sample.is_known {
-        sample = sample_layer(field.overview, overview, overview_glow, corners[1], offset);
+        sample = sample_layer(field.overview, overview, overview_glow, corners[1], pixel);
         // Its blocks may be many pixels wide, and would show as squares, or as one sheet of flame.
         sample.sharp = sample.blurred * vec4f(1.0, 0.1, 1.0, 1.0);
     }

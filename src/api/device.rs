@@ -13,13 +13,15 @@ use crate::hardware::HardwareOptions;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// A hardware GPU, else the CPU.
+    /// A hardware GPU, else the CPU. On the endless plane, HashLife takes over wherever it is faster.
     #[default]
     Auto,
     /// The fastest adapter, even a software one.
     Gpu,
     /// All cores.
     Cpu,
+    /// HashLife alone, which runs only the endless plane. It is fast where a pattern repeats, in space or in time.
+    HashLife,
 }
 
 /// A GPU with its compiled kernels, or a pool of threads. Opening a GPU is slow, so open it once and start
@@ -34,6 +36,7 @@ impl Device {
             Engine::Auto => None,
             Engine::Gpu => Some(EngineKind::Gpu),
             Engine::Cpu => Some(EngineKind::Cpu),
+            Engine::HashLife => Some(EngineKind::HashLife),
         };
         Self::with(&HardwareOptions { engine, ..HardwareOptions::default() })
     }
@@ -52,16 +55,19 @@ impl Device {
         options.open(|| &adapters, |cause, _| log::info!("using the CPU engine: {cause}")).map(Self).map_err(Error::of)
     }
 
-    /// Limits the bytes that one world's grid may take. By default that is what was free when it was opened.
+    /// Limits the bytes that one world's grid or quadtree may take. By default that is what was free when it was opened.
     #[must_use]
-    pub fn with_memory(mut self, bytes: u64) -> Self {
-        self.0.budget = bytes;
-        self
+    pub fn with_memory(self, bytes: u64) -> Self {
+        Self(self.0.with_memory(bytes))
     }
 
-    /// [`Engine::Gpu`] or [`Engine::Cpu`], whichever was chosen.
+    /// The engine that was chosen. For [`Engine::Auto`] that is [`Engine::Gpu`] or [`Engine::Cpu`].
     pub fn engine(&self) -> Engine {
-        if self.0.kind() == EngineKind::Gpu { Engine::Gpu } else { Engine::Cpu }
+        match self.0.kind() {
+            EngineKind::Gpu => Engine::Gpu,
+            EngineKind::Cpu | EngineKind::Reference => Engine::Cpu,
+            EngineKind::HashLife => Engine::HashLife,
+        }
     }
 
     /// The adapter's or the processor's name.

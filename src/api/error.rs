@@ -97,9 +97,10 @@ fn kind_of(error: &(dyn std::error::Error + 'static)) -> Option<ErrorKind> {
         || matches!(error.downcast_ref(), Some(EngineError::OutOfMemory(_)))
         || matches!(error.downcast_ref(), Some(WorldError::TooLarge { .. }))
         || matches!(error.downcast_ref(), Some(EditError::TooLargeToHold { .. }))
-        || matches!(error.downcast_ref(), Some(SimulationError::NoRoom { .. }));
-    let is_unsupported =
-        error.is::<UnsupportedRule>() || matches!(error.downcast_ref(), Some(RuleError::Unsupported { .. }));
+        || matches!(error.downcast_ref(), Some(SimulationError::NoRoom { .. } | SimulationError::TooLargeToSearch));
+    let is_unsupported = error.is::<UnsupportedRule>()
+        || matches!(error.downcast_ref(), Some(WorldError::BoundedHashLife(_)))
+        || matches!(error.downcast_ref(), Some(RuleError::Unsupported { .. }));
     let kinds = [
         (is_too_large, ErrorKind::TooLarge),
         (is_unsupported, ErrorKind::Unsupported),
@@ -117,7 +118,9 @@ fn kind_of_read(error: &ReadError) -> ErrorKind {
         Missing => ErrorKind::NotFound,
         Folder | Io(_) | Spool(_) | Changed => ErrorKind::Io,
         Game(_) | Rule { cause: RuleError::Unsupported { .. } | RuleError::Unknown(_), .. } => ErrorKind::Unsupported,
-        TooLarge { .. } | TooManyCells(_) | TooFar | Memory(_) | RowMemory(_) => ErrorKind::TooLarge,
+        TooLarge { .. } | NoGrid { .. } | Tree(_) | TooManyCells(_) | TooFar | Memory(_) | RowMemory(_) => {
+            ErrorKind::TooLarge
+        }
         _ => ErrorKind::InvalidPattern,
     }
 }
@@ -126,7 +129,7 @@ fn kind_of_write(error: &WriteError) -> ErrorKind {
     use WriteError::*;
     match error {
         Extension(_) | TooManyStates(_) => ErrorKind::Unsupported,
-        TooLarge | NotesTooLong(_) => ErrorKind::TooLarge,
+        TooLarge { .. } | NotesTooLong(_) => ErrorKind::TooLarge,
         MissingFolder(_) => ErrorKind::NotFound,
         Folder | UnwritableFolder(..) | ReadOnly | Io(_) => ErrorKind::Io,
     }

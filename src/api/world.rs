@@ -14,11 +14,12 @@ use crate::running::{Driver, Ending, Observer, RunError};
 use crate::saving::Saver;
 use crate::settling::{Settled, StartState};
 use crate::simulation::{self, Capture, ReadAhead, Simulation, SimulationError};
+use crate::wording::grouped;
 use crate::world::{Provenance, WorldSpec};
 
 /// A running world. Its methods fail if the GPU does, or if the endless plane outgrows the memory.
-/// There, stepping, writing and saving cost the whole bounding box, however far apart the cells are. Stepping a
-/// settled world is the exception: its ships are computed, not stepped.
+/// There, a world on [`Engine::Gpu`](super::Engine::Gpu) or [`Engine::Cpu`](super::Engine::Cpu) costs its whole
+/// bounding box, however far apart the cells are. On the other engines it costs what is in that box.
 ///
 /// Each method that can take long has a second form, ending in `_with`, whose callback follows the [`Progress`].
 /// If that returns [`ControlFlow::Break`], the method fails with [`ErrorKind::Cancelled`].
@@ -120,8 +121,15 @@ impl World {
         self.simulation.generation()
     }
 
-    /// The cells in any state but 0.
+    /// The cells in any state but 0. It fails with [`ErrorKind::TooLarge`] if a `u64` cannot count them.
     pub fn population(&mut self) -> Result<u64, Error> {
+        let count = self.population_u128()?;
+        let message = || format!("the population of {} does not fit a u64; use `population_u128`", grouped(count));
+        count.try_into().map_err(|_| Error::new(ErrorKind::TooLarge, message()))
+    }
+
+    /// [`population`](Self::population), in a type that holds any count.
+    pub fn population_u128(&mut self) -> Result<u128, Error> {
         Ok(self.simulation.population().map_err(Error::of)?.count)
     }
 
@@ -167,9 +175,13 @@ impl World {
     }
 
     /// 16 hex digits that are the same for the same cells, as `ashfield run` prints them.
+    ///
+    /// It fails with [`ErrorKind::TooLarge`] for a box with a side over 2³¹−1, and for more than a million cells
+    /// that only HashLife holds.
     pub fn digest(&mut self) -> Result<String, Error> {
-        let frame = self.simulation.population().map(|population| self.simulation.frame(population));
-        Ok(frame.and_then(|frame| self.simulation.digest(frame)).map_err(Error::of)?.to_string())
+        let digest = self.simulation.population().and_then(|population| self.simulation.frame_digest(population));
+        let too_large = || Error::new(ErrorKind::TooLarge, "the pattern is too large to have a digest".into());
+        Ok(digest.map_err(Error::of)?.ok_or_else(too_large)?.to_string())
     }
 
     /// Writes `.rle`, `.cells` or `.mc`, each also with `.gz`, or an `.ash` snapshot. An old file is

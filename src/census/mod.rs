@@ -36,7 +36,7 @@ mod tests;
 mod trajectory;
 mod velocity;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use active_objects::{ActiveObjects, ActivityExplanation, merge_nearby_tiles};
 pub use cell_reader::{CellReader, Deferred};
@@ -52,8 +52,8 @@ pub use patch::Patch;
 pub use period_search::PeriodSearch;
 pub use periodic::PeriodicObject;
 
-use crate::life::Rect;
 use crate::life::summary::ACTIVITY_SPAN;
+use crate::life::{Point, Rect};
 use count::ObjectCounter;
 use oversized::PartMerger;
 use sizes::PATCH_SIDE;
@@ -67,9 +67,11 @@ pub struct Census {
 
 impl Census {
     /// Counts on all of rayon's threads. Activity that `active_objects` do not account for is counted as PATHOLOGICAL.
+    /// The rectangles that are `occupied` hold all other cells.
     pub fn take<R: CellReader>(
         context: &CensusContext,
         reader: &mut R,
+        occupied: &[Rect],
         active_objects: &[PeriodicObject],
     ) -> Result<Self, R::Error> {
         // A cluster includes cells that are born later, at most a cell farther out in each generation. So on the open plane
@@ -81,7 +83,7 @@ impl Census {
         let (mut merger, object_index) = (PartMerger::default(), ObjectIndex::new(context, active_objects));
         context.in_parallel(
             reader,
-            &patches(context.extent),
+            &patches(context.extent, occupied.iter().map(|area| area.grown(margin.into()))),
             ACTIVITY_SPAN,
             &mut counters,
             |counter, owned, mut patch| {
@@ -117,12 +119,18 @@ impl Census {
     }
 }
 
-fn patches(extent: Rect) -> Vec<Rect> {
-    let side = i64::from(PATCH_SIDE);
-    let row = |top: i64| {
-        let patch =
-            move |left| Rect { left, top, right: extent.right.min(left + side), bottom: extent.bottom.min(top + side) };
-        (extent.left..extent.right).step_by(side as usize).map(patch)
+/// The patches of `extent` that touch any of `areas`, in reading order.
+fn patches(extent: Rect, areas: impl Iterator<Item = Rect>) -> Vec<Rect> {
+    let (side, mut places) = (i64::from(PATCH_SIDE), BTreeSet::new());
+    for area in areas.filter_map(|area| area.intersection(extent)) {
+        let Rect { left, top, right, bottom } = area.moved(Point::default() - extent.corner());
+        for row in top / side..=(bottom - 1) / side {
+            places.extend((left / side..=(right - 1) / side).map(|column| (row, column)));
+        }
+    }
+    let patch = |(row, column): (i64, i64)| {
+        let (left, top) = (extent.left + column * side, extent.top + row * side);
+        Rect { left, top, right: extent.right.min(left + side), bottom: extent.bottom.min(top + side) }
     };
-    (extent.top..extent.bottom).step_by(side as usize).flat_map(row).collect()
+    places.into_iter().map(patch).collect()
 }

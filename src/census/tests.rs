@@ -72,7 +72,7 @@ impl TestWorld {
 
     #[track_caller]
     fn count(&mut self, active_objects: &[PeriodicObject]) -> Census {
-        let Ok(census) = Census::take(&self.context.clone(), self, active_objects);
+        let Ok(census) = Census::take(&self.context.clone(), self, &[self.context.extent], active_objects);
         assert_eq!(census.kinds.iter().map(|kind| kind.cells).sum::<u64>(), self.cells.cells().count() as u64);
         census
     }

@@ -66,12 +66,15 @@ pub fn execute(flags: DemoFlags) -> anyhow::Result<Status> {
         )
         .into());
     }
-    let scenes = chosen_scenes(&flags)?;
+    let mut scenes = chosen_scenes(&flags)?;
     let mut request = flags.world.request()?;
     let seed = request.seed.take().unwrap_or_else(fresh_seed);
     let desktop = Desktop::connect(notice)
         .context("the demo cannot start; `ashfield render --tour` makes a film without a display")?;
     let backend = flags.engine.backend(|| &desktop.adapters)?;
+    if flags.scene.is_none() && flags.playlist.is_none() {
+        scenes.retain(|scene| scene.suits(&backend));
+    }
 
     let mut scenes = match is_one_world {
         true => vec![playlist::alone(request, &backend)?],

@@ -86,7 +86,7 @@ pub struct CameraFlags {
     pub zoom: Option<f64>,
 }
 
-fn point(text: &str) -> Result<Point, String> {
+pub fn point(text: &str) -> Result<Point, String> {
     let point =
         text.split_once(',').and_then(|(x, y)| Some(Point { x: x.trim().parse().ok()?, y: y.trim().parse().ok()? }));
     point
@@ -100,7 +100,7 @@ fn zoom(text: &str) -> Result<f64, String> {
         above.trim().parse::<f64>().ok().zip(below.trim().parse::<f64>().ok()).map(|(above, below)| above / below);
     let range = Camera::FURTHEST..=Camera::CLOSEST;
     zoom.filter(|zoom| range.contains(zoom))
-        .ok_or_else(|| format!("it must be a number from 1/{} to {}", 1.0 / Camera::FURTHEST, Camera::CLOSEST))
+        .ok_or_else(|| format!("it must be a number from {:.0e} to {}", Camera::FURTHEST, Camera::CLOSEST))
 }
 
 /// Parses a `Rule` or a `RuleLine`.

@@ -14,7 +14,7 @@ use crate::usage::with_advice;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum EngineChoice {
-    /// A hardware GPU, else the CPU
+    /// A hardware GPU, else the CPU; on the open plane, HashLife wherever that is faster
     Auto,
     /// Any adapter, a software one too
     Gpu,
@@ -22,6 +22,8 @@ pub enum EngineChoice {
     Cpu,
     /// The textbook loop
     Reference,
+    /// A quadtree that remembers what repeats; for the open plane only
+    Hashlife,
 }
 
 #[derive(clap::Args)]
@@ -43,7 +45,7 @@ pub struct HardwareFlags {
     /// For the CPU engine and the census [default: one for each core]
     #[arg(long, allow_negative_numbers = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// The most that the grid may take, such as 4GiB [default: what is free]
+    /// The most that the grid or the quadtree may take, such as 4GiB [default: what is free]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true, value_parser = byte_count)]
     memory: Option<u64>,
 }
@@ -55,6 +57,7 @@ impl EngineFlags {
             EngineChoice::Gpu => Some(EngineKind::Gpu),
             EngineChoice::Cpu => Some(EngineKind::Cpu),
             EngineChoice::Reference => Some(EngineKind::Reference),
+            EngineChoice::Hashlife => Some(EngineKind::HashLife),
         };
         HardwareOptions { engine, ..self.hardware.options() }
     }
@@ -74,7 +77,7 @@ impl EngineFlags {
 }
 
 impl HardwareFlags {
-    fn options(&self) -> HardwareOptions {
+    pub fn options(&self) -> HardwareOptions {
         let threads = self.threads.map(usize::from);
         HardwareOptions { engine: None, adapter: self.adapter.clone(), threads, memory: self.memory }
     }

@@ -8,8 +8,8 @@ use clap::Parser;
 
 use super::console::in_one_line;
 use super::flags::{self, WorldFlags};
-use crate::engine::Backend;
-use crate::life::Edges;
+use crate::engine::{Algorithm, Backend};
+use crate::life::{Edges, Point};
 use crate::render::{Palette, Style, Tour, View};
 use crate::viewer::Scene;
 use crate::world::WorldRequest;
@@ -36,6 +36,10 @@ pub struct SceneLine {
     speed: Option<f64>,
     #[arg(long, value_parser = flags::positive_number)]
     top_speed: Option<f64>,
+    #[arg(long, conflicts_with = "top_speed", value_parser = flags::count_from_one::<u64>)]
+    pull_back: Option<u64>,
+    #[arg(long, requires = "pull_back", allow_hyphen_values = true, value_parser = flags::point)]
+    center: Option<Point>,
     #[arg(long, default_value = "activity")]
     view: View,
     #[arg(long, default_value = "ember", value_parser = Palette::named)]
@@ -89,6 +93,15 @@ pub fn parse(text: &str) -> anyhow::Result<Vec<SceneLine>> {
 }
 
 impl SceneLine {
+    /// Whether an engine with only one algorithm can show it: a grid cannot pull back far, and HashLife has no edges.
+    pub fn suits(&self, backend: &Backend) -> bool {
+        match backend.algorithm {
+            Some(Algorithm::Dense) => self.pull_back.is_none(),
+            Some(Algorithm::HashLife) => self.world.pattern.is_some(),
+            None => true,
+        }
+    }
+
     pub fn prepare(self, backend: &Backend) -> anyhow::Result<Scene> {
         let prepare = || {
             let scene = alone(self.world.request()?, backend)?;
@@ -98,6 +111,7 @@ impl SceneLine {
                 seconds: self.seconds,
                 close_speed: self.speed.unwrap_or(scene.close_speed),
                 top_speed: self.top_speed.unwrap_or(scene.top_speed),
+                pull_back: self.pull_back.map(|generations| (generations, self.center)),
                 ..scene
             })
         };
@@ -111,10 +125,10 @@ pub fn alone(request: WorldRequest, backend: &Backend) -> anyhow::Result<Scene> 
     let name =
         request.pattern.as_ref().map(|(pattern, source)| pattern.header.notes.name.clone().unwrap_or(source.clone()));
     let world = flags::resolve(request, backend)?;
-    backend.check(&world.grid())?;
+    world.check(backend)?;
     let (seconds, top_speed) =
         if world.edges == Edges::Open { (OPEN_SECONDS, OPEN_TOP_SPEED) } else { (f64::INFINITY, 3000.0) };
     let title = name.unwrap_or_else(|| world.rule.name().map_or_else(|| world.rule.to_string(), Into::into));
     let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: false };
-    Ok(Scene { title, world, keeps_seed, style, seconds, close_speed: Tour::CLOSE_SPEED, top_speed })
+    Ok(Scene { title, world, keeps_seed, style, seconds, close_speed: Tour::CLOSE_SPEED, top_speed, pull_back: None })
 }

@@ -2,9 +2,11 @@
 
 use std::time::Instant;
 
+use bytesize::ByteSize;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::signals::is_interrupted;
+use crate::engine::Algorithm;
 use crate::running::{Driver, Ending, Observer};
 use crate::simulation::{Simulation, Task};
 use crate::wording::{abbreviated, grouped};
@@ -52,7 +54,10 @@ impl Observer for RunProgress {
     fn before_slice(&mut self, simulation: &mut dyn Simulation) -> bool {
         let of_goal = self.goal.map_or(String::new(), |goal| format!(" of {}", grouped(goal)));
         self.bar.set_prefix(grouped(simulation.generation()) + &of_goal);
-        self.bar.set_message(format!("{} cell updates/s, ", abbreviated(simulation.work_done().rate())));
+        self.bar.set_message(match simulation.algorithm() {
+            Algorithm::Dense => format!("{} cell updates/s, ", abbreviated(simulation.work_done().rate())),
+            Algorithm::HashLife => format!("HashLife in {}, ", ByteSize(simulation.host_bytes())),
+        });
         self.bar.set_position(simulation.generation() - self.first);
         !is_interrupted() && self.deadline.is_none_or(|deadline| Instant::now() < deadline)
     }

@@ -14,7 +14,7 @@ use crate::simulation::{Population, Simulation, SimulationError};
 #[derive(serde::Serialize)]
 struct Row {
     generation: u64,
-    population: u64,
+    population: u128,
     /// The share of cells that will differ six generations later.
     active: f64,
 }
@@ -82,7 +82,7 @@ impl StatsLog {
 
     fn measure(&mut self, simulation: &mut dyn Simulation) -> Result<(), SimulationError> {
         let (generation, grid) = (simulation.generation(), simulation.topology().bounds());
-        let row = move |(active, population): (u64, Population)| {
+        let row = move |(active, population): (u128, Population)| {
             let cells = grid.or(population.bounds).map_or(1.0, Rect::cells);
             // On the open plane, cells can be born outside the bounding box.
             Row { generation, population: population.count, active: (active as f64 / cells).min(1.0) }

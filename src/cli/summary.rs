@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::engine::Algorithm;
 use crate::life::Symmetry;
 use crate::simulation::{Simulation, SimulationError};
 use crate::wording::{abbreviated, grouped};
@@ -11,7 +12,7 @@ use crate::world::WorldSpec;
 pub struct RunSummary {
     version: &'static str,
     generation: u64,
-    population: u64,
+    population: u128,
     width: u64,
     height: u64,
     rule: String,
@@ -22,8 +23,12 @@ pub struct RunSummary {
     symmetry: Option<String>,
     engine: String,
     adapter: Option<String>,
-    digest: String,
+    /// `dense`, `hashlife` or `both`.
+    algorithm: &'static str,
+    digest: Option<String>,
     seconds: f64,
+    generations_per_second: f64,
+    /// These two are of the dense part of the run.
     cell_updates_per_second: f64,
     skipped: f64,
     /// Is there only for a run that was meant to settle, and is null if it did not.
@@ -38,6 +43,7 @@ impl RunSummary {
     pub fn new(world: &WorldSpec, simulation: &mut dyn Simulation) -> Result<Self, SimulationError> {
         let (population, work) = (simulation.population()?, simulation.work_done());
         let (frame, soup) = (simulation.frame(population), world.first_soup());
+        let generations = simulation.generation() - world.first_generation();
         let hardware = simulation.backend().hardware_name();
         Ok(Self {
             version: env!("CARGO_PKG_VERSION"),
@@ -52,10 +58,12 @@ impl RunSummary {
             symmetry: soup.map(|soup| soup.symmetry).filter(|&kind| kind != Symmetry::C1).map(|kind| kind.to_string()),
             engine: simulation.backend().kind().to_string(),
             adapter: simulation.backend().device().map(|_| hardware.clone()),
-            digest: simulation.digest(frame)?.to_string(),
+            algorithm: algorithms_used(simulation),
+            digest: simulation.frame_digest(population)?.map(|digest| digest.to_string()),
             seconds: work.time.as_secs_f64(),
+            generations_per_second: generations as f64 / work.time.as_secs_f64().max(1e-9),
             cell_updates_per_second: work.rate(),
-            skipped: work.skipped,
+            skipped: work.skipped(),
             settled_at: None,
             hardware,
         })
@@ -66,12 +74,26 @@ impl RunSummary {
     }
 }
 
+pub fn algorithms_used(simulation: &dyn Simulation) -> &'static str {
+    let work = simulation.work_done();
+    match (work.cell_updates > 0.0, work.hashlife_generations > 0) {
+        (true, true) => "both",
+        (false, true) => "hashlife",
+        (false, false) if simulation.algorithm() == Algorithm::HashLife => "hashlife",
+        _ => "dense",
+    }
+}
+
 impl fmt::Display for RunSummary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let effective = if self.skipped > 0.0 {
             format!(", effective: {:.1}% were skipped", 100.0 * self.skipped)
         } else {
             String::new()
+        };
+        let rate = match self.algorithm {
+            "dense" => format!("{} cell updates a second{effective}", abbreviated(self.cell_updates_per_second)),
+            _ => format!("{} generations a second", abbreviated(self.generations_per_second)),
         };
         let rows = [
             ("generation", Some(grouped(self.generation))),
@@ -84,9 +106,10 @@ impl fmt::Display for RunSummary {
             ("density", self.density.map(|density| density.to_string())),
             ("symmetry", self.symmetry.clone()),
             ("engine", Some(format!("{} on {}", self.engine, self.hardware))),
-            ("digest", Some(self.digest.clone())),
+            ("algorithm", (self.algorithm != "dense").then(|| self.algorithm.replace("both", "dense and hashlife"))),
+            ("digest", Some(self.digest.clone().unwrap_or("none for a pattern of this size".into()))),
             ("seconds", Some(format!("{:.3}", self.seconds))),
-            ("rate", Some(format!("{} cell updates a second{effective}", abbreviated(self.cell_updates_per_second)))),
+            ("rate", Some(rate)),
         ];
         let lines: Vec<String> =
             rows.into_iter().filter_map(|(name, value)| Some(format!("{name:<11} {}", value?))).collect();

@@ -46,7 +46,7 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
     let backend =
         flags.engine.backend(|| desktop.as_ref().map_or_else(|_| &*without_display, |desktop| &desktop.adapters))?;
     let world = flags::resolve(request, &backend)?;
-    backend.check(&world.grid())?;
+    world.check(&backend)?;
     let generation = flags
         .gens
         .filter(|&count| count > 0)

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::error::{EditError, LONGEST_STROKE};
 use crate::life::{Area, Point, Rect, Soup};
 use crate::simulation::{Simulation, SimulationError};
 
@@ -26,16 +27,19 @@ pub struct Brush {
 
 impl Brush {
     /// Inks every cell within the brush's radius of the line between two cells.
-    pub(super) fn stroke(self, simulation: &mut dyn Simulation, from: Point, to: Point) -> Result<(), SimulationError> {
-        simulation.reserve(Rect::of_cell(from).union(Rect::of_cell(to)).grown((self.diameter / 2).into()))?;
+    pub(super) fn stroke(self, simulation: &mut dyn Simulation, from: Point, to: Point) -> Result<(), EditError> {
         let path = DVec2::new((to.x - from.x) as f64, (to.y - from.y) as f64);
+        if path.length() > LONGEST_STROKE.into() {
+            return Err(EditError::StrokeTooLong);
+        }
+        simulation.reserve(Rect::of_cell(from).union(Rect::of_cell(to)).grown((self.diameter / 2).into()))?;
         let pieces = (path.length() / PIECE.max(self.diameter.into())).ceil().max(1.0);
         let along = |piece: f64| {
             let offset = (path * piece / pieces).round();
             from + Point { x: offset.x as i64, y: offset.y as i64 }
         };
-        (0..pieces as u64)
-            .try_for_each(|piece| self.stroke_piece(simulation, along(piece as f64), along(piece as f64 + 1.0)))
+        let stroke = |piece: u64| self.stroke_piece(simulation, along(piece as f64), along(piece as f64 + 1.0));
+        Ok((0..pieces as u64).try_for_each(stroke)?)
     }
 
     fn stroke_piece(self, simulation: &mut dyn Simulation, from: Point, to: Point) -> Result<(), SimulationError> {

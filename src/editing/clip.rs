@@ -1,13 +1,13 @@
 //! Cells on their way to or from the clipboard.
 
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 use std::sync::Arc;
 
 use super::error::check_holdable;
 use super::{EditError, Selection};
 use crate::census::CellSet;
 use crate::life::{BitGrid, Orientation, Point, Rect, Rule};
-use crate::pattern::{self, Encoding, Header, Notes, Pattern};
+use crate::pattern::{self, Encoding, Header, Notes, Pattern, WriteError};
 use crate::simulation::{Simulation, SimulationError};
 use crate::world::WorldError;
 
@@ -55,31 +55,34 @@ impl Clip {
 /// The live cells of a rectangle as RLE, or `None` if that is too long for the clipboard.
 pub fn rle_of_rect(simulation: &mut dyn Simulation, rect: Rect) -> Result<Option<String>, EditError> {
     let bounds = simulation.population_in(rect)?.bounds.ok_or(EditError::NoCells)?;
-    let rule = simulation.rule().clone();
     // Under B0, odd and even generations follow different rules.
-    let generation = if rule.has_b0() { simulation.generation() % 2 } else { 0 };
-    Ok(text(&rule, generation, Some(bounds), |band| simulation.read(band))?)
+    let generation = if simulation.rule().has_b0() { simulation.generation() % 2 } else { 0 };
+    Ok(text(&simulation.rule().clone(), generation, |out, header| match simulation.tree(Some(rect)) {
+        Some(tree) => Ok(pattern::write_tree(out, Encoding::RLE, header, tree)?),
+        None => pattern::write(out, Encoding::RLE, header, Some(bounds), |band| simulation.read(band)),
+    })?)
 }
 
 /// The same for one object of a world of two states.
 pub fn rle_of_cells(cells: &CellSet, rule: &Rule) -> Result<Option<String>, SimulationError> {
-    text(rule, 0, cells.bounds(), |rect| Ok(cells.to_grid(rect)))
+    text(rule, 0, |out, header| {
+        pattern::write(out, Encoding::RLE, header, cells.bounds(), |rect| Ok(cells.to_grid(rect)))
+    })
 }
 
+/// What `write` gives as RLE, without its position.
 fn text(
     rule: &Rule,
     generation: u64,
-    bounds: Option<Rect>,
-    mut read: impl FnMut(Rect) -> Result<BitGrid, SimulationError>,
+    write: impl FnOnce(&mut dyn Write, &Header) -> Result<Vec<String>, SimulationError>,
 ) -> Result<Option<String>, SimulationError> {
     let header = Header { rule: Some(rule.clone().into()), generation, notes: Notes::default(), soup: None };
-    let corner = bounds.map(Rect::corner).unwrap_or_default();
-    let at_origin = bounds.map(|bounds| bounds.moved(Point::default() - corner));
     let mut out = Cursor::new(vec![0; LONGEST_CLIPBOARD_TEXT].into_boxed_slice());
-    match pattern::write(&mut out, Encoding::RLE, &header, at_origin, |band| read(band.moved(corner))) {
-        Err(SimulationError::Write(_)) => return Ok(None),
+    match write(&mut out, &header) {
+        Err(SimulationError::Write(WriteError::Io(_))) => return Ok(None),
         written => written?,
     };
     let text = String::from_utf8_lossy(&out.get_ref()[..out.position() as usize]);
-    Ok(Some(text.trim_start_matches("#CXRLE Pos=0,0 Gen=0\n").into()))
+    let (_, pattern) = text.split_once('\n').expect("the position has a line of its own");
+    Ok(Some(if generation == 0 { pattern.into() } else { format!("#CXRLE Pos=0,0 Gen={generation}\n{pattern}") }))
 }

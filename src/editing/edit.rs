@@ -20,7 +20,7 @@ impl Edit {
     /// If it is refused, no cell has changed.
     pub fn apply(&self, simulation: &mut dyn Simulation) -> Result<(), EditError> {
         match *self {
-            Self::Stroke { from, to, brush } => Ok(brush.stroke(simulation, from, to)?),
+            Self::Stroke { from, to, brush } => brush.stroke(simulation, from, to),
             Self::Fill(rect, soup) => Selection::new(simulation, rect).fill(soup),
             Self::ClearOutside(rect) => Selection::new(simulation, rect).clear_outside(),
             Self::Turn(rect, orientation) => Selection::new(simulation, rect).turn(orientation),

@@ -9,6 +9,9 @@ use crate::world::WorldError;
 /// What is pasted or turned is held in memory whole, a few times over.
 pub const MOST_CELLS_HELD: u64 = 1 << 32;
 
+/// A longer stroke would take many seconds.
+pub const LONGEST_STROKE: u32 = 1 << 20;
+
 #[derive(Debug, thiserror::Error)]
 pub enum EditError {
     #[error("{0}")]
@@ -26,6 +29,10 @@ pub enum EditError {
         grouped(MOST_CELLS_HELD)
     )]
     TooLargeToHold { width: u64, height: u64 },
+    #[error("a soup of {width}x{height} cells does not fit in the memory; fill a smaller part")]
+    TooLargeToFill { width: u64, height: u64 },
+    #[error("a stroke covers at most {} cells at a time; zoom in to draw", grouped(LONGEST_STROKE))]
+    StrokeTooLong,
     #[error("the earlier generations of this world were too large to keep, and are gone")]
     Forgotten,
 }

@@ -1,8 +1,9 @@
-//! Changes to a rectangle of the world, which may cross a torus's seams. Each costs the rectangle's area.
+//! Changes to a rectangle of the world, which may cross a torus's seams. Most cost the rectangle's area.
 
 use super::EditError;
 use super::error::check_holdable;
-use crate::life::{BitGrid, Orientation, Rect, Soup};
+use crate::engine::Grid;
+use crate::life::{BitGrid, Edges, Orientation, Rect, Soup};
 use crate::simulation::Simulation;
 
 pub struct Selection<'a> {
@@ -17,14 +18,18 @@ impl<'a> Selection<'a> {
 
     /// Overwrites it with a soup that starts at its corner.
     pub fn fill(&mut self, soup: Soup) -> Result<(), EditError> {
-        if soup != Soup::EMPTY {
-            self.reserve()?;
+        if soup == Soup::EMPTY {
+            let part = self.rect.intersection(self.whole_world());
+            return Ok(part.map_or(Ok(()), |part| self.simulation.clear(part))?);
         }
+        let (width, height, rule) = (self.rect.width(), self.rect.height(), self.simulation.rule().clone());
+        let fits = |size| self.simulation.backend().fits(&Grid { size, edges: Edges::Open, rule: rule.clone() });
+        if self.simulation.topology().is_plane() && !self.rect.size().is_ok_and(fits) {
+            return Err(EditError::TooLargeToFill { width, height });
+        }
+        self.reserve()?;
         for band in self.bands() {
-            let (size, first_row) = (band.size().expect("a band is small"), (band.top - self.rect.top) as u32);
-            let mut cells = BitGrid::new(size, self.simulation.rule().planes());
-            size.area().rows().for_each(|y| soup.fill_row(size, first_row + y, cells.row_mut(y, 0)));
-            self.simulation.write(band.corner(), &cells)?;
+            self.simulation.write(band.corner(), &soup.band(self.rect, band, rule.planes()))?;
         }
         Ok(())
     }

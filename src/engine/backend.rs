@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cpu::{Cpu, CpuEngine};
 use super::gpu::{GpuContext, GpuEngine, KernelConfig, Tuned};
 use super::reference::ReferenceEngine;
-use super::{Defaults, Engine, EngineError, EngineKind, Grid, TooLarge};
+use super::{Algorithm, Defaults, Engine, EngineError, EngineKind, Grid, TooLarge};
 use crate::gpu::{AdapterChoice, Adapters, DeviceClass, Gpu, GpuError, memory};
 use crate::life::{Edges, Rule, Size};
 
@@ -26,30 +26,49 @@ pub struct Backend {
     pub(super) hardware: Hardware,
     /// The bytes that one grid may take.
     pub budget: u64,
+    /// Without one, the open plane changes to whichever is faster.
+    pub algorithm: Option<Algorithm>,
+    /// The bytes that a quadtree may take, if the user has said.
+    pub tree_budget: Option<u64>,
 }
 
 impl Backend {
+    pub(super) fn new(hardware: Hardware, budget: u64) -> Self {
+        Self { hardware, budget, algorithm: Some(Algorithm::Dense), tree_budget: None }
+    }
+
     pub fn gpu(gpu: Arc<Gpu>) -> Self {
         Self::tuned_gpu(gpu, Vec::new())
     }
 
     pub fn tuned_gpu(gpu: Arc<Gpu>, tuned: Vec<Tuned>) -> Self {
-        Self { budget: memory::budget(&gpu), hardware: Hardware::Gpu(Arc::new(GpuContext::new(gpu, tuned))) }
+        let budget = memory::budget(&gpu);
+        Self::new(Hardware::Gpu(Arc::new(GpuContext::new(gpu, tuned))), budget)
     }
 
     /// With `None`, it uses one thread for each core.
     pub fn cpu(threads: Option<usize>) -> Result<Self, EngineError> {
-        Ok(Self { hardware: Hardware::Cpu(Arc::new(Cpu::new(threads)?)), budget: crate::host_memory::budget() })
+        Ok(Self::new(Hardware::Cpu(Arc::new(Cpu::new(threads)?)), crate::host_memory::budget()))
     }
 
     pub fn reference() -> Self {
-        Self { hardware: Hardware::Reference, budget: crate::host_memory::budget() }
+        Self::new(Hardware::Reference, crate::host_memory::budget())
+    }
+
+    /// HashLife alone. Its hardware only gives it a name and defaults.
+    pub fn hashlife() -> Result<Self, EngineError> {
+        Ok(Self { algorithm: Some(Algorithm::HashLife), ..Self::cpu(Some(1))? })
+    }
+
+    /// Limits a grid, and a quadtree, to so many bytes.
+    pub fn with_memory(self, bytes: u64) -> Self {
+        Self { budget: bytes, tree_budget: Some(bytes), ..self }
     }
 
     /// The same backend on another device.
     pub fn moved_to(&self, gpu: Arc<Gpu>) -> Self {
         let tuned = if let Hardware::Gpu(context) = &self.hardware { context.tuned.clone() } else { Vec::new() };
-        Self { budget: self.budget, ..Self::tuned_gpu(gpu, tuned) }
+        Self { hardware: Hardware::Gpu(Arc::new(GpuContext::new(gpu, tuned))), ..*self }
     }
 
     /// Drops the device and its adapter, and keeps what is needed to open them again after a loss.
@@ -58,7 +77,7 @@ impl Backend {
             Hardware::Gpu(context) => DetachedBackend::Gpu {
                 adapter: Box::new(context.gpu.adapter.info.clone()),
                 tuned: context.tuned.clone(),
-                budget: self.budget,
+                settings: Self { hardware: Hardware::Reference, ..self },
             },
             _ => DetachedBackend::Host(self),
         }
@@ -66,6 +85,7 @@ impl Backend {
 
     pub fn kind(&self) -> EngineKind {
         match self.hardware {
+            _ if self.algorithm == Some(Algorithm::HashLife) => EngineKind::HashLife,
             Hardware::Gpu(_) => EngineKind::Gpu,
             Hardware::Cpu(_) => EngineKind::Cpu,
             Hardware::Reference => EngineKind::Reference,
@@ -170,19 +190,28 @@ impl Backend {
 /// A backend without its wgpu objects.
 pub enum DetachedBackend {
     Host(Backend),
-    Gpu { adapter: Box<wgpu::AdapterInfo>, tuned: Vec<Tuned>, budget: u64 },
+    /// `settings` has everything but the hardware.
+    Gpu {
+        adapter: Box<wgpu::AdapterInfo>,
+        tuned: Vec<Tuned>,
+        settings: Backend,
+    },
 }
 
 impl DetachedBackend {
     /// Opens the same adapter again, or the fastest if that one has gone.
     pub fn attached(self, adapters: &Adapters) -> Result<Backend, GpuError> {
-        let (wanted, tuned, budget) = match self {
+        let (wanted, tuned, settings) = match self {
             Self::Host(backend) => return Ok(backend),
-            Self::Gpu { adapter, tuned, budget } => (adapter, tuned, budget),
+            Self::Gpu { adapter, tuned, settings } => (adapter, tuned, settings),
         };
         Ok(match adapters.list.iter().find(|adapter| adapter.info == *wanted) {
-            Some(adapter) => Backend { budget, ..Backend::tuned_gpu(Gpu::open(adapter)?, tuned) },
-            None => Backend::gpu(Gpu::open(adapters.choose(&AdapterChoice::Fastest)?)?),
+            Some(adapter) => Backend { hardware: Backend::tuned_gpu(Gpu::open(adapter)?, tuned).hardware, ..settings },
+            None => {
+                let Backend { hardware, budget, .. } =
+                    Backend::gpu(Gpu::open(adapters.choose(&AdapterChoice::Fastest)?)?);
+                Backend { hardware, budget, ..settings }
+            }
         })
     }
 }

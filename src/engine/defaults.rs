@@ -22,6 +22,8 @@ pub struct Defaults {
     pub compiles_ahead: bool,
     /// A rate, in cells a second, that all hardware of this kind exceeds. It sizes the first submissions.
     pub min_rate: f64,
+    /// A rate that no hardware of this kind exceeds, even if nearly all cells are skipped.
+    pub max_rate: f64,
 }
 
 impl Defaults {
@@ -34,6 +36,7 @@ impl Defaults {
         min_cells_to_skip: 0,
         compiles_ahead: false,
         min_rate: 2e7,
+        max_rate: 1e13,
     };
 
     pub const REFERENCE: Self = Self { soup_side: 256, ..Self::CPU };
@@ -47,6 +50,7 @@ impl Defaults {
         min_cells_to_skip: 1 << 26,
         compiles_ahead: true,
         min_rate: 1e9,
+        max_rate: 1e15,
         ..Self::CPU
     };
 

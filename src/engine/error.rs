@@ -19,6 +19,12 @@ pub enum EngineError {
     Gpu(#[from] GpuError),
 }
 
+impl EngineError {
+    pub fn is_lack_of_room(&self) -> bool {
+        matches!(self, Self::TooLarge(_) | Self::OutOfMemory(_) | Self::Gpu(GpuError::OutOfMemory))
+    }
+}
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum TooLarge {
     #[error(

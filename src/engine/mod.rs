@@ -21,5 +21,5 @@ pub use error::{EngineError, TooLarge};
 pub use gpu::{KernelConfig, Tuned};
 pub use grid::Grid;
 pub use interface::{ADVANCE_BUDGET, Engine};
-pub use kind::EngineKind;
+pub use kind::{Algorithm, EngineKind};
 pub use skipping::{SKIP_SPAN, Skipping};

@@ -8,11 +8,12 @@ use crate::gpu::{AdapterChoice, Adapters, Gpu, GpuError};
 /// Whatever is `None` is chosen to suit the machine.
 #[derive(Clone, Default)]
 pub struct HardwareOptions {
-    /// By default, a hardware GPU if there is one, and else the CPU.
+    /// By default, a hardware GPU if there is one, and else the CPU. On the open plane, HashLife then takes over
+    /// wherever it is faster.
     pub engine: Option<EngineKind>,
     pub adapter: Option<AdapterChoice>,
     pub threads: Option<usize>,
-    /// The bytes that one grid may take.
+    /// The bytes that one grid or quadtree may take.
     pub memory: Option<u64>,
 }
 
@@ -24,8 +25,21 @@ impl HardwareOptions {
         adapters: impl FnOnce() -> &'a Adapters,
         on_fallback: impl FnOnce(GpuError, &Adapters),
     ) -> Result<Backend, EngineError> {
-        if let Some(kind) = self.engine.or(self.adapter.as_ref().map(|_| EngineKind::Gpu)) {
+        if let Some(kind) = self.engine {
             return self.open_kind(kind, adapters);
+        }
+        let mut backend = self.open_fastest(adapters, on_fallback)?;
+        backend.algorithm = None;
+        Ok(backend)
+    }
+
+    fn open_fastest<'a>(
+        &self,
+        adapters: impl FnOnce() -> &'a Adapters,
+        on_fallback: impl FnOnce(GpuError, &Adapters),
+    ) -> Result<Backend, EngineError> {
+        if self.adapter.is_some() {
+            return self.open_kind(EngineKind::Gpu, adapters);
         }
         let adapters = adapters();
         match adapters.choose(&AdapterChoice::Hardware).and_then(Gpu::open) {
@@ -49,6 +63,7 @@ impl HardwareOptions {
         Ok(self.limit(match (kind, adapter) {
             (EngineKind::Gpu, Some(adapter)) => tuned(Gpu::open(adapter)?),
             (EngineKind::Reference, _) => Backend::reference(),
+            (EngineKind::HashLife, _) => Backend::hashlife()?,
             _ => Backend::cpu(self.threads)?,
         }))
     }
@@ -60,17 +75,19 @@ impl HardwareOptions {
         }
         let cores = self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let open = |_| {
-            let is_reference = self.engine == Some(EngineKind::Reference);
-            let mut backend = self.limit(if is_reference { Backend::reference() } else { Backend::cpu(Some(1))? });
-            backend.budget /= cores as u64;
-            Ok(backend)
+            let backend = match self.engine {
+                Some(EngineKind::Reference) => Backend::reference(),
+                Some(EngineKind::HashLife) => Backend::hashlife()?,
+                _ => Backend::cpu(Some(1))?,
+            };
+            let share = self.memory.unwrap_or(backend.budget) / cores as u64;
+            Ok(backend.with_memory(share))
         };
         (0..cores).map(open).collect()
     }
 
-    fn limit(&self, mut backend: Backend) -> Backend {
-        backend.budget = self.memory.unwrap_or(backend.budget);
-        backend
+    fn limit(&self, backend: Backend) -> Backend {
+        if let Some(bytes) = self.memory { backend.with_memory(bytes) } else { backend }
     }
 }
 

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::record::{Checkpoint, Moment};
 use super::records::Records;
+use crate::engine::Algorithm;
 use crate::gpu::Pending;
 use crate::life::{BitGrid, Rect};
 use crate::simulation::{CaptureRequest, Population, Simulation, SimulationError};
@@ -114,6 +115,7 @@ impl Checkpointer {
                 }
                 Awaited::Cells(request) => {
                     store.records.present_mut().checkpoints.push(Checkpoint { edits, capture: request.wait()? });
+                    store.records.trim(store.room, simulation.generation());
                     self.last_cost = Some(spent + started.elapsed());
                 }
             }
@@ -122,7 +124,8 @@ impl Checkpointer {
     }
 }
 
+/// A tree's size is known only once it has been copied, and counts as 0.
 fn bytes_of(simulation: &dyn Simulation, bounds: Option<Rect>) -> u64 {
-    let size = bounds.and_then(|bounds| bounds.size().ok());
+    let size = bounds.filter(|_| simulation.algorithm() == Algorithm::Dense).and_then(|bounds| bounds.size().ok());
     size.map_or(0, |size| BitGrid::bytes_needed(size, simulation.rule().planes()))
 }

@@ -155,6 +155,16 @@ impl BitGrid {
         ((word(first + 1) << 64 | word(first)) >> (x % 64)) as u64
     }
 
+    /// Sets the bits of `row` from `x` on that are set in `bits`.
+    #[inline]
+    pub fn add_bits(row: &mut [u64], x: usize, bits: u64) {
+        let spread = u128::from(bits) << (x % 64);
+        row[x / 64] |= spread as u64;
+        if let Some(next) = row.get_mut(x / 64 + 1) {
+            *next |= (spread >> 64) as u64;
+        }
+    }
+
     /// A word with its lowest `count` bits set, or all of them from 64 up.
     #[inline(always)]
     pub fn low_bits(count: u32) -> u64 {

@@ -46,6 +46,12 @@ impl Size {
         Self { width, height }
     }
 
+    /// The nearest size that a grid can have.
+    pub fn clamped(width: u64, height: u64) -> Self {
+        let [width, height] = [width, height].map(|side| side.clamp(1, Self::MAX_SIDE.into()) as u32);
+        Self { width, height }
+    }
+
     pub const fn square(side: u32) -> Self {
         Self::of(side, side)
     }

@@ -5,7 +5,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{BitGrid, Size, Symmetry};
+use super::{BitGrid, Rect, Size, Symmetry};
 
 /// The share of live cells. A soup rounds it to the nearest 65,536th.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,6 +74,14 @@ impl Soup {
         let mut word = [0];
         self.fill_words(x / 64, y, &mut word);
         word[0] >> (x % 64) & 1 == 1
+    }
+
+    /// Some whole rows of the soup that fills `whole`.
+    pub fn band(self, whole: Rect, band: Rect, planes: u32) -> BitGrid {
+        let [size, band_size] = [whole, band].map(|rect| rect.size().expect("a soup is no larger than a grid"));
+        let (mut cells, first_row) = (BitGrid::new(band_size, planes), (band.top - whole.top) as u32);
+        band_size.area().rows().for_each(|y| self.fill_row(size, first_row + y, cells.row_mut(y, 0)));
+        cells
     }
 
     /// Fills row `y` of a grid.

@@ -10,8 +10,11 @@ pub const ACTIVITY_SPAN: u32 = 6;
 /// The value of a share of 100%.
 pub const FULL_SHARE: u32 = 1 << 15;
 
-/// The largest blocks are 2^11 cells a side.
+/// The largest blocks that an engine makes are 2^11 cells a side.
 pub const MAX_LEVEL: u32 = 11;
+
+/// The level of any summary's largest blocks. About a hundred of them span all the coordinates.
+pub const COARSEST_LEVEL: u32 = 56;
 
 /// The summary of one square block of cells. Shares are rounded up, so that a single cell always shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -43,7 +46,8 @@ pub struct RegionPart {
 impl LodRegion {
     /// How many blocks cover a grid.
     pub fn blocks_in(size: Size, level: u32) -> Size {
-        Size::of(size.width().div_ceil(1 << level), size.height().div_ceil(1 << level))
+        let blocks = |side: u32| u64::from(side).div_ceil(1 << level) as u32;
+        Size::of(blocks(size.width()), blocks(size.height()))
     }
 
     pub fn pieces(self, size: Size) -> Vec<RegionPart> {
@@ -97,7 +101,7 @@ pub fn summarise_strip(
         block.occupied = match (level, now.planes()) {
             (0, 1) => count as u16,
             (0, _) => now.state(strip.x + index as u32, strip.y).into(),
-            _ => share(count, level),
+            _ => share(count.into(), level),
         };
     }
     let Some(LaterCells { cells, area }) = later else { return };
@@ -110,13 +114,17 @@ pub fn summarise_strip(
         }
     })[unwanted..];
     for (block, &count) in blocks.iter_mut().zip(active) {
-        block.active = share(count, level);
+        block.active = share(count.into(), level);
     }
 }
 
+/// The share that `count` cells have of a block of this level.
 #[inline(always)]
-fn share(count: u32, level: u32) -> u16 {
-    ((u64::from(count) * u64::from(FULL_SHARE) + (1 << (2 * level)) - 1) >> (2 * level)) as u16
+pub fn share(count: u128, level: u32) -> u16 {
+    match (2 * level).checked_sub(FULL_SHARE.ilog2()) {
+        Some(shift) => ((count + (1 << shift) - 1) >> shift) as u16,
+        None => (count as u16) << (FULL_SHARE.ilog2() - 2 * level),
+    }
 }
 
 /// The set bits in each block of the words that hold a strip. `mark` sets them in a row of zeros.

@@ -82,9 +82,9 @@ impl Digest {
         Self(sums)
     }
 
-    /// What one word of live cells adds, given that it is not 0.
-    pub fn of_word(word: u32, column: u32, row: u32) -> Self {
-        Self(Self::SALTS.map(|salt| word_hash(word, column, row_key(row, 0, salt))))
+    /// What one word of a plane adds, given that it is not 0.
+    pub fn of_word(word: u32, column: u32, row: u32, plane: u32) -> Self {
+        Self(Self::SALTS.map(|salt| word_hash(word, column, row_key(row, plane, salt))))
     }
 
     pub fn merged(self, other: Self) -> Self {

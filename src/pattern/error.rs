@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use bytesize::ByteSize;
 
 use super::limits::MOST_BYTES_WITHOUT_CELLS;
-use crate::life::{Point, Rule, RuleError, Size};
+use crate::life::{Point, Rect, Rule, RuleError, Size};
+use crate::quadtree::OutOfMemory;
 use crate::wording::grouped;
 
 /// Why a pattern could not be read.
@@ -75,24 +76,37 @@ pub enum ReadError {
     /// An apgcode names a class of objects.
     #[error("the apgcode {0} holds no cells; only xs, xp and xq codes do, so open a sample's RLE instead")]
     CodeWithoutCells(String),
-    /// No grid could hold the cells.
+    /// The box around the cells is wider or taller than the coordinates.
     #[error(
-        "the pattern is too large: it spans at least {} by {} cells, and the limit is {} a side; \
-         HashLife (in Golly) suits sparse giants",
-        grouped(*.width), grouped(*.height), grouped(Size::MAX_SIDE)
+        "the pattern is too large: it spans {} by {} cells, and coordinates are limited to ±{}",
+        grouped(*.width), grouped(*.height), grouped(Point::LIMIT)
     )]
     TooLarge {
-        /// The columns found so far.
+        /// Its columns.
         width: i128,
-        /// The rows found so far.
+        /// Its rows.
         height: i128,
     },
-    /// The box around the cells holds more than `Limits::cells`.
+    /// The caller asked for rows of cells, and no grid could hold them.
     #[error(
-        "the pattern is too large: it spans more than the limit of {} cells; HashLife (in Golly) suits sparse giants",
+        "the pattern spans {} by {} cells, and a grid is limited to {} a side",
+        grouped(*.width), grouped(*.height), grouped(Size::MAX_SIDE)
+    )]
+    NoGrid {
+        /// Its columns.
+        width: u64,
+        /// Its rows.
+        height: u64,
+    },
+    /// The box around the cells holds more than `Limits::cells`, and they are too many for a quadtree.
+    #[error(
+        "the pattern is too large: it spans more than the limit of {} cells, and has too many live ones for a quadtree",
         grouped(*.0)
     )]
     TooManyCells(u64),
+    /// The quadtree that it is loaded into has no room for it.
+    #[error("the pattern is too large: {0}")]
+    Tree(#[from] OutOfMemory),
     /// A cell's coordinates are beyond `Point::LIMIT`.
     #[error("the pattern lies too far out: the limit is {} cells from the origin", grouped(Point::LIMIT))]
     TooFar,
@@ -155,9 +169,18 @@ pub enum WriteError {
     /// Plaintext has no symbols for the rule's states.
     #[error("a .cells file holds two states, and the rule {} has {}; use .rle, .mc or .ash", .0, .0.states())]
     TooManyStates(Rule),
-    /// The rectangle is larger than any grid.
-    #[error("the pattern is too large to write: the limit is {} cells a side", grouped(Size::MAX_SIDE))]
-    TooLarge,
+    /// The format lists rows or cells one by one, and there are too many.
+    #[error(
+        "the pattern is too large for that format: it spans {} by {} cells{}; use .mc or .ash",
+        grouped(.bounds.width()), grouped(.bounds.height()),
+        .population.map(|count| format!(", of which {} are live", grouped(count))).unwrap_or_default()
+    )]
+    TooLarge {
+        /// The box around the cells.
+        bounds: Rect,
+        /// How many there are, if that is the cause.
+        population: Option<u128>,
+    },
     /// A snapshot has no room for so many comments.
     #[error("the comments pass a snapshot's limit of {}; shorten them or use .rle", ByteSize(*.0))]
     NotesTooLong(u64),

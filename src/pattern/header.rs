@@ -15,3 +15,10 @@ pub struct Header {
     /// The soup that the cells grew from. Only a snapshot has room for it.
     pub soup: Option<Soup>,
 }
+
+impl Header {
+    /// The bits of a state. Without a rule, there are two states.
+    pub fn planes(&self) -> u32 {
+        self.rule.as_ref().map_or(1, |line| line.rule.planes())
+    }
+}

@@ -6,8 +6,9 @@ pub const MOST_BYTES_WITHOUT_CELLS: u64 = 4 << 20;
 /// What reading a pattern may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// The bytes of host memory that may hold macrocell nodes or a list of cells.
+    /// The bytes of host memory that may hold a quadtree or a list of cells.
     pub memory: u64,
-    /// The most cells, live or dead, that a pattern may span. This is what stops an endless stream.
+    /// The most cells, live or dead, that a pattern may span if a quadtree of it would pass `memory`. This is what
+    /// stops an endless stream.
     pub cells: u64,
 }

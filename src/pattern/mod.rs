@@ -1,8 +1,8 @@
 //! Pattern files: reading them as people have them, and writing them so that Golly agrees.
 //!
 //! A file is parsed twice by the same parser. The first pass only finds the bounding box, so a small file that claims a
-//! vast pattern costs nothing. The second fills bands of rows. Formats whose cells come in any order are parsed once
-//! and kept in memory instead. Snapshots are not text, and have two passes of their own.
+//! vast pattern costs nothing. The second fills bands of rows, or a quadtree. Formats whose cells come in any order are
+//! parsed once and kept in memory instead. Snapshots are not text, and have two passes of their own.
 //!
 //! Each format lives in `formats`, and is built from the parts in `shared`. `reader` lists the text formats that are
 //! read, and `writer` lists the formats that are written.
@@ -28,10 +28,11 @@ use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use crate::life::{BitGrid, Point, Rect, Topology};
+use crate::quadtree::{self, LEAF_LEVEL, Quadtree, TreeBuilder};
 use formats::snapshot;
 use input::{OpenedInput, Spool, StoredInput};
 use shared::parsed::{CellStorage, ScannedFile};
-use shared::sink::{BandSink, ExtentSink};
+use shared::sink::{BandSink, CellSink, ExtentSink, TreeSink};
 
 pub use error::{ReadError, SnapshotError, WriteError};
 pub use formats::apgcode::is_apgcode;
@@ -40,7 +41,7 @@ pub use limits::Limits;
 pub use notes::Notes;
 pub use output::{OutputFile, final_path, is_stdout};
 pub use presets::{PRESETS, Preset};
-pub use writer::{Encoding, parts, write};
+pub use writer::{Encoding, parts, write, write_tree};
 
 /// A pattern that has been checked and measured, and whose cells can be streamed any number of times.
 #[derive(Debug)]
@@ -57,6 +58,8 @@ pub struct Pattern {
     cells: CellStorage,
     /// `bounds` in the file's own coordinates.
     extent: Option<Rect>,
+    /// About how many words of 64 cells it takes to list the cells.
+    words: u64,
     /// Where the file's (0, 0) lies in the world.
     origin: Point,
     limits: Limits,
@@ -120,14 +123,14 @@ impl Pattern {
         limits: Limits,
     ) -> Result<Self, ReadError> {
         let ScannedFile { header, mut notices, highest_state, placement, cells } = scanned;
-        let extent = cells.extent(streamed, limits)?;
+        let (extent, words) = cells.measure(streamed, limits)?;
         let topology = header.rule.as_ref().map_or(Topology::Plane, |line| line.topology);
         let origin = extent.map_or_else(Point::default, |extent| placement.origin(extent, topology, &mut notices));
         let bounds = extent.map(|extent| extent.moved(origin));
         if bounds.is_some_and(|bounds| !bounds.is_within_limit()) {
             return Err(ReadError::TooFar);
         }
-        Ok(Self { header, bounds, highest_state, notices, stored, cells, extent, origin, limits })
+        Ok(Self { header, bounds, highest_state, notices, stored, cells, extent, words, origin, limits })
     }
 
     /// The host memory that it takes. A file that is streamed takes none.
@@ -135,14 +138,20 @@ impl Pattern {
         let text = if let StoredInput::Bytes(bytes) = &self.stored { bytes.len() as u64 } else { 0 };
         text + match &self.cells {
             CellStorage::List(list) => list.bytes(),
-            CellStorage::Quadtree(tree) => tree.bytes(),
-            CellStorage::Streamed | CellStorage::Snapshot(_) => 0,
+            CellStorage::Nodes(nodes) => nodes.bytes(),
+            CellStorage::Tree(tree) => tree.store.bytes(),
+            CellStorage::Streamed | CellStorage::Tiles { .. } => 0,
         }
     }
 
     /// Whether it was read from a snapshot.
     pub fn is_snapshot(&self) -> bool {
-        matches!(self.cells, CellStorage::Snapshot(_))
+        matches!(self.cells, CellStorage::Tiles { .. } | CellStorage::Tree(_))
+    }
+
+    /// Whether a grid of its box would be mostly empty, or mostly repeats.
+    pub fn is_sparse(&self) -> bool {
+        self.bounds.is_some_and(|bounds| bounds.cells() > 16.0 * 64.0 * self.words as f64)
     }
 
     /// Calls `on_cells` with each band of rows from the top, and with the position of its top-left cell.
@@ -155,24 +164,74 @@ impl Pattern {
         mut on_cells: impl FnMut(Point, &BitGrid) -> Result<(), E>,
     ) -> Result<(), E> {
         let Some(extent) = self.extent else { return Ok(()) };
-        if u32::from(self.highest_state).unbounded_shr(planes) != 0 {
-            return Err(ReadError::TooManyStates(self.highest_state).into());
-        }
+        self.check_readable(planes)?;
         let mut on_cells = |corner: Point, band: &BitGrid| on_cells(corner + self.origin, band);
         let mut bands = BandSink::new(extent, planes, &mut on_cells)?;
         match &self.cells {
-            CellStorage::Streamed | CellStorage::Snapshot(_) if self.stored.has_changed() => {
-                return Err(ReadError::Changed.into());
-            }
-            CellStorage::Streamed | CellStorage::Snapshot(_) => match input::open(self.stored.reader())? {
+            CellStorage::Streamed | CellStorage::Tiles { .. } => match input::open(self.stored.reader())? {
                 OpenedInput::Text(mut text) => drop(reader::read(&mut text, &mut bands, self.limits)?),
                 OpenedInput::Snapshot(bytes) => {
                     return snapshot::stream(bytes, extent, self.highest_state, planes, on_cells);
                 }
             },
             CellStorage::List(list) => list.feed(&mut bands)?,
-            CellStorage::Quadtree(tree) => bands.rows().try_for_each(|rows| tree.feed(rows, &mut bands))?,
+            CellStorage::Nodes(nodes) => bands.rows().try_for_each(|rows| nodes.feed(rows, &mut bands))?,
+            CellStorage::Tree(tree) => {
+                let mut strips = quadtree::strips(tree.tree(), LEAF_LEVEL);
+                strips
+                    .try_for_each(|strip| strip.try_for_each_word(&tree.store, |start, word| bands.word(start, word)))?
+            }
         }
         bands.finish()
+    }
+
+    /// Puts its cells in an empty quadtree, which may take `limit` bytes. That costs what the file lists, not its box.
+    pub fn load(&self, target: &mut Quadtree, limit: u64) -> Result<(), ReadError> {
+        let Some(extent) = self.extent else { return Ok(()) };
+        self.check_readable(target.store.planes())?;
+        match &self.cells {
+            CellStorage::Streamed | CellStorage::Tiles { .. } => match input::open(self.stored.reader())? {
+                OpenedInput::Text(mut text) => {
+                    self.build(target, limit, extent, |sink| reader::read(&mut text, sink, self.limits).map(drop))?
+                }
+                OpenedInput::Snapshot(bytes) => {
+                    snapshot::stream(bytes, extent, self.highest_state, target.store.planes(), |corner, cells| {
+                        target.root = quadtree::write(&mut target.store, target.root, corner, cells);
+                        Ok::<(), ReadError>(target.keep_within(limit)?)
+                    })?
+                }
+            },
+            CellStorage::Tree(tree) => {
+                target.root = quadtree::import(&mut target.store, tree.tree(), quadtree::same_states)
+            }
+            CellStorage::List(list) => self.build(target, limit, extent, |sink| list.feed(sink))?,
+            CellStorage::Nodes(nodes) => match nodes.add_to(&mut target.store) {
+                Some(root) => target.root = root,
+                None => self.build(target, limit, extent, |sink| nodes.feed(extent.top..extent.bottom, sink))?,
+            },
+        }
+        target.root = target.root.shrunk(&mut target.store);
+        Ok(target.keep_within(limit)?)
+    }
+
+    fn build(
+        &self,
+        target: &mut Quadtree,
+        limit: u64,
+        extent: Rect,
+        feed: impl FnOnce(&mut TreeSink<'_>) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        let mut sink = TreeSink { builder: TreeBuilder::new(target, limit), extent, origin: self.origin };
+        feed(&mut sink)?;
+        Ok(sink.builder.finish()?)
+    }
+
+    /// Whether a second pass can give its cells in so many planes.
+    fn check_readable(&self, planes: u32) -> Result<(), ReadError> {
+        if u32::from(self.highest_state).unbounded_shr(planes) != 0 {
+            return Err(ReadError::TooManyStates(self.highest_state));
+        }
+        let is_read_again = matches!(self.cells, CellStorage::Streamed | CellStorage::Tiles { .. });
+        if is_read_again && self.stored.has_changed() { Err(ReadError::Changed) } else { Ok(()) }
     }
 }

@@ -129,6 +129,13 @@ pub const PRESETS: &[Preset] = &[
         rle: "bobo$o$bo2bo$3b3o!",
     },
     Preset {
+        name: "breeder",
+        title: "Breeder",
+        description: "Ten puffers that build a glider gun every 64 generations, so the cells grow with the square of the time.",
+        discoverer: Some("Bill Gosper"),
+        rle: include_str!("breeder.rle"),
+    },
+    Preset {
         name: "replicator",
         title: "HighLife Replicator",
         description: "Under HighLife, twelve cells that become two copies of themselves in 12 generations.",

@@ -11,6 +11,7 @@ use super::formats::{macrocell, plaintext, rle, snapshot};
 use super::shared::bands::bands;
 use super::{Header, WriteError};
 use crate::life::{BitGrid, Rect, Rule};
+use crate::quadtree::{self, Counter, Tree};
 
 /// A format that ashfield writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,24 +75,47 @@ pub fn write<E: From<WriteError>>(
     bounds: Option<Rect>,
     read: impl FnMut(Rect) -> Result<BitGrid, E>,
 ) -> Result<Vec<String>, E> {
-    /// Higher levels take several times as long on a soup, and save little.
-    const GZIP_LEVEL: u32 = 2;
-    if let Some(line) = &header.rule {
-        encoding.check(&line.rule)?;
+    if let Some(bounds) = bounds.filter(|bounds| bounds.size().is_err()) {
+        return Err(WriteError::TooLarge { bounds, population: None }.into());
     }
-    if bounds.is_some_and(|bounds| bounds.size().is_err()) {
-        return Err(WriteError::TooLarge.into());
-    }
-    let notices = if encoding.gzip {
-        let mut packed = GzEncoder::new(&mut *out, Compression::new(GZIP_LEVEL));
-        let notices = write_format(&mut packed, encoding.format, header, bounds, read)?;
-        packed.finish().map_err(WriteError::from)?;
-        notices
-    } else {
-        write_format(out, encoding.format, header, bounds, read)?
+    encode(out, encoding, header, |out| match encoding.format {
+        Format::Rle => rle::write(out, header, bounds, read).map(|()| Vec::new()),
+        Format::Macrocell => macrocell::write(out, header, bounds, read).map(|()| Vec::new()),
+        Format::Snapshot => snapshot::write(out, header, bounds, read).map(|()| Vec::new()),
+        Format::Plaintext => plaintext::write(out, header, bounds, read),
+    })
+}
+
+/// Like `write`, but it costs the tree's cells and not their box. A format that cannot hold them is refused at once.
+pub fn write_tree(
+    out: &mut dyn Write,
+    encoding: Encoding,
+    header: &Header,
+    tree: Tree<'_>,
+) -> Result<Vec<String>, WriteError> {
+    /// A box of so many cells is written as a grid would be, so that the file is the same on every engine.
+    const SMALL_BOX: f64 = (1u64 << 24) as f64;
+    /// Plaintext takes up to a byte for each cell of the box, and RLE about two for each live cell.
+    const LARGEST_BOX: f64 = (1u64 << 36) as f64;
+    const MOST_LIVE_CELLS: u128 = 1 << 32;
+
+    let found = quadtree::bounding_box(tree);
+    let by_bands = |out| write(out, encoding, header, found, |band| Ok(quadtree::read(tree, band)));
+    let Some(bounds) = found.filter(|bounds| bounds.cells() > SMALL_BOX) else { return by_bands(out) };
+    let is_vast = bounds.cells() > LARGEST_BOX;
+    let written = match encoding.format {
+        Format::Plaintext if is_vast => Err(WriteError::TooLarge { bounds, population: None }),
+        Format::Plaintext => return by_bands(out),
+        Format::Rle => match Counter::default().occupied(tree.store, tree.root.node) {
+            count if is_vast && count > MOST_LIVE_CELLS => {
+                Err(WriteError::TooLarge { bounds, population: Some(count) })
+            }
+            _ => encode(out, encoding, header, |out| Ok(rle::write_tree(out, header, tree, bounds)?)),
+        },
+        Format::Macrocell => encode(out, encoding, header, |out| Ok(macrocell::write_tree(out, header, tree)?)),
+        Format::Snapshot => encode(out, encoding, header, |out| snapshot::write_tree(out, header, tree, bounds)),
     };
-    out.flush().map_err(WriteError::from)?;
-    Ok(notices)
+    written.map(|()| Vec::new())
 }
 
 /// The rectangles that `write` asks for: bands from the top. A snapshot takes a very wide band in several
@@ -105,21 +129,32 @@ pub fn parts(format: Format, header: &Header, bounds: Option<Rect>) -> Box<dyn I
     }
 }
 
-fn write_format<E: From<WriteError>>(
+/// Gives `write` a buffered output, which is gzipped if the encoding says so.
+fn encode<T, E: From<WriteError>>(
     out: &mut dyn Write,
-    format: Format,
+    encoding: Encoding,
     header: &Header,
-    bounds: Option<Rect>,
-    read: impl FnMut(Rect) -> Result<BitGrid, E>,
-) -> Result<Vec<String>, E> {
-    let mut out = BufWriter::with_capacity(256 << 10, out);
-    let mut notices = Vec::new();
-    match format {
-        Format::Rle => rle::write(&mut out, header, bounds, read)?,
-        Format::Macrocell => macrocell::write(&mut out, header, bounds, read)?,
-        Format::Snapshot => snapshot::write(&mut out, header, bounds, read)?,
-        Format::Plaintext => notices = plaintext::write(&mut out, header, bounds, read)?,
+    write: impl FnOnce(&mut dyn Write) -> Result<T, E>,
+) -> Result<T, E> {
+    /// Higher levels take several times as long on a soup, and save little.
+    const GZIP_LEVEL: u32 = 2;
+    if let Some(line) = &header.rule {
+        encoding.check(&line.rule)?;
     }
-    out.into_inner().map_err(IntoInnerError::into_error).map_err(WriteError::from)?;
-    Ok(notices)
+    let buffered = |out: &mut dyn Write| {
+        let mut out = BufWriter::with_capacity(256 << 10, out);
+        let outcome = write(&mut out)?;
+        out.into_inner().map_err(IntoInnerError::into_error).map_err(WriteError::from)?;
+        Ok::<T, E>(outcome)
+    };
+    let outcome = if encoding.gzip {
+        let mut packed = GzEncoder::new(&mut *out, Compression::new(GZIP_LEVEL));
+        let outcome = buffered(&mut packed)?;
+        packed.finish().map_err(WriteError::from)?;
+        outcome
+    } else {
+        buffered(out)?
+    };
+    out.flush().map_err(WriteError::from)?;
+    Ok(outcome)
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::life::summary::MAX_LEVEL;
+use crate::life::summary::COARSEST_LEVEL;
 use crate::life::{Point, Rect, Topology};
 
 /// A place in the world. Its whole part is an integer, so it is exact however far out it lies.
@@ -53,8 +53,18 @@ pub struct Camera {
 
 impl Camera {
     pub const CLOSEST: f64 = 64.0;
-    /// A pixel then covers the largest block that a summary has.
-    pub const FURTHEST: f64 = 1.0 / (1 << MAX_LEVEL) as f64;
+    /// All the coordinates then fit in a few hundred pixels.
+    pub const FURTHEST: f64 = 4.0 / (1u64 << COARSEST_LEVEL) as f64;
+
+    /// The shaders count the cells of a bounded grid in 32 bits, and those in view must fit in that.
+    pub fn furthest_on(topology: Topology) -> f64 {
+        if topology.is_plane() { Self::FURTHEST } else { 1.0 / 32_768.0 }
+    }
+
+    /// No farther out than a world of this topology can be drawn from.
+    pub fn limited_to(self, topology: Topology) -> Self {
+        Self { zoom: self.zoom.max(Self::furthest_on(topology)), ..self }
+    }
 
     /// Shows all of `rect`, in `share` of the viewport.
     pub fn fitted(rect: Rect, viewport: DVec2, share: f64) -> Self {

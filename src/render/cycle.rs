@@ -26,8 +26,9 @@ pub struct Cycle {
 impl Cycle {
     /// It watches a copy, so the simulation stays as it is.
     pub fn of(simulation: &mut dyn Simulation) -> Result<Option<Self>, SimulationError> {
-        let bounds = simulation.population()?.bounds;
-        let Some((bounds, capture)) = bounds.zip(Capture::take(simulation, None, MOST_BYTES)?) else { return Ok(None) };
+        let is_small = |bounds: &Rect| bounds.cells() <= 8.0 * MOST_BYTES as f64;
+        let Some(bounds) = simulation.population()?.bounds.filter(is_small) else { return Ok(None) };
+        let Some(capture) = Capture::take(simulation, None, MOST_BYTES)? else { return Ok(None) };
         let (mut copy, rect) = (capture.to_simulation(&Backend::cpu(Some(1))?)?, bounds.grown(1));
         let (first, start) = (copy.read(rect)?, copy.generation());
         let mut envelope = bounds;

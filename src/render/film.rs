@@ -174,7 +174,7 @@ impl FilmOptions {
     /// The whole world, fitted, but for the centre and zoom that were asked for.
     fn camera(&self, simulation: &mut dyn Simulation) -> Result<Camera, SimulationError> {
         Ok(match simulation.topology().bounds() {
-            Some(grid) => self.camera_on(grid, 1.0),
+            Some(grid) => self.camera_on(grid, 1.0).limited_to(simulation.topology()),
             None => self.camera_on(simulation.population()?.bounds.unwrap_or(simulation.extent()).grown(4), 0.85),
         })
     }

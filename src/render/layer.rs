@@ -10,7 +10,8 @@ use super::{Camera, WorldPosition};
 use crate::engine::SummaryBlocks;
 use crate::gpu::Resource::{Buffer, Sampler, Texture};
 use crate::gpu::{Gpu, GpuError};
-use crate::life::summary::LodRegion;
+use crate::life::Point;
+use crate::life::summary::MAX_LEVEL;
 use crate::simulation::{Summary, SummaryLayout};
 
 pub const LAYER_SHADER: &str = include_str!("../../shaders/render/layer.wgsl");
@@ -47,13 +48,15 @@ struct GlowUniform {
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Placement {
-    padding: [u32; 2],
+    fraction: [f32; 2],
     grid_size: [u32; 2],
     first_block: [u32; 2],
     blocks: [u32; 2],
     grid_blocks: [u32; 2],
     level: u32,
     filter_width: f32,
+    units_per_pixel: f32,
+    padding: [u32; 3],
 }
 
 pub struct LayerPasses {
@@ -127,7 +130,7 @@ impl LayerPasses {
         let uniform = gpu.storage_parameters(&LayerUniform::new(layout, layer.layout.replace(layout)))?;
         let resources = [(0, Buffer(&uniform)), (1, Buffer(&blocks)), (2, Texture(&layer.previous))];
         gpu.fullscreen_pass(&mut encoder, &self.layer, &resources, &layer.sharp, [0, 0, width, height]);
-        let grid_blocks = LodRegion::blocks_in(layout.size(), layout.region.level);
+        let grid_blocks = layout.all_blocks();
         let wraps = |side: u32, grid_blocks: u32| f32::from(layout.topology.wraps() && side == grid_blocks);
         let wraps = [wraps(width, grid_blocks.width()), wraps(height, grid_blocks.height())];
         let uniform = gpu.uniform(&GlowUniform { blocks: [width as f32, height as f32], wraps })?;
@@ -139,20 +142,26 @@ impl LayerPasses {
 
 /// In cells.
 fn block_side(layout: SummaryLayout) -> f64 {
-    f64::from(1 << layout.region.level)
+    (1u64 << layout.region.level) as f64
 }
 
 fn first_block_corner(layout: SummaryLayout) -> WorldPosition {
     WorldPosition::corner_of(layout.block_rect(0).corner())
 }
 
+/// The shader counts in *units* of `2^shift` cells, so that the plane's largest blocks still fit its 32 bits.
+fn unit_shift(layout: SummaryLayout) -> u32 {
+    if layout.topology.is_plane() { layout.region.level.saturating_sub(MAX_LEVEL) } else { 0 }
+}
+
+/// In units.
 fn grid_size(layout: SummaryLayout) -> [u32; 2] {
-    [layout.size().width(), layout.size().height()]
+    [layout.extent.width(), layout.extent.height()].map(|side| side.div_ceil(1 << unit_shift(layout)) as u32)
 }
 
 impl LayerUniform {
     fn new(layout: SummaryLayout, previous: Option<SummaryLayout>) -> Self {
-        let LodRegion { level, blocks, .. } = layout.region;
+        let (level, blocks) = (layout.region.level - unit_shift(layout), layout.region.blocks);
         let mut uniform =
             Self { across: blocks.width, states: if level == 0 { layout.states.into() } else { 0 }, ..Self::default() };
         for (axis, (side, first)) in grid_size(layout).into_iter().zip([blocks.x, blocks.y]).enumerate() {
@@ -176,38 +185,47 @@ impl Placement {
     /// Draws nothing, since the viewport's corner is far outside the grid.
     pub const NOWHERE: (Self, [u32; 2]) = (
         Self {
-            padding: [0; 2],
+            fraction: [0.0; 2],
             grid_size: [1; 2],
             first_block: [0; 2],
             blocks: [0; 2],
             grid_blocks: [1; 2],
             level: 0,
             filter_width: 1.0,
+            units_per_pixel: 0.0,
+            padding: [0; 3],
         },
         [1 << 30; 2],
     );
 
-    /// Also returns the viewport's top-left cell, relative to the grid's. `draws_copies` repeats a torus.
+    /// Also returns the viewport's top-left unit, relative to the grid's. `draws_copies` repeats a torus.
     pub fn new(layout: SummaryLayout, camera: Camera, draws_copies: bool) -> (Self, [u32; 2]) {
+        let (shift, blocks, grid_blocks) = (unit_shift(layout), layout.region.blocks, layout.all_blocks());
+        let unit = (1u64 << shift) as f64;
         // The filter reaches about four pixels beyond the view.
-        if !draws_copies && camera.visible().grown((4.0 / camera.zoom) as i64 + 1).intersection(layout.extent).is_none()
-        {
+        let is_out_of_view =
+            camera.visible().grown((4.0 / camera.zoom) as i64 + 1).intersection(layout.extent).is_none();
+        // Until a coarser summary comes, a view that has just pulled far back may span too many units.
+        let is_too_fine = camera.viewport.max_element() / camera.zoom / unit > f64::from(1 << 30);
+        if !draws_copies && is_out_of_view || is_too_fine {
             return Self::NOWHERE;
         }
         let corner = camera.position_at(DVec2::ZERO);
-        let corner = if draws_copies { corner.wrapped(layout.topology) } else { corner }.cell - layout.extent.corner();
-        let LodRegion { level, blocks, .. } = layout.region;
-        let grid_blocks = LodRegion::blocks_in(layout.size(), level);
+        let corner = if draws_copies { corner.wrapped(layout.topology) } else { corner };
+        let Point { x, y } = corner.cell - layout.extent.corner();
+        let within_unit = DVec2::from([x, y].map(|cell| cell.rem_euclid(1 << shift) as f64));
         let placement = Self {
-            padding: [0; 2],
+            fraction: ((within_unit + corner.fraction) / unit).as_vec2().into(),
             grid_size: grid_size(layout),
             first_block: [blocks.x, blocks.y],
             blocks: [blocks.width, blocks.height],
             grid_blocks: [grid_blocks.width(), grid_blocks.height()],
-            level,
+            level: layout.region.level - shift,
             filter_width: filter_width(1.0 / (camera.zoom * block_side(layout))) as f32,
+            units_per_pixel: (1.0 / (camera.zoom * unit)) as f32,
+            padding: [0; 3],
         };
-        (placement, [corner.x as u32, corner.y as u32])
+        (placement, [x, y].map(|cell| (cell >> shift) as u32))
     }
 }
 
@@ -248,7 +266,7 @@ mod tests {
         assert_wgsl_layout!(
             &fullscreen_source(FIELD_SHADER),
             "Placement",
-            Placement { padding, grid_size, first_block, blocks, grid_blocks, level, filter_width }
+            Placement { fraction, grid_size, first_block, blocks, grid_blocks, level, filter_width, units_per_pixel }
         );
     }
 }

@@ -13,6 +13,7 @@ mod layer;
 mod motion;
 mod offscreen;
 mod palette;
+mod pull_back;
 mod renderer;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,7 @@ pub use flash_limiter::FlashLimiter;
 pub use motion::{Flight, Motion, smoothstep};
 pub use offscreen::{Image, Offscreen};
 pub use palette::{Colour, Palette, Style, View};
+pub use pull_back::PullBack;
 pub use renderer::{DrawParams, Renderer};
-pub use tour::Tour;
+pub use tour::{Tour, close_zoom};
 pub use view_request::ViewRequest;

@@ -10,7 +10,7 @@ use super::{Camera, Colour, Style, smoothstep};
 use crate::gpu::Resource::{Buffer, Sampler, Texture};
 use crate::gpu::{Gpu, GpuError};
 use crate::life::Topology;
-use crate::simulation::Summary;
+use crate::simulation::{Summary, SummaryLayout};
 
 pub const FIELD_SHADER: &str = include_str!("../../shaders/render/field.wgsl");
 
@@ -33,6 +33,9 @@ impl DrawParams {
         Self { camera, corner: DVec2::ZERO, style, opacity: 1.0, is_map: false }
     }
 }
+
+/// The widest that a block of the overview is drawn.
+const MOST_OVERVIEW_PIXELS: f64 = 4096.0;
 
 /// Mirrors `Field` in field.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -133,9 +136,11 @@ impl FieldUniform {
     fn new(params: DrawParams, layers: [&Layer; 2], format: wgpu::TextureFormat) -> (Self, [[u32; 2]; 2]) {
         let DrawParams { camera, style, .. } = params;
         let topology = layers[0].layout.filter(|_| !params.is_map).map_or(Topology::Plane, |layout| layout.topology);
-        let [detail, overview] = layers.map(|layer| {
-            layer.layout.map_or(Placement::NOWHERE, |layout| Placement::new(layout, camera, topology.wraps()))
-        });
+        // One block of a giant's overview can be larger than the view, and would only be a haze over it.
+        let has_detail =
+            |layout: &SummaryLayout| (1u64 << layout.region.level) as f64 * camera.zoom < MOST_OVERVIEW_PIXELS;
+        let [detail, overview] = [layers[0].layout, layers[1].layout.filter(has_detail)]
+            .map(|layout| layout.map_or(Placement::NOWHERE, |layout| Placement::new(layout, camera, topology.wraps())));
         let rgba = |[red, green, blue]: Colour| [red, green, blue, 255].map(|channel| f32::from(channel) / 255.0);
         let uniform = Self {
             detail: detail.0,

@@ -98,7 +98,8 @@ impl Tour {
     }
 }
 
-fn close_zoom(viewport: DVec2) -> f64 {
+/// The zoom at which single cells can be followed.
+pub fn close_zoom(viewport: DVec2) -> f64 {
     (viewport.min_element() / CLOSE_CELLS).clamp(4.0, Camera::CLOSEST)
 }
 

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::Camera;
 use crate::life::Rect;
-use crate::life::summary::MAX_LEVEL;
+use crate::life::summary::COARSEST_LEVEL;
 use crate::simulation::{Simulation, SummaryLayout};
 
 /// No summary has more blocks along a side than WebGPU's smallest limit on a texture.
@@ -32,8 +32,8 @@ impl ViewRequest {
             let blocks = layout.region.blocks;
             blocks.width.max(blocks.height) <= MOST_BLOCKS_A_SIDE && blocks.cells() <= MOST_BLOCKS
         };
-        let nearest = (-self.camera.zoom.log2()).round().clamp(0.0, MAX_LEVEL.into()) as u32;
+        let nearest = (-self.camera.zoom.log2()).round().clamp(0.0, COARSEST_LEVEL.into()) as u32;
         let one_cell = || simulation.plan_summary(Rect::of_cell(simulation.extent().corner()), 0, false);
-        (nearest..=MAX_LEVEL).map_while(at_level).find(fits).or_else(one_cell).expect("that cell is in the extent")
+        (nearest..=COARSEST_LEVEL).map_while(at_level).find(fits).or_else(one_cell).expect("that cell is in the extent")
     }
 }

@@ -30,7 +30,7 @@ pub(super) fn inspect(
         match ActiveObjects::explain(&context, &mut reader, &areas, period_search)? {
             ActivityExplanation::Complete(mut objects) => {
                 let moving: usize = objects.iter().map(|object| object.at(context.generation).cells().len()).sum();
-                let quiet = without_escaped.bounds.filter(|_| without_escaped.count > moving as u64);
+                let quiet = without_escaped.bounds.filter(|_| without_escaped.count > moving as u128);
                 objects.extend(escaped.iter().cloned());
                 let Some(generation) = census::collision(&context, &mut reader, &objects, quiet)? else {
                     return Ok(Inspection::Settled(objects));

@@ -224,6 +224,6 @@ fn observe(simulation: &mut dyn Simulation) -> Result<Pending<Observation>, Simu
         generation,
         tiles,
         without_escaped,
-        population: without_escaped.count + escaped as u64,
+        population: u64::try_from(without_escaped.count + escaped as u128).unwrap_or(u64::MAX),
     }))
 }

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use super::{Simulation, SimulationError, create};
 use crate::engine::Backend;
 use crate::gpu::Pending;
-use crate::life::{BitGrid, Edges, Point, Rect};
+use crate::life::{BitGrid, Edges, Point, Rect, Size};
+use crate::quadtree::Quadtree;
 use crate::world::WorldSpec;
 
 pub struct Capture {
@@ -13,6 +14,8 @@ pub struct Capture {
     blank: WorldSpec,
     generation: u64,
     bands: Vec<(Point, BitGrid)>,
+    /// If the simulation had a tree, a copy of that holds the cells instead.
+    tree: Option<Quadtree>,
 }
 
 impl Capture {
@@ -23,6 +26,9 @@ impl Capture {
         most_bytes: u64,
     ) -> Result<Option<Self>, SimulationError> {
         let part = part.filter(|&part| !part.contains(simulation.extent()));
+        if let Some(capture) = Self::of_tree(simulation, part) {
+            return Ok(Some(capture).filter(|capture| capture.bytes() <= most_bytes));
+        }
         let bounds = match part {
             Some(part) => simulation.population_in(part)?.bounds,
             None => simulation.population()?.bounds,
@@ -38,12 +44,19 @@ impl Capture {
         Ok(Some(Self { blank, ..CaptureRequest::new(simulation, bounds)?.wait()? }))
     }
 
+    fn of_tree(simulation: &mut dyn Simulation, part: Option<Rect>) -> Option<Self> {
+        let tree = Some(Quadtree::copy_of(simulation.tree(part)?));
+        let blank = WorldSpec::blank(Size::ONE.centred(), Edges::Open, simulation.rule());
+        Some(Self { blank, generation: simulation.generation(), bands: Vec::new(), tree })
+    }
+
     pub fn generation(&self) -> u64 {
         self.generation
     }
 
     pub fn bytes(&self) -> u64 {
-        self.bands.iter().map(|(_, cells)| size_of_val(cells.words()) as u64).sum()
+        let bands = self.bands.iter().map(|(_, cells)| size_of_val(cells.words()) as u64);
+        bands.chain(self.tree.as_ref().map(|tree| tree.store.bytes())).sum()
     }
 
     /// Makes a new simulation of it, on any engine.
@@ -53,11 +66,16 @@ impl Capture {
     }
 
     pub fn restore(&self, simulation: &mut dyn Simulation) -> Result<(), SimulationError> {
-        simulation.replace(&self.blank)?;
+        if self.tree.is_none() {
+            simulation.replace(&self.blank)?;
+        }
         self.write_to(simulation)
     }
 
     fn write_to(&self, simulation: &mut dyn Simulation) -> Result<(), SimulationError> {
+        if let Some(tree) = &self.tree {
+            return simulation.replace_with_tree(tree.tree(), &self.blank.rule, self.generation);
+        }
         simulation.set_generation(self.generation);
         self.bands.iter().try_for_each(|(corner, cells)| simulation.write(*corner, cells))
     }
@@ -72,7 +90,11 @@ pub struct CaptureRequest {
 impl CaptureRequest {
     /// `bounds` holds all the cells that are wanted.
     pub fn new(simulation: &mut dyn Simulation, bounds: Option<Rect>) -> Result<Self, SimulationError> {
-        let capture = Capture { blank: simulation.blank(), generation: simulation.generation(), bands: Vec::new() };
+        if let Some(capture) = Capture::of_tree(simulation, None) {
+            return Ok(Self { capture, bands: VecDeque::new() });
+        }
+        let capture =
+            Capture { blank: simulation.blank(), generation: simulation.generation(), bands: Vec::new(), tree: None };
         let (mut request, planes) = (Self { capture, bands: VecDeque::new() }, simulation.rule().planes());
         for band in bounds.into_iter().flat_map(|bounds| BitGrid::bands(bounds, planes)) {
             request.bands.push_back((band.corner(), simulation.request_cells(band)?));

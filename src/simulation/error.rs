@@ -14,10 +14,7 @@ pub enum SimulationError {
     Read(#[from] ReadError),
     #[error("{0}")]
     Write(#[from] WriteError),
-    #[error(
-        "stopped at generation {}, because the pattern has no room to grow: {cause}. \
-         HashLife, in Golly, suits sparse giants", grouped(*generation)
-    )]
+    #[error("stopped at generation {}, because the pattern has no room to grow: {cause}", grouped(*generation))]
     NoRoom {
         generation: u64,
         #[source]
@@ -25,8 +22,23 @@ pub enum SimulationError {
     },
     #[error("{0}")]
     UnsupportedRule(#[from] UnsupportedRule),
+    #[error("HashLife runs only the open plane, and no bounded grid")]
+    BoundedHashLife,
+    #[error("the pattern covers too much of the plane to be searched for objects; take a part of it")]
+    TooLargeToSearch,
     #[error("the work was cancelled")]
     Cancelled,
+}
+
+impl SimulationError {
+    pub(super) fn no_room(generation: u64, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::NoRoom { generation, cause: cause.into() }
+    }
+
+    /// After such an error the simulation is whole.
+    pub(super) fn is_lack_of_room(&self) -> bool {
+        matches!(self, Self::NoRoom { .. }) || matches!(self, Self::Engine(error) if error.is_lack_of_room())
+    }
 }
 
 impl From<TooLarge> for SimulationError {

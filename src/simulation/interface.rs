@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use super::{ActivityTiles, OnProgress, Population, SimulationError, Summary, SummaryLayout, Task};
+use super::{ActivityTiles, OnProgress, Population, SimulationError, Summary, SummaryLayout, Task, WorkDone};
 use crate::census::{LifeLikeRule, PeriodicObject};
-use crate::engine::{ADVANCE_BUDGET, Backend};
+use crate::engine::{ADVANCE_BUDGET, Algorithm, Backend, Grid};
 use crate::gpu::{Pending, QueueTime};
-use crate::life::summary::{BlockSummary, MAX_LEVEL};
+use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, COARSEST_LEVEL};
 use crate::life::tally::Digest;
-use crate::life::{BitGrid, Point, Rect, Rule, Soup, Topology};
-use crate::world::{Start, WorldSpec};
+use crate::life::{BitGrid, Point, Rect, Rule, Size, Topology};
+use crate::quadtree::Tree;
+use crate::world::WorldSpec;
 
 /// `release_ships` never asks to be called again sooner than after this many generations.
 pub const RELEASE_INTERVAL: u64 = 120;
@@ -29,6 +30,14 @@ pub trait Simulation: Send {
     fn extent(&self) -> Rect;
 
     fn backend(&self) -> &Backend;
+
+    /// The one that holds the cells now. The cells themselves never depend on it.
+    fn algorithm(&self) -> Algorithm;
+
+    /// While this is set, a world that can change its algorithm is dense wherever a grid can hold it.
+    fn prefer_dense(&mut self, _is_preferred: bool) -> Result<(), SimulationError> {
+        Ok(())
+    }
 
     /// What the cells take of the host's memory, or may soon take as they grow.
     fn host_bytes(&self) -> u64;
@@ -54,16 +63,28 @@ pub trait Simulation: Send {
     fn request_population(&mut self) -> Result<Pending<Population>, SimulationError>;
 
     /// How many cells will differ `ACTIVITY_SPAN` generations from now.
-    fn request_active_cells(&mut self) -> Result<Pending<u64>, SimulationError>;
+    fn request_active_cells(&mut self) -> Result<Pending<u128>, SimulationError>;
+
+    fn request_activity_tiles(&mut self) -> Result<Pending<ActivityTiles>, SimulationError>;
+
+    /// Rectangles that between them hold every cell but those of escaped ships.
+    fn occupied_areas(&mut self) -> Result<Vec<Rect>, SimulationError> {
+        Ok(vec![self.extent()])
+    }
+
+    /// The cells, or those in `part`, if they are stored as a quadtree. Their box may then be too large to read.
+    fn tree(&mut self, _part: Option<Rect>) -> Option<Tree<'_>> {
+        None
+    }
 
     /// `rect` must be small enough to hold in memory. It may cross a seam, or lie beyond a border.
     fn request_cells(&mut self, rect: Rect) -> Result<Pending<BitGrid>, SimulationError>;
 
-    /// The digest of the cells in `frame`, which holds them all.
+    /// The digest of the cells in `frame`, which holds them all, and is no larger than a grid.
     fn digest(&mut self, frame: Option<Rect>) -> Result<Digest, SimulationError>;
 
-    /// The blocks, each `2^level` cells a side, that cover `cells`. A level is at most 31.
-    /// Returns `None` if `cells` lie outside the world's extent.
+    /// The blocks, each `2^level` cells a side, that cover `cells`. A level is at most `COARSEST_LEVEL`.
+    /// It may return `None` if `cells` lie outside the world's extent.
     fn plan_summary(&self, cells: Rect, level: u32, with_activity: bool) -> Option<SummaryLayout>;
 
     /// For drawing, so the blocks may stay on a GPU. `layout` must have been planned since the last change.
@@ -75,14 +96,14 @@ pub trait Simulation: Send {
     /// Widens the extent, where there is room, so that a picture of it has dead space all round.
     fn leave_margin(&mut self) -> Result<(), SimulationError>;
 
-    /// Widens the extent so that it holds all that becomes active, or fails for lack of room.
-    fn reserve_for_activity(&mut self) -> Result<(), SimulationError>;
-
     /// Makes sure that `rect` can be written, so that a change in several parts does not fail halfway.
     fn reserve(&mut self, rect: Rect) -> Result<(), SimulationError>;
 
     /// Overwrites a rectangle. It goes round a torus, and a dead border cuts it off.
     fn write(&mut self, corner: Point, cells: &BitGrid) -> Result<(), SimulationError>;
+
+    /// Puts the cells of a rectangle in state 0. It lies within the extent, or on a torus within one copy of it.
+    fn clear(&mut self, rect: Rect) -> Result<(), SimulationError>;
 
     /// Renumbers the present generation.
     fn set_generation(&mut self, generation: u64);
@@ -98,6 +119,9 @@ pub trait Simulation: Send {
 
     /// Like `replace`, but it frees the old cells first, so that the two are never held together.
     fn restart(&mut self, world: &WorldSpec) -> Result<(), SimulationError>;
+
+    /// Like `replace`, for a plane with these cells at this generation.
+    fn replace_with_tree(&mut self, tree: Tree<'_>, rule: &Rule, generation: u64) -> Result<(), SimulationError>;
 
     /// Ships that have left everything else behind, and whose paths are computed instead of stepped. Counts,
     /// reads and digests include them. Summaries do not.
@@ -134,6 +158,11 @@ pub trait Simulation: Send {
         self.replay_to(goal, &mut |_, _| true)
     }
 
+    /// Steps a settled world until all but its ships and slow oscillators are as they were at an earlier generation.
+    fn run_to_same_phase_as(&mut self, earlier: u64) -> Result<(), SimulationError> {
+        self.run_to(earlier + (self.generation() - earlier).next_multiple_of(ACTIVITY_SPAN.into()))
+    }
+
     /// Steps all the way to `goal`, as a `Task::Replaying`.
     fn replay_to(&mut self, goal: u64, on_progress: &mut OnProgress<'_>) -> Result<(), SimulationError> {
         let first = self.generation();
@@ -163,45 +192,30 @@ pub trait Simulation: Send {
         self.topology().bounds().or(population.bounds)
     }
 
-    /// The extent in at most `most` blocks a side. Of a vast one, it takes only what fits at `MAX_LEVEL`.
+    /// The digest of the `frame`. There is none if that is too large for a grid. Nor is there one for many cells,
+    /// unless a grid could have held them, since it costs every one of them.
+    fn frame_digest(&mut self, population: Population) -> Result<Option<Digest>, SimulationError> {
+        const MOST_CELLS: u128 = 1_000_000;
+        let (frame, backend) = (self.frame(population), self.backend());
+        let Ok(size) = frame.map(Rect::size).transpose() else { return Ok(None) };
+        let grid = size.map(|size| Grid { size, edges: self.topology().edges(), rule: self.rule().clone() });
+        let could_be_dense = self.algorithm() == Algorithm::Dense
+            || backend.algorithm.is_none() && grid.is_some_and(|grid| backend.fits(&grid));
+        (population.count <= MOST_CELLS || could_be_dense).then(|| self.digest(frame)).transpose()
+    }
+
+    /// The extent in about `most` blocks a side.
     fn plan_overview(&self, most: u32, with_activity: bool) -> SummaryLayout {
         let extent = self.extent();
         let level = extent.width().max(extent.height()).div_ceil(most.into()).next_power_of_two().ilog2();
-        let mut layout = self.plan_summary(extent, level.min(MAX_LEVEL), with_activity).expect("it is the extent");
-        let blocks = &mut layout.region.blocks;
-        (blocks.width, blocks.height) = (blocks.width.min(most), blocks.height.min(most));
-        layout
+        self.plan_summary(extent, level.min(COARSEST_LEVEL), with_activity).expect("it is the extent")
     }
 
-    fn request_activity_tiles(&mut self) -> Result<Pending<ActivityTiles>, SimulationError> {
-        self.reserve_for_activity()?;
-        let extent = self.extent();
-        let layout = self.plan_summary(extent, ActivityTiles::level_for(extent), true).expect("it is the extent");
-        Ok(self.request_blocks(layout)?.map(move |blocks| ActivityTiles { layout, blocks }))
-    }
-
-    /// A world with this extent, topology and rule, and no cells.
+    /// A world with this extent, topology and rule, and no cells. The extent is cut to the largest size of a grid.
     fn blank(&self) -> WorldSpec {
         let (extent, edges) = (self.extent(), self.topology().edges());
-        let size = extent.size().expect("an extent is no larger than a grid");
-        WorldSpec { start: Start::Soup(Soup::EMPTY), size, origin: extent.corner(), edges, rule: self.rule().clone() }
-    }
-}
-
-/// The stepping since the world started.
-#[derive(Clone, Copy, Debug)]
-pub struct WorkDone {
-    /// The grid's cells, summed over every generation.
-    pub cell_updates: f64,
-    /// The share of those that had settled, and so were not stepped.
-    pub skipped: f64,
-    pub time: Duration,
-}
-
-impl WorkDone {
-    /// Cell updates a second.
-    pub fn rate(self) -> f64 {
-        self.cell_updates / self.time.as_secs_f64().max(1e-9)
+        let size = Size::clamped(extent.width(), extent.height());
+        WorldSpec::blank(size.area().at(extent.corner()), edges, self.rule())
     }
 }
 

@@ -11,17 +11,21 @@ mod progress;
 mod read_ahead;
 mod reader;
 mod summary;
+mod switching;
 #[cfg(test)]
 mod tests;
 mod tiles;
+mod tree;
+mod work;
 
 pub use capture::{Capture, CaptureRequest};
 pub use create::create;
 pub use error::SimulationError;
-pub use interface::{RELEASE_INTERVAL, ShipRelease, Simulation, WorkDone};
+pub use interface::{RELEASE_INTERVAL, ShipRelease, Simulation};
 pub use population::Population;
 pub use progress::{OnProgress, Task};
 pub use read_ahead::ReadAhead;
 pub use reader::{CensusReader, census_context};
 pub use summary::{Summary, SummaryLayout};
 pub use tiles::ActivityTiles;
+pub use work::WorkDone;

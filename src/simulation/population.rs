@@ -6,13 +6,13 @@ use crate::life::Rect;
 /// How many cells are in a state other than 0, and their bounding box.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Population {
-    pub count: u64,
+    pub count: u128,
     pub bounds: Option<Rect>,
 }
 
 impl Population {
     pub(super) fn of_cells(cells: &CellSet) -> Self {
-        Self { count: cells.cells().len() as u64, bounds: cells.bounds() }
+        Self { count: cells.cells().len() as u128, bounds: cells.bounds() }
     }
 
     /// The population of two places that share no cell.

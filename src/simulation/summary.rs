@@ -16,14 +16,17 @@ pub struct SummaryLayout {
 }
 
 impl SummaryLayout {
-    pub fn size(self) -> Size {
-        self.extent.size().expect("a summary's extent is no larger than a grid")
+    /// How many blocks the extent is cut into.
+    pub fn all_blocks(self) -> Size {
+        let [across, down] =
+            [self.extent.width(), self.extent.height()].map(|side| side.div_ceil(1 << self.region.level));
+        Size::new(across, down).expect("a summary's extent has no more blocks than a grid has cells")
     }
 
     /// The cells of the block at `index`, counted row by row. The last blocks may reach beyond `extent`.
     pub fn block_rect(self, index: usize) -> Rect {
         let LodRegion { level, blocks, .. } = self.region;
-        let (all, index) = (LodRegion::blocks_in(self.size(), level), index as u32);
+        let (all, index) = (self.all_blocks(), index as u32);
         let (column, row) =
             ((blocks.x + index % blocks.width) % all.width(), (blocks.y + index / blocks.width) % all.height());
         let Point { x: left, y: top } =

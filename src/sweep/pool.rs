@@ -135,7 +135,7 @@ impl<'a> WorkerPool<'a> {
             job: job.clone(),
             settled_at: ending.settled().map(|settled| settled.generation),
             generation: simulation.generation(),
-            population: simulation.population()?.count,
+            population: simulation.population()?.count.try_into().unwrap_or(u64::MAX),
             totals: census.as_ref().map(CensusTotals::of),
         };
         Ok((row, ending))

@@ -6,7 +6,9 @@ use crate::census::UnsupportedRule;
 use crate::editing::EditError;
 use crate::engine::{EngineError, TooLarge};
 use crate::gpu::GpuError;
-use crate::life::RuleError;
+use crate::life::{RuleError, Size};
+use crate::quadtree::OutOfMemory;
+use crate::simulation::SimulationError;
 use crate::sweep::TableError;
 use crate::wording::{causes, with_causes};
 use crate::world::{FindError, WorldError};
@@ -41,6 +43,12 @@ fn advice(error: &(dyn Error + 'static)) -> Option<String> {
         ", or see the names in `ashfield info`"
     } else if let Some(EditError::Forgotten) = error.downcast_ref() {
         "; a larger --history keeps more"
+    } else if error.is::<OutOfMemory>() {
+        "; a larger --memory gives it more room"
+    } else if let Some(SimulationError::BoundedHashLife) = error.downcast_ref() {
+        "; start again with another --engine"
+    } else if let Some(SimulationError::NoRoom { cause, .. }) = error.downcast_ref() {
+        cause.is::<EngineError>().then_some("; a sparse pattern needs less with --engine hashlife")?
     } else if error.is::<UnsupportedRule>() {
         "; `ashfield run --gens N` runs any rule"
     } else {
@@ -51,13 +59,17 @@ fn advice(error: &(dyn Error + 'static)) -> Option<String> {
 
 fn for_world(error: &WorldError) -> Option<String> {
     Some(match error {
+        WorldError::DoesNotFit { width, height, .. } if Size::new(*width, *height).is_err() => {
+            "; only the open plane can hold it, so use --edges open".into()
+        }
         WorldError::DoesNotFit { width, height, .. } => {
             format!("; use --size {width}x{height} or more, or --edges open")
         }
         WorldError::NeedsSize(edges) => format!(", so --edges {edges} needs a --size"),
         WorldError::NeedsSquare(..) => "; change --size or --symmetry".into(),
         WorldError::TooManyStates { .. } => "; give its rule with --rule".into(),
-        WorldError::TooLarge { .. } => return None,
+        WorldError::TooLarge { .. } => "; --engine auto or hashlife needs no grid".into(),
+        WorldError::BoundedHashLife(_) => "; use --edges open, or another --engine".into(),
     })
 }
 

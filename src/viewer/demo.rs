@@ -17,7 +17,9 @@ use super::world_view::{WorldView, frame_seconds};
 use crate::engine::Backend;
 use crate::gpu::GpuError;
 use crate::history::{Change, History, HistoryBudget};
-use crate::render::{Camera, DrawParams, FlashLimiter, Motion, Palette, Tour, smoothstep};
+use crate::render::{
+    Camera, DrawParams, FlashLimiter, Motion, Palette, PullBack, Tour, WorldPosition, close_zoom, smoothstep,
+};
 use crate::wording::{abbreviated, grouped};
 
 /// The engine's share of the time. With drawing, that leaves a GPU idle for half of it.
@@ -27,6 +29,9 @@ const FADE_SECONDS: f64 = 1.2;
 /// A scene ends once it has been dull for this long, but not before it has been seen.
 const DULL_SECONDS: f64 = 5.0;
 const SHORTEST_SCENE_SECONDS: f64 = 12.0;
+
+/// A scene that pulls back stays at its last generation for about this long.
+const PULLED_BACK_SECONDS: f64 = 6.0;
 
 /// The tour resumes this long after the user last moved the camera.
 const MANUAL_SECONDS: f64 = 5.0;
@@ -61,7 +66,8 @@ pub fn demonstrate(
 /// Starts the demo as a process of its own, so that the caller's world is kept.
 pub fn spawn(backend: &Backend, palette: &Palette) -> std::io::Result<()> {
     let mut command = std::process::Command::new(std::env::current_exe()?);
-    command.args(["demo".into(), format!("--palette={}", palette.name), format!("--engine={}", backend.kind())]);
+    command.args(["demo".into(), format!("--palette={}", palette.name)]);
+    command.args(backend.algorithm.map(|_| format!("--engine={}", backend.kind())));
     command.args(backend.device().map(|gpu| format!("--adapter={}", gpu.adapter.info.name)));
     let mut demo = command.spawn()?;
     std::thread::spawn(move || demo.wait());
@@ -99,6 +105,8 @@ struct Demo {
 
 struct SceneState {
     tour: Tour,
+    /// It takes the tour's place.
+    pull_back: Option<PullBack>,
     started: f64,
     dull_since: Option<f64>,
     steered_at: Option<f64>,
@@ -144,8 +152,16 @@ impl Demo {
             (Event::Status(status), None) if self.is_loaded => {
                 let whole = Camera::fitted(status.subject().grown(16), self.view.camera().viewport, 1.0);
                 let tour = Tour::new(whole, self.scene.world.soup().is_some());
+                let pull_back = self.scene.pull_back.map(|(generations, cell)| {
+                    let centre = cell.map_or(whole.centre, WorldPosition::corner_of);
+                    let close = Camera { centre, zoom: close_zoom(whole.viewport), ..whole };
+                    self.view.motion = Motion::new(close);
+                    let seconds = (self.scene.seconds - PULLED_BACK_SECONDS).max(1.0);
+                    PullBack::new(close, status.generation, generations, seconds, self.scene.close_speed)
+                });
                 self.state = Some(SceneState {
                     tour,
+                    pull_back,
                     started: now,
                     dull_since: None,
                     steered_at: None,
@@ -175,7 +191,18 @@ impl Demo {
         if is_steered {
             state.steered_at = Some(now);
         }
-        if state.steered_at.is_some_and(|time| now - time < MANUAL_SECONDS) {
+        let is_manual = state.steered_at.is_some_and(|time| now - time < MANUAL_SECONDS);
+        if let Some((pull_back, status)) = state.pull_back.as_ref().zip(self.view.status.as_ref()) {
+            let (age, camera) = (now - state.started, self.view.camera());
+            self.view.runner.send(Request::Play(Speed::new(pull_back.speed(age, status.generation))));
+            if !is_manual {
+                let goal = pull_back.goal(age, status.subject(), camera.viewport);
+                self.view.motion = Motion::new(camera.following(goal, self.frame_seconds));
+                state.is_ending |= age > self.scene.seconds - FADE_SECONDS;
+            }
+            return;
+        }
+        if is_manual {
             state.tour = Tour::resume(self.view.camera());
         } else {
             state.tour.advance(self.frame_seconds, self.view.camera().viewport);

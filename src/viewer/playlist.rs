@@ -1,6 +1,6 @@
 //! The demo's scenes, and the order and soups that a seed gives them.
 
-use crate::life::{Soup, threefry};
+use crate::life::{Point, Soup, threefry};
 use crate::render::Style;
 use crate::world::{Start, WorldSpec};
 
@@ -17,6 +17,8 @@ pub struct Scene {
     /// Generations a second close up, and at most however far out the camera is.
     pub close_speed: f64,
     pub top_speed: f64,
+    /// Instead of a tour, the camera pulls back through so many generations, from a cell or from the middle.
+    pub pull_back: Option<(u64, Option<Point>)>,
 }
 
 pub struct Playlist {

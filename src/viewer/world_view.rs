@@ -128,7 +128,7 @@ impl WorldView {
     /// The camera that shows the whole world. A pattern on the plane gets room to move in.
     pub fn fitted(&self, status: &WorldStatus) -> Camera {
         let subject = if status.topology.is_plane() { status.subject().grown(12) } else { status.subject() };
-        Camera::fitted(subject, self.camera().viewport, 0.94)
+        Camera::fitted(subject, self.camera().viewport, 0.94).limited_to(status.topology)
     }
 
     pub fn fly_to_fit(&mut self) {
@@ -145,7 +145,12 @@ impl WorldView {
     /// Sets the zoom's goal, within what is useful for this world.
     pub fn zoom_to(&mut self, zoom: f64, pixel: DVec2) {
         let with_surroundings = |grid| Camera::fitted(grid, self.camera().viewport, 0.125).zoom.min(1.0);
-        let furthest = self.topology().bounds().map_or(Camera::FURTHEST, with_surroundings);
+        // On the plane there is always room to go well away from the cells.
+        let subject = self.status.as_ref().map(|status| match status.topology.is_plane() {
+            true => status.subject().grown(1 << 17),
+            false => status.subject(),
+        });
+        let furthest = subject.map_or(1.0, with_surroundings).max(Camera::furthest_on(self.topology()));
         self.motion.zoom_to(zoom.clamp(furthest.min(self.camera().zoom), Camera::CLOSEST), pixel);
     }
 

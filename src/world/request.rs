@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use super::{Start, WorldSpec};
-use crate::engine::{Backend, Grid};
+use crate::engine::{Algorithm, Backend, Grid};
 use crate::life::{Density, Edges, Point, Rect, Rule, RuleLine, Size, Soup, Symmetry, Topology};
 use crate::pattern::Pattern;
 
@@ -25,13 +25,15 @@ pub struct WorldRequest {
 pub enum WorldError {
     #[error("the pattern is {width}x{height} and does not fit a {size} grid")]
     DoesNotFit { width: u64, height: u64, size: Size },
-    #[error("the pattern is {width}x{height}, which is too large: {cause}. HashLife, in Golly, suits sparse giants")]
+    #[error("the pattern is {width}x{height}, which is too large for a grid: {cause}")]
     TooLarge {
         width: u64,
         height: u64,
         #[source]
         cause: Box<dyn std::error::Error + Send + Sync>,
     },
+    #[error("HashLife runs only the open plane, and this world is a bounded {0} grid")]
+    BoundedHashLife(Size),
     #[error("the pattern has no size of its own to give a bounded grid")]
     NeedsSize(Edges),
     #[error("a soup with symmetry {0} must be square, not {1}")]
@@ -56,9 +58,13 @@ impl WorldRequest {
         let is_unbounded = self.pattern.is_some() && size.is_none();
         let edges =
             self.edges.or(bounded.map(Topology::edges)).unwrap_or(if is_unbounded { Edges::Open } else { Edges::Wrap });
+        let soup_size = || size.unwrap_or_else(|| backend.default_size(&rule));
+        if backend.algorithm == Some(Algorithm::HashLife) && edges != Edges::Open && !is_unbounded {
+            return Err(WorldError::BoundedHashLife(soup_size()));
+        }
 
         let Some((pattern, source)) = self.pattern else {
-            let size = size.unwrap_or_else(|| backend.default_size(&rule));
+            let size = soup_size();
             let symmetry = self.symmetry.unwrap_or(Symmetry::C1);
             if symmetry.needs_square() && size.width() != size.height() {
                 return Err(WorldError::NeedsSquare(symmetry, size));
@@ -81,11 +87,12 @@ impl WorldRequest {
         let bounds = pattern.bounds.unwrap_or(Rect::of_cell(Point::default()));
         let (width, height) = (bounds.width(), bounds.height());
         let (size, origin, shift) = if edges == Edges::Open {
-            let too_large = |cause| WorldError::TooLarge { width, height, cause };
-            let size =
+            let size = Size::clamped(width, height);
+            if backend.algorithm == Some(Algorithm::Dense) {
+                let too_large = |cause| WorldError::TooLarge { width, height, cause };
                 bounds.size().map_err(|_| too_large(format!("the limit is {} cells a side", Size::MAX_SIDE).into()))?;
-            let grid = Grid { size, edges, rule: rule.clone() };
-            backend.check(&grid).map_err(|error| too_large(error.into()))?;
+                backend.check(&Grid { size, edges, rule: rule.clone() }).map_err(|error| too_large(error.into()))?;
+            }
             (size, bounds.corner(), Point::default())
         } else {
             let size = size.ok_or(WorldError::NeedsSize(edges))?;

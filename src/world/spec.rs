@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::engine::Grid;
-use crate::life::{Edges, Point, Rule, Size, Soup, Topology};
+use crate::engine::{Algorithm, Backend, Grid, TooLarge};
+use crate::life::{Edges, Point, Rect, Rule, Size, Soup, Topology};
 use crate::pattern::{Notes, Pattern};
 
 #[derive(Clone)]
@@ -21,7 +21,7 @@ pub enum Start {
 #[derive(Clone)]
 pub struct WorldSpec {
     pub start: Start,
-    /// The grid's, or on the open plane that of the cells at the start.
+    /// The grid's, or on the open plane that of the cells at the start, as far as a grid could hold them.
     pub size: Size,
     /// The top-left cell of that.
     pub origin: Point,
@@ -37,6 +37,12 @@ pub struct Provenance {
 }
 
 impl WorldSpec {
+    /// A world with no cells. `grid` is no larger than a grid can be.
+    pub fn blank(grid: Rect, edges: Edges, rule: &Rule) -> Self {
+        let size = grid.size().expect("it is no larger than a grid");
+        Self { start: Start::Soup(Soup::EMPTY), size, origin: grid.corner(), edges, rule: rule.clone() }
+    }
+
     pub fn soup(&self) -> Option<Soup> {
         match self.start {
             Start::Soup(soup) => Some(soup),
@@ -66,6 +72,16 @@ impl WorldSpec {
     /// What an engine must hold at the start.
     pub fn grid(&self) -> Grid {
         Grid { size: self.size, edges: self.edges, rule: self.rule.clone() }
+    }
+
+    /// Refuses a world that is too large for `backend`, as far as that is known before it is built.
+    pub fn check(&self, backend: &Backend) -> Result<(), TooLarge> {
+        let can_be_tree = self.edges == Edges::Open && backend.algorithm != Some(Algorithm::Dense);
+        if can_be_tree && self.soup().is_none_or(|soup| soup == Soup::EMPTY) {
+            Ok(())
+        } else {
+            backend.check(&self.grid())
+        }
     }
 
     pub fn provenance(&self) -> Provenance {

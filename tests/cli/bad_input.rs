@@ -40,7 +40,7 @@ fn what_cannot_be_run_gets_its_cause_and_status_1() {
         ("run missing.rle", "missing.rle: there is no such file"),
         ("run pulsar --size 8 --engine cpu", "13x13"),
         ("run brain.rle --rule Life --engine cpu", "state 2"),
-        ("run sparse.rle --engine cpu", "HashLife"),
+        ("run sparse.rle --engine cpu", "--engine auto or hashlife"),
         ("run --size 2147483647 --engine gpu", "the largest that would fit"),
         ("run --size 2147483647 --engine reference", "the largest that would fit"),
         ("run --size 8388608x1 --engine gpu", "too wide"),

@@ -49,7 +49,7 @@ fn bgolly(input: &Path, goal: u64, output: &Path) -> Option<&'static str> {
 #[test]
 fn every_file_of_gollys_collection_matches_bgolly_or_is_refused_by_name() {
     const GENERATIONS: u64 = 9;
-    const CAUSES: [&str; 8] = [
+    const CAUSES: [&str; 7] = [
         "rule tables",
         "Larger than Life",
         "Klein bottle",
@@ -57,15 +57,26 @@ fn every_file_of_gollys_collection_matches_bgolly_or_is_refused_by_name() {
         "sphere",
         "shifted torus",
         "infinite tube",
-        "too large",
     ];
     let folder = Folder::new();
     let mut outcomes = std::collections::BTreeMap::<&str, u32>::new();
     let mut faults = Vec::new();
     for path in patterns_in(Path::new("/usr/share/golly/Patterns")) {
-        let mut command =
-            folder.command(&format!("run --gens {GENERATIONS} --engine cpu --memory 64MiB --json --out ours.mc"));
-        let output = command.arg(&path).output().unwrap();
+        let run = |engine: &str, out: &str| {
+            let mut command = folder.command(&format!("run --gens {GENERATIONS} {engine} --json --out {out}"));
+            command.arg(&path).output().unwrap()
+        };
+        let (dense, tree) = (run("--engine cpu --memory 64MiB", "dense.mc"), run("--engine hashlife", "ours.mc"));
+        let output = if !dense.status.success() {
+            tree
+        } else if tree.status.success() {
+            assert!(same_cells(&folder, "dense.mc", "ours.mc"), "{}", path.display());
+            dense
+        } else {
+            assert!(stderr(&tree).contains("bounded"), "{}", path.display());
+            std::fs::rename(folder.path("dense.mc"), folder.path("ours.mc")).unwrap();
+            dense
+        };
         let said = stderr(&output);
         let outcome = match serde_json::from_slice::<serde_json::Value>(&output.stdout) {
             Ok(_) if said.contains("state 6") => Some("opened, with a warning of LifeHistory's walls"),
@@ -79,21 +90,25 @@ fn every_file_of_gollys_collection_matches_bgolly_or_is_refused_by_name() {
     }
     println!("{outcomes:#?}");
     assert!(faults.is_empty(), "{faults:#?}");
-    assert!(outcomes["matched"] > 190);
+    assert!(outcomes["matched"] > 210);
+}
+
+/// Equal cells in the same place make equal files, once ashfield has written both in the same way.
+fn same_cells(folder: &Folder, first: &str, second: &str) -> bool {
+    let [first, second] = [first, second].map(|name| {
+        folder.succeed(&format!("run {name} --gens 0 --edges open --engine hashlife --out same.mc"));
+        folder.read("same.mc").lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n")
+    });
+    first == second
 }
 
 /// Whether bgolly reaches the cells in ours.mc. Only its macrocell files keep their place.
 fn agrees(folder: &Folder, path: &Path, generation: u64) -> bool {
-    let cells_in = |name: &str| {
-        let report = folder.json(&format!("run {name} --gens 0 --engine cpu --out cells.rle"));
-        let position = folder.read("cells.rle").split_whitespace().nth(1).unwrap().to_owned();
-        (report["digest"].clone(), report["population"].clone(), position)
-    };
     if bgolly(path, generation, &folder.path("theirs.mc")).is_some() {
-        return cells_in("theirs.mc") == cells_in("ours.mc");
+        return same_cells(folder, "theirs.mc", "ours.mc");
     }
     // Only QuickLife runs a rule with B0, and it writes no macrocell.
-    cells_in("ours.mc");
+    folder.succeed("run ours.mc --gens 0 --engine cpu --out cells.rle");
     bgolly(path, generation, &folder.path("theirs.rle")).is_some()
         && cropped(&cells_of(&folder.read("theirs.rle"))) == cropped(&cells_of(&folder.read("cells.rle")))
 }

@@ -18,6 +18,7 @@ mod faults;
 #[cfg(target_os = "linux")]
 mod faulty_vulkan;
 mod golly;
+mod hashlife;
 mod library;
 #[cfg(target_os = "linux")]
 mod loader;

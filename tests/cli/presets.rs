@@ -69,6 +69,12 @@ fn every_preset_does_what_its_description_says() {
             name @ "switch-engine" => {
                 assert!(copies(&at(name, 0), &at(name, 96)).iter().any(|by| (by.0.abs(), by.1.abs()) == (8, 8)));
             }
+            name @ "breeder" => {
+                let cells = |generation: &str| {
+                    Folder::new().json(&format!("run {name} --gens {generation}"))["population"].as_f64().unwrap()
+                };
+                assert_eq!([cells("0"), (cells("2e6") / cells("1e6") * 100.0).round()], [4060.0, 400.0]);
+            }
             name @ "replicator" => assert_eq!((copies(&at(name, 0), &at(name, 12)).len(), at(name, 12).len()), (2, 24)),
             name @ "rule-110" => {
                 let row: Vec<i64> = at(name, 4).iter().filter(|cell| cell.0 == 4).map(|cell| cell.1).collect();

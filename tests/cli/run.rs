@@ -102,7 +102,11 @@ fn a_plane_that_outgrows_memory_is_saved_at_its_last_exact_generation() {
     folder.write("growth.rle", "x = 1, y = 1, rule = B1/S1\no!");
     for engine in ["cpu", "gpu"] {
         let output = folder.run(&format!("run growth.rle --memory 40kB --engine {engine} --out last.rle --json"));
-        assert!(output.status.code() == Some(1) && stderr(&output).contains("HashLife"), "{}", stderr(&output));
+        assert!(
+            output.status.code() == Some(1) && stderr(&output).contains("--engine hashlife"),
+            "{}",
+            stderr(&output)
+        );
         let generation = serde_json::from_slice::<Value>(&output.stdout).unwrap()["generation"].as_u64().unwrap();
         assert!((100..1000).contains(&generation));
         assert_eq!(

@@ -3,6 +3,7 @@
 mod engines;
 mod frames;
 mod measure;
+mod patterns;
 mod report;
 mod soup;
 mod table;
@@ -29,6 +30,7 @@ Examples:
   ashfield bench --size 1k,4k --engine cpu --threads 1
   ashfield bench --size 2k --rule HighLife --json
   ashfield bench --soup --size 2k
+  ashfield bench --patterns acorn gosper-gun --gens 1000
   ashfield bench --tune
   ashfield bench --report report.md")]
 pub struct BenchFlags {
@@ -47,6 +49,13 @@ pub struct BenchFlags {
     /// Instead, run a soup to this generation with and without skipping what has settled [default: 24000]
     #[arg(long, value_name = "GENS", num_args = 0..=1, default_missing_value = "24000", value_parser = flags::count_from_one::<u64>)]
     soup: Option<u64>,
+    /// Instead, time these files or presets on each engine that can run them
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["soup", "tune", "report", "size", "rule", "edges"])]
+    patterns: Vec<PathBuf>,
+    /// The generations that each of --patterns is run for
+    #[arg(long, value_name = "N", default_value = "16384", requires = "patterns", allow_negative_numbers = true)]
+    #[arg(value_parser = flags::count_from_one::<u64>)]
+    gens: u64,
     /// Instead, find and remember the GPU's fastest settings for Life, taking about this long a grid [default: 120]
     #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "120", value_parser = flags::positive_number)]
     #[arg(conflicts_with_all = ["soup", "engine", "rule"])]
@@ -68,6 +77,10 @@ enum BenchEngine {
     Gpu,
     Cpu,
     Reference,
+    /// With --patterns only
+    Hashlife,
+    /// With --patterns only
+    Auto,
 }
 
 /// Unless it is asked for by name, the reference stops here. Its rate hardly depends on the size.
@@ -87,6 +100,13 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
     if flags.edges == Edges::Open {
         return Err(UsageError("bench needs a grid of a fixed size; use --edges wrap or --edges dead".into()).into());
     }
+    let needs_patterns = |engine: &BenchEngine| matches!(engine, BenchEngine::Hashlife | BenchEngine::Auto);
+    if flags.patterns.is_empty() && flags.engine.iter().any(needs_patterns) {
+        return Err(UsageError(
+            "HashLife runs only the open plane, and no bounded grid; time it with --patterns".into(),
+        )
+        .into());
+    }
     let adapters = LazyCell::new(Adapters::find);
     if let Some(path) = &flags.report {
         return report::write(
@@ -97,6 +117,9 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
         );
     }
     let backends = backends(&flags, || &adapters)?;
+    if !flags.patterns.is_empty() {
+        return print_results(&patterns::Results::measure(&backends, &flags.patterns, flags.gens)?, flags.json);
+    }
     let grid = |size: Size| Grid { size, edges: flags.edges, rule: flags.rule.clone() };
     if let Some(generations) = flags.soup {
         let results = soup::Results::measure(&backends, &flags.size, grid, generations)?;
@@ -170,18 +193,24 @@ fn backends<'a>(flags: &BenchFlags, adapters: impl Fn() -> &'a Adapters) -> anyh
         (BenchEngine::Gpu, EngineKind::Gpu),
         (BenchEngine::Cpu, EngineKind::Cpu),
         (BenchEngine::Reference, EngineKind::Reference),
+        (BenchEngine::Hashlife, EngineKind::HashLife),
     ] {
-        if flags.engine.is_empty()
-            && flags.soup.is_some()
+        if kind == EngineKind::HashLife && flags.patterns.is_empty() {
+            // It has no grid to time.
+        } else if flags.engine.is_empty()
+            && (flags.soup.is_some() || !flags.patterns.is_empty())
             && (kind == EngineKind::Reference
                 || kind == EngineKind::Gpu && adapters().list.iter().all(Adapter::is_software))
         {
-            // These would take hours over a whole soup.
+            // These would take hours over a whole run.
         } else if flags.engine.is_empty() && kind == EngineKind::Gpu && adapters().list.is_empty() {
             notice("no graphics adapter was found, so the GPU engine is left out");
         } else if flags.engine.is_empty() || flags.engine.contains(&name) {
             backends.push(flags.hardware.backend(kind, &adapters)?);
         }
+    }
+    if !flags.patterns.is_empty() && (flags.engine.is_empty() || flags.engine.contains(&BenchEngine::Auto)) {
+        backends.push(flags.hardware.options().open(adapters, |_, _| {})?);
     }
     Ok(backends)
 }

@@ -7,10 +7,10 @@
 use fearless_simd::Avx512;
 use fearless_simd::prelude::*;
 
-use super::gates::BitSum;
 use super::kernel::{self, LANES, LaneSegment};
 use super::ternary::{self, A, B, C, CellVector, ThreeInputs, gate, select};
 use crate::life::Rule;
+use crate::life::circuit::BitSum;
 
 /// The lanes that are stepped for each jump to a gate. More would not fit in the registers.
 const GROUP_LANES: usize = 4;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::gates::{BitSum, Gates, TwoInputs};
+use crate::life::circuit::{BitSum, Gates, TwoInputs};
 
 pub const LANES: usize = 8;
 

@@ -13,7 +13,6 @@ mod block_table;
 mod changes;
 #[cfg(target_arch = "x86_64")]
 mod count_table;
-mod gates;
 mod kernel;
 #[cfg(target_arch = "x86_64")]
 mod lookup;

@@ -6,9 +6,9 @@
 
 use fearless_simd::prelude::*;
 
-use super::gates::{BitSum, TwoInputs};
 use super::kernel::{self, LANE_PITCH, LAYER_BYTES, LaneSegment, SPAN_BYTES, unroll};
 use crate::life::circuit::{Basis, Circuit, Formula, Gate, Wire, WithFormula};
+use crate::life::circuit::{BitSum, TwoInputs};
 
 /// The vectors that an operand takes from each lane.
 pub const OPERAND_VECTORS: usize = 4;

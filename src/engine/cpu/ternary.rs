@@ -4,7 +4,7 @@ use std::arch::x86_64::{__m512i, _mm512_ternarylogic_epi32};
 
 use fearless_simd::{Avx512, SimdInto, u8x64};
 
-use super::gates::{BitSum, Gates};
+use crate::life::circuit::{BitSum, Gates};
 
 pub type CellVector = u8x64<Avx512>;
 

@@ -28,32 +28,14 @@ const STEPPING_TIMEOUT: Duration = Duration::from_secs(600);
 /// A CPU backend with a limit on the tiles' height, so that a small grid has several.
 fn cpu_backend(level: Level, threads: usize, max_tile_rows: u32) -> Backend {
     let cpu = Cpu::new(Some(threads)).unwrap().limited(level, max_tile_rows);
-    Backend { hardware: Hardware::Cpu(Arc::new(cpu)), budget: u64::MAX }
+    Backend::new(Hardware::Cpu(Arc::new(cpu)), u64::MAX)
 }
 
 /// A GPU backend with a limit on the textures' size, so that a small grid has several slabs.
 fn gpu_backend(gpu: Arc<Gpu>, config: Option<KernelConfig>, max_texture_side: u32) -> Backend {
     let mut context = GpuContext::new(gpu, Vec::new());
     (context.forced_config, context.max_texture_side) = (config, max_texture_side);
-    Backend { hardware: Hardware::Gpu(Arc::new(context)), budget: u64::MAX }
-}
-
-/// Every instruction set that this processor has. Those that it lacks are reported as skipped.
-fn simd_levels() -> Vec<Level> {
-    let best = Level::new();
-    #[cfg(target_arch = "x86_64")]
-    let wanted = [
-        ("AVX2", best.as_avx2().map(Level::Avx2)),
-        ("SSE4.2", best.as_sse4_2().map(Level::Sse4_2)),
-        ("baseline", Some(Level::baseline())),
-        ("AVX-512", best.as_avx512().map(Level::Avx512)),
-    ];
-    #[cfg(not(target_arch = "x86_64"))]
-    let wanted = [("native", Some(best)), ("x86-64", None)];
-    for (name, _) in wanted.iter().filter(|(_, level)| level.is_none()) {
-        report_skip(&format!("the CPU engine's {name} kernels"), "this processor lacks those instructions");
-    }
-    wanted.into_iter().filter_map(|(_, level)| level).collect()
+    Backend::new(Hardware::Gpu(Arc::new(context)), u64::MAX)
 }
 
 /// A length from 1 to `most`, often tiny or beside a multiple of 64.

@@ -5,6 +5,7 @@
 
 mod formula;
 mod gate;
+mod life;
 mod merge;
 mod synthesis;
 mod truth;
@@ -12,6 +13,7 @@ mod truth;
 use super::Rule;
 pub use formula::{Bits, Formula, WithFormula};
 pub use gate::{Gate, Wire};
+pub use life::{BitSum, Gates, TwoInputs};
 use truth::TruthTable;
 
 /// The inputs that describe a cell's 3x3 block to a circuit.

@@ -1,10 +1,11 @@
 //! What a parser returns, and where the cells that it found belong in the world.
 
 use super::cell_list::CellList;
-use super::quadtree::Quadtree;
-use super::sink::{ExtentSink, check_extent};
+use super::node_list::NodeList;
+use super::sink::ExtentSink;
 use crate::life::{Point, Rect, Size, Topology};
 use crate::pattern::{Header, Limits, ReadError};
+use crate::quadtree::{self, Quadtree};
 
 /// Everything that a pass over a file finds, except the cells that went to its sink.
 pub struct ScannedFile {
@@ -40,26 +41,31 @@ pub enum CellStorage {
     /// They were not kept. Each later pass parses the file again.
     Streamed,
     List(CellList),
-    Quadtree(Quadtree),
-    /// They are still compressed in a snapshot, whose description gives this bounding box.
-    Snapshot(Option<Rect>),
+    Nodes(NodeList),
+    /// Those of a version 2 snapshot.
+    Tree(Box<Quadtree>),
+    /// They are still compressed in a version 1 snapshot, whose tiles unpack to so many words.
+    Tiles {
+        bounds: Option<Rect>,
+        words: u64,
+    },
 }
 
 impl CellStorage {
-    /// The bounding box, in the file's coordinates. `streamed` is the sink that the first pass fed.
-    pub fn extent(&self, streamed: &ExtentSink, limits: Limits) -> Result<Option<Rect>, ReadError> {
-        match self {
-            Self::Streamed => Ok(streamed.rect()),
-            Self::Snapshot(bounds) => Ok(*bounds),
-            Self::Quadtree(tree) => {
-                tree.extent()?.map(|extent| check_extent(extent, limits).map(|()| extent)).transpose()
-            }
+    /// The bounding box in the file's coordinates, and about how many words of 64 cells it takes to list what is in
+    /// it. `streamed` is the sink that the first pass fed.
+    pub fn measure(&self, streamed: &ExtentSink, limits: Limits) -> Result<(Option<Rect>, u64), ReadError> {
+        Ok(match self {
+            Self::Streamed => (streamed.rect(), streamed.words()),
+            Self::Tiles { bounds, words } => (*bounds, *words),
+            Self::Tree(tree) => (quadtree::bounding_box(tree.tree()), tree.store.bytes() / 8),
+            Self::Nodes(nodes) => (nodes.extent()?, nodes.bytes() / 8),
             Self::List(list) => {
                 let mut extent = ExtentSink::new(limits);
                 list.feed(&mut extent)?;
-                Ok(extent.rect())
+                (extent.rect(), extent.words())
             }
-        }
+        })
     }
 }
 

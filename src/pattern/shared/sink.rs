@@ -1,9 +1,11 @@
-//! The sinks that a parser gives its cells to: one finds their bounding box, and one packs them into bands of rows.
+//! The sinks that a parser gives its cells to: one finds their bounding box, one packs them into bands of rows, and
+//! one adds them to a quadtree.
 
 use std::ops::Range;
 
 use crate::life::{BitGrid, Point, Rect, Size};
 use crate::pattern::{Limits, ReadError};
+use crate::quadtree::TreeBuilder;
 
 /// Takes cells in the file's own coordinates, from the top down.
 pub trait CellSink {
@@ -24,36 +26,40 @@ fn word_extent(start: Point, planes: &[u64]) -> Rect {
     Rect { left, right: start.x + 64 - i64::from(occupied.leading_zeros()), ..Rect::of_cell(start) }
 }
 
-/// Finds the box around the cells, and gives up as soon as no grid could hold it.
+/// Finds the box around the cells, and gives up as soon as neither a grid nor a quadtree could hold them.
 pub struct ExtentSink {
     rect: Option<Rect>,
+    /// The words and runs so far.
+    words: u64,
     limits: Limits,
 }
 
 impl ExtentSink {
     pub fn new(limits: Limits) -> Self {
-        Self { rect: None, limits }
+        Self { rect: None, words: 0, limits }
     }
 
     pub fn rect(&self) -> Option<Rect> {
         self.rect
     }
 
+    pub fn words(&self) -> u64 {
+        self.words
+    }
+
     fn include(&mut self, cells: Rect) -> Result<(), ReadError> {
         let all = self.rect.map_or(cells, |before| before.union(cells));
-        self.rect = Some(all);
-        check_extent(all, self.limits)
+        (self.rect, self.words) = (Some(all), self.words + 1);
+        let fits_grid = || all.size().is_ok_and(|size| size.cells() <= self.limits.cells);
+        match self.words <= self.limits.memory / TREE_BYTES_A_WORD || fits_grid() {
+            true => Ok(()),
+            false => Err(ReadError::TooManyCells(self.limits.cells)),
+        }
     }
 }
 
-/// Refuses a box that no grid could hold, or that has more cells than `limits` allows.
-pub fn check_extent(extent: Rect, limits: Limits) -> Result<(), ReadError> {
-    if grid_size(extent)?.cells() > limits.cells { Err(ReadError::TooManyCells(limits.cells)) } else { Ok(()) }
-}
-
-fn grid_size(rect: Rect) -> Result<Size, ReadError> {
-    rect.size().map_err(|_| ReadError::TooLarge { width: rect.width().into(), height: rect.height().into() })
-}
+/// An estimate of what a word of cells that does not repeat takes in a quadtree.
+const TREE_BYTES_A_WORD: u64 = 16;
 
 impl CellSink for ExtentSink {
     type Error = ReadError;
@@ -82,7 +88,8 @@ pub struct BandSink<'a, E> {
 
 impl<'a, E: From<ReadError>> BandSink<'a, E> {
     pub fn new(extent: Rect, planes: u32, on_cells: BandCallback<'a, E>) -> Result<Self, ReadError> {
-        let width = grid_size(extent)?.width();
+        let width =
+            extent.size().map_err(|_| ReadError::NoGrid { width: extent.width(), height: extent.height() })?.width();
         Ok(Self {
             extent,
             width,
@@ -127,16 +134,6 @@ impl<'a, E: From<ReadError>> BandSink<'a, E> {
     }
 }
 
-/// Sets the bits of `row` from `x` on that are set in `bits`.
-#[inline]
-fn add_bits(row: &mut [u64], x: usize, bits: u64) {
-    let spread = u128::from(bits) << (x % 64);
-    row[x / 64] |= spread as u64;
-    if let Some(next) = row.get_mut(x / 64 + 1) {
-        *next |= (spread >> 64) as u64;
-    }
-}
-
 impl<E: From<ReadError>> CellSink for BandSink<'_, E> {
     type Error = E;
 
@@ -144,7 +141,7 @@ impl<E: From<ReadError>> CellSink for BandSink<'_, E> {
         let cells = word_extent(start, planes);
         let (band, x, y) = self.locate(cells)?;
         for (plane, bits) in (0..band.planes()).zip(planes) {
-            add_bits(band.row_mut(y, plane), x, bits >> (cells.left - start.x));
+            BitGrid::add_bits(band.row_mut(y, plane), x, bits >> (cells.left - start.x));
         }
         Ok(())
     }
@@ -154,9 +151,33 @@ impl<E: From<ReadError>> CellSink for BandSink<'_, E> {
         for plane in (0..band.planes()).filter(|&plane| state.unbounded_shr(plane) & 1 != 0) {
             let row = band.row_mut(y, plane);
             for done in (0..length as usize).step_by(64) {
-                add_bits(row, x + done, BitGrid::low_bits((length as usize - done) as u32));
+                BitGrid::add_bits(row, x + done, BitGrid::low_bits((length as usize - done) as u32));
             }
         }
         Ok(())
+    }
+}
+
+/// Adds cells to a quadtree.
+pub struct TreeSink<'a> {
+    pub builder: TreeBuilder<'a>,
+    /// What the first pass found, in the file's coordinates.
+    pub extent: Rect,
+    /// Where the file's (0, 0) lies in the world.
+    pub origin: Point,
+}
+
+impl CellSink for TreeSink<'_> {
+    type Error = ReadError;
+
+    fn word(&mut self, start: Point, planes: &[u64]) -> Result<(), ReadError> {
+        self.extent.contains(word_extent(start, planes)).then_some(()).ok_or(ReadError::Changed)?;
+        Ok(self.builder.add_word(start + self.origin, planes)?)
+    }
+
+    fn run(&mut self, start: Point, length: i64, state: u8) -> Result<(), ReadError> {
+        let run = Rect { right: start.x + length, ..Rect::of_cell(start) };
+        self.extent.contains(run).then_some(()).ok_or(ReadError::Changed)?;
+        Ok(self.builder.add_run(start + self.origin, length, state)?)
     }
 }

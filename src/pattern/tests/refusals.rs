@@ -168,14 +168,15 @@ fn endless_text_without_new_cells_is_stopped() {
 
 #[test]
 fn endless_cells_are_stopped_at_the_limit() {
-    let limits = Limits { cells: 1_000_000, ..LIMITS };
+    let limits = Limits { cells: 1_000_000, memory: 1000 };
     for (start, filler) in [("x = 1, y = 1\n", "1000o$"), ("", "O.O.O.O.O\n"), ("O\n", ".........\n")] {
         let bomb = io::Cursor::new(gzipped(start)).chain(Endless::new(gzipped(filler.repeat(10_000))));
         let message = Pattern::from_reader(bomb, limits).unwrap_err().to_string();
-        assert!(["too large", "1,000,000 cells", "HashLife"].iter().all(|part| message.contains(part)), "{message}");
+        assert!(["too large", "1,000,000 cells", "quadtree"].iter().all(|part| message.contains(part)), "{message}");
     }
     assert!(Pattern::from_text("1000o999$o!", limits).is_ok());
-    assert!(matches!(Pattern::from_text("1000o1000$o!", limits), Err(ReadError::TooManyCells(_))));
+    assert!(Pattern::from_text("1000o1000$o!", limits).is_ok(), "a tree has room for it");
+    assert!(matches!(Pattern::from_text(&"1001o$".repeat(1000), limits), Err(ReadError::TooManyCells(_))));
 }
 
 #[test]

@@ -12,7 +12,7 @@ pub fn region_covering(grid: &PlacedGrid, cells: Rect, level: u32, with_activity
     let area = if topology.wraps() {
         // The grid's last block may be a narrow one, so a span across the seam needs one more.
         let axis = |start: i64, length: u64, side: u64| match length + (2 << level) < side {
-            true => (start as u32, length as u32 + (1 << level)),
+            true => (start as u32, (length + (1 << level)) as u32),
             false => (0, side as u32),
         };
         let start = topology.wrap(cells.corner()) - extent.corner();
@@ -22,9 +22,10 @@ pub fn region_covering(grid: &PlacedGrid, cells: Rect, level: u32, with_activity
     } else {
         cells.on_grid(extent)?
     };
-    let (x, y, all) = (area.x >> level, area.y >> level, LodRegion::blocks_in(grid.size(), level));
-    let width = (area.right().div_ceil(1 << level) - x).min(all.width());
-    let height = (area.bottom().div_ceil(1 << level) - y).min(all.height());
+    let ([x, y], all) =
+        ([area.x, area.y].map(|cell| cell.unbounded_shr(level)), LodRegion::blocks_in(grid.size(), level));
+    let width = ((area.right() - 1).unbounded_shr(level) + 1 - x).min(all.width());
+    let height = ((area.bottom() - 1).unbounded_shr(level) + 1 - y).min(all.height());
     Some(LodRegion { level, blocks: Area { x, y, width, height }, with_activity })
 }
 
@@ -38,13 +39,13 @@ pub fn request_blocks(grid: &mut PlacedGrid, region: LodRegion) -> Result<Pendin
     Ok(parts.map(move |parts| {
         let (levels, mut sums) = (region.level - MAX_LEVEL, vec![[0u64; 2]; large.cells() as usize]);
         for (index, part) in (0u32..).zip(parts) {
-            let (column, row) = ((index % small.width()) >> levels, (index / small.width()) >> levels);
+            let [column, row] = [index % small.width(), index / small.width()].map(|part| part.unbounded_shr(levels));
             let [occupied, active] = &mut sums[(row * large.width() + column) as usize];
             (*occupied, *active) = (*occupied + u64::from(part.occupied), *active + u64::from(part.active));
         }
         let block = |column: u32, row: u32| {
             let sum = sums[(row % large.height() * large.width() + column % large.width()) as usize];
-            let [occupied, active] = sum.map(|sum| sum.div_ceil(1 << (2 * levels)) as u16);
+            let [occupied, active] = sum.map(|sum| u128::from(sum).div_ceil(1 << (2 * levels)) as u16);
             BlockSummary { occupied, active }
         };
         let blocks = region.blocks;

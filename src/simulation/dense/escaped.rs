@@ -94,7 +94,7 @@ pub fn digest_with_ships(simulation: &mut dyn Simulation, frame: Rect) -> Result
         }
     }
     for ((column, row), word) in loose_words {
-        digest = digest.merged(Digest::of_word(word, column, row));
+        digest = digest.merged(Digest::of_word(word, column, row, 0));
     }
     let Some(middle) = middle else { return Ok(digest) };
     let mut reader = ReadAhead::new(BitGrid::bands(middle, 1));
@@ -103,7 +103,7 @@ pub fn digest_with_ships(simulation: &mut dyn Simulation, frame: Rect) -> Result
         for y in cells.size().area().rows() {
             let words: &[u32] = bytemuck::cast_slice(cells.row(y, 0));
             for (&word, column) in words.iter().zip(first_column..).filter(|&(&word, _)| word != 0) {
-                digest = digest.merged(Digest::of_word(word, column, first_row + y));
+                digest = digest.merged(Digest::of_word(word, column, first_row + y, 0));
             }
         }
     }

@@ -1,13 +1,11 @@
 //! An engine's grid, placed in world coordinates.
 
-use std::error::Error;
-
 use crate::engine::{Backend, Engine, EngineError, Grid};
-use crate::gpu::{GpuError, Pending};
+use crate::gpu::Pending;
+use crate::hashlife::NoRoom;
 use crate::life::tally::PopulationAndBounds;
 use crate::life::{Area, BitGrid, Point, Rect, Rule, Size, Topology};
 use crate::simulation::{Population, SimulationError};
-use crate::wording::grouped;
 
 pub struct PlacedGrid {
     pub backend: Backend,
@@ -47,7 +45,7 @@ impl PlacedGrid {
         for (area, offset) in topology.parts_on(self.extent(), topology.distinct_part(rect)) {
             let origin = rect.corner() + offset - area.corner();
             let placed = move |part: PopulationAndBounds| Population {
-                count: part.population,
+                count: part.population.into(),
                 bounds: part.bounds.map(|bounds| bounds.at(origin)),
             };
             parts.push(self.engine.request_population(area)?.map(placed));
@@ -99,16 +97,13 @@ impl PlacedGrid {
     /// Becomes exactly `wanted`, or fails with `NoRoom` and stays as it is.
     pub fn refit(&mut self, wanted: Rect) -> Result<(), SimulationError> {
         let generation = self.engine.generation();
-        let no_room = |cause: Box<dyn Error + Send + Sync>| SimulationError::NoRoom { generation, cause };
         if !wanted.is_within_limit() {
-            return Err(no_room(format!("coordinates are limited to ±{}", grouped(Point::LIMIT)).into()));
+            return Err(SimulationError::no_room(generation, NoRoom::Coordinates));
         }
-        let grid = Grid { size: wanted.size().map_err(|error| no_room(error.into()))?, ..self.engine.grid().clone() };
-        self.reshape(grid, wanted.corner(), Point::default()).map_err(|error| match error {
-            EngineError::TooLarge(_) | EngineError::OutOfMemory(_) | EngineError::Gpu(GpuError::OutOfMemory) => {
-                no_room(error.into())
-            }
-            other => other.into(),
+        let size = wanted.size().map_err(|error| SimulationError::no_room(generation, error))?;
+        let reshaped = self.reshape(Grid { size, ..self.engine.grid().clone() }, wanted.corner(), Point::default());
+        reshaped.map_err(|error| {
+            if error.is_lack_of_room() { SimulationError::no_room(generation, error) } else { error.into() }
         })
     }
 }

@@ -10,16 +10,18 @@ mod release;
 
 use std::time::{Duration, Instant};
 
+use super::tiles::TileGrid;
 use super::{
     ActivityTiles, OnProgress, Population, RELEASE_INTERVAL, ShipRelease, Simulation, SimulationError, Summary,
     SummaryLayout, WorkDone,
 };
 use crate::census::{LifeLikeRule, PeriodicObject};
-use crate::engine::{Backend, Grid, Skipping, SummaryBlocks};
+use crate::engine::{Algorithm, Backend, Grid, Skipping, SummaryBlocks};
 use crate::gpu::{Pending, QueueTime};
 use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, MAX_LEVEL};
 use crate::life::tally::Digest;
-use crate::life::{BitGrid, Point, Rect, Rule, Size, Soup, Topology};
+use crate::life::{BitGrid, Edges, Point, Rect, Rule, Size, Soup, Topology};
+use crate::quadtree::{self, Tree};
 use crate::world::{Start, WorldSpec};
 use escaped::{EscapedShips, digest_with_ships, paint_objects};
 use grid::PlacedGrid;
@@ -57,6 +59,25 @@ impl DenseSimulation {
             }
         }
         Ok(simulation)
+    }
+
+    /// An open plane with room for the cells within `bounds`.
+    pub fn blank_plane(
+        bounds: Option<Rect>,
+        rule: &Rule,
+        generation: u64,
+        backend: &Backend,
+    ) -> Result<Self, SimulationError> {
+        let grid = bounds.unwrap_or(Size::ONE.centred());
+        grid.size().map_err(|error| SimulationError::no_room(generation, error))?;
+        let mut simulation = Self::new(&WorldSpec::blank(grid, Edges::Open, rule), backend)?;
+        simulation.set_generation(generation);
+        Ok(simulation)
+    }
+
+    /// Widens the extent so that it holds all that becomes active, or fails for lack of room.
+    fn reserve_for_activity(&mut self) -> Result<(), SimulationError> {
+        if self.topology().is_plane() { self.margin.ensure(&mut self.grid, ACTIVITY_SPAN.into()) } else { Ok(()) }
     }
 
     fn step(&mut self, mut goal: u64, budget: Duration) -> Result<(), SimulationError> {
@@ -130,6 +151,10 @@ impl Simulation for DenseSimulation {
         &self.grid.backend
     }
 
+    fn algorithm(&self) -> Algorithm {
+        Algorithm::Dense
+    }
+
     fn host_bytes(&self) -> u64 {
         // While the open plane grows, the old grid and the new one are both held.
         let copies = if self.topology().is_plane() { 2 } else { 1 };
@@ -162,9 +187,9 @@ impl Simulation for DenseSimulation {
     }
 
     fn work_done(&self) -> WorkDone {
-        let cell_updates = self.meter.cell_updates;
-        let skipped = (self.grid.engine.skipped_updates() / cell_updates.max(1.0)).min(1.0);
-        WorkDone { cell_updates, skipped, time: self.meter.time() }
+        let (cell_updates, time) = (self.meter.cell_updates, self.meter.time());
+        let skipped_updates = self.grid.engine.skipped_updates();
+        WorkDone { cell_updates, skipped_updates, dense_time: time, hashlife_generations: 0, time }
     }
 
     fn queue_time(&self) -> QueueTime {
@@ -181,10 +206,17 @@ impl Simulation for DenseSimulation {
         Ok(self.grid.request_population()?.map(move |on_grid| on_grid.merged(escaped)))
     }
 
-    fn request_active_cells(&mut self) -> Result<Pending<u64>, SimulationError> {
+    fn request_active_cells(&mut self) -> Result<Pending<u128>, SimulationError> {
         self.reserve_for_activity()?;
         let escaped = self.escaped.active_cells(self.generation());
-        Ok(blocks::request_active_cells(&mut self.grid)?.map(move |on_grid| on_grid + escaped))
+        Ok(blocks::request_active_cells(&mut self.grid)?.map(move |on_grid| (on_grid + escaped).into()))
+    }
+
+    fn request_activity_tiles(&mut self) -> Result<Pending<ActivityTiles>, SimulationError> {
+        self.reserve_for_activity()?;
+        let extent = self.extent();
+        let layout = self.plan_summary(extent, TileGrid::level_for(extent), true).expect("it is the extent");
+        Ok(self.request_blocks(layout)?.map(move |blocks| ActivityTiles::All(TileGrid { layout, blocks })))
     }
 
     fn request_cells(&mut self, rect: Rect) -> Result<Pending<BitGrid>, SimulationError> {
@@ -232,10 +264,6 @@ impl Simulation for DenseSimulation {
         }
     }
 
-    fn reserve_for_activity(&mut self) -> Result<(), SimulationError> {
-        if self.topology().is_plane() { self.margin.ensure(&mut self.grid, ACTIVITY_SPAN.into()) } else { Ok(()) }
-    }
-
     fn reserve(&mut self, rect: Rect) -> Result<(), SimulationError> {
         self.margin = Margin::default();
         if self.topology().is_plane() && !self.extent().contains(rect) {
@@ -249,6 +277,12 @@ impl Simulation for DenseSimulation {
         self.recall_ships(|_| true)?;
         self.reserve(cells.size().area().at(corner))?;
         Ok(self.grid.write(corner, cells)?)
+    }
+
+    fn clear(&mut self, rect: Rect) -> Result<(), SimulationError> {
+        let planes = self.rule().planes();
+        let blank = |band: Rect| BitGrid::new(band.size().expect("a band is small"), planes);
+        BitGrid::bands(rect, planes).try_for_each(|band| self.write(band.corner(), &blank(band)))
     }
 
     fn set_generation(&mut self, generation: u64) {
@@ -287,6 +321,14 @@ impl Simulation for DenseSimulation {
         self.replace(world)
     }
 
+    fn replace_with_tree(&mut self, tree: Tree<'_>, rule: &Rule, generation: u64) -> Result<(), SimulationError> {
+        let mut copy = Self::blank_plane(quadtree::bounding_box(tree), rule, generation, self.backend())?;
+        quadtree::occupied_runs(tree).try_for_each(|run| copy.write(run.corner(), &quadtree::read(tree, run)))?;
+        copy.set_skipping(self.skips);
+        *self = Self { meter_when_settled: self.meter_when_settled, ..copy };
+        Ok(())
+    }
+
     fn escaped_ships(&self) -> &[PeriodicObject] {
         &self.escaped.ships
     }
@@ -300,6 +342,7 @@ impl Simulation for DenseSimulation {
     ) -> Result<ShipRelease, SimulationError> {
         /// A ship must be safe for this many generations more than it need be, so that it is seldom recalled.
         const SLACK: u64 = 64;
+        let ActivityTiles::All(tiles) = tiles else { unreachable!("they are this simulation's own") };
         let FoundShips { mut ships, non_ship_bounds, core } =
             FoundShips::find(self, rule, tiles, interval, on_progress)?;
         let recalled = self.recall_ships(|ship| core.safe_generations(ship) < RELEASE_INTERVAL)?;
@@ -328,9 +371,7 @@ impl Simulation for DenseSimulation {
     }
 
     fn rewind_settled(&mut self, generation: u64, objects: &[PeriodicObject]) -> Result<(), SimulationError> {
-        // All other cells are the same every `ACTIVITY_SPAN` generations, so only `objects` have to be moved.
-        let (now, span) = (self.generation(), u64::from(ACTIVITY_SPAN));
-        self.run_to(now + (span - (now - generation) % span) % span)?;
+        self.run_to_same_phase_as(generation)?;
         self.escaped.ships.clear();
         self.erase(objects)?;
         self.set_generation(generation);

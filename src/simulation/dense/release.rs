@@ -7,7 +7,8 @@
 use crate::census::{self, ActiveObjects, LifeLikeRule, ObjectIndex, PeriodSearch, PeriodicObject};
 use crate::life::Rect;
 use crate::life::summary::FULL_SHARE;
-use crate::simulation::{ActivityTiles, CensusReader, OnProgress, Simulation, SimulationError, Task, census_context};
+use crate::simulation::tiles::TileGrid;
+use crate::simulation::{CensusReader, OnProgress, Simulation, SimulationError, Task, census_context};
 
 /// In generations. It covers the range at which cells act on each other, and the look ahead of a summary.
 const CLEARANCE: u64 = 10;
@@ -37,7 +38,7 @@ impl FoundShips {
     pub fn find(
         simulation: &mut dyn Simulation,
         rule: LifeLikeRule,
-        tiles: &ActivityTiles,
+        tiles: &TileGrid,
         interval: u64,
         on_progress: &mut OnProgress<'_>,
     ) -> Result<Self, SimulationError> {

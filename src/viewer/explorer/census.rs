@@ -87,7 +87,9 @@ impl CensusWindow {
         let report = move |report| sender.send(report).inspect(|()| context.request_repaint()).is_ok();
         std::thread::spawn(move || {
             let count = || {
-                let mut simulation = capture.to_simulation(&Backend::cpu(None)?)?;
+                let mut backend = Backend::cpu(None)?;
+                backend.algorithm = None;
+                let mut simulation = capture.to_simulation(&backend)?;
                 drop(capture);
                 let census =
                     take_census(&mut *simulation, None, &mut |task, done| report(Report::Progress(task, done as f32)))?;

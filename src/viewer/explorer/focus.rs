@@ -55,7 +55,7 @@ impl Focus {
         *self = pinned.map_or(Self::Nothing, Self::Object);
     }
 
-    pub fn note_population(&mut self, rect: Rect, count: u64) {
+    pub fn note_population(&mut self, rect: Rect, count: u128) {
         if let Self::Selection(selection) = self
             && selection.rect == rect
         {

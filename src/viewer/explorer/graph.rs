@@ -11,7 +11,7 @@ const MOST_POINTS: usize = 2000;
 pub struct Graph {
     pub is_shown: bool,
     /// Generation and population, in order.
-    points: Vec<(u64, u64)>,
+    points: Vec<(u64, u128)>,
     /// The least generations between points, which grows so that the past keeps its share of them.
     spacing: u64,
     generation: u64,
@@ -24,7 +24,7 @@ impl Graph {
     }
 
     /// After a rewind the later points stay, until another `revision` makes them untrue.
-    pub fn add(&mut self, generation: u64, population: u64, revision: u64) {
+    pub fn add(&mut self, generation: u64, population: u128, revision: u64) {
         self.generation = generation;
         if std::mem::replace(&mut self.revision, revision) == revision
             && self.points.last().is_some_and(|last| last.0 >= generation)

@@ -7,15 +7,16 @@ use egui::{Ui, vec2};
 
 use super::command::{Command, Tool};
 use super::fields::Fields;
+use super::playback;
 use super::tools::{Tools, WIDEST_BRUSH};
 use super::widgets::{self, button, is_entered, text_field, toggle};
-use crate::engine::Backend;
+use crate::engine::{Algorithm, Backend};
 use crate::life::{Edges, NAMED_RULES, Rule, Topology, parse_count};
 use crate::pattern::PRESETS;
 use crate::render::{Palette, Style, View};
 use crate::usage::with_advice;
 use crate::viewer::runner::{PatternSource, Speed, WorldStatus};
-use crate::wording::{abbreviated, grouped};
+use crate::wording::{abbreviated, grouped, shortened};
 use crate::world::WorldSpec;
 
 const WIDTH: f32 = 288.0;
@@ -87,11 +88,18 @@ impl Panel {
         });
         let goal = status.goal.map(|goal| format!(" of {}", grouped(goal))).unwrap_or_default();
         let rows = [
-            ("Generation", format!("{}{goal}", grouped(status.generation))),
-            ("Population", grouped(status.population.count)),
+            ("Generation", format!("{}{goal}", shortened(status.generation.into()))),
+            ("Population", shortened(status.population.count)),
             ("Density", format!("{:.2}%", 100.0 * status.population.count as f64 / status.subject().cells())),
             ("Generations/s", if rate > 0.0 { abbreviated(rate) } else { "paused".into() }),
-            ("Cell updates/s", if rate > 0.0 { abbreviated(rate * status.extent.cells()) } else { "paused".into() }),
+            match status.algorithm {
+                Algorithm::Dense if rate > 0.0 => ("Cell updates/s", abbreviated(rate * status.extent.cells())),
+                Algorithm::Dense => ("Cell updates/s", "paused".into()),
+                Algorithm::HashLife => {
+                    let [width, height] = [status.subject().width(), status.subject().height()].map(|side| side as f64);
+                    ("Spans", format!("{} by {}", abbreviated(width), abbreviated(height)))
+                }
+            },
             ("Pointer", pointed.unwrap_or_default()),
         ];
         egui::Grid::new("readouts").num_columns(2).spacing([10.0, 0.0]).min_row_height(16.0).show(ui, |ui| {
@@ -101,7 +109,12 @@ impl Panel {
                 ui.end_row();
             }
         });
-        ui.add(egui::Label::new(egui::RichText::new(&self.fields.engine).weak()).truncate());
+        let engine = match status.algorithm {
+            Algorithm::HashLife => "HashLife".into(),
+            Algorithm::Dense if status.can_use_hashlife => format!("Dense: {}", self.fields.engine),
+            Algorithm::Dense => self.fields.engine.clone(),
+        };
+        ui.add(egui::Label::new(egui::RichText::new(engine).weak()).truncate());
     }
 
     fn time(&mut self, ui: &mut Ui, state: PanelState<'_>) {
@@ -114,17 +127,21 @@ impl Panel {
             button(ui, "Big step", Command::BigStep, &mut self.commands);
             ui.add(
                 egui::DragValue::new(&mut self.fields.big_step)
-                    .range(2..=1_000_000)
+                    .range(2..=1_000_000_000_000_000_u64)
                     .custom_parser(|text| Some(parse_count(text).ok()? as f64)),
             )
             .on_hover_text("The generations in a big step");
             button(ui, "Start", Command::BackToStart, &mut self.commands);
         });
         ui.horizontal(|ui| {
-            let (label, unlimited) = (ui.label("Speed"), 2.0 * Speed::FASTEST_LIMIT);
+            let fastest = playback::fastest(state.status);
+            let (label, unlimited) = (ui.label("Speed"), 2.0 * fastest);
             let mut speed = state.speed.per_second().min(unlimited);
-            let text =
-                |speed: f64, _| if speed > Speed::FASTEST_LIMIT { "max".into() } else { format!("{speed:.0}/s") };
+            let text = |speed: f64, _| match speed {
+                _ if speed > fastest => "max".into(),
+                ..1e6 => format!("{speed:.0}/s"),
+                _ => format!("{speed:.1e}/s"),
+            };
             ui.spacing_mut().slider_width = 150.0;
             let slider =
                 egui::Slider::new(&mut speed, Speed::SLOWEST..=unlimited).logarithmic(true).custom_formatter(text);
@@ -133,7 +150,7 @@ impl Panel {
                 parse_count(text).map(|speed| speed as f64).or_else(|_| text.replace("max", "inf").parse()).ok()
             });
             if ui.add(slider).labelled_by(label.id).on_hover_text("Generations a second (+ and -)").changed() {
-                self.commands.push(Command::SetSpeed(Speed::new(speed)));
+                self.commands.push(Command::SetSpeed(Speed::up_to(speed, fastest)));
             }
         });
         ui.horizontal(|ui| {

@@ -53,13 +53,13 @@ impl Playback {
     }
 
     pub fn double_speed(&mut self, view: &WorldView) {
-        self.set_speed(view, Speed::new(self.speed.per_second() * 2.0));
+        self.set_speed(view, Speed::up_to(self.speed.per_second() * 2.0, fastest(view.status.as_ref())));
     }
 
     /// If the engine falls far short of the speed that is set, this halves what it manages, so that the change shows.
     pub fn halve_speed(&mut self, view: &WorldView) {
         let measured = view.status.as_ref().map_or(0.0, |status| status.generations_per_second);
-        let set = self.speed.per_second().min(2.0 * Speed::FASTEST_LIMIT);
+        let set = self.speed.per_second().min(2.0 * fastest(view.status.as_ref()));
         self.set_speed(view, Speed::new(if measured > 0.0 && measured < set / 2.0 { measured } else { set } / 2.0));
     }
 
@@ -82,4 +82,9 @@ impl Playback {
             });
         });
     }
+}
+
+/// The highest speed that a world is offered, short of unlimited.
+pub fn fastest(status: Option<&WorldStatus>) -> f64 {
+    Speed::fastest(status.is_some_and(|status| status.can_use_hashlife))
 }

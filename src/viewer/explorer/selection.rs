@@ -14,7 +14,7 @@ use crate::world::fresh_seed;
 pub struct SelectedRect {
     /// On a torus it may cross a seam, but it holds no cell twice.
     pub rect: Rect,
-    pub population: Option<u64>,
+    pub population: Option<u128>,
 }
 
 impl SelectedRect {

@@ -120,7 +120,7 @@ impl TestWindow {
     }
 
     #[track_caller]
-    fn until_cells(&mut self, count: u64, [left, top, right, bottom]: [i64; 4]) {
+    fn until_cells(&mut self, count: u128, [left, top, right, bottom]: [i64; 4]) {
         let bounds = Some(Rect { left, top, right, bottom });
         self.until(|status| (status.population.count, status.population.bounds) == (count, bounds));
     }

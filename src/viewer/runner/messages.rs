@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Speed, StrokeKind};
 use crate::census::{IdentifiedObject, PeriodicObject};
 use crate::editing::Clip;
+use crate::engine::Algorithm;
 use crate::history::Change;
 use crate::life::{Point, Rect, Rule, Size, Topology};
 use crate::render::{ActivityMap, Camera, ViewRequest};
@@ -120,7 +121,7 @@ pub enum Event {
     /// It is on its way to just before the object formed, at this generation.
     Formed(PeriodicObject, u64),
     /// The live cells of the selection.
-    Counted(Rect, u64),
+    Counted(Rect, u128),
     Shrunk(Rect),
     LoadedForPaste(PatternSource, Clip),
     Copied(String),
@@ -148,6 +149,8 @@ pub struct WorldStatus {
     pub extent: Rect,
     pub topology: Topology,
     pub rule: Rule,
+    pub algorithm: Algorithm,
+    pub can_use_hashlife: bool,
     pub is_playing: bool,
     /// The generation that it is on its way to.
     pub goal: Option<u64>,

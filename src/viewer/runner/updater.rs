@@ -10,12 +10,12 @@ use super::time_share::{MOST_NON_STEPPING_SHARE, TimeShare};
 use super::{Event, Queries, WorldStatus};
 use crate::census::{LifeLikeRule, PeriodicObject};
 use crate::editing::MOST_CELLS_HELD;
+use crate::engine::Algorithm;
 use crate::gpu::Pending;
-use crate::life::summary::LodRegion;
 use crate::life::{Point, Rect};
 use crate::objects;
 use crate::render::{ActivityMap, Camera, ViewRequest};
-use crate::simulation::{Simulation, SimulationError};
+use crate::simulation::{Simulation, SimulationError, SummaryLayout};
 
 /// The overview feeds the minimap, and is drawn wherever the view has moved off the detail.
 const OVERVIEW_BLOCKS_A_SIDE: u32 = 384;
@@ -62,7 +62,7 @@ pub struct ViewUpdater {
     queries: Queries,
     /// The camera that wants to know where the world is active.
     map_camera: Option<Camera>,
-    detail: Sent<(Version, LodRegion)>,
+    detail: Sent<(Version, SummaryLayout)>,
     overview: Sent<(Version, bool)>,
     probe: Sent<(Version, Point)>,
     object: Sent<(Version, Point, u32)>,
@@ -169,7 +169,7 @@ impl ViewUpdater {
             |while_running: Duration| if load == EngineLoad::Paused { Duration::ZERO } else { while_running };
         if let Some(view_request) = self.wanted {
             let layout = view_request.layout(simulation);
-            if self.detail.renew((version, layout.region), Duration::ZERO) {
+            if self.detail.renew((version, layout), Duration::ZERO) {
                 send(Event::Detail(simulation.summarise(layout)?));
                 self.wanted = None;
             }
@@ -210,7 +210,8 @@ impl ViewUpdater {
         }
         // On the CPU, counting a larger one would hold everything up for seconds.
         let is_quick = |rect: &Rect| {
-            rect.contains(simulation.extent())
+            simulation.algorithm() == Algorithm::HashLife
+                || rect.contains(simulation.extent())
                 || rect.intersection(simulation.extent()).unwrap_or(*rect).cells() <= MOST_CELLS_HELD as f64
         };
         if let Some(rect) = selection.filter(is_quick).filter(|&rect| self.selection.renew((version, rect), interval)) {

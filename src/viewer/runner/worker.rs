@@ -11,7 +11,7 @@ use super::origin::{LEAD_IN, OriginSearch, SearchStep};
 use super::updater::{EngineLoad, ViewUpdater};
 use super::{Event, Request, Seek, WorldCommand, WorldStatus};
 use crate::editing::EditError;
-use crate::engine::{Backend, EngineError};
+use crate::engine::{Algorithm, Backend, EngineError};
 use crate::gpu::Pending;
 use crate::history::History;
 use crate::simulation::{Population, Simulation, SimulationError};
@@ -160,7 +160,9 @@ impl Worker<'_> {
     fn step_and_show(&mut self) -> Result<Option<Instant>, SimulationError> {
         let now = Instant::now();
         let goal = match &mut self.mode {
-            Mode::Playing(clock) => clock.goal(self.world.simulation.generation(), now),
+            Mode::Playing(clock) => {
+                clock.goal(self.world.simulation.generation(), self.world.simulation.algorithm(), now)
+            }
             _ => self.intended_generation(),
         };
         if let Err(error) = self.world.history.advance(&mut *self.world.simulation, goal, ADVANCE_BUDGET) {
@@ -320,6 +322,8 @@ fn request_status(
         extent: simulation.extent(),
         topology: simulation.topology(),
         rule: simulation.rule().clone(),
+        algorithm: simulation.algorithm(),
+        can_use_hashlife: simulation.topology().is_plane() && simulation.backend().algorithm != Some(Algorithm::Dense),
         is_playing: matches!(mode, Mode::Playing(_)),
         goal: if let Mode::GoingTo(goal) = mode { Some(*goal) } else { None },
         generations_per_second: if matches!(mode, Mode::Paused) { 0.0 } else { rate },

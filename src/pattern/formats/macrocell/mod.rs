@@ -1,18 +1,21 @@
 //! Macrocell (.mc): a quadtree whose equal nodes are shared. Each line is one node, and the root is last.
 
+mod lines;
 mod write;
+mod write_tree;
 
 use std::collections::HashSet;
 
 use crate::life::Point;
+use crate::pattern::shared::node_list::{MAX_LEVEL, Node, NodeList};
 use crate::pattern::shared::parsed::{CellStorage, FilePlacement, ParsedCells};
 use crate::pattern::shared::preamble::{Preamble, StateConverter, split_tag};
 use crate::pattern::shared::prose::ProseTracker;
-use crate::pattern::shared::quadtree::{MAX_LEVEL, Node, Quadtree};
 use crate::pattern::shared::text::{Text, TextPosition, is_blank, trimmed};
 use crate::pattern::{Limits, ReadError};
 
 pub use write::{parts, write};
+pub use write_tree::write_tree;
 
 /// How many nodes are remembered, to notice a text that only repeats itself.
 const RECENT_NODES: usize = 1 << 16;
@@ -24,7 +27,7 @@ pub fn read(
     mut prose: ProseTracker,
     limits: Limits,
 ) -> Result<ParsedCells, ReadError> {
-    let (mut tree, mut recent) = (Quadtree::new(limits), HashSet::new());
+    let (mut tree, mut recent) = (NodeList::new(limits), HashSet::new());
     let (mut states, mut has_timeline) = (None, false);
     while let Some((position, line)) = text.peek_content()? {
         if let Some((tag, rest)) = split_tag(&line) {
@@ -61,17 +64,13 @@ pub fn read(
         preamble.notice("it may be cut short: some of its nodes are not part of the last one");
     }
     let highest_state = states.map_or(0, |states| states.finish(preamble));
-    Ok(ParsedCells {
-        highest_state,
-        placement: FilePlacement::At(Point::default()),
-        cells: CellStorage::Quadtree(tree),
-    })
+    Ok(ParsedCells { highest_state, placement: FilePlacement::At(Point::default()), cells: CellStorage::Nodes(tree) })
 }
 
 fn parse_node(
     position: TextPosition,
     line: &str,
-    tree: &Quadtree,
+    tree: &NodeList,
     states: &mut StateConverter,
 ) -> Result<Node, ReadError> {
     if !line.starts_with(|first: char| first.is_ascii_digit()) {

@@ -3,19 +3,17 @@
 //! Each level holds one row of unfinished parents. When a node arrives for the next row, those
 //! parents are written and move up a level. Only the table of nodes already written takes memory.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use super::lines::{LineWriter, NodeLine};
 use crate::life::{BitGrid, Rect};
 use crate::pattern::shared::bands::bands;
-use crate::pattern::shared::quadtree::root_corner;
+use crate::pattern::shared::node_list::root_corner;
 use crate::pattern::{Header, WriteError};
 
 /// Golly 3 reads a tree that is a lone leaf as empty.
 const LOWEST_ROOT: u8 = 4;
-
-/// The table of written nodes is cleared at this size. That bounds memory, but some nodes are then written twice.
-const REMEMBERED_NODES: usize = 900_000;
 
 /// The bands that `write` asks for. They start where leaves do, so that no leaf lies in two of them.
 pub fn parts(bounds: Rect, header: &Header) -> impl Iterator<Item = Rect> + use<> {
@@ -30,26 +28,13 @@ pub fn write<E: From<WriteError>>(
     bounds: Option<Rect>,
     mut read: impl FnMut(Rect) -> Result<BitGrid, E>,
 ) -> Result<(), E> {
-    let rule = header.rule.as_ref().map(|line| format!("#R {line}\n")).unwrap_or_default();
-    let generation = if header.generation == 0 { String::new() } else { format!("#G {}\n", header.generation) };
-    write!(out, "[M2] (ashfield {})\n{rule}{generation}{}", env!("CARGO_PKG_VERSION"), header.notes.hash_lines())
-        .map_err(WriteError::from)?;
+    let lines = LineWriter::start(out, header).map_err(WriteError::from)?;
     let Some(bounds) = bounds else { return Ok(()) };
-
-    let is_two_state = header.rule.as_ref().is_none_or(|line| line.rule.states() == 2);
-    let mut writer = QuadtreeWriter::new(out, bounds, if is_two_state { 3 } else { 1 });
+    let mut writer = QuadtreeWriter::new(lines, bounds);
     for part in parts(bounds, header) {
         writer.add_band(part, &read(part)?).map_err(WriteError::from)?;
     }
     Ok(writer.finish().map_err(WriteError::from)?)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum NodeLine {
-    /// A byte for each of eight rows.
-    Bitmap(u64),
-    /// A level, and its quarters' numbers or, at level 1, their states.
-    Quarters(u8, [u64; 4]),
 }
 
 /// The unfinished nodes of one row, by column.
@@ -60,17 +45,14 @@ struct ParentRow {
 }
 
 struct QuadtreeWriter<'a> {
-    out: &'a mut dyn Write,
-    leaf_level: u8,
+    lines: LineWriter<'a>,
     root_level: u8,
     /// Indexed by the level of their children.
     parents: Vec<ParentRow>,
-    numbers: HashMap<NodeLine, u64>,
-    written: u64,
 }
 
 impl<'a> QuadtreeWriter<'a> {
-    fn new(out: &'a mut dyn Write, bounds: Rect, leaf_level: u8) -> Self {
+    fn new(lines: LineWriter<'a>, bounds: Rect) -> Self {
         let holds_bounds = |level: u8| {
             let ([left, top], side) = (root_corner(level), 1 << level);
             let spans = |start: i128, from: i64, to: i64| start <= from.into() && i128::from(to) <= start + side;
@@ -78,11 +60,11 @@ impl<'a> QuadtreeWriter<'a> {
         };
         let root_level = (LOWEST_ROOT..65).find(|&level| holds_bounds(level)).unwrap_or(65);
         let parents = (0..root_level).map(|_| ParentRow::default()).collect();
-        Self { out, leaf_level, root_level, parents, numbers: HashMap::new(), written: 0 }
+        Self { lines, root_level, parents }
     }
 
     fn add_band(&mut self, part: Rect, band: &BitGrid) -> io::Result<()> {
-        let side: i64 = 1 << self.leaf_level;
+        let side: i64 = 1 << self.lines.leaf_level;
         let [root_left, root_top] = root_corner(self.root_level);
         let (left, top) = (i128::from(part.left) - root_left, i128::from(part.top) - root_top);
         let (width, height) = (i64::from(band.size().width()), i64::from(band.size().height()));
@@ -101,13 +83,13 @@ impl<'a> QuadtreeWriter<'a> {
                     let shift = i64::from(columns.trailing_zeros()) / side * side;
                     columns &= !(BitGrid::low_bits(side as u32) << shift);
                     let x = start + shift;
-                    let leaf = match self.leaf_level {
+                    let leaf = match self.lines.leaf_level {
                         1 => {
                             NodeLine::Quarters(1, [state(x, y), state(x + 1, y), state(x, y + 1), state(x + 1, y + 1)])
                         }
                         _ => NodeLine::Bitmap(u64::from_le_bytes(rows.map(|row| (row >> shift) as u8))),
                     };
-                    let level = self.leaf_level;
+                    let level = self.lines.leaf_level;
                     self.add(leaf, level, (left + i128::from(x)) >> level, (top + i128::from(y)) >> level)?;
                 }
             }
@@ -118,12 +100,12 @@ impl<'a> QuadtreeWriter<'a> {
     /// `column` and `row` count nodes of this level from the root's corner.
     fn add(&mut self, node: NodeLine, level: u8, column: i128, row: i128) -> io::Result<()> {
         if level == self.root_level {
-            return self.number_of(node).map(drop);
+            return self.lines.number_of(node).map(drop);
         }
         if self.parents[usize::from(level)].row != row / 2 {
             self.finish_parents(level)?;
         }
-        let number = self.number_of(node)?;
+        let number = self.lines.number_of(node)?;
         let parents = &mut self.parents[usize::from(level)];
         parents.row = row / 2;
         parents.children.entry(column / 2).or_default()[(row % 2 * 2 + column % 2) as usize] = number;
@@ -139,33 +121,6 @@ impl<'a> QuadtreeWriter<'a> {
     }
 
     fn finish(mut self) -> io::Result<()> {
-        (self.leaf_level..self.root_level).try_for_each(|level| self.finish_parents(level))
+        (self.lines.leaf_level..self.root_level).try_for_each(|level| self.finish_parents(level))
     }
-
-    /// Writes the node unless it has been written before.
-    fn number_of(&mut self, node: NodeLine) -> io::Result<u64> {
-        if self.numbers.len() == REMEMBERED_NODES {
-            self.numbers.clear();
-        }
-        let number = *self.numbers.entry(node).or_insert(self.written + 1);
-        if number > self.written {
-            self.written = number;
-            match node {
-                NodeLine::Quarters(level, [a, b, c, d]) => writeln!(self.out, "{level} {a} {b} {c} {d}")?,
-                NodeLine::Bitmap(cells) => self.out.write_all(&bitmap_line(cells))?,
-            }
-        }
-        Ok(number)
-    }
-}
-
-/// Dead cells at the end of a row, and empty rows at the bottom, are left out.
-fn bitmap_line(cells: u64) -> Vec<u8> {
-    let mut line = Vec::with_capacity(8 * 9 + 1);
-    for row in &cells.to_le_bytes()[..8 - cells.leading_zeros() as usize / 8] {
-        line.extend((0..8 - row.leading_zeros()).map(|x| if row >> x & 1 == 0 { b'.' } else { b'*' }));
-        line.push(b'$');
-    }
-    line.push(b'\n');
-    line
 }

@@ -11,7 +11,7 @@ use crate::pattern::shared::text::{Text, is_blank};
 use crate::wording::grouped;
 
 pub use header::is_header;
-pub use write::write;
+pub use write::{write, write_tree};
 
 /// Reads from the header, or from the first cells if there is none, to just past the `!`.
 pub fn read<S: CellSink>(text: &mut Text, preamble: &mut Preamble, sink: &mut S) -> Result<ParsedCells, S::Error> {

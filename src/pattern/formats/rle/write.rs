@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use crate::life::{BitGrid, Point, Rect};
 use crate::pattern::shared::bands::bands;
 use crate::pattern::{Header, WriteError};
+use crate::quadtree::{self, LEAF_LEVEL, Tree};
 
 pub fn write<E: From<WriteError>>(
     out: &mut dyn Write,
@@ -12,14 +13,7 @@ pub fn write<E: From<WriteError>>(
     bounds: Option<Rect>,
     mut read: impl FnMut(Rect) -> Result<BitGrid, E>,
 ) -> Result<(), E> {
-    let Point { x, y } = bounds.map(Rect::corner).unwrap_or_default();
-    let (width, height) = bounds.map_or((0, 0), |bounds| (bounds.width(), bounds.height()));
-    let rule = header.rule.as_ref().map(|line| format!(", rule = {line}")).unwrap_or_default();
-    let (generation, notes) = (header.generation, header.notes.hash_lines());
-    writeln!(out, "#CXRLE Pos={x},{y} Gen={generation}\n{notes}x = {width}, y = {height}{rule}")
-        .map_err(WriteError::from)?;
-
-    let mut encoder = Encoder::new(out, header.rule.as_ref().is_none_or(|line| line.rule.states() == 2));
+    let mut encoder = start(out, header, bounds).map_err(WriteError::from)?;
     for part in bounds.into_iter().flat_map(|bounds| bands(bounds, header, 1)) {
         let band = read(part)?;
         for y in band.size().area().rows() {
@@ -32,6 +26,45 @@ pub fn write<E: From<WriteError>>(
         }
     }
     Ok(encoder.finish().map_err(WriteError::from)?)
+}
+
+/// It costs the leaves that hold anything.
+pub fn write_tree(out: &mut dyn Write, header: &Header, tree: Tree<'_>, bounds: Rect) -> io::Result<()> {
+    let mut encoder = start(out, header, Some(bounds))?;
+    // The run that is not written yet, as its first cell, its length and its state.
+    let (mut first, mut length, mut state) = (bounds.corner(), 0, 0);
+    for strip in quadtree::strips(tree, LEAF_LEVEL) {
+        strip.try_for_each_word(tree.store, |start, planes| {
+            let mut occupied = planes.iter().fold(0, |cells, plane| cells | plane);
+            while occupied != 0 {
+                let bit = occupied.trailing_zeros();
+                occupied &= occupied - 1;
+                let cell = start + Point { x: bit.into(), y: 0 };
+                let found = planes.iter().rev().fold(0, |state: u8, plane| state << 1 | (plane >> bit) as u8 & 1);
+                if (cell.x, cell.y, found) != (first.x + length, first.y, state) {
+                    let written_to = if cell.y == first.y { first.x + length } else { bounds.left };
+                    encoder.cells(length as u64, state)?;
+                    encoder.run(cell.y.abs_diff(first.y), Token::new(b"$"))?;
+                    encoder.cells(cell.x.abs_diff(written_to), 0)?;
+                    (first, length, state) = (cell, 0, found);
+                }
+                length += 1;
+            }
+            io::Result::Ok(())
+        })?;
+    }
+    encoder.cells(length as u64, state)?;
+    encoder.finish()
+}
+
+/// Writes the header.
+fn start<'a>(out: &'a mut dyn Write, header: &Header, bounds: Option<Rect>) -> io::Result<Encoder<'a>> {
+    let Point { x, y } = bounds.map(Rect::corner).unwrap_or_default();
+    let (width, height) = bounds.map_or((0, 0), |bounds| (bounds.width(), bounds.height()));
+    let rule = header.rule.as_ref().map(|line| format!(", rule = {line}")).unwrap_or_default();
+    let (generation, notes) = (header.generation, header.notes.hash_lines());
+    writeln!(out, "#CXRLE Pos={x},{y} Gen={generation}\n{notes}x = {width}, y = {height}{rule}")?;
+    Ok(Encoder::new(out, header.planes() == 1))
 }
 
 /// A few characters, packed so that appending them takes no branch.
@@ -96,7 +129,7 @@ impl<'a> Encoder<'a> {
                 while changes != 0 {
                     let bit = changes.trailing_zeros();
                     let x = index as u64 * 64 + u64::from(bit);
-                    self.run(x - start, self.symbols[usize::from(state)])?;
+                    self.cells(x - start, state)?;
                     state =
                         planes.iter().rev().fold(0, |state: u8, plane| state << 1 | (plane[index] >> bit) as u8 & 1);
                     start = x;
@@ -104,11 +137,16 @@ impl<'a> Encoder<'a> {
                 }
             }
             if state != 0 {
-                self.run((last as u64 + 1) * 64 - start, self.symbols[usize::from(state)])?;
+                self.cells((last as u64 + 1) * 64 - start, state)?;
             }
         }
         self.row_ends += 1;
         Ok(())
+    }
+
+    #[inline(always)]
+    fn cells(&mut self, length: u64, state: u8) -> io::Result<()> {
+        self.run(length, self.symbols[usize::from(state)])
     }
 
     #[inline(always)]

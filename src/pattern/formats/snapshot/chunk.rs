@@ -13,7 +13,12 @@ use crate::pattern::{ReadError, SnapshotError, WriteError};
 /// Modelled on PNG's, so that a transfer in text mode changes it and is detected.
 pub const MAGIC: [u8; 8] = *b"\x89ASH\r\n\x1a\n";
 
-const VERSION: u32 = 1;
+/// How a snapshot holds its cells.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Version {
+    Tiles = 1,
+    Nodes = 2,
+}
 
 /// No length in a file can make a reader allocate more than this.
 const LONGEST_PAYLOAD: u32 = 8 << 20;
@@ -28,16 +33,18 @@ pub fn is_snapshot(start: &[u8]) -> bool {
 pub enum ChunkKind {
     Head,
     Tile,
+    Node,
     Done,
 }
 
 impl ChunkKind {
-    const ALL: [Self; 3] = [Self::Head, Self::Tile, Self::Done];
+    const ALL: [Self; 4] = [Self::Head, Self::Tile, Self::Node, Self::Done];
 
     fn tag(self) -> [u8; 4] {
         match self {
             Self::Head => *b"HEAD",
             Self::Tile => *b"TILE",
+            Self::Node => *b"NODE",
             Self::Done => *b"DONE",
         }
     }
@@ -56,14 +63,14 @@ pub struct ChunkWriter<'a> {
 }
 
 impl<'a> ChunkWriter<'a> {
-    pub fn start(out: &'a mut dyn Write) -> Result<Self, WriteError> {
+    pub fn start(out: &'a mut dyn Write, version: Version) -> Result<Self, WriteError> {
         let mut writer = Self { out, checksum: Hasher::new() };
-        writer.write_checked(&[&MAGIC[..], &VERSION.to_le_bytes()].concat())?;
+        writer.write_checked(&[&MAGIC[..], &(version as u32).to_le_bytes()].concat())?;
         Ok(writer)
     }
 
     pub fn write(&mut self, kind: ChunkKind, payload: &[u8]) -> Result<(), WriteError> {
-        // Tiles are cut to fit, so only a description can be too long.
+        // Cells are cut to fit, so only a description can be too long.
         let length = u32::try_from(payload.len()).ok().filter(|&length| length <= LONGEST_PAYLOAD);
         let length = length.ok_or(WriteError::NotesTooLong(LONGEST_PAYLOAD.into()))?;
         self.write_checked([kind.tag(), length.to_le_bytes()].as_flattened())?;
@@ -84,16 +91,17 @@ pub struct ChunkReader<R> {
 }
 
 impl<R: Read> ChunkReader<R> {
-    pub fn start(input: R) -> Result<Self, ReadError> {
+    pub fn start(input: R) -> Result<(Self, Version), ReadError> {
         let mut reader = Self { input, checksum: Hasher::new(), offset: 0 };
         if reader.read(MAGIC.len())? != MAGIC {
             return Err(damaged(0, "its magic number is wrong, as after a transfer in text mode"));
         }
         reader.checksum.update(&MAGIC);
         match number(&reader.read_checked(4)?) {
-            VERSION => Ok(reader),
+            1 => Ok((reader, Version::Tiles)),
+            2 => Ok((reader, Version::Nodes)),
             0 => Err(damaged(0, "there is no version 0")),
-            found => Err(SnapshotError::Newer { found, known: VERSION }.into()),
+            found => Err(SnapshotError::Newer { found, known: Version::Nodes as u32 }.into()),
         }
     }
 

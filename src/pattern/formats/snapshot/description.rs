@@ -4,14 +4,14 @@ use std::error::Error;
 
 use serde::{Deserialize, Serialize};
 
-use crate::life::{Point, Rect, RuleLine, Size, Soup};
+use crate::life::{Rect, RuleLine, Soup};
 use crate::pattern::{Header, Notes};
 
 pub struct Description {
     pub header: Header,
     /// The box around the cells that are not in state 0.
     pub bounds: Option<Rect>,
-    /// How many bits of each cell's state the tiles hold.
+    /// How many bits of each cell's state the file holds.
     pub planes: u32,
 }
 
@@ -80,11 +80,13 @@ impl Description {
 
 impl BoundsFields {
     fn checked(self) -> Result<Rect, Box<dyn Error>> {
-        let corner = Point { x: self.x, y: self.y };
-        if !corner.is_within_limit() {
-            return Err("its cells lie too far from the origin".into());
+        let Self { x: left, y: top, width, height } = self;
+        if width == 0 || height == 0 {
+            return Err("its bounds hold no cell".into());
         }
-        Ok(Size::new(self.width, self.height)?.area().at(corner))
+        let bounds =
+            Rect { left, top, right: left.saturating_add_unsigned(width), bottom: top.saturating_add_unsigned(height) };
+        Ok(Some(bounds).filter(|bounds| bounds.is_within_limit()).ok_or("its cells lie too far from the origin")?)
     }
 }
 

@@ -1,10 +1,10 @@
 //! The format's bytes, and what becomes of files that break it.
 
 use super::*;
-use crate::life::{Soup, Symmetry};
+use crate::life::{Size, Soup, Symmetry};
 use crate::pattern::{Notes, Pattern};
 
-const LIMITS: Limits = Limits { memory: 0, cells: 1 << 41 };
+const LIMITS: Limits = Limits { memory: 1 << 20, cells: 1 << 41 };
 
 /// A cell's column, row and state.
 type Cell = (i64, i64, u8);
@@ -45,7 +45,8 @@ fn header(rule: &str) -> Header {
 /// A file of these chunks, with valid checksums.
 fn forged(chunks: &[(ChunkKind, Vec<u8>)]) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let mut writer = ChunkWriter::start(&mut bytes).unwrap();
+    let has_nodes = chunks.iter().any(|(kind, _)| *kind == ChunkKind::Node);
+    let mut writer = ChunkWriter::start(&mut bytes, if has_nodes { Version::Nodes } else { Version::Tiles }).unwrap();
     chunks.iter().for_each(|(kind, payload)| writer.write(*kind, payload).unwrap());
     bytes
 }
@@ -129,8 +130,8 @@ fn a_lost_chunk_is_noticed() {
 
 #[test]
 fn a_newer_version_is_named() {
-    let start = [&MAGIC[..], &2_u32.to_le_bytes()].concat();
-    refuse(&[&start[..], &crc32fast::hash(&start).to_le_bytes()].concat(), "version 2, newer");
+    let start = [&MAGIC[..], &3_u32.to_le_bytes()].concat();
+    refuse(&[&start[..], &crc32fast::hash(&start).to_le_bytes()].concat(), "version 3, newer");
 }
 
 #[test]
@@ -141,9 +142,9 @@ fn good_checksums_do_not_excuse_bad_contents() {
         (vec![cell()], "does not start with a description"),
         (vec![(ChunkKind::Head, b"{".into())], "description is not valid"),
         (vec![head(1, 1, 9)], "1 to 8 bits"),
-        (vec![head(0, 1, 1)], "at least 1"),
-        (vec![head(u64::MAX, 1, 1)], "too large"),
-        (vec![head(side, side, 8)], "HashLife"),
+        (vec![head(0, 1, 1)], "hold no cell"),
+        (vec![head(u64::MAX, 1, 1)], "too far"),
+        (vec![head(side + 1, 1, 1), cell()], "too large for tiles"),
         (vec![head(1, 1, 1), head(1, 1, 1)], "neither a tile nor the end"),
         (vec![head(1, 1, 1), done(1)], "disagree"),
         (vec![head(1, 1, 1), cell(), done(0)], "disagree"),
@@ -163,4 +164,42 @@ fn good_checksums_do_not_excuse_bad_contents() {
     let label = [*b"HEAD", u32::MAX.to_le_bytes()].concat();
     let checksum = crc32fast::hash(&[&start[..12], &label].concat()).to_le_bytes();
     refuse(&[&start[..], &label, &checksum].concat(), "longer than the format allows");
+}
+
+/// A chunk of these records, each a level and its first numbers. The rest of its numbers are 0.
+fn nodes(records: &[(u8, &[u32])]) -> (ChunkKind, Vec<u8>) {
+    let record = |&(level, values): &(u8, &[u32])| {
+        let all = values.iter().copied().chain(std::iter::repeat(0)).take(if level == 5 { 32 } else { 4 });
+        [vec![level], all.flat_map(u32::to_le_bytes).collect()].concat()
+    };
+    (ChunkKind::Node, zstd::bulk::compress(&records.iter().flat_map(record).collect::<Vec<u8>>(), 1).unwrap())
+}
+
+/// The leaf is the south-west quarter, so its last column is -1 and its first row is 1. `head` starts at (-1, 5).
+const LEAF: (u8, &[u32]) = (5, &[0, 0, 0, 0, 1 << 31]);
+const ROOT: (u8, &[u32]) = (6, &[0, 0, 1, 0]);
+
+#[test]
+fn nodes_are_laid_out_as_documented() {
+    let file = forged(&[head(1, 1, 1), nodes(&[LEAF]), nodes(&[ROOT]), done(1)]);
+    assert_eq!(load(&file, 1).unwrap().1, [(-1, 5, 1)]);
+}
+
+#[test]
+fn bad_nodes_are_refused() {
+    let cut_short = (ChunkKind::Node, zstd::bulk::compress(&[6, 0], 1).unwrap());
+    for (chunks, words) in [
+        (vec![nodes(&[LEAF]), done(1)], "no root"),
+        (vec![nodes(&[LEAF, (6, &[2])])], "not an earlier node"),
+        (vec![nodes(&[LEAF, (7, &[1])])], "one level down"),
+        (vec![nodes(&[(64, &[])])], "out of range"),
+        (vec![nodes(&[(4, &[])])], "out of range"),
+        (vec![cut_short], "cut short"),
+        (vec![(ChunkKind::Node, vec![1, 2, 3])], "do not unpack"),
+        (vec![nodes(&[LEAF, (6, &[1])]), done(1)], "disagree"),
+        (vec![nodes(&[LEAF, ROOT]), done(2)], "disagree"),
+        (vec![nodes(&[LEAF, ROOT]), tile([0, 0, 1, 1], &[1])], "neither nodes nor the end"),
+    ] {
+        refuse(&forged(&[vec![head(1, 1, 1)], chunks].concat()), words);
+    }
 }

@@ -100,16 +100,19 @@ pub fn highest_state(cells: &BitGrid) -> u8 {
     if cells.planes() == 1 {
         return cells.words().iter().any(|&word| word != 0).into();
     }
-    // From the top bit down, keep the cells that have each bit whenever some do.
-    let highest_in_word = |y: u32, index: usize| {
-        let narrow = |(state, candidates): (u8, u64), plane: u32| match candidates & cells.row(y, plane)[index] {
-            0 => (state, candidates),
-            fewer => (state | 1 << plane, fewer),
-        };
-        (0..cells.planes()).rev().fold((0, u64::MAX), narrow).0
-    };
-    let states = cells.size().area().rows().flat_map(|y| (0..cells.stride()).map(move |x| highest_in_word(y, x)));
+    let in_word = |y: u32, index: usize| highest_state_in(cells.planes(), |plane| cells.row(y, plane)[index]);
+    let states = cells.size().area().rows().flat_map(|y| (0..cells.stride()).map(move |x| in_word(y, x)));
     states.max().unwrap_or(0)
+}
+
+/// Among up to 64 cells, which `word_of` gives a plane at a time.
+pub fn highest_state_in(planes: u32, word_of: impl Fn(u32) -> u64) -> u8 {
+    // From the top bit down, keep the cells that have each bit whenever some do.
+    let narrow = |(state, candidates): (u8, u64), plane: u32| match candidates & word_of(plane) {
+        0 => (state, candidates),
+        fewer => (state | 1 << plane, fewer),
+    };
+    (0..planes).rev().fold((0, u64::MAX), narrow).0
 }
 
 /// With the width rounded up to whole words and the height to whole strips.

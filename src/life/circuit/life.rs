@@ -1,6 +1,7 @@
-//! Life as a circuit of bitwise gates, with the version for two-input gates. `ternary` has the other.
+//! Life as a circuit of bitwise gates, with the version for two-input gates. The CPU engine has another, for
+//! AVX-512.
 
-use crate::life::circuit::Bits;
+use super::Bits;
 
 /// The live cells among three, as two bits.
 #[derive(Clone, Copy)]

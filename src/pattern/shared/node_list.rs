@@ -1,11 +1,12 @@
-//! A quadtree with shared nodes, as read from a macrocell file. It is measured and streamed without being expanded.
+//! The nodes of a macrocell file, as they were read. They are measured, streamed or loaded without being expanded.
 
 use std::ops::Range;
 
 use super::sink::CellSink;
 use super::text::TextPosition;
-use crate::life::{Point, Rect, Size};
+use crate::life::{Point, Rect};
 use crate::pattern::{Limits, ReadError};
+use crate::quadtree::{self, LEAF_LEVEL, LEAF_SIDE, LeafPlane, MOST_PLANES, Root, Store};
 
 /// A node of level `k` is 2^k cells a side. Coordinates in the largest still fit an `i128`.
 pub const MAX_LEVEL: u8 = 126;
@@ -54,14 +55,14 @@ impl Node {
 
 /// No branch in it refers to an empty node, so every path down ends at a cell.
 #[derive(Debug)]
-pub struct Quadtree {
+pub struct NodeList {
     nodes: Vec<Node>,
     is_used: Vec<bool>,
     leaf_level: Option<u8>,
     limits: Limits,
 }
 
-impl Quadtree {
+impl NodeList {
     /// An estimate for a node, its `is_used` flag, and its share of the lists that `extent` makes.
     const BYTES_A_NODE: u64 = size_of::<Node>() as u64 + 8;
 
@@ -121,10 +122,10 @@ impl Quadtree {
         let [left, top] = [0, 1].map(|axis| corner[axis] + self.outermost(root, axis, false));
         let [right, bottom] = [0, 1].map(|axis| corner[axis] + self.outermost(root, axis, true) + 1);
         let (width, height) = (right - left, bottom - top);
-        if width.max(height) > Size::MAX_SIDE.into() {
+        if width.max(height) > (2 * Point::LIMIT + 1).into() {
             return Err(ReadError::TooLarge { width, height });
         }
-        if left.abs().max(top.abs()) > Point::LIMIT.into() {
+        if [left, top, right - 1, bottom - 1].iter().any(|side| side.abs() > Point::LIMIT.into()) {
             return Err(ReadError::TooFar);
         }
         Ok(Some(Rect { left: left as i64, top: top as i64, right: right as i64, bottom: bottom as i64 }))
@@ -155,6 +156,48 @@ impl Quadtree {
         }
         let lines = edge.iter().fold(0, |lines, &number| lines | self.node(number).occupied_lines(axis));
         offset + i128::from(if is_last { (lines | 1).ilog2() } else { lines.trailing_zeros() })
+    }
+
+    /// Makes the same tree in `store`. Returns `None` if it is too small to line up with the store's leaves.
+    pub fn add_to(&self, store: &mut Store) -> Option<Root> {
+        let level = self.nodes.last().map(|root| root.level().into()).filter(|&level| level > LEAF_LEVEL)?;
+        let mut made = vec![quadtree::Node::EMPTY];
+        for &node in &self.nodes {
+            made.push(match node {
+                Node::Branch { level, children } if u32::from(level) > LEAF_LEVEL => {
+                    store.branch(children.map(|child| made[child as usize]))
+                }
+                _ if u32::from(node.level()) == LEAF_LEVEL => {
+                    let mut cells = [[0; LEAF_SIDE]; MOST_PLANES];
+                    self.paint(node, [0, 0], &mut cells);
+                    store.leaf(&cells[..store.planes() as usize])
+                }
+                _ => quadtree::Node::EMPTY,
+            });
+        }
+        Some(Root { node: *made.last()?, level }.shrunk(store))
+    }
+
+    /// Adds the cells of a node to a leaf, from this column and row.
+    fn paint(&self, node: Node, [x, y]: [usize; 2], cells: &mut [LeafPlane; MOST_PLANES]) {
+        match node {
+            Node::Branch { level, children } => {
+                for (quarter, child) in (0..).zip(children).filter(|&(_, child)| child != 0) {
+                    let corner = [x + ((quarter % 2) << (level - 1)), y + ((quarter / 2) << (level - 1))];
+                    self.paint(self.node(child), corner, cells);
+                }
+            }
+            Node::Bitmap(rows) => {
+                cells[0][y..].iter_mut().zip(rows).for_each(|(row, bits)| *row |= u32::from(bits) << x)
+            }
+            Node::States(states) => {
+                for (quarter, state) in states.into_iter().enumerate() {
+                    for (plane, rows) in cells.iter_mut().enumerate() {
+                        rows[y + quarter / 2] |= u32::from(state >> plane & 1) << (x + quarter % 2);
+                    }
+                }
+            }
+        }
     }
 
     /// Gives `sink` the cells in `rows`. Call `extent` first, which checks that their coordinates fit an `i64`.

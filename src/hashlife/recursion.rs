@@ -1,0 +1,199 @@
+//! Gosper's recursion. A node's *result* is its middle half, some generations later. Those of a *full* step are a
+//! quarter of the node's side, which is as many as its own cells decide.
+//!
+//! A node is cut into nine overlapping squares of half its side. Their results make four more such squares, and the
+//! results of those are the quarters of the answer. So a step has two stages, each of up to half the generations.
+
+use std::time::Instant;
+
+use super::block::{BLOCK_LEVEL, BlockStepper, MARGIN};
+use super::partial::{PartialResults, Span};
+use crate::quadtree::{LEAF_SIDE, LeafPlane, Node, Store};
+
+/// Why a step was broken off. All that it has worked out is remembered, so calling it again soon gets as far.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    Deadline,
+    MemoryFull,
+}
+
+/// How many results were worked out, as opposed to looked up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Work {
+    pub full: u64,
+    pub partial: u64,
+}
+
+impl Work {
+    pub fn total(self) -> u64 {
+        self.full + self.partial
+    }
+}
+
+/// The most branches that working out one result adds, and the most leaves.
+const NODES_PER_RESULT: [usize; 2] = [19, 9];
+
+pub struct Recursion<'a> {
+    pub store: &'a mut Store,
+    pub partial_results: &'a mut PartialResults,
+    pub stepper: &'a mut BlockStepper,
+    /// After a pause, the nodes and results that the unfinished calls held. If they are kept, no work is lost.
+    pub unfinished: &'a mut Vec<Node>,
+    pub work: Work,
+    pub deadline: Option<Instant>,
+    pub most_bytes: u64,
+    /// The results that may be worked out before the clock and the memory are checked again.
+    pub until_check: usize,
+    /// Room for the cells of one leaf.
+    pub middle: Vec<LeafPlane>,
+}
+
+impl Recursion<'_> {
+    /// The span is at most a full step.
+    pub fn step(&mut self, node: Node, level: u32, span: Span) -> Result<Node, Pause> {
+        if node.is_empty() || u128::from(span.generations) == 1 << (level - 2) {
+            return self.full_step(node, level);
+        }
+        if let Some(result) = self.partial_results.get(node, span) {
+            return Ok(result);
+        }
+        self.count_result()?;
+        self.work.partial += 1;
+        let result = match level {
+            BLOCK_LEVEL => self.step_block(node, span),
+            _ => self.partial_stages(node, level, span)?,
+        };
+        self.partial_results.insert(node, span, result);
+        Ok(result)
+    }
+
+    /// Only one of the stages is partial. If the other is not a full step, it is no step at all.
+    fn partial_stages(&mut self, node: Node, level: u32, span: Span) -> Result<Node, Pause> {
+        let (ninths, half) = (self.ninths(node), 1u64.checked_shl(level - 3).unwrap_or(u64::MAX));
+        let (first, generations) = match span.generations > half {
+            true => (self.full_steps(ninths, level - 1)?, span.generations - half),
+            false => (ninths.map(|ninth| self.middle_of(ninth, level - 1)), span.generations),
+        };
+        let (quarters, mut second) = (self.quarters(first), [Node::EMPTY; 4]);
+        for index in 0..4 {
+            second[index] = self
+                .step(quarters[index], level - 1, Span { generations, ..span })
+                .inspect_err(|_| self.unfinished.extend([&ninths[..], &quarters, &second].concat()))?;
+        }
+        Ok(self.store.branch(second))
+    }
+
+    #[inline(always)]
+    fn full_step(&mut self, node: Node, level: u32) -> Result<Node, Pause> {
+        self.store.result(node).map_or_else(|| self.full_stages(node, level), Ok)
+    }
+
+    #[inline(never)]
+    fn full_stages(&mut self, node: Node, level: u32) -> Result<Node, Pause> {
+        self.count_result()?;
+        self.work.full += 1;
+        let result = if level == BLOCK_LEVEL {
+            self.step_block(node, Span { generations: MARGIN as u64, is_odd: false })
+        } else {
+            let ninths = self.ninths(node);
+            let first = self.full_steps(ninths, level - 1)?;
+            let quarters = self.quarters(first);
+            let second = self.full_steps(quarters, level - 1).inspect_err(|_| self.unfinished.extend(ninths))?;
+            self.store.branch(second)
+        };
+        self.store.set_result(node, result);
+        Ok(result)
+    }
+
+    #[inline(always)]
+    fn full_steps<const N: usize>(&mut self, nodes: [Node; N], level: u32) -> Result<[Node; N], Pause> {
+        let mut results = [Node::EMPTY; N];
+        for index in 0..N {
+            match self.full_step(nodes[index], level) {
+                Ok(result) => results[index] = result,
+                Err(pause) => {
+                    self.unfinished.extend(nodes.into_iter().chain(results));
+                    return Err(pause);
+                }
+            }
+        }
+        Ok(results)
+    }
+
+    /// The nine squares of half the side, row by row.
+    #[inline(always)]
+    fn ninths(&mut self, node: Node) -> [Node; 9] {
+        let [nw, ne, sw, se] = self.store.children(node);
+        let (a, b) = (self.store.children(nw), self.store.children(ne));
+        let (c, d) = (self.store.children(sw), self.store.children(se));
+        let [north, west, middle, east, south] = self.store.branches([
+            [a[1], b[0], a[3], b[2]],
+            [a[2], a[3], c[0], c[1]],
+            [a[3], b[2], c[1], d[0]],
+            [b[2], b[3], d[0], d[1]],
+            [c[1], d[0], c[3], d[2]],
+        ]);
+        [nw, north, ne, west, middle, east, sw, south, se]
+    }
+
+    /// The four overlapping squares that three rows of three nodes make.
+    #[inline(always)]
+    fn quarters(&mut self, [a, b, c, d, e, f, g, h, i]: [Node; 9]) -> [Node; 4] {
+        self.store.branches([[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]])
+    }
+
+    /// A node's middle half, as it is now.
+    fn middle_of(&mut self, node: Node, level: u32) -> Node {
+        let children = self.store.children(node);
+        if level > BLOCK_LEVEL {
+            return self
+                .store
+                .branch(std::array::from_fn(|quarter| self.store.children(children[quarter])[3 - quarter]));
+        }
+        if node.is_empty() {
+            return Node::EMPTY;
+        }
+        let [nw, ne, sw, se] = children.map(|leaf| self.store.cells(leaf));
+        for (plane, rows) in self.middle.iter_mut().enumerate() {
+            for y in 0..MARGIN {
+                rows[y] = nw[plane][y + MARGIN] >> MARGIN | ne[plane][y + MARGIN] << MARGIN;
+                rows[y + LEAF_SIDE / 2] = sw[plane][y] >> MARGIN | se[plane][y] << MARGIN;
+            }
+        }
+        self.store.leaf(&self.middle)
+    }
+
+    #[inline(never)]
+    fn step_block(&mut self, node: Node, span: Span) -> Node {
+        let block = self.store.children(node).map(|leaf| self.store.cells(leaf));
+        self.stepper.step(block, span.generations as usize, span.is_odd, &mut self.middle);
+        self.store.leaf(&self.middle)
+    }
+
+    #[inline(always)]
+    fn count_result(&mut self) -> Result<(), Pause> {
+        if self.until_check == 0 {
+            self.check_limits()?;
+        }
+        self.until_check -= 1;
+        Ok(())
+    }
+
+    #[cold]
+    fn check_limits(&mut self) -> Result<(), Pause> {
+        /// About a third of a millisecond of work, and far more than it takes to get back to where a step was paused.
+        const MOST_RESULTS: u64 = 1024;
+        if self.work.total() >= MOST_RESULTS && self.deadline.is_some_and(|time| Instant::now() >= time) {
+            return Err(Pause::Deadline);
+        }
+        // Room is set aside for the worst case, which must be a small part of a small memory.
+        let results = (self.most_bytes >> 16).clamp(1, MOST_RESULTS) as usize;
+        let more = NODES_PER_RESULT.map(|nodes| nodes * results);
+        let bytes = self.store.bytes_with(more) + self.partial_results.bytes_with(results);
+        if bytes > self.most_bytes || !self.store.reserve(more) {
+            return Err(Pause::MemoryFull);
+        }
+        self.until_check = results;
+        Ok(())
+    }
+}

@@ -1,0 +1,141 @@
+//! Changes to a tree. Each returns a new root, and leaves the old one as it was.
+
+use foldhash::HashMap;
+
+use super::{LEAF_LEVEL, LEAF_SIDE, LeafPlane, MOST_PLANES, Node, RUN_LEVEL, Root, Square, Store, Tree};
+use crate::life::{Area, BitGrid, Point, Rect};
+
+/// Overwrites a rectangle. It costs the rectangle's area.
+pub fn write(store: &mut Store, root: Root, corner: Point, cells: &BitGrid) -> Root {
+    let rect = cells.size().area().at(corner);
+    let root = root.covering(store, rect);
+    Root { node: write_square(store, root.square(), rect, cells), ..root }.shrunk(store)
+}
+
+fn write_square(store: &mut Store, square: Square, rect: Rect, cells: &BitGrid) -> Node {
+    let Some(part) = rect.intersection(square.rect()) else { return square.node };
+    let from = part.corner() - rect.corner();
+    if square.level == RUN_LEVEL && square.node.is_empty() {
+        let (words, rows) =
+            (from.x as usize / 64..(from.x as u64 + part.width()).div_ceil(64) as usize, part.height() as u32);
+        let is_blank =
+            |y: u32| (0..cells.planes()).all(|plane| cells.row(y, plane)[words.clone()].iter().all(|&word| word == 0));
+        if (from.y as u32..from.y as u32 + rows).all(is_blank) {
+            return Node::EMPTY;
+        }
+    }
+    if square.level > LEAF_LEVEL {
+        let children = square.quarters(store).map(|quarter| write_square(store, quarter, rect, cells));
+        return store.branch(children);
+    }
+    let area = part.on_grid(square.rect()).expect("it is a part of the leaf");
+    overwrite(store, square.node, area, |y, plane| BitGrid::bits_at(cells.row(from.y as u32 + y, plane), from.x as u32))
+}
+
+/// A leaf with other cells in `area`. `row` gives those of one of the area's rows and planes.
+fn overwrite(store: &mut Store, leaf: Node, area: Area, row: impl Fn(u32, u32) -> u64) -> Node {
+    let mut cells = [[0; LEAF_SIDE]; MOST_PLANES];
+    let (cells, mask) = (&mut cells[..store.planes() as usize], (BitGrid::low_bits(area.width) << area.x) as u32);
+    cells.copy_from_slice(store.cells(leaf));
+    for (plane, rows) in (0..).zip(cells.iter_mut()) {
+        for (y, word) in (0..area.height).zip(&mut rows[area.y as usize..]) {
+            *word = *word & !mask | (row(y, plane) << area.x) as u32 & mask;
+        }
+    }
+    store.leaf(cells)
+}
+
+/// Puts every cell of a rectangle in one state. It costs the distinct nodes along the rectangle's sides.
+pub fn fill(store: &mut Store, root: Root, rect: Rect, state: u8) -> Root {
+    let root = if state == 0 { root } else { root.covering(store, rect) };
+    let node = Fill { store, rect, state, done: HashMap::default() }.apply(root.square());
+    Root { node, ..root }.shrunk(store)
+}
+
+/// Keeps only the cells in a rectangle.
+pub fn crop(store: &mut Store, root: Root, rect: Rect) -> Root {
+    let all = root.square().rect();
+    let outside = [
+        Rect { bottom: rect.top, ..all },
+        Rect { top: rect.bottom, ..all },
+        Rect { right: rect.left, ..all },
+        Rect { left: rect.right, ..all },
+    ];
+    outside.into_iter().fold(root, |root, side| fill(store, root, side, 0))
+}
+
+struct Fill<'a> {
+    store: &'a mut Store,
+    rect: Rect,
+    state: u8,
+    /// By a square's node and level, and the distance from each of its sides to the filled part. Those distances
+    /// are the same all along a side of the rectangle.
+    done: HashMap<(Node, u32, [u64; 4]), Node>,
+}
+
+impl Fill<'_> {
+    fn apply(&mut self, mut square: Square) -> Node {
+        let (whole, state) = (square.rect(), self.state);
+        let Some(part) = self.rect.intersection(whole) else { return square.node };
+        if part == whole {
+            square.node = Node::EMPTY;
+        }
+        if state == 0 && square.node.is_empty() {
+            return Node::EMPTY;
+        }
+        let sides =
+            [(part.left, whole.left), (part.top, whole.top), (part.right, whole.right), (part.bottom, whole.bottom)];
+        let key = (square.node, square.level, sides.map(|(a, b)| a.abs_diff(b)));
+        if let Some(&node) = self.done.get(&key) {
+            return node;
+        }
+        let node = if square.level == LEAF_LEVEL {
+            let area = part.on_grid(whole).expect("it is a part of the leaf");
+            overwrite(self.store, square.node, area, |_, plane| u64::from(state >> plane & 1).wrapping_neg())
+        } else {
+            let children = square.quarters(self.store).map(|quarter| self.apply(quarter));
+            self.store.branch(children)
+        };
+        self.done.insert(key, node);
+        node
+    }
+}
+
+/// Copies a tree from another store. `convert` is given each leaf's cells, and blank planes for the copy's.
+pub fn import(store: &mut Store, tree: Tree<'_>, convert: impl Fn(&[LeafPlane], &mut [LeafPlane])) -> Root {
+    let mut copies = HashMap::from_iter([(Node::EMPTY, Node::EMPTY)]);
+    Root { node: import_node(store, tree.store, tree.root.node, &mut copies, &convert), ..tree.root }
+}
+
+/// A conversion for `import`. If the copy has fewer planes, no state may need the others.
+pub fn same_states(cells: &[LeafPlane], copy: &mut [LeafPlane]) {
+    copy.iter_mut().zip(cells).for_each(|(copy, cells)| *copy = *cells);
+}
+
+/// A conversion for `import` that keeps only the cells in state 1.
+pub fn live_only(cells: &[LeafPlane], copy: &mut [LeafPlane]) {
+    copy[0] = std::array::from_fn(|y| cells[1..].iter().fold(cells[0][y], |live, plane| live & !plane[y]));
+}
+
+fn import_node(
+    store: &mut Store,
+    source: &Store,
+    node: Node,
+    copies: &mut HashMap<Node, Node>,
+    convert: &impl Fn(&[LeafPlane], &mut [LeafPlane]),
+) -> Node {
+    if let Some(&copy) = copies.get(&node) {
+        return copy;
+    }
+    let copy = if node.is_leaf() {
+        let mut cells = [[0; LEAF_SIDE]; MOST_PLANES];
+        let cells = &mut cells[..store.planes() as usize];
+        convert(source.cells(node), cells);
+        store.leaf(cells)
+    } else {
+        let children = source.children(node).map(|child| import_node(store, source, child, copies, convert));
+        store.branch(children)
+    };
+    copies.insert(node, copy);
+    copy
+}

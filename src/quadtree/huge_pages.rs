@@ -1,0 +1,28 @@
+//! Asks Linux for huge pages. With small ones, nearly every look-up in a large table also misses the TLB.
+
+/// Makes room for `more` items. Returns `false` if the system refuses.
+pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> bool {
+    if items.capacity() - items.len() >= more {
+        return true;
+    }
+    items.try_reserve(more).inspect(|()| advise(items)).is_ok()
+}
+
+/// Covers all of the vector's capacity.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "madvise has no safe wrapper for memory that a Vec owns")]
+pub fn advise<T>(items: &Vec<T>) {
+    /// A smaller vector would waste most of a huge page.
+    const LEAST_BYTES: usize = 4 << 20;
+    let bytes = items.capacity() * size_of::<T>();
+    if bytes >= LEAST_BYTES {
+        let before = items.as_ptr().addr() % rustix::param::page_size();
+        let first_page = items.as_ptr().wrapping_byte_sub(before).cast_mut().cast();
+        // SAFETY: The pages are mapped, since they hold the vector, and this advice changes none of their contents.
+        // If the kernel refuses it, the program is only slower.
+        let _ = unsafe { rustix::mm::madvise(first_page, before + bytes, rustix::mm::Advice::LinuxHugepage) };
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn advise<T>(_: &[T]) {}

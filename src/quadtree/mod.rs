@@ -1,0 +1,36 @@
+//! The endless plane as a quadtree in which equal squares are stored once.
+//!
+//! A *node* of level `k` is a square of `2^k` cells a side. A *leaf* has level 5 and holds its cells as bits. A
+//! *branch* holds its four quarters. Nodes never change, so an edit makes new ones along its path, and an old root
+//! stays valid until the garbage is collected. Work on a tree costs its distinct nodes, whatever its size.
+//!
+//! Nothing here steps cells. `hashlife` does that, and keeps its results in the same store.
+
+mod builder;
+mod count;
+mod edit;
+mod huge_pages;
+mod index;
+mod marks;
+mod node;
+mod owned;
+mod read;
+mod root;
+mod store;
+mod strips;
+mod summary;
+#[cfg(test)]
+mod tests;
+
+pub use builder::TreeBuilder;
+pub use count::{Counter, bounding_box, occupied_squares};
+pub use edit::{crop, fill, import, live_only, same_states, write};
+pub use index::{HashIndex, mix};
+pub use marks::{Marks, Renumbering};
+pub use node::{LEAF_LEVEL, LEAF_SIDE, LeafPlane, MOST_PLANES, Node};
+pub use owned::{OutOfMemory, Quadtree};
+pub use read::{digest, read};
+pub use root::{MAX_LEVEL, Root, Square, Tree};
+pub use store::Store;
+pub use strips::{RUN_LEVEL, occupied_runs, strips};
+pub use summary::{BlockGrid, changed_squares, summarise};
