@@ -18,11 +18,17 @@ pub const MARGIN: usize = LEAF_SIDE / 2;
 /// The planes of each quarter: north-west, north-east, south-west and south-east.
 pub type Block<'a> = [&'a [LeafPlane]; 4];
 
-/// A plane's row, with the leftmost cell in bit 0.
+/// A plane's rows, each with its leftmost cell in bit 0.
 #[inline(always)]
-pub fn row_of(block: Block<'_>, plane: usize, y: usize) -> u64 {
-    let (west, y) = (y / LEAF_SIDE * 2, y % LEAF_SIDE);
-    u64::from(block[west][plane][y]) | u64::from(block[west + 1][plane][y]) << LEAF_SIDE
+pub fn rows_of(block: Block<'_>, plane: usize) -> [u64; BLOCK_SIDE] {
+    let mut rows = [0; BLOCK_SIDE];
+    for (half, [west, east]) in rows.as_chunks_mut::<LEAF_SIDE>().0.iter_mut().zip(block.as_chunks().0) {
+        let (west, east) = (&west[plane], &east[plane]);
+        for y in 0..LEAF_SIDE {
+            half[y] = u64::from(west[y]) | u64::from(east[y]) << LEAF_SIDE;
+        }
+    }
+    rows
 }
 
 /// All that HashLife knows of a rule. The tree and its results work with any states and any rule of reach 1.

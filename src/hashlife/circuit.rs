@@ -2,7 +2,7 @@
 //!
 //! As in `life`, each generation writes a row where the one above it was.
 
-use super::block::{BLOCK_SIDE, Block, MARGIN, row_of};
+use super::block::{BLOCK_SIDE, Block, MARGIN, rows_of};
 use crate::life::Rule;
 use crate::life::circuit::{Basis, BitSum, Circuit, Formula, Wire, WithFormula};
 use crate::quadtree::{LEAF_SIDE, LeafPlane, MOST_PLANES};
@@ -45,9 +45,8 @@ impl CircuitStepper {
     pub fn step(&mut self, block: Block<'_>, generations: usize, is_odd: bool, middle: &mut [LeafPlane]) {
         let planes = &mut self.planes[..middle.len()];
         for (plane, rows) in planes.iter_mut().enumerate() {
-            for (y, row) in (MARGIN - generations..BLOCK_SIDE).zip(rows) {
-                *row = row_of(block, plane, y);
-            }
+            let needed = &rows_of(block, plane)[MARGIN - generations..];
+            rows[..needed.len()].copy_from_slice(needed);
         }
         for done in 0..generations {
             let count = (LEAF_SIDE + 2 * (generations - done - 1)).next_multiple_of(CHUNK).min(BLOCK_SIDE);

@@ -7,7 +7,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::block::{BLOCK_SIDE, Block, MARGIN, row_of};
+use super::block::{BLOCK_SIDE, Block, MARGIN, rows_of};
 use crate::life::circuit::{BitSum, Gates, TwoInputs};
 use crate::quadtree::{LEAF_SIDE, LeafPlane};
 
@@ -17,10 +17,7 @@ const LATE_GENERATIONS: usize = (LATE_ROWS - LEAF_SIDE) / 2;
 
 #[inline(always)]
 pub fn step<S: Simd>(simd: S, block: Block<'_>, generations: usize, middle: &mut LeafPlane) {
-    let mut rows = [0; BLOCK_SIDE];
-    for (y, row) in rows.iter_mut().enumerate() {
-        *row = row_of(block, 0, y);
-    }
+    let mut rows = rows_of(block, 0);
     let early = generations.saturating_sub(LATE_GENERATIONS);
     if early > 0 {
         step_rows::<S, BLOCK_SIDE>(simd, &mut rows, early);

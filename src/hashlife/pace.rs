@@ -55,7 +55,7 @@ impl Pace {
             // It says little about a whole one.
         } else if cost.memory < 1.0 && 4 * partial >= full || cost.memory < 0.25 && 2 * cost.time < time {
             self.step = (2 * self.step).min(LONGEST_STEP);
-        } else if 16 * partial < full && (cost.time > 2 * time || cost.memory > 0.75) {
+        } else if 16 * partial < full && (cost.time / 2 > time || cost.memory > 0.75) {
             self.step = (self.step / 2).max(1);
         }
     }

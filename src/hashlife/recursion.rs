@@ -107,6 +107,11 @@ impl Recursion<'_> {
 
     #[inline(always)]
     fn full_steps<const N: usize>(&mut self, nodes: [Node; N], level: u32) -> Result<[Node; N], Pause> {
+        for node in nodes.into_iter().filter(|&node| self.store.result(node).is_none()) {
+            for child in self.store.children(node) {
+                if level == BLOCK_LEVEL { self.store.prefetch_leaf(child) } else { self.store.prefetch_branch(child) }
+            }
+        }
         let mut results = [Node::EMPTY; N];
         for index in 0..N {
             match self.full_step(nodes[index], level) {
@@ -190,7 +195,7 @@ impl Recursion<'_> {
         let results = (self.most_bytes >> 16).clamp(1, MOST_RESULTS) as usize;
         let more = NODES_PER_RESULT.map(|nodes| nodes * results);
         let bytes = self.store.bytes_with(more) + self.partial_results.bytes_with(results);
-        if bytes > self.most_bytes || !self.store.reserve(more) {
+        if bytes > self.most_bytes || !self.store.reserve(more, self.most_bytes) {
             return Err(Pause::MemoryFull);
         }
         self.until_check = results;

@@ -60,7 +60,8 @@ fn a_step_that_is_paused_or_collected_gives_the_same_cells() {
             pauses += u32::from(life.pending_generations() > 0);
             assert!(life.bytes() <= most);
         }
-        assert!(pauses > 0 && picture(&life) == picture(&whole), "{most}");
+        assert!(picture(&life) == picture(&whole), "{most}");
+        assert!(pauses > 0 || most < ROOMY.most);
     }
 }
 

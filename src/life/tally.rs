@@ -92,6 +92,26 @@ impl Digest {
     }
 }
 
+/// Some consecutive rows of one plane, whose words are added to a digest a column at a time.
+pub struct DigestRows<const ROWS: usize>([[u32; ROWS]; 2]);
+
+impl<const ROWS: usize> DigestRows<ROWS> {
+    pub fn new(first_row: u32, plane: u32) -> Self {
+        Self(Digest::SALTS.map(|salt| std::array::from_fn(|y| row_key(first_row.wrapping_add(y as u32), plane, salt))))
+    }
+
+    #[inline(always)]
+    pub fn of_column(&self, words: &[u32; ROWS], column: u32) -> Digest {
+        let mut sums = [0u32; 2];
+        for (sum, keys) in sums.iter_mut().zip(&self.0) {
+            for (&word, &key) in words.iter().zip(keys) {
+                *sum = sum.wrapping_add(word_hash(word, column, key) & u32::from(word != 0).wrapping_neg());
+            }
+        }
+        Digest(sums)
+    }
+}
+
 impl fmt::Display for Digest {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{:08x}{:08x}", self.0[0], self.0[1])

@@ -1,19 +1,26 @@
 //! Asks Linux for huge pages. With small ones, nearly every look-up in a large table also misses the TLB.
 
-/// Makes room for `more` items. Returns `false` if the system refuses.
-pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> bool {
+/// A smaller vector would waste most of a huge page.
+const LEAST_BYTES: usize = 2 << 20;
+
+/// Makes room for `more` items, in a vector that never passes `most_bytes`. Returns `false` if the system refuses.
+///
+/// Moving a vector breaks up its huge pages, and capacity that is not used takes no memory. So it grows in few steps.
+pub fn reserve<T>(items: &mut Vec<T>, more: usize, most_bytes: u64) -> bool {
     if items.capacity() - items.len() >= more {
         return true;
     }
-    items.try_reserve(more).inspect(|()| advise(items)).is_ok()
+    let is_large = size_of_val(&items[..]) >= LEAST_BYTES / 4;
+    let ample = (items.len() * if is_large { 512 } else { 2 }).min(most_bytes as usize / size_of::<T>());
+    let reserved =
+        items.try_reserve_exact(ample.saturating_sub(items.len()).max(more)).or_else(|_| items.try_reserve(more));
+    reserved.inspect(|()| advise(items)).is_ok()
 }
 
 /// Covers all of the vector's capacity.
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "madvise has no safe wrapper for memory that a Vec owns")]
 pub fn advise<T>(items: &Vec<T>) {
-    /// A smaller vector would waste most of a huge page.
-    const LEAST_BYTES: usize = 4 << 20;
     let bytes = items.capacity() * size_of::<T>();
     if bytes >= LEAST_BYTES {
         let before = items.as_ptr().addr() % rustix::param::page_size();

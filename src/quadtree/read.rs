@@ -1,7 +1,10 @@
 //! A tree's cells as rows of bits.
 
-use super::{LEAF_LEVEL, LEAF_SIDE, Tree, strips};
-use crate::life::tally::Digest;
+use fearless_simd::{Level, dispatch};
+
+use super::strips::{Strip, strips};
+use super::{LEAF_LEVEL, LEAF_SIDE, Node, Store, Tree};
+use crate::life::tally::{Digest, DigestRows};
 use crate::life::{BitGrid, Rect};
 
 /// `rect` must be small enough to hold in memory.
@@ -22,25 +25,29 @@ pub fn read(Tree { store, root }: Tree<'_>, rect: Rect) -> BitGrid {
 
 /// `frame` holds every cell, and is no larger than a grid. It costs the leaves that are not empty, repeated or not.
 pub fn digest(tree: Tree<'_>, frame: Rect) -> Digest {
-    let mut digest = Digest::default();
+    let (mut digest, simd) = (Digest::default(), Level::new());
     for strip in strips(tree, LEAF_LEVEL) {
-        // A word of the frame starts this far into a leaf, and ends in the next.
-        let shift = frame.left.rem_euclid(LEAF_SIDE as i64);
-        let mut add = |left: i64, pair: [Option<&(i64, _)>; 2]| {
-            let [west, east] = pair.map(|leaf| tree.store.cells(leaf.map(|leaf| leaf.1).unwrap_or_default()));
-            let column = (left + shift - frame.left) / LEAF_SIDE as i64;
-            for (plane, (west, east)) in (0..).zip(west.iter().zip(east)) {
-                for (row, (&west, &east)) in (strip.top - frame.top..).zip(west.iter().zip(east)) {
-                    let word = ((u64::from(east) << LEAF_SIDE | u64::from(west)) >> shift) as u32;
-                    if word != 0 {
-                        digest = digest.merged(Digest::of_word(word, column as u32, row as u32, plane));
-                    }
-                }
+        for plane in 0..tree.store.planes() {
+            digest = digest.merged(dispatch!(simd, _ => digest_of_strip(tree.store, &strip, plane, frame)));
+        }
+    }
+    digest
+}
+
+#[inline(always)]
+fn digest_of_strip(store: &Store, strip: &Strip, plane: u32, frame: Rect) -> Digest {
+    const SIDE: i64 = LEAF_SIDE as i64;
+    // A word of the frame starts this far into a leaf, and ends in the next.
+    let shift = frame.left.rem_euclid(SIDE) as u32;
+    let (mut digest, rows) = (Digest::default(), DigestRows::new((strip.top - frame.top) as u32, plane));
+    for run in strip.squares.chunk_by(|a, b| a.0 + SIDE == b.0) {
+        let (mut west, first_column) = (&[0; LEAF_SIDE], (run[0].0 + i64::from(shift) - frame.left) / SIDE - 1);
+        for (column, leaf) in (first_column..).zip(run.iter().map(|&(_, leaf)| leaf).chain([Node::EMPTY])) {
+            let (east, mut words) = (&store.cells(leaf)[plane as usize], [0; LEAF_SIDE]);
+            for y in 0..LEAF_SIDE {
+                words[y] = west[y] >> shift | east[y] << 1 << (31 - shift);
             }
-        };
-        for run in strip.squares.chunk_by(|a, b| a.0 + LEAF_SIDE as i64 == b.0) {
-            add(run[0].0 - LEAF_SIDE as i64, [None, run.first()]);
-            run.iter().enumerate().for_each(|(index, leaf)| add(leaf.0, [Some(leaf), run.get(index + 1)]));
+            (digest, west) = (digest.merged(rows.of_column(&words, column as u32)), east);
         }
     }
     digest

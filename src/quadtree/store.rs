@@ -67,9 +67,11 @@ impl Store {
         (branches * size_of::<Branch>() + leaves * self.planes * size_of::<LeafPlane>()) as u64
     }
 
-    /// Allocates room for so many more branches and leaves. Returns `false` if the system refuses.
-    pub fn reserve(&mut self, [branches, leaves]: [usize; 2]) -> bool {
-        huge_pages::reserve(&mut self.branches, branches) && huge_pages::reserve(&mut self.leaves, leaves * self.planes)
+    /// Allocates room for so many more branches and leaves, in a store that never passes `most_bytes`.
+    /// Returns `false` if the system refuses.
+    pub fn reserve(&mut self, [branches, leaves]: [usize; 2], most_bytes: u64) -> bool {
+        huge_pages::reserve(&mut self.branches, branches, most_bytes)
+            && huge_pages::reserve(&mut self.leaves, leaves * self.planes, most_bytes)
     }
 
     /// North-west, north-east, south-west and south-east.
@@ -103,10 +105,6 @@ impl Store {
     #[inline(always)]
     pub fn set_result(&mut self, branch: Node, result: Node) {
         self.branches[branch.index()].result = result;
-    }
-
-    pub fn forget_results(&mut self) {
-        self.branches[1..].iter_mut().for_each(|branch| branch.result = Node::NONE);
     }
 
     #[inline(always)]

@@ -65,7 +65,9 @@ fn made_small(command: &str) -> String {
         }
     };
     ensure("render", ["--resolution", "64x48"]);
-    ensure("bench", ["--size", "64"]);
+    if !command.contains("--patterns") {
+        ensure("bench", ["--size", "64"]);
+    }
     ensure("demo", ["--duration", "1"]);
     if !command.contains("--tune") && !command.contains("--report") {
         ensure("bench", ["--engine", "cpu"]);

@@ -124,7 +124,7 @@ fn what_cannot_be_rendered_is_refused_and_the_old_file_stays() {
         ("--out a.jpg", 2, ".png, .gif or .mp4"),
         ("--out a.png --frames 2", 2, "one frame"),
         ("--out old.mp4 --resolution 9x9", 2, "even"),
-        ("--out a.png --zoom 0", 2, "from 1/2048 to 64"),
+        ("--out a.png --zoom 0", 2, "from 6e-17 to 64"),
         ("--out a.png --palette pink", 2, "ember"),
         ("--out a.png --resolution 99999x9", 1, "limit of"),
         ("--out missing/a.png", 1, "missing/a.png"),

@@ -20,7 +20,7 @@ use super::*;
 use crate::gpu::{AdapterChoice, DeviceOptions, Gpu, GpuError, Pending};
 use crate::life::summary::LodRegion;
 use crate::life::{Area, BitGrid, Density, Edges, Point, Rule, Size, Soup, Symmetry};
-use crate::testing::{ADAPTERS, gpu, report_skip, seeded};
+use crate::testing::{ADAPTERS, gpu, seeded, simd_levels};
 
 /// An engine that has not reached its goal in this time is stuck.
 const STEPPING_TIMEOUT: Duration = Duration::from_secs(600);

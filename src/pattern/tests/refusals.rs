@@ -105,20 +105,32 @@ fn what_is_not_supported_is_named() {
 }
 
 #[test]
-fn a_small_file_that_claims_a_vast_pattern_is_refused() {
+fn a_pattern_beyond_the_coordinates_is_refused() {
     check("x = 1, y = 1\n99999999999999999999o!", "limit");
-    check("x = 1, y = 1\n3000000000o!", "too large");
-    check("x = 1, y = 1\no3000000000$o!", "too large");
     check(format!("x = 1, y = 1\n{}o!", "4000000000000000000b".repeat(5)), "too far");
     check("#CXRLE Pos=4000000000000000000,0\n2o!", "too far");
     check("#CXRLE Pos=-9223372036854775808,0\no!", "too far");
     check("#CXRLE Gen=18446744073709551616\no!", "at most");
-    check("#Life 1.06\n-4000000000000000000 0\n4000000000000000000 0\n", "too large");
     let doubled: String = (1..100).map(|node| format!("{} {node} {node} {node} {node}\n", node + 3)).collect();
     check(format!("[M2]\n*$\n{doubled}"), "too large");
     let cornered: String = (1..100).map(|node| format!("{} {node} 0 0 0\n", node + 3)).collect();
     check(format!("[M2]\n*$\n{cornered}"), "too far");
     check("[M2]\n200 0 0 0 0\n", "at most");
+}
+
+#[test]
+fn a_pattern_that_is_wider_than_any_grid_loads_into_a_tree() {
+    for (text, population) in [
+        ("x = 1, y = 1\n3000000000o!", 3_000_000_000),
+        ("x = 1, y = 1\no3000000000$o!", 2),
+        ("#Life 1.06\n-4000000000000000000 0\n4000000000000000000 0\n", 2),
+    ] {
+        let (pattern, mut tree) = (Pattern::from_text(text, LIMITS).unwrap(), Quadtree::new(1));
+        assert!(matches!(pattern.stream(1, |_, _| Ok(())), Err(ReadError::NoGrid { .. })));
+        pattern.load(&mut tree, 1 << 20).unwrap();
+        assert_eq!(quadtree::bounding_box(tree.tree()), pattern.bounds);
+        assert_eq!(quadtree::Counter::default().occupied(&tree.store, tree.root.node), population);
+    }
 }
 
 #[test]

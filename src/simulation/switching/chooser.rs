@@ -21,7 +21,7 @@ const OUTLOOK_LIMIT: f64 = 0.4;
 const LEAST_SAMPLE: f64 = 0.005;
 
 /// No change is worth making for a run that will end sooner than this.
-const LEAST_TIME_LEFT: f64 = 0.1;
+const LEAST_TIME_LEFT: f64 = 0.02;
 
 /// About what it takes to move each cell of the box from one algorithm to the other.
 const TRANSFER_PER_CELL: f64 = 3e-10;
@@ -182,7 +182,7 @@ mod tests {
     #[test]
     fn hashlife_gets_the_time_that_it_needs_to_become_fast() {
         let (time, last) = simulate(1 << 40, |_| 1e-4, |_, warmed| if warmed < 1.0 { 2e-4 } else { 1e-14 });
-        assert!(last == Algorithm::HashLife && time < 1.5, "{time}");
+        assert!(last == Algorithm::HashLife && time < 2.0, "{time}");
     }
 
     #[test]

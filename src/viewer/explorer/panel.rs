@@ -127,7 +127,7 @@ impl Panel {
             button(ui, "Big step", Command::BigStep, &mut self.commands);
             ui.add(
                 egui::DragValue::new(&mut self.fields.big_step)
-                    .range(2..=1_000_000_000_000_000_u64)
+                    .range(2..=1_000_000)
                     .custom_parser(|text| Some(parse_count(text).ok()? as f64)),
             )
             .on_hover_text("The generations in a big step");
