@@ -16,6 +16,9 @@ use crate::wording::grouped;
 /// A step that has filled the memory this often is working the same things out again, and is given up.
 const MOST_FILLS: f64 = 3.0;
 
+/// About what the program takes before it has any cells.
+const PROGRAM_BYTES: u64 = 16 << 20;
+
 /// In bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TreeMemory {
@@ -99,10 +102,10 @@ impl HashLife {
         self.quadtree.store.bytes() + self.partial_results.bytes_with(0) + self.counter.bytes()
     }
 
-    /// The most that it will take. An eighth of the memory is left for the work of collecting, and for the program.
+    /// The most that it will take. Some of the memory is left for the work of collecting, and for the program.
     pub fn most_bytes(&self) -> u64 {
         let most = self.memory.most.min(Store::MOST_BYTES);
-        most - most / 8
+        most - most / 8 - PROGRAM_BYTES.min(most / 8)
     }
 
     fn collection_threshold(&self) -> u64 {

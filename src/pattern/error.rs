@@ -171,7 +171,7 @@ pub enum WriteError {
     TooManyStates(Rule),
     /// The format lists rows or cells one by one, and there are too many.
     #[error(
-        "the pattern is too large for that format: it spans {} by {} cells{}; use .mc or .ash",
+        "the pattern is too large for that format: it spans {} by {} cells{}; save it as .mc or .ash",
         grouped(.bounds.width()), grouped(.bounds.height()),
         .population.map(|count| format!(", of which {} are live", grouped(count))).unwrap_or_default()
     )]

@@ -7,30 +7,30 @@ use crate::life::Rect;
 
 /// It stays close for so long, and then takes so long to come to the whole pattern.
 const CLOSE_SECONDS: f64 = 4.0;
-const OPENING_SECONDS: f64 = 12.0;
+const OPENING_SECONDS: f64 = 16.0;
 
 pub struct PullBack {
     close: Camera,
     first_generation: u64,
     generations: f64,
     first_speed: f64,
-    /// After `t` seconds, the speed is `first_speed * e^(growth * t)`.
-    growth: f64,
+    seconds: f64,
 }
 
 impl PullBack {
     /// So many `generations` pass in `seconds`, from a speed of `first_speed`.
     pub fn new(close: Camera, first_generation: u64, generations: u64, seconds: f64, first_speed: f64) -> Self {
-        let generations = generations as f64;
-        // The sum of the speeds must come to `generations`, and a few rounds of this solve for that.
-        let growth = (0..16).fold(1.0, |growth: f64, _| (growth * generations / first_speed).ln_1p() / seconds);
-        Self { close, first_generation, generations, first_speed, growth: growth.max(1e-6) }
+        Self { close, first_generation, generations: generations as f64, first_speed, seconds }
     }
 
-    /// The speed that takes a world from `generation` to where it is due a second from `seconds`.
+    /// The speed that takes a world from `generation` to where it is due shortly after `seconds`.
     pub fn speed(&self, seconds: f64, generation: u64) -> f64 {
-        let due = self.first_speed * (self.growth * (seconds + 1.0)).exp_m1() / self.growth;
-        due.min(self.generations) - generation.saturating_sub(self.first_generation) as f64
+        const LEAD_SECONDS: f64 = 0.5;
+        let progress = ((seconds + LEAD_SECONDS) / self.seconds).min(1.0);
+        let steady = self.first_speed * self.seconds;
+        // Most of the gain comes late, since from far away one doubling looks much like the next.
+        let due = steady * progress * (self.generations / steady).powf(progress.powf(2.5));
+        (due - generation.saturating_sub(self.first_generation) as f64) / LEAD_SECONDS
     }
 
     /// Where the camera should be, if the cells lie in `subject`.
@@ -55,7 +55,7 @@ mod tests {
         let close = Camera { centre: WorldPosition::default(), zoom: 10.0, viewport: DVec2::ONE };
         let pull_back = PullBack::new(close, 0, 1_000_000_000, 60.0, 10.0);
         assert!((10.0..15.0).contains(&pull_back.speed(0.0, 0)));
-        assert!((0.99e9..=1e9).contains(&pull_back.speed(59.0, 0)));
-        assert_eq!(pull_back.speed(70.0, 1_000_000_000), 0.0);
+        assert!(pull_back.speed(55.0, 1_000_000_000) < 0.0 && pull_back.speed(60.0, 999_999_000) > 1000.0);
+        assert!(pull_back.speed(70.0, 1_000_000_000).abs() < 1.0);
     }
 }

@@ -31,7 +31,7 @@ const DULL_SECONDS: f64 = 5.0;
 const SHORTEST_SCENE_SECONDS: f64 = 12.0;
 
 /// A scene that pulls back stays at its last generation for about this long.
-const PULLED_BACK_SECONDS: f64 = 6.0;
+const PULLED_BACK_SECONDS: f64 = 4.0;
 
 /// The tour resumes this long after the user last moved the camera.
 const MANUAL_SECONDS: f64 = 5.0;

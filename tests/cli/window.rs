@@ -99,7 +99,7 @@ fn patterns_come_from_files_and_the_clipboard_and_a_bad_one_changes_nothing() {
     desktop.xdotool("key r");
     eventually("a soup to play", || (!desktop.title().contains("generation 0 ")).then_some(()));
     desktop.act("key space");
-    desktop.act("mousemove 50 755 click 1");
+    desktop.act("mousemove 50 497 click 1");
     assert!(
         desktop
             .clipboard()

@@ -1,6 +1,7 @@
 //! What is refused, and in which words.
 
 use super::*;
+use crate::quadtree::{self, Quadtree};
 
 #[track_caller]
 fn check(bytes: impl AsRef<[u8]>, words: &str) {

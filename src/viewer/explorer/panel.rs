@@ -62,12 +62,14 @@ impl Panel {
                 self.time(ui, state);
                 ui.separator();
                 self.tools(ui, state, tools);
-                for section in [Self::appearance, Self::world_controls, Self::presets] {
+                for section in [Self::appearance, Self::world_controls] {
                     ui.separator();
                     section(self, ui, state);
                 }
                 ui.separator();
                 self.files(ui);
+                ui.separator();
+                self.presets(ui, state);
             });
         });
         std::mem::take(&mut self.commands)
