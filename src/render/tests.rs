@@ -166,7 +166,7 @@ fn ash_and_a_lone_glider_are_visible_from_afar_in_every_view() {
             "{view}"
         );
         test_renderer.renderer.forget();
-        for zoom in [0.2, 0.013, Camera::FURTHEST] {
+        for zoom in [0.2, 0.013, 1.0 / 2048.0] {
             assert!(
                 test_renderer
                     .draw_frame(&mut *glider, WorldPosition::default(), zoom, style(view))

@@ -60,3 +60,14 @@ fn curly_quotes_in_a_playlist_are_named() {
         folder.refuse("demo --playlist list.txt", 1, "line 2 has curly quotes");
     }
 }
+
+#[test]
+fn a_scene_pulls_back_until_the_breeders_triangle_fills_the_view() {
+    let mut desktop = Desktop::new("320x240");
+    desktop.folder.write("list.txt", "wide breeder --pull-back 1e9 --seconds 25 --view plain --palette mono");
+    desktop.start("demo --playlist list.txt --no-captions --fps 10", "wide");
+    let is_grey = |x: u32, y: u32| (25..90).contains(&desktop.pixel(x, y)[1]);
+    eventually("the triangle", || {
+        (is_grey(160, 100) && is_grey(90, 170) && is_grey(230, 170) && !is_grey(40, 70)).then_some(())
+    });
+}

@@ -194,3 +194,18 @@ fn an_mp4_says_what_its_colours_are() {
     let tags = probe.arg(folder.path("a.mp4")).output().unwrap().stdout;
     assert_eq!(String::from_utf8_lossy(&tags).trim(), "tv,bt709,iec61966-2-1,bt709");
 }
+
+#[test]
+fn a_giant_is_drawn_with_its_density_and_a_lone_glider_shows_at_any_distance() {
+    let folder = Folder::new();
+    let picture = |world: &str| {
+        folder.succeed(&format!("render {world} --resolution 200x100 {MONO} --out a.png"));
+        png(&folder, "a.png").1
+    };
+    // The breeder's triangle has the same density at any size.
+    let [near, far] = ["1e6", "1e15"].map(|generations| picture(&format!("breeder --gens {generations}")));
+    assert!(near[60 * 200 + 100].abs_diff(far[60 * 200 + 100]) <= 2 && far[60 * 200 + 100] > far[0] + 20);
+    let ships = picture("acorn --gens 1e18");
+    let lit = |rows: &[u8]| rows.iter().filter(|&&green| green > 100).count();
+    assert!(lit(&ships[..200 * 20]) >= 2 && lit(&ships[200 * 80..]) >= 2 && lit(&ships) < 60);
+}

@@ -40,3 +40,17 @@ fn nohup_protects_a_run() {
     send(&run, "-TERM");
     assert_eq!(eventually("the run to end", || run.try_wait().unwrap()).code(), Some(130));
 }
+
+#[test]
+fn ctrl_c_stops_hashlife_at_an_exact_generation() {
+    let (folder, world) = (Folder::new(), "run --size 16 --seed 1 --edges open --rule Seeds");
+    let arguments = format!("{world} --gens 1e15 --engine hashlife --checkpoint c.ash --checkpoint-seconds 0.2 --json");
+    let run = folder.command(&arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    eventually("a checkpoint", || folder.path("c.ash").exists().then_some(()));
+    send(&run, "-INT");
+    let output = run.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    let generation = &serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["generation"];
+    let expected = folder.json(&format!("{world} --gens {generation} --engine cpu"));
+    assert_eq!(folder.json("run c.ash --gens 0 --engine cpu")["digest"], expected["digest"]);
+}

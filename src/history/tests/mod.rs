@@ -154,7 +154,10 @@ impl TestHistory {
 
 #[test]
 fn any_sequence_of_edits_steps_undos_redos_and_rewinds_matches_a_plain_model() {
-    let backends = [Backend::cpu(Some(1)).unwrap(), Backend::gpu(gpu())];
+    // It has room for the bounded grids and little more, so the plane soon moves to a tree.
+    let mut cramped = Backend::cpu(Some(1)).unwrap();
+    (cramped.algorithm, cramped.budget, cramped.tree_budget) = (None, 700, Some(1 << 26));
+    let backends = [Backend::cpu(Some(1)).unwrap(), Backend::gpu(gpu()), cramped];
     let outcome = TestRunner::new(seeded(24)).run(&proptest::collection::vec(actions(), 30..50), |actions| {
         for backend in &backends {
             let first = world(9, Size::of(30, 21), Edges::Wrap);

@@ -11,7 +11,7 @@ use super::*;
 use crate::history::HistoryBudget;
 use crate::life::{Edges, Point, Size};
 use crate::render::Palette;
-use crate::world::WorldRequest;
+use crate::world::{WorldRequest, WorldSpec, find_pattern};
 
 struct TestWindow(Harness<'static, Option<Explorer>>);
 
@@ -27,8 +27,17 @@ impl TestWindow {
             .resolve(&backend)
             .unwrap()
             .0;
+        Self::open(world, backend, settings, budget, StartOptions { generation: Some(1), centre: None, zoom: None })
+    }
+
+    fn open(
+        world: WorldSpec,
+        backend: Backend,
+        settings: Option<PathBuf>,
+        budget: u64,
+        start_options: StartOptions,
+    ) -> Self {
         let history = Arc::new(History::new(world, HistoryBudget::of_host(Some(budget))).into());
-        let start_options = StartOptions { generation: Some(1), centre: None, zoom: None };
         let show = move |ui: &mut egui::Ui, explorer: &mut Option<Explorer>| {
             let screen_context = || ScreenContext {
                 context: ui.ctx().clone(),
@@ -46,7 +55,7 @@ impl TestWindow {
         };
         let mut window =
             Self(Harness::builder().with_size([1280.0, 800.0]).with_max_steps(1000).build_ui_state(show, None));
-        window.until(|status| status.generation == 1);
+        window.until(|status| Some(status.generation) == start_options.generation);
         window
     }
 
@@ -402,4 +411,40 @@ fn a_long_rewind_shows_progress_and_can_be_stopped() {
     };
     assert!((8..30).map(|doublings| 1 << doublings).any(is_stopped_midway));
     window.until(|status| status.goal.is_none() && !status.is_playing && status.rule.name() == Some("Seeds"));
+}
+
+#[test]
+fn a_pattern_a_trillion_cells_wide_is_edited_identified_rewound_and_fitted() {
+    const GENERATION: u64 = 6_000_000_000_000;
+    const CELLS: u128 = 36 + GENERATION as u128 / 6;
+    let backend = Backend::hashlife().unwrap();
+    let gun = Some((Arc::new(find_pattern("gosper-gun".as_ref()).unwrap()), String::new()));
+    let world = WorldRequest { pattern: gun, ..Default::default() }.resolve(&backend).unwrap().0;
+    let start = StartOptions { generation: Some(GENERATION), centre: Some(Point { x: 0, y: 30 }), zoom: Some(8.0) };
+    let mut window = TestWindow::open(world, backend, None, 1 << 28, start);
+    let until_count = |window: &mut TestWindow, count: u128| window.until(|status| status.population.count == count);
+    window.until_shown("HashLife");
+    window.click("Draw");
+    window.drag([-20, 20], [-18, 20]);
+    until_count(&mut window, CELLS + 3);
+    window.stamp("2o$2o!", [-20, 40]);
+    until_count(&mut window, CELLS + 7);
+    window.click("Identify");
+    window.drag([-20, 40], [-20, 40]);
+    window.until_shown("xs4_33");
+    window.click("Select");
+    window.drag([-30, 15], [-10, 30]);
+    window.until_shown("population 3");
+    window.click("Clear outside");
+    until_count(&mut window, 3);
+    window.click("Undo");
+    until_count(&mut window, CELLS + 7);
+    window.enter("Go to generation", "3e12");
+    until_count(&mut window, 36 + 500_000_000_000);
+    window.click("Fit");
+    window.wait(|window| {
+        let view = &window.explorer().view;
+        !view.motion.is_moving() && view.camera().visible().contains(view.status.as_ref().unwrap().subject())
+    });
+    assert!(window.explorer().view.camera().zoom < 1e-8);
 }
