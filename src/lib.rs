@@ -31,6 +31,7 @@ mod quadtree;
 mod running;
 mod saving;
 mod settling;
+mod shard;
 mod simulation;
 mod sweep;
 mod wording;

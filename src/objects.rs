@@ -1,6 +1,6 @@
 //! Questions about the objects in a simulation: all of them, the one at a place, or a known one.
 
-use crate::census::{ActiveObjects, Census, IdentifiedObject, LifeLikeRule, PeriodSearch, PeriodicObject};
+use crate::census::{ActiveObjects, Census, IdentifiedObject, IsotropicRule, PeriodSearch, PeriodicObject};
 use crate::gpu::Pending;
 use crate::life::Point;
 use crate::settling::Settled;
@@ -13,7 +13,7 @@ pub fn take_census(
     settled: Option<&Settled>,
     on_progress: &mut OnProgress<'_>,
 ) -> Result<Census, SimulationError> {
-    let rule = LifeLikeRule::of(simulation.rule())?;
+    let rule = IsotropicRule::of(simulation.rule())?;
     let found;
     let active_objects = match settled {
         Some(settled) => &settled.active_objects,
@@ -36,7 +36,7 @@ pub fn identify(
     cell: Point,
     radius: u32,
 ) -> Result<Pending<Option<IdentifiedObject>>, SimulationError> {
-    let context = census_context(simulation, LifeLikeRule::of(simulation.rule())?);
+    let context = census_context(simulation, IsotropicRule::of(simulation.rule())?);
     let rect = IdentifiedObject::surroundings(&context, cell, radius);
     Ok(simulation.request_cells(context.topology.distinct_part(rect))?.map(move |cells| {
         let Ok(identified) = IdentifiedObject::near(&context, &mut context.patch_from(rect, cells), cell, radius);

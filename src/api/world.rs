@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::progress::Callback;
 use super::{Cells, Census, Device, Error, ErrorKind, Progress, Rect};
-use crate::census::LifeLikeRule;
+use crate::census::IsotropicRule;
 use crate::editing::Selection;
 use crate::host_memory;
 use crate::life::BitGrid;
@@ -68,7 +68,7 @@ impl World {
     /// Runs until only still lifes, oscillators and ships that will never hit anything remain, and returns the first
     /// generation from now on at which that is so. The world is then at that generation.
     ///
-    /// Returns `None` if it has not settled after `most_generations`. The rule must be Life-like, without B0.
+    /// Returns `None` if it has not settled after `most_generations`. The rule must be Life-like or isotropic, without B0.
     pub fn settle(&mut self, most_generations: u64) -> Result<Option<u64>, Error> {
         self.settle_with(most_generations, never_cancel)
     }
@@ -80,7 +80,7 @@ impl World {
         most_generations: u64,
         progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Option<u64>, Error> {
-        LifeLikeRule::of(self.simulation.rule()).map_err(Error::of)?;
+        IsotropicRule::of(self.simulation.rule()).map_err(Error::of)?;
         if self.settled.is_some() {
             return Ok(Some(self.generation()));
         }

@@ -12,6 +12,11 @@ pub const AGAINST_BORDER: &str = "zz_BORDER";
 /// Catagolue's prefix for an object too large to encode. Alone, it means that only part of the object was read.
 pub const OVERSIZED: &str = "ov_";
 
+/// Catagolue's codes for growth that has no code of its own.
+pub const EXPLOSIVE: &str = "zz_EXPLOSIVE";
+pub const REPLICATOR: &str = "zz_REPLICATOR";
+pub const LINEAR: &str = "zz_LINEAR";
+
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const STRIP_ROWS: i64 = 5;
 

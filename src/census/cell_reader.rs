@@ -13,6 +13,11 @@ pub trait CellReader {
     /// may be a round trip to a GPU, so make all requests before waiting for any.
     fn request(&mut self, rect: Rect) -> Result<Deferred<BitGrid, Self::Error>, Self::Error>;
 
+    /// Whether `rect`, of any size, is known to be empty without reading it.
+    fn is_known_empty(&mut self, _rect: Rect) -> bool {
+        false
+    }
+
     /// Reports the progress of the present task, from 0 to 1.
     fn report(&mut self, done: f64) -> Result<(), Self::Error>;
 }

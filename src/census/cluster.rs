@@ -1,7 +1,7 @@
 //! Clusters: cells that come near enough, at some time, to affect each other.
 
 use super::patch::merge_into;
-use super::{CellSet, CensusContext, LifeLikeRule, Patch};
+use super::{CellSet, CensusContext, IsotropicRule, Patch};
 use crate::life::{Area, BitGrid, Point, Rect};
 
 /// A cell of a patch, as `[x, y]`. Patches are far narrower than 65,536 cells.
@@ -32,7 +32,7 @@ pub struct ClusterFinder {
     ever_live: BitGrid,
     /// Cells outside this are ignored. They may be wrong, because the patch was stepped without its surroundings.
     exact: Area,
-    rule: LifeLikeRule,
+    rule: IsotropicRule,
 }
 
 impl ClusterFinder {

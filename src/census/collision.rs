@@ -1,6 +1,8 @@
 //! Predicts ships' paths from their velocities, to tell whether they will ever hit anything. Stepping would not do: a
 //! glider takes 262,144 generations to go once round a 64k torus.
 
+use std::ops::Range;
+
 use super::cell_set::cells_around;
 use super::trajectory::{INTERACTION_RANGE, Trajectory, gcd, lcm, steps_to_try};
 use super::{CellReader, CellSet, CensusContext, ObjectIndex, PeriodicObject};
@@ -106,7 +108,7 @@ fn hits_inactive_cells<R: CellReader>(
     inactive: Rect,
 ) -> Result<Option<u64>, R::Error> {
     /// The generations of the ship's path that one read covers.
-    const GENERATIONS_PER_READ: usize = 256;
+    const GENERATIONS_PER_READ: i64 = 256;
     let ship = group.ship;
     let (period, span) = (ship.period() as i64, i64::from(ACTIVITY_SPAN));
     // An oscillator's other phases may stick out of the box.
@@ -118,16 +120,23 @@ fn hits_inactive_cells<R: CellReader>(
     let phase_step = context.topology.period().map_or(span, |_| gcd(span, periods.end * period));
     let (ages, generation) =
         (periods.start * period..periods.end * period, |age| context.generation.wrapping_add_signed(age));
-    let mut intervals = ages
-        .clone()
-        .step_by(GENERATIONS_PER_READ)
-        .map(|first| first..ages.end.min(first + GENERATIONS_PER_READ as i64));
+    let path = |ages: &Range<i64>| ship.bounds_between(generation(ages.start), generation(ages.end));
+    let (mut next_age, mut stride) = (ages.start, GENERATIONS_PER_READ);
     let mut request_next = |reader: &mut R| {
-        for interval in intervals.by_ref() {
-            reader.report((interval.start - ages.start) as f64 / (ages.end - ages.start) as f64)?;
-            let path = ship.bounds_between(generation(interval.start), generation(interval.end));
-            if context.topology.overlap(path, inactive) {
-                return Ok(Some((interval, context.request(reader, path.grown(INTERACTION_RANGE + span))?)));
+        while next_age < ages.end {
+            reader.report((next_age - ages.start) as f64 / (ages.end - ages.start) as f64)?;
+            let interval = next_age..ages.end.min(next_age.saturating_add(stride));
+            let near = path(&interval).grown(INTERACTION_RANGE + span);
+            // Empty space is crossed in strides that double, since there may be 10¹⁸ cells of it.
+            if reader.is_known_empty(near) {
+                (next_age, stride) = (interval.end, (2 * stride).min(1 << 61));
+            } else if stride > GENERATIONS_PER_READ {
+                stride /= 2;
+            } else {
+                next_age = interval.end;
+                if context.topology.overlap(path(&interval), inactive) {
+                    return Ok(Some((interval, context.request(reader, near)?)));
+                }
             }
         }
         Ok(None)

@@ -5,13 +5,13 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 
 use super::sizes::LARGEST_OBJECT;
-use super::{CellReader, Deferred, LifeLikeRule, Patch};
+use super::{CellReader, Deferred, IsotropicRule, Patch};
 use crate::life::{BitGrid, Point, Rect, Topology};
 
 /// Everything about a world at one generation, except its cells.
 #[derive(Clone, Copy, Debug)]
 pub struct CensusContext {
-    pub rule: LifeLikeRule,
+    pub rule: IsotropicRule,
     pub topology: Topology,
     /// The grid. On the open plane, a box that holds every cell but those of known ships.
     pub extent: Rect,

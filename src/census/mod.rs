@@ -20,7 +20,7 @@ mod collision;
 mod context;
 mod count;
 mod identify;
-mod life_like;
+mod isotropic;
 mod names;
 mod object_index;
 mod object_kind;
@@ -33,6 +33,7 @@ mod separate;
 mod sizes;
 #[cfg(test)]
 mod tests;
+mod totalistic;
 mod trajectory;
 mod velocity;
 
@@ -44,7 +45,7 @@ pub use cell_set::CellSet;
 pub use collision::collision;
 pub use context::CensusContext;
 pub use identify::IdentifiedObject;
-pub use life_like::{LifeLikeRule, UnsupportedRule};
+pub use isotropic::{IsotropicRule, UnsupportedRule};
 pub use object_index::ObjectIndex;
 pub use object_kind::{ObjectClass, ObjectKind};
 pub use onset::KeptInterval;

@@ -1,75 +1,23 @@
 //! What the Life community calls the objects that soups leave most often.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use super::apgcode;
 
-pub const COMMON_NAMES: &[(&str, &str)] = &[
-    ("xp2_0g0k053z32", "quadpole"),
-    ("xp2_2a54", "clock"),
-    ("xp2_318c", "beacon"),
-    ("xp2_31ago", "bipole"),
-    ("xp2_7", "blinker"),
-    ("xp2_7e", "toad"),
-    ("xp2_g8gid1e8z1226", "great on-off"),
-    ("xp2_rhewehr", "spark coil"),
-    ("xp3_co9nas0san9oczgoldlo0oldlogz1047210127401", "pulsar"),
-    ("xp4_37bkic", "mold"),
-    ("xp8_gk2gb3z11", "figure eight"),
-    ("xp15_4r4z4r4", "pentadecathlon"),
-    ("xp30_w33z8kqrqk8zzzw33", "cis-queen bee shuttle"),
-    ("xp30_w33z8kqrqk8zzzx33", "trans-queen bee shuttle"),
-    ("xq4_153", "glider"),
-    ("xq4_27dee6", "middleweight spaceship"),
-    ("xq4_27deee6", "heavyweight spaceship"),
-    ("xq4_6frc", "lightweight spaceship"),
-    ("xs4_252", "tub"),
-    ("xs4_33", "block"),
-    ("xs5_253", "boat"),
-    ("xs6_25a4", "barge"),
-    ("xs6_356", "ship"),
-    ("xs6_39c", "aircraft carrier"),
-    ("xs6_696", "beehive"),
-    ("xs6_bd", "snake"),
-    ("xs7_178c", "eater 1"),
-    ("xs7_2596", "loaf"),
-    ("xs7_25ac", "long boat"),
-    ("xs7_3lo", "long snake"),
-    ("xs8_178k8", "tub with tail"),
-    ("xs8_25ak8", "long barge"),
-    ("xs8_312ko", "canoe"),
-    ("xs8_32qk", "hook with tail"),
-    ("xs8_35ac", "long ship"),
-    ("xs8_3pm", "shillelagh"),
-    ("xs8_6996", "pond"),
-    ("xs8_69ic", "mango"),
-    ("xs9_178kc", "cis-boat with tail"),
-    ("xs9_178ko", "trans-boat with tail"),
-    ("xs9_25ako", "very long boat"),
-    ("xs9_31ego", "integral sign"),
-    ("xs9_4aar", "hat"),
-    ("xs10_32qr", "block on table"),
-    ("xs10_35ako", "very long ship"),
-    ("xs10_69ar", "loop"),
-    ("xs10_g8o652z01", "boat-tie"),
-    ("xs11_g0s453z11", "elevener"),
-    ("xs11_g8o652z11", "ship tie boat"),
-    ("xs12_g8o653z11", "ship-tie"),
-    ("xs12_raar", "table on table"),
-    ("xs14_69bqic", "paperclip"),
-    ("xs14_g88b96z123", "big S"),
-    ("xs14_g88m952z121", "half-bakery"),
-    ("xs15_354cgc453", "moose antlers"),
-    ("xs16_69egmiczx1", "scorpion"),
-    ("xs16_g88m996z1221", "bipond"),
-    ("xs17_2ege1ege2", "twin hat"),
-    ("xs18_rhe0ehr", "dead spark coil"),
-];
+/// From apgcode to name.
+pub static COMMON_NAMES: LazyLock<HashMap<&str, &str>> =
+    LazyLock::new(|| include_str!("names.tsv").lines().filter_map(|line| line.split_once('\t')).collect());
 
 /// An object's name, or why it has no code of its own.
 pub fn of(code: &str) -> Option<&'static str> {
     match code {
         apgcode::PATHOLOGICAL => Some("(does not repeat)"),
         apgcode::AGAINST_BORDER => Some("(leans on the border)"),
+        apgcode::EXPLOSIVE => Some("(explodes)"),
+        apgcode::REPLICATOR => Some("(grows unevenly, like a replicator)"),
+        apgcode::LINEAR => Some("(grows linearly, with no period found)"),
         _ if code.starts_with(apgcode::OVERSIZED) => Some("(too large, or goes round the torus)"),
-        _ => COMMON_NAMES.iter().find(|named| named.0 == code).map(|named| named.1),
+        _ => COMMON_NAMES.get(code).copied().or(code.starts_with("yl").then_some("(grows linearly)")),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use super::{CellReader, CellSet, Deferred, LifeLikeRule, PeriodicObject};
+use super::{CellReader, CellSet, Deferred, IsotropicRule, PeriodicObject};
 use crate::life::tally::PopulationAndBounds;
 use crate::life::{Area, BitGrid, Point, Rect, Topology};
 
@@ -12,7 +12,7 @@ use crate::life::{Area, BitGrid, Point, Rect, Topology};
 pub struct Patch {
     pub rect: Rect,
     pub cells: BitGrid,
-    pub(super) rule: LifeLikeRule,
+    pub(super) rule: IsotropicRule,
     pub(super) topology: Topology,
 }
 

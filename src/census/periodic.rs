@@ -1,7 +1,7 @@
 //! Cells that repeat, in place or with a shift, so that any generation of theirs is known without stepping.
 
 use super::sizes::LARGEST_OBJECT;
-use super::{CellSet, LifeLikeRule};
+use super::{CellSet, IsotropicRule};
 use crate::life::{Point, Rect};
 
 /// A still life, an oscillator or a ship, or a cluster of several that repeats as a whole.
@@ -20,7 +20,7 @@ pub struct PeriodicObject {
 impl PeriodicObject {
     /// Runs `start` alone for up to `longest` generations. Returns `None` if it does not come back, or grows too large.
     pub(super) fn detect(
-        rule: LifeLikeRule,
+        rule: IsotropicRule,
         start: CellSet,
         epoch: u64,
         longest: u32,

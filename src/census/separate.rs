@@ -9,7 +9,7 @@
 use std::collections::BTreeSet;
 
 use super::cell_set::cells_around;
-use super::{CellSet, LifeLikeRule, PeriodicObject};
+use super::{CellSet, IsotropicRule, PeriodicObject};
 use crate::life::Point;
 
 /// lifelib's limits, past which it leaves a cluster whole. They are kept so that the counts agree.
@@ -18,7 +18,7 @@ const MOST_GROUPINGS: u64 = 1 << 20;
 const MOST_GROUPS_OF_COMMON_PERIODS: usize = 4;
 
 /// The objects in a cluster that repeats on the endless plane, each with its own period.
-pub fn objects(rule: LifeLikeRule, cluster: PeriodicObject) -> Vec<PeriodicObject> {
+pub fn objects(rule: IsotropicRule, cluster: PeriodicObject) -> Vec<PeriodicObject> {
     let Some(groups) = divide(rule, &cluster) else { return vec![cluster] };
     let alone = |group| PeriodicObject::detect(rule, group, 0, cluster.period() as u32, None);
     match groups.into_iter().map(alone).collect::<Option<Vec<PeriodicObject>>>() {
@@ -28,7 +28,7 @@ pub fn objects(rule: LifeLikeRule, cluster: PeriodicObject) -> Vec<PeriodicObjec
 }
 
 /// The first phase of each group, for the fewest groups that work.
-fn divide(rule: LifeLikeRule, cluster: &PeriodicObject) -> Option<Vec<CellSet>> {
+fn divide(rule: IsotropicRule, cluster: &PeriodicObject) -> Option<Vec<CellSet>> {
     let islands = Islands::of(cluster);
     let grouping = match islands.count {
         0 | 1 => return None,
@@ -42,7 +42,7 @@ fn divide(rule: LifeLikeRule, cluster: &PeriodicObject) -> Option<Vec<CellSet>> 
 }
 
 /// A group for each island, by lifelib's search.
-fn fewest_groups(rule: LifeLikeRule, cluster: &PeriodicObject, islands: &Islands<'_>) -> Option<Vec<usize>> {
+fn fewest_groups(rule: IsotropicRule, cluster: &PeriodicObject, islands: &Islands<'_>) -> Option<Vec<usize>> {
     let is_common = !cluster.is_ship() && cluster.period() <= 3;
     let most_groups = islands.count.min(if is_common { MOST_GROUPS_OF_COMMON_PERIODS } else { MOST_ISLANDS });
     let junctions = islands.junctions();
@@ -53,11 +53,11 @@ fn fewest_groups(rule: LifeLikeRule, cluster: &PeriodicObject, islands: &Islands
 
 /// A group for each island, where there are too many to search. Each starts alone, and the islands of a
 /// junction are joined wherever a group alone would give birth there.
-fn groups_by_merging(rule: LifeLikeRule, islands: &Islands<'_>) -> Option<Vec<usize>> {
+fn groups_by_merging(rule: IsotropicRule, islands: &Islands<'_>) -> Option<Vec<usize>> {
     let junctions: Vec<Junction> = islands.junctions().into_iter().flatten().collect();
     let mut grouping: Vec<usize> = (0..islands.count).collect();
     while let Some(failing) = junctions.iter().find(|junction| !junction.stays_dead(rule, &grouping)) {
-        let joined: Vec<usize> = failing.neighbours.iter().map(|&island| grouping[island]).collect();
+        let joined: Vec<usize> = failing.neighbours.iter().map(|&(island, _)| grouping[island]).collect();
         if joined.iter().all(|&group| group == joined[0]) {
             return None;
         }
@@ -70,7 +70,7 @@ fn groups_by_merging(rule: LifeLikeRule, islands: &Islands<'_>) -> Option<Vec<us
 /// Extends `grouping`, which gives a group to each of the first islands, until all are grouped. Returns `None` if no
 /// extension keeps every junction dead.
 fn extend_grouping(
-    rule: LifeLikeRule,
+    rule: IsotropicRule,
     junctions: &[BTreeSet<Junction>],
     groups: usize,
     grouping: &mut Vec<usize>,
@@ -89,15 +89,16 @@ fn extend_grouping(
 /// A dead cell whose neighbours belong to several islands. It stays dead, since a birth would have joined them.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Junction {
-    /// The island of each live neighbour, in order.
-    neighbours: Vec<usize>,
+    /// The island of each live neighbour, and its bit in the 3x3 block, in order.
+    neighbours: Vec<(usize, usize)>,
 }
 
 impl Junction {
     /// Whether it stays dead beside each group alone.
-    fn stays_dead(&self, rule: LifeLikeRule, grouping: &[usize]) -> bool {
-        let within = |group| self.neighbours.iter().filter(|&&island| grouping[island] == group).count() as u32;
-        self.neighbours.iter().all(|&island| !rule.is_live_next(false, within(grouping[island])))
+    fn stays_dead(&self, rule: IsotropicRule, grouping: &[usize]) -> bool {
+        let within = |group| self.neighbours.iter().filter(move |(island, _)| grouping[*island] == group);
+        let block = |group| within(group).map(|(_, bit)| 1 << bit).sum();
+        self.neighbours.iter().all(|&(island, _)| !rule.is_live_next(block(grouping[island])))
     }
 }
 
@@ -142,10 +143,10 @@ impl<'a> Islands<'a> {
         for (phase, labels) in self.phases.iter().zip(&self.labels) {
             let fringe: CellSet = phase.cells().iter().flat_map(|&cell| cells_around(cell, 1)).collect();
             for &cell in fringe.cells() {
-                let mut neighbours: Vec<usize> =
-                    cells_around(cell, 1).filter_map(|near| Some(labels[phase.index_of(near)?])).collect();
+                let live = |(near, bit)| Some((labels[phase.index_of(near)?], bit));
+                let mut neighbours: Vec<(usize, usize)> = cells_around(cell, 1).zip(0..).filter_map(live).collect();
                 neighbours.sort_unstable();
-                if let [first, .., last] = neighbours[..]
+                if let [(first, _), .., (last, _)] = neighbours[..]
                     && first != last
                 {
                     junctions[last].insert(Junction { neighbours });

@@ -30,7 +30,7 @@ impl CellReader for TestWorld {
 
 impl TestWorld {
     fn new(rule: &str, size: Size, edges: Edges) -> Self {
-        let (rule, extent) = (LifeLikeRule::of(&rule.parse().unwrap()).unwrap(), size.area().at(Point::default()));
+        let (rule, extent) = (IsotropicRule::of(&rule.parse().unwrap()).unwrap(), size.area().at(Point::default()));
         Self {
             context: CensusContext { rule, topology: Topology::new(edges, extent), extent, generation: 0 },
             cells: BitGrid::new(size, 1),
@@ -101,7 +101,8 @@ const SHIP_WEST: &str = "bo2bo$o$o3bo$4o!";
 
 #[test]
 fn the_step_follows_the_rule_table() {
-    for (spelling, wraps) in [("B3/S23", true), ("B3678/S034678", false), ("B1245/S158", true)] {
+    for (spelling, wraps) in [("B3/S23", true), ("B3678/S034678", false), ("B1245/S158", true), ("B2-a3i/S12ce4", true)]
+    {
         let rule: Rule = spelling.parse().unwrap();
         for size in [Size::of(1, 1), Size::of(2, 5), Size::of(64, 3), Size::of(197, 4)] {
             let world = TestWorld::new(spelling, size, if wraps { Edges::Wrap } else { Edges::Dead }).with_soup(3, 0);
@@ -120,16 +121,16 @@ fn the_step_follows_the_rule_table() {
 
 #[test]
 fn other_kinds_of_rule_are_refused_by_name() {
-    for (rule, fault) in [("B03/S23", "B0"), ("/2/3", "two states"), ("B2/S34H", "where"), ("B2-a/S12", "where")] {
-        let message = LifeLikeRule::of(&rule.parse().unwrap()).unwrap_err().to_string();
+    for (rule, fault) in [("B03/S23", "B0"), ("/2/3", "two states"), ("B2/S34H", "directions")] {
+        let message = IsotropicRule::of(&rule.parse().unwrap()).unwrap_err().to_string();
         assert!(message.contains(rule) && message.contains(fault), "{message}");
     }
 }
 
 #[test]
 fn each_named_code_is_one_object_with_that_code() {
-    for (code, _) in names::COMMON_NAMES {
-        assert_eq!(TestWorld::life(40, Edges::Wrap).with(code, 37, 38).objects(), format!("1 {code}"));
+    for code in names::COMMON_NAMES.keys().filter(|code| code.starts_with('x')) {
+        assert_eq!(TestWorld::life(64, Edges::Wrap).with(code, 61, 62).objects(), format!("1 {code}"));
     }
 }
 

@@ -14,7 +14,7 @@ use super::outputs::{self, Destination};
 use super::progress::RunProgress;
 use super::signals;
 use super::summary::RunSummary;
-use crate::census::{Census, LifeLikeRule, ObjectClass, ObjectKind};
+use crate::census::{Census, IsotropicRule, ObjectClass, ObjectKind};
 use crate::gpu::Adapters;
 use crate::pattern::{OutputFile, is_stdout};
 use crate::running::{DEFAULT_CAP, Driver};
@@ -63,7 +63,7 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     let adapters = LazyCell::new(Adapters::find);
     let backend = flags.engine.backend(|| &adapters)?;
     let world = flags::resolve(request, &backend)?;
-    LifeLikeRule::of(&world.rule)?;
+    IsotropicRule::of(&world.rule)?;
 
     signals::catch_interrupts()?;
     flags.engine.hardware.limit_host_threads()?;

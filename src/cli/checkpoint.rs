@@ -1,17 +1,15 @@
 //! `--checkpoint`: a snapshot that a run keeps fresh, so that another run can go on from it.
-//!
-//! Each save is a new file that takes the old one's place, so a lock on the snapshot itself would be
-//! lost with it. The lock is on an empty file beside it. That file is never removed, since a run that
-//! had just opened it could then lock a file that the next run does not see.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, bail};
 
 use super::console::{UsageError, notice};
-use crate::pattern::{Encoding, OutputFile};
+use super::flags;
+use super::locked_file::LockedFile;
+use crate::pattern::Encoding;
 use crate::saving::Saver;
 use crate::simulation::Simulation;
 use crate::usage::with_advice;
@@ -26,13 +24,8 @@ pub struct CheckpointFlags {
     pub path: Option<PathBuf>,
     /// The time from one checkpoint to the next
     #[arg(long = "checkpoint-seconds", value_name = "S", default_value = "600", requires = "checkpoint")]
-    #[arg(allow_negative_numbers = true, value_parser = seconds)]
+    #[arg(allow_negative_numbers = true, value_parser = flags::seconds)]
     interval: Duration,
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds.filter(|seconds| !seconds.is_zero()).ok_or("it must be a number of seconds above 0, such as 600 or 0.5")
 }
 
 impl CheckpointFlags {
@@ -46,15 +39,12 @@ impl CheckpointFlags {
 pub struct Checkpoint {
     /// As the user gave it.
     name: PathBuf,
-    /// With its links followed, so that every name of a file leads to one lock.
-    path: PathBuf,
+    file: LockedFile,
     interval: Duration,
     last_attempt: Instant,
     /// The generation in the file, if that holds this run's world.
     saved_generation: Option<u64>,
     provenance: Provenance,
-    /// The system releases it when the process ends, however that happens.
-    _lock: File,
 }
 
 impl Checkpoint {
@@ -62,29 +52,14 @@ impl Checkpoint {
         if name.extension().is_some() && Encoding::of_path(name).is_ok_and(|named| named != Encoding::SNAPSHOT) {
             bail!(UsageError("a checkpoint is a snapshot, and this name says otherwise; end it in .ash".into()));
         }
-        let not_a_file = || UsageError("a checkpoint cannot go to a pipe or a device; name a file".into());
-        // Opening a pipe would wait for its reader.
-        if fs::metadata(name).is_ok_and(|found| !found.is_file() && !found.is_dir()) {
-            bail!(not_a_file());
-        }
-        let path = OutputFile::create(name)?.replaced_path().ok_or_else(not_a_file)?.to_owned();
-        let lock_path = path.with_added_extension("lock");
-        let cannot_lock = || format!("{} cannot be locked; choose another folder", lock_path.display());
-        let lock =
-            File::options().write(true).create(true).truncate(false).open(&lock_path).with_context(cannot_lock)?;
-        match lock.try_lock() {
-            Ok(()) => {}
-            Err(TryLockError::WouldBlock) => bail!("another run is using this checkpoint; stop it, or choose another"),
-            Err(TryLockError::Error(error)) => return Err(anyhow!(error).context(cannot_lock())),
-        }
+        let file = LockedFile::lock(name, "checkpoint")?;
         Ok(Self {
             name: name.into(),
-            path,
+            file,
             interval,
             last_attempt: Instant::now(),
             saved_generation: None,
             provenance: Provenance::default(),
-            _lock: lock,
         })
     }
 
@@ -93,7 +68,7 @@ impl Checkpoint {
         self.provenance = world.provenance();
         if self.holds(world) {
             self.saved_generation = Some(world.first_generation());
-        } else if fs::metadata(&self.path).is_ok_and(|found| found.len() > 0) {
+        } else if fs::metadata(self.file.path()).is_ok_and(|found| found.len() > 0) {
             let name = self.name.display();
             bail!(
                 "{name} already exists, and this run would overwrite it with another world; to resume, use \
@@ -105,7 +80,8 @@ impl Checkpoint {
 
     fn holds(&self, world: &WorldSpec) -> bool {
         let Start::Pattern { pattern, source, .. } = &world.start else { return false };
-        let is_same_file = matches!((fs::canonicalize(source), self.path.canonicalize()), (Ok(a), Ok(b)) if a == b);
+        let is_same_file =
+            matches!((fs::canonicalize(source), self.file.path().canonicalize()), (Ok(a), Ok(b)) if a == b);
         let is_unchanged = pattern
             .header
             .rule
@@ -130,7 +106,7 @@ impl Checkpoint {
             return Ok(());
         }
         let mut write = || {
-            let mut file = OutputFile::with_temp_path(&self.path, self.path.with_added_extension("part"))?;
+            let mut file = self.file.replacement()?;
             Saver::whole(simulation, self.provenance.clone()).write(&mut file, Encoding::SNAPSHOT)?;
             anyhow::Ok(file.finish()?)
         };

@@ -3,14 +3,16 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 use bytesize::ByteSize;
 
 use super::console::{UsageError, notice};
 use crate::engine::Backend;
-use crate::life::{CountError, Density, Edges, Point, RuleError, RuleLine, Size, Symmetry, parse_count};
+use crate::life::{CatagolueSoup, CountError, Density, Edges, Point, RuleError, RuleLine, Size, Symmetry, parse_count};
 use crate::render::Camera;
+use crate::shard::Shard;
 use crate::usage::with_advice;
 use crate::world::{WorldRequest, WorldSpec, find_pattern};
 
@@ -19,6 +21,9 @@ use crate::world::{WorldRequest, WorldSpec, find_pattern};
 pub struct WorldFlags {
     /// A pattern file, - for standard input, a preset's name or an apgcode [default: a random soup]
     pub pattern: Option<PathBuf>,
+    /// One of Catagolue's soups, such as C1/k_abc123, in place of a pattern
+    #[arg(long, value_name = "SYMMETRY/SEED", conflicts_with_all = ["pattern", "density", "seed", "symmetry"])]
+    pub soup: Option<CatagolueSoup>,
     /// The grid: N or WxH, where 64k is 65536 [default: the file's, or one that suits the machine]
     #[arg(long, allow_hyphen_values = true)]
     size: Option<Size>,
@@ -43,8 +48,9 @@ pub struct WorldFlags {
 impl WorldFlags {
     /// Whether anything but a seed was given.
     pub fn describes_world(&self) -> bool {
-        let Self { pattern, size, edges, rule, density, symmetry, seed: _ } = self;
+        let Self { pattern, soup, size, edges, rule, density, symmetry, seed: _ } = self;
         pattern.is_some()
+            || soup.is_some()
             || size.is_some()
             || edges.is_some()
             || rule.is_some()
@@ -54,6 +60,10 @@ impl WorldFlags {
 
     /// Reads the pattern, if there is one.
     pub fn request(self) -> anyhow::Result<WorldRequest> {
+        if let Some(soup) = self.soup {
+            let request = WorldRequest::of_catagolue_soup(soup, self.rule);
+            return Ok(WorldRequest { size: self.size, edges: self.edges, ..request });
+        }
         let pattern = self.pattern.map(|source| {
             let name = source.display().to_string();
             let context = if name == "-" { "standard input" } else { &name };
@@ -122,6 +132,17 @@ pub fn count_from_one<T: TryFrom<u64>>(text: &str) -> Result<T, String> {
 /// For a seed, which names a soup and is never rounded.
 pub fn whole_number(text: &str) -> Result<u64, String> {
     text.trim().parse().map_err(|_| format!("it must be a whole number from 0 to {}, in plain digits", u64::MAX))
+}
+
+pub fn shard(text: &str) -> Result<Shard, &'static str> {
+    let numbers = text.split_once('/').and_then(|(i, n)| Some((i.trim().parse().ok()?, n.trim().parse().ok()?)));
+    let shard = numbers.and_then(|(number, count)| Shard::new(number, count));
+    shard.ok_or("it must be I/N with I from 1 to N, such as 1/4")
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or("it must be a number of seconds above 0, such as 600 or 0.5")
 }
 
 pub fn positive_number(text: &str) -> Result<f64, &'static str> {

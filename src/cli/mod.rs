@@ -10,6 +10,7 @@ mod ending;
 mod flags;
 mod hardware;
 mod info;
+mod locked_file;
 mod outputs;
 mod playlist;
 mod progress;

@@ -97,7 +97,7 @@ impl SceneLine {
     pub fn suits(&self, backend: &Backend) -> bool {
         match backend.algorithm {
             Some(Algorithm::Dense) => self.pull_back.is_none(),
-            Some(Algorithm::HashLife) => self.world.pattern.is_some(),
+            Some(Algorithm::HashLife) => self.world.pattern.is_some() || self.world.soup.is_some(),
             None => true,
         }
     }

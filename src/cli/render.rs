@@ -140,10 +140,13 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
     }
     let filmed = copy.as_deref_mut().unwrap_or(&mut *simulation);
     let first = filmed.generation();
+    let too_long =
+        || UsageError(format!("the film passes generation {}; ask for fewer --frames or a smaller --step", u64::MAX));
     let bar = progress::bar("frame", frames.into());
     for frame in bar.wrap_iter(0..frames) {
         bar.set_prefix(format!("{} of {frames}", frame + 1));
-        let goal = filmed.generation().saturating_add(if frame == 0 { 0 } else { film.next_step() });
+        let goal =
+            filmed.generation().checked_add(if frame == 0 { 0 } else { film.next_step() }).ok_or_else(too_long)?;
         while filmed.generation() < goal && !signals::is_interrupted() {
             filmed.advance(goal, ADVANCE_BUDGET)?;
         }
@@ -158,7 +161,7 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
     }
     drop(bar);
     // The summary is of the world itself, at the generation that the last frame stands for.
-    let last = goal.saturating_add(filmed.generation() - first);
+    let last = goal.checked_add(filmed.generation() - first).ok_or_else(too_long)?;
     progress::run_to(&mut *simulation, last, None)?;
     simulation.wait_idle()?;
     let report = RunSummary::new(&world, &mut *simulation)?;

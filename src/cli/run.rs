@@ -13,7 +13,7 @@ use super::progress::RunProgress;
 use super::signals;
 use super::stats::StatsLog;
 use super::summary::RunSummary;
-use crate::census::LifeLikeRule;
+use crate::census::IsotropicRule;
 use crate::gpu::Adapters;
 use crate::running::{DEFAULT_CAP, Driver, Observer, RunError};
 use crate::settling::StartState;
@@ -81,7 +81,7 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let world = flags::resolve(request, &backend)?;
     destination.as_ref().map_or(Ok(()), |destination| destination.check(&world.rule))?;
     if flags.until_settled {
-        LifeLikeRule::of(&world.rule)?;
+        IsotropicRule::of(&world.rule)?;
         flags.engine.hardware.limit_host_threads()?;
     }
     checkpoint.as_mut().map_or(Ok(()), |checkpoint| checkpoint.claim_for(&world))?;

@@ -7,11 +7,12 @@ use std::path::PathBuf;
 use super::console::{Status, notice};
 use super::hardware::EngineFlags;
 use super::{flags, progress, signals};
-use crate::census::LifeLikeRule;
+use crate::census::IsotropicRule;
 use crate::gpu::Adapters;
 use crate::life::{Density, Edges, Rule, Size, Symmetry};
 use crate::running::DEFAULT_CAP;
-use crate::sweep::{Shard, SoupEnding, SoupOutcome, SweepPlan, SweepTable, WorkerPool};
+use crate::shard::Shard;
+use crate::sweep::{SoupEnding, SoupOutcome, SweepPlan, SweepTable, WorkerPool};
 use crate::usage::with_advice;
 use crate::wording::grouped;
 
@@ -36,7 +37,7 @@ pub struct SweepFlags {
     /// dead (a dead border), wrap (a torus) or open (the endless plane)
     #[arg(long, default_value = "wrap")]
     edges: Edges,
-    /// A Life-like rule without B0
+    /// A Life-like or isotropic rule without B0
     #[arg(long, default_value = "B3/S23", value_parser = flags::rule::<Rule>)]
     rule: Rule,
     /// The soups' symmetry: C2, C4, D2, D4 or D8 [default: none]
@@ -49,20 +50,13 @@ pub struct SweepFlags {
     #[arg(long)]
     census: bool,
     /// Run only the I-th of N equal parts, counted from 1
-    #[arg(long, value_name = "I/N", default_value = "1/1", allow_hyphen_values = true, value_parser = shard)]
+    #[arg(long, value_name = "I/N", default_value = "1/1", allow_hyphen_values = true, value_parser = flags::shard)]
     shard: Shard,
     /// The table to write or to go on with; - is standard output
     #[arg(long, value_name = "FILE.csv")]
     out: PathBuf,
     #[command(flatten)]
     engine: EngineFlags,
-}
-
-fn shard(text: &str) -> Result<Shard, &'static str> {
-    let numbers =
-        text.split_once('/').and_then(|(i, n)| Some((i.trim().parse::<usize>().ok()?, n.trim().parse().ok()?)));
-    let shard = numbers.filter(|&(i, count)| (1..=count).contains(&i)).map(|(i, count)| Shard { index: i - 1, count });
-    shard.ok_or("it must be I/N with I from 1 to N, such as 1/4")
 }
 
 fn seed_range(text: &str) -> Result<RangeInclusive<u64>, String> {
@@ -75,7 +69,7 @@ fn seed_range(text: &str) -> Result<RangeInclusive<u64>, String> {
 }
 
 pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
-    LifeLikeRule::of(&flags.rule)?;
+    IsotropicRule::of(&flags.rule)?;
     let plan = SweepPlan {
         sizes: flags.size,
         densities: flags.density,

@@ -1,6 +1,7 @@
 //! The values that everything else is made of. Nothing here does I/O or knows of wgpu.
 
 mod bit_grid;
+mod catagolue_soup;
 pub mod circuit;
 mod count;
 mod edges;
@@ -14,6 +15,7 @@ pub mod tally;
 mod topology;
 
 pub use bit_grid::BitGrid;
+pub use catagolue_soup::{CatagolueSoup, CatagolueSoupError, CatagolueSymmetry};
 pub use count::{CountError, parse_count};
 pub use edges::Edges;
 pub use geometry::{Area, Point, Rect, Size, SizeError};

@@ -27,7 +27,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use crate::life::{BitGrid, Point, Rect, Topology};
+use crate::life::{BitGrid, CatagolueSoup, Point, Rect, Topology};
 use crate::quadtree::{self, LEAF_LEVEL, Quadtree, TreeBuilder};
 use formats::snapshot;
 use input::{OpenedInput, Spool, StoredInput};
@@ -54,6 +54,8 @@ pub struct Pattern {
     pub highest_state: u8,
     /// What the user should know about how the file was read.
     pub notices: Vec<String>,
+    /// The soup that it is, if it was made from one.
+    pub catagolue_soup: Option<CatagolueSoup>,
     stored: StoredInput,
     cells: CellStorage,
     /// `bounds` in the file's own coordinates.
@@ -101,6 +103,15 @@ impl Pattern {
         pattern
     }
 
+    /// One of Catagolue's soups, with its name as its title.
+    pub fn from_catagolue_soup(soup: CatagolueSoup) -> Self {
+        let lines: String = soup.cells().iter().map(|cell| format!("{} {}\n", cell.x, cell.y)).collect();
+        let limits = Limits { memory: u64::MAX, cells: u64::MAX };
+        let mut pattern = Self::from_text(&format!("#Life 1.06\n{lines}"), limits).expect("it is a valid list");
+        pattern.header.notes.name = Some(format!("Soup {soup}"));
+        Self { catagolue_soup: Some(soup), ..pattern }
+    }
+
     fn from_stored(stored: StoredInput, limits: Limits) -> Result<Self, ReadError> {
         let (scanned, extent) = Self::scan(stored.reader(), limits)?;
         Self::new(stored, scanned, &extent, limits)
@@ -130,7 +141,19 @@ impl Pattern {
         if bounds.is_some_and(|bounds| !bounds.is_within_limit()) {
             return Err(ReadError::TooFar);
         }
-        Ok(Self { header, bounds, highest_state, notices, stored, cells, extent, words, origin, limits })
+        Ok(Self {
+            header,
+            bounds,
+            highest_state,
+            notices,
+            catagolue_soup: None,
+            stored,
+            cells,
+            extent,
+            words,
+            origin,
+            limits,
+        })
     }
 
     /// The host memory that it takes. A file that is streamed takes none.

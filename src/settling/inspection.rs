@@ -1,6 +1,6 @@
 //! Decides whether a world has settled, with the least search that can tell.
 
-use crate::census::{self, ActiveObjects, ActivityExplanation, LifeLikeRule, PeriodSearch, PeriodicObject};
+use crate::census::{self, ActiveObjects, ActivityExplanation, IsotropicRule, PeriodSearch, PeriodicObject};
 use crate::life::Rect;
 use crate::simulation::{CensusReader, OnProgress, Population, Simulation, SimulationError, Task, census_context};
 
@@ -15,7 +15,7 @@ pub(super) enum Inspection {
 /// `areas` hold all that is active. It tries each search up to the `longest`.
 pub(super) fn inspect(
     simulation: &mut dyn Simulation,
-    rule: LifeLikeRule,
+    rule: IsotropicRule,
     mut areas: Vec<Rect>,
     without_escaped: Population,
     longest: PeriodSearch,

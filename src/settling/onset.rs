@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::schedule::INTERVAL;
-use crate::census::{CellReader, Deferred, KeptInterval, LifeLikeRule, PeriodicObject};
+use crate::census::{CellReader, Deferred, IsotropicRule, KeptInterval, PeriodicObject};
 use crate::life::Rect;
 use crate::simulation::{Capture, CensusReader, OnProgress, Simulation, SimulationError, Task, census_context};
 use crate::world::WorldSpec;
@@ -28,7 +28,7 @@ pub enum StartState<'a> {
 
 pub struct OnsetFinder<'a> {
     start: StartState<'a>,
-    rule: LifeLikeRule,
+    rule: IsotropicRule,
     /// The latest intervals from one check to the next, oldest first. Some may be missing.
     kept: VecDeque<KeptInterval>,
     requested: Option<Deferred<KeptInterval, SimulationError>>,
@@ -36,7 +36,7 @@ pub struct OnsetFinder<'a> {
 }
 
 impl<'a> OnsetFinder<'a> {
-    pub fn new(start: StartState<'a>, rule: LifeLikeRule) -> Self {
+    pub fn new(start: StartState<'a>, rule: IsotropicRule) -> Self {
         Self { start, rule, kept: VecDeque::new(), requested: None, most_bytes: MOST_KEPT_BYTES }
     }
 

@@ -5,7 +5,7 @@ use super::inspection::{self, Inspection};
 use super::onset::{OnsetFinder, StartState};
 use super::schedule::{INTERVAL, LONG_INTERVAL, Schedule};
 use super::trend::Trend;
-use crate::census::{self, LifeLikeRule, PeriodSearch, PeriodicObject};
+use crate::census::{self, IsotropicRule, PeriodSearch, PeriodicObject};
 use crate::gpu::Pending;
 use crate::life::Rect;
 use crate::simulation::{ActivityTiles, OnProgress, Population, Simulation, SimulationError};
@@ -43,7 +43,7 @@ pub(super) struct Observation {
 }
 
 pub struct Settler<'a> {
-    rule: LifeLikeRule,
+    rule: IsotropicRule,
     first_generation: u64,
     cap: u64,
     schedule: Schedule,
@@ -60,7 +60,7 @@ pub struct Settler<'a> {
 impl<'a> Settler<'a> {
     /// `cap` is the last generation to try.
     pub fn new(start: StartState<'a>, simulation: &dyn Simulation, cap: u64) -> Result<Self, SimulationError> {
-        let rule = LifeLikeRule::of(simulation.rule())?;
+        let rule = IsotropicRule::of(simulation.rule())?;
         Ok(Self {
             rule,
             first_generation: simulation.generation(),

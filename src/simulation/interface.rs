@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{ActivityTiles, OnProgress, Population, SimulationError, Summary, SummaryLayout, Task, WorkDone};
-use crate::census::{LifeLikeRule, PeriodicObject};
+use crate::census::{IsotropicRule, PeriodicObject};
 use crate::engine::{ADVANCE_BUDGET, Algorithm, Backend, Grid};
 use crate::gpu::{Pending, QueueTime};
 use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, COARSEST_LEVEL};
@@ -131,7 +131,7 @@ pub trait Simulation: Send {
     /// `tiles` are of the present generation, and `interval` is how far the caller would like to step next.
     fn release_ships(
         &mut self,
-        rule: LifeLikeRule,
+        rule: IsotropicRule,
         tiles: &ActivityTiles,
         interval: u64,
         on_progress: &mut OnProgress<'_>,

@@ -1,11 +1,12 @@
 //! Lets the census read a simulation.
 
 use super::{OnProgress, Simulation, SimulationError, Task};
-use crate::census::{CellReader, CensusContext, Deferred, LifeLikeRule};
+use crate::census::{CellReader, CensusContext, Deferred, IsotropicRule};
+use crate::engine::Algorithm;
 use crate::life::{BitGrid, Rect};
 
 /// `rule` is the simulation's own.
-pub fn census_context(simulation: &dyn Simulation, rule: LifeLikeRule) -> CensusContext {
+pub fn census_context(simulation: &dyn Simulation, rule: IsotropicRule) -> CensusContext {
     let (topology, extent, generation) = (simulation.topology(), simulation.extent(), simulation.generation());
     CensusContext { rule, topology, extent, generation }
 }
@@ -37,6 +38,11 @@ impl CellReader for CensusReader<'_, '_> {
             false => self.simulation.request_cells_without_escaped(rect)?,
         };
         Ok(Box::new(|| Ok(cells.wait()?)))
+    }
+
+    fn is_known_empty(&mut self, rect: Rect) -> bool {
+        self.simulation.algorithm() == Algorithm::HashLife
+            && self.simulation.tree(Some(rect)).is_some_and(|tree| tree.root.node.is_empty())
     }
 
     fn report(&mut self, done: f64) -> Result<(), SimulationError> {

@@ -9,7 +9,7 @@ use super::tiles::{FINEST_LEVEL, MOST_TILES};
 use super::{
     ActivityTiles, OnProgress, Population, ShipRelease, Simulation, SimulationError, Summary, SummaryLayout, WorkDone,
 };
-use crate::census::{LifeLikeRule, PeriodicObject};
+use crate::census::{IsotropicRule, PeriodicObject};
 use crate::engine::{Algorithm, Backend, SummaryBlocks};
 use crate::gpu::{Pending, QueueTime};
 use crate::hashlife::{HashLife, NoRoom, TreeMemory};
@@ -320,7 +320,7 @@ impl Simulation for TreeSimulation {
     /// A ship costs a quadtree little however far it flies, so none is taken out.
     fn release_ships(
         &mut self,
-        _: LifeLikeRule,
+        _: IsotropicRule,
         _: &ActivityTiles,
         interval: u64,
         _: &mut OnProgress<'_>,

@@ -7,6 +7,6 @@ mod row;
 mod table;
 
 pub use error::{SweepError, TableError};
-pub use plan::{Shard, SweepPlan};
+pub use plan::SweepPlan;
 pub use pool::{SoupEnding, SoupOutcome, WorkerPool};
 pub use table::SweepTable;

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::row::Job;
 use crate::life::{Density, Edges, Rule, Size, Symmetry};
+use crate::shard::Shard;
 
 /// Each size is run with each density and each seed.
 pub struct SweepPlan {
@@ -18,14 +19,6 @@ pub struct SweepPlan {
     pub cap: u64,
     pub with_census: bool,
     pub shard: Shard,
-}
-
-/// One of several equal parts of a sweep.
-#[derive(Clone, Copy)]
-pub struct Shard {
-    /// From 0.
-    pub index: usize,
-    pub count: usize,
 }
 
 impl SweepPlan {
@@ -43,12 +36,12 @@ impl SweepPlan {
     /// This shard's soups. They are dealt out in turn, so that each shard gets its part of every size.
     pub(super) fn jobs(&self) -> impl Iterator<Item = Job> {
         let all = self.settings().into_iter().flat_map(|setting| self.seeds.clone().map(move |seed| (setting, seed)));
-        let own = all.skip(self.shard.index).step_by(self.shard.count);
+        let own = all.skip(self.shard.index() as usize).step_by(self.shard.count() as usize);
         own.map(|((size, density), seed)| self.job(size, density, seed))
     }
 
     pub fn job_count(&self) -> u64 {
         let all = (u128::from(self.seeds.end() - self.seeds.start()) + 1) * self.settings().len() as u128;
-        all.saturating_sub(self.shard.index as u128).div_ceil(self.shard.count as u128).try_into().unwrap_or(u64::MAX)
+        self.shard.share_of(all)
     }
 }

@@ -48,7 +48,7 @@ fn advice(error: &(dyn Error + 'static)) -> Option<String> {
     } else if let Some(SimulationError::BoundedHashLife) = error.downcast_ref() {
         "; start again with another --engine"
     } else if let Some(SimulationError::NoRoom { cause, .. }) = error.downcast_ref() {
-        cause.is::<EngineError>().then_some("; a sparse pattern needs less with --engine hashlife")?
+        cause.is::<EngineError>().then_some("; try a larger --memory, or --engine hashlife for a sparse pattern")?
     } else if error.is::<UnsupportedRule>() {
         "; `ashfield run --gens N` runs any rule"
     } else {

@@ -13,7 +13,9 @@ pub fn command(world: &WorldSpec, subcommand: &str, more: &[String]) -> Option<S
 /// The arguments that give a world again on any machine, unless its pattern cannot be opened a second time.
 pub fn repeatable_arguments(world: &WorldSpec) -> Option<Vec<String>> {
     let mut arguments = Vec::new();
-    if let Start::Pattern { source, .. } = &world.start {
+    if let Some(soup) = world.catagolue_soup() {
+        arguments.extend(["--soup".into(), soup.to_string()]);
+    } else if let Start::Pattern { source, .. } = &world.start {
         arguments.push(names_pattern(source).then(|| path_argument(source))?);
     }
     let mut flag = |name: &str, value: &dyn ToString| arguments.extend([format!("--{name}"), value.to_string()]);
@@ -40,7 +42,7 @@ pub fn path_argument(path: &str) -> String {
 pub fn shell_command<'a>(subcommand: &'a str, arguments: impl Iterator<Item = &'a String>) -> String {
     // shlex would quote every flag that has a value after `=`.
     let is_plain =
-        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-=,./_".contains(c));
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-=,./_+".contains(c));
     let quoter = shlex::Quoter::new().allow_nul(true);
     let words = ["ashfield", subcommand].into_iter().chain(arguments.map(String::as_str));
     let quoted =

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Start, WorldSpec};
 use crate::engine::{Algorithm, Backend, Grid};
-use crate::life::{Density, Edges, Point, Rect, Rule, RuleLine, Size, Soup, Symmetry, Topology};
+use crate::life::{CatagolueSoup, Density, Edges, Point, Rect, Rule, RuleLine, Size, Soup, Symmetry, Topology};
 use crate::pattern::Pattern;
 
 /// What the user asked for. The rest comes from the pattern's file, or from defaults.
@@ -48,6 +48,11 @@ pub fn fresh_seed() -> u64 {
 }
 
 impl WorldRequest {
+    pub fn of_catagolue_soup(soup: CatagolueSoup, rule: Option<RuleLine>) -> Self {
+        let name = soup.to_string();
+        Self { pattern: Some((Arc::new(Pattern::from_catagolue_soup(soup)), name)), rule, ..Self::default() }
+    }
+
     /// Returns the world, and notices for the user.
     pub fn resolve(self, backend: &Backend) -> Result<(WorldSpec, Vec<String>), WorldError> {
         let in_file = self.pattern.as_ref().and_then(|(pattern, _)| pattern.header.rule.as_ref());

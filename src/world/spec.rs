@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::engine::{Algorithm, Backend, Grid, TooLarge};
-use crate::life::{Edges, Point, Rect, Rule, Size, Soup, Topology};
+use crate::life::{CatagolueSoup, Edges, Point, Rect, Rule, Size, Soup, Topology};
 use crate::pattern::{Notes, Pattern};
 
 #[derive(Clone)]
@@ -47,6 +47,13 @@ impl WorldSpec {
         match self.start {
             Start::Soup(soup) => Some(soup),
             Start::Pattern { .. } => None,
+        }
+    }
+
+    pub fn catagolue_soup(&self) -> Option<&CatagolueSoup> {
+        match &self.start {
+            Start::Soup(_) => None,
+            Start::Pattern { pattern, .. } => pattern.catagolue_soup.as_ref(),
         }
     }
 

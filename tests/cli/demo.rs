@@ -66,7 +66,7 @@ fn a_scene_pulls_back_until_the_breeders_triangle_fills_the_view() {
     let mut desktop = Desktop::new("320x240");
     desktop.folder.write("list.txt", "wide breeder --pull-back 1e9 --seconds 25 --view plain --palette mono");
     desktop.start("demo --playlist list.txt --no-captions --fps 10", "wide");
-    let is_grey = |x: u32, y: u32| (25..90).contains(&desktop.pixel(x, y)[1]);
+    let is_grey = |x: usize, y: usize| (25..90).contains(&desktop.pixel(x, y)[1]);
     eventually("the triangle", || {
         (is_grey(160, 100) && is_grey(90, 170) && is_grey(230, 170) && !is_grey(40, 70)).then_some(())
     });

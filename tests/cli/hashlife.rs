@@ -197,3 +197,16 @@ fn the_library_counts_past_a_u64_and_writes_anywhere() {
     );
     assert_eq!(Setup::soup(1, 0.5).engine(Engine::HashLife).start().err().unwrap().kind(), ErrorKind::Unsupported);
 }
+
+#[test]
+fn a_census_of_objects_that_lie_far_apart_needs_no_grid_and_crosses_the_space_between_them() {
+    let folder = Folder::new();
+    folder.write("apart.rle", "x = 0, y = 0\n2o$2o200000$200000b3o!");
+    let report = folder.json("census apart.rle");
+    assert!(report["objects"] == serde_json::json!({"xs4_33": 1, "xp2_7": 1}), "{report}");
+    // The glider passes the block in one file, and will hit it in the other.
+    for (column, status) in [(1_000_000_000_050_u64, 0), (1_000_000_000_000, 3)] {
+        folder.write("aimed.rle", format!("x = 0, y = 0\nbo$2bo$3o1000000000000${column}b2o${column}b2o!"));
+        assert_eq!(folder.run("census aimed.rle --gens 1000").status.code(), Some(status));
+    }
+}

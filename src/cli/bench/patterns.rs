@@ -49,15 +49,14 @@ impl Results {
         let patterns = sources.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?;
         let (bar, mut results) = (progress::bar("measuring", (sources.len() * backends.len()) as u64), Vec::new());
         for (source, pattern) in sources.iter().zip(patterns) {
-            let (name, rows_before, mut outcomes) = (source.display(), results.len(), Vec::new());
+            let (name, mut outcomes) = (source.display(), Vec::new());
             for backend in backends {
                 bar.set_prefix(format!("{name} on {}", engine_name(backend)));
                 let request = WorldRequest { pattern: Some((pattern.clone(), name.to_string())), ..Default::default() };
                 let world = request.resolve(backend).map_err(anyhow::Error::from);
-                match world.and_then(|(world, _)| Ok(world.check(backend).map(|()| world)?)) {
-                    Ok(world) => {
-                        let (row, outcome) =
-                            Row::measure(source, &world, backend, generations).context(name.to_string())?;
+                let world = world.and_then(|(world, _)| Ok(world.check(backend).map(|()| world)?));
+                match world.and_then(|world| Row::measure(source, &world, backend, generations)) {
+                    Ok((row, outcome)) => {
                         outcomes.extend(row.finished.then_some(outcome));
                         results.push(row);
                     }
@@ -67,11 +66,11 @@ impl Results {
                 }
                 bar.inc(1);
             }
-            ensure!(results.len() > rows_before, "{name}: none of these engines can run it; choose another --engine");
             let agree = |a: &Outcome, b: &Outcome| a.0 == b.0 && a.1.zip(b.1).is_none_or(|(a, b)| a == b);
             let all_agree = outcomes.iter().all(|a| outcomes.iter().all(|b| agree(a, b)));
             ensure!(all_agree, "{name}: the engines gave different cells; please report this");
         }
+        ensure!(!results.is_empty(), "none of these engines can run any of the patterns; choose another --engine");
         Ok(Self { version: env!("CARGO_PKG_VERSION"), results })
     }
 }

@@ -15,7 +15,7 @@ use super::{
     ActivityTiles, OnProgress, Population, RELEASE_INTERVAL, ShipRelease, Simulation, SimulationError, Summary,
     SummaryLayout, WorkDone,
 };
-use crate::census::{LifeLikeRule, PeriodicObject};
+use crate::census::{IsotropicRule, PeriodicObject};
 use crate::engine::{Algorithm, Backend, Grid, Skipping, SummaryBlocks};
 use crate::gpu::{Pending, QueueTime};
 use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, MAX_LEVEL};
@@ -335,7 +335,7 @@ impl Simulation for DenseSimulation {
 
     fn release_ships(
         &mut self,
-        rule: LifeLikeRule,
+        rule: IsotropicRule,
         tiles: &ActivityTiles,
         interval: u64,
         on_progress: &mut OnProgress<'_>,

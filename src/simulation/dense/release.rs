@@ -4,7 +4,7 @@
 //! the ships that will meet each other. A change in the core spreads no faster than the rule's reach.
 //! So a ship that is far from the core, and comes no closer, flies undisturbed for a known time.
 
-use crate::census::{self, ActiveObjects, LifeLikeRule, ObjectIndex, PeriodSearch, PeriodicObject};
+use crate::census::{self, ActiveObjects, IsotropicRule, ObjectIndex, PeriodSearch, PeriodicObject};
 use crate::life::Rect;
 use crate::life::summary::FULL_SHARE;
 use crate::simulation::tiles::TileGrid;
@@ -37,7 +37,7 @@ impl FoundShips {
     /// `interval` is how many generations will be stepped next.
     pub fn find(
         simulation: &mut dyn Simulation,
-        rule: LifeLikeRule,
+        rule: IsotropicRule,
         tiles: &TileGrid,
         interval: u64,
         on_progress: &mut OnProgress<'_>,

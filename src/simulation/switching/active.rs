@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use crate::engine::{Algorithm, Backend};
 use crate::life::Edges;
+use crate::quadtree::{self, LEAF_LEVEL, LEAF_SIDE, Tree};
 use crate::simulation::dense::DenseSimulation;
 use crate::simulation::tree::TreeSimulation;
 use crate::simulation::{Simulation, SimulationError};
@@ -11,6 +12,16 @@ use crate::world::{Start, WorldSpec};
 
 /// A grid of more cells than this takes a noticeable time to make, and is avoided if it would be nearly empty.
 pub const LARGE_GRID: f64 = (1 << 25) as f64;
+
+/// A grid of more cells than this takes seconds. It is avoided if nearly empty, even where a grid is preferred.
+const HUGE_GRID: f64 = (1u64 << 31) as f64;
+
+/// Whether a grid is too wasteful for these cells, even where one is preferred.
+pub fn is_huge_and_sparse(tree: Tree<'_>) -> bool {
+    let used_cells = || quadtree::occupied_squares(tree, LEAF_LEVEL) as f64 * (LEAF_SIDE * LEAF_SIDE) as f64;
+    quadtree::bounding_box(tree)
+        .is_some_and(|bounds| bounds.cells() > HUGE_GRID && bounds.cells() > 16.0 * used_cells())
+}
 
 pub enum Active {
     Dense(Box<DenseSimulation>),
@@ -29,7 +40,7 @@ impl Active {
         let Start::Pattern { pattern, .. } = &world.start else { return Algorithm::Dense };
         let Some(bounds) = pattern.bounds.filter(|_| world.edges == Edges::Open) else { return Algorithm::Dense };
         let fits_grid = bounds.size().is_ok() && backend.fits(&world.grid());
-        let suits_tree = !prefers_dense && bounds.cells() > LARGE_GRID && pattern.is_sparse();
+        let suits_tree = bounds.cells() > if prefers_dense { HUGE_GRID } else { LARGE_GRID } && pattern.is_sparse();
         if fits_grid && !suits_tree { Algorithm::Dense } else { Algorithm::HashLife }
     }
 }

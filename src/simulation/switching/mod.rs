@@ -14,7 +14,7 @@ use super::tree::TreeSimulation;
 use super::{
     ActivityTiles, OnProgress, Population, ShipRelease, Simulation, SimulationError, Summary, SummaryLayout, WorkDone,
 };
-use crate::census::{LifeLikeRule, PeriodicObject};
+use crate::census::{IsotropicRule, PeriodicObject};
 use crate::engine::{Algorithm, Backend, Grid};
 use crate::gpu::{Pending, QueueTime};
 use crate::life::summary::BlockSummary;
@@ -22,7 +22,7 @@ use crate::life::tally::Digest;
 use crate::life::{BitGrid, Edges, Point, Rect, Rule, Soup, Topology};
 use crate::quadtree::{self, Tree};
 use crate::world::WorldSpec;
-use active::{Active, LARGE_GRID};
+use active::{Active, LARGE_GRID, is_huge_and_sparse};
 use chooser::{Chooser, Slice};
 use transfer::Transfer;
 
@@ -188,7 +188,8 @@ impl SwitchingSimulation {
 
     fn apply_preference(&mut self) -> Result<(), SimulationError> {
         self.change = None;
-        if self.prefers_dense && self.algorithm() == Algorithm::HashLife { self.try_change() } else { Ok(()) }
+        let suits_grid = self.prefers_dense && self.active.tree(None).is_some_and(|tree| !is_huge_and_sparse(tree));
+        if suits_grid { self.try_change() } else { Ok(()) }
     }
 
     /// If the grid has no room for `work`, it is done on a tree.
@@ -387,8 +388,8 @@ impl Simulation for SwitchingSimulation {
 
     fn replace_with_tree(&mut self, tree: Tree<'_>, rule: &Rule, generation: u64) -> Result<(), SimulationError> {
         self.change = None;
-        if self.algorithm() == Algorithm::HashLife || self.prefers_dense && self.fits_grid(quadtree::bounding_box(tree))
-        {
+        let suits_grid = || self.fits_grid(quadtree::bounding_box(tree)) && !is_huge_and_sparse(tree);
+        if self.algorithm() == Algorithm::HashLife || self.prefers_dense && suits_grid() {
             return self.active.replace_with_tree(tree, rule, generation);
         }
         let mut target = self.empty_tree();
@@ -403,7 +404,7 @@ impl Simulation for SwitchingSimulation {
 
     fn release_ships(
         &mut self,
-        rule: LifeLikeRule,
+        rule: IsotropicRule,
         tiles: &ActivityTiles,
         interval: u64,
         on_progress: &mut OnProgress<'_>,

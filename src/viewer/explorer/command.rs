@@ -181,7 +181,12 @@ impl Command {
     /// What an input event asks for, if anything.
     pub fn of_event(event: &Event) -> Option<Self> {
         let (key, repeat, modifiers) = match event {
-            Event::Paste(text) => return Some(Self::LoadForPaste(PatternSource::Clipboard(text.clone()))),
+            Event::Paste(text) => {
+                return Some(match text.trim().parse() {
+                    Ok(soup) => Self::Open(PatternSource::CatagolueSoup(soup)),
+                    Err(_) => Self::LoadForPaste(PatternSource::Clipboard(text.clone())),
+                });
+            }
             Event::Copy => return Some(Self::Selection(OnSelection::Copy)),
             Event::Cut => return Some(Self::Selection(OnSelection::Cut)),
             // egui has no keys for these two.

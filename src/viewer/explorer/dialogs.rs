@@ -226,7 +226,11 @@ impl Dialogs {
         });
         self.chooser.take_if(|_| chosen.is_some() || modal.should_close());
         chosen.map(|path| match purpose {
-            Purpose::Open => Command::Open(PatternSource::Named(path)),
+            Purpose::Open => {
+                let is_in_folder = path.ancestors().skip(1).any(|folder| folder.is_dir());
+                let soup = path.to_str().filter(|_| !is_in_folder).and_then(|text| text.parse().ok());
+                Command::Open(soup.map_or(PatternSource::Named(path), PatternSource::CatagolueSoup))
+            }
             Purpose::Save => Command::Save(path, None),
             Purpose::SavePart(rect) | Purpose::SaveLongPart(rect) => Command::Save(path, Some(rect)),
         })

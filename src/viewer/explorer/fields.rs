@@ -44,6 +44,8 @@ impl Fields {
     pub fn show_world(&mut self, world: &WorldSpec) {
         if let Some(soup) = world.soup().filter(|&soup| soup != Soup::EMPTY) {
             (self.seed, self.density_percent) = (soup.seed.to_string(), 100.0 * soup.density.share());
+        } else if let Some(soup) = world.catagolue_soup() {
+            self.seed = soup.to_string();
         }
     }
 

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use super::command::{Command, OnSelection};
 use super::widgets::{self, button, toggle};
-use crate::census::{IdentifiedObject, LifeLikeRule, PeriodicObject};
+use crate::census::{IdentifiedObject, IsotropicRule, PeriodicObject};
 use crate::life::Rule;
 use crate::render::Palette;
 use crate::viewer::runner::Request;
 use crate::viewer::world_view::WorldView;
 use crate::wording::grouped;
 
-pub const UNSUPPORTED_RULE: &str = "Objects have names only under a Life-like rule without B0, such as B3/S23.";
+pub const UNSUPPORTED_RULE: &str =
+    "Objects have names only under a Life-like or isotropic rule without B0, such as B3/S23.";
 
 /// An object is found from this many pixels away, within these many cells.
 const REACH_PIXELS: f64 = 12.0;
@@ -64,7 +65,7 @@ impl Pinned {
 }
 
 pub fn can_name_objects(view: &WorldView) -> bool {
-    view.status.as_ref().is_some_and(|status| LifeLikeRule::of(&status.rule).is_ok())
+    view.status.as_ref().is_some_and(|status| IsotropicRule::of(&status.rule).is_ok())
 }
 
 /// How far from the pointer an object is found, in cells.

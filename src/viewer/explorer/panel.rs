@@ -11,7 +11,7 @@ use super::playback;
 use super::tools::{Tools, WIDEST_BRUSH};
 use super::widgets::{self, button, is_entered, text_field, toggle};
 use crate::engine::{Algorithm, Backend};
-use crate::life::{Edges, NAMED_RULES, Rule, Topology, parse_count};
+use crate::life::{CatagolueSoup, Edges, NAMED_RULES, Rect, Rule, Topology, parse_count};
 use crate::pattern::PRESETS;
 use crate::render::{Palette, Style, View};
 use crate::usage::with_advice;
@@ -98,8 +98,9 @@ impl Panel {
                 Algorithm::Dense if rate > 0.0 => ("Cell updates/s", abbreviated(rate * status.extent.cells())),
                 Algorithm::Dense => ("Cell updates/s", "paused".into()),
                 Algorithm::HashLife => {
-                    let [width, height] = [status.subject().width(), status.subject().height()].map(|side| side as f64);
-                    ("Spans", format!("{} by {}", abbreviated(width), abbreviated(height)))
+                    let side = |cells: u64| if cells < 1000 { cells.to_string() } else { abbreviated(cells as f64) };
+                    let spans = |live: Rect| format!("{} by {}", side(live.width()), side(live.height()));
+                    ("Spans", status.population.bounds.map_or("nothing".into(), spans))
                 }
             },
             ("Pointer", pointed.unwrap_or_default()),
@@ -233,11 +234,10 @@ impl Panel {
             button(ui, "Clear", Command::Clear, &mut self.commands);
         });
         ui.horizontal(|ui| {
-            let field =
-                text_field(ui, "Seed", &mut self.fields.seed, 150.0).on_hover_text("The same seed gives the same soup");
+            let field = text_field(ui, "Seed", &mut self.fields.seed, 150.0)
+                .on_hover_text("A number, or one of Catagolue's soups, such as C1/k_abc123");
             if ui.button("Use seed").clicked() || is_entered(&field) {
-                let typed = self.fields.seed.trim().parse().map_err(|_| "type a whole number, such as 42");
-                let command = self.parsed("Seed", typed).map(|seed| Command::Randomize(Some(seed)));
+                let command = self.parsed("Seed", seed_command(self.fields.seed.trim()));
                 self.commands.extend(command);
             }
         });
@@ -345,4 +345,13 @@ impl Panel {
             button(ui, "Help", Command::Help, commands);
         });
     }
+}
+
+fn seed_command(typed: &str) -> Result<Command, String> {
+    if typed.contains('/') {
+        let soup = typed.parse::<CatagolueSoup>().map_err(|error| error.to_string())?;
+        return Ok(Command::Open(PatternSource::CatagolueSoup(soup)));
+    }
+    let seed = typed.parse().map_err(|_| "type a whole number, such as 42, or a soup, such as C1/k_abc123")?;
+    Ok(Command::Randomize(Some(seed)))
 }

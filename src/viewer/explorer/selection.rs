@@ -2,7 +2,7 @@
 
 use super::command::{Command, OnSelection};
 use super::widgets::{self, button};
-use crate::editing::Edit;
+use crate::editing::{Edit, MOST_CELLS_HELD};
 use crate::history::Change;
 use crate::life::{Density, Orientation, Rect, Soup};
 use crate::render::Palette;
@@ -35,7 +35,8 @@ impl SelectedRect {
         if let OnSelection::Turn(orientation) = action {
             let turned = orientation.of_rect(rect);
             // The runner refuses a turn that does not fit, so the selection then stays as it is.
-            if turned != rect && view.topology().clip(turned, turned.corner()) == Some(turned) {
+            let is_holdable = rect.cells() <= MOST_CELLS_HELD as f64;
+            if turned != rect && is_holdable && view.topology().clip(turned, turned.corner()) == Some(turned) {
                 *self = Self { rect: turned, population: None };
             }
         }

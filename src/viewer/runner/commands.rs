@@ -120,6 +120,7 @@ impl<'a> CommandHandler<'a> {
         Ok(match source {
             PatternSource::Named(path) => find_pattern(path)?,
             PatternSource::Preset(name) => Pattern::from_preset(Preset::named(name).ok_or("there is no such preset")?),
+            PatternSource::CatagolueSoup(soup) => Pattern::from_catagolue_soup(soup.clone()),
             PatternSource::Clipboard(text) => Pattern::from_text(text, reader_limits())?,
             PatternSource::Selection(rect) => {
                 let mut snapshot = Vec::new();
@@ -133,9 +134,13 @@ impl<'a> CommandHandler<'a> {
         let name = match source {
             PatternSource::Named(path) => path.display().to_string(),
             PatternSource::Preset(name) => name.to_string(),
+            PatternSource::CatagolueSoup(soup) => soup.to_string(),
             PatternSource::Clipboard(_) | PatternSource::Selection(_) => "-".into(),
         };
-        let request = WorldRequest { pattern: Some((Arc::new(self.read(source)?), name)), ..WorldRequest::default() };
+        // Like any new soup, one of Catagolue's keeps the rule.
+        let rule = matches!(source, PatternSource::CatagolueSoup(_)).then(|| self.simulation.rule().clone().into());
+        let request =
+            WorldRequest { pattern: Some((Arc::new(self.read(source)?), name)), rule, ..WorldRequest::default() };
         let (world, notices) = request.resolve(self.simulation.backend())?;
         self.offer(Change::Start(world))?;
         notices.into_iter().map(Event::Notice).for_each(self.send);

@@ -8,7 +8,7 @@ use crate::census::{IdentifiedObject, PeriodicObject};
 use crate::editing::Clip;
 use crate::engine::Algorithm;
 use crate::history::Change;
-use crate::life::{Point, Rect, Rule, Size, Topology};
+use crate::life::{CatagolueSoup, Point, Rect, Rule, Size, Topology};
 use crate::render::{ActivityMap, Camera, ViewRequest};
 use crate::simulation::{Capture, Population, SimulationError, Summary};
 use crate::world::WorldSpec;
@@ -85,6 +85,7 @@ pub enum PatternSource {
     /// A file, or anything else that the command line takes for a pattern.
     Named(PathBuf),
     Preset(&'static str),
+    CatagolueSoup(CatagolueSoup),
     Clipboard(String),
     Selection(Rect),
 }

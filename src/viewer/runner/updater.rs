@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::time_share::{MOST_NON_STEPPING_SHARE, TimeShare};
 use super::{Event, Queries, WorldStatus};
-use crate::census::{LifeLikeRule, PeriodicObject};
+use crate::census::{IsotropicRule, PeriodicObject};
 use crate::editing::MOST_CELLS_HELD;
 use crate::engine::Algorithm;
 use crate::gpu::Pending;
@@ -203,7 +203,7 @@ impl ViewUpdater {
         }
         if let Some((cell, radius)) = pointer.zip(identify_within)
             && self.object.renew((version, cell, radius), interval)
-            && LifeLikeRule::of(simulation.rule()).is_ok()
+            && IsotropicRule::of(simulation.rule()).is_ok()
         {
             self.answers.push_back(objects::identify(simulation, cell, radius)?.map(Event::Hovered));
             self.object.postpone(self.object.at.elapsed());

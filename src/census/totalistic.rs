@@ -1,68 +1,21 @@
-//! A Life-like rule, and a plain bit-parallel step for the small grids that a census looks at.
+//! A plain bit-parallel step by counting neighbours, for the small grids that a census looks at.
 
-use crate::life::{BitGrid, Rule};
+use crate::life::BitGrid;
 
-/// A rule of two states that counts eight neighbours and has no B0.
-///
-/// Its reach is 1, so nothing moves faster than one cell a generation. All the census's margins rely on that.
-#[derive(Clone, Copy, Debug)]
-pub struct LifeLikeRule {
+/// A rule that goes by the number of a cell's neighbours, and has no B0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TotalisticRule {
     /// Bit `n` is set if a dead cell with `n` neighbours is born.
-    birth: u16,
-    survival: u16,
-}
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the rule {rule} {fault}, but settling and counting need a Life-like rule without B0, such as B3/S23")]
-pub struct UnsupportedRule {
-    rule: String,
-    fault: &'static str,
+    pub birth: u16,
+    pub survival: u16,
 }
 
 /// For each cell of a row, how many of it and the two beside it live: the ones, then the twos.
 type RowSums = [Vec<u64>; 2];
 
-impl LifeLikeRule {
-    pub fn of(rule: &Rule) -> Result<Self, UnsupportedRule> {
-        const CENTRE: usize = 16;
-        let refuse = |fault| Err(UnsupportedRule { rule: rule.to_string(), fault });
-        if rule.reach() != 1 {
-            return refuse("reaches beyond a cell's eight neighbours");
-        }
-        if rule.states() > 2 {
-            return refuse("has more than two states");
-        }
-        if rule.has_b0() {
-            return refuse("has B0");
-        }
-        let neighbours = |block: usize| (block & !CENTRE).count_ones();
-        let counts = |centre: usize| {
-            let living = (0..512).filter(|&block| block & CENTRE == centre && rule.is_live_next(block, 0));
-            living.fold(0, |counts, block| counts | 1 << neighbours(block))
-        };
-        let counted = Self { birth: counts(0), survival: counts(CENTRE) };
-        if (0..512)
-            .any(|block| counted.is_live_next(block & CENTRE != 0, neighbours(block)) != rule.is_live_next(block, 0))
-        {
-            return refuse("depends on where a cell's neighbours are");
-        }
-        Ok(counted)
-    }
-
-    pub(super) fn is_live_next(self, is_live: bool, neighbours: u32) -> bool {
-        (if is_live { self.survival } else { self.birth }) >> neighbours & 1 != 0
-    }
-
-    /// How many columns to each side a cell can interact with one that is `rows` (0 to 2) above or below it.
-    ///
-    /// Two cells at opposite corners of a dead cell interact only if the rule has B1 or B2. Otherwise a birth needs a
-    /// third neighbour, which is near them both and so links them anyway.
-    pub(super) fn interaction_width(self, rows: u32) -> u32 {
-        if rows == 2 && self.birth & 0b110 == 0 { 1 } else { 2 }
-    }
-
+impl TotalisticRule {
     /// The next generation. Along each axis the grid wraps, or has a dead border.
-    pub(super) fn step(self, cells: &BitGrid, [wraps_across, wraps_down]: [bool; 2]) -> BitGrid {
+    pub fn step(self, cells: &BitGrid, [wraps_across, wraps_down]: [bool; 2]) -> BitGrid {
         if cells.stride() == 1 {
             return self.step_narrow(cells, [wraps_across, wraps_down]);
         }
