@@ -30,6 +30,7 @@ mod prefetch;
 mod quadtree;
 mod running;
 mod saving;
+mod search;
 mod settling;
 mod shard;
 mod simulation;

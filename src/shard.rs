@@ -35,6 +35,20 @@ impl Shard {
     pub fn soup_at(self, position: u64) -> u64 {
         self.index + position * self.count
     }
+
+    /// The reverse of `soup_at`.
+    pub fn position_of(self, number: u64) -> Option<u64> {
+        (number % self.count == self.index).then_some(number / self.count)
+    }
+
+    /// Whether they share soups, if the list is long enough.
+    pub fn overlaps(self, other: Self) -> bool {
+        let (mut divisor, mut rest) = (self.count, other.count);
+        while rest != 0 {
+            (divisor, rest) = (rest, divisor % rest);
+        }
+        self.index % divisor == other.index % divisor
+    }
 }
 
 impl fmt::Display for Shard {

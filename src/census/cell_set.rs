@@ -21,7 +21,7 @@ pub(super) fn reading_order(cell: Point) -> (i64, i64) {
 }
 
 impl CellSet {
-    pub(super) fn of_grid(grid: &BitGrid, corner: Point) -> Self {
+    pub fn of_grid(grid: &BitGrid, corner: Point) -> Self {
         Self(grid.cells().map(|(x, y, _)| corner + Point { x: x.into(), y: y.into() }).collect())
     }
 
@@ -49,7 +49,7 @@ impl CellSet {
         self.0.binary_search_by_key(&reading_order(cell), |&cell| reading_order(cell)).ok()
     }
 
-    pub(super) fn moved(&self, by: Point) -> Self {
+    pub fn moved(&self, by: Point) -> Self {
         Self(self.0.iter().map(|&cell| cell + by).collect())
     }
 

@@ -42,6 +42,11 @@ impl ClusterFinder {
         Self { ever_live, exact, rule: context.rule }
     }
 
+    /// For a grid that holds a whole world.
+    pub fn of_whole(ever_live: BitGrid, rule: IsotropicRule) -> Self {
+        Self { exact: ever_live.size().area(), ever_live, rule }
+    }
+
     /// Visits each cluster that has a cell in `area`, which must also be among `seeds` if they are given. `visit` gets
     /// the cluster's cells, starting with that one, and its bounding box.
     pub fn for_each_cluster(mut self, area: Area, seeds: Option<&BitGrid>, mut visit: impl FnMut(&[PatchCoord], Area)) {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::cluster::{self, ClusterFinder, PatchCoord};
 use super::oversized::ClusterPart;
 use super::patch::merge_into;
+use super::sizes::MOST_UNEXPLAINED;
 use super::{CellSet, CensusContext, ObjectKind, Patch, PeriodicObject, apgcode, separate};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
@@ -31,6 +32,8 @@ pub struct ObjectCounter {
     /// The same cache for ships, relative to their first cell.
     ship_cache: HashMap<CellSet, Box<[CountedObject]>>,
     key: Vec<u32>,
+    /// The PATHOLOGICAL clusters that have an entry each in `kinds`.
+    unexplained: usize,
 }
 
 impl ObjectCounter {
@@ -127,6 +130,11 @@ impl ObjectCounter {
     }
 
     fn count_unnamed(&mut self, context: &CensusContext, code: &str, cells: &CellSet) {
+        if code == apgcode::PATHOLOGICAL && self.unexplained < MOST_UNEXPLAINED {
+            // It gets an entry of its own, from which the census lists it.
+            self.kind_of_code.remove(code);
+            self.unexplained += 1;
+        }
         let object = self.object(code, cells);
         record(&mut self.kinds, context, &object, Point::default());
     }

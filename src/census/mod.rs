@@ -11,17 +11,17 @@
 //! object lies at one position.
 
 mod active_objects;
-mod apgcode;
+pub mod apgcode;
 mod area_search;
 mod cell_reader;
 mod cell_set;
-mod cluster;
+pub mod cluster;
 mod collision;
 mod context;
 mod count;
 mod identify;
 mod isotropic;
-mod names;
+pub mod names;
 mod object_index;
 mod object_kind;
 mod onset;
@@ -52,18 +52,21 @@ pub use onset::KeptInterval;
 pub use patch::Patch;
 pub use period_search::PeriodSearch;
 pub use periodic::PeriodicObject;
+pub use separate::codes_in_any_phase;
 
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
 use count::ObjectCounter;
 use oversized::PartMerger;
-use sizes::PATCH_SIDE;
+use sizes::{MOST_UNEXPLAINED, PATCH_SIDE};
 
 /// The objects of a world. Every live cell belongs to exactly one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Census {
     /// Commonest first, then by code.
     pub kinds: Vec<ObjectKind>,
+    /// The place and the population of each PATHOLOGICAL cluster, in reading order. It is empty if they are many.
+    pub unexplained: Vec<(Point, u64)>,
 }
 
 impl Census {
@@ -101,18 +104,26 @@ impl Census {
         Ok(Self::of_kinds(counters.into_iter().flat_map(ObjectCounter::into_kinds).chain(merger.into_kinds())))
     }
 
-    fn of_kinds(partial_counts: impl Iterator<Item = ObjectKind>) -> Self {
-        let mut merged: BTreeMap<String, ObjectKind> = BTreeMap::new();
+    /// Adds up the counts of each code.
+    pub fn of_kinds(partial_counts: impl Iterator<Item = ObjectKind>) -> Self {
+        let (mut merged, mut unexplained) = (BTreeMap::<String, ObjectKind>::new(), Vec::new());
         for part in partial_counts {
+            if part.code == apgcode::PATHOLOGICAL && unexplained.len() < MOST_UNEXPLAINED {
+                unexplained.push((part.places[0], part.cells));
+            }
             let add = |kind: &mut ObjectKind| {
                 part.places.iter().for_each(|&place| kind.add_place(place));
                 (kind.count, kind.cells) = (kind.count + part.count, kind.cells + part.cells);
             };
             merged.entry(part.code.clone()).and_modify(add).or_insert(part);
         }
+        if merged.get(apgcode::PATHOLOGICAL).is_some_and(|kind| kind.count > unexplained.len() as u64) {
+            unexplained.clear();
+        }
+        unexplained.sort_by_key(|&(place, cells)| (cell_set::reading_order(place), cells));
         let mut kinds: Vec<ObjectKind> = merged.into_values().collect();
         kinds.sort_by_key(|kind| std::cmp::Reverse(kind.count));
-        Self { kinds }
+        Self { kinds, unexplained }
     }
 
     pub fn total(&self) -> u64 {

@@ -19,13 +19,7 @@ pub struct PeriodicObject {
 
 impl PeriodicObject {
     /// Runs `start` alone for up to `longest` generations. Returns `None` if it does not come back, or grows too large.
-    pub(super) fn detect(
-        rule: IsotropicRule,
-        start: CellSet,
-        epoch: u64,
-        longest: u32,
-        border: Option<Rect>,
-    ) -> Option<Self> {
+    pub fn detect(rule: IsotropicRule, start: CellSet, epoch: u64, longest: u32, border: Option<Rect>) -> Option<Self> {
         let mut phases = vec![start];
         for _ in 0..longest {
             let next = phases.last()?.next(rule, border);
@@ -60,7 +54,7 @@ impl PeriodicObject {
         self.shift != Point::default()
     }
 
-    pub(super) fn phases(&self) -> &[CellSet] {
+    pub fn phases(&self) -> &[CellSet] {
         &self.phases
     }
 

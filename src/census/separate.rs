@@ -9,8 +9,9 @@
 use std::collections::BTreeSet;
 
 use super::cell_set::cells_around;
-use super::{CellSet, IsotropicRule, PeriodicObject};
+use super::{CellSet, IsotropicRule, PeriodicObject, apgcode};
 use crate::life::Point;
+use crate::life::summary::ACTIVITY_SPAN;
 
 /// lifelib's limits, past which it leaves a cluster whole. They are kept so that the counts agree.
 const MOST_ISLANDS: usize = 16;
@@ -25,6 +26,20 @@ pub fn objects(rule: IsotropicRule, cluster: PeriodicObject) -> Vec<PeriodicObje
         Some(parts) => parts.into_iter().flat_map(|part| objects(rule, part)).collect(),
         None => vec![cluster],
     }
+}
+
+/// The codes of a cluster's objects, in order. Returns `None` if they may depend on the phase in which it is met.
+pub fn codes_in_any_phase(rule: IsotropicRule, cluster: &PeriodicObject) -> Option<Vec<String>> {
+    let codes = |phase: u64| {
+        let mut codes: Vec<String> = objects(rule, cluster.starting_at(phase)).iter().map(apgcode::of).collect();
+        codes.sort_unstable();
+        codes
+    };
+    let first = codes(0);
+    // The phase decides only the order in which groupings are tried, and at these two extremes there is no choice.
+    let is_unique = first.len() == 1 || first.len() == Islands::of(cluster).count;
+    let is_cheap_to_try = cluster.period() <= ACTIVITY_SPAN.into();
+    (is_unique || is_cheap_to_try && (1..cluster.period()).all(|phase| codes(phase) == first)).then_some(first)
 }
 
 /// The first phase of each group, for the fewest groups that work.

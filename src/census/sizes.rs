@@ -5,3 +5,6 @@ pub const LARGEST_OBJECT: u32 = 240;
 
 /// A larger patch wastes less on its margin, and a smaller one stays in the cache.
 pub const PATCH_SIDE: u32 = 2048;
+
+/// So many clusters that do not repeat are listed one by one.
+pub const MOST_UNEXPLAINED: usize = 256;

@@ -17,8 +17,8 @@ use super::summary::RunSummary;
 use crate::census::{Census, IsotropicRule, ObjectClass, ObjectKind};
 use crate::gpu::Adapters;
 use crate::pattern::{OutputFile, is_stdout};
-use crate::running::{DEFAULT_CAP, Driver};
-use crate::settling::StartState;
+use crate::running::DEFAULT_CAP;
+use crate::search::{CountedWorld, ExactPath};
 use crate::simulation;
 use crate::usage::{path_argument, repeatable_arguments, shell_command};
 use crate::wording::grouped;
@@ -35,9 +35,10 @@ Examples:
   ashfield census r-pentomino --json
   ashfield census --size 16k --out objects.csv --save ash.rle.gz")]
 pub struct CensusFlags {
-    /// The most generations to run; a world that has not settled by then is counted as it is
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_CAP, allow_negative_numbers = true, value_parser = flags::count)]
-    gens: u64,
+    /// The most generations to run; a world that has not settled by then is counted as it is [default: 200000, but a
+    /// --soup that grows for ever stops where `search` stops it]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::count)]
+    gens: Option<u64>,
     /// Write the objects as .csv or .json; - is CSV on standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -67,14 +68,19 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
 
     signals::catch_interrupts()?;
     flags.engine.hardware.limit_host_threads()?;
-    let mut simulation = simulation::create(&world, &backend)?;
-    let (start, cap) = (simulation.generation(), flags::goal_after(simulation.generation(), flags.gens)?);
-    simulation.synchronise()?;
     let mut progress = RunProgress::until_settled();
-    let mut driver = Driver::new(&mut *simulation, &mut progress);
-    let mut ending = driver.settle(StartState::World(&world), cap)?;
+    let CountedWorld { mut simulation, ending, census } = match world.catagolue_soup() {
+        Some(soup) if flags.gens.is_none() && world.topology().is_plane() => {
+            ExactPath::new(backend)?.count(soup, &world, &mut progress)?
+        }
+        _ => {
+            let mut simulation = simulation::create(&world, &backend)?;
+            let cap = flags::goal_after(simulation.generation(), flags.gens.unwrap_or(DEFAULT_CAP))?;
+            simulation.synchronise()?;
+            CountedWorld::settled(&world, simulation, cap, &mut progress)?
+        }
+    };
     let settled_at = ending.settled().map(|settled| settled.generation);
-    let census = driver.census(&mut ending)?;
     simulation.wait_idle()?;
     drop(progress);
     let report = RunSummary::new(&world, &mut *simulation)?.with_settled_at(settled_at);
@@ -82,7 +88,7 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     // The results are printed even if a file cannot be written.
     let saved = destination.map_or(Ok(()), |destination| destination.save(&mut *simulation, &world));
     let saved_file = flags.save.as_deref().filter(|&path| saved.is_ok() && !is_stdout(path));
-    let views = ViewCommands { world: &world, gens: simulation.generation() - start, saved_file };
+    let views = ViewCommands { world: &world, gens: simulation.generation() - world.first_generation(), saved_file };
     let results = Results::new(report, census.as_ref(), &views);
     let listed = listing.filter(|_| census.is_some()).map_or(Ok(()), |listing| listing.write(&results));
     let text = if flags.json { serde_json::to_string(&results)? } else { results.to_text() };

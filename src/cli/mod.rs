@@ -16,6 +16,7 @@ mod playlist;
 mod progress;
 mod render;
 mod run;
+mod search;
 mod signals;
 mod stats;
 mod summary;
@@ -58,6 +59,7 @@ enum Command {
     Render(render::RenderFlags),
     Census(census::CensusFlags),
     Sweep(sweep::SweepFlags),
+    Search(search::SearchFlags),
     Bench(bench::BenchFlags),
     Info(info::InfoFlags),
     Completions(completions::CompletionsFlags),
@@ -86,6 +88,7 @@ fn execute(cli: Cli) -> anyhow::Result<Status> {
         Command::Render(flags) => render::execute(flags),
         Command::Census(flags) => census::execute(flags),
         Command::Sweep(flags) => sweep::execute(flags),
+        Command::Search(flags) => search::execute(flags),
         Command::Bench(flags) => bench::execute(flags),
         Command::Info(flags) => info::execute(flags),
         Command::Completions(flags) => completions::execute(flags, Cli::command()),

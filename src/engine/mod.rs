@@ -18,7 +18,7 @@ pub use backend::Backend;
 pub use blocks::SummaryBlocks;
 pub use defaults::Defaults;
 pub use error::{EngineError, TooLarge};
-pub use gpu::{KernelConfig, Tuned};
+pub use gpu::{KernelConfig, Tuned, one_word_rule, unroll};
 pub use grid::Grid;
 pub use interface::{ADVANCE_BUDGET, Engine};
 pub use kind::{Algorithm, EngineKind};

@@ -15,7 +15,7 @@ pub mod tally;
 mod topology;
 
 pub use bit_grid::BitGrid;
-pub use catagolue_soup::{CatagolueSoup, CatagolueSoupError, CatagolueSymmetry};
+pub use catagolue_soup::{CatagolueSoup, CatagolueSymmetry};
 pub use count::{CountError, parse_count};
 pub use edges::Edges;
 pub use geometry::{Area, Point, Rect, Size, SizeError};

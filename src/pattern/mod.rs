@@ -103,11 +103,15 @@ impl Pattern {
         pattern
     }
 
+    pub fn from_cells(cells: &[Point]) -> Self {
+        let lines: String = cells.iter().map(|cell| format!("{} {}\n", cell.x, cell.y)).collect();
+        let limits = Limits { memory: u64::MAX, cells: u64::MAX };
+        Self::from_text(&format!("#Life 1.06\n{lines}"), limits).expect("it is a valid list")
+    }
+
     /// One of Catagolue's soups, with its name as its title.
     pub fn from_catagolue_soup(soup: CatagolueSoup) -> Self {
-        let lines: String = soup.cells().iter().map(|cell| format!("{} {}\n", cell.x, cell.y)).collect();
-        let limits = Limits { memory: u64::MAX, cells: u64::MAX };
-        let mut pattern = Self::from_text(&format!("#Life 1.06\n{lines}"), limits).expect("it is a valid list");
+        let mut pattern = Self::from_cells(&soup.cells());
         pattern.header.notes.name = Some(format!("Soup {soup}"));
         Self { catagolue_soup: Some(soup), ..pattern }
     }

@@ -75,8 +75,8 @@ impl<'a> WorkerPool<'a> {
             std::thread::scope(|scope| {
                 for (backend, sender) in backends.iter().zip(std::iter::repeat(sender)) {
                     // After an error the receiver is dropped, so the other workers fail to send, and stop too.
-                    let complete = move |job| sender.send(self.complete(&job, backend, table, may_go_on));
-                    let work = move || std::iter::from_fn(next_job).try_for_each(complete).is_ok();
+                    let complete = move |job| sender.send(self.complete(&job, backend, table, may_go_on)).is_ok();
+                    let work = move || std::iter::from_fn(next_job).all(complete);
                     let thread = std::thread::Builder::new().spawn_scoped(scope, work);
                     thread.map_err(|error| EngineError::Threads(error.to_string()))?;
                 }

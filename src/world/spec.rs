@@ -43,6 +43,18 @@ impl WorldSpec {
         Self { start: Start::Soup(Soup::EMPTY), size, origin: grid.corner(), edges, rule: rule.clone() }
     }
 
+    /// A pattern on the open plane, which no command line could name.
+    pub fn open(pattern: Pattern, rule: &Rule) -> Self {
+        let bounds = pattern.bounds.unwrap_or(Rect::of_cell(Point::default()));
+        Self {
+            start: Start::Pattern { pattern: Arc::new(pattern), source: String::new(), shift: Point::default() },
+            size: Size::clamped(bounds.width(), bounds.height()),
+            origin: bounds.corner(),
+            edges: Edges::Open,
+            rule: rule.clone(),
+        }
+    }
+
     pub fn soup(&self) -> Option<Soup> {
         match self.start {
             Start::Soup(soup) => Some(soup),

@@ -137,6 +137,9 @@ const ROWS: [u32; 5] = [4, 8, 16, 24, 32];
 const HALOS: [u32; 6] = [12, 18, 24, 32, 48, 64];
 
 impl KernelConfig {
+    /// For a shader that needs only the gates' usual spellings.
+    pub const THREE_INPUT_GATES: Self = LARGE;
+
     #[cfg(test)]
     pub const ALL_SPARSE: [Self; 2] = [SPARSE_TILE, SPARSE_TILE_MANY_PLANES];
 

@@ -28,6 +28,7 @@ use std::time::Duration;
 
 pub use config::KernelConfig;
 pub use context::GpuContext;
+pub use source::{one_word_rule, unroll};
 pub use tuning::Tuned;
 
 use super::blocks::DeviceBlocks;

@@ -69,12 +69,30 @@ pub fn merge_nearby_tiles() -> String {
 }
 
 pub fn step_kernel(config: KernelConfig, rule: &Rule, kind: KernelKind) -> String {
-    let KernelConfig { lanes_x, lanes_y, rows, halo, circuit, carry, majority, exactly_one } = config;
+    let KernelConfig { lanes_x, lanes_y, rows, halo, .. } = config;
     let planes = rule.planes();
     let constants = format!(
         "const LANES_X = {lanes_x}u; const LANES_Y = {lanes_y}u; const ROWS = {rows}u; \
          const HALO = {halo}u; const PLANES = {planes}u;"
     );
+    let state = if planes == 1 { wgsl!("step/one_plane") } else { wgsl!("step/planes") };
+    let rule = rule_functions(config, rule);
+    let entry = if kind == KernelKind::Dense { wgsl!("step/dense") } else { wgsl!("step/awake") };
+    let text =
+        [&constants, wgsl!("shared/texel"), state, &rule, wgsl!("step/grid"), wgsl!("step/tile"), entry].join("\n");
+    unroll(&unroll(&text, "r", "ROWS", rows), "p", "PLANES", planes)
+}
+
+/// The functions of `rule_functions` for a rule of two states, over single words instead of texels.
+pub fn one_word_rule(rule: &Rule) -> String {
+    // The circuit of two-input gates works across a texel's four words, so it cannot be used.
+    let functions = rule_functions(KernelConfig::THREE_INPUT_GATES, rule).replace("vec4u", "u32");
+    format!("alias State = u32;\nfn live(state: State) -> u32 {{ return state; }}\n{functions}")
+}
+
+/// Defines `Part`, `part_of`, `next_upper` and `next_lower`, with the config's gates.
+fn rule_functions(config: KernelConfig, rule: &Rule) -> String {
+    let KernelConfig { circuit, carry, majority, exactly_one, .. } = config;
     let gates = [("carry", carry.formula()), ("majority", majority.formula()), ("exactly_one", exactly_one.formula())]
         .map(|(name, formula)| format!("fn {name}(a: vec4u, b: vec4u, c: vec4u) -> vec4u {{ return {formula}; }}\n"))
         .concat();
@@ -82,21 +100,16 @@ pub fn step_kernel(config: KernelConfig, rule: &Rule, kind: KernelKind) -> Strin
         KernelCircuit::ThreeInput => (gates + wgsl!("step/sums_three_input"), wgsl!("step/life_three_input")),
         KernelCircuit::TwoInput => (wgsl!("step/sums_two_input").into(), wgsl!("step/life_two_input")),
     };
-    let state = if planes == 1 { wgsl!("step/one_plane") } else { wgsl!("step/planes") };
-    let rule = match Basis::of(rule) {
+    match Basis::of(rule) {
         _ if rule.is_life() => [&sums, life, wgsl!("step/life")].join("\n"),
         Basis::Count => [&sums, wgsl!("step/basis_count"), &circuit_function(rule)].join("\n"),
         Basis::Cells => [wgsl!("step/basis_cells"), &circuit_function(rule)].join("\n"),
-    };
-    let entry = if kind == KernelKind::Dense { wgsl!("step/dense") } else { wgsl!("step/awake") };
-    let text =
-        [&constants, wgsl!("shared/texel"), state, &rule, wgsl!("step/grid"), wgsl!("step/tile"), entry].join("\n");
-    unroll(&unroll(&text, "r", "ROWS", rows), "p", "PLANES", planes)
+    }
 }
 
 /// Replaces each `for (var r = 0u; r < ROWS; r += 2u) { ... }` by one block for each value.
 /// A loop ends at the first brace that is indented as its `for` is.
-fn unroll(text: &str, variable: &str, bound: &str, count: u32) -> String {
+pub fn unroll(text: &str, variable: &str, bound: &str, count: u32) -> String {
     let opening = format!("for (var {variable} = 0u; {variable} < {bound}; {variable} += ");
     let mut written = String::new();
     let mut lines = text.lines();

@@ -7,6 +7,7 @@ mod formula;
 mod gate;
 mod life;
 mod merge;
+pub mod rows;
 mod synthesis;
 mod truth;
 

@@ -1,0 +1,141 @@
+// Counts what a settled soup has left. It finds the census's clusters: cells that are ever live, and near enough to
+// interact. A cluster that is in the table adds to the counts, and any other is kept for the host to name.
+
+const MOST_UNKNOWN = LANES;
+// A cluster is gathered in a window of 32x20 cells, with its first cell at this place.
+const SEED_X = 16u;
+const SEED_Y = 2u;
+const GATHERED_ROWS = 20u;
+// These bound the loops. What they miss leaves cells unaccounted for.
+const MOST_SEEDS_IN_TILE = 8u;
+const MOST_SWEEPS = 8u;
+
+var<workgroup> counts: array<atomic<u32>, COUNT_WORDS>;
+var<workgroup> unknown: array<Shape, MOST_UNKNOWN>;
+var<workgroup> unknown_count: atomic<u32>;
+// The tiles whose ever-live cells are in `spare`.
+var<workgroup> covered: array<u32, LANES>;
+
+// One row of a tile, of the cells that are live now, and of those that ever are.
+fn tile_rows(column: u32, y: u32) -> vec2u {
+    if column >= COLUMNS || y >= LANES * TILE_HEIGHT || ((covered[y / TILE_HEIGHT] >> column) & 1u) == 0u { return vec2u(); }
+    let index = first_tile + y / TILE_HEIGHT * COLUMNS + column;
+    return vec2u(row_of(cells[index], y % TILE_HEIGHT), row_of(spare[index], y % TILE_HEIGHT));
+}
+
+// The same for the 32 cells from `x` on.
+fn rows_at(x: u32, y: u32) -> vec2u {
+    let column = x / TILE_WIDTH;
+    let shift = x % TILE_WIDTH;
+    var rows = (tile_rows(column, y) >> vec2u(shift)) | (tile_rows(column + 1u, y) << vec2u(TILE_WIDTH - shift));
+    if 2u * TILE_WIDTH - shift < 32u { rows |= tile_rows(column + 2u, y) << vec2u(2u * TILE_WIDTH - shift); }
+    return rows;
+}
+
+fn spread(row: u32, by: u32) -> u32 {
+    let near = row | (row << 1u) | (row >> 1u);
+    return select(near, near | (row << 2u) | (row >> 2u), by == 2u);
+}
+
+fn count_cluster(shape: Shape) {
+    var mixed = 0u;
+    for (var word = 0u; word < 8u; word += 1u) {
+        mixed = (mixed ^ shape[word]) * 0x9e3779b1u;
+        mixed ^= mixed >> 15u;
+    }
+    for (var probe = 0u; probe < CLUSTER_PROBES; probe += 1u) {
+        let known = &tables.clusters[(mixed + probe) % CLUSTER_PLACES];
+        var differences = 0u;
+        for (var word = 0u; word < 8u; word += 1u) { differences |= (*known).shape[word] ^ shape[word]; }
+        if differences == 0u {
+            for (var word = 0u; word < COUNT_WORDS; word += 1u) { atomicAdd(&counts[word], (*known).counts[word]); }
+            return;
+        }
+    }
+    let place = atomicAdd(&unknown_count, 1u);
+    if place < MOST_UNKNOWN { unknown[place] = shape; }
+}
+
+// Counts the cluster of an ever-live cell, and returns its population. It does nothing, and returns 0, unless
+// that is its first cell and all of it fits.
+fn gather_cluster(seed: vec2u) -> u32 {
+    var rows: array<vec2u, GATHERED_ROWS>;
+    for (var y = 0u; y < GATHERED_ROWS; y += 1u) { rows[y] = rows_at(seed.x - SEED_X, seed.y - SEED_Y + y); }
+    // It has two empty rows at each end.
+    var found = array<u32, GATHERED_ROWS + 4u>();
+    found[SEED_Y + 2u] = 1u << SEED_X;
+    var added = 1u;
+    for (var sweep = 0u; sweep < MOST_SWEEPS && added != 0u; sweep += 1u) {
+        added = 0u;
+        for (var y = 0u; y < GATHERED_ROWS; y += 1u) {
+            let near = spread(found[y + 1u] | found[y + 2u] | found[y + 3u], 2u) | spread(found[y] | found[y + 4u], FAR_ROW_REACH);
+            added |= rows[y].y & near & ~found[y + 2u];
+            found[y + 2u] |= rows[y].y & near;
+        }
+    }
+    let before = found[2] | found[3] | (found[SEED_Y + 2u] << (32u - SEED_X));
+    var outside = added | before | found[GATHERED_ROWS] | found[GATHERED_ROWS + 1u];
+    var columns = 0u;
+    var top = GATHERED_ROWS;
+    for (var y = SEED_Y; y < GATHERED_ROWS; y += 1u) {
+        outside |= found[y + 2u] & 0xc0000003u;
+        found[y + 2u] &= rows[y].x;
+        columns |= found[y + 2u];
+        if found[y + 2u] != 0u { top = min(top, y); }
+    }
+    let left = firstTrailingBit(columns);
+    if outside != 0u || columns == 0u || columns >> left > 0xffffu { return 0u; }
+    var shape = Shape();
+    var live = 0u;
+    for (var y = top; y < GATHERED_ROWS - 2u; y += 1u) {
+        shape[(y - top) / 2u] |= (found[y + 2u] >> left) << (16u * ((y - top) % 2u));
+        live += countOneBits(found[y + 2u]);
+    }
+    count_cluster(shape);
+    return live;
+}
+
+// Counts the clusters that start in a tile, and returns their population.
+fn count_tile(index: u32) -> u32 {
+    if any_row(spare[first_tile + index]) == 0u { return 0u; }
+    let corner = vec2u(index % COLUMNS * TILE_WIDTH, index / COLUMNS * TILE_HEIGHT);
+    // The cells that no earlier cell is near. They are listed first, so that all lanes gather at the same time.
+    var seeds: array<vec2u, MOST_SEEDS_IN_TILE>;
+    var seed_count = 0u;
+    var above = vec2u();
+    for (var y = 0u; y < TILE_HEIGHT + 2u; y += 1u) {
+        let row = rows_at(corner.x - 2u, corner.y - 2u + y).y;
+        let followers = (row << 1u) | (row << 2u) | spread(above.x, 2u) | spread(above.y, FAR_ROW_REACH);
+        var rest = select(0u, ((row & ~followers) >> 2u) & TILE_BITS, y >= 2u);
+        for (; rest != 0u && seed_count < MOST_SEEDS_IN_TILE; rest &= rest - 1u) {
+            seeds[seed_count] = corner + vec2u(firstTrailingBit(rest), y - 2u);
+            seed_count += 1u;
+        }
+        above = vec2u(row, above.x);
+    }
+    var live = 0u;
+    for (var seed = 0u; seed < seed_count; seed += 1u) { live += gather_cluster(seeds[seed]); }
+    return live;
+}
+
+// Lists the tiles that hold an ever-live cell, or may, and returns how many they are.
+fn list_ash() -> u32 {
+    let rows = atomicLoad(&occupied[(lane + LANES - 1u) % LANES]) | atomicLoad(&occupied[lane]) | atomicLoad(&occupied[(lane + 1u) % LANES]);
+    covered[lane] = spread(rows, 1u);
+    if lane < COUNT_WORDS { atomicStore(&counts[lane], 0u); }
+    if lane == 0u { atomicStore(&unknown_count, 0u); }
+    return list_tiles(covered[lane]);
+}
+
+// Returns whether every live cell of the listed tiles was accounted for.
+fn count_ash(count: u32) -> bool {
+    for (var place = lane; place < count; place += LANES) {
+        spare[first_tile + listed[place]] = step_tile(listed[place]).ever_live;
+    }
+    barrier();
+    for (var place = lane; place < count; place += LANES) {
+        atomicAdd(&total, population(cells[first_tile + listed[place]]) - count_tile(listed[place]));
+    }
+    if gliders[lane].status == FLYING { atomicAdd(&counts[0], 1u); }
+    return take_total() == 0u;
+}

@@ -1,0 +1,90 @@
+//! Steps rows of 64 cells under any rule, by applying each gate of its circuit to all the rows in turn.
+
+use super::{Basis, BitSum, Circuit, Formula, Wire, WithFormula};
+
+pub const MOST_ROWS: usize = 64;
+
+/// Loops go over so many rows at a time, which the compiler turns into vectors.
+const CHUNK: usize = 8;
+
+/// A bit for each cell. The rows past `MOST_ROWS` let a loop read below its last row.
+pub type Rows = [u64; MOST_ROWS + CHUNK];
+
+pub const EMPTY_ROWS: Rows = [0; MOST_ROWS + CHUNK];
+
+pub struct RowCircuit {
+    basis: Basis,
+    inputs: usize,
+    gates: Vec<(Formula, [Wire; 3])>,
+    outputs: Vec<Wire>,
+    wires: Vec<Rows>,
+}
+
+impl RowCircuit {
+    pub fn new(Circuit { basis, inputs, gates, outputs }: Circuit) -> Self {
+        let wires = vec![EMPTY_ROWS; inputs + gates.len()];
+        Self { basis, inputs, gates: gates.into_iter().map(Formula::of).collect(), outputs, wires }
+    }
+
+    /// Works out at least `count` rows of the next generation. Each is written where the one above it was.
+    #[inline(always)]
+    pub fn step(&mut self, planes: &mut [Rows], count: usize) {
+        let (wires, count) = (&mut self.wires[..], count.next_multiple_of(CHUNK).min(MOST_ROWS));
+        let mut live = planes[0];
+        for dying in &planes[1..] {
+            live.iter_mut().zip(dying).for_each(|(live, dying)| *live &= !dying);
+        }
+        match self.basis {
+            Basis::Count => count_neighbours(&live, wires, count),
+            Basis::Cells => list_neighbours(&live, wires, count),
+        }
+        for (wire, plane) in wires[self.basis.inputs()..self.inputs].iter_mut().zip(&*planes) {
+            wire[..MOST_ROWS].copy_from_slice(&plane[1..=MOST_ROWS]);
+        }
+        for (output, &(formula, inputs)) in (self.inputs..).zip(&self.gates) {
+            let (earlier, later) = wires.split_at_mut(output);
+            formula.apply(Operands { inputs: inputs.map(|wire| &earlier[wire]), output: &mut later[0], count });
+        }
+        for (plane, &wire) in planes.iter_mut().zip(&self.outputs) {
+            *plane = wires[wire];
+        }
+    }
+}
+
+#[inline(always)]
+fn count_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
+    let [ones, twos, fours, eights, centre] = wires.first_chunk_mut().expect("the basis has five inputs");
+    for y in 0..count.min(MOST_ROWS) {
+        let column = BitSum::of(live[y], live[y + 1], live[y + 2]);
+        let [low, high] = [column.ones, column.twos].map(|bit| BitSum::of(bit << 1, bit, bit >> 1));
+        let carry = low.twos & high.ones;
+        (ones[y], twos[y]) = (low.ones, low.twos ^ high.ones);
+        (fours[y], eights[y], centre[y]) = (high.twos ^ carry, high.twos & carry, live[y + 1]);
+    }
+}
+
+#[inline(always)]
+fn list_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
+    for (down, [west, middle, east]) in (0..3).zip(wires.as_chunks_mut().0) {
+        for y in 0..count.min(MOST_ROWS) {
+            (west[y], middle[y], east[y]) = (live[y + down] << 1, live[y + down], live[y + down] >> 1);
+        }
+    }
+}
+
+struct Operands<'a> {
+    inputs: [&'a Rows; 3],
+    output: &'a mut Rows,
+    count: usize,
+}
+
+impl WithFormula<u64> for Operands<'_> {
+    #[inline(always)]
+    fn run(self, formula: impl Fn(u64, u64, u64) -> u64) {
+        let [a, b, c] = self.inputs.map(|rows| rows.as_chunks::<CHUNK>().0);
+        for (index, output) in self.output.as_chunks_mut::<CHUNK>().0.iter_mut().enumerate().take(self.count / CHUNK) {
+            let (a, b, c) = (a[index], b[index], c[index]);
+            *output = std::array::from_fn(|y| formula(a[y], b[y], c[y]));
+        }
+    }
+}

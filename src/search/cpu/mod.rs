@@ -1,0 +1,12 @@
+//! The CPU's fast path: it runs one soup in a field of fixed size, and counts what is left.
+//!
+//! It gives up wherever it cannot be sure of the census's answer, and the soup then takes the exact path.
+
+mod escapes;
+mod field;
+mod kernel;
+mod known_ships;
+mod plane;
+mod runner;
+
+pub use runner::{SoupRunner, Stage};

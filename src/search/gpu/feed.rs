@@ -1,0 +1,99 @@
+//! Keeps a GPU supplied with batches of soups, and gathers each batch's reports.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::device::SearchDevice;
+use super::report::{Record, SoupReport};
+use crate::gpu::GpuError;
+use crate::shard::Shard;
+
+/// The submissions that are queued at once, so that the GPU never waits for the host.
+const QUEUED: usize = 3;
+
+/// No soup takes as much work as this. A GPU that does, for each workgroup, without a report has gone wrong.
+const MOST_WORK_WITHOUT_REPORT: u64 = 1 << 17;
+
+/// The reports on a batch's soups, in any order.
+pub struct DeviceBatch {
+    /// Among the shard's soups.
+    pub positions: Range<u64>,
+    /// This batch's share of what was read back.
+    pub bytes_read: u64,
+    first_ticket: u32,
+    records: Vec<Record>,
+    missing: u64,
+}
+
+impl DeviceBatch {
+    /// Each with its soup's position.
+    pub fn reports(&self) -> impl Iterator<Item = (u64, SoupReport<'_>)> {
+        let position = |report: SoupReport<'_>| self.positions.start + u64::from(report.ticket() - self.first_ticket);
+        SoupReport::all_in(&self.records).map(move |report| (position(report), report))
+    }
+}
+
+/// Runs the batches that `take` gives when it is asked for so many soups, until it has no more. `on_batch` gets
+/// each when all its soups are done. It returns early, and leaves the device unusable, if `go_on` says no.
+pub fn feed(
+    device: &mut SearchDevice,
+    shard: Shard,
+    mut take: impl FnMut(u64) -> Option<Range<u64>>,
+    mut on_batch: impl FnMut(DeviceBatch),
+    go_on: impl Fn() -> bool,
+) -> Result<(), GpuError> {
+    // In the order of their tickets, from `oldest_ticket` on. One that is finished leaves a gap.
+    let mut batches: VecDeque<Option<DeviceBatch>> = VecDeque::new();
+    let (mut queued, mut oldest_ticket) = (VecDeque::new(), 0);
+    let (mut outstanding, mut records_wanted, mut bytes_read, mut silent_work) = (0, 0, 0, 0);
+    while go_on() {
+        // Each soup takes at least a record, so this is enough for all that is queued, even if the rate rises.
+        let wanted = 2 * u64::from(device.workgroups) + 2 * QUEUED as u64 * u64::from(records_wanted);
+        while outstanding < wanted.min(device.most_outstanding())
+            && let Some(positions) = take(device.batch_size.into())
+        {
+            let missing = positions.end - positions.start;
+            let first_ticket = device.hand_out(shard.soup_at(positions.start), missing);
+            oldest_ticket = if batches.is_empty() { first_ticket } else { oldest_ticket };
+            batches.push_back(Some(DeviceBatch {
+                positions,
+                bytes_read: 0,
+                first_ticket,
+                records: Vec::new(),
+                missing,
+            }));
+            outstanding += missing;
+        }
+        if outstanding == 0 {
+            break;
+        }
+        while queued.len() < QUEUED {
+            queued.push_back(device.submit(records_wanted + records_wanted / 4)?);
+        }
+        let progress = queued.pop_front().expect("some were just queued").wait()?;
+        records_wanted = progress.records_wanted.min(2 * progress.records.len() as u32).max(records_wanted / 8 * 7);
+        bytes_read += size_of_val(&progress.records[..]) as u64;
+        silent_work += progress.work_done.max(1);
+        for report in SoupReport::all_in(&progress.records) {
+            let offset = report.ticket().wrapping_sub(oldest_ticket);
+            let place = batches.get_mut((offset / device.batch_size) as usize).ok_or_else(|| wrong(device))?;
+            let batch = place.as_mut().ok_or_else(|| wrong(device))?;
+            batch.records.extend(report.records());
+            (batch.missing, outstanding, silent_work) = (batch.missing - 1, outstanding - 1, 0);
+            if let Some(batch) = place.take_if(|batch| batch.missing == 0) {
+                on_batch(DeviceBatch { bytes_read: std::mem::take(&mut bytes_read), ..batch });
+            }
+        }
+        while batches.pop_front_if(|batch| batch.is_none()).is_some() {
+            oldest_ticket = oldest_ticket.wrapping_add(device.batch_size);
+        }
+        if silent_work > MOST_WORK_WITHOUT_REPORT * u64::from(device.workgroups) {
+            return Err(wrong(device));
+        }
+    }
+    device.queue.wait_idle()
+}
+
+pub(super) fn wrong(device: &SearchDevice) -> GpuError {
+    GpuError::WrongCells(device.queue.gpu.adapter.label())
+}

@@ -1,0 +1,41 @@
+//! Catches a driver that computes wrongly. The GPU runs a batch beside the CPU before it is trusted with a search.
+
+use std::collections::BTreeMap;
+
+use fearless_simd::Level;
+
+use super::device::SearchDevice;
+use super::feed::{feed, wrong};
+use crate::gpu::GpuError;
+use crate::search::clusters::ClusterNames;
+use crate::search::cpu::SoupRunner;
+use crate::search::kinds::KindId;
+use crate::search::plan::SoupSeries;
+use crate::shard::Shard;
+
+/// So many of the batch's soups are compared.
+const MOST_SOUPS: u64 = 256;
+
+pub fn self_test(device: &mut SearchDevice, series: &SoupSeries, shard: Shard) -> Result<(), GpuError> {
+    let (mut is_taken, mut batches) = (false, Vec::new());
+    let take = |count| (!std::mem::replace(&mut is_taken, true)).then_some(0..count);
+    feed(device, shard, take, |batch| batches.push(batch), || true)?;
+
+    let (mut runner, mut names) = (SoupRunner::new(series, Level::new()), ClusterNames::new(series.isotropic_rule()));
+    let common: Vec<KindId> = device.common_codes.iter().map(|code| names.kinds.id(code)).collect();
+    let totals = |objects: Vec<(KindId, u64)>| {
+        let mut totals: BTreeMap<KindId, u64> = BTreeMap::new();
+        objects.into_iter().for_each(|(kind, count)| *totals.entry(kind).or_default() += count);
+        totals
+    };
+    for (position, report) in batches.iter().flat_map(|batch| batch.reports()).filter(|&(at, _)| at < MOST_SOUPS) {
+        let (mut found, mut wanted) = (Vec::new(), Vec::new());
+        if report.objects(&common, &mut names, &mut found).is_some()
+            && runner.run(shard.soup_at(position), &mut names, &mut wanted).is_some()
+            && totals(found) != totals(wanted)
+        {
+            return Err(wrong(device));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,190 @@
+//! What the shader is told of a search: its soups, the rule's glider, and the clusters that are common under it.
+//! The types mirror `shaders/search/tables.wgsl`.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::Level;
+
+use super::report::{COMMON_KINDS, Record};
+use crate::census::{CellSet, IsotropicRule, PeriodicObject, apgcode};
+use crate::life::Point;
+use crate::life::summary::ACTIVITY_SPAN;
+use crate::search::clusters::ClusterNames;
+use crate::search::cpu::SoupRunner;
+use crate::search::kinds::KindId;
+use crate::search::plan::{LONGEST_ROOT, SoupSeries};
+
+const TILE_WIDTH: i64 = 20;
+const TILE_HEIGHT: i64 = 8;
+const TILE_COLUMNS: i64 = 32;
+
+/// Where the world's origin is in the field. A soup of 16x16 cells then lies in two tiles.
+const ORIGIN: Point = Point { x: 302, y: 248 };
+
+/// The bit that is the source of a cell which is always dead.
+const NO_BIT: u16 = 256;
+
+const CLUSTER_PLACES: usize = 4096;
+const CLUSTER_PROBES: usize = 4;
+
+/// The CPU runs so many soups, for at most so long, to find which clusters are common.
+const TRIAL_SOUPS: u64 = 4096;
+const TRIAL_TIME: Duration = Duration::from_millis(400);
+
+const GLIDER_CODE: &str = "xq4_153";
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Header {
+    root_length: u32,
+    soup_stride: u32,
+    soup_tile_count: u32,
+    glider_phase_count: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct GliderPhase {
+    direction: [i32; 2],
+    shift: [i32; 2],
+    next: u32,
+    cells: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct SoupTile {
+    index: u32,
+    sources: [[[u16; 2]; TILE_WIDTH as usize]; TILE_HEIGHT as usize],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct KnownCluster {
+    shape: Record,
+    counts: [u16; COMMON_KINDS],
+}
+
+pub struct Tables {
+    /// The codes of the kinds that the GPU counts, in the order of its counts.
+    pub common_codes: Vec<String>,
+    pub bytes: Vec<u8>,
+}
+
+impl Tables {
+    pub fn new(series: &SoupSeries, soup_stride: u32) -> Self {
+        fn padded<T: Pod>(values: &[T], length: usize) -> Vec<u8> {
+            assert!(values.len() <= length, "the shader has room for them");
+            let mut bytes = bytemuck::cast_slice(values).to_vec();
+            bytes.resize(length * size_of::<T>(), 0);
+            bytes
+        }
+        let (gliders, tiles) = (glider_phases(series.isotropic_rule()), soup_tiles(series));
+        let root: Vec<u32> = series.root.bytes().map(u32::from).collect();
+        let (common_codes, clusters) = common_clusters(series);
+        let header = Header {
+            root_length: root.len() as u32,
+            soup_stride,
+            soup_tile_count: tiles.len() as u32,
+            glider_phase_count: gliders.len() as u32,
+        };
+        let parts = [padded(&[header], 1), padded(&gliders, 16), padded(&root, LONGEST_ROOT), padded(&tiles, 16)];
+        Self { common_codes, bytes: [&parts.concat(), bytemuck::cast_slice(&clusters)].concat() }
+    }
+}
+
+fn soup_tiles(series: &SoupSeries) -> Vec<SoupTile> {
+    let layout = series.symmetry.layout(&series.root);
+    // A long soup is centred, to leave room at both ends.
+    let width = layout.iter().flatten().map(|cell| cell.x + 1).max().unwrap_or(0);
+    let origin = Point { x: ORIGIN.x - (width - 16) / 2, ..ORIGIN };
+    let mut tiles: BTreeMap<u32, SoupTile> = BTreeMap::new();
+    for (bit, cells) in (0..).zip(layout) {
+        for Point { x, y } in cells.into_iter().map(|cell| cell + origin) {
+            let index = (y / TILE_HEIGHT * TILE_COLUMNS + x / TILE_WIDTH) as u32;
+            let tile = tiles.entry(index).or_insert(SoupTile { index, sources: [[[NO_BIT; 2]; _]; _] });
+            let sources = &mut tile.sources[(y % TILE_HEIGHT) as usize][(x % TILE_WIDTH) as usize];
+            let place = sources.iter_mut().find(|source| [bit, NO_BIT].contains(source));
+            *place.expect("no cell comes from more than two bits") = bit;
+        }
+    }
+    tiles.into_values().collect()
+}
+
+/// Each phase of Life's glider in each direction. There are none unless it flies as it does in Life.
+fn glider_phases(rule: IsotropicRule) -> Vec<GliderPhase> {
+    let bits = |cells: &CellSet| {
+        let bounds =
+            cells.bounds().filter(|bounds| (bounds.width(), bounds.height(), cells.cells().len()) == (3, 3, 5))?;
+        let bit = |&cell: &Point| 1 << (3 * (cell.y - bounds.top) + cell.x - bounds.left);
+        Some((cells.cells().iter().map(bit).sum::<u32>(), bounds.corner()))
+    };
+    let pair = |point: Point| [point.x as i32, point.y as i32];
+    let mut phases: Vec<GliderPhase> = Vec::new();
+    for [right, down] in [[1, 1], [1, -1], [-1, 1], [-1, -1]] {
+        let cells = [[1, 0], [2, 1], [0, 2], [1, 2], [2, 2]].map(|[x, y]| Point { x: x * right, y: y * down });
+        let glider = PeriodicObject::detect(rule, cells.into_iter().collect(), 0, 4, None);
+        let is_glider =
+            |ship: &PeriodicObject| ship.shift() == Point { x: right, y: down } && apgcode::of(ship) == GLIDER_CODE;
+        let Some(glider) = glider.filter(is_glider) else { return Vec::new() };
+        for age in 0..4 {
+            let later_age = age + u64::from(ACTIVITY_SPAN);
+            let Some(((cells, corner), (_, later))) = bits(&glider.at(age)).zip(bits(&glider.at(later_age))) else {
+                return Vec::new();
+            };
+            let next = (phases.len() as u64 - age + later_age % 4) as u32;
+            phases.push(GliderPhase { direction: pair(glider.shift()), shift: pair(later - corner), next, cells });
+        }
+    }
+    phases
+}
+
+/// The commonest kinds, and a hash table of the commonest clusters that hold only those.
+fn common_clusters(series: &SoupSeries) -> (Vec<String>, Vec<KnownCluster>) {
+    let mut names = ClusterNames::new(series.isotropic_rule());
+    let (mut runner, start) = (SoupRunner::new(&series.for_trials(), Level::new()), Instant::now());
+    let glider = names.kinds.id(GLIDER_CODE);
+    for soup in (0..TRIAL_SOUPS).take_while(|_| start.elapsed() < TRIAL_TIME) {
+        runner.run(soup, &mut names, &mut Vec::new());
+    }
+    let mut clusters: Vec<(Record, &[KindId], u64)> =
+        names.named().filter_map(|(cells, kinds, hits)| Some((shape_of(&cells)?, kinds, hits))).collect();
+    clusters.sort_by_key(|&(_, _, hits)| std::cmp::Reverse(hits));
+
+    let mut counts: BTreeMap<KindId, u64> = BTreeMap::from([(glider, u64::MAX)]);
+    for (_, kinds, hits) in &clusters {
+        kinds.iter().filter(|&&kind| kind != glider).for_each(|&kind| *counts.entry(kind).or_default() += hits);
+    }
+    let mut common: Vec<KindId> = counts.keys().copied().collect();
+    common.sort_by_key(|kind| std::cmp::Reverse(counts[kind]));
+    common.truncate(COMMON_KINDS);
+
+    let mut table = vec![KnownCluster::zeroed(); CLUSTER_PLACES];
+    for (shape, kinds, _) in clusters.into_iter().filter(|(_, kinds, _)| kinds.iter().all(|kind| common.contains(kind)))
+    {
+        let count = |place| kinds.iter().filter(|&kind| common.get(place) == Some(kind)).count() as u16;
+        let mut places = (0..CLUSTER_PROBES).map(|probe| (mixed(shape) as usize + probe) % CLUSTER_PLACES);
+        if let Some(place) = places.find(|&place| table[place].shape == Record::default()) {
+            table[place] = KnownCluster { shape, counts: std::array::from_fn(count) };
+        }
+    }
+    (common.into_iter().map(|kind| names.kinds.code(kind).into()).collect(), table)
+}
+
+/// `cells` start at the origin.
+fn shape_of(cells: &CellSet) -> Option<Record> {
+    cells.cells().iter().try_fold(Record::default(), |mut shape, &Point { x, y }| {
+        *shape.get_mut(y as usize / 2).filter(|_| x < 16)? |= 1 << (x + 16 * (y % 2));
+        Some(shape)
+    })
+}
+
+/// Mirrors the hash in `count_cluster`.
+fn mixed(shape: Record) -> u32 {
+    shape.into_iter().fold(0, |mixed, word| {
+        let product = (mixed ^ word).wrapping_mul(0x9e37_79b1);
+        product ^ product >> 15
+    })
+}

@@ -1,0 +1,34 @@
+//! Runs Catagolue's soups by the million, and counts what they leave.
+//!
+//! The *exact path* is the census, and defines the answer. Two *fast paths*, in `gpu/` and `cpu/`, give the same answer
+//! for nearly every soup, and give up on the others. A soup that the GPU gives up on goes to the CPU's fast path,
+//! and from there to the exact one.
+
+mod clusters;
+mod cpu;
+mod error;
+mod exact;
+mod file;
+mod gpu;
+mod growth;
+mod kinds;
+mod lifespans;
+mod linear;
+mod plan;
+mod pool;
+mod queue;
+mod rarity;
+mod results;
+mod run;
+mod tally;
+mod worker;
+
+pub use error::{ResultsError, SearchError};
+pub use exact::{CountedWorld, ExactPath};
+pub use file::ResultsFile;
+pub use plan::{SearchLimits, SoupSeries, fresh_root};
+pub use pool::SearchPool;
+pub use rarity::Rarity;
+pub use results::SearchResults;
+pub use run::{SearchObserver, check_rule, run};
+pub use worker::PathCounts;

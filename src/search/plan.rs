@@ -1,0 +1,89 @@
+//! Which soups a search runs.
+
+use std::fmt::Write;
+use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
+
+use super::SearchError;
+use crate::census::IsotropicRule;
+use crate::life::{CatagolueSoup, CatagolueSymmetry, Rule};
+use crate::pattern::Pattern;
+use crate::world::WorldSpec;
+
+/// In bytes. The GPU hashes a seed within one dispatch.
+pub const LONGEST_ROOT: usize = 200;
+
+/// The GPU works out a soup's number in 32 bits, from that of its batch's first.
+pub const MOST_SHARDS: u64 = 1 << 16;
+
+/// An endless list of soups, numbered from 0, and the rule that they run under.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SoupSeries {
+    pub root: String,
+    pub symmetry: CatagolueSymmetry,
+    rule: Rule,
+    isotropic_rule: IsotropicRule,
+}
+
+impl SoupSeries {
+    pub fn new(root: String, symmetry: CatagolueSymmetry, rule: Rule) -> Result<Self, SearchError> {
+        if root.len() > LONGEST_ROOT {
+            return Err(SearchError::LongRoot(root.len()));
+        }
+        Ok(Self { root, symmetry, isotropic_rule: IsotropicRule::of(&rule)?, rule })
+    }
+
+    pub fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    pub fn isotropic_rule(&self) -> IsotropicRule {
+        self.isotropic_rule
+    }
+
+    /// Replaces the text in `seed`.
+    pub fn write_seed(&self, number: u64, seed: &mut String) {
+        seed.clone_from(&self.root);
+        write!(seed, "{number}").expect("a string takes any text");
+    }
+
+    pub fn soup(&self, number: u64) -> CatagolueSoup {
+        CatagolueSoup { symmetry: self.symmetry, seed: format!("{}{number}", self.root) }
+    }
+
+    /// The reverse of `soup`.
+    pub fn number_of(&self, soup: &CatagolueSoup) -> Option<u64> {
+        soup.seed.strip_prefix(&self.root)?.parse().ok().filter(|&number| self.soup(number) == *soup)
+    }
+
+    pub fn world(&self, number: u64) -> WorldSpec {
+        WorldSpec::open(Pattern::from_catagolue_soup(self.soup(number)), &self.rule)
+    }
+
+    /// The soups of this rule and symmetry that trials use, so that their outcome does not depend on the root.
+    pub fn for_trials(&self) -> Self {
+        Self { root: "trial_".into(), ..self.clone() }
+    }
+}
+
+/// `k_` and twelve letters or digits, as apgsearch makes them.
+pub fn fresh_root() -> String {
+    const SYMBOLS: &[u8] = b"abcdefghijkmnpqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789";
+    let random = RandomState::new();
+    let symbol = |place: u8| char::from(SYMBOLS[random.hash_one(place) as usize % SYMBOLS.len()]);
+    "k_".chars().chain((0..12).map(symbol)).collect()
+}
+
+/// When a search ends by itself.
+#[derive(Clone, Copy, Debug)]
+pub struct SearchLimits {
+    /// It runs its shard's part of the first so many soups.
+    pub soups: Option<u64>,
+    /// It starts no more soups after this long.
+    pub time: Option<Duration>,
+}
+
+impl SearchLimits {
+    /// The GPU has a soup's number as a 32-bit count of billions, and the rest.
+    pub const MOST_SOUPS: u64 = 4_000_000_000_000_000_000;
+}
