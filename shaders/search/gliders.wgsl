@@ -20,8 +20,11 @@ struct Glider {
 // Each lane looks after one.
 var<workgroup> gliders: array<Glider, LANES>;
 
-// Whether no occupied tile but `ignored` has a cell in this box, both ends included.
-fn is_clear(low: vec2i, high: vec2i, ignored: u32) -> bool {
+// While gliders are being released, the tiles that hold one and nothing else.
+var<workgroup> glider_tiles: array<atomic<u32>, LANES>;
+
+// Whether no occupied tile has a cell in this box, both ends included. It leaves out `glider_tiles`.
+fn is_clear(low: vec2i, high: vec2i) -> bool {
     let tile = vec2i(i32(TILE_WIDTH), i32(TILE_HEIGHT));
     let last_cell = vec2i(i32(COLUMNS), i32(LANES)) * tile - 1;
     if any(high < vec2i(0)) || any(low > last_cell) { return true; }
@@ -29,14 +32,12 @@ fn is_clear(low: vec2i, high: vec2i, ignored: u32) -> bool {
     let last = vec2u(min(high, last_cell) / tile);
     var columns = 0u;
     for (var y = first.y; y <= last.y; y += 1u) {
-        columns |= atomicLoad(&occupied[y]) & ~select(0u, 1u << (ignored % COLUMNS), y == ignored / COLUMNS);
+        columns |= atomicLoad(&occupied[y]) & ~atomicLoad(&glider_tiles[y]);
     }
     return (columns >> first.x) << (31u - last.x + first.x) == 0u;
 }
 
-fn is_alone(glider: Glider, ignored: u32) -> bool {
-    return is_clear(glider.corner - CLEARANCE, glider.corner + 2 + CLEARANCE, ignored);
-}
+fn is_alone(glider: Glider) -> bool { return is_clear(glider.corner - CLEARANCE, glider.corner + 2 + CLEARANCE); }
 
 fn may_meet(a: Glider, b: Glider) -> bool {
     let gap = b.corner - a.corner;
@@ -64,31 +65,47 @@ fn glider_in(index: u32) -> Glider {
     return found;
 }
 
-// Takes at most one glider off the listed tiles, and returns whether it did.
-fn release_glider(count: u32) -> bool {
+// A free place among `gliders` for one that will meet none of them. It is `LANES` if there is none.
+fn place_for(glider: Glider) -> u32 {
+    var free_place = LANES;
+    for (var place = 0u; place < LANES; place += 1u) {
+        if gliders[place].status == ABSENT { free_place = place; } else if may_meet(glider, gliders[place]) { return LANES; }
+    }
+    return free_place;
+}
+
+// Takes gliders off the listed tiles, and returns whether it may have. Two that are close together are each alone
+// only when both are gone. If one of them stays, `secure_gliders` puts the other back.
+fn release_gliders(count: u32) -> bool {
     var own = Glider();
     var own_tile = 0u;
-    var free_place = 0u;
     for (var place = lane; place < count && own.status == ABSENT; place += LANES) {
         own_tile = listed[place];
         own = glider_in(own_tile);
-        if own.status == ABSENT { continue; }
-        var may_leave = is_alone(own, own_tile);
-        free_place = LANES;
-        for (var other = 0u; other < LANES && may_leave; other += 1u) {
-            if gliders[other].status == ABSENT { free_place = other; } else { may_leave = !may_meet(own, gliders[other]); }
-        }
-        if !may_leave || free_place == LANES { own.status = ABSENT; }
     }
+    if own.status == FLYING { atomicOr(&glider_tiles[own_tile / COLUMNS], 1u << (own_tile % COLUMNS)); }
+    workgroupBarrier();
+    if own.status == FLYING && !is_alone(own) { own.status = ABSENT; }
     if own.status == FLYING { atomicMax(&total, lane + 1u); }
-    let chosen = take_total();
-    if chosen == 0u { return false; }
-    if chosen == lane + 1u {
-        gliders[free_place] = own;
-        replace_tile(own_tile, Tile());
+    var chosen = take_total();
+    atomicStore(&glider_tiles[lane], 0u);
+    let has_any = chosen != 0u;
+    // They take turns, since each must be checked against those before it.
+    while chosen != 0u {
+        if chosen == lane + 1u {
+            let place = place_for(own);
+            if place < LANES {
+                gliders[place] = own;
+                replace_tile(own_tile, Tile());
+            }
+            own.status = ABSENT;
+        }
+        if own.status == FLYING { atomicMax(&total, lane + 1u); }
+        storageBarrier();
+        chosen = take_total();
     }
-    barrier();
-    return true;
+    workgroupBarrier();
+    return has_any;
 }
 
 // Returns false if it lies on the field's edge, or beyond.
@@ -112,7 +129,7 @@ fn put_back(glider: Glider) -> bool {
 
 // Puts back each glider that the next step could affect. Returns false if one cannot be.
 fn secure_gliders() -> bool {
-    if gliders[lane].status == FLYING && !is_alone(gliders[lane], TILES) {
+    if gliders[lane].status == FLYING && !is_alone(gliders[lane]) {
         gliders[lane].status = THREATENED;
         atomicAdd(&total, 1u);
     }
@@ -143,7 +160,7 @@ fn have_gliders_left() -> bool {
     let glider = gliders[lane];
     if glider.status == FLYING {
         let far = glider.corner + tables.glider_phases[glider.phase].direction * (1 << 20);
-        if !is_clear(min(glider.corner - CLEARANCE, far), max(glider.corner + 2 + CLEARANCE, far), TILES) { atomicAdd(&total, 1u); }
+        if !is_clear(min(glider.corner - CLEARANCE, far), max(glider.corner + 2 + CLEARANCE, far)) { atomicAdd(&total, 1u); }
     }
     return take_total() == 0u;
 }

@@ -22,25 +22,25 @@ struct Dispatch {
     // It wraps round, like the tickets.
     tickets_handed_out: u32,
     work: u32,
-    // The records that the host will read.
-    capacity: u32,
     batch_size: u32,
+    unused: u32,
 }
 
 struct Progress { stage: u32, ticket: u32, steps: u32, has_gliders: u32 }
 
 struct Saved { progress: Progress, awake: array<u32, LANES>, occupied: array<u32, LANES>, gliders: array<Glider, LANES> }
 
-// A report is one record, and then one for each unknown cluster. The first holds the number of records, with the
-// steps plus one above its low byte, or 0 there if the soup was given up. Then come the ticket and the counts.
-struct Reports { records_taken: atomic<u32>, work_done: atomic<u32>, unused: array<u32, 6>, records: array<array<u32, 8>> }
+// The host clears all but the last for each submission.
+struct Totals { records_written: atomic<u32>, work_done: atomic<u32>, records_claimed: atomic<u32>, next_ticket: atomic<u32> }
 
 @group(0) @binding(0) var<uniform> dispatch: Dispatch;
 @group(0) @binding(4) var<storage, read_write> saved: array<Saved>;
-@group(0) @binding(5) var<storage, read_write> next_ticket: atomic<u32>;
+@group(0) @binding(5) var<storage, read_write> totals: Totals;
 // The number of each batch's first soup, in a ring.
 @group(0) @binding(6) var<storage, read> batches: array<vec2u>;
-@group(0) @binding(7) var<storage, read_write> reports: Reports;
+// A report is one record, and then one for each unknown cluster. The first holds the number of records, with the
+// steps plus one above its low byte, or 0 there if the soup was given up. Then come the ticket and the counts.
+@group(0) @binding(7) var<storage, read_write> records: array<array<u32, 8>>;
 
 var<workgroup> loaded: Progress;
 
@@ -56,15 +56,16 @@ fn write_report(progress: Progress, is_counted: bool) -> bool {
     let clusters = workgroupUniformLoad(&broadcast);
     let is_whole = is_counted && clusters <= MOST_UNKNOWN;
     let length = 1u + select(0u, clusters, is_whole);
-    if lane == 0u { broadcast = atomicAdd(&reports.records_taken, length); }
+    if lane == 0u { broadcast = atomicAdd(&totals.records_claimed, length); }
     let first = workgroupUniformLoad(&broadcast);
-    if first + length > dispatch.capacity { return false; }
+    if first + length > arrayLength(&records) { return false; }
     if lane == 0u {
-        reports.records[first][0] = length | (select(0u, progress.steps + 1u, is_whole) << 8u);
-        reports.records[first][1] = progress.ticket;
+        atomicMax(&totals.records_written, first + length);
+        records[first][0] = length | (select(0u, progress.steps + 1u, is_whole) << 8u);
+        records[first][1] = progress.ticket;
     }
-    if lane < COUNT_WORDS && is_whole { reports.records[first][2u + lane] = atomicLoad(&counts[lane]); }
-    if lane + 1u < length { reports.records[first + 1u + lane] = unknown[lane]; }
+    if lane < COUNT_WORDS && is_whole { records[first][2u + lane] = atomicLoad(&counts[lane]); }
+    if lane + 1u < length { records[first + 1u + lane] = unknown[lane]; }
     return true;
 }
 
@@ -87,7 +88,7 @@ fn step_soup(progress: ptr<function, Progress>) -> u32 {
     step_listed(count);
     (*progress).steps += 1u;
     if (*progress).steps % STEPS_BETWEEN_RELEASES == 0u {
-        if release_glider(count) { (*progress).has_gliders = 1u; }
+        if release_gliders(count) { (*progress).has_gliders = 1u; }
     }
     return max(1u, (count + LANES - 1u) / LANES);
 }
@@ -100,6 +101,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     atomicStore(&awake[lane], (*state).awake[lane]);
     atomicStore(&occupied[lane], (*state).occupied[lane]);
     gliders[lane] = (*state).gliders[lane];
+    atomicStore(&glider_tiles[lane], 0u);
     if lane == 0u {
         atomicStore(&total, 0u);
         loaded = (*state).progress;
@@ -107,17 +109,18 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     var progress = workgroupUniformLoad(&loaded);
     var work = 0u;
     while work < dispatch.work {
-        if progress.stage == RUNNING {
-            work += step_soup(&progress);
-        } else if progress.stage == NEEDS_TICKET {
-            if lane == 0u { broadcast = atomicAdd(&next_ticket, 1u); }
+        if progress.stage == NEEDS_TICKET {
+            if lane == 0u { broadcast = atomicAdd(&totals.next_ticket, 1u); }
             progress = Progress(WAITING, workgroupUniformLoad(&broadcast), 0u, 0u);
-        } else if progress.stage == WAITING {
+        }
+        if progress.stage == WAITING {
             if bitcast<i32>(dispatch.tickets_handed_out - progress.ticket) <= 0 { break; }
             place_soup(soup_number(progress.ticket));
             progress.stage = RUNNING;
             work += WORK_TO_START;
-        } else {
+        }
+        while progress.stage == RUNNING && work < dispatch.work { work += step_soup(&progress); }
+        if progress.stage != RUNNING {
             var is_counted = false;
             if progress.stage == SETTLED {
                 let count = list_ash();
@@ -138,6 +141,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lo
     (*state).gliders[lane] = gliders[lane];
     if lane == 0u {
         (*state).progress = progress;
-        atomicAdd(&reports.work_done, work);
+        atomicAdd(&totals.work_done, work);
     }
 }

@@ -65,7 +65,7 @@ impl CellSet {
     }
 
     /// The next generation of these cells alone. No cell is born outside `border`.
-    pub(super) fn next(&self, rule: IsotropicRule, border: Option<Rect>) -> Self {
+    pub fn next(&self, rule: IsotropicRule, border: Option<Rect>) -> Self {
         let room = self.bounds().map(|bounds| bounds.grown(1));
         let Some(room) = room.and_then(|room| room.intersection(border.unwrap_or(room))) else {
             return Self::default();

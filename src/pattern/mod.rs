@@ -103,7 +103,7 @@ impl Pattern {
         pattern
     }
 
-    pub fn from_cells(cells: &[Point]) -> Self {
+    fn from_cells(cells: &[Point]) -> Self {
         let lines: String = cells.iter().map(|cell| format!("{} {}\n", cell.x, cell.y)).collect();
         let limits = Limits { memory: u64::MAX, cells: u64::MAX };
         Self::from_text(&format!("#Life 1.06\n{lines}"), limits).expect("it is a valid list")

@@ -10,15 +10,25 @@ use crate::hashlife::{HashLife, TreeMemory};
 use crate::life::{BitGrid, Point, Rect, Rule};
 use crate::quadtree::{self, Marks};
 
-/// A soup is looked at when its generation is each power of two, from the first of these to the last.
-const FIRST_LOOK: u64 = 1 << 8;
-const LAST_LOOK: u64 = 1 << 20;
+/// A soup is looked at from the first of these generations to the last. The looks are evenly spaced from each power
+/// of two to the next, and no closer than the first is to the start.
+const FIRST_LOOK: u64 = 1 << 7;
+const LAST_LOOK: u64 = 1 << 18;
+const LOOKS_PER_DOUBLING: u64 = 16;
+
+/// A replicator's copies multiply and then wipe each other out, again and again. In such a *collapse*, the cells
+/// farther than `FAR` from the origin fall by a quarter of their peak, and by `LEAST_COLLAPSE`. A puffer can do that
+/// too as it first gets that far, but not in so many doublings of its age.
+const FAR: i64 = 1024;
+pub const LEAST_COLLAPSE: u64 = 100;
+const DOUBLINGS_WITH_COLLAPSE: u32 = 3;
 
 /// From here on, a soup that has hardly grown over two doublings is taken to have stopped.
 const LEAST_AGE_TO_STOP: u64 = 1 << 16;
 
-/// Linear growth is counted no earlier than this, by when the rest of most soups has settled.
+/// Linear growth is counted between these generations. By the first, the rest of most soups has settled.
 const EARLIEST_COUNT: u64 = 1 << 13;
+const LATEST_COUNT: u64 = 1 << 16;
 
 /// How far the population of linear growth may stray from its line.
 const MOST_DEVIATION: f64 = 300.0;
@@ -80,39 +90,55 @@ impl Forecast {
 
     /// Returns `None` if it is cancelled.
     pub fn fate(mut self, go_on: &mut dyn FnMut() -> bool) -> Option<Fate> {
-        let mut looks: Vec<(u64, u64)> = Vec::new();
-        for now in (FIRST_LOOK.ilog2()..=LAST_LOOK.ilog2()).map(|power| 1 << power) {
+        // The population at each power of two.
+        let mut doublings: Vec<(u64, u64)> = Vec::new();
+        // The second has a bit for each doubling.
+        let (mut most_far_cells, mut collapses) = (0, 0u32);
+        let next_look = |&now: &u64| Some(now + ((1 << now.ilog2()) / LOOKS_PER_DOUBLING).max(FIRST_LOOK));
+        for now in std::iter::successors(Some(FIRST_LOOK), next_look).take_while(|&now| now <= LAST_LOOK) {
             let population = match self.run_to(now, go_on) {
                 Err(Halt::Cancelled) => return None,
-                Err(Halt::NoRoom) => return Some(Fate::Unruly { code: apgcode::EXPLOSIVE, at: now / 2 }),
+                Err(Halt::NoRoom) => return Some(Fate::Unruly { code: apgcode::EXPLOSIVE, at: self.0.generation() }),
                 Ok(population) => population,
             };
             let nodes: usize = Marks::of(self.0.tree()).counts().iter().sum();
             if nodes > MOST_NODES || population > MOST_CELLS + MOST_CELLS_PER_GENERATION * now {
                 return Some(Fate::Unruly { code: apgcode::EXPLOSIVE, at: now });
             }
-            if now >= LEAST_AGE_TO_STOP && population <= looks[looks.len() - 2].1 + now / 2048 {
-                // Some replicators are at their smallest at each power of two, and at their largest just before.
-                return match self.run_to(2 * now - 64, go_on) {
-                    Err(Halt::Cancelled) => None,
-                    Ok(later) if later <= 2 * population + 500 => Some(Fate::Bounded),
-                    _ => Some(REPLICATOR),
-                };
+            let far_cells = population - self.population_in(Rect::of_cell(Point::default()).grown(FAR));
+            most_far_cells = most_far_cells.max(far_cells);
+            if most_far_cells - far_cells >= (most_far_cells / 4).max(LEAST_COLLAPSE) {
+                (most_far_cells, collapses) = (far_cells, collapses | 1 << now.ilog2());
             }
-            looks.push((now, population));
+            if collapses.count_ones() >= DOUBLINGS_WITH_COLLAPSE {
+                return Some(Fate::Unruly { code: apgcode::REPLICATOR, at: now });
+            }
+            if now.is_power_of_two() {
+                if now >= LEAST_AGE_TO_STOP && population <= doublings[doublings.len() - 2].1 + now / 2048 {
+                    return Some(Fate::Bounded);
+                }
+                doublings.push((now, population));
+            }
         }
-        Some(start_of_line(&looks).map_or(REPLICATOR, |from| Fate::Linear { from }))
+        let uneven = Fate::Unruly { code: apgcode::REPLICATOR, at: LATEST_COUNT };
+        Some(
+            start_of_line(&doublings).filter(|&from| from <= LATEST_COUNT).map_or(uneven, |from| Fate::Linear { from }),
+        )
+    }
+
+    fn population_in(&mut self, rect: Rect) -> u64 {
+        let (store, counter, root) = self.0.parts();
+        let part = quadtree::crop(store, root, rect);
+        counter.occupied(store, part.node) as u64
     }
 }
 
-const REPLICATOR: Fate = Fate::Unruly { code: apgcode::REPLICATOR, at: 1024 };
-
-/// The first look from which all lie on the line through the last two, if at least two more do.
-fn start_of_line(looks: &[(u64, u64)]) -> Option<u64> {
-    let [.., (earlier, before), (last, after)] = *looks else { return None };
+/// The first power of two from which all populations lie on the line through the last two.
+fn start_of_line(doublings: &[(u64, u64)]) -> Option<u64> {
+    let [.., (earlier, before), (last, after)] = *doublings else { return None };
     let slope = (after as f64 - before as f64) / (last - earlier) as f64;
     let is_on_line = |&&(at, population): &&(u64, u64)| {
         at >= EARLIEST_COUNT && (after as f64 - slope * (last - at) as f64 - population as f64).abs() <= MOST_DEVIATION
     };
-    looks.iter().rev().take_while(is_on_line).skip(3).last().map(|&(at, _)| at)
+    doublings.iter().rev().take_while(is_on_line).last().map(|&(at, _)| at)
 }

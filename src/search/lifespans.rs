@@ -1,21 +1,19 @@
 //! Finds the soups that took longest to settle.
 //!
 //! A fast path knows only a generation by which a soup had settled. The few soups that this could make record
-//! holders are run again, and the census's own settling takes over near their end.
+//! holders are run again, to find the very one.
 
 use std::cmp::Reverse;
 
 use fearless_simd::Level;
 
 use super::clusters::ClusterNames;
-use super::cpu::{SoupRunner, Stage};
+use super::cpu::SoupRunner;
 use super::plan::SoupSeries;
 use crate::engine::Backend;
-use crate::pattern::Pattern;
 use crate::running::{DEFAULT_CAP, Driver, RunError, While};
 use crate::settling::StartState;
 use crate::simulation;
-use crate::world::WorldSpec;
 
 const MOST_LISTED: usize = 5;
 
@@ -98,19 +96,13 @@ impl LifespanFinder {
     }
 
     fn settled_at(&mut self, soup: u64) -> Result<Option<u64>, RunError> {
-        let settle = |world: WorldSpec| {
-            let mut simulation = simulation::create(&world, &self.backend)?;
-            let ending =
-                Driver::new(&mut *simulation, &mut While(|| true)).settle(StartState::World(&world), DEFAULT_CAP)?;
-            Ok::<_, RunError>(ending.settled().map(|settled| settled.generation))
-        };
-        // A stage at which it has already settled says nothing, so each try goes twice as far back.
-        let stages = (1u32..).zip(self.runner.stages(soup, &mut self.names)).filter(|(back, _)| back.is_power_of_two());
-        for (_, Stage { generation, cells }) in stages.filter(|(_, stage)| !stage.cells.is_empty()) {
-            if let Some(more @ 1..) = settle(WorldSpec::open(Pattern::from_cells(&cells), self.series.rule()))? {
-                return Ok(Some(generation + more));
-            }
+        if let Some(generation) = self.runner.settled_at(soup, &mut self.names) {
+            return Ok(Some(generation));
         }
-        settle(self.series.world(soup))
+        let world = self.series.world(soup);
+        let mut simulation = simulation::create(&world, &self.backend)?;
+        let ending =
+            Driver::new(&mut *simulation, &mut While(|| true)).settle(StartState::World(&world), DEFAULT_CAP)?;
+        Ok(ending.settled().map(|settled| settled.generation))
     }
 }

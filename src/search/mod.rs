@@ -21,6 +21,8 @@ mod rarity;
 mod results;
 mod run;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod worker;
 
 pub use error::{ResultsError, SearchError};

@@ -31,14 +31,18 @@ pub struct Controls {
 }
 
 pub struct SearchPool {
+    threads: Threads,
+    device: Option<SearchDevice>,
+}
+
+struct Threads {
     series: SoupSeries,
     shard: Shard,
     /// One for each thread.
     exact_paths: Vec<ExactPath>,
     uses_fast_path: bool,
-    device: Option<SearchDevice>,
-    /// If not, the threads only finish the GPU's batches.
-    threads_take_soups: bool,
+    /// If not, they only finish the GPU's batches.
+    take_soups: bool,
 }
 
 impl SearchPool {
@@ -49,31 +53,32 @@ impl SearchPool {
         }
         let engine = options.engine.filter(|&engine| engine != EngineKind::Gpu);
         let backends = HardwareOptions { engine, adapter: None, ..options.clone() }.open_one_per_core()?;
-        Ok(Self {
+        let threads = Threads {
             series: series.clone(),
             shard,
             exact_paths: backends.into_iter().map(ExactPath::new).collect::<Result<_, _>>()?,
             uses_fast_path: matches!(engine, None | Some(EngineKind::Cpu)),
-            device: None,
-            threads_take_soups: true,
-        })
+            take_soups: true,
+        };
+        Ok(Self { threads, device: None })
     }
 
     /// Adds the GPU of `backend`, if it has one, and that passes its test. With `is_alone`, it takes all the soups.
     pub fn add_gpu(&mut self, backend: &Backend, is_alone: bool) -> Result<(), SearchError> {
         let Some(gpu) = backend.device() else { return Ok(()) };
-        let mut device = SearchDevice::new(gpu, &self.series, self.shard, backend.budget)?;
-        gpu::self_test(&mut device, &self.series, self.shard)?;
-        (self.device, self.threads_take_soups) = (Some(device), !is_alone);
+        let Threads { series, shard, .. } = &self.threads;
+        let mut device = SearchDevice::new(gpu, series, *shard, backend.budget)?;
+        gpu::self_test(&mut device, series, *shard)?;
+        (self.device, self.threads.take_soups) = (Some(device), !is_alone);
         Ok(())
     }
 
     pub fn shard(&self) -> Shard {
-        self.shard
+        self.threads.shard
     }
 
     pub fn threads(&self) -> usize {
-        self.exact_paths.len()
+        self.threads.exact_paths.len()
     }
 
     /// The name of its GPU.
@@ -84,22 +89,22 @@ impl SearchPool {
     /// Runs until the queue is empty, it is stopped, or something fails. `on_batch` is called on this thread with each
     /// batch, in any order, and with `None` whenever there has been none for a while.
     pub fn run<E: From<SearchError>>(
-        mut self,
+        self,
         controls: &Controls,
         mut on_batch: impl FnMut(Option<Batch>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let device = self.device.take();
+        let Self { threads, device } = self;
         let common_codes = device.as_ref().map(|device| device.common_codes.clone()).unwrap_or_default();
         // The GPU waits if the threads fall this far behind it.
-        let (to_threads, from_device) = mpsc::sync_channel(64 + 4 * self.threads());
+        let (to_threads, from_device) = mpsc::sync_channel(64 + 4 * threads.exact_paths.len());
         let (done, results) = mpsc::channel();
         let from_device = Arc::new(Mutex::new(from_device));
-        let (pool, common_codes) = (&self, &common_codes[..]);
+        let (threads, common_codes) = (&threads, &common_codes[..]);
         std::thread::scope(|scope| {
-            for exact in &pool.exact_paths {
+            for exact in &threads.exact_paths {
                 let (done, from_device) = (done.clone(), from_device.clone());
                 scope.spawn(move || {
-                    if let Err(error) = pool.work(exact, common_codes, controls, &from_device, &done) {
+                    if let Err(error) = threads.work(exact, common_codes, controls, &from_device, &done) {
                         done.send(Err(error)).ok();
                     }
                 });
@@ -110,7 +115,7 @@ impl SearchPool {
                 let (take, go_on) =
                     (|count| controls.queue.take(count), || !controls.is_stopped.load(Ordering::Relaxed));
                 if let Err(error) =
-                    gpu::feed(&mut device, pool.shard, take, |batch| drop(to_threads.send(batch)), go_on)
+                    gpu::feed(&mut device, threads.shard, take, |batch| drop(to_threads.send(batch)), go_on)
                 {
                     done.send(Err(error.into())).ok();
                 }
@@ -125,7 +130,9 @@ impl SearchPool {
             follow().inspect_err(|_| controls.is_stopped.store(true, Ordering::Relaxed))
         })
     }
+}
 
+impl Threads {
     fn work(
         &self,
         exact: &ExactPath,
@@ -143,7 +150,7 @@ impl SearchPool {
             let waiting = from_device().try_recv().ok();
             let batch = if let Some(batch) = waiting {
                 worker.finish(&batch, threshold)?
-            } else if let Some(positions) = self.threads_take_soups.then(|| controls.queue.take(batch_size)).flatten() {
+            } else if let Some(positions) = self.take_soups.then(|| controls.queue.take(batch_size)).flatten() {
                 let batch = worker.run(positions, threshold)?;
                 batch_size = if started.elapsed() < BATCH_TIME { 2 * batch_size } else { batch_size.div_ceil(2) };
                 batch

@@ -13,6 +13,9 @@ fn bench_compares_the_engines() {
         assert_eq!([number(row, "width"), number(row, "height")], [200.0, 100.0]);
         assert_eq!(fields["software_adapter"], fields["hardware"].as_str().unwrap().contains("(software)"));
     }
+    let search = report["search"].as_array().unwrap();
+    assert!(search.len() == 2 && search.iter().all(|row| row["soups_per_second"].as_f64().unwrap() > 0.0));
+    assert!(search[0]["bytes_read_per_soup"].as_f64().unwrap() >= 32.0 && search[1]["handed_back"].is_null());
     let verdict = report["verdict"].as_str().unwrap();
     assert_eq!(verdict.contains("times as fast as"), rows[0]["software_adapter"] == false, "{verdict}");
 }
@@ -34,7 +37,7 @@ fn the_report_names_the_adapter_and_has_a_figure_in_every_section() {
     let driver = adapter["driver"].as_str().unwrap().split(' ').next().unwrap();
     assert!(report.contains(driver) && report.contains(env!("CARGO_PKG_VERSION")), "{report}");
     let sections: Vec<&str> = report.split("\n## ").skip(1).collect();
-    assert!(sections.len() == 7 && sections.iter().all(|section| section.contains("|\n| --- |")), "{report}");
+    assert!(sections.len() == 8 && sections.iter().all(|section| section.contains("|\n| --- |")), "{report}");
 
     let census = sections.iter().find(|section| section.starts_with("Census")).unwrap();
     let cells: Vec<&str> = census.lines().last().unwrap().split('|').map(str::trim).collect();

@@ -7,11 +7,13 @@ use crate::desktop::*;
 use crate::support::*;
 
 /// The flags whose values make work long, and what those become.
-const SMALLER: [(&str, &str); 9] = [
+const SMALLER: [(&str, &str); 11] = [
     ("--size", "64"),
     ("--gens", "12"),
     ("--until", "24"),
     ("--seeds", "1..8"),
+    ("--soups", "40"),
+    ("--seconds", "0.1"),
     ("--frames", "2"),
     ("--resolution", "64x48"),
     ("--duration", "1"),
@@ -68,6 +70,9 @@ fn made_small(command: &str) -> String {
     if !command.contains("--patterns") {
         ensure("bench", ["--size", "64"]);
     }
+    if !command.contains("--merge") {
+        ensure("search", ["--soups", "40"]);
+    }
     ensure("demo", ["--duration", "1"]);
     if !command.contains("--tune") && !command.contains("--report") {
         ensure("bench", ["--engine", "cpu"]);
@@ -96,7 +101,7 @@ fn every_command_in_the_docs_and_the_help_runs() {
     for command in commands.iter().map(|command| made_small(command)).filter(|command| done.insert(command.clone())) {
         let arguments = command.strip_prefix("ashfield").map(str::trim);
         let subcommand = arguments.and_then(|arguments| arguments.split(' ').next());
-        let ends = ["run", "demo", "render", "census", "sweep", "bench", "info", "completions"];
+        let ends = ["run", "demo", "render", "census", "sweep", "search", "bench", "info", "completions"];
         if subcommand.is_some_and(|name| !ends.contains(&name)) {
             desktop.start(arguments.unwrap(), "generation");
             desktop.stop();

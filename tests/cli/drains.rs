@@ -61,6 +61,18 @@ fn skipping_passes_and_saving_do_not_wait_for_each_submission() {
 }
 
 #[test]
+fn a_search_keeps_the_queue_full_from_one_batch_to_the_next() {
+    let folder = with_loader(Folder::new(), "DRAIN_LOG", "drains.log");
+    let drains_and_submissions = |soups: u64| {
+        folder.write("drains.log", "");
+        folder.succeed(&format!("search --root k_ --soups {soups} --engine gpu"));
+        ["drain", "submit"].map(|event| folder.read("drains.log").matches(event).count())
+    };
+    let ([at_the_ends, few], [all, many]) = (drains_and_submissions(1), drains_and_submissions(200));
+    assert!(at_the_ends > 0 && all <= at_the_ends && many > few, "{at_the_ends} and {all}, in {few} and {many}");
+}
+
+#[test]
 fn the_viewer_at_full_speed_neither_drains_the_queue_nor_blocks_on_it() {
     let mut desktop = Desktop::in_folder("400x320", on_a_card());
     desktop.folder.write("config/ashfield/viewer.json", r#"{"window": [400, 320]}"#);

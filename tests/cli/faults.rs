@@ -119,6 +119,7 @@ fn a_driver_that_computes_wrongly_is_named_before_any_result() {
     let adapter = folder.json("info")["adapters"][0]["name"].as_str().unwrap().to_owned();
     folder.refuse("run glider --gens 1 --engine gpu --out wrong.rle", 1, &format!("{adapter} computes wrong cells"));
     folder.refuse("render --size 64 --engine gpu --out wrong.png", 1, "computes wrong cells");
+    folder.refuse("search --soups 99 --engine gpu", 1, "computes wrong cells");
     assert!(folder.names().is_empty());
 }
 

@@ -26,6 +26,7 @@ mod output;
 mod presets;
 mod render;
 mod run;
+mod search;
 #[cfg(target_os = "linux")]
 mod signals;
 mod snapshots;

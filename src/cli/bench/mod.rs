@@ -5,6 +5,7 @@ mod frames;
 mod measure;
 mod patterns;
 mod report;
+mod search;
 mod soup;
 mod table;
 mod tune;
@@ -93,6 +94,7 @@ struct Results {
     edges: &'static str,
     results: Vec<engines::Row>,
     frames: Vec<frames::FrameTime>,
+    search: Vec<search::SearchRate>,
     verdict: String,
 }
 
@@ -170,6 +172,9 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
         )?);
     }
 
+    let searchers = backends.iter().filter(|backend| backend.kind() != EngineKind::Reference);
+    let search = searchers.map(search::measure).collect::<Result<_, _>>()?;
+
     let threads = backends.iter().find_map(Backend::cpu_threads);
     let has_hardware = !adapters.list.iter().all(Adapter::is_software);
     let verdict = verdict::verdict(has_hardware, threads.and_then(|threads| engines::comparison(&rows, threads)));
@@ -179,6 +184,7 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
         edges: flags.edges.name(),
         results: rows,
         frames,
+        search,
         verdict,
     };
     print_results(&results, flags.json)
@@ -220,6 +226,9 @@ impl fmt::Display for Results {
         writeln!(out, "{}\n", engines::table(&self.results, &self.rule, self.edges))?;
         if !self.frames.is_empty() {
             writeln!(out, "{}\n", frames::table(&self.frames))?;
+        }
+        if !self.search.is_empty() {
+            writeln!(out, "{}\n", search::table(&self.search))?;
         }
         out.write_str(&self.verdict)
     }

@@ -32,8 +32,8 @@ where it stopped. It sends nothing anywhere.
 
 Examples:
   ashfield search --seconds 60
-  ashfield search --root k_mine --soups 1M --symmetry D8_1 --out d8.json
-  ashfield search --rule tlife --soups 100k --json")]
+  ashfield search --root k_mine --soups 1e6 --symmetry D8_1 --out d8.json
+  ashfield search --rule tlife --soups 100,000 --json")]
 pub struct SearchFlags {
     /// The soups' seeds are this text and then 0, 1, 2 and so on [default: that of --out, or a fresh one]
     #[arg(long, allow_hyphen_values = true, value_parser = CatagolueSoup::check_seed)]

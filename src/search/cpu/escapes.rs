@@ -14,16 +14,16 @@ use crate::search::kinds::Kinds;
 
 /// How a shape is told from its surroundings: the dead cells that must lie round its box, and its largest side.
 #[derive(Clone, Copy)]
-pub struct Isolation {
+struct Isolation {
     margin: i64,
     largest: u64,
 }
 
 impl Isolation {
     /// For the ships that are common.
-    pub const SMALL: Self = Self { margin: 4, largest: 8 };
+    const SMALL: Self = Self { margin: 4, largest: 8 };
     /// For large ships, and for groups of ships that fly close together.
-    pub const LARGE: Self = Self { margin: 8, largest: STRIP_WIDTH as u64 - 16 };
+    const LARGE: Self = Self { margin: 8, largest: STRIP_WIDTH as u64 - 16 };
 }
 
 #[derive(Clone)]
@@ -35,8 +35,9 @@ pub struct Escaped {
 }
 
 impl Escaped {
+    /// The generation may be before it was taken off.
     pub fn cells_at(&self, generation: u64) -> CellSet {
-        self.ship.object.at(generation - self.since).moved(self.corner)
+        self.ship.object.at(generation.wrapping_sub(self.since)).moved(self.corner)
     }
 
     #[inline(always)]
@@ -84,14 +85,14 @@ pub struct Escapes {
     escaped: Vec<Escaped>,
     /// No escaped ship can be affected by stepping up to this generation.
     safe_until: u64,
-    /// The field's reach after the last survey.
-    surveyed: Rect,
+    /// The field's reach after the last survey, and after the last thorough one.
+    surveyed: [Rect; 2],
     rows: Vec<u64>,
 }
 
 impl Escapes {
     pub fn new(rule: IsotropicRule) -> Self {
-        let (known, surveyed) = (KnownShips::new(rule), Field::ROOM);
+        let (known, surveyed) = (KnownShips::new(rule), [Field::ROOM; 2]);
         Self { known, escaped: Vec::new(), safe_until: u64::MAX, surveyed, rows: Vec::new() }
     }
 
@@ -102,14 +103,19 @@ impl Escapes {
     pub fn start_soup(&mut self, reach: Rect) {
         self.known.start_soup();
         self.escaped.clear();
-        (self.safe_until, self.surveyed) = (u64::MAX, reach);
+        (self.safe_until, self.surveyed) = (u64::MAX, [reach; 2]);
     }
 
     /// Takes off the ships on each side where the reach has grown. Some may be put back at once by `secure`: two
-    /// that are level with each other are each clear only when both are gone.
+    /// that are level with each other are each clear only when both are gone. Only a thorough survey finds large ships.
     #[inline(always)]
-    pub fn survey(&mut self, field: &mut Field, isolation: Isolation, kinds: &mut Kinds) {
-        let (now, before) = (field.reach(), self.surveyed);
+    pub fn survey(&mut self, field: &mut Field, is_thorough: bool, kinds: &mut Kinds) {
+        if is_thorough {
+            // A large ship's front may have drawn back from where it has been.
+            field.tighten();
+        }
+        let isolation = if is_thorough { Isolation::LARGE } else { Isolation::SMALL };
+        let (now, before) = (field.reach(), self.surveyed[usize::from(is_thorough)]);
         let grown =
             [now.left < before.left, now.top < before.top, now.right > before.right, now.bottom > before.bottom];
         for (side, has_grown) in grown.into_iter().enumerate() {
@@ -118,7 +124,7 @@ impl Escapes {
                 self.safe_until = 0;
             }
         }
-        self.surveyed = field.reach();
+        self.surveyed[..=usize::from(is_thorough)].fill(field.reach());
     }
 
     /// `side` is left, top, right or bottom.

@@ -3,10 +3,10 @@
 //! The blocks to step are copied one after another into a single tall strip, each run of them with a block of halo
 //! above and below. So the loop that does nearly all the work is long and has no branches.
 
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 
 use super::kernel::Kernel;
-use super::plane::{BLOCKS_PER_STRIP, Block, Plane, SPAN, STRIP_BITS, STRIP_WIDTH, STRIPS, blocks_of, strips_of};
+use super::plane::{BLOCKS_PER_STRIP, Plane, SPAN, STRIP_BITS, STRIP_WIDTH, STRIPS, blocks_of, strips_of};
 use crate::life::{Point, Rect, Rule};
 
 const WORDS_PER_STRIP: usize = BLOCKS_PER_STRIP / 64;
@@ -35,7 +35,11 @@ pub struct Field {
     generation: u64,
     kernel: Kernel,
     segments: Vec<Segment>,
-    tall_strip: Vec<Block>,
+    /// It starts at `aligned`, so that no vector straddles two cache lines.
+    tall_strip: Vec<u64>,
+    aligned: usize,
+    /// For each block in the tall strip, the index of its first row.
+    places: Vec<u32>,
 }
 
 impl Field {
@@ -49,6 +53,8 @@ impl Field {
     };
 
     pub fn new(rule: &Rule) -> Self {
+        // The strips at the plane's edges are never copied, which leaves room for alignment and for uneven parts.
+        let tall_strip = vec![0; STRIPS * BLOCKS_PER_STRIP * SPAN + Kernel::SPARE_WORDS];
         Self {
             cells: Plane::new(),
             changed: [BlockSet::default(); STRIPS],
@@ -57,7 +63,9 @@ impl Field {
             generation: 0,
             kernel: Kernel::new(rule),
             segments: Vec::new(),
-            tall_strip: vec![[0; SPAN]; STRIPS * BLOCKS_PER_STRIP + Kernel::SPARE_BLOCKS],
+            aligned: tall_strip.as_ptr().addr().wrapping_neg() % 64 / 8,
+            tall_strip,
+            places: Vec::new(),
         }
     }
 
@@ -114,73 +122,104 @@ impl Field {
     /// Returns a hash of what changed, or `None` if nothing did. `reach` must be within `ROOM`.
     #[inline(always)]
     pub fn step<S: Simd>(&mut self, simd: S) -> Option<u64> {
-        let rows = self.copy_out() * SPAN;
-        for done in 1..=SPAN {
-            self.kernel.step(simd, self.tall_strip.as_flattened_mut(), rows.saturating_sub(2 * done));
+        // Each branch is compiled with its own constant.
+        if self.kernel.lanes::<S>() == 1 { self.step_in_lanes(simd, 1) } else { self.step_in_lanes(simd, S::u64s::LEN) }
+    }
+
+    #[inline(always)]
+    fn step_in_lanes<S: Simd>(&mut self, simd: S, lanes: usize) -> Option<u64> {
+        let rows = self.copy_out(lanes);
+        for _ in 0..SPAN {
+            self.kernel.step(simd, &mut self.tall_strip[self.aligned..], rows);
         }
-        self.copy_back()
+        self.copy_back(lanes)
     }
 
     /// Like `step`, but it also adds to `ever_live` the stepped blocks' cells, in each generation but the last.
     #[inline(always)]
     pub fn step_recording<S: Simd>(&mut self, simd: S, ever_live: &mut Plane) {
-        let mut seen: Vec<Block> = vec![[0; SPAN]; self.copy_out()];
-        let rows = seen.len() * SPAN;
-        for done in 0..SPAN.min(rows) {
-            let cells = self.tall_strip.as_flattened_mut();
-            seen.as_flattened_mut()[done..].iter_mut().zip(&*cells).for_each(|(seen, row)| *seen |= row);
-            self.kernel.step(simd, cells, rows.saturating_sub(2 * (done + 1)));
+        let lanes = self.kernel.lanes::<S>();
+        let rows = self.copy_out(lanes);
+        let (words, mut seen) = (&mut self.tall_strip[self.aligned..], vec![0; (rows + SPAN) * lanes]);
+        for done in 0..SPAN {
+            seen[done * lanes..].iter_mut().zip(&words[..rows * lanes]).for_each(|(seen, row)| *seen |= row);
+            self.kernel.step(simd, words, rows);
+        }
+        // Rows that had moved up into the part before have been noted past that part's end.
+        for word in 0..SPAN * lanes - 1 {
+            seen[word + 1] |= seen[rows * lanes + word] * u64::from((word + 1) % lanes != 0);
         }
         for segment in &self.segments {
             for bit in set_bits(segment.stepped) {
+                let seen = seen[self.places[segment.index(bit)] as usize..].iter().step_by(lanes);
                 let rows = &mut ever_live.strips[segment.strip][64 * segment.word + bit];
-                rows.iter_mut().zip(seen[segment.index(bit)]).for_each(|(row, seen)| *row |= seen >> SPAN & STRIP_BITS);
+                rows.iter_mut().zip(seen).for_each(|(row, seen)| *row |= seen >> SPAN & STRIP_BITS);
             }
         }
-        self.copy_back();
+        self.copy_back(lanes);
     }
 
-    /// Fills the tall strip, and returns its length in blocks.
+    /// Lists the blocks to copy in `segments`, and returns how many they are.
     #[inline(always)]
-    fn copy_out(&mut self) -> usize {
+    fn take_segments(&mut self) -> usize {
         let area = self.take_changed_area();
         let (blocks, mut length) = (blocks_of(area.grown(2 * SPAN as i64)), 0);
         self.segments.clear();
         for strip in strips_of(area.grown(SPAN as i64)) {
-            let changed = std::mem::take(&mut self.changed[strip]);
-            let [west, own, east] = self.cells.strips[strip - 1..].first_chunk().expect("it is within the room");
+            let changed = &mut self.changed[strip];
             for word in blocks.start / 64..blocks.end.div_ceil(64) {
                 let [before, these, after] = *changed[word..].first_chunk().expect("there is a word at each end");
                 let near = |by: u32| these << by | before >> (64 - by) | these >> by | after << (64 - by);
                 let stepped = these | near(1);
                 let copied = stepped | near(2);
-                if copied == 0 {
-                    continue;
-                }
-                self.segments.push(Segment { strip, word, copied, stepped, start: length });
-                for block in set_bits(copied).map(|bit| 64 * word + bit) {
-                    let (west, own, east) = (west[block], own[block], east[block]);
-                    self.tall_strip[length] = std::array::from_fn(|y| {
-                        west[y] >> (STRIP_WIDTH - SPAN) | own[y] << SPAN | east[y] << (STRIP_WIDTH + SPAN)
-                    });
-                    length += 1;
+                if copied != 0 {
+                    self.segments.push(Segment { strip, word, copied, stepped, start: length });
+                    length += copied.count_ones() as usize;
                 }
             }
+            *changed = BlockSet::default();
         }
         length
     }
 
+    /// Fills the tall strip, and returns the rows in each of its parts.
     #[inline(always)]
-    fn copy_back(&mut self) -> Option<u64> {
-        let (mut hash, mut has_changed) = (0u64, false);
+    fn copy_out(&mut self, lanes: usize) -> usize {
+        let rows = self.take_segments().div_ceil(lanes).max(1) * SPAN;
+        let (words, mut place) = (&mut self.tall_strip[self.aligned..], 0);
+        self.places.clear();
+        for &Segment { strip, word, copied, .. } in &self.segments {
+            let [west, own, east] = self.cells.strips[strip - 1..].first_chunk().expect("it is within the room");
+            for bit in set_bits(copied) {
+                let block = 64 * word + bit;
+                let (west, own, east, target) =
+                    (&west[block], &own[block], &east[block], &mut words[place..][..SPAN * lanes]);
+                for y in 0..SPAN {
+                    target[y * lanes] =
+                        west[y] >> (STRIP_WIDTH - SPAN) | own[y] << SPAN | east[y] << (STRIP_WIDTH + SPAN);
+                }
+                self.places.push(place as u32);
+                place += SPAN * lanes;
+                place = if place < rows * lanes { place } else { place - rows * lanes + 1 };
+            }
+        }
+        rows
+    }
+
+    #[inline(always)]
+    fn copy_back(&mut self, lanes: usize) -> Option<u64> {
+        let (words, mut hash, mut has_changed) = (&self.tall_strip[self.aligned..], 0u64, false);
         for segment in &self.segments {
             let Segment { strip, word, .. } = *segment;
             let (mut columns, mut west, mut own, mut east) = (0, 0, 0, 0);
             for bit in set_bits(segment.stepped) {
                 // Each generation has moved the rows up by one.
-                let new = self.tall_strip[segment.index(bit) - 1].map(|row| row >> SPAN & STRIP_BITS);
-                let old = std::mem::replace(&mut self.cells.strips[strip][64 * word + bit], new);
-                let changes = (0..SPAN).fold(0, |changes, y| changes | old[y] ^ new[y]);
+                let stepped = &words[self.places[segment.index(bit) - 1] as usize..][..SPAN * lanes];
+                let (rows, mut changes) = (&mut self.cells.strips[strip][64 * word + bit], 0);
+                for (y, row) in rows.iter_mut().enumerate() {
+                    let new = stepped[y * lanes] >> SPAN & STRIP_BITS;
+                    changes |= std::mem::replace(row, new) ^ new;
+                }
                 columns |= changes;
                 west |= u64::from(changes << (64 - SPAN) != 0) << bit;
                 own |= u64::from(changes != 0) << bit;

@@ -22,6 +22,8 @@ pub struct Ship {
     /// Along each axis, the start and the end of a box that holds all phases as it moves at that velocity.
     pub hull: [[f64; 2]; 2],
     pub kinds: Box<[KindId]>,
+    /// Its highest population less its lowest.
+    pub swing: u64,
 }
 
 /// A shape that is not known to be a ship.
@@ -32,7 +34,7 @@ struct Sighting {
 
 pub struct KnownShips {
     rule: IsotropicRule,
-    /// From rows of cells to their ship, or to `None` if they repeat in some other way.
+    /// From rows of cells to their ship, or to `None` if they have been run and are none.
     shapes: HashMap<Box<[u64]>, Option<Rc<Ship>>>,
     /// The latest in this soup.
     sightings: VecDeque<Sighting>,
@@ -56,14 +58,13 @@ impl KnownShips {
             return known.clone();
         }
         let hash = self.shapes.hasher().hash_one(rows);
-        let earlier = self.sightings.iter().find(|seen| seen.hash == hash && seen.generation < generation);
-        let interval = earlier.map(|seen| generation - seen.generation);
-        self.sightings.truncate(MOST_SIGHTINGS);
-        self.sightings.push_front(Sighting { hash, generation });
-
-        let longest = interval?.min(PeriodSearch::Medium.longest_span().into());
-        let object = PeriodicObject::detect(self.rule, cells_of(rows), 0, longest as u32, None)?;
-        let ship = Ship::of(self.rule, object, kinds).map(Rc::new);
+        if !self.sightings.iter().any(|seen| seen.hash == hash && seen.generation < generation) {
+            self.sightings.truncate(MOST_SIGHTINGS);
+            self.sightings.push_front(Sighting { hash, generation });
+            return None;
+        }
+        let object = PeriodicObject::detect(self.rule, cells_of(rows), 0, PeriodSearch::Medium.longest_span(), None);
+        let ship = object.and_then(|object| Ship::of(self.rule, object, kinds)).map(Rc::new);
         self.shapes.insert(rows.into(), ship.clone());
         ship
     }
@@ -83,7 +84,9 @@ impl Ship {
             }
         }
         let kinds = codes_in_any_phase(rule, &object)?.iter().map(|code| kinds.id(code)).collect();
-        Some(Self { object, velocity, hull, kinds })
+        let populations = || object.phases().iter().map(|phase| phase.cells().len() as u64);
+        let swing = populations().max()? - populations().min()?;
+        Some(Self { object, velocity, hull, kinds, swing })
     }
 }
 

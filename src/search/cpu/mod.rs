@@ -7,6 +7,7 @@ mod field;
 mod kernel;
 mod known_ships;
 mod plane;
+mod replay;
 mod runner;
 
-pub use runner::{SoupRunner, Stage};
+pub use runner::SoupRunner;

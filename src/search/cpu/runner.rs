@@ -2,13 +2,15 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::escapes::{Escaped, Escapes, Isolation};
+use super::escapes::Escapes;
 use super::field::Field;
 use super::plane::{Plane, SPAN};
-use crate::census::IsotropicRule;
+use super::replay::{Ash, Replay};
 use crate::census::cluster::{self, ClusterFinder};
+use crate::census::{CellSet, IsotropicRule};
 use crate::life::{BitGrid, CatagolueSoup, Point, Rect};
 use crate::search::clusters::ClusterNames;
+use crate::search::growth::LEAST_COLLAPSE;
 use crate::search::kinds::KindId;
 use crate::search::plan::SoupSeries;
 
@@ -27,18 +29,14 @@ const LAST_GENERATION: u64 = 120_000;
 const MOST_ESCAPED: usize = 128;
 const MOST_CELLS: u64 = 50_000;
 
-/// A soup's cells at some generation, but for the ships that have left for good.
-pub struct Stage {
-    pub generation: u64,
-    pub cells: Vec<Point>,
-}
-
-/// What the field held at a survey.
-struct Snapshot {
-    generation: u64,
+/// One period of a field that has settled.
+struct Cycle {
+    start: u64,
+    period: u64,
+    /// It holds every phase, and both grids cover it.
+    area: Rect,
     cells: BitGrid,
-    corner: Point,
-    escaped: Vec<Escaped>,
+    ever_live: BitGrid,
 }
 
 pub struct SoupRunner {
@@ -53,6 +51,7 @@ pub struct SoupRunner {
     escapes: Escapes,
     /// The hash of the changes at each survey.
     hashes: Vec<u64>,
+    /// It is empty between soups.
     ever_live: Plane,
 }
 
@@ -75,17 +74,10 @@ impl SoupRunner {
         }
     }
 
-    /// Adds the soup's objects to `objects`, each kind with a count, and returns a generation by which it had settled. If it returns `None`,
-    /// it has given up, and what it added means nothing.
+    /// Adds the soup's objects to `objects`, each kind with a count, and returns a generation by which it had settled.
+    /// If it returns `None`, it has given up, and what it added means nothing.
     pub fn run(&mut self, soup: u64, names: &mut ClusterNames, objects: &mut Vec<(KindId, u64)>) -> Option<u64> {
-        let (settled_by, cycle) = self.settle(soup, names, None)?;
-        let area = self.field.reach().grown(SPAN as i64);
-        let cells = self.field.cells().to_grid(area);
-        let ever_live = dispatch!(self.simd, simd => self.record_cycle(simd, cycle, area))?;
-        // Only a hash has said that a longer cycle is one.
-        if cycle > SPAN as u64 && (!area.contains(self.field.reach()) || self.field.cells().to_grid(area) != cells) {
-            return None;
-        }
+        let Cycle { start, cells, ever_live, .. } = self.settle(soup, names, None)?;
         let (mut is_sure, mut live) = (true, Vec::new());
         ClusterFinder::of_whole(ever_live, self.rule).for_each_cluster(cells.size().area(), None, |coords, _| {
             live.clear();
@@ -94,71 +86,59 @@ impl SoupRunner {
                 is_sure && names.of(&live).map(|kinds| objects.extend(kinds.iter().map(|&kind| (kind, 1)))).is_some();
         });
         objects.extend(self.escapes.escaped().iter().flat_map(|escaped| &escaped.ship.kinds).map(|&kind| (kind, 1)));
-        is_sure.then_some(settled_by)
+        // The exact path might take ships that vary so much for a replicator.
+        let swing: u64 = self.escapes.escaped().iter().map(|escaped| escaped.ship.swing).sum();
+        (is_sure && swing < LEAST_COLLAPSE).then_some(start)
     }
 
-    /// The soup at intervals on its way to settling, latest first. There are none if this path gives up on it.
-    pub fn stages(&mut self, soup: u64, names: &mut ClusterNames) -> impl Iterator<Item = Stage> {
-        let mut snapshots = Vec::new();
-        if self.settle(soup, names, Some(&mut snapshots)).is_none() {
-            snapshots.clear();
-        }
-        let for_good = self.escapes.escaped();
-        snapshots.into_iter().rev().map(move |Snapshot { generation, cells, corner, escaped }| {
-            let mut cells: Vec<Point> =
-                cells.cells().map(|(x, y, _)| corner + Point { x: x.into(), y: y.into() }).collect();
-            for ship in escaped {
-                if !for_good.iter().any(|other| (other.since, other.corner) == (ship.since, ship.corner)) {
-                    cells.extend(ship.cells_at(generation).cells());
-                }
-            }
-            Stage { generation, cells }
-        })
+    /// The census's `settled_at`, which takes longer than `run`. Returns `None` if it gives up.
+    pub fn settled_at(&mut self, soup: u64, names: &mut ClusterNames) -> Option<u64> {
+        let mut replay = Replay::new(SURVEY_INTERVAL);
+        let Cycle { start, period, area, cells, .. } = self.settle(soup, names, Some(&mut replay))?;
+        let ash = Ash { generation: start, period, cells: CellSet::of_grid(&cells, area.corner()) };
+        replay.settled_at(self.rule, &ash, self.escapes.escaped())
     }
 
-    /// Returns the generation from which the field seems to repeat, and after how many generations it does.
-    fn settle(
-        &mut self,
-        soup: u64,
-        names: &mut ClusterNames,
-        snapshots: Option<&mut Vec<Snapshot>>,
-    ) -> Option<(u64, u64)> {
+    fn settle(&mut self, soup: u64, names: &mut ClusterNames, replay: Option<&mut Replay>) -> Option<Cycle> {
         self.series.write_seed(soup, &mut self.seed);
         let cells = CatagolueSoup::set_bits(&self.seed).flat_map(|bit| &self.layout[bit]).copied();
         self.field.restart(self.layout_bounds, cells);
         self.escapes.start_soup(self.layout_bounds);
         self.hashes.clear();
-        dispatch!(self.simd, simd => self.step_until_cycle(simd, names, snapshots))
+        dispatch!(self.simd, simd => {
+            let guess = self.step_until_repeat(simd, names, replay)?;
+            let cycle = self.record_cycle(simd, guess);
+            self.ever_live.clear(self.field.reach().grown(SPAN as i64));
+            cycle
+        })
     }
 
+    /// Returns the number of generations after which the field seems to repeat. Only `SPAN` is sure.
     #[inline(always)]
-    fn step_until_cycle<S: Simd>(
+    fn step_until_repeat<S: Simd>(
         &mut self,
         simd: S,
         names: &mut ClusterNames,
-        mut snapshots: Option<&mut Vec<Snapshot>>,
-    ) -> Option<(u64, u64)> {
+        mut replay: Option<&mut Replay>,
+    ) -> Option<u64> {
+        replay.iter_mut().for_each(|replay| replay.add(&self.field, &[]));
         loop {
             self.prepare_step()?;
             let (hash, now) = (self.field.step(simd), self.field.generation());
-            let Some(hash) = hash else { return Some((now - SPAN as u64, SPAN as u64)) };
+            let Some(hash) = hash else { return Some(SPAN as u64) };
             if !now.is_multiple_of(SURVEY_INTERVAL) {
                 continue;
             }
             if let Some(back) = self.hashes.iter().rev().take(LONGEST_CYCLE).position(|&earlier| earlier == hash) {
-                let cycle = (back as u64 + 1) * SURVEY_INTERVAL;
-                return Some((now - cycle, cycle));
+                return Some((back as u64 + 1) * SURVEY_INTERVAL);
             }
             self.hashes.push(hash);
+            replay.iter_mut().for_each(|replay| replay.add(&self.field, self.escapes.escaped()));
             let is_long_survey = now.is_multiple_of(LONG_SURVEY_INTERVAL);
-            if is_long_survey {
-                if now > LAST_GENERATION || self.is_crowded() {
-                    return None;
-                }
-                snapshots.iter_mut().for_each(|snapshots| snapshots.push(self.snapshot()));
+            if is_long_survey && (now > LAST_GENERATION || self.is_crowded()) {
+                return None;
             }
-            let isolation = if is_long_survey { Isolation::LARGE } else { Isolation::SMALL };
-            self.escapes.survey(&mut self.field, isolation, &mut names.kinds);
+            self.escapes.survey(&mut self.field, is_long_survey, &mut names.kinds);
         }
     }
 
@@ -173,21 +153,24 @@ impl SoupRunner {
             || reach.cells() > 4.0 * MOST_CELLS as f64 && self.field.cells().population(reach) > MOST_CELLS
     }
 
-    fn snapshot(&self) -> Snapshot {
-        let (reach, escaped) = (self.field.reach(), self.escapes.escaped().to_vec());
-        let cells = self.field.cells().to_grid(reach);
-        Snapshot { generation: self.field.generation(), cells, corner: reach.corner(), escaped }
-    }
-
-    /// Steps through a cycle, and returns the cells of `area` that were live at any time in it.
+    /// The hashes that gave `guess` can repeat sooner than the cells, so the period may be a multiple of it.
     #[inline(always)]
-    fn record_cycle<S: Simd>(&mut self, simd: S, cycle: u64, area: Rect) -> Option<BitGrid> {
-        self.ever_live.clear(area);
-        self.field.wake(self.field.reach());
-        for _ in 0..cycle / SPAN as u64 {
-            self.prepare_step()?;
-            self.field.step_recording(simd, &mut self.ever_live);
+    fn record_cycle<S: Simd>(&mut self, simd: S, guess: u64) -> Option<Cycle> {
+        let (start, reach) = (self.field.generation(), self.field.reach());
+        let state = |field: &Field| (field.cells().population(field.reach()), field.cells().to_grid(reach));
+        let to_repeat = (guess > SPAN as u64).then(|| state(&self.field));
+        self.field.wake(reach);
+        for period in (guess..=LONGEST_CYCLE as u64 * SURVEY_INTERVAL).step_by(guess as usize) {
+            for _ in 0..guess / SPAN as u64 {
+                self.prepare_step()?;
+                self.field.step_recording(simd, &mut self.ever_live);
+            }
+            if to_repeat.as_ref().is_none_or(|to_repeat| *to_repeat == state(&self.field)) {
+                let area = self.field.reach().grown(SPAN as i64);
+                let (cells, ever_live) = (self.field.cells().to_grid(area), self.ever_live.to_grid(area));
+                return Some(Cycle { start, period, area, cells, ever_live });
+            }
         }
-        Some(self.ever_live.to_grid(area))
+        None
     }
 }

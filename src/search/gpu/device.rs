@@ -1,5 +1,6 @@
 //! `SearchDevice`: the search shader on a GPU, with its buffers. It submits work, and returns what that reported.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
@@ -9,7 +10,7 @@ use super::report::Record;
 use super::source::source;
 use super::tables::Tables;
 use crate::engine::{ADVANCE_BUDGET, Defaults};
-use crate::gpu::{CommandQueue, Gpu, GpuError, Pacer, Pending, Resource, Workgroups};
+use crate::gpu::{CommandQueue, Gpu, GpuError, Pacer, Pending, Resource, Timing, Workgroups};
 use crate::search::plan::SoupSeries;
 use crate::shard::Shard;
 
@@ -25,9 +26,11 @@ const MOST_DISPATCHES: u64 = 256;
 /// In units of work a second. Every adapter is faster.
 const LEAST_RATE: f64 = 2000.0;
 
-/// The records that one submission can write. The least holds the longest report.
-const MOST_RECORDS: u32 = 1 << 20;
-const LEAST_RECORDS: u32 = 66;
+/// For each workgroup, the records that one submission can write.
+const RECORDS_PER_WORKGROUP: u64 = 128;
+
+/// The submissions that are queued at once, so that the GPU never waits for the host.
+const QUEUED: usize = 3;
 
 /// The batches that can be waiting to start.
 const BATCH_RING: u32 = 4096;
@@ -37,19 +40,27 @@ const BATCH_RING: u32 = 4096;
 struct Dispatch {
     tickets_handed_out: u32,
     work: u32,
-    capacity: u32,
     batch_size: u32,
+    unused: u32,
 }
 
-/// What one submission has done.
+/// What the host has learnt from one submission.
 pub struct Progress {
-    /// It holds whole reports, and then blanks.
-    pub records: Vec<Record>,
-    /// The records that it wanted to write, which may be more than there was room for.
-    pub records_wanted: u32,
     pub work_done: u64,
+    /// Whole reports, which an earlier submission wrote.
+    pub records: Vec<Record>,
+    pub bytes_read: u64,
 }
 
+struct Submission {
+    /// The records that it wrote, and the work that it did.
+    totals: Pending<(Vec<u32>, Timing)>,
+    earlier_records: Pending<Vec<Record>>,
+    written_to: wgpu::Buffer,
+}
+
+/// A submission's reports are read back once their number is known, with the next one that is submitted. So the
+/// GPU never waits, and nothing is read that was not written.
 pub struct SearchDevice {
     pub queue: CommandQueue,
     pub common_codes: Arc<[String]>,
@@ -59,10 +70,14 @@ pub struct SearchDevice {
     /// Each batch has `batch_size` tickets, so they start at a multiple of that.
     tickets_handed_out: u64,
     pipeline: wgpu::ComputePipeline,
-    /// For bindings 1 to 5.
-    fixed_buffers: [wgpu::Buffer; 5],
+    /// For bindings 1 to 4.
+    fixed_buffers: [wgpu::Buffer; 4],
+    totals: wgpu::Buffer,
     batches: wgpu::Buffer,
-    reports: wgpu::Buffer,
+    queued: VecDeque<Submission>,
+    /// The buffers of records that no queued submission writes. The last has `unread` that are still to be read.
+    idle_records: VecDeque<wgpu::Buffer>,
+    unread: usize,
     pacer: Pacer,
 }
 
@@ -74,6 +89,7 @@ impl SearchDevice {
         let workgroups = ((memory / 3).min(largest_buffer) / FIELD_BYTES).clamp(1, soups_at_once.into());
         let tables = Tables::new(series, shard.count() as u32);
         let storage = |label, bytes| gpu.buffer(label, bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST);
+        let record_bytes = workgroups * RECORDS_PER_WORKGROUP * size_of::<Record>() as u64;
         let device = Self {
             queue: CommandQueue::new(gpu)?,
             common_codes: tables.common_codes.into(),
@@ -86,22 +102,21 @@ impl SearchDevice {
                 storage("search spare", workgroups * FIELD_BYTES)?,
                 gpu.upload("search tables", &tables.bytes, Usage::STORAGE)?,
                 storage("search state", workgroups * SAVED_BYTES)?,
-                storage("next ticket", 4)?,
             ],
+            totals: storage("search totals", 16)?,
             batches: storage("batches", 8 * u64::from(BATCH_RING))?,
-            reports: storage("reports", record_bytes(Self::most_records(workgroups as u32)))?,
+            queued: VecDeque::new(),
+            idle_records: (0..=QUEUED).map(|_| storage("reports", record_bytes)).collect::<Result<_, _>>()?,
+            unread: 0,
             pacer: Pacer::new(LEAST_RATE),
         };
         gpu.check().map(|()| device)
     }
 
-    fn most_records(workgroups: u32) -> u32 {
-        (512 * workgroups).min(MOST_RECORDS)
-    }
-
-    /// How many soups may be handed out and not yet reported.
-    pub fn most_outstanding(&self) -> u64 {
-        u64::from(BATCH_RING / 2 * self.batch_size)
+    /// How many soups to keep handed out and not yet reported, if each submission reports on so many. That leaves room
+    /// for the rate to double.
+    pub fn soups_wanted(&self, reports: u64) -> u64 {
+        (2 * u64::from(self.workgroups) + 4 * QUEUED as u64 * reports).min(u64::from(BATCH_RING / 2 * self.batch_size))
     }
 
     /// Hands out `count` of the shard's soups, from the one of this number on, and returns its ticket. No batch can
@@ -117,34 +132,43 @@ impl SearchDevice {
         ticket as u32
     }
 
-    /// Submits as much work as would take the usual time if every workgroup were busy. About `records` are read back.
-    pub fn submit(&self, records: u32) -> Result<Pending<Progress>, GpuError> {
+    /// Fills the queue, and waits for the oldest submission in it.
+    pub fn advance(&mut self) -> Result<Progress, GpuError> {
+        while self.queued.len() < QUEUED {
+            let submission = self.submit()?;
+            self.queued.push_back(submission);
+        }
+        let Submission { totals, earlier_records, written_to } = self.queued.pop_front().expect("it was just filled");
+        let ((totals, timing), records) = (totals.wait()?, earlier_records.wait()?);
+        let work_done = totals[1].into();
+        self.pacer.record(work_done, 1.0, timing);
+        self.unread = (totals[0] as usize).min(written_to.size() as usize / size_of::<Record>());
+        self.idle_records.push_back(written_to);
+        Ok(Progress { work_done, bytes_read: (size_of_val(&totals[..]) + size_of_val(&records[..])) as u64, records })
+    }
+
+    /// Submits as much work as would take the usual time if every workgroup were busy.
+    fn submit(&mut self) -> Result<Submission, GpuError> {
         let each = (self.pacer.work_in(ADVANCE_BUDGET) / u64::from(self.workgroups)).max(1);
         let work = each.min(MOST_WORK_PER_DISPATCH);
         let dispatches = (each / work).min(MOST_DISPATCHES);
-        let capacity = records.clamp(LEAST_RECORDS, Self::most_records(self.workgroups));
         let tickets_handed_out = self.tickets_handed_out as u32;
-        let dispatch = Dispatch { tickets_handed_out, work: work as u32, capacity, batch_size: self.batch_size };
+        let dispatch = Dispatch { tickets_handed_out, work: work as u32, batch_size: self.batch_size, unused: 0 };
 
-        let buffers = self.fixed_buffers.iter().chain([&self.batches, &self.reports]).map(Resource::Buffer);
+        let earlier_records = match self.idle_records.back().filter(|_| self.unread > 0) {
+            Some(records) => self.queue.download(records, std::mem::take(&mut self.unread))?,
+            None => Pending::ready(Vec::new()),
+        };
+        let written_to = self.idle_records.pop_front().expect("there is one more than are queued");
+        let buffers = self.fixed_buffers.iter().chain([&self.totals, &self.batches, &written_to]).map(Resource::Buffer);
         let resources: Vec<_> = (0..).zip([self.queue.uniform(&dispatch)].into_iter().chain(buffers)).collect();
         let bindings = self.queue.gpu.bind(&self.pipeline.get_bind_group_layout(0), &resources);
-        self.queue.encode(|encoder| encoder.clear_buffer(&self.reports, 0, Some(record_bytes(capacity))));
+        self.queue.encode(|encoder| encoder.clear_buffer(&self.totals, 0, Some(12)));
         for _ in 0..dispatches {
             self.queue.dispatch(&self.pipeline, &bindings, &[], Workgroups::Direct([self.workgroups, 1]));
         }
         self.queue.add_time(self.pacer.time_for(dispatches * work * u64::from(self.workgroups)));
-        let records = self.queue.download::<Record>(&self.reports, 1 + capacity as usize)?;
-        let pacer = self.pacer.clone();
-        Ok(records.zip(self.queue.submit_main_work()?).map(move |(mut records, timing)| {
-            let [records_wanted, work_done, ..] = records.remove(0);
-            pacer.record(work_done.into(), 1.0, timing);
-            Progress { records, records_wanted, work_done: work_done.into() }
-        }))
+        let totals = self.queue.download(&self.totals, 2)?.zip(self.queue.submit_main_work()?);
+        Ok(Submission { totals, earlier_records, written_to })
     }
-}
-
-/// With the header, which is as long as a record.
-fn record_bytes(records: u32) -> u64 {
-    (1 + u64::from(records)) * size_of::<Record>() as u64
 }

@@ -8,9 +8,6 @@ use super::report::{Record, SoupReport};
 use crate::gpu::GpuError;
 use crate::shard::Shard;
 
-/// The submissions that are queued at once, so that the GPU never waits for the host.
-const QUEUED: usize = 3;
-
 /// No soup takes as much work as this. A GPU that does, for each workgroup, without a report has gone wrong.
 const MOST_WORK_WITHOUT_REPORT: u64 = 1 << 17;
 
@@ -44,12 +41,9 @@ pub fn feed(
 ) -> Result<(), GpuError> {
     // In the order of their tickets, from `oldest_ticket` on. One that is finished leaves a gap.
     let mut batches: VecDeque<Option<DeviceBatch>> = VecDeque::new();
-    let (mut queued, mut oldest_ticket) = (VecDeque::new(), 0);
-    let (mut outstanding, mut records_wanted, mut bytes_read, mut silent_work) = (0, 0, 0, 0);
+    let (mut oldest_ticket, mut outstanding, mut recent_reports, mut bytes_read, mut silent_work) = (0, 0, 0, 0, 0);
     while go_on() {
-        // Each soup takes at least a record, so this is enough for all that is queued, even if the rate rises.
-        let wanted = 2 * u64::from(device.workgroups) + 2 * QUEUED as u64 * u64::from(records_wanted);
-        while outstanding < wanted.min(device.most_outstanding())
+        while outstanding < device.soups_wanted(recent_reports)
             && let Some(positions) = take(device.batch_size.into())
         {
             let missing = positions.end - positions.start;
@@ -67,12 +61,9 @@ pub fn feed(
         if outstanding == 0 {
             break;
         }
-        while queued.len() < QUEUED {
-            queued.push_back(device.submit(records_wanted + records_wanted / 4)?);
-        }
-        let progress = queued.pop_front().expect("some were just queued").wait()?;
-        records_wanted = progress.records_wanted.min(2 * progress.records.len() as u32).max(records_wanted / 8 * 7);
-        bytes_read += size_of_val(&progress.records[..]) as u64;
+        let progress = device.advance()?;
+        recent_reports = (progress.records.len() as u64).max(recent_reports * 7 / 8);
+        bytes_read += progress.bytes_read;
         silent_work += progress.work_done.max(1);
         for report in SoupReport::all_in(&progress.records) {
             let offset = report.ticket().wrapping_sub(oldest_ticket);

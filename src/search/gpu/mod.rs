@@ -15,5 +15,3 @@ pub use device::SearchDevice;
 pub use feed::{DeviceBatch, feed};
 pub use report::SoupReport;
 pub use self_test::self_test;
-#[cfg(test)]
-pub use source::source;

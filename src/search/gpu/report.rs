@@ -1,4 +1,4 @@
-//! What the GPU says of a soup. The layout is that of `Reports` in `shaders/search/main.wgsl`.
+//! What the GPU says of a soup. The layout is that of `records` in `shaders/search/main.wgsl`.
 
 use crate::census::cluster::PatchCoord;
 use crate::life::summary::ACTIVITY_SPAN;
@@ -15,7 +15,7 @@ pub type Record = [u32; 8];
 pub struct SoupReport<'a>(&'a [Record]);
 
 impl<'a> SoupReport<'a> {
-    /// The reports that lie one after another in `records`, up to the first blank.
+    /// The reports that lie one after another in `records`.
     pub fn all_in(mut records: &'a [Record]) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || {
             let length = records.first()?[0] as usize & 0xff;

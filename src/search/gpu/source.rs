@@ -20,3 +20,18 @@ pub fn source(series: &SoupSeries) -> String {
     [&constants, &rule, wgsl!("tables"), &field, wgsl!("soup"), wgsl!("gliders"), wgsl!("ash"), wgsl!("main")]
         .join("\n")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::life::CatagolueSymmetry;
+    use crate::testing::assert_translates;
+
+    #[test]
+    fn the_shader_translates_for_every_platform() {
+        for rule in ["B3/S23", "B36/S23", "B3/S2-i34q", "B2-a/S12"] {
+            let series = SoupSeries::new("k_".into(), CatagolueSymmetry::C1, rule.parse().unwrap()).unwrap();
+            assert_translates(rule, &source(&series));
+        }
+    }
+}

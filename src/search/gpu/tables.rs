@@ -188,3 +188,20 @@ fn mixed(shape: Record) -> u32 {
         product ^ product >> 15
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::life::{CatagolueSymmetry, Rule};
+    use crate::testing::{assert_wgsl_layout, wgsl_binding_size};
+
+    #[test]
+    fn the_tables_are_laid_out_as_in_the_shader() {
+        let source = include_str!("../../../shaders/search/tables.wgsl");
+        assert_wgsl_layout!(source, "GliderPhase", GliderPhase { direction, shift, next, cells });
+        assert_wgsl_layout!(source, "SoupTile", SoupTile { index, sources });
+        assert_wgsl_layout!(source, "KnownCluster", KnownCluster { shape, counts });
+        let series = SoupSeries::new("k_".into(), CatagolueSymmetry::C1, Rule::life()).unwrap();
+        assert_eq!(Tables::new(&series, 1).bytes.len(), wgsl_binding_size(source, "tables"));
+    }
+}

@@ -188,6 +188,26 @@ fn the_panel_changes_the_world_and_names_what_is_wrong() {
 }
 
 #[test]
+fn a_soup_of_catagolues_opens_from_the_seed_field_a_paste_and_the_open_dialog() {
+    fn until_open(window: &mut TestWindow, soup: &str) {
+        let command = format!("ashfield view --soup {soup}");
+        window.wait(|window| usage::command(&window.explorer().world.spec, "view", &[]).as_ref() == Some(&command));
+    }
+    let mut window = TestWindow::new(64, None);
+    window.0.event(egui::Event::Paste("d8_1/k_abc\n".into()));
+    until_open(&mut window, "D8_1/k_abc");
+    window.0.key_press_modifiers(egui::Modifiers::COMMAND, Key::O);
+    window.until_shown("Open a pattern");
+    window.enter("File", "C2_4/k_abc");
+    until_open(&mut window, "C2_4/k_abc");
+    window.enter("Seed", "C1/ashfield_0");
+    until_open(&mut window, "C1/ashfield_0");
+    window.until(|status| status.population.count == 132);
+    window.enter("Seed", "C3/k_abc");
+    window.until_shown("not one of Catagolue's symmetries");
+}
+
+#[test]
 fn the_panel_changes_the_look_and_it_is_remembered() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("new/viewer.json");

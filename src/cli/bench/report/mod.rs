@@ -43,15 +43,16 @@ pub fn write(
     let device = Gpu::open_with(adapter, DeviceOptions { timestamps: true, ..DeviceOptions::of(adapter)? })?;
     let (gpu, cpu) = (usual.moved_to(device.clone()), hardware.backend(EngineKind::Cpu, || adapters)?);
 
-    let bar = progress::bar("measuring", 7);
+    let bar = progress::bar("measuring", 8);
     let (plan, rate) = plan(&gpu, limit)?;
     let mut text = format!("# ashfield on a GPU\n\n{}", machine(&device, &cpu).to_markdown());
     let mut sections = Sections { gpu: &gpu, cpu: &cpu, device: &device, plan, rate, comparison: None };
-    let all: [(&str, Section<'_>); 7] = [
+    let all: [(&str, Section<'_>); 8] = [
         ("Sizes and edges", Sections::sizes),
         ("Rules", Sections::rules),
         ("Skipping", Sections::skipping),
         ("Census", Sections::census),
+        ("Search", Sections::search),
         ("Starting", Sections::starting),
         ("Frames", Sections::frames),
         ("Stepping while drawing", Sections::viewing),

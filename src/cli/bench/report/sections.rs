@@ -8,7 +8,7 @@ use crate::cli::bench::measure::{self, PROOF_GENERATIONS, RateSamples, SAMPLES, 
 use crate::cli::bench::table::Align::{Left, Right};
 use crate::cli::bench::table::{Table, format_ratio, percent, seconds};
 use crate::cli::bench::verdict::Comparison;
-use crate::cli::bench::{frames, soup};
+use crate::cli::bench::{frames, search, soup};
 use crate::engine::{Backend, Grid};
 use crate::gpu::Gpu;
 use crate::life::{Edges, Rule, Size};
@@ -144,6 +144,10 @@ impl Sections<'_> {
             ("busy", Right),
         ];
         Ok(Table { caption, headings, rows: vec![row] }.to_markdown())
+    }
+
+    pub fn search(&mut self) -> anyhow::Result<String> {
+        Ok(search::table(&[search::measure(self.gpu)?, search::measure(self.cpu)?]).to_markdown())
     }
 
     pub fn starting(&mut self) -> anyhow::Result<String> {

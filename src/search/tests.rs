@@ -1,0 +1,130 @@
+//! Compares the fast paths with the exact one, soup by soup.
+
+use std::collections::BTreeMap;
+
+use fearless_simd::Level;
+
+use super::clusters::ClusterNames;
+use super::cpu::SoupRunner;
+use super::gpu::{self, SearchDevice};
+use super::growth::{Fate, Forecast};
+use super::kinds::KindId;
+use super::{ExactPath, SoupSeries};
+use crate::census::{CellSet, apgcode};
+use crate::engine::Backend;
+use crate::life::{CatagolueSymmetry, Point};
+use crate::running::While;
+use crate::shard::Shard;
+use crate::testing;
+
+type Counts = BTreeMap<String, u64>;
+
+fn series(symmetry: &str, rule: &str) -> SoupSeries {
+    SoupSeries::new("ashfield_".into(), symmetry.parse().unwrap(), rule.parse().unwrap()).unwrap()
+}
+
+/// With the generation at which the soup settled.
+fn exact(series: &SoupSeries, soup: u64) -> (Counts, Option<u64>) {
+    let path = ExactPath::new(Backend::cpu(Some(1)).unwrap()).unwrap();
+    let counted = path.count(&series.soup(soup), &series.world(soup), &mut While(|| true)).unwrap();
+    let counts = counted.census.unwrap().kinds.into_iter().map(|kind| (kind.code, kind.count)).collect();
+    (counts, counted.ending.settled().map(|settled| settled.generation))
+}
+
+fn counts(objects: &[(KindId, u64)], names: &ClusterNames) -> Counts {
+    let mut counts = Counts::new();
+    objects.iter().for_each(|&(kind, count)| *counts.entry(names.kinds.code(kind).into()).or_default() += count);
+    counts
+}
+
+/// At least nine soups in ten must stay on the fast path.
+#[track_caller]
+fn assert_cpu_is_exact(series: &SoupSeries, soups: impl IntoIterator<Item = u64>, levels: &[Level]) {
+    let mut runners: Vec<SoupRunner> = levels.iter().map(|&level| SoupRunner::new(series, level)).collect();
+    let (mut names, mut tried, mut given_up) = (ClusterNames::new(series.isotropic_rule()), 0, 0);
+    for soup in soups {
+        let (wanted, settled_at) = exact(series, soup);
+        for runner in &mut runners {
+            let (mut objects, context) = (Vec::new(), format!("{} under {}", series.soup(soup), series.rule()));
+            tried += 1;
+            let Some(settled_by) = runner.run(soup, &mut names, &mut objects) else {
+                given_up += 1;
+                continue;
+            };
+            assert_eq!(counts(&objects, &names), wanted, "{context}");
+            assert_eq!(runner.settled_at(soup, &mut names), settled_at, "{context}");
+            assert!(settled_at <= Some(settled_by), "{context}");
+        }
+    }
+    assert!(given_up * 10 <= tried, "it gave up on {given_up} of {tried} under {}", series.rule());
+}
+
+#[test]
+fn the_cpu_path_is_exact_with_every_instruction_set() {
+    for (rule, soups) in [("B3/S23", 60), ("B36/S23", 20), ("B3/S2-i34q", 20), ("B2-a/S12", 10), ("B368/S245", 10)] {
+        assert_cpu_is_exact(&series("C1", rule), 0..soups, &testing::simd_levels());
+    }
+}
+
+#[test]
+fn the_cpu_path_is_exact_in_every_symmetry() {
+    for symmetry in CatagolueSymmetry::ALL {
+        assert_cpu_is_exact(&series(&symmetry.to_string(), "B3/S23"), 0..6, &[Level::new()]);
+    }
+}
+
+#[test]
+fn the_gpu_path_is_exact() {
+    let gpu = testing::gpu();
+    // The last runs soups whose numbers pass a billion within a batch.
+    let cases = [("D8_1", "B3/S23", 0..8), ("C1", "B3/S2-i34q", 0..16), ("C1", "B3/S23", 333_333_330..333_333_346)];
+    for (symmetry, rule, positions) in cases {
+        let (series, shard) = (series(symmetry, rule), Shard::new(2, 3).unwrap());
+        let mut device = SearchDevice::new(&gpu, &series, shard, 1 << 28).unwrap();
+        let (mut left, mut batches) = (positions.clone(), Vec::new());
+        let take = |most: u64| {
+            let taken = left.start..left.end.min(left.start + most);
+            left.start = taken.end;
+            (!taken.is_empty()).then_some(taken)
+        };
+        gpu::feed(&mut device, shard, take, |batch| batches.push(batch), || true).unwrap();
+
+        let (mut names, mut counted) = (ClusterNames::new(series.isotropic_rule()), 0);
+        let common: Vec<KindId> = device.common_codes.iter().map(|code| names.kinds.id(code)).collect();
+        for (position, report) in batches.iter().flat_map(|batch| batch.reports()) {
+            let (soup, mut objects) = (shard.soup_at(position), Vec::new());
+            if let Some(settled_by) = report.objects(&common, &mut names, &mut objects) {
+                let (wanted, settled_at) = exact(&series, soup);
+                assert_eq!(counts(&objects, &names), wanted, "{} under {rule}", series.soup(soup));
+                assert!(settled_at <= Some(settled_by));
+                counted += 1;
+            }
+        }
+        assert!(2 * counted >= positions.count(), "the GPU counted only {counted} of {symmetry} under {rule}");
+    }
+}
+
+fn fate(rule: &str, cells: impl IntoIterator<Item = [i64; 2]>, age: u64) -> Fate {
+    let (rule, cells): (_, CellSet) = (rule.parse().unwrap(), cells.into_iter().map(|[x, y]| Point { x, y }).collect());
+    let isotropic = crate::census::IsotropicRule::of(&rule).unwrap();
+    let cells = (0..age).fold(cells, |cells, _| cells.next(isotropic, None));
+    let bounds = cells.bounds().unwrap();
+    Forecast::new(&rule, &cells.to_grid(bounds), bounds.corner()).unwrap().fate(&mut || true).unwrap()
+}
+
+#[test]
+fn a_switch_engine_grows_linearly_whatever_its_age_when_it_is_looked_at() {
+    // Paul Callahan's ten cells.
+    let cells = [[6, 0], [4, 1], [6, 1], [7, 1], [4, 2], [6, 2], [4, 3], [2, 4], [0, 5], [2, 5]];
+    for age in (0..288).step_by(23) {
+        assert!(matches!(fate("B3/S23", cells, age), Fate::Linear { .. }), "{age}");
+    }
+}
+
+#[test]
+fn other_growth_is_told_by_its_kind() {
+    let replicator = [[2, 0], [3, 0], [4, 0], [1, 1], [4, 1], [0, 2], [4, 2], [0, 3], [3, 3], [0, 4], [1, 4], [2, 4]];
+    assert!(matches!(fate("B36/S23", replicator, 0), Fate::Unruly { code: apgcode::REPLICATOR, .. }));
+    assert!(matches!(fate("B2/S", replicator, 0), Fate::Unruly { code: apgcode::EXPLOSIVE, .. }));
+    assert_eq!(fate("B3/S23", replicator, 0), Fate::Bounded);
+}
