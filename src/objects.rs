@@ -13,7 +13,7 @@ pub fn take_census(
     settled: Option<&Settled>,
     on_progress: &mut OnProgress<'_>,
 ) -> Result<Census, SimulationError> {
-    let rule = IsotropicRule::of(simulation.rule())?;
+    let rule = IsotropicRule::of_world(simulation.rule(), simulation.topology().edges())?;
     let found;
     let active_objects = match settled {
         Some(settled) => &settled.active_objects,
@@ -36,7 +36,8 @@ pub fn identify(
     cell: Point,
     radius: u32,
 ) -> Result<Pending<Option<IdentifiedObject>>, SimulationError> {
-    let context = census_context(simulation, IsotropicRule::of(simulation.rule())?);
+    let context =
+        census_context(simulation, IsotropicRule::of_world(simulation.rule(), simulation.topology().edges())?);
     let rect = IdentifiedObject::surroundings(&context, cell, radius);
     Ok(simulation.request_cells(context.topology.distinct_part(rect))?.map(move |cells| {
         let Ok(identified) = IdentifiedObject::near(&context, &mut context.patch_from(rect, cells), cell, radius);

@@ -29,11 +29,18 @@ struct Field {
     fraction: vec2f,
     cells_per_pixel: f32,
     view: u32,
-    edges: u32,
+    wraps: u32,
     grid_lines: f32,
     opacity: f32,
     is_srgb_target: u32,
+    // The states that have colours of their own, or 0 if the palette's are used.
+    states: u32,
+    // Whether cells cross the border, to come back somewhere else.
+    is_border_joined: u32,
+    has_border: vec2u,
     padding: vec2u,
+    // A byte each for red, green and blue.
+    colours: array<vec4u, 64>,
 }
 
 @group(0) @binding(0) var<uniform> field: Field;
@@ -50,31 +57,35 @@ const ACTIVITY = 0u;
 const DENSITY = 2u;
 const TRAIL = 3u;
 
-const DEAD = 0u;
-const WRAP = 1u;
-
 // As in layer.wgsl.
 const SCALE = 256.0;
 
 // A layer's channels under a pixel, the same blurred, and how many cells that pixel holds when full.
-struct Sample { is_known: bool, sharp: vec4f, blurred: vec4f, cells: f32 }
+// `colour` is the sum of its cells' own colours, with the sum of their weights in alpha.
+struct Sample { is_known: bool, sharp: vec4f, blurred: vec4f, cells: f32, colour: vec4f }
 
 // The place of one of the grid's blocks in a layer. It is out of range if the layer lacks it.
 fn layer_place(placement: Placement, block: vec2u) -> vec2u {
-    if field.edges != WRAP { return block - placement.first_block; }
+    if field.wraps == 0u { return block - placement.first_block; }
     return (block + 2u * placement.grid_blocks - placement.first_block) % placement.grid_blocks;
+}
+
+// A cell's age gives back its state.
+fn own_colour(texel: vec4f) -> vec4f {
+    let state = 1u + u32(round(texel.a / SCALE * f32(field.states - 1u)));
+    return vec4f(unpack4x8unorm(field.colours[state / 4u][state % 4u]).rgb, 1.0);
 }
 
 // `pixel` counts from the viewport's corner.
 fn sample_layer(placement: Placement, layer: texture_2d<f32>, glow: texture_2d<f32>, corner: vec2u, pixel: vec2f) -> Sample {
     let offset = placement.fraction + pixel * placement.units_per_pixel;
     var cell = corner + vec2u(offset);
-    if field.edges == WRAP { cell %= placement.grid_size; }
+    if field.wraps != 0u { cell %= placement.grid_size; }
     let side = 1u << placement.level;
     let block = vec2u(vec2i(cell) >> vec2u(placement.level));
     let own = layer_place(placement, block);
     // A pixel whose middle lies just off the grid may still cover some of it.
-    let fringe = u32(field.edges != WRAP);
+    let fringe = u32(field.wraps == 0u);
     if any(own + fringe >= placement.blocks + 2u * fringe) { return Sample(); }
 
     let within = (vec2f(cell & vec2u(side - 1u)) + fract(offset)) / f32(side);
@@ -83,22 +94,28 @@ fn sample_layer(placement: Placement, layer: texture_2d<f32>, glow: texture_2d<f
     let first = vec2i(floor(low));
     let last = vec2i(ceil(high)) - 1;
     var sum = vec4f();
+    var colour = vec4f();
     for (var y = first.y; y <= last.y; y++) {
         for (var x = first.x; x <= last.x; x++) {
             let step = vec2i(x, y);
             let covered = min(high, vec2f(step + 1)) - max(low, vec2f(step));
             var place = own + vec2u(step);
             // Only a layer that goes all round a torus has neighbours beyond its own edges.
-            let is_round = vec2(field.edges == WRAP) & (placement.blocks == placement.grid_blocks);
+            let is_round = vec2(field.wraps != 0u) & (placement.blocks == placement.grid_blocks);
             place = select(place, select(vec2u(), placement.blocks - 1u, step < vec2i()), is_round & (place >= placement.blocks));
-            if all(place < placement.blocks) { sum += textureLoad(layer, place, 0) * covered.x * covered.y; }
+            if any(place >= placement.blocks) { continue; }
+            let texel = textureLoad(layer, place, 0);
+            sum += texel * covered.x * covered.y;
+            if field.states != 0u && placement.level == 0u {
+                colour += own_colour(texel) * texel.r * covered.x * covered.y;
+            }
         }
     }
     // The glow has a border of one texel.
     let halves = min((vec2f(vec2i(own)) + within) / 2.0 + 1.0, ceil(vec2f(placement.blocks) / 2.0) + 1.5);
     let blurred = textureSampleLevel(glow, linear, halves / vec2f(textureDimensions(glow)), 0.0);
     let area = placement.filter_width * placement.filter_width;
-    return Sample(true, sum / (area * SCALE), blurred / SCALE, min(f32(side) * f32(side), 32768.0) * area);
+    return Sample(true, sum / (area * SCALE), blurred / SCALE, min(f32(side) * f32(side), 32768.0) * area, colour);
 }
 
 // From the background at 0, through the palette's four heats.
@@ -124,7 +141,7 @@ fn shade(sample: Sample) -> vec3f {
     let age = sample.sharp.a / max(occupied, 1e-6);
     let dying = heat(0.68 - 0.5 * age);
     let is_dying = saturate(age * 255.0) * (1.0 - far);
-    let live = mix(field.live.rgb, dying, is_dying);
+    let live = select(mix(field.live.rgb, dying, is_dying), sample.colour.rgb / max(sample.colour.a, 1e-9), sample.colour.a > 0.0);
 
     switch field.view {
         case ACTIVITY: {
@@ -156,7 +173,7 @@ fn beyond_border(corner: vec2u, offset: vec2f) -> f32 {
     let cell = corner + vec2u(offset);
     let before = -vec2f(vec2i(cell)) - fract(offset);
     let after = vec2f(vec2i(cell - field.detail.grid_size)) + fract(offset);
-    let beyond = max(before, after);
+    let beyond = select(vec2f(-1e9), max(before, after), field.has_border != vec2u());
     return max(beyond.x, beyond.y) / field.cells_per_pixel;
 }
 
@@ -177,9 +194,10 @@ fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let line = saturate(1.0 - min(from_line.x, from_line.y));
     colour = mix(colour, mix(field.background.rgb, field.ash.rgb, 0.3), line * field.grid_lines);
 
-    if field.edges == DEAD {
+    if any(field.has_border != vec2u()) {
         let beyond = beyond_border(corner, offset);
-        let outside = mix(field.ash.rgb, mix(field.background.rgb, field.ash.rgb, 0.16), saturate(beyond - 1.0));
+        let border = select(field.ash.rgb, field.heat[1].rgb, field.is_border_joined != 0u);
+        let outside = mix(border, mix(field.background.rgb, field.ash.rgb, 0.16), saturate(beyond - 1.0));
         colour = select(colour, outside, beyond > 0.0);
     }
     colour = mix(field.background.rgb, colour, field.opacity);

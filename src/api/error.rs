@@ -100,6 +100,7 @@ fn kind_of(error: &(dyn std::error::Error + 'static)) -> Option<ErrorKind> {
         || matches!(error.downcast_ref(), Some(SimulationError::NoRoom { .. } | SimulationError::TooLargeToSearch));
     let is_unsupported = error.is::<UnsupportedRule>()
         || matches!(error.downcast_ref(), Some(WorldError::BoundedHashLife(_)))
+        || matches!(error.downcast_ref(), Some(SimulationError::HashLifeRule(_)))
         || matches!(error.downcast_ref(), Some(RuleError::Unsupported { .. }));
     let kinds = [
         (is_too_large, ErrorKind::TooLarge),
@@ -117,7 +118,9 @@ fn kind_of_read(error: &ReadError) -> ErrorKind {
     match error {
         Missing => ErrorKind::NotFound,
         Folder | Io(_) | Spool(_) | Changed => ErrorKind::Io,
-        Game(_) | Rule { cause: RuleError::Unsupported { .. } | RuleError::Unknown(_), .. } => ErrorKind::Unsupported,
+        Game(_) | Rule { cause: RuleError::Unsupported { .. } | RuleError::Unknown { .. }, .. } => {
+            ErrorKind::Unsupported
+        }
         TooLarge { .. } | NoGrid { .. } | Tree(_) | TooManyCells(_) | TooFar | Memory(_) | RowMemory(_) => {
             ErrorKind::TooLarge
         }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Cells, Device, Engine, Error, World};
-use crate::life::{self, Density, RuleLine, Size};
-use crate::pattern::Pattern;
+use crate::life::{self, Density, Size};
+use crate::pattern::{Pattern, RuleFinder};
 use crate::world::{WorldRequest, find_pattern, reader_limits};
 
 /// What lies beyond a grid's border.
@@ -99,9 +99,15 @@ impl Setup {
 
     fn request(&self) -> Result<WorldRequest, Error> {
         let size = self.size.map(|[width, height]| Size::new(width.into(), height.into()));
+        let rules = match &self.contents {
+            Contents::Pattern(source) => RuleFinder::default().beside(source),
+            _ => RuleFinder::default(),
+        };
+        let rule = self.rule.as_deref().map(|text| rules.typed_line(text)).transpose().map_err(Error::of)?;
+        let rules = RuleFinder::default().knowing(rule.as_ref().map(|line| &line.rule));
         let mut request = WorldRequest {
             size: size.transpose().map_err(Error::of)?,
-            rule: self.rule.as_deref().map(str::parse::<RuleLine>).transpose().map_err(Error::of)?,
+            rule,
             edges: self.edges.map(|edges| match edges {
                 Edges::Dead => life::Edges::Dead,
                 Edges::Wrap => life::Edges::Wrap,
@@ -114,17 +120,17 @@ impl Setup {
                 (request.seed, request.density) = (Some(*seed), Some(Density::new(*density).map_err(Error::of)?))
             }
             Contents::Pattern(source) => {
-                let pattern = find_pattern(source).map_err(|error| Error::of(error).about(source))?;
+                let pattern = find_pattern(source, &rules).map_err(|error| Error::of(error).about(source))?;
                 request.pattern = Some((Arc::new(pattern), source.display().to_string()));
             }
             Contents::Text(text) => {
-                let pattern = Pattern::from_text(text, reader_limits()).map_err(Error::of)?;
+                let pattern = Pattern::from_text_with(text, reader_limits(), &rules).map_err(Error::of)?;
                 request.pattern = Some((Arc::new(pattern), String::new()));
             }
             // The world starts empty, and the cells are then written to it.
             Contents::Cells(cells) => {
                 (request.seed, request.density) = (Some(life::Soup::EMPTY.seed), Some(life::Soup::EMPTY.density));
-                if request.size.or(request.rule.as_ref().and_then(|line| line.topology.size())).is_none() {
+                if request.size.or(request.rule.as_ref().and_then(|line| line.topology.nominal_size())).is_none() {
                     (request.size, request.edges) = (Some(cells.size()), request.edges.or(Some(life::Edges::Open)));
                 }
             }

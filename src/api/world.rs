@@ -80,7 +80,7 @@ impl World {
         most_generations: u64,
         progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Option<u64>, Error> {
-        IsotropicRule::of(self.simulation.rule()).map_err(Error::of)?;
+        IsotropicRule::of_world(self.simulation.rule(), self.simulation.topology().edges()).map_err(Error::of)?;
         if self.settled.is_some() {
             return Ok(Some(self.generation()));
         }

@@ -1,7 +1,7 @@
 //! The rules under which objects can be counted.
 
 use super::totalistic::TotalisticRule;
-use crate::life::{BitGrid, Rule};
+use crate::life::{BitGrid, Edges, Family, Rule};
 
 /// The bit of a 3x3 block that is the cell itself. The bits are in reading order.
 const CENTRE: usize = 16;
@@ -20,19 +20,27 @@ pub struct IsotropicRule {
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "the rule {rule} {fault}, but settling and counting need a Life-like or isotropic rule without B0, such as B3/S23"
-)]
-pub struct UnsupportedRule {
-    rule: String,
-    fault: &'static str,
+pub enum UnsupportedRule {
+    #[error(
+        "the rule {rule} {fault}, but settling and counting need a Life-like or isotropic rule without B0, such as B3/S23"
+    )]
+    Rule { rule: String, fault: &'static str },
+    #[error("this world is a {0}, but settling and counting need a plain torus, a dead border or the open plane")]
+    Surface(Edges),
 }
 
 impl IsotropicRule {
+    /// Also refuses the surfaces that the census does not know.
+    pub fn of_world(rule: &Rule, edges: Edges) -> Result<Self, UnsupportedRule> {
+        if edges.is_plain() { Self::of(rule) } else { Err(UnsupportedRule::Surface(edges)) }
+    }
+
     pub fn of(rule: &Rule) -> Result<Self, UnsupportedRule> {
-        let refuse = |fault| Err(UnsupportedRule { rule: rule.to_string(), fault });
-        if rule.reach() != 1 {
-            return refuse("reaches beyond a cell's eight neighbours");
+        let refuse = |fault| Err(UnsupportedRule::Rule { rule: rule.to_string(), fault });
+        match rule.family() {
+            Family::Block(_) => {}
+            Family::Larger(_) => return refuse("is Larger than Life"),
+            Family::Table(_) => return refuse("is a rule table"),
         }
         if rule.states() > 2 {
             return refuse("has more than two states");

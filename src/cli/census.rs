@@ -64,7 +64,7 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     let adapters = LazyCell::new(Adapters::find);
     let backend = flags.engine.backend(|| &adapters)?;
     let world = flags::resolve(request, &backend)?;
-    IsotropicRule::of(&world.rule)?;
+    IsotropicRule::of_world(&world.rule, world.edges)?;
 
     signals::catch_interrupts()?;
     flags.engine.hardware.limit_host_threads()?;

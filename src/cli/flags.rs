@@ -1,7 +1,6 @@
 //! The flags for a world and a camera, and the parsers of values that several commands share.
 
-use std::path::PathBuf;
-use std::str::FromStr;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +9,8 @@ use bytesize::ByteSize;
 
 use super::console::{UsageError, notice};
 use crate::engine::Backend;
-use crate::life::{CatagolueSoup, CountError, Density, Edges, Point, RuleError, RuleLine, Size, Symmetry, parse_count};
+use crate::life::{CatagolueSoup, CountError, Density, Edges, Point, Rule, Size, Symmetry, parse_count};
+use crate::pattern::RuleFinder;
 use crate::render::Camera;
 use crate::shard::Shard;
 use crate::usage::with_advice;
@@ -31,9 +31,12 @@ pub struct WorldFlags {
     /// for a pattern without a size, else wrap]
     #[arg(long)]
     edges: Option<Edges>,
-    /// Such as B36/S23, "Day & Night" or 345/2/4 [default: the file's, else B3/S23]
-    #[arg(long, value_parser = rule::<RuleLine>)]
-    rule: Option<RuleLine>,
+    /// Such as B36/S23, "Day & Night", 345/2/4, Bosco, WireWorld or FILE.rule [default: the file's, else B3/S23]
+    #[arg(long)]
+    rule: Option<String>,
+    /// Where else to look for a rule's table, NAME.rule; it may be given several times
+    #[arg(long, value_name = "FOLDER", value_parser = folder)]
+    rules: Vec<PathBuf>,
     /// The soup's share of live cells: 0.37 or 37% [default: 0.5]
     #[arg(long, conflicts_with = "pattern", allow_hyphen_values = true)]
     density: Option<Density>,
@@ -48,7 +51,7 @@ pub struct WorldFlags {
 impl WorldFlags {
     /// Whether anything but a seed was given.
     pub fn describes_world(&self) -> bool {
-        let Self { pattern, soup, size, edges, rule, density, symmetry, seed: _ } = self;
+        let Self { pattern, soup, size, edges, rule, density, symmetry, seed: _, rules: _ } = self;
         pattern.is_some()
             || soup.is_some()
             || size.is_some()
@@ -58,19 +61,38 @@ impl WorldFlags {
             || symmetry.is_some()
     }
 
-    /// Reads the pattern, if there is one.
+    pub fn rule_finder(&self) -> RuleFinder {
+        RuleFinder::in_folders(self.rules.clone())
+    }
+
+    /// For a playlist's scene, whose files are looked for beside the playlist first.
+    pub fn look_beside(&mut self, playlist: &Path) {
+        let folder = playlist.with_file_name("");
+        let beside = |name: &Path| Some(folder.join(name)).filter(|path| path.is_file());
+        self.pattern = self.pattern.take().map(|pattern| beside(&pattern).unwrap_or(pattern));
+        let file = self.rule.as_deref().filter(|rule| rule.ends_with(".rule")).and_then(|rule| beside(rule.as_ref()));
+        self.rule = file.map(|path| path.display().to_string()).or(self.rule.take());
+        self.rules.insert(0, folder.join("."));
+    }
+
+    /// Reads the rule and the pattern, if there are any.
     pub fn request(self) -> anyhow::Result<WorldRequest> {
+        let rules = self.rule_finder();
+        let with_pattern = self.pattern.as_deref().map_or(rules.clone(), |pattern| rules.beside(pattern));
+        let rule = self.rule.as_deref().map(|text| with_pattern.typed_line(text)).transpose();
+        let rule = rule.map_err(|error| UsageError(format!("--rule: {}", with_advice(&error))))?;
+        let rules = rules.knowing(rule.as_ref().map(|line| &line.rule));
         if let Some(soup) = self.soup {
-            let request = WorldRequest::of_catagolue_soup(soup, self.rule);
+            let request = WorldRequest::of_catagolue_soup(soup, rule);
             return Ok(WorldRequest { size: self.size, edges: self.edges, ..request });
         }
         let pattern = self.pattern.map(|source| {
             let name = source.display().to_string();
             let context = if name == "-" { "standard input" } else { &name };
-            let pattern = find_pattern(&source).with_context(|| context.to_owned())?;
+            let pattern = find_pattern(&source, &rules).with_context(|| context.to_owned())?;
             anyhow::Ok((Arc::new(pattern), name))
         });
-        let Self { size, edges, rule, density, seed, symmetry, .. } = self;
+        let Self { size, edges, density, seed, symmetry, .. } = self;
         Ok(WorldRequest { pattern: pattern.transpose()?, size, edges, rule, density, seed, symmetry })
     }
 }
@@ -113,9 +135,14 @@ fn zoom(text: &str) -> Result<f64, String> {
         .ok_or_else(|| format!("it must be a number from {:.0e} to {}", Camera::FURTHEST, Camera::CLOSEST))
 }
 
-/// Parses a `Rule` or a `RuleLine`.
-pub fn rule<T: FromStr<Err = RuleError>>(text: &str) -> Result<T, String> {
-    text.parse().map_err(|error| with_advice(&error))
+/// For a command that has its own flags for the surface.
+pub fn rule(text: &str) -> Result<Rule, String> {
+    let line = RuleFinder::default().typed_line(text).map_err(|error| with_advice(&error))?;
+    line.topology.is_plane().then_some(line.rule).ok_or("this command takes a rule without a suffix".into())
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
 pub fn count(text: &str) -> Result<u64, CountError> {

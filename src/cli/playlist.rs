@@ -9,7 +9,7 @@ use clap::Parser;
 use super::console::in_one_line;
 use super::flags::{self, WorldFlags};
 use crate::engine::{Algorithm, Backend};
-use crate::life::{Edges, Point};
+use crate::life::Point;
 use crate::render::{Palette, Style, Tour, View};
 use crate::viewer::Scene;
 use crate::world::WorldRequest;
@@ -48,7 +48,6 @@ pub struct SceneLine {
     world: WorldFlags,
 }
 
-/// Patterns are looked for beside the playlist first.
 pub fn read(path: &Path) -> anyhow::Result<Vec<SceneLine>> {
     let mut text = String::new();
     encoding_rs_io::DecodeReaderBytes::new(std::fs::File::open(path)?.take(LONGEST_PLAYLIST + 1))
@@ -56,12 +55,7 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<SceneLine>> {
         .context("it could not be read as text; save it as UTF-8")?;
     ensure!(text.len() as u64 <= LONGEST_PLAYLIST, "it is too long; a playlist has at most {LONGEST_PLAYLIST} bytes");
     let mut scenes = parse(&text)?;
-    for pattern in scenes.iter_mut().filter_map(|scene| scene.world.pattern.as_mut()) {
-        let beside = path.with_file_name("").join(&pattern);
-        if beside.is_file() {
-            *pattern = beside;
-        }
-    }
+    scenes.iter_mut().for_each(|scene| scene.world.look_beside(path));
     Ok(scenes)
 }
 
@@ -127,7 +121,7 @@ pub fn alone(request: WorldRequest, backend: &Backend) -> anyhow::Result<Scene> 
     let world = flags::resolve(request, backend)?;
     world.check(backend)?;
     let (seconds, top_speed) =
-        if world.edges == Edges::Open { (OPEN_SECONDS, OPEN_TOP_SPEED) } else { (f64::INFINITY, 3000.0) };
+        if world.edges.is_endless() { (OPEN_SECONDS, OPEN_TOP_SPEED) } else { (f64::INFINITY, 3000.0) };
     let title = name.unwrap_or_else(|| world.rule.name().map_or_else(|| world.rule.to_string(), Into::into));
     let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: false };
     Ok(Scene { title, world, keeps_seed, style, seconds, close_speed: Tour::CLOSE_SPEED, top_speed, pull_back: None })

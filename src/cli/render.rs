@@ -111,7 +111,7 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
     );
 
     let world = flags::resolve(request, &backend)?;
-    let view = flags.view.unwrap_or(View::default_for(world.soup().is_some()));
+    let view = flags.view.unwrap_or(View::default_for(world.soup().is_some(), &world.rule));
     let options = FilmOptions {
         size,
         frames_per_second: flags.fps,

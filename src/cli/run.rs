@@ -81,7 +81,7 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let world = flags::resolve(request, &backend)?;
     destination.as_ref().map_or(Ok(()), |destination| destination.check(&world.rule))?;
     if flags.until_settled {
-        IsotropicRule::of(&world.rule)?;
+        IsotropicRule::of_world(&world.rule, world.edges)?;
         flags.engine.hardware.limit_host_threads()?;
     }
     checkpoint.as_mut().map_or(Ok(()), |checkpoint| checkpoint.claim_for(&world))?;

@@ -38,7 +38,7 @@ pub struct SweepFlags {
     #[arg(long, default_value = "wrap")]
     edges: Edges,
     /// A Life-like or isotropic rule without B0
-    #[arg(long, default_value = "B3/S23", value_parser = flags::rule::<Rule>)]
+    #[arg(long, default_value = "B3/S23", value_parser = flags::rule)]
     rule: Rule,
     /// The soups' symmetry: C2, C4, D2, D4 or D8 [default: none]
     #[arg(long)]

@@ -41,6 +41,7 @@ pub struct ViewFlags {
 }
 
 pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
+    let rules = flags.world.rule_finder();
     let request = flags.world.request()?;
     let (desktop, without_display) = (Desktop::connect(notice), LazyCell::new(Adapters::find));
     let backend =
@@ -65,6 +66,7 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
                 backend,
                 History::new(world.clone(), HistoryBudget::of_host(flags.history)),
                 start_options,
+                &rules,
             ) {
                 Err(cause @ ViewerError::NoAdapter) => (cause, flags.engine.backend(|| &without_display)?),
                 other => return Ok(other.map(|()| Status::Done)?),

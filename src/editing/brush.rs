@@ -11,8 +11,7 @@ const PIECE: f64 = 256.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ink {
-    Live,
-    Dead,
+    State(u8),
     /// Adds the live cells of a soup that lies under the whole world, so going over a place twice
     /// does not crowd it.
     Scatter(Soup),
@@ -65,11 +64,11 @@ impl Brush {
                 for (x, y) in (0..part.height).flat_map(|y| (0..part.width).map(move |x| (x, y))) {
                     match self.ink {
                         _ if !is_covered(part.x + x, part.y + y) => {}
-                        Ink::Dead => cells.set_state(x, y, 0),
+                        Ink::State(state) => cells.set_state(x, y, state),
                         Ink::Scatter(soup)
                             if !soup
                                 .is_live((place.left as u32).wrapping_add(x), (place.top as u32).wrapping_add(y)) => {}
-                        _ => cells.set_state(x, y, 1),
+                        Ink::Scatter(_) => cells.set_state(x, y, 1),
                     }
                 }
                 simulation.write(place.corner(), &cells)?;

@@ -24,7 +24,7 @@ impl<'a> Selection<'a> {
         }
         let (width, height, rule) = (self.rect.width(), self.rect.height(), self.simulation.rule().clone());
         let fits = |size| self.simulation.backend().fits(&Grid { size, edges: Edges::Open, rule: rule.clone() });
-        if self.simulation.topology().is_plane() && !self.rect.size().is_ok_and(fits) {
+        if self.simulation.topology().is_endless() && !self.rect.size().is_ok_and(fits) {
             return Err(EditError::TooLargeToFill { width, height });
         }
         self.reserve()?;
@@ -59,7 +59,8 @@ impl<'a> Selection<'a> {
     /// Makes sure that all of it can be written. It fails if a border cuts it, or it overlaps itself on a torus.
     pub fn reserve(&mut self) -> Result<(), EditError> {
         self.simulation.reserve(self.rect)?;
-        match self.simulation.topology().size().filter(|_| !self.whole_world().contains(self.rect)) {
+        let is_cut = !self.simulation.topology().is_plane() && !self.whole_world().contains(self.rect);
+        match self.whole_world().size().ok().filter(|_| is_cut) {
             Some(size) => Err(EditError::DoesNotFit { width: self.rect.width(), height: self.rect.height(), size }),
             None => Ok(()),
         }

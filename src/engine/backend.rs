@@ -9,10 +9,6 @@ use super::{Algorithm, Defaults, Engine, EngineError, EngineKind, Grid, TooLarge
 use crate::gpu::{AdapterChoice, Adapters, DeviceClass, Gpu, GpuError, memory};
 use crate::life::{Edges, Rule, Size};
 
-/// The largest `Rule::reach` that engines allow. Every engine reads a 3x3 block, a halo is one cell deep for each
-/// generation of a pass, and a change wakes only the tiles within `SKIP_SPAN` cells of it.
-const MAX_REACH: u32 = 1;
-
 #[derive(Clone)]
 pub(super) enum Hardware {
     Gpu(Arc<GpuContext>),
@@ -130,18 +126,21 @@ impl Backend {
         Size::square(side.min(fitting))
     }
 
-    /// The config of the kernel that would step this grid. Returns `None` unless this is a GPU backend.
+    /// The config of the kernel that would step this grid. Returns `None` unless that is a GPU's fast kernel.
     pub fn kernel_config(&self, grid: &Grid) -> Option<KernelConfig> {
-        if let Hardware::Gpu(context) = &self.hardware { Some(context.layout(grid).config) } else { None }
+        let Hardware::Gpu(context) = &self.hardware else { return None };
+        (!grid.needs_general_path()).then(|| context.layout(grid).config)
     }
 
     pub fn bytes_needed(&self, grid: &Grid) -> Result<u64, TooLarge> {
+        // For a summary's activity, the general path steps ahead in two more copies of the grid.
+        let pairs = if grid.needs_general_path() { 2 } else { 1 };
         Ok(match &self.hardware {
             Hardware::Gpu(context) if grid.size.width() > context.max_grid_width() => {
                 return Err(TooLarge::Width { size: grid.size, widest: context.max_grid_width() });
             }
-            Hardware::Gpu(context) => context.layout(grid).bytes(),
-            Hardware::Cpu(_) => CpuEngine::bytes_needed(grid.size, grid.rule.planes()),
+            Hardware::Gpu(context) => context.layout(grid).bytes().saturating_mul(pairs),
+            Hardware::Cpu(_) => CpuEngine::bytes_needed(grid.size, grid.rule.planes()).saturating_mul(pairs),
             Hardware::Reference => ReferenceEngine::bytes_needed(grid.size),
         })
     }
@@ -164,7 +163,6 @@ impl Backend {
 
     /// Refuses a grid that would not fit, before anything is allocated. Call it before `Engine::reshape` too.
     pub fn check(&self, grid: &Grid) -> Result<(), TooLarge> {
-        assert!(grid.rule.reach() <= MAX_REACH, "{} reaches farther than the engines' halos", grid.rule);
         // If a grid is both too wide and too large, the lack of memory is the more useful error.
         let least = CpuEngine::bytes_needed(grid.size, grid.rule.planes());
         let needed =
@@ -178,6 +176,7 @@ impl Backend {
 
     /// An engine whose cells are all dead.
     pub fn create(&self, grid: Grid) -> Result<Box<dyn Engine>, EngineError> {
+        grid.check()?;
         self.check(&grid)?;
         Ok(match &self.hardware {
             Hardware::Gpu(context) => Box::new(GpuEngine::new(context.clone(), grid)?),

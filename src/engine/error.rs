@@ -2,7 +2,7 @@
 
 use bytesize::ByteSize;
 
-use super::EngineKind;
+use super::{EngineKind, Mismatch};
 use crate::gpu::GpuError;
 use crate::life::Size;
 use crate::wording::grouped;
@@ -11,6 +11,8 @@ use crate::wording::grouped;
 pub enum EngineError {
     #[error("{0}")]
     TooLarge(#[from] TooLarge),
+    #[error("{0}")]
+    Mismatch(#[from] Mismatch),
     #[error("the system refused the memory for a {0} grid; close other programs")]
     OutOfMemory(Size),
     #[error("could not start the threads ({0})")]

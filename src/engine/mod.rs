@@ -19,7 +19,7 @@ pub use blocks::SummaryBlocks;
 pub use defaults::Defaults;
 pub use error::{EngineError, TooLarge};
 pub use gpu::{KernelConfig, Tuned, one_word_rule, unroll};
-pub use grid::Grid;
+pub use grid::{Grid, Mismatch};
 pub use interface::{ADVANCE_BUDGET, Engine};
 pub use kind::{Algorithm, EngineKind};
 pub use skipping::{SKIP_SPAN, Skipping};

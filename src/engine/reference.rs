@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::{Engine, EngineError, Grid, Skipping, SummaryBlocks};
 use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, FULL_SHARE, LodRegion};
 use crate::life::tally::{Digest, PopulationAndBounds};
-use crate::life::{Area, BitGrid, Edges, Point, Size, Soup};
+use crate::life::{Area, BitGrid, Family, Point, Size, Soup};
 
 const DEAD: u8 = 0;
 const LIVE: u8 = 1;
@@ -45,30 +45,35 @@ impl ReferenceEngine {
         y as usize * self.grid.size.width() as usize + x as usize
     }
 
-    /// The coordinates before, at and after `place` on an axis. One that is beyond a dead border is `None`.
-    fn around(&self, place: u32, length: u32) -> [Option<u32>; 3] {
-        let wraps = self.grid.edges == Edges::Wrap;
-        let before = if place > 0 { Some(place - 1) } else { wraps.then_some(length - 1) };
-        let after = if place + 1 < length { Some(place + 1) } else { wraps.then_some(0) };
-        [before, Some(place), after]
+    /// The state of the cell that is so far across and down from `(x, y)`.
+    fn neighbour(&self, x: u32, y: u32, across: i64, down: i64) -> u8 {
+        let place = Point { x: i64::from(x) + across, y: i64::from(y) + down };
+        self.grid.edges.source(self.grid.size, place).map_or(DEAD, |[x, y]| self.cells[self.index(x, y)])
     }
 
     fn next_state(&self, x: u32, y: u32) -> u8 {
-        let mut block = 0;
-        let mut live_cells = 0;
-        for row in self.around(y, self.grid.size.height()) {
-            for column in self.around(x, self.grid.size.width()) {
-                let is_live = column.zip(row).is_some_and(|(x, y)| self.cells[self.index(x, y)] == LIVE);
-                block = block * 2 + usize::from(is_live);
-                live_cells += u32::from(is_live);
-            }
-        }
+        let block = || std::array::from_fn(|cell| self.neighbour(x, y, cell as i64 % 3 - 1, cell as i64 / 3 - 1));
         let state = self.cells[self.index(x, y)];
-        if self.is_life {
-            return conway(state == LIVE, live_cells - u32::from(state)).into();
-        }
+        let lives = match self.grid.rule.family() {
+            Family::Table(table) => return table.tree.next_state(&block()),
+            Family::Block(_) => {
+                let live = block().iter().fold(0, |live, &state| 2 * live + usize::from(state == LIVE));
+                match self.is_life {
+                    true => conway(state == LIVE, live.count_ones() - u32::from(state)),
+                    false => self.grid.rule.is_live_next(live, self.generation),
+                }
+            }
+            Family::Larger(rule) => {
+                let mut count = 0;
+                for down in -i64::from(rule.range)..=rule.range.into() {
+                    let reach = i64::from(rule.half_width(down.unsigned_abs() as u32));
+                    count += (-reach..=reach).filter(|&across| self.neighbour(x, y, across, down) == LIVE).count();
+                }
+                rule.is_live_next(state == LIVE, count as u32)
+            }
+        };
         match state {
-            DEAD | LIVE if self.grid.rule.is_live_next(block, self.generation) => LIVE,
+            DEAD | LIVE if lives => LIVE,
             DEAD => DEAD,
             _ => ((u16::from(state) + 1) % self.grid.rule.states()) as u8,
         }

@@ -40,7 +40,7 @@ pub struct BlockStepper {
 
 impl BlockStepper {
     pub fn new(rule: &Rule, simd: Level) -> Self {
-        assert_eq!(rule.reach(), 1, "a result is the middle half of a node, a quarter of its side later");
+        assert!(rule.suits_hashlife(), "a result is the middle half of a node, a quarter of its side later");
         Self { simd, circuit: (!rule.is_life()).then(|| circuit::CircuitStepper::new(rule)) }
     }
 

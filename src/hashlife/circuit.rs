@@ -1,21 +1,22 @@
-//! Steps a block under any rule, with its circuit.
+//! Steps a block under any rule but Life.
 
 use super::block::{Block, MARGIN, rows_of};
 use crate::life::Rule;
-use crate::life::circuit::Circuit;
-use crate::life::circuit::rows::{EMPTY_ROWS, RowCircuit, Rows};
+use crate::life::circuit::rows::{EMPTY_ROWS, Rows};
+use crate::life::tile_rule::TileRule;
 use crate::quadtree::{LEAF_SIDE, LeafPlane, MOST_PLANES};
 
+/// Most blocks have few cells that change, so looking those up beats a larger circuit.
+const MOST_GATES: usize = 100;
+
 pub struct CircuitStepper {
-    /// For even and for odd generations, or one for both.
-    circuits: Vec<RowCircuit>,
+    rule: TileRule,
     planes: Box<[Rows; MOST_PLANES]>,
 }
 
 impl CircuitStepper {
     pub fn new(rule: &Rule) -> Self {
-        let circuits = Circuit::phases(rule).into_iter().map(RowCircuit::new).collect();
-        Self { circuits, planes: Box::new([EMPTY_ROWS; MOST_PLANES]) }
+        Self { rule: TileRule::new(rule, MOST_GATES), planes: Box::new([EMPTY_ROWS; MOST_PLANES]) }
     }
 
     #[inline(always)]
@@ -26,8 +27,7 @@ impl CircuitStepper {
             rows[..needed.len()].copy_from_slice(needed);
         }
         for done in 0..generations {
-            let phase = (usize::from(is_odd) + done) % self.circuits.len();
-            self.circuits[phase].step(planes, LEAF_SIDE + 2 * (generations - done - 1));
+            self.rule.step(planes, LEAF_SIDE + 2 * (generations - done - 1), is_odd != (done % 2 == 1), done == 0);
         }
         for (cells, rows) in middle.iter_mut().zip(planes) {
             *cells = std::array::from_fn(|y| (rows[y] >> MARGIN) as u32);

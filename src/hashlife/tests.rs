@@ -1,12 +1,15 @@
 use std::time::Duration;
 
 use fearless_simd::Level;
+use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
 
 use super::*;
 use crate::engine::{Backend, Grid};
+use crate::life::rule_table::random::{RandomTable, random_states};
 use crate::life::{Area, BitGrid, Density, Edges, Point, Rect, Rule, Size, Soup};
 use crate::quadtree;
-use crate::testing::simd_levels;
+use crate::testing::{seeded, simd_levels};
 
 const ROOMY: TreeMemory = TreeMemory { usual: 1 << 30, most: 1 << 30 };
 
@@ -29,9 +32,8 @@ fn picture(life: &HashLife) -> (Rect, BitGrid) {
 #[test]
 fn every_instruction_set_steps_a_block_as_the_reference_does() {
     let (size, area) = (Size::square(160), Area { x: 40, y: 40, width: 80, height: 80 });
-    for rule in
-        ["B3/S23", "B36/S23", "B3/S2-i34q", "345/2/4", "B03/S23", "B2/S34H"].map(|rule| rule.parse::<Rule>().unwrap())
-    {
+    let rules = ["B3/S23", "B36/S23", "B3/S2-i34q", "345/2/4", "B03/S23", "B2/S34H"];
+    for rule in rules.map(|rule| rule.parse::<Rule>().unwrap()) {
         let cells = soup(80, rule.planes());
         let mut reference = Backend::reference().create(Grid { size, edges: Edges::Dead, rule: rule.clone() }).unwrap();
         reference.write(area, &cells).unwrap();
@@ -48,6 +50,23 @@ fn every_instruction_set_steps_a_block_as_the_reference_does() {
 }
 
 #[test]
+fn random_tables_give_the_references_cells() {
+    let rules = RandomTable::any().prop_map(|table| table.rule()).prop_filter("it ends", Rule::suits_hashlife);
+    let outcome = TestRunner::new(seeded(40)).run(&(rules, any::<u64>(), 1..40u64), |(rule, seed, goal)| {
+        let (size, area) = (Size::square(130), Area { x: 40, y: 40, width: 50, height: 50 });
+        let cells = random_states(area.size(), &rule, seed);
+        let mut life = start(&rule, &cells, area.corner(), ROOMY, Level::new());
+        let mut reference = Backend::reference().create(Grid { size, edges: Edges::Dead, rule }).unwrap();
+        reference.write(area, &cells).unwrap();
+        reference.advance(goal, Duration::MAX).unwrap();
+        life.advance(goal, Duration::MAX).unwrap();
+        assert!(quadtree::read(life.tree(), size.area().at(Point::default())) == reference.read(size.area()).unwrap());
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
 fn a_step_that_is_paused_or_collected_gives_the_same_cells() {
     let (rule, cells) = (Rule::life(), soup(200, 1));
     let mut whole = start(&rule, &cells, Point::default(), ROOMY, Level::new());
@@ -55,6 +74,8 @@ fn a_step_that_is_paused_or_collected_gives_the_same_cells() {
     for most in [ROOMY.most, 1 << 20, 150_000] {
         let (mut life, mut pauses) =
             (start(&rule, &cells, Point::default(), TreeMemory { usual: most, most }, Level::new()), 0);
+        // Without a budget the steps grow long, and a long step is what gets paused.
+        life.advance(1024, Duration::MAX).unwrap();
         while life.generation() < 3001 {
             life.advance(3001, Duration::ZERO).unwrap();
             pauses += u32::from(life.pending_generations() > 0);

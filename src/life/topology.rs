@@ -1,6 +1,6 @@
 //! The surface that a world lives on, and all the geometry that depends on it.
 
-use super::{Area, Edges, Point, Rect, Size};
+use super::{Area, Axis, Edges, Point, Rect, Seams, Size};
 
 /// A bounded surface holds the rectangle of its cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,11 @@ pub enum Topology {
     /// Opposite sides are joined. A place outside the rectangle stands for the cell a whole number of
     /// widths and heights away.
     Torus(Rect),
+    /// Its sides are joined in another way. Only stepping crosses them; to all else they are a border.
+    Joined(Rect, Seams),
+    /// A tube or a strip, whose rectangle reaches the limit of the coordinates along its endless axis. Only stepping
+    /// goes round a tube.
+    Band { cells: Rect, endless: Axis, wraps: bool },
 }
 
 impl Topology {
@@ -21,6 +26,11 @@ impl Topology {
             Edges::Open => Self::Plane,
             Edges::Dead => Self::Bordered(grid),
             Edges::Wrap => Self::Torus(grid),
+            Edges::Joined(seams) => Self::Joined(grid, seams),
+            Edges::Tube(endless) | Edges::Strip(endless) => {
+                let cells = with_extent_of(grid, Rect::of_cell(Point::default()).grown(Point::LIMIT - 1), endless);
+                Self::Band { cells, endless, wraps: edges == Edges::Tube(endless) }
+            }
         }
     }
 
@@ -34,6 +44,9 @@ impl Topology {
             Self::Plane => Edges::Open,
             Self::Bordered(_) => Edges::Dead,
             Self::Torus(_) => Edges::Wrap,
+            Self::Joined(_, seams) => Edges::Joined(seams),
+            Self::Band { endless, wraps: true, .. } => Edges::Tube(endless),
+            Self::Band { endless, wraps: false, .. } => Edges::Strip(endless),
         }
     }
 
@@ -41,7 +54,12 @@ impl Topology {
         self == Self::Plane
     }
 
-    /// Whether cells that leave by one side come back by another.
+    /// The plane, a tube or a strip.
+    pub fn is_endless(self) -> bool {
+        self.edges().is_endless()
+    }
+
+    /// Whether it is a plain torus.
     pub fn wraps(self) -> bool {
         self.period().is_some()
     }
@@ -49,9 +67,28 @@ impl Topology {
     /// All its cells, if it is bounded.
     pub fn bounds(self) -> Option<Rect> {
         match self {
-            Self::Plane => None,
-            Self::Bordered(grid) | Self::Torus(grid) => Some(grid),
+            Self::Plane | Self::Band { .. } => None,
+            Self::Bordered(grid) | Self::Torus(grid) | Self::Joined(grid, _) => Some(grid),
         }
+    }
+
+    /// All its cells, unless it is the plane.
+    pub fn limits(self) -> Option<Rect> {
+        if let Self::Band { cells, .. } = self { Some(cells) } else { self.bounds() }
+    }
+
+    /// The grid that holds `rect`: along a bounded axis the whole surface, and along an endless one just `rect`.
+    pub fn grid_for(self, rect: Rect) -> Rect {
+        match self {
+            Self::Band { cells, endless, .. } => with_extent_of(cells, rect, endless),
+            _ => self.bounds().unwrap_or(rect),
+        }
+    }
+
+    /// Its size, with a band's endless side as long as the other.
+    pub fn nominal_size(self) -> Option<Size> {
+        let Self::Band { cells, .. } = self else { return self.size() };
+        Some(Size::square(cells.width().min(cells.height()) as u32))
     }
 
     pub fn size(self) -> Option<Size> {
@@ -140,7 +177,7 @@ impl Topology {
     pub fn clip(self, rect: Rect, anchor: Point) -> Option<Rect> {
         match self {
             Self::Plane => Some(rect),
-            Self::Bordered(grid) => rect.intersection(grid),
+            Self::Bordered(grid) | Self::Joined(grid, _) | Self::Band { cells: grid, .. } => rect.intersection(grid),
             Self::Torus(grid) => {
                 let (Point { x, y }, width, height) = (anchor, grid.width() as i64, grid.height() as i64);
                 rect.intersection(Rect {
@@ -156,10 +193,18 @@ impl Topology {
     /// A box within `extent` that holds every cell at most `distance` from `rect`.
     pub fn surroundings(self, rect: Rect, distance: u64, extent: Rect) -> Rect {
         let grown = rect.grown(distance.min(u32::MAX.into()) as i64);
-        if self.wraps() && !extent.contains(grown) {
+        if self.edges().seams().is_some() && !extent.contains(grown) {
             return extent;
         }
         grown.intersection(extent.union(rect)).unwrap_or(rect)
+    }
+}
+
+/// `rect`, but like `other` along one axis.
+fn with_extent_of(rect: Rect, other: Rect, axis: Axis) -> Rect {
+    match axis {
+        Axis::X => Rect { left: other.left, right: other.right, ..rect },
+        Axis::Y => Rect { top: other.top, bottom: other.bottom, ..rect },
     }
 }
 

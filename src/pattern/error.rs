@@ -71,7 +71,7 @@ pub enum ReadError {
         cause: RuleError,
     },
     /// An MCell file belongs to a family of rules that ashfield does not run.
-    #[error("the MCell game {0:?} is not supported; ashfield runs the Life and Generations games")]
+    #[error("the MCell game {0:?} is not supported; ashfield runs the Life, Generations and Larger than Life games")]
     Game(String),
     /// An apgcode names a class of objects.
     #[error("the apgcode {0} holds no cells; only xs, xp and xq codes do, so open a sample's RLE instead")]

@@ -17,6 +17,7 @@ mod other_files;
 mod output;
 mod presets;
 mod reader;
+mod rule_finder;
 mod shared;
 mod temp_file;
 #[cfg(test)]
@@ -27,7 +28,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use crate::life::{BitGrid, CatagolueSoup, Point, Rect, Topology};
+use crate::life::{BitGrid, CatagolueSoup, Point, Rect, RuleLine, Topology};
 use crate::quadtree::{self, LEAF_LEVEL, Quadtree, TreeBuilder};
 use formats::snapshot;
 use input::{OpenedInput, Spool, StoredInput};
@@ -41,6 +42,7 @@ pub use limits::Limits;
 pub use notes::Notes;
 pub use output::{OutputFile, final_path, is_stdout};
 pub use presets::{PRESETS, Preset};
+pub use rule_finder::RuleFinder;
 pub use writer::{Encoding, parts, write, write_tree};
 
 /// A pattern that has been checked and measured, and whose cells can be streamed any number of times.
@@ -69,7 +71,7 @@ pub struct Pattern {
 
 impl Pattern {
     /// Opens a file, a pipe or a device. A file may be replaced afterwards.
-    pub fn from_file(path: &Path, limits: Limits) -> Result<Self, ReadError> {
+    pub fn from_file(path: &Path, limits: Limits, rules: &RuleFinder) -> Result<Self, ReadError> {
         if path.is_dir() {
             return Err(ReadError::Folder);
         }
@@ -77,28 +79,35 @@ impl Pattern {
             .map_err(|error| if error.kind() == ErrorKind::NotFound { ReadError::Missing } else { error.into() })?;
         // Windows cannot replace a file that is open, so there the pattern is read from a copy.
         if file.metadata()?.is_file() && !cfg!(windows) {
-            Self::from_stored(StoredInput::of_file(file), limits)
+            Self::from_stored(StoredInput::of_file(file), limits, &rules.beside(path))
         } else {
-            Self::from_reader(file, limits)
+            Self::from_reader(file, limits, &rules.beside(path))
         }
     }
 
     /// Reads input that cannot be read twice, keeping a copy of it.
-    pub fn from_reader(input: impl Read, limits: Limits) -> Result<Self, ReadError> {
+    pub fn from_reader(input: impl Read, limits: Limits, rules: &RuleFinder) -> Result<Self, ReadError> {
         let mut spool = Spool::new(input);
-        let (scanned, extent) = Self::scan(&mut spool, limits)?;
+        let (scanned, extent) = Self::scan(&mut spool, limits, rules)?;
         Self::new(spool.into_stored(), scanned, &extent, limits)
     }
 
     /// Reads pasted text or an apgcode.
     pub fn from_text(text: &str, limits: Limits) -> Result<Self, ReadError> {
-        Self::from_stored(StoredInput::Bytes(text.into()), limits)
+        Self::from_text_with(text, limits, &RuleFinder::default())
+    }
+
+    pub fn from_text_with(text: &str, limits: Limits, rules: &RuleFinder) -> Result<Self, ReadError> {
+        Self::from_stored(StoredInput::Bytes(text.into()), limits, rules)
     }
 
     /// A built-in pattern, with its title, discoverer and description as its notes.
     pub fn from_preset(preset: &Preset) -> Self {
         let limits = Limits { memory: 0, cells: u64::MAX };
-        let mut pattern = Self::from_text(preset.rle, limits).expect("a preset is valid RLE");
+        // A user's own table of the same name must not change a preset.
+        let rule = preset.rle.lines().find_map(|line| line.split_once("rule = ")?.1.parse::<RuleLine>().ok());
+        let rules = RuleFinder::default().knowing(rule.as_ref().map(|line| &line.rule));
+        let mut pattern = Self::from_text_with(preset.rle, limits, &rules).expect("a preset is valid RLE");
         pattern.header.notes = preset.notes();
         pattern
     }
@@ -116,16 +125,16 @@ impl Pattern {
         Self { catagolue_soup: Some(soup), ..pattern }
     }
 
-    fn from_stored(stored: StoredInput, limits: Limits) -> Result<Self, ReadError> {
-        let (scanned, extent) = Self::scan(stored.reader(), limits)?;
+    fn from_stored(stored: StoredInput, limits: Limits, rules: &RuleFinder) -> Result<Self, ReadError> {
+        let (scanned, extent) = Self::scan(stored.reader(), limits, rules)?;
         Self::new(stored, scanned, &extent, limits)
     }
 
     /// The first pass.
-    fn scan(input: impl Read, limits: Limits) -> Result<(ScannedFile, ExtentSink), ReadError> {
+    fn scan(input: impl Read, limits: Limits, rules: &RuleFinder) -> Result<(ScannedFile, ExtentSink), ReadError> {
         let mut extent = ExtentSink::new(limits);
         let scanned = match input::open(input)? {
-            OpenedInput::Text(mut text) => reader::read(&mut text, &mut extent, limits)?,
+            OpenedInput::Text(mut text) => reader::read(&mut text, &mut extent, limits, rules)?,
             OpenedInput::Snapshot(bytes) => snapshot::scan(bytes, limits)?,
         };
         Ok((scanned, extent))
@@ -196,7 +205,9 @@ impl Pattern {
         let mut bands = BandSink::new(extent, planes, &mut on_cells)?;
         match &self.cells {
             CellStorage::Streamed | CellStorage::Tiles { .. } => match input::open(self.stored.reader())? {
-                OpenedInput::Text(mut text) => drop(reader::read(&mut text, &mut bands, self.limits)?),
+                OpenedInput::Text(mut text) => {
+                    drop(reader::read(&mut text, &mut bands, self.limits, &self.own_rule())?)
+                }
                 OpenedInput::Snapshot(bytes) => {
                     return snapshot::stream(bytes, extent, self.highest_state, planes, on_cells);
                 }
@@ -218,9 +229,9 @@ impl Pattern {
         self.check_readable(target.store.planes())?;
         match &self.cells {
             CellStorage::Streamed | CellStorage::Tiles { .. } => match input::open(self.stored.reader())? {
-                OpenedInput::Text(mut text) => {
-                    self.build(target, limit, extent, |sink| reader::read(&mut text, sink, self.limits).map(drop))?
-                }
+                OpenedInput::Text(mut text) => self.build(target, limit, extent, |sink| {
+                    reader::read(&mut text, sink, self.limits, &self.own_rule()).map(drop)
+                })?,
                 OpenedInput::Snapshot(bytes) => {
                     snapshot::stream(bytes, extent, self.highest_state, target.store.planes(), |corner, cells| {
                         target.root = quadtree::write(&mut target.store, target.root, corner, cells);
@@ -251,6 +262,11 @@ impl Pattern {
         let mut sink = TreeSink { builder: TreeBuilder::new(target, limit), extent, origin: self.origin };
         feed(&mut sink)?;
         Ok(sink.builder.finish()?)
+    }
+
+    /// For a second pass, which need not look for the rule again.
+    fn own_rule(&self) -> RuleFinder {
+        RuleFinder::default().knowing(self.header.rule.as_ref().map(|line| &line.rule))
     }
 
     /// Whether a second pass can give its cells in so many planes.

@@ -12,11 +12,16 @@ use super::shared::preamble::Preamble;
 use super::shared::prose::{ProseTracker, is_closing_fence, without_opening_fences};
 use super::shared::sink::CellSink;
 use super::shared::text::{Text, TextPosition, after, trimmed};
-use super::{Limits, ReadError};
+use super::{Limits, ReadError, RuleFinder};
 
 /// Reads the whole text, so that a damaged end is noticed too.
-pub fn read<S: CellSink>(text: &mut Text, sink: &mut S, limits: Limits) -> Result<ScannedFile, S::Error> {
-    let mut preamble = Preamble::default();
+pub fn read<S: CellSink>(
+    text: &mut Text,
+    sink: &mut S,
+    limits: Limits,
+    rules: &RuleFinder,
+) -> Result<ScannedFile, S::Error> {
+    let mut preamble = Preamble::new(rules);
     let prose = ProseTracker::new(|line| format_of_header(line).is_some());
     let contents = match detect_format(text, &mut preamble)? {
         DetectedFormat::Rle => rle::read(text, &mut preamble, sink)?,

@@ -51,7 +51,7 @@ impl ActivityMap {
     /// The grid, or on the open plane the bulk of the cells, without the ships that have left it.
     pub fn subject(&self) -> Rect {
         let total: f64 = self.whole.iter().map(|square| square.occupied).sum();
-        if !self.topology.is_plane() || total == 0.0 {
+        if !self.topology.is_endless() || total == 0.0 {
             return self.extent;
         }
         // Each side moves inwards until 6% of the cells lie outside it.

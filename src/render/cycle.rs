@@ -43,7 +43,7 @@ impl Cycle {
                 }
                 return Ok(Some(Self { period, envelope }));
             }
-            if copy.topology().is_plane() {
+            if copy.topology().is_endless() {
                 let Some(bounds) = copy.population()?.bounds else { break };
                 envelope = envelope.union(bounds);
             }

@@ -75,7 +75,7 @@ impl Film {
                 offscreen,
                 camera,
                 tour,
-                follows: simulation.topology().is_plane(),
+                follows: simulation.topology().is_endless(),
                 owed: 0.0,
             })
         };
@@ -87,7 +87,7 @@ impl Film {
         let Some(cycle) = self.tour.is_none().then(|| Cycle::of(simulation)).transpose()?.flatten() else {
             return Ok(None);
         };
-        let is_open = simulation.topology().is_plane();
+        let is_open = simulation.topology().is_endless();
         self.camera = if is_open { self.options.camera_on(cycle.envelope.grown(4), 0.85) } else { self.camera };
         self.follows = false;
         let mut copy = Capture::take(simulation, None, u64::MAX)?

@@ -11,6 +11,7 @@ use crate::engine::SummaryBlocks;
 use crate::gpu::Resource::{Buffer, Sampler, Texture};
 use crate::gpu::{Gpu, GpuError};
 use crate::life::Point;
+use crate::life::rule_table::StateColours;
 use crate::life::summary::MAX_LEVEL;
 use crate::simulation::{Summary, SummaryLayout};
 
@@ -70,6 +71,7 @@ pub struct LayerPasses {
 /// are seldom made anew.
 pub struct Layer {
     pub layout: Option<SummaryLayout>,
+    pub colours: Option<Arc<StateColours>>,
     pub sharp: wgpu::TextureView,
     pub glow: wgpu::TextureView,
     previous: wgpu::TextureView,
@@ -89,6 +91,7 @@ impl LayerPasses {
     pub fn empty_layer(&self) -> Result<Layer, GpuError> {
         Ok(Layer {
             layout: None,
+            colours: None,
             sharp: self.texture([1, 1])?,
             glow: self.texture([1, 1])?,
             previous: self.texture([1, 1])?,
@@ -113,7 +116,8 @@ impl LayerPasses {
         Ok(())
     }
 
-    pub fn update(&self, layer: &mut Layer, Summary { layout, blocks }: Summary) -> Result<(), GpuError> {
+    pub fn update(&self, layer: &mut Layer, Summary { layout, blocks, colours }: Summary) -> Result<(), GpuError> {
+        layer.colours = colours;
         let gpu = &self.gpu;
         let blocks = match blocks {
             SummaryBlocks::Device(blocks) if Arc::ptr_eq(&blocks.gpu, gpu) => blocks.buffer,

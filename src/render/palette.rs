@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// Red, green and blue, in sRGB.
-pub type Colour = [u8; 3];
+use crate::life::Rule;
+pub use crate::life::rule_table::Colour;
 
 const fn rgb(hex: u32) -> Colour {
     [(hex >> 16) as u8, (hex >> 8) as u8, hex as u8]
@@ -75,8 +75,9 @@ impl View {
         Self::ALL[(self as usize + 1) % Self::ALL.len()]
     }
 
-    pub fn default_for(is_soup: bool) -> Self {
-        if is_soup { Self::Activity } else { Self::Plain }
+    /// Only the plain and the trail view show a rule table's colours.
+    pub fn default_for(is_soup: bool, rule: &Rule) -> Self {
+        if is_soup && rule.table().is_none() { Self::Activity } else { Self::Plain }
     }
 }
 

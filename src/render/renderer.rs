@@ -6,10 +6,10 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::layer::{Layer, LayerPasses, Placement};
-use super::{Camera, Colour, Style, smoothstep};
+use super::{Camera, Colour, Style, View, smoothstep};
 use crate::gpu::Resource::{Buffer, Sampler, Texture};
 use crate::gpu::{Gpu, GpuError};
-use crate::life::Topology;
+use crate::life::{Axis, Topology};
 use crate::simulation::{Summary, SummaryLayout};
 
 pub const FIELD_SHADER: &str = include_str!("../../shaders/render/field.wgsl");
@@ -51,11 +51,15 @@ struct FieldUniform {
     fraction: [f32; 2],
     cells_per_pixel: f32,
     view: u32,
-    edges: u32,
+    wraps: u32,
     grid_lines: f32,
     opacity: f32,
     is_srgb_target: u32,
+    states: u32,
+    is_border_joined: u32,
+    has_border: [u32; 2],
     padding: [u32; 2],
+    colours: [u32; 256],
 }
 
 pub struct Renderer {
@@ -142,22 +146,39 @@ impl FieldUniform {
         let [detail, overview] = [layers[0].layout, layers[1].layout.filter(has_detail)]
             .map(|layout| layout.map_or(Placement::NOWHERE, |layout| Placement::new(layout, camera, topology.wraps())));
         let rgba = |[red, green, blue]: Colour| [red, green, blue, 255].map(|channel| f32::from(channel) / 255.0);
+        let colours = layers[0].colours.as_deref().filter(|_| matches!(style.view, View::Plain | View::Trail));
+        let states = colours.map_or(&[][..], |colours| &colours.others);
+        // From afar the states cannot be told apart.
+        let mean =
+            |channel: usize| states.iter().map(|colour| usize::from(colour[channel])).sum::<usize>() / states.len();
+        let live = colours.map_or(style.palette.live, |_| [0, 1, 2].map(|channel| mean(channel) as u8));
+        let packed =
+            |state: usize| states.get(state.wrapping_sub(1)).map_or(0, |&[r, g, b]| u32::from_le_bytes([r, g, b, 0]));
+        let has_border = match topology {
+            Topology::Plane | Topology::Torus(_) => [false; 2],
+            Topology::Bordered(_) | Topology::Joined(..) => [true; 2],
+            Topology::Band { endless, .. } => [endless != Axis::X, endless != Axis::Y],
+        };
         let uniform = Self {
             detail: detail.0,
             overview: overview.0,
-            background: rgba(style.palette.background),
-            live: rgba(style.palette.live),
+            background: rgba(colours.and_then(|colours| colours.background).unwrap_or(style.palette.background)),
+            live: rgba(live),
             ash: rgba(style.palette.ash),
             heat: style.palette.heat.map(rgba),
             viewport_corner: params.corner.as_vec2().into(),
             fraction: camera.position_at(DVec2::ZERO).fraction.as_vec2().into(),
             cells_per_pixel: (1.0 / camera.zoom) as f32,
             view: style.view as u32,
-            edges: topology.edges() as u32,
+            wraps: topology.wraps().into(),
             grid_lines: if style.grid_lines { smoothstep((camera.zoom - 6.0) / 14.0) as f32 } else { 0.0 },
             opacity: params.opacity,
             is_srgb_target: format.is_srgb().into(),
+            states: colours.map_or(0, |_| states.len() as u32 + 1),
+            is_border_joined: topology.edges().seams().is_some().into(),
+            has_border: has_border.map(u32::from),
             padding: [0; 2],
+            colours: std::array::from_fn(packed),
         };
         (uniform, [detail.1, overview.1])
     }
@@ -185,11 +206,15 @@ mod tests {
                 fraction,
                 cells_per_pixel,
                 view,
-                edges,
+                wraps,
                 grid_lines,
                 opacity,
                 is_srgb_target,
-                padding
+                states,
+                is_border_joined,
+                has_border,
+                padding,
+                colours
             }
         );
         assert_eq!(wgsl_binding_size(&fullscreen_source(FIELD_SHADER), "corners"), size_of::<[[u32; 2]; 2]>());

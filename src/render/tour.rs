@@ -77,7 +77,7 @@ impl Tour {
             if activity_map.topology.wraps() { 1.0 } else { 0.92 },
         );
         whole.centre = camera.centre.moved(activity_map.path(camera.centre, activity_map.subject()));
-        whole.zoom = if activity_map.topology.is_plane() { whole.zoom.min(close) } else { whole.zoom };
+        whole.zoom = if activity_map.topology.is_endless() { whole.zoom.min(close) } else { whole.zoom };
         let at = |path: DVec2, zoom: f64| Camera { centre: camera.centre.moved(path), zoom, ..camera };
 
         let (goal, seconds, next) = match (self.next, most_active(activity_map, camera)) {

@@ -60,7 +60,7 @@ pub struct Settler<'a> {
 impl<'a> Settler<'a> {
     /// `cap` is the last generation to try.
     pub fn new(start: StartState<'a>, simulation: &dyn Simulation, cap: u64) -> Result<Self, SimulationError> {
-        let rule = IsotropicRule::of(simulation.rule())?;
+        let rule = IsotropicRule::of_world(simulation.rule(), simulation.topology().edges())?;
         Ok(Self {
             rule,
             first_generation: simulation.generation(),

@@ -3,6 +3,7 @@
 use crate::census::UnsupportedRule;
 use crate::engine::{EngineError, TooLarge};
 use crate::gpu::GpuError;
+use crate::life::Rule;
 use crate::pattern::{ReadError, WriteError};
 use crate::wording::grouped;
 
@@ -24,6 +25,8 @@ pub enum SimulationError {
     UnsupportedRule(#[from] UnsupportedRule),
     #[error("HashLife runs only the open plane, and no bounded grid")]
     BoundedHashLife,
+    #[error("HashLife cannot run {0}: it runs neither Larger than Life nor a table that fills empty space")]
+    HashLifeRule(Rule),
     #[error("the pattern covers too much of the plane to be searched for objects; take a part of it")]
     TooLargeToSearch,
     #[error("the work was cancelled")]

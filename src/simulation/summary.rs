@@ -1,8 +1,11 @@
 //! A downsampled part of a world, and where its blocks lie.
 
+use std::sync::Arc;
+
 use crate::engine::SummaryBlocks;
+use crate::life::rule_table::StateColours;
 use crate::life::summary::LodRegion;
-use crate::life::{Point, Rect, Size, Topology};
+use crate::life::{Point, Rect, Rule, Size, Topology};
 
 /// Which blocks a summary has, and what is needed to draw them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,4 +43,12 @@ impl SummaryLayout {
 pub struct Summary {
     pub layout: SummaryLayout,
     pub blocks: SummaryBlocks,
+    /// A rule table's own.
+    pub colours: Option<Arc<StateColours>>,
+}
+
+impl Summary {
+    pub fn new(layout: SummaryLayout, blocks: SummaryBlocks, rule: &Rule) -> Self {
+        Self { layout, blocks, colours: rule.table().map(|table| table.colours.clone()) }
+    }
 }

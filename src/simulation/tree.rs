@@ -38,11 +38,16 @@ pub struct TreeSimulation {
     work_when_settled: Option<WorkDone>,
 }
 
+fn check_rule(rule: &Rule) -> Result<(), SimulationError> {
+    if rule.suits_hashlife() { Ok(()) } else { Err(SimulationError::HashLifeRule(rule.clone())) }
+}
+
 impl TreeSimulation {
     pub fn new(world: &WorldSpec, backend: &Backend) -> Result<Self, SimulationError> {
         if world.edges != Edges::Open {
             return Err(SimulationError::BoundedHashLife);
         }
+        check_rule(&world.rule)?;
         let mut simulation = Self::empty(&world.rule, backend);
         match &world.start {
             Start::Soup(soup) if *soup == Soup::EMPTY => {}
@@ -239,7 +244,7 @@ impl Simulation for TreeSimulation {
     }
 
     fn summarise(&mut self, layout: SummaryLayout) -> Result<Summary, SimulationError> {
-        Ok(Summary { layout, blocks: SummaryBlocks::Host(self.request_blocks(layout)?.wait()?) })
+        Ok(Summary::new(layout, SummaryBlocks::Host(self.request_blocks(layout)?.wait()?), self.rule()))
     }
 
     fn request_blocks(&mut self, layout: SummaryLayout) -> Result<Pending<Vec<BlockSummary>>, SimulationError> {
@@ -276,6 +281,7 @@ impl Simulation for TreeSimulation {
     }
 
     fn set_rule(&mut self, rule: Rule) -> Result<(), SimulationError> {
+        check_rule(&rule)?;
         let convert = if rule.states() == self.rule().states() { quadtree::same_states } else { quadtree::live_only };
         let mut copy = Self { work: self.work, ..Self::empty(&rule, &self.backend) };
         copy.set_generation(self.generation());

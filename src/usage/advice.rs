@@ -39,13 +39,13 @@ fn advice(error: &(dyn Error + 'static)) -> Option<String> {
         "; use --engine cpu, or a taller and narrower grid"
     } else if let Some(FindError::Missing) = error.downcast_ref() {
         "; check the path, or see the presets in `ashfield info`"
-    } else if let Some(RuleError::Unknown(_)) = error.downcast_ref() {
-        ", or see the names in `ashfield info`"
+    } else if let Some(RuleError::Unknown { .. }) = error.downcast_ref() {
+        "; give its table's folder with --rules, spell it like B3/S23, or see the names in `ashfield info`"
     } else if let Some(EditError::Forgotten) = error.downcast_ref() {
         "; a larger --history keeps more"
     } else if error.is::<OutOfMemory>() {
         "; a larger --memory gives it more room"
-    } else if let Some(SimulationError::BoundedHashLife) = error.downcast_ref() {
+    } else if let Some(SimulationError::BoundedHashLife | SimulationError::HashLifeRule(_)) = error.downcast_ref() {
         "; start again with another --engine"
     } else if let Some(SimulationError::NoRoom { cause, .. }) = error.downcast_ref() {
         cause.is::<EngineError>().then_some("; try a larger --memory, or --engine hashlife for a sparse pattern")?
@@ -69,6 +69,7 @@ fn for_world(error: &WorldError) -> Option<String> {
         WorldError::NeedsSquare(..) => "; change --size or --symmetry".into(),
         WorldError::TooManyStates { .. } => "; give its rule with --rule".into(),
         WorldError::TooLarge { .. } => "; --engine auto or hashlife needs no grid".into(),
+        WorldError::Mismatch(_) => "; change --size, --edges or --rule".into(),
         WorldError::BoundedHashLife(_) => "; use --edges open, or another --engine".into(),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::life::{Edges, Symmetry};
+use crate::life::{Edges, RuleLine, Symmetry, Topology};
 use crate::world::{Start, WorldSpec, names_pattern};
 
 /// A shell command of `subcommand`, the world and `more`, if there is one that would work.
@@ -22,8 +22,23 @@ pub fn repeatable_arguments(world: &WorldSpec) -> Option<Vec<String>> {
     if world.soup().is_some() || world.edges != Edges::Open {
         flag("size", &world.size);
     }
-    flag("edges", &world.edges);
-    flag("rule", &world.rule);
+    // Only a rule's suffix can give the other surfaces.
+    let line = RuleLine {
+        topology: if world.edges.is_plain() { Topology::Plane } else { world.topology() },
+        ..world.rule.clone().into()
+    };
+    if world.edges.is_plain() {
+        flag("edges", &world.edges);
+    }
+    let is_own_rule = matches!(&world.start, Start::Pattern { pattern, .. } if pattern.header.rule.as_ref().is_some_and(|own| own.rule == world.rule));
+    match world.rule.table().map(|table| &table.path) {
+        Some(Some(path)) => {
+            flag("rule", &line.to_string().replacen(&world.rule.to_string(), &path_argument(path.to_str()?), 1))
+        }
+        // A snapshot may be the only place where its table is.
+        Some(None) if is_own_rule => {}
+        _ => flag("rule", &line),
+    }
     if let Some(soup) = world.soup() {
         flag("density", &soup.density);
         flag("seed", &soup.seed);

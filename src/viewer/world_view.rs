@@ -127,7 +127,7 @@ impl WorldView {
 
     /// The camera that shows the whole world. A pattern on the plane gets room to move in.
     pub fn fitted(&self, status: &WorldStatus) -> Camera {
-        let subject = if status.topology.is_plane() { status.subject().grown(12) } else { status.subject() };
+        let subject = if status.topology.is_endless() { status.subject().grown(12) } else { status.subject() };
         Camera::fitted(subject, self.camera().viewport, 0.94).limited_to(status.topology)
     }
 
@@ -146,7 +146,7 @@ impl WorldView {
     pub fn zoom_to(&mut self, zoom: f64, pixel: DVec2) {
         let with_surroundings = |grid| Camera::fitted(grid, self.camera().viewport, 0.125).zoom.min(1.0);
         // On the plane there is always room to go well away from the cells.
-        let subject = self.status.as_ref().map(|status| match status.topology.is_plane() {
+        let subject = self.status.as_ref().map(|status| match status.topology.is_endless() {
             true => status.subject().grown(1 << 17),
             false => status.subject(),
         });

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use crate::pattern::{self, Limits, Pattern, Preset, ReadError};
+use crate::pattern::{self, Limits, Pattern, Preset, ReadError, RuleFinder};
 
 #[derive(Debug, thiserror::Error)]
 pub enum FindError {
@@ -33,15 +33,15 @@ pub fn names_pattern(name: &str) -> bool {
 }
 
 /// `source` is a file, `-` for standard input, a preset's name or an apgcode. An existing file wins.
-pub fn find_pattern(source: &Path) -> Result<Pattern, FindError> {
+pub fn find_pattern(source: &Path, rules: &RuleFinder) -> Result<Pattern, FindError> {
     let name = source.to_str().unwrap_or_default();
     let found = std::fs::metadata(source);
     let is_file = found.as_ref().is_ok_and(|found| !found.is_dir());
     Ok(match Preset::named(name) {
-        _ if name == "-" => Pattern::from_reader(std::io::stdin().lock(), reader_limits())?,
+        _ if name == "-" => Pattern::from_reader(std::io::stdin().lock(), reader_limits(), rules)?,
         Some(preset) if !is_file => Pattern::from_preset(preset),
         _ if !is_file && pattern::is_apgcode(name) => Pattern::from_text(name, reader_limits())?,
         _ if found.is_err_and(|error| error.kind() == ErrorKind::NotFound) => return Err(FindError::Missing),
-        _ => Pattern::from_file(source, reader_limits())?,
+        _ => Pattern::from_file(source, reader_limits(), rules)?,
     })
 }

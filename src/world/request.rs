@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use super::{Start, WorldSpec};
-use crate::engine::{Algorithm, Backend, Grid};
+use crate::engine::{Algorithm, Backend, Grid, Mismatch};
 use crate::life::{CatagolueSoup, Density, Edges, Point, Rect, Rule, RuleLine, Size, Soup, Symmetry, Topology};
 use crate::pattern::Pattern;
 
@@ -34,6 +34,8 @@ pub enum WorldError {
     },
     #[error("HashLife runs only the open plane, and this world is a bounded {0} grid")]
     BoundedHashLife(Size),
+    #[error("{0}")]
+    Mismatch(#[from] Mismatch),
     #[error("the pattern has no size of its own to give a bounded grid")]
     NeedsSize(Edges),
     #[error("a soup with symmetry {0} must be square, not {1}")]
@@ -55,11 +57,18 @@ impl WorldRequest {
 
     /// Returns the world, and notices for the user.
     pub fn resolve(self, backend: &Backend) -> Result<(WorldSpec, Vec<String>), WorldError> {
+        let (world, notices) = self.with_defaults(backend)?;
+        world.grid().check()?;
+        Ok((world, notices))
+    }
+
+    fn with_defaults(self, backend: &Backend) -> Result<(WorldSpec, Vec<String>), WorldError> {
         let in_file = self.pattern.as_ref().and_then(|(pattern, _)| pattern.header.rule.as_ref());
         let lines = || self.rule.iter().chain(in_file);
         let rule = lines().next().map_or_else(Rule::life, |line| line.rule.clone());
         let bounded = lines().map(|line| line.topology).find(|topology| !topology.is_plane());
-        let size = self.size.or(bounded.and_then(Topology::size));
+        let size =
+            self.size.or(bounded.and_then(if self.edges.is_none() { Topology::nominal_size } else { Topology::size }));
         let is_unbounded = self.pattern.is_some() && size.is_none();
         let edges =
             self.edges.or(bounded.map(Topology::edges)).unwrap_or(if is_unbounded { Edges::Open } else { Edges::Wrap });
@@ -93,7 +102,7 @@ impl WorldRequest {
         let (width, height) = (bounds.width(), bounds.height());
         let (size, origin, shift) = if edges == Edges::Open {
             let size = Size::clamped(width, height);
-            if backend.algorithm == Some(Algorithm::Dense) {
+            if backend.algorithm == Some(Algorithm::Dense) || backend.algorithm.is_none() && !rule.suits_hashlife() {
                 let too_large = |cause| WorldError::TooLarge { width, height, cause };
                 bounds.size().map_err(|_| too_large(format!("the limit is {} cells a side", Size::MAX_SIDE).into()))?;
                 backend.check(&Grid { size, edges, rule: rule.clone() }).map_err(|error| too_large(error.into()))?;
@@ -101,15 +110,17 @@ impl WorldRequest {
             (size, bounds.corner(), Point::default())
         } else {
             let size = size.ok_or(WorldError::NeedsSize(edges))?;
+            let grid = Topology::centred(edges, size).grid_for(bounds);
+            let size = grid.size().map_err(|error| WorldError::TooLarge { width, height, cause: error.into() })?;
             if width > size.width().into() || height > size.height().into() {
                 return Err(WorldError::DoesNotFit { width, height, size });
             }
             let mut shift = Point::default();
-            if !size.centred().contains(bounds) {
+            if !grid.contains(bounds) {
                 notices.push(format!("the pattern's position lies outside the {size} grid, so it is centred"));
                 shift = Size::of(width as u32, height as u32).centred().corner() - bounds.corner();
             }
-            (size, size.centred().corner(), shift)
+            (size, Topology::centred(edges, size).grid_for(bounds.moved(shift)).corner(), shift)
         };
         Ok((WorldSpec { start: Start::Pattern { pattern, source, shift }, size, origin, edges, rule }, notices))
     }

@@ -93,9 +93,13 @@ impl WorldSpec {
         Grid { size: self.size, edges: self.edges, rule: self.rule.clone() }
     }
 
+    pub fn can_be_tree(&self) -> bool {
+        self.edges == Edges::Open && self.rule.suits_hashlife()
+    }
+
     /// Refuses a world that is too large for `backend`, as far as that is known before it is built.
     pub fn check(&self, backend: &Backend) -> Result<(), TooLarge> {
-        let can_be_tree = self.edges == Edges::Open && backend.algorithm != Some(Algorithm::Dense);
+        let can_be_tree = self.can_be_tree() && backend.algorithm != Some(Algorithm::Dense);
         if can_be_tree && self.soup().is_none_or(|soup| soup == Soup::EMPTY) {
             Ok(())
         } else {

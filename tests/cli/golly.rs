@@ -38,7 +38,7 @@ fn patterns_in(folder: &Path) -> Vec<PathBuf> {
 /// Runs `input` to generation `goal` with the first of bgolly's algorithms that takes it.
 fn bgolly(input: &Path, goal: u64, output: &Path) -> Option<&'static str> {
     let _ = std::fs::remove_file(output);
-    ["HashLife", "Generations", "RuleLoader", "QuickLife"].into_iter().find(|algorithm| {
+    ["HashLife", "Generations", "RuleLoader", "Larger than Life", "QuickLife"].into_iter().find(|algorithm| {
         let mut command = Command::new("bgolly");
         command.args(["-q", "-q", "-a", algorithm, "-s", "/usr/share/golly/Rules/", "-m", &goal.to_string(), "-o"]);
         command.arg(output).arg(input).output().unwrap().status.success()
@@ -49,15 +49,6 @@ fn bgolly(input: &Path, goal: u64, output: &Path) -> Option<&'static str> {
 #[test]
 fn every_file_of_gollys_collection_matches_bgolly_or_is_refused_by_name() {
     const GENERATIONS: u64 = 9;
-    const CAUSES: [&str; 7] = [
-        "rule tables",
-        "Larger than Life",
-        "Klein bottle",
-        "cross-surface",
-        "sphere",
-        "shifted torus",
-        "infinite tube",
-    ];
     let folder = Folder::new();
     let mut outcomes = std::collections::BTreeMap::<&str, u32>::new();
     let mut faults = Vec::new();
@@ -81,7 +72,7 @@ fn every_file_of_gollys_collection_matches_bgolly_or_is_refused_by_name() {
         let outcome = match serde_json::from_slice::<serde_json::Value>(&output.stdout) {
             Ok(_) if said.contains("state 6") => Some("opened, with a warning of LifeHistory's walls"),
             Ok(report) => agrees(&folder, &path, report["generation"].as_u64().unwrap()).then_some("matched"),
-            Err(_) => CAUSES.into_iter().find(|cause| said.contains(cause) && output.status.code() == Some(1)),
+            Err(_) => Some("von Neumann's rules").filter(|cause| said.contains(cause)),
         };
         match outcome {
             Some(outcome) => *outcomes.entry(outcome).or_default() += 1,
@@ -90,7 +81,7 @@ fn every_file_of_gollys_collection_matches_bgolly_or_is_refused_by_name() {
     }
     println!("{outcomes:#?}");
     assert!(faults.is_empty(), "{faults:#?}");
-    assert!(outcomes["matched"] > 210);
+    assert_eq!((outcomes["matched"], outcomes["von Neumann's rules"]), (323, 18));
 }
 
 /// Equal cells in the same place make equal files, once ashfield has written both in the same way.

@@ -45,7 +45,7 @@ pub struct BenchFlags {
     #[arg(long, default_value = "wrap")]
     edges: Edges,
     /// Any rule that `run` takes
-    #[arg(long, default_value = "B3/S23", value_parser = flags::rule::<Rule>)]
+    #[arg(long, default_value = "B3/S23", value_parser = flags::rule)]
     rule: Rule,
     /// Instead, run a soup to this generation with and without skipping what has settled [default: 24000]
     #[arg(long, value_name = "GENS", num_args = 0..=1, default_missing_value = "24000", value_parser = flags::count_from_one::<u64>)]

@@ -14,6 +14,7 @@ use crate::cli::summary::algorithms_used;
 use crate::cli::{flags, progress};
 use crate::engine::Backend;
 use crate::life::tally::Digest;
+use crate::pattern::RuleFinder;
 use crate::running::{Driver, Ending, While};
 use crate::simulation::{self, Population};
 use crate::usage::with_advice;
@@ -45,7 +46,9 @@ struct Row {
 
 impl Results {
     pub fn measure(backends: &[Backend], sources: &[PathBuf], generations: u64) -> anyhow::Result<Self> {
-        let read = |source: &PathBuf| Ok(Arc::new(find_pattern(source).with_context(|| source.display().to_string())?));
+        let read = |source: &PathBuf| {
+            Ok(Arc::new(find_pattern(source, &RuleFinder::default()).with_context(|| source.display().to_string())?))
+        };
         let patterns = sources.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?;
         let (bar, mut results) = (progress::bar("measuring", (sources.len() * backends.len()) as u64), Vec::new());
         for (source, pattern) in sources.iter().zip(patterns) {

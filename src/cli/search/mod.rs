@@ -48,7 +48,7 @@ pub struct SearchFlags {
     #[arg(long)]
     symmetry: Option<CatagolueSymmetry>,
     /// A Life-like or isotropic rule without B0 [default: B3/S23]
-    #[arg(long, value_parser = flags::rule::<Rule>)]
+    #[arg(long, value_parser = flags::rule)]
     rule: Option<Rule>,
     /// Run only the I-th of N equal parts, counted from 1
     #[arg(long, value_name = "I/N", default_value = "1/1", allow_hyphen_values = true, value_parser = flags::shard)]

@@ -2,7 +2,7 @@
 //!
 //! `plan` cuts a pass into tiles, `batch` loads eight of them at once, and `pass` steps them. `kernel`,
 //! `gates` and `ternary` hold the inner loops for Life, and `phase` picks `program` or `lookup` for any
-//! other rule.
+//! other rule of the `Block` family. `general` steps what those cannot.
 
 #[cfg(target_arch = "x86_64")]
 mod ageing;
@@ -13,6 +13,7 @@ mod block_table;
 mod changes;
 #[cfg(target_arch = "x86_64")]
 mod count_table;
+mod general;
 mod kernel;
 #[cfg(target_arch = "x86_64")]
 mod lookup;
@@ -39,15 +40,35 @@ use crate::life::summary::{self, ACTIVITY_SPAN, BlockSummary, LaterCells, LodReg
 use crate::life::tally::{Digest, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Point, Size, Soup};
 use awake_rows::AwakeRows;
+use general::GeneralStepper;
 use plan::PassPlan;
 pub use processor::Cpu;
 use stepper::Stepper;
+
+enum Path {
+    Fast(Stepper),
+    General(Box<GeneralStepper>),
+}
+
+impl Path {
+    fn new(cpu: &Arc<Cpu>, grid: &Grid) -> Self {
+        match grid.needs_general_path() {
+            true => Self::General(Box::new(GeneralStepper::new(cpu.clone(), grid))),
+            false => Self::Fast(Stepper::new(cpu.clone(), &grid.rule)),
+        }
+    }
+
+    fn fast(&self) -> &Stepper {
+        let Self::Fast(stepper) = self else { unreachable!("only the fast path plans its passes") };
+        stepper
+    }
+}
 
 pub struct CpuEngine {
     cpu: Arc<Cpu>,
     grid: Grid,
     generation: u64,
-    stepper: Stepper,
+    path: Path,
     cells: BitGrid,
     /// What a pass writes to. It is allocated when first needed, and freed to make room for a reshape.
     spare: Option<BitGrid>,
@@ -61,14 +82,14 @@ pub struct CpuEngine {
 
 impl CpuEngine {
     pub fn new(cpu: Arc<Cpu>, grid: Grid) -> Result<Self, EngineError> {
-        let stepper = Stepper::new(cpu.clone(), &grid.rule);
+        let path = Path::new(&cpu, &grid);
         let (cells, awake_rows, skip_policy) = (allocate(&grid)?, AwakeRows::new(&cpu, grid.size), SkipPolicy::new());
         Ok(Self {
             cells,
             cpu,
             grid,
             generation: 0,
-            stepper,
+            path,
             spare: None,
             pass: None,
             dense_plan: None,
@@ -87,13 +108,16 @@ impl CpuEngine {
         let area = Area { x, width: right - x, ..wanted };
         let plan = PassPlan::exactly(&self.cpu, area, ACTIVITY_SPAN);
         let mut later = BitGrid::new(area.size(), self.cells.planes());
-        self.stepper.run(&self.input(), None, &plan, 0, None, &mut later);
+        self.path.fast().run(&self.input(), None, &plan, 0, None, &mut later);
         (later, area)
     }
 
     fn drop_pass(&mut self) {
         self.pass = None;
         self.skip_policy.wake_all();
+        if let Path::General(stepper) = &mut self.path {
+            stepper.drop_pass();
+        }
     }
 
     fn plan_pass(&mut self, remaining: u64) -> PassPlan {
@@ -117,6 +141,13 @@ impl CpuEngine {
 
     /// Works on a pass until it ends or the deadline comes.
     fn continue_pass(&mut self, remaining: u64, deadline: Instant, spare: &mut BitGrid) {
+        if let Path::General(stepper) = &mut self.path {
+            if let Some(generations) = stepper.continue_pass(&self.cells, self.generation, remaining, deadline, spare) {
+                std::mem::swap(&mut self.cells, spare);
+                self.generation += u64::from(generations);
+            }
+            return;
+        }
         if self.pass.as_ref().is_some_and(|(plan, _)| u64::from(plan.shape.depth) > remaining) {
             self.drop_pass();
         }
@@ -126,7 +157,7 @@ impl CpuEngine {
             return;
         }
         let awake_rows = plan.awake_parts.is_some().then_some(&self.awake_rows);
-        let done = self.stepper.run(&self.input(), awake_rows, &plan, done, Some(deadline), spare);
+        let done = self.path.fast().run(&self.input(), awake_rows, &plan, done, Some(deadline), spare);
         if done < plan.batches() {
             self.pass = Some((plan, done));
             return;
@@ -143,7 +174,7 @@ impl CpuEngine {
     }
 
     fn input(&self) -> batch::PassInput<'_> {
-        batch::PassInput { cells: &self.cells, wraps: self.grid.topology().wraps(), generation: self.generation }
+        batch::PassInput { cells: &self.cells, wraps: self.grid.wraps(), generation: self.generation }
     }
 }
 
@@ -228,9 +259,16 @@ impl Engine for CpuEngine {
         let mut blocks = vec![BlockSummary::default(); region.blocks.cells() as usize];
         for piece in region.pieces(self.grid.size) {
             let band_rows = BitGrid::rows_per_band(piece.cells.width, self.cells.planes()).next_multiple_of(1 << level);
+            let whole_later = match &self.path {
+                Path::General(stepper) if region.with_activity => {
+                    Some(stepper.step_ahead(&self.cells, self.generation, piece.cells))
+                }
+                _ => None,
+            };
             for band in piece.cells.bands(band_rows) {
-                let later = region.with_activity.then(|| self.step_ahead(band));
-                let later = later.as_ref().map(|(cells, area)| LaterCells { cells, area: *area });
+                let later = (region.with_activity && whole_later.is_none()).then(|| self.step_ahead(band));
+                let later =
+                    later.as_ref().or(whole_later.as_ref()).map(|(cells, area)| LaterCells { cells, area: *area });
                 let strips: Vec<Area> = band.bands(1 << level).collect();
                 let first = piece.first_block + ((band.y - piece.cells.y) >> level) as usize * across;
                 let rows = blocks[first..].par_chunks_mut(across).zip(strips);
@@ -255,8 +293,8 @@ impl Engine for CpuEngine {
                 cells.paste(&self.cells.cropped(band).live_only(cells.planes()), shift + band.corner());
             }
         }
-        if grid.rule != self.grid.rule {
-            self.stepper = Stepper::new(self.cpu.clone(), &grid.rule);
+        if grid.rule != self.grid.rule || grid.edges != self.grid.edges {
+            self.path = Path::new(&self.cpu, &grid);
         }
         (self.awake_rows, self.cells, self.grid) = (AwakeRows::new(&self.cpu, grid.size), cells, grid);
         Ok(())

@@ -12,7 +12,7 @@ use crate::gpu::{CommandQueue, GpuError, Pacer, Resource, Workgroups};
 use crate::life::{Area, BitGrid};
 
 /// A band takes about this long, so that a window's frames get through between them.
-const BAND_TIME: Duration = Duration::from_millis(8);
+pub const BAND_TIME: Duration = Duration::from_millis(8);
 
 #[derive(Clone)]
 pub struct BandRunner {
@@ -45,17 +45,23 @@ impl BandRunner {
         for (index, slab) in layout.slabs.iter().enumerate() {
             let mut rows = slab.overlap(area.rows());
             while !rows.is_empty() {
-                if self.queue.is_full() || self.queue.recorded_time() >= BAND_TIME * 3 / 4 {
-                    self.queue.flush()?;
-                    // One full submission keeps the GPU busy. Queueing more would only hold more buffers.
-                    self.queue.throttle(Duration::ZERO)?;
-                }
+                self.submit_if_full()?;
                 let count = (pacer.work_in(BAND_TIME) / row_work).clamp(1, max_rows.min(rows.len() as u32).into());
                 let band = Band { area: area.with_rows(rows.start..rows.start + count as u32), index, slab };
                 record(band)?;
                 self.queue.add_work(pacer, count * row_work);
                 rows.start = band.area.bottom();
             }
+        }
+        Ok(())
+    }
+
+    /// Submits what is recorded, unless there is room for another band.
+    pub fn submit_if_full(&self) -> Result<(), GpuError> {
+        if self.queue.is_full() || self.queue.recorded_time() >= BAND_TIME * 3 / 4 {
+            self.queue.flush()?;
+            // One full submission keeps the GPU busy. Queueing more would only hold more buffers.
+            self.queue.throttle(Duration::ZERO)?;
         }
         Ok(())
     }

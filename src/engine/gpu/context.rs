@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::config::KernelConfig;
+use super::general::GeneralPipelines;
 use super::kernel::StepPipeline;
 use super::layout::SlabLayout;
 use super::source::{BandPass, KernelKind};
@@ -15,7 +16,10 @@ use crate::life::Rule;
 /// The cache holds this many compiled step kernels, and drops the oldest first.
 const MAX_CACHED_KERNELS: usize = 32;
 
-pub type KernelKey = (KernelConfig, Rule, KernelKind);
+/// A rule, and which fast kernel steps it. The general path has no such choice.
+pub type KernelKey = (Rule, Option<(KernelConfig, KernelKind)>);
+
+type KernelCache<T> = Mutex<Vec<(KernelKey, Arc<T>)>>;
 
 pub struct GpuContext {
     pub gpu: Arc<Gpu>,
@@ -28,7 +32,8 @@ pub struct GpuContext {
     /// The kernels that have passed their self-test.
     tested: Mutex<Vec<KernelKey>>,
     band_pipelines: [OnceLock<wgpu::ComputePipeline>; BandPass::ALL.len()],
-    kernels: Mutex<Vec<(KernelKey, Arc<StepPipeline>)>>,
+    kernels: KernelCache<StepPipeline>,
+    general_pipelines: KernelCache<GeneralPipelines>,
     merge_nearby_tiles: OnceLock<Result<StepPipeline, GpuError>>,
 }
 
@@ -45,6 +50,7 @@ impl GpuContext {
             tested: Mutex::default(),
             band_pipelines: Default::default(),
             kernels: Mutex::default(),
+            general_pipelines: Mutex::default(),
             merge_nearby_tiles: OnceLock::new(),
         }
     }
@@ -72,17 +78,14 @@ impl GpuContext {
 
     /// Compiles the kernel when it is first needed.
     pub fn kernel(&self, config: KernelConfig, rule: &Rule, kind: KernelKind) -> Result<Arc<StepPipeline>, GpuError> {
-        let (mut kernels, key) = (self.kernels.lock().expect("compiling does not panic"), (config, rule.clone(), kind));
-        if let Some((_, kernel)) = kernels.iter().find(|known| known.0 == key) {
-            return Ok(kernel.clone());
-        }
-        log::info!("compiling the step kernel for {rule}: {config}");
-        let kernel = Arc::new(StepPipeline::step(&self.gpu, config, rule, kind)?);
-        if kernels.len() == MAX_CACHED_KERNELS {
-            kernels.remove(0);
-        }
-        kernels.push((key, kernel.clone()));
-        Ok(kernel)
+        cached(&self.kernels, (rule.clone(), Some((config, kind))), || {
+            log::info!("compiling the step kernel for {rule}: {config}");
+            StepPipeline::step(&self.gpu, config, rule, kind)
+        })
+    }
+
+    pub fn general_pipelines(&self, rule: &Rule) -> Result<Arc<GeneralPipelines>, GpuError> {
+        cached(&self.general_pipelines, (rule.clone(), None), || GeneralPipelines::new(&self.gpu, rule))
     }
 
     pub fn merge_nearby_tiles(&self) -> Result<&StepPipeline, GpuError> {
@@ -101,4 +104,21 @@ impl GpuContext {
     pub fn pacer(&self) -> Pacer {
         Pacer::new(self.defaults.min_rate)
     }
+}
+
+fn cached<T>(
+    cache: &KernelCache<T>,
+    key: KernelKey,
+    compile: impl FnOnce() -> Result<T, GpuError>,
+) -> Result<Arc<T>, GpuError> {
+    let mut kernels = cache.lock().expect("compiling does not panic");
+    if let Some((_, kernel)) = kernels.iter().find(|known| known.0 == key) {
+        return Ok(kernel.clone());
+    }
+    let kernel = Arc::new(compile()?);
+    if kernels.len() == MAX_CACHED_KERNELS {
+        kernels.remove(0);
+    }
+    kernels.push((key, kernel.clone()));
+    Ok(kernel)
 }

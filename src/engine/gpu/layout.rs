@@ -91,14 +91,13 @@ impl SlabLayout {
             true => index.saturating_mul(tiled).min(height),
             false => (u64::from(height) * u64::from(index) / u64::from(count)) as u32,
         };
-        let ghosts =
-            |has_neighbour: bool| if has_neighbour || grid.topology().wraps() && count > 1 { config.halo } else { 0 };
+        let ghosts = |has_neighbour: bool| if has_neighbour || grid.wraps() && count > 1 { config.halo } else { 0 };
         let slabs = (0..count).map(|index| Slab {
             rows: seam(index)..seam(index + 1),
             ghosts_above: ghosts(index > 0),
             ghosts_below: ghosts(index + 1 < count),
         });
-        Self { config, width, planes, wraps: grid.topology().wraps(), slabs: slabs.collect() }
+        Self { config, width, planes, wraps: grid.wraps(), slabs: slabs.collect() }
     }
 
     /// The texels in a row.

@@ -1,13 +1,15 @@
 //! The GPU engine: bit planes in two sets of storage textures that swap roles.
 //!
-//! `scheduler` queues the step kernel, on every tile (`dense`) or on those that are awake (`sparse`). Every
-//! other pass works on bands of rows, through `band_runner`. All of it goes into one `CommandQueue`.
+//! `scheduler` queues the step kernel, on every tile (`dense`) or on those that are awake (`sparse`), or else the
+//! `general` path. Every other pass works on bands of rows, through `band_runner`. All of it goes into one `CommandQueue`.
 
 mod awake_counts;
 mod band_runner;
 mod config;
 mod context;
 mod dense;
+mod general;
+mod general_source;
 mod kernel;
 mod layout;
 mod scheduler;

@@ -11,6 +11,7 @@ use std::time::Duration;
 use super::awake_counts::{AwakeCounts, SparseSubmission, TileChoice};
 use super::band_runner::BandRunner;
 use super::dense::DenseKernel;
+use super::general::{GeneralKernel, GeneralStep};
 use super::layout::PassProgress;
 use super::sparse::SparseKernel;
 use super::storage::{GridTextures, SlabTextures};
@@ -50,11 +51,17 @@ impl SkipState {
     }
 }
 
+/// What steps every cell.
+enum Path {
+    Fast(DenseKernel),
+    General(GeneralKernel),
+}
+
 /// Owns everything that stepping needs except the current textures.
 pub struct Scheduler {
     queue: CommandQueue,
     pub spare: SlabTextures,
-    dense: DenseKernel,
+    dense: Path,
     /// This is compiled only when a skipping pass is needed, since compiling takes time.
     pub sparse: Option<SparseKernel>,
     in_progress: Option<(PassKind, PassProgress)>,
@@ -63,7 +70,10 @@ pub struct Scheduler {
 impl Scheduler {
     pub fn new(runner: &BandRunner, textures: &GridTextures) -> Result<Self, GpuError> {
         let spare = SlabTextures::new(&runner.queue.gpu, &textures.layout)?;
-        let dense = DenseKernel::new(runner, textures, &spare)?;
+        let dense = match textures.grid.needs_general_path() {
+            true => Path::General(GeneralKernel::new(runner, textures)?),
+            false => Path::Fast(DenseKernel::new(runner, textures, &spare)?),
+        };
         Ok(Self { queue: runner.queue.clone(), spare, dense, sparse: None, in_progress: None })
     }
 
@@ -133,8 +143,9 @@ impl Scheduler {
             None => {}
         }
         if !skip.wants_to_skip(remaining) {
+            let deepest = if let Path::Fast(_) = self.dense { textures.layout.config.halo } else { 1 };
             return Some((
-                PassKind::Dense { generations: remaining.min(textures.layout.config.halo.into()) as u32 },
+                PassKind::Dense { generations: remaining.min(deepest.into()) as u32 },
                 PassProgress::default(),
             ));
         }
@@ -153,13 +164,20 @@ impl Scheduler {
         submission: &mut Option<SparseSubmission>,
         budget: Duration,
     ) -> Result<Option<PassProgress>, GpuError> {
+        let dense = match &self.dense {
+            Path::Fast(dense) => dense,
+            Path::General(general) => {
+                let (from, to, generation) = (&textures.cells, &self.spare, textures.generation);
+                return general.record(GeneralStep { textures, from, to, generation }, progress, budget);
+            }
+        };
         if progress.is_start() && pass.generations() > 0 {
             textures.cells.refresh_ghosts(&textures.layout, &self.queue);
         }
         match pass {
             PassKind::Dense { generations } => {
                 skip_policy.wake_all();
-                Ok(self.dense.record(textures, generations, progress, budget))
+                Ok(dense.record(textures, generations, progress, budget))
             }
             PassKind::Skipping(choice) => {
                 let sparse = self.sparse.as_ref().expect("no skipping pass starts without it");
@@ -186,7 +204,9 @@ impl Scheduler {
         }
         textures.generation += u64::from(pass.generations());
         std::mem::swap(&mut textures.cells, &mut self.spare);
-        self.dense.bindings.swap();
+        if let Path::Fast(dense) = &mut self.dense {
+            dense.bindings.swap();
+        }
         if let Some(sparse) = &mut self.sparse {
             sparse.bindings.swap();
             sparse.pass_number = sparse.pass_number.wrapping_add(matches!(pass, PassKind::Skipping(_)).into());

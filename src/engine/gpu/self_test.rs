@@ -12,7 +12,7 @@ use crate::engine::cpu::{Cpu, CpuEngine};
 use crate::engine::skipping::SKIP_SPAN;
 use crate::engine::{ADVANCE_BUDGET, Engine, EngineError, Grid, Skipping};
 use crate::gpu::GpuError;
-use crate::life::{Density, Size, Soup};
+use crate::life::{BitGrid, Density, Size, Soup};
 
 /// Tests a kernel under the rule and edges of `textures`, unless it has passed before. `create_untested` makes
 /// the GPU engine to test. A mismatch is fatal to the device.
@@ -23,19 +23,33 @@ pub fn self_test<E: Engine>(
     kind: KernelKind,
     create_untested: impl FnOnce(SlabLayout, Grid) -> Result<E, GpuError>,
 ) -> Result<(), EngineError> {
-    let key = (config, textures.grid.rule.clone(), kind);
+    let is_general = textures.grid.needs_general_path();
+    let key = (textures.grid.rule.clone(), (!is_general).then_some((config, kind)));
     if context.is_tested(&key) {
         return Ok(());
     }
     // A little more than one tile each way, and a little more than one pass.
     let size = Size::of(config.tile_texels() * TEXEL_CELLS + 37, config.tile_rows() + 5);
+    let size = if is_general { Size::square(TEXEL_CELLS + 6) } else { size };
     let (generations, skipping) = match kind {
+        _ if is_general => (2, Skipping::Never),
         KernelKind::Dense => (config.halo + 1, Skipping::Never),
         KernelKind::Sparse => (2 * SKIP_SPAN, Skipping::Always),
     };
     let grid = Grid { size, ..textures.grid.clone() };
+    // Under a table, a soup of state 1 alone may do nothing.
+    let mixed_states = grid.rule.table().map(|_| {
+        let mut cells = BitGrid::new(size, grid.rule.planes());
+        for (x, y) in size.area().rows().flat_map(|y| (0..size.width()).map(move |x| (x, y))) {
+            cells.set_state(x, y, ((x * x + 7 * x * y + y * y * y) / 11 % u32::from(grid.rule.states())) as u8);
+        }
+        cells
+    });
     let digest_on = |engine: &mut dyn Engine| {
         engine.fill(Soup::new(1, Density::HALF))?;
+        if let Some(states) = &mixed_states {
+            engine.write(size.area(), states)?;
+        }
         while engine.generation() < generations.into() {
             engine.advance(generations.into(), ADVANCE_BUDGET)?;
         }

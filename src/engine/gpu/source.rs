@@ -3,7 +3,7 @@
 
 use super::config::{KernelCircuit, KernelConfig};
 use crate::life::Rule;
-use crate::life::circuit::{Basis, Circuit, Formula};
+use crate::life::circuit::{Basis, Circuit, Formula, Gate, Wire};
 
 macro_rules! wgsl {
     ($name:literal) => {
@@ -140,18 +140,7 @@ fn circuit_function(rule: &Rule) -> String {
         for wire in basis..circuit.inputs {
             text += &format!("    let wire_{wire} = state[{}];\n", wire - basis);
         }
-        for (index, &gate) in circuit.gates.iter().enumerate() {
-            let (formula, wires) = Formula::of(gate);
-            let spell = |symbol: char| match symbol {
-                'a'..='c' => format!("wire_{}", wires[symbol as usize - 'a' as usize]),
-                '!' => "~".into(),
-                _ => symbol.into(),
-            };
-            let formula: String = formula.text().chars().map(spell).collect();
-            text += &format!("    let wire_{} = {formula};\n", circuit.inputs + index);
-        }
-        let outputs: String = circuit.outputs.iter().map(|wire| format!("wire_{wire}, ")).collect();
-        text += &format!("    return State({outputs});\n}}\n");
+        text += &format!("{}}}\n", gate_lines(circuit.inputs, &circuit.gates, &circuit.outputs));
     }
     let arguments: String = (0..basis).map(|wire| format!("wire_{wire}, ")).collect();
     let result = match phases.len() {
@@ -159,4 +148,21 @@ fn circuit_function(rule: &Rule) -> String {
         _ => format!("select(phase_0({arguments}state), phase_1({arguments}state), is_odd_generation)"),
     };
     text + &format!("fn circuit({parameters}state: State) -> State {{ return {result}; }}\n")
+}
+
+/// The statements that work out each gate as `wire_N`, and return the outputs as a `State`.
+pub fn gate_lines(inputs: usize, gates: &[Gate], outputs: &[Wire]) -> String {
+    let mut text = String::new();
+    for (index, &gate) in gates.iter().enumerate() {
+        let (formula, wires) = Formula::of(gate);
+        let spell = |symbol: char| match symbol {
+            'a'..='c' => format!("wire_{}", wires[symbol as usize - 'a' as usize]),
+            '!' => "~".into(),
+            _ => symbol.into(),
+        };
+        let formula: String = formula.text().chars().map(spell).collect();
+        text += &format!("    let wire_{} = {formula};\n", inputs + index);
+    }
+    let outputs: String = outputs.iter().map(|wire| format!("wire_{wire}, ")).collect();
+    text + &format!("    return State({outputs});\n")
 }

@@ -55,6 +55,7 @@ impl SparseKernel {
             Skipping::Always => true,
         };
         is_wanted
+            && !textures.grid.needs_general_path()
             && wake_pass_bytes(Self::config(context, textures), textures)
                 <= context.gpu.limits.max_storage_buffer_binding_size
     }

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::band_runner::BandRunner;
+use super::band_runner::{BAND_TIME, BandRunner};
+use super::general::{GeneralKernel, GeneralStep};
 use super::kernel::{StepPipeline, StepUniform};
 use super::source::{BandPass, KernelKind};
-use super::storage::{self, Band, GridTextures};
+use super::storage::{self, Band, GridTextures, SlabTextures};
 use super::texel::{TEXEL_BYTES, TEXEL_CELLS};
 use crate::gpu::Resource::{Buffer, Texture};
 use crate::gpu::{CommandQueue, GpuError, Pacer, Workgroups};
-use crate::life::Area;
 use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, FULL_SHARE, LodRegion};
+use crate::life::{Area, Edges};
 
 /// The limit on the size of `Summariser::later`. Even a grid that fills the GPU leaves this much free.
 const MAX_LATER_BYTES: u64 = 32 << 20;
@@ -26,6 +27,7 @@ const COUNT_BYTES: u64 = 8;
 pub struct Summariser {
     /// Holds one band as it will be some generations later.
     later: Option<wgpu::TextureView>,
+    general: Option<GeneralLookahead>,
     /// One for each level, with and without activity, since their costs for a cell differ widely.
     pacers: HashMap<(u32, bool), Pacer>,
 }
@@ -58,8 +60,12 @@ impl Summariser {
         } else {
             blocks.clone()
         };
-        let kernel =
-            region.with_activity.then(|| context.kernel(layout.config, &grid.rule, KernelKind::Dense)).transpose()?;
+        let is_general = region.with_activity && grid.needs_general_path();
+        let compile = || context.kernel(layout.config, &grid.rule, KernelKind::Dense);
+        let kernel = (region.with_activity && !is_general).then(compile).transpose()?;
+        if is_general && self.general.is_none() {
+            self.general = Some(GeneralLookahead::new(runner, textures)?);
+        }
 
         let fitting = MAX_LATER_BYTES / (u64::from(layout.texels() * layout.planes) * TEXEL_BYTES);
         let later_rows = (fitting as u32).clamp(1, layout.slabs[0].plane_rows());
@@ -73,10 +79,21 @@ impl Summariser {
             cells.refresh_ghosts(layout, queue);
         }
 
-        let later_plane_rows = if kernel.is_some() { later_rows } else { 0 };
+        let later_plane_rows = if region.with_activity { later_rows } else { 0 };
         let pacer = self.pacers.entry((level, region.with_activity)).or_insert_with(|| context.pacer());
         for piece in region.pieces(grid.size) {
+            let general = self.general.as_ref().filter(|_| is_general);
+            let ahead = general.map(|general| general.step(textures, piece.cells)).transpose()?;
             runner.for_each_band(layout, piece.cells, pacer, later_rows, |band| {
+                for (ahead, plane) in ahead.iter().flat_map(|ahead| std::iter::repeat(ahead).zip(0..layout.planes)) {
+                    let corner = [band.columns().start, band.texture_top() + plane * band.slab.plane_rows()];
+                    storage::copy(
+                        queue,
+                        (&ahead.0[band.index], corner),
+                        (later, [0, plane * later_rows]),
+                        band.texels(),
+                    );
+                }
                 if let Some(kernel) = &kernel {
                     step_ahead(queue, kernel, textures, band, later);
                 }
@@ -98,6 +115,36 @@ impl Summariser {
             );
         }
         Ok(blocks)
+    }
+}
+
+/// Steps ahead on the general path, which cannot do that within one band.
+struct GeneralLookahead {
+    kernel: GeneralKernel,
+    copies: [SlabTextures; 2],
+}
+
+impl GeneralLookahead {
+    fn new(runner: &BandRunner, textures: &GridTextures) -> Result<Self, GpuError> {
+        let copy = || SlabTextures::new(&runner.queue.gpu, &textures.layout);
+        Ok(Self { kernel: GeneralKernel::new(runner, textures)?, copies: [copy()?, copy()?] })
+    }
+
+    /// Returns textures in which `wanted` is as it will be `ACTIVITY_SPAN` generations later.
+    fn step<'a>(&'a self, textures: &'a GridTextures, wanted: Area) -> Result<&'a SlabTextures, GpuError> {
+        let (grid, mut from) = (&textures.grid, &textures.cells);
+        for (done, to) in (0..ACTIVITY_SPAN).zip(self.copies.iter().cycle()) {
+            let (margin, height) = ((ACTIVITY_SPAN - 1 - done) * grid.rule.reach(), grid.size.height());
+            let crosses_seam = grid.wraps() && (wanted.y < margin || wanted.bottom() + margin > height);
+            let rows = match crosses_seam || matches!(grid.edges, Edges::Joined(_)) {
+                true => 0..height,
+                false => wanted.y.saturating_sub(margin)..wanted.bottom() + margin,
+            };
+            let generation = textures.generation.wrapping_add(done.into());
+            self.kernel.step_rows(GeneralStep { textures, from, to, generation }, rows, BAND_TIME)?;
+            from = to;
+        }
+        Ok(from)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The fast engines against the reference, cell for cell. A wgpu validation error is an `Err`.
 
 mod faults;
+mod general;
 mod profiles;
 mod requests;
 mod skipping;
@@ -191,7 +192,11 @@ fn part_of(size: Size, [x, y, width, height]: [f32; 4]) -> Area {
 }
 
 fn check_editing(backend: &Backend, cases: u32) {
-    let grids = || grids(Size::of(450, 260), rules_among(&["B3/S23", "B3/S23", "B03/S23", "345/2/4"]));
+    let rules = ["B3/S23", "B3/S23", "B03/S23", "345/2/4"];
+    check_editing_on(backend, cases, || grids(Size::of(450, 260), rules_among(&rules)));
+}
+
+fn check_editing_on<Grids: Strategy<Value = Grid>>(backend: &Backend, cases: u32, grids: impl Fn() -> Grids) {
     let places = || proptest::array::uniform4(0f32..1.0);
     let actions = prop_oneof![
         (1..15u64).prop_map(EngineAction::Step),

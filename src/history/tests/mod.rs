@@ -37,7 +37,7 @@ fn world(seed: u64, size: Size, edges: Edges) -> WorldSpec {
 }
 
 fn dab(cell: Point) -> Edit {
-    Edit::Stroke { from: cell, to: cell, brush: Brush { ink: Ink::Live, diameter: 1 } }
+    Edit::Stroke { from: cell, to: cell, brush: Brush { ink: Ink::State(1), diameter: 1 } }
 }
 
 fn actions() -> impl Strategy<Value = Action> {
@@ -51,7 +51,7 @@ fn actions() -> impl Strategy<Value = Action> {
             mirrors_y,
         })
     };
-    let edges = || proptest::sample::select(&Edges::ALL[..]);
+    let edges = || proptest::sample::select(&Edges::PLAIN[..]);
     let clip = |size: Size, seed: u64| {
         let mut cells = BitGrid::new(size, 1);
         size.area().rows().for_each(|y| Soup::new(seed, Density::HALF).fill_row(size, y, cells.row_mut(y, 0)));

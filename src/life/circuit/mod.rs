@@ -7,6 +7,7 @@ mod formula;
 mod gate;
 mod life;
 mod merge;
+mod of_tree;
 pub mod rows;
 mod synthesis;
 mod truth;
@@ -15,6 +16,7 @@ use super::Rule;
 pub use formula::{Bits, Formula, WithFormula};
 pub use gate::{Gate, Wire};
 pub use life::{BitSum, Gates, TwoInputs};
+pub use of_tree::TreeCircuit;
 use truth::TruthTable;
 
 /// The inputs that describe a cell's 3x3 block to a circuit.
@@ -122,7 +124,7 @@ fn next_state_bit(rule: &Rule, bit: usize) -> (TruthTable, TruthTable) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::life::NAMED_RULES;
+    use crate::life::{Family, NAMED_RULES};
 
     fn evaluate(circuit: &Circuit, inputs: usize) -> usize {
         let mut wires: Vec<usize> = (0..circuit.inputs).map(|input| inputs >> input & 1).collect();
@@ -139,6 +141,9 @@ mod tests {
         let others = ["B/S", "B/S012345678", "B03/S23", "B2/S34H", "2-a/3i4/256", "B2ce3-ky4aqw5n/S1c2-k3aejr4-cz6k"];
         for spelling in NAMED_RULES.iter().map(|named| named.spelling).chain(others) {
             let rule: Rule = spelling.parse().unwrap();
+            if !matches!(rule.family(), Family::Block(_)) {
+                continue;
+            }
             let states = usize::from(rule.states());
             for (generation, circuit) in Circuit::phases(&rule).iter().enumerate() {
                 for (neighbours, state) in

@@ -1,6 +1,6 @@
 //! Steps rows of 64 cells under any rule, by applying each gate of its circuit to all the rows in turn.
 
-use super::{Basis, BitSum, Circuit, Formula, Wire, WithFormula};
+use super::{Basis, BitSum, Circuit, Formula, Gate, TreeCircuit, Wire, WithFormula};
 
 pub const MOST_ROWS: usize = 64;
 
@@ -12,8 +12,10 @@ pub type Rows = [u64; MOST_ROWS + CHUNK];
 
 pub const EMPTY_ROWS: Rows = [0; MOST_ROWS + CHUNK];
 
+#[derive(Clone)]
 pub struct RowCircuit {
-    basis: Basis,
+    /// A tree's circuit has none, and takes every plane of the whole block.
+    basis: Option<Basis>,
     inputs: usize,
     gates: Vec<(Formula, [Wire; 3])>,
     outputs: Vec<Wire>,
@@ -22,6 +24,14 @@ pub struct RowCircuit {
 
 impl RowCircuit {
     pub fn new(Circuit { basis, inputs, gates, outputs }: Circuit) -> Self {
+        Self::of_gates(Some(basis), inputs, gates, outputs)
+    }
+
+    pub fn of_tree(TreeCircuit { inputs, gates, outputs }: TreeCircuit) -> Self {
+        Self::of_gates(None, inputs, gates, outputs)
+    }
+
+    fn of_gates(basis: Option<Basis>, inputs: usize, gates: Vec<Gate>, outputs: Vec<Wire>) -> Self {
         let wires = vec![EMPTY_ROWS; inputs + gates.len()];
         Self { basis, inputs, gates: gates.into_iter().map(Formula::of).collect(), outputs, wires }
     }
@@ -30,16 +40,13 @@ impl RowCircuit {
     #[inline(always)]
     pub fn step(&mut self, planes: &mut [Rows], count: usize) {
         let (wires, count) = (&mut self.wires[..], count.next_multiple_of(CHUNK).min(MOST_ROWS));
-        let mut live = planes[0];
-        for dying in &planes[1..] {
-            live.iter_mut().zip(dying).for_each(|(live, dying)| *live &= !dying);
-        }
         match self.basis {
-            Basis::Count => count_neighbours(&live, wires, count),
-            Basis::Cells => list_neighbours(&live, wires, count),
-        }
-        for (wire, plane) in wires[self.basis.inputs()..self.inputs].iter_mut().zip(&*planes) {
-            wire[..MOST_ROWS].copy_from_slice(&plane[1..=MOST_ROWS]);
+            Some(basis) => fill_basis(basis, planes, &mut wires[..self.inputs], count),
+            None => {
+                for (plane, wires) in planes.iter().zip(wires.chunks_mut(9)) {
+                    list_neighbours(plane, wires, count);
+                }
+            }
         }
         for (output, &(formula, inputs)) in (self.inputs..).zip(&self.gates) {
             let (earlier, later) = wires.split_at_mut(output);
@@ -48,6 +55,21 @@ impl RowCircuit {
         for (plane, &wire) in planes.iter_mut().zip(&self.outputs) {
             *plane = wires[wire];
         }
+    }
+}
+
+#[inline(always)]
+fn fill_basis(basis: Basis, planes: &[Rows], inputs: &mut [Rows], count: usize) {
+    let mut live = planes[0];
+    for dying in &planes[1..] {
+        live.iter_mut().zip(dying).for_each(|(live, dying)| *live &= !dying);
+    }
+    match basis {
+        Basis::Count => count_neighbours(&live, inputs, count),
+        Basis::Cells => list_neighbours(&live, inputs, count),
+    }
+    for (wire, plane) in inputs[basis.inputs()..].iter_mut().zip(planes) {
+        wire[..MOST_ROWS].copy_from_slice(&plane[1..=MOST_ROWS]);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Rules spelled by neighbour counts: `B3/S23`, `23/3`, `B2-a/S12`, `B2/S34H`, `345/2/4`.
 
-use super::hensel;
 use super::table::{BlockBits, CENTRE, Neighbourhood, ParsedRule, TransitionTable, parse_states};
+use super::{hensel, hexagonal};
 
 /// Tells a misspelled rule from the name of a rule table. `text` is in lower case.
 pub fn looks_like(text: &str) -> bool {
@@ -71,6 +71,21 @@ fn split(text: &str) -> Result<RuleParts<'_>, String> {
     Ok(RuleParts { birth: birth.unwrap_or(""), survival: survival.unwrap_or(""), states })
 }
 
+fn letters_of(count: u32, neighbourhood: Neighbourhood) -> Vec<char> {
+    match neighbourhood {
+        Neighbourhood::Moore => hensel::letters(count),
+        Neighbourhood::Hexagonal => hexagonal::letters(count),
+        Neighbourhood::VonNeumann => Vec::new(),
+    }
+}
+
+fn letter_of(arrangement: BlockBits, neighbourhood: Neighbourhood) -> Option<char> {
+    match neighbourhood {
+        Neighbourhood::Hexagonal => hexagonal::letter_of(arrangement),
+        _ => hensel::letter_of(arrangement),
+    }
+}
+
 /// Every arrangement of `count` live neighbours.
 fn arrangements_of(count: u32, neighbourhood: Neighbourhood) -> impl Iterator<Item = BlockBits> {
     (0..512).filter(move |arrangement: &BlockBits| {
@@ -92,13 +107,13 @@ fn parse_part(mut part: &str, neighbourhood: Neighbourhood) -> Result<Transition
             part[1..].split_at(part[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(part.len() - 1));
         part = rest;
         let (letters, excludes) = letters.strip_prefix('-').map_or((letters, letters.is_empty()), |rest| (rest, true));
-        let known = if neighbourhood == Neighbourhood::Moore { hensel::letters(count) } else { Vec::new() };
+        let known = letters_of(count, neighbourhood);
         if let Some(wrong) = letters.chars().find(|letter| !known.contains(letter)) {
             return Err(format!("no arrangement of {count} neighbours has the letter {wrong:?}"));
         }
         for arrangement in arrangements_of(count, neighbourhood) {
             listed[arrangement] |=
-                hensel::letter_of(arrangement).is_some_and(|letter| letters.contains(letter)) != excludes;
+                letter_of(arrangement, neighbourhood).is_some_and(|letter| letters.contains(letter)) != excludes;
         }
     }
     Ok(listed)
@@ -109,9 +124,10 @@ fn spell(listed: &TransitionTable, neighbourhood: Neighbourhood) -> String {
     let spell_count = |count: u32| {
         let arrangements: Vec<BlockBits> =
             arrangements_of(count, neighbourhood).filter(|&arrangement| listed[arrangement]).collect();
-        let is_listed =
-            |letter: &char| arrangements.iter().any(|&arrangement| hensel::letter_of(arrangement) == Some(*letter));
-        let (inside, outside): (String, String) = hensel::letters(count).into_iter().partition(is_listed);
+        let is_listed = |letter: &char| {
+            arrangements.iter().any(|&arrangement| letter_of(arrangement, neighbourhood) == Some(*letter))
+        };
+        let (inside, outside): (String, String) = letters_of(count, neighbourhood).into_iter().partition(is_listed);
         if arrangements.is_empty() {
             String::new()
         } else if arrangements.len() == arrangements_of(count, neighbourhood).count() {

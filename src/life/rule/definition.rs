@@ -1,19 +1,33 @@
 //! The `Rule` type, and the choice of a parser for its text.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
+use super::larger::{LargerThanLife, Refusal};
 use super::names::{self, NAMED_RULES};
 use super::table::{BlockBits, CENTRE, FULL, ParsedRule, TransitionTable};
 use super::{counts, map};
+use crate::life::rule_table::{RuleTable, TableError};
 
 /// A rule that ashfield can run.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Rule {
-    table: Box<TransitionTable>,
+    family: Family,
     states: u16,
     /// As Golly writes it.
     spelling: String,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Family {
+    /// It goes by which cells of the 3x3 block are live. States above 1 are dying.
+    Block(Box<TransitionTable>),
+    /// It goes by how many cells within its range are live. States above 1 are dying.
+    Larger(Arc<LargerThanLife>),
+    /// It goes by the states of the 3x3 block.
+    Table(Arc<RuleTable>),
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,11 +36,24 @@ pub enum RuleError {
     Invalid { rule: String, cause: String },
     #[error("the rule {rule:?} is not supported: {kind}; Golly runs it")]
     Unsupported { rule: String, kind: &'static str },
-    #[error(
-        "the rule {0:?} is not a name that ashfield knows, and rule tables (.rule files) are not \
-         supported; spell it like B3/S23"
-    )]
-    Unknown(String),
+    #[error("the rule {rule:?} is not a name that ashfield knows{}", searched(rule, folders))]
+    Unknown { rule: String, folders: Vec<PathBuf> },
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: TableError },
+}
+
+fn searched(rule: &str, folders: &[PathBuf]) -> String {
+    let folders: Vec<String> = folders.iter().map(|folder| folder.display().to_string()).collect();
+    match folders.is_empty() {
+        true => String::new(),
+        false => format!(", and there is no {:?} in {}", format!("{rule}.rule"), folders.join(", ")),
+    }
+}
+
+impl From<Arc<RuleTable>> for Rule {
+    fn from(table: Arc<RuleTable>) -> Self {
+        Self { states: table.tree.states as u16, spelling: table.name.clone(), family: Family::Table(table) }
+    }
 }
 
 impl Rule {
@@ -39,10 +66,22 @@ impl Rule {
         if table[0] && states > 2 {
             return Err("a Generations rule cannot have B0".into());
         }
-        Ok(Self { table: Box::new(table), states, spelling })
+        Ok(Self { family: Family::Block(Box::new(table)), states, spelling })
     }
 
-    /// 2, or up to 256 for a Generations rule. State 1 is live, and higher states are dying.
+    pub fn family(&self) -> &Family {
+        &self.family
+    }
+
+    pub fn table(&self) -> Option<&Arc<RuleTable>> {
+        if let Family::Table(table) = &self.family { Some(table) } else { None }
+    }
+
+    fn block_table(&self) -> Option<&TransitionTable> {
+        if let Family::Block(table) = &self.family { Some(table) } else { None }
+    }
+
+    /// From 2 to 256.
     pub fn states(&self) -> u16 {
         self.states
     }
@@ -54,7 +93,7 @@ impl Rule {
 
     /// How far away a cell's farthest neighbour is. No change spreads faster, in cells a generation.
     pub fn reach(&self) -> u32 {
-        1
+        if let Family::Larger(larger) = &self.family { larger.range } else { 1 }
     }
 
     /// How far a change can spread in so many generations.
@@ -65,29 +104,45 @@ impl Rule {
     /// Whether it acts as B3/S23, however it is spelled.
     pub fn is_life(&self) -> bool {
         let conway = |block: BlockBits| block.count_ones() == 3 || block.count_ones() == 4 && block & CENTRE != 0;
-        self.states == 2 && (0..=FULL).all(|block| self.table[block] == conway(block))
+        self.states == 2
+            && self.block_table().is_some_and(|table| (0..=FULL).all(|block| table[block] == conway(block)))
     }
 
-    /// Whether cells are born in empty space.
+    /// Whether it is of the `Block` family, and cells are born in empty space.
     pub fn has_b0(&self) -> bool {
-        self.table[0]
+        self.block_table().is_some_and(|table| table[0])
+    }
+
+    /// Whether stored cells appear in empty space, so that it needs a bounded grid.
+    pub fn fills_empty_space(&self) -> bool {
+        match &self.family {
+            Family::Block(_) => false,
+            Family::Larger(larger) => larger.is_live_next(false, 0),
+            Family::Table(table) => table.tree.next_state(&[0; 9]) != 0,
+        }
+    }
+
+    pub fn suits_hashlife(&self) -> bool {
+        !matches!(self.family, Family::Larger(_)) && !self.fills_empty_space()
     }
 
     /// Whether even and odd generations are stepped differently.
     pub fn alternates(&self) -> bool {
-        self.has_b0() && !self.table[FULL]
+        self.block_table().is_some_and(|table| table[0] && !table[FULL])
     }
 
-    /// Whether the middle cell of `block` is stored as live after the step from `generation`.
+    /// Whether the middle cell of `block` is stored as live after the step from `generation`. The rule must be of
+    /// the `Block` family.
     ///
     /// As in Golly, a live background is never stored. A B0 rule whose background stays alive is
     /// stored inverted, and one whose background blinks is stored inverted on odd generations.
     pub fn is_live_next(&self, block: usize, generation: u64) -> bool {
+        let table = self.block_table().expect("the other families are stepped in their own ways");
         match (self.has_b0(), self.alternates(), generation.is_multiple_of(2)) {
-            (false, _, _) => self.table[block],
-            (true, false, _) => !self.table[FULL - block],
-            (true, true, true) => !self.table[block],
-            (true, true, false) => self.table[FULL - block],
+            (false, _, _) => table[block],
+            (true, false, _) => !table[FULL - block],
+            (true, true, true) => !table[block],
+            (true, true, false) => table[FULL - block],
         }
     }
 
@@ -117,24 +172,30 @@ impl FromStr for Rule {
         let spelling: String = names::spelling_of(text).unwrap_or(text).split_whitespace().collect();
         let lower = spelling.to_ascii_lowercase();
         let unsupported = |kind| Err(RuleError::Unsupported { rule: text.into(), kind });
-        let starts_with_digit = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
         let parsed = if lower.is_empty() {
             Err("it is empty; Conway's Life is B3/S23".into())
         } else if map::is_map(&spelling) {
             map::parse(&spelling[3..])
         } else if let Some(number) = lower.strip_prefix('w').filter(|rest| rest.bytes().all(|c| c.is_ascii_digit())) {
             wolfram(number)
-        } else if lower.matches(',').count() >= 2 && starts_with_digit(lower.trim_start_matches('r')) {
-            return unsupported("it is a Larger than Life rule");
+        } else if let Some(table) = RuleTable::built_in(&spelling) {
+            return Ok(table.into());
+        } else if LargerThanLife::looks_like(&lower) {
+            match LargerThanLife::parse(&lower) {
+                Ok((larger, states, spelling)) => {
+                    return Ok(Self { family: Family::Larger(Arc::new(larger)), states, spelling });
+                }
+                Err(Refusal::Unsupported(kind)) => return unsupported(kind),
+                Err(Refusal::Invalid(cause)) => Err(cause),
+            }
+        } else if matches!(&lower[..], "jvn29" | "nobili32" | "hutton32" | "jvn-29" | "jvn-32" | "modjvn-32") {
+            return unsupported("it is one of von Neumann's rules, which Golly has built in, and not as tables");
+        } else if lower.ends_with("investigator") {
+            return unsupported("Investigator rules have special states");
         } else if !counts::looks_like(&lower) {
-            return Err(RuleError::Unknown(text.into()));
+            return Err(RuleError::Unknown { rule: text.into(), folders: Vec::new() });
         } else if lower.trim_end_matches(['e', 'v', 'i', 'o']).ends_with('l') {
             return unsupported("it has a triangular neighbourhood");
-        } else if lower.ends_with('h') && lower.contains(['o', 'm', 'p']) {
-            return Err(RuleError::Invalid {
-                rule: text.into(),
-                cause: "non-totalistic hexagonal rules are supported only in their MAP spelling".into(),
-            });
         } else {
             counts::parse(&lower)
         };

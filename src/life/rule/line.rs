@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{Rule, RuleError};
-use crate::life::{Edges, Size, SizeError, Topology};
+use super::{Family, Rule, RuleError, suffix};
+use crate::life::Topology;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RuleLine {
@@ -23,9 +23,30 @@ impl From<Rule> for RuleLine {
 
 impl fmt::Display for RuleLine {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}", self.rule)?;
-        let Some(size) = self.topology.size() else { return Ok(()) };
-        write!(out, ":{}{},{}", if self.topology.wraps() { 'T' } else { 'P' }, size.width(), size.height())
+        write!(out, "{}{}", self.rule, suffix::spell(self.topology))
+    }
+}
+
+impl RuleLine {
+    /// `find_rule` gets what comes before the suffix, unless that is a History or a Super rule.
+    pub fn parse_with(text: &str, find_rule: impl FnOnce(&str) -> Result<Rule, RuleError>) -> Result<Self, RuleError> {
+        let text = text.trim();
+        let (name, suffix) = text.split_once(':').unwrap_or((text, ""));
+        let flattened = Self::flattened(name);
+        let has_history = flattened.is_some();
+        let rule = flattened.map_or_else(|| find_rule(name.trim()), Ok)?;
+        let topology = suffix::parse(suffix).map_err(|cause| RuleError::Invalid { rule: text.into(), cause })?;
+        Ok(Self { rule, topology, has_history })
+    }
+
+    /// The rule of two states that a History or a Super rule is read as.
+    pub fn flattened(text: &str) -> Option<Rule> {
+        let name = text.split(':').next().unwrap_or(text).trim();
+        ["History", "Super"].into_iter().find_map(|ending| {
+            let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+            let rule: Rule = end.eq_ignore_ascii_case(ending).then(|| base.parse().ok())??;
+            (rule.states() == 2 && matches!(rule.family(), Family::Block(_))).then_some(rule)
+        })
     }
 }
 
@@ -33,52 +54,6 @@ impl FromStr for RuleLine {
     type Err = RuleError;
 
     fn from_str(text: &str) -> Result<Self, RuleError> {
-        let text = text.trim();
-        let (name, suffix) = text.split_once(':').unwrap_or((text, ""));
-        let without = |ending: &str| {
-            let (base, end) = name.split_at_checked(name.trim_end().len().checked_sub(ending.len())?)?;
-            let rule: Rule = end.trim_end().eq_ignore_ascii_case(ending).then(|| base.parse().ok())??;
-            (rule.states() == 2).then_some(rule)
-        };
-        if without("Investigator").is_some() {
-            return Err(RuleError::Unsupported { rule: text.into(), kind: "Investigator rules have special states" });
-        }
-        let flattened = without("History").or_else(|| without("Super"));
-        let has_history = flattened.is_some();
-        let rule = flattened.map_or_else(|| name.parse(), Ok)?;
-        Ok(Self { rule, topology: parse_suffix(suffix, text)?, has_history })
-    }
-}
-
-fn parse_suffix(suffix: &str, line: &str) -> Result<Topology, RuleError> {
-    let unsupported = |kind| Err(RuleError::Unsupported { rule: line.into(), kind });
-    let invalid = |cause: String| RuleError::Invalid { rule: line.into(), cause };
-    let misspelled = || invalid("after the colon comes Tw,h for a torus or Pw,h for a dead border".into());
-    let suffix: String = suffix.split_whitespace().collect();
-    let edges = match suffix.chars().next().map(|letter| letter.to_ascii_uppercase()) {
-        None => return Ok(Topology::Plane),
-        Some('T') => Edges::Wrap,
-        Some('P') => Edges::Dead,
-        Some('K') => return unsupported("its grid is a Klein bottle"),
-        Some('C') => return unsupported("its grid is a cross-surface"),
-        Some('S') => return unsupported("its grid is a sphere"),
-        Some(_) => return Err(misspelled()),
-    };
-    let sides = &suffix[1..];
-    if edges == Edges::Wrap && sides.contains(['+', '-']) && !sides.starts_with(['+', '-']) {
-        return unsupported("its grid is a shifted torus");
-    }
-    let side = |digits: &str| match digits {
-        "" => Ok(0),
-        _ if digits.bytes().all(|c| c.is_ascii_digit()) => Ok(digits.parse().unwrap_or(u64::MAX)),
-        _ => Err(misspelled()),
-    };
-    let (width, height) = sides.split_once(',').unwrap_or((sides, sides));
-    let (width, height) = (side(width)?, side(height)?);
-    match Size::new(width, height) {
-        Ok(size) => Ok(Topology::centred(edges, size)),
-        Err(SizeError::Zero) if width == height => Ok(Topology::Plane),
-        Err(SizeError::Zero) => unsupported("its grid is an infinite tube or strip"),
-        Err(error) => Err(invalid(error.to_string())),
+        Self::parse_with(text, str::parse)
     }
 }

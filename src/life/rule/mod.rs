@@ -1,15 +1,19 @@
-//! Rules. However one is spelled, it becomes a table over the 3x3 block and a number of states.
+//! Rules, and their spellings. `rule_table` reads those that come from files.
 
 mod counts;
 mod definition;
 mod hensel;
+mod hexagonal;
+mod larger;
 mod line;
 mod map;
 mod names;
+mod suffix;
 mod table;
 #[cfg(test)]
 mod tests;
 
-pub use definition::{Rule, RuleError};
+pub use definition::{Family, Rule, RuleError};
+pub use larger::LargerThanLife;
 pub use line::RuleLine;
 pub use names::NAMED_RULES;

@@ -1,4 +1,4 @@
-//! The transition table that every notation of a rule is parsed into.
+//! The transition table that every notation of a 3x3 rule is parsed into.
 
 /// A cell's 3x3 block as nine bits, read row by row: north-west is 256, the cell 16 and south-east 1.
 pub type BlockBits = usize;
@@ -37,5 +37,5 @@ pub struct ParsedRule {
 
 pub fn parse_states(digits: &str) -> Result<u16, String> {
     let states = digits.parse().ok().filter(|states| (2..=256).contains(states));
-    states.ok_or_else(|| format!("a Generations rule has 2 to 256 states, not {digits:?}"))
+    states.ok_or_else(|| format!("a rule has 2 to 256 states, not {digits:?}"))
 }

@@ -26,6 +26,10 @@ fn every_usual_spelling_gives_the_canonical_rule() {
     assert_spelled("12/2/5V", &["B2/S12/C5V"]);
     assert_spelled("B2-a/S12", &["B2ceikn_S12-", "b2-as12"]);
     assert_spelled("W110", &["w110", "rule-110"]);
+    assert_spelled("R5,C0,M1,S34..58,B34..45,NM", &["Bosco", "5,34,45,34,58", "r5, c2, m1, s34..58, b34..45"]);
+    assert_spelled("R3,C2,S0,7-12,27,B8,12,20-27", &["r3,c0,s27,7-9,10-12,0,b8,12,20-27,nm"]);
+    assert_spelled("B2o/S2m34H", &["b2-mp/s2m34omph"]);
+    assert_spelled("Langtons-Ant", &["langton's ant"]);
 }
 
 #[test]
@@ -59,6 +63,15 @@ fn suffixes_give_a_topology() {
 }
 
 #[test]
+fn every_surface_is_written_as_it_is_read() {
+    for suffix in ["T30+5,20", "T30,20-3", "K30*,20", "K30,20*+1", "C30,20", "S30", "T0,20", "T30,0", "P0,20", "P30,0"]
+    {
+        let line = format!("B3/S23:{suffix}");
+        assert_eq!(line.to_lowercase().parse::<RuleLine>().unwrap().to_string(), line);
+    }
+}
+
+#[test]
 fn refusals_name_the_rule_and_the_cause() {
     for (line, cause) in [
         ("B39/S23", "8 neighbours, not 9"),
@@ -70,18 +83,19 @@ fn refusals_name_the_rule_and_the_cause() {
         ("23/3/257", "2 to 256 states"),
         ("W111", "odd Wolfram"),
         ("MAPabc", "86 characters"),
-        ("WireWorld", "rule tables"),
-        ("Banks-I", "rule tables"),
-        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
-        ("5,34,45,34,58", "Larger than Life"),
+        ("Banks-I", "not a name that ashfield knows"),
+        ("Nobili32", "von Neumann's rules"),
+        ("R501,C0,M1,S34..58,B34..45,NM", "from 1 to 500"),
+        ("R2,C0,M1,S34..58,B3..4,NM", "has 25 cells"),
+        ("R2,C2,S3,B4,N+", "cross neighbourhood"),
+        ("R2,C2,S3", "both an S and a B"),
+        ("5,45,34,34,58", "run backwards"),
         ("B456/S12L", "triangular"),
-        ("B2o/S2m34H", "non-totalistic hexagonal"),
         ("LifeInvestigator", "Investigator"),
-        ("B3/S23:K10*,20", "Klein bottle"),
-        ("B3/S23:C10,20", "cross-surface"),
-        ("B3/S23:S10", "sphere"),
-        ("B3/S23:T10+1,20", "shifted torus"),
-        ("B3/S23:T0,20", "infinite tube"),
+        ("B3/S23:K10*,20*", "cross-surface"),
+        ("B3/S23:S10,20", "must be square"),
+        ("B3/S23:T10+1,20+1", "not on both"),
+        ("B3/S23:C0,20", "endless side"),
         ("B3/S23:T10x10", "Tw,h"),
         ("B3/S23:T99999999999999999999,1", "too large"),
     ] {

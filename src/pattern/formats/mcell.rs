@@ -75,7 +75,8 @@ impl McellHeader {
     }
 
     fn apply(&self, preamble: &mut Preamble) -> Result<(), ReadError> {
-        let is_ours = |game: &str| ["Life", "Generations"].iter().any(|ours| game.eq_ignore_ascii_case(ours));
+        let is_ours =
+            |game: &str| ["Life", "Generations", "Larger than Life"].iter().any(|ours| game.eq_ignore_ascii_case(ours));
         if let Some(game) = self.game.as_ref().filter(|game| self.golly_rule.is_none() && !is_ours(game)) {
             return Err(ReadError::Game(game.clone()));
         }

@@ -109,7 +109,10 @@ fn losses(header: &Header, bounds: Option<Rect>) -> Vec<String> {
     let corner = bounds.map(Rect::corner).filter(|&corner| corner != Point::default());
     let lost = [
         rule.filter(|line| !line.rule.is_life()).map(|line| format!("the rule ({})", line.rule)),
-        rule.and_then(|line| Some(format!("the grid ({}, {} edges)", line.topology.size()?, line.topology.edges()))),
+        rule.and_then(|line| match line.topology.edges() {
+            edges if edges.is_plain() => Some(format!("the grid ({}, {edges} edges)", line.topology.size()?)),
+            edges => Some(format!("the surface (a {edges})")),
+        }),
         corner.map(|Point { x, y }| format!("the position ({x},{y})")),
         (header.generation != 0).then(|| format!("the generation ({})", grouped(header.generation))),
     ];

@@ -81,13 +81,14 @@ pub enum FilePlacement {
 
 impl FilePlacement {
     pub fn origin(self, extent: Rect, topology: Topology, notices: &mut Vec<String>) -> Point {
-        let (grid, origin) = match (self, topology.bounds()) {
+        let (grid, origin) = match (self, topology.limits()) {
             (Self::At(origin), _) => return origin,
             (_, None) => return Point::default(),
             (Self::ByHeader(None), Some(grid)) => (grid, Point::default()),
             (Self::ByHeader(Some((width, height))), Some(grid)) => {
                 let claimed = Size::new(width, height).map(Size::centred).ok();
-                (grid, claimed.filter(|&claimed| grid.contains(claimed)).unwrap_or(grid).corner())
+                let whole = topology.grid_for(Rect::of_cell(Point::default()));
+                (grid, claimed.filter(|&claimed| grid.contains(claimed)).unwrap_or(whole).corner())
             }
             (Self::ByCells, Some(grid)) => {
                 let margin = |room: u64, used: u64| room.saturating_sub(used).div_ceil(2) as i64;

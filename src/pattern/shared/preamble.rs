@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use super::text::{TextPosition, after, is_blank, trimmed};
 use crate::life::{Point, RuleLine, Topology};
 use crate::pattern::notes::{NoteField, Notes};
-use crate::pattern::{Header, ReadError};
+use crate::pattern::{Header, ReadError, RuleFinder};
 use crate::wording::grouped;
 
 /// How much of a file's comments is kept.
@@ -20,6 +20,7 @@ const BOUNDARY_STATE: u8 = 6;
 pub struct Preamble {
     /// The rule and its line. It is parsed late, because a later line may replace it.
     rule: Option<(u64, String)>,
+    rules: RuleFinder,
     /// A bounded grid that the file gives separately from the rule.
     pub topology: Option<Topology>,
     /// From `#CXRLE`.
@@ -54,19 +55,25 @@ pub fn parse_point(words: &str) -> Result<Option<Point>, ReadError> {
 }
 
 impl Preamble {
+    pub fn new(rules: &RuleFinder) -> Self {
+        Self { rules: rules.clone(), ..Self::default() }
+    }
+
     pub fn set_rule(&mut self, line: u64, spelling: &str) {
         if !trimmed(spelling).is_empty() {
             self.rule = Some((line, trimmed(spelling).into()));
         }
     }
 
-    pub fn rule(&self) -> Result<Option<RuleLine>, ReadError> {
-        let parse = |(line, rule): &(u64, String)| rule.parse().map_err(|cause| ReadError::Rule { line: *line, cause });
-        self.rule.as_ref().map(parse).transpose()
+    fn rule(&mut self) -> Result<Option<RuleLine>, ReadError> {
+        let Some((line, text)) = &self.rule else { return Ok(None) };
+        let found = self.rules.line(text).map_err(|cause| ReadError::Rule { line: *line, cause })?;
+        self.rules = self.rules.knowing(Some(&found.rule));
+        Ok(Some(found))
     }
 
     /// A converter for the file's states, under the rule that has been read so far.
-    pub fn state_converter(&self) -> Result<StateConverter, ReadError> {
+    pub fn state_converter(&mut self) -> Result<StateConverter, ReadError> {
         Ok(StateConverter {
             flattens: self.rule()?.is_some_and(|line| line.has_history),
             highest: 0,

@@ -24,7 +24,7 @@ fn check<T: AsRef<[u8]>>(mess: impl Fn(&str) -> T) {
         assert_eq!(cells_of(&pattern), GLIDER, "{shown:?}");
         assert_eq!(pattern.header.rule, open(clean).header.rule, "{shown:?}");
         assert_eq!(pattern.notices, [""; 0], "{shown:?}");
-        let trickled = Pattern::from_reader(Trickle(messy.as_ref(), 1), LIMITS).unwrap();
+        let trickled = Pattern::from_reader(Trickle(messy.as_ref(), 1), LIMITS, &RuleFinder::default()).unwrap();
         assert_eq!((trickled.header, trickled.bounds), (pattern.header, pattern.bounds), "{shown:?}");
     }
 }

@@ -28,7 +28,7 @@ type Failure = Box<dyn std::error::Error>;
 
 #[track_caller]
 fn open(bytes: impl AsRef<[u8]>) -> Pattern {
-    match Pattern::from_reader(bytes.as_ref(), LIMITS) {
+    match Pattern::from_reader(bytes.as_ref(), LIMITS, &RuleFinder::default()) {
         Ok(pattern) => pattern,
         Err(error) => panic!("{error}\n{:.400}", String::from_utf8_lossy(bytes.as_ref())),
     }

@@ -76,7 +76,7 @@ mod unix {
         assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
         std::thread::scope(|scope| {
             scope.spawn(|| save(&pipe, "bo$2bo$3o!"));
-            assert_eq!(cells_of(&Pattern::from_file(&pipe, LIMITS).unwrap()), GLIDER);
+            assert_eq!(cells_of(&Pattern::from_file(&pipe, LIMITS, &RuleFinder::default()).unwrap()), GLIDER);
         });
         assert!(fs::metadata(&pipe).unwrap().file_type().is_fifo());
     }

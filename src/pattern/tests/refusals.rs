@@ -6,7 +6,9 @@ use crate::quadtree::{self, Quadtree};
 #[track_caller]
 fn check(bytes: impl AsRef<[u8]>, words: &str) {
     let shown = String::from_utf8_lossy(bytes.as_ref());
-    let message = Pattern::from_reader(bytes.as_ref(), LIMITS).map(|pattern| pattern.bounds).expect_err(&shown);
+    let message = Pattern::from_reader(bytes.as_ref(), LIMITS, &RuleFinder::default())
+        .map(|pattern| pattern.bounds)
+        .expect_err(&shown);
     let message = message.to_string();
     assert!(message.contains(words) && !message.contains('\n'), "{shown:?} gave: {message}");
 }
@@ -29,8 +31,11 @@ fn other_files_are_refused_as_what_they_are() {
 #[test]
 fn a_path_that_is_no_file_says_so() {
     let folder = tempfile::tempdir().unwrap();
-    assert!(matches!(Pattern::from_file(folder.path(), LIMITS), Err(ReadError::Folder)));
-    assert!(matches!(Pattern::from_file(&folder.path().join("none.rle"), LIMITS), Err(ReadError::Missing)));
+    assert!(matches!(Pattern::from_file(folder.path(), LIMITS, &RuleFinder::default()), Err(ReadError::Folder)));
+    assert!(matches!(
+        Pattern::from_file(&folder.path().join("none.rle"), LIMITS, &RuleFinder::default()),
+        Err(ReadError::Missing)
+    ));
 }
 
 #[test]
@@ -174,7 +179,7 @@ fn endless_text_without_new_cells_is_stopped() {
         ("[M2]\n", "********$********$\n"),
     ] {
         let bomb = io::Cursor::new(gzipped(start)).chain(Endless::new(gzipped(filler.repeat(10_000))));
-        let result = Pattern::from_reader(bomb, LIMITS);
+        let result = Pattern::from_reader(bomb, LIMITS, &RuleFinder::default());
         assert!(matches!(result, Err(ReadError::Idle(_))), "{start:?}, {filler:?}: {result:?}");
     }
 }
@@ -184,7 +189,7 @@ fn endless_cells_are_stopped_at_the_limit() {
     let limits = Limits { cells: 1_000_000, memory: 1000 };
     for (start, filler) in [("x = 1, y = 1\n", "1000o$"), ("", "O.O.O.O.O\n"), ("O\n", ".........\n")] {
         let bomb = io::Cursor::new(gzipped(start)).chain(Endless::new(gzipped(filler.repeat(10_000))));
-        let message = Pattern::from_reader(bomb, limits).unwrap_err().to_string();
+        let message = Pattern::from_reader(bomb, limits, &RuleFinder::default()).unwrap_err().to_string();
         assert!(["too large", "1,000,000 cells", "quadtree"].iter().all(|part| message.contains(part)), "{message}");
     }
     assert!(Pattern::from_text("1000o999$o!", limits).is_ok());
@@ -196,5 +201,5 @@ fn endless_cells_are_stopped_at_the_limit() {
 fn endless_gzip_that_holds_nothing_is_stopped() {
     // A header, then stored blocks of no bytes.
     let bomb = io::Cursor::new(gzipped("")).take(10).chain(Endless::new([0, 0, 0, 0xff, 0xff]));
-    assert!(matches!(Pattern::from_reader(bomb, LIMITS), Err(ReadError::IdleGzip)));
+    assert!(matches!(Pattern::from_reader(bomb, LIMITS, &RuleFinder::default()), Err(ReadError::IdleGzip)));
 }

@@ -52,7 +52,7 @@ proptest! {
         bytes_a_read in 1..100_usize,
     ) {
         let (bytes, notices) = written(Encoding { format, gzip }, &header, &cells);
-        let pattern = Pattern::from_reader(Trickle(&bytes, bytes_a_read), LIMITS).unwrap();
+        let pattern = Pattern::from_reader(Trickle(&bytes, bytes_a_read), LIMITS, &RuleFinder::default()).unwrap();
         prop_assert_eq!(cells_of(&pattern), cells);
         prop_assert_eq!(pattern.header, header);
         prop_assert_eq!([notices, pattern.notices].concat(), [""; 0]);

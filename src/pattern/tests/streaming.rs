@@ -49,7 +49,7 @@ fn a_pattern_outlives_the_replacement_of_its_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("glider.rle");
     fs::write(&path, "bo$2bo$3o!").unwrap();
-    let pattern = Pattern::from_file(&path, LIMITS).unwrap();
+    let pattern = Pattern::from_file(&path, LIMITS, &RuleFinder::default()).unwrap();
     let mut out = OutputFile::create(&path).unwrap();
     out.write_all(b"9o!").unwrap();
     out.finish().unwrap();
@@ -62,7 +62,7 @@ fn a_file_that_is_edited_in_place_is_refused() {
     let path = folder.path().join("glider.rle");
     for edited in ["9o!", "bo$2bo$o!", "#Life 1.06\n0 0\n"] {
         fs::write(&path, "bo$2bo$3o!").unwrap();
-        let pattern = Pattern::from_file(&path, LIMITS).unwrap();
+        let pattern = Pattern::from_file(&path, LIMITS, &RuleFinder::default()).unwrap();
         fs::write(&path, edited).unwrap();
         assert!(matches!(pattern.stream(1, |_, _| Ok(())), Err(ReadError::Changed)), "{edited}");
     }

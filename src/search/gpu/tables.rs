@@ -176,7 +176,8 @@ fn common_clusters(series: &SoupSeries) -> (Vec<String>, Vec<KnownCluster>) {
 /// `cells` start at the origin.
 fn shape_of(cells: &CellSet) -> Option<Record> {
     cells.cells().iter().try_fold(Record::default(), |mut shape, &Point { x, y }| {
-        *shape.get_mut(y as usize / 2).filter(|_| x < 16)? |= 1 << (x + 16 * (y % 2));
+        let rows = shape.get_mut(y as usize / 2).filter(|_| x < 16)?;
+        *rows |= 1 << (x + 16 * (y % 2));
         Some(shape)
     })
 }

@@ -88,15 +88,16 @@ impl PlacedGrid {
 
     /// Becomes `grid`, with its top-left cell at `origin`. The cells keep their world coordinates, plus `shift`.
     pub fn reshape(&mut self, grid: Grid, origin: Point, shift: Point) -> Result<(), EngineError> {
+        grid.check()?;
         self.backend.check(&grid)?;
         self.engine.reshape(grid, self.origin - origin + shift)?;
         self.origin = origin;
         Ok(())
     }
 
-    /// Becomes exactly `wanted`, or fails with `NoRoom` and stays as it is.
+    /// Becomes exactly `wanted` along its endless axes, or fails with `NoRoom` and stays as it is.
     pub fn refit(&mut self, wanted: Rect) -> Result<(), SimulationError> {
-        let generation = self.engine.generation();
+        let (generation, wanted) = (self.engine.generation(), self.topology().grid_for(wanted));
         if !wanted.is_within_limit() {
             return Err(SimulationError::no_room(generation, NoRoom::Coordinates));
         }

@@ -1,4 +1,4 @@
-//! The endless plane, on a grid with a dead border.
+//! The endless plane, or a tube or a strip, on a bounded grid.
 //!
 //! No pattern grows faster than its rule's reach. So while there are `m` dead cells on every side, the next
 //! `m / reach` generations are those of an infinite grid. Then the bounding box is measured again, and the grid
@@ -8,7 +8,8 @@
 use super::grid::PlacedGrid;
 use crate::engine::SKIP_SPAN;
 use crate::gpu::Pending;
-use crate::life::Rect;
+use crate::life::summary::ACTIVITY_SPAN;
+use crate::life::{Axis, Rect, Topology};
 use crate::simulation::{Population, SimulationError};
 
 /// What is known of the dead space round the cells. By default nothing is.
@@ -78,17 +79,18 @@ impl Margin {
 /// Refits the grid round `bounds` if need be. Returns the margin on the narrowest side, in cells.
 fn fit_around(grid: &mut PlacedGrid, bounds: Rect) -> Result<u64, SimulationError> {
     let (extent, reach) = (grid.extent(), i64::from(grid.rule().reach()));
-    let sides = [
-        bounds.left - extent.left,
-        bounds.top - extent.top,
-        extent.right - bounds.right,
-        extent.bottom - bounds.bottom,
-    ];
-    let present = sides.into_iter().min().unwrap_or(0);
+    let across = (bounds.left - extent.left).min(extent.right - bounds.right);
+    let down = (bounds.top - extent.top).min(extent.bottom - bounds.bottom);
+    let present = match grid.topology() {
+        Topology::Band { endless: Axis::X, .. } => across,
+        Topology::Band { endless: Axis::Y, .. } => down,
+        _ => across.min(down),
+    };
     // A wider margin is more to step, and a narrower one has to be measured and renewed more often.
-    let mut margin =
-        (bounds.cells().sqrt() as i64 / 32).clamp(grid.backend.defaults().min_margin, 2048) / 64 * 64 * reach;
-    let is_wasteful = extent.cells() > 1.5 * bounds.grown(margin).cells();
+    let usual = (bounds.cells().sqrt() as i64 / 32).clamp(grid.backend.defaults().min_margin, 2048) / 64 * 64;
+    // Half of it must last while a summary steps ahead.
+    let mut margin = usual.max(2 * i64::from(ACTIVITY_SPAN) * reach);
+    let is_wasteful = extent.cells() > 1.5 * grid.topology().grid_for(bounds.grown(margin)).cells();
     if present >= margin / 2 && !is_wasteful {
         return Ok(present.unsigned_abs());
     }

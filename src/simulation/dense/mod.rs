@@ -16,7 +16,7 @@ use super::{
     SummaryLayout, WorkDone,
 };
 use crate::census::{IsotropicRule, PeriodicObject};
-use crate::engine::{Algorithm, Backend, Grid, Skipping, SummaryBlocks};
+use crate::engine::{Algorithm, Backend, EngineError, Grid, Skipping, SummaryBlocks};
 use crate::gpu::{Pending, QueueTime};
 use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, MAX_LEVEL};
 use crate::life::tally::Digest;
@@ -77,12 +77,12 @@ impl DenseSimulation {
 
     /// Widens the extent so that it holds all that becomes active, or fails for lack of room.
     fn reserve_for_activity(&mut self) -> Result<(), SimulationError> {
-        if self.topology().is_plane() { self.margin.ensure(&mut self.grid, ACTIVITY_SPAN.into()) } else { Ok(()) }
+        if self.topology().is_endless() { self.margin.ensure(&mut self.grid, ACTIVITY_SPAN.into()) } else { Ok(()) }
     }
 
     fn step(&mut self, mut goal: u64, budget: Duration) -> Result<(), SimulationError> {
         let before = self.generation();
-        if self.topology().is_plane() {
+        if self.topology().is_endless() {
             if goal > self.escaped.apart_until {
                 self.recall_ships(|_| true)?;
             }
@@ -126,7 +126,8 @@ impl DenseSimulation {
     }
 
     fn free_cells(&mut self) -> Result<(), SimulationError> {
-        self.reshape(Grid { size: Size::ONE, ..self.grid.engine.grid().clone() }, Point::default(), Point::default())
+        let grid = Grid { size: Size::ONE, edges: Edges::Dead, rule: self.rule().clone() };
+        self.reshape(grid, Point::default(), Point::default())
     }
 }
 
@@ -157,7 +158,7 @@ impl Simulation for DenseSimulation {
 
     fn host_bytes(&self) -> u64 {
         // While the open plane grows, the old grid and the new one are both held.
-        let copies = if self.topology().is_plane() { 2 } else { 1 };
+        let copies = if self.topology().is_endless() { 2 } else { 1 };
         self.backend().host_bytes(self.grid.engine.grid()).saturating_mul(copies)
     }
 
@@ -250,7 +251,7 @@ impl Simulation for DenseSimulation {
             ..=MAX_LEVEL => self.grid.engine.summarise(layout.region)?,
             _ => SummaryBlocks::Host(self.request_blocks(layout)?.wait()?),
         };
-        Ok(Summary { layout, blocks })
+        Ok(Summary::new(layout, blocks, self.rule()))
     }
 
     fn request_blocks(&mut self, layout: SummaryLayout) -> Result<Pending<Vec<BlockSummary>>, SimulationError> {
@@ -258,7 +259,7 @@ impl Simulation for DenseSimulation {
     }
 
     fn leave_margin(&mut self) -> Result<(), SimulationError> {
-        match self.topology().is_plane().then(|| self.margin.ensure(&mut self.grid, 1)) {
+        match self.topology().is_endless().then(|| self.margin.ensure(&mut self.grid, 1)) {
             None | Some(Err(SimulationError::NoRoom { .. })) => Ok(()),
             Some(outcome) => outcome,
         }
@@ -266,7 +267,7 @@ impl Simulation for DenseSimulation {
 
     fn reserve(&mut self, rect: Rect) -> Result<(), SimulationError> {
         self.margin = Margin::default();
-        if self.topology().is_plane() && !self.extent().contains(rect) {
+        if !self.extent().contains(self.topology().grid_for(rect)) {
             let wanted = self.grid.live_bounds()?.map_or(rect, |bounds| bounds.union(rect));
             self.grid.refit(wanted.grown(64))?;
         }
@@ -297,16 +298,17 @@ impl Simulation for DenseSimulation {
 
     fn set_topology(&mut self, topology: Topology) -> Result<(), SimulationError> {
         self.recall_ships(|_| true)?;
-        let extent = topology.bounds().unwrap_or(self.extent());
-        let live = if self.topology().is_plane() { self.grid.live_bounds()? } else { None };
+        let extent = topology.grid_for(self.extent());
+        let live = if self.topology().is_endless() { self.grid.live_bounds()? } else { None };
         let shift = live.filter(|&live| !extent.contains(live)).map(|live| extent.middle() - live.middle());
-        let size = topology.size().unwrap_or(self.grid.size());
+        let size = extent.size().expect("each side is that of a grid");
         let grid = Grid { size, edges: topology.edges(), rule: self.rule().clone() };
         self.reshape(grid, extent.corner(), shift.unwrap_or_default())
     }
 
     fn replace(&mut self, world: &WorldSpec) -> Result<(), SimulationError> {
         let (backend, skips) = (self.backend().clone(), self.skips);
+        world.grid().check().map_err(EngineError::from)?;
         backend.check(&world.grid())?;
         if backend.bytes_needed(self.grid.engine.grid())? + backend.bytes_needed(&world.grid())? > backend.budget {
             self.free_cells()?;

@@ -3,7 +3,6 @@
 use std::ops::{Deref, DerefMut};
 
 use crate::engine::{Algorithm, Backend};
-use crate::life::Edges;
 use crate::quadtree::{self, LEAF_LEVEL, LEAF_SIDE, Tree};
 use crate::simulation::dense::DenseSimulation;
 use crate::simulation::tree::TreeSimulation;
@@ -38,7 +37,7 @@ impl Active {
 
     pub fn first_algorithm(world: &WorldSpec, backend: &Backend, prefers_dense: bool) -> Algorithm {
         let Start::Pattern { pattern, .. } = &world.start else { return Algorithm::Dense };
-        let Some(bounds) = pattern.bounds.filter(|_| world.edges == Edges::Open) else { return Algorithm::Dense };
+        let Some(bounds) = pattern.bounds.filter(|_| world.can_be_tree()) else { return Algorithm::Dense };
         let fits_grid = bounds.size().is_ok() && backend.fits(&world.grid());
         let suits_tree = bounds.cells() > if prefers_dense { HUGE_GRID } else { LARGE_GRID } && pattern.is_sparse();
         if fits_grid && !suits_tree { Algorithm::Dense } else { Algorithm::HashLife }

@@ -126,6 +126,9 @@ impl SwitchingSimulation {
 
     /// `need` is the error that forces it, if there is one.
     fn begin_change(&mut self, need: Option<SimulationError>) -> Result<(), SimulationError> {
+        if !self.rule().suits_hashlife() || !self.topology().is_plane() {
+            return need.map_or(Ok(()), Err);
+        }
         let started = Instant::now();
         let has_room = self.algorithm() == Algorithm::Dense || self.fits_grid(Some(self.extent()));
         let empty_tree = (self.algorithm() == Algorithm::Dense).then(|| self.empty_tree());
@@ -264,7 +267,7 @@ impl Simulation for SwitchingSimulation {
     }
 
     fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), SimulationError> {
-        if goal <= self.generation() || !self.topology().is_plane() {
+        if goal <= self.generation() || !self.topology().is_plane() || !self.rule().suits_hashlife() {
             return self.active.advance(goal, budget);
         }
         if self.change.is_some() { self.continue_change(budget) } else { self.step(goal, budget) }
@@ -358,16 +361,26 @@ impl Simulation for SwitchingSimulation {
     }
 
     fn set_rule(&mut self, rule: Rule) -> Result<(), SimulationError> {
-        self.edit(None, |active| active.set_rule(rule.clone()))?;
+        if rule.suits_hashlife() {
+            self.edit(None, |active| active.set_rule(rule.clone()))?;
+        } else {
+            self.change = None;
+            if self.algorithm() == Algorithm::HashLife {
+                self.try_change()?;
+            }
+            self.active.set_rule(rule)?;
+        }
         self.chooser = Chooser::default();
         Ok(())
     }
 
     fn set_topology(&mut self, topology: Topology) -> Result<(), SimulationError> {
         self.change = None;
-        let (Active::Tree(tree), Some(grid)) = (&mut self.active, topology.bounds()) else {
+        let (Active::Tree(tree), false) = (&mut self.active, topology.is_plane()) else {
             return self.active.set_topology(topology);
         };
+        let grid = topology.grid_for(tree.extent());
+        grid.size().map_err(|error| SimulationError::no_room(tree.generation(), error))?;
         let mut dense = DenseSimulation::new(&WorldSpec::blank(grid, topology.edges(), tree.rule()), tree.backend())?;
         dense.set_generation(tree.generation());
         let shift = tree.bounds().filter(|&live| !grid.contains(live)).map(|live| live.middle() - grid.middle());

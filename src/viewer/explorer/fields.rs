@@ -2,7 +2,7 @@
 
 use super::widgets;
 use crate::engine::Backend;
-use crate::life::{Density, Edges, Rule, Soup, Topology};
+use crate::life::{Density, Edges, Rule, RuleLine, Soup, Topology};
 use crate::pattern::{PRESETS, Pattern};
 use crate::viewer::runner::WorldStatus;
 use crate::world::WorldSpec;
@@ -52,10 +52,12 @@ impl Fields {
     /// What the user has typed stays until the world's topology or rule really changes.
     pub fn show_status(&mut self, status: &WorldStatus) {
         if self.shown.replace((status.topology, status.rule.clone())) != self.shown {
-            if let Some(size) = status.topology.size() {
+            if let Some(size) = status.topology.nominal_size() {
                 self.size = size.to_string();
             }
-            (self.edges, self.rule) = (status.topology.edges(), status.rule.to_string());
+            self.edges = status.topology.edges();
+            let topology = if self.edges.is_plain() { Topology::Plane } else { status.topology };
+            self.rule = RuleLine { topology, ..status.rule.clone().into() }.to_string();
         }
     }
 }

@@ -65,7 +65,7 @@ impl Pinned {
 }
 
 pub fn can_name_objects(view: &WorldView) -> bool {
-    view.status.as_ref().is_some_and(|status| IsotropicRule::of(&status.rule).is_ok())
+    view.status.as_ref().is_some_and(|status| IsotropicRule::of_world(&status.rule, status.topology.edges()).is_ok())
 }
 
 /// How far from the pointer an object is found, in cells.

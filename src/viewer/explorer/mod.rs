@@ -20,6 +20,7 @@ mod paste;
 mod playback;
 mod screenshot;
 mod selection;
+mod states;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -42,6 +43,7 @@ use crate::engine::Backend;
 use crate::gpu::GpuError;
 use crate::history::{Change, History};
 use crate::life::Rect;
+use crate::pattern::RuleFinder;
 use crate::render::{DrawParams, Style, View};
 use crate::usage;
 use crate::wording::grouped;
@@ -74,6 +76,7 @@ pub fn explore(
     backend: Backend,
     history: History,
     start_options: StartOptions,
+    rules: &RuleFinder,
 ) -> Result<(), ViewerError> {
     let settings_path = Settings::path();
     let [width, height] = settings_path.as_deref().map(Settings::load).unwrap_or_default().window;
@@ -85,7 +88,13 @@ pub fn explore(
         most_frames_per_second: None,
         upkeep: &|_| {},
         make_screen: &mut |screen_context| {
-            Ok(Box::new(Explorer::new(&screen_context, Arc::clone(&history), start_options, settings_path.clone())?))
+            Ok(Box::new(Explorer::new(
+                &screen_context,
+                Arc::clone(&history),
+                start_options,
+                settings_path.clone(),
+                rules,
+            )?))
         },
     };
     shell::show(desktop, backend, plan)
@@ -118,13 +127,16 @@ impl Explorer {
         history: SharedHistory,
         start_options: StartOptions,
         settings_path: Option<PathBuf>,
+        rules: &RuleFinder,
     ) -> Result<Self, ViewerError> {
         let window = WindowState::load(settings_path);
         widgets::apply_theme(&screen.context, window.palette());
         let spec = history.lock().unwrap_or_else(PoisonError::into_inner).world().clone();
+        let view = WorldView::new(screen, history, 1.0)?;
+        view.runner.ask(WorldCommand::FindRulesWith(rules.clone()));
         Ok(Self {
-            panel: Panel::new(&spec, &screen.backend),
-            view: WorldView::new(screen, history, 1.0)?,
+            panel: Panel::new(&spec, &screen.backend, rules),
+            view,
             world: if screen.losses == 0 { OpenWorld::new(spec, start_options) } else { OpenWorld::recovered(spec) },
             playback: Playback::default(),
             auto_camera: AutoCamera::default(),

@@ -85,10 +85,10 @@ impl OpenWorld {
     pub fn start_soup(&mut self, view: &WorldView, seed: u64, density: Density) {
         let (Some(status), last) = (&view.status, &self.spec) else { return };
         // The open plane has no size of its own, and a pattern's is too small for a soup.
-        let size = status.topology.size().or(last.soup().map(|_| last.size)).unwrap_or(Size::square(256));
+        let size = status.topology.nominal_size().or(last.soup().map(|_| last.size)).unwrap_or(Size::square(256));
         let like_last = last.soup().filter(|_| size == last.size);
         let start = Start::Soup(Soup { seed, density, symmetry: like_last.map_or(Symmetry::C1, |soup| soup.symmetry) });
-        self.keeps_view = like_last.is_some() && !status.topology.is_plane();
+        self.keeps_view = like_last.is_some() && !status.topology.is_endless();
         let (origin, edges, rule) = (size.centred().corner(), status.topology.edges(), status.rule.clone());
         view.runner.ask(WorldCommand::Change(Change::Start(WorldSpec { start, size, origin, edges, rule })));
     }
@@ -123,7 +123,7 @@ impl OpenWorld {
                 (view.motion, self.has_unsaved_drawing) = (Motion::new(view.fitted(status)), status.can_undo)
             }
         }
-        Some(View::default_for(is_soup))
+        Some(View::default_for(is_soup, &status.rule))
     }
 
     /// A soup starts playing, and a pattern waits, fitted.

@@ -7,12 +7,12 @@ use egui::{Ui, vec2};
 
 use super::command::{Command, Tool};
 use super::fields::Fields;
-use super::playback;
 use super::tools::{Tools, WIDEST_BRUSH};
 use super::widgets::{self, button, is_entered, text_field, toggle};
+use super::{playback, states};
 use crate::engine::{Algorithm, Backend};
-use crate::life::{CatagolueSoup, Edges, NAMED_RULES, Rect, Rule, Topology, parse_count};
-use crate::pattern::PRESETS;
+use crate::life::{CatagolueSoup, Edges, NAMED_RULES, Rect, Topology, parse_count};
+use crate::pattern::{PRESETS, RuleFinder};
 use crate::render::{Palette, Style, View};
 use crate::usage::with_advice;
 use crate::viewer::runner::{PatternSource, Speed, WorldStatus};
@@ -35,6 +35,7 @@ pub struct PanelState<'a> {
 
 pub struct Panel {
     pub fields: Fields,
+    rules: RuleFinder,
     /// Those that its controls have given in this frame.
     commands: Vec<Command>,
 }
@@ -48,11 +49,11 @@ pub fn show_opener(ui: &mut Ui, canvas: egui::Rect, commands: &mut Vec<Command>)
 }
 
 impl Panel {
-    pub fn new(world: &WorldSpec, backend: &Backend) -> Self {
-        Self { fields: Fields::new(world, backend), commands: Vec::new() }
+    pub fn new(world: &WorldSpec, backend: &Backend, rules: &RuleFinder) -> Self {
+        Self { fields: Fields::new(world, backend), rules: rules.clone(), commands: Vec::new() }
     }
 
-    /// Returns what the user has asked for. It changes nothing of `tools` but the brush's width.
+    /// Returns what the user has asked for. The brush's width and state are set in `tools`.
     pub fn show(&mut self, ui: &mut Ui, state: PanelState<'_>, tools: &mut Tools) -> Vec<Command> {
         egui::Panel::left("panel").exact_size(WIDTH).resizable(false).show(ui, |ui| {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -85,7 +86,7 @@ impl Panel {
         let rate = status.generations_per_second;
         let pointed = tools.pointed.map(|(cell, state)| {
             let cell = status.topology.wrap(cell);
-            let state = state.map_or("", |state| ["dead", "live", "dying"][usize::from(state.min(2))]);
+            let state = state.map(|state| states::name(&status.rule, state)).unwrap_or_default();
             format!("{}, {}  {state}", cell.x, cell.y)
         });
         let goal = status.goal.map(|goal| format!(" of {}", grouped(goal))).unwrap_or_default();
@@ -196,6 +197,9 @@ impl Panel {
                     .on_hover_text("Its width in cells");
             });
         });
+        if let Some(status) = state.status {
+            states::show_swatches(ui, &status.rule, state.style.palette, tools);
+        }
     }
 
     fn appearance(&mut self, ui: &mut Ui, state: PanelState<'_>) {
@@ -243,12 +247,13 @@ impl Panel {
         });
         ui.horizontal(|ui| {
             let field = text_field(ui, "Rule", &mut self.fields.rule, 110.0)
-                .on_hover_text("A name, or such as B36/S23; then press Enter");
+                .on_hover_text("A name, such as B36/S23, or the path of a .rule file; then press Enter");
             if is_entered(&field) {
-                let command = self
-                    .parsed("Rule", self.fields.rule.parse::<Rule>().map_err(|error| with_advice(&error)))
-                    .map(Command::SetRule);
-                self.commands.extend(command);
+                let line = self.rules.knowing(state.status.map(|status| &status.rule)).typed_line(&self.fields.rule);
+                if let Some(line) = self.parsed("Rule", line.map_err(|error| with_advice(&error))) {
+                    let surface = (!line.topology.is_plane()).then_some(Command::SetTopology(line.topology));
+                    self.commands.extend([Command::SetRule(line.rule)].into_iter().chain(surface));
+                }
             }
             let name = state.status.and_then(|status| status.rule.name()).unwrap_or("by name");
             let list = egui::ComboBox::from_id_salt("rules")
@@ -274,7 +279,7 @@ impl Panel {
             let field = text_field(ui, "Size", &mut self.fields.size, 96.0)
                 .on_hover_text("N or WxH, then Enter. Cells that fit are kept.");
             let mut is_applied = is_entered(&field);
-            for (edges, meaning) in Edges::ALL.into_iter().zip(["A dead border", "A torus", "The endless plane"]) {
+            for (edges, meaning) in Edges::PLAIN.into_iter().zip(["A dead border", "A torus", "The endless plane"]) {
                 if ui
                     .add(egui::Button::new(edges.name()).selected(self.fields.edges == edges))
                     .on_hover_text(meaning)

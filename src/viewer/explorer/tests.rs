@@ -48,7 +48,14 @@ impl TestWindow {
             };
             explorer
                 .get_or_insert_with(|| {
-                    Explorer::new(&screen_context(), Arc::clone(&history), start_options, settings.clone()).unwrap()
+                    Explorer::new(
+                        &screen_context(),
+                        Arc::clone(&history),
+                        start_options,
+                        settings.clone(),
+                        &RuleFinder::default(),
+                    )
+                    .unwrap()
                 })
                 .update(ui)
                 .unwrap();
@@ -190,8 +197,9 @@ fn the_panel_changes_the_world_and_names_what_is_wrong() {
 #[test]
 fn a_soup_of_catagolues_opens_from_the_seed_field_a_paste_and_the_open_dialog() {
     fn until_open(window: &mut TestWindow, soup: &str) {
-        let command = format!("ashfield view --soup {soup}");
-        window.wait(|window| usage::command(&window.explorer().world.spec, "view", &[]).as_ref() == Some(&command));
+        let command = format!("ashfield view --soup {soup} ");
+        let is_open = |shown: String| shown.starts_with(&command);
+        window.wait(|window| usage::command(&window.explorer().world.spec, "view", &[]).is_some_and(is_open));
     }
     let mut window = TestWindow::new(64, None);
     window.0.event(egui::Event::Paste("d8_1/k_abc\n".into()));
@@ -438,7 +446,7 @@ fn a_pattern_a_trillion_cells_wide_is_edited_identified_rewound_and_fitted() {
     const GENERATION: u64 = 6_000_000_000_000;
     const CELLS: u128 = 36 + GENERATION as u128 / 6;
     let backend = Backend::hashlife().unwrap();
-    let gun = Some((Arc::new(find_pattern("gosper-gun".as_ref()).unwrap()), String::new()));
+    let gun = Some((Arc::new(find_pattern("gosper-gun".as_ref(), &RuleFinder::default()).unwrap()), String::new()));
     let world = WorldRequest { pattern: gun, ..Default::default() }.resolve(&backend).unwrap().0;
     let start = StartOptions { generation: Some(GENERATION), centre: Some(Point { x: 0, y: 30 }), zoom: Some(8.0) };
     let mut window = TestWindow::open(world, backend, None, 1 << 28, start);

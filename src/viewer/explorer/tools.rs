@@ -21,6 +21,8 @@ const NARROWEST_SCATTER_PIXELS: f64 = 8.0;
 
 pub struct Tools {
     pub tool: Tool,
+    /// What the draw tool paints.
+    pub state: u8,
     /// A pattern that waits to be placed. Until then, it takes the tool's clicks.
     pub paste: Option<PastePreview>,
     /// The cell under the pointer, and its state once the runner has told it.
@@ -37,6 +39,7 @@ impl Default for Tools {
     fn default() -> Self {
         Self {
             tool: Tool::Pan,
+            state: 1,
             paste: None,
             pointed: None,
             hovered: None,
@@ -161,7 +164,9 @@ impl Tools {
         }
         self.drag = Some([cell; 2]);
         match self.tool {
-            Tool::Draw => runner.ask(WorldCommand::Press(cell, StrokeKind::Draw, self.brush_diameter(view))),
+            Tool::Draw => {
+                runner.ask(WorldCommand::Press(cell, StrokeKind::Draw(self.state), self.brush_diameter(view)))
+            }
             Tool::Scatter => {
                 runner.ask(WorldCommand::Press(cell, StrokeKind::Scatter(fresh_seed()), self.brush_diameter(view)))
             }

@@ -81,7 +81,7 @@ pub fn bar(painter: &egui::Painter, is_live: bool, contents: impl FnOnce(&mut eg
 /// For a small pattern of two states.
 pub fn cells_of(pattern: &Pattern) -> Vec<(u32, u32)> {
     let mut cells = Vec::new();
-    let streamed = pattern.stream(1, |_, band| {
+    let streamed = pattern.stream(pattern.header.planes(), |_, band| {
         cells.extend(band.cells().map(|(x, y, _)| (x, y)));
         Ok::<(), ReadError>(())
     });

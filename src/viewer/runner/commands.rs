@@ -10,7 +10,7 @@ use crate::editing::{Clip, Edit, EditError, rle_of_rect};
 use crate::history::{Change, History};
 use crate::life::{Rect, Rule, Size, Soup};
 use crate::objects;
-use crate::pattern::{Encoding, Pattern, Preset};
+use crate::pattern::{Encoding, Pattern, Preset, RuleFinder};
 use crate::saving::Saver;
 use crate::simulation::{Capture, Simulation, SimulationError};
 use crate::world::{WorldRequest, find_pattern, reader_limits};
@@ -22,12 +22,13 @@ pub struct CommandHandler<'a> {
     /// Counts whatever changes the cells, other than stepping.
     pub changes: u64,
     stroke: Option<Stroke>,
+    rules: RuleFinder,
     send: &'a dyn Fn(Event),
 }
 
 impl<'a> CommandHandler<'a> {
     pub fn new(simulation: Box<dyn Simulation>, history: &'a mut History, send: &'a dyn Fn(Event)) -> Self {
-        Self { simulation, history, changes: 0, stroke: None, send }
+        Self { simulation, history, changes: 0, stroke: None, rules: RuleFinder::default(), send }
     }
 
     /// The cells have been replaced by those of another generation, or another world.
@@ -38,6 +39,7 @@ impl<'a> CommandHandler<'a> {
     pub fn run(&mut self, command: WorldCommand) -> Result<(), Box<dyn Error>> {
         let (simulation, send) = (&mut *self.simulation, self.send);
         match command {
+            WorldCommand::FindRulesWith(rules) => self.rules = rules,
             WorldCommand::Change(change) => drop(self.offer(change)?),
             WorldCommand::ForceChange(change) => self.make(change)?,
             WorldCommand::Press(cell, kind, diameter) => {
@@ -118,14 +120,16 @@ impl<'a> CommandHandler<'a> {
 
     fn read(&mut self, source: &PatternSource) -> Result<Pattern, Box<dyn Error>> {
         Ok(match source {
-            PatternSource::Named(path) => find_pattern(path)?,
+            PatternSource::Named(path) => find_pattern(path, &self.rules)?,
             PatternSource::Preset(name) => Pattern::from_preset(Preset::named(name).ok_or("there is no such preset")?),
             PatternSource::CatagolueSoup(soup) => Pattern::from_catagolue_soup(soup.clone()),
-            PatternSource::Clipboard(text) => Pattern::from_text(text, reader_limits())?,
+            PatternSource::Clipboard(text) => {
+                Pattern::from_text_with(text, reader_limits(), &self.rules.knowing(Some(self.simulation.rule())))?
+            }
             PatternSource::Selection(rect) => {
                 let mut snapshot = Vec::new();
                 Saver::part(&mut *self.simulation, *rect).write(&mut snapshot, Encoding::SNAPSHOT)?;
-                Pattern::from_reader(&snapshot[..], reader_limits())?
+                Pattern::from_reader(&snapshot[..], reader_limits(), &self.rules)?
             }
         })
     }

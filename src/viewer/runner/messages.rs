@@ -9,6 +9,7 @@ use crate::editing::Clip;
 use crate::engine::Algorithm;
 use crate::history::Change;
 use crate::life::{CatagolueSoup, Point, Rect, Rule, Size, Topology};
+use crate::pattern::RuleFinder;
 use crate::render::{ActivityMap, Camera, ViewRequest};
 use crate::simulation::{Capture, Population, SimulationError, Summary};
 use crate::world::WorldSpec;
@@ -40,6 +41,8 @@ pub enum Seek {
 
 /// Work on the cells of the present generation.
 pub enum WorldCommand {
+    /// For the patterns that are opened or pasted from now on.
+    FindRulesWith(RuleFinder),
     /// If it could not be undone, the user is asked first.
     Change(Change),
     /// Makes a change without asking.

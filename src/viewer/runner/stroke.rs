@@ -7,8 +7,8 @@ use crate::simulation::{Simulation, SimulationError};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StrokeKind {
-    /// Paints, or erases if the stroke began on a live cell.
-    Draw,
+    /// Paints this state, or erases if the stroke began on a cell in it.
+    Draw(u8),
     /// Drops random cells from this seed.
     Scatter(u64),
 }
@@ -33,8 +33,11 @@ impl Stroke {
             StrokeKind::Scatter(seed) => {
                 Ink::Scatter(Soup::new(seed, Density::new(SCATTER_DENSITY).expect("it is a share")))
             }
-            StrokeKind::Draw if simulation.read(Rect::of_cell(cell))?.state(0, 0) == 1 => Ink::Dead,
-            StrokeKind::Draw => Ink::Live,
+            StrokeKind::Draw(state) => {
+                // The rule may have changed since the state was picked.
+                let state = if u16::from(state) < simulation.rule().states() { state } else { 1 };
+                Ink::State(if simulation.read(Rect::of_cell(cell))?.state(0, 0) == state { 0 } else { state })
+            }
         };
         let brush = Brush { ink, diameter };
         Ok((Self { last: cell, brush }, Change::Edit(Edit::Stroke { from: cell, to: cell, brush })))

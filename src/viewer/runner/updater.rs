@@ -203,7 +203,7 @@ impl ViewUpdater {
         }
         if let Some((cell, radius)) = pointer.zip(identify_within)
             && self.object.renew((version, cell, radius), interval)
-            && IsotropicRule::of(simulation.rule()).is_ok()
+            && IsotropicRule::of_world(simulation.rule(), simulation.topology().edges()).is_ok()
         {
             self.answers.push_back(objects::identify(simulation, cell, radius)?.map(Event::Hovered));
             self.object.postpone(self.object.at.elapsed());

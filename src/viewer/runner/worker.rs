@@ -323,7 +323,9 @@ fn request_status(
         topology: simulation.topology(),
         rule: simulation.rule().clone(),
         algorithm: simulation.algorithm(),
-        can_use_hashlife: simulation.topology().is_plane() && simulation.backend().algorithm != Some(Algorithm::Dense),
+        can_use_hashlife: simulation.topology().is_plane()
+            && simulation.rule().suits_hashlife()
+            && simulation.backend().algorithm != Some(Algorithm::Dense),
         is_playing: matches!(mode, Mode::Playing(_)),
         goal: if let Mode::GoingTo(goal) = mode { Some(*goal) } else { None },
         generations_per_second: if matches!(mode, Mode::Paused) { 0.0 } else { rate },

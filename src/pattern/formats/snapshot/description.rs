@@ -1,10 +1,12 @@
 //! What a snapshot says besides its cells, and the JSON that holds it.
 
 use std::error::Error;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::life::{Rect, RuleLine, Soup};
+use crate::life::rule_table::RuleTable;
+use crate::life::{Rect, RuleError, RuleLine, Soup};
 use crate::pattern::{Header, Notes};
 
 pub struct Description {
@@ -19,6 +21,9 @@ pub struct Description {
 #[derive(Serialize, Deserialize)]
 struct Fields {
     rule: Option<String>,
+    /// The `.rule` file, if the rule is a table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rule_table: Option<String>,
     generation: u64,
     bounds: Option<BoundsFields>,
     planes: u32,
@@ -58,18 +63,27 @@ impl Description {
             density: density.to_string(),
             symmetry: symmetry.to_string(),
         });
+        let rule_table = rule.as_ref().and_then(|line| Some(line.rule.table()?.text.clone()));
         let rule = rule.map(|line| line.to_string());
-        let fields = Fields { rule, generation, bounds, planes: self.planes, soup, name, author, comments };
+        let fields = Fields { rule, rule_table, generation, bounds, planes: self.planes, soup, name, author, comments };
         serde_json::to_vec(&fields).expect("strings and whole numbers are valid JSON")
     }
 
     pub fn from_json(json: &[u8]) -> Result<Self, Box<dyn Error>> {
-        let Fields { rule, generation, bounds, planes, soup, name, author, comments } = serde_json::from_slice(json)?;
+        let Fields { rule, rule_table, generation, bounds, planes, soup, name, author, comments } =
+            serde_json::from_slice(json)?;
         if !(1..=u8::BITS).contains(&planes) {
             return Err("a state has 1 to 8 bits".into());
         }
+        let find_rule = |name: &str| match &rule_table {
+            None => name.parse(),
+            Some(text) => match RuleTable::parse(name, text) {
+                Ok(table) => Ok(Arc::new(table).into()),
+                Err(error) => Err(RuleError::Invalid { rule: name.into(), cause: error.to_string() }),
+            },
+        };
         let header = Header {
-            rule: rule.as_deref().map(str::parse::<RuleLine>).transpose()?,
+            rule: rule.map(|text| RuleLine::parse_with(&text, find_rule)).transpose()?,
             generation,
             notes: Notes { name, author, comments },
             soup: soup.map(SoupFields::checked).transpose()?,

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::life::{Size, Soup, Symmetry};
+use crate::pattern::RuleFinder;
 use crate::pattern::{Notes, Pattern};
 
 const LIMITS: Limits = Limits { memory: 1 << 20, cells: 1 << 41 };
@@ -10,7 +11,7 @@ const LIMITS: Limits = Limits { memory: 1 << 20, cells: 1 << 41 };
 type Cell = (i64, i64, u8);
 
 fn load(bytes: &[u8], planes: u32) -> Result<(Header, Vec<Cell>), ReadError> {
-    let pattern = Pattern::from_reader(bytes, LIMITS)?;
+    let pattern = Pattern::from_reader(bytes, LIMITS, &RuleFinder::default())?;
     let mut cells = Vec::new();
     pattern.stream(planes, |corner: Point, tile: &BitGrid| {
         assert!(tile.planes() == planes && BitGrid::bytes_needed(tile.size(), 1) <= 1 << 20);

@@ -1,0 +1,197 @@
+//! Turns a table's transitions into a tree, without ever listing all the blocks that they match.
+//!
+//! A *tail* is what a transition still asks of the neighbours that have not been looked at, with its result. A node of the
+//! tree is a list of the tails that still match, first one first. Equal lists give equal nodes, and are worked out once.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::tree::{RuleTree, TreeBuilder};
+use crate::wording::grouped;
+
+/// This bounds both time and memory. A step is about one state of one transition at one node.
+const MOST_STEPS: usize = 20_000_000;
+
+/// The steps that are charged for something that is kept in a hash map.
+const STEPS_TO_KEEP: usize = 16;
+
+pub struct TooLarge;
+
+impl From<TooLarge> for String {
+    fn from(_: TooLarge) -> Self {
+        let limit = grouped(MOST_STEPS);
+        format!("the table would expand past the limit of {limit} steps; repeat fewer variables, or use a @TREE")
+    }
+}
+
+/// A set of states. Those below 256 hold just that state.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SetId(u32);
+
+impl SetId {
+    pub fn of_state(state: u8) -> Self {
+        Self(state.into())
+    }
+
+    pub fn only_state(self) -> Option<u8> {
+        self.0.try_into().ok()
+    }
+}
+
+/// Those below 256 ask for nothing more, and have that result.
+type TailId = u32;
+
+struct Tail {
+    first: SetId,
+    rest: TailId,
+    output: u8,
+    matches_all: bool,
+    /// Each set that the next neighbour may be in, with what is then left. They are worked out when first needed.
+    steps: Option<Rc<[(SetId, TailId)]>>,
+    /// The latest list that had it.
+    seen_in: usize,
+}
+
+pub struct Expansion {
+    states: usize,
+    neighbours: usize,
+    /// Whether the neighbours may come in any order.
+    permutes: bool,
+    sets: Vec<Rc<[u8]>>,
+    set_ids: HashMap<Rc<[u8]>, SetId>,
+    tails: Vec<Tail>,
+    tail_ids: HashMap<(SetId, TailId), TailId>,
+    /// For each state of the middle cell.
+    transitions: Vec<Vec<TailId>>,
+    nodes: HashMap<Box<[TailId]>, u32>,
+    builder: TreeBuilder,
+    steps: usize,
+}
+
+impl Expansion {
+    pub fn new(states: usize, neighbours: usize, permutes: bool) -> Self {
+        let sets: Vec<Rc<[u8]>> = (0..=u8::MAX).map(|state| [state].into()).collect();
+        let end = |output| Tail { first: SetId(0), rest: 0, output, matches_all: true, steps: None, seen_in: 0 };
+        Self {
+            states,
+            neighbours,
+            permutes,
+            set_ids: sets.iter().cloned().zip((0..).map(SetId)).collect(),
+            sets,
+            tails: (0..=u8::MAX).map(end).collect(),
+            tail_ids: HashMap::default(),
+            transitions: vec![Vec::new(); states],
+            nodes: HashMap::default(),
+            builder: TreeBuilder::default(),
+            steps: 0,
+        }
+    }
+
+    fn spend(&mut self, steps: usize) -> Result<(), TooLarge> {
+        self.steps += steps;
+        if self.steps > MOST_STEPS { Err(TooLarge) } else { Ok(()) }
+    }
+
+    pub fn set(&mut self, mut members: Vec<u8>) -> Result<SetId, TooLarge> {
+        self.spend(STEPS_TO_KEEP)?;
+        members.sort_unstable();
+        members.dedup();
+        Ok(*self.set_ids.entry(members.into()).or_insert_with_key(|members| {
+            self.sets.push(members.clone());
+            SetId(self.sets.len() as u32 - 1)
+        }))
+    }
+
+    pub fn members(&mut self, set: SetId) -> Result<Vec<u8>, TooLarge> {
+        self.spend(self.sets[set.0 as usize].len())?;
+        Ok(self.sets[set.0 as usize].to_vec())
+    }
+
+    /// Adds a transition, which applies only where none of the earlier ones does.
+    pub fn add(&mut self, centre: SetId, mut neighbours: Vec<SetId>, output: u8) -> Result<(), TooLarge> {
+        if self.permutes {
+            neighbours.sort_unstable();
+        }
+        let tail = self.tail(&neighbours, output)?;
+        self.members(centre)?.into_iter().for_each(|state| self.transitions[usize::from(state)].push(tail));
+        Ok(())
+    }
+
+    pub fn into_tree(mut self, inputs: Vec<usize>) -> Result<RuleTree, TooLarge> {
+        let any = self.set((0..self.states).map(|state| state as u8).collect())?;
+        let mut children = Vec::new();
+        for (state, mut list) in std::mem::take(&mut self.transitions).into_iter().enumerate() {
+            // A cell that no transition matches stays as it is.
+            list.push(self.tail(&vec![any; self.neighbours], state as u8)?);
+            children.push(self.node(&mut list, self.neighbours)?);
+        }
+        let root = self.builder.node(&children);
+        Ok(self.builder.finish(self.states, inputs, root))
+    }
+
+    fn tail(&mut self, sets: &[SetId], output: u8) -> Result<TailId, TooLarge> {
+        let known = self.tails.len();
+        let tail = sets.iter().rfold(output.into(), |rest: TailId, &first| {
+            *self.tail_ids.entry((first, rest)).or_insert_with(|| {
+                let matches_all =
+                    self.tails[rest as usize].matches_all && self.sets[first.0 as usize].len() == self.states;
+                self.tails.push(Tail { first, rest, output, matches_all, steps: None, seen_in: 0 });
+                self.tails.len() as TailId - 1
+            })
+        });
+        self.spend(2 * sets.len() + 2 * STEPS_TO_KEEP * (self.tails.len() - known)).map(|()| tail)
+    }
+
+    fn steps_of(&mut self, id: TailId, length: usize) -> Result<Rc<[(SetId, TailId)]>, TooLarge> {
+        let Tail { first, rest, output, ref steps, .. } = self.tails[id as usize];
+        if let Some(steps) = steps {
+            return Ok(steps.clone());
+        }
+        let mut steps = vec![(first, rest)];
+        if self.permutes {
+            let parts = std::iter::successors(Some(id), |&id| Some(self.tails[id as usize].rest));
+            let sets: Vec<SetId> = parts.take(length).map(|id| self.tails[id as usize].first).collect();
+            for place in (1..length).filter(|&place| sets[place] != sets[place - 1]) {
+                steps.push((sets[place], self.tail(&[&sets[..place], &sets[place + 1..]].concat(), output)?));
+            }
+        }
+        Ok(self.tails[id as usize].steps.insert(steps.into()).clone())
+    }
+
+    /// The node for tails of this length, or with none left the result. One of them matches everything.
+    fn node(&mut self, list: &mut Vec<TailId>, length: usize) -> Result<u32, TooLarge> {
+        if length == 0 {
+            return Ok(list[0]);
+        }
+        self.spend(4)?;
+        self.simplify(list);
+        if let Some(&node) = self.nodes.get(&list[..]) {
+            return Ok(node);
+        }
+        self.spend(STEPS_TO_KEEP + 2 * self.states)?;
+        let mut lists = vec![Vec::new(); self.states];
+        for &tail in list.iter() {
+            for &(set, rest) in self.steps_of(tail, length)?.iter() {
+                self.spend(self.sets[set.0 as usize].len())?;
+                self.sets[set.0 as usize].iter().for_each(|&state| lists[usize::from(state)].push(rest));
+            }
+        }
+        let children: Vec<u32> = lists.iter_mut().map(|list| self.node(list, length - 1)).collect::<Result<_, _>>()?;
+        let node = self.builder.node(&children);
+        self.nodes.insert(list[..].into(), node);
+        Ok(node)
+    }
+
+    /// Drops the tails that make no difference, and sorts those whose order makes none, so that more lists are equal.
+    fn simplify(&mut self, list: &mut Vec<TailId>) {
+        let (tails, this_list) = (&mut self.tails, self.steps);
+        let last = list.iter().position(|&id| tails[id as usize].matches_all).expect("one matches everything");
+        let default = list[last];
+        let differs = |&id: &TailId| tails[id as usize].output != tails[default as usize].output;
+        list.truncate(list[..last].iter().rposition(differs).map_or(0, |place| place + 1));
+        list.retain(|&id| std::mem::replace(&mut tails[id as usize].seen_in, this_list) != this_list);
+        list.chunk_by_mut(|&a, &b| tails[a as usize].output == tails[b as usize].output).for_each(<[_]>::sort_unstable);
+        list.push(default);
+    }
+}

@@ -1,0 +1,18 @@
+//! Golly's `.rule` files. Both a `@TABLE` and a `@TREE` become a `RuleTree`, which is all that the engines know.
+
+mod appearance;
+mod expansion;
+mod file;
+#[cfg(test)]
+pub mod random;
+mod sections;
+mod table_section;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod tree_section;
+
+pub use appearance::{Colour, StateColours};
+pub use file::RuleTable;
+pub use sections::TableError;
+pub use tree::{CENTRE, RuleTree, TreeBuilder};
