@@ -17,7 +17,7 @@ pub enum Mismatch {
     SmallTorus { rule: Rule, size: Size },
     #[error("Larger than Life runs on a plain torus, within a dead border or on the open plane, but not on a {0}")]
     LargerOnSurface(Edges),
-    #[error("under {0}, cells appear in empty space and would fill an endless surface at once; give it a bounded grid")]
+    #[error("under {0}, cells appear in empty space and would fill an endless surface at once, so it needs a bounded grid")]
     FillsSpace(Rule),
     #[error("a {edges} {fault}, and this one is {size}")]
     Shape { edges: Edges, fault: &'static str, size: Size },
@@ -29,10 +29,10 @@ impl Grid {
         self.edges.seams() == Some(Seams::TORUS)
     }
 
-    /// The fast kernels step only rules of the `Block` family, on a plain torus or within a dead border. The *general
+    /// The fast kernels step only rules that have a circuit, on a plain torus or within a dead border. The *general
     /// path* steps everything else.
     pub fn needs_general_path(&self) -> bool {
-        !matches!(self.rule.family(), Family::Block(_)) || matches!(self.edges, Edges::Joined(_))
+        !self.rule.has_circuit() || matches!(self.edges, Edges::Joined(_))
     }
 
     pub fn check(&self) -> Result<(), Mismatch> {

@@ -51,7 +51,8 @@ fn every_instruction_set_steps_a_block_as_the_reference_does() {
 
 #[test]
 fn random_tables_give_the_references_cells() {
-    let rules = RandomTable::any().prop_map(|table| table.rule()).prop_filter("it ends", Rule::suits_hashlife);
+    let rules = prop_oneof![3 => RandomTable::any(), 1 => RandomTable::counting()].prop_map(|table| table.rule());
+    let rules = rules.prop_filter("empty space stays empty", Rule::suits_hashlife);
     let outcome = TestRunner::new(seeded(40)).run(&(rules, any::<u64>(), 1..40u64), |(rule, seed, goal)| {
         let (size, area) = (Size::square(130), Area { x: 40, y: 40, width: 50, height: 50 });
         let cells = random_states(area.size(), &rule, seed);

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::Rule;
 use super::circuit::rows::{EMPTY_ROWS, MOST_ROWS, RowCircuit, Rows};
 use super::circuit::{Circuit, TreeCircuit};
 use super::rule_table::RuleTree;
-use super::{Family, Rule};
 
 #[derive(Clone)]
 pub enum TileRule {
@@ -17,7 +17,7 @@ pub enum TileRule {
 impl TileRule {
     /// A rule table whose circuit would have more than `most_gates` is looked up cell by cell.
     pub fn new(rule: &Rule, most_gates: usize) -> Self {
-        let Family::Table(table) = rule.family() else {
+        let Some(table) = rule.table().filter(|_| !rule.has_circuit()) else {
             return Self::Circuits(Circuit::phases(rule).into_iter().map(RowCircuit::new).collect());
         };
         match TreeCircuit::new(&table.tree, most_gates) {

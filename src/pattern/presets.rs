@@ -149,4 +149,18 @@ pub const PRESETS: &[Preset] = &[
         discoverer: Some("Stephen Wolfram"),
         rle: "x = 1, y = 1, rule = W110\no!",
     },
+    Preset {
+        name: "binary-counter",
+        title: "Binary Counter",
+        description: "A WireWorld circuit that adds one every 126 generations. Each of its eight bits lights a tree of wire.",
+        discoverer: None,
+        rle: include_str!("counter.rle"),
+    },
+    Preset {
+        name: "ant",
+        title: "Langton's Ant",
+        description: "It wanders for about 10,000 generations, and then builds a road that repeats every 104.",
+        discoverer: Some("Chris Langton"),
+        rle: "x = 1, y = 1, rule = Langtons-Ant\nB!",
+    },
 ];

@@ -121,3 +121,57 @@ fn golly_reads_what_ashfield_writes() {
         assert!(cropped(&cells_of(&folder.read("theirs.rle"))) == cropped(&cells_of(&ours)), "{file}");
     }
 }
+
+/// Runs a block of mixed states, which fills a grid of that size, here and in bgolly.
+fn assert_soup_agrees(folder: &Folder, rule: &str, states: u32, engines: &[&str], generations: u64) {
+    let symbol = |x: u32, y: u32| match (x * x + 7 * x * y + y * y * y) / 11 % (2 * states - 1) {
+        1 if states == 2 => "o".into(),
+        state @ 1..25 if state < states => char::from(b'@' + state as u8).into(),
+        state @ 25.. if state < states => {
+            String::from_iter([b'o' + (state as u8 - 1) / 24, b'A' + (state as u8 - 1) % 24].map(char::from))
+        }
+        _ => String::from(if states == 2 { "b" } else { "." }),
+    };
+    let rows: String = (0..30).map(|y| (0..30).map(|x| symbol(x, y)).collect::<String>() + "$\n").collect();
+    folder.write("in.rle", format!("#CXRLE Pos=-15,-15\nx = 30, y = 30, rule = {rule}\n{rows}!\n"));
+    assert!(bgolly(&folder.path("in.rle"), generations, &folder.path("theirs.rle")).is_some(), "{rule}");
+    for engine in engines {
+        let ours = folder.succeed(&format!("run in.rle --gens {generations} --engine {engine} --out -"));
+        assert!(cropped(&cells_of(&ours)) == cropped(&cells_of(&folder.read("theirs.rle"))), "{rule} on {engine}");
+    }
+}
+
+#[test]
+fn every_surface_is_gollys() {
+    let folder = Folder::new();
+    for suffix in "T30+5,30 T30,30-3 K30*,30 K30,30* K30*+1,30 K30,30*+1 C30,30 S30 T0,30 T30,0 P0,30 P30,0".split(' ')
+    {
+        assert_soup_agrees(&folder, &format!("B34/S234:{suffix}"), 2, &["cpu", "reference"], 25);
+    }
+}
+
+#[test]
+fn each_neighbourhood_of_larger_than_life_is_gollys() {
+    let folder = Folder::new();
+    for rule in ["R3,C0,M1,S9..20,B11..16,NM", "R5,C4,M0,S12..30,B13..25,NN", "R4,C0,M1,S14..30,B17..25,NC"] {
+        for suffix in ["", ":T30,30", ":P30,30"] {
+            assert_soup_agrees(&folder, &format!("{rule}{suffix}"), 2, &["cpu"], 6);
+            assert!(!cells_of(&folder.read("theirs.rle")).is_empty(), "{rule}");
+        }
+    }
+}
+
+#[test]
+fn every_table_that_comes_with_golly_runs_as_it_does_there() {
+    let (folder, mut tried) = (Folder::new(), 0);
+    for path in std::fs::read_dir("/usr/share/golly/Rules").unwrap().map(|entry| entry.unwrap().path()) {
+        let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap_or_default()).into_owned();
+        let states = text.lines().find_map(|line| line.strip_prefix("n_states:").or(line.strip_prefix("num_states=")));
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        if let Some(states) = states.filter(|_| !name.ends_with("History")) {
+            assert_soup_agrees(&folder, name, states.trim().parse().unwrap(), &["cpu", "hashlife"], 6);
+            tried += 1;
+        }
+    }
+    assert!(tried > 30, "{tried}");
+}

@@ -25,6 +25,7 @@ mod loader;
 mod output;
 mod presets;
 mod render;
+mod rules;
 mod run;
 mod search;
 #[cfg(target_os = "linux")]

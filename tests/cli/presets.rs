@@ -80,6 +80,25 @@ fn every_preset_does_what_its_description_says() {
                 let row: Vec<i64> = at(name, 4).iter().filter(|cell| cell.0 == 4).map(|cell| cell.1).collect();
                 assert_eq!((row, corner_of(&at(name, 90))), (vec![-4, -3, -2, -1, 0], (-90, 0)));
             }
+            name @ "binary-counter" => {
+                // A bit is set while its trunk, of which these are nine cells, carries electrons.
+                let trunks =
+                    [38, 110, 182, 254].map(|x| (x, 54)).into_iter().chain([254, 182, 110, 38].map(|x| (x, 112)));
+                let count = |ticks: u64| -> u64 {
+                    // A carry takes time, so each bit is read that much later than the one before.
+                    let is_set = |bit: u64, (x, top): (i64, i64)| {
+                        let cells = at(name, 126 * ticks + 100 * bit);
+                        (top..top + 9).any(|y| cells.contains(&(y, x, 1)))
+                    };
+                    (0..).zip(trunks.clone()).map(|(bit, trunk)| u64::from(is_set(bit, trunk)) << bit).sum()
+                };
+                assert_eq!([1, 2, 43, 170].map(count), [87, 88, 129, 0]);
+            }
+            name @ "ant" => {
+                let marks = |generation| at(name, generation).len();
+                assert_eq!([marks(11_104) - marks(11_000), marks(21_400) - marks(11_000)], [12, 1200]);
+                assert_ne!(marks(9104), marks(9000) + 12);
+            }
             name => panic!("{name} has no test"),
         }
     }

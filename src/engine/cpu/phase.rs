@@ -21,7 +21,9 @@ impl PhaseKernel {
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "only AVX-512 has tables"))]
     pub fn all(rule: &Rule, level: Level) -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
-        if let Some(tables) = RuleLookup::phases(rule, level) {
+        if rule.table().is_none()
+            && let Some(tables) = RuleLookup::phases(rule, level)
+        {
             return tables.into_iter().map(Self::Lookup).collect();
         }
         Circuit::phases(rule).iter().map(|circuit| Self::Circuit(CircuitProgram::new(circuit))).collect()

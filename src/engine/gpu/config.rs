@@ -6,7 +6,7 @@ use super::texel::TEXEL_CELLS;
 use crate::engine::skipping::SKIP_SPAN;
 use crate::gpu::{DeviceClass, Profile, Vendor};
 use crate::life::circuit::Basis;
-use crate::life::{Family, Rule, Size};
+use crate::life::{Rule, Size};
 
 /// A workgroup is `lanes_x` by `lanes_y` lanes (invocations), and each holds `rows` texels, one above the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -163,8 +163,8 @@ impl KernelConfig {
     ];
 
     pub fn choose(profile: Profile, limits: &wgpu::Limits, size: Size, rule: &Rule) -> Self {
-        // No fast kernel steps the other families, and this only decides how their slabs are cut.
-        if !matches!(rule.family(), Family::Block(_)) {
+        // No fast kernel steps it, and this only decides how their slabs are cut.
+        if !rule.has_circuit() {
             return SOFTWARE;
         }
         let fits = |config: Self| config.workgroup_bytes() <= limits.max_compute_workgroup_storage_size;

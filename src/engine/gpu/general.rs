@@ -207,7 +207,7 @@ mod tests {
 
     #[test]
     fn the_shaders_translate_for_every_platform_and_share_the_uniforms_layout() {
-        for rule in ["B03/S23", "345/2/256", "WireWorld", "Bosco", "R130,C9,S2,5-9,B3,NC"] {
+        for rule in ["B03/S23", "345/2/256", "WireWorld", "Langtons-Ant", "Bosco", "R130,C9,S2,5-9,B3,NC"] {
             let GeneralSource { pad, count, finish, .. } = GeneralSource::new(&rule.parse().unwrap());
             [&pad, &finish].into_iter().chain(&count).for_each(|source| assert_translates(rule, source));
             assert_wgsl_layout!(

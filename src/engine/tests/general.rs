@@ -104,6 +104,16 @@ fn random_tables_match_the_reference() {
 }
 
 #[test]
+fn tables_that_only_count_match_the_reference_on_the_fast_kernels() {
+    let rules = RandomTable::counting().prop_map(|table| table.rule());
+    let grids = grids(Size::of(300, 130), rules).prop_map(|grid| {
+        assert!(!grid.needs_general_path());
+        grid
+    });
+    check_from_random_states(&backends(), 12, grids);
+}
+
+#[test]
 fn every_surface_matches_the_reference() {
     let backends = backends();
     check_from_random_states(&backends, 60, on_surfaces(grids(Size::of(300, 260), rules_among(&["B3/S23", "W110"]))));
@@ -116,7 +126,7 @@ fn every_surface_matches_the_reference() {
 
 #[test]
 fn the_general_path_edits_reads_summarises_and_reshapes() {
-    let rules = || rules_among(&["B3/S23", "WireWorld", "R2,C4,M1,S6..11,B7..9,NM"]);
+    let rules = || rules_among(&["B3/S23", "WireWorld", "Langtons-Ant", "R2,C4,M1,S6..11,B7..9,NM"]);
     let all =
         || valid(prop_oneof![grids(Size::of(200, 130), rules()), on_surfaces(grids(Size::of(200, 130), rules()))]);
     for backend in [cpu_backend(Level::new(), 2, 17), gpu_backend(gpu(), None, 200)] {

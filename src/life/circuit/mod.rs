@@ -42,7 +42,7 @@ impl Basis {
             let (live, dead) = live_and_dead(rule, Self::Count, generation);
             (live & dead).is_empty()
         };
-        if is_enough(0) && is_enough(1) { Self::Count } else { Self::Cells }
+        if rule.table().is_some() || is_enough(0) && is_enough(1) { Self::Count } else { Self::Cells }
     }
 
     /// The inputs for a block, with input 0 in bit 0.
@@ -65,7 +65,8 @@ pub struct Circuit {
 }
 
 impl Circuit {
-    /// The circuits for the steps from even and from odd generations, or one if they are the same.
+    /// The circuits for the steps from even and from odd generations, or one if they are the same. The rule must be
+    /// one that `has_circuit`.
     pub fn phases(rule: &Rule) -> Vec<Self> {
         (0..=u64::from(rule.alternates())).map(|generation| Self::new(rule, generation)).collect()
     }
@@ -74,9 +75,14 @@ impl Circuit {
         let basis = Basis::of(rule);
         let state_bits = if rule.states() > 2 { rule.planes() as usize } else { 0 };
         let mut circuit = Self { basis, inputs: basis.inputs() + state_bits, gates: Vec::new(), outputs: Vec::new() };
-        let neighbours: Vec<Wire> = (0..basis.inputs()).collect();
-        circuit.outputs = circuit.append(&neighbours, &[live_and_dead(rule, basis, generation)]);
-        if state_bits > 0 {
+        circuit.outputs = match rule.table().and_then(|table| table.by_count.as_ref()) {
+            Some(by_count) => {
+                let bits: Vec<_> = (0..rule.planes()).map(|bit| counted_state_bit(by_count, bit)).collect();
+                circuit.append(&Vec::from_iter(0..circuit.inputs), &bits)
+            }
+            None => circuit.append(&Vec::from_iter(0..basis.inputs()), &[live_and_dead(rule, basis, generation)]),
+        };
+        if state_bits > 0 && rule.table().is_none() {
             let inputs: Vec<Wire> = (basis.inputs()..circuit.inputs).chain([circuit.outputs[0]]).collect();
             let bits: Vec<(TruthTable, TruthTable)> = (0..state_bits).map(|bit| next_state_bit(rule, bit)).collect();
             circuit.outputs = circuit.append(&inputs, &bits);
@@ -101,6 +107,19 @@ fn live_and_dead(rule: &Rule, basis: Basis, generation: u64) -> (TruthTable, Tru
         blocks.map(|block| basis.encode(block)).collect()
     };
     (rows(true), rows(false))
+}
+
+/// One bit of a table's next state, as a function of `Basis::Count` and, with more than two states, of the cell's state.
+fn counted_state_bit(by_count: &[[u8; 9]], bit: u32) -> (TruthTable, TruthTable) {
+    let row = |(state, count): (usize, usize)| {
+        let (is_live, own) = (usize::from(state == 1), if by_count.len() > 2 { state } else { 0 });
+        (count + is_live) | is_live << 4 | own << Basis::Count.inputs()
+    };
+    let rows = |value: u8| {
+        let cases = (0..by_count.len()).flat_map(|state| (0..9).map(move |count| (state, count)));
+        cases.filter(|&(state, count)| by_count[state][count] >> bit & 1 == value).map(row).collect()
+    };
+    (rows(1), rows(0))
 }
 
 /// One bit of a Generations cell's next state, as a function of its state and of whether the table makes it live.

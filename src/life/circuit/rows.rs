@@ -12,6 +12,11 @@ pub type Rows = [u64; MOST_ROWS + CHUNK];
 
 pub const EMPTY_ROWS: Rows = [0; MOST_ROWS + CHUNK];
 
+/// A vector that lies across two cache lines takes twice as long to load or store.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct AlignedRows([[u64; CHUNK]; MOST_ROWS / CHUNK + 1]);
+
 #[derive(Clone)]
 pub struct RowCircuit {
     /// A tree's circuit has none, and takes every plane of the whole block.
@@ -19,7 +24,7 @@ pub struct RowCircuit {
     inputs: usize,
     gates: Vec<(Formula, [Wire; 3])>,
     outputs: Vec<Wire>,
-    wires: Vec<Rows>,
+    wires: Vec<AlignedRows>,
 }
 
 impl RowCircuit {
@@ -32,14 +37,15 @@ impl RowCircuit {
     }
 
     fn of_gates(basis: Option<Basis>, inputs: usize, gates: Vec<Gate>, outputs: Vec<Wire>) -> Self {
-        let wires = vec![EMPTY_ROWS; inputs + gates.len()];
+        let wires = bytemuck::zeroed_vec(inputs + gates.len());
         Self { basis, inputs, gates: gates.into_iter().map(Formula::of).collect(), outputs, wires }
     }
 
     /// Works out at least `count` rows of the next generation. Each is written where the one above it was.
     #[inline(always)]
     pub fn step(&mut self, planes: &mut [Rows], count: usize) {
-        let (wires, count) = (&mut self.wires[..], count.next_multiple_of(CHUNK).min(MOST_ROWS));
+        let wires: &mut [Rows] = bytemuck::cast_slice_mut::<_, u64>(&mut self.wires).as_chunks_mut().0;
+        let count = count.next_multiple_of(CHUNK).min(MOST_ROWS);
         match self.basis {
             Some(basis) => fill_basis(basis, planes, &mut wires[..self.inputs], count),
             None => {
@@ -53,23 +59,39 @@ impl RowCircuit {
             formula.apply(Operands { inputs: inputs.map(|wire| &earlier[wire]), output: &mut later[0], count });
         }
         for (plane, &wire) in planes.iter_mut().zip(&self.outputs) {
-            *plane = wires[wire];
+            copy_rows(&wires[wire], plane, count);
         }
     }
 }
 
 #[inline(always)]
 fn fill_basis(basis: Basis, planes: &[Rows], inputs: &mut [Rows], count: usize) {
-    let mut live = planes[0];
-    for dying in &planes[1..] {
-        live.iter_mut().zip(dying).for_each(|(live, dying)| *live &= !dying);
-    }
+    let mut only_live: Rows;
+    let live = match planes {
+        [first, second, others @ ..] => {
+            only_live = std::array::from_fn(|y| first[y] & !second[y]);
+            for plane in others {
+                only_live.iter_mut().zip(plane).for_each(|(live, other)| *live &= !other);
+            }
+            &only_live
+        }
+        _ => &planes[0],
+    };
     match basis {
-        Basis::Count => count_neighbours(&live, inputs, count),
-        Basis::Cells => list_neighbours(&live, inputs, count),
+        Basis::Count => count_neighbours(live, inputs, count),
+        Basis::Cells => list_neighbours(live, inputs, count),
     }
     for (wire, plane) in inputs[basis.inputs()..].iter_mut().zip(planes) {
-        wire[..MOST_ROWS].copy_from_slice(&plane[1..=MOST_ROWS]);
+        copy_rows(&plane[1..], wire, count);
+    }
+}
+
+/// For so few bytes, a call of `memcpy` would cost as much as several gates.
+#[inline(always)]
+fn copy_rows(from: &[u64], to: &mut Rows, count: usize) {
+    let (from, to) = (from.as_chunks::<CHUNK>().0, to.as_chunks_mut::<CHUNK>().0);
+    for index in (0..MOST_ROWS / CHUNK).filter(|index| index * CHUNK < count) {
+        to[index] = from[index];
     }
 }
 

@@ -122,6 +122,11 @@ impl Rule {
         }
     }
 
+    /// Whether `Circuit` can describe it, so that the fast kernels can step it.
+    pub fn has_circuit(&self) -> bool {
+        self.block_table().is_some() || self.table().is_some_and(|table| table.by_count.is_some())
+    }
+
     pub fn suits_hashlife(&self) -> bool {
         !matches!(self.family, Family::Larger(_)) && !self.fills_empty_space()
     }

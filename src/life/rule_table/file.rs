@@ -15,6 +15,8 @@ pub struct RuleTable {
     /// It is fit for a pattern file's header.
     pub name: String,
     pub tree: Arc<RuleTree>,
+    /// See `RuleTree::by_count`.
+    pub by_count: Option<Vec<[u8; 9]>>,
     pub colours: Arc<StateColours>,
     /// For each state.
     pub state_names: Vec<Option<String>>,
@@ -54,6 +56,7 @@ impl RuleTable {
             name: name.into(),
             colours: Arc::new(StateColours::read(find("@COLORS"), tree.states)),
             state_names: state_names(find("@NAMES"), tree.states),
+            by_count: tree.by_count(),
             tree: Arc::new(tree),
             text: text.clone(),
             path: None,

@@ -11,6 +11,8 @@ use crate::life::{BitGrid, Rule, Size, threefry};
 
 const VARIABLES: usize = 12;
 
+const MOORE: &[usize] = &[1, 2, 5, 8, 7, 6, 3, 0];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Term {
     State(u8),
@@ -33,7 +35,7 @@ impl RandomTable {
     pub fn any() -> impl Strategy<Value = Self> {
         let kinds: [(&str, &[usize], &str); 4] = [
             ("vonNeumann", &[1, 5, 7, 3], "none permute rotate4 rotate4reflect reflect_horizontal"),
-            ("Moore", &[1, 2, 5, 8, 7, 6, 3, 0], "none rotate4 rotate8 rotate4reflect rotate8reflect"),
+            ("Moore", MOORE, "none rotate4 rotate8 rotate4reflect rotate8reflect"),
             ("hexagonal", &[1, 5, 8, 7, 3, 0], "none permute rotate2 rotate3 rotate6 rotate6reflect"),
             ("oneDimensional", &[3, 5], "none permute"),
         ];
@@ -55,6 +57,27 @@ impl RandomTable {
                 variables,
                 transitions,
             })
+        })
+    }
+
+    /// One that goes only by the number of neighbours in state 1, as WireWorld does.
+    pub fn counting() -> impl Strategy<Value = Self> {
+        (2..=4u8).prop_flat_map(|states| vec(0..states, 9 * usize::from(states))).prop_map(|mut results| {
+            results[0] = 0;
+            let states = results.len() as u8 / 9;
+            let transition = |(index, &result): (usize, &u8)| {
+                let neighbours =
+                    (0..8).map(|place| if place < index % 9 { Term::State(1) } else { Term::Variable(place) });
+                [Term::State(index as u8 / 9)].into_iter().chain(neighbours).chain([Term::State(result)]).collect()
+            };
+            Self {
+                states: states.into(),
+                neighbourhood: "Moore",
+                neighbours: MOORE,
+                symmetry: "permute",
+                variables: vec![(0..states).filter(|&state| state != 1).collect(); 8],
+                transitions: results.iter().enumerate().map(transition).collect(),
+            }
         })
     }
 

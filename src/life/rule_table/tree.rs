@@ -21,6 +21,23 @@ impl RuleTree {
         self.inputs.iter().fold(self.root, |node, &cell| self.children(node)[usize::from(block[cell])]) as u8
     }
 
+    /// For each state, the next one by the number of neighbours in state 1, if nothing else matters. That is looked
+    /// for only among so few states that every block can be tried, and only if empty space stays empty.
+    pub fn by_count(&self) -> Option<Vec<[u8; 9]>> {
+        let last_state = u8::try_from(self.states - 1).ok().filter(|&state| state < 4)?;
+        let mut found = vec![[None; 9]; self.states];
+        found[0][0] = Some(0);
+        for digits in 0..1u32 << 18 {
+            let block = std::array::from_fn(|cell| last_state.min((digits >> (2 * cell)) as u8 & 3));
+            let count = block.iter().filter(|&&state| state == 1).count() - usize::from(block[CENTRE] == 1);
+            let next = self.next_state(&block);
+            if *found[usize::from(block[CENTRE])][count].get_or_insert(next) != next {
+                return None;
+            }
+        }
+        Some(found.into_iter().map(|row| row.map(|next| next.expect("every count was tried"))).collect())
+    }
+
     pub fn children(&self, node: u32) -> &[u32] {
         &self.entries[node as usize..][..self.states]
     }

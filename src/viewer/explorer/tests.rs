@@ -195,6 +195,24 @@ fn the_panel_changes_the_world_and_names_what_is_wrong() {
 }
 
 #[test]
+fn a_swatch_picks_the_state_to_draw() {
+    let mut window = TestWindow::new(64, None);
+    window.click("Clear");
+    window.enter("Rule", "wireworld");
+    window.until_shown("Draws: electron head");
+    window.click("wire");
+    window.drag([0, 0], [5, 0]);
+    window.click("electron head");
+    window.drag([6, 0], [6, 0]);
+    // Heads alone would be gone by then.
+    window.click("Big step");
+    window.until(|status| status.generation >= 100);
+    window.until_cells(7, [0, 0, 7, 1]);
+    window.enter("Rule", "B3/S23:K40*,30");
+    window.until(|status| status.topology.edges().name() == "Klein bottle");
+}
+
+#[test]
 fn a_soup_of_catagolues_opens_from_the_seed_field_a_paste_and_the_open_dialog() {
     fn until_open(window: &mut TestWindow, soup: &str) {
         let command = format!("ashfield view --soup {soup} ");

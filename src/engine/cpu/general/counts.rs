@@ -5,9 +5,10 @@
 
 use std::sync::Arc;
 
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
 
-use super::sliced::{CHUNK, SlicedRow};
+use super::sliced::{BitsFrom, CHUNK, Counts, RunSums, SLACK};
 use crate::life::{Area, BitGrid, LargerThanLife};
 
 /// A wider band is stepped in parts, so that a row's sums stay in the cache.
@@ -30,10 +31,12 @@ pub struct CountStepper {
     count_planes: usize,
     /// The live cells of a part of the band, with the range on every side. A row of zeros comes first.
     padded: Vec<u64>,
-    counts: SlicedRow,
-    differences: SlicedRow,
-    run_sums: SlicedRow,
-    spare: SlicedRow,
+    counts: Counts,
+    /// The sums along the edge that is added, and along the one that is removed.
+    edges: [RunSums; 2],
+    /// A square's edge is removed as it was added, so its sums are kept until then.
+    earlier_edges: Vec<RunSums>,
+    spare: RunSums,
     scratch: Vec<u64>,
 }
 
@@ -47,9 +50,10 @@ impl CountStepper {
                 None => runs.push(Run { first, length: 1, half_height }),
             }
         }
-        let (padded, counts, differences, run_sums, spare, scratch) = Default::default();
+        let (padded, counts, edges, spare, scratch) = Default::default();
         let (last_state, count_planes) = ((states - 1) as u8, rule.cells().ilog2() as usize + 1);
-        Self { rule, last_state, runs, count_planes, padded, counts, differences, run_sums, spare, scratch }
+        let earlier_edges = vec![RunSums::default(); if rule.is_square() { 2 * rule.range as usize + 1 } else { 0 }];
+        Self { rule, last_state, runs, count_planes, padded, counts, edges, earlier_edges, spare, scratch }
     }
 
     /// The counts start from nothing twice the range above a band, so a thin band would be mostly that.
@@ -67,15 +71,14 @@ impl CountStepper {
             let part = Area { x, width: MOST_WIDTH.min(band.width - x), ..band };
             let length = ((padding + part.width + range).div_ceil(64) as usize).next_multiple_of(CHUNK);
             let has_live_cells = self.gather(cells, wraps, part, padding, length);
-            self.counts.resize(self.count_planes, (part.width.div_ceil(64) as usize).next_multiple_of(CHUNK));
-            self.counts.clear();
+            self.counts.set_zeros(self.count_planes, (part.width.div_ceil(64) as usize).div_ceil(CHUNK));
             for lowest in 1..=part.height + 2 * range {
                 if has_live_cells {
                     self.move_down(simd, lowest, padding - range, length);
                 }
                 if let Some(y) = lowest.checked_sub(2 * range + 1) {
                     let row = Area { y: part.y + y, height: 1, ..part };
-                    self.apply_rule(cells, row, &mut target[y as usize * row_words..][..row_words]);
+                    self.apply_rule(simd, cells, row, &mut target[y as usize * row_words..][..row_words]);
                 }
             }
         }
@@ -96,9 +99,10 @@ impl CountStepper {
             }
         };
         self.padded.clear();
-        self.padded.resize((part.height as usize + 2 * range as usize + 1) * length, 0);
+        self.padded.resize((part.height as usize + 2 * range as usize + 1) * length + SLACK * CHUNK, 0);
         self.scratch.resize(length, 0);
-        for (y, live) in (i64::from(part.y) - range..).zip(self.padded.chunks_exact_mut(length).skip(1)) {
+        let rows = i64::from(part.y) - range..i64::from(part.y + part.height) + range;
+        for (y, live) in rows.zip(self.padded.chunks_exact_mut(length).skip(1)) {
             if wraps || (0..height).contains(&y) {
                 copy(cells.row(y.rem_euclid(height) as u32, 0), live);
                 for plane in 1..cells.planes() {
@@ -114,39 +118,36 @@ impl CountStepper {
     /// neighbourhood starts in column `left` of that.
     #[inline(always)]
     fn move_down<S: Simd>(&mut self, simd: S, lowest: u32, left: u32, length: usize) {
-        let Self { rule, runs, count_planes, padded, counts, differences, run_sums, spare, scratch, .. } = self;
-        let row = |above: u32| &padded[lowest.saturating_sub(above) as usize * length..][..length];
+        let Self { rule, runs, padded, counts, edges: [added, removed], earlier_edges, spare, .. } = self;
         for run in runs.iter() {
-            differences.set_difference(row(rule.range - run.half_height), row(rule.range + run.half_height + 1));
-            // Each further bit of the run's length doubles the cells that are summed, and may add one more.
-            let mut summed = 1;
-            for bit in (0..run.length.ilog2()).rev() {
-                for adds_one in [false, true].into_iter().take(1 + (run.length >> bit & 1) as usize) {
-                    let so_far = if summed == 1 { &*differences } else { &*run_sums };
-                    let (more, total) = if adds_one { (&*differences, summed + 1) } else { (so_far, 2 * summed) };
-                    spare.set_sum(simd, so_far, more, summed, total.ilog2() as usize + 2, scratch);
-                    std::mem::swap(spare, run_sums);
-                    summed = total;
+            let row =
+                |above: u32| BitsFrom(&padded[lowest.saturating_sub(above) as usize * length..], left + run.first);
+            added.set(simd, row(rule.range - run.half_height), run.length, length / CHUNK, spare);
+            let earlier = earlier_edges.get_mut((lowest % (2 * rule.range + 1)) as usize);
+            match &earlier {
+                Some(earlier) if lowest > 2 * rule.range + 1 => counts.add_and_subtract(simd, added, earlier),
+                _ => {
+                    removed.set(simd, row(rule.range + run.half_height + 1), run.length, length / CHUNK, spare);
+                    counts.add_and_subtract(simd, added, removed);
                 }
             }
-            let sums = if summed == 1 { &*differences } else { &*run_sums };
-            spare.set_sum(simd, counts, sums, left + run.first, *count_planes, scratch);
-            std::mem::swap(spare, counts);
+            if let Some(earlier) = earlier {
+                std::mem::swap(earlier, added);
+            }
         }
     }
 
     /// Writes the next states of a part of a row. `target` is that whole row's words.
     #[inline(always)]
-    fn apply_rule(&mut self, cells: &BitGrid, row: Area, target: &mut [u64]) {
+    fn apply_rule<S: Simd>(&mut self, simd: S, cells: &BitGrid, row: Area, target: &mut [u64]) {
         let (first, words, stride) = (row.x as usize / 64, row.width.div_ceil(64) as usize, cells.stride());
-        let plane = |plane: u32| &cells.row(row.y, plane)[first..][..words];
         // For each cell, whether the rule would let it live if it were dead or live.
-        for (start, lives) in (0..words).step_by(CHUNK).zip(self.scratch.as_chunks_mut::<CHUNK>().0) {
-            let born = self.counts.odd_thresholds_reached(&self.rule.thresholds[0], start);
-            let survives = self.counts.odd_thresholds_reached(&self.rule.thresholds[1], start);
-            let mut odd = [0; CHUNK];
-            odd.iter_mut().zip(&plane(0)[start..]).for_each(|(odd, &cells)| *odd = cells);
-            *lives = std::array::from_fn(|at| odd[at] & survives[at] | !odd[at] & born[at]);
+        self.scratch[..words].copy_from_slice(&cells.row(row.y, 0)[first..][..words]);
+        for (chunk, lives) in self.scratch.as_chunks_mut::<CHUNK>().0[..words.div_ceil(CHUNK)].iter_mut().enumerate() {
+            let born = self.counts.odd_thresholds_reached(simd, &self.rule.thresholds[0], chunk);
+            let survives = self.counts.odd_thresholds_reached(simd, &self.rule.thresholds[1], chunk);
+            let odd = u64x8::from_slice(simd, lives);
+            *lives = (odd & survives | !odd & born).into();
         }
         let lives = &mut self.scratch[..words];
         lives[words - 1] &= BitGrid::low_bits(row.width - 64 * (words as u32 - 1));

@@ -1,91 +1,136 @@
-//! A row of whole numbers, one for each cell, as bit planes. One operation on a word then works on 64 of them.
+//! Rows of whole numbers, one for each cell, as bit planes. One operation on a word then works on 64 of them.
 
 use fearless_simd::prelude::*;
+use fearless_simd::u64x8;
 
-/// A row's length is a multiple of this many words, which is a multiple of every vector's.
+/// The words that are worked on at once. A row's length is a multiple of this.
 pub const CHUNK: usize = 8;
 
-/// A number may be taken from this many words to the right.
-const LONGEST_SHIFT: usize = 17;
+/// The chunks past its end that a row may be read from. They cover twice the longest range.
+pub const SLACK: usize = 3;
 
-/// In two's complement. Each plane is followed by `LONGEST_SHIFT` words that mean nothing.
-#[derive(Clone, Default)]
-pub struct SlicedRow {
-    planes: usize,
-    length: usize,
-    words: Vec<u64>,
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct Chunk([u64; CHUNK]);
+
+impl Chunk {
+    const ZEROS: Self = Self([0; CHUNK]);
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> u64x8<S> {
+        u64x8::from_slice(simd, &self.0)
+    }
 }
 
-impl SlicedRow {
+/// A row of single bits, from this one on.
+#[derive(Clone, Copy)]
+pub struct BitsFrom<'a>(pub &'a [u64], pub u32);
+
+impl BitsFrom<'_> {
+    #[inline(always)]
+    fn load<S: Simd>(self, simd: S, chunk: usize) -> u64x8<S> {
+        let first = CHUNK * chunk + self.1 as usize / 64;
+        let (words, bits) = (&self.0[first..first + CHUNK + 1], self.1 % 64);
+        let low = u64x8::from_slice(simd, &words[..CHUNK]);
+        if bits == 0 { low } else { low >> bits | u64x8::from_slice(simd, &words[1..]) << (64 - bits) }
+    }
+}
+
+/// For each cell, the sum of some bits from its own on.
+#[derive(Clone, Default)]
+pub struct RunSums {
+    planes: usize,
+    /// The chunks from one plane to the next. The last `SLACK` of them mean nothing.
+    pitch: usize,
+    chunks: Vec<Chunk>,
+}
+
+impl RunSums {
     /// Its numbers are then arbitrary.
     #[inline(always)]
-    pub fn resize(&mut self, planes: usize, length: usize) {
-        (self.planes, self.length) = (planes, length);
-        if self.words.len() < planes * self.pitch() {
-            self.words.resize(planes * self.pitch(), 0);
+    fn resize(&mut self, planes: usize, length: usize) -> &mut [Chunk] {
+        (self.planes, self.pitch) = (planes, length + SLACK);
+        if self.chunks.len() < planes * self.pitch {
+            self.chunks.resize(planes * self.pitch, Chunk::ZEROS);
+        }
+        &mut self.chunks
+    }
+
+    /// Sums `run` bits for each cell. `length` is in chunks, and must cover the last of those bits.
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, simd: S, bits: BitsFrom<'_>, run: u32, length: usize, spare: &mut Self) {
+        for (chunk, sums) in self.resize(1, length)[..length].iter_mut().enumerate() {
+            sums.0 = bits.load(simd, chunk).into();
+        }
+        // Each further bit of `run` doubles the cells that are summed, and may add one more as the carry.
+        for bit in (0..run.ilog2()).rev() {
+            std::mem::swap(self, spare);
+            let (half, halves, pitch) = (run >> (bit + 1), &spare.chunks[..spare.planes * spare.pitch], spare.pitch);
+            let (sums, far) = (self.resize(spare.planes + 1, length), BitsFrom(bytemuck::cast_slice(halves), half));
+            for chunk in 0..length {
+                let mut carry = match run >> bit & 1 {
+                    0 => u64x8::splat(simd, 0),
+                    _ => BitsFrom(bits.0, bits.1 + 2 * half).load(simd, chunk),
+                };
+                let mut place = chunk;
+                while let Some(near) = halves.get(place) {
+                    let (near, far) = (near.load(simd), far.load(simd, place));
+                    sums[place].0 = (near ^ far ^ carry).into();
+                    (carry, place) = (near & far | (near ^ far) & carry, place + pitch);
+                }
+                sums[place].0 = carry.into();
+            }
         }
     }
+}
 
-    pub fn clear(&mut self) {
-        self.words.fill(0);
+/// For each cell, the live ones in its neighbourhood. A chunk's planes lie together.
+#[derive(Clone, Default)]
+pub struct Counts {
+    planes: usize,
+    chunks: Vec<Chunk>,
+}
+
+impl Counts {
+    pub fn set_zeros(&mut self, planes: usize, length: usize) {
+        self.planes = planes;
+        self.chunks.clear();
+        self.chunks.resize(planes * length, Chunk::ZEROS);
     }
 
+    /// The two are sums of equally long runs.
     #[inline(always)]
-    fn pitch(&self) -> usize {
-        self.length + LONGEST_SHIFT.next_multiple_of(CHUNK)
-    }
-
-    /// Above the last plane, the sign repeats.
-    #[inline(always)]
-    fn plane(&self, plane: usize) -> &[u64] {
-        &self.words[plane.min(self.planes - 1) * self.pitch()..][..self.pitch()]
-    }
-
-    /// Each number becomes -1, 0 or 1.
-    #[inline(always)]
-    pub fn set_difference(&mut self, added: &[u64], removed: &[u64]) {
-        self.resize(2, added.len());
-        let pitch = self.pitch();
-        let (odd, negative) = self.words.split_at_mut(pitch);
-        for ((odd, negative), (added, removed)) in odd.iter_mut().zip(negative).zip(added.iter().zip(removed)) {
-            (*odd, *negative) = (added ^ removed, removed & !added);
-        }
-    }
-
-    /// Each number becomes that of `a` plus the one `shift` cells to the right in `b`, cut to so many planes.
-    #[inline(always)]
-    pub fn set_sum<S: Simd>(&mut self, simd: S, a: &Self, b: &Self, shift: u32, planes: usize, carries: &mut [u64]) {
-        self.resize(planes, a.length);
-        let (pitch, length, lanes, bits) = (self.pitch(), self.length, S::u64s::LEN, shift % 64);
-        for (plane, sums) in self.words.chunks_exact_mut(pitch).take(planes).enumerate() {
-            let (a, b) = (&a.plane(plane)[..length], &b.plane(plane)[shift as usize / 64..][..=length]);
-            let inputs = a.chunks_exact(lanes).zip(b.chunks_exact(lanes).zip(b[1..].chunks_exact(lanes)));
-            let outputs = sums.chunks_exact_mut(lanes).zip(carries.chunks_exact_mut(lanes));
-            // A shift by 64 is not defined, so with no bits to shift the next word is masked out.
-            let (next_mask, carry_mask) = (if bits == 0 { 0 } else { u64::MAX }, if plane == 0 { 0 } else { u64::MAX });
-            for ((a, (b, next)), (sum, carry)) in inputs.zip(outputs) {
-                let load = |words: &[u64]| S::u64s::from_slice(simd, words);
-                let (a, carry_in) = (load(a), load(carry) & carry_mask);
-                let b = load(b) >> bits | (load(next) << ((64 - bits) % 64)) & next_mask;
-                sum.copy_from_slice((a ^ b ^ carry_in).as_slice());
-                carry.copy_from_slice((a & b | (a ^ b) & carry_in).as_slice());
+    pub fn add_and_subtract<S: Simd>(&mut self, simd: S, added: &RunSums, removed: &RunSums) {
+        let (planes, pitch) = (added.planes, added.pitch);
+        let (added, removed) = (&added.chunks[..planes * pitch], &removed.chunks[..planes * pitch]);
+        for (chunk, counts) in self.chunks.chunks_exact_mut(self.planes).enumerate() {
+            let (mut carry, mut borrow, mut place) = (u64x8::splat(simd, 0), u64x8::splat(simd, 0), chunk);
+            let (low, high) = counts.split_at_mut(planes);
+            for count in low {
+                let (own, more, less) = (count.load(simd), added[place].load(simd), removed[place].load(simd));
+                let sum = own ^ more ^ carry;
+                (count.0, place) = ((sum ^ less ^ borrow).into(), place + pitch);
+                (carry, borrow) = (own & more | (own ^ more) & carry, !sum & less | !(sum ^ less) & borrow);
+            }
+            for count in high {
+                let own = count.load(simd);
+                count.0 = (own ^ carry ^ borrow).into();
+                (carry, borrow) = (own & carry, !(own ^ carry) & borrow);
             }
         }
     }
 
-    /// For the cells of one chunk, whether an odd number of the thresholds is reached. The numbers have no sign.
+    /// For the cells of one chunk, whether an odd number of the thresholds is reached.
     #[inline(always)]
-    pub fn odd_thresholds_reached(&self, thresholds: &[u32], first_word: usize) -> [u64; CHUNK] {
-        let mut is_odd = [0; CHUNK];
+    pub fn odd_thresholds_reached<S: Simd>(&self, simd: S, thresholds: &[u32], chunk: usize) -> u64x8<S> {
+        let (mut is_odd, counts) = (u64x8::splat(simd, 0), &self.chunks[chunk * self.planes..][..self.planes]);
         for &threshold in thresholds {
-            let mut is_reached = [u64::MAX; CHUNK];
-            for plane in (threshold.trailing_zeros() as usize).min(self.planes)..self.planes {
-                let bits: &[u64; CHUNK] = self.words[plane * self.pitch() + first_word..].first_chunk().expect("whole");
-                let is_clear = u64::from(threshold >> plane & 1).wrapping_sub(1);
-                is_reached =
-                    std::array::from_fn(|at| bits[at] & is_reached[at] | (bits[at] | is_reached[at]) & is_clear);
+            let (mut is_reached, mut rest) = (u64x8::splat(simd, u64::MAX), threshold);
+            for bits in counts {
+                is_reached = if rest & 1 == 1 { bits.load(simd) & is_reached } else { bits.load(simd) | is_reached };
+                rest >>= 1;
             }
-            is_odd = std::array::from_fn(|at| is_odd[at] ^ is_reached[at]);
+            is_odd ^= is_reached;
         }
         is_odd
     }

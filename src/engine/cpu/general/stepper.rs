@@ -18,7 +18,7 @@ const BAND_CELLS: u32 = 1 << 20;
 #[derive(Clone)]
 enum Kernel {
     Tiles(TileStepper),
-    Counts(CountStepper),
+    Counts(Box<CountStepper>),
 }
 
 pub struct GeneralStepper {
@@ -44,7 +44,7 @@ struct Pass<'a> {
 impl GeneralStepper {
     pub fn new(cpu: Arc<Cpu>, grid: &Grid) -> Self {
         let kernel = match grid.rule.family() {
-            Family::Larger(rule) => Kernel::Counts(CountStepper::new(rule.clone(), grid.rule.states())),
+            Family::Larger(rule) => Kernel::Counts(CountStepper::new(rule.clone(), grid.rule.states()).into()),
             _ => Kernel::Tiles(TileStepper::new(&grid.rule)),
         };
         Self { cpu, edges: grid.edges, reach: grid.rule.reach(), kernel, idle: Mutex::default(), pass: None }
