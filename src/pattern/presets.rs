@@ -150,6 +150,13 @@ pub const PRESETS: &[Preset] = &[
         rle: "x = 1, y = 1, rule = W110\no!",
     },
     Preset {
+        name: "bug",
+        title: "Bug",
+        description: "Under Bosco's rule, a round spaceship that moves 5 cells every 6 generations.",
+        discoverer: None,
+        rle: "x = 11, y = 10, rule = Bosco\n3b3o$2b6o$b9o$2o3b5o$o5b5o$o5b5o$2o3b5o$b9o$2b6o$3b3o!",
+    },
+    Preset {
         name: "binary-counter",
         title: "Binary Counter",
         description: "A WireWorld circuit that adds one every 126 generations. Each of its eight bits lights a tree of wire.",

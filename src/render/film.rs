@@ -64,11 +64,12 @@ impl Film {
     ) -> Result<Self, SimulationError> {
         let camera = options.camera(simulation)?;
         let is_young_soup = is_soup && simulation.generation() < 100;
+        let reach = simulation.rule().reach();
         let set_up = || {
             let offscreen = Offscreen::new(gpu, options.size, wgpu::TextureFormat::Rgba8Unorm)?;
             let flash_limiter =
                 options.is_tour.then(|| FlashLimiter::new(gpu, offscreen.target.texture())).transpose()?;
-            let tour = flash_limiter.map(|flash_limiter| (Tour::new(camera, is_young_soup), flash_limiter));
+            let tour = flash_limiter.map(|flash_limiter| (Tour::new(camera, is_young_soup, reach), flash_limiter));
             Ok(Self {
                 options,
                 renderer: Renderer::new(gpu.clone())?,
@@ -114,9 +115,10 @@ impl Film {
 
     /// The generations to run before the next frame.
     pub fn next_step(&mut self) -> u64 {
-        let due = self.owed + Tour::speed(self.camera, Tour::CLOSE_SPEED) * self.frame_seconds();
+        let Some((tour, _)) = &self.tour else { return self.options.step.unwrap_or(1) };
+        let due = self.owed + tour.speed(self.camera, Tour::CLOSE_SPEED) * self.frame_seconds();
         self.owed = due.fract();
-        self.options.step.unwrap_or(if self.tour.is_some() { due as u64 } else { 1 })
+        self.options.step.unwrap_or(due as u64)
     }
 
     pub fn draw_frame(&mut self, simulation: &mut dyn Simulation) -> Result<Image, SimulationError> {

@@ -29,6 +29,8 @@ pub struct Tour {
     pub camera: Camera,
     flight: Option<Flight>,
     next: TourMove,
+    /// That of the rule.
+    reach: u32,
 }
 
 impl Tour {
@@ -36,15 +38,15 @@ impl Tour {
     pub const CLOSE_SPEED: f64 = 10.0;
 
     /// A young soup is an even grey from afar, so with `starts_close` the tour begins among its cells.
-    pub fn new(whole: Camera, starts_close: bool) -> Self {
-        let close = Camera { zoom: close_zoom(whole.viewport).max(whole.zoom), ..whole };
+    pub fn new(whole: Camera, starts_close: bool, reach: u32) -> Self {
+        let close = Camera { zoom: close_zoom(whole.viewport, reach).max(whole.zoom), ..whole };
         let (camera, next) = if starts_close { (close, TourMove::Linger(0)) } else { (whole, TourMove::Overview) };
-        Self { camera, flight: None, next }
+        Self { camera, flight: None, next, reach }
     }
 
     /// Carries on from wherever the user has left the camera.
-    pub fn resume(camera: Camera) -> Self {
-        Self { camera, flight: None, next: TourMove::Dive }
+    pub fn resume(&mut self, camera: Camera) {
+        (self.camera, self.flight, self.next) = (camera, None, TourMove::Dive);
     }
 
     /// Whether it is about to choose where to go, and so wants a fresh activity map.
@@ -53,8 +55,8 @@ impl Tour {
     }
 
     /// Generations a second: slow enough to follow close up, and ever faster from afar.
-    pub fn speed(camera: Camera, close_speed: f64) -> f64 {
-        close_speed * (close_zoom(camera.viewport) / camera.zoom).max(1.0).powf(0.9)
+    pub fn speed(&self, camera: Camera, close_speed: f64) -> f64 {
+        close_speed * (close_zoom(camera.viewport, self.reach) / camera.zoom).max(1.0).powf(0.9)
     }
 
     pub fn advance(&mut self, seconds: f64, viewport: DVec2) {
@@ -70,7 +72,7 @@ impl Tour {
         if !self.is_choosing() {
             return;
         }
-        let (camera, close) = (self.camera, close_zoom(self.camera.viewport));
+        let (camera, close) = (self.camera, close_zoom(self.camera.viewport, self.reach));
         let mut whole = Camera::fitted(
             activity_map.subject(),
             camera.viewport,
@@ -98,9 +100,9 @@ impl Tour {
     }
 }
 
-/// The zoom at which single cells can be followed.
-pub fn close_zoom(viewport: DVec2) -> f64 {
-    (viewport.min_element() / CLOSE_CELLS).clamp(4.0, Camera::CLOSEST)
+/// The zoom at which single cells can be followed, or the larger objects of a rule with a longer reach.
+pub fn close_zoom(viewport: DVec2, reach: u32) -> f64 {
+    (viewport.min_element() / CLOSE_CELLS).clamp(4.0, Camera::CLOSEST) / f64::from(reach).powf(0.7)
 }
 
 /// The cells from the view's middle to its most active neighbourhood. Nearer ones are favoured.

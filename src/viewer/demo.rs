@@ -151,10 +151,10 @@ impl Demo {
             }
             (Event::Status(status), None) if self.is_loaded => {
                 let whole = Camera::fitted(status.subject().grown(16), self.view.camera().viewport, 1.0);
-                let tour = Tour::new(whole, self.scene.world.soup().is_some());
+                let tour = Tour::new(whole, self.scene.world.soup().is_some(), status.rule.reach());
                 let pull_back = self.scene.pull_back.map(|(generations, cell)| {
                     let centre = cell.map_or(whole.centre, WorldPosition::corner_of);
-                    let close = Camera { centre, zoom: close_zoom(whole.viewport), ..whole };
+                    let close = Camera { centre, zoom: close_zoom(whole.viewport, status.rule.reach()), ..whole };
                     self.view.motion = Motion::new(close);
                     let seconds = (self.scene.seconds - PULLED_BACK_SECONDS).max(1.0);
                     PullBack::new(close, status.generation, generations, seconds, self.scene.close_speed)
@@ -203,7 +203,7 @@ impl Demo {
             return;
         }
         if is_manual {
-            state.tour = Tour::resume(self.view.camera());
+            state.tour.resume(self.view.camera());
         } else {
             state.tour.advance(self.frame_seconds, self.view.camera().viewport);
             self.view.motion = Motion::new(state.tour.camera);
@@ -216,7 +216,7 @@ impl Demo {
             state.is_ending |= is_dull || age > self.scene.seconds - FADE_SECONDS;
         }
         self.view.runner.send(Request::Play(Speed::new(
-            Tour::speed(self.view.camera(), self.scene.close_speed).min(self.scene.top_speed),
+            state.tour.speed(self.view.camera(), self.scene.close_speed).min(self.scene.top_speed),
         )));
     }
 

@@ -45,6 +45,7 @@ fn every_preset_does_what_its_description_says() {
             name @ "glider" => repeats(name, 4, (1, 1)),
             name @ "lightweight-spaceship" => repeats(name, 4, (2, 0)),
             name @ "copperhead" => repeats(name, 10, (0, 1)),
+            name @ "bug" => repeats(name, 6, (5, 0)),
             name @ "pentadecathlon" => repeats(name, 15, (0, 0)),
             name @ "pulsar" => {
                 repeats(name, 3, (0, 0));

@@ -6,7 +6,7 @@ use anyhow::ensure;
 
 use crate::engine::{ADVANCE_BUDGET, Backend, Engine, EngineError, Grid, Skipping};
 use crate::life::tally::Digest;
-use crate::life::{Density, Size, Soup};
+use crate::life::{Density, Rule, Size, Soup};
 use crate::world::{Start, WorldSpec};
 
 pub const NOTHING_FITS: &str = "none of the usual grids fits the memory budget; give a smaller --size";
@@ -87,11 +87,17 @@ pub fn digest_after(backend: &Backend, grid: &Grid, generations: u64) -> Result<
     engine.digest(grid.size.area())
 }
 
+/// How many times as long as under Life the reference takes, since it looks at every neighbour of every cell.
+pub fn reference_cost(rule: &Rule) -> u64 {
+    u64::from(2 * rule.reach() + 1).pow(2) / 9
+}
+
 /// Compares a backend with the reference under the rule and edges of `grid`.
 pub fn check_against_reference(backend: &Backend, grid: &Grid) -> anyhow::Result<()> {
     /// No multiple of anything.
     const SIZE: Size = Size::of(509, 251);
-    check([backend, &Backend::reference()], &Grid { size: SIZE, ..grid.clone() }, PROOF_GENERATIONS)
+    let generations = PROOF_GENERATIONS.div_ceil(reference_cost(&grid.rule));
+    check([backend, &Backend::reference()], &Grid { size: SIZE, ..grid.clone() }, generations)
 }
 
 /// Fails unless both backends reach the same cells.

@@ -87,6 +87,9 @@ enum BenchEngine {
 /// Unless it is asked for by name, the reference stops here. Its rate hardly depends on the size.
 const LARGEST_FOR_REFERENCE: u64 = 4096 * 4096;
 
+/// Beyond this, the reference would take too long on even the smallest torus.
+const LONGEST_RANGE_FOR_REFERENCE: u32 = 25;
+
 #[derive(serde::Serialize)]
 struct Results {
     version: &'static str,
@@ -141,12 +144,19 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
         return print_results(&tune::Results::measure(&backends[0], &grids, time)?, flags.json);
     }
     let smallest = sizes.iter().map(|size| size.cells()).min().unwrap_or(0);
+    let (cost, suits_reference) = (measure::reference_cost(&flags.rule), flags.rule.reach() <= LONGEST_RANGE_FOR_REFERENCE);
+    if !suits_reference {
+        notice("the reference is too slow for so long a range, so the other engines are not checked against it");
+    }
     let mut jobs = Vec::new();
     for (&size, backend) in sizes.iter().flat_map(|size| backends.iter().map(move |backend| (size, backend))) {
-        let is_too_slow =
-            backend.kind() == EngineKind::Reference && flags.engine.is_empty() && size.cells() > LARGEST_FOR_REFERENCE;
+        grid(size).check()?;
+        let is_large = size.cells() > LARGEST_FOR_REFERENCE / cost;
+        let is_too_slow = backend.kind() == EngineKind::Reference && flags.engine.is_empty() && (is_large || !suits_reference);
         match backend.check(&grid(size)) {
-            _ if is_too_slow && size.cells() == smallest => jobs.push((grid(Size::square(1024)), backend)),
+            _ if is_too_slow && suits_reference && size.cells() == smallest => {
+                jobs.push((grid(Size::square(1024 / cost.isqrt() as u32)), backend));
+            }
             _ if is_too_slow => {}
             Ok(()) => jobs.push((grid(size), backend)),
             Err(error) if flags.size.is_empty() => notice(error),
@@ -155,7 +165,7 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
     }
     anyhow::ensure!(!jobs.is_empty(), measure::NOTHING_FITS);
 
-    for backend in backends.iter().filter(|backend| backend.kind() != EngineKind::Reference) {
+    for backend in backends.iter().filter(|backend| suits_reference && backend.kind() != EngineKind::Reference) {
         measure::check_against_reference(backend, &jobs[0].0)?;
     }
     let rows = engines::measure(&jobs)?;
