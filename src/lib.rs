@@ -41,6 +41,8 @@ mod world;
 #[cfg(feature = "app")]
 mod cli;
 #[cfg(feature = "app")]
+mod plot;
+#[cfg(feature = "app")]
 mod render;
 #[cfg(feature = "app")]
 mod usage;

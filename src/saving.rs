@@ -8,6 +8,8 @@ use crate::pattern::{self, Encoding, Header, OutputFile};
 use crate::simulation::{ReadAhead, Simulation, SimulationError};
 use crate::world::Provenance;
 
+const LARGEST_FRAME: f64 = (1u64 << 36) as f64;
+
 /// What is about to be saved. Its methods return notices of what the format had no room for.
 pub struct Saver<'a> {
     simulation: &'a mut dyn Simulation,
@@ -32,10 +34,18 @@ impl<'a> Saver<'a> {
 
     pub fn write(self, out: &mut dyn Write, encoding: Encoding) -> Result<Vec<String>, SimulationError> {
         let Self { simulation, header, part } = self;
-        if let Some(tree) = simulation.tree(part) {
+        // An array or a picture holds all of a bounded grid, or of a selection that is not vast.
+        let frame = part
+            .filter(|rect| rect.cells() <= LARGEST_FRAME)
+            .or(simulation.topology().bounds().filter(|_| part.is_none()));
+        let frame = frame.filter(|_| encoding.format.is_raster());
+        if frame.is_none()
+            && let Some(tree) = simulation.tree(part)
+        {
             return Ok(pattern::write_tree(out, encoding, &header, tree)?);
         }
         let bounds = match part {
+            _ if frame.is_some() => frame,
             Some(rect) => simulation.population_in(rect)?.bounds,
             None => simulation.population()?.bounds,
         };

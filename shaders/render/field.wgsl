@@ -136,7 +136,7 @@ fn shade(sample: Sample) -> vec3f {
     // A lone object in empty space shows, however small a share of its pixel it is. A whole field of
     // them is lifted less, so that it stays darker than a denser one.
     let thin = far * saturate(occupied * sample.cells) * (1.0 - smoothstep(0.008, 0.02, sample.blurred.r));
-    let lone = thin * mix(1.0, 0.2, smoothstep(0.1, 0.5, sample.blurred.r / max(occupied, 1e-9)));
+    let lone = thin * mix(1.0, 0.2, smoothstep(0.1, 0.5, sample.blurred.r / max(occupied, 1.0 / max(sample.cells, 1.0))));
     let strength = max(tone(occupied, far), 0.8 * lone);
     let age = sample.sharp.a / max(occupied, 1e-6);
     let dying = heat(0.68 - 0.5 * age);

@@ -121,9 +121,14 @@ fn kind_of_read(error: &ReadError) -> ErrorKind {
         Game(_) | Rule { cause: RuleError::Unsupported { .. } | RuleError::Unknown { .. }, .. } => {
             ErrorKind::Unsupported
         }
-        TooLarge { .. } | NoGrid { .. } | Tree(_) | TooManyCells(_) | TooFar | Memory(_) | RowMemory(_) => {
-            ErrorKind::TooLarge
-        }
+        TooLarge { .. }
+        | HugeClaim { .. }
+        | NoGrid { .. }
+        | Tree(_)
+        | TooManyCells(_)
+        | TooFar
+        | Memory(_)
+        | RowMemory(_) => ErrorKind::TooLarge,
         _ => ErrorKind::InvalidPattern,
     }
 }
@@ -131,7 +136,7 @@ fn kind_of_read(error: &ReadError) -> ErrorKind {
 fn kind_of_write(error: &WriteError) -> ErrorKind {
     use WriteError::*;
     match error {
-        Extension(_) | TooManyStates(_) => ErrorKind::Unsupported,
+        Extension(_) | TooManyStates(..) => ErrorKind::Unsupported,
         TooLarge { .. } | NotesTooLong(_) => ErrorKind::TooLarge,
         MissingFolder(_) => ErrorKind::NotFound,
         Folder | UnwritableFolder(..) | ReadOnly | Io(_) => ErrorKind::Io,

@@ -184,7 +184,7 @@ impl World {
         Ok(digest.map_err(Error::of)?.ok_or_else(too_large)?.to_string())
     }
 
-    /// Writes `.rle`, `.cells` or `.mc`, each also with `.gz`, or an `.ash` snapshot. An old file is
+    /// Writes `.rle`, `.cells` or `.mc`, each also with `.gz`, an `.ash` snapshot, `.npy`, `.png` or `.pbm`. An old file is
     /// replaced only by a whole one. Returns notices of what the format had no room for.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<Vec<String>, Error> {
         let saver = Saver::whole(&mut *self.simulation, self.provenance.clone());

@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 
 use super::console::{UsageError, notice};
 use crate::engine::Backend;
-use crate::life::{CatagolueSoup, CountError, Density, Edges, Point, Rule, Size, Symmetry, parse_count};
+use crate::life::{CatagolueSoup, CountError, Density, Edges, Point, Rule, RuleLine, Size, Symmetry, parse_count};
 use crate::pattern::RuleFinder;
 use crate::render::Camera;
 use crate::shard::Shard;
@@ -75,13 +75,18 @@ impl WorldFlags {
         self.rules.insert(0, folder.join("."));
     }
 
-    /// Reads the rule and the pattern, if there are any.
-    pub fn request(self) -> anyhow::Result<WorldRequest> {
+    /// That of `--rule`, which may have to be read from a file.
+    pub fn rule(&self) -> Result<Option<RuleLine>, UsageError> {
         let rules = self.rule_finder();
         let with_pattern = self.pattern.as_deref().map_or(rules.clone(), |pattern| rules.beside(pattern));
         let rule = self.rule.as_deref().map(|text| with_pattern.typed_line(text)).transpose();
-        let rule = rule.map_err(|error| UsageError(format!("--rule: {}", with_advice(&error))))?;
-        let rules = rules.knowing(rule.as_ref().map(|line| &line.rule));
+        rule.map_err(|error| UsageError(format!("--rule: {}", with_advice(&error))))
+    }
+
+    /// Reads the rule and the pattern, if there are any.
+    pub fn request(self) -> anyhow::Result<WorldRequest> {
+        let rule = self.rule()?;
+        let rules = self.rule_finder().knowing(rule.as_ref().map(|line| &line.rule));
         if let Some(soup) = self.soup {
             let request = WorldRequest::of_catagolue_soup(soup, rule);
             return Ok(WorldRequest { size: self.size, edges: self.edges, ..request });

@@ -13,6 +13,7 @@ mod info;
 mod locked_file;
 mod outputs;
 mod playlist;
+mod plot_flags;
 mod progress;
 mod render;
 mod run;
@@ -21,6 +22,7 @@ mod signals;
 mod stats;
 mod summary;
 mod sweep;
+mod table;
 mod view;
 
 use std::io::ErrorKind;

@@ -28,6 +28,8 @@ const OPEN_TOP_SPEED: f64 = 100.0;
 #[command(no_binary_name = true, disable_help_flag = true)]
 pub struct SceneLine {
     pub name: String,
+    #[arg(skip)]
+    line: usize,
     #[arg(long, allow_hyphen_values = true)]
     title: Option<String>,
     #[arg(long, default_value = "60", value_parser = flags::positive_number)]
@@ -55,7 +57,10 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<SceneLine>> {
         .context("it could not be read as text; save it as UTF-8")?;
     ensure!(text.len() as u64 <= LONGEST_PLAYLIST, "it is too long; a playlist has at most {LONGEST_PLAYLIST} bytes");
     let mut scenes = parse(&text)?;
-    scenes.iter_mut().for_each(|scene| scene.world.look_beside(path));
+    for scene in &mut scenes {
+        scene.world.look_beside(path);
+        scene.world.rule().map_err(|error| anyhow!("line {}: {error}", scene.line))?;
+    }
     Ok(scenes)
 }
 
@@ -73,13 +78,14 @@ pub fn parse(text: &str) -> anyhow::Result<Vec<SceneLine>> {
         // A lone word is as likely a heading as a scene.
         ensure!(words.len() != 1, "line {number}: {:?} needs a pattern or a flag after it, or # before it", words[0]);
         if !words.is_empty() {
-            scenes.push(SceneLine::try_parse_from(&words).map_err(|error| match curly.count() {
+            let scene = SceneLine::try_parse_from(&words).map_err(|error| match curly.count() {
                 0 => anyhow!(
                     "line {number}: {}; a line is a name and its flags, or a comment after #",
                     in_one_line(&error)
                 ),
                 _ => anyhow!(advice),
-            })?);
+            })?;
+            scenes.push(SceneLine { line: number, ..scene });
         }
     }
     ensure!(!scenes.is_empty(), "it has no scenes; a line such as `maze --rule Maze` is one");

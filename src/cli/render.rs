@@ -14,7 +14,7 @@ use super::{outputs, progress};
 use crate::engine::ADVANCE_BUDGET;
 use crate::gpu::Adapters;
 use crate::life::Size;
-use crate::render::{Export, ExportOptions, Film, FilmOptions, MediaFormat, Palette, Style, View};
+use crate::render::{Caption, Export, ExportOptions, Film, FilmOptions, MediaFormat, Palette, Style, View};
 use crate::simulation;
 
 /// Draw a picture or a film of a world, without a window
@@ -49,6 +49,12 @@ pub struct RenderFlags {
     /// ember, glacier, aurora, mono or paper
     #[arg(long, default_value = "ember", value_parser = Palette::named)]
     palette: &'static Palette,
+    /// Leave out the lines between cells, which show from close up
+    #[arg(long)]
+    no_grid_lines: bool,
+    /// Text along the bottom of each frame
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    caption: Option<String>,
     /// Let the demo's camera find the action
     #[arg(long, conflicts_with_all = ["center", "zoom"])]
     tour: bool,
@@ -115,14 +121,22 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
     let options = FilmOptions {
         size,
         frames_per_second: flags.fps,
-        style: Style { view, palette: flags.palette, grid_lines: true },
+        style: Style { view, palette: flags.palette, grid_lines: !flags.no_grid_lines },
         centre: flags.camera.center,
         zoom: flags.camera.zoom,
         step: flags.step,
         is_tour: flags.tour,
     };
     let name = flags.out.display().to_string();
-    let command = options.still_command(&world, flags.gens, &flags.out);
+    let command = options.still_command(&world, flags.gens, flags.caption.as_deref(), &flags.out);
+    let caption = flags
+        .caption
+        .as_ref()
+        .filter(|text| !text.trim().is_empty())
+        .map(|text| Caption::new(text, size, flags.palette));
+    if let Some(missing) = caption.as_ref().map(|caption| &caption.missing).filter(|missing| !missing.is_empty()) {
+        notice(format!("the caption's font lacks {missing:?}, which will show as boxes"));
+    }
     let mut export = Export::create(&flags.out, ExportOptions { size, frames_per_second: flags.fps, command })
         .context(name.clone())?;
 
@@ -151,7 +165,13 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
             filmed.advance(goal, ADVANCE_BUDGET)?;
         }
         filmed.wait_idle()?;
-        let added = if signals::is_interrupted() { Ok(()) } else { export.add(film.draw_frame(filmed)?) };
+        let added = if signals::is_interrupted() {
+            Ok(())
+        } else {
+            let mut image = film.draw_frame(filmed)?;
+            caption.iter().for_each(|caption| caption.draw_on(&mut image));
+            export.add(image)
+        };
         // Ctrl+C reaches ffmpeg too, so it is looked for before that one's failure is believed.
         if signals::is_interrupted() {
             notice(format!("interrupted, so {name} was not written"));

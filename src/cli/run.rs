@@ -9,17 +9,24 @@ use super::ending::conclude;
 use super::flags::{self, WorldFlags};
 use super::hardware::EngineFlags;
 use super::outputs::{Destination, check_input, check_outputs, print_summary};
+use super::plot_flags::PlotFlags;
 use super::progress::RunProgress;
 use super::signals;
-use super::stats::StatsLog;
+use super::stats::{Interval, StatsLog, rounded_interval};
 use super::summary::RunSummary;
 use crate::census::IsotropicRule;
 use crate::gpu::Adapters;
+use crate::plot::{self, Figure};
 use crate::running::{DEFAULT_CAP, Driver, Observer, RunError};
 use crate::settling::StartState;
 use crate::simulation::{self, Simulation, Task};
+use crate::world::{Start, WorldSpec};
 
 const DEFAULT_GENS: u64 = 1000;
+const DEFAULT_EVERY: u64 = 120;
+
+/// About so many points make a smooth line.
+const PLOTTED_POINTS: u64 = 500;
 
 /// Run a soup or a pattern without a window, and print a summary
 #[derive(clap::Args)]
@@ -29,7 +36,9 @@ Examples:
   ashfield run --size 50 --edges dead --density 37% --out board.rle
   ashfield run r-pentomino --until-settled --json
   ashfield run --size 1k --gens 5000 --stats soup.csv --every 60
+  ashfield run acorn --until-settled --plot acorn.svg
   ashfield run world.ash --checkpoint world.ash --until 1000000")]
+#[command(group = clap::ArgGroup::new("log").args(["stats", "plot"]).multiple(true))]
 pub struct RunFlags {
     /// Generations to run, on from the one that a file holds [default: 1000, or with --until-settled a
     /// cap of 200000]
@@ -45,11 +54,14 @@ pub struct RunFlags {
     /// Log the generation, the population and the share of cells that are active
     #[arg(long, value_name = "FILE.csv")]
     stats: Option<PathBuf>,
-    /// The generations between rows of --stats; a multiple of 12 lets settled tiles sleep on
-    #[arg(long, value_name = "N", default_value = "120", requires = "stats", allow_negative_numbers = true)]
+    /// The generations between rows of --stats or points of --plot; a multiple of 12 lets settled tiles sleep on
+    /// [default: 120; for a plot alone, it suits the run's length]
+    #[arg(long, value_name = "N", requires = "log", allow_negative_numbers = true)]
     #[arg(value_parser = flags::count_from_one::<u64>)]
-    every: u64,
-    /// Save the result as .rle, .cells or .mc, each also with .gz, or as an .ash snapshot; - is RLE on standard output
+    every: Option<u64>,
+    #[command(flatten)]
+    plot: PlotFlags,
+    /// Save the result as .rle, .cells or .mc, each also with .gz; as an .ash snapshot; or as .npy, .png or .pbm; - is RLE on standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -67,15 +79,15 @@ pub struct RunFlags {
 }
 
 pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
-    let outputs = [("--out", flags.out.as_deref()), ("--stats", flags.stats.as_deref())];
+    let outputs =
+        [("--out", flags.out.as_deref()), ("--stats", flags.stats.as_deref()), ("--plot", flags.plot.path.as_deref())];
     let is_stdout_taken = check_outputs(flags.json, &outputs)?;
-    check_outputs(false, &[outputs[1], ("--checkpoint", flags.checkpoint.path.as_deref())])?;
-    check_input(flags.world.pattern.as_deref(), outputs[1])?;
+    check_outputs(false, &[outputs[1], outputs[2], ("--checkpoint", flags.checkpoint.path.as_deref())])?;
+    outputs[1..].iter().try_for_each(|&output| check_input(flags.world.pattern.as_deref(), output))?;
     let mut checkpoint = flags.checkpoint.lock()?;
     let request = flags.world.request()?;
     let destination = flags.out.as_deref().map(Destination::open).transpose()?;
-    let open_log = |path| StatsLog::open(path, flags.every, flags.until_settled);
-    let mut stats = flags.stats.as_deref().map(open_log).transpose()?;
+    let plot = flags.plot.open()?;
     let adapters = LazyCell::new(Adapters::find);
     let backend = flags.engine.backend(|| &adapters)?;
     let world = flags::resolve(request, &backend)?;
@@ -88,6 +100,13 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let gens = flags.gens.unwrap_or(if flags.until_settled { DEFAULT_CAP } else { DEFAULT_GENS });
     let start = world.first_generation();
     let goal = flags.until.map_or_else(|| flags::goal_after(start, gens), |until| flags::goal_at(start, until))?;
+    let interval = match flags.every.or(flags.stats.as_ref().map(|_| DEFAULT_EVERY)) {
+        Some(generations) => Interval::Every(generations),
+        None if flags.until_settled => Interval::Growing,
+        None => Interval::Every(rounded_interval((goal - start) / PLOTTED_POINTS)),
+    };
+    let open_log = || StatsLog::open(flags.stats.as_deref(), interval, flags.until_settled);
+    let mut stats = (flags.stats.is_some() || plot.is_some()).then(open_log).transpose()?;
 
     signals::catch_interrupts()?;
     let mut simulation = simulation::create(&world, &backend)?;
@@ -110,13 +129,30 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
 
     // The summary holds the seed, so it is printed even if saving fails.
     let saved = destination.map_or(Ok(()), |destination| destination.save(&mut *simulation, &world));
-    let logged = stats.map_or(Ok(()), |stats| stats.finish(&mut *simulation));
+    let logged = stats.map_or(Ok(()), |stats| {
+        let figure = figure(&world, stats.finish(&mut *simulation)?);
+        plot.map_or(Ok(()), |plot| plot.write(figure))
+    });
     let summary = if flags.json { serde_json::to_string(&report)? } else { report.to_string() };
     let printed = print_summary(&summary, is_stdout_taken);
     kept.and(saved).and(logged)?;
     let status = conclude(ending, simulation.generation())?;
     printed?;
     Ok(status)
+}
+
+fn figure(world: &WorldSpec, panels: [plot::Panel; 2]) -> Figure {
+    let subject = match &world.start {
+        Start::Soup(soup) => format!("a soup of density {} and seed {}", soup.density, soup.seed),
+        Start::Pattern { pattern, source, .. } => pattern.header.notes.name.as_ref().unwrap_or(source).clone(),
+    };
+    let title = format!("{}: {subject}, {} {}", world.rule, world.size, plot::surface(world.edges));
+    let whole = if world.edges.is_endless() { "the bounding box" } else { "the grid" };
+    Figure {
+        title,
+        caption: format!("Activity is the share of {whole} that will differ six generations later."),
+        panels,
+    }
 }
 
 /// All that follows a run. Dropping it clears the progress line.

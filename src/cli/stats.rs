@@ -1,4 +1,4 @@
-//! `run --stats`: the population and activity of a run, as CSV.
+//! The population and activity of a run, for `--stats` and `--plot`.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -8,6 +8,7 @@ use anyhow::Context;
 use crate::gpu::Pending;
 use crate::life::Rect;
 use crate::pattern::OutputFile;
+use crate::plot::{Panel, Sample, Series};
 use crate::running::RunError;
 use crate::simulation::{Population, Simulation, SimulationError};
 
@@ -19,10 +20,21 @@ struct Row {
     active: f64,
 }
 
+/// How many generations lie between rows.
+#[derive(Clone, Copy)]
+pub enum Interval {
+    Every(u64),
+    /// For a run of unknown length: a small share of the time that has passed.
+    Growing,
+}
+
 pub struct StatsLog {
-    path: PathBuf,
-    writer: csv::Writer<OutputFile>,
-    every: u64,
+    table: Option<(PathBuf, csv::Writer<OutputFile>)>,
+    /// The rows for a plot. They thin out as the run goes on.
+    plotted: Vec<Row>,
+    interval: Interval,
+    /// The generation of the first row.
+    first: Option<u64>,
     /// The generation of the latest row.
     last: Option<u64>,
     /// Rows that a GPU is still measuring, oldest first.
@@ -33,24 +45,28 @@ pub struct StatsLog {
 }
 
 impl StatsLog {
-    pub fn open(path: &Path, every: u64, may_rewind: bool) -> anyhow::Result<Self> {
-        let file = OutputFile::create(path).with_context(|| path.display().to_string())?;
-        let writer = csv::Writer::from_writer(file);
-        Ok(Self {
-            path: path.into(),
-            writer,
-            every,
-            last: None,
-            requested: VecDeque::new(),
-            held: Vec::new(),
-            may_rewind,
+    pub fn open(path: Option<&Path>, interval: Interval, may_rewind: bool) -> anyhow::Result<Self> {
+        let open = |path: &Path| {
+            let file = OutputFile::create(path).with_context(|| path.display().to_string())?;
+            anyhow::Ok((path.into(), csv::Writer::from_writer(file)))
+        };
+        let (table, (plotted, first, last, requested, held)) = (path.map(open).transpose()?, Default::default());
+        Ok(Self { table, plotted, interval, first, last, requested, held, may_rewind })
+    }
+
+    /// The generation at which the next row is due.
+    fn due(&self) -> u64 {
+        let (Some(first), Some(last)) = (self.first, self.last) else { return 0 };
+        last.saturating_add(match self.interval {
+            Interval::Every(generations) => generations,
+            Interval::Growing => rounded_interval((last - first) / 100),
         })
     }
 
     /// Adds a row if one is due, and returns the generation of the next.
     pub fn visit(&mut self, simulation: &mut dyn Simulation) -> Result<u64, RunError> {
         let now = simulation.generation();
-        if self.last.is_none_or(|last| now - last >= self.every) {
+        if now >= self.due() && self.last != Some(now) {
             self.measure(simulation)?;
             while let Some(row) = self.requested.pop_front_if(|row| row.is_ready()) {
                 self.held.push(row.wait().map_err(SimulationError::from)?);
@@ -59,11 +75,11 @@ impl StatsLog {
                 self.write_held().map_err(|error| RunError::Observer(error.into()))?;
             }
         }
-        Ok(self.last.unwrap_or(now).saturating_add(self.every))
+        Ok(self.due())
     }
 
-    /// Ends the log with a row for the present generation.
-    pub fn finish(mut self, simulation: &mut dyn Simulation) -> anyhow::Result<()> {
+    /// Ends the log with a row for the present generation, and returns the panels of a plot.
+    pub fn finish(mut self, simulation: &mut dyn Simulation) -> anyhow::Result<[Panel; 2]> {
         let now = simulation.generation();
         self.collect_all()?;
         self.held.retain(|row| row.generation <= now);
@@ -76,8 +92,20 @@ impl StatsLog {
         }
         self.collect_all()?;
         self.write_held()?;
-        let finish = || anyhow::Ok(self.writer.into_inner().map_err(csv::IntoInnerError::into_error)?.finish()?);
-        finish().with_context(|| self.path.display().to_string())
+        if let Some((path, writer)) = self.table {
+            let finish = || anyhow::Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?.finish()?);
+            finish().with_context(|| path.display().to_string())?;
+        }
+        let panel = |y_label: &str, value: fn(&Row) -> f64| {
+            let samples =
+                self.plotted.iter().map(|row| Sample { x: row.generation as f64, y: value(row), spread: None });
+            let series = vec![Series { name: y_label.into(), samples: samples.collect() }];
+            Panel { x_label: "generation".into(), y_label: y_label.into(), series }
+        };
+        Ok([
+            panel("population (cells)", |row| row.population as f64),
+            panel("activity (share of cells)", |row| row.active),
+        ])
     }
 
     fn measure(&mut self, simulation: &mut dyn Simulation) -> Result<(), SimulationError> {
@@ -88,7 +116,7 @@ impl StatsLog {
             Row { generation, population: population.count, active: (active as f64 / cells).min(1.0) }
         };
         self.requested.push_back(simulation.request_active_cells()?.zip(simulation.request_population()?).map(row));
-        self.last = Some(generation);
+        (self.first, self.last) = (self.first.or(Some(generation)), Some(generation));
         Ok(())
     }
 
@@ -98,7 +126,23 @@ impl StatsLog {
     }
 
     fn write_held(&mut self) -> anyhow::Result<()> {
-        let written = self.held.drain(..).try_for_each(|row| self.writer.serialize(row));
-        written.with_context(|| self.path.display().to_string())
+        for row in self.held.drain(..) {
+            if let Some((path, writer)) = &mut self.table {
+                writer.serialize(&row).with_context(|| path.display().to_string())?;
+            }
+            // The latest row is always kept, until the next shows that it was too near the one before.
+            if let [first, .., earlier, latest] = &self.plotted[..]
+                && latest.generation - earlier.generation < (latest.generation - first.generation) / 1000
+            {
+                self.plotted.pop();
+            }
+            self.plotted.push(row);
+        }
+        Ok(())
     }
+}
+
+/// About so many generations, and at least one. A multiple of 12 lets settled tiles sleep on.
+pub fn rounded_interval(generations: u64) -> u64 {
+    if generations < 12 { generations.max(1) } else { generations / 12 * 12 }
 }

@@ -27,7 +27,7 @@ impl Clip {
         let rule = pattern.header.rule.as_ref().map_or(rule, |line| &line.rule).clone();
         let bounds = pattern.bounds.ok_or(EditError::NoCells)?;
         if u16::from(pattern.highest_state) >= rule.states() {
-            return Err(WorldError::TooManyStates { state: pattern.highest_state, rule }.into());
+            return Err(WorldError::too_many_states(pattern, rule).into());
         }
         let mut cells = BitGrid::new(check_holdable(bounds)?, rule.planes());
         pattern.stream(rule.planes(), |corner, band| {

@@ -17,7 +17,9 @@ pub enum Mismatch {
     SmallTorus { rule: Rule, size: Size },
     #[error("Larger than Life runs on a plain torus, within a dead border or on the open plane, but not on a {0}")]
     LargerOnSurface(Edges),
-    #[error("under {0}, cells appear in empty space and would fill an endless surface at once, so it needs a bounded grid")]
+    #[error(
+        "under {0}, cells appear in empty space and would fill an endless surface at once, so it needs a bounded grid"
+    )]
     FillsSpace(Rule),
     #[error("a {edges} {fault}, and this one is {size}")]
     Shape { edges: Edges, fault: &'static str, size: Size },

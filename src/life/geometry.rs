@@ -181,6 +181,11 @@ impl Rect {
         self.corner().is_within_limit() && Point { x: self.right - 1, y: self.bottom - 1 }.is_within_limit()
     }
 
+    /// With x and y swapped.
+    pub fn transposed(self) -> Self {
+        Self { left: self.top, top: self.left, right: self.bottom, bottom: self.right }
+    }
+
     pub fn moved(self, by: Point) -> Self {
         Self { left: self.left + by.x, top: self.top + by.y, right: self.right + by.x, bottom: self.bottom + by.y }
     }

@@ -47,10 +47,31 @@ pub enum ReadError {
     },
     /// It is text, in none of the formats.
     #[error(
-        "it holds no pattern; ashfield reads RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, apgcodes \
-         and its own snapshots"
+        "it holds no pattern; ashfield reads RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, apgcodes, \
+         rows of 0 and 1, .npy, PNG, PBM and its own snapshots"
     )]
     NoPattern,
+    /// A NumPy array or a picture is damaged, or holds what no grid does.
+    #[error("the {format} cannot be read: {cause}")]
+    Binary {
+        /// What kind of file it is.
+        format: &'static str,
+        /// What is wrong, and where.
+        cause: String,
+    },
+    /// An array or a picture has more cells than `Limits::cells`, or too long a side.
+    #[error(
+        "it is too large: it claims {} by {} cells, and the limits are {} a side and {} in all",
+        grouped(*.width), grouped(*.height), grouped(Size::MAX_SIDE), grouped(*.limit)
+    )]
+    HugeClaim {
+        /// Its columns.
+        width: u64,
+        /// Its rows.
+        height: u64,
+        /// `Limits::cells`.
+        limit: u64,
+    },
     /// The text breaks its format.
     #[error("line {line}, column {column}: {cause}")]
     Syntax {
@@ -164,11 +185,13 @@ pub enum SnapshotError {
 #[derive(Debug, thiserror::Error)]
 pub enum WriteError {
     /// The name does not say which format to write.
-    #[error("ashfield does not write .{0} patterns; use .rle, .cells or .mc, with .gz after it to compress, or .ash")]
+    #[error(
+        "ashfield does not write .{0} patterns; use .rle, .cells, .mc, .npy or .pbm, with .gz after it to compress, or .ash or .png"
+    )]
     Extension(String),
-    /// Plaintext has no symbols for the rule's states.
-    #[error("a .cells file holds two states, and the rule {} has {}; use .rle, .mc or .ash", .0, .0.states())]
-    TooManyStates(Rule),
+    /// The format has no symbols for the rule's states.
+    #[error("a .{} file holds two states, and the rule {} has {}; use .rle, .mc, .npy or .ash", .0, .1, .1.states())]
+    TooManyStates(&'static str, Rule),
     /// The format lists rows or cells one by one, and there are too many.
     #[error(
         "the pattern is too large for that format: it spans {} by {} cells{}; save it as .mc or .ash",

@@ -10,7 +10,7 @@ use flate2::read::MultiGzDecoder;
 use tempfile::{SpooledData, SpooledTempFile};
 
 use super::ReadError;
-use super::formats::snapshot;
+use super::formats::{npy, pbm, picture, snapshot};
 use super::limits::MOST_BYTES_WITHOUT_CELLS;
 use super::shared::text::Text;
 
@@ -100,6 +100,9 @@ pub enum OpenedInput<'a> {
     Text(Text<'a>),
     /// The binary `.ash` format.
     Snapshot(Box<dyn Read + 'a>),
+    Npy(Box<dyn Read + 'a>),
+    Pbm(Box<dyn Read + 'a>),
+    Png(Box<dyn Read + 'a>),
 }
 
 /// The contents of `input`, inflated if it is gzipped.
@@ -109,9 +112,17 @@ pub fn open<'a>(input: impl Read + 'a) -> Result<OpenedInput<'a>, ReadError> {
     if start == GZIP_MAGIC {
         bytes = Box::new(GzipReader(MultiGzDecoder::new(IdleLimitedInput { input: bytes, idle_bytes: 0 })));
     }
-    let (start, bytes) = peek(bytes, snapshot::MAGIC.len())?;
-    if snapshot::is_snapshot(&start) {
-        return Ok(OpenedInput::Snapshot(bytes));
+    // A PBM's header may have comments in it.
+    let (start, bytes) = peek(bytes, 4096)?;
+    match pbm::variant(&start) {
+        Some(b'1' | b'4') => return Ok(OpenedInput::Pbm(bytes)),
+        Some(_) => return Err(ReadError::OtherKind { kind: "a PGM or PPM picture", advice: "save it as PNG or PBM" }),
+        None if start.starts_with(picture::MAGIC) => return Ok(OpenedInput::Png(bytes)),
+        None if start.starts_with(npy::MAGIC) => return Ok(OpenedInput::Npy(Box::new(io::BufReader::new(bytes)))),
+        None if snapshot::is_snapshot(&start[..start.len().min(snapshot::MAGIC.len())]) => {
+            return Ok(OpenedInput::Snapshot(bytes));
+        }
+        None => {}
     }
     let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     Ok(OpenedInput::Text(Text::new(Box::new(decoder))))

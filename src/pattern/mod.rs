@@ -2,7 +2,7 @@
 //!
 //! A file is parsed twice by the same parser. The first pass only finds the bounding box, so a small file that claims a
 //! vast pattern costs nothing. The second fills bands of rows, or a quadtree. Formats whose cells come in any order are
-//! parsed once and kept in memory instead. Snapshots are not text, and have two passes of their own.
+//! parsed once and kept in memory instead. Snapshots have two passes of their own, and a PNG has one more before those.
 //!
 //! Each format lives in `formats`, and is built from the parts in `shared`. `reader` lists the text formats that are
 //! read, and `writer` lists the formats that are written.
@@ -28,11 +28,11 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use crate::life::{BitGrid, CatagolueSoup, Point, Rect, RuleLine, Topology};
+use crate::life::{BitGrid, CatagolueSoup, Orientation, Point, Rect, RuleLine, Topology};
 use crate::quadtree::{self, LEAF_LEVEL, Quadtree, TreeBuilder};
-use formats::snapshot;
+use formats::{npy, pbm, picture, snapshot};
 use input::{OpenedInput, Spool, StoredInput};
-use shared::parsed::{CellStorage, ScannedFile};
+use shared::parsed::{CellStorage, FilePlacement, Frame, ParsedCells, ScannedFile};
 use shared::sink::{BandSink, CellSink, ExtentSink, TreeSink};
 
 pub use error::{ReadError, SnapshotError, WriteError};
@@ -58,6 +58,8 @@ pub struct Pattern {
     pub notices: Vec<String>,
     /// The soup that it is, if it was made from one.
     pub catagolue_soup: Option<CatagolueSoup>,
+    /// That of an array or a picture.
+    pub frame: Option<Frame>,
     stored: StoredInput,
     cells: CellStorage,
     /// `bounds` in the file's own coordinates.
@@ -89,7 +91,7 @@ impl Pattern {
     pub fn from_reader(input: impl Read, limits: Limits, rules: &RuleFinder) -> Result<Self, ReadError> {
         let mut spool = Spool::new(input);
         let (scanned, extent) = Self::scan(&mut spool, limits, rules)?;
-        Self::new(spool.into_stored(), scanned, &extent, limits)
+        Self::new(spool.into_stored(), scanned, extent, limits)
     }
 
     /// Reads pasted text or an apgcode.
@@ -127,7 +129,7 @@ impl Pattern {
 
     fn from_stored(stored: StoredInput, limits: Limits, rules: &RuleFinder) -> Result<Self, ReadError> {
         let (scanned, extent) = Self::scan(stored.reader(), limits, rules)?;
-        Self::new(stored, scanned, &extent, limits)
+        Self::new(stored, scanned, extent, limits)
     }
 
     /// The first pass.
@@ -136,6 +138,12 @@ impl Pattern {
         let scanned = match input::open(input)? {
             OpenedInput::Text(mut text) => reader::read(&mut text, &mut extent, limits, rules)?,
             OpenedInput::Snapshot(bytes) => snapshot::scan(bytes, limits)?,
+            OpenedInput::Npy(bytes) => npy::read(bytes, &mut extent, limits)?.alone(Vec::new()),
+            OpenedInput::Pbm(bytes) => pbm::read(bytes, &mut extent, limits)?.alone(Vec::new()),
+            OpenedInput::Png(bytes) => {
+                let (tone, notice) = picture::survey(bytes, limits)?;
+                ParsedCells::two_state(CellStorage::Pixels(tone), false).alone(notice.into_iter().collect())
+            }
         };
         Ok((scanned, extent))
     }
@@ -143,11 +151,17 @@ impl Pattern {
     fn new(
         stored: StoredInput,
         scanned: ScannedFile,
-        streamed: &ExtentSink,
+        mut streamed: ExtentSink,
         limits: Limits,
     ) -> Result<Self, ReadError> {
-        let ScannedFile { header, mut notices, highest_state, placement, cells } = scanned;
-        let (extent, words) = cells.measure(streamed, limits)?;
+        let ScannedFile { header, mut notices, mut highest_state, mut placement, cells } = scanned;
+        // A picture can be measured only once its live tone is known.
+        if let CellStorage::Pixels(tone) = cells
+            && let OpenedInput::Png(bytes) = input::open(stored.reader())?
+        {
+            ParsedCells { highest_state, placement, .. } = picture::read(bytes, tone, &mut streamed, limits)?;
+        }
+        let (extent, words) = cells.measure(&streamed, limits)?;
         let topology = header.rule.as_ref().map_or(Topology::Plane, |line| line.topology);
         let origin = extent.map_or_else(Point::default, |extent| placement.origin(extent, topology, &mut notices));
         let bounds = extent.map(|extent| extent.moved(origin));
@@ -160,6 +174,7 @@ impl Pattern {
             highest_state,
             notices,
             catagolue_soup: None,
+            frame: if let FilePlacement::Framed(frame) = placement { Some(frame) } else { None },
             stored,
             cells,
             extent,
@@ -176,7 +191,7 @@ impl Pattern {
             CellStorage::List(list) => list.bytes(),
             CellStorage::Nodes(nodes) => nodes.bytes(),
             CellStorage::Tree(tree) => tree.store.bytes(),
-            CellStorage::Streamed | CellStorage::Tiles { .. } => 0,
+            CellStorage::Streamed | CellStorage::Columns | CellStorage::Pixels(_) | CellStorage::Tiles { .. } => 0,
         }
     }
 
@@ -193,7 +208,7 @@ impl Pattern {
     /// Calls `on_cells` with each band of rows from the top, and with the position of its top-left cell.
     ///
     /// A band is as wide as `bounds` and has `planes` planes. Empty bands are skipped. A snapshot
-    /// may give a very wide band in several pieces, from the left.
+    /// may give a very wide band in several pieces, from the left. An array in Fortran's order gives bands of columns.
     pub fn stream<E: From<ReadError>>(
         &self,
         planes: u32,
@@ -202,16 +217,24 @@ impl Pattern {
         let Some(extent) = self.extent else { return Ok(()) };
         self.check_readable(planes)?;
         let mut on_cells = |corner: Point, band: &BitGrid| on_cells(corner + self.origin, band);
-        let mut bands = BandSink::new(extent, planes, &mut on_cells)?;
+        let is_swapped = matches!(self.cells, CellStorage::Columns);
+        let mut on_band = |corner @ Point { x, y }, band: &BitGrid| match is_swapped {
+            true => {
+                on_cells(Point { x: y, y: x }, &Orientation { transposes: true, ..Default::default() }.of_cells(band))
+            }
+            false => on_cells(corner, band),
+        };
+        if let CellStorage::Tiles { .. } = self.cells {
+            let OpenedInput::Snapshot(bytes) = input::open(self.stored.reader())? else {
+                return Err(ReadError::Changed.into());
+            };
+            return snapshot::stream(bytes, extent, self.highest_state, planes, on_band);
+        }
+        let mut bands = BandSink::new(if is_swapped { extent.transposed() } else { extent }, planes, &mut on_band)?;
         match &self.cells {
-            CellStorage::Streamed | CellStorage::Tiles { .. } => match input::open(self.stored.reader())? {
-                OpenedInput::Text(mut text) => {
-                    drop(reader::read(&mut text, &mut bands, self.limits, &self.own_rule())?)
-                }
-                OpenedInput::Snapshot(bytes) => {
-                    return snapshot::stream(bytes, extent, self.highest_state, planes, on_cells);
-                }
-            },
+            CellStorage::Streamed | CellStorage::Columns | CellStorage::Pixels(_) | CellStorage::Tiles { .. } => {
+                self.read_again(&mut bands)?
+            }
             CellStorage::List(list) => list.feed(&mut bands)?,
             CellStorage::Nodes(nodes) => bands.rows().try_for_each(|rows| nodes.feed(rows, &mut bands))?,
             CellStorage::Tree(tree) => {
@@ -228,17 +251,15 @@ impl Pattern {
         let Some(extent) = self.extent else { return Ok(()) };
         self.check_readable(target.store.planes())?;
         match &self.cells {
-            CellStorage::Streamed | CellStorage::Tiles { .. } => match input::open(self.stored.reader())? {
-                OpenedInput::Text(mut text) => self.build(target, limit, extent, |sink| {
-                    reader::read(&mut text, sink, self.limits, &self.own_rule()).map(drop)
-                })?,
-                OpenedInput::Snapshot(bytes) => {
-                    snapshot::stream(bytes, extent, self.highest_state, target.store.planes(), |corner, cells| {
-                        target.root = quadtree::write(&mut target.store, target.root, corner, cells);
-                        Ok::<(), ReadError>(target.keep_within(limit)?)
-                    })?
-                }
-            },
+            CellStorage::Streamed | CellStorage::Pixels(_) => {
+                self.build(target, limit, extent, |sink| self.read_again(sink))?
+            }
+            CellStorage::Tiles { .. } | CellStorage::Columns => {
+                self.stream(target.store.planes(), |corner, cells| {
+                    target.root = quadtree::write(&mut target.store, target.root, corner, cells);
+                    Ok::<(), ReadError>(target.keep_within(limit)?)
+                })?
+            }
             CellStorage::Tree(tree) => {
                 target.root = quadtree::import(&mut target.store, tree.tree(), quadtree::same_states)
             }
@@ -264,9 +285,18 @@ impl Pattern {
         Ok(sink.builder.finish()?)
     }
 
-    /// For a second pass, which need not look for the rule again.
-    fn own_rule(&self) -> RuleFinder {
-        RuleFinder::default().knowing(self.header.rule.as_ref().map(|line| &line.rule))
+    /// A later pass over a file whose cells were not kept.
+    fn read_again<S: CellSink>(&self, sink: &mut S) -> Result<(), S::Error> {
+        let rules = RuleFinder::default().knowing(self.header.rule.as_ref().map(|line| &line.rule));
+        match (input::open(self.stored.reader())?, &self.cells) {
+            (OpenedInput::Text(mut text), _) => reader::read(&mut text, sink, self.limits, &rules).map(drop),
+            (OpenedInput::Npy(bytes), _) => npy::read(bytes, sink, self.limits).map(drop),
+            (OpenedInput::Pbm(bytes), _) => pbm::read(bytes, sink, self.limits).map(drop),
+            (OpenedInput::Png(bytes), &CellStorage::Pixels(tone)) => {
+                picture::read(bytes, tone, sink, self.limits).map(drop)
+            }
+            (OpenedInput::Png(_) | OpenedInput::Snapshot(_), _) => Err(ReadError::Changed.into()),
+        }
     }
 
     /// Whether a second pass can give its cells in so many planes.
@@ -274,7 +304,7 @@ impl Pattern {
         if u32::from(self.highest_state).unbounded_shr(planes) != 0 {
             return Err(ReadError::TooManyStates(self.highest_state));
         }
-        let is_read_again = matches!(self.cells, CellStorage::Streamed | CellStorage::Tiles { .. });
+        let is_read_again = !matches!(self.cells, CellStorage::List(_) | CellStorage::Nodes(_) | CellStorage::Tree(_));
         if is_read_again && self.stored.has_changed() { Err(ReadError::Changed) } else { Ok(()) }
     }
 }

@@ -3,7 +3,7 @@
 //! Lines are skipped as prose until one starts a pattern. A header line settles the format. Cells without a header do
 //! not, because `...` and `***` also occur in prose, so a header a little further down takes priority over them.
 
-use super::formats::{apgcode, life1, macrocell, mcell, plaintext, rle};
+use super::formats::{apgcode, array, life1, macrocell, mcell, plaintext, rle};
 use super::notes::NoteField;
 use super::other_files::refuse_other_files;
 use super::shared::cell_rows;
@@ -29,6 +29,7 @@ pub fn read<S: CellSink>(
         DetectedFormat::Plaintext { first_row } => {
             plaintext::read(text, &mut preamble, prose, first_row, sink, limits)?
         }
+        DetectedFormat::Array => array::read(text, &mut preamble, prose, sink, limits)?,
         DetectedFormat::Life105 => life1::read_blocks(text, &mut preamble, prose, limits)?,
         DetectedFormat::Life106 => life1::read_coordinates(text, &mut preamble, prose, limits)?,
         DetectedFormat::Macrocell => macrocell::read(text, &mut preamble, prose, limits)?,
@@ -47,6 +48,7 @@ enum DetectedFormat {
     Plaintext {
         first_row: i64,
     },
+    Array,
     Life105,
     Life106,
     Macrocell,
@@ -79,12 +81,35 @@ fn has_header_ahead(text: &mut Text) -> Result<bool, ReadError> {
     }))
 }
 
+/// Numbers are read as an array only if no other pattern is near, since they may be its title or its notes.
+fn has_other_pattern_ahead(text: &mut Text) -> Result<bool, ReadError> {
+    let is_cells = |line: &str| {
+        // NumPy prints a line of dots for the rows that it leaves out.
+        let is_row = cell_rows::resembles_row(line) && !matches!(line, "..." | "...,");
+        !line.starts_with(['#', '!']) && (is_row || rle::resembles_cells(line) || apgcode::is_apgcode(line))
+    };
+    let mut lines = text.lookahead()?.split(|&byte| byte == b'\n').map(String::from_utf8_lossy);
+    Ok(lines.any(|line| is_cells(without_opening_fences(trimmed(&line)))) || has_header_ahead(text)?)
+}
+
 /// Moves to the start of the pattern, and records the comments on the way in `preamble`.
 fn detect_format(text: &mut Text, preamble: &mut Preamble) -> Result<DetectedFormat, ReadError> {
     refuse_other_files(text.lookahead()?)?;
     let mut skipped = SkippedLines::default();
-    let mut awaits_header = false;
-    while let Some((position, line)) = text.peek_content()? {
+    let (mut awaits_header, mut may_be_array) = (false, true);
+    loop {
+        // An array keeps its indentation, which may be empty columns.
+        let array_start = text.peek_line()?.and_then(|line| {
+            array::start_in(&line).filter(|_| without_opening_fences(trimmed(&line)) == trimmed(&line))
+        });
+        if let Some(start) = array_start.filter(|_| may_be_array && !awaits_header && skipped.apgcode.is_none()) {
+            may_be_array = !has_other_pattern_ahead(text)?;
+            if may_be_array {
+                text.consume(start);
+                return Ok(DetectedFormat::Array);
+            }
+        }
+        let Some((position, line)) = text.peek_content()? else { break };
         let opening_length = line.len() - without_opening_fences(&line).len();
         if opening_length > 0 {
             text.consume(opening_length);

@@ -56,8 +56,11 @@ impl RuleFinder {
     }
 
     fn rule(&self, name: &str) -> Result<Rule, RuleError> {
-        if let Some(known) = self.known.iter().find(|known| known.to_string().eq_ignore_ascii_case(name)) {
-            return Ok(known.clone());
+        let is_named = |table: &&Arc<RuleTable>| {
+            table.declared_name.iter().chain([&table.name]).any(|own| own.eq_ignore_ascii_case(name))
+        };
+        if let Some(table) = self.known.iter().filter_map(Rule::table).find(is_named) {
+            return Ok(table.clone().into());
         }
         let built_in = name.parse::<Rule>();
         if built_in.as_ref().is_ok_and(|rule| rule.table().is_none()) {

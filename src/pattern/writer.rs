@@ -7,10 +7,11 @@ use std::path::Path;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
-use super::formats::{macrocell, plaintext, rle, snapshot};
+use super::formats::{macrocell, npy, pbm, picture, plaintext, rle, snapshot};
 use super::shared::bands::bands;
+use super::shared::losses;
 use super::{Header, WriteError};
-use crate::life::{BitGrid, Rect, Rule};
+use crate::life::{BitGrid, Point, Rect, Rule, Size};
 use crate::quadtree::{self, Counter, Tree};
 
 /// A format that ashfield writes.
@@ -24,6 +25,26 @@ pub enum Format {
     Macrocell,
     /// ashfield's own .ash, which stores everything.
     Snapshot,
+    /// NumPy's array of bytes.
+    Npy,
+    /// A picture at one pixel a cell.
+    Png,
+    /// Netpbm's bitmap.
+    Pbm,
+}
+
+impl Format {
+    const ALL: [Self; 7] =
+        [Self::Rle, Self::Plaintext, Self::Macrocell, Self::Snapshot, Self::Npy, Self::Png, Self::Pbm];
+
+    fn extension(self) -> &'static str {
+        ["rle", "cells", "mc", "ash", "npy", "png", "pbm"][self as usize]
+    }
+
+    /// Whether it holds a whole rectangle, dead cells too, and nothing else.
+    pub fn is_raster(self) -> bool {
+        matches!(self, Self::Npy | Self::Png | Self::Pbm)
+    }
 }
 
 /// How a pattern file is written.
@@ -46,20 +67,16 @@ impl Encoding {
         let gzip = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"));
         let inner = if gzip { Path::new(path.file_stem().unwrap_or_default()) } else { path };
         let extension = inner.extension().map(OsStr::to_string_lossy).unwrap_or_default();
-        let format = match extension.to_ascii_lowercase().as_str() {
-            "" | "rle" => Format::Rle,
-            "cells" => Format::Plaintext,
-            "ash" => Format::Snapshot,
-            "mc" => Format::Macrocell,
-            _ => return Err(WriteError::Extension(extension.into())),
-        };
+        let named = Format::ALL.into_iter().find(|format| format.extension().eq_ignore_ascii_case(&extension));
+        let format =
+            named.or(extension.is_empty().then_some(Format::Rle)).ok_or(WriteError::Extension(extension.into()))?;
         Ok(Self { format, gzip })
     }
 
     /// Refuses a format that cannot hold the rule's states.
     pub fn check(self, rule: &Rule) -> Result<(), WriteError> {
-        if self.format == Format::Plaintext && rule.states() > 2 {
-            return Err(WriteError::TooManyStates(rule.clone()));
+        if matches!(self.format, Format::Plaintext | Format::Png | Format::Pbm) && rule.states() > 2 {
+            return Err(WriteError::TooManyStates(self.format.extension(), rule.clone()));
         }
         Ok(())
     }
@@ -73,12 +90,19 @@ pub fn write<E: From<WriteError>>(
     encoding: Encoding,
     header: &Header,
     bounds: Option<Rect>,
-    read: impl FnMut(Rect) -> Result<BitGrid, E>,
+    mut read: impl FnMut(Rect) -> Result<BitGrid, E>,
 ) -> Result<Vec<String>, E> {
     if let Some(bounds) = bounds.filter(|bounds| bounds.size().is_err()) {
         return Err(WriteError::TooLarge { bounds, population: None }.into());
     }
+    // An empty world is one dead cell.
+    let frame = bounds.unwrap_or(Rect::of_cell(Point::default()));
+    let mut read = |part| if bounds.is_some() { read(part) } else { Ok(BitGrid::new(Size::square(1), 1)) };
+    let losses = |()| Vec::from_iter(losses::notice(encoding.format.extension(), header, bounds));
     encode(out, encoding, header, |out| match encoding.format {
+        Format::Npy => npy::write(out, header, frame, &mut read).map(losses),
+        Format::Png => picture::write(out, header, frame, &mut read).map(losses),
+        Format::Pbm => pbm::write(out, header, frame, &mut read).map(losses),
         Format::Rle => rle::write(out, header, bounds, read).map(|()| Vec::new()),
         Format::Macrocell => macrocell::write(out, header, bounds, read).map(|()| Vec::new()),
         Format::Snapshot => snapshot::write(out, header, bounds, read).map(|()| Vec::new()),
@@ -104,8 +128,9 @@ pub fn write_tree(
     let Some(bounds) = found.filter(|bounds| bounds.cells() > SMALL_BOX) else { return by_bands(out) };
     let is_vast = bounds.cells() > LARGEST_BOX;
     let written = match encoding.format {
-        Format::Plaintext if is_vast => Err(WriteError::TooLarge { bounds, population: None }),
-        Format::Plaintext => return by_bands(out),
+        Format::Plaintext | Format::Npy | Format::Png | Format::Pbm => {
+            return if is_vast { Err(WriteError::TooLarge { bounds, population: None }) } else { by_bands(out) };
+        }
         Format::Rle => match Counter::default().occupied(tree.store, tree.root.node) {
             count if is_vast && count > MOST_LIVE_CELLS => {
                 Err(WriteError::TooLarge { bounds, population: Some(count) })
@@ -123,7 +148,7 @@ pub fn write_tree(
 pub fn parts(format: Format, header: &Header, bounds: Option<Rect>) -> Box<dyn Iterator<Item = Rect>> {
     let Some(bounds) = bounds.filter(|bounds| bounds.size().is_ok()) else { return Box::new(std::iter::empty()) };
     match format {
-        Format::Rle | Format::Plaintext => Box::new(bands(bounds, header, 1)),
+        Format::Rle | Format::Plaintext | Format::Npy | Format::Png | Format::Pbm => Box::new(bands(bounds, header, 1)),
         Format::Macrocell => Box::new(macrocell::parts(bounds, header)),
         Format::Snapshot => Box::new(snapshot::parts(bounds, header)),
     }

@@ -159,7 +159,13 @@ impl Film {
 
 impl FilmOptions {
     /// The command that draws one such frame, after `generations`.
-    pub fn still_command(&self, world: &WorldSpec, generations: u64, out: &Path) -> Option<String> {
+    pub fn still_command(
+        &self,
+        world: &WorldSpec,
+        generations: u64,
+        caption: Option<&str>,
+        out: &Path,
+    ) -> Option<String> {
         let flags = [
             Some(format!("--gens={generations}")),
             self.centre.map(|cell| format!("--center={},{}", cell.x, cell.y)),
@@ -168,6 +174,8 @@ impl FilmOptions {
             Some(format!("--resolution={}", self.size)),
             Some(format!("--view={}", self.style.view)),
             Some(format!("--palette={}", self.style.palette.name)),
+            (!self.style.grid_lines).then(|| "--no-grid-lines".into()),
+            caption.map(|text| format!("--caption={text}")),
             Some(format!("--out={}", out.display())),
         ];
         usage::command(world, "render", &flags.into_iter().flatten().collect::<Vec<_>>())

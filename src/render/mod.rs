@@ -5,6 +5,7 @@
 
 mod activity_map;
 mod camera;
+mod caption;
 mod cycle;
 mod export;
 mod film;
@@ -22,6 +23,7 @@ mod view_request;
 
 pub use activity_map::ActivityMap;
 pub use camera::{Camera, WorldPosition};
+pub use caption::Caption;
 pub use export::{Export, ExportOptions, MediaFormat};
 pub use film::{Film, FilmOptions};
 pub use flash_limiter::FlashLimiter;

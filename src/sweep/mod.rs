@@ -1,12 +1,15 @@
 //! Settles many soups, and keeps a row of CSV for each.
 
 mod error;
+mod findings;
 mod plan;
 mod pool;
 mod row;
 mod table;
 
 pub use error::{SweepError, TableError};
+pub use findings::{Findings, FoundKind, Group, Spread};
 pub use plan::SweepPlan;
 pub use pool::{SoupEnding, SoupOutcome, WorkerPool};
+pub use row::Job;
 pub use table::SweepTable;

@@ -26,8 +26,14 @@ impl SweepPlan {
         Job { size, density, seed, edges: self.edges, rule: self.rule.clone(), symmetry: self.symmetry }
     }
 
+    /// Whether a soup is the sweep's, in any shard, if its size and density are.
+    pub(super) fn covers(&self, job: &Job) -> bool {
+        (job.edges, &job.rule, job.symmetry) == (self.edges, &self.rule, self.symmetry)
+            && self.seeds.contains(&job.seed)
+    }
+
     /// Each size with each density, once, however often they were given.
-    fn settings(&self) -> Vec<(Size, Density)> {
+    pub(super) fn settings(&self) -> Vec<(Size, Density)> {
         let mut seen = HashSet::new();
         let pairs = self.sizes.iter().flat_map(|&size| self.densities.iter().map(move |&density| (size, density)));
         pairs.filter(|(size, density)| seen.insert((*size, density.threshold()))).collect()

@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use crate::census::{Census, ObjectClass};
-use crate::life::{Density, Edges, Rule, Size, Symmetry};
+use crate::life::{Density, Edges, Rule, Size, Soup, Symmetry};
+use crate::world::{Start, WorldSpec};
 
 /// The last `CENSUS_COLUMNS` are there only in a sweep with a census.
 pub const COLUMNS: [&str; 16] = [
@@ -46,6 +47,12 @@ pub struct Job {
 pub type JobKey = (String, u64, u32, u32, u64);
 
 impl Job {
+    pub fn world(&self) -> WorldSpec {
+        let Self { size, density, seed, edges, symmetry, .. } = *self;
+        let start = Start::Soup(Soup { seed, density, symmetry });
+        WorldSpec { start, size, origin: size.centred().corner(), edges, rule: self.rule.clone() }
+    }
+
     pub fn key(&self) -> JobKey {
         let setting = format!("{} {} {}", self.rule, self.edges, self.symmetry);
         (setting, self.size.cells(), self.size.width(), self.density.threshold(), self.seed)
@@ -71,6 +78,14 @@ pub struct CensusTotals {
 }
 
 impl CensusTotals {
+    /// Each apgcode, with its count.
+    pub fn kinds(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.kinds
+            .split(' ')
+            .filter_map(|kind| kind.split_once(':'))
+            .filter_map(|(code, count)| Some((code, count.parse().ok()?)))
+    }
+
     pub fn of(census: &Census) -> Self {
         let count = |class| census.kinds.iter().filter(|kind| kind.class() == class).map(|kind| kind.count).sum();
         let [still, oscillating, ships, unnamed] =

@@ -60,6 +60,10 @@ impl<'a> SweepTable<'a> {
         self.rows.get(&job.key()).is_some_and(|row| row.settled_at.is_some())
     }
 
+    pub(super) fn rows(&self) -> impl Iterator<Item = &SoupRow> {
+        self.rows.values()
+    }
+
     pub fn add(&mut self, row: SoupRow) -> Result<(), SweepError> {
         let written = line(&row.fields(self.with_census))
             .and_then(|line| Ok(self.out.write_all(&line).and_then(|()| self.out.flush())?));

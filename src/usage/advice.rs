@@ -67,6 +67,7 @@ fn for_world(error: &WorldError) -> Option<String> {
         }
         WorldError::NeedsSize(edges) => format!(", so --edges {edges} needs a --size"),
         WorldError::NeedsSquare(..) => "; change --size or --symmetry".into(),
+        WorldError::TooManyStates { first: Some(_), .. } => "; use only 0 and 1, or give its rule with --rule".into(),
         WorldError::TooManyStates { .. } => "; give its rule with --rule".into(),
         WorldError::TooLarge { .. } => "; --engine auto or hashlife needs no grid".into(),
         WorldError::Mismatch(_) => "; change --size, --edges or --rule".into(),

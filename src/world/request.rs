@@ -40,8 +40,18 @@ pub enum WorldError {
     NeedsSize(Edges),
     #[error("a soup with symmetry {0} must be square, not {1}")]
     NeedsSquare(Symmetry, Size),
-    #[error("the pattern has cells in state {state}, but {rule} has only {} states", rule.states())]
-    TooManyStates { state: u8, rule: Rule },
+    #[error(
+        "the pattern has cells in state {state}{}, but {rule} has only {} states",
+        first.map(|Point { x, y }| format!(", first in row {}, column {}", y + 1, x + 1)).unwrap_or_default(),
+        rule.states()
+    )]
+    TooManyStates { state: u8, first: Option<Point>, rule: Rule },
+}
+
+impl WorldError {
+    pub fn too_many_states(pattern: &Pattern, rule: Rule) -> Self {
+        Self::TooManyStates { state: pattern.highest_state, first: pattern.frame.map(|frame| frame.highest_at), rule }
+    }
 }
 
 /// A seed that is short enough to type.
@@ -69,6 +79,8 @@ impl WorldRequest {
         let bounded = lines().map(|line| line.topology).find(|topology| !topology.is_plane());
         let size =
             self.size.or(bounded.and_then(if self.edges.is_none() { Topology::nominal_size } else { Topology::size }));
+        let frame = self.pattern.as_ref().and_then(|(pattern, _)| Some(pattern.frame?.size));
+        let size = size.or(frame.filter(|_| self.edges.is_some_and(|edges| edges != Edges::Open)));
         let is_unbounded = self.pattern.is_some() && size.is_none();
         let edges =
             self.edges.or(bounded.map(Topology::edges)).unwrap_or(if is_unbounded { Edges::Open } else { Edges::Wrap });
@@ -95,7 +107,7 @@ impl WorldRequest {
         };
 
         if u16::from(pattern.highest_state) >= rule.states() {
-            return Err(WorldError::TooManyStates { state: pattern.highest_state, rule });
+            return Err(WorldError::too_many_states(&pattern, rule));
         }
         let mut notices = pattern.notices.clone();
         let bounds = pattern.bounds.unwrap_or(Rect::of_cell(Point::default()));
@@ -116,7 +128,11 @@ impl WorldRequest {
                 return Err(WorldError::DoesNotFit { width, height, size });
             }
             let mut shift = Point::default();
-            if !grid.contains(bounds) {
+            if let Some(frame) =
+                frame.map(Size::centred).filter(|&frame| Topology::centred(edges, size).grid_for(frame).contains(frame))
+            {
+                shift = frame.corner();
+            } else if !grid.contains(bounds) {
                 notices.push(format!("the pattern's position lies outside the {size} grid, so it is centred"));
                 shift = Size::of(width as u32, height as u32).centred().corner() - bounds.corner();
             }

@@ -17,7 +17,7 @@ fn bad_flags_get_one_line_and_status_2() {
         ("run --memory lots", "amount of memory"),
         ("run --edges klein", "dead"),
         ("run --rule B39/S23", "not 9"),
-        ("run --rule B3/S23:K9*,9", "Klein bottle"),
+        ("run --rule B3/S23:K9*,9*", "cross-surface"),
         ("run --adapter nonesuch", "the adapters are"),
         ("run glider --seed 1", "cannot be used with"),
         ("run glider --edges wrap --engine cpu", "needs a --size"),

@@ -64,7 +64,11 @@ fn every_file_of_gollys_collection_matches_bgolly_or_is_refused_by_name() {
             assert!(same_cells(&folder, "dense.mc", "ours.mc"), "{}", path.display());
             dense
         } else {
-            assert!(stderr(&tree).contains("bounded"), "{}", path.display());
+            assert!(
+                ["bounded", "Larger than Life"].iter().any(|cause| stderr(&tree).contains(cause)),
+                "{}",
+                path.display()
+            );
             std::fs::rename(folder.path("dense.mc"), folder.path("ours.mc")).unwrap();
             dense
         };
@@ -87,7 +91,7 @@ fn every_file_of_gollys_collection_matches_bgolly_or_is_refused_by_name() {
 /// Equal cells in the same place make equal files, once ashfield has written both in the same way.
 fn same_cells(folder: &Folder, first: &str, second: &str) -> bool {
     let [first, second] = [first, second].map(|name| {
-        folder.succeed(&format!("run {name} --gens 0 --edges open --engine hashlife --out same.mc"));
+        folder.succeed(&format!("run {name} --gens 0 --edges open --rule 2/2/256 --engine hashlife --out same.mc"));
         folder.read("same.mc").lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n")
     });
     first == second
@@ -153,7 +157,7 @@ fn every_surface_is_gollys() {
 #[test]
 fn each_neighbourhood_of_larger_than_life_is_gollys() {
     let folder = Folder::new();
-    for rule in ["R3,C0,M1,S9..20,B11..16,NM", "R5,C4,M0,S12..30,B13..25,NN", "R4,C0,M1,S14..30,B17..25,NC"] {
+    for rule in ["R3,C0,M1,S9..25,B11..22,NM", "R5,C4,M0,S12..30,B13..25,NN", "R4,C0,M1,S14..30,B17..25,NC"] {
         for suffix in ["", ":T30,30", ":P30,30"] {
             assert_soup_agrees(&folder, &format!("{rule}{suffix}"), 2, &["cpu"], 6);
             assert!(!cells_of(&folder.read("theirs.rle")).is_empty(), "{rule}");

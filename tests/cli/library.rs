@@ -57,7 +57,7 @@ fn errors_have_a_kind_and_keep_their_source() {
         (Setup::soup(1, 37.0), ErrorKind::InvalidInput),
         (Setup::soup(1, 0.5).rule("B9"), ErrorKind::InvalidInput),
         (Setup::text("5o!").size(3, 3), ErrorKind::InvalidInput),
-        (Setup::soup(1, 0.5).rule("R5,C0,M1,S34..58,B34..45,NM"), ErrorKind::Unsupported),
+        (Setup::soup(1, 0.5).rule("JvN29"), ErrorKind::Unsupported),
         (Setup::soup(1, 0.5).size(1 << 30, 1 << 30), ErrorKind::TooLarge),
         (Setup::pattern("nonesuch.rle"), ErrorKind::NotFound),
         (Setup::text("glider"), ErrorKind::InvalidPattern),

@@ -1,6 +1,8 @@
 //! Drives the real binary, each test in a fresh folder.
 
 #[cfg(target_os = "linux")]
+mod arrays;
+#[cfg(target_os = "linux")]
 mod backends;
 mod bad_input;
 mod bench;
@@ -17,6 +19,7 @@ mod drains;
 mod faults;
 #[cfg(target_os = "linux")]
 mod faulty_vulkan;
+mod findings;
 mod golly;
 mod hashlife;
 mod library;

@@ -209,3 +209,17 @@ fn a_giant_is_drawn_with_its_density_and_a_lone_glider_shows_at_any_distance() {
     let lit = |rows: &[u8]| rows.iter().filter(|&&green| green > 100).count();
     assert!(lit(&ships[..200 * 20]) >= 2 && lit(&ships[200 * 80..]) >= 2 && lit(&ships) < 60);
 }
+
+#[test]
+fn a_caption_lies_along_the_bottom_and_grid_lines_can_be_left_out() {
+    let folder = Folder::new();
+    let picture = |flags: &str| {
+        folder.succeed(&format!("render glider --zoom 24 --resolution 240x160 {MONO} {flags} --out a.png"));
+        png(&folder, "a.png")
+    };
+    let ((_, lined, _), (_, plain, _)) = (picture(""), picture("--no-grid-lines"));
+    assert!(lined[..240 * 20].iter().any(|&grey| grey > 0) && plain[..240 * 20].iter().all(|&grey| grey == 0));
+    let (_, captioned, command) = picture("--no-grid-lines --caption 'It'\\''s $(a) <glider>'");
+    assert!(captioned[..240 * 125] == plain[..240 * 125] && captioned[240 * 135..].iter().any(|&grey| grey > 150));
+    assert!(shlex::split(&command).unwrap().contains(&"--caption=It's $(a) <glider>".into()), "{command}");
+}

@@ -41,7 +41,8 @@ fn a_name_never_leads_out_of_the_folders_and_a_missing_one_lists_them() {
     folder.write("mine/readme", "");
     for name in ["Fall", "../Fall", "../Fall.rule", folder.path("Fall").to_str().unwrap()] {
         folder.write("patterns/p.rle", PATTERN.replace("Fall", name));
-        folder.refuse("run patterns/p.rle --rules mine", 1, "in patterns, mine, ");
+        let cause = if name.starts_with(['F', '.']) { "in patterns, mine, " } else { "Fall" };
+        folder.refuse("run patterns/p.rle --rules mine", 1, cause);
     }
 }
 

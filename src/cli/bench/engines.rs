@@ -1,10 +1,10 @@
 //! Times each engine on each grid, with every cell stepped.
 
 use super::measure::{self, PROOF_GENERATIONS};
-use super::table::Align::{Left, Right};
-use super::table::{Table, format_ratio, percent};
 use super::verdict::Comparison;
 use crate::cli::progress;
+use crate::cli::table::Align::{Left, Right};
+use crate::cli::table::{Table, format_ratio, percent};
 use crate::engine::{Backend, EngineKind, Grid};
 use crate::life::Size;
 use crate::wording::abbreviated;

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use glam::DVec2;
 
-use super::table::Align::{Left, Right};
-use super::table::Table;
+use crate::cli::table::Align::{Left, Right};
+use crate::cli::table::Table;
 use crate::engine::Backend;
 use crate::gpu::Gpu;
 use crate::life::{Rule, Size};

@@ -7,7 +7,6 @@ mod patterns;
 mod report;
 mod search;
 mod soup;
-mod table;
 mod tune;
 mod verdict;
 
@@ -144,7 +143,8 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
         return print_results(&tune::Results::measure(&backends[0], &grids, time)?, flags.json);
     }
     let smallest = sizes.iter().map(|size| size.cells()).min().unwrap_or(0);
-    let (cost, suits_reference) = (measure::reference_cost(&flags.rule), flags.rule.reach() <= LONGEST_RANGE_FOR_REFERENCE);
+    let (cost, suits_reference) =
+        (measure::reference_cost(&flags.rule), flags.rule.reach() <= LONGEST_RANGE_FOR_REFERENCE);
     if !suits_reference {
         notice("the reference is too slow for so long a range, so the other engines are not checked against it");
     }
@@ -152,7 +152,8 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
     for (&size, backend) in sizes.iter().flat_map(|size| backends.iter().map(move |backend| (size, backend))) {
         grid(size).check()?;
         let is_large = size.cells() > LARGEST_FOR_REFERENCE / cost;
-        let is_too_slow = backend.kind() == EngineKind::Reference && flags.engine.is_empty() && (is_large || !suits_reference);
+        let is_too_slow =
+            backend.kind() == EngineKind::Reference && flags.engine.is_empty() && (is_large || !suits_reference);
         match backend.check(&grid(size)) {
             _ if is_too_slow && suits_reference && size.cells() == smallest => {
                 jobs.push((grid(Size::square(1024 / cost.isqrt() as u32)), backend));

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 
-use super::table::Align::{Left, Right};
-use super::table::{Table, seconds};
 use crate::cli::console::notice;
 use crate::cli::summary::algorithms_used;
+use crate::cli::table::Align::{Left, Right};
+use crate::cli::table::{Table, seconds};
 use crate::cli::{flags, progress};
 use crate::engine::Backend;
 use crate::life::tally::Digest;

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::table::Align::{Left, Right};
-use super::table::{Table, percent};
+use crate::cli::table::Align::{Left, Right};
+use crate::cli::table::{Table, percent};
 use crate::engine::{Backend, EngineKind};
 use crate::hardware::HardwareOptions;
 use crate::life::{CatagolueSymmetry, Rule};

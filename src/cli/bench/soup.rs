@@ -7,9 +7,9 @@ use std::time::Instant;
 use anyhow::ensure;
 
 use super::measure::{soup_on, soup_world, step};
-use super::table::Align::{Left, Right};
-use super::table::{Table, percent, seconds};
 use crate::cli::progress;
+use crate::cli::table::Align::{Left, Right};
+use crate::cli::table::{Table, percent, seconds};
 use crate::engine::{ADVANCE_BUDGET, Backend, Grid, Skipping};
 use crate::history::{History, HistoryBudget};
 use crate::life::Size;

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 
 use super::measure::{self, PROOF_GENERATIONS};
-use super::table::Align::{Left, Right};
-use super::table::Table;
 use crate::cli::console::notice;
 use crate::cli::progress;
+use crate::cli::table::Align::{Left, Right};
+use crate::cli::table::Table;
 use crate::engine::{Backend, Grid, KernelConfig, Tuned};
 use crate::gpu::Gpu;
 use crate::hardware::tuning;

@@ -1,6 +1,6 @@
 //! The sentence that says how the GPU compares with the CPU.
 
-use super::table::format_ratio;
+use crate::cli::table::format_ratio;
 use crate::life::Size;
 
 /// The rates of both engines on one grid.

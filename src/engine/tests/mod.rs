@@ -226,7 +226,8 @@ fn act(action: EngineAction, engine: &mut dyn Engine, reference: &mut dyn Engine
         EngineAction::StartPass => engine.advance(engine.generation() + 9, Duration::ZERO).unwrap(),
         EngineAction::Write(place, soup) => {
             let area = part_of(grid.size, place);
-            let [_, mut stamp] = pair(&Backend::reference(), &Grid { size: area.size(), ..grid }, soup);
+            let [_, mut stamp] =
+                pair(&Backend::reference(), &Grid { size: area.size(), edges: Edges::Dead, ..grid }, soup);
             run(&mut *stamp, 2);
             let cells = stamp.read(area.size().area()).unwrap();
             engine.write(area, &cells).unwrap();

@@ -7,7 +7,7 @@ use super::{hensel, hexagonal};
 pub fn looks_like(text: &str) -> bool {
     let after_label = text.strip_prefix(['b', 's', 'g']).unwrap_or(text);
     let has_long_word = text.split(|c: char| !c.is_ascii_alphabetic()).any(|word| word.contains(['d', 'f', 'u', 'x']));
-    text.contains('/')
+    text.contains('/') && !text.contains('.')
         || matches!(text, "b" | "s" | "bs")
         || !has_long_word && after_label.trim_start_matches(['b', 's']).starts_with(|c: char| c.is_ascii_digit())
 }

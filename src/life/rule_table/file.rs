@@ -14,6 +14,8 @@ const BUILT_IN: [(&str, &str); 2] =
 pub struct RuleTable {
     /// It is fit for a pattern file's header.
     pub name: String,
+    /// What its `@RULE` line calls it, which differs if the file has been renamed.
+    pub declared_name: Option<String>,
     pub tree: Arc<RuleTree>,
     /// See `RuleTree::by_count`.
     pub by_count: Option<Vec<[u8; 9]>>,
@@ -54,6 +56,7 @@ impl RuleTable {
         })?;
         Ok(Self {
             name: name.into(),
+            declared_name: own_name.map(Into::into),
             colours: Arc::new(StateColours::read(find("@COLORS"), tree.states)),
             state_names: state_names(find("@NAMES"), tree.states),
             by_count: tree.by_count(),

@@ -2,9 +2,13 @@
 //! and never another format.
 
 pub mod apgcode;
+pub mod array;
 pub mod life1;
 pub mod macrocell;
 pub mod mcell;
+pub mod npy;
+pub mod pbm;
+pub mod picture;
 pub mod plaintext;
 pub mod rle;
 pub mod snapshot;

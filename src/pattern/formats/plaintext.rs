@@ -6,6 +6,7 @@ use crate::life::{BitGrid, Point, Rect, Size};
 use crate::pattern::notes::NoteField;
 use crate::pattern::shared::bands::bands;
 use crate::pattern::shared::cell_rows::{self, RowReader};
+use crate::pattern::shared::losses;
 use crate::pattern::shared::parsed::{CellStorage, ParsedCells};
 use crate::pattern::shared::preamble::Preamble;
 use crate::pattern::shared::prose::{ProseTracker, is_closing_fence};
@@ -83,7 +84,7 @@ pub fn write<E: From<WriteError>>(
     }
     let Some(bounds) = bounds else {
         put(b".\n")?;
-        return Ok(losses(header, None));
+        return Ok(notices(header, None));
     };
     for part in bands(bounds, header, 1) {
         let band = read(part)?;
@@ -99,28 +100,13 @@ pub fn write<E: From<WriteError>>(
             put(b"\n")?;
         }
     }
-    Ok(losses(header, Some(bounds)))
+    Ok(notices(header, Some(bounds)))
 }
 
-fn losses(header: &Header, bounds: Option<Rect>) -> Vec<String> {
+fn notices(header: &Header, bounds: Option<Rect>) -> Vec<String> {
     /// Golly takes the rest of a longer line for another row.
     const WIDEST_IN_GOLLY: u64 = 19_999;
-    let rule = header.rule.as_ref();
-    let corner = bounds.map(Rect::corner).filter(|&corner| corner != Point::default());
-    let lost = [
-        rule.filter(|line| !line.rule.is_life()).map(|line| format!("the rule ({})", line.rule)),
-        rule.and_then(|line| match line.topology.edges() {
-            edges if edges.is_plain() => Some(format!("the grid ({}, {edges} edges)", line.topology.size()?)),
-            edges => Some(format!("the surface (a {edges})")),
-        }),
-        corner.map(|Point { x, y }| format!("the position ({x},{y})")),
-        (header.generation != 0).then(|| format!("the generation ({})", grouped(header.generation))),
-    ];
-    let lost: Vec<String> = lost.into_iter().flatten().collect();
-    let mut notices = Vec::new();
-    if !lost.is_empty() {
-        notices.push(format!("a .cells file has no room for {}; .rle and .mc keep everything", lost.join(" or ")));
-    }
+    let mut notices = Vec::from_iter(losses::notice("cells", header, bounds));
     if bounds.is_some_and(|bounds| bounds.width() > WIDEST_IN_GOLLY) {
         notices.push(format!("Golly misreads .cells rows of more than {} cells; use .rle", grouped(WIDEST_IN_GOLLY)));
     }

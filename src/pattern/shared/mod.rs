@@ -3,10 +3,13 @@
 pub mod bands;
 pub mod cell_list;
 pub mod cell_rows;
+pub mod losses;
 pub mod node_list;
 pub mod parsed;
 pub mod preamble;
 pub mod prose;
+pub mod raster;
 pub mod run_decoder;
 pub mod sink;
 pub mod text;
+pub mod tones;

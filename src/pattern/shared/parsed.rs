@@ -3,6 +3,7 @@
 use super::cell_list::CellList;
 use super::node_list::NodeList;
 use super::sink::ExtentSink;
+use super::tones::LiveTone;
 use crate::life::{Point, Rect, Size, Topology};
 use crate::pattern::{Header, Limits, ReadError};
 use crate::quadtree::{self, Quadtree};
@@ -24,6 +25,12 @@ pub struct ParsedCells {
 }
 
 impl ParsedCells {
+    /// For a format that holds nothing but cells.
+    pub fn alone(self, notices: Vec<String>) -> ScannedFile {
+        let header = Header { rule: None, generation: 0, notes: Default::default(), soup: None };
+        ScannedFile { header, notices, highest_state: self.highest_state, placement: self.placement, cells: self.cells }
+    }
+
     /// For a two-state format whose coordinates are already world coordinates.
     pub fn two_state(cells: CellStorage, has_live_cells: bool) -> Self {
         Self { highest_state: has_live_cells.into(), placement: FilePlacement::At(Point::default()), cells }
@@ -40,6 +47,10 @@ impl ParsedCells {
 pub enum CellStorage {
     /// They were not kept. Each later pass parses the file again.
     Streamed,
+    /// The same, but a pass gives them with their rows and columns swapped.
+    Columns,
+    /// The same as `Streamed`, from a picture.
+    Pixels(LiveTone),
     List(CellList),
     Nodes(NodeList),
     /// Those of a version 2 snapshot.
@@ -56,7 +67,8 @@ impl CellStorage {
     /// it. `streamed` is the sink that the first pass fed.
     pub fn measure(&self, streamed: &ExtentSink, limits: Limits) -> Result<(Option<Rect>, u64), ReadError> {
         Ok(match self {
-            Self::Streamed => (streamed.rect(), streamed.words()),
+            Self::Streamed | Self::Pixels(_) => (streamed.rect(), streamed.words()),
+            Self::Columns => (streamed.rect().map(Rect::transposed), streamed.words()),
             Self::Tiles { bounds, words } => (*bounds, *words),
             Self::Tree(tree) => (quadtree::bounding_box(tree.tree()), tree.store.bytes() / 8),
             Self::Nodes(nodes) => (nodes.extent()?, nodes.bytes() / 8),
@@ -77,13 +89,23 @@ pub enum FilePlacement {
     ByHeader(Option<(u64, u64)>),
     /// An MCell pattern is centred on its bounded grid, using the size of its bounding box.
     ByCells,
+    /// An array or a picture has its corner at the origin.
+    Framed(Frame),
+}
+
+/// The whole of an array or a picture, with its dead cells.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub size: Size,
+    /// The first cell that has the highest state.
+    pub highest_at: Point,
 }
 
 impl FilePlacement {
     pub fn origin(self, extent: Rect, topology: Topology, notices: &mut Vec<String>) -> Point {
         let (grid, origin) = match (self, topology.limits()) {
             (Self::At(origin), _) => return origin,
-            (_, None) => return Point::default(),
+            (_, None) | (Self::Framed(_), _) => return Point::default(),
             (Self::ByHeader(None), Some(grid)) => (grid, Point::default()),
             (Self::ByHeader(Some((width, height))), Some(grid)) => {
                 let claimed = Size::new(width, height).map(Size::centred).ok();

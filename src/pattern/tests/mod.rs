@@ -1,8 +1,10 @@
 //! Tests of the readers and writers through the module's public items.
 
+mod arrays;
 mod formats;
 mod messy;
 mod output;
+mod pictures;
 mod refusals;
 mod round_trip;
 mod streaming;
@@ -32,6 +34,13 @@ fn open(bytes: impl AsRef<[u8]>) -> Pattern {
         Ok(pattern) => pattern,
         Err(error) => panic!("{error}\n{:.400}", String::from_utf8_lossy(bytes.as_ref())),
     }
+}
+
+#[track_caller]
+fn assert_refused(bytes: impl AsRef<[u8]>, cause: &str) {
+    let limits = Limits { cells: 1 << 41, ..LIMITS };
+    let said = Pattern::from_reader(bytes.as_ref(), limits, &RuleFinder::default()).map(|pattern| pattern.bounds);
+    assert!(said.as_ref().is_err_and(|error| error.to_string().contains(cause)), "{said:?} lacks {cause:?}");
 }
 
 /// The cells row by row, after checking them against what the pattern says of them.

@@ -18,7 +18,7 @@ fn other_files_are_refused_as_what_they_are() {
     check("", "empty");
     check("\u{feff} \r\n\n", "empty");
     check("\n<!DOCTYPE html>\n<pre>\nx = 1, y = 1\no!", "web page");
-    check(b"\x89PNG\r\n\x1a\n", "picture");
+    check(b"GIF89a\x01\0", "picture");
     check(b"PK\x03\x04", "archive");
     check("{\\rtf1\\ansi", "document");
     check("@RULE WireWorld\n", "rule table");
@@ -101,9 +101,8 @@ fn a_line_beside_the_rows_is_never_guessed_at() {
 #[test]
 fn what_is_not_supported_is_named() {
     check("x = 1, y = 1, rule = B39/S23\no!", "B39");
-    check("x = 3, y = 1, rule = WireWorld\nABC!", "WireWorld");
-    check("x = 1, y = 1, rule = R5,C0,M1,S34..58,B34..45,NM\no!", "Larger than Life");
-    check("x = 1, y = 1, rule = B3/S23 :K10*,10\no!", "Klein");
+    check("x = 1, y = 1, rule = R5,C2,S34-58,B34-45,NX\no!", "saltire");
+    check("x = 1, y = 1, rule = B3/S23 :S10,12\no!", "sphere");
     check("x = 1, y = 1, rule = Life without Dearth\no!", "Dearth");
     check("[M2]\n#R JvN29\n", "JvN29");
     check("#MCell 4.00\n#GAME Vote for Life\n#RULE 46789\n#L A\n", "Vote for Life");

@@ -28,14 +28,18 @@ pub fn self_test(device: &mut SearchDevice, series: &SoupSeries, shard: Shard) -
         objects.into_iter().for_each(|(kind, count)| *totals.entry(kind).or_default() += count);
         totals
     };
+    let mut counted = 0;
     for (position, report) in batches.iter().flat_map(|batch| batch.reports()).filter(|&(at, _)| at < MOST_SOUPS) {
         let (mut found, mut wanted) = (Vec::new(), Vec::new());
-        if report.objects(&common, &mut names, &mut found).is_some()
+        let is_counted = report.objects(&common, &mut names, &mut found).is_some();
+        counted += u32::from(is_counted);
+        if is_counted
             && runner.run(shard.soup_at(position), &mut names, &mut wanted).is_some()
             && totals(found) != totals(wanted)
         {
             return Err(wrong(device));
         }
     }
-    Ok(())
+    // Wrong stepping may also keep every soup from settling. Under Life, nearly all of them do.
+    if counted == 0 && series.rule().is_life() { Err(wrong(device)) } else { Ok(()) }
 }

@@ -14,7 +14,7 @@ use crate::viewer::runner::PatternSource;
 
 const NOTICE_TIME: Duration = Duration::from_secs(5);
 const MOST_MESSAGES: usize = 4;
-const FORMATS: &str = "The ending chooses the format: .rle, .cells or .mc, each also with .gz, or .ash for a snapshot.";
+const FORMATS: &str = "The ending chooses the format: .rle, .cells or .mc, each also with .gz; .ash for a snapshot; .npy, .png or .pbm for other programs.";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -192,7 +192,7 @@ impl Dialogs {
         let purpose = self.chooser?;
         let modal = egui::Modal::new(egui::Id::unique("file")).show(context, |ui| {
             let (heading, hint) = match purpose {
-                Purpose::Open => ("Open a pattern", "RLE, .cells, Life 1.05 or 1.06, macrocell, MCell or a snapshot. You can also drop a file on the window."),
+                Purpose::Open => ("Open a pattern", "RLE, .cells, Life 1.05 or 1.06, macrocell, MCell, a snapshot, an array or a PNG. You can also drop a file on the window."),
                 Purpose::Save => ("Save the world", FORMATS),
                 Purpose::SavePart(_) | Purpose::SaveLongPart(_) => ("Save the selection", FORMATS),
             };

@@ -29,7 +29,7 @@ pub fn take(
     let path = names.into_iter().find(|path| !path.exists()).expect("the names never run out");
     let (centre, zoom) = (Some(camera.centre.cell), Some(camera.zoom));
     let options = FilmOptions { size, frames_per_second: 1, style, centre, zoom, step: None, is_tour: false };
-    let command = options.still_command(world, generation.saturating_sub(world.first_generation()), &path);
+    let command = options.still_command(world, generation.saturating_sub(world.first_generation()), None, &path);
     Ok(move || {
         let write = || -> Result<(), Box<dyn Error>> {
             let mut export = Export::create(&path, ExportOptions { size, frames_per_second: 1, command })?;

@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, ensure};
 
 use super::measure::{self, NOTHING_FITS};
-use super::table::Align::Left;
-use super::table::Table;
 use super::verdict::verdict;
 use crate::cli::console::{Status, notice};
 use crate::cli::hardware::HardwareFlags;
 use crate::cli::progress;
+use crate::cli::table::Align::Left;
+use crate::cli::table::Table;
 use crate::engine::{Backend, EngineKind};
 use crate::gpu::{Adapter, Adapters, DeviceOptions, Gpu};
 use crate::life::{Rule, Size};
@@ -64,7 +64,7 @@ pub fn write(
         let body = match (started.elapsed() < LATEST_START).then(|| measure(&mut sections)) {
             Some(Ok(table)) => table,
             Some(Err(error)) => {
-                let cause = super::table::escape_markdown(&with_advice(error.as_ref()));
+                let cause = crate::cli::table::escape_markdown(&with_advice(error.as_ref()));
                 outcome = outcome.and(Err(error));
                 format!("This failed: {cause}.\n")
             }

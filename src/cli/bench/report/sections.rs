@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use super::plan::{Plan, SOUP_GENERATIONS};
 use crate::cli::bench::measure::{self, PROOF_GENERATIONS, RateSamples, SAMPLES, soup_world};
-use crate::cli::bench::table::Align::{Left, Right};
-use crate::cli::bench::table::{Table, format_ratio, percent, seconds};
 use crate::cli::bench::verdict::Comparison;
 use crate::cli::bench::{frames, search, soup};
+use crate::cli::table::Align::{Left, Right};
+use crate::cli::table::{Table, format_ratio, percent, seconds};
 use crate::engine::{Backend, Grid};
 use crate::gpu::Gpu;
 use crate::life::{Edges, Rule, Size};

@@ -1,36 +1,41 @@
 //! `ashfield sweep`
 
+mod report;
+
 use std::cell::LazyCell;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use super::console::{Status, notice};
 use super::hardware::EngineFlags;
+use super::outputs::{check_outputs, print_summary};
+use super::plot_flags::PlotFlags;
 use super::{flags, progress, signals};
 use crate::census::IsotropicRule;
 use crate::gpu::Adapters;
 use crate::life::{Density, Edges, Rule, Size, Symmetry};
 use crate::running::DEFAULT_CAP;
 use crate::shard::Shard;
-use crate::sweep::{SoupEnding, SoupOutcome, SweepPlan, SweepTable, WorkerPool};
+use crate::sweep::{Findings, SoupEnding, SoupOutcome, SweepPlan, SweepTable, WorkerPool};
 use crate::usage::with_advice;
 use crate::wording::grouped;
 
-/// Settle many soups, and write a row of CSV for each
+/// Settle many soups, write a row of CSV for each, and sum them up
 #[derive(clap::Args)]
 #[command(after_help = "\
 Run again with the same --out, it goes on where it stopped.
 
 Examples:
   ashfield sweep --size 64,256 --density 0.2,0.35,0.5 --seeds 1..100 --out soups.csv
+  ashfield sweep --size 64 --density 0.05..0.95:0.05 --seeds 1..100 --out fate.csv --plot fate.svg
   ashfield sweep --size 16 --edges open --seeds 1..10000 --census --shard 2/8 --out small-2.csv")]
 pub struct SweepFlags {
     /// The grids, with commas between: N or WxH, where 64k is 65536
     #[arg(long, required = true, value_delimiter = ',', allow_hyphen_values = true)]
     size: Vec<Size>,
-    /// The soups' shares of live cells, with commas between: 0.37 or 37%
-    #[arg(long, default_value = "0.5", value_delimiter = ',', allow_hyphen_values = true)]
-    density: Vec<Density>,
+    /// The soups' shares of live cells, with commas between: 0.37, 37%, or a range with its step, 0.1..0.9:0.05
+    #[arg(long, default_value = "0.5", value_delimiter = ',', allow_hyphen_values = true, value_parser = densities)]
+    density: Vec<Vec<Density>>,
     /// The seeds, with both ends included
     #[arg(long, value_name = "A..B", allow_hyphen_values = true, value_parser = seed_range)]
     seeds: RangeInclusive<u64>,
@@ -55,6 +60,11 @@ pub struct SweepFlags {
     /// The table to write or to go on with; - is standard output
     #[arg(long, value_name = "FILE.csv")]
     out: PathBuf,
+    /// Print the findings as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    plot: PlotFlags,
     #[command(flatten)]
     engine: EngineFlags,
 }
@@ -68,11 +78,36 @@ fn seed_range(text: &str) -> Result<RangeInclusive<u64>, String> {
     }
 }
 
+/// One density, or a range with both ends included.
+fn densities(text: &str) -> Result<Vec<Density>, String> {
+    /// In whole billionths, the steps add up exactly.
+    const UNITS: f64 = 1e9;
+    let parse = |text: &str| text.parse::<Density>().map_err(|error| error.to_string());
+    let Some((first, rest)) = text.split_once("..") else { return Ok(vec![parse(text)?]) };
+    let (last, step) = rest.split_once(':').ok_or("a range needs its step, as in 0.1..0.9:0.05")?;
+    let [first, last, step] =
+        [parse(first)?, parse(last)?, parse(step)?].map(|part| (part.share() * UNITS).round() as usize);
+    if first > last {
+        Err("the lower density comes first".into())
+    } else if step < UNITS as usize >> 16 {
+        Err("the step is at least 0.00002, since soups have only 65,536 densities".into())
+    } else if !(last - first).is_multiple_of(step) {
+        Err("the step does not lead to the end of the range; change either".into())
+    } else {
+        Ok((first..=last)
+            .step_by(step)
+            .map(|units| Density::new(units as f64 / UNITS).expect("it is in the range"))
+            .collect())
+    }
+}
+
 pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
     IsotropicRule::of(&flags.rule)?;
+    let is_stdout_taken = check_outputs(false, &[("--out", Some(&flags.out)), ("--plot", flags.plot.path.as_deref())])?;
+    let plot = flags.plot.open()?;
     let plan = SweepPlan {
         sizes: flags.size,
-        densities: flags.density,
+        densities: flags.density.concat(),
         seeds: flags.seeds,
         edges: flags.edges,
         rule: flags.rule,
@@ -100,9 +135,15 @@ pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
         bar.inc(1);
     });
     drop(bar);
+    let findings = Findings::of(&plan, &table);
     ran.and(table.finish())?;
 
     notice(format!("soups run: {}; already in the table: {}", grouped(tally.ran), grouped(tally.resumed)));
+    let report = report::SweepReport::new(&plan, &findings);
+    let printed =
+        print_summary(&if flags.json { serde_json::to_string(&report)? } else { report.to_string() }, is_stdout_taken);
+    plot.map_or(Ok(()), |plot| plot.write(report::figure(&plan, &findings)))?;
+    printed?;
     if tally.ran + tally.resumed < plan.job_count() {
         notice("interrupted; the same command goes on from here");
         return Ok(Status::Interrupted);

@@ -1,0 +1,200 @@
+//! A sweep's findings as text, as JSON and as a plot.
+
+use std::fmt;
+
+use crate::census::names;
+use crate::cli::table::Align::{Left, Right};
+use crate::cli::table::Table;
+use crate::life::{Edges, Symmetry};
+use crate::plot::{Figure, Panel, Sample, Series};
+use crate::sweep::{Findings, FoundKind, Group, Job, Spread, SweepPlan};
+use crate::usage;
+use crate::wording::grouped;
+
+/// So many of the commonest kinds are shown, and as many of the rarest.
+const KINDS_SHOWN: usize = 8;
+
+#[derive(serde::Serialize)]
+pub struct SweepReport {
+    version: &'static str,
+    rule: String,
+    edges: &'static str,
+    symmetry: String,
+    groups: Vec<GroupRow>,
+    /// Only with a census.
+    kinds: Option<Vec<KindRow>>,
+}
+
+#[derive(serde::Serialize)]
+struct GroupRow {
+    size: String,
+    width: u32,
+    height: u32,
+    density: f64,
+    soups: usize,
+    unsettled: usize,
+    mean_final_density: f64,
+    final_density_error: Option<f64>,
+    mean_final_population: f64,
+    final_population_error: Option<f64>,
+    median_settled_at: Option<f64>,
+    longest_settled_at: Option<u64>,
+    longest_seed: Option<String>,
+    longest_command: Option<String>,
+}
+
+#[derive(serde::Serialize)]
+struct KindRow {
+    apgcode: String,
+    name: Option<&'static str>,
+    count: u64,
+    share: f64,
+    command: Option<String>,
+}
+
+fn command(subcommand: &str, job: &Job) -> Option<String> {
+    usage::command(&job.world(), subcommand, &[])
+}
+
+impl SweepReport {
+    pub fn new(plan: &SweepPlan, Findings { groups, kinds }: &Findings) -> Self {
+        let group_row = |group: &Group| GroupRow {
+            size: group.size.to_string(),
+            width: group.size.width(),
+            height: group.size.height(),
+            density: group.density.share(),
+            soups: group.soups,
+            unsettled: group.unsettled,
+            mean_final_density: group.mean_population / group.size.cells() as f64,
+            final_density_error: group.standard_error.map(|error| error / group.size.cells() as f64),
+            mean_final_population: group.mean_population,
+            final_population_error: group.standard_error,
+            median_settled_at: group.settled_at.map(|spread| spread.median),
+            longest_settled_at: group.longest.as_ref().map(|&(generation, _)| generation),
+            longest_seed: group.longest.as_ref().map(|(_, job)| job.seed.to_string()),
+            longest_command: group.longest.as_ref().and_then(|(_, job)| command("view", job)),
+        };
+        let total: f64 = kinds.iter().map(|kind| kind.count as f64).sum();
+        let kind_row = |FoundKind { code, count, sample }: &FoundKind| KindRow {
+            apgcode: code.clone(),
+            name: names::of(code),
+            count: *count,
+            share: *count as f64 / total,
+            command: command("view", sample),
+        };
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            rule: plan.rule.to_string(),
+            edges: plan.edges.name(),
+            symmetry: plan.symmetry.to_string(),
+            groups: groups.iter().map(group_row).collect(),
+            kinds: plan.with_census.then(|| kinds.iter().map(kind_row).collect()),
+        }
+    }
+
+    fn group_table(&self) -> Table<7> {
+        let is_open = self.edges == Edges::Open.name();
+        let row = |group: &GroupRow| {
+            let (mean, error, decimals) = match is_open {
+                true => (group.mean_final_population, group.final_population_error, 1),
+                false => (group.mean_final_density, group.final_density_error, 5),
+            };
+            let unsettled = (group.unsettled > 0).then(|| format!(" ({} unsettled)", grouped(group.unsettled)));
+            [
+                group.size.clone(),
+                group.density.to_string(),
+                grouped(group.soups) + &unsettled.unwrap_or_default(),
+                format!("{mean:.decimals$}") + &error.map(|error| format!(" ± {error:.decimals$}")).unwrap_or_default(),
+                group.median_settled_at.map_or("-".into(), |median| grouped(median.round() as u64)),
+                group.longest_settled_at.map_or("-".into(), grouped),
+                group.longest_command.clone().unwrap_or_default(),
+            ]
+        };
+        let outcome = if is_open { "final population" } else { "final density" };
+        Table {
+            caption: format!("The mean {outcome} with its standard error, and the generation at which soups settle."),
+            headings: [
+                ("size", Left),
+                ("density", Left),
+                ("soups", Right),
+                (outcome, Right),
+                ("median", Right),
+                ("longest", Right),
+                ("the longest soup", Left),
+            ],
+            rows: self.groups.iter().map(row).collect(),
+        }
+    }
+}
+
+fn kind_table<'a>(
+    caption: &str,
+    kinds: impl Iterator<Item = &'a KindRow>,
+    last: &'static str,
+    cell: fn(&KindRow) -> String,
+) -> Table<4> {
+    let row = |kind: &KindRow| [grouped(kind.count), kind.name.unwrap_or("").into(), kind.apgcode.clone(), cell(kind)];
+    let headings = [("count", Right), ("name", Left), ("apgcode", Left), (last, Left)];
+    Table { caption: caption.into(), headings, rows: kinds.map(row).collect() }
+}
+
+impl fmt::Display for SweepReport {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}", self.group_table())?;
+        let kinds = self.kinds.as_deref().unwrap_or_default();
+        let (common, others) = kinds.split_at(KINDS_SHOWN.min(kinds.len().div_ceil(2)));
+        if !common.is_empty() {
+            let share = |kind: &KindRow| crate::cli::table::percent(kind.share);
+            write!(out, "\n\n{}", kind_table("The commonest objects.", common.iter(), "share", share))?;
+        }
+        if !others.is_empty() {
+            let (rare, soup) =
+                (others.iter().rev().take(KINDS_SHOWN), |kind: &KindRow| kind.command.clone().unwrap_or_default());
+            write!(out, "\n\n{}", kind_table("The rarest objects.", rare, "a soup that has one", soup))?;
+        }
+        Ok(())
+    }
+}
+
+pub fn figure(plan: &SweepPlan, findings: &Findings) -> Figure {
+    let is_open = plan.edges == Edges::Open;
+    let mut sizes: Vec<_> = findings.groups.iter().map(|group| group.size).collect();
+    sizes.dedup();
+    let panel = |y_label: &str, sample: &dyn Fn(&Group) -> Option<[f64; 3]>| {
+        let series = sizes.iter().map(|&size| {
+            let groups = findings.groups.iter().filter(|group| group.size == size);
+            let at = |group: &Group| {
+                sample(group).map(|[low, y, high]| Sample { x: group.density.share(), y, spread: Some([low, high]) })
+            };
+            Series { name: size.to_string(), samples: groups.filter_map(at).collect() }
+        });
+        Panel { x_label: "starting density".into(), y_label: y_label.into(), series: series.collect() }
+    };
+    let outcome = |group: &Group| {
+        let (error, unit) =
+            (group.standard_error.unwrap_or(0.0), if is_open { 1.0 } else { group.size.cells() as f64 });
+        Some([-error, 0.0, error].map(|offset| (group.mean_population + offset) / unit))
+    };
+    let settling = |group: &Group| {
+        group
+            .settled_at
+            .map(|Spread { lower_quartile, median, upper_quartile }| [lower_quartile, median, upper_quartile])
+    };
+    let symmetry = if plan.symmetry == Symmetry::C1 { String::new() } else { format!("{} ", plan.symmetry) };
+    let sizes_text = sizes.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    let soups = findings.groups.iter().map(|group| group.soups);
+    let soups = match (soups.clone().min().unwrap_or(0), soups.max().unwrap_or(0)) {
+        (least, most) if least == most => grouped(least),
+        (least, most) => format!("{} to {}", grouped(least), grouped(most)),
+    };
+    Figure {
+        title: format!("{}: {symmetry}soups of {sizes_text} {}", plan.rule, crate::plot::surface(plan.edges)),
+        caption: format!(
+            "Soups for each point: {soups}. Bands show the standard error of the mean, and the quartiles round the median."
+        ),
+        panels: [
+            panel(if is_open { "mean final population" } else { "mean final density" }, &outcome),
+            panel("median settling time (generations)", &settling),
+        ],
+    }
+}
