@@ -90,12 +90,12 @@ impl Figure {
         let [width, height] = SIZE.map(|side| side * SCALE);
         if let PlotFormat::Svg = format {
             let mut text = String::new();
-            self.draw(&SVGBackend::with_string(&mut text, (width, height)).into_drawing_area())?;
+            self.draw(&SVGBackend::with_string(&mut text, (width, height)).into_drawing_area(), format)?;
             let sized = |[width, height]: [u32; 2]| format!("width=\"{width}\" height=\"{height}\"");
             return Ok(text.replacen(&sized([width, height]), &sized(SIZE), 1).into());
         }
         let (mut pixels, mut bytes) = (vec![0; (3 * width * height) as usize], Vec::new());
-        self.draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area())?;
+        self.draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(), format)?;
         let mut encoder = png::Encoder::new(&mut bytes, width, height);
         encoder.set_color(png::ColorType::Rgb);
         let mut writer = encoder.write_header()?;
@@ -104,7 +104,7 @@ impl Figure {
         Ok(bytes)
     }
 
-    fn draw<B: DrawingBackend>(&self, page: &DrawingArea<B, Shift>) -> Drawn<B> {
+    fn draw<B: DrawingBackend>(&self, page: &DrawingArea<B, Shift>, format: PlotFormat) -> Drawn<B> {
         page.fill(&WHITE)?;
         for (text, top, size) in [(&self.title, 12, 22), (&self.caption, 40, 15)] {
             // XML has no place for these characters.
@@ -117,7 +117,7 @@ impl Figure {
             page.draw_text(&text, &style, ((SIZE[0] * SCALE / 2) as i32, top * SCALE as i32))?;
         }
         let areas = page.margin(62 * SCALE, 4 * SCALE, 6 * SCALE, 10 * SCALE).split_evenly((1, 2));
-        self.panels.iter().zip(&areas).try_for_each(|(panel, area)| panel.draw(area))?;
+        self.panels.iter().zip(&areas).try_for_each(|(panel, area)| panel.draw(area, format))?;
         page.present()
     }
 }
@@ -154,10 +154,11 @@ impl Panel {
         };
         // Ticks that are closer than a number's precision could not be counted off.
         let margin = margin.max(1e-9 * right);
-        [left - margin..right + margin, 0.0..if top > 0.0 { 1.08 * top } else { 1.0 }]
+        let legend_rows = if self.series.len() > 1 { self.series.len().min(COLOURS.len()) } else { 0 };
+        [left - margin..right + margin, 0.0..if top > 0.0 { top / (0.94 - 0.06 * legend_rows as f64) } else { 1.0 }]
     }
 
-    fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>) -> Drawn<B> {
+    fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, format: PlotFormat) -> Drawn<B> {
         let [across, up] = self.ranges();
         let mut chart = ChartBuilder::on(area)
             .margin(8 * SCALE)
@@ -193,9 +194,12 @@ impl Panel {
                 chart.draw_series([PathElement::new(band, colour.mix(0.4).stroke_width(2 * SCALE))])?;
             }
             let style = colour.stroke_width(5);
-            let line = samples.iter().map(|sample| (sample.x, sample.y));
+            let line: Vec<(f64, f64)> = samples.iter().map(|sample| (sample.x, sample.y)).collect();
+            // In a bitmap, plotters draws long spikes at a thick line's sharp corners.
+            let points_in_a_piece = if let PlotFormat::Png = format { 2 } else { line.len() };
+            let pieces = line.windows(points_in_a_piece.max(2)).map(|piece| PathElement::new(piece, style));
             let legend = move |(x, y)| PathElement::new([(x, y), (x + 16 * SCALE as i32, y)], style);
-            chart.draw_series([PathElement::new(Vec::from_iter(line), style)])?.label(&series.name).legend(legend);
+            chart.draw_series(pieces)?.label(&series.name).legend(legend);
             chart.draw_series(marked().map(|(x, y, _)| Circle::new((x, y), 8, colour.filled())))?;
         }
         if self.series.len() < 2 {

@@ -62,7 +62,8 @@ const SCALE = 256.0;
 
 // A layer's channels under a pixel, the same blurred, and how many cells that pixel holds when full.
 // `colour` is the sum of its cells' own colours, with the sum of their weights in alpha.
-struct Sample { is_known: bool, sharp: vec4f, blurred: vec4f, cells: f32, colour: vec4f }
+// `inside` is the share of the blur that lies on the layer; beyond that, the blur repeats the layer's edge.
+struct Sample { is_known: bool, sharp: vec4f, blurred: vec4f, cells: f32, colour: vec4f, inside: f32 }
 
 // The place of one of the grid's blocks in a layer. It is out of range if the layer lacks it.
 fn layer_place(placement: Placement, block: vec2u) -> vec2u {
@@ -115,7 +116,9 @@ fn sample_layer(placement: Placement, layer: texture_2d<f32>, glow: texture_2d<f
     let halves = min((vec2f(vec2i(own)) + within) / 2.0 + 1.0, ceil(vec2f(placement.blocks) / 2.0) + 1.5);
     let blurred = textureSampleLevel(glow, linear, halves / vec2f(textureDimensions(glow)), 0.0);
     let area = placement.filter_width * placement.filter_width;
-    return Sample(true, sum / (area * SCALE), blurred / SCALE, min(f32(side) * f32(side), 32768.0) * area, colour);
+    let position = vec2f(vec2i(own)) + within;
+    let inside = saturate((min(position, vec2f(2.5)) + min(vec2f(placement.blocks) - position, vec2f(2.5))) / 5.0);
+    return Sample(true, sum / (area * SCALE), blurred / SCALE, min(f32(side) * f32(side), 32768.0) * area, colour, select(inside.x * inside.y, 1.0, field.wraps != 0u));
 }
 
 // From the background at 0, through the palette's four heats.
@@ -136,7 +139,7 @@ fn shade(sample: Sample) -> vec3f {
     // A lone object in empty space shows, however small a share of its pixel it is. A whole field of
     // them is lifted less, so that it stays darker than a denser one.
     let thin = far * saturate(occupied * sample.cells) * (1.0 - smoothstep(0.008, 0.02, sample.blurred.r));
-    let lone = thin * mix(1.0, 0.2, smoothstep(0.1, 0.5, sample.blurred.r / max(occupied, 1.0 / max(sample.cells, 1.0))));
+    let lone = thin * mix(1.0, 0.2, smoothstep(0.1, 0.5, sample.inside * sample.blurred.r / max(occupied, 1e-9)));
     let strength = max(tone(occupied, far), 0.8 * lone);
     let age = sample.sharp.a / max(occupied, 1e-6);
     let dying = heat(0.68 - 0.5 * age);

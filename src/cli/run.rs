@@ -147,12 +147,7 @@ fn figure(world: &WorldSpec, panels: [plot::Panel; 2]) -> Figure {
         Start::Pattern { pattern, source, .. } => pattern.header.notes.name.as_ref().unwrap_or(source).clone(),
     };
     let title = format!("{}: {subject}, {} {}", world.rule, world.size, plot::surface(world.edges));
-    let whole = if world.edges.is_endless() { "the bounding box" } else { "the grid" };
-    Figure {
-        title,
-        caption: format!("Activity is the share of {whole} that will differ six generations later."),
-        panels,
-    }
+    Figure { title, caption: "Activity counts the cells that will differ six generations later.".into(), panels }
 }
 
 /// All that follows a run. Dropping it clears the progress line.

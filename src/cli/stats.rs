@@ -18,6 +18,8 @@ struct Row {
     population: u128,
     /// The share of cells that will differ six generations later.
     active: f64,
+    #[serde(skip)]
+    active_cells: u128,
 }
 
 /// How many generations lie between rows.
@@ -104,7 +106,7 @@ impl StatsLog {
         };
         Ok([
             panel("population (cells)", |row| row.population as f64),
-            panel("activity (share of cells)", |row| row.active),
+            panel("activity (cells)", |row| row.active_cells as f64),
         ])
     }
 
@@ -113,7 +115,12 @@ impl StatsLog {
         let row = move |(active, population): (u128, Population)| {
             let cells = grid.or(population.bounds).map_or(1.0, Rect::cells);
             // On the open plane, cells can be born outside the bounding box.
-            Row { generation, population: population.count, active: (active as f64 / cells).min(1.0) }
+            Row {
+                generation,
+                population: population.count,
+                active: (active as f64 / cells).min(1.0),
+                active_cells: active,
+            }
         };
         self.requested.push_back(simulation.request_active_cells()?.zip(simulation.request_population()?).map(row));
         (self.first, self.last) = (self.first.or(Some(generation)), Some(generation));

@@ -35,11 +35,23 @@ fn number(word: &str) -> Option<f64> {
 
 /// Whether a line is meant as a row, so that a stray character in it is an error and not prose.
 fn resembles_row(line: &str) -> bool {
-    let line = line.split(CLOSING).next().unwrap_or(line);
+    let is_error = starts_with_error(trimmed(line));
+    let line =
+        line.split(CLOSING).flat_map(|code| code.split('#')).flat_map(|code| code.split("//")).next().unwrap_or(line);
     let words = || line.split(is_punctuation).filter(|word| !word.is_empty());
     let is_mostly_bits = || 2 * line.matches(['0', '1']).count() > words().map(str::len).sum();
     let is_mostly_numbers = || 3 * words().filter_map(number).count() >= 2 * words().count();
-    words().next().is_some() && (is_mostly_bits() || is_mostly_numbers())
+    is_error || words().next().is_some() && (is_mostly_bits() || is_mostly_numbers())
+}
+
+/// What a spreadsheet writes for a formula that failed. It must not pass for a comment.
+fn starts_with_error(text: &str) -> bool {
+    ["#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"].iter().any(|error| text.starts_with(error))
+}
+
+/// Below the first row, that is enough to make a line a row.
+fn begins_with_bit(line: &str) -> bool {
+    matches!(line.split(is_punctuation).next(), Some("0" | "1"))
 }
 
 /// Where an array starts in a line, which may begin with code such as `grid = np.array(`.
@@ -50,7 +62,8 @@ pub fn start_in(line: &str) -> Option<usize> {
     let is_list = |&place: &usize| {
         resembles_row(&line[place..]) || line[place..].chars().all(|c| c == '[' || c == '{' || is_blank(c))
     };
-    (!trimmed(line).starts_with(['#', '!'])).then(|| lists.find(is_list).or(resembles_row(line).then_some(0)))?
+    (!trimmed(line).starts_with(['#', '!']) || starts_with_error(trimmed(line)))
+        .then(|| lists.find(is_list).or(resembles_row(line).then_some(0)))?
 }
 
 /// The part of a row that has been read.
@@ -185,7 +198,9 @@ impl<S: CellSink> ArrayReader<'_, S> {
             };
             for (place, symbol) in part.char_indices() {
                 let is_comment = symbol == '#' || symbol == '`' || symbol == '/' && part[place..].starts_with("//");
-                if !is_punctuation(symbol) && !is_comment {
+                if is_comment && starts_with_error(&part[place..]) {
+                    return Err(position.error("a spreadsheet's error stands here; correct that cell").into());
+                } else if !is_punctuation(symbol) && !is_comment {
                     word_start = if word.is_empty() { position } else { word_start };
                     word.push(symbol);
                 } else {
@@ -246,7 +261,7 @@ pub fn read<S: CellSink>(
         if reader.is_closed() && start_in(line).is_some() {
             preamble.notice(format!("another array starts on line {}; only the first is read", position.line));
             break;
-        } else if reader.depth > 0 || start_in(line) == Some(0) {
+        } else if reader.depth > 0 || start_in(line) == Some(0) || !reader.is_closed() && begins_with_bit(line) {
             prose.refuse_before_cells()?;
             reader.read_line(text)?;
             continue;

@@ -49,6 +49,8 @@ fn a_faulty_array_is_refused_at_its_place() {
         ("01 10\n10 01", "\"01\" is no state"),
         ("0,,1\n1,1", "line 1, column 4: a value is missing"),
         (",1\n1,", "line 2, column 1: the rows start in different columns"),
+        ("#N/A,1\n1,0", "line 1, column 1: a spreadsheet's error"),
+        ("0,1,0\n1,n/a,n/a", "line 2, column 3"),
         ("0,0;1,0\n1,0;0,0", "two kinds of separator"),
         ("010\nand then\n111", "line 2, column 1: this line is neither"),
         ("[[[0,1]],[[1,0]]]", "three dimensions"),

@@ -75,7 +75,7 @@ fn the_extension_chooses_the_encoding() {
     assert_eq!(of("a.Mc.GZ").unwrap(), (Format::Macrocell, true));
     assert_eq!(of("a.ash").unwrap(), (Format::Snapshot, false));
     assert_eq!(of("a.gz").unwrap(), (Format::Rle, true));
-    assert!(of("a.lif.gz").unwrap_err().to_string().contains(".rle, .cells or .mc"));
+    assert!(of("a.lif.gz").unwrap_err().to_string().contains(".rle, .cells, .mc"));
 }
 
 #[test]

@@ -195,6 +195,14 @@ fn the_panel_changes_the_world_and_names_what_is_wrong() {
 }
 
 #[test]
+fn a_pasted_array_is_placed_like_any_pattern() {
+    let mut window = TestWindow::new(64, None);
+    window.click("Clear");
+    window.stamp("[[0, 1, 0], [0, 0, 1], [1, 1, 1]]", [0, 0]);
+    window.until_cells(5, [-1, -1, 2, 2]);
+}
+
+#[test]
 fn a_swatch_picks_the_state_to_draw() {
     let mut window = TestWindow::new(64, None);
     window.click("Clear");
