@@ -1,9 +1,9 @@
 //! The exact path, which defines a soup's census. `census --soup` takes it, and so does every soup that a fast
 //! path gives up on.
 
-use super::growth::{Fate, Forecast, Halt};
+use super::growth::{Fate, Forecast, Halt, LATEST_COUNT};
 use super::linear::{self, GrowingSoup};
-use crate::census::{CellSet, Census, IsotropicRule, ObjectKind};
+use crate::census::{CellSet, Census, IsotropicRule, ObjectKind, apgcode};
 use crate::engine::{Backend, EngineError};
 use crate::life::{CatagolueSoup, Point, Rect, Rule};
 use crate::running::{DEFAULT_CAP, Driver, Ending, Observer, RunError};
@@ -53,7 +53,7 @@ impl ExactPath {
     ) -> Result<CountedWorld, RunError> {
         let rule = IsotropicRule::of(&world.rule).map_err(SimulationError::from)?;
         let fate = fate_of(soup, &world.rule, &mut || observer.on_task(Task::Inspecting, 0.0));
-        let stop = match fate {
+        let mut stop = match fate {
             None | Some(Fate::Bounded) => {
                 let simulation = simulation::create(world, &self.backend)?;
                 return match fate {
@@ -64,27 +64,35 @@ impl ExactPath {
             Some(Fate::Linear { from: stop } | Fate::Unruly { at: stop, .. }) => stop,
         };
         let mut simulation = simulation::create(world, &self.hashlife)?;
-        let mut driver = Driver::new(&mut *simulation, observer);
-        let mut ending = driver.run_to(stop)?;
-        if !matches!(ending, Ending::Reached) {
-            return Ok(CountedWorld { simulation, ending, census: None });
+        loop {
+            let mut ending = Driver::new(&mut *simulation, observer).run_to(stop)?;
+            if !matches!(ending, Ending::Reached) {
+                return Ok(CountedWorld { simulation, ending, census: None });
+            }
+            ending = Ending::Growing;
+            if let Some(Fate::Unruly { code, .. }) = fate {
+                let cells = simulation.population()?.count.try_into().unwrap_or(u64::MAX);
+                let growth = ObjectKind { code: code.into(), count: 1, cells, places: vec![Point::default()] };
+                return Ok(CountedWorld { simulation, ending, census: Some(Census::of_kinds([growth].into_iter())) });
+            }
+            let Some(unnamed) = Driver::new(&mut *simulation, observer).census(&mut ending)? else {
+                return Ok(CountedWorld { simulation, ending, census: None });
+            };
+            let go_on = &mut || observer.on_task(Task::Counting, 1.0);
+            let growing = GrowingSoup::new(&world.rule, rule, || forecast(soup, &world.rule), stop, go_on);
+            let census = match growing.and_then(|growing| growing.name(unnamed.clone())) {
+                Ok(census) => census,
+                Err(Halt::NoRoom) => linear::without_code(unnamed),
+                Err(Halt::Cancelled) => {
+                    return Ok(CountedWorld { simulation, ending: Ending::Interrupted, census: None });
+                }
+            };
+            // What neither repeats nor grows is mostly the rest of the soup, which has yet to settle.
+            if stop >= LATEST_COUNT || census.kinds.iter().all(|kind| kind.code != apgcode::PATHOLOGICAL) {
+                return Ok(CountedWorld { simulation, ending, census: Some(census) });
+            }
+            stop *= 2;
         }
-        ending = Ending::Growing;
-        if let Some(Fate::Unruly { code, .. }) = fate {
-            let cells = simulation.population()?.count.try_into().unwrap_or(u64::MAX);
-            let growth = ObjectKind { code: code.into(), count: 1, cells, places: vec![Point::default()] };
-            return Ok(CountedWorld { simulation, ending, census: Some(Census::of_kinds([growth].into_iter())) });
-        }
-        let Some(unnamed) = driver.census(&mut ending)? else {
-            return Ok(CountedWorld { simulation, ending, census: None });
-        };
-        let go_on = &mut || observer.on_task(Task::Counting, 1.0);
-        let growing = GrowingSoup::new(&world.rule, rule, || forecast(soup, &world.rule), stop, go_on);
-        Ok(match growing.and_then(|growing| growing.name(unnamed.clone())) {
-            Ok(census) => CountedWorld { simulation, ending, census: Some(census) },
-            Err(Halt::NoRoom) => CountedWorld { simulation, ending, census: Some(linear::without_code(unnamed)) },
-            Err(Halt::Cancelled) => CountedWorld { simulation, ending: Ending::Interrupted, census: None },
-        })
     }
 }
 

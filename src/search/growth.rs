@@ -28,7 +28,7 @@ const LEAST_AGE_TO_STOP: u64 = 1 << 16;
 
 /// Linear growth is counted between these generations. By the first, the rest of most soups has settled.
 const EARLIEST_COUNT: u64 = 1 << 13;
-const LATEST_COUNT: u64 = 1 << 16;
+pub const LATEST_COUNT: u64 = 1 << 16;
 
 /// How far the population of linear growth may stray from its line.
 const MOST_DEVIATION: f64 = 300.0;

@@ -129,3 +129,11 @@ fn other_growth_is_told_by_its_kind() {
     assert!(matches!(explosion, Fate::Unruly { code: apgcode::EXPLOSIVE, .. }), "{explosion:?}");
     assert_eq!(fate("B3/S23", replicator, 0), Fate::Bounded);
 }
+
+#[test]
+fn a_growing_soup_is_counted_once_the_rest_of_it_has_settled() {
+    let series = SoupSeries::new("k_YA3R3CehJZqB".into(), "C1".parse().unwrap(), "B3/S23".parse().unwrap()).unwrap();
+    let (counts, _) = exact(&series, 1_779_058);
+    let others: Vec<&str> = counts.keys().filter(|code| !code.starts_with('x')).map(|code| &code[..10]).collect();
+    assert_eq!(others, ["yl384_1_59"]);
+}
