@@ -51,13 +51,22 @@ impl ReferenceEngine {
         self.grid.edges.source(self.grid.size, place).map_or(DEAD, |[x, y]| self.cells[self.index(x, y)])
     }
 
+    /// The states of the 3x3 block round a cell, in reading order.
+    #[inline(always)]
+    fn block(&self, x: u32, y: u32) -> [u8; 9] {
+        if x == 0 || y == 0 || x + 1 == self.grid.size.width() || y + 1 == self.grid.size.height() {
+            return std::array::from_fn(|cell| self.neighbour(x, y, cell as i64 % 3 - 1, cell as i64 / 3 - 1));
+        }
+        let [above, own, below] = [y - 1, y, y + 1].map(|y| &self.cells[self.index(x - 1, y)..][..3]);
+        [above[0], above[1], above[2], own[0], own[1], own[2], below[0], below[1], below[2]]
+    }
+
     fn next_state(&self, x: u32, y: u32) -> u8 {
-        let block = || std::array::from_fn(|cell| self.neighbour(x, y, cell as i64 % 3 - 1, cell as i64 / 3 - 1));
         let state = self.cells[self.index(x, y)];
         let lives = match self.grid.rule.family() {
-            Family::Table(table) => return table.tree.next_state(&block()),
+            Family::Table(table) => return table.tree.next_state(&self.block(x, y)),
             Family::Block(_) => {
-                let live = block().iter().fold(0, |live, &state| 2 * live + usize::from(state == LIVE));
+                let live = self.block(x, y).iter().fold(0, |live, &state| 2 * live + usize::from(state == LIVE));
                 match self.is_life {
                     true => conway(state == LIVE, live.count_ones() - u32::from(state)),
                     false => self.grid.rule.is_live_next(live, self.generation),
