@@ -164,7 +164,7 @@ impl Panel {
             .margin(8 * SCALE)
             .margin_right(22 * SCALE)
             .x_label_area_size(44 * SCALE)
-            .y_label_area_size(76 * SCALE)
+            .y_label_area_size(88 * SCALE)
             .build_cartesian_2d(across, up)?;
         chart
             .configure_mesh()
