@@ -36,8 +36,8 @@ fn number(word: &str) -> Option<f64> {
 /// Whether a line is meant as a row, so that a stray character in it is an error and not prose.
 fn resembles_row(line: &str) -> bool {
     let is_error = starts_with_error(trimmed(line));
-    let line =
-        line.split(CLOSING).flat_map(|code| code.split('#')).flat_map(|code| code.split("//")).next().unwrap_or(line);
+    let end = line.char_indices().find(|&(place, symbol)| CLOSING.contains(&symbol) || starts_comment(&line[place..]));
+    let line = end.map_or(line, |(place, _)| &line[..place]);
     let words = || line.split(is_punctuation).filter(|word| !word.is_empty());
     let is_mostly_bits = || 2 * line.matches(['0', '1']).count() > words().map(str::len).sum();
     let is_mostly_numbers = || 3 * words().filter_map(number).count() >= 2 * words().count();
@@ -49,9 +49,16 @@ fn starts_with_error(text: &str) -> bool {
     ["#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"].iter().any(|error| text.starts_with(error))
 }
 
-/// Below the first row, that is enough to make a line a row.
-fn begins_with_bit(line: &str) -> bool {
-    matches!(line.split(is_punctuation).next(), Some("0" | "1"))
+/// A closing tag, such as `[/code]`, ends a row as a comment does.
+fn starts_comment(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'#' | b'`', ..] | [b'/' | b'[' | b'<', b'/', ..])
+}
+
+/// Below the first row, a line is a row if it begins with one bit or with `width` of them, whatever follows.
+fn begins_with_bits(line: &str, width: usize) -> bool {
+    let word = line.split(is_punctuation).next().unwrap_or(line);
+    let bits = word.bytes().take_while(|byte| b"01".contains(byte)).count();
+    matches!(word, "0" | "1") || bits > 1 && bits == width
 }
 
 /// Where an array starts in a line, which may begin with code such as `grid = np.array(`.
@@ -197,7 +204,7 @@ impl<S: CellSink> ArrayReader<'_, S> {
                 _ => String::from_utf8_lossy(&chunk[..length]).into(),
             };
             for (place, symbol) in part.char_indices() {
-                let is_comment = symbol == '#' || symbol == '`' || symbol == '/' && part[place..].starts_with("//");
+                let is_comment = starts_comment(&part[place..]);
                 if is_comment && starts_with_error(&part[place..]) {
                     return Err(position.error("a spreadsheet's error stands here; correct that cell").into());
                 } else if !is_punctuation(symbol) && !is_comment {
@@ -208,8 +215,7 @@ impl<S: CellSink> ArrayReader<'_, S> {
                         self.row.add(word_start, &word, self.depth > 0)?;
                         word.clear();
                     }
-                    let is_closing_tag = symbol == '[' && part[place..].starts_with("[/");
-                    let symbol = if is_comment || is_closing_tag { '\n' } else { symbol };
+                    let symbol = if is_comment { '\n' } else { symbol };
                     self.punctuation(symbol, position)?;
                     if symbol == '\n' || self.is_closed() {
                         return Ok(text.skip_line()?);
@@ -257,11 +263,12 @@ pub fn read<S: CellSink>(
     };
     reader.read_line(text)?;
     while let (position, Some(line)) = (text.position(), text.peek_line()?) {
-        let line = trimmed(&line);
+        let (line, width) = (trimmed(&line), reader.first_row.map_or(0, |(width, _)| width));
         if reader.is_closed() && start_in(line).is_some() {
             preamble.notice(format!("another array starts on line {}; only the first is read", position.line));
             break;
-        } else if reader.depth > 0 || start_in(line) == Some(0) || !reader.is_closed() && begins_with_bit(line) {
+        } else if reader.depth > 0 || start_in(line) == Some(0) || !reader.is_closed() && begins_with_bits(line, width)
+        {
             prose.refuse_before_cells()?;
             reader.read_line(text)?;
             continue;

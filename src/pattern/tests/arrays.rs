@@ -21,6 +21,8 @@ fn every_way_to_paste_an_array_gives_the_same_cells() {
         "g = [0 1 0; 0 0 1; 1 1 1];",
         "['010', '001', '111']",
         "[code]010\n001\n111[/code]",
+        "<pre>010\n001\n111</pre> Nice, no?",
+        "010\n001\n111\n10 points to whoever names it",
     ] {
         let pattern = open(text);
         assert_eq!(cells_of(&pattern), GLIDER, "{text}");
@@ -53,6 +55,8 @@ fn a_faulty_array_is_refused_at_its_place() {
         ("0,1,0\n1,n/a,n/a", "line 2, column 3"),
         ("0,0;1,0\n1,0;0,0", "two kinds of separator"),
         ("010\nand then\n111", "line 2, column 1: this line is neither"),
+        ("010\n001\n111 is the last row", "line 3, column 5"),
+        ("[code]010\n001\n11[/code]", "row 3 has 2 values"),
         ("[[[0,1]],[[1,0]]]", "three dimensions"),
         ("[[0,1],\n[1,0", "never closed"),
         ("[[0 1 ... 1]\n ...\n [0 1 ... 1]]", "left out"),
