@@ -34,12 +34,28 @@ pub fn synthesise(inputs: usize, functions: &[(TruthTable, TruthTable)]) -> (Vec
 struct Synthesiser {
     /// What each wire carries. All are 0 in row 0.
     wires: Vec<TruthTable>,
+    /// The same, transposed: for each group of 64 wires and each row, a bit for each wire.
+    groups: Vec<[u64; TruthTable::ROWS]>,
     gates: Vec<Gate>,
 }
 
 impl Synthesiser {
     fn new(inputs: usize) -> Self {
-        Self { wires: (0..inputs).map(TruthTable::input).collect(), gates: Vec::new() }
+        let mut synthesiser = Self { wires: Vec::new(), groups: Vec::new(), gates: Vec::new() };
+        for input in 0..inputs {
+            synthesiser.add_wire(TruthTable::input(input));
+        }
+        synthesiser
+    }
+
+    fn add_wire(&mut self, truth: TruthTable) -> Wire {
+        let wire = self.wires.len();
+        self.wires.push(truth);
+        self.groups.resize(wire / 64 + 1, [0; TruthTable::ROWS]);
+        for (row, bits) in self.groups[wire / 64].iter_mut().enumerate() {
+            *bits |= u64::from(truth.contains(row)) << (wire % 64);
+        }
+        wire
     }
 
     /// A wire that has one value in the rows `on` and the other in `off`. It may carry the function or its complement.
@@ -75,11 +91,19 @@ impl Synthesiser {
 
     /// One gate over an input of `inputs` and any two wires, if that is enough.
     fn single_gate(&mut self, on: TruthTable, off: TruthTable, inputs: &[usize]) -> Option<Wire> {
+        let mut candidates = vec![0; self.groups.len()];
         for &input in inputs {
             for second in 0..self.wires.len() {
-                for third in second..self.wires.len() {
-                    if let Some(wire) = self.gate_over([input, second, third], on, off) {
-                        return Some(wire);
+                self.find_third_wires([input, second], on, off, &mut candidates);
+                for (group, mut bits) in candidates.iter().copied().enumerate() {
+                    while bits != 0 {
+                        let third = 64 * group + bits.trailing_zeros() as usize;
+                        if (second..self.wires.len()).contains(&third)
+                            && let Some(wire) = self.gate_over([input, second, third], on, off)
+                        {
+                            return Some(wire);
+                        }
+                        bits &= bits - 1;
                     }
                 }
             }
@@ -87,13 +111,21 @@ impl Synthesiser {
         None
     }
 
-    fn gate_over(&mut self, inputs: [Wire; 3], on: TruthTable, off: TruthTable) -> Option<Wire> {
-        // One word rules out most candidates at an eighth of the cost.
-        let [a, b, c] = inputs.map(|wire| self.wires[wire].first_word());
-        let is_mixed = |rows: u64| rows & on.first_word() != 0 && rows & off.first_word() != 0;
-        if [a & b, a & !b, !a & b, !a & !b].iter().any(|rows| is_mixed(rows & c) || is_mixed(rows & !c)) {
-            return None;
+    /// Sets a bit for each wire that may complete a gate over `pair`. Such a wire must tell apart any row of `on` and
+    /// row of `off` that the pair does not. A few such rows rule out nearly all wires, 64 at a time.
+    fn find_third_wires(&self, pair: [Wire; 2], on: TruthTable, off: TruthTable, candidates: &mut [u64]) {
+        candidates.fill(u64::MAX);
+        let (a, b) = (self.wires[pair[0]], self.wires[pair[1]]);
+        for rows in [a & b, a & !b, !a & b, !a & !b] {
+            if let (Some([one, two]), Some([three, four])) = ((rows & on).ends(), (rows & off).ends()) {
+                for (bits, row) in candidates.iter_mut().zip(&self.groups) {
+                    *bits &= (row[one] ^ row[three]) & (row[two] ^ row[four]) & (row[one] ^ row[four]);
+                }
+            }
         }
+    }
+
+    fn gate_over(&mut self, inputs: [Wire; 3], on: TruthTable, off: TruthTable) -> Option<Wire> {
         let literal = |which: usize, case: usize| {
             let wire = self.wires[inputs[which]];
             if case >> which & 1 == 1 { wire } else { !wire }
@@ -113,7 +145,6 @@ impl Synthesiser {
             (table, truth) = (!table, !truth);
         }
         self.gates.push(Gate { table, inputs });
-        self.wires.push(truth);
-        Some(self.wires.len() - 1)
+        Some(self.add_wire(truth))
     }
 }

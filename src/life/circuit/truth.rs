@@ -7,6 +7,7 @@ use std::ops::{BitAnd, BitOr, Not};
 pub struct TruthTable([u64; 8]);
 
 impl TruthTable {
+    pub const ROWS: usize = 512;
     pub const NONE: Self = Self([0; 8]);
 
     /// The rows in which an input is 1.
@@ -18,9 +19,14 @@ impl TruthTable {
         }))
     }
 
-    /// The first 64 rows.
-    pub fn first_word(self) -> u64 {
-        self.0[0]
+    pub fn contains(&self, row: usize) -> bool {
+        self.0[row / 64] >> (row % 64) & 1 == 1
+    }
+
+    /// The lowest and the highest row, unless there is none.
+    pub fn ends(self) -> Option<[usize; 2]> {
+        let (first, last) = (self.0.iter().position(|&word| word != 0)?, self.0.iter().rposition(|&word| word != 0)?);
+        Some([64 * first + self.0[first].trailing_zeros() as usize, 64 * last + self.0[last].ilog2() as usize])
     }
 
     pub fn is_empty(self) -> bool {
