@@ -4,9 +4,11 @@ use super::*;
 use crate::life::Seams;
 use crate::life::rule_table::random::{RandomTable, random_states};
 
-/// The CPU's instruction sets, and a GPU that cuts small grids into slabs.
-fn backends() -> Vec<Backend> {
-    [cpu_backends(3, u32::MAX), vec![gpu_backend(gpu(), None, 200)]].concat()
+/// The CPU's instruction sets, and a GPU that cuts a small grid into a few slabs, however many planes its rule has.
+fn backends() -> impl Fn(&Rule) -> Vec<Backend> {
+    let (cpus, gpu) = (cpu_backends(3, u32::MAX), gpu());
+    let gpus: Vec<Backend> = (1..=8).map(|planes| gpu_backend(gpu.clone(), None, 80 * planes)).collect();
+    move |rule| cpus.iter().chain([&gpus[rule.planes() as usize - 1]]).cloned().collect()
 }
 
 /// Births and survivals are at about half of the cells, so that a soup neither dies nor fills at once.
@@ -55,7 +57,7 @@ fn tables() -> impl Strategy<Value = Rule> {
 }
 
 /// Starts from cells in several states, which no soup has.
-fn check_from_random_states(backends: &[Backend], cases: u32, grids: impl Strategy<Value = Grid>) {
+fn check_from_random_states(backends: impl Fn(&Rule) -> Vec<Backend>, cases: u32, grids: impl Strategy<Value = Grid>) {
     let outcome = TestRunner::new(seeded(cases)).run(&(valid(grids), any::<u64>(), 1..9u64), |(grid, seed, goal)| {
         let cells = random_states(grid.size, &grid.rule, seed);
         let stepped = |backend: &Backend| {
@@ -66,7 +68,7 @@ fn check_from_random_states(backends: &[Backend], cases: u32, grids: impl Strate
             engine
         };
         let mut reference = stepped(&Backend::reference());
-        backends.iter().for_each(|backend| assert_same(&mut *stepped(backend), &mut *reference));
+        backends(&grid.rule).iter().for_each(|backend| assert_same(&mut *stepped(backend), &mut *reference));
         Ok(())
     });
     outcome.unwrap();
@@ -75,9 +77,9 @@ fn check_from_random_states(backends: &[Backend], cases: u32, grids: impl Strate
 #[test]
 fn random_rules_of_larger_than_life_match_the_reference() {
     let backends = backends();
-    check_stepping_on_all(&backends, 24, valid(grids(Size::of(300, 130), larger_rules(1..9u32))), 6);
-    check_stepping_on_all(&backends, 6, valid(grids(Size::of(150, 90), larger_rules(15..35u32))), 2);
-    check_stepping_on_all(&backends, 2, valid(grids(Size::of(9000, 64), larger_rules(1..3u32))), 2);
+    check_stepping_by_rule(&backends, 24, valid(grids(Size::of(300, 130), larger_rules(1..9u32))), 6);
+    check_stepping_by_rule(&backends, 6, valid(grids(Size::of(150, 90), larger_rules(15..35u32))), 2);
+    check_stepping_by_rule(&backends, 2, valid(grids(Size::of(9000, 64), larger_rules(1..3u32))), 2);
 }
 
 #[test]
@@ -91,7 +93,7 @@ fn the_longest_ranges_match_the_reference() {
         let mut wanted = filled(&Backend::reference(), &grid, soup);
         run(&mut *wanted, 1);
         assert!(wanted.population_and_bounds().unwrap().population > 0);
-        for mut engine in backends.iter().map(|each| filled(each, &grid, soup)) {
+        for mut engine in backends(&grid.rule).iter().map(|each| filled(each, &grid, soup)) {
             run(&mut *engine, 1);
             assert_same(&mut *engine, &mut *wanted);
         }
@@ -100,7 +102,7 @@ fn the_longest_ranges_match_the_reference() {
 
 #[test]
 fn random_tables_match_the_reference() {
-    check_from_random_states(&backends(), 30, grids(Size::of(300, 130), tables()));
+    check_from_random_states(backends(), 30, grids(Size::of(300, 130), tables()));
 }
 
 #[test]
@@ -110,7 +112,7 @@ fn tables_that_only_count_match_the_reference_on_the_fast_kernels() {
         assert!(!grid.needs_general_path());
         grid
     });
-    check_from_random_states(&backends(), 12, grids);
+    check_from_random_states(backends(), 12, grids);
 }
 
 #[test]

@@ -122,11 +122,20 @@ fn check_stepping(backend: &Backend, cases: u32, grids: impl Strategy<Value = Gr
 
 /// The reference is by far the slowest, so it runs each case once for all the backends.
 fn check_stepping_on_all(backends: &[Backend], cases: u32, grids: impl Strategy<Value = Grid>, max_generations: u64) {
+    check_stepping_by_rule(|_| backends.to_vec(), cases, grids, max_generations);
+}
+
+fn check_stepping_by_rule(
+    backends: impl Fn(&Rule) -> Vec<Backend>,
+    cases: u32,
+    grids: impl Strategy<Value = Grid>,
+    max_generations: u64,
+) {
     let strategy = (grids, soups(), 0..max_generations / 2, 0..=max_generations / 2);
     let outcome = TestRunner::new(seeded(cases)).run(&strategy, |(grid, soup, first, second)| {
         let mut reference = filled(&Backend::reference(), &grid, soup);
         run(&mut *reference, first + second);
-        for mut engine in backends.iter().map(|backend| filled(backend, &grid, soup)) {
+        for mut engine in backends(&grid.rule).iter().map(|backend| filled(backend, &grid, soup)) {
             run_in_small_parts(&mut *engine, first);
             run(&mut *engine, second);
             assert_same(&mut *engine, &mut *reference);
