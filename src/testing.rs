@@ -1,7 +1,8 @@
 //! What the unit tests of several modules share.
 
+use std::collections::BTreeSet;
 use std::io::Write;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use fearless_simd::Level;
 use proptest::test_runner::{Config, RngSeed};
@@ -26,9 +27,12 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
-/// Says that this machine cannot test something. libtest captures `eprintln!`, but not a direct write.
+/// Says once that this machine cannot test something. libtest captures `eprintln!`, but not a direct write.
 pub fn report_skip(what: &str, why: &str) {
-    std::io::stderr().write_all(format!("SKIPPED {what}: {why}\n").as_bytes()).unwrap();
+    static REPORTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if REPORTED.lock().unwrap().insert(what.into()) {
+        std::io::stderr().write_all(format!("SKIPPED {what}: {why}\n").as_bytes()).unwrap();
+    }
 }
 
 /// Every instruction set that this processor has. Those that it lacks are reported as skipped.

@@ -90,11 +90,11 @@ fn every_file_of_gollys_collection_matches_bgolly_or_is_refused_by_name() {
 
 /// Equal cells in the same place make equal files, once ashfield has written both in the same way.
 fn same_cells(folder: &Folder, first: &str, second: &str) -> bool {
-    let [first, second] = [first, second].map(|name| {
+    let rewritten = |name: &str| {
         folder.succeed(&format!("run {name} --gens 0 --edges open --rule 2/2/256 --engine hashlife --out same.mc"));
         folder.read("same.mc").lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n")
-    });
-    first == second
+    };
+    folder.read(first) == folder.read(second) || rewritten(first) == rewritten(second)
 }
 
 /// Whether bgolly reaches the cells in ours.mc. Only its macrocell files keep their place.

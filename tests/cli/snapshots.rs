@@ -1,7 +1,7 @@
 //! Snapshots and checkpoints.
 
 use std::fs;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -21,7 +21,11 @@ struct Running(Child);
 
 impl Running {
     fn start(folder: &Folder, arguments: &str) -> Self {
-        Self(folder.command(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap())
+        Self::spawn(folder.command(arguments))
+    }
+
+    fn spawn(mut command: Command) -> Self {
+        Self(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap())
     }
 
     #[track_caller]
@@ -130,14 +134,15 @@ fn each_signal_saves_the_generation_that_is_reported() {
     let folder = Folder::new();
     for signal in ["INT", "TERM", "HUP"] {
         let arguments = format!("run --size 200 --engine cpu {FOR_EVER} --checkpoint {signal}.ash --json");
-        let mut run = Running::start(&folder, &arguments);
+        // Tests that run under nohup would pass on an ignored hang-up.
+        let mut run = Running::spawn(folder.shell(&format!("exec env --default-signal ashfield {arguments}")));
         let id = run.0.id();
         // The thread that takes the signal appears once it is safe to send.
         run.wait_until(|| {
             let mut threads = fs::read_dir(format!("/proc/{id}/task")).unwrap().flatten();
             threads.any(|thread| fs::read_to_string(thread.path().join("comm")).is_ok_and(|name| name == "ctrl-c\n"))
         });
-        let sent = std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {id}")]).output().unwrap();
+        let sent = Command::new("sh").args(["-c", &format!("kill -{signal} {id}")]).output().unwrap();
         assert!(sent.status.success(), "{}", crate::support::stderr(&sent));
         let reported: Value = serde_json::from_reader(run.0.stdout.take().unwrap()).unwrap();
         assert_eq!(run.0.wait().unwrap().code(), Some(130));
