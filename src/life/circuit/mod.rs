@@ -12,6 +12,8 @@ pub mod rows;
 mod synthesis;
 mod truth;
 
+use std::cell::RefCell;
+
 use super::Rule;
 pub use formula::{Bits, Formula, WithFormula};
 pub use gate::{Gate, Wire};
@@ -68,7 +70,16 @@ impl Circuit {
     /// The circuits for the steps from even and from odd generations, or one if they are the same. The rule must be
     /// one that `has_circuit`.
     pub fn phases(rule: &Rule) -> Vec<Self> {
-        (0..=u64::from(rule.alternates())).map(|generation| Self::new(rule, generation)).collect()
+        thread_local! {
+            // Finding a circuit can take longer than running a soup, and a sweep makes an engine for each soup.
+            static LAST: RefCell<Option<(Rule, Vec<Circuit>)>> = const { RefCell::new(None) };
+        }
+        LAST.with_borrow_mut(|last| {
+            last.take_if(|(known, _)| known != rule);
+            let generations = 0..=u64::from(rule.alternates());
+            let find = || (rule.clone(), generations.map(|generation| Self::new(rule, generation)).collect());
+            last.get_or_insert_with(find).1.clone()
+        })
     }
 
     fn new(rule: &Rule, generation: u64) -> Self {
