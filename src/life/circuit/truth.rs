@@ -24,6 +24,7 @@ impl TruthTable {
     }
 
     /// The lowest and the highest row, unless there is none.
+    #[inline]
     pub fn ends(self) -> Option<[usize; 2]> {
         let (first, last) = (self.0.iter().position(|&word| word != 0)?, self.0.iter().rposition(|&word| word != 0)?);
         Some([64 * first + self.0[first].trailing_zeros() as usize, 64 * last + self.0[last].ilog2() as usize])
@@ -43,6 +44,15 @@ impl TruthTable {
         });
         kept | Self(mirrored)
     }
+
+    /// A plain loop, because a build without LTO would make a call for each word of `array::from_fn`.
+    #[inline]
+    fn combine(mut self, other: Self, operation: impl Fn(u64, u64) -> u64) -> Self {
+        for word in 0..self.0.len() {
+            self.0[word] = operation(self.0[word], other.0[word]);
+        }
+        self
+    }
 }
 
 impl FromIterator<usize> for TruthTable {
@@ -58,23 +68,26 @@ impl FromIterator<usize> for TruthTable {
 impl BitAnd for TruthTable {
     type Output = Self;
 
+    #[inline]
     fn bitand(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+        self.combine(other, |a, b| a & b)
     }
 }
 
 impl BitOr for TruthTable {
     type Output = Self;
 
+    #[inline]
     fn bitor(self, other: Self) -> Self {
-        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+        self.combine(other, |a, b| a | b)
     }
 }
 
 impl Not for TruthTable {
     type Output = Self;
 
+    #[inline]
     fn not(self) -> Self {
-        Self(self.0.map(|word| !word))
+        self.combine(self, |word, _| !word)
     }
 }
