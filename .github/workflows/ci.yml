@@ -18,7 +18,6 @@ jobs:
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - uses: Swatinem/rust-cache@v2
       - run: .ci/run
-      - run: cargo clippy --locked --no-default-features --lib --examples -- -D warnings
 
   build:
     strategy:

@@ -134,7 +134,7 @@ fn each_signal_saves_the_generation_that_is_reported() {
     let folder = Folder::new();
     for signal in ["INT", "TERM", "HUP"] {
         let arguments = format!("run --size 200 --engine cpu {FOR_EVER} --checkpoint {signal}.ash --json");
-        // Tests that run under nohup would pass on an ignored hang-up.
+        // If the tests run under nohup, the binary would otherwise inherit an ignored SIGHUP.
         let mut run = Running::spawn(folder.shell(&format!("exec env --default-signal ashfield {arguments}")));
         let id = run.0.id();
         // The thread that takes the signal appears once it is safe to send.

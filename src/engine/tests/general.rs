@@ -86,7 +86,7 @@ fn random_rules_of_larger_than_life_match_the_reference() {
 fn the_longest_ranges_match_the_reference() {
     let backends = backends();
     for (rule, width, height) in
-        [("R500,C0,M1,S380..420,B360..400,NM", 580, 2), ("R500,C3,S370-400,B340-380,NC", 2, 540)]
+        [("R500,C0,M1,S800..900,B700..850,NM", 700, 3), ("R500,C3,S500-600,B400-520,NC", 3, 560)]
     {
         let grid = Grid { size: Size::of(width, height), edges: Edges::Dead, rule: rule.parse().unwrap() };
         let soup = Soup::new(1, Density::new(0.35).unwrap());
@@ -102,7 +102,7 @@ fn the_longest_ranges_match_the_reference() {
 
 #[test]
 fn random_tables_match_the_reference() {
-    check_from_random_states(backends(), 18, grids(Size::of(300, 130), tables()));
+    check_from_random_states(backends(), 30, grids(Size::of(300, 130), tables()));
 }
 
 #[test]
@@ -118,10 +118,10 @@ fn tables_that_only_count_match_the_reference_on_the_fast_kernels() {
 #[test]
 fn every_surface_matches_the_reference() {
     let backends = backends();
-    check_from_random_states(&backends, 40, on_surfaces(grids(Size::of(300, 260), rules_among(&["B3/S23", "W110"]))));
+    check_from_random_states(&backends, 60, on_surfaces(grids(Size::of(300, 260), rules_among(&["B3/S23", "W110"]))));
     check_from_random_states(
         &backends,
-        10,
+        20,
         on_surfaces(grids(Size::of(200, 130), prop_oneof![random_rules(), tables()])),
     );
 }
