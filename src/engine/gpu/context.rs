@@ -34,7 +34,7 @@ pub struct GpuContext {
     band_pipelines: [OnceLock<wgpu::ComputePipeline>; BandPass::ALL.len()],
     kernels: KernelCache<StepPipeline>,
     general_pipelines: KernelCache<GeneralPipelines>,
-    merge_nearby_tiles: OnceLock<Result<StepPipeline, GpuError>>,
+    gather: OnceLock<Result<StepPipeline, GpuError>>,
 }
 
 impl GpuContext {
@@ -51,7 +51,7 @@ impl GpuContext {
             band_pipelines: Default::default(),
             kernels: Mutex::default(),
             general_pipelines: Mutex::default(),
-            merge_nearby_tiles: OnceLock::new(),
+            gather: OnceLock::new(),
         }
     }
 
@@ -88,11 +88,8 @@ impl GpuContext {
         cached(&self.general_pipelines, (rule.clone(), None), || GeneralPipelines::new(&self.gpu, rule))
     }
 
-    pub fn merge_nearby_tiles(&self) -> Result<&StepPipeline, GpuError> {
-        self.merge_nearby_tiles
-            .get_or_init(|| StepPipeline::merge_nearby_tiles(&self.gpu))
-            .as_ref()
-            .map_err(Clone::clone)
+    pub fn gather(&self) -> Result<&StepPipeline, GpuError> {
+        self.gather.get_or_init(|| StepPipeline::gather(&self.gpu)).as_ref().map_err(Clone::clone)
     }
 
     pub fn band_pipeline(&self, pass: BandPass) -> &wgpu::ComputePipeline {

@@ -67,8 +67,8 @@ impl StepPipeline {
         Self::new(gpu, &source::step_kernel(config, rule, kind), if kind == KernelKind::Dense { 0..3 } else { 0..5 })
     }
 
-    pub fn merge_nearby_tiles(gpu: &Gpu) -> Result<Self, GpuError> {
-        Self::new(gpu, &source::merge_nearby_tiles(), 2..6)
+    pub fn gather(gpu: &Gpu) -> Result<Self, GpuError> {
+        Self::new(gpu, &source::gather(), 2..6)
     }
 
     fn new(gpu: &Gpu, source: &str, numbers: std::ops::Range<u32>) -> Result<Self, GpuError> {

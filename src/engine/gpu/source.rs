@@ -64,7 +64,8 @@ pub enum KernelKind {
     Sparse,
 }
 
-pub fn merge_nearby_tiles() -> String {
+/// The shader that lists the awake tiles.
+pub fn gather() -> String {
     [wgsl!("step/grid"), wgsl!("step/gather")].join("\n")
 }
 

@@ -32,7 +32,7 @@ pub struct SparseKernel {
     config: KernelConfig,
     kernel: Arc<StepPipeline>,
     pub bindings: SlabBindings,
-    merge_nearby_tiles: wgpu::ComputePipeline,
+    gather: wgpu::ComputePipeline,
     gather_bindings: wgpu::BindGroup,
     /// The arguments of each indirect dispatch in a submission.
     dispatches: wgpu::Buffer,
@@ -64,8 +64,7 @@ impl SparseKernel {
         use wgpu::BufferUsages as Usage;
         let (context, queue) = (&runner.context, runner.queue.clone());
         let (gpu, config) = (&context.gpu, Self::config(context, textures));
-        let (kernel, merge_nearby_tiles) =
-            (context.kernel(config, &textures.grid.rule, KernelKind::Sparse)?, context.merge_nearby_tiles()?);
+        let (kernel, gather) = (context.kernel(config, &textures.grid.rule, KernelKind::Sparse)?, context.gather()?);
         // For each tile, the number of the last pass that it was woken for.
         let wake_pass = gpu.buffer("wake pass", wake_pass_bytes(config, textures), Usage::STORAGE)?;
         let awake = gpu.buffer("awake", TILE_ENTRY_BYTES * u64::from(MAX_DISPATCH), Usage::STORAGE)?;
@@ -73,8 +72,8 @@ impl SparseKernel {
         let dispatches = gpu.buffer("dispatches", (MAX_UNIFORMS * size_of_val(&NO_TILES)) as u64, usage)?;
         Ok(Self {
             bindings: kernel.bind_both_ways(&queue, [&textures.cells, spare], &[&wake_pass, &awake]),
-            gather_bindings: merge_nearby_tiles.bind(&queue, &[], &[&wake_pass, &awake, &dispatches]),
-            merge_nearby_tiles: merge_nearby_tiles.pipeline.clone(),
+            gather_bindings: gather.bind(&queue, &[], &[&wake_pass, &awake, &dispatches]),
+            gather: gather.pipeline.clone(),
             queue,
             config,
             kernel,
@@ -136,12 +135,7 @@ impl SparseKernel {
             padding: 0,
         };
         let offsets = [self.queue.uniform_offset(&uniform)];
-        self.queue.dispatch(
-            &self.merge_nearby_tiles,
-            &self.gather_bindings,
-            &offsets,
-            Workgroups::Direct([tiles.div_ceil(64), 1]),
-        );
+        self.queue.dispatch(&self.gather, &self.gather_bindings, &offsets, Workgroups::Direct([tiles.div_ceil(64), 1]));
         if choice != TileChoice::CountOnly {
             let listed =
                 Workgroups::Indirect(&self.dispatches, (submission.runs.len() * size_of_val(&NO_TILES)) as u64);
@@ -176,18 +170,16 @@ fn wake_pass_bytes(config: KernelConfig, textures: &GridTextures) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::source::{merge_nearby_tiles, step_kernel};
+    use super::super::source::{gather, step_kernel};
     use super::*;
     use crate::life::Rule;
     use crate::testing::{assert_wgsl_layout, wgsl_binding_size};
 
     #[test]
     fn buffers_are_laid_out_as_in_the_shaders() {
-        assert_wgsl_layout!(&merge_nearby_tiles(), "Dispatch", DispatchArgs { tiles, y, z });
-        assert_eq!(wgsl_binding_size(&merge_nearby_tiles(), "dispatches"), size_of::<DispatchArgs>());
-        for source in
-            [merge_nearby_tiles(), step_kernel(KernelConfig::ALL_SPARSE[0], &Rule::life(), KernelKind::Sparse)]
-        {
+        assert_wgsl_layout!(&gather(), "Dispatch", DispatchArgs { tiles, y, z });
+        assert_eq!(wgsl_binding_size(&gather(), "dispatches"), size_of::<DispatchArgs>());
+        for source in [gather(), step_kernel(KernelConfig::ALL_SPARSE[0], &Rule::life(), KernelKind::Sparse)] {
             assert_eq!(wgsl_binding_size(&source, "wake_pass") as u64, TILE_ENTRY_BYTES);
             assert_eq!(wgsl_binding_size(&source, "awake") as u64, TILE_ENTRY_BYTES);
         }

@@ -1,5 +1,5 @@
 use super::config::KernelConfig;
-use super::source::{BandPass, KernelKind, merge_nearby_tiles, step_kernel};
+use super::source::{BandPass, KernelKind, gather, step_kernel};
 use crate::testing::assert_translates;
 
 #[test]
@@ -10,7 +10,7 @@ fn every_shader_variant_translates_for_every_platform() {
     for config in KernelConfig::VARIATIONS.into_iter().flat_map(|vary| vary(KernelConfig::ALL[4])) {
         assert_translates(&config.to_string(), &step_kernel(config, &crate::life::Rule::life(), KernelKind::Dense));
     }
-    assert_translates("gather", &merge_nearby_tiles());
+    assert_translates("gather", &gather());
     for (config, kind) in KernelConfig::ALL
         .map(|config| (config, KernelKind::Dense))
         .into_iter()
