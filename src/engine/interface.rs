@@ -42,7 +42,7 @@ pub trait Engine: Send {
         Ok(())
     }
 
-    /// The time spent on queued work. Its `stepping` is stepping.
+    /// Where the time of a GPU's queue has gone. Other engines have no queue.
     fn queue_time(&self) -> QueueTime {
         QueueTime::default()
     }

@@ -16,7 +16,7 @@ const MAX_IN_FLIGHT: usize = 4;
 /// Where a queue's time has gone since it was made.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct QueueTime {
-    /// The GPU's time, as the host saw it, on the submissions that were paced by a budget.
+    /// The GPU's time, as the host saw it, on the submissions of `CommandQueue::submit_stepping`.
     pub stepping: Duration,
     /// The GPU's time on all other submissions.
     pub other_work: Duration,
@@ -36,7 +36,7 @@ impl QueueTime {
 pub(super) struct Submission {
     pub(super) submitted: Submitted,
     pub(super) submitted_at: Instant,
-    pub(super) is_main_work: bool,
+    pub(super) is_stepping: bool,
     pub(super) work: Vec<PacedWork>,
     pub(super) expected: Duration,
     /// Set when it has finished.
@@ -118,7 +118,7 @@ impl InFlight {
 
         // A submission that had already finished may have ended long ago, so its expected time is the limit.
         let spent = (now - latest_start).min(if was_running { Duration::MAX } else { submission.expected });
-        *if submission.is_main_work { &mut self.time.stepping } else { &mut self.time.other_work } += spent;
+        *if submission.is_stepping { &mut self.time.stepping } else { &mut self.time.other_work } += spent;
         self.time.waiting += now - asked_at;
         submission.pass_stats.map_or(Ok(()), |pass_stats| self.check_pass_stats(gpu, &pass_stats, submission.passes))
     }

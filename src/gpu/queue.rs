@@ -136,14 +136,14 @@ impl CommandQueue {
     }
 
     /// Submits what is recorded as `QueueTime::stepping`. The result is how long it took.
-    pub fn submit_main_work(&self) -> Result<Pending<Timing>, GpuError> {
+    pub fn submit_stepping(&self) -> Result<Pending<Timing>, GpuError> {
         let number = self.state().in_flight.next_number();
         let timing = self.submit(true)?.expect("something was recorded");
         let fetch = move || Ok(*timing.get().expect("it is set before the wait ends"));
         Ok(Pending::queued(Arc::new(self.clone()), number, fetch))
     }
 
-    fn submit(&self, is_main_work: bool) -> Result<Option<Arc<OnceLock<Timing>>>, GpuError> {
+    fn submit(&self, is_stepping: bool) -> Result<Option<Arc<OnceLock<Timing>>>, GpuError> {
         let mut state = self.state();
         let Some(mut recording) = state.recording.take() else { return self.gpu.check().map(|()| None) };
         // The caller already counts this work as done, so failing to submit it is fatal.
@@ -158,7 +158,7 @@ impl CommandQueue {
         state.in_flight.push(Submission {
             submitted,
             submitted_at,
-            is_main_work,
+            is_stepping,
             work,
             expected,
             timing: shared,

@@ -117,7 +117,7 @@ impl Scheduler {
             }
         }
         if !self.queue.is_empty() {
-            let timing = self.queue.submit_main_work()?;
+            let timing = self.queue.submit_stepping()?;
             if let Some(submission) = submission {
                 skip.awake_counts.push(submission, timing);
             }

@@ -168,7 +168,7 @@ impl SearchDevice {
             self.queue.dispatch(&self.pipeline, &bindings, &[], Workgroups::Direct([self.workgroups, 1]));
         }
         self.queue.add_time(self.pacer.time_for(dispatches * work * u64::from(self.workgroups)));
-        let totals = self.queue.download(&self.totals, 2)?.zip(self.queue.submit_main_work()?);
+        let totals = self.queue.download(&self.totals, 2)?.zip(self.queue.submit_stepping()?);
         Ok(Submission { totals, earlier_records, written_to })
     }
 }
