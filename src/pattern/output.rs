@@ -41,7 +41,7 @@ impl OutputFile {
 
     fn open(path: &Path, temp_path: Option<PathBuf>) -> Result<Self, WriteError> {
         let in_place = |out: Box<dyn Write + Send>| Self(OutputTarget::InPlace(BufWriter::new(out)));
-        if ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name)) {
+        if is_stdout(path) {
             return Ok(in_place(Box::new(io::stdout())));
         }
         let old = match fs::metadata(path) {
@@ -159,6 +159,7 @@ fn final_name(path: &Path) -> Option<PathBuf> {
     Some(path)
 }
 
+/// Whether an `OutputFile` of this name writes to standard output.
 pub fn is_stdout(path: &Path) -> bool {
-    path == "-" || path == "/dev/stdout"
+    ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
 }

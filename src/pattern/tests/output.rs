@@ -44,6 +44,14 @@ fn a_bad_path_is_refused_before_anything_is_written() {
     assert!(matches!(create("kept.rle/out.rle"), Err(WriteError::MissingFolder(_))));
 }
 
+#[test]
+fn every_name_of_standard_output_is_known_as_one() {
+    for name in ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].map(Path::new) {
+        assert!(crate::pattern::is_stdout(name), "{name:?}");
+        assert_eq!(OutputFile::create(name).unwrap().replaced_path(), None);
+    }
+}
+
 #[cfg(unix)]
 mod unix {
     use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
