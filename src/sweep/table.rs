@@ -10,7 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::row::{self, COLUMNS, Job, JobKey, SoupRow};
 use super::{SweepError, TableError};
-use crate::pattern::{OutputFile, is_stdout};
+use crate::pattern::OutputFile;
 
 pub struct SweepTable<'a> {
     path: &'a Path,
@@ -31,7 +31,7 @@ impl<'a> SweepTable<'a> {
 
     fn resume(path: &'a Path, with_census: bool) -> Result<Self, TableError> {
         let stream = OutputFile::create(path)?;
-        let is_file = !is_stdout(path) && std::fs::metadata(path).map_or(true, |found| found.is_file());
+        let is_file = stream.replaced_path().is_some();
         let mut table =
             Self { path, with_census, rows: BTreeMap::new(), out: Box::new(stream), is_file, dropped_line: None };
         if !is_file {
