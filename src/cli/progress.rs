@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::signals::is_interrupted;
 use crate::engine::Algorithm;
-use crate::running::{Driver, Ending, Observer};
+use crate::running::{Driver, Ending, Observer, While};
 use crate::simulation::{Simulation, Task};
 use crate::wording::{abbreviated, grouped};
 
@@ -21,7 +21,16 @@ pub fn bar(unit: &str, length: u64) -> ProgressBar {
 /// Steps to `goal` with a bar of its own, unless it is interrupted or the `deadline` passes.
 pub fn run_to(simulation: &mut dyn Simulation, goal: u64, deadline: Option<Instant>) -> anyhow::Result<()> {
     let mut progress = RunProgress { deadline, ..RunProgress::towards(simulation, goal) };
-    match Driver::new(simulation, &mut progress).run_to(goal)? {
+    run_observed(simulation, goal, &mut progress)
+}
+
+/// Steps to `goal` unless it is interrupted, for a caller that shows progress itself.
+pub fn run_without_bar_to(simulation: &mut dyn Simulation, goal: u64) -> anyhow::Result<()> {
+    run_observed(simulation, goal, &mut While(|| !is_interrupted()))
+}
+
+fn run_observed(simulation: &mut dyn Simulation, goal: u64, observer: &mut dyn Observer) -> anyhow::Result<()> {
+    match Driver::new(simulation, observer).run_to(goal)? {
         Ending::NoRoom(error) => Err(error.into()),
         _ => Ok(()),
     }

@@ -11,7 +11,6 @@ use super::hardware::EngineFlags;
 use super::signals;
 use super::summary::RunSummary;
 use super::{outputs, progress};
-use crate::engine::ADVANCE_BUDGET;
 use crate::gpu::Adapters;
 use crate::life::Size;
 use crate::render::{Caption, Export, ExportOptions, Film, FilmOptions, MediaFormat, Palette, Style, View};
@@ -161,9 +160,7 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
         bar.set_prefix(format!("{} of {frames}", frame + 1));
         let goal =
             filmed.generation().checked_add(if frame == 0 { 0 } else { film.next_step() }).ok_or_else(too_long)?;
-        while filmed.generation() < goal && !signals::is_interrupted() {
-            filmed.advance(goal, ADVANCE_BUDGET)?;
-        }
+        progress::run_without_bar_to(filmed, goal)?;
         filmed.wait_idle()?;
         let added = if signals::is_interrupted() {
             Ok(())
