@@ -4,8 +4,9 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use crate::census::{Census, ObjectClass};
+use crate::engine::Grid;
 use crate::life::{Density, Edges, Rule, Size, Soup, Symmetry};
-use crate::world::{Start, WorldSpec};
+use crate::world::WorldSpec;
 
 /// The last `CENSUS_COLUMNS` are there only in a sweep with a census.
 pub const COLUMNS: [&str; 16] = [
@@ -49,8 +50,7 @@ pub type JobKey = (String, u64, u32, u32, u64);
 impl Job {
     pub fn world(&self) -> WorldSpec {
         let Self { size, density, seed, edges, symmetry, .. } = *self;
-        let start = Start::Soup(Soup { seed, density, symmetry });
-        WorldSpec { start, size, origin: size.centred().corner(), edges, rule: self.rule.clone() }
+        WorldSpec::of_soup(Soup { seed, density, symmetry }, Grid { size, edges, rule: self.rule.clone() })
     }
 
     pub fn key(&self) -> JobKey {

@@ -100,10 +100,7 @@ impl WorldRequest {
                 density: self.density.unwrap_or(Density::HALF),
                 symmetry,
             };
-            return Ok((
-                WorldSpec { start: Start::Soup(soup), size, origin: size.centred().corner(), edges, rule },
-                Vec::new(),
-            ));
+            return Ok((WorldSpec::of_soup(soup, Grid { size, edges, rule }), Vec::new()));
         };
 
         if u16::from(pattern.highest_state) >= rule.states() {

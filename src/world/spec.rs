@@ -37,6 +37,11 @@ pub struct Provenance {
 }
 
 impl WorldSpec {
+    /// A soup that fills a grid, which lies where Golly puts one of its size.
+    pub fn of_soup(soup: Soup, Grid { size, edges, rule }: Grid) -> Self {
+        Self { start: Start::Soup(soup), size, origin: size.centred().corner(), edges, rule }
+    }
+
     /// A world with no cells. `grid` is no larger than a grid can be.
     pub fn blank(grid: Rect, edges: Edges, rule: &Rule) -> Self {
         let size = grid.size().expect("it is no larger than a grid");

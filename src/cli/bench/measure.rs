@@ -7,7 +7,7 @@ use anyhow::ensure;
 use crate::engine::{ADVANCE_BUDGET, Backend, Engine, EngineError, Grid, Skipping};
 use crate::life::tally::Digest;
 use crate::life::{Density, Rule, Size, Soup};
-use crate::world::{Start, WorldSpec};
+use crate::world::WorldSpec;
 
 pub const NOTHING_FITS: &str = "none of the usual grids fits the memory budget; give a smaller --size";
 
@@ -38,8 +38,7 @@ pub struct RateSamples {
 
 /// The world that holds `SOUP` on a grid.
 pub fn soup_world(grid: &Grid) -> WorldSpec {
-    let (size, edges) = (grid.size, grid.edges);
-    WorldSpec { start: Start::Soup(SOUP), size, origin: size.centred().corner(), edges, rule: grid.rule.clone() }
+    WorldSpec::of_soup(SOUP, grid.clone())
 }
 
 pub fn soup_on(backend: &Backend, grid: &Grid, skipping: Skipping) -> Result<Box<dyn Engine>, EngineError> {
