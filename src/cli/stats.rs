@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use crate::engine::SKIP_SPAN;
 use crate::gpu::Pending;
 use crate::life::Rect;
 use crate::pattern::OutputFile;
@@ -149,7 +150,8 @@ impl StatsLog {
     }
 }
 
-/// About so many generations, and at least one. A multiple of 12 lets settled tiles sleep on.
+/// About so many generations, and at least one. Stopping between whole skipping passes wakes no tile.
 pub fn rounded_interval(generations: u64) -> u64 {
-    if generations < 12 { generations.max(1) } else { generations / 12 * 12 }
+    let pass = u64::from(SKIP_SPAN);
+    if generations < pass { generations.max(1) } else { generations / pass * pass }
 }

@@ -22,7 +22,8 @@ const SAMPLE_SECONDS: f64 = 0.25;
 
 /// The fast engines gain from deep passes, so a sample may take this long to hold one.
 const LONGEST_SAMPLE_SECONDS: f64 = 1.0;
-const DEEP_PASS: f64 = 64.0;
+/// The generations in the deepest pass of any engine.
+pub const DEEP_PASS: f64 = 64.0;
 
 /// Cell updates a second.
 #[derive(Clone, Copy)]

@@ -2,17 +2,11 @@
 
 use std::sync::Arc;
 
-use super::source::{gate_lines, unroll};
+use super::source::{gate_lines, unroll, wgsl};
 use super::texel::TEXEL_CELLS;
 use crate::life::circuit::TreeCircuit;
 use crate::life::rule_table::{CENTRE, RuleTree, TreeBuilder};
 use crate::life::{Family, LargerThanLife, Rule};
-
-macro_rules! wgsl {
-    ($name:literal) => {
-        include_str!(concat!("../../../shaders/", $name, ".wgsl"))
-    };
-}
 
 /// A larger circuit takes long to compile, and spills out of the registers.
 const MOST_GATES: usize = 400;

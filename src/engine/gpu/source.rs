@@ -10,6 +10,7 @@ macro_rules! wgsl {
         include_str!(concat!("../../../shaders/", $name, ".wgsl"))
     };
 }
+pub(super) use wgsl;
 
 /// A pass over bands of the grid. Its shader is the same for every config and rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

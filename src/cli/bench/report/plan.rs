@@ -1,5 +1,6 @@
 //! Chooses the report's grids from a GPU's rate, so that a slow one finishes in time too.
 
+use crate::cli::bench::measure::DEEP_PASS;
 use crate::life::Size;
 
 /// A soup of this age is nearly all ash.
@@ -7,7 +8,6 @@ pub const SOUP_GENERATIONS: u64 = 24_000;
 
 /// The most that one deep pass over a timed grid may take, and that a soup may take with every cell stepped.
 const PASS_SECONDS: f64 = 1.0;
-const DEEP_PASS: f64 = 64.0;
 const SOUP_SECONDS: f64 = 15.0;
 
 #[derive(Debug, PartialEq, Eq)]
