@@ -112,7 +112,7 @@ impl<'a> Driver<'a> {
         }
     }
 
-    /// Settling stops every 120 generations, and a grid is freed of its ships. So HashLife would gain little.
+    /// It prefers a grid. HashLife would gain little, since settling stops often and takes escaping ships off the grid.
     fn run_settler(&mut self, settler: Settler<'_>) -> Result<Ending, RunError> {
         self.simulation.prefer_dense(true)?;
         let ending = self.follow_settler(settler);

@@ -8,6 +8,7 @@ use crate::pattern::{self, Encoding, Header, OutputFile};
 use crate::simulation::{ReadAhead, Simulation, SimulationError};
 use crate::world::Provenance;
 
+/// A selection of more cells is written to an array or a picture as the box of its live cells.
 const LARGEST_FRAME: f64 = (1u64 << 36) as f64;
 
 /// What is about to be saved. Its methods return notices of what the format had no room for.

@@ -61,7 +61,7 @@ impl ExactPath {
                     Some(_) => CountedWorld::settled(world, simulation, DEFAULT_CAP, observer),
                 };
             }
-            Some(Fate::Linear { from: stop } | Fate::Unruly { at: stop, .. }) => stop,
+            Some(Fate::Linear { from: stop } | Fate::Nonlinear { at: stop, .. }) => stop,
         };
         let mut simulation = simulation::create(world, &self.hashlife)?;
         loop {
@@ -70,7 +70,7 @@ impl ExactPath {
                 return Ok(CountedWorld { simulation, ending, census: None });
             }
             ending = Ending::Growing;
-            if let Some(Fate::Unruly { code, .. }) = fate {
+            if let Some(Fate::Nonlinear { code, .. }) = fate {
                 let cells = simulation.population()?.count.try_into().unwrap_or(u64::MAX);
                 let growth = ObjectKind { code: code.into(), count: 1, cells, places: vec![Point::default()] };
                 return Ok(CountedWorld { simulation, ending, census: Some(Census::of_kinds([growth].into_iter())) });

@@ -49,7 +49,7 @@ pub enum Fate {
         from: u64,
     },
     /// It grows in some other way, which shows at this generation.
-    Unruly {
+    Nonlinear {
         code: &'static str,
         at: u64,
     },
@@ -98,12 +98,14 @@ impl Forecast {
         for now in std::iter::successors(Some(FIRST_LOOK), next_look).take_while(|&now| now <= LAST_LOOK) {
             let population = match self.run_to(now, go_on) {
                 Err(Halt::Cancelled) => return None,
-                Err(Halt::NoRoom) => return Some(Fate::Unruly { code: apgcode::EXPLOSIVE, at: self.0.generation() }),
+                Err(Halt::NoRoom) => {
+                    return Some(Fate::Nonlinear { code: apgcode::EXPLOSIVE, at: self.0.generation() });
+                }
                 Ok(population) => population,
             };
             let nodes: usize = Marks::of(self.0.tree()).counts().iter().sum();
             if nodes > MOST_NODES || population > MOST_CELLS + MOST_CELLS_PER_GENERATION * now {
-                return Some(Fate::Unruly { code: apgcode::EXPLOSIVE, at: now });
+                return Some(Fate::Nonlinear { code: apgcode::EXPLOSIVE, at: now });
             }
             let far_cells = population - self.population_in(Rect::of_cell(Point::default()).grown(FAR));
             most_far_cells = most_far_cells.max(far_cells);
@@ -111,7 +113,7 @@ impl Forecast {
                 (most_far_cells, collapses) = (far_cells, collapses | 1 << now.ilog2());
             }
             if collapses.count_ones() >= DOUBLINGS_WITH_COLLAPSE {
-                return Some(Fate::Unruly { code: apgcode::REPLICATOR, at: now });
+                return Some(Fate::Nonlinear { code: apgcode::REPLICATOR, at: now });
             }
             if now.is_power_of_two() {
                 if now >= LEAST_AGE_TO_STOP && population <= doublings[doublings.len() - 2].1 + now / 2048 {
@@ -120,7 +122,7 @@ impl Forecast {
                 doublings.push((now, population));
             }
         }
-        let uneven = Fate::Unruly { code: apgcode::REPLICATOR, at: LATEST_COUNT };
+        let uneven = Fate::Nonlinear { code: apgcode::REPLICATOR, at: LATEST_COUNT };
         Some(
             start_of_line(&doublings).filter(|&from| from <= LATEST_COUNT).map_or(uneven, |from| Fate::Linear { from }),
         )

@@ -49,7 +49,7 @@ pub fn check_rule(series: &SoupSeries, go_on: &(dyn Fn() -> bool + Sync)) -> Res
     let trials = series.for_trials();
     let explodes = |&soup: &u64| {
         let fate = fate_of(&trials.soup(soup), trials.rule(), &mut || go_on());
-        matches!(fate, Some(Fate::Unruly { code: apgcode::EXPLOSIVE, .. }))
+        matches!(fate, Some(Fate::Nonlinear { code: apgcode::EXPLOSIVE, .. }))
     };
     let enough = TRIALS as usize / 2;
     match series.rule().is_life() || (0..TRIALS).into_par_iter().filter(explodes).take_any(enough).count() < enough {

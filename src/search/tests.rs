@@ -124,9 +124,9 @@ fn a_switch_engine_grows_linearly_whatever_its_age_when_it_is_looked_at() {
 #[test]
 fn other_growth_is_told_by_its_kind() {
     let replicator = [[2, 0], [3, 0], [4, 0], [1, 1], [4, 1], [0, 2], [4, 2], [0, 3], [3, 3], [0, 4], [1, 4], [2, 4]];
-    assert!(matches!(fate("B36/S23", replicator, 0), Fate::Unruly { code: apgcode::REPLICATOR, .. }));
+    assert!(matches!(fate("B36/S23", replicator, 0), Fate::Nonlinear { code: apgcode::REPLICATOR, .. }));
     let explosion = fate("B34/S234", replicator, 0);
-    assert!(matches!(explosion, Fate::Unruly { code: apgcode::EXPLOSIVE, .. }), "{explosion:?}");
+    assert!(matches!(explosion, Fate::Nonlinear { code: apgcode::EXPLOSIVE, .. }), "{explosion:?}");
     assert_eq!(fate("B3/S23", replicator, 0), Fate::Bounded);
 }
 

@@ -12,7 +12,7 @@ use crate::life::{BitGrid, Point, Rect, Rule, Size, Topology};
 use crate::quadtree::Tree;
 use crate::world::WorldSpec;
 
-/// `release_ships` never asks to be called again sooner than after this many generations.
+/// `release_ships` shortens an interval only to a multiple of this many generations, and never to 0.
 pub const RELEASE_INTERVAL: u64 = 120;
 
 /// A world that can be stepped, read and changed. Every place is in world coordinates.

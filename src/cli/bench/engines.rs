@@ -26,13 +26,13 @@ pub struct Row {
 }
 
 pub fn measure(jobs: &[(Grid, &Backend)]) -> anyhow::Result<Vec<Row>> {
-    let (bar, witness) = (progress::bar("measuring", jobs.len() as u64), Backend::cpu(None)?);
+    let (bar, cpu) = (progress::bar("measuring", jobs.len() as u64), Backend::cpu(None)?);
     let mut rows = Vec::new();
     for (grid, backend) in bar.wrap_iter(jobs.iter()) {
         bar.set_prefix(format!("{} at {}", backend.kind(), grid.size));
         let timing = measure::time(backend, grid)?;
-        if backend.kind() != EngineKind::Cpu && witness.fits(grid) {
-            measure::check([backend, &witness], grid, timing.generations.min(PROOF_GENERATIONS))?;
+        if backend.kind() != EngineKind::Cpu && cpu.fits(grid) {
+            measure::check([backend, &cpu], grid, timing.generations.min(PROOF_GENERATIONS))?;
         }
         rows.push(Row::new(backend, grid.size, timing));
     }

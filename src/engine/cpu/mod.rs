@@ -1,7 +1,7 @@
 //! The CPU engine: two bit grids that swap roles, stepped in tiles on all cores.
 //!
-//! `plan` cuts a pass into tiles, `batch` loads eight of them at once, and `pass` steps them. `kernel`,
-//! `gates` and `ternary` hold the inner loops for Life, and `phase` picks `program` or `lookup` for any
+//! `plan` cuts a pass into tiles, `batch` loads eight of them at once, and `pass` steps them. `kernel`
+//! and `ternary` hold the inner loops for Life, and `phase` picks `program` or `lookup` for any
 //! other rule of the `Block` family. `general` steps what those cannot.
 
 #[cfg(target_arch = "x86_64")]

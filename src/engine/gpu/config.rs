@@ -163,7 +163,7 @@ impl KernelConfig {
     ];
 
     pub fn choose(profile: Profile, limits: &wgpu::Limits, size: Size, rule: &Rule) -> Self {
-        // No fast kernel steps it, and this only decides how their slabs are cut.
+        // No fast kernel steps such a rule, so the config only decides how the slabs are cut.
         if !rule.has_circuit() {
             return SOFTWARE;
         }

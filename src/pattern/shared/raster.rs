@@ -43,7 +43,7 @@ impl<'a, S: CellSink> StateRows<'a, S> {
         Ok(())
     }
 
-    /// For rows that were in truth columns.
+    /// Like `finish`, where each row that was added is a column of the pattern, as in Fortran's order.
     pub fn finish_as_columns(self, size: Size) -> ParsedCells {
         let highest_at = Point { x: self.highest_at.y, y: self.highest_at.x };
         ParsedCells { cells: CellStorage::Columns, ..Self { highest_at, ..self }.finish(size) }

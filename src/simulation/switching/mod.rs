@@ -32,10 +32,10 @@ const MOST_SPARE_BYTES: u64 = 64 << 20;
 pub struct SwitchingSimulation {
     active: Active,
     chooser: Chooser,
-    /// A transfer that is under way, and the error that stands if it was made for lack of room and fails.
+    /// A transfer that is under way. If a lack of room forced it, that error is returned should it fail.
     change: Option<(Transfer, Option<SimulationError>)>,
     /// The generation at which one algorithm last ran out of room.
-    cramped_at: Option<u64>,
+    out_of_room_at: Option<u64>,
     /// A soup is too young for HashLife before this generation.
     young_until: u64,
     spare_tree: Option<Box<TreeSimulation>>,
@@ -50,7 +50,7 @@ impl SwitchingSimulation {
             active: Active::new(Active::first_algorithm(world, backend, false), world, backend)?,
             chooser: Chooser::default(),
             change: None,
-            cramped_at: None,
+            out_of_room_at: None,
             young_until: young_until(world),
             spare_tree: None,
             earlier_work: WorkDone::default(),
@@ -71,7 +71,7 @@ impl SwitchingSimulation {
             other => self.active = Active::new(other, world, self.backend())?,
         }
         self.active.set_skipping(self.skips);
-        (self.chooser, self.cramped_at, self.young_until) = (Chooser::default(), None, young_until(world));
+        (self.chooser, self.out_of_room_at, self.young_until) = (Chooser::default(), None, young_until(world));
         self.earlier_work = WorkDone::default();
         Ok(())
     }
@@ -79,8 +79,8 @@ impl SwitchingSimulation {
     fn step(&mut self, goal: u64, budget: Duration) -> Result<(), SimulationError> {
         let (started, before) = (Instant::now(), self.generation());
         match self.active.advance(goal, budget) {
-            Err(error @ SimulationError::NoRoom { generation, .. }) if self.cramped_at != Some(generation) => {
-                self.cramped_at = Some(generation);
+            Err(error @ SimulationError::NoRoom { generation, .. }) if self.out_of_room_at != Some(generation) => {
+                self.out_of_room_at = Some(generation);
                 return self.begin_change(Some(error));
             }
             stepped => stepped?,
@@ -124,10 +124,10 @@ impl SwitchingSimulation {
         spare.unwrap_or_else(|| Box::new(TreeSimulation::empty(self.rule(), self.backend())))
     }
 
-    /// `need` is the error that forces it, if there is one.
-    fn begin_change(&mut self, need: Option<SimulationError>) -> Result<(), SimulationError> {
+    /// `forced_by` is the lack of room that calls for it, if there is one.
+    fn begin_change(&mut self, forced_by: Option<SimulationError>) -> Result<(), SimulationError> {
         if !self.rule().suits_hashlife() || !self.topology().is_plane() {
-            return need.map_or(Ok(()), Err);
+            return forced_by.map_or(Ok(()), Err);
         }
         let started = Instant::now();
         let has_room = self.algorithm() == Algorithm::Dense || self.fits_grid(Some(self.extent()));
@@ -135,35 +135,39 @@ impl SwitchingSimulation {
         let transfer = match (&mut self.active, empty_tree) {
             (Active::Dense(dense), Some(tree)) => Transfer::to_tree(dense, tree),
             (Active::Tree(tree), _) if has_room => Transfer::to_dense(tree),
-            _ => return need.map_or(Ok(()), Err),
+            _ => return forced_by.map_or(Ok(()), Err),
         };
         self.count_transfer_time(started);
         match transfer {
-            Ok(transfer) => self.change = Some((transfer, need)),
-            Err(error) => return self.give_up_change(error, need),
+            Ok(transfer) => self.change = Some((transfer, forced_by)),
+            Err(error) => return self.give_up_change(error, forced_by),
         }
         Ok(())
     }
 
     fn continue_change(&mut self, budget: Duration) -> Result<(), SimulationError> {
-        let (started, Some((mut transfer, need))) = (Instant::now(), self.change.take()) else { return Ok(()) };
+        let (started, Some((mut transfer, forced_by))) = (Instant::now(), self.change.take()) else { return Ok(()) };
         let mut copied = transfer.copy_part(&mut *self.active);
         while matches!(copied, Ok(false)) && started.elapsed() < budget {
             copied = transfer.copy_part(&mut *self.active);
         }
         self.count_transfer_time(started);
         match copied {
-            Ok(false) => self.change = Some((transfer, need)),
+            Ok(false) => self.change = Some((transfer, forced_by)),
             Ok(true) => self.active.wait_idle().map(|()| self.activate(transfer.target))?,
-            Err(error) => self.give_up_change(error, need)?,
+            Err(error) => self.give_up_change(error, forced_by)?,
         }
         Ok(())
     }
 
     /// The world goes on as it was, if the other algorithm only lacks room.
-    fn give_up_change(&mut self, error: SimulationError, need: Option<SimulationError>) -> Result<(), SimulationError> {
+    fn give_up_change(
+        &mut self,
+        error: SimulationError,
+        forced_by: Option<SimulationError>,
+    ) -> Result<(), SimulationError> {
         self.chooser.end_turn(self.algorithm());
-        if error.is_lack_of_room() { need.map_or(Ok(()), Err) } else { Err(error) }
+        if error.is_lack_of_room() { forced_by.map_or(Ok(()), Err) } else { Err(error) }
     }
 
     fn count_transfer_time(&mut self, started: Instant) {
@@ -226,7 +230,7 @@ impl SwitchingSimulation {
     }
 }
 
-/// Small soups cool sooner than large ones, whose last fires burn for thousands of generations.
+/// The generation before which a soup has no trial of HashLife. A larger soup stays chaotic for longer.
 fn young_until(world: &WorldSpec) -> u64 {
     let is_soup = world.first_soup().is_some_and(|soup| soup != Soup::EMPTY);
     if is_soup { (4 * u64::from(world.size.width().min(world.size.height()))).min(6000) } else { 0 }
