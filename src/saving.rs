@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::path::Path;
 
-use crate::life::{Rect, RuleLine};
-use crate::pattern::{self, Encoding, Header, OutputFile};
+use crate::census::IdentifiedObject;
+use crate::life::{Rect, Rule, RuleLine};
+use crate::pattern::{self, Encoding, Header, Notes, OutputFile};
 use crate::simulation::{ReadAhead, Simulation, SimulationError};
 use crate::world::Provenance;
 
@@ -61,4 +62,16 @@ impl<'a> Saver<'a> {
         file.finish()?;
         Ok(notices)
     }
+}
+
+/// Writes one object, with its name and its code, as a pattern of the open plane.
+pub fn write_object(path: &Path, object: &IdentifiedObject, rule: &Rule) -> Result<Vec<String>, SimulationError> {
+    let name = object.periodic.as_ref().and(object.common_name()).map(String::from);
+    let notes = Notes { name, author: None, comments: vec![object.code.clone()] };
+    let header = Header { rule: Some(rule.clone().into()), generation: 0, notes, soup: None };
+    let (encoding, mut file) = (Encoding::of_path(path)?, OutputFile::create(path)?);
+    let read = |rect| Ok::<_, SimulationError>(object.cells.to_grid(rect));
+    let notices = pattern::write(&mut file, encoding, &header, object.cells.bounds(), read)?;
+    file.finish()?;
+    Ok(notices)
 }

@@ -54,6 +54,20 @@ pub fn abbreviated(number: f64) -> String {
     format!("{scaled:.decimals$}{prefix}")
 }
 
+/// A rounded number, with a word for its millions or billions: `1.3 million`.
+pub fn in_words(number: f64) -> String {
+    match [(1e9, "billion"), (1e6, "million")].into_iter().find(|&(unit, _)| number >= unit) {
+        Some((unit, word)) => format!("{:.*} {word}", usize::from(number < 9.95 * unit), number / unit),
+        None => grouped(number.round() as u64),
+    }
+}
+
+/// A number and its noun: `1 cell`, `1,103 cells`.
+pub fn counted(number: impl Into<u128>, noun: &str) -> String {
+    let number = number.into();
+    format!("{} {noun}{}", shortened(number), if number == 1 { "" } else { "s" })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

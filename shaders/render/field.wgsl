@@ -23,7 +23,10 @@ struct Field {
     background: vec4f,
     live: vec4f,
     ash: vec4f,
+    oscillator: vec4f,
     heat: array<vec4f, 4>,
+    // The left, top, right and bottom pixel of the copy of a torus that is not dimmed.
+    main_copy: vec4f,
     viewport_corner: vec2f,
     // Where the viewport's corner lies within its cell.
     fraction: vec2f,
@@ -151,7 +154,9 @@ fn shade(sample: Sample) -> vec3f {
             let changing = sample.sharp.g;
             let halo = sqrt(saturate(sample.blurred.g));
             let backdrop = heat(mix(0.42, 0.62, far) * halo * smoothstep(0.0, 0.25, halo));
-            let settled = mix(backdrop, field.ash.rgb, saturate(strength * (1.0 + 0.5 * far)));
+            // Only blocks of one cell know of oscillators, so their colour fades before blocks get larger.
+            let oscillating = saturate(-age) * (1.0 - smoothstep(-1.0, 0.5, log2(field.cells_per_pixel)));
+            let settled = mix(backdrop, mix(field.ash.rgb, field.oscillator.rgb, oscillating), saturate(strength * (1.0 + 0.5 * far)));
             let near_flame = mix(heat(0.62 + 0.7 * halo), dying, is_dying);
             let far_flame = heat(max(0.25 + 0.95 * sqrt(changing), 0.75 * lone));
             let far_cover = max(saturate(3.2 * sqrt(changing)), lone * saturate(changing * sample.cells));
@@ -203,6 +208,10 @@ fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
         let outside = mix(border, mix(field.background.rgb, field.ash.rgb, 0.16), saturate(beyond - 1.0));
         colour = select(colour, outside, beyond > 0.0);
     }
+    let off_copy = max(field.main_copy.xy - pixel, pixel - field.main_copy.zw);
+    let beyond_copy = max(off_copy.x, off_copy.y);
+    let dimmed = mix(field.ash.rgb, mix(field.background.rgb, colour, 0.3), saturate(beyond_copy - 1.0));
+    colour = select(colour, dimmed, beyond_copy > 0.0);
     colour = mix(field.background.rgb, colour, field.opacity);
     return vec4f(select(colour, to_linear(colour), field.is_srgb_target != 0u), 1.0);
 }

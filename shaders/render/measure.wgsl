@@ -1,4 +1,4 @@
-// Works out how much of a new frame may be blended in without a flash. See src/render/steady.rs.
+// Works out how much of a new frame may be blended in without a flash. See src/render/flash_limiter.rs.
 
 struct Limit { most_change: f32, padding_1: f32, padding_2: vec2f }
 

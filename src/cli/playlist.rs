@@ -11,7 +11,7 @@ use super::flags::{self, WorldFlags};
 use crate::engine::{Algorithm, Backend};
 use crate::life::Point;
 use crate::render::{Palette, Style, Tour, View};
-use crate::viewer::Scene;
+use crate::viewer::{Scene, SceneCamera};
 use crate::world::WorldRequest;
 
 pub const BUILT_IN: &str = include_str!("scenes.txt");
@@ -42,6 +42,8 @@ pub struct SceneLine {
     pull_back: Option<u64>,
     #[arg(long, requires = "pull_back", allow_hyphen_values = true, value_parser = flags::point)]
     center: Option<Point>,
+    #[arg(long, conflicts_with = "pull_back")]
+    chase: bool,
     #[arg(long, default_value = "activity")]
     view: View,
     #[arg(long, default_value = "ember", value_parser = Palette::named)]
@@ -111,7 +113,11 @@ impl SceneLine {
                 seconds: self.seconds,
                 close_speed: self.speed.unwrap_or(scene.close_speed),
                 top_speed: self.top_speed.unwrap_or(scene.top_speed),
-                pull_back: self.pull_back.map(|generations| (generations, self.center)),
+                camera: match self.pull_back {
+                    Some(generations) => SceneCamera::PullBack(generations, self.center),
+                    None if self.chase => SceneCamera::Chase,
+                    None => SceneCamera::Tour,
+                },
                 ..scene
             })
         };
@@ -130,5 +136,14 @@ pub fn alone(request: WorldRequest, backend: &Backend) -> anyhow::Result<Scene> 
         if world.edges.is_endless() { (OPEN_SECONDS, OPEN_TOP_SPEED) } else { (f64::INFINITY, 3000.0) };
     let title = name.unwrap_or_else(|| world.rule.name().map_or_else(|| world.rule.to_string(), Into::into));
     let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: false };
-    Ok(Scene { title, world, keeps_seed, style, seconds, close_speed: Tour::CLOSE_SPEED, top_speed, pull_back: None })
+    Ok(Scene {
+        title,
+        world,
+        keeps_seed,
+        style,
+        seconds,
+        close_speed: Tour::CLOSE_SPEED,
+        top_speed,
+        camera: SceneCamera::Tour,
+    })
 }

@@ -41,9 +41,16 @@ pub use header::Header;
 pub use limits::Limits;
 pub use notes::Notes;
 pub use output::{OutputFile, final_path, is_stdout};
-pub use presets::{PRESETS, Preset};
-pub use rule_finder::RuleFinder;
+pub use presets::{PRESETS, Preset, PresetKind};
+pub use rule_finder::{RuleFinder, installed_golly};
 pub use writer::{Encoding, parts, write, write_tree};
+
+/// Whether a file's name is like a pattern's. This only chooses what to list; a file is read by its contents.
+pub fn has_pattern_ending(path: &Path) -> bool {
+    const ENDINGS: [&str; 11] = ["rle", "mc", "cells", "lif", "life", "mcl", "l", "ash", "npy", "pbm", "png"];
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.trim_end_matches(".gz").rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&ending))
+}
 
 /// A pattern that has been checked and measured, and whose cells can be streamed any number of times.
 #[derive(Debug)]

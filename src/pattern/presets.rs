@@ -7,6 +7,7 @@ use super::Notes;
 pub struct Preset {
     /// What is typed to open it.
     pub name: &'static str,
+    pub kind: PresetKind,
     /// What it is called.
     pub title: &'static str,
     /// What it does, in a sentence.
@@ -14,6 +15,29 @@ pub struct Preset {
     /// Who found it, where that is known.
     pub discoverer: Option<&'static str>,
     pub(super) rle: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PresetKind {
+    Spaceship,
+    Oscillator,
+    Methuselah,
+    Growth,
+    OtherRule,
+}
+
+impl PresetKind {
+    pub const ALL: [Self; 5] = [Self::Spaceship, Self::Oscillator, Self::Growth, Self::Methuselah, Self::OtherRule];
+
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Spaceship => "Spaceships",
+            Self::Oscillator => "Oscillators",
+            Self::Methuselah => "Small starts, long lives",
+            Self::Growth => "Guns and puffers",
+            Self::OtherRule => "Other rules",
+        }
+    }
 }
 
 impl Preset {
@@ -32,6 +56,7 @@ impl Preset {
 pub const PRESETS: &[Preset] = &[
     Preset {
         name: "glider",
+        kind: PresetKind::Spaceship,
         title: "Glider",
         description: "The smallest spaceship: it moves one cell diagonally every 4 generations.",
         discoverer: Some("Richard K. Guy"),
@@ -39,6 +64,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "pulsar",
+        kind: PresetKind::Oscillator,
         title: "Pulsar",
         description: "An oscillator of period 3, whose phases have 48, 56 and 72 cells.",
         discoverer: Some("John Conway"),
@@ -46,6 +72,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "small-exploder",
+        kind: PresetKind::Methuselah,
         title: "Small Exploder",
         description: "Seven cells that burst and settle into four beehives at generation 16.",
         discoverer: None,
@@ -53,6 +80,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "pentadecathlon",
+        kind: PresetKind::Oscillator,
         title: "Pentadecathlon",
         description: "An oscillator of period 15.",
         discoverer: Some("John Conway"),
@@ -60,6 +88,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "lightweight-spaceship",
+        kind: PresetKind::Spaceship,
         title: "Lightweight Spaceship",
         description: "A spaceship that moves two cells sideways every 4 generations.",
         discoverer: Some("John Conway"),
@@ -67,6 +96,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "copperhead",
+        kind: PresetKind::Spaceship,
         title: "Copperhead",
         description: "A slow spaceship that moves one cell upwards every 10 generations.",
         discoverer: Some("zdr"),
@@ -74,6 +104,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "r-pentomino",
+        kind: PresetKind::Methuselah,
         title: "R-pentomino",
         description: "Five cells that take 1,103 generations to settle, and leave 116.",
         discoverer: Some("John Conway"),
@@ -81,6 +112,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "acorn",
+        kind: PresetKind::Methuselah,
         title: "Acorn",
         description: "Seven cells that take 5,206 generations to settle, and leave 633.",
         discoverer: Some("Charles Corderman"),
@@ -88,6 +120,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "rabbits",
+        kind: PresetKind::Methuselah,
         title: "Rabbits",
         description: "Nine cells that take 17,331 generations to settle, and leave 1,744.",
         discoverer: Some("Andrew Trevorrow"),
@@ -95,6 +128,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "diehard",
+        kind: PresetKind::Methuselah,
         title: "Diehard",
         description: "Seven cells that die out completely at generation 130.",
         discoverer: None,
@@ -102,6 +136,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "gosper-gun",
+        kind: PresetKind::Growth,
         title: "Gosper Glider Gun",
         description: "The first gun to be found: it fires a glider every 30 generations.",
         discoverer: Some("Bill Gosper"),
@@ -109,6 +144,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "simkin-gun",
+        kind: PresetKind::Growth,
         title: "Simkin Glider Gun",
         description: "A gun of 36 cells that fires a glider every 120 generations.",
         discoverer: Some("Michael Simkin"),
@@ -116,6 +152,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "puffer-train",
+        kind: PresetKind::Growth,
         title: "Puffer Train",
         description: "An engine that moves one cell every 2 generations and leaves a trail of debris for ever.",
         discoverer: Some("Bill Gosper"),
@@ -123,6 +160,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "switch-engine",
+        kind: PresetKind::Growth,
         title: "Switch Engine",
         description: "Eight cells that reappear 8 cells along the diagonal after 96 generations, leaving debris.",
         discoverer: Some("Charles Corderman"),
@@ -130,6 +168,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "breeder",
+        kind: PresetKind::Growth,
         title: "Breeder",
         description: "Ten puffers that build a glider gun every 64 generations, so the cells grow with the square of the time.",
         discoverer: Some("Bill Gosper"),
@@ -137,6 +176,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "replicator",
+        kind: PresetKind::OtherRule,
         title: "HighLife Replicator",
         description: "Under HighLife, twelve cells that become two copies of themselves in 12 generations.",
         discoverer: Some("Nathan Thompson"),
@@ -144,6 +184,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "rule-110",
+        kind: PresetKind::OtherRule,
         title: "Rule 110",
         description: "One cell under Wolfram's rule 110, which draws a new row, one cell longer, every generation.",
         discoverer: Some("Stephen Wolfram"),
@@ -151,6 +192,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "bug",
+        kind: PresetKind::OtherRule,
         title: "Bug",
         description: "Under Bosco's rule, a round spaceship that moves 5 cells every 6 generations.",
         discoverer: None,
@@ -158,6 +200,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "binary-counter",
+        kind: PresetKind::OtherRule,
         title: "Binary Counter",
         description: "A WireWorld circuit that adds one every 126 generations. Each of its eight bits lights a tree of wire.",
         discoverer: None,
@@ -165,6 +208,7 @@ pub const PRESETS: &[Preset] = &[
     },
     Preset {
         name: "ant",
+        kind: PresetKind::OtherRule,
         title: "Langton's Ant",
         description: "It wanders for about 10,000 generations, and then builds a road that repeats every 104.",
         discoverer: Some("Chris Langton"),

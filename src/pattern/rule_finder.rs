@@ -83,11 +83,16 @@ impl RuleFinder {
 
 /// The rules that the user has added to Golly, and then those that came with it.
 fn golly_folders() -> impl Iterator<Item = PathBuf> {
-    let (users, installed) = match cfg!(target_os = "linux") {
-        true => (dirs::home_dir().map(|home| home.join(".golly/Rules")), &["/usr/share", "/usr/local/share"][..]),
-        false => (dirs::data_dir().map(|data| data.join("Golly").join("Rules")), &[][..]),
+    let users = match cfg!(target_os = "linux") {
+        true => dirs::home_dir().map(|home| home.join(".golly/Rules")),
+        false => dirs::data_dir().map(|data| data.join("Golly").join("Rules")),
     };
-    users.into_iter().chain(installed.iter().map(|share| Path::new(share).join("golly/Rules")))
+    users.into_iter().chain(installed_golly().map(|golly| golly.join("Rules")))
+}
+
+/// Where Golly's own files may be. Only Linux has a fixed place for them.
+pub fn installed_golly() -> impl Iterator<Item = &'static Path> {
+    ["/usr/share/golly", "/usr/local/share/golly"].map(Path::new).into_iter().filter(|_| cfg!(target_os = "linux"))
 }
 
 /// The name is only compared with those in the folder, so it cannot lead out of it. The same letter case wins.

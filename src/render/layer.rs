@@ -10,9 +10,9 @@ use super::{Camera, WorldPosition};
 use crate::engine::SummaryBlocks;
 use crate::gpu::Resource::{Buffer, Sampler, Texture};
 use crate::gpu::{Gpu, GpuError};
-use crate::life::Point;
 use crate::life::rule_table::StateColours;
 use crate::life::summary::MAX_LEVEL;
+use crate::life::{Family, Point, Rule};
 use crate::simulation::{Summary, SummaryLayout};
 
 pub const LAYER_SHADER: &str = include_str!("../../shaders/render/layer.wgsl");
@@ -35,6 +35,9 @@ struct LayerUniform {
     last_block_gain: [f32; 2],
     across: u32,
     states: u32,
+    blocks: [u32; 2],
+    wraps: [u32; 2],
+    next_states: [u32; 16],
 }
 
 /// Mirrors `Glow` in glow.wgsl.
@@ -116,8 +119,8 @@ impl LayerPasses {
         Ok(())
     }
 
-    pub fn update(&self, layer: &mut Layer, Summary { layout, blocks, colours }: Summary) -> Result<(), GpuError> {
-        layer.colours = colours;
+    pub fn update(&self, layer: &mut Layer, Summary { layout, blocks, rule }: Summary) -> Result<(), GpuError> {
+        layer.colours = rule.table().map(|table| table.colours.clone());
         let gpu = &self.gpu;
         let blocks = match blocks {
             SummaryBlocks::Device(blocks) if Arc::ptr_eq(&blocks.gpu, gpu) => blocks.buffer,
@@ -131,17 +134,31 @@ impl LayerPasses {
         self.make_room(&mut layer.glow, [glow_width, glow_height])?;
 
         let mut encoder = gpu.encoder("layer");
-        let uniform = gpu.storage_parameters(&LayerUniform::new(layout, layer.layout.replace(layout)))?;
+        let uniform = gpu.storage_parameters(&LayerUniform::new(layout, layer.layout.replace(layout), &rule))?;
         let resources = [(0, Buffer(&uniform)), (1, Buffer(&blocks)), (2, Texture(&layer.previous))];
         gpu.fullscreen_pass(&mut encoder, &self.layer, &resources, &layer.sharp, [0, 0, width, height]);
-        let grid_blocks = layout.all_blocks();
-        let wraps = |side: u32, grid_blocks: u32| f32::from(layout.topology.wraps() && side == grid_blocks);
-        let wraps = [wraps(width, grid_blocks.width()), wraps(height, grid_blocks.height())];
+        let wraps = goes_round(layout).map(f32::from);
         let uniform = gpu.uniform(&GlowUniform { blocks: [width as f32, height as f32], wraps })?;
         let resources = [(0, Buffer(&uniform)), (1, Texture(&layer.sharp)), (2, Sampler(&self.sampler))];
         gpu.fullscreen_pass(&mut encoder, &self.glow, &resources, &layer.glow, [0, 0, glow_width, glow_height]);
         gpu.submit(encoder).map(drop)
     }
+}
+
+/// For each axis, whether the blocks go all the way round a torus.
+pub fn goes_round(layout: SummaryLayout) -> [bool; 2] {
+    let (blocks, all) = (layout.region.blocks, layout.all_blocks());
+    [blocks.width == all.width(), blocks.height == all.height()].map(|is_whole| is_whole && layout.topology.wraps())
+}
+
+/// Whether the activity view has a colour for a rule's oscillators.
+pub fn marks_oscillators(rule: &Rule) -> bool {
+    matches!(rule.family(), Family::Block(_)) && rule.states() == 2 && !rule.has_b0()
+}
+
+/// A bit for each 3x3 block, which is set if its middle cell is live next.
+fn next_states(rule: &Rule) -> [u32; 16] {
+    std::array::from_fn(|word| (0..32).map(|bit| u32::from(rule.is_live_next(32 * word + bit, 0)) << bit).sum())
 }
 
 /// In cells.
@@ -164,10 +181,14 @@ fn grid_size(layout: SummaryLayout) -> [u32; 2] {
 }
 
 impl LayerUniform {
-    fn new(layout: SummaryLayout, previous: Option<SummaryLayout>) -> Self {
+    fn new(layout: SummaryLayout, previous: Option<SummaryLayout>, rule: &Rule) -> Self {
         let (level, blocks) = (layout.region.level - unit_shift(layout), layout.region.blocks);
         let mut uniform =
             Self { across: blocks.width, states: if level == 0 { layout.states.into() } else { 0 }, ..Self::default() };
+        if layout.region.level == 0 && layout.region.with_activity && marks_oscillators(rule) {
+            (uniform.blocks, uniform.wraps) = ([blocks.width, blocks.height], goes_round(layout).map(u32::from));
+            uniform.next_states = next_states(rule);
+        }
         for (axis, (side, first)) in grid_size(layout).into_iter().zip([blocks.x, blocks.y]).enumerate() {
             let cells_in_last = (side - 1) % (1 << level) + 1;
             uniform.last_block[axis] = ((side - 1) >> level) - first;
@@ -263,7 +284,10 @@ mod tests {
                 last_block,
                 last_block_gain,
                 across,
-                states
+                states,
+                blocks,
+                wraps,
+                next_states
             }
         );
         assert_wgsl_layout!(GLOW_SHADER, "Glow", GlowUniform { blocks, wraps });

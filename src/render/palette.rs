@@ -18,27 +18,30 @@ pub struct Palette {
     pub live: Colour,
     /// Cells that have settled.
     pub ash: Colour,
+    /// Settled cells that belong to an oscillator.
+    pub oscillator: Colour,
     /// From faint to intense, each further in lightness from the background.
     pub heat: [Colour; 4],
 }
 
-const fn palette(name: &'static str, [background, live, ash]: [u32; 3], heat: [u32; 4]) -> Palette {
+const fn palette(name: &'static str, [background, live, ash, oscillator]: [u32; 4], heat: [u32; 4]) -> Palette {
     Palette {
         name,
         background: rgb(background),
         live: rgb(live),
         ash: rgb(ash),
+        oscillator: rgb(oscillator),
         heat: [rgb(heat[0]), rgb(heat[1]), rgb(heat[2]), rgb(heat[3])],
     }
 }
 
 impl Palette {
     pub const ALL: &[Self] = &[
-        palette("ember", [0x07080d, 0xf4ead8, 0x66738f], [0x5a1240, 0xe0451f, 0xffad33, 0xfff6d6]),
-        palette("glacier", [0x05080f, 0xe4f4ff, 0x77706a], [0x14267a, 0x1a7fe0, 0x55dcf2, 0xf0ffff]),
-        palette("aurora", [0x08060f, 0xeaffdc, 0x73629a], [0x143f5e, 0x14a07e, 0x9be34a, 0xfdffc9]),
-        palette("mono", [0x000000, 0xffffff, 0x6a6a6a], [0x404040, 0x909090, 0xd0d0d0, 0xffffff]),
-        palette("paper", [0xf7f3ea, 0x1c1a20, 0x93a0b0], [0xf5c77e, 0xe0702a, 0x9c1f2e, 0x2b0a2a]),
+        palette("ember", [0x07080d, 0xf4ead8, 0x66738f, 0x5cb8d0], [0x5a1240, 0xe0451f, 0xffad33, 0xfff6d6]),
+        palette("glacier", [0x05080f, 0xe4f4ff, 0x77706a, 0xcf9d5e], [0x14267a, 0x1a7fe0, 0x55dcf2, 0xf0ffff]),
+        palette("aurora", [0x08060f, 0xeaffdc, 0x73629a, 0xe08cc8], [0x143f5e, 0x14a07e, 0x9be34a, 0xfdffc9]),
+        palette("mono", [0x000000, 0xffffff, 0x6a6a6a, 0xa0a0a0], [0x404040, 0x909090, 0xd0d0d0, 0xffffff]),
+        palette("paper", [0xf7f3ea, 0x1c1a20, 0x93a0b0, 0x14789a], [0xf5c77e, 0xe0702a, 0x9c1f2e, 0x2b0a2a]),
     ];
 
     pub fn is_light(&self) -> bool {
@@ -114,6 +117,7 @@ mod tests {
         for palette in Palette::ALL {
             let contrast = |colour: Colour| (lightness(colour) - lightness(palette.background)).abs();
             assert!(palette.heat.map(contrast).windows(2).all(|pair| pair[1] > pair[0] + 35.0), "{}", palette.name);
+            assert!(contrast(palette.oscillator) > contrast(palette.ash) + 35.0, "{}", palette.name);
             assert!(
                 contrast(palette.ash) > 80.0 && contrast(palette.heat[2]) > contrast(palette.ash) + 55.0,
                 "{}",

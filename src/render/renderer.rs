@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::layer::{Layer, LayerPasses, Placement};
-use super::{Camera, Colour, Style, View, smoothstep};
+use super::layer::{Layer, LayerPasses, Placement, goes_round};
+use super::{Camera, Colour, Style, View, WorldPosition, smoothstep};
 use crate::gpu::Resource::{Buffer, Sampler, Texture};
 use crate::gpu::{Gpu, GpuError};
-use crate::life::{Axis, Topology};
+use crate::life::{Axis, Point, Rect, Topology};
 use crate::simulation::{Summary, SummaryLayout};
 
 pub const FIELD_SHADER: &str = include_str!("../../shaders/render/field.wgsl");
@@ -25,17 +25,22 @@ pub struct DrawParams {
     pub opacity: f32,
     /// A map shows the overview alone, and a torus only once.
     pub is_map: bool,
+    /// The copy of a torus that is outlined. The others are dimmed.
+    pub main_copy: Option<Rect>,
 }
 
 impl DrawParams {
     /// From the target's corner, with nothing faded.
     pub fn new(camera: Camera, style: Style) -> Self {
-        Self { camera, corner: DVec2::ZERO, style, opacity: 1.0, is_map: false }
+        Self { camera, corner: DVec2::ZERO, style, opacity: 1.0, is_map: false, main_copy: None }
     }
 }
 
 /// The widest that a block of the overview is drawn.
 const MOST_OVERVIEW_PIXELS: f64 = 4096.0;
+
+/// A pixel that lies outside any viewport.
+const FAR_OFF: DVec2 = DVec2::splat(1e6);
 
 /// Mirrors `Field` in field.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -46,7 +51,9 @@ struct FieldUniform {
     background: [f32; 4],
     live: [f32; 4],
     ash: [f32; 4],
+    oscillator: [f32; 4],
     heat: [[f32; 4]; 4],
+    main_copy: [f32; 4],
     viewport_corner: [f32; 2],
     fraction: [f32; 2],
     cells_per_pixel: f32,
@@ -94,6 +101,24 @@ impl Renderer {
     /// Drops the summaries, and with them the trails, of a world that is gone.
     pub fn forget(&mut self) {
         (self.detail.layout, self.overview.layout) = (None, None);
+    }
+
+    /// Whether the detail has all the cells that a camera sees, so that no part is drawn from the blurred overview.
+    pub fn has_detail_for(&self, camera: Camera) -> bool {
+        let Some(detail) = self.detail.layout else { return false };
+        let (first, blocks) = (detail.block_rect(0), detail.region.blocks);
+        let [width, height] = [blocks.width, blocks.height].map(|side| i64::from(side) << detail.region.level);
+        let held = Rect { right: first.left + width, bottom: first.top + height, ..first };
+        let held = detail.topology.nearest_copy(held, camera.centre.cell);
+        let wanted = match detail.topology.wraps() {
+            true => Some(camera.visible()),
+            false => camera.visible().intersection(detail.extent),
+        };
+        let [round_x, round_y] = goes_round(detail);
+        wanted.is_none_or(|wanted| {
+            (round_x || held.left <= wanted.left && wanted.right <= held.right)
+                && (round_y || held.top <= wanted.top && wanted.bottom <= held.bottom)
+        })
     }
 
     pub fn draw(
@@ -159,13 +184,18 @@ impl FieldUniform {
             Topology::Bordered(_) | Topology::Joined(..) => [true; 2],
             Topology::Band { endless, .. } => [endless != Axis::X, endless != Axis::Y],
         };
+        let pixel_of = |cell| camera.pixel_of(WorldPosition::corner_of(cell)).clamp(-FAR_OFF, FAR_OFF);
+        let corners = |rect: Rect| [rect.corner(), Point { x: rect.right, y: rect.bottom }].map(pixel_of);
+        let [first, last] = params.main_copy.map_or([-FAR_OFF, FAR_OFF], corners);
         let uniform = Self {
             detail: detail.0,
             overview: overview.0,
             background: rgba(colours.and_then(|colours| colours.background).unwrap_or(style.palette.background)),
             live: rgba(live),
             ash: rgba(style.palette.ash),
+            oscillator: rgba(style.palette.oscillator),
             heat: style.palette.heat.map(rgba),
+            main_copy: [first.x, first.y, last.x, last.y].map(|pixel| pixel as f32),
             viewport_corner: params.corner.as_vec2().into(),
             fraction: camera.position_at(DVec2::ZERO).fraction.as_vec2().into(),
             cells_per_pixel: (1.0 / camera.zoom) as f32,
@@ -201,7 +231,9 @@ mod tests {
                 background,
                 live,
                 ash,
+                oscillator,
                 heat,
+                main_copy,
                 viewport_corner,
                 fraction,
                 cells_per_pixel,

@@ -30,7 +30,7 @@ pub use exact::{CountedWorld, ExactPath};
 pub use file::ResultsFile;
 pub use plan::{SearchLimits, SoupSeries, fresh_root};
 pub use pool::SearchPool;
-pub use rarity::Rarity;
+pub use rarity::{Rarity, rarest_first};
 pub use results::SearchResults;
 pub use run::{SearchObserver, check_rule, run};
 pub use worker::PathCounts;

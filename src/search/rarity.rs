@@ -1,10 +1,12 @@
 //! How rare an object is, by Catagolue's census of Life.
 
 use std::collections::HashMap;
+use std::fmt;
 use std::sync::LazyLock;
 
 use super::plan::SoupSeries;
-use crate::life::CatagolueSymmetry;
+use crate::life::{CatagolueSymmetry, Rule};
+use crate::wording::in_words;
 
 /// For the commonest objects in Life's C1 soups, their shares of all objects.
 static SHARES: LazyLock<HashMap<&str, f64>> = LazyLock::new(|| {
@@ -22,9 +24,9 @@ pub enum Rarity {
 
 impl Rarity {
     /// In Catagolue's C1 soups. There are figures only for Life, and only for objects with a code of their own.
-    pub fn of(series: &SoupSeries, code: &str) -> Option<Self> {
+    pub fn of(rule: &Rule, code: &str) -> Option<Self> {
         static LEAST_SHARE: LazyLock<f64> = LazyLock::new(|| SHARES.values().copied().fold(1.0, f64::min));
-        let has_figures = series.rule().is_life() && code.starts_with(['x', 'y']);
+        let has_figures = rule.is_life() && code.starts_with(['x', 'y']);
         has_figures
             .then(|| SHARES.get(code).map_or(Self::RarerThan(1.0 / *LEAST_SHARE), |share| Self::OneIn(1.0 / share)))
     }
@@ -35,6 +37,21 @@ impl Rarity {
     }
 }
 
+impl fmt::Display for Rarity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::OneIn(objects) => write!(out, "1 in {}", in_words(objects)),
+            Self::RarerThan(objects) => write!(out, "rarer than 1 in {}", in_words(objects)),
+        }
+    }
+}
+
+/// Sorts the rarest kinds first: by Catagolue's figures where there are any, and else by their `count`.
+pub fn rarest_first(rule: &Rule, code: &str, count: u64) -> impl Ord + use<> {
+    let one_in = Rarity::of(rule, code).map_or(u64::MAX, |rarity| rarity.one_in() as u64);
+    (std::cmp::Reverse(one_in), count, code.starts_with("xs"))
+}
+
 /// Whether a kind is worth telling of at once, when it first turns up after so many objects.
 pub fn is_news(series: &SoupSeries, code: &str, objects_before: u128) -> bool {
     // Still lifes and oscillators of period 2 come in so many kinds that few of them are news.
@@ -43,7 +60,7 @@ pub fn is_news(series: &SoupSeries, code: &str, objects_before: u128) -> bool {
         _ if code.starts_with('x') => 1e6,
         _ => 0.0,
     };
-    match Rarity::of(series, code).filter(|_| series.symmetry == CatagolueSymmetry::C1) {
+    match Rarity::of(series.rule(), code).filter(|_| series.symmetry == CatagolueSymmetry::C1) {
         Some(rarity) => rarity.one_in() >= least,
         None => objects_before as f64 >= least / 10.0,
     }

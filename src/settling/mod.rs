@@ -16,6 +16,7 @@ mod fleet_tests;
 mod growth;
 mod inspection;
 mod onset;
+mod probe;
 mod schedule;
 mod settler;
 #[cfg(test)]
@@ -23,4 +24,5 @@ mod tests;
 mod trend;
 
 pub use onset::StartState;
+pub use probe::has_settled;
 pub use settler::{Settled, Settler, Verdict};

@@ -1,9 +1,6 @@
 //! A downsampled part of a world, and where its blocks lie.
 
-use std::sync::Arc;
-
 use crate::engine::SummaryBlocks;
-use crate::life::rule_table::StateColours;
 use crate::life::summary::LodRegion;
 use crate::life::{Point, Rect, Rule, Size, Topology};
 
@@ -43,12 +40,11 @@ impl SummaryLayout {
 pub struct Summary {
     pub layout: SummaryLayout,
     pub blocks: SummaryBlocks,
-    /// A rule table's own.
-    pub colours: Option<Arc<StateColours>>,
+    pub rule: Rule,
 }
 
 impl Summary {
     pub fn new(layout: SummaryLayout, blocks: SummaryBlocks, rule: &Rule) -> Self {
-        Self { layout, blocks, colours: rule.table().map(|table| table.colours.clone()) }
+        Self { layout, blocks, rule: rule.clone() }
     }
 }

@@ -10,17 +10,18 @@ use egui::{Key, PointerButton, ViewportCommand};
 use super::Desktop;
 use super::ViewerError;
 use super::demo_window::{DemoOptions, attributes, keep_fullscreen};
-use super::playlist::{Playlist, Scene};
+use super::playlist::{Playlist, Scene, SceneCamera};
 use super::runner::{Event, Queries, Request, Speed, WorldCommand};
 use super::shell::{self, Screen, ScreenContext, WindowPlan};
+use super::theme;
 use super::world_view::{WorldView, frame_seconds};
 use crate::engine::Backend;
 use crate::gpu::GpuError;
 use crate::history::{Change, History, HistoryBudget};
 use crate::render::{
-    Camera, DrawParams, FlashLimiter, Motion, Palette, PullBack, Tour, WorldPosition, close_zoom, smoothstep,
+    Camera, Chase, DrawParams, FlashLimiter, Motion, Palette, PullBack, Tour, WorldPosition, close_zoom, smoothstep,
 };
-use crate::wording::{abbreviated, grouped};
+use crate::wording::{grouped, shortened};
 
 /// The engine's share of the time. With drawing, that leaves a GPU idle for half of it.
 const DUTY: f64 = 0.4;
@@ -36,6 +37,9 @@ const PULLED_BACK_SECONDS: f64 = 4.0;
 /// The tour resumes this long after the user last moved the camera.
 const MANUAL_SECONDS: f64 = 5.0;
 const MAP_SECONDS: f64 = 2.0;
+
+/// About the most that the view widens from one frame to the next. A summary's margin must cover it.
+const NEXT_FRAME_GROWTH: f64 = 1.03;
 
 /// Shows the playlist until its time is up or the user quits.
 pub fn demonstrate(
@@ -104,9 +108,9 @@ struct Demo {
 }
 
 struct SceneState {
+    /// It sets the speed of a chase too.
     tour: Tour,
-    /// It takes the tour's place.
-    pull_back: Option<PullBack>,
+    path: CameraPath,
     started: f64,
     dull_since: Option<f64>,
     steered_at: Option<f64>,
@@ -115,11 +119,18 @@ struct SceneState {
     is_ending: bool,
 }
 
+enum CameraPath {
+    Tour,
+    Chase(Chase),
+    PullBack(PullBack),
+}
+
 impl Demo {
     fn new(screen_context: &ScreenContext, run: Rc<DemoRun>) -> Result<Self, ViewerError> {
         if screen_context.losses > 0 {
             (run.warn)("the GPU stopped working, so the demo goes on with its next scene".into());
         }
+        theme::install_fonts(&screen_context.context);
         let scene = run.next();
         let view = WorldView::new(
             screen_context,
@@ -152,16 +163,22 @@ impl Demo {
             (Event::Status(status), None) if self.is_loaded => {
                 let whole = Camera::fitted(status.subject().grown(16), self.view.camera().viewport, 1.0);
                 let tour = Tour::new(whole, self.scene.world.soup().is_some(), status.rule.reach());
-                let pull_back = self.scene.pull_back.map(|(generations, cell)| {
-                    let centre = cell.map_or(whole.centre, WorldPosition::corner_of);
-                    let close = Camera { centre, zoom: close_zoom(whole.viewport, status.rule.reach()), ..whole };
-                    self.view.motion = Motion::new(close);
-                    let seconds = (self.scene.seconds - PULLED_BACK_SECONDS).max(1.0);
-                    PullBack::new(close, status.generation, generations, seconds, self.scene.close_speed)
-                });
+                let close = Camera { zoom: close_zoom(whole.viewport, status.rule.reach()), ..whole };
+                let (first, path) = match self.scene.camera {
+                    SceneCamera::Tour => (tour.camera, CameraPath::Tour),
+                    SceneCamera::Chase => (close, CameraPath::Chase(Chase::new(status.subject(), close.zoom))),
+                    SceneCamera::PullBack(generations, cell) => {
+                        let close = Camera { centre: cell.map_or(close.centre, WorldPosition::corner_of), ..close };
+                        let seconds = (self.scene.seconds - PULLED_BACK_SECONDS).max(1.0);
+                        let pull_back =
+                            PullBack::new(close, status.generation, generations, seconds, self.scene.close_speed);
+                        (close, CameraPath::PullBack(pull_back))
+                    }
+                };
+                self.view.motion = Motion::new(first);
                 self.state = Some(SceneState {
                     tour,
-                    pull_back,
+                    path,
                     started: now,
                     dull_since: None,
                     steered_at: None,
@@ -192,8 +209,8 @@ impl Demo {
             state.steered_at = Some(now);
         }
         let is_manual = state.steered_at.is_some_and(|time| now - time < MANUAL_SECONDS);
-        if let Some((pull_back, status)) = state.pull_back.as_ref().zip(self.view.status.as_ref()) {
-            let (age, camera) = (now - state.started, self.view.camera());
+        let (Some(status), age, camera) = (&self.view.status, now - state.started, self.view.camera()) else { return };
+        if let CameraPath::PullBack(pull_back) = &state.path {
             self.view.runner.send(Request::Play(Speed::new(pull_back.speed(age, status.generation))));
             if !is_manual {
                 let goal = pull_back.goal(age, status.subject(), camera.viewport);
@@ -204,13 +221,19 @@ impl Demo {
         }
         if is_manual {
             state.tour.resume(self.view.camera());
+        } else if let CameraPath::Chase(chase) = &state.path {
+            let goal = chase.goal(age, status.subject(), camera.viewport);
+            self.view.motion = Motion::new(camera.following(goal, self.frame_seconds));
+            state.is_ending |= age > self.scene.seconds - FADE_SECONDS;
         } else {
-            state.tour.advance(self.frame_seconds, self.view.camera().viewport);
+            // On a slow engine the camera waits for the next summary, or it would pass the edges of the last.
+            let wider = Camera { zoom: camera.zoom / NEXT_FRAME_GROWTH, ..camera };
+            let seconds = if self.view.renderer.has_detail_for(wider) { self.frame_seconds } else { 0.0 };
+            state.tour.advance(seconds, self.view.camera().viewport);
             self.view.motion = Motion::new(state.tour.camera);
             if state.mapped_at.take_if(|time| state.tour.is_choosing() || now - *time > MAP_SECONDS).is_some() {
                 self.view.runner.send(Request::ActivityMap(state.tour.camera));
             }
-            let age = now - state.started;
             let is_dull =
                 age > SHORTEST_SCENE_SECONDS && state.dull_since.is_some_and(|time| now - time > DULL_SECONDS);
             state.is_ending |= is_dull || age > self.scene.seconds - FADE_SECONDS;
@@ -229,10 +252,10 @@ impl Demo {
         let fade = |[red, green, blue]: [u8; 3], share: f64| {
             egui::Color32::from_rgb(red, green, blue).gamma_multiply((share * smoothstep(self.brightness)) as f32)
         };
-        let (subject, unit) = (status.subject(), (rect.height() / 60.0).max(10.0));
+        let unit = (rect.height() / 60.0).max(10.0);
         let figures = format!(
-            "{} cells   generation {}   {} a second",
-            abbreviated(subject.cells()),
+            "population {}   generation {}   {} a second",
+            shortened(status.population.count),
             grouped(status.generation),
             grouped(status.generations_per_second.round() as u64),
         );

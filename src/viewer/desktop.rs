@@ -2,15 +2,27 @@
 
 use std::time::Instant;
 
+use egui_winit::accesskit_winit;
 use winit::event_loop::{EventLoop, OwnedDisplayHandle};
 
 use super::ViewerError;
 use crate::gpu::Adapters;
 
+/// What other threads tell the event loop.
+pub(super) enum UserEvent {
+    FrameWanted(Instant),
+    ScreenReader(accesskit_winit::WindowEvent),
+}
+
+impl From<accesskit_winit::Event> for UserEvent {
+    fn from(event: accesskit_winit::Event) -> Self {
+        Self::ScreenReader(event.window_event)
+    }
+}
+
 /// A display, and the adapters that may draw to it.
 pub struct Desktop {
-    /// Its event is the time at which a frame is wanted.
-    pub(super) event_loop: EventLoop<Instant>,
+    pub(super) event_loop: EventLoop<UserEvent>,
     pub adapters: Adapters,
     pub(super) warn: fn(String),
 }

@@ -13,6 +13,7 @@ mod playlist;
 mod runner;
 mod shell;
 mod surface;
+mod theme;
 mod windows_input;
 mod world_view;
 
@@ -22,4 +23,4 @@ pub use desktop::Desktop;
 pub use error::ViewerError;
 pub use explorer::{StartOptions, explore};
 pub use offscreen_run::time_offscreen;
-pub use playlist::{Playlist, Scene};
+pub use playlist::{Playlist, Scene, SceneCamera};

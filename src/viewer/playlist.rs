@@ -17,8 +17,16 @@ pub struct Scene {
     /// Generations a second close up, and at most however far out the camera is.
     pub close_speed: f64,
     pub top_speed: f64,
-    /// Instead of a tour, the camera pulls back through so many generations, from a cell or from the middle.
-    pub pull_back: Option<(u64, Option<Point>)>,
+    pub camera: SceneCamera,
+}
+
+#[derive(Clone, Copy)]
+pub enum SceneCamera {
+    Tour,
+    /// It keeps the front of a growing pattern in view.
+    Chase,
+    /// Through so many generations, from a cell or from the middle.
+    PullBack(u64, Option<Point>),
 }
 
 pub struct Playlist {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui::{ViewportCommand, ViewportEvent, ViewportId};
+use egui_winit::accesskit_winit;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
@@ -11,7 +12,7 @@ use winit::keyboard::NamedKey;
 use winit::window::{Window, WindowAttributes, WindowId};
 
 use super::ViewerError;
-use super::desktop::{Desktop, find_adapters};
+use super::desktop::{Desktop, UserEvent, find_adapters};
 use super::surface::{Overlay, Surface};
 use super::windows_input::WindowsInput;
 use crate::engine::Backend;
@@ -57,7 +58,8 @@ pub struct WindowPlan<'a> {
 pub fn show(desktop: Desktop, backend: Backend, plan: WindowPlan<'_>) -> Result<(), ViewerError> {
     let Desktop { event_loop, adapters, warn } = desktop;
     let (waker, devices) = (event_loop.create_proxy(), Some(Devices { adapters, backend }));
-    let mut shell = Shell { plan, devices, waker, warn, open: None, losses: 0, outcome: Ok(()) };
+    let mut shell =
+        Shell { plan, devices, waker, has_screen_reader: false, warn, open: None, losses: 0, outcome: Ok(()) };
     event_loop.run_app(&mut shell).map_err(|error| ViewerError::Window(error.to_string()))?;
     shell.outcome
 }
@@ -83,8 +85,8 @@ struct Shell<'a> {
     plan: WindowPlan<'a>,
     /// It is missing only if it could not be renewed, which ends the loop.
     devices: Option<Devices>,
-    /// Its event is the time at which a frame is wanted.
-    waker: EventLoopProxy<Instant>,
+    waker: EventLoopProxy<UserEvent>,
+    has_screen_reader: bool,
     warn: fn(String),
     open: Option<OpenWindow>,
     losses: u32,
@@ -111,16 +113,18 @@ struct OpenWindow {
 }
 
 impl Shell<'_> {
-    fn open(&mut self, window: Arc<Window>) -> Result<(), ViewerError> {
+    fn open(&mut self, window: Arc<Window>, accesskit: Option<accesskit_winit::Adapter>) -> Result<(), ViewerError> {
         let Devices { adapters, backend } = self.devices.as_ref().ok_or(ViewerError::NoAdapter)?;
         let surface = Surface::new(&window, adapters, backend.device())?;
         let (context, waker) = (egui::Context::default(), self.waker.clone());
         context.set_request_repaint_callback(move |request| {
             // After the loop has ended there is nothing to wake.
-            let _ = Instant::now().checked_add(request.delay).map(|time| waker.send_event(time));
+            let _ = Instant::now()
+                .checked_add(request.delay)
+                .map(|time| waker.send_event(UserEvent::FrameWanted(time)).is_ok());
         });
         let longest_side = Some(surface.gpu.limits.max_texture_dimension_2d as usize);
-        let input = egui_winit::State::new(
+        let mut input = egui_winit::State::new(
             context.clone(),
             ViewportId::ROOT,
             &window,
@@ -128,6 +132,10 @@ impl Shell<'_> {
             None,
             longest_side,
         );
+        input.accesskit = accesskit;
+        if self.has_screen_reader {
+            context.enable_accesskit();
+        }
         let screen_context = ScreenContext {
             context,
             display: surface.gpu.clone(),
@@ -155,10 +163,21 @@ impl Shell<'_> {
         Ok(())
     }
 
+    fn create_window(&mut self, event_loop: &ActiveEventLoop) -> Result<(), ViewerError> {
+        // A screen reader can be attached only to a window that has not been shown yet.
+        let attributes = (self.plan.attributes)(event_loop)?.with_visible(false);
+        let window = event_loop.create_window(attributes).map_err(|error| ViewerError::Window(error.to_string()))?;
+        let accesskit = accesskit_winit::Adapter::with_event_loop_proxy(event_loop, &window, self.waker.clone());
+        window.set_visible(true);
+        self.open(Arc::new(window), Some(accesskit))
+    }
+
     /// Starts afresh on a new device if the old one was lost, unless that keeps happening at once.
     fn recover(&mut self, event_loop: &ActiveEventLoop, error: ViewerError) -> Result<(), ViewerError> {
         const STABLE: Duration = Duration::from_secs(10);
-        let Some(OpenWindow { screen, surface, window, opened, .. }) = self.open.take() else { return Err(error) };
+        let Some(OpenWindow { screen, surface, window, opened, input, .. }) = self.open.take() else {
+            return Err(error);
+        };
         let is_lost = |gpu: &Arc<Gpu>| matches!(gpu.check(), Err(GpuError::Lost(_)));
         let engine = self.devices.as_ref().and_then(|devices| devices.backend.device());
         if !(is_lost(&surface.gpu) || engine.is_some_and(is_lost)) || self.losses > 0 && opened.elapsed() < STABLE {
@@ -167,7 +186,7 @@ impl Shell<'_> {
         drop((screen, surface));
         self.devices = self.devices.take().map(|devices| devices.renewed(event_loop)).transpose()?;
         self.losses += 1;
-        self.open(window)
+        self.open(window, input.accesskit)
     }
 
     /// Returns when the frame that is wanted is due, or was.
@@ -301,22 +320,30 @@ impl OpenWindow {
     }
 }
 
-impl ApplicationHandler<Instant> for Shell<'_> {
+impl ApplicationHandler<UserEvent> for Shell<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.open.is_none() {
-            let create = |attributes| {
-                event_loop.create_window(attributes).map_err(|error| ViewerError::Window(error.to_string()))
-            };
-            let opened =
-                (self.plan.attributes)(event_loop).and_then(create).and_then(|window| self.open(Arc::new(window)));
+            let opened = self.create_window(event_loop);
             self.end_on_error(event_loop, opened);
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, time: Instant) {
-        if let Some(open) = &mut self.open {
-            open.want_frame(time);
+    fn user_event(&mut self, _: &ActiveEventLoop, event: UserEvent) {
+        use accesskit_winit::WindowEvent::{AccessibilityDeactivated, ActionRequested, InitialTreeRequested};
+        let Some(open) = &mut self.open else { return };
+        match event {
+            UserEvent::FrameWanted(time) => return open.want_frame(time),
+            UserEvent::ScreenReader(ActionRequested(request)) => open.input.on_accesskit_action_request(request),
+            UserEvent::ScreenReader(InitialTreeRequested) => {
+                self.has_screen_reader = true;
+                open.input.egui_ctx().enable_accesskit();
+            }
+            UserEvent::ScreenReader(AccessibilityDeactivated) => {
+                self.has_screen_reader = false;
+                open.input.egui_ctx().disable_accesskit();
+            }
         }
+        open.want_frame(Instant::now());
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {

@@ -35,6 +35,7 @@ pub struct WorldView {
     /// The viewport's top-left pixel in the window.
     pub corner: DVec2,
     pub pixels_per_point: f64,
+    last_zoom: f64,
     /// The pan keys that are down, by position, and since when.
     held: Vec<(Key, f64)>,
 }
@@ -50,6 +51,7 @@ impl WorldView {
             shown_generation: 0,
             corner: DVec2::ZERO,
             pixels_per_point: 1.0,
+            last_zoom: 0.0,
             held: Vec::new(),
         })
     }
@@ -118,6 +120,12 @@ impl WorldView {
     /// On a torus, the copy of some cells that is nearest to the middle of the view.
     pub fn nearest_copy(&self, cells: Rect) -> Rect {
         self.topology().nearest_copy(cells, self.camera().centre.cell)
+    }
+
+    /// The copy of a torus that is drawn at full strength: the grid itself, or the nearest once that is out of view.
+    pub fn main_copy(&self) -> Option<Rect> {
+        let grid = self.topology().bounds().filter(|_| self.topology().wraps())?;
+        Some(if self.camera().visible().intersection(grid).is_some() { grid } else { self.nearest_copy(grid) })
     }
 
     /// The plane, until the first world has started.
@@ -226,8 +234,10 @@ impl WorldView {
             context.request_repaint();
         }
         let camera = self.camera();
-        let view_request =
-            ViewRequest { camera, margin: camera.viewport.min_element() / 16.0, with_activity: view == View::Activity };
+        // A view that is pulling back would soon pass the edges of a narrow margin.
+        let is_pulling_back = camera.zoom < std::mem::replace(&mut self.last_zoom, camera.zoom);
+        let margin = camera.viewport.max_element() / if is_pulling_back { 10.0 } else { 28.0 };
+        let view_request = ViewRequest { camera, margin, with_activity: view == View::Activity };
         self.runner.send(Request::Show(view_request, queries));
     }
 }

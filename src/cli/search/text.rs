@@ -2,7 +2,7 @@
 
 use super::ThisRun;
 use crate::census::names;
-use crate::search::{Rarity, SearchResults, SoupSeries};
+use crate::search::{Rarity, SearchResults, SoupSeries, rarest_first};
 use crate::usage::shell_command;
 use crate::wording::grouped;
 
@@ -20,19 +20,9 @@ pub fn report(results: &SearchResults, this_run: Option<&ThisRun>) -> String {
 /// An object's code, with its name and how rare it is where those are known.
 pub fn description(series: &SoupSeries, code: &str) -> String {
     let name = names::of(code).map(|name| name.trim_matches(['(', ')']).to_owned());
-    let rarity = Rarity::of(series, code).map(|rarity| match rarity {
-        Rarity::OneIn(objects) => format!("1 in {}", in_words(objects)),
-        Rarity::RarerThan(objects) => format!("rarer than 1 in {}", in_words(objects)),
-    });
+    let rarity = Rarity::of(series.rule(), code).map(|rarity| rarity.to_string());
     let notes: Vec<String> = name.into_iter().chain(rarity).collect();
     if notes.is_empty() { code.into() } else { format!("{code} ({})", notes.join("; ")) }
-}
-
-fn in_words(number: f64) -> String {
-    match [(1e9, "billion"), (1e6, "million")].into_iter().find(|&(unit, _)| number >= unit) {
-        Some((unit, word)) => format!("{:.*} {word}", usize::from(number < 9.95 * unit), number / unit),
-        None => grouped(number.round() as u64),
-    }
 }
 
 fn table(results: &SearchResults) -> Vec<String> {
@@ -53,11 +43,9 @@ fn table(results: &SearchResults) -> Vec<String> {
     if rows.len() > 1 { rows.iter().map(line).collect() } else { Vec::new() }
 }
 
-/// By Catagolue's figures where there are any, and else by this search's.
 fn rarest(results: &SearchResults) -> Vec<String> {
     let (series, mut kinds) = (&results.series, results.tally.by_count());
-    let one_in = |code: &str| Rarity::of(series, code).map_or(u64::MAX, |rarity| rarity.one_in() as u64);
-    kinds.sort_by_cached_key(|&(code, kind)| (std::cmp::Reverse(one_in(code)), kind.count, code.starts_with("xs")));
+    kinds.sort_by_cached_key(|&(code, kind)| rarest_first(series.rule(), code, kind.count));
     let heading = match series.rule().is_life() {
         true => "Rarest finds, as shares of all objects in Catagolue's C1 census (Adam P. Goucher and contributors)",
         false => "Rarest finds",

@@ -1,219 +1,135 @@
-//! The census window. A copy of the world is counted on a thread of its own, so the world may run on.
+//! The census of the open world. A copy is counted on a thread of its own, so the world may run on.
 
 use std::sync::mpsc::{Receiver, channel};
 
-use egui::{Sense, vec2};
-
-use super::command::Command;
-use super::dialogs::Dialogs;
-use super::identify;
-use super::widgets::{self, button};
-use crate::census::ObjectKind;
+use crate::census::{ObjectClass, ObjectKind};
 use crate::engine::Backend;
-use crate::life::{Point, Rect};
+use crate::life::{Point, Rect, Rule};
 use crate::objects::take_census;
-use crate::pattern::{Limits, Pattern};
+use crate::search::{Rarity, rarest_first};
 use crate::simulation::{Capture, SimulationError, Task};
 use crate::usage::with_advice;
-use crate::viewer::runner::{WorldCommand, WorldStatus};
-use crate::viewer::world_view::WorldView;
-use crate::wording::grouped;
-
-const ROW_HEIGHT: f32 = 34.0;
+use crate::viewer::runner::{Runner, WorldCommand, WorldStatus};
 
 #[derive(Default)]
-pub struct CensusWindow {
-    pub is_shown: bool,
-    /// What was counted, if not the whole world.
-    part: Option<Rect>,
-    /// The generation that was counted, and the history's revision then.
-    counted_at: (u64, u64),
-    state: State,
-    is_rarest_first: bool,
-}
-
-#[derive(Default)]
-enum State {
-    /// The runner has not sent its copy yet.
+pub enum WorldCensus {
     #[default]
-    Waiting,
+    NotTaken,
+    /// The runner has not sent its copy of the world, or of this part, yet.
+    Waiting(Option<Rect>),
     /// Dropping the receiver stops the thread.
     Counting(Receiver<Report>, Task, f32),
-    Done(Vec<Row>),
+    Done(Counted),
     Failed(String),
 }
 
-enum Report {
+pub enum Report {
     Progress(Task, f32),
-    Finished(State),
+    Finished(WorldCensus),
 }
 
-struct Row {
-    kind: ObjectKind,
-    thumbnail: Vec<(u32, u32)>,
+pub struct Counted {
+    /// What was counted, if not the whole world.
+    pub part: Option<Rect>,
+    pub generation: u64,
+    /// The history's, then.
+    revision: u64,
+    /// The commonest first.
+    pub kinds: Vec<CountedKind>,
+    /// Indexes of `kinds`. Those with no code of their own come last.
+    pub by_rarity: Vec<usize>,
+}
+
+pub struct CountedKind {
+    pub kind: ObjectKind,
+    pub rarity: Option<Rarity>,
     /// How many times it has been flown to.
-    visits: usize,
+    pub visits: usize,
 }
 
-impl CensusWindow {
+impl WorldCensus {
     /// Asks for a copy of the world, or of a part of it, to count.
-    pub fn open(&mut self, view: &WorldView, part: Option<Rect>, dialogs: &mut Dialogs) {
-        if !identify::can_name_objects(view) {
-            return dialogs.show_error(identify::UNSUPPORTED_RULE.into());
-        }
-        (self.is_shown, self.part, self.state) = (true, part, State::Waiting);
-        view.runner.ask(WorldCommand::Capture(part));
+    pub fn request(runner: &Runner, part: Option<Rect>) -> Self {
+        runner.ask(WorldCommand::Capture(part));
+        Self::Waiting(part)
     }
 
-    pub fn is_counting(&self) -> bool {
-        matches!(self.state, State::Counting(..))
-    }
-
-    pub fn close(&mut self) {
-        (self.is_shown, self.state) = (false, State::Waiting);
+    pub fn is_busy(&self) -> bool {
+        matches!(self, Self::Waiting(_) | Self::Counting(..))
     }
 
     /// The runner could not make the copy, and has said why.
     pub fn give_up(&mut self) {
-        if matches!(self.state, State::Waiting) {
-            self.close();
+        if matches!(self, Self::Waiting(_)) {
+            *self = Self::NotTaken;
         }
     }
 
     pub fn count(&mut self, capture: Capture, revision: u64, context: &egui::Context) {
+        let Self::Waiting(part) = *self else { return };
         let ((sender, receiver), context) = (channel(), context.clone());
-        (self.counted_at, self.state) =
-            ((capture.generation(), revision), State::Counting(receiver, Task::Inspecting, 0.0));
+        *self = Self::Counting(receiver, Task::Inspecting, 0.0);
         let report = move |report| sender.send(report).inspect(|()| context.request_repaint()).is_ok();
         std::thread::spawn(move || {
             let count = || {
                 let mut backend = Backend::cpu(None)?;
                 backend.algorithm = None;
-                let mut simulation = capture.to_simulation(&backend)?;
+                let (generation, mut simulation) = (capture.generation(), capture.to_simulation(&backend)?);
                 drop(capture);
                 let census =
                     take_census(&mut *simulation, None, &mut |task, done| report(Report::Progress(task, done as f32)))?;
-                Ok::<_, SimulationError>(State::Done(census.kinds.into_iter().map(Row::new).collect()))
+                Ok::<_, SimulationError>(Counted::new(census.kinds, simulation.rule(), part, generation, revision))
             };
-            report(Report::Finished(count().unwrap_or_else(|error| State::Failed(with_advice(&error)))))
+            report(Report::Finished(count().map_or_else(|error| Self::Failed(with_advice(&error)), Self::Done)))
         });
     }
 
-    pub fn show(
-        &mut self,
-        context: &egui::Context,
-        canvas: egui::Rect,
-        status: Option<&WorldStatus>,
-        commands: &mut Vec<Command>,
-    ) {
-        let Some(status) = status.filter(|_| self.is_shown) else { return self.close() };
-        self.take_reports();
-        let Self { is_shown, part, counted_at: (generation, revision), state, is_rarest_first } = self;
-        let window = egui::Window::new("Objects").open(is_shown).collapsible(false).default_size([270.0, 440.0]);
-        window.pivot(egui::Align2::RIGHT_TOP).default_pos(canvas.right_top() + vec2(-12.0, 12.0)).show(context, |ui| {
-            match state {
-                State::Waiting => drop(ui.label("Copying the cells…")),
-                State::Failed(cause) => drop(ui.label(&**cause)),
-                State::Counting(_, task, done) => {
-                    ui.add(egui::ProgressBar::new(*done).text(format!("{task}: {:.0}%", 100.0 * *done)));
-                    button(ui, "Stop counting", Command::Census, commands);
-                }
-                State::Done(rows) => {
-                    let total: u64 = rows.iter().map(|row| row.kind.count).sum();
-                    let place = if part.is_some() { "the selection" } else { "the world" };
-                    ui.label(format!(
-                        "{} objects of {} kinds in {place}, at generation {}",
-                        grouped(total),
-                        grouped(rows.len() as u64),
-                        grouped(*generation)
-                    ));
-                    ui.horizontal(|ui| {
-                        *is_rarest_first ^=
-                            ui.add(egui::Button::new("Rarest first").selected(*is_rarest_first)).clicked();
-                        if (status.generation, status.revision) != (*generation, *revision) {
-                            button(ui, "Count again", Command::CountAgain(*part), commands);
-                        }
-                        if status.generation != *generation && status.revision == *revision {
-                            button(ui, "Go back to it", Command::GoTo(*generation), commands)
-                                .on_hover_text("Ships have moved since");
-                        }
-                    });
-                    egui::ScrollArea::vertical().auto_shrink(false).show_rows(
-                        ui,
-                        ROW_HEIGHT,
-                        rows.len(),
-                        |ui, visible| {
-                            let (last, is_reversed) = (rows.len().saturating_sub(1), *is_rarest_first);
-                            commands.extend(
-                                visible
-                                    .filter_map(|index| rows[if is_reversed { last - index } else { index }].show(ui))
-                                    .map(Command::Visit),
-                            );
-                        },
-                    );
-                }
-            }
-        });
-    }
-
-    fn take_reports(&mut self) {
-        while let State::Counting(receiver, task, done) = &mut self.state
+    /// Call it once in each frame.
+    pub fn take_reports(&mut self) {
+        while let Self::Counting(receiver, task, done) = self
             && let Ok(report) = receiver.try_recv()
         {
             match report {
                 Report::Progress(now, share) => (*task, *done) = (now, share),
-                Report::Finished(state) => self.state = state,
+                Report::Finished(census) => *self = census,
             }
         }
     }
 }
 
-impl Row {
-    fn new(kind: ObjectKind) -> Self {
-        let thumbnail = Pattern::from_text(&kind.code, Limits { memory: 1 << 20, cells: u64::MAX })
-            .map(|pattern| widgets::cells_of(&pattern));
-        Self { kind, thumbnail: thumbnail.unwrap_or_default(), visits: 0 }
+impl Counted {
+    fn new(kinds: Vec<ObjectKind>, rule: &Rule, part: Option<Rect>, generation: u64, revision: u64) -> Self {
+        let mut by_rarity: Vec<usize> = (0..kinds.len()).collect();
+        by_rarity.sort_by_cached_key(|&index| {
+            let kind = &kinds[index];
+            (kind.class() == ObjectClass::Unnamed, rarest_first(rule, &kind.code, kind.count))
+        });
+        let kinds = kinds.into_iter().map(|kind| CountedKind { rarity: Rarity::of(rule, &kind.code), kind, visits: 0 });
+        Self { part, generation, revision, kinds: kinds.collect(), by_rarity }
     }
 
-    /// Returns the place to go to, if it was clicked.
-    fn show(&mut self, ui: &mut egui::Ui) -> Option<Point> {
-        let ObjectKind { code, count, places, .. } = &self.kind;
-        let name = self.kind.common_name().unwrap_or(code);
-        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::CLICK);
-        response.widget_info(|| {
-            egui::WidgetInfo::labeled(egui::Role::Button, true, format!("{name}: {}", grouped(*count)))
-        });
-        let (visuals, painter) = (ui.visuals(), ui.painter_at(rect));
-        painter.rect_filled(
-            rect,
-            3.0,
-            if response.hovered() { visuals.widgets.hovered.bg_fill } else { visuals.extreme_bg_color },
-        );
-        let (picture, text) = rect.shrink(3.0).split_left_right_at_x(rect.left() + ROW_HEIGHT);
-        widgets::paint_cells(&painter, picture, &self.thumbnail, visuals.hyperlink_color);
-        let (font, small) = (egui::FontId::proportional(13.0), egui::FontId::monospace(10.0));
-        let visit =
-            if self.visits == 0 { String::new() } else { format!("{} of ", (self.visits - 1) % places.len() + 1) };
-        let figure = painter.text(
-            text.right_center(),
-            egui::Align2::RIGHT_CENTER,
-            visit + &grouped(*count),
-            font.clone(),
-            visuals.text_color(),
-        );
-        let (text, _) = text.shrink2(vec2(5.0, 0.0)).split_left_right_at_x(figure.left() - 5.0);
-        let painter = painter.with_clip_rect(text);
-        painter.text(
-            text.left_top(),
-            egui::Align2::LEFT_TOP,
-            self.kind.common_name().unwrap_or("(no common name)"),
-            font,
-            visuals.text_color(),
-        );
-        painter.text(text.left_bottom(), egui::Align2::LEFT_BOTTOM, code, small, visuals.weak_text_color());
-        response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked().then(|| {
-            self.visits += 1;
-            places[(self.visits - 1) % places.len()]
-        })
+    pub fn total(&self) -> u64 {
+        self.kinds.iter().map(|counted| counted.kind.count).sum()
+    }
+
+    /// Whether the world has had no edit since, so that the counted generation can be gone back to.
+    pub fn is_of_same_history(&self, status: &WorldStatus) -> bool {
+        status.revision == self.revision
+    }
+
+    pub fn is_current(&self, status: &WorldStatus) -> bool {
+        self.is_of_same_history(status) && status.generation == self.generation
+    }
+}
+
+impl CountedKind {
+    pub fn name(&self) -> &str {
+        self.kind.common_name().unwrap_or(&self.kind.code)
+    }
+
+    /// Each call gives the place of the next one.
+    pub fn visit(&mut self) -> Point {
+        self.visits += 1;
+        self.kind.places[(self.visits - 1) % self.kind.places.len()]
     }
 }

@@ -1,11 +1,12 @@
 //! What the bar at the foot of the view is about: a selection, or an object that was clicked.
 
-use super::command::Command;
+use super::actions::Actions;
 use super::identify::Pinned;
+use super::overlay::Overlay;
 use super::selection::SelectedRect;
+use super::state::Target;
 use crate::census::IdentifiedObject;
 use crate::life::{Point, Rect, Topology};
-use crate::render::Palette;
 use crate::viewer::runner::WorldStatus;
 use crate::viewer::world_view::WorldView;
 
@@ -72,18 +73,23 @@ impl Focus {
         }
     }
 
-    pub fn show(
-        &self,
-        painter: &egui::Painter,
-        view: &WorldView,
-        palette: &Palette,
-        is_dragging: bool,
-        commands: &mut Vec<Command>,
-    ) {
+    pub fn target(&self) -> Target {
+        match self {
+            Self::Nothing => Target::Nothing,
+            Self::Selection(_) => Target::Selection,
+            Self::Object(Pinned { periodic, is_followed, .. }) => Target::Object {
+                is_periodic: periodic.is_some(),
+                is_ship: periodic.as_ref().is_some_and(|object| object.is_ship()),
+                is_followed: *is_followed,
+            },
+        }
+    }
+
+    pub fn show(&self, overlay: &mut Overlay, view: &WorldView, is_dragging: bool, actions: &mut Actions<'_>) {
         match self {
             Self::Nothing => {}
-            Self::Selection(selection) => selection.show(painter, view, palette, is_dragging, commands),
-            Self::Object(pinned) => pinned.show(painter, view, palette, commands),
+            Self::Selection(selection) => selection.show(overlay, view, is_dragging, actions),
+            Self::Object(pinned) => pinned.show(overlay, view, actions),
         }
     }
 }

@@ -1,11 +1,18 @@
 //! Population against generation. A click goes to that generation.
 
 use egui_plot::{AxisHints, Line, Plot, VLine};
+use lucide_icons::Icon;
 
+use super::actions::Actions;
+use super::command::Command;
+use super::widgets;
+use crate::viewer::theme::{self, CONTROL_HEIGHT, MARGIN};
 use crate::wording::{abbreviated, grouped};
 
 /// Past this many points, every other one is dropped.
 const MOST_POINTS: usize = 2000;
+
+const HEIGHT: f32 = 150.0;
 
 #[derive(Default)]
 pub struct Graph {
@@ -44,45 +51,54 @@ impl Graph {
         }
     }
 
-    pub fn show(&mut self, context: &egui::Context, canvas: egui::Rect) -> Option<u64> {
-        let mut clicked = None;
-        let window =
-            egui::Window::new("Population").open(&mut self.is_shown).collapsible(false).default_size([380.0, 170.0]);
-        window.pivot(egui::Align2::LEFT_BOTTOM).default_pos(canvas.left_bottom() + egui::vec2(12.0, -100.0)).show(
-            context,
-            |ui| {
-                let points: Vec<[f64; 2]> = self
-                    .points
-                    .iter()
-                    .map(|&(generation, population)| [generation as f64, population as f64])
-                    .collect();
-                let line = Line::new("population", points).color(ui.visuals().hyperlink_color).width(1.5);
-                let generations = AxisHints::new_x().label_spacing(30.0..=50.0).formatter(|mark, _| {
-                    if mark.value.fract() == 0.0 { grouped(mark.value as i128) } else { String::new() }
-                });
-                let now = VLine::new("now", self.generation as f64).color(ui.visuals().weak_text_color());
-                let plot = Plot::new("population")
-                    .include_y(0.0)
-                    .allow_drag(false)
-                    .allow_zoom(false)
-                    .allow_scroll(false)
-                    .allow_boxed_zoom(false)
-                    .custom_x_axes(vec![generations])
-                    .y_axis_formatter(|mark, _| {
-                        if mark.value < 1000.0 { mark.value.to_string() } else { abbreviated(mark.value) }
-                    })
-                    .show(ui, |plot| {
-                        plot.line(line);
-                        plot.vline(now);
-                        plot.pointer_coordinate()
-                    });
-                plot.response
-                    .widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Population by generation"));
-                let last = self.points.last().map_or(0, |last| last.0);
-                clicked =
-                    plot.inner.filter(|_| plot.response.clicked()).map(|point| (point.x.round() as u64).min(last));
-            },
-        );
-        clicked
+    /// It takes its room from the foot of the `ui`.
+    pub fn show(&self, ui: &mut egui::Ui, actions: &mut Actions<'_>) {
+        let frame = egui::Frame::new().fill(theme::colours(ui).panel).inner_margin(egui::vec2(MARGIN, 4.0));
+        egui::Panel::bottom("graph").exact_size(HEIGHT).resizable(false).frame(frame).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            egui::Sides::new().show(
+                ui,
+                |ui| (ui.label(widgets::strong(ui, "Population")), ui.weak("Click to go to a generation.")),
+                |ui| {
+                    actions.attach(
+                        widgets::icon_button(ui, Icon::X, "Close the graph", None, CONTROL_HEIGHT),
+                        Command::Graph,
+                    )
+                },
+            );
+            self.show_plot(ui).into_iter().for_each(|generation| actions.give(Command::GoTo(generation)));
+        });
+    }
+
+    /// Returns the generation that was clicked.
+    fn show_plot(&self, ui: &mut egui::Ui) -> Option<u64> {
+        let points: Vec<[f64; 2]> =
+            self.points.iter().map(|&(generation, population)| [generation as f64, population as f64]).collect();
+        let line = Line::new("population", points).color(ui.visuals().hyperlink_color).width(1.5);
+        let generations = AxisHints::new_x()
+            .label_spacing(30.0..=50.0)
+            .formatter(|mark, _| if mark.value.fract() == 0.0 { grouped(mark.value as i128) } else { String::new() });
+        let now = VLine::new("now", self.generation as f64).color(ui.visuals().weak_text_color());
+        let plot = Plot::new("population")
+            .include_y(0.0)
+            .show_background(false)
+            .allow_drag(false)
+            .allow_zoom(false)
+            .allow_scroll(false)
+            .allow_boxed_zoom(false)
+            .custom_x_axes(vec![generations])
+            .y_axis_formatter(
+                |mark, _| {
+                    if mark.value < 1000.0 { mark.value.to_string() } else { abbreviated(mark.value) }
+                },
+            )
+            .show(ui, |plot| {
+                plot.line(line);
+                plot.vline(now);
+                plot.pointer_coordinate()
+            });
+        plot.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Population by generation"));
+        let last = self.points.last().map_or(0, |last| last.0);
+        plot.inner.filter(|_| plot.response.clicked()).map(|point| (point.x.round() as u64).min(last))
     }
 }

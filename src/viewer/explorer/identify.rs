@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
+use egui::{Align2, RichText, vec2};
+use lucide_icons::Icon;
+
+use super::actions::Actions;
 use super::command::{Command, OnSelection};
-use super::widgets::{self, button, toggle};
+use super::overlay::Overlay;
+use super::widgets;
 use crate::census::{IdentifiedObject, IsotropicRule, PeriodicObject};
 use crate::life::Rule;
-use crate::render::Palette;
-use crate::viewer::runner::Request;
+use crate::viewer::runner::{Request, WorldStatus};
 use crate::viewer::world_view::WorldView;
-use crate::wording::grouped;
+use crate::wording::counted;
 
 pub const UNSUPPORTED_RULE: &str =
     "Objects have names only under a Life-like or isotropic rule without B0, such as B3/S23.";
@@ -17,6 +21,9 @@ pub const UNSUPPORTED_RULE: &str =
 /// An object is found from this many pixels away, within these many cells.
 const REACH_PIXELS: f64 = 12.0;
 const REACH_CELLS: std::ops::RangeInclusive<f64> = 2.0..=48.0;
+
+/// The bar has one width, so that its Close button stays put.
+const BAR_WIDTH: f32 = 400.0;
 
 /// An object that was clicked, and so stays marked.
 pub struct Pinned {
@@ -40,32 +47,34 @@ impl Pinned {
         Some(Request::FindOrigin(self.identified.periodic.clone()?, self.identified.generation))
     }
 
-    pub fn show(&self, painter: &egui::Painter, view: &WorldView, palette: &Palette, commands: &mut Vec<Command>) {
-        let mut faded = painter.clone();
-        faded.set_opacity(if self.is_there { 1.0 } else { 0.4 });
-        outline(&faded, view, palette, &self.identified);
-        widgets::bar(painter, true, |ui| {
-            describe(ui, &self.identified);
+    pub fn name(&self) -> &str {
+        self.identified.common_name().unwrap_or(&self.identified.code)
+    }
+
+    /// Every button is there for every object, so that none moves under the pointer.
+    pub fn show(&self, overlay: &mut Overlay, view: &WorldView, actions: &mut Actions<'_>) {
+        outline(overlay, view, &self.identified, if self.is_there { 1.0 } else { 0.4 });
+        overlay.stack("object", true, |ui| {
+            ui.set_width(BAR_WIDTH.min(ui.available_width()));
+            describe(ui, &self.identified, self.is_there);
             ui.horizontal(|ui| {
-                button(ui, "Copy", Command::Selection(OnSelection::Copy), commands);
-                if let Some(periodic) = &self.periodic {
-                    button(ui, "Watch it form", Command::FindOrigin, commands)
-                        .on_hover_text("Rewind to just before it appeared");
-                    if periodic.is_ship() {
-                        toggle(ui, "Follow it", self.is_followed, Command::FollowShip, commands);
-                    }
-                }
-                button(ui, "Close", Command::Unpin, commands).on_hover_text("Esc");
-                if !self.is_there {
-                    ui.weak("It is not there in this generation.");
-                }
+                ui.spacing_mut().item_spacing.x = 4.0;
+                actions.main_button(ui, "Save…", Command::Selection(OnSelection::Save));
+                actions.button(ui, None, "Copy", Command::Selection(OnSelection::Copy));
+                actions
+                    .button(ui, Some(Icon::Rewind), "Watch it form", Command::FindOrigin)
+                    .on_hover_text("Rewind to just before it appeared");
+                actions.button(ui, Some(Icon::LocateFixed), "Follow it", Command::FollowShip);
+                ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                    actions.icon_button(ui, Icon::X, Command::Unpin)
+                });
             });
         });
     }
 }
 
-pub fn can_name_objects(view: &WorldView) -> bool {
-    view.status.as_ref().is_some_and(|status| IsotropicRule::of_world(&status.rule, status.topology.edges()).is_ok())
+pub fn can_name_objects(status: &WorldStatus) -> bool {
+    IsotropicRule::of_world(&status.rule, status.topology.edges()).is_ok()
 }
 
 /// How far from the pointer an object is found, in cells.
@@ -74,24 +83,14 @@ pub fn search_radius(view: &WorldView) -> u32 {
 }
 
 /// Shows a card beside the pointer.
-pub fn show_hovered(painter: &egui::Painter, view: &WorldView, palette: &Palette, hovered: Option<&IdentifiedObject>) {
-    let Some(pointer) = painter.ctx().pointer_hover_pos() else { return };
-    let card = |contents: &dyn Fn(&mut egui::Ui)| {
-        let area = egui::Area::new(egui::Id::unique("object")).interactable(false).order(egui::Order::Tooltip);
-        area.fixed_pos(pointer + egui::vec2(20.0, 20.0)).show(painter.ctx(), |ui| {
-            ui.set_max_width(420.0);
-            egui::Frame::popup(ui.style()).show(ui, contents)
-        });
-    };
-    if !can_name_objects(view) {
-        card(&|ui| drop(ui.label(UNSUPPORTED_RULE)));
-    } else if let Some(identified) = hovered {
-        outline(painter, view, palette, identified);
-        card(&|ui| describe(ui, identified));
-    }
+pub fn show_hovered(overlay: &Overlay, view: &WorldView, pointer: egui::Pos2, hovered: &IdentifiedObject) {
+    outline(overlay, view, hovered, 1.0);
+    overlay.card("hovered", Align2::LEFT_TOP, pointer + vec2(24.0, 24.0), BAR_WIDTH, false, |ui| {
+        describe(ui, hovered, true)
+    });
 }
 
-fn describe(ui: &mut egui::Ui, identified: &IdentifiedObject) {
+fn describe(ui: &mut egui::Ui, identified: &IdentifiedObject, is_there: bool) {
     let period = identified.periodic.as_ref().map(PeriodicObject::period);
     let kind = match (period, identified.velocity()) {
         (None, _) => String::new(),
@@ -99,18 +98,21 @@ fn describe(ui: &mut egui::Ui, identified: &IdentifiedObject) {
         (Some(period), None) => format!("oscillator, period {period}, "),
         (Some(period), Some(velocity)) => format!("spaceship, period {period}, {velocity}, "),
     };
-    ui.horizontal(|ui| {
-        ui.strong(identified.common_name().unwrap_or("(no common name)"));
-        ui.add(egui::Label::new(egui::RichText::new(&identified.code).monospace()).truncate());
-    });
     let bound = if identified.is_whole() { "" } else { "at least " };
-    ui.label(format!("{kind}{bound}{} cells", grouped(identified.cells.cells().len() as u64)));
+    let facts = format!("{kind}{bound}{}", counted(identified.cells.cells().len() as u64, "cell"));
+    ui.scope(|ui| {
+        (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 18.0);
+        ui.horizontal(|ui| {
+            ui.label(widgets::strong(ui, identified.common_name().unwrap_or("(no common name)")));
+            ui.add(egui::Label::new(RichText::new(&identified.code).monospace().weak()).truncate());
+        });
+        ui.add(egui::Label::new(if is_there { &facts } else { "It is not there in this generation." }).truncate());
+    });
 }
 
-fn outline(painter: &egui::Painter, view: &WorldView, palette: &Palette, identified: &IdentifiedObject) {
-    let generation = view.shown_generation;
-    let now = identified.periodic.as_ref().map(|object| object.bounds_at(generation));
+fn outline(overlay: &Overlay, view: &WorldView, identified: &IdentifiedObject, opacity: f32) {
+    let now = identified.periodic.as_ref().map(|object| object.bounds_at(view.shown_generation));
     if let Some(cells) = now.or(identified.cells.bounds()) {
-        widgets::outline(painter, view.rect_of(view.nearest_copy(cells)).expand(4.0), palette);
+        overlay.outline(view.rect_of(view.nearest_copy(cells)).expand(6.0), opacity);
     }
 }

@@ -8,7 +8,8 @@ const CLOSE_SECONDS: f64 = 4.0;
 const PULL_BACK_SECONDS: f64 = 20.0;
 const FIRST_SPEED: f64 = 8.0;
 const DOUBLING_SECONDS: f64 = 3.0;
-const LAST_SPEED: f64 = 600.0;
+/// A large soup settles after some tens of thousands of generations, so at this speed it does within a minute.
+const LAST_SPEED: f64 = 2400.0;
 
 /// A young soup is an even grey from afar. It has shapes a pixel wide once it has run about this
 /// many generations for each cell under that pixel.
@@ -36,7 +37,7 @@ impl Intro {
         let last = self.zoom.unwrap_or(CLOSE_ZOOM);
         let zoom = *self.zoom.insert(last * (allowed / last).powf(1.0 - (-seconds / 0.3).exp()));
         let speed = FIRST_SPEED * (pulling / DOUBLING_SECONDS).exp2();
-        (speed < 4.0 * LAST_SPEED || zoom > 1.001 * fitted.zoom)
+        (speed < 1.1 * LAST_SPEED || zoom > 1.001 * fitted.zoom)
             .then(|| (Camera { zoom, ..fitted }, Speed::new(speed.min(LAST_SPEED))))
     }
 }

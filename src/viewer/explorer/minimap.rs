@@ -4,13 +4,15 @@ use egui::{Sense, Stroke, StrokeKind, vec2};
 use glam::DVec2;
 
 use super::auto_camera::AutoCamera;
+use super::overlay::NARROW_VIEW;
 use super::widgets;
 use crate::render::{Camera, DrawParams, Motion, Style};
+use crate::viewer::theme::MARGIN;
 use crate::viewer::world_view::WorldView;
 
 const LONGEST_SIDE: f32 = 160.0;
+const LONGEST_SIDE_IF_NARROW: f32 = 112.0;
 const SHORTEST_SIDE: f32 = 40.0;
-const MARGIN: f32 = 12.0;
 
 /// Returns what to draw under it. There is no map while everything is in view.
 pub fn show(
@@ -26,13 +28,18 @@ pub fn show(
     if camera.visible().contains(subject) || canvas.size().min_elem() < 2.0 * LONGEST_SIDE {
         return None;
     }
+    let (longest, corner) = match canvas.width() < NARROW_VIEW {
+        true => (LONGEST_SIDE_IF_NARROW, egui::Align2::RIGHT_TOP),
+        false => (LONGEST_SIDE, egui::Align2::RIGHT_BOTTOM),
+    };
     let shape = vec2(subject.width() as f32, subject.height() as f32);
-    let size = (shape * LONGEST_SIDE / shape.max_elem()).max(egui::Vec2::splat(SHORTEST_SIDE)).round();
-    let rect = egui::Rect::from_min_size(canvas.max - size - vec2(MARGIN, MARGIN), size);
+    let size = (shape * longest / shape.max_elem()).max(egui::Vec2::splat(SHORTEST_SIDE)).round();
+    let rect = corner.align_size_within_rect(size, canvas.shrink(MARGIN));
     let map = Camera::fitted(subject, view.to_pixels(size).round(), 1.0);
 
     let response =
         ui.interact(rect, ui.scope_id().with("minimap"), Sense::DRAG).on_hover_cursor(egui::CursorIcon::PointingHand);
+    widgets::describe(&response, egui::Role::Image, "Minimap", None);
     if let Some(position) = response.interact_pointer_pos() {
         let goal = Camera { centre: map.position_at(view.to_pixels(rect.clamp(position) - rect.min)), ..camera };
         auto_camera.follows_cells = false;

@@ -1,68 +1,89 @@
 //! The interactive viewer: a world to fly over and play with.
 //!
-//! Keys, the panel and dialogs all give `Command`s. `Explorer` passes each, and each event from the runner, to
-//! the part that it concerns. The parts own their state, and know nothing of `Explorer`.
+//! Keys, bars, tabs and dialogs all give `Command`s. `Explorer` passes each, and each event from the runner, to the
+//! part that it concerns. The parts own their state, and know nothing of `Explorer`.
 
+mod actions;
 mod auto_camera;
+mod bars;
+mod bindings;
+mod cards;
 mod census;
 mod command;
 mod dialogs;
-mod fields;
 mod focus;
 mod graph;
-mod help;
 mod identify;
 mod intro;
+mod keyboard;
+mod messages;
 mod minimap;
 mod open_world;
-mod panel;
+mod overlay;
 mod paste;
 mod playback;
 mod screenshot;
 mod selection;
+mod settled;
+mod soup_search;
+mod state;
 mod states;
+mod tabs;
 #[cfg(test)]
 mod tests;
+mod thumbnails;
 mod tools;
 mod widgets;
 mod window_state;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
 
 use egui::ViewportCommand;
 use winit::dpi::LogicalSize;
 use winit::window::Window;
 
-use super::runner::{Event, PatternSource, Queries, Seek, SharedHistory, Speed, WorldCommand, WorldStatus};
+use super::runner::{
+    Event, PatternSource, Queries, Request, Seek, Settling, SharedHistory, Speed, WorldCommand, WorldStatus,
+};
 use super::shell::{self, Screen, ScreenContext, WindowPlan};
 use super::world_view::WorldView;
-use super::{Desktop, ViewerError, demo};
+use super::{Desktop, ViewerError, demo, theme};
 use crate::editing::{Edit, rle_of_cells};
 use crate::engine::Backend;
 use crate::gpu::GpuError;
 use crate::history::{Change, History};
-use crate::life::Rect;
+use crate::life::{Edges, Rect, Rule, Size, Soup};
 use crate::pattern::RuleFinder;
-use crate::render::{DrawParams, Style, View};
-use crate::usage;
+use crate::render::{DrawParams, Palette, Style, View};
+use crate::usage::{self, with_advice};
 use crate::wording::grouped;
-use crate::world::{WorldSpec, fresh_seed};
+use crate::world::{WorldRequest, WorldSpec, fresh_seed};
+use actions::Actions;
 use auto_camera::AutoCamera;
-use census::CensusWindow;
-use command::{Command, OnSelection};
+use bars::{StatusBar, Transport};
+use census::WorldCensus;
+use command::{Command, KeyTarget, OnSelection, Tab, Tool};
 use dialogs::{Dialogs, Purpose, Question};
 use focus::Focus;
 use graph::Graph;
 use identify::Pinned;
-use open_world::{Arrival, OpenWorld};
-use panel::{Panel, PanelState};
+use keyboard::KeyOwner;
+use messages::Messages;
+use open_world::{Arrival, CLOSE_SPEED, OpenWorld, Opening};
+use overlay::Overlay;
 use paste::PastePreview;
 use playback::Playback;
+use settled::SettledCard;
+use state::{Target, ViewerState};
+use tabs::{LibraryTab, ObjectsPage, ObjectsTab, WorldTab};
+use thumbnails::Thumbnails;
 use tools::Tools;
 use window_state::{Settings, WindowState};
 
 pub use open_world::StartOptions;
+
+const SMALL_BOARD: Size = Size::square(50);
 
 /// The middle of an object that the census found is no further than this from one of its cells.
 const VISIT_RADIUS: u32 = 16;
@@ -108,17 +129,25 @@ struct Explorer {
     style: Style,
     tools: Tools,
     focus: Focus,
-    panel: Panel,
-    census: CensusWindow,
+    /// Whether this world has been said to have settled, and the card that says so until it is dismissed.
+    has_settled: bool,
+    settled_card: Option<SettledCard>,
+    transport: Transport,
+    tab: Tab,
+    world_tab: WorldTab,
+    library: LibraryTab,
+    objects: ObjectsTab,
     graph: Graph,
+    messages: Messages,
     dialogs: Dialogs,
+    thumbnails: Thumbnails,
     minimap: Option<DrawParams>,
-    shows_help: bool,
+    key_owner: KeyOwner,
+    wants_keys: Option<KeyTarget>,
     window: WindowState,
     backend: Backend,
+    engine_name: String,
     warn: fn(String),
-    /// They are carried out at the end of the frame.
-    commands: Vec<Command>,
 }
 
 impl Explorer {
@@ -129,13 +158,15 @@ impl Explorer {
         settings_path: Option<PathBuf>,
         rules: &RuleFinder,
     ) -> Result<Self, ViewerError> {
-        let window = WindowState::load(settings_path);
-        widgets::apply_theme(&screen.context, window.palette());
+        let (window, context, backend) = (WindowState::load(settings_path), &screen.context, screen.backend.clone());
+        theme::install(context);
+        set_theme(context, window.palette());
+        context.options_mut(|options| options.zoom_with_keyboard = false);
         let spec = history.lock().unwrap_or_else(PoisonError::into_inner).world().clone();
         let view = WorldView::new(screen, history, 1.0)?;
         view.runner.ask(WorldCommand::FindRulesWith(rules.clone()));
+        view.runner.send(Request::WatchForSettling);
         Ok(Self {
-            panel: Panel::new(&spec, &screen.backend, rules),
             view,
             world: if screen.losses == 0 { OpenWorld::new(spec, start_options) } else { OpenWorld::recovered(spec) },
             playback: Playback::default(),
@@ -143,65 +174,78 @@ impl Explorer {
             style: Style { view: View::Plain, palette: window.palette(), grid_lines: true },
             tools: Tools::default(),
             focus: Focus::Nothing,
-            census: CensusWindow::default(),
+            has_settled: false,
+            settled_card: None,
+            transport: Transport::default(),
+            tab: Tab::World,
+            world_tab: WorldTab::new(rules),
+            library: LibraryTab::default(),
+            objects: ObjectsTab::default(),
             graph: Graph::default(),
+            messages: Messages::default(),
             dialogs: Dialogs::default(),
+            thumbnails: Thumbnails::new(context, rules),
             minimap: None,
-            shows_help: false,
+            key_owner: KeyOwner::World,
+            wants_keys: None,
             window,
-            backend: screen.backend.clone(),
+            engine_name: format!("{} on {}", backend.kind(), backend.hardware_name()),
+            backend,
             warn: screen.warn,
-            commands: Vec::new(),
         })
     }
 
-    /// Returns whether keys are commands now, and not text.
-    fn gather_input(&mut self, context: &egui::Context) -> bool {
-        let takes_keys = !context.text_edit_focused() && !self.dialogs.is_modal() && !context.any_popup_open();
-        if takes_keys {
-            // Tab, Enter, Space and the arrows are ours, so no button may take the focus.
-            context.memory_mut(|memory| {
-                memory.move_focus(egui::FocusDirection::None);
-                memory.stop_text_input();
-            });
+    fn state(&mut self) -> ViewerState {
+        let settings = &self.window.settings;
+        ViewerState {
+            status: self.view.status.clone(),
+            is_running: self.playback.is_running(),
+            speed: self.playback.speed,
+            style: self.style,
+            tool: self.tools.tool,
+            follows_cells: self.auto_camera.follows_cells,
+            shows_graph: self.graph.is_shown,
+            shows_controls: settings.shows_controls,
+            tab: settings.shows_side_panel.then_some(self.tab),
+            is_searching: self.objects.search.is_running(),
+            target: if self.tools.paste.is_some() { Target::Paste } else { self.focus.target() },
+            wants_keys: self.wants_keys.take(),
         }
-        context.input(|input| {
-            use egui::Event::{Key, MouseWheel, PointerButton, Touch, Zoom};
-            let is_deliberate = |event: &egui::Event| {
-                matches!(
-                    event,
-                    Key { pressed: true, .. } | PointerButton { .. } | MouseWheel { .. } | Zoom(_) | Touch { .. }
-                )
-            };
-            if input.events.iter().any(is_deliberate) {
-                self.auto_camera.end_intro();
-            }
-            self.commands.extend(input.events.iter().filter(|_| takes_keys).filter_map(Command::of_event));
-            let dropped = input.raw.dropped_files.first().map(|file| PatternSource::Named(file.path().into()));
-            self.commands.extend(dropped.map(Command::Open));
-        });
+    }
+
+    /// The commands of this frame's keys and dropped files, and of the window's close button.
+    fn take_input(&mut self, context: &egui::Context) -> Vec<Command> {
+        // A screen reader can move the focus between frames.
+        if self.key_owner == KeyOwner::World {
+            self.key_owner = KeyOwner::now(context, self.dialogs.is_open());
+        }
+        if keyboard::has_deliberate_input(context) {
+            self.auto_camera.end_intro();
+        }
         if context.input(|input| input.viewport().close_requested()) && self.world.has_unsaved_drawing {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
             self.dialogs.ask(Question::Quit);
         }
-        takes_keys
-    }
-
-    fn perform_commands(&mut self, context: &egui::Context) -> Result<(), ViewerError> {
-        std::mem::take(&mut self.commands).into_iter().try_for_each(|command| {
-            context.request_repaint();
-            self.perform(command, context)
-        })
+        let dropped = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
+        let mut commands = self.key_owner.take_commands(context);
+        commands.extend(dropped.map(|path| Command::Open(PatternSource::Named(path))));
+        commands
     }
 
     fn perform(&mut self, command: Command, context: &egui::Context) -> Result<(), ViewerError> {
-        let Self { view, playback, world, dialogs, .. } = self;
+        let Self { view, playback, world, messages, window: WindowState { settings, .. }, .. } = self;
         let edit = |edit: Edit| WorldCommand::Change(Change::Edit(edit));
+        // A pattern that still floats looks placed, so running the world must not leave it out.
+        if matches!(command, Command::PlayOrPause | Command::Step | Command::BigStep) && !playback.is_running() {
+            self.tools.place_paste(view);
+        }
         match command {
-            Command::PlayOrPause | Command::Step if playback.is_running(view) => playback.pause(view),
+            Command::PlayOrPause | Command::Step if playback.is_running() => playback.pause(view),
             Command::PlayOrPause => playback.play(view),
+            Command::Stop => playback.pause(view),
+            Command::RunUntilSettled => playback.run_until_settled(view),
             Command::Step => playback.seek(view, Seek::Forward(1)),
-            Command::BigStep => playback.seek(view, Seek::Forward(self.panel.fields.big_step)),
+            Command::BigStep => playback.seek(view, Seek::Forward(self.world_tab.big_step)),
             Command::StepBack => playback.seek(view, Seek::Back),
             Command::GoTo(generation) => playback.seek(view, Seek::To(generation)),
             Command::BackToStart => playback.seek(view, Seek::To(0)),
@@ -210,34 +254,67 @@ impl Explorer {
             Command::Faster => playback.double_speed(view),
             Command::Slower => playback.halve_speed(view),
             Command::SetSpeed(speed) => playback.set_speed(view, speed),
+
             Command::Randomize(seed) => {
-                world.start_soup(view, seed.unwrap_or_else(fresh_seed), self.panel.fields.density())
+                let plays = playback.is_playing || self.settled_card.as_ref().is_some_and(|card| card.has_paused);
+                let keeps_camera = world.spec.soup().is_some() && !view.topology().is_endless();
+                self.start_soup(seed.unwrap_or_else(fresh_seed), Opening::Randomized { keeps_camera, plays });
+            }
+            Command::AnotherSoup => self.start_soup(fresh_seed(), Opening::WithIntro),
+            Command::BigSoup => self.start_requested(WorldRequest::default(), Opening::WithIntro),
+            Command::OpenFind(soup, rule) => {
+                self.start_requested(WorldRequest::of_catagolue_soup(soup, Some(rule.into())), Opening::Find);
+            }
+            Command::SmallBoard => {
+                world.start(view, WorldSpec::blank(SMALL_BOARD.centred(), Edges::Dead, &Rule::life()), Opening::Usual);
+                playback.pause(view);
+                (playback.speed, self.style.view, self.auto_camera) =
+                    (Speed::new(CLOSE_SPEED), View::Plain, AutoCamera::default());
+                // It then changes to Draw by itself, and back for the next world.
+                self.tools.pick(Tool::Pan);
+                view.fly_to_fit();
             }
             Command::Clear => view.runner.ask(WorldCommand::Clear),
+            Command::Open(source) => {
+                world.opening = Opening::Usual;
+                view.runner.ask(WorldCommand::Open(source));
+            }
             Command::SetTopology(topology) => view.runner.ask(edit(Edit::SetTopology(topology))),
             Command::SetRule(rule) => view.runner.ask(edit(Edit::SetRule(rule))),
             Command::ForceChange => world.confirm_change(view),
+
             Command::Pick(tool) => self.tools.pick(tool),
+            Command::MoveCursor(direction) => self.tools.move_cursor(direction, view, &mut self.focus),
+            Command::UseTool => self.tools.click_at_cursor(view, &mut self.focus),
             Command::SelectAll => self.focus.select_all(view),
             Command::Selection(action) => self.act_on_focus(action, context),
-            Command::Census if self.census.is_shown => self.census.close(),
-            Command::Census => self.census.open(view, None, dialogs),
-            Command::CountAgain(part) => self.census.open(view, part, dialogs),
+            Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Command::LoadForPaste(source) => view.runner.ask(WorldCommand::LoadForPaste(source)),
+            Command::PlacePaste => self.tools.place_paste(view),
+            Command::CancelPaste => self.tools.paste = None,
+
+            Command::Count(part) => self.count(part),
+            Command::StopCounting => self.objects.census = WorldCensus::NotTaken,
+            Command::ShowRarest => {
+                (self.objects.page, self.objects.is_rarest_first) = (ObjectsPage::Census, true);
+                self.show_tab(Tab::Objects);
+            }
+            Command::DismissSettled => self.settled_card = None,
+            Command::StartOrStopSearch => self.start_or_stop_search(context),
             Command::Visit(place) => {
                 self.auto_camera.fly_close_to(view, Rect::of_cell(place));
                 view.runner.ask(WorldCommand::Identify(place, VISIT_RADIUS));
+                playback.set_speed(view, Speed::new(playback.speed.per_second().min(CLOSE_SPEED)));
             }
-            Command::FindOrigin => {
-                if let Some(request) = self.focus.pinned().and_then(Pinned::origin_request) {
-                    view.runner.send(request);
-                }
-            }
-            Command::FollowShip => {
-                if let Some(pinned) = self.focus.pinned_mut() {
-                    pinned.is_followed ^= true;
-                }
-            }
+            Command::FindOrigin => self
+                .focus
+                .pinned()
+                .and_then(Pinned::origin_request)
+                .into_iter()
+                .for_each(|request| view.runner.send(request)),
+            Command::FollowShip => self.focus.pinned_mut().into_iter().for_each(|pinned| pinned.is_followed ^= true),
             Command::Unpin => self.focus = Focus::Nothing,
+
             Command::ZoomIn => view.zoom_by_key(|exponent| (exponent + 0.01).floor() + 1.0),
             Command::ZoomOut => view.zoom_by_key(|exponent| (exponent - 0.01).ceil() - 1.0),
             Command::Fit => view.fly_to_fit(),
@@ -247,39 +324,60 @@ impl Explorer {
             Command::NextPalette => self.perform(Command::SetPalette(self.style.palette.next()), context)?,
             Command::SetPalette(palette) => {
                 self.style.palette = palette;
-                widgets::apply_theme(context, palette);
+                set_theme(context, palette);
             }
             Command::GridLines => self.style.grid_lines ^= true,
+
             Command::Graph => self.graph.is_shown ^= true,
-            Command::Panel => self.window.settings.shows_panel ^= true,
-            Command::Help => self.shows_help ^= true,
+            Command::ShowTab(tab) => self.show_tab(tab),
+            Command::SidePanel => settings.shows_side_panel ^= true,
+            Command::Controls => {
+                settings.shows_controls ^= true;
+                if !settings.shows_controls {
+                    messages.notice("U brings the controls back.");
+                }
+            }
+            Command::ScaleControls(steps) => settings.change_scale(steps, context),
+            Command::GiveKeys(target) => {
+                (self.wants_keys, settings.shows_controls) = (Some(target), true);
+                if target == KeyTarget::LibrarySearch {
+                    self.show_tab(Tab::Library);
+                }
+            }
+            Command::Help(page) => self.dialogs.show_help(page),
             Command::Fullscreen => {
                 let is_fullscreen = context.input(|input| input.viewport().fullscreen) == Some(true);
                 context.send_viewport_cmd(ViewportCommand::Fullscreen(!is_fullscreen));
             }
             Command::Escape => self.escape(context),
-            Command::AskToOpen => dialogs.ask_for_file(Purpose::Open),
-            Command::AskToSave => dialogs.ask_for_file(Purpose::Save),
-            Command::Open(source) => view.runner.ask(WorldCommand::Open(source)),
+
+            Command::AskToOpen => self.dialogs.ask_for_file(Purpose::Open, ""),
+            Command::AskToSave => self.dialogs.ask_for_file(Purpose::Save, &world.description.name),
+            Command::AskForLibraryFolder => self.dialogs.ask_for_file(Purpose::ChooseLibrary, ""),
+            Command::SetLibraryFolder(folder) => match settings.set_library_folder(folder) {
+                Ok(()) => self.library.show_folder(),
+                Err(cause) => messages.error(cause),
+            },
             Command::Save(path, part) => view.runner.ask(WorldCommand::Save(path, part)),
-            Command::LoadForPaste(source) => view.runner.ask(WorldCommand::LoadForPaste(source)),
-            Command::CancelPaste => self.tools.paste = None,
-            Command::Paste => context.send_viewport_cmd(ViewportCommand::RequestPaste),
+            Command::SaveObject(path) => match self.focus.pinned() {
+                Some(pinned) => view.runner.ask(WorldCommand::SaveObject(path, Box::new(pinned.identified.clone()))),
+                None => messages.error("Nothing was saved, since the object has gone. Click it again with Identify."),
+            },
             Command::CopyCommandLine => match usage::command(&world.spec, "view", &[]) {
                 Some(command) => {
-                    dialogs.show_notice(format!("Copied: {command}"));
+                    messages.notice(format!("Copied: {command}"));
                     context.copy_text(command);
                 }
-                None => dialogs.show_notice("No command opens this world again. Save it to a file first.".into()),
+                None => messages.notice("No command opens this world again. Save it to a file first."),
             },
-            Command::Screenshot => dialogs.in_background(context, screenshot::take(view, self.style, &world.spec)?),
+            Command::Screenshot => messages.in_background(context, screenshot::take(view, self.style, &world.spec)?),
             Command::Demo => {
                 playback.pause(view);
                 if let Err(error) = demo::spawn(&self.backend, self.style.palette) {
-                    dialogs.show_error(format!("The demo could not be started: {error}"));
+                    messages.error(format!("The demo could not be started: {error}"));
                 }
             }
-            Command::ShowError(text) => dialogs.show_error(text),
+            Command::ShowError(text) => messages.error(text),
             Command::Close => context.send_viewport_cmd(ViewportCommand::Close),
             Command::Quit => {
                 world.has_unsaved_drawing = false;
@@ -287,6 +385,45 @@ impl Explorer {
             }
         }
         Ok(())
+    }
+
+    fn show_tab(&mut self, tab: Tab) {
+        let settings = &mut self.window.settings;
+        (self.tab, settings.shows_controls, settings.shows_side_panel) = (tab, true, true);
+    }
+
+    fn start_soup(&mut self, seed: u64, opening: Opening) {
+        if let Some(status) = &self.view.status {
+            let soup = self.world.next_soup(status, seed, self.world_tab.density());
+            self.world.start(&self.view, soup, opening);
+        }
+    }
+
+    fn start_requested(&mut self, request: WorldRequest, opening: Opening) {
+        match request.resolve(&self.backend) {
+            Ok((spec, _)) => self.world.start(&self.view, spec, opening),
+            Err(error) => self.messages.error(with_advice(&error)),
+        }
+    }
+
+    fn count(&mut self, part: Option<Rect>) {
+        if self.view.status.as_ref().is_some_and(identify::can_name_objects) {
+            self.objects.census = WorldCensus::request(&self.view.runner, part);
+        }
+        (self.objects.page, self.settled_card) = (ObjectsPage::Census, None);
+        self.show_tab(Tab::Objects);
+    }
+
+    fn start_or_stop_search(&mut self, context: &egui::Context) {
+        let (Some(status), search) = (&self.view.status, &mut self.objects.search) else { return };
+        if search.is_running() {
+            return search.stop();
+        }
+        if let Err(error) = search.start(&status.rule, &self.backend, context) {
+            self.messages.error(with_advice(&error));
+        }
+        self.objects.page = ObjectsPage::Search;
+        self.show_tab(Tab::Objects);
     }
 
     fn act_on_focus(&mut self, action: OnSelection, context: &egui::Context) {
@@ -299,186 +436,277 @@ impl Explorer {
                 };
                 self.receive(event, context);
             }
+            (OnSelection::Save, _, Focus::Object(pinned)) => {
+                self.dialogs.ask_for_file(Purpose::SaveObject, pinned.name())
+            }
             (OnSelection::Save, _, Focus::Selection(selection)) => {
-                self.dialogs.ask_for_file(Purpose::SavePart(selection.rect))
+                self.dialogs.ask_for_file(Purpose::SavePart(selection.rect), "selection")
             }
-            (OnSelection::Census, _, Focus::Selection(selection)) => {
-                self.census.open(&self.view, Some(selection.rect), &mut self.dialogs)
-            }
+            (OnSelection::Census, _, Focus::Selection(_)) => self.count(self.focus.selected()),
             (OnSelection::Deselect, _, Focus::Selection(_)) => self.focus = Focus::Nothing,
-            (_, _, Focus::Selection(selection)) => selection.apply(action, &self.view, self.panel.fields.density()),
-            _ => {
-                self.dialogs.show_notice("Nothing is selected. Drag with the Select tool (F4), or press Ctrl+A.".into())
+            (_, _, Focus::Selection(selection)) => {
+                if action == OnSelection::OpenAsWorld {
+                    self.world.opening = Opening::Usual;
+                }
+                selection.apply(action, &self.view, self.world_tab.density());
             }
+            _ => self.messages.notice("Nothing is selected. Drag with the Select tool, or press Ctrl+A."),
         }
     }
 
     /// Ends one thing at a time, the most short-lived first.
     fn escape(&mut self, context: &egui::Context) {
-        if self.playback.is_replaying() {
+        if self.playback.is_travelling() || self.view.status.as_ref().is_some_and(|status| status.goal.is_some()) {
             return self.playback.pause(&self.view);
         }
         let has_ended = self.tools.paste.take().is_some()
-            || self.dialogs.dismiss_errors()
-            || std::mem::take(&mut self.shows_help)
-            || !matches!(std::mem::replace(&mut self.focus, Focus::Nothing), Focus::Nothing);
+            || self.messages.dismiss_errors()
+            || !matches!(std::mem::replace(&mut self.focus, Focus::Nothing), Focus::Nothing)
+            || self.tools.hide_cursor()
+            || self.settled_card.take().is_some();
         if !has_ended {
             context.send_viewport_cmd(ViewportCommand::Fullscreen(false));
         }
     }
 
     fn receive(&mut self, event: Event, context: &egui::Context) {
-        let dialogs = &mut self.dialogs;
+        let messages = &mut self.messages;
         match event {
             Event::Loaded(spec) => self.change_world(spec, Arrival::New),
-            Event::Resumed(spec) => self.change_world(spec, Arrival::Resumed(self.view.topology())),
+            Event::Resumed(spec) => self.change_world(spec, Arrival::Resumed),
             Event::Status(status) => self.take_status(&status),
             Event::Replaying(done) => self.playback.note_replay(done),
+            Event::Settled(settling) => self.announce(settling),
             Event::CellState(cell, state) => self.tools.note_cell_state(cell, state),
             Event::Hovered(object) => self.tools.hovered = object,
             Event::Identified(object) => self.focus.pin(object, &self.view),
             Event::Watched(is_there) => {
-                if let Some(pinned) = self.focus.pinned_mut() {
-                    pinned.is_there = is_there;
-                }
+                self.focus.pinned_mut().into_iter().for_each(|pinned| pinned.is_there = is_there)
             }
             Event::Counted(rect, count) => self.focus.note_population(rect, count),
             Event::Shrunk(rect) => self.focus.select(rect, rect.corner(), self.view.topology()),
             Event::Formed(object, generation) => {
                 self.auto_camera.fly_close_to(&mut self.view, object.bounds_at(generation));
-                self.playback.speed = Speed::new(WATCHING_SPEED);
-                dialogs
-                    .show_notice(format!("It is there from generation {}. Press Enter to watch.", grouped(generation)));
+                (self.playback.speed, self.settled_card) = (Speed::new(WATCHING_SPEED), None);
+                messages.notice(format!("It is there from generation {}. Press Play to watch.", grouped(generation)));
             }
             Event::LoadedForPaste(source, clip) => self.tools.paste = Some(PastePreview::new(source, clip, context)),
             Event::Copied(text) => {
-                dialogs.show_notice("Copied as RLE.".into());
+                messages.notice("Copied as RLE.");
                 context.copy_text(text);
             }
             Event::TooLongToCopy => match self.focus.selected() {
-                Some(rect) => dialogs.ask_for_file(Purpose::SaveLongPart(rect)),
-                None => dialogs.show_error("That is too large for the clipboard; select it and save it.".into()),
+                Some(rect) => self.dialogs.ask_for_file(Purpose::SaveLongPart(rect), "selection"),
+                None => messages.error("That is too large for the clipboard; save it instead."),
             },
-            Event::Captured(capture, revision) => self.census.count(*capture, revision, context),
+            Event::Captured(capture, revision) => self.objects.census.count(*capture, revision, context),
             Event::TooLargeToUndo(change, budget) => {
                 self.world.unconfirmed_change = Some(change);
                 self.tools.end_drag();
-                dialogs.ask(Question::TooLargeToUndo(budget));
+                self.dialogs.ask(Question::TooLargeToUndo(budget));
             }
             Event::Drawn => self.world.has_unsaved_drawing = true,
-            Event::Saved => self.world.has_unsaved_drawing = false,
-            Event::Notice(text) => dialogs.show_notice(text),
+            Event::Saved { path, is_whole_world } => self.note_saved(&path, is_whole_world),
+            Event::Notice(text) => messages.notice(text),
             Event::Refused(text) => {
-                self.world.note_refusal();
-                self.census.give_up();
-                dialogs.show_error(text);
+                self.objects.census.give_up();
+                if self.playback.runs_until_settled() {
+                    self.playback.pause(&self.view);
+                }
+                messages.error(text);
             }
             Event::Detail(_) | Event::Overview(_) | Event::ActivityMap(_) | Event::Failed(_) => {}
         }
     }
 
+    fn note_saved(&mut self, path: &Path, is_whole_world: bool) {
+        self.world.has_unsaved_drawing &= !is_whole_world;
+        self.messages.notice(format!("Saved {}", path.display()));
+        self.window.settings.add_recent_file(path);
+        self.thumbnails.forget(path);
+        self.library.refresh();
+    }
+
     fn change_world(&mut self, spec: WorldSpec, arrival: Arrival) {
-        self.panel.fields.show_world(&spec);
-        self.graph.clear();
-        self.census.close();
-        self.auto_camera.end_intro();
-        (self.focus, self.tools.hovered) = (Focus::Nothing, None);
+        self.world_tab.note_world(&spec);
+        self.tools.note_world(spec.soup() == Some(Soup::EMPTY));
         self.tools.paste.take_if(|_| arrival == Arrival::New);
+        self.graph.clear();
+        self.auto_camera.end_intro();
+        self.playback.note_stop();
+        (self.focus, self.objects.census) = (Focus::Nothing, WorldCensus::NotTaken);
+        (self.has_settled, self.settled_card) = (false, None);
+        let was_drawn = self.world.has_unsaved_drawing && self.world.spec.soup() == Some(Soup::EMPTY);
+        if was_drawn && arrival == Arrival::New {
+            self.messages.notice("Undo brings your drawing back.");
+        }
         self.world.replace(spec, arrival);
+        if let Some(file) = self.world.file().filter(|_| arrival == Arrival::New) {
+            self.window.settings.add_recent_file(file);
+        }
     }
 
     fn take_status(&mut self, status: &WorldStatus) {
         self.graph.add(status.generation, status.population.count, status.revision);
-        self.panel.fields.show_status(status);
+        self.world_tab.note_status(status);
         self.playback.note_status(status);
         self.focus.note_status(status);
+        self.tools.note_rule(&status.rule);
+        self.settled_card.take_if(|card| !card.holds(status));
         if self.world.is_recovering() {
             let generation = grouped(status.generation);
             let news = format!(
                 "GPU stopped working, so the world has gone back to its last checkpoint, at generation {generation}"
             );
             (self.warn)(format!("the {news}"));
-            self.dialogs.show_error(format!("The {news}."));
+            self.messages.error(format!("The {news}."));
         }
         if let Some(view) = self.world.set_up_view(status, &mut self.view, &mut self.playback, &mut self.auto_camera) {
             self.style.view = view;
         }
     }
 
-    /// Draws the tools' marks, once the camera has its place for this frame.
-    fn show_marks(&mut self, painter: &egui::Painter) {
-        let Self { view, tools, commands, style: Style { palette, .. }, .. } = self;
-        if self.playback.is_replaying() {
-            return self.playback.show_replay(painter, commands);
+    /// A soup is paused, since it has nothing more to show. A pattern plays on, unless the user was waiting for this.
+    fn announce(&mut self, Settling { generation, revision, was_active, is_empty }: Settling) {
+        let Some(status) = &self.view.status else { return };
+        let is_first_time = !std::mem::replace(&mut self.has_settled, true);
+        let is_end_of_soup = self.world.is_soup() && (was_active || is_first_time);
+        let has_paused = is_empty || is_end_of_soup || self.playback.runs_until_settled();
+        if has_paused {
+            self.auto_camera.end_intro();
+            self.playback.pause(&self.view);
+        } else if !was_active {
+            return;
         }
-        if tools.paste.is_none() {
-            self.focus.show(painter, view, palette, tools.is_dragging(), commands);
+        if !is_empty && identify::can_name_objects(status) {
+            self.objects.census = WorldCensus::request(&self.view.runner, None);
         }
-        tools.show(painter, view, palette, commands);
+        self.settled_card = Some(SettledCard { generation, revision, has_paused });
     }
-}
 
-impl Screen for Explorer {
-    fn update(&mut self, ui: &mut egui::Ui) -> Result<(), ViewerError> {
-        let context = ui.ctx().clone();
-        let takes_keys = self.gather_input(&context);
-        if self.window.settings.shows_panel {
-            let state = PanelState {
-                status: self.view.status.as_ref(),
-                is_running: self.playback.is_running(&self.view),
-                speed: self.playback.speed,
-                style: self.style,
-                follows_cells: self.auto_camera.follows_cells,
-                shows_graph: self.graph.is_shown,
-                shows_census: self.census.is_shown,
-            };
-            self.commands.extend(self.panel.show(ui, state, &mut self.tools));
-        }
-        let rect = ui.available_rect_before_wrap();
-        self.view.set_viewport(rect, context.pixels_per_point());
+    /// Takes what other threads have sent.
+    fn take_news(&mut self, context: &egui::Context) -> Result<(), ViewerError> {
         while let Some(event) = self.view.next_event()? {
-            self.receive(event, &context);
-            // The panel has been laid out already, with the old figures.
+            self.receive(event, context);
+            // The bars have been laid out already, with the old figures.
             context.request_repaint();
         }
+        Ok(())
+    }
 
-        if self.tools.use_canvas(ui, rect, takes_keys, &mut self.view, &mut self.focus).has_panned {
+    fn show_controls(&mut self, ui: &mut egui::Ui, actions: &mut Actions<'_>) {
+        let (name, zoom) = (&self.world.description.name, self.view.camera().zoom);
+        let status = StatusBar { name, zoom, pointed: self.tools.pointed, engine: &self.engine_name };
+        bars::show(ui, &mut self.transport, status, actions);
+        let Some(tab) = actions.state.tab else { return tabs::show_opener(ui, actions) };
+        tabs::show_panel(ui, actions, |ui, actions| match tab {
+            Tab::World => self.world_tab.show(ui, &self.world.description, actions),
+            Tab::Library => self.library.show(ui, &self.window.settings, &mut self.thumbnails, actions),
+            Tab::Objects => self.objects.show(ui, &mut self.thumbnails, actions),
+            Tab::Look => tabs::show_look(ui, actions),
+        });
+    }
+
+    /// Takes the pointer's and the keys' moves of the camera and the tools.
+    fn use_canvas(&mut self, ui: &egui::Ui, canvas: egui::Rect) {
+        let takes_keys = self.key_owner == KeyOwner::World;
+        if self.tools.use_canvas(ui, canvas, takes_keys, &mut self.view, &mut self.focus).has_panned {
             self.auto_camera.follows_cells = false;
-            if let Some(pinned) = self.focus.pinned_mut() {
-                pinned.is_followed = false;
-            }
+            self.focus.pinned_mut().into_iter().for_each(|pinned| pinned.is_followed = false);
         }
-        if !self.window.settings.shows_panel {
-            panel::show_opener(ui, rect, &mut self.commands);
-        }
-        self.minimap = minimap::show(ui, rect, &mut self.view, &mut self.auto_camera, self.style);
-        self.commands.extend(self.graph.show(&context, rect).map(Command::GoTo));
-        self.census.show(&context, rect, self.view.status.as_ref(), &mut self.commands);
-        help::show(&context, &mut self.shows_help, self.style.palette);
-        self.commands.extend(self.dialogs.show(&context, rect));
-        self.perform_commands(&context)?;
-        self.auto_camera.advance(&context, &mut self.view, &mut self.playback, self.focus.pinned());
+        self.minimap = minimap::show(ui, canvas, &mut self.view, &mut self.auto_camera, self.style);
+    }
+
+    /// Gives the camera its place for this frame, and tells the runner what it sees.
+    fn move_camera(&mut self, context: &egui::Context) {
+        self.auto_camera.advance(context, &mut self.view, &mut self.playback, self.focus.pinned());
         let queries = Queries {
             pointer: self.tools.pointed_cell(),
             identify_within: self.tools.identify_radius(&self.view),
             selection: self.focus.selection_to_count(self.tools.is_dragging()),
             watched: self.focus.pinned().and_then(|pinned| pinned.periodic.clone()),
         };
-        self.view.end_frame(&context, self.style.view, queries);
-        self.show_marks(&ui.painter_at(rect));
-        self.perform_commands(&context)?;
+        self.view.end_frame(context, self.style.view, queries);
+    }
+
+    fn show_overlay(&mut self, ui: &mut egui::Ui, canvas: egui::Rect, actions: &mut Actions<'_>) {
+        let mut overlay = Overlay::new(ui, canvas);
+        if let Some(card) = &self.settled_card {
+            if let (WorldCensus::Done(census), None) = (&self.objects.census, self.focus.pinned()) {
+                settled::show_marks(ui, &overlay, &self.view, census, actions);
+            }
+            card.show(&overlay, &mut self.objects.census, &mut self.thumbnails, actions);
+        }
+        if self.playback.is_travelling() {
+            self.playback.show_travel(&mut overlay, actions);
+        } else {
+            self.tools.show(&mut overlay, &self.view, &self.focus, actions);
+        }
+        self.messages.show(&mut overlay);
+        if !actions.state.shows_controls {
+            bars::show_opener(ui, canvas, actions);
+        }
+    }
+
+    fn perform_all(&mut self, commands: Vec<Command>, context: &egui::Context) -> Result<(), ViewerError> {
+        commands.into_iter().try_for_each(|command| {
+            context.request_repaint();
+            self.perform(command, context)
+        })
+    }
+}
+
+fn set_theme(context: &egui::Context, palette: &Palette) {
+    context.set_theme(if palette.is_light() { egui::Theme::Light } else { egui::Theme::Dark });
+}
+
+impl Screen for Explorer {
+    fn update(&mut self, ui: &mut egui::Ui) -> Result<(), ViewerError> {
+        let context = ui.ctx().clone();
+        self.thumbnails.take_answers();
+        self.objects.census.take_reports();
+        self.objects.search.take_reports().into_iter().for_each(|cause| self.messages.error(cause));
+
+        let (mut commands, state) = (self.take_input(&context), self.state());
+        let actions = &mut Actions::new(&state, &mut commands);
+        if state.shows_controls {
+            self.show_controls(ui, actions);
+        }
+        if state.shows_graph {
+            self.graph.show(ui, actions);
+        }
+        self.dialogs.show(&context, &mut self.thumbnails, actions);
+        let canvas = ui.available_rect_before_wrap();
+        self.view.set_viewport(canvas, context.pixels_per_point());
+        self.take_news(&context)?;
+        self.use_canvas(ui, canvas);
+        self.perform_all(std::mem::take(&mut commands), &context)?;
+
+        self.move_camera(&context);
+        self.show_overlay(ui, canvas, &mut Actions::new(&state, &mut commands));
+        self.perform_all(commands, &context)?;
+
+        keyboard::show_focus_ring(ui);
+        self.key_owner = KeyOwner::now(&context, self.dialogs.is_open());
         self.window.update(&context, self.view.status.as_ref(), self.style.palette);
         Ok(())
     }
 
     fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> Result<(), GpuError> {
-        let field = DrawParams { corner: self.view.corner, ..DrawParams::new(self.view.camera(), self.style) };
+        let field = DrawParams {
+            corner: self.view.corner,
+            main_copy: self.view.main_copy(),
+            ..DrawParams::new(self.view.camera(), self.style)
+        };
         std::iter::once(field)
             .chain(self.minimap)
             .try_for_each(|params| self.view.renderer.draw(encoder, target, params))
     }
 
     fn is_idle(&self) -> bool {
-        self.view.runner.is_idle() && !self.dialogs.has_jobs() && !self.census.is_counting()
+        self.view.runner.is_idle()
+            && !self.messages.has_jobs()
+            && !self.objects.census.is_busy()
+            && !self.thumbnails.is_busy()
     }
 }

@@ -1,14 +1,15 @@
 //! A pattern that is being pasted. It follows the pointer until a click places it.
 
 use egui::{Color32, pos2};
+use lucide_icons::Icon;
 
+use super::actions::Actions;
 use super::command::Command;
-use super::selection;
-use super::widgets::{self, button};
+use super::overlay::Overlay;
+use super::{selection, widgets};
 use crate::editing::{Clip, Edit};
 use crate::history::Change;
 use crate::life::{BitGrid, Orientation, Point, Rect, Rule};
-use crate::render::Palette;
 use crate::viewer::runner::{PatternSource, WorldCommand};
 use crate::viewer::world_view::WorldView;
 use crate::wording::grouped;
@@ -38,39 +39,32 @@ impl PastePreview {
         WorldCommand::Change(Change::Edit(Edit::Stamp { corner, clip, orientation: self.orientation }))
     }
 
-    /// If the pointer is outside the view, it is drawn in the middle.
-    pub fn show(
-        &self,
-        painter: &egui::Painter,
-        view: &WorldView,
-        palette: &Palette,
-        pointed: Option<Point>,
-        commands: &mut Vec<Command>,
-    ) {
-        let Some(status) = &view.status else { return };
-        let cells = self.rect_centred_on(pointed.unwrap_or(view.camera().centre.cell));
+    /// It is drawn faintly, so that it does not look placed already.
+    pub fn show(&self, overlay: &mut Overlay, view: &WorldView, cell: Point, actions: &mut Actions<'_>) {
+        let (Some(status), palette) = (&view.status, actions.state.style.palette) else { return };
+        let cells = self.rect_centred_on(cell);
         let rect = view.rect_of(cells);
-        painter.rect_filled(rect, 0.0, widgets::colour(palette.background).gamma_multiply(0.5));
-        painter.add(self.mesh(rect, widgets::colour(palette.heat[2])));
-        widgets::outline(painter, rect, palette);
+        overlay.painter.rect_filled(rect, 0.0, widgets::colour(palette.background).gamma_multiply(0.5));
+        overlay.painter.add(self.mesh(rect, widgets::colour(palette.heat[2]).gamma_multiply(0.6)));
+        overlay.dashed_outline(rect);
 
-        widgets::bar(painter, true, |ui| {
-            let size = format!("{} × {}", grouped(cells.width()), grouped(cells.height()));
-            ui.strong(format!("Click to place {size} cells, or Shift+click to place several"));
+        overlay.stack("paste", true, |ui| {
             if self.clip.rule != status.rule {
                 let (pattern_rule, world_rule) = (title_of(&self.clip.rule), title_of(&status.rule));
-                ui.horizontal(|ui| {
-                    ui.colored_label(
-                        ui.visuals().warn_fg_color,
-                        format!("It is made for {pattern_rule}, and this world runs {world_rule}."),
-                    );
-                    button(ui, "Switch the rule", Command::SetRule(self.clip.rule.clone()), commands);
-                });
+                ui.colored_label(
+                    ui.visuals().warn_fg_color,
+                    format!("It is made for {pattern_rule}, and this world runs {world_rule}."),
+                );
+                actions.button(ui, None, "Switch the rule", Command::SetRule(self.clip.rule.clone()));
             }
+            let size = format!("{} × {}", grouped(cells.width()), grouped(cells.height()));
+            ui.label(format!("Click to place {size} cells, or Shift+click to place several."));
             ui.horizontal(|ui| {
-                selection::turn_buttons(ui, commands);
-                button(ui, "Open as world", Command::Open(self.source.clone()), commands);
-                button(ui, "Cancel", Command::CancelPaste, commands).on_hover_text("Esc");
+                ui.spacing_mut().item_spacing.x = 4.0;
+                actions.main_button(ui, "Place it", Command::PlacePaste);
+                selection::turn_buttons(ui, actions);
+                actions.button(ui, None, "Open as world", Command::Open(self.source.clone()));
+                actions.icon_button(ui, Icon::X, Command::CancelPaste);
             });
         });
     }

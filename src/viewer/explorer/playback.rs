@@ -1,33 +1,55 @@
 //! Whether the world is playing, and how fast.
 
+use super::actions::Actions;
 use super::command::Command;
+use super::overlay::Overlay;
 use super::widgets;
 use crate::viewer::runner::{Request, Seek, Speed, WorldStatus};
 use crate::viewer::world_view::WorldView;
+use crate::wording::shortened;
+
+/// A shorter way to go counts as a few steps, and not as a jump.
+const SHORTEST_JUMP: u64 = 1000;
 
 pub struct Playback {
     pub is_playing: bool,
     pub speed: Speed,
+    /// While it runs until it settles, the speed to go back to afterwards.
+    speed_after_settling: Option<Speed>,
     /// The share that is done of a long replay.
     replay: Option<f32>,
+    jump: Option<Jump>,
+}
+
+#[derive(Clone, Copy)]
+struct Jump {
+    from: u64,
+    reached: u64,
+    goal: u64,
 }
 
 impl Default for Playback {
     fn default() -> Self {
-        Self { is_playing: false, speed: Speed::new(30.0), replay: None }
+        Self { is_playing: false, speed: Speed::new(30.0), speed_after_settling: None, replay: None, jump: None }
     }
 }
 
 impl Playback {
-    /// Whether it is playing, or far from a generation that it was sent to.
-    pub fn is_running(&self, view: &WorldView) -> bool {
-        let is_far =
-            |status: &WorldStatus| status.goal.is_some_and(|goal| goal > status.generation.saturating_add(1000));
-        self.is_playing || self.is_replaying() || view.status.as_ref().is_some_and(is_far)
+    pub fn is_running(&self) -> bool {
+        self.is_playing || self.is_travelling()
     }
 
     pub fn is_replaying(&self) -> bool {
         self.replay.is_some()
+    }
+
+    /// Whether it is far from a generation that it was sent to, backwards or forwards.
+    pub fn is_travelling(&self) -> bool {
+        self.is_replaying() || self.jump.is_some() || self.runs_until_settled()
+    }
+
+    pub fn runs_until_settled(&self) -> bool {
+        self.speed_after_settling.is_some()
     }
 
     pub fn play(&mut self, view: &WorldView) {
@@ -35,18 +57,32 @@ impl Playback {
         view.runner.send(Request::Play(self.speed));
     }
 
+    pub fn run_until_settled(&mut self, view: &WorldView) {
+        self.speed_after_settling.get_or_insert(self.speed);
+        self.speed = Speed::new(f64::INFINITY);
+        // The world may have been found settled before, and that is said only once.
+        view.runner.send(Request::WatchForSettling);
+        self.play(view);
+    }
+
     pub fn pause(&mut self, view: &WorldView) {
-        self.is_playing = false;
+        self.note_stop();
         view.runner.send(Request::Pause);
     }
 
     pub fn seek(&mut self, view: &WorldView, seek: Seek) {
-        self.is_playing = false;
+        self.note_stop();
         view.runner.send(Request::Seek(seek));
     }
 
+    /// For when it has stopped, or is about to.
+    pub fn note_stop(&mut self) {
+        self.is_playing = false;
+        self.speed = self.speed_after_settling.take().unwrap_or(self.speed);
+    }
+
     pub fn set_speed(&mut self, view: &WorldView, speed: Speed) {
-        self.speed = speed;
+        (self.speed, self.speed_after_settling) = (speed, None);
         if self.is_playing {
             self.play(view);
         }
@@ -69,17 +105,32 @@ impl Playback {
 
     pub fn note_status(&mut self, status: &WorldStatus) {
         (self.is_playing, self.replay) = (status.is_playing, None);
+        let (reached, from) =
+            (status.generation, self.jump.map_or(status.generation, |jump| jump.from.min(status.generation)));
+        self.jump = status.goal.filter(|goal| goal.saturating_sub(from) > SHORTEST_JUMP).map(|goal| Jump {
+            from,
+            reached,
+            goal,
+        });
     }
 
-    pub fn show_replay(&self, painter: &egui::Painter, commands: &mut Vec<Command>) {
-        let Some(done) = self.replay else { return };
-        widgets::bar(painter, true, |ui| {
+    /// Shows how far a rewind or a jump has got.
+    pub fn show_travel(&self, overlay: &mut Overlay, actions: &mut Actions<'_>) {
+        let (text, done) = match (self.replay, self.jump) {
+            (Some(done), _) => ("Rewinding".into(), Some(done)),
+            (_, Some(Jump { from, reached, goal })) => (
+                format!("Going to generation {}", shortened(goal.into())),
+                Some((reached - from) as f32 / (goal - from) as f32),
+            ),
+            _ => ("Running until it settles".into(), None),
+        };
+        overlay.stack("travel", true, |ui| {
+            ui.set_width(ui.available_width().min(340.0));
             ui.horizontal(|ui| {
-                ui.add(
-                    egui::ProgressBar::new(done).desired_width(300.0).text(format!("Rewinding: {:.0}%", 100.0 * done)),
-                );
-                widgets::button(ui, "Stop here", Command::PlayOrPause, commands);
+                actions.button(ui, None, "Stop here", Command::Stop).on_hover_text("Esc");
+                ui.add(egui::Label::new(&text).truncate());
             });
+            done.into_iter().for_each(|done| widgets::progress_bar(ui, done, &text));
         });
     }
 }

@@ -1,11 +1,15 @@
 //! The selected rectangle, and what can be done with it.
 
+use egui::containers::menu::{MenuButton, MenuConfig};
+use lucide_icons::Icon;
+
+use super::actions::Actions;
 use super::command::{Command, OnSelection};
-use super::widgets::{self, button};
+use super::overlay::Overlay;
+use super::{bars, widgets};
 use crate::editing::{Edit, MOST_CELLS_HELD};
 use crate::history::Change;
 use crate::life::{Density, Orientation, Rect, Soup};
-use crate::render::Palette;
 use crate::viewer::runner::{PatternSource, WorldCommand};
 use crate::viewer::world_view::WorldView;
 use crate::wording::grouped;
@@ -42,53 +46,48 @@ impl SelectedRect {
         }
     }
 
-    pub fn show(
-        &self,
-        painter: &egui::Painter,
-        view: &WorldView,
-        palette: &Palette,
-        is_dragging: bool,
-        commands: &mut Vec<Command>,
-    ) {
+    pub fn show(&self, overlay: &mut Overlay, view: &WorldView, is_dragging: bool, actions: &mut Actions<'_>) {
         let Self { rect, population } = *self;
+        let tint = widgets::colour(actions.state.style.palette.live).gamma_multiply(0.1);
         for copy in view.topology().adjacent_copies(view.nearest_copy(rect)) {
-            painter.rect_filled(view.rect_of(copy), 0.0, widgets::colour(palette.live).gamma_multiply(0.08));
-            widgets::outline(painter, view.rect_of(copy), palette);
+            overlay.painter.rect_filled(view.rect_of(copy), 0.0, tint);
+            overlay.dashed_outline(view.rect_of(copy));
         }
         let count = population.map(|count| format!(", population {}", grouped(count))).unwrap_or_default();
         let heading = format!("Selection: {} × {}{count}", grouped(rect.width()), grouped(rect.height()));
-        widgets::bar(painter, !is_dragging, |ui| {
-            ui.strong(heading);
+        overlay.stack("selection", !is_dragging, |ui| {
+            ui.add(egui::Label::new(widgets::strong(ui, heading)).truncate());
             ui.horizontal(|ui| {
-                for (name, action) in [
-                    ("Copy", OnSelection::Copy),
-                    ("Cut", OnSelection::Cut),
-                    ("Clear inside", OnSelection::ClearInside),
-                    ("Clear outside", OnSelection::ClearOutside),
-                    ("Fill at random", OnSelection::Fill),
-                    ("Shrink to fit", OnSelection::Shrink),
-                    ("Deselect", OnSelection::Deselect),
+                ui.spacing_mut().item_spacing.x = 2.0;
+                for (icon, action) in [
+                    (Icon::Copy, OnSelection::Copy),
+                    (Icon::Scissors, OnSelection::Cut),
+                    (Icon::Eraser, OnSelection::ClearInside),
                 ] {
-                    button(ui, name, Command::Selection(action), commands);
+                    actions.icon_button(ui, icon, Command::Selection(action));
                 }
-            });
-            ui.horizontal(|ui| {
-                turn_buttons(ui, commands);
-                button(ui, "Count objects", Command::Selection(OnSelection::Census), commands);
-                button(ui, "Save it…", Command::Selection(OnSelection::Save), commands);
-                button(ui, "Open as world", Command::Selection(OnSelection::OpenAsWorld), commands);
+                turn_buttons(ui, actions);
+                actions.icon_button(ui, Icon::Save, Command::Selection(OnSelection::Save));
+                ui.add_space(4.0);
+                MenuButton::new("More…").config(MenuConfig::new().style(bars::menu_style)).ui(ui, |ui| {
+                    use OnSelection::{Census, ClearOutside, Fill, OpenAsWorld, Shrink};
+                    for action in [ClearOutside, Fill, Shrink, Census, OpenAsWorld] {
+                        actions.menu_item(ui, &Command::Selection(action));
+                    }
+                });
+                actions.icon_button(ui, Icon::X, Command::Selection(OnSelection::Deselect));
             });
         });
     }
 }
 
-pub fn turn_buttons(ui: &mut egui::Ui, commands: &mut Vec<Command>) {
-    for (name, orientation) in [
-        ("Flip X", Orientation::FLIP_X),
-        ("Flip Y", Orientation::FLIP_Y),
-        ("Turn <", Orientation::ANTICLOCKWISE),
-        ("Turn >", Orientation::CLOCKWISE),
+pub fn turn_buttons(ui: &mut egui::Ui, actions: &mut Actions<'_>) {
+    for (icon, orientation) in [
+        (Icon::FlipHorizontal2, Orientation::FLIP_X),
+        (Icon::FlipVertical2, Orientation::FLIP_Y),
+        (Icon::RotateCcw, Orientation::ANTICLOCKWISE),
+        (Icon::RotateCw, Orientation::CLOCKWISE),
     ] {
-        button(ui, name, Command::Selection(OnSelection::Turn(orientation)), commands);
+        actions.icon_button(ui, icon, Command::Selection(OnSelection::Turn(orientation)));
     }
 }

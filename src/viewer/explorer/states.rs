@@ -1,12 +1,12 @@
-//! A rule's states in the panel: their names, and swatches that pick the one to draw.
+//! A rule's states: their names and colours, and swatches that pick the one to draw.
 
 use egui::{Ui, vec2};
 
-use super::command::Tool;
-use super::tools::Tools;
 use super::widgets;
 use crate::life::Rule;
 use crate::render::Palette;
+
+const SWATCH: f32 = 26.0;
 
 pub fn name(rule: &Rule, state: u8) -> String {
     match (rule.table(), state) {
@@ -19,7 +19,7 @@ pub fn name(rule: &Rule, state: u8) -> String {
     }
 }
 
-fn colour(rule: &Rule, palette: &Palette, state: u8) -> egui::Color32 {
+pub fn colour(rule: &Rule, palette: &Palette, state: u8) -> egui::Color32 {
     match (rule.table(), state) {
         (Some(table), _) => widgets::colour(table.colours.others[usize::from(state) - 1]),
         (None, 1) => widgets::colour(palette.live),
@@ -30,35 +30,28 @@ fn colour(rule: &Rule, palette: &Palette, state: u8) -> egui::Color32 {
     }
 }
 
-/// A rule of two states has none.
-pub fn show_swatches(ui: &mut Ui, rule: &Rule, palette: &Palette, tools: &mut Tools) {
-    if u16::from(tools.state) >= rule.states() {
-        tools.state = 1;
-    }
-    if rule.states() == 2 {
-        return;
-    }
-    ui.label(format!("Draws: {}", name(rule, tools.state)));
-    egui::ScrollArea::vertical().id_salt("states").max_height(66.0).show(ui, |ui| {
+/// Lets the user pick the state that is `chosen`.
+pub fn show_swatches(ui: &mut Ui, rule: &Rule, palette: &Palette, chosen: &mut u8) {
+    ui.weak(format!("Draws: {}", name(rule, *chosen)));
+    egui::ScrollArea::vertical().id_salt("states").max_height(3.0 * SWATCH).show(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
-            ui.spacing_mut().item_spacing = vec2(2.0, 2.0);
+            ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
             for state in 1..=(rule.states() - 1) as u8 {
-                let (rect, response) = ui.allocate_exact_size(vec2(20.0, 20.0), egui::Sense::CLICK);
-                response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, name(rule, state)));
-                let outline = match state == tools.state {
-                    true => egui::Stroke::new(2.0, ui.visuals().strong_text_color()),
-                    false => egui::Stroke::new(1.0, ui.visuals().weak_text_color()),
+                let (rect, response) = ui.allocate_exact_size(vec2(SWATCH, SWATCH), egui::Sense::click());
+                widgets::describe(&response, egui::Role::RadioButton, &name(rule, state), Some(state == *chosen));
+                let outline = match state == *chosen {
+                    true => (2.0, ui.visuals().strong_text_color()),
+                    false => (1.0, ui.visuals().weak_text_color()),
                 };
                 ui.painter().rect(
-                    rect.shrink(3.0),
+                    rect.shrink(4.0),
                     2.0,
                     colour(rule, palette, state),
                     outline,
                     egui::StrokeKind::Outside,
                 );
                 if response.on_hover_text(name(rule, state)).clicked() {
-                    tools.state = state;
-                    tools.pick(Tool::Draw);
+                    *chosen = state;
                 }
             }
         });

@@ -1,24 +1,47 @@
-//! The window's title, and what the viewer remembers from one run to the next.
+//! The window's title and scale, and what the viewer remembers from one run to the next.
 
 use std::path::{Path, PathBuf};
 
 use crate::config;
+use crate::pattern::installed_golly;
 use crate::render::Palette;
 use crate::viewer::runner::WorldStatus;
 use crate::wording::grouped;
+
+const MOST_RECENT_FILES: usize = 12;
+
+/// The controls are laid out for at least this many points. In a smaller window they are scaled down.
+const SMALLEST_LAYOUT: egui::Vec2 = egui::vec2(780.0, 520.0);
+const SCALES: std::ops::RangeInclusive<f32> = 0.5..=3.0;
+const SCALE_STEP: f32 = 0.125;
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct Settings {
     pub palette: String,
-    pub shows_panel: bool,
+    #[serde(rename = "shows_panel")]
+    pub shows_controls: bool,
+    pub shows_side_panel: bool,
+    /// The size of the controls, on top of the display's own scale factor.
+    pub scale: f32,
+    pub library_folder: Option<PathBuf>,
+    /// The latest first.
+    pub recent_files: Vec<PathBuf>,
     /// In points.
     pub window: [f32; 2],
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { palette: String::new(), shows_panel: true, window: [1280.0, 800.0] }
+        Self {
+            palette: String::new(),
+            shows_controls: true,
+            shows_side_panel: true,
+            scale: 1.0,
+            library_folder: None,
+            recent_files: Vec::new(),
+            window: [1280.0, 800.0],
+        }
     }
 }
 
@@ -29,7 +52,35 @@ impl Settings {
 
     pub fn load(path: &Path) -> Self {
         let settings: Self = config::load(path);
-        Self { window: settings.window.map(|side| side.clamp(320.0, 8192.0)), ..settings }
+        let scale = settings.scale.clamp(*SCALES.start(), *SCALES.end());
+        Self { window: settings.window.map(|side| side.clamp(320.0, 8192.0)), scale, ..settings }
+    }
+
+    /// The one that was chosen, or else an installed Golly's.
+    pub fn library_folder(&self) -> Option<PathBuf> {
+        self.library_folder
+            .clone()
+            .or_else(|| installed_golly().map(|golly| golly.join("Patterns")).find(|path| path.is_dir()))
+    }
+
+    /// JSON cannot hold a path that is not Unicode, and with one no setting could be saved.
+    pub fn set_library_folder(&mut self, folder: PathBuf) -> Result<(), &'static str> {
+        folder.to_str().ok_or("That folder's path is not valid Unicode; rename it, or choose another.")?;
+        self.library_folder = Some(folder);
+        Ok(())
+    }
+
+    pub fn add_recent_file(&mut self, path: &Path) {
+        let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else { return };
+        self.recent_files.retain(|known| *known != path);
+        self.recent_files.insert(0, path);
+        self.recent_files.truncate(MOST_RECENT_FILES);
+    }
+
+    /// With 0 steps, it goes back to the normal size.
+    pub fn change_scale(&mut self, steps: i32, context: &egui::Context) {
+        let changed = context.zoom_factor() + steps as f32 * SCALE_STEP;
+        self.scale = if steps == 0 { 1.0 } else { changed.clamp(*SCALES.start(), *SCALES.end()) };
     }
 }
 
@@ -64,6 +115,9 @@ impl WindowState {
             }
         }
         let size = context.content_rect().size() * context.zoom_factor();
+        // Whole steps keep the fonts from being drawn anew in each frame of a resize.
+        let fitting = ((size / SMALLEST_LAYOUT).min_elem() * 16.0).floor() / 16.0;
+        context.set_zoom_factor(self.settings.scale.min(fitting).max(*SCALES.start()));
         let is_ordinary =
             context.input(|input| ![input.viewport().fullscreen, input.viewport().maximized].contains(&Some(true)));
         if is_ordinary && size.min_elem() > 0.0 {

@@ -1,7 +1,7 @@
 //! What the runner does with the present generation's cells: changes, files, the clipboard and questions.
 
 use std::error::Error;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::stroke::Stroke;
@@ -11,7 +11,7 @@ use crate::history::{Change, History};
 use crate::life::{Rect, Rule, Size, Soup};
 use crate::objects;
 use crate::pattern::{Encoding, Pattern, Preset, RuleFinder};
-use crate::saving::Saver;
+use crate::saving::{self, Saver};
 use crate::simulation::{Capture, Simulation, SimulationError};
 use crate::world::{WorldRequest, find_pattern, reader_limits};
 
@@ -70,7 +70,11 @@ impl<'a> CommandHandler<'a> {
                     if matches!(source, PatternSource::Preset(_)) { &Rule::life() } else { self.simulation.rule() };
                 send(Event::LoadedForPaste(source, Clip::of(&pattern, unnamed)?));
             }
-            WorldCommand::Save(path, part) => self.save(&path, part)?,
+            WorldCommand::Save(path, part) => self.save(path, part)?,
+            WorldCommand::SaveObject(path, object) => {
+                let notices = saving::write_object(&path, &object, simulation.rule())?;
+                self.report_saved(path, false, notices);
+            }
             WorldCommand::Copy(rect) => drop(self.copy(rect)?),
             WorldCommand::Cut(rect) => {
                 if self.copy(rect)? {
@@ -151,16 +155,18 @@ impl<'a> CommandHandler<'a> {
         Ok(())
     }
 
-    fn save(&mut self, path: &Path, part: Option<Rect>) -> Result<(), SimulationError> {
+    fn save(&mut self, path: PathBuf, part: Option<Rect>) -> Result<(), SimulationError> {
         let notices = match part {
-            Some(rect) => Saver::part(&mut *self.simulation, rect).write_file(path)?,
-            None => Saver::whole(&mut *self.simulation, self.history.world().provenance()).write_file(path)?,
+            Some(rect) => Saver::part(&mut *self.simulation, rect).write_file(&path)?,
+            None => Saver::whole(&mut *self.simulation, self.history.world().provenance()).write_file(&path)?,
         };
-        if part.is_none() {
-            (self.send)(Event::Saved);
-        }
-        notices.into_iter().chain([format!("Saved {}", path.display())]).map(Event::Notice).for_each(self.send);
+        self.report_saved(path, part.is_none(), notices);
         Ok(())
+    }
+
+    fn report_saved(&self, path: PathBuf, is_whole_world: bool, notices: Vec<String>) {
+        notices.into_iter().map(Event::Notice).for_each(self.send);
+        (self.send)(Event::Saved { path, is_whole_world });
     }
 
     /// Returns whether it fitted the clipboard.

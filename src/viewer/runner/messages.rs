@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Speed, StrokeKind};
+use super::{Settling, Speed, StrokeKind};
 use crate::census::{IdentifiedObject, PeriodicObject};
 use crate::editing::Clip;
 use crate::engine::Algorithm;
@@ -24,6 +24,8 @@ pub enum Request {
     Seek(Seek),
     /// Goes back to just before an object formed. It was there at this generation.
     FindOrigin(PeriodicObject, u64),
+    /// From now on, it says when a world has settled while playing.
+    WatchForSettling,
     /// Asks where the world is active.
     ActivityMap(Camera),
     /// During a replay, it waits until that has ended.
@@ -58,6 +60,8 @@ pub enum WorldCommand {
     LoadForPaste(PatternSource),
     /// The whole world, or a part.
     Save(PathBuf, Option<Rect>),
+    /// An object by itself, as it was when it was identified.
+    SaveObject(PathBuf, Box<IdentifiedObject>),
     Copy(Rect),
     Cut(Rect),
     /// Asks for the box round a rectangle's live cells.
@@ -71,7 +75,9 @@ impl WorldCommand {
     /// What the message of an error starts with.
     pub(super) fn subject(&self) -> String {
         match self {
-            Self::Open(PatternSource::Named(path)) | Self::Save(path, _) => format!("{}: ", path.display()),
+            Self::Open(PatternSource::Named(path)) | Self::Save(path, _) | Self::SaveObject(path, _) => {
+                format!("{}: ", path.display())
+            }
             Self::Open(PatternSource::Clipboard(_)) | Self::LoadForPaste(PatternSource::Clipboard(_)) => {
                 "The clipboard: ".into()
             }
@@ -139,8 +145,11 @@ pub enum Event {
     Notice(String),
     /// A request could not be done, and the world goes on as it was.
     Refused(String),
-    /// The whole world has been written to a file.
-    Saved,
+    Settled(Settling),
+    Saved {
+        path: PathBuf,
+        is_whole_world: bool,
+    },
     /// The runner has stopped for good.
     Failed(SimulationError),
 }

@@ -7,6 +7,7 @@ mod clock;
 mod commands;
 mod messages;
 mod origin;
+mod settle_watch;
 mod stroke;
 mod time_share;
 mod updater;
@@ -19,6 +20,7 @@ use std::thread::JoinHandle;
 
 pub use clock::Speed;
 pub use messages::{Event, PatternSource, Queries, Request, Seek, WorldCommand, WorldStatus};
+pub use settle_watch::Settling;
 pub use stroke::StrokeKind;
 
 use crate::engine::Backend;

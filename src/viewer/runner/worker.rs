@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::clock::{Clock, RateMeter};
 use super::commands::CommandHandler;
 use super::origin::{LEAD_IN, OriginSearch, SearchStep};
+use super::settle_watch::SettleWatch;
 use super::updater::{EngineLoad, ViewUpdater};
 use super::{Event, Request, Seek, WorldCommand, WorldStatus};
 use crate::editing::EditError;
@@ -50,6 +51,7 @@ struct Worker<'a> {
     mode: Mode,
     updater: ViewUpdater,
     rate_meter: RateMeter,
+    settle_watch: Option<SettleWatch>,
     /// Requests that came during a replay.
     waiting: VecDeque<Request>,
 }
@@ -72,6 +74,7 @@ pub fn work(
         mode: Mode::Paused,
         updater: ViewUpdater::new(),
         rate_meter: RateMeter::default(),
+        settle_watch: None,
         waiting: VecDeque::new(),
     };
     worker.replay_to(goal, None);
@@ -101,7 +104,9 @@ pub fn work(
 
 impl Worker<'_> {
     fn has_save_waiting(&self) -> bool {
-        self.waiting.iter().any(|request| matches!(request, Request::Command(WorldCommand::Save(..))))
+        self.waiting
+            .iter()
+            .any(|request| matches!(request, Request::Command(WorldCommand::Save(..) | WorldCommand::SaveObject(..))))
     }
 
     fn receive(&mut self, request: Request) -> Result<(), SimulationError> {
@@ -109,7 +114,7 @@ impl Worker<'_> {
             (Request::Pause, Mode::Replaying(_)) if !std::mem::take(&mut self.waiting).is_empty() => {
                 (self.send)(Event::Notice("What was to follow the rewind is cancelled with it.".into()));
             }
-            (Request::Show(..) | Request::Pause, _) => {}
+            (Request::Show(..) | Request::Pause | Request::WatchForSettling, _) => {}
             (Request::Seek(_), _) if self.waiting.is_empty() => {}
             (_, Mode::Replaying(_)) => {
                 self.waiting.push_back(request);
@@ -137,6 +142,7 @@ impl Worker<'_> {
                 let started = first.and_then(|first| self.search_on(OriginSearch::new(object, first, seen_at)));
                 started.or_else(|error| self.refuse(&error, ""))?;
             }
+            (Request::WatchForSettling, _) => self.settle_watch = Some(SettleWatch::new(self.world.changes)),
             (Request::ActivityMap(camera), _) => self.updater.request_activity_map(camera),
             (Request::Command(command), _) => {
                 let (subject, world) = (command.subject(), self.world.history.world_number());
@@ -180,6 +186,14 @@ impl Worker<'_> {
                 (EngineLoad::Paused, None)
             }
         };
+        if let (Mode::Playing(_), Some(watch)) = (&self.mode, &mut self.settle_watch)
+            && let Some(settling) =
+                watch.check(&mut *self.world.simulation, self.world.changes, self.world.history.revision())
+        {
+            // An older status must not come after this, or it would look like a rewind.
+            self.updater.send_all_answers(self.send)?;
+            (self.send)(Event::Settled(settling));
+        }
         let version = (self.world.changes, self.world.simulation.generation());
         let status = |simulation: &mut dyn Simulation| {
             request_status(simulation, self.world.history, &self.mode, &mut self.rate_meter)

@@ -1,0 +1,68 @@
+//! The pattern files under a folder, found once on another thread.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, channel};
+
+use crate::pattern::has_pattern_ending;
+
+/// These stop the search of a folder that turns out to be a whole disk.
+const DEEPEST: usize = 8;
+const MOST_ENTRIES: usize = 200_000;
+
+pub struct FolderIndex {
+    pub root: PathBuf,
+    /// From the root, in order. It is `None` until they have been found.
+    files: Option<Result<Vec<PathBuf>, String>>,
+    finder: Receiver<Result<Vec<PathBuf>, String>>,
+}
+
+/// Paths are from the root.
+#[derive(Clone)]
+pub enum Entry {
+    /// With the number of files under it.
+    Folder(PathBuf, u64),
+    File(PathBuf),
+}
+
+impl FolderIndex {
+    pub fn new(root: PathBuf, context: &egui::Context) -> Self {
+        let ((sender, finder), folder, context) = (channel(), root.clone(), context.clone());
+        std::thread::spawn(move || sender.send(find_files(&folder)).map(|()| context.request_repaint()));
+        Self { root, files: None, finder }
+    }
+
+    /// The files, or why the folder cannot be read. It is `None` while they are being found.
+    pub fn files(&mut self) -> Option<Result<&[PathBuf], &str>> {
+        self.files = self.files.take().or_else(|| self.finder.try_recv().ok());
+        self.files.as_ref().map(|found| found.as_deref().map_err(String::as_str))
+    }
+}
+
+fn find_files(root: &Path) -> Result<Vec<PathBuf>, String> {
+    std::fs::read_dir(root).map_err(|error| format!("{}: {error}", root.display()))?;
+    let is_shown =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let entries = walkdir::WalkDir::new(root).max_depth(DEEPEST).follow_links(true).into_iter().filter_entry(is_shown);
+    let patterns = entries
+        .take(MOST_ENTRIES)
+        .flatten()
+        .filter(|entry| entry.file_type().is_file() && has_pattern_ending(entry.path()));
+    let mut files: Vec<PathBuf> =
+        patterns.filter_map(|entry| entry.path().strip_prefix(root).ok().map(Path::to_owned)).collect();
+    files.sort_by_cached_key(|path| path.to_string_lossy().to_lowercase());
+    Ok(files)
+}
+
+/// What lies directly in one folder: its folders, and then its files.
+pub fn entries_in(files: &[PathBuf], folder: &Path) -> Vec<Entry> {
+    let (mut folders, mut own) = (BTreeMap::new(), Vec::new());
+    for (file, within) in files.iter().filter_map(|file| Some((file, file.strip_prefix(folder).ok()?))) {
+        let mut parts = within.iter();
+        match (parts.next(), parts.next()) {
+            (Some(first), Some(_)) => *folders.entry(folder.join(first)).or_insert(0) += 1,
+            _ => own.push(Entry::File(file.clone())),
+        }
+    }
+    folders.into_iter().map(|(path, count)| Entry::Folder(path, count)).chain(own).collect()
+}
