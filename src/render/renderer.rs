@@ -27,12 +27,22 @@ pub struct DrawParams {
     pub is_map: bool,
     /// The copy of a torus that is outlined. The others are dimmed.
     pub main_copy: Option<Rect>,
+    /// Grid lines then show from further out, as a guide.
+    pub is_being_drawn_on: bool,
 }
 
 impl DrawParams {
     /// From the target's corner, with nothing faded.
     pub fn new(camera: Camera, style: Style) -> Self {
-        Self { camera, corner: DVec2::ZERO, style, opacity: 1.0, is_map: false, main_copy: None }
+        Self {
+            camera,
+            corner: DVec2::ZERO,
+            style,
+            opacity: 1.0,
+            is_map: false,
+            main_copy: None,
+            is_being_drawn_on: false,
+        }
     }
 }
 
@@ -184,6 +194,7 @@ impl FieldUniform {
             Topology::Bordered(_) | Topology::Joined(..) => [true; 2],
             Topology::Band { endless, .. } => [endless != Axis::X, endless != Axis::Y],
         };
+        let (first_lines, full_lines) = if params.is_being_drawn_on { (4.0, 9.0) } else { (6.0, 20.0) };
         let pixel_of = |cell| camera.pixel_of(WorldPosition::corner_of(cell)).clamp(-FAR_OFF, FAR_OFF);
         let corners = |rect: Rect| [rect.corner(), Point { x: rect.right, y: rect.bottom }].map(pixel_of);
         let [first, last] = params.main_copy.map_or([-FAR_OFF, FAR_OFF], corners);
@@ -201,7 +212,11 @@ impl FieldUniform {
             cells_per_pixel: (1.0 / camera.zoom) as f32,
             view: style.view as u32,
             wraps: topology.wraps().into(),
-            grid_lines: if style.grid_lines { smoothstep((camera.zoom - 6.0) / 14.0) as f32 } else { 0.0 },
+            grid_lines: if style.grid_lines {
+                smoothstep((camera.zoom - first_lines) / (full_lines - first_lines)) as f32
+            } else {
+                0.0
+            },
             opacity: params.opacity,
             is_srgb_target: format.is_srgb().into(),
             states: colours.map_or(0, |_| states.len() as u32 + 1),

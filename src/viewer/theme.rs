@@ -93,10 +93,11 @@ pub fn install_fonts(context: &egui::Context) {
         let tweak = FontTweak { coords: VariationCoords::new([(b"wght", weight)]), ..FontTweak::default() };
         FontData::from_static(ttf_inter::REGULAR).tweak(tweak)
     };
+    let centred = FontTweak { y_offset_factor: 0.06, ..FontTweak::default() };
     for (name, family, data) in [
         ("text", FontFamily::Proportional, inter(440.0)),
         (BOLD, bold(BODY).family, inter(600.0)),
-        (ICONS, icon_font(BODY).family, FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES)),
+        (ICONS, icon_font(BODY).family, FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(centred)),
     ] {
         fonts.font_data.insert(name.into(), Arc::new(data));
         fonts.families.insert(family, [&[name.into()], &fallbacks[..]].concat());

@@ -67,6 +67,11 @@ impl WorldSpec {
         }
     }
 
+    /// Whether it starts with random cells, as opposed to none or a pattern's.
+    pub fn is_random(&self) -> bool {
+        self.soup().is_some_and(|soup| soup != Soup::EMPTY) || self.catagolue_soup().is_some()
+    }
+
     pub fn catagolue_soup(&self) -> Option<&CatagolueSoup> {
         match &self.start {
             Start::Soup(_) => None,

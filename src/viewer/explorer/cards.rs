@@ -47,7 +47,7 @@ impl Row<'_> {
             ui.painter().rect_filled(rect, CORNER, theme::colours(ui).button);
         }
         let (picture, text) = rect.split_left_right_at_x(rect.left() + height);
-        if matches!(self.picture, Picture::Cells(_)) {
+        if height == ROW_HEIGHT || matches!(self.picture, Picture::Cells(_)) {
             ui.painter().rect_filled(picture.shrink(2.0), CORNER, theme::colours(ui).sunken);
         }
         self.picture.paint(ui, picture.shrink(height / 8.0), response.hovered());

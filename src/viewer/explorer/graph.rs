@@ -81,6 +81,9 @@ impl Graph {
         let now = VLine::new("now", self.generation as f64).color(ui.visuals().weak_text_color());
         let plot = Plot::new("population")
             .include_y(0.0)
+            .include_y(10.0)
+            .include_x(self.points.first().map_or(0.0, |first| first.0 as f64) + 10.0)
+            .grid_color(theme::colours(ui).hovered)
             .show_background(false)
             .allow_drag(false)
             .allow_zoom(false)

@@ -10,6 +10,7 @@ mod bindings;
 mod cards;
 mod census;
 mod command;
+mod controls;
 mod dialogs;
 mod focus;
 mod graph;
@@ -61,12 +62,11 @@ use crate::wording::grouped;
 use crate::world::{WorldRequest, WorldSpec, fresh_seed};
 use actions::Actions;
 use auto_camera::AutoCamera;
-use bars::{StatusBar, Transport};
 use census::WorldCensus;
 use command::{Command, KeyTarget, OnSelection, Tab, Tool};
-use dialogs::{Dialogs, Purpose, Question};
+use controls::{Controls, Shown};
+use dialogs::{Purpose, Question};
 use focus::Focus;
-use graph::Graph;
 use identify::Pinned;
 use keyboard::KeyOwner;
 use messages::Messages;
@@ -76,8 +76,7 @@ use paste::PastePreview;
 use playback::Playback;
 use settled::SettledCard;
 use state::{Target, ViewerState};
-use tabs::{LibraryTab, ObjectsPage, ObjectsTab, WorldTab};
-use thumbnails::Thumbnails;
+use tabs::ObjectsPage;
 use tools::Tools;
 use window_state::{Settings, WindowState};
 
@@ -129,24 +128,15 @@ struct Explorer {
     style: Style,
     tools: Tools,
     focus: Focus,
-    /// Whether this world has been said to have settled, and the card that says so until it is dismissed.
-    has_settled: bool,
     settled_card: Option<SettledCard>,
-    transport: Transport,
-    tab: Tab,
-    world_tab: WorldTab,
-    library: LibraryTab,
-    objects: ObjectsTab,
-    graph: Graph,
+    controls: Controls,
     messages: Messages,
-    dialogs: Dialogs,
-    thumbnails: Thumbnails,
     minimap: Option<DrawParams>,
     key_owner: KeyOwner,
     wants_keys: Option<KeyTarget>,
     window: WindowState,
     backend: Backend,
-    engine_name: String,
+
     warn: fn(String),
 }
 
@@ -174,22 +164,13 @@ impl Explorer {
             style: Style { view: View::Plain, palette: window.palette(), grid_lines: true },
             tools: Tools::default(),
             focus: Focus::Nothing,
-            has_settled: false,
             settled_card: None,
-            transport: Transport::default(),
-            tab: Tab::World,
-            world_tab: WorldTab::new(rules),
-            library: LibraryTab::default(),
-            objects: ObjectsTab::default(),
-            graph: Graph::default(),
+            controls: Controls::new(context, &backend, rules),
             messages: Messages::default(),
-            dialogs: Dialogs::default(),
-            thumbnails: Thumbnails::new(context, rules),
             minimap: None,
             key_owner: KeyOwner::World,
             wants_keys: None,
             window,
-            engine_name: format!("{} on {}", backend.kind(), backend.hardware_name()),
             backend,
             warn: screen.warn,
         })
@@ -204,10 +185,10 @@ impl Explorer {
             style: self.style,
             tool: self.tools.tool,
             follows_cells: self.auto_camera.follows_cells,
-            shows_graph: self.graph.is_shown,
+            shows_graph: self.controls.graph.is_shown,
             shows_controls: settings.shows_controls,
-            tab: settings.shows_side_panel.then_some(self.tab),
-            is_searching: self.objects.search.is_running(),
+            tab: settings.shows_side_panel.then_some(self.controls.tab),
+            is_searching: self.controls.objects.search.is_running(),
             target: if self.tools.paste.is_some() { Target::Paste } else { self.focus.target() },
             wants_keys: self.wants_keys.take(),
         }
@@ -217,14 +198,14 @@ impl Explorer {
     fn take_input(&mut self, context: &egui::Context) -> Vec<Command> {
         // A screen reader can move the focus between frames.
         if self.key_owner == KeyOwner::World {
-            self.key_owner = KeyOwner::now(context, self.dialogs.is_open());
+            self.key_owner = KeyOwner::now(context, self.controls.dialogs.is_open());
         }
         if keyboard::has_deliberate_input(context) {
             self.auto_camera.end_intro();
         }
         if context.input(|input| input.viewport().close_requested()) && self.world.has_unsaved_drawing {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.dialogs.ask(Question::Quit);
+            self.controls.dialogs.ask(Question::Quit);
         }
         let dropped = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
         let mut commands = self.key_owner.take_commands(context);
@@ -245,7 +226,7 @@ impl Explorer {
             Command::Stop => playback.pause(view),
             Command::RunUntilSettled => playback.run_until_settled(view),
             Command::Step => playback.seek(view, Seek::Forward(1)),
-            Command::BigStep => playback.seek(view, Seek::Forward(self.world_tab.big_step)),
+            Command::BigStep => playback.seek(view, Seek::Forward(self.controls.world_tab.big_step)),
             Command::StepBack => playback.seek(view, Seek::Back),
             Command::GoTo(generation) => playback.seek(view, Seek::To(generation)),
             Command::BackToStart => playback.seek(view, Seek::To(0)),
@@ -256,7 +237,7 @@ impl Explorer {
             Command::SetSpeed(speed) => playback.set_speed(view, speed),
 
             Command::Randomize(seed) => {
-                let plays = playback.is_playing || self.settled_card.as_ref().is_some_and(|card| card.has_paused);
+                let plays = playback.is_playing || self.settled_card.as_ref().is_some_and(|card| card.0.pauses);
                 let keeps_camera = world.spec.soup().is_some() && !view.topology().is_endless();
                 self.start_soup(seed.unwrap_or_else(fresh_seed), Opening::Randomized { keeps_camera, plays });
             }
@@ -294,9 +275,9 @@ impl Explorer {
             Command::CancelPaste => self.tools.paste = None,
 
             Command::Count(part) => self.count(part),
-            Command::StopCounting => self.objects.census = WorldCensus::NotTaken,
+            Command::StopCounting => self.controls.objects.census = WorldCensus::NotTaken,
             Command::ShowRarest => {
-                (self.objects.page, self.objects.is_rarest_first) = (ObjectsPage::Census, true);
+                (self.controls.objects.page, self.controls.objects.is_rarest_first) = (ObjectsPage::Census, true);
                 self.show_tab(Tab::Objects);
             }
             Command::DismissSettled => self.settled_card = None,
@@ -328,7 +309,7 @@ impl Explorer {
             }
             Command::GridLines => self.style.grid_lines ^= true,
 
-            Command::Graph => self.graph.is_shown ^= true,
+            Command::Graph => self.controls.graph.is_shown ^= true,
             Command::ShowTab(tab) => self.show_tab(tab),
             Command::SidePanel => settings.shows_side_panel ^= true,
             Command::Controls => {
@@ -344,18 +325,18 @@ impl Explorer {
                     self.show_tab(Tab::Library);
                 }
             }
-            Command::Help(page) => self.dialogs.show_help(page),
+            Command::Help(page) => self.controls.dialogs.show_help(page),
             Command::Fullscreen => {
                 let is_fullscreen = context.input(|input| input.viewport().fullscreen) == Some(true);
                 context.send_viewport_cmd(ViewportCommand::Fullscreen(!is_fullscreen));
             }
             Command::Escape => self.escape(context),
 
-            Command::AskToOpen => self.dialogs.ask_for_file(Purpose::Open, ""),
-            Command::AskToSave => self.dialogs.ask_for_file(Purpose::Save, &world.description.name),
-            Command::AskForLibraryFolder => self.dialogs.ask_for_file(Purpose::ChooseLibrary, ""),
+            Command::AskToOpen => self.controls.dialogs.ask_for_file(Purpose::Open, ""),
+            Command::AskToSave => self.controls.dialogs.ask_for_file(Purpose::Save, &world.description.name),
+            Command::AskForLibraryFolder => self.controls.dialogs.ask_for_file(Purpose::ChooseLibrary, ""),
             Command::SetLibraryFolder(folder) => match settings.set_library_folder(folder) {
-                Ok(()) => self.library.show_folder(),
+                Ok(()) => self.controls.library.show_folder(),
                 Err(cause) => messages.error(cause),
             },
             Command::Save(path, part) => view.runner.ask(WorldCommand::Save(path, part)),
@@ -389,12 +370,12 @@ impl Explorer {
 
     fn show_tab(&mut self, tab: Tab) {
         let settings = &mut self.window.settings;
-        (self.tab, settings.shows_controls, settings.shows_side_panel) = (tab, true, true);
+        (self.controls.tab, settings.shows_controls, settings.shows_side_panel) = (tab, true, true);
     }
 
     fn start_soup(&mut self, seed: u64, opening: Opening) {
         if let Some(status) = &self.view.status {
-            let soup = self.world.next_soup(status, seed, self.world_tab.density());
+            let soup = self.world.next_soup(status, seed, self.controls.world_tab.density());
             self.world.start(&self.view, soup, opening);
         }
     }
@@ -408,21 +389,21 @@ impl Explorer {
 
     fn count(&mut self, part: Option<Rect>) {
         if self.view.status.as_ref().is_some_and(identify::can_name_objects) {
-            self.objects.census = WorldCensus::request(&self.view.runner, part);
+            self.controls.objects.census = WorldCensus::request(&self.view.runner, part);
         }
-        (self.objects.page, self.settled_card) = (ObjectsPage::Census, None);
+        (self.controls.objects.page, self.settled_card) = (ObjectsPage::Census, None);
         self.show_tab(Tab::Objects);
     }
 
     fn start_or_stop_search(&mut self, context: &egui::Context) {
-        let (Some(status), search) = (&self.view.status, &mut self.objects.search) else { return };
+        let (Some(status), search) = (&self.view.status, &mut self.controls.objects.search) else { return };
         if search.is_running() {
             return search.stop();
         }
         if let Err(error) = search.start(&status.rule, &self.backend, context) {
             self.messages.error(with_advice(&error));
         }
-        self.objects.page = ObjectsPage::Search;
+        self.controls.objects.page = ObjectsPage::Search;
         self.show_tab(Tab::Objects);
     }
 
@@ -437,10 +418,10 @@ impl Explorer {
                 self.receive(event, context);
             }
             (OnSelection::Save, _, Focus::Object(pinned)) => {
-                self.dialogs.ask_for_file(Purpose::SaveObject, pinned.name())
+                self.controls.dialogs.ask_for_file(Purpose::SaveObject, pinned.name())
             }
             (OnSelection::Save, _, Focus::Selection(selection)) => {
-                self.dialogs.ask_for_file(Purpose::SavePart(selection.rect), "selection")
+                self.controls.dialogs.ask_for_file(Purpose::SavePart(selection.rect), "selection")
             }
             (OnSelection::Census, _, Focus::Selection(_)) => self.count(self.focus.selected()),
             (OnSelection::Deselect, _, Focus::Selection(_)) => self.focus = Focus::Nothing,
@@ -448,7 +429,7 @@ impl Explorer {
                 if action == OnSelection::OpenAsWorld {
                     self.world.opening = Opening::Usual;
                 }
-                selection.apply(action, &self.view, self.world_tab.density());
+                selection.apply(action, &self.view, self.controls.world_tab.density());
             }
             _ => self.messages.notice("Nothing is selected. Drag with the Select tool, or press Ctrl+A."),
         }
@@ -496,23 +477,21 @@ impl Explorer {
                 context.copy_text(text);
             }
             Event::TooLongToCopy => match self.focus.selected() {
-                Some(rect) => self.dialogs.ask_for_file(Purpose::SaveLongPart(rect), "selection"),
+                Some(rect) => self.controls.dialogs.ask_for_file(Purpose::SaveLongPart(rect), "selection"),
                 None => messages.error("That is too large for the clipboard; save it instead."),
             },
-            Event::Captured(capture, revision) => self.objects.census.count(*capture, revision, context),
+            Event::Captured(capture, revision) => self.controls.objects.census.count(*capture, revision, context),
             Event::TooLargeToUndo(change, budget) => {
                 self.world.unconfirmed_change = Some(change);
                 self.tools.end_drag();
-                self.dialogs.ask(Question::TooLargeToUndo(budget));
+                self.controls.dialogs.ask(Question::TooLargeToUndo(budget));
             }
             Event::Drawn => self.world.has_unsaved_drawing = true,
             Event::Saved { path, is_whole_world } => self.note_saved(&path, is_whole_world),
             Event::Notice(text) => messages.notice(text),
             Event::Refused(text) => {
-                self.objects.census.give_up();
-                if self.playback.runs_until_settled() {
-                    self.playback.pause(&self.view);
-                }
+                self.controls.objects.census.give_up();
+
                 messages.error(text);
             }
             Event::Detail(_) | Event::Overview(_) | Event::ActivityMap(_) | Event::Failed(_) => {}
@@ -523,19 +502,17 @@ impl Explorer {
         self.world.has_unsaved_drawing &= !is_whole_world;
         self.messages.notice(format!("Saved {}", path.display()));
         self.window.settings.add_recent_file(path);
-        self.thumbnails.forget(path);
-        self.library.refresh();
+        self.controls.note_saved(path);
     }
 
     fn change_world(&mut self, spec: WorldSpec, arrival: Arrival) {
-        self.world_tab.note_world(&spec);
+        self.controls.note_world(&spec);
         self.tools.note_world(spec.soup() == Some(Soup::EMPTY));
         self.tools.paste.take_if(|_| arrival == Arrival::New);
-        self.graph.clear();
+
         self.auto_camera.end_intro();
-        self.playback.note_stop();
-        (self.focus, self.objects.census) = (Focus::Nothing, WorldCensus::NotTaken);
-        (self.has_settled, self.settled_card) = (false, None);
+
+        (self.focus, self.settled_card) = (Focus::Nothing, None);
         let was_drawn = self.world.has_unsaved_drawing && self.world.spec.soup() == Some(Soup::EMPTY);
         if was_drawn && arrival == Arrival::New {
             self.messages.notice("Undo brings your drawing back.");
@@ -547,8 +524,7 @@ impl Explorer {
     }
 
     fn take_status(&mut self, status: &WorldStatus) {
-        self.graph.add(status.generation, status.population.count, status.revision);
-        self.world_tab.note_status(status);
+        self.controls.note_status(status);
         self.playback.note_status(status);
         self.focus.note_status(status);
         self.tools.note_rule(&status.rule);
@@ -566,45 +542,16 @@ impl Explorer {
         }
     }
 
-    /// A soup is paused, since it has nothing more to show. A pattern plays on, unless the user was waiting for this.
-    fn announce(&mut self, Settling { generation, revision, was_active, is_empty }: Settling) {
-        let Some(status) = &self.view.status else { return };
-        let is_first_time = !std::mem::replace(&mut self.has_settled, true);
-        let is_end_of_soup = self.world.is_soup() && (was_active || is_first_time);
-        let has_paused = is_empty || is_end_of_soup || self.playback.runs_until_settled();
-        if has_paused {
+    fn announce(&mut self, settling: Settling) {
+        if settling.pauses {
+            // The intro may have asked it to play again meanwhile.
             self.auto_camera.end_intro();
             self.playback.pause(&self.view);
-        } else if !was_active {
-            return;
         }
-        if !is_empty && identify::can_name_objects(status) {
-            self.objects.census = WorldCensus::request(&self.view.runner, None);
+        if !settling.is_empty && self.view.status.as_ref().is_some_and(identify::can_name_objects) {
+            self.controls.objects.census = WorldCensus::request(&self.view.runner, None);
         }
-        self.settled_card = Some(SettledCard { generation, revision, has_paused });
-    }
-
-    /// Takes what other threads have sent.
-    fn take_news(&mut self, context: &egui::Context) -> Result<(), ViewerError> {
-        while let Some(event) = self.view.next_event()? {
-            self.receive(event, context);
-            // The bars have been laid out already, with the old figures.
-            context.request_repaint();
-        }
-        Ok(())
-    }
-
-    fn show_controls(&mut self, ui: &mut egui::Ui, actions: &mut Actions<'_>) {
-        let (name, zoom) = (&self.world.description.name, self.view.camera().zoom);
-        let status = StatusBar { name, zoom, pointed: self.tools.pointed, engine: &self.engine_name };
-        bars::show(ui, &mut self.transport, status, actions);
-        let Some(tab) = actions.state.tab else { return tabs::show_opener(ui, actions) };
-        tabs::show_panel(ui, actions, |ui, actions| match tab {
-            Tab::World => self.world_tab.show(ui, &self.world.description, actions),
-            Tab::Library => self.library.show(ui, &self.window.settings, &mut self.thumbnails, actions),
-            Tab::Objects => self.objects.show(ui, &mut self.thumbnails, actions),
-            Tab::Look => tabs::show_look(ui, actions),
-        });
+        self.settled_card = Some(SettledCard(settling));
     }
 
     /// Takes the pointer's and the keys' moves of the camera and the tools.
@@ -632,10 +579,10 @@ impl Explorer {
     fn show_overlay(&mut self, ui: &mut egui::Ui, canvas: egui::Rect, actions: &mut Actions<'_>) {
         let mut overlay = Overlay::new(ui, canvas);
         if let Some(card) = &self.settled_card {
-            if let (WorldCensus::Done(census), None) = (&self.objects.census, self.focus.pinned()) {
+            if let (WorldCensus::Done(census), None) = (&self.controls.objects.census, self.focus.pinned()) {
                 settled::show_marks(ui, &overlay, &self.view, census, actions);
             }
-            card.show(&overlay, &mut self.objects.census, &mut self.thumbnails, actions);
+            card.show(&overlay, &mut self.controls.objects.census, &mut self.controls.thumbnails, actions);
         }
         if self.playback.is_travelling() {
             self.playback.show_travel(&mut overlay, actions);
@@ -663,22 +610,23 @@ fn set_theme(context: &egui::Context, palette: &Palette) {
 impl Screen for Explorer {
     fn update(&mut self, ui: &mut egui::Ui) -> Result<(), ViewerError> {
         let context = ui.ctx().clone();
-        self.thumbnails.take_answers();
-        self.objects.census.take_reports();
-        self.objects.search.take_reports().into_iter().for_each(|cause| self.messages.error(cause));
+        self.controls.take_reports().into_iter().for_each(|cause| self.messages.error(cause));
 
         let (mut commands, state) = (self.take_input(&context), self.state());
-        let actions = &mut Actions::new(&state, &mut commands);
-        if state.shows_controls {
-            self.show_controls(ui, actions);
-        }
-        if state.shows_graph {
-            self.graph.show(ui, actions);
-        }
-        self.dialogs.show(&context, &mut self.thumbnails, actions);
+        let shown = Shown {
+            description: &self.world.description,
+            settings: &self.window.settings,
+            zoom: self.view.camera().zoom,
+            pointed: self.tools.pointed,
+        };
+        self.controls.show(ui, shown, &mut Actions::new(&state, &mut commands));
         let canvas = ui.available_rect_before_wrap();
         self.view.set_viewport(canvas, context.pixels_per_point());
-        self.take_news(&context)?;
+        while let Some(event) = self.view.next_event()? {
+            self.receive(event, &context);
+            // The controls have been laid out already, with the old figures.
+            context.request_repaint();
+        }
         self.use_canvas(ui, canvas);
         self.perform_all(std::mem::take(&mut commands), &context)?;
 
@@ -687,7 +635,7 @@ impl Screen for Explorer {
         self.perform_all(commands, &context)?;
 
         keyboard::show_focus_ring(ui);
-        self.key_owner = KeyOwner::now(&context, self.dialogs.is_open());
+        self.key_owner = KeyOwner::now(&context, self.controls.dialogs.is_open());
         self.window.update(&context, self.view.status.as_ref(), self.style.palette);
         Ok(())
     }
@@ -696,6 +644,7 @@ impl Screen for Explorer {
         let field = DrawParams {
             corner: self.view.corner,
             main_copy: self.view.main_copy(),
+            is_being_drawn_on: self.tools.tool == Tool::Draw,
             ..DrawParams::new(self.view.camera(), self.style)
         };
         std::iter::once(field)
@@ -704,9 +653,6 @@ impl Screen for Explorer {
     }
 
     fn is_idle(&self) -> bool {
-        self.view.runner.is_idle()
-            && !self.messages.has_jobs()
-            && !self.objects.census.is_busy()
-            && !self.thumbnails.is_busy()
+        self.view.runner.is_idle() && !self.messages.has_jobs() && !self.controls.is_busy()
     }
 }

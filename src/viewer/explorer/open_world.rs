@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::auto_camera::AutoCamera;
 use super::playback::Playback;
+use crate::engine::Grid;
 use crate::history::Change;
 use crate::life::{Density, Point, Rect, Size, Soup, Symmetry, Topology};
 use crate::pattern::{Notes, Preset, PresetKind};
@@ -107,11 +108,6 @@ impl OpenWorld {
         self.arrival == Some(Arrival::Recovered)
     }
 
-    /// Whether it started with random cells, as opposed to none or a pattern's.
-    pub fn is_soup(&self) -> bool {
-        self.spec.soup().is_some_and(|soup| soup != Soup::EMPTY) || self.spec.catagolue_soup().is_some()
-    }
-
     /// The file that it was read from.
     pub fn file(&self) -> Option<&Path> {
         let Start::Pattern { source, .. } = &self.spec.start else { return None };
@@ -142,8 +138,8 @@ impl OpenWorld {
         let last = &self.spec;
         let size = status.topology.nominal_size().or(last.soup().map(|_| last.size)).unwrap_or(Size::square(256));
         let symmetry = last.soup().filter(|_| size == last.size).map_or(Symmetry::C1, |soup| soup.symmetry);
-        let (origin, edges, rule) = (size.centred().corner(), status.topology.edges(), status.rule.clone());
-        WorldSpec { start: Start::Soup(Soup { seed, density, symmetry }), size, origin, edges, rule }
+        let grid = Grid { size, edges: status.topology.edges(), rule: status.rule.clone() };
+        WorldSpec::of_soup(Soup { seed, density, symmetry }, grid)
     }
 
     /// Call it with every status. It places the camera for a new world or a new size, and may return the view to
@@ -158,7 +154,7 @@ impl OpenWorld {
         let is_resized = std::mem::replace(&mut self.topology, status.topology).bounds() != status.topology.bounds();
         let is_in_view = |bounds| view.camera().visible().intersection(bounds).is_some();
         let is_lost = status.topology.is_endless() && !status.population.bounds.is_none_or(is_in_view);
-        let mut chosen = Some(View::default_for(self.is_soup(), &status.rule));
+        let mut chosen = Some(View::default_for(self.spec.is_random(), &status.rule));
         match (self.arrival.take(), self.opening) {
             (Some(Arrival::New), Opening::Randomized { keeps_camera, plays }) => {
                 if keeps_camera {
@@ -195,12 +191,12 @@ impl OpenWorld {
         auto_camera: &mut AutoCamera,
     ) {
         let StartOptions { generation, centre, zoom } = std::mem::take(&mut self.start_options);
-        let (mut camera, is_random) = (view.fitted(status), self.spec.soup().is_some());
+        let (mut camera, is_soup) = (view.fitted(status), self.spec.soup().is_some());
         *auto_camera = AutoCamera::default();
         auto_camera.follows_cells = self.is_preset_ship() && centre.is_none() && zoom.is_none();
         playback.speed = Speed::new(if camera.zoom > 4.0 { CLOSE_SPEED } else { FAR_SPEED });
         match self.opening {
-            Opening::WithIntro if is_random => auto_camera.start_intro(camera),
+            Opening::WithIntro if is_soup => auto_camera.start_intro(camera),
             Opening::Find => {
                 camera = Camera::fitted(status.subject().grown(FIND_ROOM), camera.viewport, 1.0);
                 playback.speed = Speed::new(FIND_SPEED);
@@ -215,7 +211,7 @@ impl OpenWorld {
         match (generation, self.opening) {
             (Some(generation), _) => playback.seek(view, Seek::To(generation)),
             (None, Opening::Randomized { .. }) => {}
-            (None, opening) if is_random || opening == Opening::Find => playback.play(view),
+            (None, opening) if is_soup || opening == Opening::Find => playback.play(view),
             (None, _) => {}
         }
     }

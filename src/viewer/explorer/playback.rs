@@ -14,8 +14,7 @@ const SHORTEST_JUMP: u64 = 1000;
 pub struct Playback {
     pub is_playing: bool,
     pub speed: Speed,
-    /// While it runs until it settles, the speed to go back to afterwards.
-    speed_after_settling: Option<Speed>,
+    plays_until_settled: bool,
     /// The share that is done of a long replay.
     replay: Option<f32>,
     jump: Option<Jump>,
@@ -30,7 +29,7 @@ struct Jump {
 
 impl Default for Playback {
     fn default() -> Self {
-        Self { is_playing: false, speed: Speed::new(30.0), speed_after_settling: None, replay: None, jump: None }
+        Self { is_playing: false, speed: Speed::new(30.0), plays_until_settled: false, replay: None, jump: None }
     }
 }
 
@@ -45,11 +44,7 @@ impl Playback {
 
     /// Whether it is far from a generation that it was sent to, backwards or forwards.
     pub fn is_travelling(&self) -> bool {
-        self.is_replaying() || self.jump.is_some() || self.runs_until_settled()
-    }
-
-    pub fn runs_until_settled(&self) -> bool {
-        self.speed_after_settling.is_some()
+        self.is_replaying() || self.jump.is_some() || self.plays_until_settled
     }
 
     pub fn play(&mut self, view: &WorldView) {
@@ -58,31 +53,22 @@ impl Playback {
     }
 
     pub fn run_until_settled(&mut self, view: &WorldView) {
-        self.speed_after_settling.get_or_insert(self.speed);
-        self.speed = Speed::new(f64::INFINITY);
-        // The world may have been found settled before, and that is said only once.
-        view.runner.send(Request::WatchForSettling);
-        self.play(view);
+        self.is_playing = true;
+        view.runner.send(Request::PlayUntilSettled);
     }
 
     pub fn pause(&mut self, view: &WorldView) {
-        self.note_stop();
+        self.is_playing = false;
         view.runner.send(Request::Pause);
     }
 
     pub fn seek(&mut self, view: &WorldView, seek: Seek) {
-        self.note_stop();
+        self.is_playing = false;
         view.runner.send(Request::Seek(seek));
     }
 
-    /// For when it has stopped, or is about to.
-    pub fn note_stop(&mut self) {
-        self.is_playing = false;
-        self.speed = self.speed_after_settling.take().unwrap_or(self.speed);
-    }
-
     pub fn set_speed(&mut self, view: &WorldView, speed: Speed) {
-        (self.speed, self.speed_after_settling) = (speed, None);
+        self.speed = speed;
         if self.is_playing {
             self.play(view);
         }
@@ -104,7 +90,8 @@ impl Playback {
     }
 
     pub fn note_status(&mut self, status: &WorldStatus) {
-        (self.is_playing, self.replay) = (status.is_playing, None);
+        (self.is_playing, self.plays_until_settled, self.replay) =
+            (status.is_playing, status.plays_until_settled, None);
         let (reached, from) =
             (status.generation, self.jump.map_or(status.generation, |jump| jump.from.min(status.generation)));
         self.jump = status.goal.filter(|goal| goal.saturating_sub(from) > SHORTEST_JUMP).map(|goal| Jump {
@@ -125,7 +112,9 @@ impl Playback {
             _ => ("Running until it settles".into(), None),
         };
         overlay.stack("travel", true, |ui| {
-            ui.set_width(ui.available_width().min(340.0));
+            if done.is_some() {
+                ui.set_width(ui.available_width().min(340.0));
+            }
             ui.horizontal(|ui| {
                 actions.button(ui, None, "Stop here", Command::Stop).on_hover_text("Esc");
                 ui.add(egui::Label::new(&text).truncate());

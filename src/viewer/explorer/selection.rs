@@ -83,8 +83,9 @@ impl SelectedRect {
 
 pub fn turn_buttons(ui: &mut egui::Ui, actions: &mut Actions<'_>) {
     for (icon, orientation) in [
-        (Icon::FlipHorizontal2, Orientation::FLIP_X),
-        (Icon::FlipVertical2, Orientation::FLIP_Y),
+        // Each icon is named after its mirror line.
+        (Icon::FlipVertical2, Orientation::FLIP_X),
+        (Icon::FlipHorizontal2, Orientation::FLIP_Y),
         (Icon::RotateCcw, Orientation::ANTICLOCKWISE),
         (Icon::RotateCw, Orientation::CLOCKWISE),
     ] {

@@ -6,12 +6,12 @@ use lucide_icons::Icon;
 use super::actions::Actions;
 use super::census::{Counted, WorldCensus};
 use super::command::Command;
-use super::overlay::Overlay;
+use super::overlay::{NARROW_VIEW, Overlay};
 use super::thumbnails::Thumbnails;
 use super::{tabs, widgets};
 use crate::census::ObjectClass;
 use crate::life::Rect as Cells;
-use crate::viewer::runner::WorldStatus;
+use crate::viewer::runner::{Settling, WorldStatus};
 use crate::viewer::theme::{self, MARGIN, SMALL, TIGHT};
 use crate::viewer::world_view::WorldView;
 use crate::wording::{counted, shortened};
@@ -23,18 +23,12 @@ const KINDS_OFFERED: usize = 3;
 const MARK_CELLS: i64 = 6;
 const SMALLEST_MARK: f32 = 11.0;
 
-pub struct SettledCard {
-    /// It had settled by then.
-    pub generation: u64,
-    /// The history's, then. An edit makes the card untrue.
-    pub revision: u64,
-    /// Whether the viewer paused it, and not the user.
-    pub has_paused: bool,
-}
+pub struct SettledCard(pub Settling);
 
 impl SettledCard {
+    /// An edit or a rewind makes it untrue.
     pub fn holds(&self, status: &WorldStatus) -> bool {
-        status.revision == self.revision && status.generation >= self.generation
+        status.revision == self.0.revision && status.generation >= self.0.generation
     }
 
     pub fn show(
@@ -45,7 +39,7 @@ impl SettledCard {
         actions: &mut Actions<'_>,
     ) {
         let Some(status) = &actions.state.status else { return };
-        let (corner, is_empty) = (overlay.canvas().min + Vec2::splat(MARGIN), status.population.count == 0);
+        let (corner, is_empty) = (overlay.canvas().min + Vec2::splat(MARGIN), self.0.is_empty);
         overlay.card("settled", Align2::LEFT_TOP, corner, WIDTH, true, |ui| {
             ui.spacing_mut().item_spacing.y = TIGHT;
             egui::Sides::new().show(
@@ -53,15 +47,17 @@ impl SettledCard {
                 |ui| widgets::title(ui, if is_empty { "No cells are left" } else { "It has settled" }),
                 |ui| actions.icon_button(ui, Icon::X, Command::DismissSettled),
             );
-            let since = format!("Nothing new happens after generation {}.", shortened(self.generation.into()));
+            let since = format!("Nothing new happens after generation {}.", shortened(self.0.generation.into()));
             match &mut *census {
                 _ if is_empty => drop(ui.weak("Go back to the start and change something, or try a soup.")),
-                WorldCensus::Done(census) => {
+                // In a narrow view, a list would hide the marks.
+                WorldCensus::Done(census) if overlay.canvas().width() >= NARROW_VIEW => {
                     ui.weak(format!("{since} The rarest of its {}:", counted(census.total(), "object")));
                     offered(census, status)
                         .into_iter()
                         .for_each(|index| tabs::show_kind(ui, census, index, thumbnails, actions));
                 }
+                WorldCensus::Done(_) => drop(ui.weak(format!("{since} Its rarest objects are marked."))),
                 census => {
                     ui.weak(since);
                     if census.is_busy() {

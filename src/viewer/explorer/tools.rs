@@ -35,9 +35,9 @@ pub struct ToolLook {
 pub fn look_of(tool: Tool) -> ToolLook {
     let (icon, pointer, hint) = match tool {
         Tool::Pan => (Icon::Hand, CursorIcon::Grab, "Drag to move about, and scroll to zoom."),
-        Tool::Draw => (Icon::Pencil, CursorIcon::Default, "Click or drag to draw; from a live cell, to erase."),
-        Tool::Scatter => (Icon::SprayCan, CursorIcon::Cell, "Click or drag to scatter random cells."),
-        Tool::Select => (Icon::SquareDashed, CursorIcon::Crosshair, "Drag to select a rectangle."),
+        Tool::Draw => (Icon::Pencil, CursorIcon::Crosshair, "Click or drag to draw; from a live cell, to erase."),
+        Tool::Scatter => (Icon::SprayCan, CursorIcon::Default, "Click or drag to scatter random cells."),
+        Tool::Select => (Icon::SquareDashed, CursorIcon::Cell, "Drag to select a rectangle."),
         Tool::Identify => (Icon::ScanSearch, CursorIcon::Help, "Point at an object for its name; click to keep it."),
     };
     ToolLook { icon, pointer, hint }
@@ -231,6 +231,14 @@ impl Tools {
             }
             (Tool::Draw | Tool::Scatter, Some((cell, _)), _) => self.outline_brush(&overlay.painter, view, ink, cell),
             _ => {}
+        }
+        if let Some(pointer) =
+            pointer.filter(|_| self.pointed.is_some() && matches!(self.tool, Tool::Draw | Tool::Scatter))
+        {
+            // No system has a pointer for these two, so their icons go beside a plain one.
+            let (centre, palette) = (pointer + egui::vec2(16.0, -16.0), actions.state.style.palette);
+            overlay.painter.circle_filled(centre, 11.0, widgets::colour(palette.background).gamma_multiply(0.7));
+            widgets::paint_icon(&overlay.painter, centre, look_of(self.tool).icon, BODY, widgets::colour(palette.live));
         }
         focus.show(overlay, view, self.is_dragging(), actions);
         let has_options = matches!(self.tool, Tool::Draw | Tool::Scatter);

@@ -16,6 +16,8 @@ use crate::world::WorldSpec;
 
 pub enum Request {
     Play(Speed),
+    /// As fast as it can.
+    PlayUntilSettled,
     /// It also ends a replay, where that has got to.
     Pause,
     /// Says what the window shows, and so asks for the next summary and the answers to its queries.
@@ -165,6 +167,7 @@ pub struct WorldStatus {
     pub algorithm: Algorithm,
     pub can_use_hashlife: bool,
     pub is_playing: bool,
+    pub plays_until_settled: bool,
     /// The generation that it is on its way to.
     pub goal: Option<u64>,
     pub generations_per_second: f64,

@@ -1,11 +1,13 @@
-//! Notices when a playing world has settled.
+//! Notices when a playing world has settled, and decides whether it should pause there.
 //!
 //! Now and then it counts the active cells, without waiting for the answer. Only when they are few does it hold
 //! the engine up, to see whether ships and slow oscillators account for them all.
 
 use std::time::{Duration, Instant};
 
+use crate::engine::{Algorithm, SKIP_SPAN};
 use crate::gpu::Pending;
+use crate::history::History;
 use crate::settling;
 use crate::simulation::{Simulation, SimulationError};
 
@@ -14,10 +16,14 @@ const CHECK_INTERVAL: Duration = Duration::from_millis(400);
 /// After a check, the engine is left alone for this many times as long as the check took.
 const BACKOFF: u32 = 25;
 
+/// A grid of nothing but ash skips billions of generations a second. So a grid is also checked whenever it has
+/// aged by an eighth, or by this many generations if that is more.
+const LEAST_GENERATIONS: u64 = 240;
+
 /// This allows for thousands of gliders. With more activity, a world is not inspected.
 const MOST_ACTIVE_CELLS: u128 = 50_000;
 
-/// An inspection is broken off after this long, and the next may then take twice as long.
+/// An inspection is broken off after this long, and a later one may then take twice as long.
 const FIRST_INSPECTION_TIME: Duration = Duration::from_millis(40);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,15 +33,22 @@ pub struct Settling {
     /// The history's.
     pub revision: u64,
     pub is_empty: bool,
-    /// Whether it was seen before that. A pulsar is settled from the start.
-    pub was_active: bool,
+    pub pauses: bool,
 }
 
+#[derive(Default)]
 pub struct SettleWatch {
-    /// The number of changes to the cells that the rest holds for.
-    changes: u64,
     /// It is `None` once the world has settled.
-    next_check: Option<Instant>,
+    progress: Option<Progress>,
+    /// The number of changes to the cells that `progress` holds for.
+    changes: Option<u64>,
+    /// The number of the last world that was found settled.
+    settled_world: Option<u64>,
+}
+
+struct Progress {
+    /// The next check is due at this time, and on a grid at this generation.
+    due: (Instant, u64),
     active_cells: Option<Pending<u128>>,
     /// The time that the present check has taken from stepping.
     spent: Duration,
@@ -44,11 +57,46 @@ pub struct SettleWatch {
 }
 
 impl SettleWatch {
-    pub fn new(changes: u64) -> Self {
-        let next_check = Some(Instant::now());
+    /// Makes it check a world again that it has found settled.
+    pub fn forget(&mut self) {
+        self.changes = None;
+    }
+
+    /// Shortens a step that would pass the next check by far.
+    pub fn limit(&self, goal: u64, simulation: &dyn Simulation) -> u64 {
+        let watched = self.progress.as_ref().filter(|_| simulation.algorithm() == Algorithm::Dense);
+        watched.map_or(goal, |progress| goal.min(somewhat_after(progress.due.1.max(simulation.generation()))))
+    }
+
+    /// Call it between slices of stepping. It answers at most once, until the cells are changed.
+    ///
+    /// A soup is paused, since it has nothing more to show. A pattern plays on unless the user `is_waiting`, and one
+    /// that was settled from the start, as a pulsar is, is no news.
+    pub fn check(
+        &mut self,
+        simulation: &mut dyn Simulation,
+        history: &History,
+        changes: u64,
+        is_waiting: bool,
+    ) -> Option<Settling> {
+        if self.changes.replace(changes) != Some(changes) {
+            // A stroke changes cells in every frame, which must not bring a check in every frame.
+            let time = self.progress.as_ref().map_or_else(Instant::now, |progress| progress.due.0);
+            self.progress = Some(Progress::new((time, somewhat_after(simulation.generation()))));
+        }
+        let progress = self.progress.take_if(|progress| progress.finds_settled(simulation))?;
+        let is_first_time = self.settled_world.replace(history.world_number()) != Some(history.world_number());
+        let is_empty = simulation.population().is_ok_and(|population| population.count == 0);
+        let pauses = is_waiting || is_empty || history.world().is_random() && (progress.was_active || is_first_time);
+        let settling = Settling { generation: simulation.generation(), revision: history.revision(), is_empty, pauses };
+        (pauses || progress.was_active).then_some(settling)
+    }
+}
+
+impl Progress {
+    fn new(due: (Instant, u64)) -> Self {
         Self {
-            changes,
-            next_check,
+            due,
             active_cells: None,
             spent: Duration::ZERO,
             was_active: false,
@@ -56,37 +104,27 @@ impl SettleWatch {
         }
     }
 
-    /// Call it between slices of stepping. It answers once, until the cells are changed.
-    pub fn check(&mut self, simulation: &mut dyn Simulation, changes: u64, revision: u64) -> Option<Settling> {
-        if changes != self.changes {
-            // A stroke changes cells in every frame, which must not bring a check in every frame.
-            let next_check = self.next_check.or(Some(Instant::now()));
-            *self = Self { next_check, ..Self::new(changes) };
-        }
+    fn finds_settled(&mut self, simulation: &mut dyn Simulation) -> bool {
         let started = Instant::now();
-        if started < self.next_check? {
-            return None;
+        let has_aged = simulation.algorithm() == Algorithm::Dense && simulation.generation() >= self.due.1;
+        if started < self.due.0 && !has_aged {
+            return false;
         }
-        // A world that is too large to check just plays on. The next step reports a lost device.
-        let has_settled = self.has_settled(simulation).unwrap_or(Some(false));
+        let answer = self.ask(simulation);
+        if matches!(answer, Err(SimulationError::Cancelled)) && started >= self.due.0 {
+            self.inspection_time *= 2;
+        }
         self.spent += started.elapsed();
-        if has_settled? {
-            self.next_check = None;
-            let is_empty = simulation.population().is_ok_and(|population| population.count == 0);
-            return Some(Settling {
-                generation: simulation.generation(),
-                revision,
-                is_empty,
-                was_active: self.was_active,
-            });
-        }
+        // A world that is too large to check just plays on. The next step reports a lost device.
+        let Some(has_settled) = answer.unwrap_or(Some(false)) else { return false };
         let interval = CHECK_INTERVAL.max(BACKOFF * std::mem::take(&mut self.spent));
-        (self.was_active, self.next_check) = (true, Some(Instant::now() + interval));
-        None
+        self.due = (Instant::now() + interval, somewhat_after(simulation.generation()));
+        self.was_active |= !has_settled;
+        has_settled
     }
 
     /// Returns `None` while the count is on its way.
-    fn has_settled(&mut self, simulation: &mut dyn Simulation) -> Result<Option<bool>, SimulationError> {
+    fn ask(&mut self, simulation: &mut dyn Simulation) -> Result<Option<bool>, SimulationError> {
         if self.active_cells.is_none() {
             self.active_cells = Some(simulation.request_active_cells()?);
         }
@@ -95,10 +133,11 @@ impl SettleWatch {
             return Ok(Some(false));
         }
         let deadline = Instant::now() + self.inspection_time;
-        let has_settled = settling::has_settled(simulation, &mut |_, _| Instant::now() < deadline);
-        if matches!(has_settled, Err(SimulationError::Cancelled)) {
-            self.inspection_time *= 2;
-        }
-        has_settled.map(Some)
+        settling::has_settled(simulation, &mut |_, _| Instant::now() < deadline).map(Some)
     }
+}
+
+/// It is a whole number of skipping passes later, so that stopping there wakes no tile.
+fn somewhat_after(generation: u64) -> u64 {
+    generation.saturating_add((generation / 8).max(LEAST_GENERATIONS).next_multiple_of(SKIP_SPAN.into()))
 }

@@ -10,7 +10,7 @@ use super::commands::CommandHandler;
 use super::origin::{LEAD_IN, OriginSearch, SearchStep};
 use super::settle_watch::SettleWatch;
 use super::updater::{EngineLoad, ViewUpdater};
-use super::{Event, Request, Seek, WorldCommand, WorldStatus};
+use super::{Event, Request, Seek, Speed, WorldCommand, WorldStatus};
 use crate::editing::EditError;
 use crate::engine::{Algorithm, Backend, EngineError};
 use crate::gpu::Pending;
@@ -33,8 +33,15 @@ const STEPS_TYPED_AHEAD: u64 = 16;
 enum Mode {
     Paused,
     Playing(Clock),
+    PlayingUntilSettled(Clock),
     GoingTo(u64),
     Replaying(Replay),
+}
+
+impl Mode {
+    fn is_playing(&self) -> bool {
+        matches!(self, Self::Playing(_) | Self::PlayingUntilSettled(_))
+    }
 }
 
 /// A run from a checkpoint to an earlier state. The generations on the way are not shown.
@@ -135,6 +142,11 @@ impl Worker<'_> {
             (Request::Play(speed), _) => {
                 self.set_mode(Mode::Playing(Clock::new(speed, self.world.simulation.generation(), Instant::now())));
             }
+            (Request::PlayUntilSettled, _) => {
+                self.settle_watch.get_or_insert_default().forget();
+                let clock = Clock::new(Speed::new(f64::INFINITY), self.world.simulation.generation(), Instant::now());
+                self.set_mode(Mode::PlayingUntilSettled(clock));
+            }
             (Request::Pause, _) => self.set_mode(Mode::Paused),
             (Request::Seek(seek), _) => self.seek(seek).or_else(|error| self.refuse(&error, ""))?,
             (Request::FindOrigin(object, seen_at), _) => {
@@ -142,7 +154,7 @@ impl Worker<'_> {
                 let started = first.and_then(|first| self.search_on(OriginSearch::new(object, first, seen_at)));
                 started.or_else(|error| self.refuse(&error, ""))?;
             }
-            (Request::WatchForSettling, _) => self.settle_watch = Some(SettleWatch::new(self.world.changes)),
+            (Request::WatchForSettling, _) => self.settle_watch = Some(SettleWatch::default()),
             (Request::ActivityMap(camera), _) => self.updater.request_activity_map(camera),
             (Request::Command(command), _) => {
                 let (subject, world) = (command.subject(), self.world.history.world_number());
@@ -164,14 +176,17 @@ impl Worker<'_> {
 
     /// Does a slice of work, and returns when there will be more.
     fn step_and_show(&mut self) -> Result<Option<Instant>, SimulationError> {
+        self.check_settling()?;
         let now = Instant::now();
         let goal = match &mut self.mode {
-            Mode::Playing(clock) => {
+            Mode::Playing(clock) | Mode::PlayingUntilSettled(clock) => {
                 clock.goal(self.world.simulation.generation(), self.world.simulation.algorithm(), now)
             }
             _ => self.intended_generation(),
         };
-        if let Err(error) = self.world.history.advance(&mut *self.world.simulation, goal, ADVANCE_BUDGET) {
+        let watch = self.settle_watch.as_ref().filter(|_| self.mode.is_playing());
+        let next_stop = watch.map_or(goal, |watch| watch.limit(goal, &*self.world.simulation));
+        if let Err(error) = self.world.history.advance(&mut *self.world.simulation, next_stop, ADVANCE_BUDGET) {
             self.set_mode(Mode::Paused);
             self.waiting.clear();
             self.refuse(&error, "")?;
@@ -179,27 +194,37 @@ impl Worker<'_> {
         let is_behind = self.world.simulation.generation() < goal;
         let (load, next_due) = match &self.mode {
             Mode::Replaying(_) => return self.follow_replay().map(|()| Some(now)),
-            Mode::Playing(clock) if !is_behind && goal < u64::MAX => (EngineLoad::KeepingUp, Some(clock.next_due())),
-            Mode::Playing(_) | Mode::GoingTo(_) if is_behind => (EngineLoad::Busy, Some(now)),
+            Mode::Playing(clock) | Mode::PlayingUntilSettled(clock) if !is_behind && goal < u64::MAX => {
+                (EngineLoad::KeepingUp, Some(clock.next_due()))
+            }
+            Mode::Playing(_) | Mode::PlayingUntilSettled(_) | Mode::GoingTo(_) if is_behind => {
+                (EngineLoad::Busy, Some(now))
+            }
             _ => {
                 self.set_mode(Mode::Paused);
                 (EngineLoad::Paused, None)
             }
         };
-        if let (Mode::Playing(_), Some(watch)) = (&self.mode, &mut self.settle_watch)
-            && let Some(settling) =
-                watch.check(&mut *self.world.simulation, self.world.changes, self.world.history.revision())
-        {
-            // An older status must not come after this, or it would look like a rewind.
-            self.updater.send_all_answers(self.send)?;
-            (self.send)(Event::Settled(settling));
-        }
         let version = (self.world.changes, self.world.simulation.generation());
         let status = |simulation: &mut dyn Simulation| {
             request_status(simulation, self.world.history, &self.mode, &mut self.rate_meter)
         };
         self.updater.serve(&mut *self.world.simulation, version, load, status, self.send)?;
         Ok(next_due)
+    }
+
+    fn check_settling(&mut self) -> Result<(), SimulationError> {
+        let Some(watch) = self.settle_watch.as_mut().filter(|_| self.mode.is_playing()) else { return Ok(()) };
+        let (world, is_waiting) = (&mut self.world, matches!(self.mode, Mode::PlayingUntilSettled(_)));
+        if let Some(settling) = watch.check(&mut *world.simulation, world.history, world.changes, is_waiting) {
+            // An older status must not come after this, or it would look like a rewind.
+            self.updater.send_all_answers(self.send)?;
+            (self.send)(Event::Settled(settling));
+            if settling.pauses {
+                self.set_mode(Mode::Paused);
+            }
+        }
+        Ok(())
     }
 
     fn follow_replay(&mut self) -> Result<(), SimulationError> {
@@ -237,7 +262,7 @@ impl Worker<'_> {
     fn intended_generation(&self) -> u64 {
         match self.mode {
             Mode::GoingTo(goal) | Mode::Replaying(Replay { goal, .. }) => goal,
-            Mode::Paused | Mode::Playing(_) => self.world.simulation.generation(),
+            Mode::Paused | Mode::Playing(_) | Mode::PlayingUntilSettled(_) => self.world.simulation.generation(),
         }
     }
 
@@ -340,7 +365,8 @@ fn request_status(
         can_use_hashlife: simulation.topology().is_plane()
             && simulation.rule().suits_hashlife()
             && simulation.backend().algorithm != Some(Algorithm::Dense),
-        is_playing: matches!(mode, Mode::Playing(_)),
+        is_playing: mode.is_playing(),
+        plays_until_settled: matches!(mode, Mode::PlayingUntilSettled(_)),
         goal: if let Mode::GoingTo(goal) = mode { Some(*goal) } else { None },
         generations_per_second: if matches!(mode, Mode::Paused) { 0.0 } else { rate },
         can_undo: history.can_undo(),

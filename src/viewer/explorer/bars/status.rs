@@ -2,7 +2,7 @@
 
 use egui::{Align2, FontId, Rect, RichText, Role, Sense, Ui};
 
-use crate::engine::Algorithm;
+use crate::engine::{Algorithm, Backend, EngineKind};
 use crate::life::{Point, Rect as Cells};
 use crate::viewer::explorer::state::ViewerState;
 use crate::viewer::explorer::{states, widgets};
@@ -22,8 +22,7 @@ pub struct StatusBar<'a> {
     pub zoom: f64,
     /// The cell at the pointer, and its state if that is known.
     pub pointed: Option<(Point, Option<u8>)>,
-    /// The dense engine, and its hardware.
-    pub engine: &'a str,
+    pub backend: &'a Backend,
 }
 
 impl StatusBar<'_> {
@@ -31,8 +30,12 @@ impl StatusBar<'_> {
         let Some(status) = &state.status else { return };
         let mut free = ui.max_rect();
         let is_roomy = free.width() >= ROOMY;
-        let engine = if status.algorithm == Algorithm::HashLife { "HashLife" } else { self.engine };
-        item(ui, &mut free, Align2::RIGHT_CENTER, "Engine", engine, if is_roomy { 320.0 } else { 96.0 });
+        let engine = match (status.algorithm, self.backend.kind()) {
+            (Algorithm::HashLife, _) => "HashLife".into(),
+            (_, EngineKind::Reference) => "Reference".into(),
+            (_, kind) => format!("{}: {}", kind.to_string().to_uppercase(), self.backend.hardware_name()),
+        };
+        item(ui, &mut free, Align2::RIGHT_CENTER, "Engine", &engine, if is_roomy { 320.0 } else { 96.0 });
         item(ui, &mut free, Align2::RIGHT_CENTER, "Rate", &rate(status, is_roomy), f32::INFINITY);
 
         let zoom = match self.zoom {

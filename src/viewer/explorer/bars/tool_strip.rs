@@ -18,7 +18,7 @@ pub fn show(ui: &mut Ui, actions: &mut Actions<'_>) {
     }
     for group in [
         &[(Icon::Undo2, Command::Undo), (Icon::Redo2, Command::Redo)][..],
-        &[(Icon::ZoomIn, Command::ZoomIn), (Icon::ZoomOut, Command::ZoomOut), (Icon::Maximize, Command::Fit)],
+        &[(Icon::ZoomIn, Command::ZoomIn), (Icon::ZoomOut, Command::ZoomOut), (Icon::Expand, Command::Fit)],
     ] {
         ui.add(egui::Separator::default().spacing(GAP));
         group.iter().for_each(|(icon, command)| drop(actions.sized_icon_button(ui, *icon, command.clone(), SIDE)));

@@ -1,6 +1,6 @@
 //! The controls of time, as on a player: back, play, forwards, the speed and the generation.
 
-use egui::{Align2, RichText, Role, Sense, Ui, vec2};
+use egui::{Align2, Role, Sense, Ui, vec2};
 use lucide_icons::Icon;
 
 use crate::life::parse_count;
@@ -13,7 +13,7 @@ use crate::wording::{abbreviated, grouped};
 
 /// The width of it all but for the slider and the field, which share what is left.
 const FIXED_WIDTH: f32 = 386.0;
-const WIDEST: f32 = 720.0;
+const WIDEST: f32 = 668.0;
 
 #[derive(Default)]
 pub struct Transport {
@@ -38,18 +38,20 @@ impl Transport {
         self.generation_field(ui, 0.55 * flexible, actions);
     }
 
-    /// The present generation is the empty field's hint, so that a number can be typed over it at once.
+    /// The field is empty and the present generation is painted on it, so that a number can be typed over it at once.
     fn generation_field(&mut self, ui: &mut Ui, width: f32, actions: &mut Actions<'_>) {
         ui.weak("Generation");
         let id = egui::Id::unique("generation");
         let generation = actions.state.status.as_ref().map_or(0, |status| status.generation);
         let exact = grouped(generation);
         let fits = 7.5 * exact.len() as f32 <= width - WIDE;
-        let hint = match ui.memory(|memory| memory.has_focus(id)) {
-            true => RichText::new("Go to…"),
-            false => widgets::strong(ui, if fits { exact.clone() } else { abbreviated(generation as f64) }),
-        };
+        let hint = if ui.memory(|memory| memory.has_focus(id)) { "Go to…" } else { "" };
         let field = ui.add(widgets::field(&mut self.typed_generation).id(id).hint_text(hint).desired_width(width));
+        if !field.has_focus() && self.typed_generation.is_empty() {
+            let shown = widgets::strong(ui, if fits { exact.clone() } else { abbreviated(generation as f64) });
+            widgets::paint_text(ui, field.rect.shrink2(vec2(GAP, 0.0)), Align2::LEFT_CENTER, shown, 1);
+        }
+        ui.accesskit_node_builder(id, |node| node.set_placeholder(exact.clone()));
         let field = field.accessible_name("Go to generation").on_hover_text(format!(
             "Generation {exact}. Type another, such as 5,000 or 1e6, and press Enter to go there."
         ));

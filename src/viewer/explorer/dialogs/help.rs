@@ -35,6 +35,9 @@ const GESTURES: [(&str, &[(&str, &str)]); 2] = [
     ("In the controls", &[("Move on", "Tab or arrows"), ("Press", "Enter or Space"), ("Back to the world", "Esc")]),
 ];
 
+/// What most people look for comes first. The other groups follow in the order of the menus.
+const FIRST_GROUPS: [&str; 5] = ["Time", "Tools", "Moving about", "Speed", "Camera"];
+
 pub fn show(ui: &mut Ui, page: &mut HelpPage, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
     ui.horizontal(|ui| {
         ui.allocate_ui(vec2(240.0, CONTROL_HEIGHT), |ui| {
@@ -154,13 +157,13 @@ fn show_keys(ui: &mut Ui) {
     let mut groups: Vec<(&str, Vec<(&str, Vec<String>)>)> =
         bindings::groups().map(|group| (group.title, rows_of(group))).collect();
     groups.retain(|(_, rows)| !rows.is_empty());
-    // Running the world comes first, since that is what most people look for.
-    let first = groups.iter().position(|(title, _)| *title == "Time").unwrap_or(0);
-    groups.rotate_left(first);
-    let gestures =
-        GESTURES.map(|(title, rows)| (title, rows.iter().map(|&(name, keys)| (name, vec![keys.into()])).collect()));
-    groups.splice(1..1, gestures);
+    groups.extend(
+        GESTURES.map(|(title, rows)| (title, rows.iter().map(|&(name, keys)| (name, vec![keys.into()])).collect())),
+    );
+    groups.sort_by_key(|(title, _)| FIRST_GROUPS.iter().position(|first| first == title).unwrap_or(FIRST_GROUPS.len()));
 
+    // This leaves room for the scroll bar.
+    ui.set_max_width(ui.available_width() - WIDE);
     ui.spacing_mut().item_spacing.x = 2.0 * WIDE;
     ui.columns(2, |columns| {
         for (title, rows) in groups {

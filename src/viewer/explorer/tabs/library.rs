@@ -68,7 +68,7 @@ impl LibraryTab {
         self.page = widgets::segments(ui, &pages, self.page).unwrap_or(self.page);
         match self.page {
             Page::Presets => {
-                widgets::note(ui, "Click one to open it, or its + to add it to this world.");
+                widgets::note(ui, "Click to open one, or its + to add it here.");
                 for kind in PresetKind::ALL {
                     ui.label(widgets::strong(ui, kind.heading()));
                     let presets: Vec<&Preset> = PRESETS.iter().filter(|preset| preset.kind == kind).collect();
@@ -118,7 +118,7 @@ impl LibraryTab {
             && let Some(Entry::File(file)) = self.list(ui, &root).first()
         {
             first = first.or(Some(PatternSource::Named(root.join(file))));
-            ui.label(widgets::strong(ui, format!("In {}", file_name(&root))));
+            ui.label(widgets::strong(ui, format!("In the folder {}", file_name(&root))));
             self.show_entries(ui, &root, thumbnails, actions);
         }
         match first {
@@ -172,7 +172,9 @@ impl LibraryTab {
             Some(Ok(files)) if key.0.is_empty() => self.listed = Some((key, entries_in(files, &self.subfolder))),
             Some(Ok(files)) => {
                 let found = files.iter().filter(|file| matches(&key.0, &file.to_string_lossy()));
-                let entries = found.cloned().map(Entry::File).collect();
+                let mut found: Vec<&PathBuf> = found.collect();
+                found.sort_by_cached_key(|file| !file_name(file).to_lowercase().starts_with(&key.0.to_lowercase()));
+                let entries = found.into_iter().cloned().map(Entry::File).collect();
                 self.listed = Some((key, entries));
             }
         }

@@ -83,7 +83,7 @@ fn legend(Style { view, palette, .. }: Style, rule: &Rule) -> Vec<(Vec<Color32>,
             let oscillator =
                 marks_oscillators(rule).then(|| row(&[palette.oscillator], "Oscillator of period 2, 3 or 6"));
             let settled = row(&[palette.ash], if oscillator.is_some() { "Still life" } else { "Settled" });
-            let changing = [row(&[hot, white], "Moving or changing"), row(&[faint, warm], "The glow round that")];
+            let changing = [row(&[hot, white], "Moving or changing"), row(&[faint, warm], "Near a change")];
             changing.into_iter().chain(dying).chain(oscillator).chain([settled]).collect()
         }
         View::Plain => states,

@@ -3,7 +3,7 @@
 use egui::Ui;
 use lucide_icons::Icon;
 
-use crate::census::names;
+use crate::census::{apgcode, names};
 use crate::life::CatagolueSymmetry;
 use crate::search::Rarity;
 use crate::viewer::explorer::actions::Actions;
@@ -144,7 +144,7 @@ fn show_summary(ui: &mut Ui, census: &Counted, status: &WorldStatus, actions: &m
     let (objects, kinds) = (counted(census.total(), "object"), counted(census.kinds.len() as u64, "kind"));
     ui.label(widgets::strong(ui, format!("{objects} of {kinds}")));
     let place = if census.part.is_some() { "the selection" } else { "the world" };
-    widgets::note(ui, &format!("In {place}, at generation {}. Click one to go to it.", grouped(census.generation)));
+    widgets::note(ui, &format!("In {place}, at generation {}", grouped(census.generation)));
     // The buttons are always there, so that the list does not move when the world runs on.
     ui.add_enabled_ui(!census.is_current(status), |ui| {
         ui.horizontal(|ui| {
@@ -179,7 +179,11 @@ pub fn show_kind(
         detail: &detail(&kind.code, counted.rarity),
         figure: &(visited + &grouped(kind.count)),
     };
-    if row.show(ui, ROW_HEIGHT).on_hover_text(tooltip(&kind.code, counted.rarity)).clicked() {
+    if row
+        .show(ui, ROW_HEIGHT)
+        .on_hover_text(format!("{}\nClick to go to the next one.", tooltip(&kind.code, counted.rarity)))
+        .clicked()
+    {
         actions.give(Command::Visit(counted.visit()));
     }
 }
@@ -202,6 +206,7 @@ fn detail(code: &str, rarity: Option<Rarity>) -> String {
         "xs" => "still life".into(),
         "xp" => format!("period {number}"),
         "xq" => "spaceship".into(),
+        _ if code == apgcode::PATHOLOGICAL => "still changing".into(),
         _ => code.to_owned(),
     };
     // Nobody thinks of a block as one in three.
