@@ -60,8 +60,12 @@ impl TestRenderer {
                     .unwrap(),
             )
             .unwrap();
+        self.draw(DrawParams::new(camera, style))
+    }
+
+    fn draw(&mut self, params: DrawParams) -> Vec<u8> {
         let mut encoder = self.renderer.gpu.encoder("test");
-        self.renderer.draw(&mut encoder, &self.offscreen.target, DrawParams::new(camera, style)).unwrap();
+        self.renderer.draw(&mut encoder, &self.offscreen.target, params).unwrap();
         self.renderer.gpu.submit(encoder).unwrap();
         self.offscreen.read().unwrap().pixels.iter().map(|pixel| pixel[1]).collect()
     }
@@ -206,6 +210,50 @@ fn activity_trails_and_dying_states_have_their_own_colours() {
         style(View::Plain),
     );
     assert!([4, 12, 20, 28].map(|x| grey_at(&pixels, x, 4)).windows(2).all(|pair| pair[0] > pair[1] + 30));
+}
+
+#[test]
+fn oscillators_are_told_from_still_lifes_also_across_a_seam() {
+    let (mut test_renderer, on_gpu) = test_renderer();
+    let centre = WorldPosition::corner_of(Point { x: 6, y: 4 });
+    for backend in [on_gpu, Backend::hashlife().unwrap()] {
+        let mut simulation = pattern("2o$2o4b3o!", &backend);
+        simulation.leave_margin().unwrap();
+        let pixels = test_renderer.draw_frame(&mut *simulation, centre, 8.0, style(View::Activity));
+        assert_eq!([(4, 4), (52, 12), (60, 12)].map(|(x, y)| grey_at(&pixels, x, y)), [0x6a, 0xa0, 0xa0]);
+    }
+    // The block and the blinker each lie half on either side.
+    let torus = "#CXRLE Pos=-5,-6\nx = 10, y = 7, rule = B3/S23:T10,12\no8bo$o8bo5$2o7bo!";
+    let mut simulation = pattern(torus, &Backend::cpu(None).unwrap());
+    let centre = WorldPosition::corner_of(Point { x: 1, y: -2 });
+    let pixels = test_renderer.draw_frame(&mut *simulation, centre, 8.0, style(View::Activity));
+    assert_eq!([(4, 4), (4, 52), (76, 52)].map(|(x, y)| grey_at(&pixels, x, y)), [0x6a, 0xa0, 0xa0]);
+}
+
+#[test]
+fn a_summary_is_known_to_cover_a_view_until_that_widens() {
+    let (mut test_renderer, backend) = test_renderer();
+    let mut simulation = soup(Size::square(512), Edges::Wrap, 0.3, &backend);
+    let centre = WorldPosition::corner_of(Point { x: 250, y: 0 });
+    test_renderer.draw_frame(&mut *simulation, centre, 2.0, style(View::Plain));
+    let covers = |zoom| test_renderer.renderer.has_detail_for(Camera { centre, zoom, viewport: VIEWPORT });
+    assert_eq!([4.0, 2.0, 1.0].map(covers), [true, true, false]);
+}
+
+#[test]
+fn the_copies_of_a_torus_are_dimmed_beyond_an_outline() {
+    let (mut test_renderer, backend) = test_renderer();
+    let mut simulation = soup(Size::square(8), Edges::Wrap, 1.0, &backend);
+    let camera = Camera { centre: WorldPosition::default(), zoom: 4.0, viewport: VIEWPORT };
+    test_renderer.draw_frame(&mut *simulation, camera.centre, camera.zoom, style(View::Plain));
+    let params =
+        DrawParams { main_copy: Some(Size::square(8).centred()), ..DrawParams::new(camera, style(View::Plain)) };
+    let pixels = test_renderer.draw(params);
+    assert!(
+        grey_at(&pixels, 63, 32) == 255
+            && grey_at(&pixels, 64, 32) == 0x6a
+            && (70..80).contains(&grey_at(&pixels, 70, 32))
+    );
 }
 
 #[test]

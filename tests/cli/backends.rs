@@ -21,11 +21,11 @@ fn check_everything(name: &str, value: &str) {
     let [got, wanted] = ["got.png", "wanted.png"].map(|name| crate::render::png(&folder, name).1);
     assert!(got.iter().zip(&wanted).all(|(got, wanted)| got.abs_diff(*wanted) <= 2));
 
-    let mut desktop = Desktop::in_folder("1280x800", folder);
-    desktop.folder.write("board.rle", "#CXRLE Pos=0,0\nx = 0, y = 0, rule = B3/S23:P47,47\n3o!");
+    let mut desktop = Desktop::in_folder("800x600", folder);
+    desktop.folder.write("board.rle", "#CXRLE Pos=0,0\nx = 0, y = 0, rule = B3/S23:P27,27\n3o!");
     desktop.start("board.rle --engine gpu", "generation 0");
     desktop.xdotool("key space");
-    eventually("the blinker to turn", || (desktop.pixel(800, 384) == LIVE).then_some(()));
+    eventually("the blinker to turn", || (desktop.pixel(290, 293) == LIVE).then_some(()));
 }
 
 #[test]
@@ -42,7 +42,6 @@ fn everything_works_on_opengl() {
 fn a_census_and_the_window_give_the_cpus_cells_under_every_profile() {
     let census = "census --size 400 --seed 2 --density 6%";
     let mut desktop = Desktop::new("400x320");
-    desktop.folder.write("config/ashfield/viewer.json", r#"{"window": [400, 320]}"#);
     let wanted = desktop.folder.json(&format!("{census} --engine cpu"));
     let population = desktop.folder.json("run acorn --gens 700 --engine cpu")["population"].to_string();
     for profile in ["nvidia", "amd", "intel", "apple", "integrated"] {

@@ -54,6 +54,8 @@ impl Desktop {
     }
 
     pub fn in_folder(screen: &str, folder: Folder) -> Self {
+        std::fs::create_dir_all(folder.path("config/ashfield")).unwrap();
+        folder.write("config/ashfield/viewer.json", format!("{{\"window\": [{}]}}", screen.replace('x', ", ")));
         let mut command = Command::new("Xvfb");
         command.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", &format!("{screen}x24")]);
         let mut server =

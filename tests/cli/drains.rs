@@ -75,10 +75,9 @@ fn a_search_keeps_the_queue_full_from_one_batch_to_the_next() {
 #[test]
 fn the_viewer_at_full_speed_neither_drains_the_queue_nor_blocks_on_it() {
     let mut desktop = Desktop::in_folder("400x320", on_a_card());
-    desktop.folder.write("config/ashfield/viewer.json", r#"{"window": [400, 320]}"#);
-    desktop.start("view --size 300 --seed 1 --engine gpu", "generation");
-    // A soup plays by itself.
-    desktop.xdotool(&format!("mousemove 350 200 key {}", "plus ".repeat(13)));
+    desktop.start("view --size 300 --seed 1 --rule B34/S34 --engine gpu", "generation");
+    // A soup plays by itself, and under this rule it never settles.
+    desktop.xdotool(&format!("mousemove 120 150 key {}", "plus ".repeat(13)));
     // The title changes with each count that the engine sends.
     let wait_for_counts = |counts: usize| {
         for _ in 0..counts {

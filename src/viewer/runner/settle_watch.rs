@@ -20,11 +20,16 @@ const BACKOFF: u32 = 25;
 /// aged by an eighth, or by this many generations if that is more.
 const LEAST_GENERATIONS: u64 = 240;
 
-/// This allows for thousands of gliders. With more activity, a world is not inspected.
+/// With more active cells, a world is not inspected. This allows for thousands of gliders.
 const MOST_ACTIVE_CELLS: u128 = 50_000;
 
+/// Ships seldom last on a bounded grid. So unless the user is waiting, one is inspected only with this many active
+/// cells, and one more for each so many of its cells. That allows for its share of slow oscillators.
+const FEW_ACTIVE_CELLS: u128 = 64;
+const CELLS_FOR_ONE_MORE: u64 = 100_000;
+
 /// An inspection is broken off after this long, and a later one may then take twice as long.
-const FIRST_INSPECTION_TIME: Duration = Duration::from_millis(40);
+const FIRST_INSPECTION_TIME: Duration = Duration::from_millis(80);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settling {
@@ -84,7 +89,10 @@ impl SettleWatch {
             let time = self.progress.as_ref().map_or_else(Instant::now, |progress| progress.due.0);
             self.progress = Some(Progress::new((time, somewhat_after(simulation.generation()))));
         }
-        let progress = self.progress.take_if(|progress| progress.finds_settled(simulation))?;
+        let bounded = simulation.topology().size().filter(|_| !is_waiting);
+        let most_active =
+            bounded.map_or(MOST_ACTIVE_CELLS, |size| FEW_ACTIVE_CELLS + u128::from(size.cells() / CELLS_FOR_ONE_MORE));
+        let progress = self.progress.take_if(|progress| progress.finds_settled(simulation, most_active))?;
         let is_first_time = self.settled_world.replace(history.world_number()) != Some(history.world_number());
         let is_empty = simulation.population().is_ok_and(|population| population.count == 0);
         let pauses = is_waiting || is_empty || history.world().is_random() && (progress.was_active || is_first_time);
@@ -104,13 +112,13 @@ impl Progress {
         }
     }
 
-    fn finds_settled(&mut self, simulation: &mut dyn Simulation) -> bool {
+    fn finds_settled(&mut self, simulation: &mut dyn Simulation, most_active: u128) -> bool {
         let started = Instant::now();
         let has_aged = simulation.algorithm() == Algorithm::Dense && simulation.generation() >= self.due.1;
         if started < self.due.0 && !has_aged {
             return false;
         }
-        let answer = self.ask(simulation);
+        let answer = self.ask(simulation, most_active);
         if matches!(answer, Err(SimulationError::Cancelled)) && started >= self.due.0 {
             self.inspection_time *= 2;
         }
@@ -118,18 +126,19 @@ impl Progress {
         // A world that is too large to check just plays on. The next step reports a lost device.
         let Some(has_settled) = answer.unwrap_or(Some(false)) else { return false };
         let interval = CHECK_INTERVAL.max(BACKOFF * std::mem::take(&mut self.spent));
-        self.due = (Instant::now() + interval, somewhat_after(simulation.generation()));
+        let time = if started < self.due.0 { self.due.0 } else { Instant::now() + interval };
+        self.due = (time, somewhat_after(simulation.generation()));
         self.was_active |= !has_settled;
         has_settled
     }
 
     /// Returns `None` while the count is on its way.
-    fn ask(&mut self, simulation: &mut dyn Simulation) -> Result<Option<bool>, SimulationError> {
+    fn ask(&mut self, simulation: &mut dyn Simulation, most_active: u128) -> Result<Option<bool>, SimulationError> {
         if self.active_cells.is_none() {
             self.active_cells = Some(simulation.request_active_cells()?);
         }
         let Some(count) = self.active_cells.take_if(|count| count.is_ready()) else { return Ok(None) };
-        if count.wait()? > MOST_ACTIVE_CELLS {
+        if count.wait()? > most_active {
             return Ok(Some(false));
         }
         let deadline = Instant::now() + self.inspection_time;

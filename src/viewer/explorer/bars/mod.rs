@@ -11,7 +11,7 @@ use lucide_icons::Icon;
 use super::actions::Actions;
 use super::command::Command;
 use crate::viewer::theme::{self, GAP};
-pub use menus::style as menu_style;
+pub use menus::{show as show_menus, style as menu_style};
 pub use status::{StatusBar, width_by_height};
 pub use transport::Transport;
 
@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, transport: &mut Transport, status: StatusBar<'_>, actio
     };
     bar(Panel::top("top"), TOP_HEIGHT, Margin::symmetric(8, 0)).show(ui, |ui| {
         ui.horizontal_centered(|ui| {
-            menus::show(ui, actions);
+            show_menus(ui, actions);
             transport.show(ui, actions);
         });
     });
