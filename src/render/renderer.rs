@@ -28,7 +28,7 @@ pub struct DrawParams {
     /// The copy of a torus that is outlined. The others are dimmed.
     pub main_copy: Option<Rect>,
     /// Grid lines then show from further out, as a guide.
-    pub is_being_drawn_on: bool,
+    pub is_being_edited: bool,
 }
 
 impl DrawParams {
@@ -41,7 +41,7 @@ impl DrawParams {
             opacity: 1.0,
             is_map: false,
             main_copy: None,
-            is_being_drawn_on: false,
+            is_being_edited: false,
         }
     }
 }
@@ -194,7 +194,7 @@ impl FieldUniform {
             Topology::Bordered(_) | Topology::Joined(..) => [true; 2],
             Topology::Band { endless, .. } => [endless != Axis::X, endless != Axis::Y],
         };
-        let (first_lines, full_lines) = if params.is_being_drawn_on { (4.0, 9.0) } else { (6.0, 20.0) };
+        let (first_lines, full_lines) = if params.is_being_edited { (4.0, 9.0) } else { (6.0, 20.0) };
         let pixel_of = |cell| camera.pixel_of(WorldPosition::corner_of(cell)).clamp(-FAR_OFF, FAR_OFF);
         let corners = |rect: Rect| [rect.corner(), Point { x: rect.right, y: rect.bottom }].map(pixel_of);
         let [first, last] = params.main_copy.map_or([-FAR_OFF, FAR_OFF], corners);

@@ -132,7 +132,8 @@ impl Shell<'_> {
             None,
             longest_side,
         );
-        input.accesskit = accesskit;
+        // After a lost device the window is an old one, and will not say again that it has the keyboard.
+        (input.accesskit, input.egui_input_mut().focused) = (accesskit, window.has_focus());
         if self.has_screen_reader {
             context.enable_accesskit();
         }

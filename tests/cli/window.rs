@@ -92,7 +92,7 @@ fn patterns_come_from_files_and_the_clipboard_and_a_bad_one_changes_nothing() {
     }
     for (text, population) in [("Dear all, see you at 5?", 4), ("bo$2bo$3o!", 9)] {
         desktop.set_clipboard(text);
-        desktop.act("mousemove 100 350 key ctrl+v");
+        desktop.act("mousemove 100 150 key ctrl+v");
         desktop.act("click 1");
         assert_eq!(desktop.title(), format!("ashfield - generation 0 - population {population}"));
     }

@@ -147,6 +147,7 @@ const TOOLS: &[Binding] = &[
 
 const WITHOUT_MOUSE: &[Binding] = &[
     bind(Command::GiveKeys(KeyTarget::Menus), "Go to the controls", &[plain(Key::F10), shift(Key::Tab)]),
+    bind(Command::GiveKeys(KeyTarget::SidePanel), "Go to the side panel", &[shift(Key::F10)]),
     bind(Command::MoveCursor(Point { x: -1, y: 0 }), "Cursor left", &[shift(Key::ArrowLeft)]),
     bind(Command::MoveCursor(Point { x: 1, y: 0 }), "Cursor right", &[shift(Key::ArrowRight)]),
     bind(Command::MoveCursor(Point { x: 0, y: -1 }), "Cursor up", &[shift(Key::ArrowUp)]),

@@ -27,6 +27,7 @@ pub enum Tab {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyTarget {
     Menus,
+    SidePanel,
     Generation,
     LibrarySearch,
 }
@@ -95,7 +96,11 @@ pub enum Command {
     DismissSettled,
     StartOrStopSearch,
     /// Plays a soup that the search has found something in.
-    OpenFind(CatagolueSoup, Rule),
+    OpenFind {
+        soup: CatagolueSoup,
+        rule: Rule,
+        name: String,
+    },
     /// Flies to the object at a place.
     Visit(Point),
     FindOrigin,
@@ -123,6 +128,8 @@ pub enum Command {
     Escape,
     AskToOpen,
     AskToSave,
+    /// The same, and then quits.
+    AskToSaveAndQuit,
     AskForLibraryFolder,
     SetLibraryFolder(PathBuf),
     Open(PatternSource),
@@ -143,4 +150,15 @@ pub enum Command {
     Close,
     /// Closes it without asking.
     Quit,
+}
+
+impl Command {
+    /// Whether it is the kind that can be refused, so that an earlier error is stale once it is given.
+    pub fn is_another_try(&self) -> bool {
+        use Command::{GoTo, LoadForPaste, Open, Randomize, Save, SaveObject, SetRule, SetTopology};
+        matches!(
+            self,
+            GoTo(_) | LoadForPaste(_) | Open(_) | Randomize(_) | Save(..) | SaveObject(_) | SetRule(_) | SetTopology(_)
+        )
+    }
 }

@@ -78,6 +78,9 @@ impl Graph {
         let generations = AxisHints::new_x()
             .label_spacing(30.0..=50.0)
             .formatter(|mark, _| if mark.value.fract() == 0.0 { grouped(mark.value as i128) } else { String::new() });
+        let populations = AxisHints::new_y()
+            .label_spacing(8.0..=12.0)
+            .formatter(|mark, _| if mark.value < 1000.0 { mark.value.to_string() } else { abbreviated(mark.value) });
         let now = VLine::new("now", self.generation as f64).color(ui.visuals().weak_text_color());
         let plot = Plot::new("population")
             .include_y(0.0)
@@ -90,11 +93,7 @@ impl Graph {
             .allow_scroll(false)
             .allow_boxed_zoom(false)
             .custom_x_axes(vec![generations])
-            .y_axis_formatter(
-                |mark, _| {
-                    if mark.value < 1000.0 { mark.value.to_string() } else { abbreviated(mark.value) }
-                },
-            )
+            .custom_y_axes(vec![populations])
             .show(ui, |plot| {
                 plot.line(line);
                 plot.vline(now);

@@ -34,15 +34,19 @@ impl Messages {
         self.add(Message { text: text.into(), expiry: None });
     }
 
+    pub fn withdraw(&mut self, text: &str) {
+        self.shown.retain(|message| message.text != text);
+    }
+
     fn add(&mut self, message: Message) {
-        self.shown.retain(|older| older.text != message.text);
+        self.withdraw(&message.text);
         self.shown.push(message);
         self.shown.drain(..self.shown.len().saturating_sub(MOST_MESSAGES));
     }
 
-    /// Returns whether there were any. Notices go too.
+    /// Returns whether there were any.
     pub fn dismiss_errors(&mut self) -> bool {
-        std::mem::take(&mut self.shown).iter().any(|message| message.expiry.is_none())
+        self.shown.extract_if(.., |message| message.expiry.is_none()).count() > 0
     }
 
     /// Runs `job` on another thread, and shows its notice or its error.

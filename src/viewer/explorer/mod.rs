@@ -34,6 +34,7 @@ mod tabs;
 mod tests;
 mod thumbnails;
 mod tools;
+mod unsaved;
 mod widgets;
 mod window_state;
 
@@ -58,7 +59,7 @@ use crate::life::{Edges, Rect, Rule, Size, Soup};
 use crate::pattern::RuleFinder;
 use crate::render::{DrawParams, Palette, Style, View};
 use crate::usage::{self, with_advice};
-use crate::wording::grouped;
+use crate::wording::{counted, grouped};
 use crate::world::{WorldRequest, WorldSpec, fresh_seed};
 use actions::Actions;
 use auto_camera::AutoCamera;
@@ -203,9 +204,11 @@ impl Explorer {
         if keyboard::has_deliberate_input(context) {
             self.auto_camera.end_intro();
         }
-        if context.input(|input| input.viewport().close_requested()) && self.world.has_unsaved_drawing {
+        if context.input(|input| input.viewport().close_requested())
+            && let Some(question) = self.world.unsaved.question(self.world.number)
+        {
             context.send_viewport_cmd(ViewportCommand::CancelClose);
-            self.controls.dialogs.ask(Question::Quit);
+            self.controls.dialogs.ask(question);
         }
         let dropped = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
         let mut commands = self.key_owner.take_commands(context);
@@ -219,6 +222,9 @@ impl Explorer {
         // A pattern that still floats looks placed, so running the world must not leave it out.
         if matches!(command, Command::PlayOrPause | Command::Step | Command::BigStep) && !playback.is_running() {
             self.tools.place_paste(view);
+        }
+        if command.is_another_try() {
+            messages.dismiss_errors();
         }
         match command {
             Command::PlayOrPause | Command::Step if playback.is_running() => playback.pause(view),
@@ -243,7 +249,8 @@ impl Explorer {
             }
             Command::AnotherSoup => self.start_soup(fresh_seed(), Opening::WithIntro),
             Command::BigSoup => self.start_requested(WorldRequest::default(), Opening::WithIntro),
-            Command::OpenFind(soup, rule) => {
+            Command::OpenFind { soup, rule, name } => {
+                messages.notice(format!("This soup leaves the {name}. It will be marked when the soup settles."));
                 self.start_requested(WorldRequest::of_catagolue_soup(soup, Some(rule.into())), Opening::Find);
             }
             Command::SmallBoard => {
@@ -255,7 +262,10 @@ impl Explorer {
                 self.tools.pick(Tool::Pan);
                 view.fly_to_fit();
             }
-            Command::Clear => view.runner.ask(WorldCommand::Clear),
+            Command::Clear => {
+                world.unsaved.remove(world.number);
+                view.runner.ask(WorldCommand::Clear);
+            }
             Command::Open(source) => {
                 world.opening = Opening::Usual;
                 view.runner.ask(WorldCommand::Open(source));
@@ -314,15 +324,18 @@ impl Explorer {
             Command::SidePanel => settings.shows_side_panel ^= true,
             Command::Controls => {
                 settings.shows_controls ^= true;
-                if !settings.shows_controls {
-                    messages.notice("U brings the controls back.");
-                }
+                const WAY_BACK: &str = "U brings the controls back.";
+                if settings.shows_controls { messages.withdraw(WAY_BACK) } else { messages.notice(WAY_BACK) }
             }
-            Command::ScaleControls(steps) => settings.change_scale(steps, context),
+            Command::ScaleControls(steps) => {
+                settings.change_scale(steps, context).unwrap_or_else(|why| messages.notice(why))
+            }
             Command::GiveKeys(target) => {
                 (self.wants_keys, settings.shows_controls) = (Some(target), true);
-                if target == KeyTarget::LibrarySearch {
-                    self.show_tab(Tab::Library);
+                match target {
+                    KeyTarget::LibrarySearch => self.show_tab(Tab::Library),
+                    KeyTarget::SidePanel => self.show_tab(self.controls.tab),
+                    KeyTarget::Menus | KeyTarget::Generation => {}
                 }
             }
             Command::Help(page) => self.controls.dialogs.show_help(page),
@@ -333,7 +346,10 @@ impl Explorer {
             Command::Escape => self.escape(context),
 
             Command::AskToOpen => self.controls.dialogs.ask_for_file(Purpose::Open, ""),
-            Command::AskToSave => self.controls.dialogs.ask_for_file(Purpose::Save, &world.description.name),
+            Command::AskToSave | Command::AskToSaveAndQuit => {
+                world.unsaved.quits_after_saving = command == Command::AskToSaveAndQuit;
+                self.controls.dialogs.ask_for_file(Purpose::Save, &world.description.name);
+            }
             Command::AskForLibraryFolder => self.controls.dialogs.ask_for_file(Purpose::ChooseLibrary, ""),
             Command::SetLibraryFolder(folder) => match settings.set_library_folder(folder) {
                 Ok(()) => self.controls.library.show_folder(),
@@ -361,7 +377,7 @@ impl Explorer {
             Command::ShowError(text) => messages.error(text),
             Command::Close => context.send_viewport_cmd(ViewportCommand::Close),
             Command::Quit => {
-                world.has_unsaved_drawing = false;
+                world.unsaved = Default::default();
                 context.send_viewport_cmd(ViewportCommand::Close);
             }
         }
@@ -486,8 +502,8 @@ impl Explorer {
                 self.tools.end_drag();
                 self.controls.dialogs.ask(Question::TooLargeToUndo(budget));
             }
-            Event::Drawn => self.world.has_unsaved_drawing = true,
-            Event::Saved { path, is_whole_world } => self.note_saved(&path, is_whole_world),
+            Event::Drawn(world) => self.world.unsaved.add(world),
+            Event::Saved(path, world) => self.note_saved(&path, world, context),
             Event::Notice(text) => messages.notice(text),
             Event::Refused(text) => {
                 self.controls.objects.census.give_up();
@@ -498,14 +514,20 @@ impl Explorer {
         }
     }
 
-    fn note_saved(&mut self, path: &Path, is_whole_world: bool) {
-        self.world.has_unsaved_drawing &= !is_whole_world;
+    fn note_saved(&mut self, path: &Path, world: Option<u64>, context: &egui::Context) {
+        if let Some(world) = world {
+            self.world.unsaved.remove(world);
+            if std::mem::take(&mut self.world.unsaved.quits_after_saving) {
+                context.send_viewport_cmd(ViewportCommand::Close);
+            }
+        }
         self.messages.notice(format!("Saved {}", path.display()));
         self.window.settings.add_recent_file(path);
         self.controls.note_saved(path);
     }
 
     fn change_world(&mut self, spec: WorldSpec, arrival: Arrival) {
+        self.messages.dismiss_errors();
         self.controls.note_world(&spec);
         self.tools.note_world(spec.soup() == Some(Soup::EMPTY));
         self.tools.paste.take_if(|_| arrival == Arrival::New);
@@ -513,8 +535,7 @@ impl Explorer {
         self.auto_camera.end_intro();
 
         (self.focus, self.settled_card) = (Focus::Nothing, None);
-        let was_drawn = self.world.has_unsaved_drawing && self.world.spec.soup() == Some(Soup::EMPTY);
-        if was_drawn && arrival == Arrival::New {
+        if self.world.unsaved.has(self.world.number) && arrival == Arrival::New {
             self.messages.notice("Undo brings your drawing back.");
         }
         self.world.replace(spec, arrival);
@@ -528,6 +549,9 @@ impl Explorer {
         self.playback.note_status(status);
         self.focus.note_status(status);
         self.tools.note_rule(&status.rule);
+        if let Some(lost) = self.world.cells_cut_off(status) {
+            self.messages.notice(format!("The new size cut off {}. Undo goes back.", counted(lost, "cell")));
+        }
         self.settled_card.take_if(|card| !card.holds(status));
         if self.world.is_recovering() {
             let generation = grouped(status.generation);
@@ -547,7 +571,12 @@ impl Explorer {
             // The intro may have asked it to play again meanwhile.
             self.auto_camera.end_intro();
             self.playback.pause(&self.view);
+            // The marks may be anywhere on a grid. On the plane, fitting would show only the gliders that have left.
+            if !self.view.topology().is_endless() {
+                self.view.fly_to_fit();
+            }
         }
+        self.controls.objects.is_rarest_first = true;
         if !settling.is_empty && self.view.status.as_ref().is_some_and(identify::can_name_objects) {
             self.controls.objects.census = WorldCensus::request(&self.view.runner, None);
         }
@@ -579,7 +608,7 @@ impl Explorer {
     fn show_overlay(&mut self, ui: &mut egui::Ui, canvas: egui::Rect, actions: &mut Actions<'_>) {
         let mut overlay = Overlay::new(ui, canvas);
         if let Some(card) = &self.settled_card {
-            if let (WorldCensus::Done(census), None) = (&self.controls.objects.census, self.focus.pinned()) {
+            if let WorldCensus::Done(census) = &self.controls.objects.census {
                 settled::show_marks(ui, &overlay, &self.view, census, actions);
             }
             card.show(&overlay, &mut self.controls.objects.census, &mut self.controls.thumbnails, actions);
@@ -644,7 +673,9 @@ impl Screen for Explorer {
         let field = DrawParams {
             corner: self.view.corner,
             main_copy: self.view.main_copy(),
-            is_being_drawn_on: self.tools.tool == Tool::Draw,
+            is_being_edited: self.tools.tool == Tool::Draw
+                || self.tools.paste.is_some()
+                || self.world.spec.soup() == Some(Soup::EMPTY),
             ..DrawParams::new(self.view.camera(), self.style)
         };
         std::iter::once(field)

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::auto_camera::AutoCamera;
 use super::playback::Playback;
+use super::unsaved::UnsavedDrawings;
 use crate::engine::Grid;
 use crate::history::Change;
 use crate::life::{Density, Point, Rect, Size, Soup, Symmetry, Topology};
@@ -71,7 +72,9 @@ pub struct OpenWorld {
     /// What it grew from.
     pub spec: WorldSpec,
     pub description: Description,
-    pub has_unsaved_drawing: bool,
+    /// The history's, as of the last status.
+    pub number: u64,
+    pub unsaved: UnsavedDrawings,
     /// A change that could not be undone, while the user is asked about it.
     pub unconfirmed_change: Option<Change>,
     pub opening: Opening,
@@ -79,8 +82,9 @@ pub struct OpenWorld {
     start_options: StartOptions,
     /// It is kept until the world's first status comes.
     arrival: Option<Arrival>,
-    /// That of the last status.
+    /// The topology, and the generation and the population, of the last status.
     topology: Topology,
+    count: (u64, u128),
 }
 
 impl OpenWorld {
@@ -91,7 +95,9 @@ impl OpenWorld {
             description: describe(&spec),
             topology: spec.topology(),
             spec,
-            has_unsaved_drawing: false,
+            number: 0,
+            unsaved: UnsavedDrawings::default(),
+            count: (0, 0),
             unconfirmed_change: None,
             opening: if is_aimed { Opening::Usual } else { Opening::WithIntro },
             start_options,
@@ -142,6 +148,13 @@ impl OpenWorld {
         WorldSpec::of_soup(Soup { seed, density, symmetry }, grid)
     }
 
+    /// The cells that a new size has cut off since the last status, if that can be told.
+    pub fn cells_cut_off(&self, status: &WorldStatus) -> Option<u128> {
+        let (generation, population) = self.count;
+        let is_resized = self.arrival.is_none() && self.topology != status.topology && generation == status.generation;
+        population.checked_sub(status.population.count).filter(|&lost| is_resized && lost > 0)
+    }
+
     /// Call it with every status. It places the camera for a new world or a new size, and may return the view to
     /// draw a new world in.
     pub fn set_up_view(
@@ -152,6 +165,7 @@ impl OpenWorld {
         auto_camera: &mut AutoCamera,
     ) -> Option<View> {
         let is_resized = std::mem::replace(&mut self.topology, status.topology).bounds() != status.topology.bounds();
+        (self.number, self.count) = (status.world_number, (status.generation, status.population.count));
         let is_in_view = |bounds| view.camera().visible().intersection(bounds).is_some();
         let is_lost = status.topology.is_endless() && !status.population.bounds.is_none_or(is_in_view);
         let mut chosen = Some(View::default_for(self.spec.is_random(), &status.rule));
@@ -166,7 +180,10 @@ impl OpenWorld {
             }
             (Some(Arrival::New), _) => self.show_new_world(status, view, playback, auto_camera),
             (Some(Arrival::Recovered), _) => {
-                (view.motion, self.has_unsaved_drawing) = (Motion::new(view.fitted(status)), status.can_undo)
+                view.motion = Motion::new(view.fitted(status));
+                if status.can_undo {
+                    self.unsaved.add(status.world_number);
+                }
             }
             (arrival, _) => {
                 let is_resumed = arrival.is_some();

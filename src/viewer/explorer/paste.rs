@@ -58,10 +58,20 @@ impl PastePreview {
                 actions.button(ui, None, "Switch the rule", Command::SetRule(self.clip.rule.clone()));
             }
             let size = format!("{} × {}", grouped(cells.width()), grouped(cells.height()));
-            ui.label(format!("Click to place {size} cells, or Shift+click to place several."));
+            let fits = status
+                .topology
+                .dead_border()
+                .is_none_or(|board| cells.width() <= board.width() && cells.height() <= board.height());
+            match fits {
+                true => ui.label(format!("Click to place {size} cells, or Shift+click to place several.")),
+                false => ui.colored_label(
+                    ui.visuals().warn_fg_color,
+                    format!("At {size} cells, it is larger than this board."),
+                ),
+            };
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 4.0;
-                actions.main_button(ui, "Place it", Command::PlacePaste);
+                ui.add_enabled_ui(fits, |ui| actions.main_button(ui, "Place it", Command::PlacePaste));
                 selection::turn_buttons(ui, actions);
                 actions.button(ui, None, "Open as world", Command::Open(self.source.clone()));
                 actions.icon_button(ui, Icon::X, Command::CancelPaste);

@@ -7,14 +7,15 @@ use super::actions::Actions;
 use super::census::{Counted, WorldCensus};
 use super::command::Command;
 use super::overlay::{NARROW_VIEW, Overlay};
+use super::state::Target;
 use super::thumbnails::Thumbnails;
 use super::{tabs, widgets};
 use crate::census::ObjectClass;
 use crate::life::Rect as Cells;
 use crate::viewer::runner::{Settling, WorldStatus};
-use crate::viewer::theme::{self, MARGIN, SMALL, TIGHT};
+use crate::viewer::theme::{self, MARGIN, SMALL, TIGHT, WIDE};
 use crate::viewer::world_view::WorldView;
-use crate::wording::{counted, shortened};
+use crate::wording::counted;
 
 const WIDTH: f32 = 300.0;
 const KINDS_OFFERED: usize = 3;
@@ -42,28 +43,24 @@ impl SettledCard {
         let (corner, is_empty) = (overlay.canvas().min + Vec2::splat(MARGIN), self.0.is_empty);
         overlay.card("settled", Align2::LEFT_TOP, corner, WIDTH, true, |ui| {
             ui.spacing_mut().item_spacing.y = TIGHT;
+            let title = if is_empty { "No cells are left" } else { "It has settled" };
             egui::Sides::new().show(
                 ui,
-                |ui| widgets::title(ui, if is_empty { "No cells are left" } else { "It has settled" }),
+                |ui| widgets::title(ui, title),
                 |ui| actions.icon_button(ui, Icon::X, Command::DismissSettled),
             );
-            let since = format!("Nothing new happens after generation {}.", shortened(self.0.generation.into()));
             match &mut *census {
                 _ if is_empty => drop(ui.weak("Go back to the start and change something, or try a soup.")),
-                // In a narrow view, a list would hide the marks.
-                WorldCensus::Done(census) if overlay.canvas().width() >= NARROW_VIEW => {
-                    ui.weak(format!("{since} The rarest of its {}:", counted(census.total(), "object")));
-                    offered(census, status)
-                        .into_iter()
-                        .for_each(|index| tabs::show_kind(ui, census, index, thumbnails, actions));
-                }
-                WorldCensus::Done(_) => drop(ui.weak(format!("{since} Its rarest objects are marked."))),
-                census => {
-                    ui.weak(since);
-                    if census.is_busy() {
-                        tabs::show_progress(ui, census);
+                WorldCensus::Done(census) => {
+                    ui.weak(format!("The rarest of its {}:", counted(census.total(), "object")));
+                    // In a narrow view, a longer list would hide the marks.
+                    let listed = if overlay.canvas().width() < NARROW_VIEW { 1 } else { KINDS_OFFERED };
+                    for index in offered(census, status).into_iter().take(listed) {
+                        tabs::show_kind(ui, census, index, thumbnails, actions);
                     }
                 }
+                census if census.is_busy() => tabs::show_progress(ui, census),
+                _ => drop(ui.weak("From here on it only repeats.")),
             }
             ui.add_space(TIGHT);
             ui.horizontal(|ui| {
@@ -93,11 +90,13 @@ fn offered(census: &Counted, status: &WorldStatus) -> Vec<usize> {
 pub fn show_marks(ui: &Ui, overlay: &Overlay, view: &WorldView, census: &Counted, actions: &mut Actions<'_>) {
     let Some(status) = &actions.state.status else { return };
     let (painter, colours) = (&overlay.painter, theme::colours(ui));
+    let mut labels = Vec::new();
     for counted in offered(census, status).into_iter().map(|index| &census.kinds[index]) {
         let place = counted.kind.places[0];
         let around = view.rect_of(view.nearest_copy(Cells::of_cell(place).grown(MARK_CELLS)));
         let (centre, radius) = (around.center(), (around.width() / 2.0).max(SMALLEST_MARK));
-        if !overlay.canvas().contains(centre) {
+        let is_close = radius > 2.0 * SMALLEST_MARK;
+        if !overlay.canvas().contains(centre) || is_close && matches!(actions.state.target, Target::Object { .. }) {
             continue;
         }
         let text = painter.layout_no_wrap(
@@ -106,16 +105,16 @@ pub fn show_marks(ui: &Ui, overlay: &Overlay, view: &WorldView, census: &Counted
             colours.on_accent,
         );
         let size = text.size() + vec2(MARGIN, TIGHT);
-        let label = Rect::from_center_size(centre - vec2(0.0, radius + size.y / 2.0 + TIGHT), size);
+        let [above, below] = [-1.0, 1.0]
+            .map(|side| Rect::from_center_size(centre + side * vec2(0.0, radius + size.y / 2.0 + TIGHT), size));
+        let label = if labels.iter().any(|other: &Rect| other.intersects(above.expand(WIDE))) { below } else { above };
         let label = label.translate(
             overlay.canvas().shrink2(size / 2.0 + Vec2::splat(TIGHT)).clamp(label.center()) - label.center(),
         );
+        labels.push(label);
         // From close up the ring is large, and the tools must still reach the cells within it.
-        let target = if radius > 2.0 * SMALLEST_MARK {
-            label
-        } else {
-            label.union(Rect::from_center_size(centre, Vec2::splat(2.0 * radius)))
-        };
+        let target =
+            if is_close { label } else { label.union(Rect::from_center_size(centre, Vec2::splat(2.0 * radius))) };
         let response = ui.interact(
             target.intersect(overlay.canvas()),
             ui.scope_id().with(&counted.kind.code),

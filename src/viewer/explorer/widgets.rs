@@ -11,6 +11,9 @@ use crate::viewer::theme::{self, BODY, CONTROL_HEIGHT, CORNER, GAP, MARGIN, SMAL
 /// The width of the names beside fields and facts.
 const LABEL_WIDTH: f32 = 84.0;
 
+/// The most that a drop-down list takes. A taller one would open beside its button in a small window.
+pub const LIST_HEIGHT: f32 = 208.0;
+
 pub fn colour([red, green, blue]: Colour) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }

@@ -78,10 +78,22 @@ impl Settings {
     }
 
     /// With 0 steps, it goes back to the normal size.
-    pub fn change_scale(&mut self, steps: i32, context: &egui::Context) {
+    pub fn change_scale(&mut self, steps: i32, context: &egui::Context) -> Result<(), &'static str> {
+        if steps > 0 && context.zoom_factor() >= fitting_scale(context) {
+            return Err("Larger controls would not fit this window.");
+        }
         let changed = context.zoom_factor() + steps as f32 * SCALE_STEP;
         self.scale = if steps == 0 { 1.0 } else { changed.clamp(*SCALES.start(), *SCALES.end()) };
+        Ok(())
     }
+}
+
+/// The largest at which the controls fit the window, while their text is still a few pixels high.
+fn fitting_scale(context: &egui::Context) -> f32 {
+    let size = context.content_rect().size() * context.zoom_factor();
+    // Whole steps keep the fonts from being drawn anew in each frame of a resize.
+    let fitting = ((size / SMALLEST_LAYOUT).min_elem() * 16.0).floor() / 16.0;
+    fitting.max(SCALES.start() / context.native_pixels_per_point().unwrap_or(1.0))
 }
 
 /// It saves the settings when it is dropped.
@@ -115,9 +127,7 @@ impl WindowState {
             }
         }
         let size = context.content_rect().size() * context.zoom_factor();
-        // Whole steps keep the fonts from being drawn anew in each frame of a resize.
-        let fitting = ((size / SMALLEST_LAYOUT).min_elem() * 16.0).floor() / 16.0;
-        context.set_zoom_factor(self.settings.scale.min(fitting).max(*SCALES.start()));
+        context.set_zoom_factor(self.settings.scale.min(fitting_scale(context)));
         let is_ordinary =
             context.input(|input| ![input.viewport().fullscreen, input.viewport().maximized].contains(&Some(true)));
         if is_ordinary && size.min_elem() > 0.0 {

@@ -111,7 +111,7 @@ impl<'a> CommandHandler<'a> {
             Change::Start(world) if world.soup() == Some(Soup::EMPTY) => Some(Event::Resumed(world.clone())),
             Change::Start(world) => Some(Event::Loaded(world.clone())),
             Change::Edit(Edit::SetRule(_) | Edit::SetTopology(_)) => None,
-            Change::Edit(_) | Change::Continue(_) => Some(Event::Drawn),
+            Change::Edit(_) | Change::Continue(_) => Some(Event::Drawn(self.history.world_number())),
         };
         self.stroke.take_if(|_| matches!(change, Change::Start(_)));
         self.changes += 1;
@@ -166,7 +166,7 @@ impl<'a> CommandHandler<'a> {
 
     fn report_saved(&self, path: PathBuf, is_whole_world: bool, notices: Vec<String>) {
         notices.into_iter().map(Event::Notice).for_each(self.send);
-        (self.send)(Event::Saved { path, is_whole_world });
+        (self.send)(Event::Saved(path, is_whole_world.then(|| self.history.world_number())));
     }
 
     /// Returns whether it fitted the clipboard.

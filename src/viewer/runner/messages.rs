@@ -142,16 +142,14 @@ pub enum Event {
     Captured(Box<Capture>, u64),
     /// A change was not made, since it would not fit in this many bytes of history.
     TooLargeToUndo(Change, u64),
-    /// A stroke, a stamp or the like has changed cells.
-    Drawn,
+    /// A stroke, a stamp or the like has changed the cells of the world of this number.
+    Drawn(u64),
     Notice(String),
     /// A request could not be done, and the world goes on as it was.
     Refused(String),
     Settled(Settling),
-    Saved {
-        path: PathBuf,
-        is_whole_world: bool,
-    },
+    /// With the number of the world, if all of it was saved.
+    Saved(PathBuf, Option<u64>),
     /// The runner has stopped for good.
     Failed(SimulationError),
 }
@@ -173,6 +171,8 @@ pub struct WorldStatus {
     pub generations_per_second: f64,
     pub can_undo: bool,
     pub can_redo: bool,
+    /// It differs for each world that is started.
+    pub world_number: u64,
     /// While this stays the same, so does what each generation holds.
     pub revision: u64,
     pub history_bytes: u64,

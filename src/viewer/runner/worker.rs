@@ -371,6 +371,7 @@ fn request_status(
         generations_per_second: if matches!(mode, Mode::Paused) { 0.0 } else { rate },
         can_undo: history.can_undo(),
         can_redo: history.can_redo(),
+        world_number: history.world_number(),
         revision: history.revision(),
         history_bytes: history.bytes(),
         history_budget: history.budget(),

@@ -35,8 +35,17 @@ impl StatusBar<'_> {
             (_, EngineKind::Reference) => "Reference".into(),
             (_, kind) => format!("{}: {}", kind.to_string().to_uppercase(), self.backend.hardware_name()),
         };
-        item(ui, &mut free, Align2::RIGHT_CENTER, "Engine", &engine, if is_roomy { 320.0 } else { 96.0 });
+        let short = engine.split(':').next().filter(|_| !is_roomy);
+        item(ui, &mut free, Align2::RIGHT_CENTER, "Engine", short.unwrap_or(&engine), 384.0);
         item(ui, &mut free, Align2::RIGHT_CENTER, "Rate", &rate(status, is_roomy), f32::INFINITY);
+        item(
+            ui,
+            &mut free,
+            Align2::RIGHT_CENTER,
+            "Search",
+            if state.is_searching { "Searching soups" } else { "" },
+            f32::INFINITY,
+        );
 
         let zoom = match self.zoom {
             1.0.. => format!("Zoom {}:1", to_tenths(self.zoom)),
@@ -47,7 +56,7 @@ impl StatusBar<'_> {
             format!("{}, {}  {}", cell.x, cell.y, state.unwrap_or_default())
         });
         for (name, text, most_width) in [
-            ("Name", self.name.into(), if is_roomy { 240.0 } else { 120.0 }),
+            ("Name", self.name.into(), if is_roomy { 240.0 } else { 144.0 }),
             ("Population", format!("Population {}", shortened(status.population.count)), f32::INFINITY),
             ("Size", size(status), f32::INFINITY),
             ("Zoom", zoom, f32::INFINITY),
@@ -68,7 +77,7 @@ fn item(ui: &mut Ui, free: &mut Rect, align: Align2, name: &str, text: &str, mos
     }
     let rect = align.align_size_within_rect(egui::vec2(width, free.height()), *free);
     *free = if align == Align2::LEFT_CENTER {
-        free.with_min_x(rect.right() + WIDE / 2.0)
+        free.with_min_x(rect.right() + theme::MARGIN)
     } else {
         free.with_max_x(rect.left() - WIDE)
     };

@@ -12,7 +12,7 @@ const SIDE: f32 = 32.0;
 
 pub fn show(ui: &mut Ui, actions: &mut Actions<'_>) {
     ui.spacing_mut().item_spacing.y = 2.0;
-    for tool in [Tool::Pan, Tool::Draw, Tool::Scatter, Tool::Select, Tool::Identify] {
+    for tool in [Tool::Draw, Tool::Scatter, Tool::Select, Tool::Pan, Tool::Identify] {
         let look = tools::look_of(tool);
         actions.sized_icon_button(ui, look.icon, Command::Pick(tool), SIDE).on_hover_text(look.hint);
     }

@@ -3,7 +3,7 @@
 use egui::{Align2, Role, Sense, Ui, vec2};
 use lucide_icons::Icon;
 
-use crate::life::parse_count;
+use crate::life::{CountError, parse_count};
 use crate::viewer::explorer::actions::Actions;
 use crate::viewer::explorer::command::{Command, KeyTarget};
 use crate::viewer::explorer::{playback, widgets};
@@ -62,12 +62,19 @@ impl Transport {
             let typed = std::mem::take(&mut self.typed_generation).replace(' ', "");
             if widgets::is_entered(&field)
                 && !typed.is_empty()
-                && let Some(generation) = actions.parsed("Generation", parse_count(&typed))
+                && let Some(generation) = actions.parsed("Generation", parse_generation(&typed))
             {
                 actions.give(Command::GoTo(generation));
             }
         }
     }
+}
+
+fn parse_generation(typed: &str) -> Result<u64, String> {
+    parse_count(typed).map_err(|error| match error {
+        CountError::Invalid => "type a whole number, such as 5,000 or 1e6".into(),
+        ambiguous => ambiguous.to_string(),
+    })
 }
 
 fn play_button(ui: &mut Ui, actions: &mut Actions<'_>) {

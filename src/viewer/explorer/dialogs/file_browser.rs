@@ -88,7 +88,11 @@ impl FileBrowser {
     /// It takes all of the `ui`, and closes that once something is chosen.
     pub fn show(&mut self, ui: &mut Ui, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
         let bottom = ui.max_rect().bottom();
-        widgets::title(ui, self.purpose.title());
+        ui.horizontal(|ui| {
+            widgets::title(ui, self.purpose.title());
+            let fault = egui::RichText::new(self.fault.as_deref().unwrap_or_default()).color(theme::colours(ui).error);
+            button_row(ui, |ui| drop(ui.add(egui::Label::new(fault).truncate())));
+        });
         if matches!(self.purpose, Purpose::SaveLongPart(_)) {
             let limit = ByteSize(LONGEST_CLIPBOARD_TEXT as u64);
             ui.label(format!("It is too large for the clipboard, which takes {limit}, but a file can hold it."));
@@ -199,7 +203,7 @@ impl FileBrowser {
         });
         let field = field.inner;
         self.fault.take_if(|_| field.changed());
-        self.wants_keys &= !field.has_focus();
+        self.wants_keys &= !ui.memory(|memory| memory.has_focus(field.id));
         if self.wants_keys {
             field.request_focus();
             let mut state = egui::TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
@@ -225,12 +229,9 @@ impl FileBrowser {
             if ui.button("Cancel").clicked() {
                 ui.close();
             }
-            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| match &self.fault {
-                Some(fault) => drop(
-                    ui.add(egui::Label::new(egui::RichText::new(fault).color(theme::colours(ui).error)).truncate()),
-                ),
-                None if self.purpose.saves() => self.show_formats(ui),
-                None => drop(ui.checkbox(&mut self.shows_all_files, "Show all files")),
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| match self.purpose.saves() {
+                true => self.show_formats(ui),
+                false => drop(ui.checkbox(&mut self.shows_all_files, "Show all files")),
             });
         });
         is_pressed
@@ -241,9 +242,11 @@ impl FileBrowser {
         let has_ending = |ending: &str| typed.trim().trim_end_matches(".gz").ends_with(&format!(".{ending}"));
         let present = FORMATS.into_iter().find(|(ending, _)| has_ending(ending)).unwrap_or(FORMATS[0]);
         ui.weak("Format");
-        let list = egui::ComboBox::from_id_salt("format").selected_text(present.1).width(220.0).height(400.0).show_ui(
-            ui,
-            |ui| {
+        let list = egui::ComboBox::from_id_salt("format")
+            .selected_text(present.1)
+            .width(220.0)
+            .height(widgets::LIST_HEIGHT)
+            .show_ui(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 for (ending, name) in FORMATS {
                     if ui.selectable_label(ending == present.0, name).clicked() {
@@ -251,8 +254,7 @@ impl FileBrowser {
                         self.typed = plain.with_extension(ending).to_string_lossy().into();
                     }
                 }
-            },
-        );
+            });
         list.response
             .accessible_name("Format")
             .on_hover_text("The name's ending chooses it. Add .gz to compress a text file.");

@@ -52,7 +52,8 @@ impl Dialogs {
         let (name, wanted) = match dialog {
             Dialog::Question(_) => ("question", egui::vec2(400.0, 0.0)),
             Dialog::Files(_) => ("files", egui::vec2(680.0, 500.0)),
-            Dialog::Help(_) => ("help", egui::vec2(720.0, 490.0)),
+            Dialog::Help(HelpPage::Basics) => ("help", egui::vec2(720.0, 490.0)),
+            Dialog::Help(HelpPage::Keys) => ("keys", egui::vec2(720.0, 960.0)),
         };
         let size = wanted.min(context.content_rect().size() - egui::Vec2::splat(4.0 * WIDE)).max(egui::Vec2::ZERO);
         let frame = egui::Frame::window(&context.global_style());

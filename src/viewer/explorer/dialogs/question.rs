@@ -11,6 +11,7 @@ use crate::viewer::theme::GAP;
 #[derive(Clone, Copy)]
 pub enum Question {
     Quit,
+    QuitWithEarlierDrawing,
     /// With the bytes that history may take.
     TooLargeToUndo(u64),
 }
@@ -20,6 +21,10 @@ impl Question {
         let (title, text, verb, command) = match self {
             Self::Quit => {
                 ("Discard your drawing?", "You have changed cells that are not saved.".into(), "Discard", Command::Quit)
+            }
+            Self::QuitWithEarlierDrawing => {
+                let text = "You drew on an earlier world, and did not save it. Undo goes back to that world.".into();
+                ("Discard an earlier drawing?", text, "Discard", Command::Quit)
             }
             Self::TooLargeToUndo(budget) => {
                 let text = format!(
@@ -35,8 +40,13 @@ impl Question {
         ui.label(text);
         ui.add_space(GAP);
         button_row(ui, |ui| {
+            let (careful, its_command) = match self {
+                Self::Quit => ("Save first…", Command::AskToSaveAndQuit),
+                Self::QuitWithEarlierDrawing => ("Undo", Command::Undo),
+                Self::TooLargeToUndo(_) => ("Save first…", Command::AskToSave),
+            };
             let answers = [
-                actions.main_button(ui, "Save first…", Command::AskToSave),
+                actions.main_button(ui, careful, its_command),
                 actions.button(ui, None, verb, command),
                 ui.button("Cancel"),
             ];

@@ -52,6 +52,13 @@ impl LibraryTab {
     pub fn show(&mut self, ui: &mut Ui, settings: &Settings, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
         let field = widgets::field(&mut self.query).prefix(widgets::icon(Icon::Search, BODY).weak());
         let field = ui.add(field.hint_text("Search all patterns").desired_width(ui.available_width()));
+        if !self.query.is_empty() {
+            let corner = field.rect.with_min_x(field.rect.right() - field.rect.height());
+            let mut corner = ui.new_child(egui::UiBuilder::new().max_rect(corner));
+            if widgets::icon_button(&mut corner, Icon::X, "Clear the search", None, field.rect.height()).clicked() {
+                self.query.clear();
+            }
+        }
         if actions.state.wants_keys == Some(KeyTarget::LibrarySearch) {
             field.request_focus();
         }
@@ -68,7 +75,7 @@ impl LibraryTab {
         self.page = widgets::segments(ui, &pages, self.page).unwrap_or(self.page);
         match self.page {
             Page::Presets => {
-                widgets::note(ui, "Click to open one, or its + to add it here.");
+                widgets::note(ui, "Click to open one. Point at it for more.");
                 for kind in PresetKind::ALL {
                     ui.label(widgets::strong(ui, kind.heading()));
                     let presets: Vec<&Preset> = PRESETS.iter().filter(|preset| preset.kind == kind).collect();
@@ -76,7 +83,12 @@ impl LibraryTab {
                     ui.add_space(TIGHT);
                 }
             }
-            Page::Folder => self.show_folder_page(ui, folder, thumbnails, actions),
+            Page::Folder => {
+                if is_gollys {
+                    widgets::note(ui, "These came with Golly, another Life program.");
+                }
+                self.show_folder_page(ui, folder, thumbnails, actions);
+            }
             Page::Recent if settings.recent_files.is_empty() => {
                 widgets::note(ui, "Files that you open or save will be here.")
             }

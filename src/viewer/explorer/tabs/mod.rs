@@ -10,7 +10,7 @@ use egui::{Align2, Frame, Margin, Panel, RichText, Role, Sense, Ui, vec2};
 use lucide_icons::Icon;
 
 use super::actions::Actions;
-use super::command::{Command, Tab};
+use super::command::{Command, KeyTarget, Tab};
 use super::widgets;
 use crate::viewer::theme::{self, CONTROL_HEIGHT, GAP, MARGIN};
 pub use library::LibraryTab;
@@ -60,6 +60,9 @@ fn show_header(ui: &mut Ui, actions: &mut Actions<'_>) {
         let placed = widgets::paint_text(ui, rect, Align2::CENTER_CENTER, text, 1);
         if is_on {
             ui.painter().hline(placed.x_range(), rect.bottom() - 1.0, (2.0, colours.accent));
+        }
+        if is_on && actions.state.wants_keys == Some(KeyTarget::SidePanel) {
+            response.request_focus();
         }
         actions.attach(response, Command::ShowTab(tab));
     }

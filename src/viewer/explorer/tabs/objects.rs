@@ -88,24 +88,20 @@ impl ObjectsTab {
         actions: &mut Actions<'_>,
     ) {
         let search = &mut self.search;
-        widgets::note(
-            ui,
-            "Runs small random soups to their end, thousands a second, and keeps the rarest things that they leave.",
-        );
+        widgets::note(ui, "Runs small random soups to their end, and keeps the rarest things that they leave.");
         ui.add_enabled_ui(!search.is_running(), |ui| {
             widgets::labelled(ui, "Symmetry", |ui| {
                 let list = egui::ComboBox::from_id_salt("symmetry").selected_text(search.symmetry.to_string());
-                let list = list.width(ui.available_width()).height(400.0).show_ui(ui, |ui| {
+                let list = list.width(ui.available_width()).height(widgets::LIST_HEIGHT).show_ui(ui, |ui| {
                     ui.spacing_mut().item_spacing.y = 0.0;
                     for symmetry in CatagolueSymmetry::ALL {
                         ui.selectable_value(&mut search.symmetry, symmetry, symmetry.to_string());
                     }
                 });
-                list.response
-                    .accessible_name("Symmetry")
-                    .on_hover_text("C1 has none. Symmetric soups leave rarer objects.");
+                list.response.accessible_name("Symmetry");
             });
         });
+        widgets::note(ui, "C1 has none. The C and D soups turn or mirror, and leave rarer objects.");
         let label = match search.is_running() {
             true => "Stop searching",
             false if search.can_go_on(&status.rule) => "Go on searching",
@@ -114,11 +110,8 @@ impl ObjectsTab {
         actions.main_button(ui, label, Command::StartOrStopSearch);
         let Some(findings) = &search.findings else { return };
         ui.add_space(2.0);
-        widgets::fact(
-            ui,
-            "Soups",
-            &format!("{}, {} a second", grouped(findings.soups), grouped(findings.soups_per_second as u64)),
-        );
+        widgets::fact(ui, "Soups", &grouped(findings.soups));
+        widgets::fact(ui, "Rate", &format!("{} a second", grouped(findings.soups_per_second as u64)));
         widgets::fact(ui, "Kinds found", &grouped(findings.kinds));
         widgets::heading(ui, "Rarest finds");
         let is_pointed_at = ui.rect_contains_pointer(ui.available_rect_before_wrap().with_max_y(f32::INFINITY));
@@ -196,7 +189,7 @@ fn show_find(ui: &mut Ui, find: &Find, findings: &Findings, thumbnails: &mut Thu
     let row = row
         .show(ui, ROW_HEIGHT)
         .on_hover_text(format!("{}\nClick to watch it come out of {soup}.", tooltip(code, rarity)));
-    actions.attach(row, Command::OpenFind(soup.clone(), rule.clone()));
+    actions.attach(row, Command::OpenFind { soup: soup.clone(), rule: rule.clone(), name: title.into() });
 }
 
 /// What an apgcode says of an object, and how rare that is.
@@ -209,9 +202,9 @@ fn detail(code: &str, rarity: Option<Rarity>) -> String {
         _ if code == apgcode::PATHOLOGICAL => "still changing".into(),
         _ => code.to_owned(),
     };
-    // Nobody thinks of a block as one in three.
-    let rarity = rarity.filter(|rarity| rarity.one_in() >= 100.0);
-    rarity.map_or(class.clone(), |rarity| format!("{class}, {rarity}"))
+    // For a common object, the list's own counts say more.
+    let rarity = rarity.filter(|rarity| rarity.one_in() >= 10_000.0);
+    rarity.map_or(class.clone(), |rarity| format!("{class}, {rarity} objects"))
 }
 
 fn tooltip(code: &str, rarity: Option<Rarity>) -> String {

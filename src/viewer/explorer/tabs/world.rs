@@ -95,10 +95,13 @@ impl WorldTab {
         if let Some(author) = author {
             ui.weak(format!("by {author}"));
         }
-        let is_long = comments.chars().nth(SHORT_COMMENTS).is_some();
+        let is_long = comments.chars().nth(SHORT_COMMENTS).is_some() || comments.lines().count() > 3;
         if is_long && !self.shows_all_comments {
             let start: String = comments.chars().take(SHORT_COMMENTS).collect();
-            ui.label(format!("{}…", start.split_whitespace().collect::<Vec<_>>().join(" ")));
+            ui.label(format!(
+                "{}…",
+                start.lines().filter(|line| !line.is_empty()).take(3).collect::<Vec<_>>().join("\n")
+            ));
         } else if !comments.is_empty() {
             ui.add(egui::Label::new(RichText::new(comments)).selectable(is_long));
         }
@@ -114,7 +117,7 @@ impl WorldTab {
         labelled(ui, "By name", |ui| {
             let name = status.rule.name().unwrap_or("Choose one");
             let list = egui::ComboBox::from_id_salt("rules").selected_text(name).width(ui.available_width());
-            let list = list.height(400.0).truncate().show_ui(ui, |ui| {
+            let list = list.height(widgets::LIST_HEIGHT).truncate().show_ui(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 for named in NAMED_RULES {
                     if ui.selectable_label(named.name == name, named.name).clicked() {
@@ -194,14 +197,12 @@ fn show_facts(ui: &mut Ui, status: &WorldStatus) {
     widgets::fact(ui, "Rule", &rule);
     let bounds = status.population.bounds;
     widgets::fact(ui, "Bounding box", &bounds.map_or("No cells".into(), width_by_height));
-    if let Some(bounds) = bounds {
-        widgets::fact(ui, "Top left", &format!("{}, {}", bounds.left, bounds.top));
-    }
+    widgets::fact(ui, "Top left", &bounds.map_or("None".into(), |bounds| format!("{}, {}", bounds.left, bounds.top)));
     let percent = 100.0 * status.population.count as f64 / status.subject().cells();
     widgets::fact(
         ui,
         "Density",
-        &if percent == 0.0 || percent >= 0.01 { format!("{percent:.2}%") } else { format!("{percent:.1e}%") },
+        &if percent == 0.0 || percent >= 0.01 { format!("{percent:.2}%") } else { "Under 0.01%".into() },
     );
     if !status.topology.edges().is_plain() {
         widgets::fact(ui, "Surface", status.topology.edges().name());

@@ -88,15 +88,34 @@ fn a_stroke_ends_when_focus_is_lost_and_is_discarded_only_after_asking() {
     window.0.event(egui::Event::WindowFocused(true));
     window.until(|status| status.population.count == 1);
 
-    window.0.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.push(egui::ViewportEvent::Close);
-    window.0.step();
-    assert!(
-        window.0.output().viewport_output[&egui::ViewportId::ROOT].commands.contains(&ViewportCommand::CancelClose)
-    );
-    window.0.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.clear();
+    window.try_to_close();
     window.until_shown("Discard your drawing?");
     window.click("Discard");
-    assert!(!window.explorer().world.has_unsaved_drawing);
+    assert!(window.explorer().world.unsaved.question(0).is_none());
+}
+
+#[test]
+fn quitting_offers_to_save_only_the_world_that_was_drawn_on_and_then_quits() {
+    let (mut window, folder) = (TestWindow::new(64, None), tempfile::tempdir().unwrap());
+    window.stamp("3o!", [0, 0]);
+    window.click_each(&["Library", "Pulsar"]);
+    window.until(|status| status.population.count == 48);
+    window.try_to_close();
+    window.until_shown("Discard an earlier drawing?");
+    window.click("Undo");
+    window.until(|status| status.topology.wraps());
+    window.try_to_close();
+    window.click("Save first…");
+    window.0.get_by_role_and_label(Role::TextInput, "File").type_text(folder.path().join("mine.rle").to_str().unwrap());
+    window.0.step();
+    window.0.key_press(Key::Enter);
+    // The command is there for only one frame, which `wait` could step over.
+    let started = Instant::now();
+    while !window.asks_window_to(&ViewportCommand::Close) {
+        assert!(started.elapsed() < Duration::from_secs(60));
+        window.0.step();
+    }
+    assert!(folder.path().join("mine.rle").exists());
 }
 
 #[test]

@@ -89,6 +89,8 @@ fn the_library_lists_searches_and_remembers_a_folder_and_its_files() {
     window.until(|status| status.population.count == 36);
     window.enter("Search all patterns", "nonesuch");
     window.until_shown("has those words");
+    window.click("Clear the search");
+    assert!(window.shows("Recent"));
 }
 
 #[test]

@@ -76,6 +76,8 @@ fn the_keyboard_alone_reaches_every_control_and_draws_and_selects() {
     }
     assert_eq!(window.status().generation, 1, "Tab was taken for a big step");
 
+    window.press(Modifiers::SHIFT, Key::F10);
+    assert_eq!(focused(&window).as_deref(), Some("World"));
     while focused(&window).as_deref() != Some("Small board") {
         window.press(Modifiers::NONE, Key::Tab);
     }

@@ -143,6 +143,19 @@ impl TestWindow {
         self.type_and_enter(text);
     }
 
+    fn asks_window_to(&self, command: &ViewportCommand) -> bool {
+        self.0.output().viewport_output[&egui::ViewportId::ROOT].commands.contains(command)
+    }
+
+    /// The viewer must refuse.
+    fn try_to_close(&mut self) {
+        self.0.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.push(egui::ViewportEvent::Close);
+        self.0.step();
+        assert!(self.asks_window_to(&ViewportCommand::CancelClose));
+        self.0.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.clear();
+        self.0.run_steps(3);
+    }
+
     fn until_still(&mut self) {
         self.wait(|window| !window.explorer().view.motion.is_moving() && window.explorer().is_idle());
     }

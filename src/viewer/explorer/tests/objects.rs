@@ -91,6 +91,8 @@ fn a_pattern_runs_until_only_its_gliders_move_and_the_card_offers_what_is_next()
     assert!(window.explorer().controls.objects.is_rarest_first);
     window.click("Commonest first");
     assert!(!window.explorer().controls.objects.is_rarest_first);
+    window.click("Rarest first");
+    assert!(window.explorer().controls.objects.is_rarest_first);
     window.click("Another soup");
     window.until(|status| status.is_playing && status.population.count > 1000);
     assert!(!window.shows("It has settled"));

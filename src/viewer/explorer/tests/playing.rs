@@ -54,6 +54,7 @@ fn the_world_tab_changes_the_world_and_names_what_is_wrong() {
     window.enter("Rule", "B9");
     window.until_shown("not 9");
     window.enter("Size", "2000000000");
+    assert!(!window.shows("not 9"));
     window.until_shown("the largest that would fit");
     window.set_number("Density", "25");
     window.enter("Seed", "42");
@@ -182,6 +183,7 @@ fn a_new_size_refits_the_camera() {
     window.until(|status| status.topology.size() == Some(Size::square(50)));
     let view = &window.explorer().view;
     assert!(view.camera() == view.fitted(window.status()) && view.camera().zoom > 10.0);
+    assert!(window.shows("The new size cut off"));
 }
 
 #[test]
