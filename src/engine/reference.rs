@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::{Engine, EngineError, Grid, Skipping, SummaryBlocks};
 use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, FULL_SHARE, LodRegion};
 use crate::life::tally::{Digest, PopulationAndBounds};
-use crate::life::{Area, BitGrid, Family, Point, Size, Soup};
+use crate::life::{Area, BitGrid, Edges, Family, Point, Size, Soup};
 
 const DEAD: u8 = 0;
 const LIVE: u8 = 1;
@@ -73,10 +73,15 @@ impl ReferenceEngine {
                 }
             }
             Family::Larger(rule) => {
+                // Nothing lives beyond a dead border, and a long range may reach far past one.
+                let offsets = |reach: u32, place: u32, side: u32| match self.grid.edges {
+                    Edges::Dead => -i64::from(reach.min(place))..=i64::from(reach.min(side - 1 - place)),
+                    _ => -i64::from(reach)..=i64::from(reach),
+                };
                 let mut count = 0;
-                for down in -i64::from(rule.range)..=rule.range.into() {
-                    let reach = i64::from(rule.half_width(down.unsigned_abs() as u32));
-                    count += (-reach..=reach).filter(|&across| self.neighbour(x, y, across, down) == LIVE).count();
+                for down in offsets(rule.range, y, self.grid.size.height()) {
+                    let row = offsets(rule.half_width(down.unsigned_abs() as u32), x, self.grid.size.width());
+                    count += row.filter(|&across| self.neighbour(x, y, across, down) == LIVE).count();
                 }
                 rule.is_live_next(state == LIVE, count as u32)
             }

@@ -38,6 +38,9 @@ const GESTURES: [(&str, &[(&str, &str)]); 2] = [
 /// What most people look for comes first. The other groups follow in the order of the menus.
 const FIRST_GROUPS: [&str; 5] = ["Time", "Tools", "Moving about", "Speed", "Camera"];
 
+/// What is done, and each key that does it.
+type KeyRow = (&'static str, Vec<String>);
+
 pub fn show(ui: &mut Ui, page: &mut HelpPage, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
     ui.horizontal(|ui| {
         ui.allocate_ui(vec2(240.0, CONTROL_HEIGHT), |ui| {
@@ -154,8 +157,7 @@ fn show_keys(ui: &mut Ui) {
         let with_keys = group.bindings.iter().filter(|binding| !binding.keys.is_empty());
         with_keys.map(|binding| (binding.name, binding.keys.iter().map(|key| key.name(ui.ctx())).collect())).collect()
     };
-    let mut groups: Vec<(&str, Vec<(&str, Vec<String>)>)> =
-        bindings::groups().map(|group| (group.title, rows_of(group))).collect();
+    let mut groups: Vec<(&str, Vec<KeyRow>)> = bindings::groups().map(|group| (group.title, rows_of(group))).collect();
     groups.retain(|(_, rows)| !rows.is_empty());
     groups.extend(
         GESTURES.map(|(title, rows)| (title, rows.iter().map(|&(name, keys)| (name, vec![keys.into()])).collect())),

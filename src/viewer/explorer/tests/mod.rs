@@ -119,8 +119,8 @@ impl TestWindow {
         let is_unnamed =
             |node: &egui_kittest::Node<'_>| node.accesskit_node().label().is_none_or(|name| name.trim().is_empty());
         assert!(controls().find(is_unnamed).is_none(), "{:?} has no name", controls().find(is_unnamed));
-        let named = controls().filter(|node| node.accesskit_node().label().is_some_and(|label| label == name));
-        named.last().unwrap_or_else(|| panic!("there is no control named {name:?}")).click();
+        let named = controls().rfind(|node| node.accesskit_node().label().is_some_and(|label| label == name));
+        named.unwrap_or_else(|| panic!("there is no control named {name:?}")).click();
         self.0.run_steps(3);
     }
 
