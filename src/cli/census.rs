@@ -65,6 +65,7 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     let backend = flags.engine.backend(|| &adapters)?;
     let world = flags::resolve(request, &backend)?;
     IsotropicRule::of_world(&world.rule, world.edges)?;
+    destination.as_ref().map_or(Ok(()), |destination| destination.check(&world))?;
 
     signals::catch_interrupts()?;
     flags.engine.hardware.limit_host_threads()?;
@@ -80,10 +81,9 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
             CountedWorld::settled(&world, simulation, cap, &mut progress)?
         }
     };
-    let settled_at = ending.settled().map(|settled| settled.generation);
     simulation.wait_idle()?;
     drop(progress);
-    let report = RunSummary::new(&world, &mut *simulation)?.with_settled_at(settled_at);
+    let report = RunSummary::of_settling(&world, &mut *simulation, ending.settled())?;
 
     // The results are printed even if a file cannot be written.
     let saved = destination.map_or(Ok(()), |destination| destination.save(&mut *simulation, &world));

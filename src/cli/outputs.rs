@@ -7,7 +7,6 @@ use anyhow::Context;
 use same_file::Handle;
 
 use super::console::{UsageError, notice, print};
-use crate::life::Rule;
 use crate::pattern::{Encoding, OutputFile, final_path, is_stdout};
 use crate::saving::Saver;
 use crate::simulation::Simulation;
@@ -26,9 +25,10 @@ impl<'a> Destination<'a> {
         open().with_context(|| path.display().to_string())
     }
 
-    /// Refuses a format that cannot hold the rule's states.
-    pub fn check(&self, rule: &Rule) -> anyhow::Result<()> {
-        self.encoding.check(rule).with_context(|| self.path.display().to_string())
+    /// Refuses a format that cannot hold the rule's states, or a bounded grid of that size.
+    pub fn check(&self, world: &WorldSpec) -> anyhow::Result<()> {
+        let check_grid = || world.topology().bounds().map_or(Ok(()), |grid| self.encoding.check_frame(grid));
+        self.encoding.check(&world.rule).and_then(|()| check_grid()).with_context(|| self.path.display().to_string())
     }
 
     pub fn save(mut self, simulation: &mut dyn Simulation, world: &WorldSpec) -> anyhow::Result<()> {

@@ -91,7 +91,7 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let adapters = LazyCell::new(Adapters::find);
     let backend = flags.engine.backend(|| &adapters)?;
     let world = flags::resolve(request, &backend)?;
-    destination.as_ref().map_or(Ok(()), |destination| destination.check(&world.rule))?;
+    destination.as_ref().map_or(Ok(()), |destination| destination.check(&world))?;
     if flags.until_settled {
         IsotropicRule::of_world(&world.rule, world.edges)?;
         flags.engine.hardware.limit_host_threads()?;
@@ -122,10 +122,11 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     drop(monitor);
     // After a signal, time may be short, so this comes before anything else.
     let kept = checkpoint.as_mut().map_or(Ok(()), |checkpoint| checkpoint.save(&mut *simulation));
-    let mut report = RunSummary::new(&world, &mut *simulation)?;
-    if flags.until_settled {
-        report = report.with_settled_at(ending.settled().map(|settled| settled.generation));
-    }
+    let report = if flags.until_settled {
+        RunSummary::of_settling(&world, &mut *simulation, ending.settled())?
+    } else {
+        RunSummary::new(&world, &mut *simulation)?
+    };
 
     // The summary holds the seed, so it is printed even if saving fails.
     let saved = destination.map_or(Ok(()), |destination| destination.save(&mut *simulation, &world));

@@ -4,7 +4,8 @@ use std::fmt;
 
 use crate::engine::Algorithm;
 use crate::life::Symmetry;
-use crate::simulation::{Simulation, SimulationError};
+use crate::settling::Settled;
+use crate::simulation::{Simulation, SimulationError, WorkDone};
 use crate::wording::{abbreviated, grouped};
 use crate::world::WorldSpec;
 
@@ -41,7 +42,23 @@ pub struct RunSummary {
 impl RunSummary {
     /// The simulation must be idle, so that its times are complete.
     pub fn new(world: &WorldSpec, simulation: &mut dyn Simulation) -> Result<Self, SimulationError> {
-        let (population, work) = (simulation.population()?, simulation.work_done());
+        let work = simulation.work_done();
+        Self::with_work(world, simulation, work)
+    }
+
+    /// For a run that was meant to settle.
+    pub fn of_settling(
+        world: &WorldSpec,
+        simulation: &mut dyn Simulation,
+        settled: Option<&Settled>,
+    ) -> Result<Self, SimulationError> {
+        let work = settled.map_or_else(|| simulation.work_done(), |settled| settled.work);
+        let settled_at = Some(settled.map(|settled| settled.generation));
+        Ok(Self { settled_at, ..Self::with_work(world, simulation, work)? })
+    }
+
+    fn with_work(world: &WorldSpec, simulation: &mut dyn Simulation, work: WorkDone) -> Result<Self, SimulationError> {
+        let population = simulation.population()?;
         let (frame, soup) = (simulation.frame(population), world.first_soup());
         let generations = simulation.generation() - world.first_generation();
         let hardware = simulation.backend().hardware_name();
@@ -58,7 +75,7 @@ impl RunSummary {
             symmetry: soup.map(|soup| soup.symmetry).filter(|&kind| kind != Symmetry::C1).map(|kind| kind.to_string()),
             engine: simulation.backend().kind().to_string(),
             adapter: simulation.backend().device().map(|_| hardware.clone()),
-            algorithm: algorithms_used(simulation),
+            algorithm: algorithms_used(work, simulation.algorithm()),
             digest: simulation.frame_digest(population)?.map(|digest| digest.to_string()),
             seconds: work.time.as_secs_f64(),
             generations_per_second: generations as f64 / work.time.as_secs_f64().max(1e-9),
@@ -68,18 +85,13 @@ impl RunSummary {
             hardware,
         })
     }
-
-    pub fn with_settled_at(self, generation: Option<u64>) -> Self {
-        Self { settled_at: Some(generation), ..self }
-    }
 }
 
-pub fn algorithms_used(simulation: &dyn Simulation) -> &'static str {
-    let work = simulation.work_done();
+pub fn algorithms_used(work: WorkDone, present: Algorithm) -> &'static str {
     match (work.cell_updates > 0.0, work.hashlife_generations > 0) {
         (true, true) => "both",
         (false, true) => "hashlife",
-        (false, false) if simulation.algorithm() == Algorithm::HashLife => "hashlife",
+        (false, false) if present == Algorithm::HashLife => "hashlife",
         _ => "dense",
     }
 }

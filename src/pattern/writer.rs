@@ -80,6 +80,14 @@ impl Encoding {
         }
         Ok(())
     }
+
+    /// Refuses a format that would hold all of `frame`, and cannot.
+    pub(crate) fn check_frame(self, frame: Rect) -> Result<(), WriteError> {
+        if self.format == Format::Png && frame.width() > picture::WIDEST {
+            return Err(WriteError::TooLarge { bounds: frame, population: None });
+        }
+        Ok(())
+    }
 }
 
 /// Writes the cells inside `bounds`, and returns notices about what the format cannot store.
@@ -97,6 +105,7 @@ pub fn write<E: From<WriteError>>(
     }
     // An empty world is one dead cell.
     let frame = bounds.unwrap_or(Rect::of_cell(Point::default()));
+    encoding.check_frame(frame)?;
     let mut read = |part| if bounds.is_some() { read(part) } else { Ok(BitGrid::new(Size::square(1), 1)) };
     let losses = |()| Vec::from_iter(losses::notice(encoding.format.extension(), header, bounds));
     encode(out, encoding, header, |out| match encoding.format {

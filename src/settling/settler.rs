@@ -8,7 +8,7 @@ use super::trend::Trend;
 use crate::census::{self, IsotropicRule, PeriodSearch, PeriodicObject};
 use crate::gpu::Pending;
 use crate::life::Rect;
-use crate::simulation::{ActivityTiles, OnProgress, Population, Simulation, SimulationError};
+use crate::simulation::{ActivityTiles, OnProgress, Population, Simulation, SimulationError, WorkDone};
 
 /// If more tiles than this change from check to check, they will hardly all stop within a long interval.
 const MOST_CHANGING_TILES: usize = 200;
@@ -31,6 +31,9 @@ pub struct Settled {
     pub generation: u64,
     /// Every ship, and every oscillator whose period does not divide `ACTIVITY_SPAN`.
     pub active_objects: Vec<PeriodicObject>,
+    /// The stepping until it was seen to have settled. Finding the generation may start the simulation, and its own
+    /// record of work, again.
+    pub work: WorkDone,
 }
 
 /// What a check asks the simulation for.
@@ -201,11 +204,13 @@ impl<'a> Settler<'a> {
             on_progress,
         )? {
             Inspection::Settled(active_objects) => {
-                simulation.declare_settled()?;
+                simulation.declare_settled();
+                simulation.wait_idle()?;
+                let work = simulation.work_done();
                 let generation =
                     self.onset.find(simulation, &self.trend.generations(), &active_objects, on_progress)?;
                 simulation.rewind_settled(generation, &active_objects)?;
-                return Ok(Some(Settled { generation, active_objects }));
+                return Ok(Some(Settled { generation, active_objects, work }));
             }
             Inspection::Collision(generation) => Some(generation),
             Inspection::Unexplained => None,

@@ -27,21 +27,22 @@ fn pattern(text: &str) -> WorldSpec {
     WorldRequest { pattern: Some((pattern, "test".into())), ..Default::default() }.resolve(&cpu()).unwrap().0
 }
 
-fn settle_keeping(world: &WorldSpec, cap: u64, kept_bytes_limit: u64) -> (Box<dyn Simulation>, Option<u64>) {
+fn settle_keeping(world: &WorldSpec, cap: u64, kept_bytes_limit: u64) -> (Box<dyn Simulation>, Option<Settled>) {
     let mut simulation = simulation::create(world, &cpu()).unwrap();
     let mut settler = Settler::new(StartState::World(world), &*simulation, cap).unwrap();
     settler.onset.most_bytes = kept_bytes_limit;
     loop {
         match settler.check(&mut *simulation, &mut |_, _| true).unwrap() {
             Verdict::RunTo(goal) => simulation.run_to(goal).unwrap(),
-            Verdict::Settled(settled) => return (simulation, Some(settled.generation)),
+            Verdict::Settled(settled) => return (simulation, Some(settled)),
             Verdict::Capped { .. } | Verdict::Growing => return (simulation, None),
         }
     }
 }
 
 pub(super) fn settle(world: &WorldSpec, cap: u64) -> (Box<dyn Simulation>, Option<u64>) {
-    settle_keeping(world, cap, MOST_KEPT_BYTES)
+    let (simulation, settled) = settle_keeping(world, cap, MOST_KEPT_BYTES);
+    (simulation, settled.map(|settled| settled.generation))
 }
 
 /// Checks all that can be seen of a simulation against a plain run to the same generation.
@@ -82,8 +83,11 @@ fn a_bounded_world_settles_when_its_cycle_begins() {
 #[test]
 fn a_replay_finds_the_same_generation_as_kept_patches() {
     for world in [soup("100", Edges::Wrap, 1), soup("90", Edges::Dead, 2), pattern("r-pentomino"), pattern("diehard")] {
-        let (mut replayed, settled_at) = settle_keeping(&world, 20_000, 0);
-        assert_eq!((settled_at, replayed.generation()), (settle(&world, 20_000).1, settled_at.unwrap()));
+        let [(mut replayed, by_replay), (_, by_patches)] =
+            [0, MOST_KEPT_BYTES].map(|bytes| settle_keeping(&world, 20_000, bytes));
+        let [by_replay, by_patches] = [by_replay, by_patches].map(Option::unwrap);
+        assert_eq!([by_replay.generation, replayed.generation()], [by_patches.generation; 2]);
+        assert!(by_replay.work.cell_updates > 0.0 && by_replay.work.cell_updates == by_patches.work.cell_updates);
         assert_plain(&mut *replayed, &world);
     }
 }
@@ -94,7 +98,7 @@ fn late_answers_find_the_same_generation_as_a_replay() {
         let world = soup("1200x120", edges, seed);
         assert!(world.size.cells() >= LEAST_CELLS_FOR_LATE_ANSWERS);
         let (mut simulation, settled_at) = settle(&world, 20_000);
-        assert!(settled_at.is_some() && settled_at == settle_keeping(&world, 20_000, 0).1, "{seed}");
+        assert_eq!(settled_at, Some(settle_keeping(&world, 20_000, 0).1.unwrap().generation), "{seed}");
         assert_plain(&mut *simulation, &world);
     }
 }

@@ -141,8 +141,8 @@ pub trait Simulation: Send {
 
     fn request_population_without_escaped(&mut self) -> Result<Pending<Population>, SimulationError>;
 
-    /// Says that no ship will ever hit anything. Stepping from now until `rewind_settled` is not `work_done`.
-    fn declare_settled(&mut self) -> Result<(), SimulationError>;
+    /// Says that no ship will ever hit anything.
+    fn declare_settled(&mut self);
 
     /// Goes back to an earlier generation at which the world had already settled. `objects` are all its ships,
     /// and all its oscillators whose periods do not divide `ACTIVITY_SPAN`.

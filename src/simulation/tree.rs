@@ -34,8 +34,6 @@ pub struct TreeSimulation {
     /// What the extent includes until the next step, whether or not it has cells.
     reserved: Option<Rect>,
     work: WorkDone,
-    /// The reading at `declare_settled`, which `rewind_settled` goes back to.
-    work_when_settled: Option<WorkDone>,
 }
 
 fn check_rule(rule: &Rule) -> Result<(), SimulationError> {
@@ -76,7 +74,6 @@ impl TreeSimulation {
             bounds: OnceCell::new(),
             reserved: None,
             work: WorkDone::default(),
-            work_when_settled: None,
         }
     }
 
@@ -295,7 +292,7 @@ impl Simulation for TreeSimulation {
     }
 
     fn replace(&mut self, world: &WorldSpec) -> Result<(), SimulationError> {
-        *self = Self { work_when_settled: self.work_when_settled, ..Self::new(world, &self.backend)? };
+        *self = Self::new(world, &self.backend)?;
         Ok(())
     }
 
@@ -342,16 +339,12 @@ impl Simulation for TreeSimulation {
         self.request_population()
     }
 
-    fn declare_settled(&mut self) -> Result<(), SimulationError> {
-        self.work_when_settled = Some(self.work);
-        Ok(())
-    }
+    fn declare_settled(&mut self) {}
 
     fn rewind_settled(&mut self, generation: u64, objects: &[PeriodicObject]) -> Result<(), SimulationError> {
         self.run_to_same_phase_as(generation)?;
         self.paint(objects, 0)?;
         self.set_generation(generation);
-        self.work = self.work_when_settled.take().unwrap_or(self.work);
         self.paint(objects, 1)
     }
 }

@@ -83,5 +83,11 @@ fn a_state_that_the_rule_or_the_format_lacks_is_refused() {
     folder.write("a.txt", "0 1 0\n1 0 2\n");
     folder.refuse("run a.txt", 1, "state 2, first in row 2, column 3");
     folder.refuse("run a.txt --rule WireWorld --out a.png", 1, "a .png file holds two states");
+    // This run would take hours, so the refusal has to come first.
+    folder.refuse(
+        "run --size 4194305x16 --gens 1e9 --no-skip --engine cpu --out a.png",
+        1,
+        "too large for that format",
+    );
     assert_eq!(folder.json("run a.txt --rule WireWorld --gens 0")["population"], 3);
 }

@@ -101,7 +101,7 @@ impl Row {
         let row = Self {
             pattern: source.display().to_string(),
             engine: engine_name(backend),
-            algorithm: algorithms_used(&*simulation),
+            algorithm: algorithms_used(simulation.work_done(), simulation.algorithm()),
             generations,
             finished,
             population: population.count,

@@ -19,7 +19,7 @@ const LIVE_TONE: [&str; 2] = ["Live cells", "white"];
 
 /// A row is held whole, and so is an interlaced picture. This limits either, in pixels.
 const MOST_HELD: u64 = 1 << 25;
-const WIDEST: u64 = 1 << 22;
+pub const WIDEST: u64 = 1 << 22;
 
 /// The decoder asks for a reader that can seek, but reads straight through.
 struct Unseekable<R>(R);
@@ -132,9 +132,6 @@ pub fn write<E: From<WriteError>>(
     bounds: Rect,
     read: impl FnMut(Rect) -> Result<BitGrid, E>,
 ) -> Result<(), E> {
-    if bounds.width() > WIDEST {
-        return Err(WriteError::TooLarge { bounds, population: None }.into());
-    }
     let failure = |error: EncodingError| match error {
         EncodingError::IoError(error) => WriteError::Io(error),
         other => WriteError::Io(other.into()),

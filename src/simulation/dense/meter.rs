@@ -23,11 +23,6 @@ impl WorkMeter {
         self.on_gpu += after.stepping - std::mem::replace(&mut self.counted, after.stepping);
     }
 
-    /// The same reading, leaving out whatever the queue has done between then and `now`.
-    pub fn resumed(self, now: QueueTime) -> Self {
-        Self { counted: now.stepping, ..self }
-    }
-
     pub fn time(self) -> Duration {
         self.in_calls.max(self.on_gpu)
     }

@@ -34,8 +34,6 @@ pub struct DenseSimulation {
     margin: Margin,
     escaped: EscapedShips,
     meter: WorkMeter,
-    /// The reading at `declare_settled`, which `rewind_settled` goes back to.
-    meter_when_settled: Option<WorkMeter>,
     skips: bool,
 }
 
@@ -46,7 +44,6 @@ impl DenseSimulation {
             margin: Margin::default(),
             escaped: EscapedShips::default(),
             meter: WorkMeter::default(),
-            meter_when_settled: None,
             skips: true,
         };
         simulation.set_skipping(true);
@@ -313,7 +310,7 @@ impl Simulation for DenseSimulation {
         if backend.bytes_needed(self.grid.engine.grid())? + backend.bytes_needed(&world.grid())? > backend.budget {
             self.free_cells()?;
         }
-        *self = Self { meter_when_settled: self.meter_when_settled, ..Self::new(world, &backend)? };
+        *self = Self::new(world, &backend)?;
         self.set_skipping(skips);
         Ok(())
     }
@@ -327,7 +324,7 @@ impl Simulation for DenseSimulation {
         let mut copy = Self::blank_plane(quadtree::bounding_box(tree), rule, generation, self.backend())?;
         quadtree::occupied_runs(tree).try_for_each(|run| copy.write(run.corner(), &quadtree::read(tree, run)))?;
         copy.set_skipping(self.skips);
-        *self = Self { meter_when_settled: self.meter_when_settled, ..copy };
+        *self = copy;
         Ok(())
     }
 
@@ -365,11 +362,8 @@ impl Simulation for DenseSimulation {
         Ok(self.grid.request_population()?)
     }
 
-    fn declare_settled(&mut self) -> Result<(), SimulationError> {
+    fn declare_settled(&mut self) {
         self.escaped.apart_until = u64::MAX;
-        self.wait_idle()?;
-        self.meter_when_settled = Some(self.meter);
-        Ok(())
     }
 
     fn rewind_settled(&mut self, generation: u64, objects: &[PeriodicObject]) -> Result<(), SimulationError> {
@@ -384,8 +378,6 @@ impl Simulation for DenseSimulation {
         }
         paint_objects(&mut self.grid, &on_grid, generation, 1)?;
         self.escaped = EscapedShips::of_settled_world(ships, generation, self.rule().reach());
-        self.wait_idle()?;
-        self.meter = self.meter_when_settled.take().unwrap_or(self.meter).resumed(self.queue_time());
-        Ok(())
+        self.wait_idle()
     }
 }

@@ -438,8 +438,8 @@ impl Simulation for SwitchingSimulation {
         self.active.request_population_without_escaped()
     }
 
-    fn declare_settled(&mut self) -> Result<(), SimulationError> {
-        self.active.declare_settled()
+    fn declare_settled(&mut self) {
+        self.active.declare_settled();
     }
 
     fn rewind_settled(&mut self, generation: u64, objects: &[PeriodicObject]) -> Result<(), SimulationError> {
