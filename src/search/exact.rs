@@ -41,7 +41,9 @@ pub struct ExactPath {
 
 impl ExactPath {
     pub fn new(backend: Backend) -> Result<Self, EngineError> {
-        Ok(Self { backend, hashlife: Backend::hashlife()? })
+        let mut hashlife = Backend::hashlife()?;
+        hashlife.tree_budget = backend.tree_budget;
+        Ok(Self { backend, hashlife })
     }
 
     /// `world` is `soup` on the open plane.

@@ -72,6 +72,9 @@ fn a_soup_that_grows_for_ever_gets_its_code_and_is_counted_as_by_the_census() {
     let census: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!((&census["objects"][SWITCH_ENGINE], &census["generation"]), (&json!(1), &json!(8192)));
 
+    let cramped = folder.run("census --soup C1/ashfield_5565 --engine cpu --memory 20kB");
+    assert!(cramped.status.code() == Some(1) && stderr(&cramped).contains("--memory"), "{}", stderr(&cramped));
+
     let only_that_soup = format!("{SEARCH} --soups 5566 --shard 5566/5566");
     assert_eq!(objects(&folder.json(&only_that_soup)), objects(&census));
     let output = folder.run(&only_that_soup);
