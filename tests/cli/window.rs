@@ -12,6 +12,15 @@ fn open_board(cells: &str, engine: &str) -> Desktop {
     desktop
 }
 
+#[track_caller]
+fn wait_until_it_uses_no_processor(desktop: &Desktop) {
+    eventually("a paused window to use no processor time", || {
+        let before = desktop.ticks_used();
+        std::thread::sleep(std::time::Duration::from_millis(400));
+        (desktop.ticks_used() == before).then_some(())
+    });
+}
+
 #[test]
 fn keys_run_the_world_and_the_pointer_moves_the_view() {
     let desktop = open_board("3o", "gpu");
@@ -50,11 +59,10 @@ fn keys_run_the_world_and_the_pointer_moves_the_view() {
     assert_eq!(desktop.pixel(400, 300), [0xe4, 0xf4, 0xff]);
     desktop.xdotool("key o");
     eventually("a screenshot", || desktop.folder.path("ashfield-0-1.png").exists().then_some(()));
-    eventually("a paused window to use no processor time", || {
-        let before = desktop.ticks_used();
-        std::thread::sleep(std::time::Duration::from_millis(400));
-        (desktop.ticks_used() == before).then_some(())
-    });
+    wait_until_it_uses_no_processor(&desktop);
+    // The controls come back, with the cursor in a field.
+    desktop.act("key ctrl+g");
+    wait_until_it_uses_no_processor(&desktop);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The side panel, and its four tabs.
 
+mod field;
 mod folder_index;
 mod library;
 mod look;

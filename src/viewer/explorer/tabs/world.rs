@@ -4,6 +4,7 @@ use bytesize::ByteSize;
 use egui::{RichText, Ui};
 use lucide_icons::Icon;
 
+use super::field::Field;
 use crate::life::{CatagolueSoup, Density, Edges, NAMED_RULES, Rule, RuleLine, Size, Soup, Topology, parse_count};
 use crate::pattern::RuleFinder;
 use crate::usage::with_advice;
@@ -12,7 +13,7 @@ use crate::viewer::explorer::bars::width_by_height;
 use crate::viewer::explorer::cards::{self, Picture};
 use crate::viewer::explorer::command::Command;
 use crate::viewer::explorer::open_world::Description;
-use crate::viewer::explorer::widgets::{self, is_entered, labelled, text_field};
+use crate::viewer::explorer::widgets::{self, is_entered, labelled};
 use crate::viewer::runner::{PatternSource, WorldStatus};
 use crate::wording::grouped;
 use crate::world::WorldSpec;
@@ -27,9 +28,9 @@ const ROOM: i64 = 24;
 pub struct WorldTab {
     pub big_step: u64,
     density_percent: f64,
-    seed: String,
-    size: String,
-    rule: String,
+    seed: Field,
+    size: Field,
+    rule: Field,
     /// What the fields were last filled from.
     shown: Option<(Topology, Rule)>,
     shows_all_comments: bool,
@@ -41,9 +42,9 @@ impl WorldTab {
         Self {
             big_step: 100,
             density_percent: 50.0,
-            seed: String::new(),
-            size: String::new(),
-            rule: String::new(),
+            seed: Field::new("Seed"),
+            size: Field::new("Size"),
+            rule: Field::new("Rule"),
             shown: None,
             shows_all_comments: false,
             rules: rules.clone(),
@@ -56,18 +57,18 @@ impl WorldTab {
 
     pub fn note_world(&mut self, world: &WorldSpec) {
         (self.shown, self.shows_all_comments) = (None, false);
-        self.seed = world.catagolue_soup().map(ToString::to_string).unwrap_or_default();
+        self.seed.text = world.catagolue_soup().map(ToString::to_string).unwrap_or_default();
         if let Some(soup) = world.soup().filter(|&soup| soup != Soup::EMPTY) {
-            (self.seed, self.density_percent) = (soup.seed.to_string(), 100.0 * soup.density.share());
+            (self.seed.text, self.density_percent) = (soup.seed.to_string(), 100.0 * soup.density.share());
         }
     }
 
     /// What the user has typed stays until the world's topology or rule really changes.
     pub fn note_status(&mut self, status: &WorldStatus) {
         if self.shown.replace((status.topology, status.rule.clone())) != self.shown {
-            self.size = status.topology.nominal_size().map(|size| size.to_string()).unwrap_or_default();
+            self.size.text = status.topology.nominal_size().map(|size| size.to_string()).unwrap_or_default();
             let topology = if status.topology.edges().is_plain() { Topology::Plane } else { status.topology };
-            self.rule = RuleLine { topology, ..status.rule.clone().into() }.to_string();
+            self.rule.text = RuleLine { topology, ..status.rule.clone().into() }.to_string();
         }
     }
 
@@ -127,10 +128,10 @@ impl WorldTab {
             });
             list.response.accessible_name("Named rules");
         });
-        let field = labelled(ui, "Or typed", |ui| text_field(ui, "Rule", &mut self.rule, "B3/S23"));
+        let field = labelled(ui, "Or typed", |ui| self.rule.show(ui, "B3/S23"));
         if is_entered(&field.on_hover_text("A rule such as B36/S23, a name, or the path of a .rule file; then Enter")) {
-            let line = self.rules.knowing(Some(&status.rule)).typed_line(&self.rule);
-            if let Some(line) = actions.parsed("Rule", line.map_err(|error| with_advice(&error))) {
+            let line = self.rules.knowing(Some(&status.rule)).typed_line(&self.rule.text);
+            if let Some(line) = self.rule.parsed(line.map_err(|error| with_advice(&error)), actions) {
                 actions.give(Command::SetRule(line.rule));
                 if !line.topology.is_plane() {
                     actions.give(Command::SetTopology(line.topology));
@@ -144,17 +145,17 @@ impl WorldTab {
         let (edges, choices) =
             (status.topology.edges(), [(Edges::Dead, "Dead border"), (Edges::Wrap, "Torus"), (Edges::Open, "Endless")]);
         let chosen = widgets::segments(ui, &choices, edges);
-        let field = labelled(ui, "Size", |ui| text_field(ui, "Size", &mut self.size, "Endless"));
+        let field = labelled(ui, "Size", |ui| self.size.show(ui, "Endless"));
         // A size means nothing to the open plane, so typing one asks for a torus.
         let typed = is_entered(&field.on_hover_text("Such as 50, 300x200 or 4k; then Enter. Cells that fit are kept."))
             .then_some(if edges == Edges::Open { Edges::Wrap } else { edges });
         let Some(edges) = chosen.or(typed) else { return };
         let around = status.subject().grown(ROOM);
-        let size = match self.size.trim() {
+        let size = match self.size.text.trim() {
             "" => Ok(Size::clamped(around.width(), around.height())),
             typed => typed.parse(),
         };
-        if let Some(size) = actions.parsed("Size", size) {
+        if let Some(size) = self.size.parsed(size, actions) {
             actions.give(Command::SetTopology(Topology::centred(edges, size)));
             self.shown = None;
         }
@@ -166,9 +167,9 @@ impl WorldTab {
             let density = egui::DragValue::new(&mut self.density_percent).range(0.0..=100.0).speed(0.25).suffix("%");
             ui.add(density.max_decimals(2)).accessible_name("Density").on_hover_text("Their share of the next soup");
         });
-        let field = labelled(ui, "Seed", |ui| text_field(ui, "Seed", &mut self.seed, "Any number"));
+        let field = labelled(ui, "Seed", |ui| self.seed.show(ui, "Any number"));
         if is_entered(&field.on_hover_text("A number, or one of Catagolue's soups, such as C1/k_abc123; then Enter"))
-            && let Some(command) = actions.parsed("Seed", seed_command(self.seed.trim()))
+            && let Some(command) = self.seed.parsed(seed_command(self.seed.text.trim()), actions)
         {
             actions.give(command);
         }

@@ -53,6 +53,14 @@ fn the_world_tab_changes_the_world_and_names_what_is_wrong() {
     window.until(|status| status.population.count == population && status.generation == 1 && !status.is_playing);
     window.enter("Rule", "B9");
     window.until_shown("not 9");
+    let is_marked = |window: &TestWindow, name: &str| {
+        window.0.get_by_role_and_label(Role::TextInput, name).accesskit_node().data().invalid().is_some()
+    };
+    assert!(is_marked(&window, "Rule") && !is_marked(&window, "Seed"));
+    window.enter("Rule", "highlife");
+    assert!(!is_marked(&window, "Rule"));
+    window.enter("Rule", "B9");
+    window.until_shown("not 9");
     window.enter("Size", "2000000000");
     assert!(!window.shows("not 9"));
     window.until_shown("the largest that would fit");
