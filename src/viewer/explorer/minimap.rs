@@ -14,14 +14,21 @@ const LONGEST_SIDE: f32 = 160.0;
 const LONGEST_SIDE_IF_NARROW: f32 = 112.0;
 const SHORTEST_SIDE: f32 = 40.0;
 
-/// Returns what to draw under it. There is no map while everything is in view.
+#[derive(Clone, Copy)]
+pub struct Minimap {
+    pub rect: egui::Rect,
+    /// What to draw under its frame.
+    pub params: DrawParams,
+}
+
+/// There is no map while everything is in view.
 pub fn show(
     ui: &egui::Ui,
     canvas: egui::Rect,
     view: &mut WorldView,
     auto_camera: &mut AutoCamera,
     style: Style,
-) -> Option<DrawParams> {
+) -> Option<Minimap> {
     let status = view.status.as_ref()?;
     let (subject, mut camera) = (status.subject(), view.camera());
     camera.centre = camera.centre.wrapped(status.topology);
@@ -60,5 +67,6 @@ pub fn show(
     painter.rect_stroke(seen, 0.0, Stroke::new(3.5, widgets::colour(palette.background)), StrokeKind::Middle);
     painter.rect_stroke(seen, 0.0, Stroke::new(1.5, widgets::colour(palette.live)), StrokeKind::Middle);
     let style = Style { grid_lines: false, ..style };
-    Some(DrawParams { corner: view.to_pixels(rect.min.to_vec2()).round(), is_map: true, ..DrawParams::new(map, style) })
+    let corner = view.to_pixels(rect.min.to_vec2()).round();
+    Some(Minimap { rect, params: DrawParams { corner, is_map: true, ..DrawParams::new(map, style) } })
 }

@@ -71,6 +71,7 @@ use focus::Focus;
 use identify::Pinned;
 use keyboard::KeyOwner;
 use messages::Messages;
+use minimap::Minimap;
 use open_world::{Arrival, CLOSE_SPEED, OpenWorld, Opening};
 use overlay::Overlay;
 use paste::PastePreview;
@@ -132,12 +133,11 @@ struct Explorer {
     settled_card: Option<SettledCard>,
     controls: Controls,
     messages: Messages,
-    minimap: Option<DrawParams>,
+    minimap: Option<Minimap>,
     key_owner: KeyOwner,
     wants_keys: Option<KeyTarget>,
     window: WindowState,
     backend: Backend,
-
     warn: fn(String),
 }
 
@@ -507,7 +507,6 @@ impl Explorer {
             Event::Notice(text) => messages.notice(text),
             Event::Refused(text) => {
                 self.controls.objects.census.give_up();
-
                 messages.error(text);
             }
             Event::Detail(_) | Event::Overview(_) | Event::ActivityMap(_) | Event::Failed(_) => {}
@@ -531,9 +530,7 @@ impl Explorer {
         self.controls.note_world(&spec);
         self.tools.note_world(spec.soup() == Some(Soup::EMPTY));
         self.tools.paste.take_if(|_| arrival == Arrival::New);
-
         self.auto_camera.end_intro();
-
         (self.focus, self.settled_card) = (Focus::Nothing, None);
         if self.world.unsaved.has(self.world.number) && arrival == Arrival::New {
             self.messages.notice("Undo brings your drawing back.");
@@ -606,7 +603,7 @@ impl Explorer {
     }
 
     fn show_overlay(&mut self, ui: &mut egui::Ui, canvas: egui::Rect, actions: &mut Actions<'_>) {
-        let mut overlay = Overlay::new(ui, canvas);
+        let mut overlay = Overlay::new(ui, canvas, self.minimap.map(|map| map.rect));
         if let Some(card) = &self.settled_card {
             if let WorldCensus::Done(census) = &self.controls.objects.census {
                 settled::show_marks(ui, &overlay, &self.view, census, actions);
@@ -679,7 +676,7 @@ impl Screen for Explorer {
             ..DrawParams::new(self.view.camera(), self.style)
         };
         std::iter::once(field)
-            .chain(self.minimap)
+            .chain(self.minimap.map(|map| map.params))
             .try_for_each(|params| self.view.renderer.draw(encoder, target, params))
     }
 

@@ -1,6 +1,6 @@
 //! What is drawn over the world: cards that float above it, and outlines of its cells.
 
-use egui::{Align2, Color32, Id, Rect, Ui, vec2};
+use egui::{Align2, Color32, Id, Rect, Shape, Ui, vec2};
 
 use crate::viewer::theme::{GAP, MARGIN};
 
@@ -11,12 +11,13 @@ pub const NARROW_VIEW: f32 = 720.0;
 /// hold, so that a bar's buttons do not move under the pointer.
 pub struct Overlay {
     pub painter: egui::Painter,
+    minimap: Option<Rect>,
     floor: f32,
 }
 
 impl Overlay {
-    pub fn new(ui: &Ui, canvas: Rect) -> Self {
-        Self { painter: ui.painter_at(canvas), floor: canvas.bottom() - MARGIN }
+    pub fn new(ui: &Ui, canvas: Rect, minimap: Option<Rect>) -> Self {
+        Self { painter: ui.painter_at(canvas), minimap, floor: canvas.bottom() - MARGIN }
     }
 
     pub fn canvas(&self) -> Rect {
@@ -53,20 +54,39 @@ impl Overlay {
         shown.response.rect
     }
 
+    /// Paints what belongs to cells. The minimap is drawn before egui's shapes, so they have to go round it.
+    pub fn paint_on_cells(&self, shape: impl Into<Shape>) {
+        let Some(map) = self.minimap else {
+            self.painter.add(shape);
+            return;
+        };
+        let (shape, canvas) = (shape.into(), self.canvas());
+        let beside = canvas.with_min_y(map.top()).with_max_y(map.bottom());
+        for part in [
+            canvas.with_max_y(map.top()),
+            canvas.with_min_y(map.bottom()),
+            beside.with_max_x(map.left()),
+            beside.with_min_x(map.right()),
+        ] {
+            self.painter.with_clip_rect(part).add(shape.clone());
+        }
+    }
+
     /// White dashes on black, so that it shows on any colours.
     pub fn dashed_outline(&self, rect: Rect) {
         let rect = rect.expand(1.0).intersect(self.canvas().expand(MARGIN));
         if rect.is_positive() {
             let corners = [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom(), rect.left_top()];
-            self.painter.rect_stroke(rect, 0.0, (4.0, Color32::BLACK), egui::StrokeKind::Middle);
-            self.painter.extend(egui::Shape::dashed_line(&corners, (2.0, Color32::WHITE), 6.0, 4.0));
+            self.paint_on_cells(Shape::rect_stroke(rect, 0.0, (4.0, Color32::BLACK), egui::StrokeKind::Middle));
+            self.paint_on_cells(Shape::dashed_line(&corners, (2.0, Color32::WHITE), 6.0, 4.0));
         }
     }
 
     /// The same as a solid line, round an object.
     pub fn outline(&self, rect: Rect, opacity: f32) {
         for (width, colour) in [(4.0, Color32::BLACK), (1.5, Color32::WHITE)] {
-            self.painter.rect_stroke(rect, 4.0, (width, colour.gamma_multiply(opacity)), egui::StrokeKind::Middle);
+            let stroke = (width, colour.gamma_multiply(opacity));
+            self.paint_on_cells(Shape::rect_stroke(rect, 4.0, stroke, egui::StrokeKind::Middle));
         }
     }
 }

@@ -44,8 +44,9 @@ impl PastePreview {
         let (Some(status), palette) = (&view.status, actions.state.style.palette) else { return };
         let cells = self.rect_centred_on(cell);
         let rect = view.rect_of(cells);
-        overlay.painter.rect_filled(rect, 0.0, widgets::colour(palette.background).gamma_multiply(0.5));
-        overlay.painter.add(self.mesh(rect, widgets::colour(palette.heat[2]).gamma_multiply(0.6)));
+        let tint = widgets::colour(palette.background).gamma_multiply(0.5);
+        overlay.paint_on_cells(egui::Shape::rect_filled(rect, 0.0, tint));
+        overlay.paint_on_cells(self.mesh(rect, widgets::colour(palette.heat[2]).gamma_multiply(0.6)));
         overlay.dashed_outline(rect);
 
         overlay.stack("paste", true, |ui| {

@@ -1,4 +1,4 @@
-//! Each tab against a small picture of it. `ASHFIELD_UPDATE_PICTURES=1` writes the pictures anew.
+//! What the window looks like. `ASHFIELD_UPDATE_PICTURES=1` writes the small pictures of the tabs anew.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -74,4 +74,25 @@ fn each_tab_looks_as_it_did() {
         faults.extend(compare(&mut window, name));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn a_selection_tints_the_world_but_not_the_minimap() {
+    let mut window = TestWindow::new(1600, None);
+    window.click_each(&["Zoom in"; 3]);
+    window.wait(|window| !window.explorer().view.motion.is_moving());
+    let map = window.0.get_by_label("Minimap").rect();
+    let rows_in_and_above_map = |window: &mut TestWindow| {
+        window.until_still();
+        let image = painter::paint(window);
+        [map.top() + 10.0, map.top() - 10.0].map(|y| {
+            let start = y as usize * image.size.width() as usize + map.left() as usize;
+            image.pixels[start..][..map.width() as usize].to_vec()
+        })
+    };
+    let [inside, above] = rows_in_and_above_map(&mut window);
+    window.press(Modifiers::COMMAND, Key::A);
+    window.until_shown("Selection: 1,600");
+    let [inside_after, above_after] = rows_in_and_above_map(&mut window);
+    assert!(inside_after == inside && above_after != above);
 }
