@@ -4,7 +4,7 @@ use crate::census::Census;
 use crate::engine::ADVANCE_BUDGET;
 use crate::objects::take_census;
 use crate::settling::{Settled, Settler, StartState, Verdict};
-use crate::simulation::{Simulation, SimulationError, Task};
+use crate::simulation::{Simulation, SimulationError, Task, WorkDone};
 
 /// The usual limit on the generations that settling may take. A 65536x65536 soup needs about a fifth of it.
 pub const DEFAULT_CAP: u64 = 200_000;
@@ -61,6 +61,11 @@ pub enum Ending {
 impl Ending {
     pub fn settled(&self) -> Option<&Settled> {
         if let Self::Settled(settled) = self { Some(settled) } else { None }
+    }
+
+    /// The run's stepping, without the replay that finds where a world settled.
+    pub fn work(&self, simulation: &dyn Simulation) -> WorkDone {
+        self.settled().map_or_else(|| simulation.work_done(), |settled| settled.work)
     }
 
     /// Passes on the errors after which the simulation may not be whole.

@@ -83,7 +83,7 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     };
     simulation.wait_idle()?;
     drop(progress);
-    let report = RunSummary::of_settling(&world, &mut *simulation, ending.settled())?;
+    let report = RunSummary::of_settling(&world, &mut *simulation, &ending)?;
 
     // The results are printed even if a file cannot be written.
     let saved = destination.map_or(Ok(()), |destination| destination.save(&mut *simulation, &world));

@@ -123,7 +123,7 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     // After a signal, time may be short, so this comes before anything else.
     let kept = checkpoint.as_mut().map_or(Ok(()), |checkpoint| checkpoint.save(&mut *simulation));
     let report = if flags.until_settled {
-        RunSummary::of_settling(&world, &mut *simulation, ending.settled())?
+        RunSummary::of_settling(&world, &mut *simulation, &ending)?
     } else {
         RunSummary::new(&world, &mut *simulation)?
     };

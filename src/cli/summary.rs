@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::engine::Algorithm;
 use crate::life::Symmetry;
-use crate::settling::Settled;
+use crate::running::Ending;
 use crate::simulation::{Simulation, SimulationError, WorkDone};
 use crate::wording::{abbreviated, grouped};
 use crate::world::WorldSpec;
@@ -50,10 +50,10 @@ impl RunSummary {
     pub fn of_settling(
         world: &WorldSpec,
         simulation: &mut dyn Simulation,
-        settled: Option<&Settled>,
+        ending: &Ending,
     ) -> Result<Self, SimulationError> {
-        let work = settled.map_or_else(|| simulation.work_done(), |settled| settled.work);
-        let settled_at = Some(settled.map(|settled| settled.generation));
+        let work = ending.work(simulation);
+        let settled_at = Some(ending.settled().map(|settled| settled.generation));
         Ok(Self { settled_at, ..Self::with_work(world, simulation, work)? })
     }
 

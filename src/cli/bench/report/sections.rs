@@ -122,14 +122,13 @@ impl Sections<'_> {
             Driver::new(&mut *simulation, &mut While(|| true)).settle(StartState::World(&world), DEFAULT_CAP)?;
         let (settling, after) = (started.elapsed(), simulation.queue_time());
         let census = Driver::new(&mut *simulation, &mut While(|| true)).census(&mut ending)?;
-        let work = ending.settled().map_or_else(|| simulation.work_done(), |settled| settled.work);
         let row = [
             world.size.to_string(),
             ending.settled().map_or("not settled".into(), |settled| grouped(settled.generation)),
             census.map_or("-".into(), |census| grouped(census.total())),
             seconds(started.elapsed().as_secs_f64()),
             seconds(settling.as_secs_f64()),
-            seconds(work.time.as_secs_f64()),
+            seconds(ending.work(&*simulation).time.as_secs_f64()),
             busy(after.busy_share_since(before, settling)),
         ];
         let caption = "One run of the soup from seed 1, until it has settled and its objects are counted. The GPU's \
