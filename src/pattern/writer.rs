@@ -81,7 +81,7 @@ impl Encoding {
         Ok(())
     }
 
-    /// Refuses a format that would hold all of `frame`, and cannot.
+    /// Refuses a rectangle that is too wide for a PNG.
     pub(crate) fn check_frame(self, frame: Rect) -> Result<(), WriteError> {
         if self.format == Format::Png && frame.width() > picture::WIDEST {
             return Err(WriteError::TooLarge { bounds: frame, population: None });

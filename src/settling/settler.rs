@@ -31,8 +31,8 @@ pub struct Settled {
     pub generation: u64,
     /// Every ship, and every oscillator whose period does not divide `ACTIVITY_SPAN`.
     pub active_objects: Vec<PeriodicObject>,
-    /// The stepping until it was seen to have settled. Finding the generation may start the simulation, and its own
-    /// record of work, again.
+    /// The stepping up to the check that found it settled. It is kept here because finding `generation` may replay
+    /// the world, which resets `Simulation::work_done`.
     pub work: WorkDone,
 }
 

@@ -54,8 +54,8 @@ impl Overlay {
         shown.response.rect
     }
 
-    /// Paints what belongs to cells. The minimap is drawn before egui's shapes, so they have to go round it.
-    pub fn paint_on_cells(&self, shape: impl Into<Shape>) {
+    /// egui paints after the minimap is drawn, so a shape would cover it unless it is clipped.
+    pub fn paint_around_minimap(&self, shape: impl Into<Shape>) {
         let Some(map) = self.minimap else {
             self.painter.add(shape);
             return;
@@ -77,8 +77,8 @@ impl Overlay {
         let rect = rect.expand(1.0).intersect(self.canvas().expand(MARGIN));
         if rect.is_positive() {
             let corners = [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom(), rect.left_top()];
-            self.paint_on_cells(Shape::rect_stroke(rect, 0.0, (4.0, Color32::BLACK), egui::StrokeKind::Middle));
-            self.paint_on_cells(Shape::dashed_line(&corners, (2.0, Color32::WHITE), 6.0, 4.0));
+            self.paint_around_minimap(Shape::rect_stroke(rect, 0.0, (4.0, Color32::BLACK), egui::StrokeKind::Middle));
+            self.paint_around_minimap(Shape::dashed_line(&corners, (2.0, Color32::WHITE), 6.0, 4.0));
         }
     }
 
@@ -86,7 +86,7 @@ impl Overlay {
     pub fn outline(&self, rect: Rect, opacity: f32) {
         for (width, colour) in [(4.0, Color32::BLACK), (1.5, Color32::WHITE)] {
             let stroke = (width, colour.gamma_multiply(opacity));
-            self.paint_on_cells(Shape::rect_stroke(rect, 4.0, stroke, egui::StrokeKind::Middle));
+            self.paint_around_minimap(Shape::rect_stroke(rect, 4.0, stroke, egui::StrokeKind::Middle));
         }
     }
 }

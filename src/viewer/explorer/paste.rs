@@ -45,8 +45,8 @@ impl PastePreview {
         let cells = self.rect_centred_on(cell);
         let rect = view.rect_of(cells);
         let tint = widgets::colour(palette.background).gamma_multiply(0.5);
-        overlay.paint_on_cells(egui::Shape::rect_filled(rect, 0.0, tint));
-        overlay.paint_on_cells(self.mesh(rect, widgets::colour(palette.heat[2]).gamma_multiply(0.6)));
+        overlay.paint_around_minimap(egui::Shape::rect_filled(rect, 0.0, tint));
+        overlay.paint_around_minimap(self.mesh(rect, widgets::colour(palette.heat[2]).gamma_multiply(0.6)));
         overlay.dashed_outline(rect);
 
         overlay.stack("paste", true, |ui| {

@@ -50,7 +50,7 @@ impl SelectedRect {
         let Self { rect, population } = *self;
         let tint = widgets::colour(actions.state.style.palette.live).gamma_multiply(0.1);
         for copy in view.topology().adjacent_copies(view.nearest_copy(rect)) {
-            overlay.paint_on_cells(egui::Shape::rect_filled(view.rect_of(copy), 0.0, tint));
+            overlay.paint_around_minimap(egui::Shape::rect_filled(view.rect_of(copy), 0.0, tint));
             overlay.dashed_outline(view.rect_of(copy));
         }
         let count = population.map(|count| format!(", population {}", grouped(count))).unwrap_or_default();
