@@ -1,5 +1,6 @@
 // Larger than Life's counts. An invocation takes 32 columns through SEGMENT rows, and writes whether each cell would
 // live if it were not dying. A square's counts slide down from row to row, so their cost hardly grows with the range.
+// The entry point is in count_alone.wgsl or count_together.wgsl.
 
 @group(0) @binding(3) var<storage> padded: array<u32>;
 // The half-width of each of the neighbourhood's rows. Then, for each count, whether a dead cell lives in bit 0, and
@@ -8,6 +9,8 @@
 @group(0) @binding(5) var<storage, read_write> lives: array<u32>;
 
 const SIDE = 2u * REACH + 1u;
+const ADD = 1u;
+const SUBTRACT = 0xffffffffu;
 
 // The first column's count. Then, for each two columns that are 16 apart, how much more the next ones have, as two
 // halves of a word. A half may be negative, and borrows from the other until they are taken apart.
@@ -20,16 +23,29 @@ fn cells_from(x: u32, y: u32) -> u32 {
     return (padded[index] >> (x % 32u)) | ((padded[index + 1u] << 1u) << (31u - x % 32u));
 }
 
-// Adds a row of the neighbourhood round each of the columns from `x` on, or with a `sign` of ~0 takes it away.
-fn add_row(x: u32, y: u32, half_width: u32, sign: u32) {
-    let length = 2u * half_width + 1u;
-    for (var done = 0u; done < length; done += 32u) {
-        first_count += sign * countOneBits(cells_from(x - half_width + done, y) << (32u - min(length - done, 32u)));
+// The padded copy's x for the first cell of a word of the grid.
+fn padded_x(column: u32) -> u32 { return 128u * PADDING + 32u * column; }
+
+// Counts the live cells from `first` to `last`, both included.
+fn count_between(first: u32, last: u32, y: u32) -> u32 {
+    let row = 4u * y * part.padded_texels;
+    var count = 0u;
+    var cells = padded[row + first / 32u] & (0xffffffffu << (first % 32u));
+    for (var word = first / 32u + 1u; word <= last / 32u; word++) {
+        count += countOneBits(cells);
+        cells = padded[row + word];
     }
+    return count + countOneBits(cells << (31u - last % 32u));
+}
+
+// Adds or subtracts one row of the neighbourhoods of a word's 32 cells. `sign` is ADD or SUBTRACT.
+fn add_row(column: u32, y: u32, half_width: u32, sign: u32) {
+    let x = padded_x(column);
+    first_count += sign * count_between(x - half_width, x + half_width, y);
     let left = cells_from(x - half_width, y);
     let right = cells_from(x + half_width + 1u, y);
-    let gained = select(left, right, sign == 1u);
-    let lost = select(right, left, sign == 1u);
+    let gained = select(left, right, sign == ADD);
+    let lost = select(right, left, sign == ADD);
     for (var c = 0u; c < HALF; c += 1u) {
         gains[c] += ((gained >> c) & 0x10001u) - ((lost >> c) & 0x10001u);
     }
@@ -49,15 +65,11 @@ fn would_live(live: u32) -> u32 {
     return result;
 }
 
-@compute @workgroup_size(32, 2)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-    let top = id.y * SEGMENT;
-    if id.x >= 4u * part.texels || top >= part.rows { return; }
-    let x = 128u * PADDING + 32u * id.x;
-    for (var row = 0u; row < SIDE - 1u; row++) { add_row(x, top + row, table[row], 1u); }
+// The counts must hold the SIDE - 1 rows of the padded copy from `top` on.
+fn step_segment(column: u32, top: u32) {
     for (var y = top; y < min(top + SEGMENT, part.rows); y++) {
-        add_row(x, y + SIDE - 1u, table[SIDE - 1u], 1u);
-        lives[4u * y * part.texels + id.x] = would_live(cells_from(x, y + REACH));
-        if SEGMENT > 1u { add_row(x, y, REACH, ~0u); }
+        add_row(column, y + SIDE - 1u, table[SIDE - 1u], ADD);
+        lives[4u * y * part.texels + column] = would_live(cells_from(padded_x(column), y + REACH));
+        if SEGMENT > 1u { add_row(column, y, REACH, SUBTRACT); }
     }
 }

@@ -10,7 +10,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     var dying = vec4u();
     var is_last = vec4u(~0u);
     for (var p = 0u; p < PLANES; p += 1u) {
-        state[p] = textureLoad(source, texel_place(id.x, y, p), 0);
+        state[p] = textureLoad(source, texel_place(part.slab, id.x, y, p), 0);
         dying |= select(state[p], vec4u(), p == 0u);
         is_last &= select(~state[p], state[p], ((LAST_STATE >> p) & 1u) == 1u);
     }

@@ -1,7 +1,20 @@
 // What the passes of the general path share. They step some whole rows of one slab by one generation.
 // The source of each starts with the constants REACH, PLANES and PADDING, which is REACH in whole texels.
 
-// Mirrors `PartUniform` in src/engine/gpu/general.rs.
+// The number of slabs that one dispatch of pad.wgsl can read.
+const SOURCE_SLABS = 4u;
+
+// Mirrors `SlabUniform` in src/engine/gpu/general/uniform.rs.
+struct Slab {
+    // The grid's rows that the slab owns.
+    top: i32,
+    bottom: i32,
+    // The texture's row for the first of those, and its rows from one plane to the next.
+    texture_top: i32,
+    plane_rows: i32,
+}
+
+// Mirrors `PartUniform` in src/engine/gpu/general/uniform.rs.
 struct Part {
     size: vec2i,
     // As in `Seams`, in src/life/seams.rs.
@@ -12,14 +25,16 @@ struct Part {
     // The rows to step.
     top: i32,
     rows: u32,
-    // The rows of the slab that is bound, the texture's row for the first, and those from one plane to the next.
-    slab_top: i32,
-    slab_bottom: i32,
-    texture_top: i32,
-    plane_rows: i32,
     // The texels in a row of the grid, and of the padded copy.
     texels: u32,
     padded_texels: u32,
+    // The slab whose rows are stepped.
+    slab: Slab,
+    // The slabs that pad.wgsl reads. One that is not used owns no rows.
+    sources: array<Slab, SOURCE_SLABS>,
+    // Whether an earlier dispatch of pad.wgsl has copied the cells of other slabs.
+    adds_to_padded: u32,
+    padding: vec2u,
 }
 
 @group(0) @binding(0) var<uniform> part: Part;
@@ -29,10 +44,10 @@ struct Part {
 // A texel for each bit of the states of 128 cells.
 alias State = array<vec4u, PLANES>;
 
-fn texel_place(column: u32, y: i32, plane: u32) -> vec2i {
-    return vec2i(i32(column), y - part.slab_top + part.texture_top + i32(plane) * part.plane_rows);
+fn texel_place(slab: Slab, column: u32, y: i32, plane: u32) -> vec2i {
+    return vec2i(i32(column), y - slab.top + slab.texture_top + i32(plane) * slab.plane_rows);
 }
 
 fn store_plane(column: u32, y: i32, plane: u32, cells: vec4u) {
-    textureStore(destination, texel_place(column, y, plane), cells & cells_between(column, 0u, u32(part.size.x)));
+    textureStore(destination, texel_place(part.slab, column, y, plane), cells & cells_between(column, 0u, u32(part.size.x)));
 }

@@ -179,7 +179,9 @@ fn shade(sample: Sample) -> vec3f {
 // The pixels from the grid's border: below zero inside it.
 fn beyond_border(corner: vec2u, offset: vec2f) -> f32 {
     let cell = corner + vec2u(offset);
-    let before = -vec2f(vec2i(cell)) - fract(offset);
+    // DXC takes `-(float2(int2(cell)))` for a cast to a function's type, so the inner conversion has a name.
+    let signed_cell = vec2i(cell);
+    let before = -vec2f(signed_cell) - fract(offset);
     let after = vec2f(vec2i(cell - field.detail.grid_size)) + fract(offset);
     let beyond = select(vec2f(-1e9), max(before, after), field.has_border != vec2u());
     return max(beyond.x, beyond.y) / field.cells_per_pixel;

@@ -1,26 +1,30 @@
 // Counts what a settled soup has left. It finds the census's clusters: cells that are ever live, and near enough to
 // interact. A cluster that is in the table adds to the counts, and any other is kept for the host to name.
 
-const MOST_UNKNOWN = LANES;
+const MAX_UNKNOWN = LANES;
 // A cluster is gathered in a window of 32x20 cells, with its first cell at this place.
 const SEED_X = 16u;
 const SEED_Y = 2u;
 const GATHERED_ROWS = 20u;
 // These bound the loops. What they miss leaves cells unaccounted for.
-const MOST_SEEDS_IN_TILE = 8u;
-const MOST_SWEEPS = 8u;
+const MAX_SEEDS_IN_TILE = 8u;
+const MAX_SWEEPS = 8u;
 
 var<workgroup> counts: array<atomic<u32>, COUNT_WORDS>;
-var<workgroup> unknown: array<Shape, MOST_UNKNOWN>;
+// The clusters that are not in the table. A ship other than the glider is here too, as a 0 and the number of its kind.
+var<workgroup> unknown: array<Shape, MAX_UNKNOWN>;
 var<workgroup> unknown_count: atomic<u32>;
 // The tiles whose ever-live cells are in `spare`.
-var<workgroup> covered: array<u32, LANES>;
+var<workgroup> covered: array<u32, ROWS>;
+
+// Where the field of the soup that is being counted starts in `cells`.
+var<private> first_ash_tile: u32;
 
 // One row of a tile, of the cells that are live now, and of those that ever are.
 fn tile_rows(column: u32, y: u32) -> vec2u {
-    if column >= COLUMNS || y >= LANES * TILE_HEIGHT || ((covered[y / TILE_HEIGHT] >> column) & 1u) == 0u { return vec2u(); }
-    let index = first_tile + y / TILE_HEIGHT * COLUMNS + column;
-    return vec2u(row_of(cells[index], y % TILE_HEIGHT), row_of(spare[index], y % TILE_HEIGHT));
+    if column >= COLUMNS || y >= ROWS * TILE_HEIGHT || ((covered[y / TILE_HEIGHT] >> column) & 1u) == 0u { return vec2u(); }
+    let index = y / TILE_HEIGHT * COLUMNS + column;
+    return vec2u(row_of(cells[first_ash_tile + index], y % TILE_HEIGHT), row_of(spare[first_spare + index], y % TILE_HEIGHT));
 }
 
 // The same for the 32 cells from `x` on.
@@ -37,23 +41,24 @@ fn spread(row: u32, by: u32) -> u32 {
     return select(near, near | (row << 2u) | (row >> 2u), by == 2u);
 }
 
+fn add_unknown(shape: Shape) {
+    let place = atomicAdd(&unknown_count, 1u);
+    if place < MAX_UNKNOWN { unknown[place] = shape; }
+}
+
 fn count_cluster(shape: Shape) {
     var mixed = 0u;
-    for (var word = 0u; word < 8u; word += 1u) {
-        mixed = (mixed ^ shape[word]) * 0x9e3779b1u;
-        mixed ^= mixed >> 15u;
-    }
+    for (var word = 0u; word < 8u; word += 1u) { mixed = mix_hash(mixed, shape.words[word]); }
     for (var probe = 0u; probe < CLUSTER_PROBES; probe += 1u) {
         let known = &tables.clusters[(mixed + probe) % CLUSTER_PLACES];
         var differences = 0u;
-        for (var word = 0u; word < 8u; word += 1u) { differences |= (*known).shape[word] ^ shape[word]; }
+        for (var word = 0u; word < 8u; word += 1u) { differences |= (*known).shape.words[word] ^ shape.words[word]; }
         if differences == 0u {
             for (var word = 0u; word < COUNT_WORDS; word += 1u) { atomicAdd(&counts[word], (*known).counts[word]); }
             return;
         }
     }
-    let place = atomicAdd(&unknown_count, 1u);
-    if place < MOST_UNKNOWN { unknown[place] = shape; }
+    add_unknown(shape);
 }
 
 // Counts the cluster of an ever-live cell, and returns its population. It does nothing, and returns 0, unless
@@ -65,7 +70,7 @@ fn gather_cluster(seed: vec2u) -> u32 {
     var found = array<u32, GATHERED_ROWS + 4u>();
     found[SEED_Y + 2u] = 1u << SEED_X;
     var added = 1u;
-    for (var sweep = 0u; sweep < MOST_SWEEPS && added != 0u; sweep += 1u) {
+    for (var sweep = 0u; sweep < MAX_SWEEPS && added != 0u; sweep += 1u) {
         added = 0u;
         for (var y = 0u; y < GATHERED_ROWS; y += 1u) {
             let near = spread(found[y + 1u] | found[y + 2u] | found[y + 3u], 2u) | spread(found[y] | found[y + 4u], FAR_ROW_REACH);
@@ -83,12 +88,13 @@ fn gather_cluster(seed: vec2u) -> u32 {
         columns |= found[y + 2u];
         if found[y + 2u] != 0u { top = min(top, y); }
     }
+    if outside != 0u || columns == 0u { return 0u; }
     let left = firstTrailingBit(columns);
-    if outside != 0u || columns == 0u || columns >> left > 0xffffu { return 0u; }
+    if columns >> left > 0xffffu { return 0u; }
     var shape = Shape();
     var live = 0u;
     for (var y = top; y < GATHERED_ROWS - 2u; y += 1u) {
-        shape[(y - top) / 2u] |= (found[y + 2u] >> left) << (16u * ((y - top) % 2u));
+        shape.words[(y - top) / 2u] |= (found[y + 2u] >> left) << (16u * ((y - top) % 2u));
         live += countOneBits(found[y + 2u]);
     }
     count_cluster(shape);
@@ -97,17 +103,17 @@ fn gather_cluster(seed: vec2u) -> u32 {
 
 // Counts the clusters that start in a tile, and returns their population.
 fn count_tile(index: u32) -> u32 {
-    if any_row(spare[first_tile + index]) == 0u { return 0u; }
-    let corner = vec2u(index % COLUMNS * TILE_WIDTH, index / COLUMNS * TILE_HEIGHT);
+    if any_row(spare[first_spare + index % FIELD_TILES]) == 0u { return 0u; }
+    let corner = vec2u(corner_of(index));
     // The cells that no earlier cell is near. They are listed first, so that all lanes gather at the same time.
-    var seeds: array<vec2u, MOST_SEEDS_IN_TILE>;
+    var seeds: array<vec2u, MAX_SEEDS_IN_TILE>;
     var seed_count = 0u;
     var above = vec2u();
     for (var y = 0u; y < TILE_HEIGHT + 2u; y += 1u) {
         let row = rows_at(corner.x - 2u, corner.y - 2u + y).y;
         let followers = (row << 1u) | (row << 2u) | spread(above.x, 2u) | spread(above.y, FAR_ROW_REACH);
         var rest = select(0u, ((row & ~followers) >> 2u) & TILE_BITS, y >= 2u);
-        for (; rest != 0u && seed_count < MOST_SEEDS_IN_TILE; rest &= rest - 1u) {
+        for (; rest != 0u && seed_count < MAX_SEEDS_IN_TILE; rest &= rest - 1u) {
             seeds[seed_count] = corner + vec2u(firstTrailingBit(rest), y - 2u);
             seed_count += 1u;
         }
@@ -118,24 +124,44 @@ fn count_tile(index: u32) -> u32 {
     return live;
 }
 
-// Lists the tiles that hold an ever-live cell, or may, and returns how many they are.
-fn list_ash() -> u32 {
-    let rows = atomicLoad(&occupied[(lane + LANES - 1u) % LANES]) | atomicLoad(&occupied[lane]) | atomicLoad(&occupied[(lane + 1u) % LANES]);
+fn count_ships(soup: u32) {
+    for (var place = lane; place < MAX_SHIPS; place += LANES) {
+        if ships[place].owner != 1u << soup { continue; }
+        let kind = tables.ship_phases[ships[place].phase].kind;
+        if kind == 0u {
+            atomicAdd(&counts[0], 1u);
+        } else {
+            var record = Shape();
+            record.words[1] = kind;
+            add_unknown(record);
+        }
+    }
+}
+
+// Lists the soup's tiles that hold an ever-live cell, or may, and returns how many they are. No occupied tile of a
+// soup that has settled is at the field's edge, so all of these can be stepped.
+fn list_ash(soup: u32) -> u32 {
+    var rows = 0u;
+    for (var row = max(lane, 1u) - 1u; row <= min(lane + 1u, ROWS - 1u); row += 1u) {
+        rows |= atomicLoad(&occupied[soup * ROWS + row]);
+    }
     covered[lane] = spread(rows, 1u);
     if lane < COUNT_WORDS { atomicStore(&counts[lane], 0u); }
     if lane == 0u { atomicStore(&unknown_count, 0u); }
-    return list_tiles(covered[lane]);
+    list_row(soup, covered[lane]);
+    return take_totals().sum;
 }
 
 // Returns whether every live cell of the listed tiles was accounted for.
-fn count_ash(count: u32) -> bool {
+fn count_ash(soup: u32, count: u32) -> bool {
+    first_ash_tile = first_tile + soup * FIELD_TILES;
     for (var place = lane; place < count; place += LANES) {
-        spare[first_tile + listed[place]] = step_tile(listed[place]).ever_live;
+        spare[first_spare + listed[place] % FIELD_TILES] = step_tile(listed[place]).ever_live;
     }
     barrier();
     for (var place = lane; place < count; place += LANES) {
-        atomicAdd(&total, population(cells[first_tile + listed[place]]) - count_tile(listed[place]));
+        atomicAdd(&sum, population(cells[first_tile + listed[place]]) - count_tile(listed[place]));
     }
-    if gliders[lane].status == FLYING { atomicAdd(&counts[0], 1u); }
-    return take_total() == 0u;
+    count_ships(soup);
+    return take_totals().sum == 0u;
 }

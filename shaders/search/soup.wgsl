@@ -80,8 +80,8 @@ fn soup_row(tile: u32, y: u32) -> u32 {
     return row;
 }
 
-// The field must be empty.
-fn place_soup(number: vec2u) {
+// The soup's field must be empty.
+fn place_soup(soup: u32, number: vec2u) {
     let length = tables.root_length + digit_count(number);
     let padded_length = (length + 9u + 63u) / 64u * 64u;
     if lane < 9u { hash[lane] = select(FIRST_HASH[lane % 8u], 0u, lane == 8u); }
@@ -100,7 +100,7 @@ fn place_soup(number: vec2u) {
         let y = lane * TILE_HEIGHT;
         let upper = vec4u(listed[y], listed[y + 1u], listed[y + 2u], listed[y + 3u]);
         let lower = vec4u(listed[y + 4u], listed[y + 5u], listed[y + 6u], listed[y + 7u]);
-        replace_tile(tables.soup_tiles[lane].index, Tile(upper, lower));
+        replace_tile(soup * FIELD_TILES + tables.soup_tiles[lane].index, Tile(upper, lower));
     }
     barrier();
 }

@@ -4,7 +4,8 @@
 // The mask of a texel's first `count` cells, for a count up to 128.
 fn first_cells(count: u32) -> vec4u {
     let bits = (count + vec4u(3u, 2u, 1u, 0u)) / 4u;
-    return select((vec4u(1u) << bits) - 1u, vec4u(~0u), bits == vec4u(32u));
+    // SPIR-V leaves a shift by 32 undefined, so no shift here or below is by more than 31.
+    return select((vec4u(1u) << (bits % 32u)) - 1u, vec4u(~0u), bits == vec4u(32u));
 }
 
 // Moves each cell of a texel `by` places east, round the texel.
@@ -12,7 +13,7 @@ fn rotate(cells: vec4u, by: u32) -> vec4u {
     let halves = select(cells, cells.zwxy, (by & 2u) != 0u);
     let words = select(halves, halves.wxyz, (by & 1u) != 0u);
     let bits = (by + vec4u(3u, 2u, 1u, 0u)) / 4u;
-    return (words << bits) | (words >> (32u - bits));
+    return (words << (bits % 32u)) | (words >> ((32u - bits) % 32u));
 }
 
 // The mask of the cells of texel `column` that lie from `left` up to `right`.

@@ -49,6 +49,17 @@ impl CellSet {
         self.0.binary_search_by_key(&reading_order(cell), |&cell| reading_order(cell)).ok()
     }
 
+    /// The cells in the 3x3 block round `middle`. Each comes as its index in the set, and its place in the block in
+    /// reading order. The block's cells in one row are neighbours in the set, so each row takes only one search.
+    pub(super) fn indices_around(&self, middle: Point) -> impl Iterator<Item = (usize, usize)> {
+        (0..3).flat_map(move |row| {
+            let west = middle + Point { x: -1, y: row - 1 };
+            let first = self.0.partition_point(|&cell| reading_order(cell) < reading_order(west));
+            let in_row = self.0[first..].iter().take_while(move |cell| cell.y == west.y && cell.x < west.x + 3);
+            (first..).zip(in_row.map(move |cell| (3 * row + cell.x - west.x) as usize))
+        })
+    }
+
     pub fn moved(&self, by: Point) -> Self {
         Self(self.0.iter().map(|&cell| cell + by).collect())
     }

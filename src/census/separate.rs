@@ -139,10 +139,10 @@ impl<'a> Islands<'a> {
                 let later = if phase == last { (0, no_shift - cluster.shift()) } else { (phase + 1, no_shift) };
                 let earlier = if phase == 0 { (last, cluster.shift()) } else { (phase - 1, no_shift) };
                 for (phase, offset) in [(phase, no_shift), later, earlier] {
-                    for near in cells_around(cell + offset, 1) {
-                        if let Some(index) = phases[phase].index_of(near).filter(|&at| labels[phase][at] == UNSEEN) {
+                    for (index, _) in phases[phase].indices_around(cell + offset) {
+                        if labels[phase][index] == UNSEEN {
                             labels[phase][index] = count;
-                            pending.push((phase, near));
+                            pending.push((phase, phases[phase].cells()[index]));
                         }
                     }
                 }
@@ -158,8 +158,8 @@ impl<'a> Islands<'a> {
         for (phase, labels) in self.phases.iter().zip(&self.labels) {
             let fringe: CellSet = phase.cells().iter().flat_map(|&cell| cells_around(cell, 1)).collect();
             for &cell in fringe.cells() {
-                let live = |(near, bit)| Some((labels[phase.index_of(near)?], bit));
-                let mut neighbours: Vec<(usize, usize)> = cells_around(cell, 1).zip(0..).filter_map(live).collect();
+                let mut neighbours: Vec<(usize, usize)> =
+                    phase.indices_around(cell).map(|(index, bit)| (labels[index], bit)).collect();
                 neighbours.sort_unstable();
                 if let [(first, _), .., (last, _)] = neighbours[..]
                     && first != last

@@ -79,7 +79,14 @@ impl EngineFlags {
 impl HardwareFlags {
     pub fn options(&self) -> HardwareOptions {
         let threads = self.threads.map(usize::from);
-        HardwareOptions { engine: None, adapter: self.adapter.clone(), threads, memory: self.memory }
+        let notify: fn(&str) = |message| notice(message);
+        HardwareOptions {
+            engine: None,
+            adapter: self.adapter.clone(),
+            threads,
+            memory: self.memory,
+            notify: Some(notify),
+        }
     }
 
     pub fn backend<'a>(

@@ -1,4 +1,4 @@
-//! `--plot`, which `run` and `sweep` share.
+//! `--plot`, which `run`, `sweep` and `bench` share.
 
 use std::io::Write;
 use std::path::PathBuf;

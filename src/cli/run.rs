@@ -148,7 +148,8 @@ fn figure(world: &WorldSpec, panels: [plot::Panel; 2]) -> Figure {
         Start::Pattern { pattern, source, .. } => pattern.header.notes.name.as_ref().unwrap_or(source).clone(),
     };
     let title = format!("{}: {subject}, {} {}", world.rule, world.size, plot::surface(world.edges));
-    Figure { title, caption: "Activity counts the cells that will differ six generations later.".into(), panels }
+    let caption = "Activity counts the cells that will differ six generations later.".into();
+    Figure { title, caption, footnote: String::new(), panels }
 }
 
 /// All that follows a run. Dropping it clears the progress line.

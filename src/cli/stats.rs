@@ -9,7 +9,7 @@ use crate::engine::SKIP_SPAN;
 use crate::gpu::Pending;
 use crate::life::Rect;
 use crate::pattern::OutputFile;
-use crate::plot::{Panel, Sample, Series};
+use crate::plot::{Panel, Sample, Scale, Series};
 use crate::running::RunError;
 use crate::simulation::{Population, Simulation, SimulationError};
 
@@ -103,7 +103,13 @@ impl StatsLog {
             let samples =
                 self.plotted.iter().map(|row| Sample { x: row.generation as f64, y: value(row), spread: None });
             let series = vec![Series { name: y_label.into(), samples: samples.collect() }];
-            Panel { x_label: "generation".into(), y_label: y_label.into(), series }
+            Panel {
+                x_label: "generation".into(),
+                y_label: y_label.into(),
+                x_scale: Scale::Linear,
+                y_scale: Scale::Linear,
+                series,
+            }
         };
         Ok([
             panel("population (cells)", |row| row.population as f64),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cpu::{Cpu, CpuEngine};
 use super::gpu::{GpuContext, GpuEngine, KernelConfig, Tuned};
 use super::reference::ReferenceEngine;
-use super::{Algorithm, Defaults, Engine, EngineError, EngineKind, Grid, TooLarge};
+use super::{Algorithm, Defaults, Engine, EngineError, EngineKind, Fallback, Grid, TooLarge};
 use crate::gpu::{AdapterChoice, Adapters, DeviceClass, Gpu, GpuError, memory};
 use crate::life::{Edges, Rule, Size};
 
@@ -26,11 +26,13 @@ pub struct Backend {
     pub algorithm: Option<Algorithm>,
     /// The bytes that a quadtree may take, if the user has said.
     pub tree_budget: Option<u64>,
+    /// Without one, a step kernel that fails on the GPU is an error.
+    pub fallback: Option<Arc<Fallback>>,
 }
 
 impl Backend {
     pub(super) fn new(hardware: Hardware, budget: u64) -> Self {
-        Self { hardware, budget, algorithm: Some(Algorithm::Dense), tree_budget: None }
+        Self { hardware, budget, algorithm: Some(Algorithm::Dense), tree_budget: None, fallback: None }
     }
 
     pub fn gpu(gpu: Arc<Gpu>) -> Self {
@@ -64,7 +66,17 @@ impl Backend {
     /// The same backend on another device.
     pub fn moved_to(&self, gpu: Arc<Gpu>) -> Self {
         let tuned = if let Hardware::Gpu(context) = &self.hardware { context.tuned.clone() } else { Vec::new() };
-        Self { hardware: Hardware::Gpu(Arc::new(GpuContext::new(gpu, tuned))), ..*self }
+        Self { hardware: Hardware::Gpu(Arc::new(GpuContext::new(gpu, tuned))), ..self.clone() }
+    }
+
+    /// Returns the CPU backend with which to go on after `error`, and tells the user. Returns the error itself unless
+    /// it is a bad shader's and this backend has a fallback.
+    pub fn fall_back_to_cpu(&self, error: EngineError) -> Result<Self, EngineError> {
+        let Some(fallback) = self.fallback.as_ref().filter(|_| error.is_bad_shader()) else { return Err(error) };
+        fallback.report(format!("using the CPU engine: {error}"));
+        let cpu = Self::cpu(fallback.threads)?;
+        // `with_memory` sets both budgets, so the tree's says whether the user has given a limit.
+        Ok(Self { hardware: cpu.hardware, budget: self.tree_budget.unwrap_or(cpu.budget), ..self.clone() })
     }
 
     /// Drops the device and its adapter, and keeps what is needed to open them again after a loss.
@@ -179,7 +191,7 @@ impl Backend {
         grid.check()?;
         self.check(&grid)?;
         Ok(match &self.hardware {
-            Hardware::Gpu(context) => Box::new(GpuEngine::new(context.clone(), grid)?),
+            Hardware::Gpu(context) => Box::new(GpuEngine::new(context.clone(), grid, self.fallback.clone())?),
             Hardware::Cpu(cpu) => Box::new(CpuEngine::new(cpu.clone(), grid)?),
             Hardware::Reference => Box::new(ReferenceEngine::new(grid)?),
         })

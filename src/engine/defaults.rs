@@ -24,8 +24,7 @@ pub struct Defaults {
     pub min_rate: f64,
     /// A rate that no hardware of this kind exceeds, even if nearly all cells are skipped.
     pub max_rate: f64,
-    /// The soups that a search runs at once on a GPU, and those that it hands to it at a time.
-    pub soups_at_once: u32,
+    /// The soups that a search hands to a GPU at a time. This is a power of two.
     pub soups_per_batch: u32,
 }
 
@@ -40,7 +39,6 @@ impl Defaults {
         compiles_ahead: false,
         min_rate: 2e7,
         max_rate: 1e13,
-        soups_at_once: 16,
         soups_per_batch: 16,
     };
 
@@ -56,8 +54,7 @@ impl Defaults {
         compiles_ahead: true,
         min_rate: 1e9,
         max_rate: 1e15,
-        soups_at_once: 256,
-        soups_per_batch: 512,
+        soups_per_batch: 256,
         ..Self::CPU
     };
 
@@ -65,8 +62,7 @@ impl Defaults {
         soup_side: 32_768,
         bench_sides: &[1024, 4096, 16_384, 65_536],
         bench_soup_side: 65_536,
-        soups_at_once: 2048,
-        soups_per_batch: 4096,
+        soups_per_batch: 1024,
         ..Self::INTEGRATED
     };
 

@@ -25,6 +25,10 @@ impl EngineError {
     pub fn is_lack_of_room(&self) -> bool {
         matches!(self, Self::TooLarge(_) | Self::OutOfMemory(_) | Self::Gpu(GpuError::OutOfMemory))
     }
+
+    pub fn is_bad_shader(&self) -> bool {
+        matches!(self, Self::Gpu(error) if error.is_bad_shader())
+    }
 }
 
 #[derive(Clone, Debug, thiserror::Error)]

@@ -1,9 +1,10 @@
 //! Finds the machine's adapters and picks one.
 
 use std::convert::Infallible;
+use std::path::Path;
 use std::str::FromStr;
 
-use wgpu::{Backend, DeviceType};
+use wgpu::{Backend, DeviceType, Dx12Compiler};
 
 use super::heap::device_heap;
 use super::profile::NVIDIA;
@@ -13,9 +14,14 @@ use super::{GpuError, Profile, Vendor};
 pub struct Adapter {
     pub raw: wgpu::Adapter,
     pub info: wgpu::AdapterInfo,
+    uses_fxc: bool,
 }
 
 impl Adapter {
+    pub fn profile(&self) -> Profile {
+        Profile { uses_fxc: self.uses_fxc, ..Profile::of(&self.info) }
+    }
+
     /// Whether this is a driver that runs on the CPU. Use it to choose and name adapters. How an open
     /// device is used depends on its `Profile` instead.
     pub fn is_software(&self) -> bool {
@@ -86,13 +92,24 @@ impl Adapters {
     pub fn find_with(mut descriptor: wgpu::InstanceDescriptor) -> Self {
         // This validation adds a dispatch and barriers to each indirect dispatch. Ours never exceed the limits.
         descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
-        let instance = wgpu::Instance::new(descriptor.with_env());
+        // A debug build would load Vulkan's slow validation layers wherever they are installed. `WGPU_VALIDATION=1` does.
+        descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION);
+        let mut descriptor = descriptor.with_env();
+        let compiler = &mut descriptor.backend_options.dx12.shader_compiler;
+        if let Dx12Compiler::Auto = compiler {
+            *compiler = std::env::current_exe().map_or(Dx12Compiler::Fxc, |program| dx12_compiler_beside(&program));
+        }
+        let has_only_fxc = matches!(compiler, Dx12Compiler::Fxc);
+        let instance = wgpu::Instance::new(descriptor);
         let found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         let computes = |raw: &wgpu::Adapter| {
             raw.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
         };
-        let mut list: Vec<_> =
-            found.into_iter().filter(computes).map(|raw| Adapter { info: raw.get_info(), raw }).collect();
+        let describe = |raw: wgpu::Adapter| {
+            let info = raw.get_info();
+            Adapter { uses_fxc: has_only_fxc && info.backend == Backend::Dx12, info, raw }
+        };
+        let mut list: Vec<_> = found.into_iter().filter(computes).map(describe).collect();
         list.sort_by_cached_key(Adapter::rank);
         Self { instance, list }
     }
@@ -122,8 +139,18 @@ impl Adapters {
     }
 }
 
+/// Returns DXC if its library is in the program's folder, and else FXC, which is part of Windows. wgpu's own choice
+/// would take any version of DXC from the `PATH`, and would not say which compiler it had found.
+fn dx12_compiler_beside(program: &Path) -> Dx12Compiler {
+    let library = program.with_file_name("dxcompiler.dll");
+    match library.to_str() {
+        Some(path) if library.is_file() => Dx12Compiler::DynamicDxc { dxc_path: path.into() },
+        _ => Dx12Compiler::Fxc,
+    }
+}
+
 /// Returns advice if the machine has an NVIDIA card that Vulkan cannot see. `root` is the file system's root.
-pub fn missing_driver_hint(adapters: &[Adapter], root: &std::path::Path) -> Option<&'static str> {
+pub fn missing_driver_hint(adapters: &[Adapter], root: &Path) -> Option<&'static str> {
     let is_nvidia_card = |device: std::fs::DirEntry| {
         let field = |name| std::fs::read_to_string(device.path().join(name)).unwrap_or_default();
         field("vendor").trim() == format!("{NVIDIA:#x}") && field("class").starts_with("0x03")
@@ -143,6 +170,17 @@ pub fn missing_driver_hint(adapters: &[Adapter], root: &std::path::Path) -> Opti
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn directx_gets_dxc_only_if_its_library_is_beside_the_program() {
+        let folder = tempfile::tempdir().unwrap();
+        let program = folder.path().join("ashfield.exe");
+        assert!(matches!(dx12_compiler_beside(&program), Dx12Compiler::Fxc));
+        let library = folder.path().join("dxcompiler.dll");
+        std::fs::write(&library, "").unwrap();
+        let chosen = dx12_compiler_beside(&program);
+        assert!(matches!(chosen, Dx12Compiler::DynamicDxc { dxc_path } if Path::new(&dxc_path) == library));
+    }
 
     #[test]
     fn a_card_without_a_driver_gets_advice() {

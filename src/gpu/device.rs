@@ -1,12 +1,13 @@
-//! An open device: submitting and waiting, allocating, and compiling and running shaders.
+//! An open device: submitting and waiting, allocating, and running shaders.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::compiler::TrialDevice;
 use super::fatal_error::{FatalError, catch_panic};
-use super::pipeline::{Resource, fullscreen_source, render_pass};
+use super::pipeline::{Resource, render_pass};
 use super::pool::BufferPool;
 use super::staging::Staging;
 use super::{Adapter, DeviceOptions, GpuError, Profile};
@@ -43,7 +44,11 @@ pub struct Gpu {
     has_window: AtomicBool,
     pub(super) pool: Arc<BufferPool>,
     /// For counting finished compute passes, which shows when a driver has dropped work in silence.
-    pub(super) pass_counter_pipeline: OnceLock<wgpu::ComputePipeline>,
+    pub(super) pass_counter_pipeline: OnceLock<Result<wgpu::ComputePipeline, GpuError>>,
+    pub(super) trial_device: Option<TrialDevice>,
+    /// Tests set this to make each shader fail to compile whose source it accepts.
+    #[cfg(test)]
+    pub broken_shaders: Mutex<fn(&str) -> bool>,
     /// Tests set this to make pooled buffers with this label fail with `OutOfMemory`.
     #[cfg(test)]
     pub refused_label: Mutex<&'static str>,
@@ -55,8 +60,11 @@ impl Gpu {
     }
 
     pub fn open_with(adapter: &Adapter, options: DeviceOptions) -> Result<Arc<Self>, GpuError> {
-        let DeviceOptions { limits, profile, timestamps } = options;
-        let wanted_features = if timestamps { wgpu::Features::TIMESTAMP_QUERY } else { wgpu::Features::empty() };
+        let DeviceOptions { limits, profile, timestamps, uses_trial_device } = options;
+        let mut wanted_features = wgpu::Features::empty();
+        wanted_features.set(wgpu::Features::TIMESTAMP_QUERY, timestamps);
+        // Metal's buffers are coherent within a workgroup as they are, which is all that any shader here needs.
+        wanted_features.set(wgpu::Features::MEMORY_DECORATION_COHERENT, adapter.info.backend != wgpu::Backend::Metal);
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("ashfield"),
             required_limits: limits.clone(),
@@ -92,6 +100,9 @@ impl Gpu {
             has_window: AtomicBool::new(false),
             pool: Arc::default(),
             pass_counter_pipeline: OnceLock::new(),
+            trial_device: uses_trial_device.then(TrialDevice::default),
+            #[cfg(test)]
+            broken_shaders: Mutex::new(|_| false),
             #[cfg(test)]
             refused_label: Mutex::new(""),
         }))
@@ -142,6 +153,11 @@ impl Gpu {
         self.has_window.store(true, Ordering::Relaxed);
     }
 
+    /// Whether a window draws with this device, so that its frames wait behind whatever else is submitted.
+    pub fn has_window(&self) -> bool {
+        self.has_window.load(Ordering::Relaxed)
+    }
+
     /// Returns whether the submission has finished, and does not wait.
     pub(super) fn poll(&self, submitted: &Submitted) -> Result<bool, GpuError> {
         if !submitted.has_finished() {
@@ -151,7 +167,7 @@ impl Gpu {
     }
 
     pub fn wait(&self, submitted: &Submitted) -> Result<(), GpuError> {
-        if submitted.has_finished() || self.has_window.load(Ordering::Relaxed) {
+        if submitted.has_finished() || self.has_window() {
             return self.poll_until(|| submitted.has_finished());
         }
         let submission_index = Some(submitted.index.clone());
@@ -284,34 +300,6 @@ impl Gpu {
         self.read_staging(&staging, 0..buffer.size())
     }
 
-    fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(source.into());
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
-    }
-
-    /// Compiles a shader whose entry point is `main`. With no layout, wgpu derives one.
-    ///
-    /// Workgroup memory is not zeroed: that is slow on Metal and DirectX, where one invocation clears all of it, and
-    /// has raced on AMD's own driver (gfx-rs/wgpu#4591). A shader that needs zeros stores them.
-    pub fn compute_pipeline(
-        &self,
-        label: &str,
-        source: &str,
-        layout: Option<&wgpu::PipelineLayout>,
-    ) -> wgpu::ComputePipeline {
-        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(label),
-            layout,
-            module: &self.shader(label, source),
-            entry_point: Some("main"),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                zero_initialize_workgroup_memory: false,
-                ..Default::default()
-            },
-            cache: None,
-        })
-    }
-
     /// Runs a pipeline whose layout was derived, in a pass of its own.
     pub fn compute(
         &self,
@@ -324,37 +312,6 @@ impl Gpu {
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.bind(&pipeline.get_bind_group_layout(0), resources), &[]);
         pass.dispatch_workgroups(workgroups[0], workgroups[1], 1);
-    }
-
-    /// Compiles a fragment shader named `main` that runs for each pixel of its target. wgpu derives the layout.
-    pub fn fullscreen_pipeline(
-        &self,
-        label: &str,
-        fragment: &str,
-        target: wgpu::ColorTargetState,
-    ) -> wgpu::RenderPipeline {
-        let module = &self.shader(label, &fullscreen_source(fragment));
-        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some(label),
-            layout: None,
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: Some("fullscreen"),
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: Some("main"),
-                compilation_options: Default::default(),
-                targets: &[Some(target)],
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        })
     }
 
     /// Runs a `fullscreen_pipeline` over a rectangle of `target`: left, top, width and height.

@@ -6,8 +6,10 @@ use super::{Adapter, GpuError, Profile};
 pub struct DeviceOptions {
     pub limits: wgpu::Limits,
     pub profile: Profile,
-    /// Whether to time compute passes with timestamp queries, if the GPU has them. No other optional feature is used.
+    /// Whether to time compute passes with timestamp queries, if the GPU has them.
     pub timestamps: bool,
+    /// Whether generated shaders are first compiled on a second device, as `compiler.rs` explains.
+    pub uses_trial_device: bool,
 }
 
 impl DeviceOptions {
@@ -19,8 +21,9 @@ impl DeviceOptions {
         let named = |name: &str| Profile::from_name(name).ok_or_else(|| GpuError::UnknownProfile(name.into()));
         Ok(Self {
             limits: if is_minimum { wgpu::Limits::default() } else { adapter.raw.limits() },
-            profile: forced.map_or(Ok(Profile::of(&adapter.info)), |name| named(&name.to_string_lossy()))?,
+            profile: forced.map_or(Ok(adapter.profile()), |name| named(&name.to_string_lossy()))?,
             timestamps: false,
+            uses_trial_device: adapter.info.backend == wgpu::Backend::Vulkan,
         })
     }
 }

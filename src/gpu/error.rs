@@ -23,6 +23,19 @@ pub enum GpuError {
     Lost(String),
     #[error("{0} computes wrong cells, as a check against the CPU shows; update its driver")]
     WrongCells(String),
+    #[error("{adapter} could not compile the {shader} shader ({cause}); update its driver")]
+    Compile { adapter: String, shader: String, cause: String },
+    #[error(
+        "DirectX's old compiler, FXC, is too slow for the {0} shader; put Microsoft's dxcompiler.dll beside the program"
+    )]
+    NeedsDxc(&'static str),
     #[error("the GPU refused a command, which is a bug in ashfield or the driver: {0}")]
     Rejected(String),
+}
+
+impl GpuError {
+    /// Whether one shader is at fault, so that the work could be done with another or on the CPU.
+    pub fn is_bad_shader(&self) -> bool {
+        matches!(self, Self::WrongCells(_) | Self::Compile { .. } | Self::NeedsDxc(_))
+    }
 }

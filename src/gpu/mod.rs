@@ -2,6 +2,7 @@
 //! submissions by time and reads results back without blocking. Nothing here knows of Life.
 
 mod adapter;
+mod compiler;
 mod device;
 mod device_options;
 mod error;
@@ -18,6 +19,7 @@ mod profile;
 mod queue;
 mod recording;
 mod staging;
+mod width;
 
 pub use adapter::{Adapter, AdapterChoice, Adapters, missing_driver_hint};
 pub use device::{Gpu, Submitted};
@@ -29,7 +31,8 @@ pub use pacer::{Pacer, Timing};
 pub use pending::Pending;
 #[cfg(test)]
 pub use pipeline::fullscreen_source;
-pub use pipeline::{Resource, render_pass};
+pub use pipeline::{Binding, Resource, render_pass};
 pub use profile::{DeviceClass, Profile, Vendor};
 pub use queue::CommandQueue;
 pub use recording::{MAX_UNIFORMS, Workgroups};
+pub use width::compute_units;

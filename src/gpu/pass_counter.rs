@@ -17,8 +17,7 @@ pub(super) struct PassCounter {
 
 impl PassCounter {
     pub(super) fn new(gpu: &Gpu) -> Result<Self, GpuError> {
-        let pipeline =
-            gpu.pass_counter_pipeline.get_or_init(|| gpu.compute_pipeline("count pass", SHADER, None)).clone();
+        let pipeline = gpu.pass_counter_pipeline.get_or_init(|| gpu.compute_pipeline("count pass", SHADER)).clone()?;
         let buffer = gpu.result_buffer("passes", 4)?;
         let bindings = gpu.bind(&pipeline.get_bind_group_layout(0), &[(0, Resource::Buffer(&buffer))]);
         Ok(Self { pipeline, bindings, buffer })
@@ -34,8 +33,8 @@ impl PassCounter {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn the_shader_translates_for_every_platform() {
-        crate::testing::assert_translates("count pass", super::SHADER);
+    fn every_shader_of_the_queue_is_valid() {
+        crate::testing::assert_valid_shader("count pass", super::SHADER, crate::testing::Compilers::All);
     }
 
     #[test]

@@ -1,5 +1,41 @@
 //! The parts of pipelines and passes that need no device.
 
+/// One entry of a compute shader's layout.
+#[derive(Clone, Copy)]
+pub enum Binding {
+    /// A uniform whose offset in its buffer is given with each dispatch.
+    DynamicUniform,
+    ReadOnlyBuffer,
+    WritableBuffer,
+    /// A two-dimensional texture of unsigned integers.
+    ReadOnlyTexture,
+    WriteOnlyTexture(wgpu::TextureFormat),
+}
+
+impl Binding {
+    pub(super) fn layout_entry(self, number: u32) -> wgpu::BindGroupLayoutEntry {
+        use wgpu::{BindingType, BufferBindingType};
+        let buffer = |ty| BindingType::Buffer {
+            ty,
+            has_dynamic_offset: matches!(self, Self::DynamicUniform),
+            min_binding_size: None,
+        };
+        let view_dimension = wgpu::TextureViewDimension::D2;
+        let ty = match self {
+            Self::DynamicUniform => buffer(BufferBindingType::Uniform),
+            Self::ReadOnlyBuffer => buffer(BufferBindingType::Storage { read_only: true }),
+            Self::WritableBuffer => buffer(BufferBindingType::Storage { read_only: false }),
+            Self::ReadOnlyTexture => {
+                BindingType::Texture { sample_type: wgpu::TextureSampleType::Uint, view_dimension, multisampled: false }
+            }
+            Self::WriteOnlyTexture(format) => {
+                BindingType::StorageTexture { access: wgpu::StorageTextureAccess::WriteOnly, format, view_dimension }
+            }
+        };
+        wgpu::BindGroupLayoutEntry { binding: number, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+    }
+}
+
 /// One entry of a bind group.
 #[derive(Clone, Copy)]
 pub enum Resource<'a> {

@@ -11,6 +11,8 @@ const APPLE: u32 = 0x106b;
 pub struct Profile {
     pub vendor: Vendor,
     pub class: DeviceClass,
+    /// Whether shaders go through FXC, DirectX's old compiler, which takes many seconds over a large one.
+    pub uses_fxc: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,14 +35,19 @@ pub enum DeviceClass {
 
 impl Profile {
     /// The names that `ASHFIELD_PROFILE` takes.
-    pub const NAMED: [(&str, Self); 6] = [
-        ("nvidia", Self { vendor: Vendor::Nvidia, class: DeviceClass::Discrete }),
-        ("amd", Self { vendor: Vendor::Amd, class: DeviceClass::Discrete }),
-        ("intel", Self { vendor: Vendor::Other, class: DeviceClass::Discrete }),
-        ("apple", Self { vendor: Vendor::Apple, class: DeviceClass::Integrated }),
-        ("integrated", Self { vendor: Vendor::Other, class: DeviceClass::Integrated }),
-        ("software", Self { vendor: Vendor::Other, class: DeviceClass::Software }),
+    pub const NAMED: [(&str, Self); 7] = [
+        ("nvidia", Self::new(Vendor::Nvidia, DeviceClass::Discrete)),
+        ("amd", Self::new(Vendor::Amd, DeviceClass::Discrete)),
+        ("intel", Self::new(Vendor::Other, DeviceClass::Discrete)),
+        ("apple", Self::new(Vendor::Apple, DeviceClass::Integrated)),
+        ("integrated", Self::new(Vendor::Other, DeviceClass::Integrated)),
+        ("software", Self::new(Vendor::Other, DeviceClass::Software)),
+        ("fxc", Self { uses_fxc: true, ..Self::new(Vendor::Nvidia, DeviceClass::Discrete) }),
     ];
+
+    const fn new(vendor: Vendor, class: DeviceClass) -> Self {
+        Self { vendor, class, uses_fxc: false }
+    }
 
     pub fn from_name(wanted: &str) -> Option<Self> {
         Self::NAMED.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted.trim())).map(|&(_, profile)| profile)
@@ -61,7 +68,7 @@ impl Profile {
             DeviceType::Cpu => DeviceClass::Software,
             DeviceType::IntegratedGpu | DeviceType::VirtualGpu | DeviceType::Other => DeviceClass::Integrated,
         };
-        Self { vendor, class }
+        Self::new(vendor, class)
     }
 }
 
@@ -80,8 +87,7 @@ mod tests {
             (0x8086, "Iris Xe", Backend::Gl, DeviceType::Other, "integrated"),
             (0x10005, "llvmpipe", Backend::Vulkan, DeviceType::Cpu, "software"),
         ] {
-            let any = crate::testing::ADAPTERS.list[0].info.clone();
-            let info = wgpu::AdapterInfo { vendor, name: name.into(), backend, device_type, ..any };
+            let info = wgpu::AdapterInfo { vendor, name: name.into(), ..wgpu::AdapterInfo::new(device_type, backend) };
             assert_eq!(Profile::of(&info), Profile::from_name(wanted).unwrap(), "{name}");
         }
     }

@@ -2,7 +2,9 @@
 
 pub mod tuning;
 
-use crate::engine::{Backend, EngineError, EngineKind};
+use std::sync::Arc;
+
+use crate::engine::{Backend, EngineError, EngineKind, Fallback};
 use crate::gpu::{AdapterChoice, Adapters, Gpu, GpuError};
 
 /// Whatever is `None` is chosen to suit the machine.
@@ -15,6 +17,8 @@ pub struct HardwareOptions {
     pub threads: Option<usize>,
     /// The bytes that one grid or quadtree may take.
     pub memory: Option<u64>,
+    /// Tells the user when the automatic choice has to do without a GPU's kernel. By default, that goes to the log.
+    pub notify: Option<fn(&str)>,
 }
 
 impl HardwareOptions {
@@ -30,6 +34,8 @@ impl HardwareOptions {
         }
         let mut backend = self.open_fastest(adapters, on_fallback)?;
         backend.algorithm = None;
+        let notify = self.notify.unwrap_or(|notice| log::warn!("{notice}"));
+        backend.fallback = Some(Arc::new(Fallback::new(self.threads, notify)));
         Ok(backend)
     }
 
@@ -91,7 +97,7 @@ impl HardwareOptions {
     }
 }
 
-fn tuned(gpu: std::sync::Arc<Gpu>) -> Backend {
+fn tuned(gpu: Arc<Gpu>) -> Backend {
     let configs = tuning::load(&gpu.adapter);
     Backend::tuned_gpu(gpu, configs)
 }

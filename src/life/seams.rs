@@ -36,7 +36,7 @@ impl Seams {
 
     /// The cell that a place outside the grid stands for. Except on a plain torus, the place must touch the grid.
     ///
-    /// `source_of` in shaders/general/pad.wgsl mirrors this.
+    /// `run_at` in shaders/general/pad.wgsl mirrors this.
     pub fn source(self, size: Size, Point { x, y }: Point) -> [u32; 2] {
         let (place, sides) = ([x, y], [size.width(), size.height()].map(i64::from));
         let crossings = [0, 1].map(|axis| place[axis].div_euclid(sides[axis]));

@@ -57,9 +57,9 @@ impl FlashLimiter {
             wanted: frame(wgpu::TextureFormat::Rgba8UnormSrgb)?,
             shown: frame(light)?,
             share: gpu.result_buffer("share", 4)?,
-            measure: gpu.compute_pipeline("measure", MEASURE_SHADER, None),
-            blend: gpu.fullscreen_pipeline("blend", BLEND_SHADER, blended),
-            present: gpu.fullscreen_pipeline("present", PRESENT_SHADER, target.format().into()),
+            measure: gpu.compute_pipeline("measure", MEASURE_SHADER)?,
+            blend: gpu.fullscreen_pipeline("blend", BLEND_SHADER, blended)?,
+            present: gpu.fullscreen_pipeline("present", PRESENT_SHADER, target.format().into())?,
             is_first_frame: true,
         })
     }
@@ -97,13 +97,13 @@ impl FlashLimiter {
 mod tests {
     use super::*;
     use crate::gpu::fullscreen_source;
-    use crate::testing::{assert_translates, assert_wgsl_layout};
+    use crate::testing::{Compilers, assert_valid_shader, assert_wgsl_layout};
 
     #[test]
-    fn the_shaders_translate_and_lay_structs_out_alike() {
-        assert_translates("measure", MEASURE_SHADER);
-        assert_translates("blend", &fullscreen_source(BLEND_SHADER));
-        assert_translates("present", &fullscreen_source(PRESENT_SHADER));
+    fn every_shader_of_the_limiter_is_valid_and_lays_structs_out_alike() {
+        assert_valid_shader("measure", MEASURE_SHADER, Compilers::All);
+        assert_valid_shader("blend", &fullscreen_source(BLEND_SHADER), Compilers::All);
+        assert_valid_shader("present", &fullscreen_source(PRESENT_SHADER), Compilers::All);
         assert_wgsl_layout!(MEASURE_SHADER, "Limit", LimitUniform { most_change, padding_1, padding_2 });
         assert_wgsl_layout!(PRESENT_SHADER, "Target", PresentUniform { is_srgb, padding_1, padding_2 });
     }

@@ -81,14 +81,14 @@ pub struct Layer {
 }
 
 impl LayerPasses {
-    pub fn new(gpu: &Arc<Gpu>) -> Self {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self, GpuError> {
         let pipeline = |label, source| gpu.fullscreen_pipeline(label, source, FORMAT.into());
-        Self {
+        Ok(Self {
             gpu: gpu.clone(),
-            layer: pipeline("layer", LAYER_SHADER),
-            glow: pipeline("glow", GLOW_SHADER),
+            layer: pipeline("layer", LAYER_SHADER)?,
+            glow: pipeline("glow", GLOW_SHADER)?,
             sampler: gpu.linear_sampler(),
-        }
+        })
     }
 
     pub fn empty_layer(&self) -> Result<Layer, GpuError> {

@@ -1,6 +1,7 @@
 //! Draws the latest summaries from any camera: shaders/render/field.wgsl.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -90,7 +91,7 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(gpu: Arc<Gpu>) -> Result<Self, GpuError> {
-        let passes = LayerPasses::new(&gpu);
+        let passes = LayerPasses::new(&gpu)?;
         Ok(Self {
             detail: passes.empty_layer()?,
             overview: passes.empty_layer()?,
@@ -156,10 +157,12 @@ impl Renderer {
             (5, Sampler(&self.passes.sampler)),
             (6, Buffer(&corners)),
         ];
-        let pipeline = self
-            .pipelines
-            .entry(texture.format())
-            .or_insert_with(|| gpu.fullscreen_pipeline("field", FIELD_SHADER, texture.format().into()));
+        let pipeline = match self.pipelines.entry(texture.format()) {
+            Entry::Occupied(compiled) => compiled.into_mut(),
+            Entry::Vacant(place) => {
+                place.insert(gpu.fullscreen_pipeline("field", FIELD_SHADER, texture.format().into())?)
+            }
+        };
         gpu.fullscreen_pass(
             encoder,
             pipeline,

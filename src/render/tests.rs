@@ -10,7 +10,7 @@ use crate::gpu::{Gpu, fullscreen_source};
 use crate::life::{BitGrid, Density, Edges, Point, Rect, Size};
 use crate::pattern::Pattern;
 use crate::simulation::{self, Simulation};
-use crate::testing::{assert_translates, gpu};
+use crate::testing::{Compilers, assert_valid_shader, gpu};
 use crate::world::{WorldRequest, reader_limits};
 
 const VIEWPORT: DVec2 = DVec2::new(96.0, 64.0);
@@ -289,10 +289,10 @@ fn an_srgb_target_gets_the_same_colours() {
 }
 
 #[test]
-fn every_shader_translates_for_every_platform() {
+fn every_shader_of_the_renderer_is_valid() {
     for (name, source) in
         [("layer", layer::LAYER_SHADER), ("glow", layer::GLOW_SHADER), ("field", renderer::FIELD_SHADER)]
     {
-        assert_translates(name, &fullscreen_source(source));
+        assert_valid_shader(name, &fullscreen_source(source), Compilers::All);
     }
 }

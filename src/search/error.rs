@@ -31,6 +31,12 @@ pub enum SearchError {
     Gpu(#[from] GpuError),
 }
 
+impl SearchError {
+    pub fn is_bad_shader(&self) -> bool {
+        matches!(self, Self::Gpu(error) if error.is_bad_shader())
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum ResultsError {
     #[error("it is damaged, or holds no search's results ({0}); restore it, or name another file")]

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::SearchError;
 use super::exact::ExactPath;
-use super::gpu::{self, DeviceBatch, SearchDevice};
+use super::gpu::{self, DeviceBatch, ReportCodes, SearchDevice};
 use super::plan::{MOST_SHARDS, SoupSeries};
 use super::queue::SoupQueue;
 use super::worker::{Batch, Worker};
@@ -94,17 +94,17 @@ impl SearchPool {
         mut on_batch: impl FnMut(Option<Batch>) -> Result<(), E>,
     ) -> Result<(), E> {
         let Self { threads, device } = self;
-        let common_codes = device.as_ref().map(|device| device.common_codes.clone()).unwrap_or_default();
+        let report_codes = device.as_ref().map(|device| device.codes.clone()).unwrap_or_default();
         // The GPU waits if the threads fall this far behind it.
         let (to_threads, from_device) = mpsc::sync_channel(64 + 4 * threads.exact_paths.len());
         let (done, results) = mpsc::channel();
         let from_device = Arc::new(Mutex::new(from_device));
-        let (threads, common_codes) = (&threads, &common_codes[..]);
+        let (threads, report_codes) = (&threads, &report_codes);
         std::thread::scope(|scope| {
             for exact in &threads.exact_paths {
                 let (done, from_device) = (done.clone(), from_device.clone());
                 scope.spawn(move || {
-                    if let Err(error) = threads.work(exact, common_codes, controls, &from_device, &done) {
+                    if let Err(error) = threads.work(exact, report_codes, controls, &from_device, &done) {
                         done.send(Err(error)).ok();
                     }
                 });
@@ -136,13 +136,13 @@ impl Threads {
     fn work(
         &self,
         exact: &ExactPath,
-        common_codes: &[String],
+        report_codes: &ReportCodes,
         controls: &Controls,
         from_device: &Mutex<Receiver<DeviceBatch>>,
         done: &Sender<Result<Batch, SearchError>>,
     ) -> Result<(), SearchError> {
         let go_on = || !controls.is_stopped.load(Ordering::Relaxed);
-        let mut worker = Worker::new(&self.series, self.shard, exact, self.uses_fast_path, common_codes, &go_on);
+        let mut worker = Worker::new(&self.series, self.shard, exact, self.uses_fast_path, report_codes, &go_on);
         let from_device = || from_device.lock().unwrap_or_else(PoisonError::into_inner);
         let mut batch_size = 1;
         loop {

@@ -1,14 +1,16 @@
 //! Compares the fast paths with the exact one, soup by soup.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use fearless_simd::Level;
 
 use super::clusters::ClusterNames;
 use super::cpu::SoupRunner;
-use super::gpu::{self, SearchDevice};
+use super::gpu::{self, DeviceWork, ReportKinds, SearchDevice};
 use super::growth::{Fate, Forecast};
 use super::kinds::KindId;
+use super::queue::SoupQueue;
 use super::{ExactPath, SoupSeries};
 use crate::census::{CellSet, apgcode};
 use crate::engine::Backend;
@@ -73,34 +75,67 @@ fn the_cpu_path_is_exact_in_every_symmetry() {
     }
 }
 
-#[test]
-fn the_gpu_path_is_exact() {
-    let gpu = testing::gpu();
-    // The last runs soups whose numbers pass a billion within a batch.
-    let cases = [("D8_1", "B3/S23", 0..8), ("C1", "B3/S2-i34q", 0..16), ("C1", "B3/S23", 333_333_330..333_333_346)];
-    for (symmetry, rule, positions) in cases {
-        let (series, shard) = (series(symmetry, rule), Shard::new(2, 3).unwrap());
-        let mut device = SearchDevice::new(&gpu, &series, shard, 1 << 28).unwrap();
-        let (mut left, mut batches) = (positions.clone(), Vec::new());
-        let take = |most: u64| {
-            let taken = left.start..left.end.min(left.start + most);
-            left.start = taken.end;
-            (!taken.is_empty()).then_some(taken)
-        };
-        gpu::feed(&mut device, shard, take, |batch| batches.push(batch), || true).unwrap();
+/// Runs these positions of a shard on the GPU, and checks each soup that it counts against the exact path. Returns the
+/// soups that it handed back, and its counts of its work.
+#[track_caller]
+fn check_gpu(series: &SoupSeries, shard: Shard, positions: Range<u64>) -> (Vec<u64>, DeviceWork) {
+    // So little memory holds only one workgroup, whose fields are then used again and again.
+    let mut device = SearchDevice::new(&testing::gpu(), series, shard, 1 << 20).unwrap();
+    let queue = SoupQueue::new(positions.clone());
+    let mut batches = Vec::new();
+    gpu::feed(&mut device, shard, |count| queue.take(count), |batch| batches.push(batch), || true).unwrap();
 
-        let (mut names, mut counted) = (ClusterNames::new(series.isotropic_rule()), 0);
-        let common: Vec<KindId> = device.common_codes.iter().map(|code| names.kinds.id(code)).collect();
-        for (position, report) in batches.iter().flat_map(|batch| batch.reports()) {
-            let (soup, mut objects) = (shard.soup_at(position), Vec::new());
-            if let Some(settled_by) = report.objects(&common, &mut names, &mut objects) {
-                let (wanted, settled_at) = exact(&series, soup);
-                assert_eq!(counts(&objects, &names), wanted, "{} under {rule}", series.soup(soup));
-                assert!(settled_at <= Some(settled_by));
-                counted += 1;
-            }
-        }
-        assert!(2 * counted >= positions.count(), "the GPU counted only {counted} of {symmetry} under {rule}");
+    let mut names = ClusterNames::new(series.isotropic_rule());
+    let kinds = ReportKinds::new(&device.codes, &mut names.kinds);
+    let mut handed_back = Vec::new();
+    let mut reported = 0;
+    for (position, report) in batches.iter().flat_map(|batch| batch.reports()) {
+        let soup = shard.soup_at(position);
+        let mut objects = Vec::new();
+        reported += 1;
+        let Some(settled_by) = report.objects(&kinds, &mut names, &mut objects) else {
+            handed_back.push(soup);
+            continue;
+        };
+        let (wanted, settled_at) = exact(series, soup);
+        assert_eq!(counts(&objects, &names), wanted, "{} under {}", series.soup(soup), series.rule());
+        assert!(settled_at.is_some_and(|settled_at| settled_at <= settled_by));
+    }
+    assert_eq!(reported, positions.count());
+    let mut work = DeviceWork::default();
+    for batch in &batches {
+        work += batch.work;
+    }
+    (handed_back, work)
+}
+
+#[test]
+fn the_gpu_path_is_exact_and_keeps_most_lanes_busy() {
+    let shard = Shard::new(2, 3).unwrap();
+    assert_eq!(check_gpu(&series("D8_1", "B3/S23"), shard, 0..16).0, [0u64; 0]);
+    let (handed_back, _) = check_gpu(&series("C1", "B3/S2-i34q"), shard, 0..16);
+    assert!(handed_back.len() <= 4, "{handed_back:?}");
+
+    // The numbers of these soups pass a billion within a batch.
+    let (handed_back, work) = check_gpu(&series("C1", "B3/S23"), shard, 333_333_330..333_333_430);
+    assert_eq!(handed_back, [0u64; 0]);
+    assert!(work.tiles_stepped * 10 >= work.lanes_run * 6, "{} of {}", work.tiles_stepped, work.lanes_run);
+}
+
+#[test]
+fn the_gpu_keeps_soups_with_spaceships_close_gliders_or_far_flung_ash() {
+    let series = series("C1", "B3/S23");
+    let soups = [
+        (23, "a lightweight spaceship"),
+        (454, "a middleweight spaceship"),
+        (1523, "a heavyweight spaceship"),
+        (2933, "two gliders side by side"),
+        (6059, "ash 298 cells to the east"),
+        (25_349, "ash 268 cells to the south"),
+    ];
+    for (soup, what) in soups {
+        let (handed_back, _) = check_gpu(&series, Shard::WHOLE, soup..soup + 1);
+        assert!(handed_back.is_empty(), "the GPU gave up on the soup with {what}");
     }
 }
 

@@ -1,6 +1,7 @@
 //! `Worker`: one thread's means of counting a batch of soups, by the fastest path that is sure of each.
 
 use std::ops::{AddAssign, Range};
+use std::time::Instant;
 
 use fearless_simd::Level;
 
@@ -8,7 +9,7 @@ use super::SearchError;
 use super::clusters::ClusterNames;
 use super::cpu::SoupRunner;
 use super::exact::ExactPath;
-use super::gpu::{DeviceBatch, SoupReport};
+use super::gpu::{DeviceBatch, DeviceWork, ReportCodes, ReportKinds, SoupReport};
 use super::kinds::KindId;
 use super::lifespans::{self, Candidate};
 use super::plan::SoupSeries;
@@ -16,13 +17,18 @@ use super::tally::{BatchTally, Tally};
 use crate::running::{Ending, While};
 use crate::shard::Shard;
 
-/// How many soups each path has counted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+/// How many soups each path has counted, and how well the GPU was used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 pub struct PathCounts {
     pub gpu: u64,
     pub cpu: u64,
     pub exact: u64,
     pub gpu_bytes_read: u64,
+    /// The tiles that the GPU stepped, and those that it would have stepped if every lane had always had one.
+    pub gpu_tiles_stepped: u64,
+    pub gpu_lanes_run: u64,
+    /// The time that the CPU's threads spent on the GPU's batches, which includes the soups that it handed back.
+    pub gpu_host_seconds: f64,
 }
 
 impl PathCounts {
@@ -33,8 +39,13 @@ impl PathCounts {
 
 impl AddAssign for PathCounts {
     fn add_assign(&mut self, other: Self) {
-        (self.gpu, self.cpu, self.exact) = (self.gpu + other.gpu, self.cpu + other.cpu, self.exact + other.exact);
+        self.gpu += other.gpu;
+        self.cpu += other.cpu;
+        self.exact += other.exact;
         self.gpu_bytes_read += other.gpu_bytes_read;
+        self.gpu_tiles_stepped += other.gpu_tiles_stepped;
+        self.gpu_lanes_run += other.gpu_lanes_run;
+        self.gpu_host_seconds += other.gpu_host_seconds;
     }
 }
 
@@ -65,8 +76,7 @@ pub struct Worker<'a> {
     runner: Option<SoupRunner>,
     exact: &'a ExactPath,
     names: ClusterNames,
-    /// The kinds that the GPU counts.
-    common: Vec<KindId>,
+    report_kinds: ReportKinds,
     tally: BatchTally,
     objects: Vec<(KindId, u64)>,
     go_on: &'a dyn Fn() -> bool,
@@ -78,13 +88,23 @@ impl<'a> Worker<'a> {
         shard: Shard,
         exact: &'a ExactPath,
         uses_fast_path: bool,
-        common_codes: &[String],
+        report_codes: &ReportCodes,
         go_on: &'a dyn Fn() -> bool,
     ) -> Self {
         let mut names = ClusterNames::new(series.isotropic_rule());
-        let common = common_codes.iter().map(|code| names.kinds.id(code)).collect();
+        let report_kinds = ReportKinds::new(report_codes, &mut names.kinds);
         let runner = uses_fast_path.then(|| SoupRunner::new(series, Level::new()));
-        Self { series, shard, runner, exact, names, common, tally: BatchTally::default(), objects: Vec::new(), go_on }
+        Self {
+            series,
+            shard,
+            runner,
+            exact,
+            names,
+            report_kinds,
+            tally: BatchTally::default(),
+            objects: Vec::new(),
+            go_on,
+        }
     }
 
     /// Soups that settle before `threshold` are not candidates. It returns `None` if it is stopped, and then cannot
@@ -96,9 +116,21 @@ impl<'a> Worker<'a> {
 
     /// Like `run`, for soups that the GPU has run.
     pub fn finish(&mut self, from_device: &DeviceBatch, threshold: u64) -> Result<Option<Batch>, SearchError> {
-        let paths = PathCounts { gpu_bytes_read: from_device.bytes_read, ..PathCounts::default() };
+        let started = Instant::now();
+        let DeviceWork { bytes_read, tiles_stepped, lanes_run } = from_device.work;
+        let paths = PathCounts {
+            gpu_bytes_read: bytes_read,
+            gpu_tiles_stepped: tiles_stepped,
+            gpu_lanes_run: lanes_run,
+            ..PathCounts::default()
+        };
         let batch = Batch { positions: from_device.positions.clone(), paths, ..Batch::default() };
-        self.count_all(batch, from_device.reports().map(|(position, report)| (position, Some(report))), threshold)
+        let soups = from_device.reports().map(|(position, report)| (position, Some(report)));
+        let mut counted = self.count_all(batch, soups, threshold)?;
+        if let Some(batch) = &mut counted {
+            batch.paths.gpu_host_seconds = started.elapsed().as_secs_f64();
+        }
+        Ok(counted)
     }
 
     fn count_all<'r>(
@@ -129,7 +161,7 @@ impl<'a> Worker<'a> {
     ) -> Result<Option<Candidate>, SearchError> {
         let Self { names, objects, .. } = self;
         objects.clear();
-        if let Some(settled_by) = report.and_then(|report| report.objects(&self.common, names, objects)) {
+        if let Some(settled_by) = report.and_then(|report| report.objects(&self.report_kinds, names, objects)) {
             paths.gpu += 1;
             return Ok(Some(Candidate { soup, settled_by, is_exact: false }));
         }
@@ -141,7 +173,7 @@ impl<'a> Worker<'a> {
         objects.clear();
         paths.exact += 1;
         let failed = |cause| SearchError::Soup { soup: self.series.soup(soup), cause: Box::new(cause) };
-        let started = std::time::Instant::now();
+        let started = Instant::now();
         let counted = self.exact.count(&self.series.soup(soup), &self.series.world(soup), &mut While(self.go_on));
         let counted = counted.map_err(failed)?;
         let (generation, time) = (counted.simulation.generation(), started.elapsed());

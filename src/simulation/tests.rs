@@ -8,7 +8,7 @@ use crate::engine::Backend;
 use crate::life::summary::{FULL_SHARE, MAX_LEVEL};
 use crate::life::{BitGrid, Density, Edges, Point, Rect, Size, Topology};
 use crate::pattern::{Limits, Pattern};
-use crate::testing::{gpu, seeded};
+use crate::testing::{gpu_unless_left_out, seeded};
 use crate::world::WorldRequest;
 
 fn build(request: WorldRequest, backend: &Backend) -> Box<dyn Simulation> {
@@ -30,12 +30,13 @@ fn picture(simulation: &mut dyn Simulation) -> Option<(Point, BitGrid)> {
 #[test]
 fn the_open_plane_gives_what_a_grid_too_large_to_matter_gives() {
     let rules = proptest::sample::select(&["B3/S23", "B2/S", "B1/S1", "/2/3", "B03/S23", "W110"][..]);
-    let backends = [Backend::gpu(gpu()), Backend::cpu(None).unwrap()];
+    let mut backends = vec![Backend::cpu(None).unwrap()];
+    backends.extend(gpu_unless_left_out().map(Backend::gpu));
     let outcome =
         TestRunner::new(seeded(12)).run(&(rules, any::<u64>(), 1..40u32, 0..220u64), |(rule, seed, side, goal)| {
             let (size, rule) = (Some(Size::square(side)), Some(rule.parse().unwrap()));
             let request = WorldRequest { size, rule, seed: Some(seed), edges: Some(Edges::Open), ..Default::default() };
-            let mut roomy = build(request.clone(), &backends[1]);
+            let mut roomy = build(request.clone(), &backends[0]);
             roomy.set_topology(Topology::centred(Edges::Dead, Size::square(500))).unwrap();
             roomy.run_to(goal).unwrap();
             for backend in &backends {

@@ -82,7 +82,9 @@ fn for_gpu(error: &GpuError) -> Option<&'static str> {
         GpuError::Open { .. } => "; try another --adapter, or --engine cpu",
         GpuError::OutOfMemory => ", or choose a smaller --size",
         GpuError::Lost(_) => "; run again, or use --engine cpu",
-        GpuError::WrongCells(_) => ", or use another --adapter or --engine cpu",
+        GpuError::WrongCells(_) | GpuError::Compile { .. } | GpuError::NeedsDxc(_) => {
+            ", or use another --adapter or --engine cpu"
+        }
         GpuError::Rejected(_) => "; --engine cpu avoids it",
         GpuError::UnknownAdapter { .. } | GpuError::UnknownProfile(_) => return None,
     })

@@ -1,3 +1,6 @@
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use crate::support::*;
 
 #[test]
@@ -10,6 +13,7 @@ fn bench_compares_the_engines() {
         let rate = number(row, "cell_updates_per_second");
         assert!(0.0 < number(row, "slowest") && number(row, "slowest") <= rate && rate <= number(row, "fastest"));
         assert!((number(row, "speedup_over_cpu") * number(1, "cell_updates_per_second") / rate - 1.0).abs() < 1e-9);
+        assert!((number(row, "generations_per_second") * 20_000.0 / rate - 1.0).abs() < 1e-9);
         assert_eq!([number(row, "width"), number(row, "height")], [200.0, 100.0]);
         assert_eq!(fields["software_adapter"], fields["hardware"].as_str().unwrap().contains("(software)"));
     }
@@ -21,10 +25,26 @@ fn bench_compares_the_engines() {
 }
 
 #[test]
-fn bench_says_what_each_table_measures_and_ends_with_its_answer() {
-    let text = Folder::new().succeed("bench --size 64 --engine cpu");
-    assert!(text.starts_with("Stepping every cell") && text.contains("\n\nDrawing the activity view"), "{text}");
-    assert!(text.lines().last().unwrap().contains("hardware GPU"), "{text}");
+fn bench_prints_its_answer_before_drawing_and_the_search_and_draws_a_chart() {
+    let folder = Folder::new();
+    folder.refuse("bench --plot rates.pdf", 2, ".svg or .png");
+    folder.refuse("bench --plot rates.svg --soup", 2, "cannot be used with");
+    let mut command = folder.command("bench --size 64,256 --engine cpu,reference --plot rates.svg --caption <mine>");
+    let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap());
+    let mut answer = String::new();
+    while !answer.contains("hardware GPU") {
+        assert!(output.read_line(&mut answer).unwrap() > 0, "{answer}");
+    }
+    assert!(answer.starts_with("Stepping every cell") && answer.contains("generations/s"), "{answer}");
+    assert!(answer.contains("times slower") && answer.contains("times faster"), "{answer}");
+
+    let rest = std::io::read_to_string(output).unwrap();
+    assert!(child.wait().unwrap().success());
+    assert!(rest.starts_with("\nDrawing the activity view") && rest.contains("\n\nSearching"), "{rest}");
+    let chart = folder.read("rates.svg");
+    let texts = ["cell updates a second", "generations a second", "reference", "256", "&lt;mine&gt;"];
+    assert!(texts.iter().all(|text| chart.contains(text)), "{chart}");
 }
 
 #[test]

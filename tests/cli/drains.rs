@@ -1,4 +1,5 @@
-//! How often the binary lets a GPU's queue run empty, as `faulty_vulkan/drains.rs` counts it.
+//! How often the binary lets a GPU's queue run empty, and what else it asks of the driver, as
+//! `faulty_vulkan/drains.rs` counts it.
 
 use crate::desktop::*;
 use crate::loader::with_loader;
@@ -100,4 +101,23 @@ fn the_viewer_at_full_speed_neither_drains_the_queue_nor_blocks_on_it() {
         wait_for_counts(2);
         has_drained.then_some(())
     });
+}
+
+#[test]
+fn a_generation_of_the_general_path_takes_no_new_bind_group_and_three_dispatches_for_each_slab() {
+    let mut folder = on_a_card();
+    // At these limits, a grid of this height has four slabs.
+    folder.set_variable("ASHFIELD_LIMITS", "minimum");
+    // Every submission ends with one more dispatch. A slab that does not fit one submission takes three more in the next.
+    let counts_after = |generations: usize| {
+        drains(&folder, &format!("run --size 20x30000 --seed 1 --rule Bosco --gens {generations}"));
+        [count(&folder, "bind main"), count(&folder, "dispatch main"), count(&folder, "submit main")]
+    };
+    const GENERATIONS: usize = 100;
+    let [binds_at_the_ends, dispatches_at_the_ends, _] = counts_after(2);
+    let [binds, dispatches, submissions] = counts_after(2 + GENERATIONS);
+    // The passes that make and measure the soup are cut into bands by time, and each band has a bind group.
+    assert!(binds < binds_at_the_ends + GENERATIONS / 2, "{binds} bind groups, against {binds_at_the_ends}");
+    assert!(dispatches >= 12 * GENERATIONS, "the grid has fewer than four slabs");
+    assert!(dispatches <= dispatches_at_the_ends + 12 * GENERATIONS + 4 * submissions, "{dispatches} in {submissions}");
 }

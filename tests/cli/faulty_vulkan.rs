@@ -7,7 +7,10 @@
 //! - `FAULT_DROP_ON=FILE`: when the file appears, it is removed and one submission succeeds without running.
 //! - `FAULT_MOST_BYTES=N`: no larger allocation succeeds.
 //! - `FAULT_MISCOMPILE=N`: in each shader with a barrier and N or more XORs, those become ORs.
-//! - `DRAIN_LOG=FILE`: no fault, but a line for each submission, blocking wait and drain of the queue.
+//! - `FAULT_REFUSE=N`: each shader with a barrier and N or more XORs fails to compile.
+//! - `FAULT_LANES=N`: those two faults strike only shaders whose workgroups are N lanes wide.
+//! - `DRAIN_LOG=FILE`: no fault, but a line for each submission, blocking wait, drain of the queue, dispatch and new
+//!   bind group.
 #![expect(unsafe_code, reason = "it stands in for a C library")]
 #![expect(clippy::undocumented_unsafe_blocks, reason = "each call hands its own arguments on, under Vulkan's rules")]
 
@@ -26,22 +29,25 @@ type Call = unsafe extern "C" fn(Word, Word, Word, Word, Word, Word) -> i32;
 
 const OUT_OF_DEVICE_MEMORY: i32 = -2;
 const DEVICE_LOST: i32 = -4;
+const UNKNOWN_ERROR: i32 = -13;
 
 static REAL: Mutex<BTreeMap<String, Word>> = Mutex::new(BTreeMap::new());
 
-/// The latest device. It is held to submit.
-static DEVICE: Mutex<Device> = Mutex::new(Device::new(0));
+/// The state of the devices since the latest was opened. It is held to submit.
+static DEVICE: Mutex<Device> = Mutex::new(Device::new());
+
+/// The devices that have not been destroyed yet.
+static OPEN_DEVICES: Mutex<Vec<Word>> = Mutex::new(Vec::new());
 
 struct Device {
-    handle: Word,
     /// The calls still to come before the loss, last first.
     countdown: Vec<String>,
     is_lost: bool,
 }
 
 impl Device {
-    const fn new(handle: Word) -> Self {
-        Self { handle, countdown: Vec::new(), is_lost: false }
+    const fn new() -> Self {
+        Self { countdown: Vec::new(), is_lost: false }
     }
 
     fn is_lost_in(&mut self, name: &str) -> bool {
@@ -50,7 +56,9 @@ impl Device {
         }
         if self.countdown.pop_if(|next| name.starts_with(next.as_str())).is_some() && self.countdown.is_empty() {
             // The real device must not be at work on what is about to be freed.
-            call("vkDeviceWaitIdle", [self.handle, 0, 0, 0, 0, 0]);
+            for &device in OPEN_DEVICES.lock().unwrap().iter() {
+                call("vkDeviceWaitIdle", [device, 0, 0, 0, 0, 0]);
+            }
             self.is_lost = true;
         }
         self.is_lost
@@ -109,8 +117,19 @@ fn submit(mut arguments: [Word; 6]) -> i32 {
 fn create_device(arguments: [Word; 6]) -> i32 {
     let result = call("vkCreateDevice", arguments);
     drains::forget_submissions();
-    *DEVICE.lock().unwrap() = Device::new(unsafe { *(arguments[3] as *const Word) });
+    *DEVICE.lock().unwrap() = Device::new();
+    OPEN_DEVICES.lock().unwrap().push(unsafe { *(arguments[3] as *const Word) });
     result
+}
+
+fn destroy_device(arguments: [Word; 6]) -> i32 {
+    OPEN_DEVICES.lock().unwrap().retain(|&device| device != arguments[0]);
+    call("vkDestroyDevice", arguments)
+}
+
+fn log_and_call(event: &str, name: &str, arguments: [Word; 6]) -> i32 {
+    drains::log(event);
+    call(name, arguments)
 }
 
 fn allocate(arguments: [Word; 6]) -> i32 {
@@ -127,6 +146,7 @@ fn compile(mut arguments: [Word; 6]) -> i32 {
     const OR: u32 = 197;
     const XOR: u32 = 198;
     const BARRIER: u32 = 224;
+    const EXECUTION_MODE: u32 = 16;
     // Its last two fields are the code's size and address.
     let mut description = unsafe { *(arguments[1] as *const [Word; 5]) };
     let mut code = unsafe { std::slice::from_raw_parts(description[4] as *const u32, description[3] / 4) }.to_vec();
@@ -134,7 +154,14 @@ fn compile(mut arguments: [Word; 6]) -> i32 {
         std::iter::successors(Some(5), |&at| Some(at + (code[at] >> 16) as usize).filter(|&next| next < code.len()));
     let of_kind = |opcode: u32| starts.clone().filter(|&at| code[at] & 0xffff == opcode).collect::<Vec<_>>();
     let (xors, barriers) = (of_kind(XOR), of_kind(BARRIER));
-    if !barriers.is_empty() && setting("FAULT_MISCOMPILE").is_some_and(|least| xors.len() as u64 >= least) {
+    // A compute shader's only execution mode is its workgroup's size, whose width is that instruction's fourth word.
+    let has_lanes = |lanes: u64| of_kind(EXECUTION_MODE).iter().any(|&at| u64::from(code[at + 3]) == lanes);
+    let is_target = !barriers.is_empty() && setting("FAULT_LANES").is_none_or(has_lanes);
+    let strikes = |fault: &str| is_target && setting(fault).is_some_and(|least| xors.len() as u64 >= least);
+    if strikes("FAULT_REFUSE") {
+        return UNKNOWN_ERROR;
+    }
+    if strikes("FAULT_MISCOMPILE") {
         xors.into_iter().for_each(|at| code[at] ^= XOR ^ OR);
     }
     description[4] = code.as_ptr() as Word;
@@ -152,6 +179,9 @@ fn intercept(name: *const c_char, function: Word) -> Word {
     match name {
         "vkGetDeviceProcAddr" => device_function as Lookup as Word,
         "vkCreateDevice" => hook!(|arguments| create_device(arguments)),
+        "vkDestroyDevice" => hook!(|arguments| destroy_device(arguments)),
+        "vkCmdDispatch" => hook!(|arguments| log_and_call("dispatch", "vkCmdDispatch", arguments)),
+        "vkUpdateDescriptorSets" => hook!(|arguments| log_and_call("bind", "vkUpdateDescriptorSets", arguments)),
         "vkAllocateMemory" => hook!(|arguments| allocate(arguments)),
         "vkCreateShaderModule" => hook!(|arguments| compile(arguments)),
         "vkQueueSubmit" => hook!(|arguments| submit(arguments)),

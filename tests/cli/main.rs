@@ -5,6 +5,8 @@ mod arrays;
 #[cfg(target_os = "linux")]
 mod backends;
 mod bad_input;
+#[cfg(target_os = "linux")]
+mod bad_shaders;
 mod bench;
 mod census;
 #[cfg(target_os = "linux")]
@@ -36,6 +38,8 @@ mod signals;
 mod snapshots;
 mod support;
 mod sweep;
+#[cfg(target_os = "linux")]
+mod validation;
 #[cfg(target_os = "linux")]
 mod wayland;
 #[cfg(target_os = "linux")]

@@ -38,6 +38,11 @@ impl Folder {
         self.variables.push((name.into(), value.into()));
     }
 
+    #[cfg(target_os = "linux")]
+    pub fn variable(&self, wanted: &str) -> Option<&str> {
+        self.variables.iter().rfind(|(name, _)| name == wanted).map(|(_, value)| value.as_str())
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.directory.path().join(name)
     }
@@ -59,7 +64,7 @@ impl Folder {
 
     /// The binary with these arguments, which are split as a shell would, and with no display.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_ashfield"));
+        let mut command = Command::new(binary());
         command.args(shlex::split(arguments).unwrap());
         self.enclose(command)
     }
@@ -67,7 +72,7 @@ impl Folder {
     /// A bash script that has the binary on its `PATH`.
     #[cfg(target_os = "linux")]
     pub fn shell(&self, script: &str) -> Command {
-        let (mut command, binary) = (Command::new("bash"), Path::new(env!("CARGO_BIN_EXE_ashfield")));
+        let (mut command, binary) = (Command::new("bash"), binary());
         let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
         command.args(["-c", script]).env("PATH", path);
         self.enclose(command)
@@ -106,6 +111,11 @@ impl Folder {
         assert!(said.lines().last().is_some_and(|line| line.contains(cause)), "{arguments}: {said}");
         assert!(output.stdout.is_empty(), "{arguments}");
     }
+}
+
+/// The program to test. `scripts/test-arm` puts one in its place that starts it under an emulator.
+pub fn binary() -> PathBuf {
+    std::env::var_os("ASHFIELD_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_ashfield").into()).into()
 }
 
 pub fn stderr(output: &Output) -> String {

@@ -30,7 +30,7 @@ fn shards_under_gnu_parallel_add_up_to_the_whole() {
     let folder = Folder::new();
     folder.succeed(&format!("{SWEEP} --out all.csv"));
     let mut parallel = Command::new("parallel");
-    parallel.args(["--will-cite", "--quote", env!("CARGO_BIN_EXE_ashfield")]).args(SWEEP.split(' '));
+    parallel.args(["--will-cite", "--quote"]).arg(binary()).args(SWEEP.split(' '));
     parallel.args("--shard {}/5 --out part-{}.csv ::: 1 2 3 4 5".split(' ')).current_dir(folder.path(""));
     let output = parallel.env("PARALLEL_HOME", folder.path("")).output().expect("GNU parallel is installed");
     assert!(output.status.success(), "{}", stderr(&output));

@@ -1,6 +1,9 @@
 //! `ashfield bench`
 
+mod chart;
+mod comparison;
 mod engines;
+mod failure;
 mod frames;
 mod measure;
 mod patterns;
@@ -11,13 +14,13 @@ mod tune;
 mod verdict;
 
 use std::cell::LazyCell;
-use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::console::{Status, UsageError, notice, print_results};
 use super::flags;
 use super::hardware::HardwareFlags;
+use super::plot_flags::PlotFlags;
 use crate::engine::{Backend, EngineKind, Grid};
 use crate::gpu::{Adapter, Adapters};
 use crate::life::{Edges, Rule, Size};
@@ -29,10 +32,12 @@ Examples:
   ashfield bench
   ashfield bench --size 1k,4k --engine cpu --threads 1
   ashfield bench --size 2k --rule HighLife --json
+  ashfield bench --plot rates.svg
   ashfield bench --soup --size 2k
   ashfield bench --patterns acorn gosper-gun --gens 1000
   ashfield bench --tune
   ashfield bench --report report.md")]
+#[command(mut_arg("plot", |plot| plot.conflicts_with_all(["soup", "patterns", "tune", "report"])))]
 pub struct BenchFlags {
     /// The grids, each N or WxH [default: 1k, 4k and 16k, and 64k on a discrete GPU]
     #[arg(long, num_args = 1.., value_delimiter = ',')]
@@ -69,7 +74,15 @@ pub struct BenchFlags {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    plot: PlotFlags,
+    #[command(flatten)]
     hardware: HardwareFlags,
+}
+
+impl BenchFlags {
+    fn grid(&self, size: Size) -> Grid {
+        Grid { size, edges: self.edges, rule: self.rule.clone() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -81,23 +94,6 @@ enum BenchEngine {
     Hashlife,
     /// With --patterns only
     Auto,
-}
-
-/// Unless it is asked for by name, the reference stops here. Its rate hardly depends on the size.
-const LARGEST_FOR_REFERENCE: u64 = 4096 * 4096;
-
-/// Beyond this, the reference would take too long on even the smallest torus.
-const LONGEST_RANGE_FOR_REFERENCE: u32 = 25;
-
-#[derive(serde::Serialize)]
-struct Results {
-    version: &'static str,
-    rule: String,
-    edges: &'static str,
-    results: Vec<engines::Row>,
-    frames: Vec<frames::FrameTime>,
-    search: Vec<search::SearchRate>,
-    verdict: String,
 }
 
 pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
@@ -124,7 +120,7 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
     if !flags.patterns.is_empty() {
         return print_results(&patterns::Results::measure(&backends, &flags.patterns, flags.gens)?, flags.json);
     }
-    let grid = |size: Size| Grid { size, edges: flags.edges, rule: flags.rule.clone() };
+    let grid = |size: Size| flags.grid(size);
     if let Some(generations) = flags.soup {
         let results = soup::Results::measure(&backends, &flags.size, grid, generations)?;
         return print_results(&results, flags.json);
@@ -142,63 +138,7 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
         anyhow::ensure!(!grids.is_empty(), measure::NOTHING_FITS);
         return print_results(&tune::Results::measure(&backends[0], &grids, time)?, flags.json);
     }
-    let smallest = sizes.iter().map(|size| size.cells()).min().unwrap_or(0);
-    let (cost, suits_reference) =
-        (measure::reference_cost(&flags.rule), flags.rule.reach() <= LONGEST_RANGE_FOR_REFERENCE);
-    if !suits_reference {
-        notice("the reference is too slow for so long a range, so the other engines are not checked against it");
-    }
-    let mut jobs = Vec::new();
-    for (&size, backend) in sizes.iter().flat_map(|size| backends.iter().map(move |backend| (size, backend))) {
-        grid(size).check()?;
-        let is_large = size.cells() > LARGEST_FOR_REFERENCE / cost;
-        let is_too_slow =
-            backend.kind() == EngineKind::Reference && flags.engine.is_empty() && (is_large || !suits_reference);
-        match backend.check(&grid(size)) {
-            _ if is_too_slow && suits_reference && size.cells() == smallest => {
-                jobs.push((grid(Size::square(1024 / cost.isqrt() as u32)), backend));
-            }
-            _ if is_too_slow => {}
-            Ok(()) => jobs.push((grid(size), backend)),
-            Err(error) if flags.size.is_empty() => notice(error),
-            Err(error) => return Err(error.into()),
-        }
-    }
-    anyhow::ensure!(!jobs.is_empty(), measure::NOTHING_FITS);
-
-    for backend in backends.iter().filter(|backend| suits_reference && backend.kind() != EngineKind::Reference) {
-        measure::check_against_reference(backend, &jobs[0].0)?;
-    }
-    let rows = engines::measure(&jobs)?;
-    let mut frames = Vec::new();
-    for backend in
-        backends.iter().filter(|backend| backend.kind() != EngineKind::Reference && !adapters.list.is_empty())
-    {
-        let size = flags.size.first().copied().unwrap_or_else(|| backend.default_size(&flags.rule));
-        frames.extend(frames::measure(
-            backend,
-            &flags.hardware.drawing_device(backend, &adapters)?,
-            size,
-            &flags.rule,
-        )?);
-    }
-
-    let searchers = backends.iter().filter(|backend| backend.kind() != EngineKind::Reference);
-    let search = searchers.map(search::measure).collect::<Result<_, _>>()?;
-
-    let threads = backends.iter().find_map(Backend::cpu_threads);
-    let has_hardware = !adapters.list.iter().all(Adapter::is_software);
-    let verdict = verdict::verdict(has_hardware, threads.and_then(|threads| engines::comparison(&rows, threads)));
-    let results = Results {
-        version: env!("CARGO_PKG_VERSION"),
-        rule: flags.rule.to_string(),
-        edges: flags.edges.name(),
-        results: rows,
-        frames,
-        search,
-        verdict,
-    };
-    print_results(&results, flags.json)
+    comparison::run(&flags, &backends, &sizes, &adapters)
 }
 
 fn backends<'a>(flags: &BenchFlags, adapters: impl Fn() -> &'a Adapters) -> anyhow::Result<Vec<Backend>> {
@@ -230,17 +170,4 @@ fn backends<'a>(flags: &BenchFlags, adapters: impl Fn() -> &'a Adapters) -> anyh
         backends.push(flags.hardware.options().open(adapters, |_, _| {})?);
     }
     Ok(backends)
-}
-
-impl fmt::Display for Results {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "{}\n", engines::table(&self.results, &self.rule, self.edges))?;
-        if !self.frames.is_empty() {
-            writeln!(out, "{}\n", frames::table(&self.frames))?;
-        }
-        if !self.search.is_empty() {
-            writeln!(out, "{}\n", search::table(&self.search))?;
-        }
-        out.write_str(&self.verdict)
-    }
 }

@@ -23,6 +23,8 @@ pub struct SearchRate {
     /// The share of the soups that a GPU left to the CPU.
     handed_back: Option<f64>,
     bytes_read_per_soup: Option<f64>,
+    /// The fraction of a GPU's lanes that had a tile to step.
+    lanes_used: Option<f64>,
 }
 
 /// Times from one batch of soups to another, and then stops the search.
@@ -64,16 +66,18 @@ pub fn measure(backend: &Backend) -> anyhow::Result<SearchRate> {
         soups_per_second: (after - before) as f64 / (to - from).as_secs_f64(),
         handed_back: per_soup_on_gpu(paths.cpu + paths.exact),
         bytes_read_per_soup: per_soup_on_gpu(paths.gpu_bytes_read),
+        lanes_used: backend.device().map(|_| paths.gpu_tiles_stepped as f64 / paths.gpu_lanes_run as f64),
     })
 }
 
-pub fn table(rates: &[SearchRate]) -> Table<5> {
+pub fn table(rates: &[SearchRate]) -> Table<6> {
     let cells = |rate: &SearchRate| {
         [
             rate.engine.clone(),
             grouped(rate.soups_per_second.round() as u64),
-            rate.handed_back.map_or("-".into(), percent),
+            rate.handed_back.map_or("-".into(), |fraction| format!("{:.2}%", 100.0 * fraction)),
             rate.bytes_read_per_soup.map_or("-".into(), |bytes| format!("{bytes:.0}")),
+            rate.lanes_used.map_or("-".into(), percent),
             rate.hardware.clone(),
         ]
     };
@@ -84,6 +88,7 @@ pub fn table(rates: &[SearchRate]) -> Table<5> {
             ("soups a second", Right),
             ("left to the CPU", Right),
             ("bytes read a soup", Right),
+            ("lanes used", Right),
             ("hardware", Left),
         ],
         rows: rates.iter().map(cells).collect(),

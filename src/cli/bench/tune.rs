@@ -55,7 +55,7 @@ struct Tuner<'a> {
 }
 
 impl Tuner<'_> {
-    /// Each configuration gets a device of its own, since one that fails takes its device with it.
+    /// Each configuration gets a device of its own, since one that hangs or crashes takes its device with it.
     fn rate(&self, config: KernelConfig) -> anyhow::Result<f64> {
         let mut backend =
             Backend::tuned_gpu(Gpu::open(&self.gpu.adapter)?, vec![Tuned { cells: self.grid.size.cells(), config }]);
@@ -82,6 +82,7 @@ impl Tuner<'_> {
                 if !is_in_time
                     || tried.contains(&config)
                     || !config.is_valid(&self.gpu.limits)
+                    || !config.compiles_quickly(self.gpu.profile, &self.grid.rule)
                     || !config.suits_width(size.width())
                 {
                     continue;

@@ -3,6 +3,8 @@
 use crate::cli::table::format_ratio;
 use crate::life::Size;
 
+pub const GPU_FAILED: &str = "The GPU failed, so it cannot be compared with the CPU.";
+
 /// The rates of both engines on one grid.
 #[derive(Clone, Copy)]
 pub struct Comparison {

@@ -19,7 +19,6 @@ use crate::life::{CatagolueSoup, CatagolueSymmetry, Rule};
 use crate::pattern::is_stdout;
 use crate::search::{self, PathCounts, ResultsFile, SearchLimits, SearchPool, SearchResults, SoupSeries, fresh_root};
 use crate::shard::Shard;
-use crate::usage::with_advice;
 use crate::wording::grouped;
 use progress::SearchProgress;
 use store::ResultsStore;
@@ -137,8 +136,8 @@ fn open_pool(flags: &SearchFlags, series: &SoupSeries) -> anyhow::Result<SearchP
     let mut pool = SearchPool::new(series, flags.shard, &options)?;
     let is_gpu_alone = options.engine == Some(EngineKind::Gpu);
     match pool.add_gpu(&flags.engine.backend(|| &adapters)?, is_gpu_alone) {
-        Err(error) if !is_gpu_alone && options.adapter.is_none() => {
-            notice(format!("using the CPU alone: {}", with_advice(&error)));
+        Err(error) if !is_gpu_alone && (options.adapter.is_none() || error.is_bad_shader()) => {
+            notice(format!("using the CPU alone: {error}"));
         }
         added => added?,
     }

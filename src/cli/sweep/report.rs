@@ -6,7 +6,7 @@ use crate::census::names;
 use crate::cli::table::Align::{Left, Right};
 use crate::cli::table::Table;
 use crate::life::{Edges, Symmetry};
-use crate::plot::{Figure, Panel, Sample, Series};
+use crate::plot::{Figure, Panel, Sample, Scale, Series};
 use crate::sweep::{Findings, FoundKind, Group, Job, Spread, SweepPlan};
 use crate::usage;
 use crate::wording::grouped;
@@ -168,7 +168,13 @@ pub fn figure(plan: &SweepPlan, findings: &Findings) -> Figure {
             };
             Series { name: size.to_string(), samples: groups.filter_map(at).collect() }
         });
-        Panel { x_label: "starting density".into(), y_label: y_label.into(), series: series.collect() }
+        Panel {
+            x_label: "starting density".into(),
+            y_label: y_label.into(),
+            x_scale: Scale::Linear,
+            y_scale: Scale::Linear,
+            series: series.collect(),
+        }
     };
     let outcome = |group: &Group| {
         let (error, unit) =
@@ -192,6 +198,7 @@ pub fn figure(plan: &SweepPlan, findings: &Findings) -> Figure {
         caption: format!(
             "Soups for each point: {soups}. Bands show the standard error of the mean, and the quartiles round the median."
         ),
+        footnote: String::new(),
         panels: [
             panel(if is_open { "mean final population" } else { "mean final density" }, &outcome),
             panel("median settling time (generations)", &settling),

@@ -74,15 +74,21 @@ impl BandRunner {
         band: Band<'_>,
         resources: &[(u32, Resource<'_>)],
         count: [u32; 2],
-    ) {
-        self.dispatch_unbanded(pass, &[&[(0, self.queue.uniform(&band.uniform(layout)))], resources].concat(), count);
+    ) -> Result<(), GpuError> {
+        self.dispatch_unbanded(pass, &[&[(0, self.queue.uniform(&band.uniform(layout)))], resources].concat(), count)
     }
 
     /// Like `dispatch`, for a shader that does not use the band's uniform.
-    pub fn dispatch_unbanded(&self, pass: BandPass, resources: &[(u32, Resource<'_>)], count: [u32; 2]) {
-        let pipeline = self.context.band_pipeline(pass);
+    pub fn dispatch_unbanded(
+        &self,
+        pass: BandPass,
+        resources: &[(u32, Resource<'_>)],
+        count: [u32; 2],
+    ) -> Result<(), GpuError> {
+        let pipeline = self.context.band_pipeline(pass)?;
         let bindings = self.queue.gpu.bind(&pipeline.get_bind_group_layout(0), resources);
         self.queue.dispatch(pipeline, &bindings, &[], Workgroups::Direct(count.map(|count| count.div_ceil(8))));
+        Ok(())
     }
 }
 

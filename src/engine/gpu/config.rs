@@ -5,7 +5,7 @@ use std::fmt;
 use super::texel::TEXEL_CELLS;
 use crate::engine::skipping::SKIP_SPAN;
 use crate::gpu::{DeviceClass, Profile, Vendor};
-use crate::life::circuit::Basis;
+use crate::life::circuit::{Basis, Circuit};
 use crate::life::{Rule, Size};
 
 /// A workgroup is `lanes_x` by `lanes_y` lanes (invocations), and each holds `rows` texels, one above the other.
@@ -131,21 +131,38 @@ const SOFTWARE: KernelConfig = config(4, 32, 4, 12);
 const SPARSE_TILE: KernelConfig = config(4, 8, 8, SKIP_SPAN);
 const SPARSE_TILE_MANY_PLANES: KernelConfig = config(4, 16, 4, SKIP_SPAN);
 
+/// For the rules whose kernels FXC compiles in time only with two rows. The second config is for skipping.
+const TWO_ROWS: KernelConfig = config(4, 64, 2, 16);
+const SPARSE_TILE_TWO_ROWS: KernelConfig = config(4, 32, 2, SKIP_SPAN);
+
+/// FXC's time goes by a kernel's `code_size`, at about 3.5 ms for each unit on a Zen 3, and it keeps nothing from one
+/// start to the next. It gets a kernel of the first size where there is one, and never one beyond the second.
+const USUAL_SIZE_FOR_FXC: usize = 600;
+const MAX_SIZE_FOR_FXC: usize = 1150;
+
+/// Loading, exchanging and storing one plane of a row takes FXC as long as this many gates of the rule's circuit.
+const GATES_PER_PLANE: usize = 60;
+
 /// The values that the tuner tries.
 const LANES: [(u32, u32); 7] = [(8, 32), (8, 16), (16, 8), (4, 32), (16, 16), (8, 8), (4, 16)];
 const ROWS: [u32; 5] = [4, 8, 16, 24, 32];
 const HALOS: [u32; 6] = [12, 18, 24, 32, 48, 64];
 
 impl KernelConfig {
+    /// The config that a driver is least likely to get wrong: it is small, and its gates are the textbook's.
+    pub fn plainest(profile: Profile, rule: &Rule) -> Self {
+        let shape = SOFTWARE.or_smaller_for_fxc(profile, rule, &[TWO_ROWS]);
+        Self { majority: Majority::Textbook, exactly_one: ExactlyOne::Textbook, ..shape }
+    }
+
     /// For a shader that needs only the gates' usual spellings.
     pub const THREE_INPUT_GATES: Self = LARGE;
 
-    #[cfg(test)]
-    pub const ALL_SPARSE: [Self; 2] = [SPARSE_TILE, SPARSE_TILE_MANY_PLANES];
-
     pub fn for_skipping(profile: Profile, rule: &Rule) -> Self {
         let needs_fewer_rows = rule.planes() > 2 || profile.class == DeviceClass::Software && !rule.is_life();
-        if needs_fewer_rows { SPARSE_TILE_MANY_PLANES } else { SPARSE_TILE }.with_circuit_for(profile, rule)
+        let config = if needs_fewer_rows { SPARSE_TILE_MANY_PLANES } else { SPARSE_TILE };
+        let smaller = [SPARSE_TILE_MANY_PLANES, SPARSE_TILE_TWO_ROWS];
+        config.or_smaller_for_fxc(profile, rule, &smaller).with_circuit_for(profile, rule)
     }
 
     #[cfg(test)]
@@ -182,7 +199,34 @@ impl KernelConfig {
             Vendor::Nvidia if size.cells() < 1 << 30 => NVIDIA_LARGE,
             Vendor::Nvidia => NVIDIA_HUGE,
         };
-        config.with_circuit_for(profile, rule)
+        config.or_smaller_for_fxc(profile, rule, &[LARGE, MANY_PLANES, TWO_ROWS]).with_circuit_for(profile, rule)
+    }
+
+    /// Returns this config if it compiles quickly. Otherwise it returns the first of `smaller` that does, or their last.
+    fn or_smaller_for_fxc(self, profile: Profile, rule: &Rule, smaller: &[Self]) -> Self {
+        let mut chosen = self;
+        for &config in smaller {
+            if !chosen.compiles_quickly(profile, rule) {
+                chosen = config;
+            }
+        }
+        chosen
+    }
+
+    /// Whether the device's compiler takes only a second or two over this kernel.
+    pub fn compiles_quickly(self, profile: Profile, rule: &Rule) -> bool {
+        !profile.uses_fxc || !rule.has_circuit() || self.code_size(rule) <= USUAL_SIZE_FOR_FXC
+    }
+
+    /// Whether the device's compiler takes at most five seconds over this kernel.
+    pub fn compiles_in_time(self, profile: Profile, rule: &Rule) -> bool {
+        !profile.uses_fxc || self.code_size(rule) <= MAX_SIZE_FOR_FXC
+    }
+
+    /// An estimate in gates, since the code for each row is written out.
+    fn code_size(self, rule: &Rule) -> usize {
+        let gates: usize = Circuit::phases(rule).iter().map(|circuit| circuit.gates.len()).sum();
+        self.rows as usize * (GATES_PER_PLANE * rule.planes() as usize + gates)
     }
 
     /// A rule that does not count its neighbours has the same kernel under either circuit.

@@ -29,9 +29,9 @@ pub struct GpuContext {
     /// Tests set this, to try every config on any adapter.
     pub forced_config: Option<KernelConfig>,
     pub tuned: Vec<Tuned>,
-    /// The kernels that have passed their self-test.
-    tested: Mutex<Vec<KernelKey>>,
-    band_pipelines: [OnceLock<wgpu::ComputePipeline>; BandPass::ALL.len()],
+    /// The outcome of each kernel's self-test, so that none is compiled and tested twice.
+    verdicts: Mutex<Vec<(KernelKey, Result<(), GpuError>)>>,
+    band_pipelines: [OnceLock<Result<wgpu::ComputePipeline, GpuError>>; BandPass::ALL.len()],
     kernels: KernelCache<StepPipeline>,
     general_pipelines: KernelCache<GeneralPipelines>,
     gather: OnceLock<Result<StepPipeline, GpuError>>,
@@ -47,7 +47,7 @@ impl GpuContext {
             max_texture_side,
             forced_config: None,
             tuned,
-            tested: Mutex::default(),
+            verdicts: Mutex::default(),
             band_pipelines: Default::default(),
             kernels: Mutex::default(),
             general_pipelines: Mutex::default(),
@@ -61,19 +61,19 @@ impl GpuContext {
 
     pub fn layout(&self, grid: &Grid) -> SlabLayout {
         let chosen = || KernelConfig::choose(self.gpu.profile, &self.gpu.limits, grid.size, &grid.rule);
-        SlabLayout::new(
-            grid,
-            self.forced_config.or(Tuned::for_grid(&self.tuned, grid, &self.gpu.limits)).unwrap_or_else(chosen),
-            self.max_texture_side,
-        )
+        let tuned = Tuned::for_grid(&self.tuned, grid, &self.gpu.limits)
+            .filter(|config| config.compiles_quickly(self.gpu.profile, &grid.rule));
+        SlabLayout::new(grid, self.forced_config.or(tuned).unwrap_or_else(chosen), self.max_texture_side)
     }
 
-    pub fn is_tested(&self, key: &KernelKey) -> bool {
-        self.tested.lock().expect("comparing does not panic").contains(key)
+    /// Returns `None` if the kernel has not been tested yet.
+    pub fn verdict(&self, key: &KernelKey) -> Option<Result<(), GpuError>> {
+        let verdicts = self.verdicts.lock().expect("comparing does not panic");
+        verdicts.iter().find(|(tested, _)| tested == key).map(|(_, verdict)| verdict.clone())
     }
 
-    pub fn mark_tested(&self, key: KernelKey) {
-        self.tested.lock().expect("comparing does not panic").push(key);
+    pub fn set_verdict(&self, key: KernelKey, verdict: Result<(), GpuError>) {
+        self.verdicts.lock().expect("comparing does not panic").push((key, verdict));
     }
 
     /// Compiles the kernel when it is first needed.
@@ -92,9 +92,9 @@ impl GpuContext {
         self.gather.get_or_init(|| StepPipeline::gather(&self.gpu)).as_ref().map_err(Clone::clone)
     }
 
-    pub fn band_pipeline(&self, pass: BandPass) -> &wgpu::ComputePipeline {
-        let compile = || self.gpu.compute_pipeline(&format!("{pass:?}"), &pass.source(), None);
-        self.band_pipelines[pass as usize].get_or_init(compile)
+    pub fn band_pipeline(&self, pass: BandPass) -> Result<&wgpu::ComputePipeline, GpuError> {
+        let compile = || self.gpu.compute_pipeline(&format!("{pass:?}"), &pass.source());
+        self.band_pipelines[pass as usize].get_or_init(compile).as_ref().map_err(Clone::clone)
     }
 
     /// A new pacer for work that is counted in cells.

@@ -5,7 +5,7 @@ use super::layout::{Slab, SlabLayout};
 use super::source::{self, KernelKind};
 use super::storage::SlabTextures;
 use super::texel::TEXEL_FORMAT;
-use crate::gpu::{CommandQueue, Gpu, GpuError, Resource};
+use crate::gpu::{Binding, CommandQueue, Gpu, GpuError, Resource};
 use crate::life::Rule;
 
 /// Mirrors `Grid` in shaders/step/grid.wgsl.
@@ -56,7 +56,18 @@ impl StepUniform {
     }
 }
 
-/// A compiled shader of shaders/step. Bindings 0 and 1 are textures, 2 is the uniform, and the rest are buffers.
+const TEXTURE_BINDINGS: [(u32, Binding); 2] =
+    [(0, Binding::ReadOnlyTexture), (1, Binding::WriteOnlyTexture(TEXEL_FORMAT))];
+
+/// The uniform, and then the buffers that only skipping uses.
+const BUFFER_BINDINGS: [(u32, Binding); 4] = [
+    (2, Binding::DynamicUniform),
+    (3, Binding::WritableBuffer),
+    (4, Binding::WritableBuffer),
+    (5, Binding::WritableBuffer),
+];
+
+/// A compiled shader of shaders/step.
 pub struct StepPipeline {
     pub pipeline: wgpu::ComputePipeline,
     bindings: wgpu::BindGroupLayout,
@@ -64,47 +75,20 @@ pub struct StepPipeline {
 
 impl StepPipeline {
     pub fn step(gpu: &Gpu, config: KernelConfig, rule: &Rule, kind: KernelKind) -> Result<Self, GpuError> {
-        Self::new(gpu, &source::step_kernel(config, rule, kind), if kind == KernelKind::Dense { 0..3 } else { 0..5 })
+        if !config.compiles_in_time(gpu.profile, rule) {
+            return Err(GpuError::NeedsDxc("step"));
+        }
+        let buffers = if kind == KernelKind::Dense { 0 } else { 2 };
+        let bindings = [&TEXTURE_BINDINGS, &BUFFER_BINDINGS[..=buffers]].concat();
+        Ok(Self::new(gpu.generated_pipeline("step", &source::step_kernel(config, rule, kind), &bindings)?))
     }
 
     pub fn gather(gpu: &Gpu) -> Result<Self, GpuError> {
-        Self::new(gpu, &source::gather(), 2..6)
+        Ok(Self::new(gpu.generated_pipeline("gather", &source::gather(), &BUFFER_BINDINGS)?))
     }
 
-    fn new(gpu: &Gpu, source: &str, numbers: std::ops::Range<u32>) -> Result<Self, GpuError> {
-        use wgpu::{BindingType, BufferBindingType};
-        let view_dimension = wgpu::TextureViewDimension::D2;
-        let entries = numbers.map(|binding| {
-            let ty = match binding {
-                0 => BindingType::Texture {
-                    sample_type: wgpu::TextureSampleType::Uint,
-                    view_dimension,
-                    multisampled: false,
-                },
-                1 => BindingType::StorageTexture {
-                    access: wgpu::StorageTextureAccess::WriteOnly,
-                    format: TEXEL_FORMAT,
-                    view_dimension,
-                },
-                2 => BindingType::Buffer {
-                    ty: BufferBindingType::Uniform,
-                    has_dynamic_offset: true,
-                    min_binding_size: None,
-                },
-                _ => BindingType::Buffer {
-                    ty: BufferBindingType::Storage { read_only: false },
-                    has_dynamic_offset: false,
-                    min_binding_size: None,
-                },
-            };
-            wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
-        });
-        let (label, entries) = (Some("step"), &entries.collect::<Vec<_>>());
-        let bindings = gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
-        let layout =
-            wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&bindings)], immediate_size: 0 };
-        let pipeline = gpu.compute_pipeline("step", source, Some(&gpu.device.create_pipeline_layout(&layout)));
-        gpu.check().map(|()| Self { pipeline, bindings })
+    fn new(pipeline: wgpu::ComputePipeline) -> Self {
+        Self { bindings: pipeline.get_bind_group_layout(0), pipeline }
     }
 
     /// For each slab, the bindings that step `from` into `to`, and those that step back.

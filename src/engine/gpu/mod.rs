@@ -9,7 +9,6 @@ mod config;
 mod context;
 mod dense;
 mod general;
-mod general_source;
 mod kernel;
 mod layout;
 mod scheduler;
@@ -35,7 +34,7 @@ pub use tuning::Tuned;
 
 use super::blocks::DeviceBlocks;
 use super::skipping::SkipPolicy;
-use super::{Engine, EngineError, Grid, Skipping, SummaryBlocks};
+use super::{Engine, EngineError, Fallback, Grid, Skipping, SummaryBlocks};
 use crate::gpu::{GpuError, Pending, QueueTime};
 use crate::life::summary::{BlockSummary, LodRegion};
 use crate::life::tally::{Digest, PopulationAndBounds};
@@ -63,13 +62,16 @@ pub struct GpuEngine {
     summariser: Summariser,
     /// False in the engine that a self-test runs.
     tests_kernels: bool,
+    /// With this, the engine does without a kernel that fails its test, if it can.
+    fallback: Option<Arc<Fallback>>,
+    /// Whether it steps every cell because the kernel for skipping has failed.
+    lacks_sparse_kernel: bool,
 }
 
 impl GpuEngine {
-    pub fn new(context: Arc<GpuContext>, grid: Grid) -> Result<Self, EngineError> {
-        let engine = Self::untested(context.clone(), context.layout(&grid), grid)?;
-        check_kernel(&context, &engine.textures, engine.textures.layout.config, KernelKind::Dense)?;
-        Ok(Self { tests_kernels: true, ..engine })
+    pub fn new(context: Arc<GpuContext>, grid: Grid, fallback: Option<Arc<Fallback>>) -> Result<Self, EngineError> {
+        let layout = tested_layout(&context, &grid, fallback.as_deref())?;
+        Ok(Self { tests_kernels: true, fallback, ..Self::untested(context, layout, grid)? })
     }
 
     fn untested(context: Arc<GpuContext>, layout: SlabLayout, grid: Grid) -> Result<Self, GpuError> {
@@ -80,6 +82,8 @@ impl GpuEngine {
             skip: SkipState { policy: SkipPolicy::new(), awake_counts: AwakeCounts::default(), is_allowed: false },
             summariser: Summariser::default(),
             tests_kernels: false,
+            fallback: None,
+            lacks_sparse_kernel: false,
         })
     }
 
@@ -87,14 +91,23 @@ impl GpuEngine {
     fn prepare(&mut self, remaining: u64) -> Result<(), EngineError> {
         let Self { runner, textures, skip, .. } = self;
         let (context, scheduler) = (&runner.context, get_or_create_scheduler(&mut self.scheduler, runner, textures)?);
-        skip.is_allowed = SparseKernel::suits(context, textures, skip.policy.skipping);
+        skip.is_allowed = !self.lacks_sparse_kernel && SparseKernel::suits(context, textures, skip.policy.skipping);
         let is_needed = skip.wants_to_skip(remaining) || skip.is_allowed && context.defaults.compiles_ahead;
-        if is_needed && scheduler.sparse.is_none() {
-            if self.tests_kernels {
-                check_kernel(context, textures, SparseKernel::config(context, textures), KernelKind::Sparse)?;
-            }
-            scheduler.sparse = Some(SparseKernel::new(runner, textures, &scheduler.spare)?);
+        if !is_needed || scheduler.sparse.is_some() {
+            return Ok(());
         }
+        if self.tests_kernels {
+            match (check_sparse_kernel(context, textures), &self.fallback) {
+                (Err(error), Some(fallback)) if error.is_bad_shader() => {
+                    fallback.report(format!("stepping every cell, without skipping those that have settled: {error}"));
+                    self.lacks_sparse_kernel = true;
+                    skip.is_allowed = false;
+                    return Ok(());
+                }
+                (checked, _) => checked?,
+            }
+        }
+        scheduler.sparse = Some(SparseKernel::new(runner, textures, &scheduler.spare)?);
         Ok(())
     }
 
@@ -108,13 +121,38 @@ impl GpuEngine {
     }
 }
 
-fn check_kernel(
+/// Returns the grid's layout for a kernel that has passed its self-test. With a `fallback`, the plainest kernel is
+/// tried if the usual one fails.
+fn tested_layout(
     context: &Arc<GpuContext>,
-    textures: &GridTextures,
-    config: KernelConfig,
-    kind: KernelKind,
-) -> Result<(), EngineError> {
-    self_test(context, textures, config, kind, |layout, grid| GpuEngine::untested(context.clone(), layout, grid))
+    grid: &Grid,
+    fallback: Option<&Fallback>,
+) -> Result<SlabLayout, EngineError> {
+    let usual = context.layout(grid);
+    match (check_dense_kernel(context, grid, usual.config), fallback) {
+        (Ok(()), _) => Ok(usual),
+        (Err(error), Some(fallback)) if error.is_bad_shader() => {
+            // The general path has only one kernel, so there this repeats the error.
+            let plainest = KernelConfig::plainest(context.gpu.profile, &grid.rule);
+            check_dense_kernel(context, grid, plainest)?;
+            fallback.report(format!("using a plainer and slower GPU kernel, because with the usual one {error}"));
+            Ok(SlabLayout::new(grid, plainest, context.max_texture_side))
+        }
+        (Err(error), _) => Err(error),
+    }
+}
+
+fn check_dense_kernel(context: &Arc<GpuContext>, grid: &Grid, config: KernelConfig) -> Result<(), EngineError> {
+    self_test(context, grid, config, KernelKind::Dense, |small| untested_engine(context, small, config))
+}
+
+fn check_sparse_kernel(context: &Arc<GpuContext>, textures: &GridTextures) -> Result<(), EngineError> {
+    let create = |small| untested_engine(context, small, textures.layout.config);
+    self_test(context, &textures.grid, SparseKernel::config(context, textures), KernelKind::Sparse, create)
+}
+
+fn untested_engine(context: &Arc<GpuContext>, grid: Grid, config: KernelConfig) -> Result<GpuEngine, GpuError> {
+    GpuEngine::untested(context.clone(), SlabLayout::new(&grid, config, context.max_texture_side), grid)
 }
 
 fn get_or_create_scheduler<'a>(
@@ -216,24 +254,25 @@ impl Engine for GpuEngine {
 
     fn reshape(&mut self, grid: Grid, shift: Point) -> Result<(), EngineError> {
         let (context, is_large) = (self.runner.context.clone(), self.textures.layout.bytes() > MAX_BYTES_HELD_TWICE);
+        let layout = tested_layout(&context, &grid, self.fallback.as_deref())?;
         self.note_edit();
         (self.scheduler, self.summariser) = (None, Summariser::default());
         if is_large {
             self.wait_idle()?;
         }
-        let layout = context.layout(&grid);
         let textures = GridTextures {
             cells: SlabTextures::new(&context.gpu, &layout)?,
             grid,
             layout,
             generation: self.textures.generation,
         };
-        check_kernel(&context, &textures, textures.layout.config, KernelKind::Dense)?;
         transfer::move_cells(&self.runner, &self.textures, &textures, shift)?;
         if is_large {
             self.wait_idle()?;
         }
         self.textures = textures;
+        // The new grid may have another rule, and so another kernel for skipping.
+        self.lacks_sparse_kernel = false;
         Ok(())
     }
 }

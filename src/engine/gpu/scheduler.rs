@@ -156,7 +156,7 @@ impl Scheduler {
 
     /// Returns how far the pass has then got, or `None` if the submission has no room.
     fn record(
-        &self,
+        &mut self,
         textures: &GridTextures,
         skip_policy: &mut SkipPolicy,
         pass: PassKind,
@@ -164,7 +164,7 @@ impl Scheduler {
         submission: &mut Option<SparseSubmission>,
         budget: Duration,
     ) -> Result<Option<PassProgress>, GpuError> {
-        let dense = match &self.dense {
+        let dense = match &mut self.dense {
             Path::Fast(dense) => dense,
             Path::General(general) => {
                 let (from, to, generation) = (&textures.cells, &self.spare, textures.generation);

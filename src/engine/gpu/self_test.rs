@@ -3,9 +3,7 @@
 
 use std::sync::Arc;
 
-use super::layout::SlabLayout;
 use super::source::KernelKind;
-use super::storage::GridTextures;
 use super::texel::TEXEL_CELLS;
 use super::{GpuContext, KernelConfig};
 use crate::engine::cpu::{Cpu, CpuEngine};
@@ -14,20 +12,37 @@ use crate::engine::{ADVANCE_BUDGET, Engine, EngineError, Grid, Skipping};
 use crate::gpu::GpuError;
 use crate::life::{BitGrid, Density, Size, Soup};
 
-/// Tests a kernel under the rule and edges of `textures`, unless it has passed before. `create_untested` makes
-/// the GPU engine to test. A mismatch is fatal to the device.
+/// Tests a kernel under the rule and edges of `grid`, unless that has been done before. `create_untested` makes
+/// the GPU engine to test. If the kernel fails, the device can still be used with another.
 pub fn self_test<E: Engine>(
     context: &GpuContext,
-    textures: &GridTextures,
+    grid: &Grid,
     config: KernelConfig,
     kind: KernelKind,
-    create_untested: impl FnOnce(SlabLayout, Grid) -> Result<E, GpuError>,
+    create_untested: impl FnOnce(Grid) -> Result<E, GpuError>,
 ) -> Result<(), EngineError> {
-    let is_general = textures.grid.needs_general_path();
-    let key = (textures.grid.rule.clone(), (!is_general).then_some((config, kind)));
-    if context.is_tested(&key) {
-        return Ok(());
+    let key = (grid.rule.clone(), (!grid.needs_general_path()).then_some((config, kind)));
+    if let Some(verdict) = context.verdict(&key) {
+        return Ok(verdict?);
     }
+    let verdict = match matches_cpu(grid, config, kind, create_untested) {
+        Ok(true) => Ok(()),
+        Ok(false) => Err(GpuError::WrongCells(context.gpu.adapter.label())),
+        Err(EngineError::Gpu(error)) if error.is_bad_shader() => Err(error),
+        // Any other error, such as a lack of memory, says nothing about the kernel.
+        Err(error) => return Err(error),
+    };
+    context.set_verdict(key, verdict.clone());
+    Ok(verdict?)
+}
+
+fn matches_cpu<E: Engine>(
+    grid: &Grid,
+    config: KernelConfig,
+    kind: KernelKind,
+    create_untested: impl FnOnce(Grid) -> Result<E, GpuError>,
+) -> Result<bool, EngineError> {
+    let is_general = grid.needs_general_path();
     // A little more than one tile each way, and a little more than one pass.
     let size = Size::of(config.tile_texels() * TEXEL_CELLS + 37, config.tile_rows() + 5);
     let size = if is_general { Size::square(TEXEL_CELLS + 6) } else { size };
@@ -36,7 +51,7 @@ pub fn self_test<E: Engine>(
         KernelKind::Dense => (config.halo + 1, Skipping::Never),
         KernelKind::Sparse => (2 * SKIP_SPAN, Skipping::Always),
     };
-    let grid = Grid { size, ..textures.grid.clone() };
+    let grid = Grid { size, ..grid.clone() };
     // Under a table, a soup of state 1 alone may do nothing.
     let mixed_states = grid.rule.table().map(|_| {
         let mut cells = BitGrid::new(size, grid.rule.planes());
@@ -56,13 +71,7 @@ pub fn self_test<E: Engine>(
         engine.digest(size.area())
     };
     let wanted = digest_on(&mut CpuEngine::new(Arc::new(Cpu::new(Some(1))?), grid.clone())?)?;
-    let layout = SlabLayout::new(&grid, textures.layout.config, context.max_texture_side);
-    let mut trial = create_untested(layout, grid)?;
+    let mut trial = create_untested(grid)?;
     trial.set_skipping(skipping);
-    if digest_on(&mut trial)? != wanted {
-        context.gpu.set_fatal_error(GpuError::WrongCells(context.gpu.adapter.label()));
-    }
-    context.gpu.check()?;
-    context.mark_tested(key);
-    Ok(())
+    Ok(digest_on(&mut trial)? == wanted)
 }

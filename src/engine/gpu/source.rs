@@ -7,7 +7,7 @@ use crate::life::circuit::{Basis, Circuit, Formula, Gate, Wire};
 
 macro_rules! wgsl {
     ($name:literal) => {
-        include_str!(concat!("../../../shaders/", $name, ".wgsl"))
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl"))
     };
 }
 pub(super) use wgsl;

@@ -179,7 +179,7 @@ mod tests {
     fn buffers_are_laid_out_as_in_the_shaders() {
         assert_wgsl_layout!(&gather(), "Dispatch", DispatchArgs { tiles, y, z });
         assert_eq!(wgsl_binding_size(&gather(), "dispatches"), size_of::<DispatchArgs>());
-        for source in [gather(), step_kernel(KernelConfig::ALL_SPARSE[0], &Rule::life(), KernelKind::Sparse)] {
+        for source in [gather(), step_kernel(KernelConfig::ALL[0], &Rule::life(), KernelKind::Sparse)] {
             assert_eq!(wgsl_binding_size(&source, "wake_pass") as u64, TILE_ENTRY_BYTES);
             assert_eq!(wgsl_binding_size(&source, "awake") as u64, TILE_ENTRY_BYTES);
         }

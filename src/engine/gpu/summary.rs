@@ -82,7 +82,7 @@ impl Summariser {
         let later_plane_rows = if region.with_activity { later_rows } else { 0 };
         let pacer = self.pacers.entry((level, region.with_activity)).or_insert_with(|| context.pacer());
         for piece in region.pieces(grid.size) {
-            let general = self.general.as_ref().filter(|_| is_general);
+            let general = self.general.as_mut().filter(|_| is_general);
             let ahead = general.map(|general| general.step(textures, piece.cells)).transpose()?;
             runner.for_each_band(layout, piece.cells, pacer, later_rows, |band| {
                 for (ahead, plane) in ahead.iter().flat_map(|ahead| std::iter::repeat(ahead).zip(0..layout.planes)) {
@@ -102,8 +102,7 @@ impl Summariser {
                 let resources =
                     [(1, Texture(&cells.0[band.index])), (2, uniform), (3, Buffer(&sums)), (4, Texture(later))];
                 let (pass, invocations) = pass_for(band.area, side);
-                runner.dispatch(pass, layout, band, &resources, invocations);
-                Ok(())
+                runner.dispatch(pass, layout, band, &resources, invocations)
             })?;
         }
         if is_rounded {
@@ -112,7 +111,7 @@ impl Summariser {
                 BandPass::Shares,
                 &[(2, uniform), (3, Buffer(&sums)), (5, Buffer(&blocks))],
                 [across, region.blocks.height],
-            );
+            )?;
         }
         Ok(blocks)
     }
@@ -131,7 +130,7 @@ impl GeneralLookahead {
     }
 
     /// Returns textures in which `wanted` is as it will be `ACTIVITY_SPAN` generations later.
-    fn step<'a>(&'a self, textures: &'a GridTextures, wanted: Area) -> Result<&'a SlabTextures, GpuError> {
+    fn step<'a>(&'a mut self, textures: &'a GridTextures, wanted: Area) -> Result<&'a SlabTextures, GpuError> {
         let (grid, mut from) = (&textures.grid, &textures.cells);
         for (done, to) in (0..ACTIVITY_SPAN).zip(self.copies.iter().cycle()) {
             let (margin, height) = ((ACTIVITY_SPAN - 1 - done) * grid.rule.reach(), grid.size.height());

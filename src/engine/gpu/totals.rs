@@ -75,7 +75,13 @@ fn band_totals<T: bytemuck::Pod + Send>(
             resources.push((2, queue.uniform(&DigestUniform { top: area.y, ..Default::default() })));
         }
         let [texels_across, rows] = band.texels();
-        runner.dispatch(pass, &textures.layout, band, &resources, [texels_across, rows.div_ceil(ROWS_PER_INVOCATION)]);
+        runner.dispatch(
+            pass,
+            &textures.layout,
+            band,
+            &resources,
+            [texels_across, rows.div_ceil(ROWS_PER_INVOCATION)],
+        )?;
         parts.push(queue.download::<T>(&totals, 1)?);
         Ok(())
     })?;

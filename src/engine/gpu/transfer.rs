@@ -41,8 +41,7 @@ pub fn fill(runner: &BandRunner, textures: &GridTextures, soup: Soup) -> Result<
     // Soups differ a thousandfold in cost, so each is timed afresh.
     runner.for_each_band(layout, grid.size.area(), &runner.context.pacer(), u32::MAX, |band| {
         let resources = [(2, runner.queue.uniform(&uniform)), (3, Texture(&cells.0[band.index]))];
-        runner.dispatch(BandPass::Soup, layout, band, &resources, band.texels());
-        Ok(())
+        runner.dispatch(BandPass::Soup, layout, band, &resources, band.texels())
     })
 }
 
@@ -52,7 +51,7 @@ pub fn read(runner: &BandRunner, textures: &GridTextures, area: Area) -> Result<
         let bytes = BitGrid::bytes_needed(band.area.size(), planes);
         let words = runner.queue.scratch(bytes)?;
         let resources = [(1, Texture(&textures.cells.0[band.index])), (3, Buffer(&words))];
-        runner.dispatch(BandPass::Read, layout, band, &resources, band.texels());
+        runner.dispatch(BandPass::Read, layout, band, &resources, band.texels())?;
         parts.push(runner.queue.download::<u64>(&words, bytes as usize / 8)?);
         Ok(())
     })?;
@@ -83,7 +82,7 @@ pub fn write(
         queue.gpu.queue.write_buffer(&words, 0, bytemuck::cast_slice(aligned.words()));
         let (current, spare) = (&textures.cells.0[band.index], &spare.0[band.index]);
         let resources = [(1, Texture(current)), (2, Buffer(&words)), (3, Texture(spare))];
-        runner.dispatch(BandPass::Write, layout, band, &resources, [texels, rows]);
+        runner.dispatch(BandPass::Write, layout, band, &resources, [texels, rows])?;
         for plane in 0..layout.planes {
             let corner = [band.columns().start, band.texture_top() + plane * band.slab.plane_rows()];
             storage::copy(queue, (spare, corner), (current, corner), [texels, rows]);
@@ -107,8 +106,7 @@ pub fn move_cells(runner: &BandRunner, from: &GridTextures, to: &GridTextures, s
             });
             let resources = [(1, Texture(&from.cells.0[band.index])), (2, uniform), (3, Texture(texture))];
             let [texels, rows] = band.texels();
-            runner.dispatch(BandPass::Reshape, &from.layout, band, &resources, [texels + 1, rows]);
-            Ok(())
+            runner.dispatch(BandPass::Reshape, &from.layout, band, &resources, [texels + 1, rows])
         })?;
     }
     Ok(())

@@ -6,9 +6,10 @@ use crate::life::rule_table::random::{RandomTable, random_states};
 
 /// The CPU's instruction sets, and a GPU that cuts a small grid into a few slabs, however many planes its rule has.
 fn backends() -> impl Fn(&Rule) -> Vec<Backend> {
-    let (cpus, gpu) = (cpu_backends(3, u32::MAX), gpu());
-    let gpus: Vec<Backend> = (1..=8).map(|planes| gpu_backend(gpu.clone(), None, 80 * planes)).collect();
-    move |rule| cpus.iter().chain([&gpus[rule.planes() as usize - 1]]).cloned().collect()
+    let cpus = cpu_backends(3, u32::MAX);
+    let gpu = gpu_unless_left_out();
+    let gpus: Vec<Backend> = (1..=8).filter_map(|planes| Some(gpu_backend(gpu.clone()?, None, 80 * planes))).collect();
+    move |rule| cpus.iter().chain(gpus.get(rule.planes() as usize - 1)).cloned().collect()
 }
 
 /// Births and survivals are at about half of the cells, so that a soup neither dies nor fills at once.
@@ -101,6 +102,24 @@ fn the_longest_ranges_match_the_reference() {
 }
 
 #[test]
+fn gpu_runs_long_ranges_across_workgroups_and_slabs() {
+    let rule: Rule = "R40,C0,M1,S2500..3300,B2900..3280,NM".parse().unwrap();
+    let gpu = gpu();
+    // The first has one slab of several workgroups' height. In the second, a slab's range takes in five others.
+    for (max_texture_side, height) in [(8192, 1100), (44, 300)] {
+        for edges in [Edges::Wrap, Edges::Dead] {
+            let grid = Grid { size: Size::of(333, height), edges, rule: rule.clone() };
+            let backends = [gpu_backend(gpu.clone(), None, max_texture_side), Backend::cpu(Some(1)).unwrap()];
+            let [mut engine, mut wanted] = backends.map(|backend| filled(&backend, &grid, Soup::new(1, Density::HALF)));
+            run(&mut *engine, 1);
+            run(&mut *wanted, 1);
+            assert!(wanted.population_and_bounds().unwrap().population > 0);
+            assert_same(&mut *engine, &mut *wanted);
+        }
+    }
+}
+
+#[test]
 fn random_tables_match_the_reference() {
     check_from_random_states(backends(), 30, grids(Size::of(300, 130), tables()));
 }
@@ -131,7 +150,8 @@ fn the_general_path_edits_reads_summarises_and_reshapes() {
     let rules = || rules_among(&["B3/S23", "WireWorld", "Langtons-Ant", "R2,C4,M1,S6..11,B7..9,NM"]);
     let all =
         || valid(prop_oneof![grids(Size::of(200, 130), rules()), on_surfaces(grids(Size::of(200, 130), rules()))]);
-    for backend in [cpu_backend(Level::new(), 2, 17), gpu_backend(gpu(), None, 200)] {
+    let gpu = gpu_unless_left_out().map(|gpu| gpu_backend(gpu, None, 200));
+    for backend in [cpu_backend(Level::new(), 2, 17)].into_iter().chain(gpu) {
         check_editing_on(&backend, 16, all);
     }
 }

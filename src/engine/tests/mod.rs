@@ -21,7 +21,7 @@ use super::*;
 use crate::gpu::{AdapterChoice, DeviceOptions, Gpu, GpuError, Pending};
 use crate::life::summary::LodRegion;
 use crate::life::{Area, BitGrid, Density, Edges, Point, Rule, Size, Soup, Symmetry};
-use crate::testing::{ADAPTERS, gpu, seeded, simd_levels};
+use crate::testing::{ADAPTERS, gpu, gpu_unless_left_out, seeded, simd_levels};
 
 /// An engine that has not reached its goal in this time is stuck.
 const STEPPING_TIMEOUT: Duration = Duration::from_secs(600);
@@ -143,6 +143,12 @@ fn check_stepping_by_rule(
         Ok(())
     });
     outcome.unwrap();
+}
+
+fn fast_backends() -> Vec<Backend> {
+    let mut backends = vec![Backend::cpu(None).unwrap()];
+    backends.extend(gpu_unless_left_out().map(Backend::gpu));
+    backends
 }
 
 /// One for each instruction set.
@@ -281,7 +287,7 @@ fn the_largest_blocks_count_every_cell() {
     let grid = Grid { size: Size::of(2100, 2050), edges: Edges::Wrap, rule: "/2/3".parse().unwrap() };
     let region =
         LodRegion { level: crate::life::summary::MAX_LEVEL, blocks: Size::square(2).area(), with_activity: false };
-    for backend in [Backend::gpu(gpu()), Backend::cpu(None).unwrap()] {
+    for backend in fast_backends() {
         let [got, wanted] = pair(&backend, &grid, Soup::new(1, Density::HALF))
             .map(|mut engine| engine.summarise(region).unwrap().into_host().unwrap());
         assert_eq!(got, wanted);
@@ -291,7 +297,7 @@ fn the_largest_blocks_count_every_cell() {
 #[test]
 fn symmetric_soups_are_symmetric_and_the_same_on_every_engine() {
     let grid = Grid { size: Size::square(141), edges: Edges::Wrap, rule: Rule::life() };
-    let backends = [Backend::gpu(gpu()), Backend::cpu(None).unwrap()];
+    let backends = fast_backends();
     type Map = fn(u32, u32) -> (u32, u32);
     let (half_turn, quarter_turn, mirror): (Map, Map, Map) =
         (|x, y| (140 - x, 140 - y), |x, y| (140 - y, x), |x, y| (140 - x, y));

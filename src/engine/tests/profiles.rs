@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::gpu::Profile;
+use crate::testing::gpu_with;
 
 /// The grid sides at which the default config changes.
 const SIDES: [u32; 4] = [1024, 4096, 8192, 65_536];
@@ -62,7 +63,7 @@ fn check_family(spelling: &str, count: usize) {
         let config = KernelConfig::for_skipping(profile, &rule);
         if !tried.contains(&config) {
             tried.push(config);
-            let backend = Backend::gpu(gpu_as(profile));
+            let backend = Backend::gpu(gpu_with(|options| options.profile = profile));
             check_against_cpu(
                 &backend,
                 Grid { size: Size::of(461, 99), edges: Edges::Wrap, rule: rule.clone() },
@@ -71,11 +72,6 @@ fn check_family(spelling: &str, count: usize) {
             );
         }
     }
-}
-
-fn gpu_as(profile: Profile) -> Arc<Gpu> {
-    let adapter = ADAPTERS.choose(&AdapterChoice::Fastest).unwrap();
-    Gpu::open_with(adapter, DeviceOptions { profile, ..DeviceOptions::of(adapter).unwrap() }).unwrap()
 }
 
 #[test]
@@ -93,17 +89,17 @@ fn every_default_kernel_runs_a_life_like_rule_that_alternates() {
 
 #[test]
 fn every_default_kernel_runs_a_hensel_rule() {
-    check_family("B3/S2-i34q", 4);
+    check_family("B3/S2-i34q", 5);
 }
 
 #[test]
 fn every_default_kernel_runs_generations_in_two_planes() {
-    check_family("345/2/4", 7);
+    check_family("345/2/4", 8);
 }
 
 #[test]
 fn every_default_kernel_runs_generations_in_many_planes() {
-    check_family("345/2/5", 5);
+    check_family("345/2/5", 6);
 }
 
 #[test]

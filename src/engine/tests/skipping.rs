@@ -42,12 +42,10 @@ fn sparse_and_dense(backend: &Backend, grid: &Grid, skipping: Skipping) -> [Box<
     [sparse, Backend::cpu(Some(1)).unwrap().create(grid.clone()).unwrap()]
 }
 
-fn backends() -> [(Backend, u32); 3] {
-    [
-        (cpu_backend(Level::new(), 2, 21), 80),
-        (cpu_backend(Level::new(), 2, u32::MAX), 30),
-        (gpu_backend(gpu(), None, 310), 12),
-    ]
+fn backends() -> Vec<(Backend, u32)> {
+    let mut backends = vec![(cpu_backend(Level::new(), 2, 21), 80), (cpu_backend(Level::new(), 2, u32::MAX), 30)];
+    backends.extend(gpu_unless_left_out().map(|gpu| (gpu_backend(gpu, None, 310), 12)));
+    backends
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::editing::{Brush, Clip, Edit, Ink};
 use crate::engine::Backend;
 use crate::life::{BitGrid, Density, Edges, Orientation, Point, Rule, Size, Soup, Topology};
 use crate::simulation::Simulation;
-use crate::testing::{gpu, seeded};
+use crate::testing::{gpu_unless_left_out, seeded};
 use crate::world::{Start, WorldSpec};
 use model::{Model, State};
 
@@ -157,7 +157,8 @@ fn any_sequence_of_edits_steps_undos_redos_and_rewinds_matches_a_plain_model() {
     // It has room for the bounded grids and little more, so the plane soon moves to a tree.
     let mut cramped = Backend::cpu(Some(1)).unwrap();
     (cramped.algorithm, cramped.budget, cramped.tree_budget) = (None, 700, Some(1 << 26));
-    let backends = [Backend::cpu(Some(1)).unwrap(), Backend::gpu(gpu()), cramped];
+    let mut backends = vec![Backend::cpu(Some(1)).unwrap(), cramped];
+    backends.extend(gpu_unless_left_out().map(Backend::gpu));
     let outcome = TestRunner::new(seeded(24)).run(&proptest::collection::vec(actions(), 30..50), |actions| {
         for backend in &backends {
             let first = world(9, Size::of(30, 21), Edges::Wrap);

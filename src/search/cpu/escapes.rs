@@ -100,6 +100,10 @@ impl Escapes {
         &self.escaped
     }
 
+    pub fn known_ships(&self) -> impl Iterator<Item = &Ship> {
+        self.known.all()
+    }
+
     pub fn start_soup(&mut self, reach: Rect) {
         self.known.start_soup();
         self.escaped.clear();

@@ -52,6 +52,11 @@ impl KnownShips {
         }
     }
 
+    /// Each ship comes once for every phase and direction in which it was met.
+    pub fn all(&self) -> impl Iterator<Item = &Ship> {
+        self.shapes.values().filter_map(Option::as_deref)
+    }
+
     /// Running a shape by itself is slow, so that waits until one soup has shown it twice.
     pub fn find(&mut self, rows: &[u64], generation: u64, kinds: &mut Kinds) -> Option<Rc<Ship>> {
         if let Some(known) = self.shapes.get(rows) {
@@ -71,7 +76,8 @@ impl KnownShips {
 }
 
 impl Ship {
-    fn of(rule: IsotropicRule, object: PeriodicObject, kinds: &mut Kinds) -> Option<Self> {
+    /// Returns `None` unless the object is a ship, or a group of them, whose kinds are sure.
+    pub fn of(rule: IsotropicRule, object: PeriodicObject, kinds: &mut Kinds) -> Option<Self> {
         if !object.is_ship() || object.bounds_at(0).width() > STRIP_WIDTH as u64 {
             return None;
         }

@@ -10,4 +10,5 @@ mod plane;
 mod replay;
 mod runner;
 
+pub use known_ships::Ship;
 pub use runner::SoupRunner;

@@ -4,6 +4,7 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::escapes::Escapes;
 use super::field::Field;
+use super::known_ships::Ship;
 use super::plane::{Plane, SPAN};
 use super::replay::{Ash, Replay};
 use crate::census::cluster::{self, ClusterFinder};
@@ -97,6 +98,11 @@ impl SoupRunner {
         let Cycle { start, period, area, cells, .. } = self.settle(soup, names, Some(&mut replay))?;
         let ash = Ash { generation: start, period, cells: CellSet::of_grid(&cells, area.corner()) };
         replay.settled_at(self.rule, &ash, self.escapes.escaped())
+    }
+
+    /// The ships that have left its soups so far.
+    pub fn known_ships(&self) -> impl Iterator<Item = &Ship> {
+        self.escapes.known_ships()
     }
 
     fn settle(&mut self, soup: u64, names: &mut ClusterNames, replay: Option<&mut Replay>) -> Option<Cycle> {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::device::SearchDevice;
+use super::device::{DeviceWork, SearchDevice};
 use super::report::{Record, SoupReport};
 use crate::gpu::GpuError;
 use crate::shard::Shard;
@@ -15,8 +15,8 @@ const MOST_WORK_WITHOUT_REPORT: u64 = 1 << 17;
 pub struct DeviceBatch {
     /// Among the shard's soups.
     pub positions: Range<u64>,
-    /// This batch's share of what was read back.
-    pub bytes_read: u64,
+    /// What the GPU has done since the batch before this one was finished.
+    pub work: DeviceWork,
     first_ticket: u32,
     records: Vec<Record>,
     missing: u64,
@@ -41,7 +41,8 @@ pub fn feed(
 ) -> Result<(), GpuError> {
     // In the order of their tickets, from `oldest_ticket` on. One that is finished leaves a gap.
     let mut batches: VecDeque<Option<DeviceBatch>> = VecDeque::new();
-    let (mut oldest_ticket, mut outstanding, mut recent_reports, mut bytes_read, mut silent_work) = (0, 0, 0, 0, 0);
+    let (mut oldest_ticket, mut outstanding, mut recent_reports, mut silent_work) = (0, 0, 0, 0);
+    let mut work = DeviceWork::default();
     while go_on() {
         while outstanding < device.soups_wanted(recent_reports)
             && let Some(positions) = take(device.batch_size.into())
@@ -51,7 +52,7 @@ pub fn feed(
             oldest_ticket = if batches.is_empty() { first_ticket } else { oldest_ticket };
             batches.push_back(Some(DeviceBatch {
                 positions,
-                bytes_read: 0,
+                work: DeviceWork::default(),
                 first_ticket,
                 records: Vec::new(),
                 missing,
@@ -63,7 +64,7 @@ pub fn feed(
         }
         let progress = device.advance()?;
         recent_reports = (progress.records.len() as u64).max(recent_reports * 7 / 8);
-        bytes_read += progress.bytes_read;
+        work += progress.counts;
         silent_work += progress.work_done.max(1);
         for report in SoupReport::all_in(&progress.records) {
             let offset = report.ticket().wrapping_sub(oldest_ticket);
@@ -72,7 +73,7 @@ pub fn feed(
             batch.records.extend(report.records());
             (batch.missing, outstanding, silent_work) = (batch.missing - 1, outstanding - 1, 0);
             if let Some(batch) = place.take_if(|batch| batch.missing == 0) {
-                on_batch(DeviceBatch { bytes_read: std::mem::take(&mut bytes_read), ..batch });
+                on_batch(DeviceBatch { work: std::mem::take(&mut work), ..batch });
             }
         }
         while batches.pop_front_if(|batch| batch.is_none()).is_some() {

@@ -6,6 +6,7 @@ use fearless_simd::Level;
 
 use super::device::SearchDevice;
 use super::feed::{feed, wrong};
+use super::report::ReportKinds;
 use crate::gpu::GpuError;
 use crate::search::clusters::ClusterNames;
 use crate::search::cpu::SoupRunner;
@@ -22,7 +23,7 @@ pub fn self_test(device: &mut SearchDevice, series: &SoupSeries, shard: Shard) -
     feed(device, shard, take, |batch| batches.push(batch), || true)?;
 
     let (mut runner, mut names) = (SoupRunner::new(series, Level::new()), ClusterNames::new(series.isotropic_rule()));
-    let common: Vec<KindId> = device.common_codes.iter().map(|code| names.kinds.id(code)).collect();
+    let kinds = ReportKinds::new(&device.codes, &mut names.kinds);
     let totals = |objects: Vec<(KindId, u64)>| {
         let mut totals: BTreeMap<KindId, u64> = BTreeMap::new();
         objects.into_iter().for_each(|(kind, count)| *totals.entry(kind).or_default() += count);
@@ -31,7 +32,7 @@ pub fn self_test(device: &mut SearchDevice, series: &SoupSeries, shard: Shard) -
     let mut counted = 0;
     for (position, report) in batches.iter().flat_map(|batch| batch.reports()).filter(|&(at, _)| at < MOST_SOUPS) {
         let (mut found, mut wanted) = (Vec::new(), Vec::new());
-        let is_counted = report.objects(&common, &mut names, &mut found).is_some();
+        let is_counted = report.objects(&kinds, &mut names, &mut found).is_some();
         counted += u32::from(is_counted);
         if is_counted
             && runner.run(shard.soup_at(position), &mut names, &mut wanted).is_some()

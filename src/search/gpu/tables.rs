@@ -1,4 +1,4 @@
-//! What the shader is told of a search: its soups, the rule's glider, and the clusters that are common under it.
+//! What the shader is told of a search: its soups, and the ships and clusters that are common under its rule.
 //! The types mirror `shaders/search/tables.wgsl`.
 
 use std::collections::BTreeMap;
@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::Level;
 
-use super::report::{COMMON_KINDS, Record};
-use crate::census::{CellSet, IsotropicRule, PeriodicObject, apgcode};
+use super::hash::hash_of;
+use super::report::{COMMON_KINDS, Record, ReportCodes};
+use super::ships::{GLIDER_CODE, ShipTable};
+use crate::census::CellSet;
 use crate::life::Point;
-use crate::life::summary::ACTIVITY_SPAN;
 use crate::search::clusters::ClusterNames;
 use crate::search::cpu::SoupRunner;
 use crate::search::kinds::KindId;
@@ -29,11 +30,9 @@ const NO_BIT: u16 = 256;
 const CLUSTER_PLACES: usize = 4096;
 const CLUSTER_PROBES: usize = 4;
 
-/// The CPU runs so many soups, for at most so long, to find which clusters are common.
+/// The CPU runs so many soups, for at most so long, to find which ships and clusters are common.
 const TRIAL_SOUPS: u64 = 4096;
 const TRIAL_TIME: Duration = Duration::from_millis(400);
-
-const GLIDER_CODE: &str = "xq4_153";
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -41,16 +40,7 @@ struct Header {
     root_length: u32,
     soup_stride: u32,
     soup_tile_count: u32,
-    glider_phase_count: u32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct GliderPhase {
-    direction: [i32; 2],
-    shift: [i32; 2],
-    next: u32,
-    cells: u32,
+    padding: u32,
 }
 
 #[repr(C)]
@@ -68,8 +58,7 @@ struct KnownCluster {
 }
 
 pub struct Tables {
-    /// The codes of the kinds that the GPU counts, in the order of its counts.
-    pub common_codes: Vec<String>,
+    pub codes: ReportCodes,
     pub bytes: Vec<u8>,
 }
 
@@ -81,17 +70,25 @@ impl Tables {
             bytes.resize(length * size_of::<T>(), 0);
             bytes
         }
-        let (gliders, tiles) = (glider_phases(series.isotropic_rule()), soup_tiles(series));
-        let root: Vec<u32> = series.root.bytes().map(u32::from).collect();
-        let (common_codes, clusters) = common_clusters(series);
-        let header = Header {
-            root_length: root.len() as u32,
-            soup_stride,
-            soup_tile_count: tiles.len() as u32,
-            glider_phase_count: gliders.len() as u32,
+        let (mut names, ships_seen) = run_trial_soups(series);
+        let ships = ShipTable::new(series.isotropic_rule(), ships_seen, &mut names.kinds);
+        let (common, clusters) = common_clusters(&mut names);
+        let codes = ReportCodes {
+            common: common.into_iter().map(|kind| names.kinds.code(kind).into()).collect(),
+            ships: ships.kinds.iter().map(|kind| (names.kinds.code(kind.id).into(), kind.swing)).collect(),
         };
-        let parts = [padded(&[header], 1), padded(&gliders, 16), padded(&root, LONGEST_ROOT), padded(&tiles, 16)];
-        Self { common_codes, bytes: [&parts.concat(), bytemuck::cast_slice(&clusters)].concat() }
+        let tiles = soup_tiles(series);
+        let root: Vec<u32> = series.root.bytes().map(u32::from).collect();
+        let header =
+            Header { root_length: root.len() as u32, soup_stride, soup_tile_count: tiles.len() as u32, padding: 0 };
+        let parts = [
+            bytemuck::bytes_of(&header),
+            bytemuck::cast_slice(&ships.phases),
+            &padded(&root, LONGEST_ROOT),
+            &padded(&tiles, 16),
+            bytemuck::cast_slice(&clusters),
+        ];
+        Self { codes, bytes: parts.concat() }
     }
 }
 
@@ -113,42 +110,24 @@ fn soup_tiles(series: &SoupSeries) -> Vec<SoupTile> {
     tiles.into_values().collect()
 }
 
-/// Each phase of Life's glider in each direction. There are none unless it flies as it does in Life.
-fn glider_phases(rule: IsotropicRule) -> Vec<GliderPhase> {
-    let bits = |cells: &CellSet| {
-        let bounds =
-            cells.bounds().filter(|bounds| (bounds.width(), bounds.height(), cells.cells().len()) == (3, 3, 5))?;
-        let bit = |&cell: &Point| 1 << (3 * (cell.y - bounds.top) + cell.x - bounds.left);
-        Some((cells.cells().iter().map(bit).sum::<u32>(), bounds.corner()))
-    };
-    let pair = |point: Point| [point.x as i32, point.y as i32];
-    let mut phases: Vec<GliderPhase> = Vec::new();
-    for [right, down] in [[1, 1], [1, -1], [-1, 1], [-1, -1]] {
-        let cells = [[1, 0], [2, 1], [0, 2], [1, 2], [2, 2]].map(|[x, y]| Point { x: x * right, y: y * down });
-        let glider = PeriodicObject::detect(rule, cells.into_iter().collect(), 0, 4, None);
-        let is_glider =
-            |ship: &PeriodicObject| ship.shift() == Point { x: right, y: down } && apgcode::of(ship) == GLIDER_CODE;
-        let Some(glider) = glider.filter(is_glider) else { return Vec::new() };
-        for age in 0..4 {
-            let later_age = age + u64::from(ACTIVITY_SPAN);
-            let Some(((cells, corner), (_, later))) = bits(&glider.at(age)).zip(bits(&glider.at(later_age))) else {
-                return Vec::new();
-            };
-            let next = (phases.len() as u64 - age + later_age % 4) as u32;
-            phases.push(GliderPhase { direction: pair(glider.shift()), shift: pair(later - corner), next, cells });
-        }
-    }
-    phases
-}
-
-/// The commonest kinds, and a hash table of the commonest clusters that hold only those.
-fn common_clusters(series: &SoupSeries) -> (Vec<String>, Vec<KnownCluster>) {
+/// Returns the clusters that some soups leave, and one phase of each ship that they send out, smallest first.
+fn run_trial_soups(series: &SoupSeries) -> (ClusterNames, Vec<CellSet>) {
     let mut names = ClusterNames::new(series.isotropic_rule());
-    let (mut runner, start) = (SoupRunner::new(&series.for_trials(), Level::new()), Instant::now());
-    let glider = names.kinds.id(GLIDER_CODE);
+    let mut runner = SoupRunner::new(&series.for_trials(), Level::new());
+    let start = Instant::now();
     for soup in (0..TRIAL_SOUPS).take_while(|_| start.elapsed() < TRIAL_TIME) {
         runner.run(soup, &mut names, &mut Vec::new());
     }
+    let single_ships = runner.known_ships().filter(|ship| ship.kinds.len() == 1);
+    let by_kind: BTreeMap<KindId, CellSet> = single_ships.map(|ship| (ship.kinds[0], ship.object.at(0))).collect();
+    let mut ships: Vec<CellSet> = by_kind.into_values().collect();
+    ships.sort_by_key(|cells| cells.cells().len());
+    (names, ships)
+}
+
+/// The commonest kinds, and a hash table of the commonest clusters that hold only those.
+fn common_clusters(names: &mut ClusterNames) -> (Vec<KindId>, Vec<KnownCluster>) {
+    let glider = names.kinds.id(GLIDER_CODE);
     let mut clusters: Vec<(Record, &[KindId], u64)> =
         names.named().filter_map(|(cells, kinds, hits)| Some((shape_of(&cells)?, kinds, hits))).collect();
     clusters.sort_by_key(|&(_, _, hits)| std::cmp::Reverse(hits));
@@ -165,12 +144,12 @@ fn common_clusters(series: &SoupSeries) -> (Vec<String>, Vec<KnownCluster>) {
     for (shape, kinds, _) in clusters.into_iter().filter(|(_, kinds, _)| kinds.iter().all(|kind| common.contains(kind)))
     {
         let count = |place| kinds.iter().filter(|&kind| common.get(place) == Some(kind)).count() as u16;
-        let mut places = (0..CLUSTER_PROBES).map(|probe| (mixed(shape) as usize + probe) % CLUSTER_PLACES);
+        let mut places = (0..CLUSTER_PROBES).map(|probe| (hash_of(&shape) as usize + probe) % CLUSTER_PLACES);
         if let Some(place) = places.find(|&place| table[place].shape == Record::default()) {
             table[place] = KnownCluster { shape, counts: std::array::from_fn(count) };
         }
     }
-    (common.into_iter().map(|kind| names.kinds.code(kind).into()).collect(), table)
+    (common, table)
 }
 
 /// `cells` start at the origin.
@@ -179,14 +158,6 @@ fn shape_of(cells: &CellSet) -> Option<Record> {
         let rows = shape.get_mut(y as usize / 2).filter(|_| x < 16)?;
         *rows |= 1 << (x + 16 * (y % 2));
         Some(shape)
-    })
-}
-
-/// Mirrors the hash in `count_cluster`.
-fn mixed(shape: Record) -> u32 {
-    shape.into_iter().fold(0, |mixed, word| {
-        let product = (mixed ^ word).wrapping_mul(0x9e37_79b1);
-        product ^ product >> 15
     })
 }
 
@@ -199,7 +170,6 @@ mod tests {
     #[test]
     fn the_tables_are_laid_out_as_in_the_shader() {
         let source = include_str!("../../../shaders/search/tables.wgsl");
-        assert_wgsl_layout!(source, "GliderPhase", GliderPhase { direction, shift, next, cells });
         assert_wgsl_layout!(source, "SoupTile", SoupTile { index, sources });
         assert_wgsl_layout!(source, "KnownCluster", KnownCluster { shape, counts });
         let series = SoupSeries::new("k_".into(), CatagolueSymmetry::C1, Rule::life()).unwrap();

@@ -1,6 +1,6 @@
 //! An engine's grid, placed in world coordinates.
 
-use crate::engine::{Backend, Engine, EngineError, Grid};
+use crate::engine::{Backend, Engine, EngineError, Grid, Skipping};
 use crate::gpu::Pending;
 use crate::hashlife::NoRoom;
 use crate::life::tally::PopulationAndBounds;
@@ -12,11 +12,35 @@ pub struct PlacedGrid {
     pub engine: Box<dyn Engine>,
     /// The world coordinates of the grid's top-left cell.
     origin: Point,
+    skipping: Skipping,
+    /// The cell updates that a GPU had skipped before the CPU took its place.
+    skipped_earlier: f64,
 }
 
 impl PlacedGrid {
     pub fn new(backend: &Backend, grid: Grid, origin: Point) -> Result<Self, EngineError> {
-        Ok(Self { backend: backend.clone(), engine: backend.create(grid)?, origin })
+        let (backend, engine) = match backend.create(grid.clone()) {
+            Ok(engine) => (backend.clone(), engine),
+            Err(error) => {
+                let cpu = backend.fall_back_to_cpu(error)?;
+                let engine = cpu.create(grid)?;
+                (cpu, engine)
+            }
+        };
+        Ok(Self { backend, engine, origin, skipping: Skipping::Never, skipped_earlier: 0.0 })
+    }
+
+    pub fn skipping(&self) -> Skipping {
+        self.skipping
+    }
+
+    pub fn set_skipping(&mut self, skipping: Skipping) {
+        self.skipping = skipping;
+        self.engine.set_skipping(skipping);
+    }
+
+    pub fn skipped_updates(&self) -> f64 {
+        self.skipped_earlier + self.engine.skipped_updates()
     }
 
     pub fn rule(&self) -> &Rule {
@@ -90,8 +114,29 @@ impl PlacedGrid {
     pub fn reshape(&mut self, grid: Grid, origin: Point, shift: Point) -> Result<(), EngineError> {
         grid.check()?;
         self.backend.check(&grid)?;
-        self.engine.reshape(grid, self.origin - origin + shift)?;
+        let shift_on_grid = self.origin - origin + shift;
+        // Another size or rule may need another kernel, which may fail where the last one worked.
+        if let Err(error) = self.engine.reshape(grid.clone(), shift_on_grid) {
+            let cpu = self.backend.fall_back_to_cpu(error)?;
+            cpu.check(&grid)?;
+            self.move_to(cpu)?;
+            self.engine.reshape(grid, shift_on_grid)?;
+        }
         self.origin = origin;
+        Ok(())
+    }
+
+    /// Copies the cells to an engine of another backend, which then takes over.
+    fn move_to(&mut self, backend: Backend) -> Result<(), EngineError> {
+        let mut engine = backend.create(self.engine.grid().clone())?;
+        for band in self.size().area().bands(BitGrid::rows_per_band(self.size().width(), self.rule().planes())) {
+            engine.write(band, &self.engine.read(band)?)?;
+        }
+        engine.set_generation(self.engine.generation());
+        engine.set_skipping(self.skipping);
+        self.skipped_earlier = self.skipped_updates();
+        self.engine = engine;
+        self.backend = backend;
         Ok(())
     }
 

@@ -19,8 +19,10 @@ pub struct WorkMeter {
 impl WorkMeter {
     /// Adds a call that stepped or waited for stepping, with the queue's time before and after it.
     pub fn add_time(&mut self, elapsed: Duration, before: QueueTime, after: QueueTime) {
-        self.in_calls += elapsed.saturating_sub(after.other_work - before.other_work);
-        self.on_gpu += after.stepping - std::mem::replace(&mut self.counted, after.stepping);
+        // The queue's times go back to zero if the CPU takes over from a GPU.
+        self.in_calls += elapsed.saturating_sub(after.other_work.saturating_sub(before.other_work));
+        self.on_gpu += after.stepping.saturating_sub(self.counted);
+        self.counted = after.stepping;
     }
 
     pub fn time(self) -> Duration {

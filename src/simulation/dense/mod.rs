@@ -34,7 +34,6 @@ pub struct DenseSimulation {
     margin: Margin,
     escaped: EscapedShips,
     meter: WorkMeter,
-    skips: bool,
 }
 
 impl DenseSimulation {
@@ -44,7 +43,6 @@ impl DenseSimulation {
             margin: Margin::default(),
             escaped: EscapedShips::default(),
             meter: WorkMeter::default(),
-            skips: true,
         };
         simulation.set_skipping(true);
         match &world.start {
@@ -180,13 +178,12 @@ impl Simulation for DenseSimulation {
     }
 
     fn set_skipping(&mut self, skips: bool) {
-        self.skips = skips;
-        self.grid.engine.set_skipping(if skips { Skipping::WhereItPays } else { Skipping::Never });
+        self.grid.set_skipping(if skips { Skipping::WhereItPays } else { Skipping::Never });
     }
 
     fn work_done(&self) -> WorkDone {
         let (cell_updates, time) = (self.meter.cell_updates, self.meter.time());
-        let skipped_updates = self.grid.engine.skipped_updates();
+        let skipped_updates = self.grid.skipped_updates();
         WorkDone { cell_updates, skipped_updates, dense_time: time, hashlife_generations: 0, time }
     }
 
@@ -304,14 +301,15 @@ impl Simulation for DenseSimulation {
     }
 
     fn replace(&mut self, world: &WorldSpec) -> Result<(), SimulationError> {
-        let (backend, skips) = (self.backend().clone(), self.skips);
+        let backend = self.backend().clone();
+        let skipping = self.grid.skipping();
         world.grid().check().map_err(EngineError::from)?;
         backend.check(&world.grid())?;
         if backend.bytes_needed(self.grid.engine.grid())? + backend.bytes_needed(&world.grid())? > backend.budget {
             self.free_cells()?;
         }
         *self = Self::new(world, &backend)?;
-        self.set_skipping(skips);
+        self.grid.set_skipping(skipping);
         Ok(())
     }
 
@@ -323,7 +321,7 @@ impl Simulation for DenseSimulation {
     fn replace_with_tree(&mut self, tree: Tree<'_>, rule: &Rule, generation: u64) -> Result<(), SimulationError> {
         let mut copy = Self::blank_plane(quadtree::bounding_box(tree), rule, generation, self.backend())?;
         quadtree::occupied_runs(tree).try_for_each(|run| copy.write(run.corner(), &quadtree::read(tree, run)))?;
-        copy.set_skipping(self.skips);
+        copy.grid.set_skipping(self.grid.skipping());
         *self = copy;
         Ok(())
     }

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::life::{Density, Size};
 use crate::simulation::{Capture, create};
-use crate::testing::{gpu, seeded};
+use crate::testing::{gpu_unless_left_out, seeded};
 
 const RULES: [&str; 12] = [
     "B3/S23",
@@ -90,7 +90,8 @@ fn any_steps_edits_and_changes_of_algorithm_give_the_references_cells() {
     let memory = proptest::sample::select(&[1 << 30, 200_000][..]);
     let cases =
         (proptest::sample::select(&RULES[..]), rect(), prop::collection::vec(action(), 1..10), memory, 0..6usize);
-    let dense = [Backend::cpu(Some(1)).unwrap(), Backend::gpu(gpu())].map(switching);
+    let cpu = Backend::cpu(Some(1)).unwrap();
+    let dense = [cpu.clone(), gpu_unless_left_out().map_or(cpu, Backend::gpu)].map(switching);
     let outcome =
         proptest::test_runner::TestRunner::new(seeded(90)).run(&cases, |(rule, first, actions, memory, turn)| {
             let world = WorldSpec::blank(first, Edges::Open, &rule.parse().unwrap());

@@ -51,6 +51,8 @@ struct Running {
 
 enum Report {
     Progress(Findings),
+    /// The search goes on, but not as it was meant to.
+    Notice(String),
     Ended(SearchResults, Option<String>),
 }
 
@@ -93,11 +95,12 @@ impl SoupSearch {
         self.running.iter().for_each(|running| running.is_stopped.store(true, Ordering::Relaxed));
     }
 
-    /// Call it once in each frame. Returns why the search has failed, if it just has.
+    /// Call it once in each frame. Returns why the search has failed or must do without the GPU, if that is new.
     pub fn take_reports(&mut self) -> Option<String> {
         loop {
             match self.running.as_ref()?.reports.try_recv().ok()? {
                 Report::Progress(findings) => self.findings = Some(findings),
+                Report::Notice(notice) => return Some(notice),
                 Report::Ended(results, error) => {
                     self.findings.take_if(|findings| findings.soups == 0);
                     (self.results, self.running) = (Some(results).filter(|results| results.soups() > 0), None);
@@ -123,7 +126,9 @@ fn run(results: &mut SearchResults, backend: &Backend, reporter: &mut Reporter) 
     search::check_rule(&results.series, &|| !reporter.is_stopped.load(Ordering::Relaxed))?;
     let mut pool = SearchPool::new(&results.series, Shard::WHOLE, &options)?;
     if let Err(error) = pool.add_gpu(backend, false) {
-        log::warn!("the search uses the CPU alone: {error}");
+        let notice = format!("The search uses the CPU alone: {error}");
+        log::warn!("{notice}");
+        reporter.send(Report::Notice(notice));
     }
     search::run(pool, SearchLimits { soups: None, time: None }, results, reporter).map(drop)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Settling, Speed, StrokeKind};
 use crate::census::{IdentifiedObject, PeriodicObject};
 use crate::editing::Clip;
-use crate::engine::Algorithm;
+use crate::engine::{Algorithm, EngineKind};
 use crate::history::Change;
 use crate::life::{CatagolueSoup, Point, Rect, Rule, Size, Topology};
 use crate::pattern::RuleFinder;
@@ -163,6 +163,8 @@ pub struct WorldStatus {
     pub topology: Topology,
     pub rule: Rule,
     pub algorithm: Algorithm,
+    /// This is the CPU engine, whatever was chosen at the start, once a GPU's kernels have failed.
+    pub engine: EngineKind,
     pub can_use_hashlife: bool,
     pub is_playing: bool,
     pub plays_until_settled: bool,

@@ -61,6 +61,8 @@ struct Worker<'a> {
     settle_watch: Option<SettleWatch>,
     /// Requests that came during a replay.
     waiting: VecDeque<Request>,
+    /// How many of the backend's notices of a fallback the window has been sent.
+    fallbacks_shown: usize,
 }
 
 /// Returns when the window has gone, or the device has. It works for at most `duty` of the time. Whenever it has
@@ -83,6 +85,7 @@ pub fn work(
         rate_meter: RateMeter::default(),
         settle_watch: None,
         waiting: VecDeque::new(),
+        fallbacks_shown: 0,
     };
     worker.replay_to(goal, None);
     let (mut resume_at, mut received) = (Some(Instant::now()), 0);
@@ -98,6 +101,7 @@ pub fn work(
             received += 1;
         }
         let next_due = worker.step_and_show()?;
+        worker.show_fallbacks();
         if duty < 1.0 {
             worker.world.simulation.wait_idle()?;
             std::thread::sleep(started.elapsed().mul_f64(1.0 / duty - 1.0));
@@ -114,6 +118,14 @@ impl Worker<'_> {
         self.waiting
             .iter()
             .any(|request| matches!(request, Request::Command(WorldCommand::Save(..) | WorldCommand::SaveObject(..))))
+    }
+
+    fn show_fallbacks(&mut self) {
+        let Some(fallback) = &self.world.simulation.backend().fallback else { return };
+        for notice in fallback.notices_after(self.fallbacks_shown) {
+            (self.send)(Event::Notice(notice));
+            self.fallbacks_shown += 1;
+        }
     }
 
     fn receive(&mut self, request: Request) -> Result<(), SimulationError> {
@@ -362,6 +374,7 @@ fn request_status(
         topology: simulation.topology(),
         rule: simulation.rule().clone(),
         algorithm: simulation.algorithm(),
+        engine: simulation.backend().kind(),
         can_use_hashlife: simulation.topology().is_plane()
             && simulation.rule().suits_hashlife()
             && simulation.backend().algorithm != Some(Algorithm::Dense),

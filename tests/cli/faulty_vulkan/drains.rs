@@ -41,7 +41,7 @@ unsafe extern "C" {
     safe fn gettid() -> u32;
 }
 
-fn log(event: &str) {
+pub fn log(event: &str) {
     let Some(path) = std::env::var_os("DRAIN_LOG") else { return };
     let thread = if gettid() == std::process::id() { "main" } else { "other" };
     let mut file = std::fs::File::options().create(true).append(true).open(path).unwrap();

@@ -30,9 +30,10 @@ impl StatusBar<'_> {
         let Some(status) = &state.status else { return };
         let mut free = ui.max_rect();
         let is_roomy = free.width() >= ROOMY;
-        let engine = match (status.algorithm, self.backend.kind()) {
+        let engine = match (status.algorithm, status.engine) {
             (Algorithm::HashLife, _) => "HashLife".into(),
             (_, EngineKind::Reference) => "Reference".into(),
+            (_, EngineKind::Cpu) if self.backend.kind() == EngineKind::Gpu => "CPU".into(),
             (_, kind) => format!("{}: {}", kind.to_string().to_uppercase(), self.backend.hardware_name()),
         };
         let short = engine.split(':').next().filter(|_| !is_roomy);

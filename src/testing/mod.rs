@@ -1,5 +1,7 @@
 //! What the unit tests of several modules share.
 
+mod shaders;
+
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::sync::{Arc, LazyLock, Mutex};
@@ -7,13 +9,37 @@ use std::sync::{Arc, LazyLock, Mutex};
 use fearless_simd::Level;
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::gpu::{AdapterChoice, Adapters, Gpu};
+pub use shaders::{Compilers, assert_valid_shader};
+
+use crate::gpu::{AdapterChoice, Adapters, DeviceOptions, Gpu, Profile};
 
 pub static ADAPTERS: LazyLock<Adapters> = LazyLock::new(Adapters::find);
 
 /// A device of its own on the fastest adapter. Having none is a failure, not a reason to skip.
 pub fn gpu() -> Arc<Gpu> {
-    Gpu::open(ADAPTERS.choose(&AdapterChoice::Fastest).unwrap()).unwrap()
+    gpu_with(|_| {})
+}
+
+/// For a test that runs every engine. With `ASHFIELD_TEST_WITHOUT_ADAPTER` set, it reports a skip and returns `None`,
+/// so that the test still runs the other engines.
+pub fn gpu_unless_left_out() -> Option<Arc<Gpu>> {
+    if std::env::var_os("ASHFIELD_TEST_WITHOUT_ADAPTER").is_none() {
+        return Some(gpu());
+    }
+    report_skip("the GPU's part of the tests of every engine", "ASHFIELD_TEST_WITHOUT_ADAPTER is set");
+    None
+}
+
+/// Like `gpu`, with other options. It has no trial device, which would compile each kernel twice.
+pub fn gpu_with(change: impl FnOnce(&mut DeviceOptions)) -> Arc<Gpu> {
+    let adapter = ADAPTERS.choose(&AdapterChoice::Fastest).unwrap();
+    let mut options = DeviceOptions { uses_trial_device: false, ..DeviceOptions::of(adapter).unwrap() };
+    change(&mut options);
+    Gpu::open_with(adapter, options).unwrap()
+}
+
+pub fn profile(name: &str) -> Profile {
+    Profile::from_name(name).unwrap()
 }
 
 /// The same cases on every run.
@@ -56,24 +82,6 @@ pub fn simd_levels() -> Vec<Level> {
 #[track_caller]
 fn parse_wgsl(name: &str, source: &str) -> naga::Module {
     naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)))
-}
-
-/// Checks that a shader is valid without optional features, and becomes SPIR-V, MSL and HLSL.
-#[track_caller]
-pub fn assert_translates(name: &str, source: &str) {
-    use naga::back::{hlsl, msl, spv};
-    use naga::valid::{Capabilities, ValidationFlags, Validator};
-
-    let module = parse_wgsl(name, source);
-    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module);
-    let info = info.unwrap_or_else(|error| panic!("{name}: {}", error.emit_to_string(source)));
-    spv::write_vec(&module, &info, &Default::default(), None).expect(name);
-    let metal = msl::Options { lang_version: (2, 0), ..Default::default() };
-    let (_, translation) = msl::write_string(&module, &info, &metal, &Default::default()).expect(name);
-    assert!(translation.entry_point_names.iter().all(Result::is_ok), "{name}");
-    hlsl::Writer::new(&mut String::new(), &Default::default(), &Default::default())
-        .write(&module, &info, None)
-        .expect(name);
 }
 
 /// Checks that a Rust struct and a WGSL struct have the same size, and the same fields at the same offsets with

@@ -1,5 +1,7 @@
 //! Charts of results, as SVG or PNG. They need no display and no installed font.
 
+mod axis;
+
 use std::ops::Range;
 use std::path::Path;
 
@@ -8,14 +10,18 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+pub use axis::Scale;
+
 use crate::life::Edges;
-use crate::wording::grouped;
+use axis::Axis;
 
 /// The figure's width and height as it is shown.
 const SIZE: [u32; 2] = [1000, 440];
 
 /// Everything is drawn so many times as large. That gives a PNG enough pixels for print, and an SVG finer coordinates.
 const SCALE: u32 = 3;
+
+const FOOTNOTE_HEIGHT: u32 = 22;
 
 const FONT: &str = "sans-serif";
 
@@ -47,6 +53,8 @@ impl PlotFormat {
 pub struct Figure {
     pub title: String,
     pub caption: String,
+    /// A line under the panels, which may be empty.
+    pub footnote: String,
     /// Side by side.
     pub panels: [Panel; 2],
 }
@@ -54,6 +62,8 @@ pub struct Figure {
 pub struct Panel {
     pub x_label: String,
     pub y_label: String,
+    pub x_scale: Scale,
+    pub y_scale: Scale,
     pub series: Vec<Series>,
 }
 
@@ -106,7 +116,9 @@ impl Figure {
 
     fn draw<B: DrawingBackend>(&self, page: &DrawingArea<B, Shift>, format: PlotFormat) -> Drawn<B> {
         page.fill(&WHITE)?;
-        for (text, top, size) in [(&self.title, 12, 22), (&self.caption, 40, 15)] {
+        let footnote_height = if self.footnote.is_empty() { 0 } else { FOOTNOTE_HEIGHT };
+        let lines = [(&self.title, 12, 22), (&self.caption, 40, 15), (&self.footnote, SIZE[1] - footnote_height, 13)];
+        for (text, top, size) in lines.into_iter().filter(|(text, ..)| !text.is_empty()) {
             // XML has no place for these characters.
             let text =
                 text.replace(|symbol: char| symbol.is_control() || matches!(symbol, '\u{fffe}' | '\u{ffff}'), " ");
@@ -114,9 +126,9 @@ impl Figure {
             let fitted = font(size)
                 .resize(font(size).get_size() * (0.9 * f64::from(SIZE[0] * SCALE) / f64::from(width)).min(1.0));
             let style = TextStyle::from(fitted).pos(Pos::new(HPos::Center, VPos::Top));
-            page.draw_text(&text, &style, ((SIZE[0] * SCALE / 2) as i32, top * SCALE as i32))?;
+            page.draw_text(&text, &style, ((SIZE[0] * SCALE / 2) as i32, (top * SCALE) as i32))?;
         }
-        let areas = page.margin(62 * SCALE, 4 * SCALE, 6 * SCALE, 10 * SCALE).split_evenly((1, 2));
+        let areas = page.margin(62 * SCALE, (4 + footnote_height) * SCALE, 6 * SCALE, 10 * SCALE).split_evenly((1, 2));
         self.panels.iter().zip(&areas).try_for_each(|(panel, area)| panel.draw(area, format))?;
         page.present()
     }
@@ -126,26 +138,34 @@ fn font(size: u32) -> FontDesc<'static> {
     (FONT, f64::from(size * SCALE)).into_font()
 }
 
-/// A tick's number, without the noise of floating point.
-fn tick(value: &f64) -> String {
-    match *value {
-        value if value.abs() >= 1e7 || value != 0.0 && value.abs() < 1e-4 => {
-            format!("{:e}", format!("{value:.8e}").parse::<f64>().unwrap_or(value))
-        }
-        value if value.fract() == 0.0 => grouped(value as i64),
-        value => ((value * 1e9).round() / 1e9).to_string(),
-    }
-}
-
 impl Panel {
-    /// The vertical one starts at 0.
+    /// A series' samples from left to right, with each value as its position along its axis.
+    fn positions(&self, series: &Series) -> Vec<Sample> {
+        let position = |sample: &Sample| Sample {
+            x: self.x_scale.position(sample.x),
+            y: self.y_scale.position(sample.y),
+            spread: sample.spread.map(|ends| ends.map(|end| self.y_scale.position(end))),
+        };
+        let mut samples: Vec<Sample> = series.samples.iter().map(position).collect();
+        samples.sort_by(|a, b| a.x.total_cmp(&b.x));
+        samples
+    }
+
+    /// The positions that the two axes span. A vertical axis starts at 0, or at a whole power if it is logarithmic.
     fn ranges(&self) -> [Range<f64>; 2] {
-        let samples = || self.series.iter().flat_map(|series| &series.samples);
+        let all_samples: Vec<Sample> = self.series.iter().flat_map(|series| self.positions(series)).collect();
+        let samples = || all_samples.iter();
         let [left, right] =
             [f64::min, f64::max].map(|pick| samples().map(|sample| sample.x).reduce(pick).unwrap_or(0.0));
-        let top = samples().map(|sample| sample.spread.map_or(sample.y, |[_, high]| high)).fold(0.0, f64::max);
+        let heights = || samples().flat_map(|sample| sample.spread.unwrap_or([sample.y; 2]));
+        let bottom =
+            if self.y_scale == Scale::Linear { 0.0 } else { heights().reduce(f64::min).unwrap_or(0.0).floor() };
+        let height = heights().fold(bottom, f64::max) - bottom;
         let has_dots = samples().any(|sample| sample.spread.is_some());
-        let margin = if left == right {
+        let margin = if self.x_scale != Scale::Linear && right - left < 1.0 {
+            // This brings at least one tick into view.
+            0.6
+        } else if left == right {
             0.05
         } else if has_dots {
             0.04 * (right - left)
@@ -155,7 +175,9 @@ impl Panel {
         // Ticks that are closer than a number's precision could not be counted off.
         let margin = margin.max(1e-9 * right);
         let legend_rows = if self.series.len() > 1 { self.series.len().min(COLOURS.len()) } else { 0 };
-        [left - margin..right + margin, 0.0..if top > 0.0 { top / (0.94 - 0.06 * legend_rows as f64) } else { 1.0 }]
+        let height = if height > 0.0 { height / (0.94 - 0.06 * legend_rows as f64) } else { 1.0 };
+        let min_height = if self.y_scale == Scale::Linear { 0.0 } else { 1.0 };
+        [left - margin..right + margin, bottom..bottom + height.max(min_height)]
     }
 
     fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, format: PlotFormat) -> Drawn<B> {
@@ -165,15 +187,15 @@ impl Panel {
             .margin_right(22 * SCALE)
             .x_label_area_size(44 * SCALE)
             .y_label_area_size(88 * SCALE)
-            .build_cartesian_2d(across, up)?;
+            .build_cartesian_2d(Axis::new(self.x_scale, across), Axis::new(self.y_scale, up))?;
         chart
             .configure_mesh()
             .x_desc(&self.x_label)
             .y_desc(&self.y_label)
             .x_labels(7)
             .y_labels(8)
-            .x_label_formatter(&tick)
-            .y_label_formatter(&tick)
+            .x_label_formatter(&|&position| self.x_scale.label(position))
+            .y_label_formatter(&|&position| self.y_scale.label(position))
             .max_light_lines(0)
             .bold_line_style(RGBColor(228, 228, 228).stroke_width(2))
             .axis_style(BLACK.stroke_width(SCALE))
@@ -182,8 +204,7 @@ impl Panel {
             .axis_desc_style(font(17))
             .draw()?;
         for (series, colour) in self.series.iter().zip(COLOURS.into_iter().cycle()) {
-            let mut samples = series.samples.clone();
-            samples.sort_by(|a, b| a.x.total_cmp(&b.x));
+            let samples = self.positions(series);
             let marked = || samples.iter().filter_map(|sample| Some((sample.x, sample.y, sample.spread?)));
             let band =
                 marked().map(|(x, _, [low, _])| (x, low)).chain(marked().rev().map(|(x, _, [_, high])| (x, high)));

@@ -1,0 +1,76 @@
+// Steps tiles by `SPAN` generations. A lane takes one tile at a time, from whichever soup.
+
+const WINDOW_ROWS = TILE_HEIGHT + 2u * SPAN;
+
+fn widened(index: u32) -> Tile {
+    let west = cells[first_tile + index - 1u];
+    let own = cells[first_tile + index];
+    let east = cells[first_tile + index + 1u];
+    let shifts = array(vec4u(TILE_WIDTH - SPAN), vec4u(SPAN), vec4u(TILE_WIDTH + SPAN));
+    return Tile(
+        (west.upper >> shifts[0]) | (own.upper << shifts[1]) | (east.upper << shifts[2]),
+        (west.lower >> shifts[0]) | (own.lower << shifts[1]) | (east.lower << shifts[2]),
+    );
+}
+
+fn narrowed(rows: array<u32, TILE_HEIGHT>) -> Tile {
+    let upper = vec4u(rows[0], rows[1], rows[2], rows[3]) >> vec4u(SPAN);
+    let lower = vec4u(rows[4], rows[5], rows[6], rows[7]) >> vec4u(SPAN);
+    return Tile(upper & vec4u(TILE_BITS), lower & vec4u(TILE_BITS));
+}
+
+fn part_in_row(row: u32) -> Part { return part_of(row << 1u, row, row >> 1u); }
+
+struct Stepped {
+    cells: Tile,
+    // Those that were live at any time in the step.
+    ever_live: Tile,
+}
+
+// Each generation writes a row where the one above it was. The loops are written out before compiling.
+fn step_tile(index: u32) -> Stepped {
+    let north = widened(index - COLUMNS);
+    let own = widened(index);
+    let south = widened(index + COLUMNS);
+    var rows = array(
+        north.upper.z, north.upper.w, north.lower.x, north.lower.y, north.lower.z, north.lower.w,
+        own.upper.x, own.upper.y, own.upper.z, own.upper.w, own.lower.x, own.lower.y, own.lower.z, own.lower.w,
+        south.upper.x, south.upper.y, south.upper.z, south.upper.w, south.lower.x, south.lower.y,
+    );
+    var ever_live = array<u32, TILE_HEIGHT>();
+    for (var g = 0u; g < SPAN; g += 1u) {
+        for (var y = 0u; y < TILE_HEIGHT; y += 1u) {
+            ever_live[y] |= rows[y + SPAN - g];
+        }
+        var above = part_in_row(rows[0]);
+        var first = part_in_row(rows[1]);
+        for (var r = 0u; r < INNER_ROWS; r += 2u) {
+            if r + 2u * g + 2u < WINDOW_ROWS {
+                let second = part_in_row(rows[r + 2u]);
+                let below = part_in_row(rows[r + 3u]);
+                rows[r] = next_upper(above, first, second, rows[r + 1u]);
+                rows[r + 1u] = next_lower(first, second, below, rows[r + 2u]);
+                above = second;
+                first = below;
+            }
+        }
+    }
+    let last = array(rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7]);
+    return Stepped(narrowed(last), narrowed(ever_live));
+}
+
+// No tile may be replaced until all have been read. A lane keeps its last result in registers until then.
+fn step_listed(count: u32) {
+    var latest = Tile();
+    for (var place = lane; place < count; place += LANES) {
+        if place >= LANES { spare[first_spare + place - LANES] = latest; }
+        latest = step_tile(listed[place]).cells;
+    }
+    barrier();
+    for (var place = lane; place < count; place += LANES) {
+        var tile = latest;
+        if place + LANES < count { tile = spare[first_spare + place]; }
+        replace_tile(listed[place], tile);
+    }
+    barrier();
+}

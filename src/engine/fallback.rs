@@ -1,0 +1,36 @@
+//! What `--engine auto` may do when a GPU cannot compile a step kernel, or computes wrong cells with it.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A backend that has one of these tries the plainest kernel after a bad one, and then goes on with the CPU.
+/// All worlds of the backend share it, so that each notice is given only once.
+pub struct Fallback {
+    /// The CPU engine's threads, or `None` for one for each core.
+    pub threads: Option<usize>,
+    notify: fn(&str),
+    notices: Mutex<Vec<String>>,
+}
+
+impl Fallback {
+    pub fn new(threads: Option<usize>, notify: fn(&str)) -> Self {
+        Self { threads, notify, notices: Mutex::default() }
+    }
+
+    /// Tells the user of a fallback, unless the same notice has been given before.
+    pub fn report(&self, notice: String) {
+        let mut notices = self.lock_notices();
+        if !notices.contains(&notice) {
+            (self.notify)(&notice);
+            notices.push(notice);
+        }
+    }
+
+    /// The notices that were given after the first `count`. A window shows them itself.
+    pub fn notices_after(&self, count: usize) -> Vec<String> {
+        self.lock_notices().iter().skip(count).cloned().collect()
+    }
+
+    fn lock_notices(&self) -> MutexGuard<'_, Vec<String>> {
+        self.notices.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
