@@ -30,7 +30,7 @@ jobs:
           - { os: windows-latest, binary: ashfield.exe, asset: ashfield-windows-x86_64.exe }
     runs-on: ${{ matrix.os }}
     container: ${{ matrix.container }}
-    timeout-minutes: 45
+    timeout-minutes: 60
     defaults:
       run:
         shell: bash
@@ -42,15 +42,41 @@ jobs:
           key: ${{ matrix.asset }}
       - if: runner.os != 'Linux'
         run: scripts/test-without-adapter
+        env:
+          ASHFIELD_SHADER_FOLDER: ${{ runner.temp }}/shaders
+      - name: Compile every shader with Apple's compiler
+        if: runner.os == 'macOS'
+        run: |
+          xcrun -sdk macosx metal --version || xcodebuild -downloadComponent MetalToolchain
+          for shader in "$RUNNER_TEMP"/shaders/*.metal; do
+            echo "$shader"
+            xcrun -sdk macosx metal -std=metal3.1 -w -c "$shader" -o "$RUNNER_TEMP/shader.air"
+          done
       - run: cargo build --release --locked
-      - run: cp "target/release/${{ matrix.binary }}" "${{ matrix.asset }}"
+      - run: mkdir assets && cp "target/release/${{ matrix.binary }}" "assets/${{ matrix.asset }}"
       - name: Run the R-pentomino to its end
         run: |
-          "./${{ matrix.asset }}" run r-pentomino --gens 1103 --engine cpu --json | grep '"population":116,'
+          "assets/${{ matrix.asset }}" run r-pentomino --gens 1103 --engine cpu --json | grep '"population":116,'
+      - name: Pack the program with Microsoft's shader compiler, DXC
+        if: runner.os == 'Windows'
+        run: |
+          curl -fsSL --retry 5 -o dxc.zip \
+            https://github.com/microsoft/DirectXShaderCompiler/releases/download/v1.8.2505.1/dxc_2025_07_14.zip
+          echo "9ad895a6b039e3a8f8c22a1009f866800b840a74b50db9218d13319e215ea8a4  dxc.zip" | sha256sum --check
+          mkdir ashfield
+          cp target/release/ashfield.exe LICENSE-APACHE LICENSE-MIT ashfield
+          7z e dxc.zip -oashfield bin/x64/dxcompiler.dll
+          7z e dxc.zip -oashfield/dxc-licenses 'LICENSE*'
+          7z a assets/ashfield-windows-x86_64.zip ashfield
+      - name: Run on DirectX 12's software adapter, with DXC and with FXC
+        if: runner.os == 'Windows'
+        run: |
+          WGPU_BACKEND=dx12 scripts/test-binary ashfield/ashfield.exe
+          WGPU_BACKEND=dx12 scripts/test-binary target/release/ashfield.exe --with-fxc
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.asset }}
-          path: ${{ matrix.asset }}
+          path: assets
 
   release:
     if: startsWith(github.ref, 'refs/tags/')
