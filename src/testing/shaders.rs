@@ -21,6 +21,8 @@ pub enum Compilers {
     All,
     /// The names of such a shader's files start with `not-fxc-`.
     NotFxc,
+    /// It needs more workgroup memory than DirectX and Metal allow, so it is written out for Vulkan alone.
+    VulkanOnly,
 }
 
 /// wgpu clamps every index unless the device does that itself.
@@ -56,8 +58,10 @@ pub fn assert_valid_shader(name: &str, source: &str, compilers: Compilers) {
             process_overrides(&module, &info, Some((entry.stage, &entry.name)), &Default::default()).expect(name);
         let spirv = to_spirv(&module, &info, entry_point.clone());
         write_out(&format!("{stem}.spv"), &spirv);
-        write_out(&format!("{stem}.hlsl"), to_hlsl(&module, &info, entry_point.clone()).as_bytes());
-        if is_standard {
+        if compilers != Compilers::VulkanOnly {
+            write_out(&format!("{stem}.hlsl"), to_hlsl(&module, &info, entry_point.clone()).as_bytes());
+        }
+        if is_standard && compilers != Compilers::VulkanOnly {
             write_out(&format!("{stem}.metal"), to_msl(&module, &info, entry_point).as_bytes());
         }
         if let Some(complaint) = spirv_val(&spirv) {

@@ -52,7 +52,11 @@ fn every_shader_of_the_step_kernel_is_valid() {
         }
         for (index, &(config, kind)) in kernels.iter().enumerate() {
             if !kernels[..index].contains(&(config, kind)) {
-                let compilers = if for_fxc.contains(&(config, kind)) { Compilers::All } else { Compilers::NotFxc };
+                let compilers = match config.workgroup_bytes() {
+                    32_769.. => Compilers::VulkanOnly,
+                    _ if for_fxc.contains(&(config, kind)) => Compilers::All,
+                    _ => Compilers::NotFxc,
+                };
                 let name = format!("step {spelling} {kind:?} {config}");
                 assert_valid_shader(&name, &step_kernel(config, &rule, kind), compilers);
             }
