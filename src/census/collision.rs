@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::cell_set::cells_around;
+use super::inactive_map::InactiveMap;
 use super::trajectory::{INTERACTION_RANGE, Trajectory, gcd, lcm, steps_to_try};
 use super::{CellReader, CellSet, CensusContext, ObjectIndex, PeriodicObject};
 use crate::life::summary::ACTIVITY_SPAN;
@@ -22,14 +23,15 @@ pub fn collision<R: CellReader>(
         return Ok(active_objects.iter().any(PeriodicObject::is_ship).then_some(context.generation));
     }
     let object_index = ObjectIndex::new(context, active_objects);
+    let mut inactive_map = InactiveMap::new(context, active_objects.iter().filter(|object| object.is_ship()).count());
     for index in (0..active_objects.len()).filter(|&index| active_objects[index].is_ship()) {
         let group = ShipGroup::of(context, &object_index, index);
         if let Some(generation) = group.first_interaction(context) {
             return Ok(Some(generation));
         }
-        if let Some(generation) = inactive
-            .map_or(Ok(None), |inactive| hits_inactive_cells(context, reader, &group, &object_index, inactive))?
-        {
+        if let Some(generation) = inactive.map_or(Ok(None), |inactive| {
+            hits_inactive_cells(context, reader, &group, &object_index, inactive, &mut inactive_map)
+        })? {
             return Ok(Some(generation));
         }
     }
@@ -106,6 +108,7 @@ fn hits_inactive_cells<R: CellReader>(
     group: &ShipGroup<'_>,
     object_index: &ObjectIndex<'_>,
     inactive: Rect,
+    inactive_map: &mut InactiveMap,
 ) -> Result<Option<u64>, R::Error> {
     /// The generations of the ship's path that one read covers.
     const GENERATIONS_PER_READ: i64 = 256;
@@ -134,7 +137,9 @@ fn hits_inactive_cells<R: CellReader>(
                 stride /= 2;
             } else {
                 next_age = interval.end;
-                if context.topology.overlap(path(&interval), inactive) {
+                if context.topology.overlap(path(&interval), inactive)
+                    && inactive_map.may_have_cells(context, reader, object_index, near)?
+                {
                     return Ok(Some((interval, context.request(reader, near)?)));
                 }
             }

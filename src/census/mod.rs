@@ -20,6 +20,7 @@ mod collision;
 mod context;
 mod count;
 mod identify;
+mod inactive_map;
 mod isotropic;
 pub mod names;
 mod object_index;

@@ -42,44 +42,114 @@ pub fn codes_in_any_phase(rule: IsotropicRule, cluster: &PeriodicObject) -> Opti
     (is_unique || is_cheap_to_try && (1..cluster.period()).all(|phase| codes(phase) == first)).then_some(first)
 }
 
-/// The first phase of each group, for the fewest groups that work.
+/// The first phase of each group, or `None` if the cluster is one object.
 fn divide(rule: IsotropicRule, cluster: &PeriodicObject) -> Option<Vec<CellSet>> {
     let islands = Islands::of(cluster);
-    let grouping = match islands.count {
-        0 | 1 => return None,
-        2..=MOST_ISLANDS => fewest_groups(rule, cluster, &islands)?,
-        _ if cluster.is_ship() => groups_by_merging(rule, &islands)?,
+    if islands.count < 2 {
+        return None;
+    }
+    let grouping = group_islands(rule, cluster, islands.count, &islands.junctions())?;
+    let mut groups = vec![Vec::new(); group_count(&grouping)];
+    for (&cell, &island) in islands.phases[0].cells().iter().zip(&islands.labels[0]) {
+        groups[grouping[island]].push(cell);
+    }
+    Some(groups.into_iter().map(CellSet::from_iter).collect())
+}
+
+/// A group for each island, such that there are several and each stands alone. Like lifelib, it tries two cheap
+/// groupings before it searches, and the limits apply only to the search.
+fn group_islands(
+    rule: IsotropicRule,
+    cluster: &PeriodicObject,
+    islands: usize,
+    junctions: &[Junction],
+) -> Option<Vec<usize>> {
+    let stands_alone = |grouping: &[usize]| junctions.iter().all(|junction| junction.stays_dead(rule, grouping));
+    let crowded = join_where(islands, junctions, |junction, _| junction.neighbours.len() >= 3);
+    if group_count(&crowded) > 1 && stands_alone(&crowded) {
+        return Some(crowded);
+    }
+    // Where only two groups meet and one alone would give birth, they must be together in any grouping that works.
+    let fails = |junction: &Junction, grouping: &[usize]| !junction.stays_dead(rule, grouping);
+    let forced = join_where(islands, junctions, |junction, grouping| {
+        junction.groups(grouping).len() == 2 && fails(junction, grouping)
+    });
+    let grouping = match group_count(&forced) {
+        1 => return None,
+        _ if stands_alone(&forced) => forced,
+        count @ ..=MOST_ISLANDS => {
+            let of_forced =
+                fewest_groups(rule, cluster, count, junctions.iter().map(|junction| junction.between(&forced)))?;
+            forced.iter().map(|&group| of_forced[group]).collect()
+        }
+        _ if cluster.is_ship() => join_where(islands, junctions, fails),
         _ => return None,
     };
-    let cells = || islands.phases[0].cells().iter().zip(&islands.labels[0]);
-    let group = |group| cells().filter(|&(_, &island)| grouping[island] == group).map(|(&cell, _)| cell).collect();
-    Some((0..=*grouping.iter().max()?).map(group).collect())
+    (group_count(&grouping) > 1).then_some(grouping)
 }
 
-/// A group for each island, by lifelib's search.
-fn fewest_groups(rule: IsotropicRule, cluster: &PeriodicObject, islands: &Islands<'_>) -> Option<Vec<usize>> {
-    let is_common = !cluster.is_ship() && cluster.period() <= 3;
-    let most_groups = islands.count.min(if is_common { MOST_GROUPS_OF_COMMON_PERIODS } else { MOST_ISLANDS });
-    let junctions = islands.junctions();
-    (2..=most_groups)
-        .take_while(|&groups| (groups as u64).saturating_pow(islands.count as u32) <= MOST_GROUPINGS)
-        .find_map(|groups| extend_grouping(rule, &junctions, groups, &mut Vec::new()))
+fn group_count(grouping: &[usize]) -> usize {
+    grouping.iter().max().map_or(0, |last| last + 1)
 }
 
-/// A group for each island, where there are too many to search. Each starts alone, and the islands of a
-/// junction are joined wherever a group alone would give birth there.
-fn groups_by_merging(rule: IsotropicRule, islands: &Islands<'_>) -> Option<Vec<usize>> {
-    let junctions: Vec<Junction> = islands.junctions().into_iter().flatten().collect();
-    let mut grouping: Vec<usize> = (0..islands.count).collect();
-    while let Some(failing) = junctions.iter().find(|junction| !junction.stays_dead(rule, &grouping)) {
-        let joined: Vec<usize> = failing.neighbours.iter().map(|&(island, _)| grouping[island]).collect();
-        if joined.iter().all(|&group| group == joined[0]) {
-            return None;
+/// Starts with each island alone, and joins the groups at every junction that `must_join`, until none is left. Each
+/// round judges all junctions before it joins any, so the result does not depend on their order.
+fn join_where(islands: usize, junctions: &[Junction], must_join: impl Fn(&Junction, &[usize]) -> bool) -> Vec<usize> {
+    let mut grouping: Vec<usize> = (0..islands).collect();
+    loop {
+        let groups = group_count(&grouping);
+        let mut links: Vec<Vec<usize>> = vec![Vec::new(); groups];
+        for junction in junctions.iter().filter(|junction| must_join(junction, &grouping)) {
+            for pair in junction.groups(&grouping).windows(2) {
+                links[pair[0]].push(pair[1]);
+                links[pair[1]].push(pair[0]);
+            }
         }
-        grouping.iter_mut().filter(|group| joined.contains(group)).for_each(|group| *group = joined[0]);
+        let joined = connected_parts(&links);
+        if group_count(&joined) == groups {
+            return grouping;
+        }
+        grouping.iter_mut().for_each(|group| *group = joined[*group]);
     }
-    let groups: Vec<usize> = grouping.iter().copied().collect::<BTreeSet<usize>>().into_iter().collect();
-    (groups.len() > 1).then(|| grouping.iter().map(|group| groups.partition_point(|other| other < group)).collect())
+}
+
+/// For each node of a graph, the number of the connected part that it lies in.
+fn connected_parts(links: &[Vec<usize>]) -> Vec<usize> {
+    let mut parts = vec![None; links.len()];
+    let mut count = 0;
+    for first in 0..links.len() {
+        if parts[first].is_some() {
+            continue;
+        }
+        let mut pending = vec![first];
+        while let Some(node) = pending.pop() {
+            if parts[node].replace(count).is_none() {
+                pending.extend(&links[node]);
+            }
+        }
+        count += 1;
+    }
+    parts.into_iter().flatten().collect()
+}
+
+/// A group for each of so many islands, by lifelib's search for the fewest groups that work.
+fn fewest_groups(
+    rule: IsotropicRule,
+    cluster: &PeriodicObject,
+    islands: usize,
+    junctions: impl Iterator<Item = Junction>,
+) -> Option<Vec<usize>> {
+    let is_common = !cluster.is_ship() && cluster.period() <= 3;
+    let most_groups = islands.min(if is_common { MOST_GROUPS_OF_COMMON_PERIODS } else { MOST_ISLANDS });
+    // A junction is decided once its island of the highest number has a group.
+    let mut by_last_island: Vec<BTreeSet<Junction>> = (0..islands).map(|_| BTreeSet::new()).collect();
+    for junction in junctions {
+        let &(last, _) = junction.neighbours.last().expect("a junction has neighbours");
+        by_last_island[last].insert(junction);
+    }
+    (2..=most_groups)
+        .take_while(|&groups| (groups as u64).saturating_pow(islands as u32) <= MOST_GROUPINGS)
+        .find_map(|groups| extend_grouping(rule, &by_last_island, groups, &mut Vec::new()))
 }
 
 /// Extends `grouping`, which gives a group to each of the first islands, until all are grouped. Returns `None` if no
@@ -90,7 +160,7 @@ fn extend_grouping(
     groups: usize,
     grouping: &mut Vec<usize>,
 ) -> Option<Vec<usize>> {
-    let used = grouping.iter().max().map_or(0, |last| last + 1);
+    let used = group_count(grouping);
     let Some(decided) = junctions.get(grouping.len()) else { return (used == groups).then(|| grouping.clone()) };
     (0..groups.min(used + 1)).find_map(|group| {
         grouping.push(group);
@@ -109,6 +179,22 @@ struct Junction {
 }
 
 impl Junction {
+    /// The different groups that meet here.
+    fn groups(&self, grouping: &[usize]) -> Vec<usize> {
+        let mut groups: Vec<usize> = self.neighbours.iter().map(|&(island, _)| grouping[island]).collect();
+        groups.sort_unstable();
+        groups.dedup();
+        groups
+    }
+
+    /// The same junction, if each group were one island.
+    fn between(&self, grouping: &[usize]) -> Self {
+        let mut neighbours: Vec<(usize, usize)> =
+            self.neighbours.iter().map(|&(island, bit)| (grouping[island], bit)).collect();
+        neighbours.sort_unstable();
+        Self { neighbours }
+    }
+
     /// Whether it stays dead beside each group alone.
     fn stays_dead(&self, rule: IsotropicRule, grouping: &[usize]) -> bool {
         let within = |group| self.neighbours.iter().filter(move |(island, _)| grouping[*island] == group);
@@ -152,9 +238,9 @@ impl<'a> Islands<'a> {
         Self { phases, labels, count }
     }
 
-    /// For each island, the junctions in which it is the island with the highest number.
-    fn junctions(&self) -> Vec<BTreeSet<Junction>> {
-        let mut junctions: Vec<BTreeSet<Junction>> = (0..self.count).map(|_| BTreeSet::new()).collect();
+    /// The junctions of all phases, each once.
+    fn junctions(&self) -> Vec<Junction> {
+        let mut junctions = BTreeSet::new();
         for (phase, labels) in self.phases.iter().zip(&self.labels) {
             let fringe: CellSet = phase.cells().iter().flat_map(|&cell| cells_around(cell, 1)).collect();
             for &cell in fringe.cells() {
@@ -164,10 +250,10 @@ impl<'a> Islands<'a> {
                 if let [(first, _), .., (last, _)] = neighbours[..]
                     && first != last
                 {
-                    junctions[last].insert(Junction { neighbours });
+                    junctions.insert(Junction { neighbours });
                 }
             }
         }
-        junctions
+        junctions.into_iter().collect()
     }
 }

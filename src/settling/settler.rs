@@ -107,7 +107,8 @@ impl<'a> Settler<'a> {
             self.note(observation.wait()?);
             if self.may_have_settled(age) || is_routine && !self.schedule.awaits_collision(age) || is_last {
                 let search = self.schedule.period_search(is_routine, simulation.extent().cells());
-                let search = if is_last { PeriodSearch::Long } else { search };
+                let may_oscillate = is_routine && self.trend.keeps_to_few_values();
+                let search = if is_last || may_oscillate { PeriodSearch::Long } else { search };
                 if let Some(settled) = self.inspect(simulation, search, on_progress)? {
                     return Ok(Verdict::Settled(settled));
                 }

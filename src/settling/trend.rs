@@ -1,5 +1,7 @@
 //! What the population at each check says about a world's fate.
 
+use std::collections::HashSet;
+
 /// The generation and population at each check.
 #[derive(Default)]
 pub(super) struct Trend(Vec<(u64, u64)>);
@@ -19,6 +21,15 @@ impl Trend {
         let ago = |checks: usize| self.0.len().checked_sub(checks + 1).map(|index| self.0[index].1);
         // In a small world, one match at some lag or other is too often chance.
         ago(0) == ago(1) || (2..=LONGEST_LAG).any(|lag| ago(0) == ago(lag) && ago(1) == ago(lag + 1))
+    }
+
+    /// Whether most recent populations have been seen before. That is so beside an oscillator of any period, long before
+    /// the checks meet it in the same phase again, and it is rare while a soup is still chaotic.
+    pub(super) fn keeps_to_few_values(&self) -> bool {
+        let (earlier, recent) = self.0.split_at(self.0.len() / 2);
+        let mut seen: HashSet<u64> = earlier.iter().map(|&(_, population)| population).collect();
+        let new_values = recent.iter().filter(|&&(_, population)| seen.insert(population)).count();
+        2 * new_values < recent.len()
     }
 
     /// The cells gained in a generation, if that has been much the same through the later half of the run.

@@ -179,3 +179,17 @@ fn a_view_command_is_printed_only_if_it_would_work() {
     }
     assert!(view_of("$'\\xff.rle' --save ash.rle").as_str().unwrap().starts_with("ashfield view ash.rle "));
 }
+
+#[test]
+fn a_large_fleet_is_settled_only_if_none_of_it_will_hit_anything() {
+    let folder = Folder::new();
+    let glider =
+        |x: i64, y: i64| [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(a, b)| format!("{} {}\n", x + a, y + b));
+    let fleet: String = (0..300).flat_map(|index| glider(12 * index, 0)).collect();
+    for (left, is_hit) in [(-50, false), (900, true)] {
+        let block = format!("{left} 900\n{left} 901\n{0} 900\n{0} 901\n", left + 1);
+        folder.write("fleet.lif", format!("#Life 1.06\n{fleet}{block}"));
+        let census = folder.json("census fleet.lif --engine cpu");
+        assert_eq!(census["settled_at"].as_u64().unwrap() > 3000, is_hit, "{}", census["settled_at"]);
+    }
+}
