@@ -3,15 +3,17 @@
 /// A smaller vector would waste most of a huge page.
 const LEAST_BYTES: usize = 2 << 20;
 
+/// The factor by which a large vector grows. Moving a vector breaks up its huge pages, and on Linux capacity that is
+/// not used takes no memory. Windows charges it to the limit on committed memory, which all programs share.
+const GROWTH_WHEN_LARGE: usize = if cfg!(target_os = "linux") { 512 } else { 2 };
+
 /// Makes room for `more` items, in a vector that never passes `most_bytes`. Returns `false` if the system refuses.
-///
-/// Moving a vector breaks up its huge pages, and capacity that is not used takes no memory. So it grows in few steps.
 pub fn reserve<T>(items: &mut Vec<T>, more: usize, most_bytes: u64) -> bool {
     if items.capacity() - items.len() >= more {
         return true;
     }
     let is_large = size_of_val(&items[..]) >= LEAST_BYTES / 4;
-    let ample = (items.len() * if is_large { 512 } else { 2 }).min(most_bytes as usize / size_of::<T>());
+    let ample = (items.len() * if is_large { GROWTH_WHEN_LARGE } else { 2 }).min(most_bytes as usize / size_of::<T>());
     let reserved =
         items.try_reserve_exact(ample.saturating_sub(items.len()).max(more)).or_else(|_| items.try_reserve(more));
     reserved.inspect(|()| advise(items)).is_ok()
