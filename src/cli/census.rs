@@ -58,6 +58,7 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     let outputs = [("--out", flags.out.as_deref()), ("--save", flags.save.as_deref())];
     let is_stdout_taken = outputs::check_outputs(flags.json, &outputs)?;
     outputs::check_input(flags.world.pattern.as_deref(), outputs[0])?;
+    let input = flags.world.pattern.clone();
     let request = flags.world.request()?;
     let listing = flags.out.as_deref().map(Listing::open).transpose()?;
     let destination = flags.save.as_deref().map(Destination::open).transpose()?;
@@ -65,7 +66,7 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     let backend = flags.engine.backend(|| &adapters)?;
     let world = flags::resolve(request, &backend)?;
     IsotropicRule::of_world(&world.rule, world.edges)?;
-    destination.as_ref().map_or(Ok(()), |destination| destination.check(&world))?;
+    destination.as_ref().map_or(Ok(()), |destination| destination.check(&world, input.as_deref()))?;
 
     signals::catch_interrupts()?;
     flags.engine.hardware.limit_host_threads()?;

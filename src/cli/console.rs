@@ -31,6 +31,12 @@ pub fn notice(message: impl Display) {
     let _ = writeln!(std::io::stderr(), "ashfield: {message}");
 }
 
+/// Whether an error comes of a pipe's reader having left, which is no fault.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<std::io::Error>());
+    causes.any(|cause| cause.kind() == std::io::ErrorKind::BrokenPipe)
+}
+
 /// Prints a result. Unlike `println!`, it makes a closed pipe an error instead of a panic.
 pub fn print(result: impl Display) -> std::io::Result<()> {
     writeln!(std::io::stdout(), "{result}")

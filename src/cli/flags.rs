@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 
 use super::console::{UsageError, notice};
 use crate::engine::Backend;
-use crate::life::{CatagolueSoup, CountError, Density, Edges, Point, Rule, RuleLine, Size, Symmetry, parse_count};
+use crate::life::{CountError, Density, Edges, Point, Rule, RuleLine, Size, SoupAddress, Symmetry, parse_count};
 use crate::pattern::RuleFinder;
 use crate::render::Camera;
 use crate::shard::Shard;
@@ -21,9 +21,9 @@ use crate::world::{WorldRequest, WorldSpec, find_pattern};
 pub struct WorldFlags {
     /// A pattern file, - for standard input, a preset's name or an apgcode [default: a random soup]
     pub pattern: Option<PathBuf>,
-    /// One of Catagolue's soups, such as C1/k_abc123, in place of a pattern
+    /// One of Catagolue's soups, such as C1/k_abc123, C1/k_abc123/b36s23 or its web address, in place of a pattern
     #[arg(long, value_name = "SYMMETRY/SEED", conflicts_with_all = ["pattern", "density", "seed", "symmetry"])]
-    pub soup: Option<CatagolueSoup>,
+    pub soup: Option<SoupAddress>,
     /// The grid: N or WxH, where 64k is 65536 [default: the file's, or one that suits the machine]
     #[arg(long, allow_hyphen_values = true)]
     size: Option<Size>,
@@ -87,8 +87,8 @@ impl WorldFlags {
     pub fn request(self) -> anyhow::Result<WorldRequest> {
         let rule = self.rule()?;
         let rules = self.rule_finder().knowing(rule.as_ref().map(|line| &line.rule));
-        if let Some(soup) = self.soup {
-            let request = WorldRequest::of_catagolue_soup(soup, rule);
+        if let Some(address) = self.soup {
+            let request = WorldRequest::of_catagolue_soup(address.soup, rule.or(address.rule.map(RuleLine::from)));
             return Ok(WorldRequest { size: self.size, edges: self.edges, ..request });
         }
         let pattern = self.pattern.map(|source| {

@@ -5,6 +5,7 @@
 //! had just opened it could then lock a file that the next one does not see.
 
 use std::fs::{self, File, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
@@ -36,6 +37,17 @@ impl LockedFile {
             Ok(()) => Ok(Self { path, _lock: lock }),
             Err(TryLockError::WouldBlock) => bail!("another run is using this {role}; stop it, or choose another"),
             Err(TryLockError::Error(error)) => Err(anyhow!(error).context(cannot_lock())),
+        }
+    }
+
+    /// Like `lock`, but it returns `None` for a pipe or a device, and on a network file system that has no locks.
+    pub fn lock_if_possible(name: &Path, role: &str) -> anyhow::Result<Option<Self>> {
+        let lacks_locks = |error: &anyhow::Error| {
+            error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::Unsupported)
+        };
+        match Self::lock(name, role) {
+            Err(error) if error.is::<UsageError>() || lacks_locks(&error) => Ok(None),
+            locked => locked.map(Some),
         }
     }
 

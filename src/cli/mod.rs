@@ -25,7 +25,6 @@ mod sweep;
 mod table;
 mod view;
 
-use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -98,8 +97,7 @@ fn execute(cli: Cli) -> anyhow::Result<Status> {
 }
 
 fn report_failure(error: &anyhow::Error) -> Status {
-    let is_closed_pipe = |cause: &std::io::Error| cause.kind() == ErrorKind::BrokenPipe;
-    if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_closed_pipe) {
+    if console::is_closed_pipe(error) {
         return Status::Done;
     }
     notice(with_advice(error.as_ref()));

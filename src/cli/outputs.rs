@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use same_file::Handle;
 
 use super::console::{UsageError, notice, print};
@@ -25,10 +25,17 @@ impl<'a> Destination<'a> {
         open().with_context(|| path.display().to_string())
     }
 
-    /// Refuses a format that cannot hold the rule's states, or a bounded grid of that size.
-    pub fn check(&self, world: &WorldSpec) -> anyhow::Result<()> {
+    /// Refuses a format that cannot hold the rule's states, or a bounded grid of that size. Also refuses to replace
+    /// `input`, the pattern's file, if a part of that would be lost.
+    pub fn check(&self, world: &WorldSpec, input: Option<&Path>) -> anyhow::Result<()> {
+        let name = self.path.display();
+        if let Some(loss) = world.loss_on_replacing(self.encoding).filter(|_| is_input(input, self.path)) {
+            bail!(
+                "{name} is the input, and replacing it would lose what was not read ({loss}); save under another name"
+            );
+        }
         let check_grid = || world.topology().bounds().map_or(Ok(()), |grid| self.encoding.check_frame(grid));
-        self.encoding.check(&world.rule).and_then(|()| check_grid()).with_context(|| self.path.display().to_string())
+        self.encoding.check(&world.rule).and_then(|()| check_grid()).with_context(|| name.to_string())
     }
 
     pub fn save(mut self, simulation: &mut dyn Simulation, world: &WorldSpec) -> anyhow::Result<()> {
@@ -64,13 +71,18 @@ fn is_same_place(a: &Path, b: &Path) -> bool {
     final_path(a) == final_path(b) || a.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }
 
-/// Refuses an output that is no pattern, and would replace the file that the pattern is read from.
-pub fn check_input(pattern: Option<&Path>, (flag, output): (&str, Option<&Path>)) -> Result<(), UsageError> {
+/// Whether an output is the file that the pattern is read from, under any name or link.
+fn is_input(pattern: Option<&Path>, output: &Path) -> bool {
     // Only plain files are opened, since opening a pipe would wait for its other end.
     let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
     let input = pattern.and_then(|path| if path == "-" { Handle::stdin().ok() } else { handle(path) });
-    match output.filter(|&path| path != "-") {
-        Some(path) if input.is_some() && handle(path) == input => Err(UsageError(format!(
+    output != "-" && input.is_some() && handle(output) == input
+}
+
+/// Refuses an output that is no pattern, and would replace the file that the pattern is read from.
+pub fn check_input(pattern: Option<&Path>, (flag, output): (&str, Option<&Path>)) -> Result<(), UsageError> {
+    match output {
+        Some(path) if is_input(pattern, path) => Err(UsageError(format!(
             "{flag} {} would replace the pattern that is being read; give it another name",
             path.display()
         ))),

@@ -16,6 +16,7 @@ use super::stats::{Interval, StatsLog, rounded_interval};
 use super::summary::RunSummary;
 use crate::census::IsotropicRule;
 use crate::gpu::Adapters;
+use crate::pattern::is_stdout;
 use crate::plot::{self, Figure};
 use crate::running::{DEFAULT_CAP, Driver, Observer, RunError};
 use crate::settling::StartState;
@@ -85,13 +86,16 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     check_outputs(false, &[outputs[1], outputs[2], ("--checkpoint", flags.checkpoint.path.as_deref())])?;
     outputs[1..].iter().try_for_each(|&output| check_input(flags.world.pattern.as_deref(), output))?;
     let mut checkpoint = flags.checkpoint.lock()?;
+    let input = flags.world.pattern.clone();
     let request = flags.world.request()?;
     let destination = flags.out.as_deref().map(Destination::open).transpose()?;
     let plot = flags.plot.open()?;
+    // Finding a GPU takes a while, and a signal during that must still leave a checkpoint.
+    signals::catch_interrupts()?;
     let adapters = LazyCell::new(Adapters::find);
     let backend = flags.engine.backend(|| &adapters)?;
     let world = flags::resolve(request, &backend)?;
-    destination.as_ref().map_or(Ok(()), |destination| destination.check(&world))?;
+    destination.as_ref().map_or(Ok(()), |destination| destination.check(&world, input.as_deref()))?;
     if flags.until_settled {
         IsotropicRule::of_world(&world.rule, world.edges)?;
         flags.engine.hardware.limit_host_threads()?;
@@ -107,8 +111,13 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     };
     let open_log = || StatsLog::open(flags.stats.as_deref(), interval, flags.until_settled);
     let mut stats = (flags.stats.is_some() || plot.is_some()).then(open_log).transpose()?;
+    if let Some(stats) = &mut stats {
+        stats.is_only_output = flags.stats.as_deref().is_some_and(is_stdout)
+            && destination.is_none()
+            && plot.is_none()
+            && checkpoint.is_none();
+    }
 
-    signals::catch_interrupts()?;
     let mut simulation = simulation::create(&world, &backend)?;
     simulation.set_skipping(!flags.no_skip);
     simulation.synchronise()?;
@@ -131,8 +140,9 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     // The summary holds the seed, so it is printed even if saving fails.
     let saved = destination.map_or(Ok(()), |destination| destination.save(&mut *simulation, &world));
     let logged = stats.map_or(Ok(()), |stats| {
-        let figure = figure(&world, stats.finish(&mut *simulation)?);
-        plot.map_or(Ok(()), |plot| plot.write(figure))
+        let (panels, written) = stats.finish(&mut *simulation)?;
+        let plotted = plot.map_or(Ok(()), |plot| plot.write(figure(&world, panels)));
+        plotted.and(written)
     });
     let summary = if flags.json { serde_json::to_string(&report)? } else { report.to_string() };
     let printed = print_summary(&summary, is_stdout_taken);

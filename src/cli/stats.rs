@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
+use super::console::{is_closed_pipe, notice};
 use crate::engine::SKIP_SPAN;
 use crate::gpu::Pending;
 use crate::life::Rect;
-use crate::pattern::OutputFile;
+use crate::pattern::{OutputFile, WriteError};
 use crate::plot::{Panel, Sample, Scale, Series};
 use crate::running::RunError;
 use crate::simulation::{Population, Simulation, SimulationError};
+use crate::usage::with_advice;
 
 #[derive(serde::Serialize)]
 struct Row {
@@ -45,6 +47,10 @@ pub struct StatsLog {
     /// Rows that wait, since a run that settles is taken back to an earlier generation.
     held: Vec<Row>,
     may_rewind: bool,
+    /// Why the table could not be written. The run goes on without it, since its other results would be lost too.
+    failure: Option<anyhow::Error>,
+    /// Whether the run is only for the table's reader, so that it ends when that closes the pipe.
+    pub is_only_output: bool,
 }
 
 impl StatsLog {
@@ -54,7 +60,18 @@ impl StatsLog {
             anyhow::Ok((path.into(), csv::Writer::from_writer(file)))
         };
         let (table, (plotted, first, last, requested, held)) = (path.map(open).transpose()?, Default::default());
-        Ok(Self { table, plotted, interval, first, last, requested, held, may_rewind })
+        Ok(Self {
+            table,
+            plotted,
+            interval,
+            first,
+            last,
+            requested,
+            held,
+            may_rewind,
+            failure: None,
+            is_only_output: false,
+        })
     }
 
     /// The generation at which the next row is due.
@@ -75,14 +92,18 @@ impl StatsLog {
                 self.held.push(row.wait().map_err(SimulationError::from)?);
             }
             if !self.may_rewind {
-                self.write_held().map_err(|error| RunError::Observer(error.into()))?;
+                self.write_held();
+            }
+            if let Some(error) = self.failure.take_if(|error| self.is_only_output && is_closed_pipe(error)) {
+                return Err(RunError::Observer(error.into()));
             }
         }
         Ok(self.due())
     }
 
-    /// Ends the log with a row for the present generation, and returns the panels of a plot.
-    pub fn finish(mut self, simulation: &mut dyn Simulation) -> anyhow::Result<[Panel; 2]> {
+    /// Ends the log with a row for the present generation, and returns the panels of a plot. Those are good
+    /// even if the table could not be written, which the inner result says.
+    pub fn finish(mut self, simulation: &mut dyn Simulation) -> anyhow::Result<([Panel; 2], anyhow::Result<()>)> {
         let now = simulation.generation();
         self.collect_all()?;
         self.held.retain(|row| row.generation <= now);
@@ -94,10 +115,10 @@ impl StatsLog {
             }
         }
         self.collect_all()?;
-        self.write_held()?;
+        self.write_held();
         if let Some((path, writer)) = self.table {
             let finish = || anyhow::Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?.finish()?);
-            finish().with_context(|| path.display().to_string())?;
+            self.failure = finish().with_context(|| path.display().to_string()).err();
         }
         let panel = |y_label: &str, value: fn(&Row) -> f64| {
             let samples =
@@ -111,10 +132,11 @@ impl StatsLog {
                 series,
             }
         };
-        Ok([
+        let panels = [
             panel("population (cells)", |row| row.population as f64),
             panel("activity (cells)", |row| row.active_cells as f64),
-        ])
+        ];
+        Ok((panels, self.failure.map_or(Ok(()), Err)))
     }
 
     fn measure(&mut self, simulation: &mut dyn Simulation) -> Result<(), SimulationError> {
@@ -139,10 +161,17 @@ impl StatsLog {
         Ok(())
     }
 
-    fn write_held(&mut self) -> anyhow::Result<()> {
+    fn write_held(&mut self) {
         for row in self.held.drain(..) {
-            if let Some((path, writer)) = &mut self.table {
-                writer.serialize(&row).with_context(|| path.display().to_string())?;
+            if let Some((path, writer)) = &mut self.table
+                && let Err(error) = writer.serialize(&row)
+            {
+                let error = anyhow::Error::from(WriteError::Io(io_error_of(error))).context(path.display().to_string());
+                if !is_closed_pipe(&error) {
+                    notice(format!("{}; the run goes on without its log", with_advice(error.as_ref())));
+                }
+                self.failure = Some(error);
+                self.table = None;
             }
             // The latest row is always kept, until the next shows that it was too near the one before.
             if let [first, .., earlier, latest] = &self.plotted[..]
@@ -152,7 +181,13 @@ impl StatsLog {
             }
             self.plotted.push(row);
         }
-        Ok(())
+    }
+}
+
+fn io_error_of(error: csv::Error) -> std::io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => cause.kind().into(),
+        _ => error.into(),
     }
 }
 

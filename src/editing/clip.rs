@@ -26,7 +26,7 @@ impl Clip {
     pub fn of(pattern: &Pattern, rule: &Rule) -> Result<Self, EditError> {
         let rule = pattern.header.rule.as_ref().map_or(rule, |line| &line.rule).clone();
         let bounds = pattern.bounds.ok_or(EditError::NoCells)?;
-        if u16::from(pattern.highest_state) >= rule.states() {
+        if u16::from(pattern.highest_state_in(rule.planes())) >= rule.states() {
             return Err(WorldError::too_many_states(pattern, rule).into());
         }
         let mut cells = BitGrid::new(check_holdable(bounds)?, rule.planes());

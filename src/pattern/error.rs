@@ -48,7 +48,7 @@ pub enum ReadError {
     /// It is text, in none of the formats.
     #[error(
         "it holds no pattern; ashfield reads RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, apgcodes, \
-         rows of 0 and 1, .npy, PNG, PBM and its own snapshots"
+         boards of two symbols whose rows are equally long, rows of numbers, NumPy's arrays, pictures and its own snapshots"
     )]
     NoPattern,
     /// A NumPy array or a picture is damaged, or holds what no grid does.
@@ -91,6 +91,12 @@ pub enum ReadError {
         #[source]
         cause: RuleError,
     },
+    /// A pattern has walls under a History or Super rule for which no table can be made.
+    #[error(
+        "it has walls (state 6), which ashfield runs only under the History rule of a B/S rule with eight neighbours, \
+         and not under {0}; erase the walls, or add the rule's table to the file"
+    )]
+    Walls(String),
     /// An MCell file belongs to a family of rules that ashfield does not run.
     #[error("the MCell game {0:?} is not supported; ashfield runs the Life, Generations and Larger than Life games")]
     Game(String),

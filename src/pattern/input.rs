@@ -7,10 +7,11 @@ use std::time::SystemTime;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
+use image::ImageFormat;
 use tempfile::{SpooledData, SpooledTempFile};
 
 use super::ReadError;
-use super::formats::{npy, pbm, picture, snapshot};
+use super::formats::{npy, npz, pbm, snapshot};
 use super::limits::MOST_BYTES_WITHOUT_CELLS;
 use super::shared::text::Text;
 
@@ -101,8 +102,9 @@ pub enum OpenedInput<'a> {
     /// The binary `.ash` format.
     Snapshot(Box<dyn Read + 'a>),
     Npy(Box<dyn Read + 'a>),
+    Npz(Box<dyn Read + 'a>),
     Pbm(Box<dyn Read + 'a>),
-    Png(Box<dyn Read + 'a>),
+    Picture(Box<dyn Read + 'a>, ImageFormat),
 }
 
 /// The contents of `input`, inflated if it is gzipped.
@@ -116,13 +118,18 @@ pub fn open<'a>(input: impl Read + 'a) -> Result<OpenedInput<'a>, ReadError> {
     let (start, bytes) = peek(bytes, 4096)?;
     match pbm::variant(&start) {
         Some(b'1' | b'4') => return Ok(OpenedInput::Pbm(bytes)),
-        Some(_) => return Err(ReadError::OtherKind { kind: "a PGM or PPM picture", advice: "save it as PNG or PBM" }),
-        None if start.starts_with(picture::MAGIC) => return Ok(OpenedInput::Png(bytes)),
+        Some(_) => return Ok(OpenedInput::Picture(bytes, ImageFormat::Pnm)),
         None if start.starts_with(npy::MAGIC) => return Ok(OpenedInput::Npy(Box::new(io::BufReader::new(bytes)))),
+        None if start.starts_with(npz::MAGIC) => return Ok(OpenedInput::Npz(Box::new(io::BufReader::new(bytes)))),
         None if snapshot::is_snapshot(&start[..start.len().min(snapshot::MAGIC.len())]) => {
             return Ok(OpenedInput::Snapshot(bytes));
         }
         None => {}
+    }
+    // A title may begin like a picture, as "BM" and "P4" do, but it has no control characters.
+    let is_binary = start.iter().any(|&byte| byte < b'\t') || !start.first().is_some_and(u8::is_ascii);
+    if let Some(format) = image::guess_format(&start).ok().filter(|_| is_binary) {
+        return Ok(OpenedInput::Picture(bytes, format));
     }
     let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     Ok(OpenedInput::Text(Text::new(Box::new(decoder))))

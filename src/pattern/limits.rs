@@ -3,6 +3,9 @@
 /// How many bytes of text may pass without adding a cell. This is what stops a gzip bomb.
 pub const MOST_BYTES_WITHOUT_CELLS: u64 = 4 << 20;
 
+/// After so many dead cells in a row, the dead rows of an array or a board count as text that adds no cell.
+pub const MOST_DEAD_CELLS: usize = 1 << 30;
+
 /// What reading a pattern may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {

@@ -2,11 +2,12 @@
 //!
 //! A file is parsed twice by the same parser. The first pass only finds the bounding box, so a small file that claims a
 //! vast pattern costs nothing. The second fills bands of rows, or a quadtree. Formats whose cells come in any order are
-//! parsed once and kept in memory instead. Snapshots have two passes of their own, and a PNG has one more before those.
+//! parsed once and kept in memory instead. Snapshots have two passes of their own, and a picture has one more before those.
 //!
-//! Each format lives in `formats`, and is built from the parts in `shared`. `reader` lists the text formats that are
+//! Each format lives in `formats`, and is built from the parts in `shared`. `detection` lists the text formats that are
 //! read, and `writer` lists the formats that are written.
 
+mod detection;
 mod error;
 mod formats;
 mod header;
@@ -15,6 +16,7 @@ mod limits;
 mod notes;
 mod other_files;
 mod output;
+mod passes;
 mod presets;
 mod reader;
 mod rule_finder;
@@ -30,10 +32,11 @@ use std::path::Path;
 
 use crate::life::{BitGrid, CatagolueSoup, Orientation, Point, Rect, RuleLine, Topology};
 use crate::quadtree::{self, LEAF_LEVEL, Quadtree, TreeBuilder};
-use formats::{npy, pbm, picture, snapshot};
+use formats::snapshot;
 use input::{OpenedInput, Spool, StoredInput};
-use shared::parsed::{CellStorage, FilePlacement, Frame, ParsedCells, ScannedFile};
-use shared::sink::{BandSink, CellSink, ExtentSink, TreeSink};
+use passes::Scan;
+use shared::parsed::{CellStorage, FilePlacement, Frame, ScannedFile};
+use shared::sink::{BandSink, CellSink, LowestBitSink, TreeSink};
 
 pub use error::{ReadError, SnapshotError, WriteError};
 pub use formats::apgcode::is_apgcode;
@@ -47,7 +50,9 @@ pub use writer::{Encoding, parts, write, write_tree};
 
 /// Whether a file's name is like a pattern's. This only chooses what to list; a file is read by its contents.
 pub fn has_pattern_ending(path: &Path) -> bool {
-    const ENDINGS: [&str; 11] = ["rle", "mc", "cells", "lif", "life", "mcl", "l", "ash", "npy", "pbm", "png"];
+    const ENDINGS: [&str; 16] = [
+        "rle", "mc", "cells", "lif", "life", "mcl", "l", "ash", "npy", "npz", "pbm", "png", "bmp", "gif", "jpg", "jpeg",
+    ];
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.trim_end_matches(".gz").rsplit_once('.').is_some_and(|(_, ending)| ENDINGS.contains(&ending))
 }
@@ -63,9 +68,11 @@ pub struct Pattern {
     pub highest_state: u8,
     /// What the user should know about how the file was read.
     pub notices: Vec<String>,
+    /// The first of the notices about parts of the file that were not read. Such a file must not be replaced.
+    pub unread: Option<String>,
     /// The soup that it is, if it was made from one.
     pub catagolue_soup: Option<CatagolueSoup>,
-    /// That of an array or a picture.
+    /// That of an array, a picture or a drawing.
     pub frame: Option<Frame>,
     stored: StoredInput,
     cells: CellStorage,
@@ -97,8 +104,8 @@ impl Pattern {
     /// Reads input that cannot be read twice, keeping a copy of it.
     pub fn from_reader(input: impl Read, limits: Limits, rules: &RuleFinder) -> Result<Self, ReadError> {
         let mut spool = Spool::new(input);
-        let (scanned, extent) = Self::scan(&mut spool, limits, rules)?;
-        Self::new(spool.into_stored(), scanned, extent, limits)
+        let scan = passes::scan(&mut spool, limits, rules)?;
+        Self::new(spool.into_stored(), scan, limits)
     }
 
     /// Reads pasted text or an apgcode.
@@ -135,39 +142,14 @@ impl Pattern {
     }
 
     fn from_stored(stored: StoredInput, limits: Limits, rules: &RuleFinder) -> Result<Self, ReadError> {
-        let (scanned, extent) = Self::scan(stored.reader(), limits, rules)?;
-        Self::new(stored, scanned, extent, limits)
+        let scan = passes::scan(stored.reader(), limits, rules)?;
+        Self::new(stored, scan, limits)
     }
 
-    /// The first pass.
-    fn scan(input: impl Read, limits: Limits, rules: &RuleFinder) -> Result<(ScannedFile, ExtentSink), ReadError> {
-        let mut extent = ExtentSink::new(limits);
-        let scanned = match input::open(input)? {
-            OpenedInput::Text(mut text) => reader::read(&mut text, &mut extent, limits, rules)?,
-            OpenedInput::Snapshot(bytes) => snapshot::scan(bytes, limits)?,
-            OpenedInput::Npy(bytes) => npy::read(bytes, &mut extent, limits)?.alone(Vec::new()),
-            OpenedInput::Pbm(bytes) => pbm::read(bytes, &mut extent, limits)?.alone(Vec::new()),
-            OpenedInput::Png(bytes) => {
-                let (tone, notice) = picture::survey(bytes, limits)?;
-                ParsedCells::two_state(CellStorage::Pixels(tone), false).alone(notice.into_iter().collect())
-            }
-        };
-        Ok((scanned, extent))
-    }
-
-    fn new(
-        stored: StoredInput,
-        scanned: ScannedFile,
-        mut streamed: ExtentSink,
-        limits: Limits,
-    ) -> Result<Self, ReadError> {
-        let ScannedFile { header, mut notices, mut highest_state, mut placement, cells } = scanned;
-        // A picture can be measured only once its live tone is known.
-        if let CellStorage::Pixels(tone) = cells
-            && let OpenedInput::Png(bytes) = input::open(stored.reader())?
-        {
-            ParsedCells { highest_state, placement, .. } = picture::read(bytes, tone, &mut streamed, limits)?;
-        }
+    fn new(stored: StoredInput, first_scan: Scan, limits: Limits) -> Result<Self, ReadError> {
+        let Scan { file, streamed } = passes::complete(first_scan, &stored, limits)?;
+        let ScannedFile { header, mut notices, unread, highest_state, placement, cells, .. } = file;
+        notices.extend_from_slice(&unread);
         let (extent, words) = cells.measure(&streamed, limits)?;
         let topology = header.rule.as_ref().map_or(Topology::Plane, |line| line.topology);
         let origin = extent.map_or_else(Point::default, |extent| placement.origin(extent, topology, &mut notices));
@@ -180,6 +162,7 @@ impl Pattern {
             bounds,
             highest_state,
             notices,
+            unread: unread.into_iter().next(),
             catagolue_soup: None,
             frame: if let FilePlacement::Framed(frame) = placement { Some(frame) } else { None },
             stored,
@@ -198,8 +181,13 @@ impl Pattern {
             CellStorage::List(list) => list.bytes(),
             CellStorage::Nodes(nodes) => nodes.bytes(),
             CellStorage::Tree(tree) => tree.store.bytes(),
-            CellStorage::Streamed | CellStorage::Columns | CellStorage::Pixels(_) | CellStorage::Tiles { .. } => 0,
+            _ => 0,
         }
+    }
+
+    /// The highest state when its cells are given in so many planes. In fewer than eight, a mask's 255 becomes 1.
+    pub fn highest_state_in(&self, planes: u32) -> u8 {
+        if planes < u8::BITS && self.frame.is_some_and(|frame| frame.is_mask) { 1 } else { self.highest_state }
     }
 
     /// Whether it was read from a snapshot.
@@ -239,9 +227,11 @@ impl Pattern {
         }
         let mut bands = BandSink::new(if is_swapped { extent.transposed() } else { extent }, planes, &mut on_band)?;
         match &self.cells {
-            CellStorage::Streamed | CellStorage::Columns | CellStorage::Pixels(_) | CellStorage::Tiles { .. } => {
-                self.read_again(&mut bands)?
-            }
+            CellStorage::Streamed
+            | CellStorage::Columns
+            | CellStorage::Surveyed { .. }
+            | CellStorage::Pixels { .. }
+            | CellStorage::Tiles { .. } => self.read_again(planes, &mut bands)?,
             CellStorage::List(list) => list.feed(&mut bands)?,
             CellStorage::Nodes(nodes) => bands.rows().try_for_each(|rows| nodes.feed(rows, &mut bands))?,
             CellStorage::Tree(tree) => {
@@ -258,8 +248,9 @@ impl Pattern {
         let Some(extent) = self.extent else { return Ok(()) };
         self.check_readable(target.store.planes())?;
         match &self.cells {
-            CellStorage::Streamed | CellStorage::Pixels(_) => {
-                self.build(target, limit, extent, |sink| self.read_again(sink))?
+            CellStorage::Streamed | CellStorage::Surveyed { .. } | CellStorage::Pixels { .. } => {
+                let planes = target.store.planes();
+                self.build(target, limit, extent, |sink| self.read_again(planes, sink))?
             }
             CellStorage::Tiles { .. } | CellStorage::Columns => {
                 self.stream(target.store.planes(), |corner, cells| {
@@ -293,22 +284,18 @@ impl Pattern {
     }
 
     /// A later pass over a file whose cells were not kept.
-    fn read_again<S: CellSink>(&self, sink: &mut S) -> Result<(), S::Error> {
+    fn read_again<S: CellSink>(&self, planes: u32, sink: &mut S) -> Result<(), S::Error> {
         let rules = RuleFinder::default().knowing(self.header.rule.as_ref().map(|line| &line.rule));
-        match (input::open(self.stored.reader())?, &self.cells) {
-            (OpenedInput::Text(mut text), _) => reader::read(&mut text, sink, self.limits, &rules).map(drop),
-            (OpenedInput::Npy(bytes), _) => npy::read(bytes, sink, self.limits).map(drop),
-            (OpenedInput::Pbm(bytes), _) => pbm::read(bytes, sink, self.limits).map(drop),
-            (OpenedInput::Png(bytes), &CellStorage::Pixels(tone)) => {
-                picture::read(bytes, tone, sink, self.limits).map(drop)
-            }
-            (OpenedInput::Png(_) | OpenedInput::Snapshot(_), _) => Err(ReadError::Changed.into()),
+        if self.highest_state_in(planes) < self.highest_state {
+            passes::read_again(&self.stored, &self.cells, &rules, &mut LowestBitSink(sink), self.limits)
+        } else {
+            passes::read_again(&self.stored, &self.cells, &rules, sink, self.limits)
         }
     }
 
     /// Whether a second pass can give its cells in so many planes.
     fn check_readable(&self, planes: u32) -> Result<(), ReadError> {
-        if u32::from(self.highest_state).unbounded_shr(planes) != 0 {
+        if u32::from(self.highest_state_in(planes)).unbounded_shr(planes) != 0 {
             return Err(ReadError::TooManyStates(self.highest_state));
         }
         let is_read_again = !matches!(self.cells, CellStorage::List(_) | CellStorage::Nodes(_) | CellStorage::Tree(_));

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use bytesize::ByteSize;
 
 use crate::life::rule_table::{RuleTable, TableError};
-use crate::life::{Rule, RuleError, RuleLine};
+use crate::life::{Rule, RuleError, RuleLine, is_common_name};
 
 /// A snapshot has room for twice this.
 const LONGEST_FILE: u64 = 4 << 20;
@@ -39,7 +39,18 @@ impl RuleFinder {
 
     /// For what a pattern file says, which is never taken for a path.
     pub fn line(&self, text: &str) -> Result<RuleLine, RuleError> {
-        RuleLine::parse_with(text, |name| self.rule(name))
+        match self.known_table(RuleLine::name_in(text)) {
+            Some(table) => RuleLine::with_suffix_of(text, table.clone().into()),
+            None => RuleLine::parse_with(text, |name| self.rule(name)),
+        }
+    }
+
+    /// The table that is at hand, if it is the one of this name. A History rule's table goes by any spelling of it.
+    pub fn known_table(&self, name: &str) -> Option<&Arc<RuleTable>> {
+        let table = self.known.as_ref()?.table()?;
+        let is_same_history =
+            RuleLine::flattened(name).is_some_and(|plain| Some(plain) == RuleLine::flattened(&table.name));
+        (table.has_name(name) || is_same_history).then_some(table)
     }
 
     /// For what the user types, which may also be the path of a `.rule` file.
@@ -56,15 +67,14 @@ impl RuleFinder {
     }
 
     fn rule(&self, name: &str) -> Result<Rule, RuleError> {
-        let is_named = |table: &&Arc<RuleTable>| {
-            table.declared_name.iter().chain([&table.name]).any(|own| own.eq_ignore_ascii_case(name))
-        };
-        if let Some(table) = self.known.iter().filter_map(Rule::table).find(is_named) {
-            return Ok(table.clone().into());
-        }
         let built_in = name.parse::<Rule>();
         if built_in.as_ref().is_ok_and(|rule| rule.table().is_none()) {
-            return built_in;
+            // A file of the rule's common name may hold another rule, or only colours for this one.
+            let folders = self.folders.iter().filter(|_| is_common_name(name));
+            return match folders.filter_map(|folder| file_in(folder, name)).next().map(|path| read(&path)) {
+                None | Some(Err(RuleError::File { cause: TableError::NoRule, .. })) => built_in,
+                Some(table) => table,
+            };
         }
         let mut folders = self.folders.clone();
         folders.extend(

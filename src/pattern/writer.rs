@@ -81,6 +81,11 @@ impl Encoding {
         Ok(())
     }
 
+    /// Whether it can carry a rule's table.
+    pub fn holds_tables(self) -> bool {
+        matches!(self.format, Format::Rle | Format::Snapshot)
+    }
+
     /// Refuses a rectangle that is too wide for a PNG.
     pub(crate) fn check_frame(self, frame: Rect) -> Result<(), WriteError> {
         if self.format == Format::Png && frame.width() > picture::WIDEST {
@@ -113,7 +118,7 @@ pub fn write<E: From<WriteError>>(
         Format::Png => picture::write(out, header, frame, &mut read).map(losses),
         Format::Pbm => pbm::write(out, header, frame, &mut read).map(losses),
         Format::Rle => rle::write(out, header, bounds, read).map(|()| Vec::new()),
-        Format::Macrocell => macrocell::write(out, header, bounds, read).map(|()| Vec::new()),
+        Format::Macrocell => macrocell::write(out, header, bounds, read).map(|()| macrocell_notices(header)),
         Format::Snapshot => snapshot::write(out, header, bounds, read).map(|()| Vec::new()),
         Format::Plaintext => plaintext::write(out, header, bounds, read),
     })
@@ -149,7 +154,13 @@ pub fn write_tree(
         Format::Macrocell => encode(out, encoding, header, |out| Ok(macrocell::write_tree(out, header, tree)?)),
         Format::Snapshot => encode(out, encoding, header, |out| snapshot::write_tree(out, header, tree, bounds)),
     };
-    written.map(|()| Vec::new())
+    written.map(|()| if encoding.format == Format::Macrocell { macrocell_notices(header) } else { Vec::new() })
+}
+
+/// Golly 3 cannot open a macrocell file that has a table in it.
+fn macrocell_notices(header: &Header) -> Vec<String> {
+    let notice = |name: &String| format!("a .mc file has no room for the table of {name}; .rle and .ash keep it");
+    Vec::from_iter(header.embedded_table().map(|table| notice(&table.name)))
 }
 
 /// The rectangles that `write` asks for: bands from the top. A snapshot takes a very wide band in several

@@ -57,7 +57,7 @@ struct KindRow {
 impl ResultsFile {
     pub fn of(results: &SearchResults) -> Self {
         let (series, kinds, objects) = (&results.series, results.tally.by_count(), results.tally.objects());
-        let soup = |number: u64| series.soup(number).to_string();
+        let soup = |number: u64| series.address(number);
         let kind_row = |&(code, kind): &(&str, &KindTally)| KindRow {
             apgcode: code.into(),
             name: names::of(code).map(String::from),
@@ -107,7 +107,7 @@ impl ResultsFile {
             return Err(damaged("its shards do not add up to its soups"));
         }
         let number_of = |text: &String| {
-            let number = text.parse().ok().and_then(|soup| results.series.number_of(&soup));
+            let number = results.series.number_of(text);
             number
                 .filter(|&number| results.has_soup(number))
                 .ok_or_else(|| damaged(format!("{text:?} is not one of its soups")))

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::SearchError;
 use crate::census::IsotropicRule;
-use crate::life::{CatagolueSoup, CatagolueSymmetry, Rule};
+use crate::life::{CatagolueSoup, CatagolueSymmetry, Rule, SoupAddress};
 use crate::pattern::Pattern;
 use crate::world::WorldSpec;
 
@@ -51,9 +51,16 @@ impl SoupSeries {
         CatagolueSoup { symmetry: self.symmetry, seed: format!("{}{number}", self.root) }
     }
 
-    /// The reverse of `soup`.
-    pub fn number_of(&self, soup: &CatagolueSoup) -> Option<u64> {
-        soup.seed.strip_prefix(&self.root)?.parse().ok().filter(|&number| self.soup(number) == *soup)
+    /// A soup as `--soup` takes it.
+    pub fn address(&self, number: u64) -> String {
+        SoupAddress::of(self.soup(number), &self.rule).to_string()
+    }
+
+    /// The reverse of `address`. The rule may be left out, even where the seed could be mistaken for one.
+    pub fn number_of(&self, address: &str) -> Option<u64> {
+        let soup: CatagolueSoup = address.parse().ok()?;
+        let digits = soup.seed.strip_prefix(&self.root)?.split('/').next()?;
+        digits.parse().ok().filter(|&number| self.soup(number) == soup || self.address(number) == address)
     }
 
     pub fn world(&self, number: u64) -> WorldSpec {
@@ -79,7 +86,7 @@ pub fn fresh_root() -> String {
 pub struct SearchLimits {
     /// It runs its shard's part of the first so many soups.
     pub soups: Option<u64>,
-    /// It starts no more soups after this long.
+    /// It ends after about this long.
     pub time: Option<Duration>,
 }
 

@@ -3,9 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use fearless_simd::Level;
 use rayon::prelude::*;
 
 use super::SearchError;
+use super::clusters::ClusterNames;
+use super::cpu::SoupRunner;
 use super::exact::fate_of;
 use super::growth::Fate;
 use super::lifespans::{self, Candidate, LifespanFinder};
@@ -21,6 +24,9 @@ use crate::engine::Backend;
 /// The time from one checkpoint to the next doubles from the first of these to the last.
 const FIRST_CHECKPOINT: Duration = Duration::from_secs(1);
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(30);
+
+/// At the time limit, the soups that are under way get this long to finish. The rest are left for the next run.
+const TIME_TO_FINISH: Duration = Duration::from_millis(400);
 
 pub trait SearchObserver {
     type Error: From<SearchError>;
@@ -43,19 +49,26 @@ pub trait SearchObserver {
     }
 }
 
-/// Fails if at least half of a few trial soups explode.
+/// Fails if at least half of a few trial soups explode. A trial that `go_on` breaks off does not count as exploding.
 pub fn check_rule(series: &SoupSeries, go_on: &(dyn Fn() -> bool + Sync)) -> Result<(), SearchError> {
     const TRIALS: u64 = 6;
+    if series.rule().is_life() {
+        return Ok(());
+    }
     let trials = series.for_trials();
-    let explodes = |&soup: &u64| {
+    // The fast path gives up on a soup long before that would count as exploding.
+    let (mut runner, mut names) = (SoupRunner::new(&trials, Level::new()), ClusterNames::new(trials.isotropic_rule()));
+    let suspects: Vec<u64> =
+        (0..TRIALS).filter(|&soup| runner.run(soup, &mut names, &mut Vec::new()).is_none()).collect();
+    let explodes = |&&soup: &&u64| {
         let fate = fate_of(&trials.soup(soup), trials.rule(), &mut || go_on());
         matches!(fate, Some(Fate::Nonlinear { code: apgcode::EXPLOSIVE, .. }))
     };
     let enough = TRIALS as usize / 2;
-    match series.rule().is_life() || (0..TRIALS).into_par_iter().filter(explodes).take_any(enough).count() < enough {
-        true => Ok(()),
-        false => Err(SearchError::Explosive(series.rule().to_string())),
+    if suspects.len() >= enough && suspects.par_iter().filter(explodes).take_any(enough).count() == enough {
+        return Err(SearchError::Explosive(series.rule().to_string()));
     }
+    Ok(())
 }
 
 /// Goes on with the pool's shard from where `results` end. They are whole afterwards, even after an error.
@@ -100,7 +113,8 @@ pub fn run<O: SearchObserver>(
         if limits.time.is_some_and(|time| start.elapsed() >= time) {
             controls.queue.close();
         }
-        if !observer.on_progress(results, soups) {
+        let is_overdue = limits.time.is_some_and(|time| start.elapsed().saturating_sub(time) >= TIME_TO_FINISH);
+        if !observer.on_progress(results, soups) || is_overdue {
             controls.is_stopped.store(true, Ordering::Relaxed);
         } else if observer.wants_checkpoints() && start.elapsed() >= next_checkpoint {
             make_whole(results, &mut candidates)?;

@@ -27,8 +27,6 @@ pub enum SweepError {
 pub enum TableError {
     #[error("it is not a sweep's CSV text: {0}")]
     NotText(#[source] io::Error),
-    #[error("another sweep is writing to it")]
-    Locked,
     #[error("its first row is not a sweep's header, since it has no {0} column")]
     NotAHeader(&'static str),
     #[error("it has an extra column, {0:?}, which a sweep would lose")]

@@ -20,13 +20,36 @@ pub struct Group {
     pub density: Density,
     pub soups: usize,
     pub unsettled: usize,
-    /// The final population of all its soups, settled or not.
-    pub mean_population: f64,
-    /// One soup has none.
-    pub standard_error: Option<f64>,
+    /// The final population of all its soups. One that never settles can outweigh all the others.
+    pub population: Mean,
+    /// That of the soups that settled.
+    pub settled_population: Option<Mean>,
     /// Of the soups that settled.
     pub settled_at: Option<Spread>,
     pub longest: Option<(u64, Job)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Mean {
+    pub value: f64,
+    /// One soup has none.
+    pub standard_error: Option<f64>,
+}
+
+impl Mean {
+    fn of(values: impl Iterator<Item = f64> + Clone) -> Option<Self> {
+        let count = values.clone().count() as f64;
+        let value = values.clone().sum::<f64>() / count;
+        let squares: f64 = values.map(|each| (each - value).powi(2)).sum();
+        let standard_error = (count > 1.0).then(|| (squares / (count - 1.0) / count).sqrt());
+        (count > 0.0).then_some(Self { value, standard_error })
+    }
+
+    /// Turns a population into a density.
+    pub fn per_cell(self, size: Size) -> Self {
+        let cells = size.cells() as f64;
+        Self { value: self.value / cells, standard_error: self.standard_error.map(|error| error / cells) }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -46,14 +69,11 @@ pub struct FoundKind {
 impl Findings {
     /// Rows of other sweeps in the same file do not count.
     pub fn of(plan: &SweepPlan, table: &SweepTable<'_>) -> Self {
-        let mut by_setting: HashMap<(Size, u32), Vec<&SoupRow>> = HashMap::new();
-        for row in table.rows().filter(|row| plan.covers(&row.job)) {
-            by_setting.entry((row.job.size, row.job.density.threshold())).or_default().push(row);
-        }
         let (mut groups, mut kinds) = (Vec::new(), HashMap::<&str, (u64, &Job)>::new());
-        for (size, density) in plan.settings() {
-            let Some(rows) = by_setting.get(&(size, density.threshold())) else { continue };
-            groups.push(Group::of(size, density, rows));
+        for setting in plan.settings() {
+            let mut rows = table.rows_of(&setting.key);
+            rows.retain(|row| plan.seeds.contains(&row.job.seed));
+            groups.extend(Group::of(setting.size, setting.density, &rows));
             for row in rows {
                 for (code, count) in row.totals.iter().flat_map(|totals| totals.kinds()) {
                     let (total, _) = kinds.entry(code).or_insert((0, &row.job));
@@ -73,12 +93,13 @@ impl Findings {
 }
 
 impl Group {
-    fn of(size: Size, density: Density, rows: &[&SoupRow]) -> Self {
-        let (count, populations) = (rows.len() as f64, || rows.iter().map(|row| row.population as f64));
-        let mean_population = populations().sum::<f64>() / count;
-        let squares: f64 = populations().map(|population| (population - mean_population).powi(2)).sum();
+    /// Returns `None` if there are no rows.
+    fn of(size: Size, density: Density, rows: &[&SoupRow]) -> Option<Self> {
+        let population = Mean::of(rows.iter().map(|row| row.population as f64))?;
+        let settled_rows = rows.iter().filter(|row| row.settled_at.is_some());
+        let settled_population = Mean::of(settled_rows.map(|row| row.population as f64));
         let mut settled: Vec<(u64, &Job)> = rows.iter().filter_map(|row| Some((row.settled_at?, &row.job))).collect();
-        settled.sort_by_key(|&(generation, job)| (generation, Reverse(job.seed)));
+        settled.sort_unstable_by_key(|&(generation, job)| (generation, Reverse(job.seed)));
         let quantile = |share: f64| {
             let place = share * (settled.len() - 1) as f64;
             let [below, above] = [place.floor(), place.ceil()].map(|place| settled[place as usize].0 as f64);
@@ -86,15 +107,15 @@ impl Group {
         };
         let spread =
             || Spread { lower_quartile: quantile(0.25), median: quantile(0.5), upper_quartile: quantile(0.75) };
-        Self {
+        Some(Self {
             size,
             density,
             soups: rows.len(),
             unsettled: rows.len() - settled.len(),
-            mean_population,
-            standard_error: (rows.len() > 1).then(|| (squares / (count - 1.0) / count).sqrt()),
+            population,
+            settled_population,
             settled_at: (!settled.is_empty()).then(spread),
             longest: settled.last().map(|&(generation, job)| (generation, job.clone())),
-        }
+        })
     }
 }

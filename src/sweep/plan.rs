@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use super::row::Job;
+use super::row::{Job, Setting};
 use crate::life::{Density, Edges, Rule, Size, Symmetry};
 use crate::shard::Shard;
 
@@ -22,28 +23,24 @@ pub struct SweepPlan {
 }
 
 impl SweepPlan {
-    pub(super) fn job(&self, size: Size, density: Density, seed: u64) -> Job {
-        Job { size, density, seed, edges: self.edges, rule: self.rule.clone(), symmetry: self.symmetry }
-    }
-
-    /// Whether a soup is the sweep's, in any shard, if its size and density are.
-    pub(super) fn covers(&self, job: &Job) -> bool {
-        (job.edges, &job.rule, job.symmetry) == (self.edges, &self.rule, self.symmetry)
-            && self.seeds.contains(&job.seed)
+    pub(super) fn setting(&self, size: Size, density: Density) -> Arc<Setting> {
+        Setting::new(size, density, self.edges, self.rule.clone(), self.symmetry)
     }
 
     /// Each size with each density, once, however often they were given.
-    pub(super) fn settings(&self) -> Vec<(Size, Density)> {
+    pub(super) fn settings(&self) -> Vec<Arc<Setting>> {
         let mut seen = HashSet::new();
         let pairs = self.sizes.iter().flat_map(|&size| self.densities.iter().map(move |&density| (size, density)));
-        pairs.filter(|(size, density)| seen.insert((*size, density.threshold()))).collect()
+        let distinct = pairs.filter(|(size, density)| seen.insert((*size, density.threshold())));
+        distinct.map(|(size, density)| self.setting(size, density)).collect()
     }
 
     /// This shard's soups. They are dealt out in turn, so that each shard gets its part of every size.
     pub(super) fn jobs(&self) -> impl Iterator<Item = Job> {
-        let all = self.settings().into_iter().flat_map(|setting| self.seeds.clone().map(move |seed| (setting, seed)));
-        let own = all.skip(self.shard.index() as usize).step_by(self.shard.count() as usize);
-        own.map(|((size, density), seed)| self.job(size, density, seed))
+        let jobs_of =
+            |setting: Arc<Setting>| self.seeds.clone().map(move |seed| Job { setting: setting.clone(), seed });
+        let all = self.settings().into_iter().flat_map(jobs_of);
+        all.skip(self.shard.index() as usize).step_by(self.shard.count() as usize)
     }
 
     pub fn job_count(&self) -> u64 {

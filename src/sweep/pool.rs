@@ -1,5 +1,6 @@
 //! Runs a sweep's soups, side by side where they are small.
 
+use std::iter::Peekable;
 use std::sync::{Mutex, PoisonError, mpsc};
 
 use super::row::{CensusTotals, Job, SoupRow};
@@ -15,12 +16,20 @@ use crate::world::{WorldError, WorldRequest, WorldSpec};
 /// Up to this many cells, whole soups keep the cores busier than the tiles of one soup do.
 const SMALL_WORLD: u64 = 2048 * 2048;
 
-pub struct SoupOutcome {
-    /// The soup's size, density and seed, in words.
-    pub name: String,
-    /// False if the table had its row already.
-    pub was_run: bool,
-    pub ending: SoupEnding,
+/// Soups that the table already has are passed over and reported so many at a time.
+const RESUMED_AT_ONCE: u64 = 4096;
+
+pub enum SweepProgress {
+    /// The table had these soups' rows already. So many of them had reached the cap without settling.
+    Resumed { soups: u64, capped: u64 },
+    /// `name` is the soup's size, density and seed, in words.
+    Ran { name: String, ending: SoupEnding },
+}
+
+/// A worker's next task.
+enum Task {
+    Report(SweepProgress),
+    Run(Job),
 }
 
 pub enum SoupEnding {
@@ -54,33 +63,37 @@ impl<'a> WorkerPool<'a> {
                 pool.whole_machine = Some(open_whole_machine()?);
             }
             let backend = &pool.backends(pool.is_small(size))[0];
-            backend.check(&world_of(&plan.job(size, Density::HALF, 0), backend)?.grid())?;
+            backend.check(&world_of(&Job { setting: plan.setting(size, Density::HALF), seed: 0 }, backend)?.grid())?;
         }
         Ok(pool)
     }
 
-    /// Runs the soups that the table lacks, for as long as `may_go_on`. `on_outcome` is told what became of each.
+    /// Runs the soups that the table lacks, for as long as `may_go_on`. `on_progress` is told what became of them.
     pub fn run(
         &self,
         table: &mut SweepTable<'_>,
         may_go_on: &(dyn Fn() -> bool + Sync),
-        mut on_outcome: impl FnMut(SoupOutcome),
+        mut on_progress: impl FnMut(SweepProgress),
     ) -> Result<(), SweepError> {
         let table = Mutex::new(table);
         for is_small in [true, false] {
-            let jobs = Mutex::new(self.plan.jobs().filter(|job| self.is_small(job.size) == is_small));
-            let next_job = || jobs.lock().ok()?.next().filter(|_| may_go_on());
             let (table, backends) = (&table, self.backends(is_small));
+            if backends.is_empty() {
+                continue;
+            }
+            let jobs =
+                Mutex::new(self.plan.jobs().filter(|job| self.is_small(job.setting.size) == is_small).peekable());
+            let next_task = || self.next_task(&mut *jobs.lock().ok()?, &**table.lock().ok()?).filter(|_| may_go_on());
             let (sender, outcomes) = mpsc::sync_channel(backends.len());
             std::thread::scope(|scope| {
                 for (backend, sender) in backends.iter().zip(std::iter::repeat(sender)) {
                     // After an error the receiver is dropped, so the other workers fail to send, and stop too.
-                    let complete = move |job| sender.send(self.complete(&job, backend, table, may_go_on)).is_ok();
-                    let work = move || std::iter::from_fn(next_job).all(complete);
+                    let complete = move |task| sender.send(self.complete(task, backend, table, may_go_on)).is_ok();
+                    let work = move || std::iter::from_fn(next_task).all(complete);
                     let thread = std::thread::Builder::new().spawn_scoped(scope, work);
                     thread.map_err(|error| EngineError::Threads(error.to_string()))?;
                 }
-                outcomes.into_iter().filter_map(Result::transpose).try_for_each(|outcome| outcome.map(&mut on_outcome))
+                outcomes.into_iter().filter_map(Result::transpose).try_for_each(|outcome| outcome.map(&mut on_progress))
             })?;
         }
         Ok(())
@@ -94,30 +107,46 @@ impl<'a> WorkerPool<'a> {
         if for_small_soups { &self.one_per_core } else { self.whole_machine.as_slice() }
     }
 
+    fn next_task(&self, jobs: &mut Peekable<impl Iterator<Item = Job>>, table: &SweepTable<'_>) -> Option<Task> {
+        let (mut soups, mut capped) = (0, 0);
+        while soups < RESUMED_AT_ONCE
+            && let Some(row) = jobs.peek().and_then(|job| table.finished_row(job, self.plan.cap))
+        {
+            soups += 1;
+            capped += u64::from(row.settled_at.is_none());
+            jobs.next();
+        }
+        if soups > 0 {
+            Some(Task::Report(SweepProgress::Resumed { soups, capped }))
+        } else {
+            jobs.next().map(Task::Run)
+        }
+    }
+
     /// Returns `None` if it is interrupted.
     fn complete(
         &self,
-        job: &Job,
+        task: Task,
         backend: &Backend,
         table: &Mutex<&mut SweepTable<'_>>,
         may_go_on: &dyn Fn() -> bool,
-    ) -> Result<Option<SoupOutcome>, SweepError> {
-        let table = || table.lock().unwrap_or_else(PoisonError::into_inner);
-        let name = format!("the {} soup of density {} and seed {}", job.size, job.density, job.seed);
-        let (was_run, mut ending) = (!table().is_done(job, self.plan.cap), SoupEnding::Capped);
-        if was_run {
-            let ran = self.run_soup(job, &world_of(job, backend)?, backend, may_go_on);
-            let (row, run_ending) = ran.map_err(|error| SweepError::Soup(name.clone(), error))?;
-            match run_ending {
-                Ending::Interrupted => return Ok(None),
-                Ending::Growing => ending = SoupEnding::Growing(row.generation),
-                Ending::NoRoom(error) => ending = SoupEnding::NoRoom(error),
-                Ending::Reached | Ending::Settled(_) | Ending::Capped { .. } => {}
-            }
-            table().add(row)?;
-        }
-        let ending = if table().has_settled(job) { SoupEnding::Settled } else { ending };
-        Ok(Some(SoupOutcome { name, was_run, ending }))
+    ) -> Result<Option<SweepProgress>, SweepError> {
+        let job = match task {
+            Task::Report(progress) => return Ok(Some(progress)),
+            Task::Run(job) => job,
+        };
+        let name = format!("the {} soup of density {} and seed {}", job.setting.size, job.setting.density, job.seed);
+        let ran = self.run_soup(&job, &world_of(&job, backend)?, backend, may_go_on);
+        let (row, run_ending) = ran.map_err(|error| SweepError::Soup(name.clone(), error))?;
+        let ending = match run_ending {
+            Ending::Interrupted => return Ok(None),
+            _ if row.settled_at.is_some() => SoupEnding::Settled,
+            Ending::Growing => SoupEnding::Growing(row.generation),
+            Ending::NoRoom(error) => SoupEnding::NoRoom(error),
+            Ending::Reached | Ending::Settled(_) | Ending::Capped { .. } => SoupEnding::Capped,
+        };
+        table.lock().unwrap_or_else(PoisonError::into_inner).add(row)?;
+        Ok(Some(SweepProgress::Ran { name, ending }))
     }
 
     fn run_soup(
@@ -136,7 +165,7 @@ impl<'a> WorkerPool<'a> {
             settled_at: ending.settled().map(|settled| settled.generation),
             generation: simulation.generation(),
             population: simulation.population()?.count.try_into().unwrap_or(u64::MAX),
-            totals: census.as_ref().map(CensusTotals::of),
+            totals: census.as_ref().map(CensusTotals::of).map(Box::new),
         };
         Ok((row, ending))
     }
@@ -145,12 +174,12 @@ impl<'a> WorkerPool<'a> {
 fn world_of(job: &Job, backend: &Backend) -> Result<WorldSpec, WorldError> {
     let request = WorldRequest {
         pattern: None,
-        size: Some(job.size),
-        edges: Some(job.edges),
-        rule: Some(job.rule.clone().into()),
-        density: Some(job.density),
+        size: Some(job.setting.size),
+        edges: Some(job.setting.edges),
+        rule: Some(job.setting.rule.clone().into()),
+        density: Some(job.setting.density),
         seed: Some(job.seed),
-        symmetry: Some(job.symmetry),
+        symmetry: Some(job.setting.symmetry),
     };
     Ok(request.resolve(backend)?.0)
 }

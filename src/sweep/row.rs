@@ -1,7 +1,11 @@
 //! One soup's result, and how it is written to and read from a line of CSV.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write as _};
+use std::io::Write;
 use std::str::FromStr;
+use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use crate::census::{Census, ObjectClass};
 use crate::engine::Grid;
@@ -33,29 +37,62 @@ pub fn columns(with_census: bool) -> &'static [&'static str] {
     &COLUMNS[..COLUMNS.len() - if with_census { 0 } else { CENSUS_COLUMNS }]
 }
 
-/// All that decides a soup's result.
-#[derive(Clone, Debug)]
-pub struct Job {
+/// All that decides a soup's result, except its seed. A million rows may share one.
+#[derive(Debug)]
+pub struct Setting {
     pub size: Size,
     pub density: Density,
-    pub seed: u64,
     pub edges: Edges,
     pub rule: Rule,
     pub symmetry: Symmetry,
+    pub key: SettingKey,
 }
 
-/// Tells jobs apart, and puts them in the order of the file.
-pub type JobKey = (String, u64, u32, u32, u64);
+/// Tells settings apart, and puts them in the order of the file.
+pub type SettingKey = (String, u64, u32, u32);
+
+impl Setting {
+    pub fn new(size: Size, density: Density, edges: Edges, rule: Rule, symmetry: Symmetry) -> Arc<Self> {
+        let key = (format!("{rule} {edges} {symmetry}"), size.cells(), size.width(), density.threshold());
+        Arc::new(Self { size, density, edges, rule, symmetry, key })
+    }
+}
+
+/// The settings that a file has had so far, by the text of their fields, so that each is parsed only once.
+#[derive(Default)]
+pub struct KnownSettings(HashMap<String, Arc<Setting>>);
+
+impl KnownSettings {
+    fn parse(&mut self, fields: [&str; 5]) -> Result<Arc<Setting>, String> {
+        let text = fields.join("\n");
+        if let Some(setting) = self.0.get(&text) {
+            return Ok(setting.clone());
+        }
+        let [size, density, edges, rule, symmetry] = fields;
+        let setting = Setting::new(
+            parsed("size", size)?,
+            // A density is at most 1, so a comma in it can only be a decimal one.
+            parsed("density", &density.replace(',', "."))?,
+            parsed("edges", edges)?,
+            parsed("rule", rule)?,
+            parsed("symmetry", symmetry)?,
+        );
+        self.0.insert(text, setting.clone());
+        Ok(setting)
+    }
+}
+
+/// One soup to run.
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub setting: Arc<Setting>,
+    pub seed: u64,
+}
 
 impl Job {
     pub fn world(&self) -> WorldSpec {
-        let Self { size, density, seed, edges, symmetry, .. } = *self;
-        WorldSpec::of_soup(Soup { seed, density, symmetry }, Grid { size, edges, rule: self.rule.clone() })
-    }
-
-    pub fn key(&self) -> JobKey {
-        let setting = format!("{} {} {}", self.rule, self.edges, self.symmetry);
-        (setting, self.size.cells(), self.size.width(), self.density.threshold(), self.seed)
+        let Setting { size, density, edges, symmetry, ref rule, .. } = *self.setting;
+        WorldSpec::of_soup(Soup { seed: self.seed, density, symmetry }, Grid { size, edges, rule: rule.clone() })
     }
 }
 
@@ -66,7 +103,7 @@ pub struct SoupRow {
     pub generation: u64,
     pub population: u64,
     /// In a sweep with a census, only a soup that had no room lacks these.
-    pub totals: Option<CensusTotals>,
+    pub totals: Option<Box<CensusTotals>>,
 }
 
 #[derive(Clone, Debug)]
@@ -74,7 +111,7 @@ pub struct CensusTotals {
     /// All objects, then still lifes, oscillators, ships and unnamed ones.
     counts: [u64; 5],
     /// Each kind as `apgcode:count`, with spaces between.
-    kinds: String,
+    kinds: Box<str>,
 }
 
 impl CensusTotals {
@@ -91,38 +128,39 @@ impl CensusTotals {
         let [still, oscillating, ships, unnamed] =
             [ObjectClass::StillLife, ObjectClass::Oscillator, ObjectClass::Ship, ObjectClass::Unnamed].map(count);
         let kinds: Vec<String> = census.kinds.iter().map(|kind| format!("{}:{}", kind.code, kind.count)).collect();
-        Self { counts: [census.total(), still, oscillating, ships, unnamed], kinds: kinds.join(" ") }
+        Self { counts: [census.total(), still, oscillating, ships, unnamed], kinds: kinds.join(" ").into() }
     }
 }
 
 impl SoupRow {
-    /// In the order of `COLUMNS`.
-    pub fn fields(&self, with_census: bool) -> Vec<String> {
-        let Job { size, density, seed, edges, rule, symmetry } = &self.job;
-        let settled_at = self.settled_at.map_or(String::new(), |generation| generation.to_string());
+    /// Writes its fields in the order of `COLUMNS`.
+    pub fn write(&self, writer: &mut csv::Writer<impl Write>, with_census: bool) -> csv::Result<()> {
+        let Setting { size, density, edges, rule, symmetry, .. } = &*self.job.setting;
+        let settled_at: &dyn Display = self.settled_at.as_ref().map_or(&"", |generation| generation);
         let final_density = self.population as f64 / size.cells() as f64;
-        let plain: [&dyn Display; 10] = [
-            size,
-            density,
-            seed,
-            edges,
-            rule,
-            symmetry,
-            &settled_at,
-            &self.generation,
-            &self.population,
-            &final_density,
-        ];
-        let mut fields: Vec<String> = plain.iter().map(ToString::to_string).collect();
-        if let Some(CensusTotals { counts, kinds }) = &self.totals {
-            fields.extend(counts.iter().map(u64::to_string).chain([kinds.clone()]));
+        let mut fields: Vec<&dyn Display> = vec![size, density, &self.job.seed, edges, rule, symmetry, settled_at];
+        fields.extend([&self.generation as &dyn Display, &self.population, &final_density]);
+        if let Some(totals) = &self.totals {
+            fields.extend(totals.counts.iter().map(|count| count as &dyn Display));
+            fields.push(&totals.kinds);
         }
-        fields.resize(columns(with_census).len(), String::new());
-        fields
+        fields.resize(columns(with_census).len(), &"");
+        let mut text = String::with_capacity(32);
+        for field in fields {
+            text.clear();
+            write!(text, "{field}").expect("a string takes any text");
+            writer.write_field(&text)?;
+        }
+        writer.write_record(None::<&[u8]>)
     }
 
-    /// `field` gives the text in a column. The error names the column and its fault.
-    pub fn parse<'a>(field: impl Fn(&str) -> &'a str, with_census: bool) -> Result<Self, String> {
+    /// `fields` are in the order of `COLUMNS`. The error names the column and its fault.
+    pub fn parse(
+        fields: &[&str; COLUMNS.len()],
+        with_census: bool,
+        settings: &mut KnownSettings,
+    ) -> Result<Self, String> {
+        let field = |column: &str| fields[COLUMNS.iter().position(|&name| name == column).expect("it is a column")];
         let whole = |column: &str| {
             // A spreadsheet or a data frame may have added decimals. Past 2^53, it may also have rounded.
             let decimal = field(column).split_once(['.', ',']).filter(|(_, zeros)| matches!(*zeros, "0" | "00"));
@@ -134,16 +172,8 @@ impl SoupRow {
                 )
             })
         };
-        // A density is at most 1, so a comma in it can only be a decimal one.
-        let density = field("density").replace(',', ".");
-        let job = Job {
-            size: parsed("size", field("size"))?,
-            density: parsed("density", &density)?,
-            seed: whole("seed")?,
-            edges: parsed("edges", field("edges"))?,
-            rule: parsed("rule", field("rule"))?,
-            symmetry: parsed("symmetry", field("symmetry"))?,
-        };
+        let setting = settings.parse(["size", "density", "edges", "rule", "symmetry"].map(field))?;
+        let job = Job { setting, seed: whole("seed")? };
         let totals = || {
             let counts =
                 [whole("objects")?, whole("still_lifes")?, whole("oscillators")?, whole("ships")?, whole("unnamed")?];
@@ -152,9 +182,13 @@ impl SoupRow {
                 return Err(format!("census does not list the {} objects that the row counts", counts[0]));
             }
             // Apgcodes are in lower case, but for the two that stand for what has no name.
-            let kinds: Vec<String> = field("census").split_whitespace().map(str::to_ascii_lowercase).collect();
-            let kinds = kinds.join(" ").replace("pathological", "PATHOLOGICAL").replace("zz_border", "zz_BORDER");
-            Ok(CensusTotals { counts, kinds })
+            let kinds: Vec<&str> = field("census").split_whitespace().collect();
+            let kinds = kinds
+                .join(" ")
+                .to_ascii_lowercase()
+                .replace("pathological", "PATHOLOGICAL")
+                .replace("zz_border", "zz_BORDER");
+            Ok(Box::new(CensusTotals { counts, kinds: kinds.into() }))
         };
         // It is worked out afresh from the population, but an empty one shows that the row is cut.
         if field("final_density").is_empty() {

@@ -93,7 +93,6 @@ fn for_gpu(error: &GpuError) -> Option<&'static str> {
 fn for_table(error: &TableError) -> Option<&'static str> {
     Some(match error {
         TableError::NotText(_) => "; choose another --out",
-        TableError::Locked => "; give each sweep or shard an --out of its own",
         TableError::NotAHeader(_) => "; mend it, or choose another --out",
         TableError::ExtraColumn(_) => "; remove it, or choose another --out",
         TableError::LacksCensus(_) => "; leave out --census, or choose another --out",

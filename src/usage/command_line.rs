@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::life::{Edges, RuleLine, Symmetry, Topology};
+use crate::life::{Edges, RuleLine, SoupAddress, Symmetry, Topology};
 use crate::world::{Start, WorldSpec, names_pattern};
 
 /// A shell command of `subcommand`, the world and `more`, if there is one that would work.
@@ -14,7 +14,7 @@ pub fn command(world: &WorldSpec, subcommand: &str, more: &[String]) -> Option<S
 pub fn repeatable_arguments(world: &WorldSpec) -> Option<Vec<String>> {
     let mut arguments = Vec::new();
     if let Some(soup) = world.catagolue_soup() {
-        arguments.extend(["--soup".into(), soup.to_string()]);
+        arguments.extend(["--soup".into(), SoupAddress::of(soup.clone(), &world.rule).to_string()]);
     } else if let Start::Pattern { source, .. } = &world.start {
         arguments.push(names_pattern(source).then(|| path_argument(source))?);
     }

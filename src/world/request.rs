@@ -103,7 +103,7 @@ impl WorldRequest {
             return Ok((WorldSpec::of_soup(soup, Grid { size, edges, rule }), Vec::new()));
         };
 
-        if u16::from(pattern.highest_state) >= rule.states() {
+        if u16::from(pattern.highest_state_in(rule.planes())) >= rule.states() {
             return Err(WorldError::too_many_states(&pattern, rule));
         }
         let mut notices = pattern.notices.clone();
@@ -125,8 +125,11 @@ impl WorldRequest {
                 return Err(WorldError::DoesNotFit { width, height, size });
             }
             let mut shift = Point::default();
-            if let Some(frame) =
-                frame.map(Size::centred).filter(|&frame| Topology::centred(edges, size).grid_for(frame).contains(frame))
+            let is_placed_by_frame = frame == Some(size) || pattern.frame.is_some_and(|frame| frame.is_centred);
+            if let Some(frame) = frame
+                .filter(|_| is_placed_by_frame)
+                .map(Size::centred)
+                .filter(|&frame| Topology::centred(edges, size).grid_for(frame).contains(frame))
             {
                 shift = frame.corner();
             } else if !grid.contains(bounds) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::engine::{Algorithm, Backend, Grid, TooLarge};
 use crate::life::{CatagolueSoup, Edges, Point, Rect, Rule, Size, Soup, Topology};
-use crate::pattern::{Notes, Pattern};
+use crate::pattern::{Encoding, Notes, Pattern};
 
 #[derive(Clone)]
 pub enum Start {
@@ -77,6 +77,14 @@ impl WorldSpec {
             Start::Soup(_) => None,
             Start::Pattern { pattern, .. } => pattern.catagolue_soup.as_ref(),
         }
+    }
+
+    /// What would be lost if its pattern's file were replaced by this world, saved with `encoding`.
+    pub fn loss_on_replacing(&self, encoding: Encoding) -> Option<&str> {
+        let Start::Pattern { pattern, .. } = &self.start else { return None };
+        let keeps_table = encoding.holds_tables() && self.rule.table().is_some_and(|table| table.is_embedded);
+        let loses_table = pattern.header.embedded_table().is_some() && !keeps_table;
+        pattern.unread.as_deref().or(loses_table.then_some("it holds a rule table, which would not be saved"))
     }
 
     /// The soup that it is, or that its snapshot grew from.

@@ -27,9 +27,12 @@ print(end.shape, end.dtype, (a == end).all(), a.any())";
 fn we_read_numpys_arrays_of_every_type_and_order() {
     let folder = Folder::new();
     let script = "a = np.fromfunction(lambda y, x: (x * x + 3 * y) % 7 == 1, (9, 70))
-for index, kind in enumerate(['?', 'u1', 'i1', '>i2', '<u4', 'i8', 'f8']):
+for index, kind in enumerate(['?', 'u1', 'i1', '>i2', '<u4', 'i8', 'f2', 'f8']):
     np.save(f'c{index}.npy', a.astype(kind))
     np.save(f'f{index}.npy', np.asfortranarray(a.astype(kind)))
+np.savez('stored.npz', board=a)
+np.savez_compressed('packed.npz', a, a.T)
+np.save('mask.npy', 255 * a.astype('u1')[..., None])
 np.savetxt('saved.csv', a, delimiter=',')
 open('printed.txt', 'w').write(repr(a.astype('int8')))
 open('list.txt', 'w').write(str(a.tolist()))";
@@ -37,7 +40,7 @@ open('list.txt', 'w').write(str(a.tolist()))";
     let all = (0..9).flat_map(|y| (0..70).map(move |x| (y, x, 1)));
     let wanted: Cells = all.filter(|(y, x, _)| (x * x + 3 * y) % 7 == 1).collect();
     let files: Vec<String> = folder.names().into_iter().filter(|name| name != "script.py").collect();
-    assert_eq!(files.len(), 17);
+    assert_eq!(files.len(), 22);
     for (file, engine) in files.iter().flat_map(|file| [(file, "cpu"), (file, "hashlife")]) {
         assert!(
             cells_of(&folder.succeed(&format!("run {file} --gens 0 --engine {engine} --out -"))) == wanted,
@@ -90,4 +93,18 @@ fn a_state_that_the_rule_or_the_format_lacks_is_refused() {
         "too large for that format",
     );
     assert_eq!(folder.json("run a.txt --rule WireWorld --gens 0")["population"], 3);
+}
+
+#[test]
+fn a_drawn_board_fills_a_grid_of_its_own_size() {
+    let folder = Folder::new();
+    folder.write("numbers.txt", "11100000\n00000000\n00000000\n00000000\n");
+    let wanted = folder.json("run numbers.txt --edges dead --gens 1 --engine cpu");
+    for live in ["*", "#"] {
+        folder.write("board.txt", folder.read("numbers.txt").replace('0', ".").replace('1', live));
+        for flags in ["--edges dead", "--size 8x4 --edges dead"] {
+            let got = folder.json(&format!("run board.txt {flags} --gens 1 --engine cpu"));
+            assert_eq!((&got["digest"], &got["width"]), (&wanted["digest"], &wanted["width"]), "{live} {flags}");
+        }
+    }
 }

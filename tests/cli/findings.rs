@@ -90,3 +90,17 @@ fn a_bad_range_or_plot_is_refused_before_anything_runs() {
     folder.refuse("run g.png --plot g.png", 2, "would replace the pattern");
     folder.refuse("run --gens 1e18 --plot absent/t.svg", 1, "does not exist");
 }
+
+#[test]
+fn the_mean_of_the_settled_soups_leads() {
+    let folder = Folder::new();
+    let header = "size,density,seed,edges,rule,symmetry,settled_at,generation,population,final_density";
+    let rows = ["1,open,B3/S23,C1,5,5,10,0", "2,open,B3/S23,C1,7,7,20,0", "3,open,B3/S23,C1,,200000,9000,0"];
+    folder.write("t.csv", format!("{header}\n{}", rows.map(|row| format!("16,0.5,{row}\n")).concat()));
+    let sweep = "sweep --size 16 --edges open --seeds 1..3 --engine cpu --out t.csv";
+    let said = String::from_utf8(folder.run(&format!("{sweep} --plot t.svg")).stdout).unwrap();
+    assert!(said.contains("15.0 ± 5.0 (all: 3010.0)") && folder.read("t.svg").contains("with the unsettled"), "{said}");
+    let found: serde_json::Value = serde_json::from_slice(&folder.run(&format!("{sweep} --json")).stdout).unwrap();
+    let group = &found["groups"][0];
+    assert_eq!(json!([group["mean_settled_population"], group["mean_final_population"]]), json!([15.0, 3010.0]));
+}

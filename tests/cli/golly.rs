@@ -35,12 +35,17 @@ fn patterns_in(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Runs `input` to generation `goal` with the first of bgolly's algorithms that takes it.
+/// Runs `input` to generation `goal` with the first of bgolly's algorithms that takes it. Tables come from
+/// the output's folder if that has any, and else from Golly's.
 fn bgolly(input: &Path, goal: u64, output: &Path) -> Option<&'static str> {
     let _ = std::fs::remove_file(output);
+    let own_folder = output.parent().unwrap();
+    let has_tables =
+        std::fs::read_dir(own_folder).unwrap().flatten().any(|entry| entry.path().extension() == Some("rule".as_ref()));
+    let rule_folder = if has_tables { format!("{}/", own_folder.display()) } else { "/usr/share/golly/Rules/".into() };
     ["HashLife", "Generations", "RuleLoader", "Larger than Life", "QuickLife"].into_iter().find(|algorithm| {
         let mut command = Command::new("bgolly");
-        command.args(["-q", "-q", "-a", algorithm, "-s", "/usr/share/golly/Rules/", "-m", &goal.to_string(), "-o"]);
+        command.args(["-q", "-q", "-a", algorithm, "-s", &rule_folder, "-m", &goal.to_string(), "-o"]);
         command.arg(output).arg(input).output().unwrap().status.success()
             && output.metadata().is_ok_and(|file| file.len() > 0)
     })
@@ -74,7 +79,6 @@ fn every_file_of_gollys_collection_matches_bgolly_or_is_refused_by_name() {
         };
         let said = stderr(&output);
         let outcome = match serde_json::from_slice::<serde_json::Value>(&output.stdout) {
-            Ok(_) if said.contains("state 6") => Some("opened, with a warning of LifeHistory's walls"),
             Ok(report) => agrees(&folder, &path, report["generation"].as_u64().unwrap()).then_some("matched"),
             Err(_) => Some("von Neumann's rules").filter(|cause| said.contains(cause)),
         };
@@ -111,18 +115,28 @@ fn agrees(folder: &Folder, path: &Path, generation: u64) -> bool {
 #[test]
 fn golly_reads_what_ashfield_writes() {
     let folder = Folder::new();
-    for (world, file) in [
-        ("--edges open", "a.cells"),
-        ("--edges open --rule tlife", "b.rle.gz"),
-        ("--edges wrap --rule HighLife", "c.rle"),
-        ("--edges dead --rule Bloomerang", "d.rle"),
-        ("--edges open --rule 'Star Wars'", "e.mc.gz"),
+    let every_format = ["rle", "rle.gz", "mc", "mc.gz"];
+    for (flags, endings) in [
+        ("--edges open", &["cells"][..]),
+        ("--edges open --rule tlife", &every_format),
+        ("--edges wrap --rule HighLife", &every_format),
+        ("--edges open --rule B2/S34H", &every_format),
+        ("--edges open --rule W110", &every_format),
+        ("--edges dead --rule Bloomerang", &every_format),
+        ("--edges open --rule 'Star Wars'", &every_format),
+        ("--edges open --rule Banks-I", &every_format),
+        ("--edges open --rule WireWorld", &every_format),
+        // Golly's algorithms for these two read no macrocell.
+        ("--edges wrap --rule B013/S12", &["rle"]),
+        ("--edges open --rule Bosco", &["rle"]),
     ] {
-        let world = format!("run --size 61x40 --seed 8 {world} --engine cpu");
-        folder.succeed(&format!("{world} --gens 0 --out {file}"));
-        assert!(bgolly(&folder.path(file), 25, &folder.path("theirs.rle")).is_some(), "{file}");
-        let ours = folder.succeed(&format!("{world} --gens 25 --out -"));
-        assert!(cropped(&cells_of(&folder.read("theirs.rle"))) == cropped(&cells_of(&ours)), "{file}");
+        let world = format!("run --size 61x40 --seed 8 {flags} --engine cpu");
+        let ours = cropped(&cells_of(&folder.succeed(&format!("{world} --gens 24 --out -"))));
+        for file in endings.iter().map(|ending| format!("start.{ending}")) {
+            folder.succeed(&format!("{world} --gens 0 --out {file}"));
+            assert!(bgolly(&folder.path(&file), 24, &folder.path("theirs.rle")).is_some(), "{flags}: {file}");
+            assert!(cropped(&cells_of(&folder.read("theirs.rle"))) == ours, "{flags}: {file}");
+        }
     }
 }
 
@@ -165,17 +179,74 @@ fn each_neighbourhood_of_larger_than_life_is_gollys() {
     }
 }
 
+/// The number of states of a `.rule` file, if it defines a rule.
+fn states_of(path: &Path) -> Option<u32> {
+    let text = String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned();
+    let states = text.lines().find_map(|line| line.strip_prefix("n_states:").or(line.strip_prefix("num_states=")))?;
+    Some(states.trim().parse().unwrap())
+}
+
 #[test]
 fn every_table_that_comes_with_golly_runs_as_it_does_there() {
     let (folder, mut tried) = (Folder::new(), 0);
     for path in std::fs::read_dir("/usr/share/golly/Rules").unwrap().map(|entry| entry.unwrap().path()) {
-        let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap_or_default()).into_owned();
-        let states = text.lines().find_map(|line| line.strip_prefix("n_states:").or(line.strip_prefix("num_states=")));
         let name = path.file_stem().unwrap().to_str().unwrap();
-        if let Some(states) = states.filter(|_| !name.ends_with("History")) {
-            assert_soup_agrees(&folder, name, states.trim().parse().unwrap(), &["cpu", "hashlife"], 6);
+        if let Some(states) = states_of(&path).filter(|_| !name.ends_with("History")) {
+            assert_soup_agrees(&folder, name, states, &["cpu", "hashlife"], 6);
             tried += 1;
         }
     }
     assert!(tried > 30, "{tried}");
+}
+
+#[test]
+fn map_rules_of_each_neighbourhood_are_gollys() {
+    const DIGITS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let folder = Folder::new();
+    let mut random: u64 = 1;
+    let mut next_digit = || {
+        random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        char::from(DIGITS[(random >> 58) as usize])
+    };
+    for length in [86, 22, 6].repeat(3) {
+        // The first digit keeps empty space empty, and the last has no spare bits set.
+        let digits: String = (2..length).map(|_| next_digit()).collect();
+        assert_soup_agrees(&folder, &format!("MAPF{digits}Q"), 2, &["cpu", "reference", "hashlife"], 5);
+    }
+}
+
+#[test]
+fn walls_act_as_in_golly() {
+    assert_soup_agrees(&Folder::new(), "LifeHistory", 7, &["cpu", "gpu", "hashlife"], 20);
+}
+
+#[test]
+fn the_tables_in_gollys_archives_run_as_they_do_there() {
+    let (folder, mut tried) = (Folder::new(), Vec::new());
+    let archives = walkdir::WalkDir::new("/usr/share/golly/Patterns").into_iter().flatten();
+    for archive in archives.filter(|entry| entry.path().extension().is_some_and(|ending| ending == "zip")) {
+        let mut archive = zip::ZipArchive::new(std::fs::File::open(archive.path()).unwrap()).unwrap();
+        for index in 0..archive.len() {
+            let mut entry = archive.by_index(index).unwrap();
+            let file_name = entry.name().unwrap().into_owned();
+            if let Some(name) = file_name.strip_suffix(".rule").filter(|name| !name.contains('/')) {
+                std::io::copy(&mut entry, &mut std::fs::File::create(folder.path(&file_name)).unwrap()).unwrap();
+                let states = states_of(&folder.path(&file_name)).unwrap();
+                assert_soup_agrees(&folder, name, states, &["cpu"], 4);
+                tried.push(name.to_owned());
+            }
+        }
+    }
+    assert!(tried.iter().any(|name| name == "AnimatedPixelArt"), "{tried:?}");
+}
+
+#[test]
+fn a_table_of_many_states_may_bind_opposite_neighbours() {
+    let folder = Folder::new();
+    let states = |first: u32| (first..160).map(|state| state.to_string()).collect::<Vec<_>>().join(",");
+    let variables: String = "abcdefg".chars().map(|name| format!("var {name}={{{}}}\n", states(0))).collect();
+    let settings = "n_states:160\nneighborhood:Moore\nsymmetries:rotate4";
+    let transition = format!("var s={{{}}}\na,b,s,c,d,e,s,f,g,s", states(1));
+    folder.write("Opposites.rule", format!("@RULE Opposites\n@TABLE\n{settings}\n{variables}{transition}\n"));
+    assert_soup_agrees(&folder, "Opposites", 4, &["cpu"], 3);
 }

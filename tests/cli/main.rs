@@ -27,6 +27,8 @@ mod hashlife;
 mod library;
 #[cfg(target_os = "linux")]
 mod loader;
+#[cfg(target_os = "linux")]
+mod lost_work;
 mod output;
 mod presets;
 mod render;

@@ -66,6 +66,46 @@ fn every_engine_and_number_of_threads_finds_the_same() {
 }
 
 #[test]
+fn a_soups_address_may_end_in_its_rule() {
+    let folder = Folder::new();
+    let run = |soup: &str| folder.json(&format!("run --soup {soup} --gens 50 --engine cpu"));
+    let wanted = run("C1/k_abc --rule HighLife");
+    for address in ["C1/k_abc/b36s23", "https://catagolue.hatsya.com/hashsoup/C1/k_abc/b36s23"] {
+        assert_eq!((&run(address)["digest"], &run(address)["rule"]), (&wanted["digest"], &wanted["rule"]));
+    }
+    // Each of these seeds ends in what looks like a rule.
+    let search = "search --root k/b36s2 --engine cpu --out slash.json";
+    folder.succeed(&format!("{search} --soups 2"));
+    let longest = &folder.json(&format!("{search} --soups 4"))["longest_lived"][0];
+    let census = folder.json(&format!("census --soup {} --engine cpu", longest["soup"]));
+    assert_eq!((&census["settled_at"], &census["rule"]), (&longest["settled_at"], &json!("B3/S23")));
+}
+
+#[test]
+fn a_slow_oscillator_is_counted_on_the_fast_path() {
+    let results = Folder::new().json("search --root L --rule B2-a/S12 --soups 211 --engine cpu");
+    assert_eq!((&results["objects"]["xp236_22xb1b"], &results["this_run"]["paths"]["exact"]), (&json!(1), &json!(0)));
+}
+
+#[test]
+fn a_search_that_is_cut_off_by_its_time_loses_no_soup() {
+    let folder = Folder::new();
+    let search = "search --root ashfield_556 --engine cpu --soups 40";
+    folder.succeed(&format!("{search} --seconds 0.001 --out cut.json"));
+    assert_eq!(findings(&folder.json(&format!("{search} --out cut.json"))), findings(&folder.json(search)));
+}
+
+#[test]
+fn many_islands_that_stand_alone_are_counted_apart() {
+    let folder = Folder::new();
+    folder.write("row.rle", format!("x = 0, y = 0\n{0}${0}!", "2ob".repeat(17)));
+    assert_eq!(folder.json("census row.rle --engine cpu")["objects"], json!({"xs4_33": 17}));
+    let found = objects(&folder.json("census --soup D8_1/L1054 --rule B3/S12 --engine cpu"));
+    assert!(found["xs2_12"] >= 16 && found["xs4_116"] >= 4, "{found:?}");
+    assert!(found.keys().all(|code| !code.starts_with("xs48")), "{found:?}");
+}
+
+#[test]
 fn a_soup_that_grows_for_ever_gets_its_code_and_is_counted_as_by_the_census() {
     let folder = Folder::new();
     let output = folder.run("census --soup C1/ashfield_5565 --engine cpu --json");

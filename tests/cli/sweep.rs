@@ -97,9 +97,9 @@ fn a_file_that_is_not_understood_is_left_as_it_is() {
         folder.refuse(&format!("{SWEEP} {flag} --out bad.csv"), 1, cause);
         assert_eq!(folder.read("bad.csv"), saved);
     }
-    let other_sweep = std::fs::File::open(folder.path("all.csv")).unwrap();
+    let other_sweep = std::fs::File::open(folder.path("all.csv.lock")).unwrap();
     other_sweep.lock().unwrap();
-    folder.refuse(&format!("{SWEEP} --out all.csv"), 1, "another sweep");
+    folder.refuse(&format!("{SWEEP} --out all.csv"), 1, "another run");
 }
 
 #[test]

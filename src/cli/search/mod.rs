@@ -6,7 +6,7 @@ mod text;
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 
@@ -40,7 +40,7 @@ pub struct SearchFlags {
     /// Stop when the first N soups are counted
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = flags::count_from_one::<u64>)]
     soups: Option<u64>,
-    /// Start no more soups after this long
+    /// Stop after this long
     #[arg(long, value_name = "S", allow_negative_numbers = true, value_parser = flags::seconds)]
     seconds: Option<Duration>,
     /// One of Catagolue's, such as C1, C2_4, D4_+1, D8_1 or 1x256 [default: C1]
@@ -81,10 +81,10 @@ pub fn execute(mut flags: SearchFlags) -> anyhow::Result<Status> {
         return print_results(&results, None, flags.json).map(|()| Status::Done);
     }
     let mut results = starting_results(&flags, store.as_ref())?;
-    let limits = SearchLimits { soups: flags.soups, time: flags.seconds };
     let pool = open_pool(&flags, &results.series)?;
     signals::catch_interrupts()?;
-    search::check_rule(&results.series, &|| !signals::is_interrupted())?;
+    let time_left = check_rule(&results.series, flags.seconds)?;
+    let limits = SearchLimits { soups: flags.soups, time: time_left };
     store.iter().try_for_each(|store| store.save(&results))?;
 
     let series = &results.series;
@@ -106,6 +106,17 @@ pub fn execute(mut flags: SearchFlags) -> anyhow::Result<Status> {
     }
     notice(if store.is_some() { "interrupted; the same command goes on from here" } else { "interrupted" });
     Ok(Status::Interrupted)
+}
+
+/// Refuses an explosive rule, and returns what is left of `time_limit`. Under a rule that grows slowly the trials can
+/// take a minute, so a search that has a limit gives them only a part of it.
+fn check_rule(series: &SoupSeries, time_limit: Option<Duration>) -> anyhow::Result<Option<Duration>> {
+    const SHORTEST: Duration = Duration::from_millis(400);
+    const LONGEST: Duration = Duration::from_secs(5);
+    let started = Instant::now();
+    let allowed = time_limit.map_or(Duration::MAX, |limit| (limit / 2).clamp(SHORTEST, LONGEST));
+    search::check_rule(series, &|| !signals::is_interrupted() && started.elapsed() < allowed)?;
+    Ok(time_limit.map(|limit| limit.saturating_sub(started.elapsed())))
 }
 
 /// Those of `--out`, if it is there. It also gives whatever the flags leave out.

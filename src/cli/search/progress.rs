@@ -45,7 +45,7 @@ impl SearchObserver for SearchProgress<'_> {
     }
 
     fn on_find(&mut self, series: &SoupSeries, code: &str, soup: u64) {
-        self.bar.suspend(|| notice(format!("found {} in {}", text::description(series, code), series.soup(soup))));
+        self.bar.suspend(|| notice(format!("found {} in {}", text::description(series, code), series.address(soup))));
     }
 
     fn wants_checkpoints(&self) -> bool {

@@ -31,7 +31,7 @@ fn table(results: &SearchResults) -> Vec<String> {
     for (code, kind) in results.tally.by_count() {
         let share = kind.count as f64 / objects;
         let share = format!("{:.*}%", if share < 1e-5 { 7 } else { 3 }, 100.0 * share);
-        let soup = results.series.soup(kind.samples[0]).to_string();
+        let soup = results.series.address(kind.samples[0]);
         rows.push([code.into(), names::of(code).unwrap_or("").into(), grouped(kind.count), share, soup]);
     }
     let widest =
@@ -69,7 +69,7 @@ fn under(heading: &str, lines: impl ExactSizeIterator<Item = String>) -> Vec<Str
 
 fn view_command(series: &SoupSeries, soup: u64) -> String {
     let rule = (!series.rule().is_life()).then(|| ["--rule".into(), series.rule().to_string()]);
-    shell_command("view", ["--soup".into(), series.soup(soup).to_string()].iter().chain(rule.iter().flatten()))
+    shell_command("view", ["--soup".into(), series.address(soup)].iter().chain(rule.iter().flatten()))
 }
 
 fn summary(results: &SearchResults, this_run: Option<&ThisRun>) -> Vec<String> {

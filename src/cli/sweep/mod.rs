@@ -6,8 +6,11 @@ use std::cell::LazyCell;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
+use anyhow::Context;
+
 use super::console::{Status, notice};
 use super::hardware::EngineFlags;
+use super::locked_file::LockedFile;
 use super::outputs::{check_outputs, print_summary};
 use super::plot_flags::PlotFlags;
 use super::{flags, progress, signals};
@@ -16,7 +19,7 @@ use crate::gpu::Adapters;
 use crate::life::{Density, Edges, Rule, Size, Symmetry};
 use crate::running::DEFAULT_CAP;
 use crate::shard::Shard;
-use crate::sweep::{Findings, SoupEnding, SoupOutcome, SweepPlan, SweepTable, WorkerPool};
+use crate::sweep::{Findings, SoupEnding, SweepPlan, SweepProgress, SweepTable, WorkerPool};
 use crate::usage::with_advice;
 use crate::wording::grouped;
 
@@ -118,6 +121,7 @@ pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
     };
     let adapters = LazyCell::new(Adapters::find);
     let pool = WorkerPool::new(&plan, &flags.engine.options(), || flags.engine.backend(|| &adapters))?;
+    let _lock = LockedFile::lock_if_possible(&flags.out, "table").with_context(|| flags.out.display().to_string())?;
     let mut table = SweepTable::open(&flags.out, flags.census)?;
     if let Some(line) = table.dropped_line {
         notice(format!("line {line} of the table was cut short, so it is dropped"));
@@ -127,12 +131,12 @@ pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
 
     let mut tally = Tally::default();
     let bar = progress::bar("soups", plan.job_count());
-    let ran = pool.run(&mut table, &|| !signals::is_interrupted(), |outcome| {
-        if let Some(cause) = tally.add(&outcome) {
-            bar.suspend(|| notice(format!("{} {cause}", outcome.name)));
+    let ran = pool.run(&mut table, &|| !signals::is_interrupted(), |progress| {
+        if let Some(complaint) = tally.add(progress) {
+            bar.suspend(|| notice(complaint));
         }
         bar.set_prefix(grouped(tally.ran + tally.resumed));
-        bar.inc(1);
+        bar.set_position(tally.ran + tally.resumed);
     });
     drop(bar);
     let findings = Findings::of(&plan, &table);
@@ -170,16 +174,24 @@ struct Tally {
 }
 
 impl Tally {
-    /// Returns why the soup was given up on, if it was.
-    fn add(&mut self, outcome: &SoupOutcome) -> Option<String> {
-        *(if outcome.was_run { &mut self.ran } else { &mut self.resumed }) += 1;
-        self.capped += u64::from(matches!(outcome.ending, SoupEnding::Capped));
-        let cause = match &outcome.ending {
+    /// Returns a notice if a soup was given up on.
+    fn add(&mut self, progress: SweepProgress) -> Option<String> {
+        let (name, ending) = match progress {
+            SweepProgress::Resumed { soups, capped } => {
+                self.resumed += soups;
+                self.capped += capped;
+                return None;
+            }
+            SweepProgress::Ran { name, ending } => (name, ending),
+        };
+        self.ran += 1;
+        self.capped += u64::from(matches!(ending, SoupEnding::Capped));
+        let cause = match ending {
             SoupEnding::Settled | SoupEnding::Capped => return None,
-            SoupEnding::Growing(at) => format!("grows for ever, so it was stopped at generation {}", grouped(*at)),
-            SoupEnding::NoRoom(error) => with_advice(error),
+            SoupEnding::Growing(at) => format!("grows for ever, so it was stopped at generation {}", grouped(at)),
+            SoupEnding::NoRoom(error) => with_advice(&error),
         };
         self.given_up += 1;
-        Some(cause)
+        Some(format!("{name} {cause}"))
     }
 }

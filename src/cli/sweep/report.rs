@@ -7,7 +7,7 @@ use crate::cli::table::Align::{Left, Right};
 use crate::cli::table::Table;
 use crate::life::{Edges, Symmetry};
 use crate::plot::{Figure, Panel, Sample, Scale, Series};
-use crate::sweep::{Findings, FoundKind, Group, Job, Spread, SweepPlan};
+use crate::sweep::{Findings, FoundKind, Group, Job, Mean, Spread, SweepPlan};
 use crate::usage;
 use crate::wording::grouped;
 
@@ -33,6 +33,10 @@ struct GroupRow {
     density: f64,
     soups: usize,
     unsettled: usize,
+    mean_settled_density: Option<f64>,
+    settled_density_error: Option<f64>,
+    mean_settled_population: Option<f64>,
+    settled_population_error: Option<f64>,
     mean_final_density: f64,
     final_density_error: Option<f64>,
     mean_final_population: f64,
@@ -65,10 +69,14 @@ impl SweepReport {
             density: group.density.share(),
             soups: group.soups,
             unsettled: group.unsettled,
-            mean_final_density: group.mean_population / group.size.cells() as f64,
-            final_density_error: group.standard_error.map(|error| error / group.size.cells() as f64),
-            mean_final_population: group.mean_population,
-            final_population_error: group.standard_error,
+            mean_settled_density: group.settled_population.map(|mean| mean.per_cell(group.size).value),
+            settled_density_error: group.settled_population.and_then(|mean| mean.per_cell(group.size).standard_error),
+            mean_settled_population: group.settled_population.map(|mean| mean.value),
+            settled_population_error: group.settled_population.and_then(|mean| mean.standard_error),
+            mean_final_density: group.population.per_cell(group.size).value,
+            final_density_error: group.population.per_cell(group.size).standard_error,
+            mean_final_population: group.population.value,
+            final_population_error: group.population.standard_error,
             median_settled_at: group.settled_at.map(|spread| spread.median),
             longest_settled_at: group.longest.as_ref().map(|&(generation, _)| generation),
             longest_seed: group.longest.as_ref().map(|(_, job)| job.seed.to_string()),
@@ -95,16 +103,21 @@ impl SweepReport {
     fn group_table(&self) -> Table<7> {
         let is_open = self.edges == Edges::Open.name();
         let row = |group: &GroupRow| {
-            let (mean, error, decimals) = match is_open {
-                true => (group.mean_final_population, group.final_population_error, 1),
-                false => (group.mean_final_density, group.final_density_error, 5),
+            let (settled_mean, error, mean_of_all, decimals) = match is_open {
+                true => (group.mean_settled_population, group.settled_population_error, group.mean_final_population, 1),
+                false => (group.mean_settled_density, group.settled_density_error, group.mean_final_density, 5),
             };
+            let mut means = settled_mean.map_or("-".into(), |mean| format!("{mean:.decimals$}"));
+            means.extend(error.map(|error| format!(" ± {error:.decimals$}")));
+            if group.unsettled > 0 {
+                means += &format!(" (all: {mean_of_all:.decimals$})");
+            }
             let unsettled = (group.unsettled > 0).then(|| format!(" ({} unsettled)", grouped(group.unsettled)));
             [
                 group.size.clone(),
                 group.density.to_string(),
                 grouped(group.soups) + &unsettled.unwrap_or_default(),
-                format!("{mean:.decimals$}") + &error.map(|error| format!(" ± {error:.decimals$}")).unwrap_or_default(),
+                means,
                 group.median_settled_at.map_or("-".into(), |median| grouped(median.round() as u64)),
                 group.longest_settled_at.map_or("-".into(), grouped),
                 group.longest_command.clone().unwrap_or_default(),
@@ -112,7 +125,9 @@ impl SweepReport {
         };
         let outcome = if is_open { "final population" } else { "final density" };
         Table {
-            caption: format!("The mean {outcome} with its standard error, and the generation at which soups settle."),
+            caption: format!(
+                "The settled soups' mean {outcome} with its standard error, and the generation at which they settle."
+            ),
             headings: [
                 ("size", Left),
                 ("density", Left),
@@ -160,27 +175,34 @@ pub fn figure(plan: &SweepPlan, findings: &Findings) -> Figure {
     let is_open = plan.edges == Edges::Open;
     let mut sizes: Vec<_> = findings.groups.iter().map(|group| group.size).collect();
     sizes.dedup();
-    let panel = |y_label: &str, sample: &dyn Fn(&Group) -> Option<[f64; 3]>| {
+    let series_by_size = |suffix: &str, sample: &dyn Fn(&Group) -> Option<[f64; 3]>| -> Vec<Series> {
         let series = sizes.iter().map(|&size| {
             let groups = findings.groups.iter().filter(|group| group.size == size);
             let at = |group: &Group| {
                 sample(group).map(|[low, y, high]| Sample { x: group.density.share(), y, spread: Some([low, high]) })
             };
-            Series { name: size.to_string(), samples: groups.filter_map(at).collect() }
+            Series { name: format!("{size}{suffix}"), samples: groups.filter_map(at).collect() }
         });
-        Panel {
-            x_label: "starting density".into(),
-            y_label: y_label.into(),
-            x_scale: Scale::Linear,
-            y_scale: Scale::Linear,
-            series: series.collect(),
-        }
+        series.collect()
     };
-    let outcome = |group: &Group| {
-        let (error, unit) =
-            (group.standard_error.unwrap_or(0.0), if is_open { 1.0 } else { group.size.cells() as f64 });
-        Some([-error, 0.0, error].map(|offset| (group.mean_population + offset) / unit))
+    let panel = |y_label: &str, series: Vec<Series>| Panel {
+        x_label: "starting density".into(),
+        y_label: y_label.into(),
+        x_scale: Scale::Linear,
+        y_scale: Scale::Linear,
+        series,
     };
+    let band = |group: &Group, population: Mean| {
+        let Mean { value, standard_error } = if is_open { population } else { population.per_cell(group.size) };
+        let error = standard_error.unwrap_or(0.0);
+        [value - error, value, value + error]
+    };
+    let has_unsettled = |size| findings.groups.iter().any(|group| group.size == size && group.unsettled > 0);
+    let mut outcomes = series_by_size("", &|group| group.settled_population.map(|mean| band(group, mean)));
+    let of_all = series_by_size(" with the unsettled", &|group| {
+        has_unsettled(group.size).then(|| band(group, group.population))
+    });
+    outcomes.extend(of_all.into_iter().filter(|series| !series.samples.is_empty()));
     let settling = |group: &Group| {
         group
             .settled_at
@@ -200,8 +222,11 @@ pub fn figure(plan: &SweepPlan, findings: &Findings) -> Figure {
         ),
         footnote: String::new(),
         panels: [
-            panel(if is_open { "mean final population" } else { "mean final density" }, &outcome),
-            panel("median settling time (generations)", &settling),
+            panel(
+                if is_open { "mean final population of settled soups" } else { "mean final density of settled soups" },
+                outcomes,
+            ),
+            panel("median settling time (generations)", series_by_size("", &settling)),
         ],
     }
 }

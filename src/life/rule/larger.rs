@@ -48,12 +48,18 @@ struct Fields {
 impl LargerThanLife {
     /// `text` is in lower case and has no blanks.
     pub(super) fn looks_like(text: &str) -> bool {
-        text.contains(',') && text.strip_prefix('r').unwrap_or(text).starts_with(|first: char| first.is_ascii_digit())
+        let starts_with_range =
+            text.strip_prefix('r').unwrap_or(text).starts_with(|first: char| first.is_ascii_digit());
+        text.contains(',') && starts_with_range || is_catagolues(text)
     }
 
     /// Also returns the number of states, and Golly's spelling.
     pub(super) fn parse(text: &str) -> Result<(Self, u16, String), Refusal> {
-        let fields = text.strip_prefix('r').map_or_else(|| Fields::of_evans(text), Fields::of_letters)?;
+        let fields = match text.strip_prefix('r') {
+            _ if is_catagolues(text) => Fields::of_catagolue(text)?,
+            Some(rest) => Fields::of_letters(rest)?,
+            None => Fields::of_evans(text)?,
+        };
         if !(1..=LONGEST_RANGE).contains(&fields.range) {
             return Err(format!("the range is from 1 to {LONGEST_RANGE}, not {}", fields.range).into());
         }
@@ -123,6 +129,21 @@ impl Fields {
         Ok(Self { range: number(range)?, counts_middle: Some(true), lists, ..Self::default() })
     }
 
+    /// `r2b4t4s10t19` is Evans's `2,4,4,10,19`. A `g` and the number of states may come first.
+    fn of_catagolue(text: &str) -> Result<Self, Refusal> {
+        let letters: String = text.chars().filter(|symbol| !symbol.is_ascii_digit()).collect();
+        let numbers: Vec<&str> = text.split(|symbol: char| !symbol.is_ascii_digit()).skip(1).collect();
+        match &letters[..] {
+            "rbtst" => Self::of_evans(&numbers.join(",")),
+            "grbtst" => {
+                Ok(Self { states: Some(parse_states(numbers[0])?), ..Self::of_evans(&numbers[1..].join(","))? })
+            }
+            _ => Err("of Catagolue's spellings with a range, only that like r5b34t45s34t58 is read; \
+                      write it as Golly does, as in R2,C2,S6-9,B7-8"
+                .into()),
+        }
+    }
+
     /// `text` follows the R. A field without a letter goes on with the list before it.
     fn of_letters(text: &str) -> Result<Self, Refusal> {
         let mut parts = text.split(',');
@@ -155,6 +176,17 @@ impl Fields {
         }
         Ok(fields)
     }
+}
+
+/// Whether the text starts like `r2b` or `g4r2b`, and has no comma.
+fn is_catagolues(text: &str) -> bool {
+    fn after_field(text: &str, letter: char) -> Option<&str> {
+        let digits = text.strip_prefix(letter)?;
+        let rest = digits.trim_start_matches(|symbol: char| symbol.is_ascii_digit());
+        (rest.len() < digits.len()).then_some(rest)
+    }
+    let from_range = after_field(text, 'g').unwrap_or(text);
+    !text.contains(',') && after_field(from_range, 'r').is_some_and(|rest| after_field(rest, 'b').is_some())
 }
 
 fn shape(text: &str) -> Result<Shape, Refusal> {

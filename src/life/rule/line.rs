@@ -30,18 +30,28 @@ impl fmt::Display for RuleLine {
 impl RuleLine {
     /// `find_rule` gets what comes before the suffix, unless that is a History or a Super rule.
     pub fn parse_with(text: &str, find_rule: impl FnOnce(&str) -> Result<Rule, RuleError>) -> Result<Self, RuleError> {
+        match Self::flattened(text) {
+            Some(rule) => Ok(Self { has_history: true, ..Self::with_suffix_of(text, rule)? }),
+            None => Self::with_suffix_of(text, find_rule(Self::name_in(text))?),
+        }
+    }
+
+    /// What comes before the suffix.
+    pub fn name_in(text: &str) -> &str {
+        text.split(':').next().unwrap_or(text).trim()
+    }
+
+    /// For a caller that already has the rule which `text` names.
+    pub fn with_suffix_of(text: &str, rule: Rule) -> Result<Self, RuleError> {
         let text = text.trim();
-        let (name, suffix) = text.split_once(':').unwrap_or((text, ""));
-        let flattened = Self::flattened(name);
-        let has_history = flattened.is_some();
-        let rule = flattened.map_or_else(|| find_rule(name.trim()), Ok)?;
+        let suffix = text.split_once(':').map_or("", |(_, suffix)| suffix);
         let topology = suffix::parse(suffix).map_err(|cause| RuleError::Invalid { rule: text.into(), cause })?;
-        Ok(Self { rule, topology, has_history })
+        Ok(Self { rule, topology, has_history: false })
     }
 
     /// The rule of two states that a History or a Super rule is read as.
     pub fn flattened(text: &str) -> Option<Rule> {
-        let name = text.split(':').next().unwrap_or(text).trim();
+        let name = Self::name_in(text);
         ["History", "Super"].into_iter().find_map(|ending| {
             let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
             let rule: Rule = end.eq_ignore_ascii_case(ending).then(|| base.parse().ok())??;

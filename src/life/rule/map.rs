@@ -30,12 +30,24 @@ pub fn parse(text: &str) -> Result<ParsedRule, String> {
     let bytes = BASE64.decode(digits).map_err(|_| "MAP takes only letters, digits, + and /")?;
     let states = parse_states(states)?;
 
-    let used = neighbourhood.cells() | CENTRE;
+    let places = index_places(neighbourhood);
     let table = std::array::from_fn(|block| {
-        let places = (0..9).rev().filter(|place| used >> place & 1 != 0);
-        let index = places.fold(0, |index, place| index << 1 | block >> place & 1);
+        let index = places.iter().fold(0, |index, place| index << 1 | block >> place & 1);
         bytes[index / 8] << (index % 8) & 0x80 != 0
     });
     let suffix = if states > 2 { format!("/{states}") } else { String::new() };
     Ok(ParsedRule { table, states, spelling: format!("MAP{}{suffix}", BASE64.encode(&bytes)) })
+}
+
+/// The bits of a block that make up an index into the table, from the index's top bit down.
+fn index_places(neighbourhood: Neighbourhood) -> Vec<usize> {
+    /// Golly reads a hexagonal block from the bottom up: south, south-east, west, centre, east, north-west, north.
+    const HEXAGONAL: [usize; 7] = [1, 0, 5, 4, 3, 8, 7];
+    let used = neighbourhood.cells() | CENTRE;
+    match neighbourhood {
+        Neighbourhood::Hexagonal => HEXAGONAL.into(),
+        Neighbourhood::Moore | Neighbourhood::VonNeumann => {
+            (0..9).rev().filter(|place| used >> place & 1 != 0).collect()
+        }
+    }
 }

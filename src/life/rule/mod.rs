@@ -4,6 +4,7 @@ mod counts;
 mod definition;
 mod hensel;
 mod hexagonal;
+mod history;
 mod larger;
 mod line;
 mod map;
@@ -14,6 +15,7 @@ mod table;
 mod tests;
 
 pub use definition::{Family, Rule, RuleError};
+pub use history::with_walls;
 pub use larger::LargerThanLife;
 pub use line::RuleLine;
-pub use names::NAMED_RULES;
+pub use names::{NAMED_RULES, is_common_name};

@@ -95,3 +95,7 @@ pub fn spelling_of(name: &str) -> Option<&'static str> {
     let is_wanted = |rule: &&NamedRule| rule.other_names.iter().chain([&rule.name]).any(|name| plain(name) == wanted);
     NAMED_RULES.iter().find(is_wanted).map(|rule| rule.spelling)
 }
+
+pub fn is_common_name(text: &str) -> bool {
+    spelling_of(text).is_some()
+}

@@ -11,7 +11,7 @@ use super::tree::{RuleTree, TreeBuilder};
 use crate::wording::grouped;
 
 /// This bounds both time and memory. A step is about one state of one transition at one node.
-const MOST_STEPS: usize = 20_000_000;
+const MOST_STEPS: usize = 100_000_000;
 
 /// The steps that are charged for something that is kept in a hash map.
 const STEPS_TO_KEEP: usize = 16;
@@ -169,18 +169,65 @@ impl Expansion {
         if let Some(&node) = self.nodes.get(&list[..]) {
             return Ok(node);
         }
-        self.spend(STEPS_TO_KEEP + 2 * self.states)?;
-        let mut lists = vec![Vec::new(); self.states];
+        let mut steps = Vec::new();
         for &tail in list.iter() {
-            for &(set, rest) in self.steps_of(tail, length)?.iter() {
-                self.spend(self.sets[set.0 as usize].len())?;
-                self.sets[set.0 as usize].iter().for_each(|&state| lists[usize::from(state)].push(rest));
-            }
+            steps.extend_from_slice(&self.steps_of(tail, length)?);
         }
-        let children: Vec<u32> = lists.iter_mut().map(|list| self.node(list, length - 1)).collect::<Result<_, _>>()?;
+        let (class_of, classes) = self.classes(&steps)?;
+        let mut lists = vec![Vec::new(); classes];
+        let mut classes_in_set: HashMap<SetId, Vec<u8>> = HashMap::default();
+        for &(set, rest) in &steps {
+            let members = classes_in_set.entry(set).or_insert_with(|| {
+                let mut members: Vec<u8> =
+                    self.sets[set.0 as usize].iter().map(|&state| class_of[usize::from(state)]).collect();
+                members.sort_unstable();
+                members.dedup();
+                members
+            });
+            members.iter().for_each(|&class| lists[usize::from(class)].push(rest));
+            self.spend(2 + members.len())?;
+        }
+        let class_nodes: Vec<u32> =
+            lists.iter_mut().map(|list| self.node(list, length - 1)).collect::<Result<_, _>>()?;
+        let children: Vec<u32> = class_of.iter().map(|&class| class_nodes[usize::from(class)]).collect();
         let node = self.builder.node(&children);
         self.nodes.insert(list[..].into(), node);
         Ok(node)
+    }
+
+    /// Sorts the states into classes that none of the steps' sets tells apart, so that one child serves each class.
+    /// Returns each state's class, and the number of classes.
+    fn classes(&mut self, steps: &[(SetId, TailId)]) -> Result<(Vec<u8>, usize), TooLarge> {
+        let mut sets: Vec<SetId> = steps.iter().map(|&(set, _)| set).collect();
+        sets.sort_unstable();
+        sets.dedup();
+        // The members of each set move to new classes. The numbers that fall out of use are closed up afterwards.
+        let mut class_of = vec![0; self.states];
+        let mut moved_to: Vec<(usize, usize)> = vec![(usize::MAX, 0)];
+        for (index, set) in sets.iter().enumerate() {
+            for &state in self.sets[set.0 as usize].iter() {
+                let class = class_of[usize::from(state)];
+                if moved_to[class].0 != index {
+                    moved_to[class] = (index, moved_to.len());
+                    moved_to.push((usize::MAX, 0));
+                }
+                class_of[usize::from(state)] = moved_to[class].1;
+            }
+        }
+        let members: usize = sets.iter().map(|set| self.sets[set.0 as usize].len()).sum();
+        self.spend(STEPS_TO_KEEP + 4 * self.states + members)?;
+
+        let mut numbers: Vec<Option<u8>> = vec![None; moved_to.len()];
+        let mut count = 0;
+        let mut closed_up = Vec::with_capacity(self.states);
+        for class in class_of {
+            if numbers[class].is_none() {
+                numbers[class] = Some(count as u8);
+                count += 1;
+            }
+            closed_up.extend(numbers[class]);
+        }
+        Ok((closed_up, count))
     }
 
     /// Drops the tails that make no difference, and sorts those whose order makes none, so that more lists are equal.

@@ -26,6 +26,8 @@ pub struct RuleTable {
     pub text: String,
     /// Where it was read from.
     pub path: Option<PathBuf>,
+    /// Whether it stood in a pattern file. RLE then carries it on, since it may be nowhere else.
+    pub is_embedded: bool,
 }
 
 impl PartialEq for RuleTable {
@@ -45,7 +47,7 @@ impl RuleTable {
         let tree = match sections.iter().find(|section| section.is("@TABLE") || section.is("@TREE")) {
             Some(section) if section.is("@TABLE") => table_section::read(section)?,
             Some(section) => tree_section::read(section)?,
-            None => return Err(TableError::Whole("it has no @TABLE or @TREE, so it holds no rule".into())),
+            None => return Err(TableError::NoRule),
         };
         let own_name = find("@RULE").and_then(|section| section.heading.text.split_whitespace().nth(1));
         let is_plain = |name: &&str| {
@@ -63,7 +65,13 @@ impl RuleTable {
             tree: Arc::new(tree),
             text: text.clone(),
             path: None,
+            is_embedded: false,
         })
+    }
+
+    /// Whether a pattern that names its rule so means this table.
+    pub fn has_name(&self, name: &str) -> bool {
+        self.declared_name.iter().chain([&self.name]).any(|own| own.eq_ignore_ascii_case(name))
     }
 
     pub fn built_in(name: &str) -> Option<Arc<Self>> {

@@ -16,3 +16,4 @@ pub use appearance::{Colour, StateColours};
 pub use file::RuleTable;
 pub use sections::TableError;
 pub use tree::{CENTRE, RuleTree, TreeBuilder};
+pub use tree_section::INPUTS as TREE_INPUTS;

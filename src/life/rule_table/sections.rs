@@ -4,6 +4,8 @@
 pub enum TableError {
     #[error("line {line}: {cause}")]
     Line { line: usize, cause: String },
+    #[error("it has no @TABLE or @TREE, so it holds no rule")]
+    NoRule,
     #[error("{0}")]
     Whole(String),
 }

@@ -37,22 +37,39 @@ pub fn read(section: &Section<'_>) -> Result<RuleTree, TableError> {
         return Err(line.error(format!("the symmetries of {name} are none, {known} and permute, not {symmetry:?}")));
     }
 
-    let mut reader = TableReader {
-        states,
-        orders: orders(&symmetry, cells.len()),
-        variables: HashMap::default(),
-        expansion: Expansion::new(states, cells.len(), symmetry == "permute"),
-    };
-    for &line in section.lines.iter().filter(|line| settings.iter().all(|(own, _)| own.number != line.number)) {
-        let read = match line.text.split_once(char::is_whitespace) {
-            Some((first, rest)) if first.eq_ignore_ascii_case("var") => reader.add_variable(rest),
-            _ if keys.iter().any(|keys| line.value_of(keys).is_some()) => Err("this setting comes twice".into()),
-            _ => reader.add_transition(line),
-        };
-        read.map_err(|cause| line.error(cause))?;
+    let is_setting = |line: &Line<'_>| settings.iter().any(|(own, _)| own.number == line.number);
+    let lines: Vec<Line<'_>> = section.lines.iter().copied().filter(|line| !is_setting(line)).collect();
+    if let Some(line) = lines.iter().find(|line| keys.iter().any(|keys| line.value_of(keys).is_some())) {
+        return Err(line.error("this setting comes twice"));
     }
-    let inputs = [CENTRE].iter().chain(*cells).copied().collect();
-    reader.expansion.into_tree(inputs).map_err(|error| section.heading.error(error))
+    let expand = |asking_order: &[usize]| {
+        let reorder = |image: Vec<usize>| asking_order.iter().map(|&place| image[place]).collect();
+        let mut reader = TableReader {
+            states,
+            orders: orders(&symmetry, cells.len()).into_iter().map(reorder).collect(),
+            variables: HashMap::default(),
+            expansion: Expansion::new(states, cells.len(), symmetry == "permute"),
+        };
+        for &line in &lines {
+            let read = match line.text.split_once(char::is_whitespace) {
+                Some((first, rest)) if first.eq_ignore_ascii_case("var") => reader.add_variable(rest),
+                _ => reader.add_transition(line),
+            };
+            read.map_err(|cause| line.error(cause))?;
+        }
+        let inputs = [CENTRE].into_iter().chain(asking_order.iter().map(|&place| cells[place])).collect();
+        Ok::<_, TableError>(reader.expansion.into_tree(inputs))
+    };
+    // A tree must remember each bound variable until it meets that again. So where going round the cell is too much,
+    // it asks each neighbour together with the one opposite.
+    let half = cells.len() / 2;
+    let round_the_cell: Vec<usize> = (0..cells.len()).collect();
+    let by_opposites: Vec<usize> = (0..half).flat_map(|place| [place, place + half]).collect();
+    let tree = match expand(&round_the_cell)? {
+        Err(TooLarge) if symmetry != "permute" => expand(&by_opposites)?,
+        first_try => first_try,
+    };
+    tree.map_err(|error| section.heading.error(error))
 }
 
 /// For each image of a transition under a symmetry, where each of its neighbours comes from.
@@ -77,7 +94,8 @@ impl<'a> TableReader<'a> {
     /// `text` is like `a={0,1,b}`.
     fn add_variable(&mut self, text: &'a str) -> Result<(), String> {
         let misspelled = "a variable is written var a={0,1,2}";
-        let (name, list) = text.split_once('=').ok_or(misspelled)?;
+        // Golly does not need the `=`, and one of its own tables lacks it.
+        let (name, list) = text.split_once(['=', '{']).ok_or(misspelled)?;
         let mut members = Vec::new();
         for word in words(list.trim().trim_start_matches('{').trim_end_matches('}')) {
             let set = self.set_of(word)?;

@@ -4,7 +4,7 @@ use super::sections::{Section, TableError};
 use super::tree::{RuleTree, TreeBuilder};
 
 /// North, west, east, south and the middle. With eight neighbours, the four corners come first.
-const INPUTS: [usize; 9] = [0, 2, 6, 8, 1, 3, 5, 7, 4];
+pub const INPUTS: [usize; 9] = [0, 2, 6, 8, 1, 3, 5, 7, 4];
 
 pub fn read(section: &Section<'_>) -> Result<RuleTree, TableError> {
     let (mut states, mut levels, mut promised) = (None, None, None);

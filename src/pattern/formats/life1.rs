@@ -13,7 +13,7 @@ use crate::pattern::{Limits, ReadError};
 pub fn read_blocks(
     text: &mut Text,
     preamble: &mut Preamble,
-    mut prose: ProseTracker,
+    prose: &mut ProseTracker,
     limits: Limits,
 ) -> Result<ParsedCells, ReadError> {
     let (mut list, mut rows) = (CellList::new(limits), RowReader::new(limits));
@@ -26,6 +26,7 @@ pub fn read_blocks(
                 start = parse_point(corner)?.ok_or_else(fault)?;
             }
         } else if line.starts_with('#') {
+            prose.stray_rows.pass_over_hash_line(position, &line);
             parse_hash_line(position, &line, preamble)?;
         } else if cell_rows::resembles_row(&line) {
             let mut has_new_cells = false;
@@ -51,7 +52,7 @@ pub fn read_blocks(
 pub fn read_coordinates(
     text: &mut Text,
     preamble: &mut Preamble,
-    mut prose: ProseTracker,
+    prose: &mut ProseTracker,
     limits: Limits,
 ) -> Result<ParsedCells, ReadError> {
     let mut list = CellList::new(limits);

@@ -13,7 +13,7 @@ use crate::pattern::shared::text::{Text, TextPosition, after, trimmed};
 pub fn read<S: CellSink>(
     text: &mut Text,
     preamble: &mut Preamble,
-    mut prose: ProseTracker,
+    prose: &mut ProseTracker,
     sink: &mut S,
 ) -> Result<ParsedCells, S::Error> {
     let mut header = McellHeader::default();
@@ -26,7 +26,7 @@ pub fn read<S: CellSink>(
                 Some(decoder) => decoder,
                 None => {
                     header.apply(preamble)?;
-                    decoder.insert(RunDecoder::new(Dialect::MCell, preamble.state_converter()?))
+                    decoder.insert(RunDecoder::new(Dialect::MCell, preamble.state_converter()))
                 }
             };
             decoder.read(text, preamble, sink)?;

@@ -3,10 +3,12 @@
 
 pub mod apgcode;
 pub mod array;
+pub mod board;
 pub mod life1;
 pub mod macrocell;
 pub mod mcell;
 pub mod npy;
+pub mod npz;
 pub mod pbm;
 pub mod picture;
 pub mod plaintext;

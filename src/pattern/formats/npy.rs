@@ -2,6 +2,8 @@
 
 use std::io::{ErrorKind, Read, Write};
 
+use npyz::{DType, NpyHeader, Order, TypeChar, TypeRead};
+
 use crate::life::{BitGrid, Point, Rect, Size};
 use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::raster::{self, StateRows};
@@ -17,40 +19,37 @@ const LONGEST_HEADER: u32 = 10_000;
 /// The values that are read at a time.
 const PART: u32 = 1 << 16;
 
-#[derive(serde::Deserialize)]
-struct Description {
-    descr: serde_json::Value,
-    fortran_order: bool,
-    shape: Vec<u64>,
+/// A structured type has more brackets than this, and the header's parser is slow on many.
+const MOST_BRACKETS: usize = 6;
+
+/// Turns the bytes of one value into its number.
+type ValueDecoder = Box<dyn Fn(&[u8]) -> f64>;
+
+fn decoder_for<T: npyz::Deserialize + 'static>(dtype: &DType, widen: fn(T) -> f64) -> Option<ValueDecoder> {
+    let reader = T::reader(dtype).ok()?;
+    Some(Box::new(move |bytes| widen(reader.read_one(bytes).expect("the value is whole"))))
 }
 
-#[derive(Clone, Copy)]
-struct ValueType {
-    kind: u8,
-    bytes: usize,
-    is_big_endian: bool,
-}
-
-impl ValueType {
-    fn parse(text: &str) -> Option<Self> {
-        let &[order, kind, digit @ (b'1' | b'2' | b'4' | b'8')] = text.as_bytes() else { return None };
-        let is_known = b"biu".contains(&kind) || kind == b'f' && digit >= b'4';
-        is_known.then_some(Self { kind, bytes: (digit - b'0').into(), is_big_endian: order == b'>' })
+/// Returns `None` unless the values are booleans or real numbers.
+fn value_decoder(dtype: &DType) -> Option<ValueDecoder> {
+    // Pillow stores 255 for true, which npyz would refuse.
+    if matches!(dtype, DType::Plain(plain) if plain.type_char() == TypeChar::Bool) {
+        return Some(Box::new(|bytes| f64::from(bytes[0] != 0)));
     }
-
-    /// The error is the value, as text.
-    fn state(self, value: &[u8]) -> Result<u8, String> {
-        let add = |bits: u64, byte: &u8| bits << 8 | u64::from(*byte);
-        let bits = if self.is_big_endian { value.iter().fold(0, add) } else { value.iter().rfold(0, add) };
-        let unused = 64 - 8 * self.bytes;
-        let number = match (self.kind, self.bytes) {
-            (b'f', 4) => f32::from_bits(bits as u32).into(),
-            (b'f', _) => f64::from_bits(bits),
-            (b'i', _) => ((bits << unused) as i64 >> unused) as f64,
-            _ => bits as f64,
-        };
-        if f64::from(number as u8) == number { Ok(number as u8) } else { Err(number.to_string()) }
-    }
+    let decoders = [
+        decoder_for::<u8>(dtype, f64::from),
+        decoder_for::<u16>(dtype, f64::from),
+        decoder_for::<u32>(dtype, f64::from),
+        decoder_for::<u64>(dtype, |value| value as f64),
+        decoder_for::<i8>(dtype, f64::from),
+        decoder_for::<i16>(dtype, f64::from),
+        decoder_for::<i32>(dtype, f64::from),
+        decoder_for::<i64>(dtype, |value| value as f64),
+        decoder_for::<npyz::half::f16>(dtype, f64::from),
+        decoder_for::<f32>(dtype, f64::from),
+        decoder_for::<f64>(dtype, f64::from),
+    ];
+    decoders.into_iter().flatten().next()
 }
 
 fn fault(cause: impl Into<String>) -> ReadError {
@@ -64,63 +63,87 @@ fn fill(input: &mut impl Read, bytes: &mut [u8], place: impl Fn() -> String) -> 
     })
 }
 
-fn read_description(input: &mut impl Read) -> Result<Description, ReadError> {
+/// npyz would allocate whatever length a header claims, so that is checked first.
+fn read_header(input: &mut impl Read) -> Result<NpyHeader, ReadError> {
     let (mut start, mut length, place) = ([0; 8], [0; 4], || "its header".into());
     fill(input, &mut start, place)?;
-    fill(input, &mut length[..if start[6] == 1 { 2 } else { 4 }], place)?;
+    let length_bytes = if start[6] == 1 { 2 } else { 4 };
+    fill(input, &mut length[..length_bytes], place)?;
     let damaged = || fault("its header is damaged, or of a version after 3; save it again with numpy.save");
-    if !(1..=3).contains(&start[6]) || u32::from_le_bytes(length) > LONGEST_HEADER {
+    if u32::from_le_bytes(length) > LONGEST_HEADER {
         return Err(damaged());
     }
     let mut text = vec![0; u32::from_le_bytes(length) as usize];
     fill(input, &mut text, place)?;
-    // These turn the dictionary into JSON. Python 2 wrote an L after a number.
-    let spellings =
-        [(" ", ""), ("'", "\""), ("l,", ","), ("l)", ")"), ("(", "["), (")", "]"), (",]", "]"), (",}", "}")];
-    let text = String::from_utf8_lossy(&text).to_lowercase();
-    serde_json::from_str(&spellings.iter().fold(text, |text, (from, to)| text.replace(from, to))).map_err(|_| damaged())
+    if text.iter().filter(|byte| b"([{".contains(byte)).count() > MOST_BRACKETS {
+        return Err(unsupported_type("records"));
+    }
+    // Python 2 wrote an L after each number.
+    text.iter_mut().filter(|byte| **byte == b'L').for_each(|byte| *byte = b' ');
+    NpyHeader::from_reader(&[&start[..], &length[..length_bytes], &text].concat()[..]).map_err(|_| damaged())
+}
+
+fn unsupported_type(kind: &str) -> ReadError {
+    fault(format!("its values are {kind}, not booleans or integers; save array.astype('uint8')"))
+}
+
+/// The height and the width. Further axes of length 1, such as that of a picture's channels, are passed over.
+fn height_and_width(shape: &[u64]) -> Result<[u64; 2], ReadError> {
+    let mut axes = shape.to_vec();
+    while let Some(place) = axes.iter().position(|&length| length == 1).filter(|_| axes.len() > 2) {
+        axes.remove(place);
+    }
+    axes.try_into().map_err(|_| {
+        let count = shape.len();
+        let advice = if count > 2 { "it may hold many boards, so save one of them" } else { "reshape it" };
+        fault(format!("it has {count} dimensions, {shape:?}, and a grid has 2; {advice}"))
+    })
 }
 
 /// An array in Fortran's order goes to the sink with its rows and columns swapped.
 pub fn read<S: CellSink>(mut input: impl Read, sink: &mut S, limits: Limits) -> Result<ParsedCells, S::Error> {
-    let Description { descr, fortran_order, shape } = read_description(&mut input)?;
-    let Some(value_type) = descr.as_str().and_then(ValueType::parse) else {
-        let kind = if descr == "|o" { "Python objects".into() } else { format!("of the type {descr}") };
-        return Err(
-            fault(format!("its values are {kind}, not booleans or integers; save array.astype('uint8')")).into()
-        );
+    let header = read_header(&mut input)?;
+    let dtype = header.dtype();
+    let Some((decode, value_bytes)) = value_decoder(&dtype).zip(dtype.num_bytes()) else {
+        let kind = if header.uses_pickled_array() {
+            "Python objects".into()
+        } else {
+            format!("of the type {}", dtype.descr())
+        };
+        return Err(unsupported_type(&kind).into());
     };
-    let [height, width] = shape[..] else {
-        let count = shape.len();
-        return Err(
-            fault(format!("it has {count} dimensions, {shape:?}, and a grid has 2; save one of its layers")).into()
-        );
-    };
+    let [height, width] = height_and_width(header.shape())?;
     let (mut rows, mut values, mut states) = (StateRows::new(sink), Vec::new(), Vec::new());
     if width == 0 || height == 0 {
         return Ok(rows.finish(Size::square(1)));
     }
     let size = raster::claimed_size(width, height, limits)?;
-    let (lines, length) = if fortran_order { (size.width(), size.height()) } else { (size.height(), size.width()) };
-    let [line_name, other_name] = if fortran_order { ["column", "row"] } else { ["row", "column"] };
+    let is_by_columns = header.order() == Order::Fortran;
+    let (lines, length) = if is_by_columns { (size.width(), size.height()) } else { (size.height(), size.width()) };
+    let [line_name, other_name] = if is_by_columns { ["column", "row"] } else { ["row", "column"] };
     for (line, first) in (0..lines).flat_map(|line| (0..length).step_by(PART as usize).map(move |first| (line, first)))
     {
         let place = || format!("{line_name} {} of {}", grouped(line + 1), grouped(lines));
-        values.resize(PART.min(length - first) as usize * value_type.bytes, 0);
+        values.resize(PART.min(length - first) as usize * value_bytes, 0);
         fill(&mut input, &mut values, place)?;
-        let are_states = value_type.bytes == 1 && (value_type.kind != b'i' || values.is_ascii());
+        // Bytes are usually their own states, and then need no decoding.
+        let highest_byte = values.iter().copied().max().filter(|_| value_bytes == 1);
+        let are_states = highest_byte.is_some_and(|byte| decode(&[byte]) == f64::from(byte));
         states.clear();
-        for (at, value) in (first + 1..).zip(values.chunks(value_type.bytes).take_while(|_| !are_states)) {
-            states.push(value_type.state(value).map_err(|value| {
-                fault(format!("{value}, in {line_name} {}, {other_name} {at}, is no state; use 0 and 1", line + 1))
-            })?);
+        for (at, value) in (first + 1..).zip(values.chunks(value_bytes).take_while(|_| !are_states)) {
+            let number = decode(value);
+            if f64::from(number as u8) != number {
+                let place = format!("{line_name} {}, {other_name} {at}", line + 1);
+                return Err(fault(format!("{number}, in {place}, is no state; use 0 and 1")).into());
+            }
+            states.push(number as u8);
         }
         rows.add(Point { x: first.into(), y: line.into() }, if are_states { &values } else { &states })?;
     }
     if input.read(&mut [0]).map_err(ReadError::from)? > 0 {
         return Err(fault("more follows its last value; save each array to a file of its own").into());
     }
-    Ok(if fortran_order { rows.finish_as_columns(size) } else { rows.finish(size) })
+    Ok(if is_by_columns { rows.finish_as_columns(size) } else { rows.finish(size) })
 }
 
 pub fn write<E: From<WriteError>>(

@@ -4,8 +4,9 @@ use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 
 use image::codecs::pnm::{PnmDecoder, SampleEncoding};
 
-use crate::life::{BitGrid, Point, Rect};
+use crate::life::{BitGrid, Point, Rect, Size};
 use crate::pattern::limits::MOST_BYTES_WITHOUT_CELLS;
+use crate::pattern::shared::enlargement::EnlargementSurvey;
 use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::raster::{self, StateRows};
 use crate::pattern::shared::sink::CellSink;
@@ -14,6 +15,9 @@ use crate::wording::grouped;
 
 /// The pixels that are read at a time.
 const PART: u32 = 1 << 16;
+
+/// This comment follows the pixels of a picture of ours that would otherwise be taken for an enlargement.
+const TRUE_SIZE_MARK: &[u8] = b"\n# ashfield: each pixel is a cell\n";
 
 /// The digit after the P of any of Netpbm's formats. The size must follow, since a pattern's title may be "P4 oscillator".
 pub fn variant(start: &[u8]) -> Option<u8> {
@@ -29,11 +33,16 @@ fn fault(cause: String) -> ReadError {
     ReadError::Binary { format: "PBM", cause }
 }
 
-pub fn read<S: CellSink>(input: impl Read, sink: &mut S, limits: Limits) -> Result<ParsedCells, S::Error> {
+/// Gives a cell for each pixel. Also returns whether the file ends with `TRUE_SIZE_MARK`.
+pub fn read<S: CellSink>(input: impl Read, sink: &mut S, limits: Limits) -> Result<(ParsedCells, bool), S::Error> {
     let decoder =
         PnmDecoder::new(BufReader::new(input)).map_err(|error| fault(format!("its header is damaged ({error})")))?;
     let (mut input, header) = decoder.into_inner();
-    let size = raster::claimed_size(header.width().max(1).into(), header.height().max(1).into(), limits)?;
+    if header.width() == 0 || header.height() == 0 {
+        let size = format!("{}x{}", header.width(), header.height());
+        return Err(fault(format!("its header says {size}, so it has no pixels; correct that")).into());
+    }
+    let size = raster::claimed_size(header.width().into(), header.height().into(), limits)?;
     let (mut rows, mut bytes, mut states) = (StateRows::new(sink), Vec::new(), Vec::new());
     for (y, x) in (0..header.height()).flat_map(|y| (0..header.width()).step_by(PART as usize).map(move |x| (y, x))) {
         let count = PART.min(header.width() - x) as usize;
@@ -52,8 +61,10 @@ pub fn read<S: CellSink>(input: impl Read, sink: &mut S, limits: Limits) -> Resu
         rows.add(Point { x: x.into(), y: y.into() }, &states)?;
         states.clear();
     }
-    match next_digit(&mut input) {
-        Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok(rows.finish(size)),
+    let mut ending = Vec::new();
+    input.by_ref().take(TRUE_SIZE_MARK.len() as u64).read_to_end(&mut ending).map_err(ReadError::from)?;
+    match next_digit(&mut ending.as_slice().chain(input)) {
+        Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok((rows.finish(size), ending == TRUE_SIZE_MARK)),
         Err(error) if error.kind() != ErrorKind::InvalidData => Err(ReadError::from(error).into()),
         _ => Err(fault(format!("it has more pixels than the {size} of its header; correct that")).into()),
     }
@@ -87,5 +98,15 @@ pub fn write<E: From<WriteError>>(
 ) -> Result<(), E> {
     let mut put = |bytes: &[u8]| out.write_all(bytes).map_err(|error| E::from(error.into()));
     put(format!("P4\n{} {}\n", bounds.width(), bounds.height()).as_bytes())?;
-    raster::for_each_row(header, bounds, read, |band, y| put(&raster::packed_row(band, y)))
+    let mut survey = EnlargementSurvey::default();
+    let mut rows_written = 0;
+    raster::for_each_row(header, bounds, read, |band, y| {
+        for (x, &cells) in (0..).step_by(64).zip(band.row(y, 0)) {
+            survey.add_word(Point { x, y: rows_written }, cells);
+        }
+        rows_written += 1;
+        put(&raster::packed_row(band, y))
+    })?;
+    let size = Size::clamped(bounds.width(), bounds.height());
+    if survey.scale(size) > 1 { put(TRUE_SIZE_MARK) } else { Ok(()) }
 }

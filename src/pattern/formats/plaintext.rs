@@ -1,4 +1,4 @@
-//! Plaintext (.cells): `!` comments, then a line for each row.
+//! Plaintext (.cells): `!` comments, then a line for each row. dblife is the same, with counts in its rows.
 
 use std::io::Write;
 
@@ -7,60 +7,116 @@ use crate::pattern::notes::NoteField;
 use crate::pattern::shared::bands::bands;
 use crate::pattern::shared::cell_rows::{self, RowReader};
 use crate::pattern::shared::losses;
-use crate::pattern::shared::parsed::{CellStorage, ParsedCells};
+use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::preamble::Preamble;
-use crate::pattern::shared::prose::{ProseTracker, is_closing_fence};
+use crate::pattern::shared::prose::ProseTracker;
+use crate::pattern::shared::row_blocks::RowBlocks;
 use crate::pattern::shared::sink::CellSink;
-use crate::pattern::shared::text::{Text, after, is_blank};
+use crate::pattern::shared::stray_rows;
+use crate::pattern::shared::text::{LOOKAHEAD, Text, after, is_blank, trimmed};
 use crate::pattern::{Header, Limits, ReadError, WriteError};
 use crate::wording::grouped;
 
+/// Whether a line is a row in David Bell's dblife format, where a count may stand before a cell, as in `3.2O`.
+pub fn is_counted_row(line: &str) -> bool {
+    let is_cell = |symbol: char| matches!(symbol, '.' | 'O' | 'o' | '*');
+    let is_count = |digits: &str| !digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit());
+    line.contains(char::is_numeric) && line.ends_with(is_cell) && line.split(is_cell).all(is_count)
+}
+
+/// The text is at the row numbered `first_row`. `has_comments` says whether a `!` comment came before it, which makes
+/// the file plaintext or dblife for certain.
 pub fn read<S: CellSink>(
     text: &mut Text,
     preamble: &mut Preamble,
-    mut prose: ProseTracker,
-    first_row: i64,
+    prose: &mut ProseTracker,
+    (first_row, has_comments): (u64, bool),
     sink: &mut S,
     limits: Limits,
 ) -> Result<ParsedCells, S::Error> {
-    let (mut rows, mut y) = (RowReader::new(limits), first_row);
+    let mut rows = RowReader::new(limits);
+    let mut blocks = RowBlocks::default();
+    let mut y = first_row as i64;
+    let (mut narrowest, mut widest, mut height) = (u64::MAX, 0, 0);
     let mut last_was_row = false;
     while let Some((position, line)) = text.peek_content()? {
-        if !line.is_empty() && !line.starts_with('!') {
-            let is_row = cell_rows::resembles_row(&line);
-            // A lone `#` is an empty comment.
-            if last_was_row && !is_row && !is_closing_fence(&line) && line != "#" {
-                cell_rows::refuse_row_in_other_symbols(position, &line)?;
+        let line = trimmed(&line);
+        let is_counted = has_comments && is_counted_row(line);
+        let is_row = is_counted || !line.starts_with('!') && cell_rows::resembles_row(line);
+        if !is_row {
+            if prose.is_end(line) {
+                break;
             }
-            last_was_row = is_row;
+            if line.is_empty() {
+                y += 1;
+            } else {
+                // A lone `#` is an empty comment.
+                if last_was_row && !line.starts_with('!') && line != "#" {
+                    stray_rows::refuse_beside_rows(position, line)?;
+                }
+                last_was_row &= line.starts_with('!');
+                prose.pass_over_between_rows(position, line, preamble);
+            }
+            if !line.is_empty() || !has_comments {
+                blocks.add_gap();
+            }
+            text.skip_line()?;
+            continue;
         }
-        if line.is_empty() {
-            y += 1;
-        } else if line.starts_with('!') {
-            preamble.note_bang_line(&line);
-        } else if last_was_row {
+
+        let width = if is_counted {
+            prose.refuse_before_cells()?;
+            let (width, has_live_cells) = read_counted_row(text, y, sink)?;
+            rows.has_live_cells |= has_live_cells;
+            width
+        } else {
             rows.read(text, |x, cells| {
                 prose.refuse_before_cells()?;
                 sink.word(Point { x, y }, &[cells])
-            })?;
-            y += 1;
-            if y > Size::MAX_SIDE.into() {
-                return Err(ReadError::TooLarge { width: 1, height: y.into() }.into());
-            }
-            // The empty rows between two distant objects are part of the pattern.
-            if rows.has_live_cells {
-                text.reset_idle_count();
-            }
-            continue;
-        } else if line.starts_with('#') {
-            preamble.note_hash_line(&line);
-        } else if prose.ends_pattern(position, &line, true) {
-            break;
+            })?
+        };
+        blocks.add_row(position);
+        last_was_row = true;
+        y += 1;
+        if y > Size::MAX_SIDE.into() {
+            return Err(ReadError::TooLarge { width: 1, height: y.into() }.into());
         }
-        text.skip_line()?;
+        narrowest = narrowest.min(width);
+        widest = widest.max(width);
+        height = y as u64;
+        // The empty rows between two distant objects are part of the pattern.
+        if rows.has_live_cells && !is_counted {
+            text.reset_idle_count();
+        }
     }
     rows.finish()?;
-    Ok(ParsedCells::two_state(CellStorage::Streamed, rows.has_live_cells))
+    // A blank line is a dead row, unless the rows are those of whole boards, whose dead rows have dots.
+    if narrowest == widest && rows.has_padding {
+        blocks.refuse_many_boards()?;
+    }
+    Ok(ParsedCells::of_drawing(Size::clamped(widest, height), rows.has_live_cells))
+}
+
+/// Reads a row for which `is_counted_row` holds. Returns its length, and whether it has a live cell.
+fn read_counted_row<S: CellSink>(text: &mut Text, y: i64, sink: &mut S) -> Result<(u64, bool), S::Error> {
+    let position = text.position();
+    let line = text.read_line(LOOKAHEAD - 1)?;
+    let mut x = 0;
+    let mut has_live_cells = false;
+    for run in trimmed(&line).split_inclusive(|symbol: char| !symbol.is_ascii_digit()) {
+        let (count, symbol) = run.split_at(run.len() - 1);
+        let length = if count.is_empty() { Some(1) } else { count.parse::<u32>().ok().map(i64::from) };
+        let too_long =
+            || position.error(format!("this row is too long: the limit is {} cells", grouped(Size::MAX_SIDE)));
+        let length = length.filter(|length| x + length <= Size::MAX_SIDE.into()).ok_or_else(too_long)?;
+        if symbol != "." {
+            sink.run(Point { x, y }, length, 1)?;
+            has_live_cells = true;
+            text.reset_idle_count();
+        }
+        x += length;
+    }
+    Ok((x as u64, has_live_cells))
 }
 
 /// Returns notices about what the format cannot store.

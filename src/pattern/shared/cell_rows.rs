@@ -24,22 +24,6 @@ pub fn resembles_row(line: &str) -> bool {
     cells == line.len() && cells > 0 || 2 * cells > line.chars().filter(|&next| !is_blank(next)).count()
 }
 
-/// Refuses a line just above or below the rows that may be a row drawn in other symbols, such as `000` or `@.@`.
-///
-/// A line with two different symbols, other than 0 and 1, passes as prose. A line of dashes passes too, since it could
-/// only be dead cells.
-pub fn refuse_row_in_other_symbols(position: TextPosition, line: &str) -> Result<(), ReadError> {
-    let is_neutral = |next: char| is_blank(next) || "-_=".contains(next) || u8::try_from(next).is_ok_and(is_cell);
-    let mut others = line.chars().filter(|&next| !is_neutral(next));
-    let is_binary = |digit: char| matches!(digit, '0' | '1');
-    match others.next() {
-        Some(first) if others.all(|next| next == first || is_binary(first) && is_binary(next)) => Err(position.error(
-            format!("this line may be a row, but {first:?} is not a cell; write it in . and O, or start it with !"),
-        )),
-        _ => Ok(()),
-    }
-}
-
 /// Reads the rows of one pattern, and notes anything that makes them ambiguous.
 #[derive(Default)]
 pub struct RowReader {
@@ -55,6 +39,8 @@ pub struct RowReader {
     unevenly_indented: Option<TextPosition>,
     has_dots: bool,
     pub has_live_cells: bool,
+    /// Whether any row ends in a dead cell, as those of a whole board do.
+    pub has_padding: bool,
 }
 
 impl RowReader {
@@ -62,25 +48,29 @@ impl RowReader {
         Self { cell_limit: limits.cells, ..Self::default() }
     }
 
-    /// Reads a row and its line end. `on_cells` gets each mask of 64 cells that is not 0, and the column of its
-    /// lowest bit.
+    /// Reads a row and its line end, and returns its length. `on_cells` gets each mask of 64 cells that is not 0, and
+    /// the column of its lowest bit.
     pub fn read<E: From<ReadError>>(
         &mut self,
         text: &mut Text,
         mut on_cells: impl FnMut(i64, u64) -> Result<(), E>,
-    ) -> Result<(), E> {
+    ) -> Result<u64, E> {
         if *self.first_row_indent.get_or_insert(text.position().column) != text.position().column {
             self.unevenly_indented.get_or_insert(text.position());
         }
         let (start, mut x, mut has_stars, mut has_others) = (text.position(), 0, false, false);
+        let mut ends_in_dot = false;
         loop {
             let chunk = text.chunk()?;
             let length = chunk.iter().position(|&byte| !is_cell(byte)).unwrap_or(chunk.len());
             if length == 0 {
                 self.has_row_mixing_stars |= has_stars && has_others;
                 self.star_row = self.star_row.or((has_stars && !has_others).then_some(start));
-                return Ok(finish_row(text)?);
+                self.has_padding |= ends_in_dot;
+                finish_row(text)?;
+                return Ok(x as u64);
             }
+            ends_in_dot = chunk[length - 1] == b'.';
             has_stars = has_stars || chunk[..length].contains(&b'*');
             has_others = has_others || chunk[..length].iter().any(|&cell| cell != b'*');
             self.has_letters = self.has_letters || chunk[..length].iter().any(u8::is_ascii_alphabetic);

@@ -4,7 +4,7 @@ use super::cell_list::CellList;
 use super::node_list::NodeList;
 use super::sink::ExtentSink;
 use super::tones::LiveTone;
-use crate::life::{Point, Rect, Size, Topology};
+use crate::life::{Point, Rect, Rule, Size, Topology};
 use crate::pattern::{Header, Limits, ReadError};
 use crate::quadtree::{self, Quadtree};
 
@@ -12,6 +12,10 @@ use crate::quadtree::{self, Quadtree};
 pub struct ScannedFile {
     pub header: Header,
     pub notices: Vec<String>,
+    /// The notices about parts of the file that the pattern does not hold.
+    pub unread: Vec<String>,
+    /// If the states were flattened although the file needs them all, this is the table to read it again with.
+    pub table_for_states: Option<Rule>,
     pub highest_state: u8,
     pub placement: FilePlacement,
     pub cells: CellStorage,
@@ -26,9 +30,27 @@ pub struct ParsedCells {
 
 impl ParsedCells {
     /// For a format that holds nothing but cells.
-    pub fn alone(self, notices: Vec<String>) -> ScannedFile {
-        let header = Header { rule: None, generation: 0, notes: Default::default(), soup: None };
-        ScannedFile { header, notices, highest_state: self.highest_state, placement: self.placement, cells: self.cells }
+    pub fn alone(self) -> ScannedFile {
+        self.with_header(Header { rule: None, generation: 0, notes: Default::default(), soup: None })
+    }
+
+    pub fn with_header(self, header: Header) -> ScannedFile {
+        let Self { highest_state, placement, cells } = self;
+        ScannedFile {
+            header,
+            notices: Vec::new(),
+            unread: Vec::new(),
+            table_for_states: None,
+            highest_state,
+            placement,
+            cells,
+        }
+    }
+
+    /// For text that has a symbol for each cell.
+    pub fn of_drawing(size: Size, has_live_cells: bool) -> Self {
+        let frame = Frame { size, highest_at: Point::default(), is_mask: false, is_centred: false };
+        Self { placement: FilePlacement::Framed(frame), ..Self::two_state(CellStorage::Streamed, has_live_cells) }
     }
 
     /// For a two-state format whose coordinates are already world coordinates.
@@ -49,8 +71,16 @@ pub enum CellStorage {
     Streamed,
     /// The same, but a pass gives them with their rows and columns swapped.
     Columns,
-    /// The same as `Streamed`, from a picture.
-    Pixels(LiveTone),
+    /// They are in a picture whose tones are known, but which has not been measured yet.
+    Surveyed {
+        tone: LiveTone,
+        is_ours: bool,
+    },
+    /// The same as `Streamed`, from a picture that has `scale` pixels along the side of a cell.
+    Pixels {
+        tone: LiveTone,
+        scale: u32,
+    },
     List(CellList),
     Nodes(NodeList),
     /// Those of a version 2 snapshot.
@@ -67,7 +97,7 @@ impl CellStorage {
     /// it. `streamed` is the sink that the first pass fed.
     pub fn measure(&self, streamed: &ExtentSink, limits: Limits) -> Result<(Option<Rect>, u64), ReadError> {
         Ok(match self {
-            Self::Streamed | Self::Pixels(_) => (streamed.rect(), streamed.words()),
+            Self::Streamed | Self::Surveyed { .. } | Self::Pixels { .. } => (streamed.rect(), streamed.words()),
             Self::Columns => (streamed.rect().map(Rect::transposed), streamed.words()),
             Self::Tiles { bounds, words } => (*bounds, *words),
             Self::Tree(tree) => (quadtree::bounding_box(tree.tree()), tree.store.bytes() / 8),
@@ -89,16 +119,20 @@ pub enum FilePlacement {
     ByHeader(Option<(u64, u64)>),
     /// An MCell pattern is centred on its bounded grid, using the size of its bounding box.
     ByCells,
-    /// An array or a picture has its corner at the origin.
+    /// An array, a picture or a drawing has its corner at the origin.
     Framed(Frame),
 }
 
-/// The whole of an array or a picture, with its dead cells.
+/// The whole of an array, a picture or a drawing, with its dead cells.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
     pub size: Size,
     /// The first cell that has the highest state.
     pub highest_at: Point,
+    /// Whether its values are 0 and 255, as in a mask of pixels. Unless the rule has that state, 255 then means live.
+    pub is_mask: bool,
+    /// Whether it is centred on a larger grid. Golly does not centre plaintext.
+    pub is_centred: bool,
 }
 
 impl FilePlacement {

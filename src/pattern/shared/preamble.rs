@@ -4,17 +4,17 @@ use std::num::IntErrorKind;
 
 use bytesize::ByteSize;
 
+use super::embedded_tables::EmbeddedTable;
+use super::history_states::{FlattenedStates, StateConverter};
+use super::parsed::{ParsedCells, ScannedFile};
 use super::text::{TextPosition, after, is_blank, trimmed};
-use crate::life::{Point, RuleLine, Topology};
+use crate::life::{Point, Rule, RuleLine, Topology, with_walls};
 use crate::pattern::notes::{NoteField, Notes};
 use crate::pattern::{Header, ReadError, RuleFinder};
 use crate::wording::grouped;
 
 /// How much of a file's comments is kept.
 const NOTES_LIMIT: usize = 1 << 20;
-
-/// The boundary state of History and Super rules. It kills its neighbours, which no two-state rule can imitate.
-const BOUNDARY_STATE: u8 = 6;
 
 #[derive(Default)]
 pub struct Preamble {
@@ -31,6 +31,11 @@ pub struct Preamble {
     notes: Notes,
     note_bytes: usize,
     notices: Vec<String>,
+    unread: Vec<String>,
+    /// The rule tables that the file carries.
+    pub tables: Vec<EmbeddedTable>,
+    /// The parser sets this from its `StateConverter`.
+    pub flattened: FlattenedStates,
 }
 
 /// The word after a line's `#`, in lower case, and what follows it.
@@ -65,20 +70,12 @@ impl Preamble {
         }
     }
 
-    fn rule(&mut self) -> Result<Option<RuleLine>, ReadError> {
-        let Some((line, text)) = &self.rule else { return Ok(None) };
-        let found = self.rules.line(text).map_err(|cause| ReadError::Rule { line: *line, cause })?;
-        self.rules = self.rules.knowing(Some(&found.rule));
-        Ok(Some(found))
-    }
-
-    /// A converter for the file's states, under the rule that has been read so far.
-    pub fn state_converter(&mut self) -> Result<StateConverter, ReadError> {
-        Ok(StateConverter {
-            flattens: self.rule()?.is_some_and(|line| line.has_history),
-            highest: 0,
-            has_boundary_cells: false,
-        })
+    /// A converter for the file's states, under the rule that has been named so far.
+    pub fn state_converter(&self) -> StateConverter {
+        let flattens = |(_, text): &(u64, String)| {
+            RuleLine::flattened(text).is_some() && self.rules.known_table(RuleLine::name_in(text)).is_none()
+        };
+        StateConverter::new(self.rule.as_ref().is_some_and(flattens))
     }
 
     pub fn set_generation(&mut self, position: TextPosition, digits: &str) -> Result<(), ReadError> {
@@ -89,6 +86,11 @@ impl Preamble {
 
     pub fn notice(&mut self, notice: impl Into<String>) {
         self.notices.push(notice.into());
+    }
+
+    /// Gives a notice about a part of the file that the pattern does not hold.
+    pub fn leave_unread(&mut self, notice: impl Into<String>) {
+        self.unread.push(notice.into());
     }
 
     pub fn note(&mut self, field: NoteField, words: &str) {
@@ -151,47 +153,64 @@ impl Preamble {
         value_of("gen").map_or(Ok(()), |(position, value)| self.set_generation(position, value))
     }
 
-    /// The header, and the notices for the user.
-    pub fn finish(mut self) -> Result<(Header, Vec<String>), ReadError> {
-        let rule = self.rule()?.map(|line| {
-            let topology = self.topology.filter(|_| line.topology.is_plane()).unwrap_or(line.topology);
-            RuleLine { topology, has_history: false, ..line }
-        });
+    /// The rule of the table that the file carries under this name. It gives notices about any other tables.
+    fn embedded_rule(&mut self, name: &str) -> Result<Option<Rule>, ReadError> {
+        let mut rule = None;
+        let mut first_unused = None;
+        for table in std::mem::take(&mut self.tables) {
+            if rule.is_none() && table.name.eq_ignore_ascii_case(name) {
+                // A later pass has the table at hand.
+                let known = self.rules.known_table(name).filter(|known| known.is_embedded && known.text == table.text);
+                rule = match known {
+                    Some(known) => Some(known.clone().into()),
+                    None => table.parse()?,
+                };
+                if rule.is_some() {
+                    continue;
+                }
+            }
+            first_unused.get_or_insert(table.first_line);
+        }
+        if let Some(line) = first_unused {
+            self.leave_unread(format!(
+                "the @RULE on line {line} does not define the pattern's rule, so it is not read"
+            ));
+        }
+        Ok(rule)
+    }
+
+    fn rule_line(&mut self) -> Result<Option<RuleLine>, ReadError> {
+        let Some((line, text)) = self.rule.clone() else { return self.embedded_rule("").map(|_| None) };
+        let found = match self.embedded_rule(RuleLine::name_in(&text))? {
+            Some(rule) => RuleLine::with_suffix_of(&text, rule),
+            None => self.rules.line(&text),
+        };
+        let mut found = found.map_err(|cause| ReadError::Rule { line, cause })?;
+        if found.has_history && self.flattened.has_walls {
+            let name = RuleLine::name_in(&text);
+            let is_history = name.to_ascii_lowercase().ends_with("history");
+            let table = with_walls(&found.rule).filter(|_| is_history);
+            found.rule = table.ok_or_else(|| ReadError::Walls(name.into()))?;
+        }
+        let topology = self.topology.filter(|_| found.topology.is_plane()).unwrap_or(found.topology);
+        Ok(Some(RuleLine { topology, has_history: false, ..found }))
+    }
+
+    /// Adds the header and the notices to what the format's parser found.
+    pub fn finish(mut self, cells: ParsedCells) -> Result<ScannedFile, ReadError> {
+        let rule = self.rule_line()?;
+        let table = rule.as_ref().map(|line| line.rule.clone()).filter(|rule| rule.table().is_some());
+        let table_for_states = table.filter(|_| self.flattened.has_marks);
+        if self.flattened.has_marks {
+            self.leave_unread("its history and marks are left out: odd states are read as live, and even ones as dead");
+        }
         if self.note_bytes > NOTES_LIMIT {
-            self.notice(format!("comments past the first {} are left out", ByteSize(NOTES_LIMIT as u64)));
+            self.leave_unread(format!("comments past the first {} are left out", ByteSize(NOTES_LIMIT as u64)));
         }
         if self.notes.has_script_with_cells() {
             self.notice("its LifeViewer script adds cells; ashfield, like Golly, does not run scripts");
         }
-        Ok((Header { rule, generation: self.generation, notes: self.notes, soup: None }, self.notices))
-    }
-}
-
-/// Converts the states that a file uses into ashfield's, and records the highest. History and Super states are
-/// flattened: odd ones become live, and even ones dead.
-pub struct StateConverter {
-    flattens: bool,
-    highest: u8,
-    has_boundary_cells: bool,
-}
-
-impl StateConverter {
-    pub fn convert(&mut self, state: u8) -> u8 {
-        self.has_boundary_cells |= self.flattens && state == BOUNDARY_STATE;
-        let state = if self.flattens { state % 2 } else { state };
-        self.highest = self.highest.max(state);
-        state
-    }
-
-    pub fn highest(&self) -> u8 {
-        self.highest
-    }
-
-    /// Reports what flattening lost, and returns the highest state.
-    pub fn finish(self, preamble: &mut Preamble) -> u8 {
-        if self.has_boundary_cells {
-            preamble.notice("cells in state 6 (walls) are read as dead, so the pattern may run differently in Golly");
-        }
-        self.highest
+        let header = Header { rule, generation: self.generation, notes: self.notes, soup: None };
+        Ok(ScannedFile { notices: self.notices, unread: self.unread, table_for_states, ..cells.with_header(header) })
     }
 }

@@ -1,5 +1,7 @@
 //! The words and code fences that surround a pattern which was copied from a forum or a chat.
 
+use super::preamble::Preamble;
+use super::stray_rows::StrayRows;
 use super::text::{TextPosition, after, is_blank};
 use crate::pattern::ReadError;
 
@@ -11,6 +13,12 @@ const CLOSING_FENCES: [&str; 5] = ["`", "~~~", "[/code]", "</pre>", "</code>"];
 /// Whether `words` starts with a mark that closes a block of code.
 pub fn is_closing_fence(words: &str) -> bool {
     CLOSING_FENCES.iter().any(|closing| after(words, closing).is_some())
+}
+
+/// The part of a line of cells that comes before any closing fence.
+pub fn before_closing_fence(line: &str) -> &str {
+    let fence = ["`", "[/", "</"].iter().filter_map(|start| line.find(start)).min();
+    &line[..fence.unwrap_or(line.len())]
 }
 
 pub fn without_opening_fences(mut line: &str) -> &str {
@@ -25,25 +33,50 @@ pub fn without_opening_fences(mut line: &str) -> &str {
 /// Prose after the last cells is harmless. With more cells after it, it may be a damaged line.
 pub struct ProseTracker {
     first_prose: Option<TextPosition>,
-    /// Whether a line is the header of any format. The caller supplies it, so that no format needs to know another.
+    /// Whether a line starts another pattern or a rule table. The caller supplies it, so that no format needs to know
+    /// another.
     is_header: fn(&str) -> bool,
+    pub stray_rows: StrayRows,
 }
 
 impl ProseTracker {
     pub fn new(is_header: fn(&str) -> bool) -> Self {
-        Self { first_prose: None, is_header }
+        Self { first_prose: None, is_header, stray_rows: StrayRows::default() }
+    }
+
+    /// Whether a pattern that has begun ends at this line.
+    pub fn is_end(&self, line: &str) -> bool {
+        is_closing_fence(line) || (self.is_header)(line)
     }
 
     /// Records a line that is neither cells nor a comment. Returns `true` if the pattern ends at it.
     pub fn ends_pattern(&mut self, position: TextPosition, line: &str, has_cells: bool) -> bool {
+        if has_cells && self.is_end(line) {
+            return true;
+        }
         if has_cells {
             self.first_prose.get_or_insert(position);
         }
-        has_cells && (is_closing_fence(line) || (self.is_header)(line))
+        self.stray_rows.pass_over_prose(position, line);
+        false
+    }
+
+    /// Records a comment or prose below the first row of a drawing, which does not end at it.
+    pub fn pass_over_between_rows(&mut self, position: TextPosition, line: &str, preamble: &mut Preamble) {
+        if line.starts_with('!') {
+            preamble.note_bang_line(line);
+        } else if line.starts_with('#') {
+            self.stray_rows.pass_over_hash_line(position, line);
+            preamble.note_hash_line(line);
+        } else {
+            self.first_prose.get_or_insert(position);
+            self.stray_rows.pass_over_prose(position, line);
+        }
     }
 
     pub fn refuse_before_cells(&self) -> Result<(), ReadError> {
-        let fault = "this line is neither cells nor a comment, and more cells follow it; correct or remove it";
+        let fault = "this line is neither cells nor a comment, and more cells follow it; correct or remove it, \
+                     or if it starts another board, keep only one";
         self.first_prose.map_or(Ok(()), |position| Err(position.error(fault)))
     }
 }

@@ -17,11 +17,13 @@ pub struct StateRows<'a, S> {
     sink: &'a mut S,
     highest_state: u8,
     highest_at: Point,
+    /// Whether any cell is neither 0 nor 255.
+    has_other_states: bool,
 }
 
 impl<'a, S: CellSink> StateRows<'a, S> {
     pub fn new(sink: &'a mut S) -> Self {
-        Self { sink, highest_state: 0, highest_at: Point::default() }
+        Self { sink, highest_state: 0, highest_at: Point::default(), has_other_states: false }
     }
 
     /// `states` is a row, or a part of one.
@@ -38,6 +40,7 @@ impl<'a, S: CellSink> StateRows<'a, S> {
             for (bit, plane) in planes.iter_mut().enumerate() {
                 *plane = u64::from_le_bytes(std::array::from_fn(|at| gather(bytes.as_chunks().0[at], bit)));
             }
+            self.has_other_states |= highest != u8::MAX || planes.iter().any(|&plane| plane != planes[0]);
             self.sink.word(Point { x, ..start }, planes)?;
         }
         Ok(())
@@ -50,7 +53,8 @@ impl<'a, S: CellSink> StateRows<'a, S> {
     }
 
     pub fn finish(self, size: Size) -> ParsedCells {
-        let placement = FilePlacement::Framed(Frame { size, highest_at: self.highest_at });
+        let is_mask = self.highest_state == u8::MAX && !self.has_other_states;
+        let placement = FilePlacement::Framed(Frame { size, highest_at: self.highest_at, is_mask, is_centred: true });
         ParsedCells { highest_state: self.highest_state, placement, cells: CellStorage::Streamed }
     }
 }

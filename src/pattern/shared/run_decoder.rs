@@ -5,7 +5,8 @@
 //! packs up to 64 cells into a word. It stops at anything rare: a full word, a long run, the end of a row, a state not
 //! seen before, or an error. `read_symbol` then handles that one symbol.
 
-use super::preamble::{Preamble, StateConverter, split_tag};
+use super::history_states::StateConverter;
+use super::preamble::{Preamble, split_tag};
 use super::prose::is_closing_fence;
 use super::sink::CellSink;
 use super::text::{Text, is_blank};
@@ -133,7 +134,8 @@ impl RunDecoder {
             return Err(text.position().error(fault).into());
         }
         self.flush(sink)?;
-        Ok(self.states.finish(preamble))
+        preamble.flattened = self.states.flattened;
+        Ok(self.states.highest())
     }
 
     /// Handles text that is not cells. Returns `None` if the cells continue after it, or else the result for `read`.
@@ -151,7 +153,9 @@ impl RunDecoder {
             Some(symbol) => {
                 let line = text.peek_line()?.unwrap_or_default();
                 match split_tag(&line) {
-                    _ if is_closing_fence(&line) || line.starts_with("[[") => return Ok(Some(false)),
+                    _ if is_closing_fence(&line) || line.starts_with("[[") || line.starts_with("@RULE") => {
+                        return Ok(Some(false));
+                    }
                     Some(_) if self.dialect == Dialect::MCell => return Ok(Some(false)),
                     Some((tag, _)) if tag == "r" => return Err(position.error("a rule must come before the cells")),
                     Some(_) => preamble.note_hash_line(&line),

@@ -15,7 +15,25 @@ pub trait CellSink {
     fn word(&mut self, start: Point, planes: &[u64]) -> Result<(), Self::Error>;
 
     /// A run of cells in one state other than 0.
-    fn run(&mut self, start: Point, length: i64, state: u8) -> Result<(), Self::Error>;
+    fn run(&mut self, start: Point, length: i64, state: u8) -> Result<(), Self::Error> {
+        for offset in (0..length).step_by(64) {
+            let cells = BitGrid::low_bits((length - offset).min(64) as u32);
+            let planes: [u64; 8] = std::array::from_fn(|plane| cells * u64::from(state >> plane & 1));
+            self.word(start + Point { x: offset, y: 0 }, &planes)?;
+        }
+        Ok(())
+    }
+}
+
+/// Passes on only the lowest bit of each state, which turns 255 into 1.
+pub struct LowestBitSink<'a, S>(pub &'a mut S);
+
+impl<S: CellSink> CellSink for LowestBitSink<'_, S> {
+    type Error = S::Error;
+
+    fn word(&mut self, start: Point, planes: &[u64]) -> Result<(), S::Error> {
+        self.0.word(start, &planes[..1])
+    }
 }
 
 /// The box around the cells of a word that are not dead.
@@ -45,6 +63,17 @@ impl ExtentSink {
 
     pub fn words(&self) -> u64 {
         self.words
+    }
+
+    /// Makes the box that of a picture whose squares of `scale` pixels are each one cell.
+    pub fn shrink(&mut self, scale: u32) {
+        let scale = i64::from(scale);
+        self.rect = self.rect.map(|Rect { left, top, right, bottom }| Rect {
+            left: left / scale,
+            top: top / scale,
+            right: right / scale,
+            bottom: bottom / scale,
+        });
     }
 
     fn include(&mut self, cells: Rect) -> Result<(), ReadError> {

@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 use std::io::{ErrorKind, Read};
 
+use bytesize::ByteSize;
 use memchr::{memchr, memchr_iter, memrchr};
 
 use crate::pattern::ReadError;
@@ -98,6 +99,27 @@ impl<'a> Text<'a> {
         let ready = &ready[..ready.len().min(LOOKAHEAD)];
         let line = &ready[..memchr(b'\n', ready).unwrap_or(ready.len())];
         Ok((!ready.is_empty()).then(|| String::from_utf8_lossy(line)))
+    }
+
+    /// Returns the rest of the line, however long, and moves to the start of the next. `limit` is in bytes.
+    pub fn read_line(&mut self, limit: usize) -> Result<String, ReadError> {
+        let mut line = Vec::new();
+        loop {
+            let chunk = self.chunk()?;
+            let line_end = memchr(b'\n', chunk);
+            let length = line_end.unwrap_or(chunk.len());
+            line.extend_from_slice(&chunk[..length]);
+            self.consume(length);
+            if line.len() > limit {
+                return Err(self
+                    .position
+                    .error(format!("this row is too long: the limit is {}", ByteSize(limit as u64))));
+            }
+            if line_end.is_some() || length == 0 {
+                self.consume(1);
+                return Ok(String::from_utf8_lossy(&line).into());
+            }
+        }
     }
 
     /// Skips the indentation, and returns the position reached with the rest of the line.

@@ -5,6 +5,11 @@ pub type Pixel = [u16; 4];
 
 const FULL: i32 = u16::MAX as i32;
 
+/// Makes all fully transparent pixels equal.
+pub fn seen(pixel: Pixel) -> Pixel {
+    if pixel[3] == 0 { [0; 4] } else { pixel }
+}
+
 fn lightness([red, green, blue, _]: Pixel) -> i32 {
     (54 * i32::from(red) + 183 * i32::from(green) + 19 * i32::from(blue)) / 256
 }

@@ -50,10 +50,11 @@ fn a_faulty_array_is_refused_at_its_place() {
         ("0,1\n0,256", "\"256\" is no state"),
         ("01 10\n10 01", "\"01\" is no state"),
         ("0,,1\n1,1", "line 1, column 4: a value is missing"),
-        (",1\n1,", "line 2, column 1: the rows start in different columns"),
+        (",1,0\n1,0,", "line 2, column 1: the rows start in different columns"),
         ("#N/A,1\n1,0", "line 1, column 1: a spreadsheet's error"),
         ("0,1,0\n1,n/a,n/a", "line 2, column 3"),
-        ("0,0;1,0\n1,0;0,0", "two kinds of separator"),
+        ("0,1;1,0\n1,0;0,1", "two kinds of separator"),
+        ("0,1 1,1\n1,1 0,1", "two kinds of separator"),
         ("010\nand then\n111", "line 2, column 1: this line is neither"),
         ("010\n001\n111 is the last row", "line 3, column 5"),
         ("[code]010\n001\n11[/code]", "row 3 has 2 values"),
@@ -75,7 +76,7 @@ fn a_faulty_npy_is_refused_with_its_cause() {
     for (bytes, cause) in [
         (npy("'|u1'", "False", "(2, 2)", &[0, 1, 1]), "cut short in row 2 of 2"),
         (npy("'|u1'", "False", "(1, 2)", &[0, 1, 1]), "more follows"),
-        (npy("'|u1'", "False", "(1, 1, 1)", &[1]), "3 dimensions"),
+        (npy("'|u1'", "False", "(2, 2, 2)", &[1; 8]), "3 dimensions"),
         (npy("'|u1'", "False", "(1,)", &[1]), "1 dimensions"),
         (npy("'|O'", "False", "(1, 1)", &[1]), "Python objects"),
         (npy("[('a', '|u1')]", "False", "(1, 1)", &[1]), "not booleans or integers"),
@@ -83,9 +84,18 @@ fn a_faulty_npy_is_refused_with_its_cause() {
         (npy("'>u2'", "False", "(1, 1)", &[1, 0]), "256, in row 1, column 1"),
         (npy("'|u1'", "False", "(2000000000, 2000000000)", &[]), "it claims 2,000,000,000 by"),
         (npy("'<u8'", "False", "(1, 2000000000)", &[]), "cut short in row 1"),
+        (npy(&"[".repeat(5000), "False", "(1, 1)", &[1]), "not booleans or integers"),
         (npy("'|u1'", "Maybe", "(1, 1)", &[1]), "header is damaged"),
         (b"\x93NUMPY\x02\0\xff\xff\xff\xff".into(), "header is damaged"),
     ] {
         assert_refused(bytes, cause);
+    }
+}
+
+#[test]
+fn an_npy_may_have_spare_axes_and_any_byte_for_true() {
+    let values = [0, 255, 0, 0, 0, 2, 1, 1, 1];
+    for shape in ["(3, 3)", "(3, 3, 1)", "(1, 1, 3, 3)", "(3L, 3L)"] {
+        assert_eq!(cells_of(&open(npy("'|b1'", "False", shape, &values))), GLIDER, "{shape}");
     }
 }

@@ -82,9 +82,9 @@ fn history_states_are_flattened_by_parity() {
     let pattern = open("x = 5, y = 1, rule = LifeHistory\nABCDE!");
     assert_eq!(cells_of(&pattern), [(0, 0, 1), (2, 0, 1), (4, 0, 1)]);
     assert_eq!(pattern.header, header("B3/S23"));
-    assert_eq!(pattern.notices, [""; 0]);
-    check("[M2]\n#R LifeSuper\n1 2 25 0 4\n", &[(0, 0, 1)]);
-    check_notice("x = 2, y = 1, rule = LifeHistory\nAF!", "state 6");
+    assert!(pattern.unread.unwrap().contains("marks"));
+    assert_eq!(cells_of(&open("[M2]\n#R LifeSuper\n1 2 25 0 4\n")), [(0, 0, 1)]);
+    check("x = 2, y = 1, rule = LifeHistory\n.A!", &[(1, 0, 1)]);
 }
 
 #[test]

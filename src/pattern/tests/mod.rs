@@ -1,6 +1,7 @@
 //! Tests of the readers and writers through the module's public items.
 
 mod arrays;
+mod boards;
 mod formats;
 mod messy;
 mod output;
@@ -8,6 +9,7 @@ mod pictures;
 mod refusals;
 mod round_trip;
 mod streaming;
+mod tables;
 mod writing;
 
 use std::io::{self, Read, Write};

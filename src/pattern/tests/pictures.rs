@@ -56,7 +56,8 @@ fn a_faulty_picture_is_refused_with_its_cause() {
     assert_refused("P1\n2 2\n0 1\n2 0", "'2' is not 0 or 1, in row 2");
     assert_refused("P1\n2 1\n0 1\n1 0", "more pixels than the 2x1");
     assert_refused("P4\n4000000000 4000000000\n", "it claims 4,000,000,000 by");
-    assert_refused("P5\n1 1\n255\na", "save it as PNG or PBM");
+    assert_refused("P1 0 2000000000", "no pixels");
+    assert_refused(b"RIFF\x1a\0\0\0WEBPVP8L", "save it as PNG");
     let whole = png(40, ColorType::Grayscale, BitDepth::Eight, |x, y| vec![(x * y) as u8]);
     for place in 8..whole.len() {
         assert_refused(&whole[..place], "cut short");
@@ -69,6 +70,47 @@ fn a_faulty_picture_is_refused_with_its_cause() {
     let check = crc32fast::hash(&huge[12..29]);
     huge[29..33].copy_from_slice(&check.to_be_bytes());
     assert_refused(huge, "it claims");
+}
+
+/// A glider in a frame of 5 by 5 cells, in black on white.
+fn enlarged_glider(scale: u32) -> image::GrayImage {
+    let is_live = |x: u32, y: u32| GLIDER.contains(&((x / scale).into(), (y / scale).into(), 1));
+    image::GrayImage::from_fn(5 * scale, 5 * scale, |x, y| image::Luma([if is_live(x, y) { 0 } else { 255 }]))
+}
+
+fn encoded(picture: &image::GrayImage, format: image::ImageFormat) -> Vec<u8> {
+    let mut bytes = io::Cursor::new(Vec::new());
+    image::DynamicImage::from(picture.clone()).into_rgb8().write_to(&mut bytes, format).unwrap();
+    bytes.into_inner()
+}
+
+#[test]
+fn an_enlargement_in_any_format_is_read_at_its_true_size() {
+    use image::ImageFormat::{Bmp, Gif, Jpeg, Png};
+    for (format, scale) in
+        [Bmp, Gif, Jpeg, Png].into_iter().flat_map(|format| [1, 4, 30, 70].map(|scale| (format, scale)))
+    {
+        let pattern = open(encoded(&enlarged_glider(scale), format));
+        assert_eq!(cells_of(&pattern), GLIDER, "{format:?} at {scale}");
+        assert_eq!(pattern.frame.unwrap().size.to_string(), "5x5");
+        assert_eq!(pattern.unread.is_some(), scale > 1);
+    }
+    assert_eq!(cells_of(&open(encoded(&enlarged_glider(3), Png))).len(), 45);
+    let mut inexact = enlarged_glider(8);
+    inexact.put_pixel(39, 39, image::Luma([0]));
+    assert_eq!(cells_of(&open(encoded(&inexact, Png))).len(), 5 * 64 + 1);
+    assert_eq!(cells_of(&open("P2\n3 3\n9\n0 9 0\n0 0 9\n9 0 0\n")).len(), 3);
+    assert_eq!(cells_of(&open("BMW's glider\n.O\n..O\nOOO")), GLIDER);
+}
+
+#[test]
+fn our_own_pictures_are_never_shrunk() {
+    let cells: Vec<Cell> =
+        (0..12).flat_map(|y| (0..12).map(move |x| (x, y, 1))).filter(|&(x, y, _)| x / 4 == y / 4).collect();
+    for format in [Format::Png, Format::Pbm] {
+        assert_eq!(cells_of(&open(written(plain(format), &header("B3/S23"), &cells).0)), cells, "{format:?}");
+    }
+    assert_eq!(cells_of(&open([&b"P4\n8 4\n"[..], &[0xf0; 4]].concat())), [(0, 0, 1)]);
 }
 
 proptest! {

@@ -79,7 +79,7 @@ fn a_syntax_error_gives_its_line_and_column() {
 #[test]
 fn what_could_be_read_two_ways_is_refused() {
     check(" O\n  O\nOOO\n", "indentation or dead cells");
-    check(". O .\n. . O\n", "line 1, column 2");
+    check(". O .\n. O\n", "line 1, column 2");
     check(".O\nwords\nOOO\n", "line 2, column 1");
     check("#Life 1.06\n1 2\nl 3\n4 5\n", "line 3, column 1");
     check("Try x = 3, y = 3, rule = B36/S23\nbo$2bo$3o!", "must start its line");
@@ -102,6 +102,8 @@ fn a_line_beside_the_rows_is_never_guessed_at() {
 fn what_is_not_supported_is_named() {
     check("x = 1, y = 1, rule = B39/S23\no!", "B39");
     check("x = 1, y = 1, rule = R5,C2,S34-58,B34-45,NX\no!", "saltire");
+    check("x = 1, y = 1, rule = R2,C2,S4-6,B5,N#\no!", "hash");
+    check("x = 1, y = 1, rule = r2b0000c0s0001f8\no!", "Catagolue");
     check("x = 1, y = 1, rule = B3/S23 :S10,12\no!", "sphere");
     check("x = 1, y = 1, rule = Life without Dearth\no!", "Dearth");
     check("[M2]\n#R JvN29\n", "JvN29");

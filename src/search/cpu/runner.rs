@@ -159,15 +159,15 @@ impl SoupRunner {
             || reach.cells() > 4.0 * MOST_CELLS as f64 && self.field.cells().population(reach) > MOST_CELLS
     }
 
-    /// The hashes that gave `guess` can repeat sooner than the cells, so the period may be a multiple of it.
+    /// The hashes that gave `guess` can repeat sooner than the cells, so the period may be longer.
     #[inline(always)]
     fn record_cycle<S: Simd>(&mut self, simd: S, guess: u64) -> Option<Cycle> {
         let (start, reach) = (self.field.generation(), self.field.reach());
         let state = |field: &Field| (field.cells().population(field.reach()), field.cells().to_grid(reach));
         let to_repeat = (guess > SPAN as u64).then(|| state(&self.field));
         self.field.wake(reach);
-        for period in (guess..=LONGEST_CYCLE as u64 * SURVEY_INTERVAL).step_by(guess as usize) {
-            for _ in 0..guess / SPAN as u64 {
+        for period in (guess..=LONGEST_CYCLE as u64 * SURVEY_INTERVAL).step_by(SURVEY_INTERVAL as usize) {
+            while self.field.generation() < start + period {
                 self.prepare_step()?;
                 self.field.step_recording(simd, &mut self.ever_live);
             }

@@ -345,12 +345,12 @@ impl Explorer {
             }
             Command::Escape => self.escape(context),
 
-            Command::AskToOpen => self.controls.dialogs.ask_for_file(Purpose::Open, ""),
+            Command::AskToOpen => self.controls.dialogs.ask_for_file(Purpose::Open, "", &world.spec),
             Command::AskToSave | Command::AskToSaveAndQuit => {
                 world.unsaved.quits_after_saving = command == Command::AskToSaveAndQuit;
-                self.controls.dialogs.ask_for_file(Purpose::Save, &world.description.name);
+                self.controls.dialogs.ask_for_file(Purpose::Save, &world.description.name, &world.spec);
             }
-            Command::AskForLibraryFolder => self.controls.dialogs.ask_for_file(Purpose::ChooseLibrary, ""),
+            Command::AskForLibraryFolder => self.controls.dialogs.ask_for_file(Purpose::ChooseLibrary, "", &world.spec),
             Command::SetLibraryFolder(folder) => match settings.set_library_folder(folder) {
                 Ok(()) => self.controls.library.show_folder(),
                 Err(cause) => messages.error(cause),
@@ -434,10 +434,10 @@ impl Explorer {
                 self.receive(event, context);
             }
             (OnSelection::Save, _, Focus::Object(pinned)) => {
-                self.controls.dialogs.ask_for_file(Purpose::SaveObject, pinned.name())
+                self.controls.dialogs.ask_for_file(Purpose::SaveObject, pinned.name(), &self.world.spec)
             }
             (OnSelection::Save, _, Focus::Selection(selection)) => {
-                self.controls.dialogs.ask_for_file(Purpose::SavePart(selection.rect), "selection")
+                self.controls.dialogs.ask_for_file(Purpose::SavePart(selection.rect), "selection", &self.world.spec)
             }
             (OnSelection::Census, _, Focus::Selection(_)) => self.count(self.focus.selected()),
             (OnSelection::Deselect, _, Focus::Selection(_)) => self.focus = Focus::Nothing,
@@ -493,7 +493,9 @@ impl Explorer {
                 context.copy_text(text);
             }
             Event::TooLongToCopy => match self.focus.selected() {
-                Some(rect) => self.controls.dialogs.ask_for_file(Purpose::SaveLongPart(rect), "selection"),
+                Some(rect) => {
+                    self.controls.dialogs.ask_for_file(Purpose::SaveLongPart(rect), "selection", &self.world.spec)
+                }
                 None => messages.error("That is too large for the clipboard; save it instead."),
             },
             Event::Captured(capture, revision) => self.controls.objects.census.count(*capture, revision, context),

@@ -126,7 +126,7 @@ impl<'a> CommandHandler<'a> {
         Ok(match source {
             PatternSource::Named(path) => find_pattern(path, &self.rules)?,
             PatternSource::Preset(name) => Pattern::from_preset(Preset::named(name).ok_or("there is no such preset")?),
-            PatternSource::CatagolueSoup(soup) => Pattern::from_catagolue_soup(soup.clone()),
+            PatternSource::CatagolueSoup(address) => Pattern::from_catagolue_soup(address.soup.clone()),
             PatternSource::Clipboard(text) => {
                 Pattern::from_text_with(text, reader_limits(), &self.rules.knowing(Some(self.simulation.rule())))?
             }
@@ -142,11 +142,16 @@ impl<'a> CommandHandler<'a> {
         let name = match source {
             PatternSource::Named(path) => path.display().to_string(),
             PatternSource::Preset(name) => name.to_string(),
-            PatternSource::CatagolueSoup(soup) => soup.to_string(),
+            PatternSource::CatagolueSoup(address) => address.soup.to_string(),
             PatternSource::Clipboard(_) | PatternSource::Selection(_) => "-".into(),
         };
-        // Like any new soup, one of Catagolue's keeps the rule.
-        let rule = matches!(source, PatternSource::CatagolueSoup(_)).then(|| self.simulation.rule().clone().into());
+        // Like any new soup, one of Catagolue's keeps the rule, unless its address names one.
+        let rule = match source {
+            PatternSource::CatagolueSoup(address) => {
+                Some(address.rule.as_ref().unwrap_or(self.simulation.rule()).clone().into())
+            }
+            _ => None,
+        };
         let request =
             WorldRequest { pattern: Some((Arc::new(self.read(source)?), name)), rule, ..WorldRequest::default() };
         let (world, notices) = request.resolve(self.simulation.backend())?;

@@ -8,7 +8,7 @@ use crate::census::{IdentifiedObject, PeriodicObject};
 use crate::editing::Clip;
 use crate::engine::{Algorithm, EngineKind};
 use crate::history::Change;
-use crate::life::{CatagolueSoup, Point, Rect, Rule, Size, Topology};
+use crate::life::{Point, Rect, Rule, Size, SoupAddress, Topology};
 use crate::pattern::RuleFinder;
 use crate::render::{ActivityMap, Camera, ViewRequest};
 use crate::simulation::{Capture, Population, SimulationError, Summary};
@@ -96,7 +96,7 @@ pub enum PatternSource {
     /// A file, or anything else that the command line takes for a pattern.
     Named(PathBuf),
     Preset(&'static str),
-    CatagolueSoup(CatagolueSoup),
+    CatagolueSoup(SoupAddress),
     Clipboard(String),
     Selection(Rect),
 }

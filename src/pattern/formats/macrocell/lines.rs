@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use foldhash::HashMap;
 
+use crate::life::Family;
 use crate::pattern::Header;
 
 /// The table of written nodes is cleared at this size. That bounds memory, but some nodes are then written twice.
@@ -19,7 +20,7 @@ pub enum NodeLine {
 
 pub struct LineWriter<'a> {
     out: &'a mut dyn Write,
-    /// That of a bitmap, or with more than two states that of four cells.
+    /// That of a bitmap, or that of four cells.
     pub leaf_level: u8,
     numbers: HashMap<NodeLine, u64>,
     written: u64,
@@ -31,7 +32,7 @@ impl<'a> LineWriter<'a> {
         let rule = header.rule.as_ref().map(|line| format!("#R {line}\n")).unwrap_or_default();
         let generation = if header.generation == 0 { String::new() } else { format!("#G {}\n", header.generation) };
         write!(out, "[M2] (ashfield {})\n{rule}{generation}{}", env!("CARGO_PKG_VERSION"), header.notes.hash_lines())?;
-        Ok(Self { out, leaf_level: if header.planes() == 1 { 3 } else { 1 }, numbers: HashMap::default(), written: 0 })
+        Ok(Self { out, leaf_level: if takes_bitmaps(header) { 3 } else { 1 }, numbers: HashMap::default(), written: 0 })
     }
 
     /// Writes the node unless it has been written before. An empty one has the number 0.
@@ -52,6 +53,11 @@ impl<'a> LineWriter<'a> {
         }
         Ok(number)
     }
+}
+
+/// Of Golly's algorithms, only the one for rules of two states in the 3x3 block reads bitmaps.
+fn takes_bitmaps(header: &Header) -> bool {
+    header.rule.as_ref().is_none_or(|line| line.rule.states() == 2 && matches!(line.rule.family(), Family::Block(_)))
 }
 
 /// Dead cells at the end of a row, and empty rows at the bottom, are left out.

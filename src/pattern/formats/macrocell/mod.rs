@@ -7,9 +7,10 @@ mod write_tree;
 use std::collections::HashSet;
 
 use crate::life::Point;
+use crate::pattern::shared::history_states::StateConverter;
 use crate::pattern::shared::node_list::{MAX_LEVEL, Node, NodeList};
 use crate::pattern::shared::parsed::{CellStorage, FilePlacement, ParsedCells};
-use crate::pattern::shared::preamble::{Preamble, StateConverter, split_tag};
+use crate::pattern::shared::preamble::{Preamble, split_tag};
 use crate::pattern::shared::prose::ProseTracker;
 use crate::pattern::shared::text::{Text, TextPosition, is_blank, trimmed};
 use crate::pattern::{Limits, ReadError};
@@ -24,7 +25,7 @@ const RECENT_NODES: usize = 1 << 16;
 pub fn read(
     text: &mut Text,
     preamble: &mut Preamble,
-    mut prose: ProseTracker,
+    prose: &mut ProseTracker,
     limits: Limits,
 ) -> Result<ParsedCells, ReadError> {
     let (mut tree, mut recent) = (NodeList::new(limits), HashSet::new());
@@ -43,7 +44,7 @@ pub fn read(
             let line = trimmed(line.split(['`', '[']).next().unwrap_or(&line));
             let states = match &mut states {
                 Some(states) => states,
-                None => states.insert(preamble.state_converter()?),
+                None => states.insert(preamble.state_converter()),
             };
             let node = parse_node(position, line, &tree, states)?;
             tree.push(node, position)?;
@@ -59,11 +60,13 @@ pub fn read(
         text.skip_line()?;
     }
     if has_timeline {
-        preamble.notice("it holds a timeline, of which only the last frame is read");
+        preamble.leave_unread("it holds a timeline, of which only the last frame is read");
     } else if tree.has_unused_nodes() {
-        preamble.notice("it may be cut short: some of its nodes are not part of the last one");
+        preamble.leave_unread("it may be cut short: some of its nodes are not part of the last one");
     }
-    let highest_state = states.map_or(0, |states| states.finish(preamble));
+    let states = states.unwrap_or_else(|| preamble.state_converter());
+    preamble.flattened = states.flattened;
+    let highest_state = states.highest();
     Ok(ParsedCells { highest_state, placement: FilePlacement::At(Point::default()), cells: CellStorage::Nodes(tree) })
 }
 

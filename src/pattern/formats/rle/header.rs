@@ -82,7 +82,10 @@ impl HeaderFields {
 fn rule_length(text: &str) -> usize {
     /// No name of a rule has more words than this, with its suffix.
     const MOST_WORDS: usize = 6;
-    let text = text.split(['#', '(', '[']).next().unwrap_or(text);
+    // In Larger than Life, `N#` is a neighbourhood and not the start of a comment.
+    let is_neighbourhood = |place: usize| text[..place].ends_with(",N") || text[..place].ends_with(",n");
+    let comment = text.match_indices(['#', '(', '[']).find(|&(place, mark)| mark != "#" || !is_neighbourhood(place));
+    let text = comment.map_or(text, |(place, _)| &text[..place]);
     let before_key = |(index, _): (usize, &str)| text[..index].trim_end_matches(is_blank).rfind(is_separator);
     // A MAP rule may end in = signs of its own.
     let next_key = text.match_indices('=').next().and_then(before_key);

@@ -17,7 +17,7 @@ pub use write::{write, write_tree};
 pub fn read<S: CellSink>(text: &mut Text, preamble: &mut Preamble, sink: &mut S) -> Result<ParsedCells, S::Error> {
     let size = header::read(text, preamble)?;
     let placement = preamble.position.or(preamble.corner).map_or(FilePlacement::ByHeader(size), FilePlacement::At);
-    let mut decoder = RunDecoder::new(Dialect::Rle, preamble.state_converter()?);
+    let mut decoder = RunDecoder::new(Dialect::Rle, preamble.state_converter());
     let has_end_mark = decoder.read(text, preamble, sink)?;
     if let Some((_, height)) = size.filter(|&(_, height)| !has_end_mark && decoder.rows() < height) {
         let (found, height) = (grouped(decoder.rows()), grouped(height));
@@ -39,7 +39,7 @@ fn is_multi_state_symbol(symbol: char) -> bool {
 }
 
 /// Whether `line` is cells and nothing else, up to its `!`.
-pub fn is_all_cells(line: &str) -> bool {
+fn is_all_cells(line: &str) -> bool {
     let cells = before_end_mark(line);
     let is_two_state = cells.chars().all(|symbol| is_two_state_symbol(symbol) || is_blank(symbol));
     // Words in capitals are made of states too, so those need a count or a row end as well.
@@ -47,6 +47,11 @@ pub fn is_all_cells(line: &str) -> bool {
         && cells.contains(|symbol: char| symbol.is_ascii_uppercase())
         && (cells.contains('$') || cells.contains(char::is_numeric) && line.contains(['.', '!']));
     is_two_state && cells.contains(['b', 'o']) || is_multi_state
+}
+
+/// Whether `line` is cells in more than one row, which prose never is.
+pub fn is_certainly_cells(line: &str) -> bool {
+    before_end_mark(line).contains('$') && is_all_cells(line)
 }
 
 /// Whether `line` is meant as cells, so that a stray character in it is an error and not prose.

@@ -25,7 +25,8 @@ pub fn write<E: From<WriteError>>(
             .map_err(WriteError::from)?;
         }
     }
-    Ok(encoder.finish().map_err(WriteError::from)?)
+    encoder.finish().map_err(WriteError::from)?;
+    Ok(write_embedded_table(out, header).map_err(WriteError::from)?)
 }
 
 /// It costs the leaves that hold anything.
@@ -54,7 +55,12 @@ pub fn write_tree(out: &mut dyn Write, header: &Header, tree: Tree<'_>, bounds: 
         })?;
     }
     encoder.cells(length as u64, state)?;
-    encoder.finish()
+    encoder.finish()?;
+    write_embedded_table(out, header)
+}
+
+fn write_embedded_table(out: &mut dyn Write, header: &Header) -> io::Result<()> {
+    header.embedded_table().map_or(Ok(()), |table| out.write_all(table.text.as_bytes()))
 }
 
 /// Writes the header.

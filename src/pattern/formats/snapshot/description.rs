@@ -75,15 +75,16 @@ impl Description {
         if !(1..=u8::BITS).contains(&planes) {
             return Err("a state has 1 to 8 bits".into());
         }
-        let find_rule = |name: &str| match &rule_table {
-            None => name.parse(),
-            Some(text) => match RuleTable::parse(name, text) {
-                Ok(table) => Ok(Arc::new(table).into()),
+        let parse_rule = |text: String| {
+            let Some(table_text) = &rule_table else { return text.parse::<RuleLine>() };
+            let name = RuleLine::name_in(&text);
+            match RuleTable::parse(name, table_text) {
+                Ok(table) => RuleLine::with_suffix_of(&text, Arc::new(table).into()),
                 Err(error) => Err(RuleError::Invalid { rule: name.into(), cause: error.to_string() }),
-            },
+            }
         };
         let header = Header {
-            rule: rule.map(|text| RuleLine::parse_with(&text, find_rule)).transpose()?,
+            rule: rule.map(parse_rule).transpose()?,
             generation,
             notes: Notes { name, author, comments },
             soup: soup.map(SoupFields::checked).transpose()?,

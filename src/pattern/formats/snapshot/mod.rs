@@ -22,7 +22,7 @@ mod tile_reader;
 use std::io::{Read, Write};
 
 use crate::life::{Area, BitGrid, Point, Rect};
-use crate::pattern::shared::parsed::{CellStorage, FilePlacement, ScannedFile};
+use crate::pattern::shared::parsed::{CellStorage, FilePlacement, ParsedCells, ScannedFile};
 use crate::pattern::{Header, Limits, ReadError, WriteError};
 use crate::quadtree::{self, Marks, RUN_LEVEL, Tree};
 use chunk::{ChunkKind, ChunkReader, ChunkWriter, Version, damaged};
@@ -53,7 +53,7 @@ pub fn scan(input: impl Read, limits: Limits) -> Result<ScannedFile, ReadError> 
         }
     };
     let placement = FilePlacement::At(Point::default());
-    Ok(ScannedFile { header: description.header, notices: Vec::new(), highest_state, placement, cells })
+    Ok(ParsedCells { highest_state, placement, cells }.with_header(description.header))
 }
 
 fn open<R: Read>(input: R) -> Result<(ChunkReader<R>, Version, Description), ReadError> {

@@ -19,6 +19,7 @@ use crate::viewer::explorer::thumbnails::Thumbnails;
 use crate::viewer::explorer::widgets;
 use crate::viewer::runner::PatternSource;
 use crate::viewer::theme::{self, CONTROL_HEIGHT, CORNER, GAP, TIGHT};
+use crate::world::{Start, WorldSpec};
 
 const PLACES_WIDTH: f32 = 156.0;
 const LONGEST_OFFERED_NAME: usize = 60;
@@ -72,13 +73,25 @@ pub struct FileBrowser {
     wants_keys: bool,
     /// Why what was typed cannot be used.
     fault: Option<String>,
+    /// The open world. Its pattern's file may hold more than it does.
+    world: WorldSpec,
 }
 
 impl FileBrowser {
-    pub fn new(purpose: Purpose, folder: PathBuf, title: &str) -> Self {
+    pub fn new(purpose: Purpose, folder: PathBuf, title: &str, world: &WorldSpec) -> Self {
         let typed = if purpose.saves() { offered_name(title) } else { String::new() };
         let (entries, places) = (read(&folder), listing::places());
-        Self { purpose, folder, entries, places, shows_all_files: false, typed, wants_keys: true, fault: None }
+        Self {
+            purpose,
+            folder,
+            entries,
+            places,
+            shows_all_files: false,
+            typed,
+            wants_keys: true,
+            fault: None,
+            world: world.clone(),
+        }
     }
 
     pub fn into_folder(self) -> PathBuf {
@@ -96,6 +109,10 @@ impl FileBrowser {
         if matches!(self.purpose, Purpose::SaveLongPart(_)) {
             let limit = ByteSize(LONGEST_CLIPBOARD_TEXT as u64);
             ui.label(format!("It is too large for the clipboard, which takes {limit}, but a file can hold it."));
+        }
+        if let Some(loss) = self.loss_on_saving() {
+            let warning = format!("This is the file that is open. Replacing it loses what was not read: {loss}.");
+            ui.label(egui::RichText::new(warning).color(theme::colours(ui).error));
         }
         self.show_path(ui);
         let height = bottom - ui.cursor().top() - 2.0 * (CONTROL_HEIGHT + GAP);
@@ -118,6 +135,15 @@ impl FileBrowser {
             actions.give(command);
             ui.close();
         }
+    }
+
+    /// What would be lost because the typed name is that of the open pattern's file.
+    fn loss_on_saving(&self) -> Option<&str> {
+        let Start::Pattern { source, .. } = &self.world.start else { return None };
+        let path = self.path_to_save().filter(|path| self.purpose.saves() && path.is_file())?;
+        let loss = self.world.loss_on_replacing(Encoding::of_path(&path).ok()?)?;
+        let is_source = Path::new(source).is_file() && same_file::is_same_file(source, path).unwrap_or(false);
+        is_source.then_some(loss)
     }
 
     fn go_to(&mut self, folder: PathBuf) {

@@ -11,6 +11,7 @@ use super::actions::Actions;
 use super::command::HelpPage;
 use super::thumbnails::Thumbnails;
 use crate::viewer::theme::WIDE;
+use crate::world::WorldSpec;
 use file_browser::FileBrowser;
 pub use file_browser::Purpose;
 pub use question::Question;
@@ -38,9 +39,9 @@ impl Dialogs {
     }
 
     /// A file to save is offered a name that is made from `title`.
-    pub fn ask_for_file(&mut self, purpose: Purpose, title: &str) {
+    pub fn ask_for_file(&mut self, purpose: Purpose, title: &str, world: &WorldSpec) {
         let folder = self.last_folder.clone().or_else(|| std::env::current_dir().ok()).or_else(dirs::home_dir);
-        self.open = Some(Dialog::Files(FileBrowser::new(purpose, folder.unwrap_or_default(), title)));
+        self.open = Some(Dialog::Files(FileBrowser::new(purpose, folder.unwrap_or_default(), title, world)));
     }
 
     pub fn show_help(&mut self, page: HelpPage) {

@@ -5,7 +5,7 @@ use egui::{RichText, Ui};
 use lucide_icons::Icon;
 
 use super::field::Field;
-use crate::life::{CatagolueSoup, Density, Edges, NAMED_RULES, Rule, RuleLine, Size, Soup, Topology, parse_count};
+use crate::life::{Density, Edges, NAMED_RULES, Rule, RuleLine, Size, Soup, SoupAddress, Topology, parse_count};
 use crate::pattern::RuleFinder;
 use crate::usage::with_advice;
 use crate::viewer::explorer::actions::Actions;
@@ -212,7 +212,7 @@ fn show_facts(ui: &mut Ui, status: &WorldStatus) {
 
 fn seed_command(typed: &str) -> Result<Command, String> {
     if typed.contains('/') {
-        let soup = typed.parse::<CatagolueSoup>().map_err(|error| error.to_string())?;
+        let soup = typed.parse::<SoupAddress>().map_err(|error| error.to_string())?;
         return Ok(Command::Open(PatternSource::CatagolueSoup(soup)));
     }
     let seed = typed.parse().map_err(|_| "type a whole number, such as 42, or a soup, such as C1/k_abc123")?;

@@ -94,6 +94,20 @@ fn the_library_lists_searches_and_remembers_a_folder_and_its_files() {
 }
 
 #[test]
+fn the_file_browser_says_what_replacing_the_open_file_would_lose() {
+    let (mut window, folder) = (TestWindow::new(64, None), tempfile::tempdir().unwrap());
+    let path = folder.path().join("marked.rle");
+    std::fs::write(&path, "x = 3, y = 1, rule = LifeHistory\nACA!").unwrap();
+    window.click("Open a file");
+    window.enter("File", path.to_str().unwrap());
+    window.until(|status| status.population.count == 3);
+    window.press(Modifiers::COMMAND, Key::S);
+    window.enter("File", path.to_str().unwrap());
+    window.until_shown("Replacing it loses what was not read: its history and marks");
+    assert!(std::fs::read_to_string(path).unwrap().contains("ACA"));
+}
+
+#[test]
 fn the_file_browser_opens_and_saves_and_never_replaces_on_enter() {
     let (mut window, folder) = (TestWindow::new(64, None), folder_of_patterns());
     let patterns = folder.path().join("patterns");

@@ -1,77 +1,29 @@
 //! Rows of numbers as text: run together, with separators, or as a nested list from a program.
 
+mod labels;
+mod words;
+
 use crate::life::{Point, Size};
+use crate::pattern::limits::MOST_DEAD_CELLS;
 use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::preamble::Preamble;
 use crate::pattern::shared::prose::ProseTracker;
 use crate::pattern::shared::raster::{self, StateRows};
+use crate::pattern::shared::row_blocks::RowBlocks;
 use crate::pattern::shared::sink::CellSink;
-use crate::pattern::shared::text::{Text, TextPosition, is_blank, trimmed};
+use crate::pattern::shared::text::{Text, TextPosition, trimmed};
 use crate::pattern::{Limits, ReadError};
 use crate::wording::grouped;
 
-const OPENING: [char; 3] = ['[', '(', '{'];
-const CLOSING: [char; 3] = [']', ')', '}'];
+use labels::Labels;
+use words::{begins_with_bits, is_punctuation, number, starts_comment, starts_with_error};
+
+pub use words::start_in;
+
+const TWO_SEPARATORS: &str = "this row has two kinds of separator; use one";
 
 /// A row is held whole.
 const LONGEST_ROW: usize = 1 << 26;
-
-/// After so many dead cells in a row, the limit on text that adds no cell applies again.
-const MOST_DEAD_CELLS: usize = 1 << 30;
-
-fn is_punctuation(symbol: char) -> bool {
-    matches!(symbol, ',' | ';' | '|' | '"' | '\'' | '#' | '`')
-        || is_blank(symbol)
-        || OPENING.contains(&symbol)
-        || CLOSING.contains(&symbol)
-}
-
-fn number(word: &str) -> Option<f64> {
-    let truth = ["false", "true"].iter().position(|name| name.eq_ignore_ascii_case(word));
-    truth
-        .map(|value| value as f64)
-        .or_else(|| word.parse().ok().filter(|_| word.contains(|c: char| c.is_ascii_digit())))
-}
-
-/// Whether a line is meant as a row, so that a stray character in it is an error and not prose.
-fn resembles_row(line: &str) -> bool {
-    let is_error = starts_with_error(trimmed(line));
-    let end = line.char_indices().find(|&(place, symbol)| CLOSING.contains(&symbol) || starts_comment(&line[place..]));
-    let line = end.map_or(line, |(place, _)| &line[..place]);
-    let words = || line.split(is_punctuation).filter(|word| !word.is_empty());
-    let is_mostly_bits = || 2 * line.matches(['0', '1']).count() > words().map(str::len).sum();
-    let is_mostly_numbers = || 3 * words().filter_map(number).count() >= 2 * words().count();
-    is_error || words().next().is_some() && (is_mostly_bits() || is_mostly_numbers())
-}
-
-/// What a spreadsheet writes for a formula that failed. It must not pass for a comment.
-fn starts_with_error(text: &str) -> bool {
-    ["#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"].iter().any(|error| text.starts_with(error))
-}
-
-/// A closing tag, such as `[/code]`, ends a row as a comment does.
-fn starts_comment(text: &str) -> bool {
-    matches!(text.as_bytes(), [b'#' | b'`', ..] | [b'/' | b'[' | b'<', b'/', ..])
-}
-
-/// Below the first row, a line is a row if it begins with one bit or with `width` of them, whatever follows.
-fn begins_with_bits(line: &str, width: usize) -> bool {
-    let word = line.split(is_punctuation).next().unwrap_or(line);
-    let bits = word.bytes().take_while(|byte| b"01".contains(byte)).count();
-    matches!(word, "0" | "1") || bits > 1 && bits == width
-}
-
-/// Where an array starts in a line, which may begin with code such as `grid = np.array(`.
-pub fn start_in(line: &str) -> Option<usize> {
-    let follows_code =
-        |&place: &usize| trimmed(&line[..place]).chars().next_back().is_none_or(|last| "=(:".contains(last));
-    let mut lists = line.match_indices(OPENING).map(|(place, _)| place).filter(follows_code).take(4);
-    let is_list = |&place: &usize| {
-        resembles_row(&line[place..]) || line[place..].chars().all(|c| c == '[' || c == '{' || is_blank(c))
-    };
-    (!trimmed(line).starts_with(['#', '!']) || starts_with_error(trimmed(line)))
-        .then(|| lists.find(is_list).or(resembles_row(line).then_some(0)))?
-}
 
 /// The part of a row that has been read.
 #[derive(Default)]
@@ -85,6 +37,10 @@ struct Row {
     gaps: usize,
     /// The empty columns to its left.
     indent: usize,
+    /// Whether its index has been passed over.
+    has_index: bool,
+    /// Whether two of its values have only blanks between them.
+    has_blank_separator: bool,
 }
 
 impl Row {
@@ -98,6 +54,11 @@ impl Row {
             }
         } else if gaps > 1 {
             return Err(position.error("a value is missing before this one; write 0 for a dead cell"));
+        } else {
+            self.has_blank_separator |= gaps == 0;
+            if self.has_blank_separator && self.separator.is_some_and(|separator| separator != '\t') && !is_in_list {
+                return Err(position.error(TWO_SEPARATORS));
+            }
         }
         if let Some((position, first)) = self.digits.take() {
             self.states.push(state(position, &first)?);
@@ -135,6 +96,8 @@ struct ArrayReader<'a, S> {
     depth: usize,
     deepest: usize,
     dead_cells: usize,
+    labels: Labels,
+    blocks: RowBlocks,
 }
 
 impl<S: CellSink> ArrayReader<'_, S> {
@@ -155,7 +118,16 @@ impl<S: CellSink> ArrayReader<'_, S> {
         self.rows.add(Point { x: 0, y: self.height as i64 }, &states)?;
         self.dead_cells = if states.iter().all(|&state| state == 0) { self.dead_cells + width.max(256) } else { 0 };
         self.height += 1;
+        self.blocks.add_row(start);
         Ok(())
+    }
+
+    fn add_word(&mut self, position: TextPosition, word: &str) -> Result<(), ReadError> {
+        if self.labels.has_index && !self.row.has_index {
+            self.row.has_index = true;
+            return Ok(());
+        }
+        self.row.add(position, word, self.depth > 0)
     }
 
     fn punctuation(&mut self, symbol: char, position: TextPosition) -> Result<(), S::Error> {
@@ -183,7 +155,7 @@ impl<S: CellSink> ArrayReader<'_, S> {
                 if self.row.separator.filter(|&first| first != '\t').is_some_and(|first| first != symbol)
                     && self.depth == 0
                 {
-                    return Err(position.error("this row has two kinds of separator; use one").into());
+                    return Err(position.error(TWO_SEPARATORS).into());
                 }
                 (self.row.separator, self.row.gaps) = (Some(symbol), self.row.gaps + 1);
             }
@@ -207,12 +179,14 @@ impl<S: CellSink> ArrayReader<'_, S> {
                 let is_comment = starts_comment(&part[place..]);
                 if is_comment && starts_with_error(&part[place..]) {
                     return Err(position.error("a spreadsheet's error stands here; correct that cell").into());
+                } else if symbol == ',' && self.labels.has_decimal_commas && !word.is_empty() {
+                    word.push('.');
                 } else if !is_punctuation(symbol) && !is_comment {
                     word_start = if word.is_empty() { position } else { word_start };
                     word.push(symbol);
                 } else {
                     if !word.is_empty() {
-                        self.row.add(word_start, &word, self.depth > 0)?;
+                        self.add_word(word_start, &word)?;
                         word.clear();
                     }
                     let symbol = if is_comment { '\n' } else { symbol };
@@ -242,16 +216,23 @@ impl<S: CellSink> ArrayReader<'_, S> {
     }
 }
 
-/// The text is at the array's start.
+/// The text is at the array's start. `title` is the line above that.
 pub fn read<S: CellSink>(
     text: &mut Text,
     preamble: &mut Preamble,
-    mut prose: ProseTracker,
+    prose: &mut ProseTracker,
+    title: Option<&str>,
     sink: &mut S,
     limits: Limits,
 ) -> Result<ParsedCells, S::Error> {
     let (first_row, row, start) = (None, Row::default(), text.position());
+    let labels = labels::survey(text.lookahead()?, start, title, preamble)?;
+    if labels.has_header {
+        text.skip_line()?;
+    }
     let mut reader = ArrayReader {
+        labels,
+        blocks: RowBlocks::default(),
         rows: StateRows::new(sink),
         limits,
         height: 0,
@@ -262,23 +243,38 @@ pub fn read<S: CellSink>(
         dead_cells: 0,
     };
     reader.read_line(text)?;
+    // A spreadsheet saves a blank row as separators alone. That is reported if another row follows it.
+    let mut empty_row: Option<u64> = None;
+    let mut first_inner_empty_row = None;
     while let (position, Some(line)) = (text.position(), text.peek_line()?) {
         let (line, width) = (trimmed(&line), reader.first_row.map_or(0, |(width, _)| width));
         if reader.is_closed() && start_in(line).is_some() {
-            preamble.notice(format!("another array starts on line {}; only the first is read", position.line));
+            preamble.leave_unread(format!("another array starts on line {}; only the first is read", position.line));
             break;
         } else if reader.depth > 0 || start_in(line) == Some(0) || !reader.is_closed() && begins_with_bits(line, width)
         {
             prose.refuse_before_cells()?;
+            first_inner_empty_row = first_inner_empty_row.or(empty_row);
             reader.read_line(text)?;
             continue;
         }
         let is_prose =
             !line.starts_with(['#', '!']) && !line.chars().all(|symbol| symbol != '`' && is_punctuation(symbol));
-        if is_prose && prose.ends_pattern(position, line, true) {
+        if prose.is_end(line) || is_prose && prose.ends_pattern(position, line, true) {
             break;
         }
+        if !is_prose && line.starts_with([',', ';']) && reader.height > 0 {
+            empty_row.get_or_insert(position.line);
+        }
+        if line.starts_with('#') {
+            prose.stray_rows.pass_over_hash_line(position, line);
+        }
+        reader.blocks.add_gap();
         text.skip_line()?;
+    }
+    reader.blocks.refuse_many_boards()?;
+    if let Some(line) = first_inner_empty_row {
+        preamble.notice(format!("the empty row on line {line} is passed over; write 0 for a dead cell"));
     }
     if reader.depth > 0 {
         return Err(start.error("this list is never closed, so the array is cut short; copy all of it").into());

@@ -1,18 +1,15 @@
-//! PNG, at one cell a pixel. A first pass finds which tone is live, and later ones give the cells.
+//! PNG, which is read and written a row at a time. The image crate would hold all the pixels, so this uses its decoder.
 
 use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 
 use png::{BitDepth, ColorType, DecodingError, EncodingError};
 
-use crate::life::{BitGrid, Point, Rect, Size};
-use crate::pattern::shared::parsed::ParsedCells;
-use crate::pattern::shared::raster::{self, StateRows};
-use crate::pattern::shared::sink::CellSink;
-use crate::pattern::shared::tones::{LiveTone, Pixel, ToneSurvey};
+use super::Description;
+use crate::life::{BitGrid, Rect};
+use crate::pattern::shared::raster;
+use crate::pattern::shared::tones::{Pixel, seen};
 use crate::pattern::{Header, Limits, ReadError, WriteError};
 use crate::wording::grouped;
-
-pub const MAGIC: &[u8] = b"\x89PNG";
 
 /// The keyword and the text with which a PNG of ours says that white is live.
 const LIVE_TONE: [&str; 2] = ["Live cells", "white"];
@@ -48,12 +45,12 @@ fn damage(error: DecodingError, place: &str) -> ReadError {
     }
 }
 
-/// Calls `on_row` with each row's pixels. Returns the size, and whether the file says that white is live.
-fn decode<E: From<ReadError>>(
+/// Calls `on_row` with each row's pixels.
+pub fn decode<E: From<ReadError>>(
     input: &mut dyn Read,
     limits: Limits,
     mut on_row: impl FnMut(u32, &[Pixel]) -> Result<(), E>,
-) -> Result<(Size, bool), E> {
+) -> Result<Description, E> {
     let mut decoder = png::Decoder::new(BufReader::new(Unseekable(input)));
     decoder.set_transformations(png::Transformations::EXPAND);
     let info = decoder.read_header_info().map_err(|error| damage(error, "its header"))?;
@@ -84,13 +81,13 @@ fn decode<E: From<ReadError>>(
         on_row(y, &pixels)?;
     }
     reader.finish().map_err(|error| damage(error, "its end"))?;
-    let texts = &reader.info().uncompressed_latin1_text;
-    Ok((size, texts.iter().any(|chunk| [&chunk.keyword, &chunk.text] == LIVE_TONE)))
+    let info = reader.info();
+    let is_ours = info.uncompressed_latin1_text.iter().any(|chunk| [&chunk.keyword, &chunk.text] == LIVE_TONE);
+    let has_more_frames = info.animation_control.is_some_and(|animation| animation.num_frames > 1);
+    Ok(Description { size, is_ours, has_more_frames, may_be_cut_short: false })
 }
 
-/// All fully transparent pixels become equal.
 fn fill_pixels<T: Copy>(samples: &[T], widen: impl Fn(T) -> u16, colours: ColorType, pixels: &mut Vec<Pixel>) {
-    let seen = |pixel: Pixel| if pixel[3] == 0 { [0; 4] } else { pixel };
     let opaque = |[red, green, blue]: [T; 3]| [widen(red), widen(green), widen(blue), u16::MAX];
     pixels.clear();
     match colours {
@@ -100,30 +97,6 @@ fn fill_pixels<T: Copy>(samples: &[T], widen: impl Fn(T) -> u16, colours: ColorT
             .extend(samples.as_chunks().0.iter().map(|&[grey, alpha]| seen([grey, grey, grey, alpha].map(&widen)))),
         ColorType::Grayscale | ColorType::Indexed => pixels.extend(samples.iter().map(|&grey| opaque([grey; 3]))),
     }
-}
-
-/// The first pass. It may also return a notice.
-pub fn survey(mut input: impl Read, limits: Limits) -> Result<(LiveTone, Option<String>), ReadError> {
-    let mut survey = ToneSurvey::default();
-    let (_, says_white) = decode::<ReadError>(&mut input, limits, |_, row| {
-        survey.add(row);
-        Ok(())
-    })?;
-    Ok(survey.choose(says_white))
-}
-
-pub fn read<S: CellSink>(
-    mut input: impl Read,
-    tone: LiveTone,
-    sink: &mut S,
-    limits: Limits,
-) -> Result<ParsedCells, S::Error> {
-    let (mut rows, mut errors, mut states) = (StateRows::new(sink), Vec::new(), Vec::new());
-    let (size, _) = decode(&mut input, limits, |y, row| {
-        tone.convert(row, &mut errors, &mut states);
-        rows.add(Point { x: 0, y: y.into() }, &states)
-    })?;
-    Ok(rows.finish(size))
 }
 
 pub fn write<E: From<WriteError>>(

@@ -1,0 +1,185 @@
+//! What a spreadsheet, pandas or R adds to an array's values: a header row, an index column, and decimal commas.
+
+use super::words::{OPENING, number, resembles_row, starts_comment};
+use crate::pattern::ReadError;
+use crate::pattern::shared::preamble::Preamble;
+use crate::pattern::shared::text::{LOOKAHEAD, TextPosition, is_blank, trimmed};
+
+/// So many rows are looked at.
+const SURVEYED_ROWS: usize = 64;
+
+#[derive(Default)]
+pub struct Labels {
+    /// Whether the first line holds no cells.
+    pub has_header: bool,
+    /// Whether the first value of each row is no cell.
+    pub has_index: bool,
+    pub has_decimal_commas: bool,
+}
+
+/// `ahead` is the text's lookahead, from the array's first line at `position`. `title` is the line above that.
+pub fn survey(
+    ahead: &[u8],
+    position: TextPosition,
+    title: Option<&str>,
+    preamble: &mut Preamble,
+) -> Result<Labels, ReadError> {
+    let ahead = without_cut_end(ahead);
+    let lines: Vec<&str> = ahead.lines().filter(|line| resembles_row(line)).take(SURVEYED_ROWS).collect();
+    if lines.is_empty() || ahead.lines().next().is_some_and(|first| first.contains(OPENING)) {
+        return Ok(Labels::default());
+    }
+    let has_decimal_commas = lines.iter().rev().take(lines.len().max(2) - 1).all(|line| has_decimal_commas(line));
+    let mut rows: Vec<Vec<String>> = lines.iter().map(|line| fields(line, has_decimal_commas)).collect();
+    // A table need not start in a spreadsheet's first column.
+    let indent = rows[rows.len() - 1].iter().take_while(|field| field.is_empty()).count();
+    let mut names = title.map(|title| fields(title, has_decimal_commas)).unwrap_or_default();
+    for row in rows.iter_mut().chain([&mut names]) {
+        let empty_fields = row.iter().take(indent).take_while(|field| field.is_empty()).count();
+        row.drain(..empty_fields);
+    }
+
+    let mut labels = Labels { has_decimal_commas, ..Labels::default() };
+    let (first, others) = (&rows[0], &rows[1..]);
+    if has_header_and_index(first, others) {
+        return Ok(Labels { has_header: true, has_index: true, ..labels });
+    }
+    labels.has_header = is_size_line(first, others) || is_numbered_header(first, others, preamble);
+    let rows = &rows[usize::from(labels.has_header)..];
+    labels.has_index = !labels.has_header && names_an_index(&names, rows, position, preamble)?;
+    labels.has_index = labels.has_index || has_unnamed_index(rows, preamble);
+    Ok(labels)
+}
+
+/// Drops the line that the end of the lookahead has cut, or the last value if that line is the only one.
+fn without_cut_end(ahead: &[u8]) -> String {
+    let last_value = || ahead.iter().rposition(|byte| b",; \t".contains(byte));
+    let end = memchr::memrchr(b'\n', ahead).or_else(last_value).filter(|_| ahead.len() == LOOKAHEAD);
+    String::from_utf8_lossy(&ahead[..end.unwrap_or(ahead.len())]).into()
+}
+
+/// Whether every value of a line is written like `1,0`.
+fn has_decimal_commas(line: &str) -> bool {
+    let is_decimal = |value: &String| value.contains('.') && number(value).is_some_and(|number| number.fract() == 0.0);
+    let values = fields(line, true);
+    // The first value may be an index.
+    line.contains(',') && !line.contains('.') && values.len() > 1 && values[1..].iter().all(is_decimal)
+}
+
+/// The values of a line, without their quotes and with a point for any decimal comma.
+fn fields(line: &str, has_decimal_commas: bool) -> Vec<String> {
+    let comment = line.char_indices().find(|&(place, _)| starts_comment(&line[place..]));
+    let line = comment.map_or(line, |(place, _)| &line[..place]);
+    let comma = if has_decimal_commas { "\",\"" } else { "," };
+    let parts: Vec<&str> = match [comma, ";", "\t", "|"].into_iter().find(|separator| line.contains(separator)) {
+        Some(separator) => line.split(separator).collect(),
+        None => line.split(is_blank).filter(|part| !part.is_empty()).collect(),
+    };
+    let clean = |part: &&str| trimmed(part).trim_matches(['"', '\'']).replace(',', ".");
+    let used = parts.iter().rposition(|part| !trimmed(part).is_empty()).map_or(0, |last| last + 1);
+    parts[..used].iter().map(clean).collect()
+}
+
+/// Whether these are 0, 1, 2 and so on, or 1, 2, 3 and so on.
+fn counts_up<'a>(values: impl IntoIterator<Item = &'a str>) -> bool {
+    let numbers: Option<Vec<u64>> = values.into_iter().map(|value| value.parse().ok()).collect();
+    numbers.is_some_and(|numbers| {
+        matches!(numbers.first(), Some(0 | 1)) && numbers.windows(2).all(|pair| pair[0] + 1 == pair[1])
+    })
+}
+
+fn row_counts_up(row: &[String]) -> bool {
+    row.len() > 1 && counts_up(row.iter().map(String::as_str))
+}
+
+fn first_column_counts_up(rows: &[Vec<String>]) -> bool {
+    counts_up(rows.iter().map(|row| row.first().map_or("", String::as_str)))
+}
+
+/// Such as `V1`, `V2`, `V3`, or `A`, `B`, `C`.
+fn is_series(names: &[String]) -> bool {
+    let Some(first) = names.first().filter(|_| names.len() > 1) else { return false };
+    let stem = first.trim_end_matches(|next: char| next.is_ascii_digit());
+    let is_alphabet = names.iter().zip('a'..='z').all(|(name, letter)| name.eq_ignore_ascii_case(&letter.to_string()));
+    is_alphabet || counts_up(names.iter().map(|name| name.strip_prefix(stem).unwrap_or("")))
+}
+
+/// pandas numbers the columns, and leaves the corner above its index empty or names it.
+fn has_header_and_index(first: &[String], others: &[Vec<String>]) -> bool {
+    let Some((corner, numbers)) = first.split_first() else { return false };
+    let lacks_corner = others.first().is_some_and(|row| row.len() == first.len() + 1);
+    number(corner).is_none() && row_counts_up(numbers)
+        || lacks_corner && row_counts_up(first) && first_column_counts_up(others)
+}
+
+/// Two numbers, of which one is the length of the rows below.
+fn is_size_line(first: &[String], others: &[Vec<String>]) -> bool {
+    let Some(row) = others.first() else { return false };
+    let width = if let [run_together] = &row[..] { run_together.len() } else { row.len() };
+    first.len() == 2 && width > 2 && first.contains(&width.to_string())
+}
+
+/// Whether a row or a column that counts up is a label. Among more than two states, a short one could be cells.
+fn is_label<'a>(length: usize, mut other_values: impl Iterator<Item = &'a String>) -> bool {
+    length > 3 || other_values.all(|value| number(value).is_none_or(|state| state <= 1.0 || state == 255.0))
+}
+
+fn is_numbered_header(first: &[String], others: &[Vec<String>], preamble: &mut Preamble) -> bool {
+    // A row that is too long for another to be seen counts past every state.
+    if first.len() < 3 || !row_counts_up(first) || others.is_empty() && first.len() <= 256 {
+        return false;
+    }
+    let is_header = is_label(first.len(), others.iter().flatten());
+    preamble.notice(match is_header {
+        true => "its first row counts the columns, so that is taken for a header",
+        false => "its first row is read as cells; if that is a header, remove it",
+    });
+    is_header
+}
+
+fn has_unnamed_index(rows: &[Vec<String>], preamble: &mut Preamble) -> bool {
+    if rows.len() < 3 || rows[0].len() < 2 || !first_column_counts_up(rows) {
+        return false;
+    }
+    let is_index = is_label(rows.len(), rows.iter().flat_map(|row| &row[1..]));
+    preamble.notice(match is_index {
+        true => "its first column counts the rows, so that is taken for an index",
+        false => "its first column is read as cells; if that is an index, remove it",
+    });
+    is_index
+}
+
+/// Whether the names above the columns leave the first one out of their series. A table that is no board is refused.
+fn names_an_index(
+    names: &[String],
+    rows: &[Vec<String>],
+    position: TextPosition,
+    preamble: &mut Preamble,
+) -> Result<bool, ReadError> {
+    let width = rows[0].len();
+    if names.len() + 1 == width {
+        return Ok(is_series(names) && first_column_counts_up(rows));
+    }
+    if names.len() != width || width < 2 || is_series(names) {
+        return Ok(false);
+    }
+    let is_axis = |name: &String| ["x", "y", "row", "col", "column"].iter().any(|axis| name.eq_ignore_ascii_case(axis));
+    if width == 2 && names.iter().all(is_axis) {
+        return Err(position.error("these columns are coordinates; replace the header with the line #Life 1.06"));
+    }
+    if names[0].is_empty() || is_series(&names[1..]) {
+        let side = (width - 1).isqrt();
+        if names[0].eq_ignore_ascii_case("id") && side > 2 && side * side == width - 1 {
+            preamble.notice(format!("it is read as one board, but each row may be a board of {side}x{side}"));
+        }
+        return Ok(true);
+    }
+    let numbered = names.iter().filter(|name| name.ends_with(|last: char| last.is_ascii_digit())).count();
+    if numbered > 3 && 2 * numbered > width {
+        return Err(position.error(
+            "the header names columns of several kinds, so each row may be a board of its own; \
+             save one board as a table of its own rows",
+        ));
+    }
+    Ok(false)
+}

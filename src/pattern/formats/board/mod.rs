@@ -1,0 +1,135 @@
+//! A rectangular board in any two symbols, such as `#` and `.`, or `X` and `-`, as people's own programs print one.
+
+mod spelling;
+mod survey;
+
+use crate::life::{Point, Size};
+use crate::pattern::limits::MOST_DEAD_CELLS;
+use crate::pattern::shared::parsed::ParsedCells;
+use crate::pattern::shared::preamble::Preamble;
+use crate::pattern::shared::prose::{ProseTracker, before_closing_fence};
+use crate::pattern::shared::raster::{self, StateRows};
+use crate::pattern::shared::row_blocks::RowBlocks;
+use crate::pattern::shared::sink::CellSink;
+use crate::pattern::shared::stray_rows;
+use crate::pattern::shared::text::{Text, TextPosition, trimmed};
+use crate::pattern::{Limits, ReadError};
+use crate::wording::grouped;
+
+use spelling::rows_in;
+
+pub use spelling::Spelling;
+pub use survey::{Survey, survey};
+
+/// A row is held whole. This limits it, in bytes.
+const LONGEST_ROW: usize = 2 << 20;
+
+/// Narrower boards may consist of equal pairs by chance, as a block does.
+const LEAST_WIDTH_TO_BE_DOUBLED: u32 = 8;
+
+/// The text is at the start of a row, which has `dead_rows` above it.
+pub fn read<S: CellSink>(
+    text: &mut Text,
+    preamble: &mut Preamble,
+    prose: &mut ProseTracker,
+    (spelling, dead_rows): (Spelling, u64),
+    sink: &mut S,
+    limits: Limits,
+) -> Result<ParsedCells, S::Error> {
+    let mut reader = BoardReader {
+        spelling,
+        limits,
+        rows: StateRows::new(sink),
+        blocks: RowBlocks::default(),
+        size: None,
+        next_row: dead_rows,
+        dead_cells: 0,
+        last_was_row: false,
+        has_only_pairs: true,
+    };
+    while text.peek_line()?.is_some_and(|line| reader.size.is_none() || !prose.is_end(trimmed(&line))) {
+        let position = text.position();
+        let whole_line = text.read_line(LONGEST_ROW)?;
+        let line = before_closing_fence(&whole_line);
+        for row in rows_in(line) {
+            reader.read_row(position, row, preamble, prose)?;
+        }
+        if reader.last_was_row && reader.dead_cells < MOST_DEAD_CELLS {
+            text.reset_idle_count();
+        }
+        if line.len() < whole_line.len() {
+            break;
+        }
+    }
+    reader.blocks.refuse_many_boards()?;
+    let size = reader.size.ok_or(ReadError::NoPattern)?;
+    let has_live_cells = reader.rows.finish(size).highest_state > 0;
+    if has_live_cells && reader.has_only_pairs && size.width() >= LEAST_WIDTH_TO_BE_DOUBLED {
+        preamble.notice("its symbols come in pairs, and each is read as a cell; if a pair is one cell, write it once");
+    }
+    Ok(ParsedCells::of_drawing(size, has_live_cells))
+}
+
+struct BoardReader<'a, S> {
+    spelling: Spelling,
+    limits: Limits,
+    rows: StateRows<'a, S>,
+    blocks: RowBlocks,
+    /// That of the rows so far.
+    size: Option<Size>,
+    next_row: u64,
+    /// The dead cells since the last live one.
+    dead_cells: usize,
+    last_was_row: bool,
+    /// A terminal's characters are narrow, so programs often print each cell twice.
+    has_only_pairs: bool,
+}
+
+impl<S: CellSink> BoardReader<'_, S> {
+    /// Reads what may be a row, a comment or prose.
+    fn read_row(
+        &mut self,
+        position: TextPosition,
+        row: &str,
+        preamble: &mut Preamble,
+        prose: &mut ProseTracker,
+    ) -> Result<(), S::Error> {
+        let width = self.size.map(|size| size.width() as usize);
+        match self.spelling.row(row) {
+            Some(states) if !states.is_empty() && width.is_none_or(|width| states.len() == width) => {
+                prose.refuse_before_cells()?;
+                return self.add_row(position, &states);
+            }
+            Some(states) if states.contains(&1) => {
+                let [length, width] = [states.len(), width.unwrap_or(0)].map(grouped);
+                let cause =
+                    format!("this row has {length} cells, but the first has {width}; make all rows equally long");
+                return Err(position.error(cause).into());
+            }
+            // An editor strips the blanks of a row that has nothing else.
+            Some(_) if matches!(self.spelling, Spelling::Blanks { .. }) => self.next_row += 1,
+            Some(states) if states.is_empty() => self.blocks.add_gap(),
+            _ => {
+                let line = trimmed(row);
+                if self.last_was_row && !line.starts_with('!') {
+                    stray_rows::refuse_beside_rows(position, line)?;
+                }
+                prose.pass_over_between_rows(position, line, preamble);
+                self.blocks.add_gap();
+            }
+        }
+        self.last_was_row = false;
+        Ok(())
+    }
+
+    fn add_row(&mut self, position: TextPosition, states: &[u8]) -> Result<(), S::Error> {
+        self.size = Some(raster::claimed_size(states.len() as u64, self.next_row + 1, self.limits)?);
+        self.rows.add(Point { x: 0, y: self.next_row as i64 }, states)?;
+        self.blocks.add_row(position);
+        self.next_row += 1;
+        self.dead_cells = if states.contains(&1) { 0 } else { self.dead_cells + states.len().max(256) };
+        self.has_only_pairs &= states.chunks(2).all(|pair| matches!(pair, [0, 0] | [1, 1]));
+        self.last_was_row = true;
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! The ways in which a board's row is written.
+
+use crate::pattern::shared::symbols;
+use crate::pattern::shared::text::trimmed;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Spelling {
+    /// Every cell has a symbol. Blanks, commas, quotes and brackets may stand between them.
+    Marked { dead: char, live: char },
+    /// A dead cell is an empty field, as a spreadsheet saves it.
+    Fields { separator: char, live: char },
+    /// A dead cell is a blank.
+    Blanks { live: char },
+}
+
+impl Spelling {
+    /// The states of a line's cells, or `None` if it has anything else. A blank line has no cells.
+    pub fn row(self, line: &str) -> Option<Vec<u8>> {
+        let (cells, dead, live) = match self {
+            Self::Marked { dead, live } => (marked_cells(line)?, dead, live),
+            Self::Fields { separator, live } => (field_cells(line, separator)?, EMPTY, live),
+            Self::Blanks { live } => (blank_cells(line)?, EMPTY, live),
+        };
+        cells.into_iter().map(|cell| (cell == live || cell == dead).then_some(u8::from(cell == live))).collect()
+    }
+}
+
+/// The symbol that stands for an empty field or a blank.
+pub const EMPTY: char = ' ';
+
+/// The rows of a line. A program prints a whole list of lists or of strings on one line.
+pub fn rows_in(line: &str) -> Vec<&str> {
+    let content = trimmed(line);
+    let has_strings = || symbols::words(content).all(|word| word.chars().count() > 1);
+    if content.starts_with("[[") || content.starts_with("{{") {
+        content.split_inclusive([']', '}']).filter(|row| symbols::words(row).next().is_some()).collect()
+    } else if (content.starts_with("[\"") || content.starts_with("['")) && has_strings() {
+        symbols::words(content).collect()
+    } else {
+        vec![line]
+    }
+}
+
+/// The cells must all be run together, or all stand apart.
+pub fn marked_cells(line: &str) -> Option<Vec<char>> {
+    let line = line.replace('\u{fe0f}', "");
+    let has_empty_field = [",,", ";;", "\t\t"].iter().any(|gap| trimmed(&line).trim_matches([',', ';']).contains(gap));
+    let cells: Vec<char> = symbols::words(&line).flat_map(str::chars).collect();
+    let words = symbols::words(&line).count();
+    // Cells after a closing bracket belong to another row.
+    let has_second_list = line.split_once("], ").is_some_and(|(_, rest)| symbols::words(rest).next().is_some());
+    (!has_empty_field && !has_second_list && (words == 1 || words == cells.len())).then_some(cells)
+}
+
+pub fn field_cells(line: &str, separator: char) -> Option<Vec<char>> {
+    if trimmed(line).is_empty() && !line.contains(separator) {
+        return Some(Vec::new());
+    }
+    let cell_of = |field: &str| {
+        let mut characters = trimmed(field).trim_matches('"').chars();
+        let cell = characters.next().unwrap_or(EMPTY);
+        characters.next().is_none().then_some(cell)
+    };
+    // Bars also stand outside the first cell and the last.
+    let between_bars = trimmed(line).strip_prefix('|').and_then(|rest| rest.strip_suffix('|'));
+    between_bars.filter(|_| separator == '|').unwrap_or(line).split(separator).map(cell_of).collect()
+}
+
+pub fn blank_cells(line: &str) -> Option<Vec<char>> {
+    Some(line.chars().map(|symbol| if symbol == '\u{a0}' { EMPTY } else { symbol }).collect())
+}

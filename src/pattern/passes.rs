@@ -1,0 +1,107 @@
+//! The passes over a file: the first, which checks and measures it, and the later ones, which give its cells.
+
+use std::io::Read;
+
+use super::formats::{npy, npz, pbm, picture, snapshot};
+use super::input::{self, OpenedInput, StoredInput};
+use super::shared::enlargement::{EnlargementSurvey, ShrinkingSink, SurveyingSink};
+use super::shared::parsed::{CellStorage, FilePlacement, ParsedCells, ScannedFile};
+use super::shared::sink::{CellSink, ExtentSink};
+use super::shared::tones::LiveTone;
+use super::{Limits, ReadError, RuleFinder, reader};
+use crate::life::Size;
+
+/// What the first pass has found, with the box around the cells that it gave to its sink.
+pub struct Scan {
+    pub file: ScannedFile,
+    pub streamed: ExtentSink,
+}
+
+/// The first pass. It reads `input` only once, so that may be a pipe. `complete` must follow it.
+pub fn scan(input: impl Read, limits: Limits, rules: &RuleFinder) -> Result<Scan, ReadError> {
+    let mut streamed = ExtentSink::new(limits);
+    let file = match input::open(input)? {
+        OpenedInput::Text(mut text) => reader::read(&mut text, &mut streamed, limits, rules)?,
+        OpenedInput::Snapshot(bytes) => snapshot::scan(bytes, limits)?,
+        OpenedInput::Npy(bytes) => npy::read(bytes, &mut streamed, limits)?.alone(),
+        OpenedInput::Npz(bytes) => {
+            let (cells, notice) = npz::read_first(bytes, |array| npy::read(array, &mut streamed, limits))?;
+            ScannedFile { unread: Vec::from_iter(notice), ..cells.alone() }
+        }
+        OpenedInput::Pbm(bytes) => {
+            let mut sink = SurveyingSink { inner: &mut streamed, survey: EnlargementSurvey::default() };
+            let (cells, is_ours) = pbm::read(bytes, &mut sink, limits)?;
+            let survey = (!is_ours).then_some(sink.survey);
+            return Ok(shrunk_to_true_size(Scan { file: cells.alone(), streamed }, LiveTone::None, survey));
+        }
+        OpenedInput::Picture(bytes, format) => {
+            let survey = picture::survey(bytes, format, limits)?;
+            let cells = CellStorage::Surveyed { tone: survey.tone, is_ours: survey.is_ours };
+            ScannedFile {
+                notices: survey.notices,
+                unread: survey.unread,
+                ..ParsedCells::two_state(cells, false).alone()
+            }
+        }
+    };
+    Ok(Scan { file, streamed })
+}
+
+/// Makes the second pass that some files need before they are measured.
+pub fn complete(first: Scan, stored: &StoredInput, limits: Limits) -> Result<Scan, ReadError> {
+    if let Some(table) = &first.file.table_for_states {
+        return scan(stored.reader(), limits, &RuleFinder::default().knowing(Some(table)));
+    }
+    let Scan { mut file, mut streamed } = first;
+    let CellStorage::Surveyed { tone, is_ours } = file.cells else { return Ok(Scan { file, streamed }) };
+    let OpenedInput::Picture(bytes, format) = input::open(stored.reader())? else { return Err(ReadError::Changed) };
+    let mut sink = SurveyingSink { inner: &mut streamed, survey: EnlargementSurvey::default() };
+    let cells = picture::read(bytes, format, tone, &mut sink, limits)?;
+    file.highest_state = cells.highest_state;
+    file.placement = cells.placement;
+    let has_two_tones = matches!(tone, LiveTone::Only(_));
+    let survey = (has_two_tones && !is_ours).then_some(sink.survey);
+    Ok(shrunk_to_true_size(Scan { file, streamed }, tone, survey))
+}
+
+/// `survey` is `None` for a picture that cannot be an enlargement.
+fn shrunk_to_true_size(mut scan: Scan, tone: LiveTone, survey: Option<EnlargementSurvey>) -> Scan {
+    let FilePlacement::Framed(frame) = &mut scan.file.placement else { unreachable!("a picture has a frame") };
+    let scale = survey.map_or(1, |survey| survey.scale(frame.size));
+    scan.file.cells = CellStorage::Pixels { tone, scale };
+    if scale > 1 {
+        frame.size = Size::of(frame.size.width() / scale, frame.size.height() / scale);
+        scan.streamed.shrink(scale);
+        let notice = format!("the picture draws each cell as {scale}x{scale} pixels, so it is read as {}", frame.size);
+        scan.file.unread.push(notice);
+    }
+    scan
+}
+
+/// A later pass over a file whose cells were not kept.
+pub fn read_again<S: CellSink>(
+    stored: &StoredInput,
+    cells: &CellStorage,
+    rules: &RuleFinder,
+    sink: &mut S,
+    limits: Limits,
+) -> Result<(), S::Error> {
+    match (input::open(stored.reader())?, cells) {
+        (opened, &CellStorage::Pixels { tone, scale: 1 }) => read_pixels(opened, tone, sink, limits),
+        (opened, &CellStorage::Pixels { tone, scale }) => {
+            read_pixels(opened, tone, &mut ShrinkingSink { inner: sink, scale: scale.into() }, limits)
+        }
+        (OpenedInput::Text(mut text), _) => reader::read(&mut text, sink, limits, rules).map(drop),
+        (OpenedInput::Npy(bytes), _) => npy::read(bytes, sink, limits).map(drop),
+        (OpenedInput::Npz(bytes), _) => npz::read_first(bytes, |array| npy::read(array, sink, limits)).map(drop),
+        _ => Err(ReadError::Changed.into()),
+    }
+}
+
+fn read_pixels<S: CellSink>(opened: OpenedInput, tone: LiveTone, sink: &mut S, limits: Limits) -> Result<(), S::Error> {
+    match opened {
+        OpenedInput::Pbm(bytes) => pbm::read(bytes, sink, limits).map(drop),
+        OpenedInput::Picture(bytes, format) => picture::read(bytes, format, tone, sink, limits).map(drop),
+        _ => Err(ReadError::Changed.into()),
+    }
+}
