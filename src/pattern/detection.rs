@@ -211,7 +211,7 @@ impl Detector<'_, '_> {
         let spelling = found?;
         self.refuse_row_above(position)?;
         if let Some((above, line)) = &self.skipped.last_prose
-            && spelling.row(line).is_some_and(|states| states.contains(&1))
+            && spelling.resembles_row(line)
         {
             if above.line + 1 == position.line {
                 return Err(stray_rows::refusal(*above));

@@ -63,6 +63,9 @@ fn a_board_that_could_be_read_two_ways_is_refused() {
         (" #\n  #\n###\n", "line 1, column 2: this line may be a row"),
         (".#.\n..#\n##\n", "line 3, column 1: this row has 2 cells"),
         ("grid = [\"###\",\n\"..#\",\n\".#.\"]", "line 1, column 1: this line may be a row"),
+        ("-X?-\n--X-\nXXX-\n", "line 1, column 1: this line may be a row"),
+        ("-X--\n--X-\nXX?-\n", "line 3, column 1: this line may be a row"),
+        (",NaN,,\n,,1,\n1,1,1,\n", "line 1, column 1"),
         ("! dblife\n3000000000O\n", "too long"),
     ] {
         assert_refused(text, cause);

@@ -82,10 +82,9 @@ fn fields(line: &str, has_decimal_commas: bool) -> Vec<String> {
 
 /// Whether these are 0, 1, 2 and so on, or 1, 2, 3 and so on.
 fn counts_up<'a>(values: impl IntoIterator<Item = &'a str>) -> bool {
-    let numbers: Option<Vec<u64>> = values.into_iter().map(|value| value.parse().ok()).collect();
-    numbers.is_some_and(|numbers| {
-        matches!(numbers.first(), Some(0 | 1)) && numbers.windows(2).all(|pair| pair[0] + 1 == pair[1])
-    })
+    let numbers: Option<Vec<f64>> = values.into_iter().map(|value| value.parse().ok()).collect();
+    let Some(numbers) = numbers else { return false };
+    matches!(numbers.first(), Some(0.0 | 1.0)) && numbers.windows(2).all(|pair| pair[0] + 1.0 == pair[1])
 }
 
 fn row_counts_up(row: &[String]) -> bool {

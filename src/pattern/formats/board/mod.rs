@@ -114,6 +114,9 @@ impl<S: CellSink> BoardReader<'_, S> {
                 if self.last_was_row && !line.starts_with('!') {
                     stray_rows::refuse_beside_rows(position, line)?;
                 }
+                if self.spelling.resembles_row(row) && !line.starts_with('!') {
+                    return Err(stray_rows::refusal(position).into());
+                }
                 prose.pass_over_between_rows(position, line, preamble);
                 self.blocks.add_gap();
             }

@@ -23,6 +23,24 @@ impl Spelling {
         };
         cells.into_iter().map(|cell| (cell == live || cell == dead).then_some(u8::from(cell == live))).collect()
     }
+
+    /// Whether a line is a row with a live cell, or would be one but for a few stray characters.
+    pub fn resembles_row(self, line: &str) -> bool {
+        let (dead, live) = match self {
+            Self::Marked { dead, live } => (dead, live),
+            Self::Blanks { live } => (EMPTY, live),
+            // A title stands in the first field of its row.
+            Self::Fields { separator, .. } => {
+                let (empty, filled): (Vec<&str>, Vec<&str>) =
+                    line.split(separator).skip(1).partition(|field| trimmed(field).is_empty());
+                return !empty.is_empty() && !filled.is_empty()
+                    || self.row(line).is_some_and(|states| states.contains(&1));
+            }
+        };
+        let cells: Vec<char> = symbols::words(line).flat_map(str::chars).collect();
+        let own_cells = cells.iter().filter(|&&cell| cell == dead || cell == live).count();
+        cells.contains(&live) && 3 * own_cells >= 2 * cells.len()
+    }
 }
 
 /// The symbol that stands for an empty field or a blank.
