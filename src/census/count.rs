@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use super::cluster::{self, ClusterFinder, PatchCoord};
 use super::oversized::ClusterPart;
 use super::patch::merge_into;
-use super::sizes::MOST_UNEXPLAINED;
+use super::sizes::MAX_UNEXPLAINED;
 use super::{CellSet, CensusContext, ObjectKind, Patch, PeriodicObject, apgcode, separate};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
 
 /// Bounds the memory of one counter's cache. The clusters that recur in ash have far fewer cells.
-const MOST_CACHED_CELLS: usize = 1 << 22;
+const MAX_CACHED_CELLS: usize = 1 << 22;
 
 /// One of the objects in a cluster.
 #[derive(Clone, Copy)]
@@ -90,7 +90,7 @@ impl ObjectCounter {
         let objects = self.name(context, periodic);
         objects.iter().for_each(|object| record(&mut self.kinds, context, object, origin));
         self.cached_cells += self.key.len();
-        if self.cached_cells > MOST_CACHED_CELLS {
+        if self.cached_cells > MAX_CACHED_CELLS {
             (self.cache, self.cached_cells) = (HashMap::new(), self.key.len());
         }
         self.cache.insert(self.key[..].into(), objects);
@@ -130,7 +130,7 @@ impl ObjectCounter {
     }
 
     fn count_unnamed(&mut self, context: &CensusContext, code: &str, cells: &CellSet) {
-        if code == apgcode::PATHOLOGICAL && self.unexplained < MOST_UNEXPLAINED {
+        if code == apgcode::PATHOLOGICAL && self.unexplained < MAX_UNEXPLAINED {
             // It gets an entry of its own, from which the census lists it.
             self.kind_of_code.remove(code);
             self.unexplained += 1;

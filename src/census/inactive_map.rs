@@ -9,7 +9,7 @@ use crate::life::Rect;
 const SQUARE: i64 = 256;
 
 /// With fewer ships, their paths overlap too little to repay reading whole squares.
-const LEAST_SHIPS: usize = 256;
+const MIN_SHIPS: usize = 256;
 
 pub(super) struct InactiveMap {
     /// Whether each square that has been read holds a cell that belongs to no active object.
@@ -19,7 +19,7 @@ pub(super) struct InactiveMap {
 
 impl InactiveMap {
     pub(super) fn new(context: &CensusContext, ships: usize) -> Self {
-        Self { squares: HashMap::default(), is_used: ships >= LEAST_SHIPS && context.topology.is_plane() }
+        Self { squares: HashMap::default(), is_used: ships >= MIN_SHIPS && context.topology.is_plane() }
     }
 
     /// Returns `false` only if `rect` has no inactive cell.

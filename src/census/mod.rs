@@ -59,7 +59,7 @@ use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
 use count::ObjectCounter;
 use oversized::PartMerger;
-use sizes::{MOST_UNEXPLAINED, PATCH_SIDE};
+use sizes::{MAX_UNEXPLAINED, PATCH_SIDE};
 
 /// The objects of a world. Every live cell belongs to exactly one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,7 +109,7 @@ impl Census {
     pub fn of_kinds(partial_counts: impl Iterator<Item = ObjectKind>) -> Self {
         let (mut merged, mut unexplained) = (BTreeMap::<String, ObjectKind>::new(), Vec::new());
         for part in partial_counts {
-            if part.code == apgcode::PATHOLOGICAL && unexplained.len() < MOST_UNEXPLAINED {
+            if part.code == apgcode::PATHOLOGICAL && unexplained.len() < MAX_UNEXPLAINED {
                 unexplained.push((part.places[0], part.cells));
             }
             let add = |kind: &mut ObjectKind| {

@@ -24,14 +24,14 @@ pub enum ObjectClass {
 }
 
 impl ObjectKind {
-    const MOST_PLACES: usize = 1000;
+    const MAX_PLACES: usize = 1000;
 
     pub(super) fn add_place(&mut self, place: Point) {
         let is_before = |known: &Point| cell_set::reading_order(*known) <= cell_set::reading_order(place);
         // Objects arrive roughly from the top, so once the list is full this test rejects nearly all of them.
-        if !self.places.get(Self::MOST_PLACES - 1).is_some_and(is_before) {
+        if !self.places.get(Self::MAX_PLACES - 1).is_some_and(is_before) {
             self.places.insert(self.places.partition_point(is_before), place);
-            self.places.truncate(Self::MOST_PLACES);
+            self.places.truncate(Self::MAX_PLACES);
         }
     }
 

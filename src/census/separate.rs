@@ -14,9 +14,9 @@ use crate::life::Point;
 use crate::life::summary::ACTIVITY_SPAN;
 
 /// lifelib's limits, past which it leaves a cluster whole. They are kept so that the counts agree.
-const MOST_ISLANDS: usize = 16;
-const MOST_GROUPINGS: u64 = 1 << 20;
-const MOST_GROUPS_OF_COMMON_PERIODS: usize = 4;
+const MAX_ISLANDS: usize = 16;
+const MAX_GROUPINGS: u64 = 1 << 20;
+const MAX_GROUPS_OF_COMMON_PERIODS: usize = 4;
 
 /// The objects in a cluster that repeats on the endless plane, each with its own period.
 pub fn objects(rule: IsotropicRule, cluster: PeriodicObject) -> Vec<PeriodicObject> {
@@ -77,7 +77,7 @@ fn group_islands(
     let grouping = match group_count(&forced) {
         1 => return None,
         _ if stands_alone(&forced) => forced,
-        count @ ..=MOST_ISLANDS => {
+        count @ ..=MAX_ISLANDS => {
             let of_forced =
                 fewest_groups(rule, cluster, count, junctions.iter().map(|junction| junction.between(&forced)))?;
             forced.iter().map(|&group| of_forced[group]).collect()
@@ -140,7 +140,7 @@ fn fewest_groups(
     junctions: impl Iterator<Item = Junction>,
 ) -> Option<Vec<usize>> {
     let is_common = !cluster.is_ship() && cluster.period() <= 3;
-    let most_groups = islands.min(if is_common { MOST_GROUPS_OF_COMMON_PERIODS } else { MOST_ISLANDS });
+    let most_groups = islands.min(if is_common { MAX_GROUPS_OF_COMMON_PERIODS } else { MAX_ISLANDS });
     // A junction is decided once its island of the highest number has a group.
     let mut by_last_island: Vec<BTreeSet<Junction>> = (0..islands).map(|_| BTreeSet::new()).collect();
     for junction in junctions {
@@ -148,7 +148,7 @@ fn fewest_groups(
         by_last_island[last].insert(junction);
     }
     (2..=most_groups)
-        .take_while(|&groups| (groups as u64).saturating_pow(islands as u32) <= MOST_GROUPINGS)
+        .take_while(|&groups| (groups as u64).saturating_pow(islands as u32) <= MAX_GROUPINGS)
         .find_map(|groups| extend_grouping(rule, &by_last_island, groups, &mut Vec::new()))
 }
 

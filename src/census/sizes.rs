@@ -7,4 +7,4 @@ pub const LARGEST_OBJECT: u32 = 240;
 pub const PATCH_SIDE: u32 = 2048;
 
 /// So many clusters that do not repeat are listed one by one.
-pub const MOST_UNEXPLAINED: usize = 256;
+pub const MAX_UNEXPLAINED: usize = 256;

@@ -11,7 +11,7 @@ pub(super) const INTERACTION_RANGE: i64 = 2;
 
 /// A ship that needs more periods than this to return to its start on a torus is assumed to hit something. It passes
 /// nearly every cell, unless the torus is vast.
-const MOST_STEPS_ROUND_TORUS: i64 = 1 << 22;
+const MAX_STEPS_ROUND_TORUS: i64 = 1 << 22;
 
 /// An active object's path from the present generation on.
 pub(super) struct Trajectory<'a> {
@@ -67,7 +67,7 @@ pub(super) fn may_overlap(context: &CensusContext, moving: Rect, step: Point, ta
 pub(super) fn steps_to_try(context: &CensusContext, moving: Rect, step: Point, target: Rect) -> Option<Range<i64>> {
     if let Some(torus) = context.topology.period() {
         let steps = lcm(torus.x / gcd(torus.x, step.x), torus.y / gcd(torus.y, step.y));
-        return (steps <= MOST_STEPS_ROUND_TORUS).then_some(0..steps);
+        return (steps <= MAX_STEPS_ROUND_TORUS).then_some(0..steps);
     }
     if step == Point::default() {
         return Some(0..1);

@@ -20,10 +20,10 @@ const SHORT_PERIOD: usize = 8;
 const LONG_PERIOD_RADIUS: i64 = 12;
 
 /// Chaos fits some guesses by chance, and each takes time to disprove.
-const MOST_GUESSES: usize = 16;
+const MAX_GUESSES: usize = 16;
 
 /// No group of ships fills more of the square round a seed. A fuller square would fit nearly every guess.
-const MOST_DENSITY: f64 = 0.3;
+const MAX_DENSITY: f64 = 0.3;
 const DENSITY_RADIUS: i64 = 32;
 
 /// Searches `patches`, which are one rectangle at each generation from the present one.
@@ -42,7 +42,7 @@ impl ShipFinder<'_> {
     /// The ship that holds `seed` now, if its period is less than the number of phases.
     pub fn ship_at(&self, seed: Point) -> Option<PeriodicObject> {
         let around = Rect::of_cell(seed).grown(DENSITY_RADIUS);
-        if self.patches[0].population_within(around) as f64 > MOST_DENSITY * around.cells() {
+        if self.patches[0].population_within(around) as f64 > MAX_DENSITY * around.cells() {
             return None;
         }
         let sample = self.sample(seed);
@@ -50,7 +50,7 @@ impl ShipFinder<'_> {
         // Linking cells two apart finds parts that interact at a distance. Among closely packed ships it joins them
         // all, so linking only cells that touch is tried next.
         guesses
-            .take(MOST_GUESSES)
+            .take(MAX_GUESSES)
             .find_map(|velocity| [2, 1].into_iter().find_map(|link| self.ship_of(seed, velocity, link)))
     }
 

@@ -10,7 +10,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// One request to end often arrives twice, as from `timeout` or from a terminal and its shell. Only a Ctrl+C that comes
 /// this long after the first is the user's own wish not to wait.
-const LEAST_TIME_TO_INSIST: Duration = Duration::from_secs(1);
+const MIN_TIME_TO_INSIST: Duration = Duration::from_secs(1);
 
 /// From now on Ctrl+C, SIGTERM, SIGHUP and closing a Windows console ask the work to stop. A second Ctrl+C, clearly
 /// later than the first, quits at once.
@@ -33,7 +33,7 @@ pub fn is_interrupted() -> bool {
 fn on_ctrl_c() {
     static FIRST_CTRL_C: OnceLock<Instant> = OnceLock::new();
     INTERRUPTED.store(true, Ordering::Relaxed);
-    if FIRST_CTRL_C.get_or_init(Instant::now).elapsed() >= LEAST_TIME_TO_INSIST {
+    if FIRST_CTRL_C.get_or_init(Instant::now).elapsed() >= MIN_TIME_TO_INSIST {
         std::process::exit(Status::Interrupted as i32);
     }
 }

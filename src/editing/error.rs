@@ -7,7 +7,7 @@ use crate::wording::grouped;
 use crate::world::WorldError;
 
 /// What is pasted or turned is held in memory whole, a few times over.
-pub const MOST_CELLS_HELD: u64 = 1 << 32;
+pub const MAX_CELLS_HELD: u64 = 1 << 32;
 
 /// A longer stroke would take many seconds.
 pub const LONGEST_STROKE: u32 = 1 << 20;
@@ -26,7 +26,7 @@ pub enum EditError {
     DoesNotFit { width: u64, height: u64, size: Size },
     #[error(
         "{width}x{height} cells are too many to paste or turn, where the limit is {}; take a part, or open it as a world",
-        grouped(MOST_CELLS_HELD)
+        grouped(MAX_CELLS_HELD)
     )]
     TooLargeToHold { width: u64, height: u64 },
     #[error("a soup of {width}x{height} cells does not fit in the memory; fill a smaller part")]
@@ -39,5 +39,5 @@ pub enum EditError {
 
 pub(super) fn check_holdable(rect: Rect) -> Result<Size, EditError> {
     let too_large = EditError::TooLargeToHold { width: rect.width(), height: rect.height() };
-    rect.size().ok().filter(|size| size.cells() <= MOST_CELLS_HELD).ok_or(too_large)
+    rect.size().ok().filter(|size| size.cells() <= MAX_CELLS_HELD).ok_or(too_large)
 }

@@ -9,5 +9,5 @@ mod selection;
 pub use brush::{Brush, Ink};
 pub use clip::{Clip, LONGEST_CLIPBOARD_TEXT, rle_of_cells, rle_of_rect};
 pub use edit::Edit;
-pub use error::{EditError, MOST_CELLS_HELD};
+pub use error::{EditError, MAX_CELLS_HELD};
 pub use selection::Selection;

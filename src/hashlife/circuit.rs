@@ -4,19 +4,19 @@ use super::block::{Block, MARGIN, rows_of};
 use crate::life::Rule;
 use crate::life::circuit::rows::{EMPTY_ROWS, Rows};
 use crate::life::tile_rule::TileRule;
-use crate::quadtree::{LEAF_SIDE, LeafPlane, MOST_PLANES};
+use crate::quadtree::{LEAF_SIDE, LeafPlane, MAX_PLANES};
 
 /// Most blocks have few cells that change, so looking those up beats a larger circuit.
-const MOST_GATES: usize = 100;
+const MAX_GATES: usize = 100;
 
 pub struct CircuitStepper {
     rule: TileRule,
-    planes: Box<[Rows; MOST_PLANES]>,
+    planes: Box<[Rows; MAX_PLANES]>,
 }
 
 impl CircuitStepper {
     pub fn new(rule: &Rule) -> Self {
-        Self { rule: TileRule::new(rule, MOST_GATES), planes: Box::new([EMPTY_ROWS; MOST_PLANES]) }
+        Self { rule: TileRule::new(rule, MAX_GATES), planes: Box::new([EMPTY_ROWS; MAX_PLANES]) }
     }
 
     #[inline(always)]

@@ -187,12 +187,12 @@ impl Recursion<'_> {
     #[cold]
     fn check_limits(&mut self) -> Result<(), Pause> {
         /// About a third of a millisecond of work, and far more than it takes to get back to where a step was paused.
-        const MOST_RESULTS: u64 = 1024;
-        if self.work.total() >= MOST_RESULTS && self.deadline.is_some_and(|time| Instant::now() >= time) {
+        const MAX_RESULTS: u64 = 1024;
+        if self.work.total() >= MAX_RESULTS && self.deadline.is_some_and(|time| Instant::now() >= time) {
             return Err(Pause::Deadline);
         }
         // Room is set aside for the worst case, which must be a small part of a small memory.
-        let results = (self.most_bytes >> 16).clamp(1, MOST_RESULTS) as usize;
+        let results = (self.most_bytes >> 16).clamp(1, MAX_RESULTS) as usize;
         let more = NODES_PER_RESULT.map(|nodes| nodes * results);
         let bytes = self.store.bytes_with(more) + self.partial_results.bytes_with(results);
         if bytes > self.most_bytes || !self.store.reserve(more, self.most_bytes) {

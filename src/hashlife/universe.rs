@@ -14,7 +14,7 @@ use crate::quadtree::{self, Counter, LEAF_SIDE, MAX_LEVEL, Marks, Node, OutOfMem
 use crate::wording::grouped;
 
 /// A step that has filled the memory this often is working the same things out again, and is given up.
-const MOST_FILLS: f64 = 3.0;
+const MAX_FILLS: f64 = 3.0;
 
 /// About what the program takes before it has any cells.
 const PROGRAM_BYTES: u64 = 16 << 20;
@@ -104,7 +104,7 @@ impl HashLife {
 
     /// The most that it will take. Some of the memory is left for the work of collecting, and for the program.
     pub fn most_bytes(&self) -> u64 {
-        let most = self.memory.most.min(Store::MOST_BYTES);
+        let most = self.memory.most.min(Store::MAX_BYTES);
         most - most / 8 - PROGRAM_BYTES.min(most / 8)
     }
 
@@ -218,7 +218,7 @@ impl HashLife {
             Err(Pause::Deadline) => None,
             Err(Pause::MemoryFull) => {
                 let is_stuck = !is_fresh && !has_progressed(work) && bytes <= self.kept_bytes;
-                let is_wasteful = cost.memory > MOST_FILLS && generations > MARGIN as u64;
+                let is_wasteful = cost.memory > MAX_FILLS && generations > MARGIN as u64;
                 let has_room = self.collect(&mut []);
                 cost.memory += f64::EPSILON;
                 (is_stuck || is_wasteful || !has_room).then_some(OutOfMemory(self.memory.most).into())

@@ -13,7 +13,7 @@ use crate::simulation::{CaptureRequest, Population, Simulation, SimulationError}
 const WORK_PER_CHECKPOINT: u32 = 50;
 
 /// A replay this short is not noticed.
-const LEAST_WORK: Duration = Duration::from_millis(50);
+const MIN_WORK: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
 pub struct Checkpointer {
@@ -60,12 +60,12 @@ impl Checkpointer {
     }
 
     pub fn is_due(&self, simulation: &dyn Simulation) -> bool {
-        self.unfinished.is_none() && self.replay_time >= LEAST_WORK.max(self.cost(simulation) * WORK_PER_CHECKPOINT)
+        self.unfinished.is_none() && self.replay_time >= MIN_WORK.max(self.cost(simulation) * WORK_PER_CHECKPOINT)
     }
 
     /// For a state that is likely to be wanted again: whether copying it is quicker than reaching it.
     pub fn is_worthwhile(&self, simulation: &dyn Simulation) -> bool {
-        self.replay_time >= (LEAST_WORK / 10).max(self.cost(simulation) * 2)
+        self.replay_time >= (MIN_WORK / 10).max(self.cost(simulation) * 2)
     }
 
     /// Forgets a checkpoint that a lost device will never finish.

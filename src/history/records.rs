@@ -2,10 +2,10 @@
 
 use super::record::WorldRecord;
 
-const MOST_CHECKPOINTS: usize = 48;
+const MAX_CHECKPOINTS: usize = 48;
 
 /// Each may keep a file open.
-const MOST_WORLDS: usize = 64;
+const MAX_WORLDS: usize = 64;
 
 pub struct Records {
     /// The oldest first.
@@ -36,12 +36,12 @@ impl Records {
     /// Drops checkpoints, and then other worlds, until the rest fits in `room`. `generation` is the present one.
     pub fn trim(&mut self, room: u64, generation: u64) {
         let checkpoints = |records: &Self| records.all.iter().map(|record| record.checkpoints.len()).sum::<usize>();
-        while (self.bytes() > room || checkpoints(self) > MOST_CHECKPOINTS)
+        while (self.bytes() > room || checkpoints(self) > MAX_CHECKPOINTS)
             && let Some((world, checkpoint)) = self.least_useful(generation)
         {
             self.all[world].checkpoints.remove(checkpoint);
         }
-        while self.all.len() > 1 && (self.bytes() > room || self.all.len() > MOST_WORLDS) {
+        while self.all.len() > 1 && (self.bytes() > room || self.all.len() > MAX_WORLDS) {
             self.all.remove(if self.index > 0 { 0 } else { self.all.len() - 1 });
             self.index = self.index.saturating_sub(1);
         }

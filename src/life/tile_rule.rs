@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Rule;
-use super::circuit::rows::{EMPTY_ROWS, MOST_ROWS, RowCircuit, Rows};
+use super::circuit::rows::{EMPTY_ROWS, MAX_ROWS, RowCircuit, Rows};
 use super::circuit::{Circuit, TreeCircuit};
 use super::rule_table::RuleTree;
 
@@ -49,14 +49,14 @@ pub struct TreeLookup {
     offsets: Vec<usize>,
     changed: Rows,
     /// A byte for each cell, in the rows that have been needed.
-    states: [[u64; 8]; MOST_ROWS],
+    states: [[u64; 8]; MAX_ROWS],
 }
 
 impl TreeLookup {
     fn new(tree: Arc<RuleTree>) -> Self {
         let offsets = tree.inputs.iter().map(|cell| 64 * (cell / 3) + cell % 3).collect();
         let fills_empty_space = tree.next_state(&[0; 9]) != 0;
-        Self { tree, fills_empty_space, offsets, changed: EMPTY_ROWS, states: [[0; 8]; MOST_ROWS] }
+        Self { tree, fills_empty_space, offsets, changed: EMPTY_ROWS, states: [[0; 8]; MAX_ROWS] }
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use bytesize::ByteSize;
 
-use super::limits::MOST_BYTES_WITHOUT_CELLS;
+use super::limits::MAX_BYTES_WITHOUT_CELLS;
 use crate::life::{Point, Rect, Rule, RuleError, Size};
 use crate::quadtree::OutOfMemory;
 use crate::wording::grouped;
@@ -28,8 +28,8 @@ pub enum ReadError {
     /// The gzip stream ends early or fails its checks.
     #[error("the gzip data is cut short or damaged ({0}); download or copy the file again")]
     Gzip(#[source] io::Error),
-    /// The gzip stream passes `MOST_BYTES_WITHOUT_CELLS` without decompressing to any text.
-    #[error("the gzip data goes on without holding any text, past the limit of {}", ByteSize(MOST_BYTES_WITHOUT_CELLS))]
+    /// The gzip stream passes `MAX_BYTES_WITHOUT_CELLS` without decompressing to any text.
+    #[error("the gzip data goes on without holding any text, past the limit of {}", ByteSize(MAX_BYTES_WITHOUT_CELLS))]
     IdleGzip,
     /// A snapshot is cut short, damaged or too new.
     #[error(transparent)]
@@ -143,8 +143,8 @@ pub enum ReadError {
     /// The system refused the memory for one band.
     #[error("there is not enough memory for one row of the pattern, which is {} cells wide", grouped(*.0))]
     RowMemory(u32),
-    /// The text passes `MOST_BYTES_WITHOUT_CELLS` without adding a cell.
-    #[error("line {}: the text goes on without adding a cell, past the limit of {}", .0, ByteSize(MOST_BYTES_WITHOUT_CELLS))]
+    /// The text passes `MAX_BYTES_WITHOUT_CELLS` without adding a cell.
+    #[error("line {}: the text goes on without adding a cell, past the limit of {}", .0, ByteSize(MAX_BYTES_WITHOUT_CELLS))]
     Idle(u64),
     /// The caller asked for too few bit planes to hold this state.
     #[error("it has cells in state {0}, which the rule does not have; choose a rule with more states")]

@@ -12,7 +12,7 @@ use tempfile::{SpooledData, SpooledTempFile};
 
 use super::ReadError;
 use super::formats::{npy, npz, pbm, snapshot};
-use super::limits::MOST_BYTES_WITHOUT_CELLS;
+use super::limits::MAX_BYTES_WITHOUT_CELLS;
 use super::shared::text::Text;
 
 /// Bytes that can be read from the start any number of times, by several threads at once.
@@ -166,7 +166,7 @@ struct IdleLimitedInput<R> {
 
 impl<R: Read> Read for IdleLimitedInput<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.idle_bytes > MOST_BYTES_WITHOUT_CELLS {
+        if self.idle_bytes > MAX_BYTES_WITHOUT_CELLS {
             return Err(io::Error::other(ReadError::IdleGzip));
         }
         let count = self.input.read(buffer)?;

@@ -1,10 +1,10 @@
 //! The limits that stop a small or endless input from using up memory or time.
 
 /// How many bytes of text may pass without adding a cell. This is what stops a gzip bomb.
-pub const MOST_BYTES_WITHOUT_CELLS: u64 = 4 << 20;
+pub const MAX_BYTES_WITHOUT_CELLS: u64 = 4 << 20;
 
 /// After so many dead cells in a row, the dead rows of an array or a board count as text that adds no cell.
-pub const MOST_DEAD_CELLS: usize = 1 << 30;
+pub const MAX_DEAD_CELLS: usize = 1 << 30;
 
 /// What reading a pattern may use.
 #[derive(Clone, Copy, Debug)]

@@ -145,9 +145,9 @@ pub fn final_path(path: &Path) -> PathBuf {
 /// because the process that holds it would never see a replacement.
 fn final_name(path: &Path) -> Option<PathBuf> {
     /// As many as Linux follows.
-    const MOST_LINKS: usize = 40;
+    const MAX_LINKS: usize = 40;
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let is_descriptor =
             |folder: PathBuf| folder.ends_with("fd") && (folder.starts_with("/proc") || folder == Path::new("/dev/fd"));
         if folder_of(&path).canonicalize().is_ok_and(is_descriptor) {

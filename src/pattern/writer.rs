@@ -135,7 +135,7 @@ pub fn write_tree(
     const SMALL_BOX: f64 = (1u64 << 24) as f64;
     /// Plaintext takes up to a byte for each cell of the box, and RLE about two for each live cell.
     const LARGEST_BOX: f64 = (1u64 << 36) as f64;
-    const MOST_LIVE_CELLS: u128 = 1 << 32;
+    const MAX_LIVE_CELLS: u128 = 1 << 32;
 
     let found = quadtree::bounding_box(tree);
     let by_bands = |out| write(out, encoding, header, found, |band| Ok(quadtree::read(tree, band)));
@@ -146,9 +146,7 @@ pub fn write_tree(
             return if is_vast { Err(WriteError::TooLarge { bounds, population: None }) } else { by_bands(out) };
         }
         Format::Rle => match Counter::default().occupied(tree.store, tree.root.node) {
-            count if is_vast && count > MOST_LIVE_CELLS => {
-                Err(WriteError::TooLarge { bounds, population: Some(count) })
-            }
+            count if is_vast && count > MAX_LIVE_CELLS => Err(WriteError::TooLarge { bounds, population: Some(count) }),
             _ => encode(out, encoding, header, |out| Ok(rle::write_tree(out, header, tree, bounds)?)),
         },
         Format::Macrocell => encode(out, encoding, header, |out| Ok(macrocell::write_tree(out, header, tree)?)),

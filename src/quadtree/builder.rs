@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{LEAF_LEVEL, LEAF_SIDE, LeafPlane, MOST_PLANES, Node, OutOfMemory, Quadtree, Root, Square, Store, fill};
+use super::{LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_PLANES, Node, OutOfMemory, Quadtree, Root, Square, Store, fill};
 use crate::life::{BitGrid, Point, Rect};
 
 const SIDE: i64 = LEAF_SIDE as i64;
@@ -54,7 +54,7 @@ impl<'a> TreeBuilder<'a> {
         }
         (0..length).step_by(64).try_for_each(|x| {
             let run = BitGrid::low_bits((length - x) as u32);
-            let planes: [u64; MOST_PLANES] = std::array::from_fn(|plane| run * u64::from(state >> plane & 1));
+            let planes: [u64; MAX_PLANES] = std::array::from_fn(|plane| run * u64::from(state >> plane & 1));
             self.add_word(start + Point { x, y: 0 }, &planes)
         })
     }
@@ -81,7 +81,7 @@ impl<'a> TreeBuilder<'a> {
 fn add_leaves(store: &mut Store, square: Square, top: i64, leaves: &[(i64, &[LeafPlane])]) -> Node {
     let Some(&(_, added)) = leaves.first() else { return square.node };
     if square.level == LEAF_LEVEL {
-        let mut cells = [[0; LEAF_SIDE]; MOST_PLANES];
+        let mut cells = [[0; LEAF_SIDE]; MAX_PLANES];
         for ((merged, old), added) in cells.iter_mut().zip(store.cells(square.node)).zip(added) {
             *merged = std::array::from_fn(|y| old[y] | added[y]);
         }

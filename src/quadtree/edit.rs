@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{LEAF_LEVEL, LEAF_SIDE, LeafPlane, MOST_PLANES, Node, RUN_LEVEL, Root, Square, Store, Tree};
+use super::{LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_PLANES, Node, RUN_LEVEL, Root, Square, Store, Tree};
 use crate::life::{Area, BitGrid, Point, Rect};
 
 /// Overwrites a rectangle. It costs the rectangle's area.
@@ -34,7 +34,7 @@ fn write_square(store: &mut Store, square: Square, rect: Rect, cells: &BitGrid) 
 
 /// A leaf with other cells in `area`. `row` gives those of one of the area's rows and planes.
 fn overwrite(store: &mut Store, leaf: Node, area: Area, row: impl Fn(u32, u32) -> u64) -> Node {
-    let mut cells = [[0; LEAF_SIDE]; MOST_PLANES];
+    let mut cells = [[0; LEAF_SIDE]; MAX_PLANES];
     let (cells, mask) = (&mut cells[..store.planes() as usize], (BitGrid::low_bits(area.width) << area.x) as u32);
     cells.copy_from_slice(store.cells(leaf));
     for (plane, rows) in (0..).zip(cells.iter_mut()) {
@@ -128,7 +128,7 @@ fn import_node(
         return copy;
     }
     let copy = if node.is_leaf() {
-        let mut cells = [[0; LEAF_SIDE]; MOST_PLANES];
+        let mut cells = [[0; LEAF_SIDE]; MAX_PLANES];
         let cells = &mut cells[..store.planes() as usize];
         convert(source.cells(node), cells);
         store.leaf(cells)

@@ -27,7 +27,7 @@ pub use count::{Counter, bounding_box, occupied_squares};
 pub use edit::{crop, fill, import, live_only, same_states, write};
 pub use index::{HashIndex, mix};
 pub use marks::{Marks, Renumbering};
-pub use node::{LEAF_LEVEL, LEAF_SIDE, LeafPlane, MOST_PLANES, Node};
+pub use node::{LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_PLANES, Node};
 pub use owned::{OutOfMemory, Quadtree};
 pub use read::{digest, read};
 pub use root::{MAX_LEVEL, Root, Square, Tree};

@@ -7,7 +7,7 @@ pub const LEAF_SIDE: usize = 1 << LEAF_LEVEL;
 pub type LeafPlane = [u32; LEAF_SIDE];
 
 /// Enough for 256 states.
-pub const MOST_PLANES: usize = 8;
+pub const MAX_PLANES: usize = 8;
 
 /// A node's number in its store. Two nodes of one level have the same cells only if they have the same number.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

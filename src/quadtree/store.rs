@@ -25,7 +25,7 @@ pub struct Store {
 
 impl Store {
     /// More memory than this could hold more nodes than can be numbered.
-    pub const MOST_BYTES: u64 = 32 << 30;
+    pub const MAX_BYTES: u64 = 32 << 30;
 
     pub fn new(planes: u32) -> Self {
         Self {

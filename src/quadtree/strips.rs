@@ -1,6 +1,6 @@
 //! Goes through a tree from the top down, for whatever needs its cells in reading order.
 
-use super::{LEAF_SIDE, MOST_PLANES, Node, Store, Tree, bounding_box};
+use super::{LEAF_SIDE, MAX_PLANES, Node, Store, Tree, bounding_box};
 use crate::life::{Point, Rect};
 
 /// A row of squares of one level, without the empty ones.
@@ -29,7 +29,7 @@ impl Strip {
         store: &Store,
         mut on_word: impl FnMut(Point, &[u64]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let word = &mut [0; MOST_PLANES][..store.planes() as usize];
+        let word = &mut [0; MAX_PLANES][..store.planes() as usize];
         for y in 0..LEAF_SIDE {
             for &(x, leaf) in &self.squares {
                 word.iter_mut().zip(store.cells(leaf)).for_each(|(bits, rows)| *bits = rows[y].into());

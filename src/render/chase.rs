@@ -8,10 +8,10 @@ use crate::life::Rect;
 const HALVING_SECONDS: f64 = 22.0;
 
 /// The front stays at most this share of the view ahead of its middle.
-const MOST_LEAD: f64 = 0.3;
+const MAX_LEAD: f64 = 0.3;
 
 /// A side that has moved less than this share as far as the fastest is only stray ships.
-const LEAST_PROGRESS: f64 = 0.8;
+const MIN_PROGRESS: f64 = 0.8;
 
 pub struct Chase {
     /// The box round the cells at the start.
@@ -31,8 +31,8 @@ impl Chase {
         let middle = start.to(WorldPosition::middle_of(subject));
         let half = DVec2::new(subject.width() as f64, subject.height() as f64) / 2.0;
         let front = middle.abs() + half;
-        let reach = (front - MOST_LEAD * viewport / zoom).max(DVec2::ZERO) * middle.signum();
-        let is_front = front.cmpge(DVec2::splat(LEAST_PROGRESS * front.max_element()));
+        let reach = (front - MAX_LEAD * viewport / zoom).max(DVec2::ZERO) * middle.signum();
+        let is_front = front.cmpge(DVec2::splat(MIN_PROGRESS * front.max_element()));
         Camera { centre: start.moved(DVec2::select(is_front, reach, DVec2::ZERO)), zoom, viewport }
     }
 }

@@ -7,7 +7,7 @@ use crate::simulation::{Capture, Simulation, SimulationError};
 const LONGEST_PERIOD: u64 = 1024;
 
 /// A larger pattern would take longer to watch than to film.
-const MOST_BYTES: u64 = 512 << 10;
+const MAX_BYTES: u64 = 512 << 10;
 
 /// A pattern must come back this many times.
 const REPEATS: u64 = 3;
@@ -26,9 +26,9 @@ pub struct Cycle {
 impl Cycle {
     /// It watches a copy, so the simulation stays as it is.
     pub fn of(simulation: &mut dyn Simulation) -> Result<Option<Self>, SimulationError> {
-        let is_small = |bounds: &Rect| bounds.cells() <= 8.0 * MOST_BYTES as f64;
+        let is_small = |bounds: &Rect| bounds.cells() <= 8.0 * MAX_BYTES as f64;
         let Some(bounds) = simulation.population()?.bounds.filter(is_small) else { return Ok(None) };
-        let Some(capture) = Capture::take(simulation, None, MOST_BYTES)? else { return Ok(None) };
+        let Some(capture) = Capture::take(simulation, None, MAX_BYTES)? else { return Ok(None) };
         let (mut copy, rect) = (capture.to_simulation(&Backend::cpu(Some(1))?)?, bounds.grown(1));
         let (first, start) = (copy.read(rect)?, copy.generation());
         let mut envelope = bounds;
@@ -59,7 +59,7 @@ impl Cycle {
 
     /// Steps whole periods until the cells in `view` repeat. Returns whether they came to.
     pub fn lead_in(self, simulation: &mut dyn Simulation, view: Rect) -> Result<bool, SimulationError> {
-        if view.cells() > 64.0 * MOST_BYTES as f64 {
+        if view.cells() > 64.0 * MAX_BYTES as f64 {
             return Ok(false);
         }
         let mut last = simulation.read(view)?;

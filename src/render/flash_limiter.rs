@@ -14,7 +14,7 @@ pub const BLEND_SHADER: &str = include_str!("../../shaders/render/blend.wgsl");
 pub const PRESENT_SHADER: &str = include_str!("../../shaders/render/present.wgsl");
 
 /// In relative luminance. WCAG counts a change of 0.1 as large, and at this rate one takes 0.4 s.
-const MOST_CHANGE_PER_SECOND: f64 = 0.25;
+const MAX_CHANGE_PER_SECOND: f64 = 0.25;
 
 /// Mirrors `Limit` in measure.wgsl.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -79,7 +79,7 @@ impl FlashLimiter {
     ) -> Result<(), GpuError> {
         let (gpu, texture) = (&self.gpu, target.texture());
         renderer.draw(encoder, &self.wanted, params)?;
-        let most_change = if std::mem::take(&mut self.is_first_frame) { 1.0 } else { MOST_CHANGE_PER_SECOND * seconds };
+        let most_change = if std::mem::take(&mut self.is_first_frame) { 1.0 } else { MAX_CHANGE_PER_SECOND * seconds };
         let limit = gpu.uniform(&LimitUniform { most_change: most_change as f32, ..Default::default() })?;
         let (wanted, shown, share) = ((1, Texture(&self.wanted)), (2, Texture(&self.shown)), (3, Buffer(&self.share)));
         gpu.compute(encoder, &self.measure, &[(0, Buffer(&limit)), wanted, shown, share], [1, 1]);

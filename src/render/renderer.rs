@@ -48,7 +48,7 @@ impl DrawParams {
 }
 
 /// The widest that a block of the overview is drawn.
-const MOST_OVERVIEW_PIXELS: f64 = 4096.0;
+const MAX_OVERVIEW_PIXELS: f64 = 4096.0;
 
 /// A pixel that lies outside any viewport.
 const FAR_OFF: DVec2 = DVec2::splat(1e6);
@@ -180,7 +180,7 @@ impl FieldUniform {
         let topology = layers[0].layout.filter(|_| !params.is_map).map_or(Topology::Plane, |layout| layout.topology);
         // One block of a giant's overview can be larger than the view, and would only be a haze over it.
         let has_detail =
-            |layout: &SummaryLayout| (1u64 << layout.region.level) as f64 * camera.zoom < MOST_OVERVIEW_PIXELS;
+            |layout: &SummaryLayout| (1u64 << layout.region.level) as f64 * camera.zoom < MAX_OVERVIEW_PIXELS;
         let [detail, overview] = [layers[0].layout, layers[1].layout.filter(has_detail)]
             .map(|layout| layout.map_or(Placement::NOWHERE, |layout| Placement::new(layout, camera, topology.wraps())));
         let rgba = |[red, green, blue]: Colour| [red, green, blue, 255].map(|channel| f32::from(channel) / 255.0);

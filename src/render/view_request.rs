@@ -8,10 +8,10 @@ use crate::life::summary::COARSEST_LEVEL;
 use crate::simulation::{Simulation, SummaryLayout};
 
 /// No summary has more blocks along a side than WebGPU's smallest limit on a texture.
-const MOST_BLOCKS_A_SIDE: u32 = 8192;
+const MAX_BLOCKS_A_SIDE: u32 = 8192;
 
 /// Nor more in all than fit its smallest limit on a binding.
-const MOST_BLOCKS: u64 = 24 << 20;
+const MAX_BLOCKS: u64 = 24 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ViewRequest {
@@ -30,7 +30,7 @@ impl ViewRequest {
             |level: u32| simulation.plan_summary(camera.visible().grown(6 << level), level, self.with_activity);
         let fits = |layout: &SummaryLayout| {
             let blocks = layout.region.blocks;
-            blocks.width.max(blocks.height) <= MOST_BLOCKS_A_SIDE && blocks.cells() <= MOST_BLOCKS
+            blocks.width.max(blocks.height) <= MAX_BLOCKS_A_SIDE && blocks.cells() <= MAX_BLOCKS
         };
         let nearest = (-self.camera.zoom.log2()).round().clamp(0.0, COARSEST_LEVEL.into()) as u32;
         let one_cell = || simulation.plan_summary(Rect::of_cell(simulation.extent().corner()), 0, false);

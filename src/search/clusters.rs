@@ -8,7 +8,7 @@ use crate::census::{CellSet, IsotropicRule, PeriodSearch, PeriodicObject, codes_
 use crate::life::Point;
 
 /// Bounds the cache's memory. The clusters that recur are far fewer.
-const MOST_CACHED_CELLS: usize = 1 << 20;
+const MAX_CACHED_CELLS: usize = 1 << 20;
 
 /// The census has limits of its own on a cluster's side. This is well within them.
 const LARGEST_SIDE: u64 = 160;
@@ -52,7 +52,7 @@ impl ClusterNames {
     }
 
     fn learn(&mut self) {
-        if self.cached_cells > MOST_CACHED_CELLS {
+        if self.cached_cells > MAX_CACHED_CELLS {
             (self.cache, self.cached_cells) = (HashMap::default(), 0);
         }
         let (cells, longest) = (cells_of(&self.shape), PeriodSearch::Long.longest_span());

@@ -1,6 +1,6 @@
 //! What can go wrong with a search or its results.
 
-use super::plan::{LONGEST_ROOT, MOST_SHARDS};
+use super::plan::{LONGEST_ROOT, MAX_SHARDS};
 use crate::census::UnsupportedRule;
 use crate::engine::EngineError;
 use crate::gpu::GpuError;
@@ -15,7 +15,7 @@ pub enum SearchError {
     Rule(#[from] UnsupportedRule),
     #[error("the root is {0} bytes long; choose one of at most {LONGEST_ROOT}")]
     LongRoot(usize),
-    #[error("a search can have at most {} shards", grouped(MOST_SHARDS))]
+    #[error("a search can have at most {} shards", grouped(MAX_SHARDS))]
     TooManyShards,
     #[error("soups explode under {0}, so they leave no objects to count; choose a rule whose soups settle")]
     Explosive(String),

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::ResultsError;
 use super::lifespans::Lifespan;
-use super::plan::{MOST_SHARDS, SearchLimits, SoupSeries};
+use super::plan::{MAX_SHARDS, SearchLimits, SoupSeries};
 use super::results::SearchResults;
-use super::tally::{KindTally, MOST_SAMPLES};
+use super::tally::{KindTally, MAX_SAMPLES};
 use crate::census::names;
 use crate::shard::Shard;
 
@@ -99,7 +99,7 @@ impl ResultsFile {
         let mut results = SearchResults::new(SoupSeries::new(self.root, symmetry, rule).map_err(damaged)?);
         for ShardRow { number, of, soups } in self.shards {
             let shard = Shard::new(number, of)
-                .filter(|_| of <= MOST_SHARDS && soups <= SearchLimits::MOST_SOUPS / of)
+                .filter(|_| of <= MAX_SHARDS && soups <= SearchLimits::MAX_SOUPS / of)
                 .ok_or(damaged("a shard is not valid"))?;
             results.add_part(shard, soups).map_err(|_| damaged("its shards overlap"))?;
         }
@@ -116,7 +116,7 @@ impl ResultsFile {
         for KindRow { apgcode, count, samples, .. } in self.kinds {
             let samples: Vec<u64> = samples.iter().map(number_of).collect::<Result<_, _>>()?;
             let is_code = apgcode.chars().all(|symbol| symbol.is_ascii_alphanumeric() || symbol == '_');
-            let has_samples = (1..=count.min(MOST_SAMPLES as u64)).contains(&(samples.len() as u64));
+            let has_samples = (1..=count.min(MAX_SAMPLES as u64)).contains(&(samples.len() as u64));
             let is_consistent = self.objects.get(&apgcode).is_some_and(|other| *other == count);
             if !(is_code && has_samples && samples.is_sorted_by(|a, b| a < b) && is_consistent)
                 || kinds.contains_key(&apgcode)

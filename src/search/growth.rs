@@ -17,27 +17,27 @@ const LAST_LOOK: u64 = 1 << 18;
 const LOOKS_PER_DOUBLING: u64 = 16;
 
 /// A replicator's copies multiply and then wipe each other out, again and again. In such a *collapse*, the cells
-/// farther than `FAR` from the origin fall by a quarter of their peak, and by `LEAST_COLLAPSE`. A puffer can do that
+/// farther than `FAR` from the origin fall by a quarter of their peak, and by `MIN_COLLAPSE`. A puffer can do that
 /// too as it first gets that far, but not in so many doublings of its age.
 const FAR: i64 = 1024;
-pub const LEAST_COLLAPSE: u64 = 100;
+pub const MIN_COLLAPSE: u64 = 100;
 const DOUBLINGS_WITH_COLLAPSE: u32 = 3;
 
 /// From here on, a soup that has hardly grown over two doublings is taken to have stopped.
-const LEAST_AGE_TO_STOP: u64 = 1 << 16;
+const MIN_AGE_TO_STOP: u64 = 1 << 16;
 
 /// Linear growth is counted between these generations. By the first, the rest of most soups has settled.
 const EARLIEST_COUNT: u64 = 1 << 13;
 pub const LATEST_COUNT: u64 = 1 << 16;
 
 /// How far the population of linear growth may stray from its line.
-const MOST_DEVIATION: f64 = 300.0;
+const MAX_DEVIATION: f64 = 300.0;
 
 /// A soup explodes if its quadtree has more distinct nodes than this, or if it has more cells than
-/// `MOST_CELLS + MOST_CELLS_PER_GENERATION * generation`.
-const MOST_NODES: usize = 8000;
-const MOST_CELLS: u64 = 200_000;
-const MOST_CELLS_PER_GENERATION: u64 = 4;
+/// `MAX_CELLS + MAX_CELLS_PER_GENERATION * generation`.
+const MAX_NODES: usize = 8000;
+const MAX_CELLS: u64 = 200_000;
+const MAX_CELLS_PER_GENERATION: u64 = 4;
 
 const MEMORY: TreeMemory = TreeMemory { usual: 32 << 20, most: 512 << 20 };
 
@@ -104,19 +104,19 @@ impl Forecast {
                 Ok(population) => population,
             };
             let nodes: usize = Marks::of(self.0.tree()).counts().iter().sum();
-            if nodes > MOST_NODES || population > MOST_CELLS + MOST_CELLS_PER_GENERATION * now {
+            if nodes > MAX_NODES || population > MAX_CELLS + MAX_CELLS_PER_GENERATION * now {
                 return Some(Fate::Nonlinear { code: apgcode::EXPLOSIVE, at: now });
             }
             let far_cells = population - self.population_in(Rect::of_cell(Point::default()).grown(FAR));
             most_far_cells = most_far_cells.max(far_cells);
-            if most_far_cells - far_cells >= (most_far_cells / 4).max(LEAST_COLLAPSE) {
+            if most_far_cells - far_cells >= (most_far_cells / 4).max(MIN_COLLAPSE) {
                 (most_far_cells, collapses) = (far_cells, collapses | 1 << now.ilog2());
             }
             if collapses.count_ones() >= DOUBLINGS_WITH_COLLAPSE {
                 return Some(Fate::Nonlinear { code: apgcode::REPLICATOR, at: now });
             }
             if now.is_power_of_two() {
-                if now >= LEAST_AGE_TO_STOP && population <= doublings[doublings.len() - 2].1 + now / 2048 {
+                if now >= MIN_AGE_TO_STOP && population <= doublings[doublings.len() - 2].1 + now / 2048 {
                     return Some(Fate::Bounded);
                 }
                 doublings.push((now, population));
@@ -140,7 +140,7 @@ fn start_of_line(doublings: &[(u64, u64)]) -> Option<u64> {
     let [.., (earlier, before), (last, after)] = *doublings else { return None };
     let slope = (after as f64 - before as f64) / (last - earlier) as f64;
     let is_on_line = |&&(at, population): &&(u64, u64)| {
-        at >= EARLIEST_COUNT && (after as f64 - slope * (last - at) as f64 - population as f64).abs() <= MOST_DEVIATION
+        at >= EARLIEST_COUNT && (after as f64 - slope * (last - at) as f64 - population as f64).abs() <= MAX_DEVIATION
     };
     doublings.iter().rev().take_while(is_on_line).last().map(|&(at, _)| at)
 }

@@ -15,11 +15,11 @@ use crate::running::{DEFAULT_CAP, Driver, RunError, While};
 use crate::settling::StartState;
 use crate::simulation;
 
-const MOST_LISTED: usize = 5;
+const MAX_LISTED: usize = 5;
 
 /// The soups that are run again at one time. Only under a rule whose soups all end at about the same
 /// generation are there more that could be record holders.
-const MOST_RUN_AGAIN: usize = 24;
+const MAX_RUN_AGAIN: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lifespan {
@@ -48,12 +48,12 @@ impl LongestLived {
     pub fn add(&mut self, lifespan: Lifespan) {
         self.0.push(lifespan);
         self.0.sort_by_key(|lifespan| (Reverse(lifespan.settled_at), lifespan.soup));
-        self.0.truncate(MOST_LISTED);
+        self.0.truncate(MAX_LISTED);
     }
 
     /// A soup that settles before this generation cannot be listed.
     pub fn threshold(&self) -> u64 {
-        self.0.get(MOST_LISTED - 1).map_or(0, |last| last.settled_at)
+        self.0.get(MAX_LISTED - 1).map_or(0, |last| last.settled_at)
     }
 }
 
@@ -61,8 +61,8 @@ impl LongestLived {
 /// that another must have to join them.
 pub fn prune(candidates: &mut Vec<Candidate>) -> u64 {
     candidates.sort_unstable_by_key(|candidate| (Reverse(candidate.settled_by), candidate.soup));
-    candidates.truncate(MOST_RUN_AGAIN);
-    candidates.get(MOST_RUN_AGAIN - 1).map_or(0, |last| last.settled_by)
+    candidates.truncate(MAX_RUN_AGAIN);
+    candidates.get(MAX_RUN_AGAIN - 1).map_or(0, |last| last.settled_by)
 }
 
 pub struct LifespanFinder {

@@ -14,7 +14,7 @@ use crate::life::{BitGrid, Point, Rect, Rule};
 const GROUP_DISTANCE: i64 = 64;
 
 /// A soup with more groups than this gets no codes.
-const MOST_GROUPS: usize = 16;
+const MAX_GROUPS: usize = 16;
 
 /// The margins round a group with which it is cut out, until one holds all that it needs.
 const MARGINS: [i64; 4] = [24, 48, 96, 192];
@@ -53,7 +53,7 @@ impl<'a> GrowingSoup<'a> {
     pub fn name(mut self, census: Census) -> Result<Census, Halt> {
         let one = |code: &str, place, cells| ObjectKind { code: code.into(), count: 1, cells, places: vec![place] };
         let (mut named, mut unnamed) = (Vec::new(), Vec::new());
-        let groups = Some(groups(&census.unexplained)).filter(|groups| groups.len() <= MOST_GROUPS);
+        let groups = Some(groups(&census.unexplained)).filter(|groups| groups.len() <= MAX_GROUPS);
         for (bounds, clusters) in groups.into_iter().flatten() {
             match self.code_of(bounds)? {
                 Some(code) => named.push(one(&code, bounds.middle(), clusters.iter().map(|(_, cells)| cells).sum())),

@@ -14,7 +14,7 @@ use crate::world::WorldSpec;
 pub const LONGEST_ROOT: usize = 200;
 
 /// The GPU works out a soup's number in 32 bits, from that of its batch's first.
-pub const MOST_SHARDS: u64 = 1 << 16;
+pub const MAX_SHARDS: u64 = 1 << 16;
 
 /// An endless list of soups, numbered from 0, and the rule that they run under.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,5 +92,5 @@ pub struct SearchLimits {
 
 impl SearchLimits {
     /// The GPU has a soup's number as a 32-bit count of billions, and the rest.
-    pub const MOST_SOUPS: u64 = 4_000_000_000_000_000_000;
+    pub const MAX_SOUPS: u64 = 4_000_000_000_000_000_000;
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::SearchError;
 use super::exact::ExactPath;
 use super::gpu::{self, DeviceBatch, ReportCodes, SearchDevice};
-use super::plan::{MOST_SHARDS, SoupSeries};
+use super::plan::{MAX_SHARDS, SoupSeries};
 use super::queue::SoupQueue;
 use super::worker::{Batch, Worker};
 use crate::engine::{Backend, EngineKind};
@@ -48,7 +48,7 @@ struct Threads {
 impl SearchPool {
     /// On the CPU alone. Under the reference engine and HashLife, every soup takes the exact path.
     pub fn new(series: &SoupSeries, shard: Shard, options: &HardwareOptions) -> Result<Self, SearchError> {
-        if shard.count() > MOST_SHARDS {
+        if shard.count() > MAX_SHARDS {
             return Err(SearchError::TooManyShards);
         }
         let engine = options.engine.filter(|&engine| engine != EngineKind::Gpu);

@@ -25,10 +25,10 @@ pub enum Rarity {
 impl Rarity {
     /// In Catagolue's C1 soups. There are figures only for Life, and only for objects with a code of their own.
     pub fn of(rule: &Rule, code: &str) -> Option<Self> {
-        static LEAST_SHARE: LazyLock<f64> = LazyLock::new(|| SHARES.values().copied().fold(1.0, f64::min));
+        static MIN_SHARE: LazyLock<f64> = LazyLock::new(|| SHARES.values().copied().fold(1.0, f64::min));
         let has_figures = rule.is_life() && code.starts_with(['x', 'y']);
         has_figures
-            .then(|| SHARES.get(code).map_or(Self::RarerThan(1.0 / *LEAST_SHARE), |share| Self::OneIn(1.0 / share)))
+            .then(|| SHARES.get(code).map_or(Self::RarerThan(1.0 / *MIN_SHARE), |share| Self::OneIn(1.0 / share)))
     }
 
     pub fn one_in(self) -> f64 {

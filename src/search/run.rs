@@ -82,7 +82,7 @@ pub fn run<O: SearchObserver>(
     let first = results.soups_of(shard);
     let controls = Controls {
         queue: SoupQueue::new(
-            first..shard.share_of(limits.soups.unwrap_or(u64::MAX).min(SearchLimits::MOST_SOUPS).into()),
+            first..shard.share_of(limits.soups.unwrap_or(u64::MAX).min(SearchLimits::MAX_SOUPS).into()),
         ),
         is_stopped: AtomicBool::new(false),
         threshold: results.longest_lived.threshold().into(),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::kinds::{KindId, Kinds};
 
-pub const MOST_SAMPLES: usize = 10;
+pub const MAX_SAMPLES: usize = 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct KindTally {
@@ -44,11 +44,11 @@ impl Tally {
 impl KindTally {
     #[inline(always)]
     fn add_sample(&mut self, soup: u64) {
-        if self.samples.get(MOST_SAMPLES - 1).is_none_or(|&last| soup < last)
+        if self.samples.get(MAX_SAMPLES - 1).is_none_or(|&last| soup < last)
             && let Err(place) = self.samples.binary_search(&soup)
         {
             self.samples.insert(place, soup);
-            self.samples.truncate(MOST_SAMPLES);
+            self.samples.truncate(MAX_SAMPLES);
         }
     }
 }

@@ -6,7 +6,7 @@
 use crate::life::Rect;
 
 /// Few soups are still active at this age, and a gun's steady gain shows through their noise by then.
-const LEAST_AGE: u64 = 7680;
+const MIN_AGE: u64 = 7680;
 
 /// A box with this width plus height is slow to step, and so is judged on fewer doublings.
 const LARGE_SPREAD: u64 = 4096;
@@ -37,6 +37,6 @@ impl Growth {
         self.steady = if is_population_linear { self.steady + 1 } else { 0 };
         self.spreading = if has_spread { self.spreading + 1 } else { 0 };
         let doublings = if self.spread >= LARGE_SPREAD { 1 } else { 3 };
-        self.steady >= 2 && age >= LEAST_AGE || self.spreading >= doublings
+        self.steady >= 2 && age >= MIN_AGE || self.spreading >= doublings
     }
 }

@@ -13,8 +13,8 @@ use crate::simulation::{Capture, CensusReader, OnProgress, Simulation, Simulatio
 use crate::world::WorldSpec;
 
 /// Limits on what is kept. The last three intervals are usually all that is needed.
-pub const MOST_KEPT_BYTES: u64 = 256 << 20;
-const MOST_KEPT_INTERVALS: usize = 64;
+pub const MAX_KEPT_BYTES: u64 = 256 << 20;
+const MAX_KEPT_INTERVALS: usize = 64;
 
 /// The areas that a replay holds in memory at once.
 const AREAS_AT_ONCE: usize = 256;
@@ -37,7 +37,7 @@ pub struct OnsetFinder<'a> {
 
 impl<'a> OnsetFinder<'a> {
     pub fn new(start: StartState<'a>, rule: IsotropicRule) -> Self {
-        Self { start, rule, kept: VecDeque::new(), requested: None, most_bytes: MOST_KEPT_BYTES }
+        Self { start, rule, kept: VecDeque::new(), requested: None, most_bytes: MAX_KEPT_BYTES }
     }
 
     /// Asks for the cells that decide what happens from now until `end`. `areas` hold all that is active.
@@ -59,7 +59,7 @@ impl<'a> OnsetFinder<'a> {
         if let Some(interval) = self.requested.take() {
             self.kept.push_back(interval()?);
         }
-        while self.kept.len() > MOST_KEPT_INTERVALS
+        while self.kept.len() > MAX_KEPT_INTERVALS
             || self.kept.iter().map(KeptInterval::bytes).sum::<u64>() > self.most_bytes
         {
             self.kept.pop_front();

@@ -15,7 +15,7 @@ const FIRST_ROUTINE_AGE: u64 = 16 * INTERVAL;
 
 /// After so many inspections in a row that found activity but no period, a long period is suspected.
 /// From then on only routine inspections are made, and those search for one.
-const MOST_UNEXPLAINED: u32 = 4;
+const MAX_UNEXPLAINED: u32 = 4;
 
 /// A population may also repeat now and then by chance. After so many inspections have failed, the age
 /// must grow by a sixteenth before the next.
@@ -62,13 +62,13 @@ impl Schedule {
 
     /// Whether a population that repeats is reason enough for an inspection.
     pub fn allows_inspection(&self, age: u64) -> bool {
-        !self.awaits_collision(age) && age >= self.backoff_until_age && self.unexplained < MOST_UNEXPLAINED
+        !self.awaits_collision(age) && age >= self.backoff_until_age && self.unexplained < MAX_UNEXPLAINED
     }
 
     pub fn period_search(&self, is_routine: bool, grid_cells: f64) -> PeriodSearch {
         let suspects_long_period = match is_routine {
-            true => self.unexplained >= MOST_UNEXPLAINED,
-            false => self.unexplained + 1 == MOST_UNEXPLAINED && grid_cells <= SMALL_GRID,
+            true => self.unexplained >= MAX_UNEXPLAINED,
+            false => self.unexplained + 1 == MAX_UNEXPLAINED && grid_cells <= SMALL_GRID,
         };
         if suspects_long_period { PeriodSearch::Long } else { PeriodSearch::Medium }
     }

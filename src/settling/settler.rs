@@ -11,10 +11,10 @@ use crate::life::Rect;
 use crate::simulation::{ActivityTiles, OnProgress, Population, Simulation, SimulationError, WorkDone};
 
 /// If more tiles than this change from check to check, they will hardly all stop within a long interval.
-const MOST_CHANGING_TILES: usize = 200;
+const MAX_CHANGING_TILES: usize = 200;
 
 /// A late answer costs one more interval at the end. That is too much for a smaller grid, whose whole run is short.
-pub(super) const LEAST_CELLS_FOR_LATE_ANSWERS: u64 = 1 << 17;
+pub(super) const MIN_CELLS_FOR_LATE_ANSWERS: u64 = 1 << 17;
 
 pub enum Verdict {
     /// Step to this generation, and check again.
@@ -155,8 +155,8 @@ impl<'a> Settler<'a> {
             self.schedule.note_change();
         }
         self.is_busy = match &self.latest {
-            Some(earlier) => observation.tiles.changed_since(&earlier.tiles).nth(MOST_CHANGING_TILES).is_some(),
-            None => observation.tiles.active().nth(MOST_CHANGING_TILES).is_some(),
+            Some(earlier) => observation.tiles.changed_since(&earlier.tiles).nth(MAX_CHANGING_TILES).is_some(),
+            None => observation.tiles.active().nth(MAX_CHANGING_TILES).is_some(),
         };
         self.latest = Some(observation);
     }
@@ -172,7 +172,7 @@ impl<'a> Settler<'a> {
     /// Whether this check can go by the last one's answer. On the open plane it cannot, since ships are
     /// released from the present generation.
     fn can_use_late_answer(&self, simulation: &dyn Simulation, age: u64) -> bool {
-        simulation.topology().size().is_some_and(|size| size.cells() >= LEAST_CELLS_FOR_LATE_ANSWERS)
+        simulation.topology().size().is_some_and(|size| size.cells() >= MIN_CELLS_FOR_LATE_ANSWERS)
             && !self.may_have_settled(age)
             // After a long interval, activity could have spread too far to be worth keeping.
             && (self.is_busy || simulation.generation() - self.latest().generation <= INTERVAL)

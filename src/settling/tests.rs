@@ -1,8 +1,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::onset::MOST_KEPT_BYTES;
-use super::settler::LEAST_CELLS_FOR_LATE_ANSWERS;
+use super::onset::MAX_KEPT_BYTES;
+use super::settler::MIN_CELLS_FOR_LATE_ANSWERS;
 use super::*;
 use crate::engine::Backend;
 use crate::life::{BitGrid, Edges, Point, Size};
@@ -41,7 +41,7 @@ fn settle_keeping(world: &WorldSpec, cap: u64, kept_bytes_limit: u64) -> (Box<dy
 }
 
 pub(super) fn settle(world: &WorldSpec, cap: u64) -> (Box<dyn Simulation>, Option<u64>) {
-    let (simulation, settled) = settle_keeping(world, cap, MOST_KEPT_BYTES);
+    let (simulation, settled) = settle_keeping(world, cap, MAX_KEPT_BYTES);
     (simulation, settled.map(|settled| settled.generation))
 }
 
@@ -84,7 +84,7 @@ fn a_bounded_world_settles_when_its_cycle_begins() {
 fn a_replay_finds_the_same_generation_as_kept_patches() {
     for world in [soup("100", Edges::Wrap, 1), soup("90", Edges::Dead, 2), pattern("r-pentomino"), pattern("diehard")] {
         let [(mut replayed, by_replay), (_, by_patches)] =
-            [0, MOST_KEPT_BYTES].map(|bytes| settle_keeping(&world, 20_000, bytes));
+            [0, MAX_KEPT_BYTES].map(|bytes| settle_keeping(&world, 20_000, bytes));
         let [by_replay, by_patches] = [by_replay, by_patches].map(Option::unwrap);
         assert_eq!([by_replay.generation, replayed.generation()], [by_patches.generation; 2]);
         assert!(by_replay.work.cell_updates > 0.0 && by_replay.work.cell_updates == by_patches.work.cell_updates);
@@ -96,7 +96,7 @@ fn a_replay_finds_the_same_generation_as_kept_patches() {
 fn late_answers_find_the_same_generation_as_a_replay() {
     for (edges, seed) in [(Edges::Wrap, 1), (Edges::Dead, 2), (Edges::Wrap, 3)] {
         let world = soup("1200x120", edges, seed);
-        assert!(world.size.cells() >= LEAST_CELLS_FOR_LATE_ANSWERS);
+        assert!(world.size.cells() >= MIN_CELLS_FOR_LATE_ANSWERS);
         let (mut simulation, settled_at) = settle(&world, 20_000);
         assert_eq!(settled_at, Some(settle_keeping(&world, 20_000, 0).1.unwrap().generation), "{seed}");
         assert_plain(&mut *simulation, &world);

@@ -195,13 +195,13 @@ pub trait Simulation: Send {
     /// The digest of the `frame`. There is none if that is too large for a grid. Nor is there one for many cells,
     /// unless a grid could have held them, since it costs every one of them.
     fn frame_digest(&mut self, population: Population) -> Result<Option<Digest>, SimulationError> {
-        const MOST_CELLS: u128 = 1_000_000;
+        const MAX_CELLS: u128 = 1_000_000;
         let (frame, backend) = (self.frame(population), self.backend());
         let Ok(size) = frame.map(Rect::size).transpose() else { return Ok(None) };
         let grid = size.map(|size| Grid { size, edges: self.topology().edges(), rule: self.rule().clone() });
         let could_be_dense = self.algorithm() == Algorithm::Dense
             || backend.algorithm.is_none() && grid.is_some_and(|grid| backend.fits(&grid));
-        (population.count <= MOST_CELLS || could_be_dense).then(|| self.digest(frame)).transpose()
+        (population.count <= MAX_CELLS || could_be_dense).then(|| self.digest(frame)).transpose()
     }
 
     /// The extent in about `most` blocks a side.

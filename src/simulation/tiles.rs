@@ -7,7 +7,7 @@ use crate::life::summary::{BlockSummary, LodRegion, MAX_LEVEL};
 
 /// Finer tiles mean smaller patches to read, but a larger map to fetch and search.
 pub(super) const FINEST_LEVEL: u32 = 6;
-pub(super) const MOST_TILES: u64 = 1 << 18;
+pub(super) const MAX_TILES: u64 = 1 << 18;
 
 /// Square tiles, each with its shares of occupied and of active cells.
 pub enum ActivityTiles {
@@ -76,7 +76,7 @@ impl TileGrid {
     pub(super) fn level_for(extent: Rect) -> u32 {
         let tiles =
             |level: u32| extent.width().div_ceil(1 << level).saturating_mul(extent.height().div_ceil(1 << level));
-        (FINEST_LEVEL..MAX_LEVEL).find(|&level| tiles(level) <= MOST_TILES).unwrap_or(MAX_LEVEL)
+        (FINEST_LEVEL..MAX_LEVEL).find(|&level| tiles(level) <= MAX_TILES).unwrap_or(MAX_LEVEL)
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = (usize, BlockSummary)> {

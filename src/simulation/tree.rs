@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use fearless_simd::Level;
 
-use super::tiles::{FINEST_LEVEL, MOST_TILES};
+use super::tiles::{FINEST_LEVEL, MAX_TILES};
 use super::{
     ActivityTiles, OnProgress, Population, ShipRelease, Simulation, SimulationError, Summary, SummaryLayout, WorkDone,
 };
@@ -202,7 +202,7 @@ impl Simulation for TreeSimulation {
     fn request_activity_tiles(&mut self) -> Result<Pending<ActivityTiles>, SimulationError> {
         let later = self.later(None)?;
         let (store, counter, now) = self.life.parts();
-        let at_level = |level: u32| quadtree::changed_squares(store, counter, [now, later], level, MOST_TILES as usize);
+        let at_level = |level: u32| quadtree::changed_squares(store, counter, [now, later], level, MAX_TILES as usize);
         let tiles = (FINEST_LEVEL..=MAX_LEVEL).find_map(at_level).ok_or(SimulationError::TooLargeToSearch)?;
         Ok(Pending::ready(ActivityTiles::of_active(tiles)))
     }
@@ -210,7 +210,7 @@ impl Simulation for TreeSimulation {
     fn occupied_areas(&mut self) -> Result<Vec<Rect>, SimulationError> {
         let (store, counter, root) = self.life.inspect();
         let squares =
-            quadtree::changed_squares(store, counter, [root, Root::EMPTY], MAX_LEVEL - 1, 4 * MOST_TILES as usize);
+            quadtree::changed_squares(store, counter, [root, Root::EMPTY], MAX_LEVEL - 1, 4 * MAX_TILES as usize);
         Ok(squares.ok_or(SimulationError::TooLargeToSearch)?.into_iter().map(|(square, _)| square).collect())
     }
 

@@ -19,7 +19,7 @@ use crate::usage::with_advice;
 use crate::wording::abbreviated;
 
 /// A smaller gain may be noise.
-const LEAST_GAIN: f64 = 1.02;
+const MIN_GAIN: f64 = 1.02;
 
 #[derive(serde::Serialize)]
 pub struct Results {
@@ -89,7 +89,7 @@ impl Tuner<'_> {
                 }
                 tried.push(config);
                 match self.rate(config) {
-                    Ok(rate) if rate > LEAST_GAIN * best.1 => best = (config, rate),
+                    Ok(rate) if rate > MIN_GAIN * best.1 => best = (config, rate),
                     Ok(_) => {}
                     Err(error) => bar
                         .suspend(|| notice(format!("the shape {config} is left out: {}", with_advice(error.as_ref())))),
@@ -101,7 +101,7 @@ impl Tuner<'_> {
         if best.0 != default_config {
             default_rate = self.rate(default_config)?;
             let again = self.rate(best.0)?;
-            best = if again > LEAST_GAIN * default_rate { (best.0, again) } else { (default_config, default_rate) };
+            best = if again > MIN_GAIN * default_rate { (best.0, again) } else { (default_config, default_rate) };
         }
         Ok(Row {
             engine: "gpu",

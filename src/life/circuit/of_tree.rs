@@ -72,7 +72,7 @@ impl Builder<'_> {
 
     fn signal(&mut self, question: Question) -> Option<Signal> {
         /// A large tree may have few gates, and yet take long to go through.
-        const MOST_QUESTIONS: usize = 1 << 15;
+        const MAX_QUESTIONS: usize = 1 << 15;
         let Question { node, level, bit, centre } = question;
         let Some(&cell) = self.tree.inputs.get(level) else { return Some(Signal::constant(node >> bit & 1 != 0)) };
         if let Some(&signal) = self.signals.get(&question) {
@@ -88,7 +88,7 @@ impl Builder<'_> {
             }
         };
         self.signals.insert(question, signal);
-        (self.signals.len() < MOST_QUESTIONS).then_some(signal)
+        (self.signals.len() < MAX_QUESTIONS).then_some(signal)
     }
 
     /// The one of `cases` that a cell's state picks. The states that share a case share a gate.

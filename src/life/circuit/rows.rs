@@ -2,20 +2,20 @@
 
 use super::{Basis, BitSum, Circuit, Formula, Gate, TreeCircuit, Wire, WithFormula};
 
-pub const MOST_ROWS: usize = 64;
+pub const MAX_ROWS: usize = 64;
 
 /// Loops go over so many rows at a time, which the compiler turns into vectors.
 const CHUNK: usize = 8;
 
-/// A bit for each cell. The rows past `MOST_ROWS` let a loop read below its last row.
-pub type Rows = [u64; MOST_ROWS + CHUNK];
+/// A bit for each cell. The rows past `MAX_ROWS` let a loop read below its last row.
+pub type Rows = [u64; MAX_ROWS + CHUNK];
 
-pub const EMPTY_ROWS: Rows = [0; MOST_ROWS + CHUNK];
+pub const EMPTY_ROWS: Rows = [0; MAX_ROWS + CHUNK];
 
 /// A vector that lies across two cache lines takes twice as long to load or store.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-struct AlignedRows([[u64; CHUNK]; MOST_ROWS / CHUNK + 1]);
+struct AlignedRows([[u64; CHUNK]; MAX_ROWS / CHUNK + 1]);
 
 #[derive(Clone)]
 pub struct RowCircuit {
@@ -45,7 +45,7 @@ impl RowCircuit {
     #[inline(always)]
     pub fn step(&mut self, planes: &mut [Rows], count: usize) {
         let wires: &mut [Rows] = bytemuck::cast_slice_mut::<_, u64>(&mut self.wires).as_chunks_mut().0;
-        let count = count.next_multiple_of(CHUNK).min(MOST_ROWS);
+        let count = count.next_multiple_of(CHUNK).min(MAX_ROWS);
         match self.basis {
             Some(basis) => fill_basis(basis, planes, &mut wires[..self.inputs], count),
             None => {
@@ -90,7 +90,7 @@ fn fill_basis(basis: Basis, planes: &[Rows], inputs: &mut [Rows], count: usize) 
 #[inline(always)]
 fn copy_rows(from: &[u64], to: &mut Rows, count: usize) {
     let (from, to) = (from.as_chunks::<CHUNK>().0, to.as_chunks_mut::<CHUNK>().0);
-    for index in (0..MOST_ROWS / CHUNK).filter(|index| index * CHUNK < count) {
+    for index in (0..MAX_ROWS / CHUNK).filter(|index| index * CHUNK < count) {
         to[index] = from[index];
     }
 }
@@ -98,7 +98,7 @@ fn copy_rows(from: &[u64], to: &mut Rows, count: usize) {
 #[inline(always)]
 fn count_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
     let [ones, twos, fours, eights, centre] = wires.first_chunk_mut().expect("the basis has five inputs");
-    for y in 0..count.min(MOST_ROWS) {
+    for y in 0..count.min(MAX_ROWS) {
         let column = BitSum::of(live[y], live[y + 1], live[y + 2]);
         let [low, high] = [column.ones, column.twos].map(|bit| BitSum::of(bit << 1, bit, bit >> 1));
         let carry = low.twos & high.ones;
@@ -110,7 +110,7 @@ fn count_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
 #[inline(always)]
 fn list_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
     for (down, [west, middle, east]) in (0..3).zip(wires.as_chunks_mut().0) {
-        for y in 0..count.min(MOST_ROWS) {
+        for y in 0..count.min(MAX_ROWS) {
             (west[y], middle[y], east[y]) = (live[y + down] << 1, live[y + down], live[y + down] >> 1);
         }
     }

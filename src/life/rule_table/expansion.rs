@@ -11,7 +11,7 @@ use super::tree::{RuleTree, TreeBuilder};
 use crate::wording::grouped;
 
 /// This bounds both time and memory. A step is about one state of one transition at one node.
-const MOST_STEPS: usize = 100_000_000;
+const MAX_STEPS: usize = 100_000_000;
 
 /// The steps that are charged for something that is kept in a hash map.
 const STEPS_TO_KEEP: usize = 16;
@@ -20,7 +20,7 @@ pub struct TooLarge;
 
 impl From<TooLarge> for String {
     fn from(_: TooLarge) -> Self {
-        let limit = grouped(MOST_STEPS);
+        let limit = grouped(MAX_STEPS);
         format!("the table would expand past the limit of {limit} steps; repeat fewer variables, or use a @TREE")
     }
 }
@@ -90,7 +90,7 @@ impl Expansion {
 
     fn spend(&mut self, steps: usize) -> Result<(), TooLarge> {
         self.steps += steps;
-        if self.steps > MOST_STEPS { Err(TooLarge) } else { Ok(()) }
+        if self.steps > MAX_STEPS { Err(TooLarge) } else { Ok(()) }
     }
 
     pub fn set(&mut self, mut members: Vec<u8>) -> Result<SetId, TooLarge> {

@@ -20,7 +20,7 @@ const LONGEST_HEADER: u32 = 10_000;
 const PART: u32 = 1 << 16;
 
 /// A structured type has more brackets than this, and the header's parser is slow on many.
-const MOST_BRACKETS: usize = 6;
+const MAX_BRACKETS: usize = 6;
 
 /// Turns the bytes of one value into its number.
 type ValueDecoder = Box<dyn Fn(&[u8]) -> f64>;
@@ -75,7 +75,7 @@ fn read_header(input: &mut impl Read) -> Result<NpyHeader, ReadError> {
     }
     let mut text = vec![0; u32::from_le_bytes(length) as usize];
     fill(input, &mut text, place)?;
-    if text.iter().filter(|byte| b"([{".contains(byte)).count() > MOST_BRACKETS {
+    if text.iter().filter(|byte| b"([{".contains(byte)).count() > MAX_BRACKETS {
         return Err(unsupported_type("records"));
     }
     // Python 2 wrote an L after each number.

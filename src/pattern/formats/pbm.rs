@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use image::codecs::pnm::{PnmDecoder, SampleEncoding};
 
 use crate::life::{BitGrid, Point, Rect, Size};
-use crate::pattern::limits::MOST_BYTES_WITHOUT_CELLS;
+use crate::pattern::limits::MAX_BYTES_WITHOUT_CELLS;
 use crate::pattern::shared::enlargement::EnlargementSurvey;
 use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::raster::{self, StateRows};
@@ -73,7 +73,7 @@ pub fn read<S: CellSink>(input: impl Read, sink: &mut S, limits: Limits) -> Resu
 /// For the variant that is text.
 fn next_digit(input: &mut impl BufRead) -> std::io::Result<u8> {
     let mut is_comment = false;
-    for byte in input.take(MOST_BYTES_WITHOUT_CELLS).bytes() {
+    for byte in input.take(MAX_BYTES_WITHOUT_CELLS).bytes() {
         match byte? {
             b'\n' | b'\r' => is_comment = false,
             byte if is_comment || byte.is_ascii_whitespace() => {}

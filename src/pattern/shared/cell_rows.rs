@@ -3,7 +3,7 @@
 use super::prose::is_closing_fence;
 use super::text::{Text, TextPosition, is_blank};
 use crate::life::Size;
-use crate::pattern::limits::MOST_BYTES_WITHOUT_CELLS;
+use crate::pattern::limits::MAX_BYTES_WITHOUT_CELLS;
 use crate::pattern::{Limits, ReadError};
 use crate::wording::grouped;
 
@@ -95,7 +95,7 @@ impl RowReader {
             }
             // A very long row must not hit the limit on bytes without a live cell, since its only live cell may be the last. The check above
             // bounds its length.
-            if x as u64 > MOST_BYTES_WITHOUT_CELLS / 2 {
+            if x as u64 > MAX_BYTES_WITHOUT_CELLS / 2 {
                 text.reset_idle_count();
             }
         }

@@ -4,7 +4,7 @@ use super::sink::CellSink;
 use crate::life::{Point, Size};
 
 /// Patterns are often made of blocks of 2 by 2 cells, but hardly ever of larger ones alone.
-const LEAST_SCALE: u64 = 4;
+const MIN_SCALE: u64 = 4;
 
 /// Takes a picture's live pixels in reading order, and keeps the greatest common divisor of all the columns and rows at
 /// which the tone changes.
@@ -22,7 +22,7 @@ pub struct EnlargementSurvey {
 impl EnlargementSurvey {
     /// Adds up to 64 pixels from `start` on.
     pub fn add_word(&mut self, start: Point, pixels: u64) {
-        if pixels == 0 || (1..LEAST_SCALE).contains(&self.divisor) {
+        if pixels == 0 || (1..MIN_SCALE).contains(&self.divisor) {
             return;
         }
         if start.y != self.y {
@@ -62,7 +62,7 @@ impl EnlargementSurvey {
         let sides = [size.width(), size.height()].map(u64::from);
         let scale = sides.into_iter().fold(self.divisor, greatest_common_divisor);
         let has_two_tones = (1..size.cells()).contains(&self.live_pixels);
-        if has_two_tones && scale >= LEAST_SCALE { scale as u32 } else { 1 }
+        if has_two_tones && scale >= MIN_SCALE { scale as u32 } else { 1 }
     }
 }
 

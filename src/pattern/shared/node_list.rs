@@ -6,7 +6,7 @@ use super::sink::CellSink;
 use super::text::TextPosition;
 use crate::life::{Point, Rect};
 use crate::pattern::{Limits, ReadError};
-use crate::quadtree::{self, LEAF_LEVEL, LEAF_SIDE, LeafPlane, MOST_PLANES, Root, Store};
+use crate::quadtree::{self, LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_PLANES, Root, Store};
 
 /// A node of level `k` is 2^k cells a side. Coordinates in the largest still fit an `i128`.
 pub const MAX_LEVEL: u8 = 126;
@@ -168,7 +168,7 @@ impl NodeList {
                     store.branch(children.map(|child| made[child as usize]))
                 }
                 _ if u32::from(node.level()) == LEAF_LEVEL => {
-                    let mut cells = [[0; LEAF_SIDE]; MOST_PLANES];
+                    let mut cells = [[0; LEAF_SIDE]; MAX_PLANES];
                     self.paint(node, [0, 0], &mut cells);
                     store.leaf(&cells[..store.planes() as usize])
                 }
@@ -179,7 +179,7 @@ impl NodeList {
     }
 
     /// Adds the cells of a node to a leaf, from this column and row.
-    fn paint(&self, node: Node, [x, y]: [usize; 2], cells: &mut [LeafPlane; MOST_PLANES]) {
+    fn paint(&self, node: Node, [x, y]: [usize; 2], cells: &mut [LeafPlane; MAX_PLANES]) {
         match node {
             Node::Branch { level, children } => {
                 for (quarter, child) in (0..).zip(children).filter(|&(_, child)| child != 0) {

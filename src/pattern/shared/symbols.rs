@@ -48,13 +48,13 @@ pub fn words(line: &str) -> impl Iterator<Item = &str> {
 /// The different symbols among `cells`, in the order in which they first come.
 pub fn distinct(cells: impl IntoIterator<Item = char>) -> Vec<char> {
     /// No caller needs to tell more than these from all.
-    const MOST_SYMBOLS: usize = 16;
+    const MAX_SYMBOLS: usize = 16;
     let mut symbols = Vec::new();
     for cell in cells {
         if !symbols.contains(&cell) {
             symbols.push(cell);
         }
-        if symbols.len() == MOST_SYMBOLS {
+        if symbols.len() == MAX_SYMBOLS {
             break;
         }
     }

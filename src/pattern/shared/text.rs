@@ -9,7 +9,7 @@ use bytesize::ByteSize;
 use memchr::{memchr, memchr_iter, memrchr};
 
 use crate::pattern::ReadError;
-use crate::pattern::limits::MOST_BYTES_WITHOUT_CELLS;
+use crate::pattern::limits::MAX_BYTES_WITHOUT_CELLS;
 
 /// How many bytes a parser can look ahead. A line of cells may be longer than this.
 pub const LOOKAHEAD: usize = 64 << 10;
@@ -72,7 +72,7 @@ impl<'a> Text<'a> {
         self.position
     }
 
-    /// Records that the text has added cells, which restarts the count towards `MOST_BYTES_WITHOUT_CELLS`.
+    /// Records that the text has added cells, which restarts the count towards `MAX_BYTES_WITHOUT_CELLS`.
     pub fn reset_idle_count(&mut self) {
         self.idle_bytes = 0;
     }
@@ -173,7 +173,7 @@ impl<'a> Text<'a> {
     }
 
     fn read_more(&mut self) -> Result<(), ReadError> {
-        if self.idle_bytes > MOST_BYTES_WITHOUT_CELLS {
+        if self.idle_bytes > MAX_BYTES_WITHOUT_CELLS {
             return Err(ReadError::Idle(self.position.line));
         }
         self.buffer.copy_within(self.start..self.end, 0);

@@ -91,7 +91,7 @@ fn a_pattern_of_many_bands_comes_back_whole() {
 
 #[test]
 fn long_runs_of_dead_cells_are_not_taken_for_a_gzip_bomb() {
-    let far = limits::MOST_BYTES_WITHOUT_CELLS as i64 + (1 << 20);
+    let far = limits::MAX_BYTES_WITHOUT_CELLS as i64 + (1 << 20);
     for cells in [[(far, 0, 1), (0, 1, 1)], [(0, 0, 1), (0, far / 2, 1)]] {
         assert_eq!(cells_of(&open(written(plain(Format::Plaintext), &header("B3/S23"), &cells).0)), cells);
     }

@@ -62,12 +62,12 @@ impl Escaped {
 
     /// Whether their hulls will ever have fewer than two cells between them.
     fn may_meet(&self, other: &Self, generation: u64) -> bool {
-        const LEAST_GAP: f64 = 1.5;
+        const MIN_GAP: f64 = 1.5;
         let (mut from, mut until) = (0.0, f64::INFINITY);
         for axis in 0..2 {
             let (own, theirs) = (self.hull_at(generation, axis), other.hull_at(generation, axis));
             // They are close while the distance that this one gains on the other lies between these.
-            let (near, far) = (theirs[0] - own[1] - LEAST_GAP, theirs[1] - own[0] + LEAST_GAP);
+            let (near, far) = (theirs[0] - own[1] - MIN_GAP, theirs[1] - own[0] + MIN_GAP);
             let speed = self.ship.velocity[axis] - other.ship.velocity[axis];
             if speed != 0.0 {
                 let (a, b) = (near / speed, far / speed);

@@ -6,11 +6,11 @@
 use fearless_simd::prelude::*;
 
 use crate::life::Rule;
-use crate::life::circuit::rows::{EMPTY_ROWS, MOST_ROWS, RowCircuit};
+use crate::life::circuit::rows::{EMPTY_ROWS, MAX_ROWS, RowCircuit};
 use crate::life::circuit::{Basis, BitSum, Circuit, Gates, TwoInputs};
 
 /// A rule that differs from Life at more counts than this is stepped faster by its own circuit.
-const MOST_EXCEPTIONS: usize = 6;
+const MAX_EXCEPTIONS: usize = 6;
 
 /// A count of live cells in a 3x3 block at which a rule differs from Life. Its four bits, lowest first, and then the
 /// middle cell's state, are each given as a word of zeros if it must be set, and of ones if it must be clear.
@@ -37,7 +37,7 @@ impl Kernel {
         exceptions.dedup();
         match exceptions.len() {
             0 => Self::Life,
-            1..=MOST_EXCEPTIONS if Basis::of(rule) == Basis::Count => Self::NearLife(exceptions),
+            1..=MAX_EXCEPTIONS if Basis::of(rule) == Basis::Count => Self::NearLife(exceptions),
             _ => Self::Circuit(RowCircuit::new(Circuit::phases(rule).remove(0))),
         }
     }
@@ -55,10 +55,10 @@ impl Kernel {
             Self::Life => step_near_life(simd, words, rows, &[]),
             Self::NearLife(exceptions) => step_near_life(simd, words, rows, exceptions),
             Self::Circuit(circuit) => {
-                for first in (0..rows).step_by(MOST_ROWS) {
+                for first in (0..rows).step_by(MAX_ROWS) {
                     let mut part = [*words[first..].first_chunk().expect("there are spare words")];
                     circuit.step(&mut part, rows - first);
-                    words[first..][..MOST_ROWS].copy_from_slice(&part[0][..MOST_ROWS]);
+                    words[first..][..MAX_ROWS].copy_from_slice(&part[0][..MAX_ROWS]);
                 }
             }
         }

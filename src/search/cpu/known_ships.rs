@@ -11,8 +11,8 @@ use crate::census::{CellSet, IsotropicRule, PeriodSearch, PeriodicObject, codes_
 use crate::life::Point;
 use crate::search::kinds::{KindId, Kinds};
 
-const MOST_SHAPES: usize = 1 << 14;
-const MOST_SIGHTINGS: usize = 32;
+const MAX_SHAPES: usize = 1 << 14;
+const MAX_SIGHTINGS: usize = 32;
 
 /// A ship or a group of them, from one phase on. That phase's box has its corner at the origin.
 pub struct Ship {
@@ -47,7 +47,7 @@ impl KnownShips {
 
     pub fn start_soup(&mut self) {
         self.sightings.clear();
-        if self.shapes.len() > MOST_SHAPES {
+        if self.shapes.len() > MAX_SHAPES {
             self.shapes.clear();
         }
     }
@@ -64,7 +64,7 @@ impl KnownShips {
         }
         let hash = self.shapes.hasher().hash_one(rows);
         if !self.sightings.iter().any(|seen| seen.hash == hash && seen.generation < generation) {
-            self.sightings.truncate(MOST_SIGHTINGS);
+            self.sightings.truncate(MAX_SIGHTINGS);
             self.sightings.push_front(Sighting { hash, generation });
             return None;
         }

@@ -11,7 +11,7 @@ use super::plane::SPAN;
 use crate::census::{CellSet, IsotropicRule};
 use crate::life::{BitGrid, Point};
 
-const MOST_SNAPSHOTS: usize = 256;
+const MAX_SNAPSHOTS: usize = 256;
 
 /// What stays on the field for ever.
 pub struct Ash {
@@ -43,7 +43,7 @@ impl Replay {
     pub fn add(&mut self, field: &Field, escaped: &[Escaped]) {
         let (generation, reach) = (field.generation(), field.reach());
         let cells = field.cells().to_grid(reach);
-        self.snapshots.truncate(MOST_SNAPSHOTS - 1);
+        self.snapshots.truncate(MAX_SNAPSHOTS - 1);
         self.snapshots.push_front(Snapshot { generation, cells, corner: reach.corner(), escaped: escaped.to_vec() });
     }
 

@@ -11,7 +11,7 @@ use crate::census::cluster::{self, ClusterFinder};
 use crate::census::{CellSet, IsotropicRule};
 use crate::life::{BitGrid, CatagolueSoup, Point, Rect};
 use crate::search::clusters::ClusterNames;
-use crate::search::growth::LEAST_COLLAPSE;
+use crate::search::growth::MIN_COLLAPSE;
 use crate::search::kinds::KindId;
 use crate::search::plan::SoupSeries;
 
@@ -27,8 +27,8 @@ const LONGEST_CYCLE: usize = 128;
 /// A soup that passes any of these is given up. They are well short of where the exact path would stop it, or
 /// would call it explosive.
 const LAST_GENERATION: u64 = 120_000;
-const MOST_ESCAPED: usize = 128;
-const MOST_CELLS: u64 = 50_000;
+const MAX_ESCAPED: usize = 128;
+const MAX_CELLS: u64 = 50_000;
 
 /// One period of a field that has settled.
 struct Cycle {
@@ -89,7 +89,7 @@ impl SoupRunner {
         objects.extend(self.escapes.escaped().iter().flat_map(|escaped| &escaped.ship.kinds).map(|&kind| (kind, 1)));
         // The exact path might take ships that vary so much for a replicator.
         let swing: u64 = self.escapes.escaped().iter().map(|escaped| escaped.ship.swing).sum();
-        (is_sure && swing < LEAST_COLLAPSE).then_some(start)
+        (is_sure && swing < MIN_COLLAPSE).then_some(start)
     }
 
     /// The census's `settled_at`, which takes longer than `run`. Returns `None` if it gives up.
@@ -155,8 +155,8 @@ impl SoupRunner {
 
     fn is_crowded(&self) -> bool {
         let reach = self.field.reach();
-        self.escapes.escaped().len() > MOST_ESCAPED
-            || reach.cells() > 4.0 * MOST_CELLS as f64 && self.field.cells().population(reach) > MOST_CELLS
+        self.escapes.escaped().len() > MAX_ESCAPED
+            || reach.cells() > 4.0 * MAX_CELLS as f64 && self.field.cells().population(reach) > MAX_CELLS
     }
 
     /// The hashes that gave `guess` can repeat sooner than the cells, so the period may be longer.

@@ -39,15 +39,15 @@ const BINDINGS: [(u32, Binding); 8] = [
 
 /// The most work of a workgroup in one dispatch. Mesa's software driver ends any invocation after 65,535 iterations
 /// of its loops, and this keeps well within that.
-const MOST_WORK_PER_DISPATCH: u64 = 64;
-const MOST_DISPATCHES: u64 = 256;
+const MAX_WORK_PER_DISPATCH: u64 = 64;
+const MAX_DISPATCHES: u64 = 256;
 
 /// When a search is down to its last soups, the GPU's rate of work says little. Without this floor, each of their
 /// steps would then take a submission of its own.
-const LEAST_WORK_PER_DISPATCH: u64 = 16;
+const MIN_WORK_PER_DISPATCH: u64 = 16;
 
 /// In units of work a second. Every adapter is faster.
-const LEAST_RATE: f64 = 2000.0;
+const MIN_RATE: f64 = 2000.0;
 
 /// For each workgroup, the records that one submission can write.
 const RECORDS_PER_WORKGROUP: u64 = 128;
@@ -193,7 +193,7 @@ impl SearchDevice {
             queued: VecDeque::new(),
             idle_records,
             unread: 0,
-            pacer: Pacer::new(LEAST_RATE),
+            pacer: Pacer::new(MIN_RATE),
         })
     }
 
@@ -242,9 +242,9 @@ impl SearchDevice {
 
     /// Submits as much work as would take the usual time if every workgroup were busy.
     fn submit(&mut self) -> Result<Submission, GpuError> {
-        let each = (self.pacer.work_in(self.pace.time_each) / u64::from(self.workgroups)).max(LEAST_WORK_PER_DISPATCH);
-        let work = each.min(MOST_WORK_PER_DISPATCH);
-        let dispatches = (each / work).min(MOST_DISPATCHES);
+        let each = (self.pacer.work_in(self.pace.time_each) / u64::from(self.workgroups)).max(MIN_WORK_PER_DISPATCH);
+        let work = each.min(MAX_WORK_PER_DISPATCH);
+        let dispatches = (each / work).min(MAX_DISPATCHES);
         let tickets_handed_out = self.tickets_handed_out as u32;
         let dispatch = Dispatch { tickets_handed_out, work: work as u32, batch_size: self.batch_size, unused: 0 };
 

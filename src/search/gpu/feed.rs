@@ -9,7 +9,7 @@ use crate::gpu::GpuError;
 use crate::shard::Shard;
 
 /// No soup takes as much work as this. A GPU that does, for each workgroup, without a report has gone wrong.
-const MOST_WORK_WITHOUT_REPORT: u64 = 1 << 17;
+const MAX_WORK_WITHOUT_REPORT: u64 = 1 << 17;
 
 /// The reports on a batch's soups, in any order.
 pub struct DeviceBatch {
@@ -79,7 +79,7 @@ pub fn feed(
         while batches.pop_front_if(|batch| batch.is_none()).is_some() {
             oldest_ticket = oldest_ticket.wrapping_add(device.batch_size);
         }
-        if silent_work > MOST_WORK_WITHOUT_REPORT * u64::from(device.workgroups) {
+        if silent_work > MAX_WORK_WITHOUT_REPORT * u64::from(device.workgroups) {
             return Err(wrong(device));
         }
     }

@@ -4,7 +4,7 @@ use super::ships::ShipKind;
 use crate::census::cluster::PatchCoord;
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::search::clusters::ClusterNames;
-use crate::search::growth::LEAST_COLLAPSE;
+use crate::search::growth::MIN_COLLAPSE;
 use crate::search::kinds::{KindId, Kinds};
 
 /// The kinds that the GPU counts by itself.
@@ -81,7 +81,7 @@ impl<'a> SoupReport<'a> {
             }
         }
         // The exact path might take ships that vary so much for a replicator.
-        (swing < LEAST_COLLAPSE).then_some(u64::from(steps * ACTIVITY_SPAN))
+        (swing < MIN_COLLAPSE).then_some(u64::from(steps * ACTIVITY_SPAN))
     }
 }
 

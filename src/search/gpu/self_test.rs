@@ -15,7 +15,7 @@ use crate::search::plan::SoupSeries;
 use crate::shard::Shard;
 
 /// So many of the batch's soups are compared.
-const MOST_SOUPS: u64 = 256;
+const MAX_SOUPS: u64 = 256;
 
 pub fn self_test(device: &mut SearchDevice, series: &SoupSeries, shard: Shard) -> Result<(), GpuError> {
     let (mut is_taken, mut batches) = (false, Vec::new());
@@ -30,7 +30,7 @@ pub fn self_test(device: &mut SearchDevice, series: &SoupSeries, shard: Shard) -
         totals
     };
     let mut counted = 0;
-    for (position, report) in batches.iter().flat_map(|batch| batch.reports()).filter(|&(at, _)| at < MOST_SOUPS) {
+    for (position, report) in batches.iter().flat_map(|batch| batch.reports()).filter(|&(at, _)| at < MAX_SOUPS) {
         let (mut found, mut wanted) = (Vec::new(), Vec::new());
         let is_counted = report.objects(&kinds, &mut names, &mut found).is_some();
         counted += u32::from(is_counted);

@@ -18,10 +18,10 @@ const OUTLOOK_SHARE: f64 = 0.05;
 const OUTLOOK_LIMIT: f64 = 0.4;
 
 /// A cost is measured over at least this long.
-const LEAST_SAMPLE: f64 = 0.005;
+const MIN_SAMPLE: f64 = 0.005;
 
 /// No change is worth making for a run that will end sooner than this.
-const LEAST_TIME_LEFT: f64 = 0.02;
+const MIN_TIME_LEFT: f64 = 0.02;
 
 /// About what it takes to move each cell of the box from one algorithm to the other.
 const TRANSFER_PER_CELL: f64 = 3e-10;
@@ -54,13 +54,13 @@ impl CostMeter {
     fn add(&mut self, time: f64, generations: f64) {
         self.total_time += time;
         let newer = [self.samples[1][0] + time, self.samples[1][1] + generations];
-        let is_whole = newer[0] >= LEAST_SAMPLE.max(self.total_time / 8.0) && generations > 0.0;
+        let is_whole = newer[0] >= MIN_SAMPLE.max(self.total_time / 8.0) && generations > 0.0;
         self.samples = if is_whole { [newer, [0.0; 2]] } else { [self.samples[0], newer] };
     }
 
     fn cost(&self) -> Option<f64> {
         let [time, generations] = [0, 1].map(|part| self.samples[0][part] + self.samples[1][part]);
-        (time >= LEAST_SAMPLE).then(|| time / generations.max(1.0))
+        (time >= MIN_SAMPLE).then(|| time / generations.max(1.0))
     }
 }
 
@@ -92,7 +92,7 @@ impl Chooser {
         let transfer = slice.cells * TRANSFER_PER_CELL;
         // A caller that stops often, as for a log, has a farther goal than it says.
         let is_last_goal = self.time_on_goal > self.elapsed / 2.0;
-        let is_nearly_over = is_last_goal && slice.generations_left as f64 * cost < LEAST_TIME_LEFT + 4.0 * transfer;
+        let is_nearly_over = is_last_goal && slice.generations_left as f64 * cost < MIN_TIME_LEFT + 4.0 * transfer;
         let is_wanted = match slice.algorithm {
             Algorithm::Dense => self.wants_hashlife(slice, cost, transfer),
             Algorithm::HashLife => self.wants_dense(slice, cost, transfer),

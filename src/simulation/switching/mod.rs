@@ -27,7 +27,7 @@ use chooser::{Chooser, Slice};
 use transfer::Transfer;
 
 /// A tree that is no larger than this keeps its results while the grid has its turn.
-const MOST_SPARE_BYTES: u64 = 64 << 20;
+const MAX_SPARE_BYTES: u64 = 64 << 20;
 
 pub struct SwitchingSimulation {
     active: Active,
@@ -186,7 +186,7 @@ impl SwitchingSimulation {
         target.set_skipping(self.skips);
         self.chooser.end_turn(self.algorithm());
         self.earlier_work = self.work_done();
-        let most_bytes = MOST_SPARE_BYTES.min(self.backend().tree_budget.map_or(u64::MAX, |bytes| bytes / 8));
+        let most_bytes = MAX_SPARE_BYTES.min(self.backend().tree_budget.map_or(u64::MAX, |bytes| bytes / 8));
         if let Active::Tree(mut tree) = std::mem::replace(&mut self.active, target) {
             tree.empty_out();
             self.spare_tree = Some(tree).filter(|tree| tree.host_bytes() <= most_bytes);

@@ -11,7 +11,7 @@ use crate::viewer::runner::WorldStatus;
 use crate::viewer::world_view::WorldView;
 
 /// While it is being dragged out, a larger selection is not counted.
-const MOST_CELLS_COUNTED_LIVE: f64 = 3e7;
+const MAX_CELLS_COUNTED_LIVE: f64 = 3e7;
 
 pub enum Focus {
     Nothing,
@@ -34,7 +34,7 @@ impl Focus {
 
     /// The selection, if it should be counted now.
     pub fn selection_to_count(&self, is_dragging: bool) -> Option<Rect> {
-        self.selected().filter(|rect| !is_dragging || rect.cells() <= MOST_CELLS_COUNTED_LIVE)
+        self.selected().filter(|rect| !is_dragging || rect.cells() <= MAX_CELLS_COUNTED_LIVE)
     }
 
     /// Selects as much of `rect` as the world has, keeping the corner `anchor`.

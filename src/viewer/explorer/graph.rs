@@ -10,7 +10,7 @@ use crate::viewer::theme::{self, CONTROL_HEIGHT, MARGIN};
 use crate::wording::{abbreviated, grouped};
 
 /// Past this many points, every other one is dropped.
-const MOST_POINTS: usize = 2000;
+const MAX_POINTS: usize = 2000;
 
 const HEIGHT: f32 = 150.0;
 
@@ -45,9 +45,9 @@ impl Graph {
             _ => {}
         }
         self.points.push((generation, population));
-        if self.points.len() > MOST_POINTS {
+        if self.points.len() > MAX_POINTS {
             self.points = self.points.iter().copied().step_by(2).collect();
-            self.spacing = (generation - self.points[0].0) / MOST_POINTS as u64;
+            self.spacing = (generation - self.points[0].0) / MAX_POINTS as u64;
         }
     }
 

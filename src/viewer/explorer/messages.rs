@@ -10,7 +10,7 @@ use super::widgets;
 use crate::viewer::theme::{self, CONTROL_HEIGHT, TITLE, WIDE};
 
 const NOTICE_TIME: Duration = Duration::from_secs(6);
-const MOST_MESSAGES: usize = 3;
+const MAX_MESSAGES: usize = 3;
 
 struct Message {
     text: String,
@@ -41,7 +41,7 @@ impl Messages {
     fn add(&mut self, message: Message) {
         self.withdraw(&message.text);
         self.shown.push(message);
-        self.shown.drain(..self.shown.len().saturating_sub(MOST_MESSAGES));
+        self.shown.drain(..self.shown.len().saturating_sub(MAX_MESSAGES));
     }
 
     /// Returns whether there were any.

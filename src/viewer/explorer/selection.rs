@@ -7,7 +7,7 @@ use super::actions::Actions;
 use super::command::{Command, OnSelection};
 use super::overlay::Overlay;
 use super::{bars, widgets};
-use crate::editing::{Edit, MOST_CELLS_HELD};
+use crate::editing::{Edit, MAX_CELLS_HELD};
 use crate::history::Change;
 use crate::life::{Density, Orientation, Rect, Soup};
 use crate::viewer::runner::{PatternSource, WorldCommand};
@@ -39,7 +39,7 @@ impl SelectedRect {
         if let OnSelection::Turn(orientation) = action {
             let turned = orientation.of_rect(rect);
             // The runner refuses a turn that does not fit, so the selection then stays as it is.
-            let is_holdable = rect.cells() <= MOST_CELLS_HELD as f64;
+            let is_holdable = rect.cells() <= MAX_CELLS_HELD as f64;
             if turned != rect && is_holdable && view.topology().clip(turned, turned.corner()) == Some(turned) {
                 *self = Self { rect: turned, population: None };
             }

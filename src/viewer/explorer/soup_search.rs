@@ -13,7 +13,7 @@ use crate::search::{self, SearchError, SearchLimits, SearchObserver, SearchPool,
 use crate::shard::Shard;
 use crate::usage::with_advice;
 
-const MOST_FINDS: usize = 30;
+const MAX_FINDS: usize = 30;
 const REPORT_INTERVAL: Duration = Duration::from_millis(400);
 
 /// What has been found so far.
@@ -162,7 +162,7 @@ impl Reporter {
     fn findings(&self, results: &SearchResults) -> Findings {
         let (series, mut kinds) = (results.series.clone(), results.tally.by_count());
         kinds.sort_by_cached_key(|&(code, kind)| search::rarest_first(series.rule(), code, kind.count));
-        let finds = kinds.iter().take(MOST_FINDS);
+        let finds = kinds.iter().take(MAX_FINDS);
         Findings {
             soups: results.soups(),
             soups_per_second: (results.soups() - self.first_soup) as f64

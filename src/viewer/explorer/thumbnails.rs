@@ -14,8 +14,8 @@ use crate::pattern::{self, Limits, Pattern, Preset, RuleFinder};
 use crate::quadtree::{self, BlockGrid, Counter, Quadtree, Root};
 
 /// A pattern of up to this many cells a side is drawn cell by cell. A larger one is downsampled.
-const MOST_CELLS_A_SIDE: u64 = 40;
-const MOST_BLOCKS_A_SIDE: u64 = 96;
+const MAX_CELLS_A_SIDE: u64 = 40;
+const MAX_BLOCKS_A_SIDE: u64 = 96;
 const LARGEST_CELL: f32 = 8.0;
 
 /// A larger file or tree is not worth reading for a picture.
@@ -23,7 +23,7 @@ const LARGEST_FILE: u64 = 8 << 20;
 const LIMITS: Limits = Limits { memory: 64 << 20, cells: 1 << 32 };
 
 /// Past this many, all are dropped and made again as they are needed.
-const MOST_KEPT: usize = 2000;
+const MAX_KEPT: usize = 2000;
 
 pub struct Thumbnail {
     /// In cells or in blocks.
@@ -41,11 +41,11 @@ impl Thumbnail {
         let (bounds, mut tree) = (pattern.bounds?, Quadtree::new(pattern.header.planes()));
         pattern.load(&mut tree, LIMITS.memory).ok()?;
         let side = bounds.width().max(bounds.height());
-        let level = side.div_ceil(MOST_BLOCKS_A_SIDE).next_power_of_two().ilog2();
+        let level = side.div_ceil(MAX_BLOCKS_A_SIDE).next_power_of_two().ilog2();
         let grid = BlockGrid { rect: Root::aligned(bounds, level), level };
         let blocks = quadtree::summarise(&mut tree.store, &mut Counter::default(), [tree.root; 2], grid);
         let [across, down] = [grid.rect.width(), grid.rect.height()].map(|cells| (cells >> level) as usize);
-        let shape = if side <= MOST_CELLS_A_SIDE {
+        let shape = if side <= MAX_CELLS_A_SIDE {
             let live = (0..blocks.len()).filter(|&index| blocks[index].occupied > 0);
             Shape::Cells(live.map(|index| vec2((index % across) as f32, (index / across) as f32)).collect())
         } else {
@@ -123,7 +123,7 @@ impl Thumbnails {
 
     /// Call it once in each frame.
     pub fn take_answers(&mut self) {
-        if self.kept.len() > MOST_KEPT {
+        if self.kept.len() > MAX_KEPT {
             self.kept.clear();
         }
         for (path, thumbnail) in self.answers.try_iter() {

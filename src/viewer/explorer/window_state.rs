@@ -8,7 +8,7 @@ use crate::render::Palette;
 use crate::viewer::runner::WorldStatus;
 use crate::wording::grouped;
 
-const MOST_RECENT_FILES: usize = 12;
+const MAX_RECENT_FILES: usize = 12;
 
 /// The controls are laid out for at least this many points. In a smaller window they are scaled down.
 const SMALLEST_LAYOUT: egui::Vec2 = egui::vec2(780.0, 520.0);
@@ -74,7 +74,7 @@ impl Settings {
         let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else { return };
         self.recent_files.retain(|known| *known != path);
         self.recent_files.insert(0, path);
-        self.recent_files.truncate(MOST_RECENT_FILES);
+        self.recent_files.truncate(MAX_RECENT_FILES);
     }
 
     /// With 0 steps, it goes back to the normal size.

@@ -18,10 +18,10 @@ const BACKOFF: u32 = 25;
 
 /// A grid of nothing but ash skips billions of generations a second. So a grid is also checked whenever it has
 /// aged by an eighth, or by this many generations if that is more.
-const LEAST_GENERATIONS: u64 = 240;
+const MIN_GENERATIONS: u64 = 240;
 
 /// With more active cells, a world is not inspected. This allows for thousands of gliders.
-const MOST_ACTIVE_CELLS: u128 = 50_000;
+const MAX_ACTIVE_CELLS: u128 = 50_000;
 
 /// Ships seldom last on a bounded grid. So unless the user is waiting, one is inspected only with this many active
 /// cells, and one more for each so many of its cells. That allows for its share of slow oscillators.
@@ -91,7 +91,7 @@ impl SettleWatch {
         }
         let bounded = simulation.topology().size().filter(|_| !is_waiting);
         let most_active =
-            bounded.map_or(MOST_ACTIVE_CELLS, |size| FEW_ACTIVE_CELLS + u128::from(size.cells() / CELLS_FOR_ONE_MORE));
+            bounded.map_or(MAX_ACTIVE_CELLS, |size| FEW_ACTIVE_CELLS + u128::from(size.cells() / CELLS_FOR_ONE_MORE));
         let progress = self.progress.take_if(|progress| progress.finds_settled(simulation, most_active))?;
         let is_first_time = self.settled_world.replace(history.world_number()) != Some(history.world_number());
         let is_empty = simulation.population().is_ok_and(|population| population.count == 0);
@@ -148,5 +148,5 @@ impl Progress {
 
 /// It is a whole number of skipping passes later, so that stopping there wakes no tile.
 fn somewhat_after(generation: u64) -> u64 {
-    generation.saturating_add((generation / 8).max(LEAST_GENERATIONS).next_multiple_of(SKIP_SPAN.into()))
+    generation.saturating_add((generation / 8).max(MIN_GENERATIONS).next_multiple_of(SKIP_SPAN.into()))
 }

@@ -6,10 +6,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::time_share::{MOST_NON_STEPPING_SHARE, TimeShare};
+use super::time_share::{MAX_NON_STEPPING_SHARE, TimeShare};
 use super::{Event, Queries, WorldStatus};
 use crate::census::{IsotropicRule, PeriodicObject};
-use crate::editing::MOST_CELLS_HELD;
+use crate::editing::MAX_CELLS_HELD;
 use crate::engine::Algorithm;
 use crate::gpu::Pending;
 use crate::life::{Point, Rect};
@@ -40,7 +40,7 @@ impl<T: PartialEq> Sent<T> {
 
     /// Puts the next one off, so that work which took `spent` is only a small share of the time.
     fn postpone(&mut self, spent: Duration) {
-        self.at += spent.div_f64(MOST_NON_STEPPING_SHARE);
+        self.at += spent.div_f64(MAX_NON_STEPPING_SHARE);
     }
 
     /// Whether an answer for `state` is due. If so, it is recorded as sent.
@@ -212,7 +212,7 @@ impl ViewUpdater {
         let is_quick = |rect: &Rect| {
             simulation.algorithm() == Algorithm::HashLife
                 || rect.contains(simulation.extent())
-                || rect.intersection(simulation.extent()).unwrap_or(*rect).cells() <= MOST_CELLS_HELD as f64
+                || rect.intersection(simulation.extent()).unwrap_or(*rect).cells() <= MAX_CELLS_HELD as f64
         };
         if let Some(rect) = selection.filter(is_quick).filter(|&rect| self.selection.renew((version, rect), interval)) {
             let population = simulation.request_population_in(rect)?;

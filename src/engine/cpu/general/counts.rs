@@ -12,7 +12,7 @@ use super::sliced::{BitsFrom, CHUNK, Counts, RunSums, SLACK};
 use crate::life::{Area, BitGrid, LargerThanLife};
 
 /// A wider band is stepped in parts, so that a row's sums stay in the cache.
-const MOST_WIDTH: u32 = 4096;
+const MAX_WIDTH: u32 = 4096;
 
 /// Some columns of the neighbourhood that are equally tall.
 #[derive(Clone, Copy)]
@@ -67,8 +67,8 @@ impl CountStepper {
         let (range, row_words) = (self.rule.range, cells.stride() * cells.planes() as usize);
         // The padding on the left is whole words, so that most cells are copied without a shift.
         let padding = range.next_multiple_of(64);
-        for x in (0..band.width).step_by(MOST_WIDTH as usize) {
-            let part = Area { x, width: MOST_WIDTH.min(band.width - x), ..band };
+        for x in (0..band.width).step_by(MAX_WIDTH as usize) {
+            let part = Area { x, width: MAX_WIDTH.min(band.width - x), ..band };
             let length = ((padding + part.width + range).div_ceil(64) as usize).next_multiple_of(CHUNK);
             let has_live_cells = self.gather(cells, wraps, part, padding, length);
             self.counts.set_zeros(self.count_planes, (part.width.div_ceil(64) as usize).div_ceil(CHUNK));

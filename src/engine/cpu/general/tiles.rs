@@ -1,11 +1,11 @@
 //! Steps a band under a rule of the 3x3 block, on any surface, as tiles of 64x64 cells that overlap by their halos.
 
-use crate::life::circuit::rows::{EMPTY_ROWS, MOST_ROWS, Rows};
+use crate::life::circuit::rows::{EMPTY_ROWS, MAX_ROWS, Rows};
 use crate::life::tile_rule::TileRule;
 use crate::life::{Area, BitGrid, Edges, Point, Rule};
 
 /// A larger circuit is slower than looking every cell up.
-const MOST_GATES: usize = 600;
+const MAX_GATES: usize = 600;
 
 #[derive(Clone)]
 pub struct TileStepper {
@@ -20,12 +20,12 @@ impl TileStepper {
 
     pub fn new(rule: &Rule) -> Self {
         let planes = vec![EMPTY_ROWS; rule.planes() as usize];
-        Self { rule: TileRule::new(rule, MOST_GATES), fills_empty_space: rule.fills_empty_space(), planes }
+        Self { rule: TileRule::new(rule, MAX_GATES), fills_empty_space: rule.fills_empty_space(), planes }
     }
 
     /// The side of what is still exact after so many generations.
     pub fn side(generations: u32) -> u32 {
-        MOST_ROWS as u32 - 2 * generations
+        MAX_ROWS as u32 - 2 * generations
     }
 
     /// `target` is the band's words.
@@ -95,7 +95,7 @@ impl TileStepper {
         let (size, rows_above) = (cells.size(), halo - done);
         let columns = BitGrid::low_bits(size.width() - tile.x + halo) & !BitGrid::low_bits(halo.saturating_sub(tile.x));
         let rows = rows_above.saturating_sub(tile.y)..size.height() - tile.y + rows_above;
-        if columns != u64::MAX || rows.start > 0 || rows.end < MOST_ROWS as u32 {
+        if columns != u64::MAX || rows.start > 0 || rows.end < MAX_ROWS as u32 {
             for plane in &mut self.planes {
                 (0..).zip(plane).for_each(|(y, row)| *row &= if rows.contains(&y) { columns } else { 0 });
             }

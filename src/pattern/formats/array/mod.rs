@@ -4,7 +4,7 @@ mod labels;
 mod words;
 
 use crate::life::{Point, Size};
-use crate::pattern::limits::MOST_DEAD_CELLS;
+use crate::pattern::limits::MAX_DEAD_CELLS;
 use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::preamble::Preamble;
 use crate::pattern::shared::prose::ProseTracker;
@@ -204,7 +204,7 @@ impl<S: CellSink> ArrayReader<'_, S> {
                     .into());
             }
             // A long row, or many dead ones, must not count as text that adds no cell.
-            if self.dead_cells < MOST_DEAD_CELLS && part.contains(|symbol: char| symbol.is_ascii_alphanumeric()) {
+            if self.dead_cells < MAX_DEAD_CELLS && part.contains(|symbol: char| symbol.is_ascii_alphanumeric()) {
                 text.reset_idle_count();
             }
         }

@@ -4,7 +4,7 @@ mod spelling;
 mod survey;
 
 use crate::life::{Point, Size};
-use crate::pattern::limits::MOST_DEAD_CELLS;
+use crate::pattern::limits::MAX_DEAD_CELLS;
 use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::preamble::Preamble;
 use crate::pattern::shared::prose::{ProseTracker, before_closing_fence};
@@ -25,7 +25,7 @@ pub use survey::{Survey, survey};
 const LONGEST_ROW: usize = 2 << 20;
 
 /// Narrower boards may consist of equal pairs by chance, as a block does.
-const LEAST_WIDTH_TO_BE_DOUBLED: u32 = 8;
+const MIN_WIDTH_TO_BE_DOUBLED: u32 = 8;
 
 /// The text is at the start of a row, which has `dead_rows` above it.
 pub fn read<S: CellSink>(
@@ -54,7 +54,7 @@ pub fn read<S: CellSink>(
         for row in rows_in(line) {
             reader.read_row(position, row, preamble, prose)?;
         }
-        if reader.last_was_row && reader.dead_cells < MOST_DEAD_CELLS {
+        if reader.last_was_row && reader.dead_cells < MAX_DEAD_CELLS {
             text.reset_idle_count();
         }
         if line.len() < whole_line.len() {
@@ -64,7 +64,7 @@ pub fn read<S: CellSink>(
     reader.blocks.refuse_many_boards()?;
     let size = reader.size.ok_or(ReadError::NoPattern)?;
     let has_live_cells = reader.rows.finish(size).highest_state > 0;
-    if has_live_cells && reader.has_only_pairs && size.width() >= LEAST_WIDTH_TO_BE_DOUBLED {
+    if has_live_cells && reader.has_only_pairs && size.width() >= MIN_WIDTH_TO_BE_DOUBLED {
         preamble.notice("its symbols come in pairs, and each is read as a cell; if a pair is one cell, write it once");
     }
     Ok(ParsedCells::of_drawing(size, has_live_cells))

@@ -12,7 +12,7 @@ use crate::pattern::ReadError;
 use crate::pattern::shared::tones::{Pixel, seen};
 use crate::wording::grouped;
 
-const MOST_PIXELS: u64 = 1 << 26;
+const MAX_PIXELS: u64 = 1 << 26;
 const LONGEST_FILE: u64 = 512 << 20;
 
 fn fault(cause: String) -> ReadError {
@@ -56,8 +56,8 @@ fn decode_upright(bytes: &[u8], format: ImageFormat) -> Result<(DynamicImage, Si
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damage)?;
     let (width, height) = decoder.dimensions();
     let pixels = u64::from(width) * u64::from(height);
-    if !(1..=MOST_PIXELS).contains(&pixels) {
-        let limit = grouped(MOST_PIXELS);
+    if !(1..=MAX_PIXELS).contains(&pixels) {
+        let limit = grouped(MAX_PIXELS);
         return Err(fault(format!("it is {width}x{height}, and the limit is 1 to {limit} pixels; save it as PNG")));
     }
     let orientation = decoder.orientation().map_err(damage)?;

@@ -15,7 +15,7 @@ use crate::wording::grouped;
 const LIVE_TONE: [&str; 2] = ["Live cells", "white"];
 
 /// A row is held whole, and so is an interlaced picture. This limits either, in pixels.
-const MOST_HELD: u64 = 1 << 25;
+const MAX_HELD: u64 = 1 << 25;
 pub const WIDEST: u64 = 1 << 22;
 
 /// The decoder asks for a reader that can seek, but reads straight through.
@@ -57,8 +57,8 @@ pub fn decode<E: From<ReadError>>(
     let (size, is_interlaced) = (raster::claimed_size(info.width.into(), info.height.into(), limits)?, info.interlaced);
     if u64::from(size.width()) > WIDEST {
         return Err(fault(format!("it is {size}, and the limit is {} pixels across", grouped(WIDEST))).into());
-    } else if is_interlaced && size.cells() > MOST_HELD {
-        let limit = grouped(MOST_HELD);
+    } else if is_interlaced && size.cells() > MAX_HELD {
+        let limit = grouped(MAX_HELD);
         return Err(fault(format!("it is {size}, and the limit is {limit} pixels; save it without interlacing")).into());
     }
     let mut reader = decoder.read_info().map_err(|error| damage(error, "its header"))?;

@@ -81,7 +81,7 @@ impl HeaderFields {
 /// Where the rule ends. Commas and blanks do not end it: `:T10,10` and `Conway's Life` have them.
 fn rule_length(text: &str) -> usize {
     /// No name of a rule has more words than this, with its suffix.
-    const MOST_WORDS: usize = 6;
+    const MAX_WORDS: usize = 6;
     // In Larger than Life, `N#` is a neighbourhood and not the start of a comment.
     let is_neighbourhood = |place: usize| text[..place].ends_with(",N") || text[..place].ends_with(",n");
     let comment = text.match_indices(['#', '(', '[']).find(|&(place, mark)| mark != "#" || !is_neighbourhood(place));
@@ -91,7 +91,7 @@ fn rule_length(text: &str) -> usize {
     let next_key = text.match_indices('=').next().and_then(before_key);
     let text = &text[..next_key.unwrap_or(text.len())];
     let Some(first_cells) = text.find(['$', '!']) else { return text.len() };
-    let breaks: Vec<usize> = text[..first_cells].match_indices(is_blank).map(|(end, _)| end).take(MOST_WORDS).collect();
+    let breaks: Vec<usize> = text[..first_cells].match_indices(is_blank).map(|(end, _)| end).take(MAX_WORDS).collect();
     let is_rule = |end: &&usize| trimmed(&text[..**end]).trim_end_matches(is_separator).parse::<RuleLine>().is_ok();
     breaks.iter().rfind(is_rule).or(breaks.first()).copied().unwrap_or(text.len())
 }

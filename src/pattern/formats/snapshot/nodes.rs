@@ -8,11 +8,11 @@ use super::chunk::{ChunkKind, ChunkReader, ChunkWriter, damaged, number};
 use super::description::Description;
 use crate::pattern::{ReadError, WriteError};
 use crate::quadtree::{
-    self, LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_LEVEL, MOST_PLANES, Node, OutOfMemory, Quadtree, Root, Store, Tree,
+    self, LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_LEVEL, MAX_PLANES, Node, OutOfMemory, Quadtree, Root, Store, Tree,
 };
 
 /// The format's limit on what one chunk unpacks to.
-const MOST_UNPACKED_BYTES: usize = 4 << 20;
+const MAX_UNPACKED_BYTES: usize = 4 << 20;
 const WRITTEN_BYTES: usize = 1 << 20;
 const ZSTD_LEVEL: i32 = 3;
 
@@ -76,9 +76,9 @@ pub fn read(
         let fault = |cause: &str| damaged(chunk.offset, cause);
         match (chunk.kind, &chunk.payload[..]) {
             (ChunkKind::Node, packed) => {
-                let records = zstd::bulk::decompress(packed, MOST_UNPACKED_BYTES);
+                let records = zstd::bulk::decompress(packed, MAX_UNPACKED_BYTES);
                 reader.add(&records.map_err(|_| fault("its nodes do not unpack"))?).map_err(fault)?;
-                if reader.store.bytes() + size_of_val(&reader.nodes[..]) as u64 > limit.min(Store::MOST_BYTES / 2) {
+                if reader.store.bytes() + size_of_val(&reader.nodes[..]) as u64 > limit.min(Store::MAX_BYTES / 2) {
                     return Err(OutOfMemory(limit).into());
                 }
             }
@@ -115,7 +115,7 @@ impl NodeReader {
             let length = if level == LEAF_LEVEL { planes * size_of::<LeafPlane>() } else { size_of::<[u32; 4]>() };
             let (bytes, rest) = rest.split_at_checked(length).ok_or("a node is cut short")?;
             let (values, mut cells, mut children) =
-                (bytes.chunks(4).map(number), [[0; LEAF_SIDE]; MOST_PLANES], [Node::EMPTY; 4]);
+                (bytes.chunks(4).map(number), [[0; LEAF_SIDE]; MAX_PLANES], [Node::EMPTY; 4]);
             let node = if level == LEAF_LEVEL {
                 cells.as_flattened_mut().iter_mut().zip(values).for_each(|(row, value)| *row = value);
                 self.highest_state = self.highest_state.max(highest_state(&cells[..planes]));

@@ -14,7 +14,7 @@ const STRIP_ROWS: u32 = 8;
 const AREA_BYTES: usize = 16;
 
 /// The format's limit on `unpacked_bytes`.
-const MOST_UNPACKED_BYTES: u64 = 4 << 20;
+const MAX_UNPACKED_BYTES: u64 = 4 << 20;
 
 /// Smaller tiles spread better over cores and stay in their caches. Each is a transfer from a GPU.
 const WRITTEN_BYTES: u64 = 1 << 20;
@@ -41,7 +41,7 @@ impl Tile {
             return Err("a tile lies outside the bounds");
         }
         let area = Area { x, y, width, height };
-        if unpacked_bytes(area.size(), planes) > MOST_UNPACKED_BYTES {
+        if unpacked_bytes(area.size(), planes) > MAX_UNPACKED_BYTES {
             return Err("a tile is larger than the format allows");
         }
         Ok(Self { area, payload })

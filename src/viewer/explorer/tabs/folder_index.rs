@@ -8,7 +8,7 @@ use crate::pattern::has_pattern_ending;
 
 /// These stop the search of a folder that turns out to be a whole disk.
 const DEEPEST: usize = 8;
-const MOST_ENTRIES: usize = 200_000;
+const MAX_ENTRIES: usize = 200_000;
 
 pub struct FolderIndex {
     pub root: PathBuf,
@@ -45,7 +45,7 @@ fn find_files(root: &Path) -> Result<Vec<PathBuf>, String> {
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let entries = walkdir::WalkDir::new(root).max_depth(DEEPEST).follow_links(true).into_iter().filter_entry(is_shown);
     let patterns = entries
-        .take(MOST_ENTRIES)
+        .take(MAX_ENTRIES)
         .flatten()
         .filter(|entry| entry.file_type().is_file() && has_pattern_ending(entry.path()));
     let mut files: Vec<PathBuf> =

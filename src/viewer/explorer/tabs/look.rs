@@ -13,7 +13,7 @@ use crate::viewer::theme::{self, CORNER, GAP, MARGIN, TIGHT};
 const SWATCH: Vec2 = vec2(36.0, 14.0);
 
 /// A table may have 255 states, most of them with no name.
-const MOST_STATES_LISTED: u16 = 32;
+const MAX_STATES_LISTED: u16 = 32;
 
 pub fn show(ui: &mut Ui, actions: &mut Actions<'_>) {
     let style = actions.state.style;
@@ -73,7 +73,7 @@ fn legend(Style { view, palette, .. }: Style, rule: &Rule) -> Vec<(Vec<Color32>,
     let dying =
         (rule.states() > 2 && rule.table().is_none()).then(|| row(&[hot, warm, faint], "Dying, from new to old"));
     let states: Vec<_> = match rule.table() {
-        Some(_) => (1..rule.states().min(MOST_STATES_LISTED + 1))
+        Some(_) => (1..rule.states().min(MAX_STATES_LISTED + 1))
             .map(|state| (vec![states::colour(rule, palette, state as u8)], states::name(rule, state as u8)))
             .collect(),
         None => [row(&[palette.live], "Live")].into_iter().chain(dying.clone()).collect(),

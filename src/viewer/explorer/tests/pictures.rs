@@ -13,7 +13,7 @@ const HEIGHT: usize = 256;
 
 /// Drivers differ a little in how they blend and filter. A changed word makes more pixels than this differ by more.
 const TOLERANCE: u8 = 24;
-const MOST_DIFFERENT_PIXELS: usize = 8;
+const MAX_DIFFERENT_PIXELS: usize = 8;
 
 /// Returns how the panel differs from the picture of this name, if it does.
 fn compare(window: &mut TestWindow, name: &str) -> Option<String> {
@@ -36,7 +36,7 @@ fn compare(window: &mut TestWindow, name: &str) -> Option<String> {
     let differs =
         |(got, wanted): &(&[u8], &[u8])| got.iter().zip(*wanted).any(|(got, wanted)| got.abs_diff(*wanted) > TOLERANCE);
     let different = got.chunks(3).zip(wanted.chunks(3)).filter(differs).count();
-    (different > MOST_DIFFERENT_PIXELS).then(|| {
+    (different > MAX_DIFFERENT_PIXELS).then(|| {
         let failed = std::env::temp_dir().join(format!("ashfield-{name}.png"));
         write(&failed, &got);
         format!("{different} pixels of {} differ from {}", failed.display(), path.display())
