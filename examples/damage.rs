@@ -11,9 +11,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let rule = std::env::args().nth(1).unwrap_or("B3/S23".into());
     let seconds: u64 = std::env::args().nth(2).map_or(Ok(60), |text| text.parse())?;
     let started = Instant::now();
-    let while_there_is_time = |_| match started.elapsed() < Duration::from_secs(seconds) {
-        true => ControlFlow::Continue(()),
-        false => ControlFlow::Break(()),
+    let while_there_is_time = |_| {
+        if started.elapsed() < Duration::from_secs(seconds) {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     };
 
     let (device, soup) = (Device::open(Engine::Auto)?, Setup::soup(1, 0.3).size(512, 512).rule(&rule));

@@ -26,7 +26,8 @@ pub fn take_census(
             &found
         }
     };
-    let (context, occupied) = (census_context(simulation, rule), simulation.occupied_areas()?);
+    let context = census_context(simulation, rule);
+    let occupied = simulation.occupied_areas()?;
     Census::take(&context, &mut CensusReader::new(simulation, Task::Counting, on_progress), &occupied, active_objects)
 }
 

@@ -57,7 +57,8 @@ impl<'a> Saver<'a> {
 
     /// The file's extension chooses the format.
     pub fn write_file(self, path: &Path) -> Result<Vec<String>, SimulationError> {
-        let (encoding, mut file) = (Encoding::of_path(path)?, OutputFile::create(path)?);
+        let encoding = Encoding::of_path(path)?;
+        let mut file = OutputFile::create(path)?;
         let notices = self.write(&mut file, encoding)?;
         file.finish()?;
         Ok(notices)
@@ -69,7 +70,8 @@ pub fn write_object(path: &Path, object: &IdentifiedObject, rule: &Rule) -> Resu
     let name = object.periodic.as_ref().and(object.common_name()).map(String::from);
     let notes = Notes { name, author: None, comments: vec![object.code.clone()] };
     let header = Header { rule: Some(rule.clone().into()), generation: 0, notes, soup: None };
-    let (encoding, mut file) = (Encoding::of_path(path)?, OutputFile::create(path)?);
+    let encoding = Encoding::of_path(path)?;
+    let mut file = OutputFile::create(path)?;
     let read = |rect| Ok::<_, SimulationError>(object.cells.to_grid(rect));
     let notices = pattern::write(&mut file, encoding, &header, object.cells.bounds(), read)?;
     file.finish()?;

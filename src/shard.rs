@@ -43,7 +43,8 @@ impl Shard {
 
     /// Whether they share soups, if the list is long enough.
     pub fn overlaps(self, other: Self) -> bool {
-        let (mut divisor, mut rest) = (self.count, other.count);
+        let mut divisor = self.count;
+        let mut rest = other.count;
         while rest != 0 {
             (divisor, rest) = (rest, divisor % rest);
         }

@@ -44,10 +44,12 @@ pub fn abbreviated(number: f64) -> String {
     if number >= 999.5e18 {
         return format!("{number:.2e}");
     }
-    let (mut scaled, mut prefix) = (number, "");
+    let mut scaled = number;
+    let mut prefix = "";
     for larger in [" k", " M", " G", " T", " P", " E"] {
         if scaled >= 999.5 {
-            (scaled, prefix) = (scaled / 1000.0, larger);
+            scaled /= 1000.0;
+            prefix = larger;
         }
     }
     let decimals = usize::from(scaled < 99.95) + usize::from(scaled < 9.995);

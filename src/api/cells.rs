@@ -23,8 +23,8 @@ impl Rect {
 
     /// Refuses one that is empty, too large for a grid, or beyond the coordinates.
     pub(super) fn checked(self) -> Result<life::Rect, Error> {
-        let (size, corner) =
-            (Size::new(self.width, self.height).map_err(Error::of)?, Point { x: self.left, y: self.top });
+        let size = Size::new(self.width, self.height).map_err(Error::of)?;
+        let corner = Point { x: self.left, y: self.top };
         // The corner comes first, since adding the size to one beyond the limit could overflow.
         if !corner.is_within_limit() || !size.area().at(corner).is_within_limit() {
             return Err(Error::new(ErrorKind::InvalidInput, format!("coordinates are limited to ±{}", Point::LIMIT)));
@@ -33,7 +33,7 @@ impl Rect {
     }
 }
 
-/// A rectangle of cells, a byte each. 0 is dead, 1 is live, and higher states are dying.
+/// A rectangle of cells, a byte each. 0 is dead and 1 is live. What a higher state means depends on the rule.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Cells {
     size: Size,
@@ -102,10 +102,14 @@ impl Cells {
     pub(super) fn repeat_corner(&mut self, corner_width: usize, corner_height: usize) {
         let width = self.width() as usize;
         for row in self.states.chunks_exact_mut(width).take(corner_height) {
-            (corner_width..width).for_each(|x| row[x] = row[x - corner_width]);
+            for x in corner_width..width {
+                row[x] = row[x - corner_width];
+            }
         }
         let period = corner_height * width;
-        (period..self.states.len()).for_each(|index| self.states[index] = self.states[index - period]);
+        for index in period..self.states.len() {
+            self.states[index] = self.states[index - period];
+        }
     }
 
     /// Refuses a state that the rule does not have.

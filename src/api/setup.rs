@@ -129,9 +129,11 @@ impl Setup {
             }
             // The world starts empty, and the cells are then written to it.
             Contents::Cells(cells) => {
-                (request.seed, request.density) = (Some(life::Soup::EMPTY.seed), Some(life::Soup::EMPTY.density));
+                request.seed = Some(life::Soup::EMPTY.seed);
+                request.density = Some(life::Soup::EMPTY.density);
                 if request.size.or(request.rule.as_ref().and_then(|line| line.topology.nominal_size())).is_none() {
-                    (request.size, request.edges) = (Some(cells.size()), request.edges.or(Some(life::Edges::Open)));
+                    request.size = Some(cells.size());
+                    request.edges = request.edges.or(Some(life::Edges::Open));
                 }
             }
         }
@@ -140,7 +142,9 @@ impl Setup {
 
     fn build(&self, request: WorldRequest, device: &Device) -> Result<World, Error> {
         let (spec, notices) = request.resolve(&device.0).map_err(Error::of)?;
-        notices.iter().for_each(|notice| log::warn!("{notice}"));
+        for notice in &notices {
+            log::warn!("{notice}");
+        }
         match &self.contents {
             Contents::Cells(cells) => World::of_cells(spec, cells, device),
             _ => World::new(spec, device),

@@ -151,7 +151,8 @@ impl World {
 
     /// The cells of any rectangle that is not empty. A torus repeats, and beyond a dead border all is dead.
     pub fn read(&mut self, rect: Rect) -> Result<Cells, Error> {
-        let (rect, planes) = (rect.checked()?, self.simulation.rule().planes());
+        let rect = rect.checked()?;
+        let planes = self.simulation.rule().planes();
         let mut cells = Cells::dead(rect.size().map_err(Error::of)?)?;
         // A small torus is read once, and repeated on the host.
         let part = self.simulation.topology().distinct_part(rect);
@@ -170,7 +171,8 @@ impl World {
         let packed = cells.pack(self.simulation.rule())?;
         Selection::new(&mut *self.simulation, rect).reserve().map_err(Error::of)?;
         self.simulation.write(rect.corner(), &packed).map_err(Error::of)?;
-        (self.unchanged_soup, self.settled) = (None, None);
+        self.unchanged_soup = None;
+        self.settled = None;
         Ok(())
     }
 

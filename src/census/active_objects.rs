@@ -82,8 +82,11 @@ fn search<R: CellReader>(
     period_search: PeriodSearch,
     goal: SearchGoal,
 ) -> Result<(ActiveObjects, Option<ActivityExplanation>), R::Error> {
-    let (mut clusters, mut ships, mut non_ship_bounds) = (Vec::new(), Vec::new(), None::<Rect>);
-    let (mut area, mut failure) = (0, None);
+    let mut clusters = Vec::new();
+    let mut ships = Vec::new();
+    let mut non_ship_bounds = None::<Rect>;
+    let mut area = 0;
+    let mut failure = None;
     context.in_parallel(
         reader,
         areas,
@@ -115,7 +118,8 @@ fn without_duplicates(
     mut ships: Vec<PeriodicObject>,
 ) -> (Vec<PeriodicObject>, bool) {
     ships.sort_by_key(|ship| std::cmp::Reverse(ship.phases()[0].cells().len()));
-    let (mut taken, mut has_overlap) = (HashSet::new(), false);
+    let mut taken = HashSet::new();
+    let mut has_overlap = false;
     let has_ships = !ships.is_empty();
     let is_new = |object: &PeriodicObject| {
         // Clusters are the same or share no cell, so one cell each tells them apart.

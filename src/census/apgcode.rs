@@ -65,7 +65,8 @@ fn body(oriented: &CellSet) -> Option<String> {
 }
 
 fn strip(columns: &[usize]) -> String {
-    let (mut text, mut blanks) = (String::new(), 0);
+    let mut text = String::new();
+    let mut blanks = 0;
     for &column in columns {
         if column == 0 {
             blanks += 1;

@@ -40,7 +40,8 @@ pub fn search(
     period_search: PeriodSearch,
     goal: SearchGoal,
 ) -> AreaFindings {
-    let (needed, shortest) = (context.with_cluster_margin(inner, 0), PeriodSearch::Short.longest_span());
+    let needed = context.with_cluster_margin(inner, 0);
+    let shortest = PeriodSearch::Short.longest_span();
     let rect = context.with_cluster_margin(inner, shortest);
     let phases_up_to = |span: u32| {
         let phases =
@@ -53,7 +54,8 @@ pub fn search(
     let mut search = AreaSearch { context, inner, phases: &phases, active, found: AreaFindings::default() };
 
     // A cluster that is too large already only grows with the span, so the longer ones leave it alone.
-    let (mut oversized, mut small) = (BitGrid::new(phases[0].cells.size(), 1), Vec::new());
+    let mut oversized = BitGrid::new(phases[0].cells.size(), 1);
+    let mut small = Vec::new();
     let mut seeds = oversized.clone();
     search.visit_clusters(cluster::ever_live(&phases), None, |search, coords, is_oversized| {
         set_all(if is_oversized { &mut oversized } else { &mut seeds }, coords);
@@ -89,7 +91,9 @@ pub fn search(
 }
 
 fn set_all(grid: &mut BitGrid, coords: &[PatchCoord]) {
-    coords.iter().for_each(|&[x, y]| grid.set_state(x.into(), y.into(), 1));
+    for &[x, y] in coords {
+        grid.set_state(x.into(), y.into(), 1);
+    }
 }
 
 struct AreaSearch<'a> {
@@ -111,7 +115,9 @@ impl AreaSearch<'_> {
         seeds: Option<&BitGrid>,
         mut visit: impl FnMut(&mut Self, &[PatchCoord], bool),
     ) {
-        let (context, now, mut active) = (self.context, &self.phases[0], self.active.cells.clone());
+        let context = self.context;
+        let now = &self.phases[0];
+        let mut active = self.active.cells.clone();
         if let Some(seeds) = seeds {
             merge_into(&mut active, seeds, |a, b| a & b);
         }
@@ -125,21 +131,26 @@ impl AreaSearch<'_> {
 
     /// Runs a cluster alone, and keeps it if it repeats within `span`.
     fn try_cluster(&mut self, coords: &[PatchCoord], span: u32) {
-        let (context, cells) = (self.context, cluster::live_cells(&self.phases[0], coords));
+        let context = self.context;
+        let cells = cluster::live_cells(&self.phases[0], coords);
         if let Some(object) =
             PeriodicObject::detect(context.rule, cells, context.generation, span, context.topology.dead_border())
         {
-            coords.iter().for_each(|&[x, y]| self.active.cells.set_state(x.into(), y.into(), 0));
+            for &[x, y] in coords {
+                self.active.cells.set_state(x.into(), y.into(), 0);
+            }
             self.found.clusters.push(object);
         }
     }
 
     /// Records the ships of an oversized cluster, such as a glider stream, if all the activity that it checks is ships.
     fn try_stream(&mut self, coords: &[PatchCoord]) {
-        let (now, finder) = (&self.phases[0], ShipFinder { context: self.context, patches: self.phases });
+        let now = &self.phases[0];
+        let finder = ShipFinder { context: self.context, patches: self.phases };
         let checked =
             self.inner.union(now.rect.grown(-STREAM_MARGIN.min(now.rect.width().min(now.rect.height()) as i64 / 3)));
-        let (mut ships, mut remaining) = (Vec::new(), None::<Patch>);
+        let mut ships = Vec::new();
+        let mut remaining = None::<Patch>;
         for cell in coords.iter().map(|&coord| cluster::world_point(now, coord)) {
             if remaining.as_ref().unwrap_or(&self.active).is_live(cell)
                 && now.is_live(cell)
@@ -191,7 +202,9 @@ impl AreaSearch<'_> {
         let mut without_ships = self.phases[0].clone();
         let area = without_ships.area(self.inner).expect("a patch holds its own middle");
         let ships = self.found.clusters.iter().chain(&self.found.ships).filter(|object| object.is_ship());
-        ships.for_each(|ship| without_ships.paint(ship, self.context.generation, 0));
+        for ship in ships {
+            without_ships.paint(ship, self.context.generation, 0);
+        }
         self.found.non_ship_bounds = without_ships.cells_within(self.inner).bounds();
 
         merge_into(&mut oversized, &self.active.cells, |a, b| a & b);

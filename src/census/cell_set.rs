@@ -28,7 +28,9 @@ impl CellSet {
     /// Sets its cells to `state` in `grid`, which covers `rect`. Cells outside `rect` are left out.
     pub fn paint(&self, grid: &mut BitGrid, rect: Rect, state: u8) {
         let inside = self.0.iter().filter_map(|&cell| Rect::of_cell(cell).on_grid(rect));
-        inside.for_each(|area| grid.set_state(area.x, area.y, state));
+        for area in inside {
+            grid.set_state(area.x, area.y, state);
+        }
     }
 
     pub fn to_grid(&self, rect: Rect) -> BitGrid {

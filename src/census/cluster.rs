@@ -23,7 +23,9 @@ pub fn live_cells(patch: &Patch, coords: &[PatchCoord]) -> CellSet {
 
 pub fn ever_live(phases: &[Patch]) -> BitGrid {
     let mut cells = phases[0].cells.clone();
-    phases[1..].iter().for_each(|phase| merge_into(&mut cells, &phase.cells, |a, b| a | b));
+    for phase in &phases[1..] {
+        merge_into(&mut cells, &phase.cells, |a, b| a | b);
+    }
     cells
 }
 
@@ -66,20 +68,28 @@ impl ClusterFinder {
     /// Moves the cluster at `(x, y)` into `coords`, and returns its bounding box. The order of the cells does not
     /// depend on where the cluster lies, so they can be a cache key.
     fn flood_fill(&mut self, x: u32, y: u32, coords: &mut Vec<PatchCoord>) -> Area {
-        let (stride, exact) = (self.ever_live.stride(), self.exact);
+        let stride = self.ever_live.stride();
+        let exact = self.exact;
         let words = self.ever_live.words_mut();
         words[y as usize * stride + x as usize / 64] &= !(1 << (x % 64));
         coords.clear();
         coords.push([x as u16, y as u16]);
-        let (mut left, mut top, mut right, mut bottom) = (x, y, x, y);
+        let mut left = x;
+        let mut top = y;
+        let mut right = x;
+        let mut bottom = y;
         let mut done = 0;
         while let Some(&[x, y]) = coords.get(done) {
             done += 1;
             let (x, y) = (u32::from(x), u32::from(y));
-            (left, top, right, bottom) = (left.min(x), top.min(y), right.max(x), bottom.max(y));
+            left = left.min(x);
+            top = top.min(y);
+            right = right.max(x);
+            bottom = bottom.max(y);
             for row in y.saturating_sub(2).max(exact.y)..(y + 3).min(exact.bottom()) {
                 let reach = self.rule.interaction_width(row.abs_diff(y));
-                let (mut from, to) = (x.saturating_sub(reach).max(exact.x), (x + reach + 1).min(exact.right()));
+                let mut from = x.saturating_sub(reach).max(exact.x);
+                let to = (x + reach + 1).min(exact.right());
                 while from < to {
                     let run = (to - from).min(64 - from % 64);
                     let word = &mut words[row as usize * stride + from as usize / 64];

@@ -88,11 +88,9 @@ impl<'a> ShipGroup<'a> {
             .map(|(other, _)| lcm(other.period() as i64, self.ship.period() as i64))
             .reduce(lcm)?;
         (0..common_period).map(|age| context.generation.wrapping_add_signed(age)).find(|&generation| {
-            let (own, together, apart) = (
-                self.ship.at(generation),
-                self.at(generation).next(context.rule, None),
-                self.at(generation.wrapping_add(1)),
-            );
+            let own = self.ship.at(generation);
+            let together = self.at(generation).next(context.rule, None);
+            let apart = self.at(generation.wrapping_add(1));
             // Only cells beside the ship are compared. Those farther out have neighbours that are not in the group.
             let mut beside = own.cells().iter().flat_map(|&cell| cells_around(cell, 1));
             together != apart && beside.any(|cell| together.index_of(cell).is_some() != apart.index_of(cell).is_some())
@@ -113,18 +111,21 @@ fn hits_inactive_cells<R: CellReader>(
     /// The generations of the ship's path that one read covers.
     const GENERATIONS_PER_READ: i64 = 256;
     let ship = group.ship;
-    let (period, span) = (ship.period() as i64, i64::from(ACTIVITY_SPAN));
+    let period = ship.period() as i64;
+    let span = i64::from(ACTIVITY_SPAN);
     // An oscillator's other phases may stick out of the box.
-    let (start, inactive) = (Trajectory::of(context, ship).swept, inactive.grown(INTERACTION_RANGE + span));
+    let start = Trajectory::of(context, ship).swept;
+    let inactive = inactive.grown(INTERACTION_RANGE + span);
     let Some(periods) = steps_to_try(context, start, ship.shift(), inactive) else {
         return Ok(Some(context.generation));
     };
     // Each time round a torus, the ship may find the oscillators in another phase.
     let phase_step = context.topology.period().map_or(span, |_| gcd(span, periods.end * period));
-    let (ages, generation) =
-        (periods.start * period..periods.end * period, |age| context.generation.wrapping_add_signed(age));
+    let ages = periods.start * period..periods.end * period;
+    let generation = |age| context.generation.wrapping_add_signed(age);
     let path = |ages: &Range<i64>| ship.bounds_between(generation(ages.start), generation(ages.end));
-    let (mut next_age, mut stride) = (ages.start, GENERATIONS_PER_READ);
+    let mut next_age = ages.start;
+    let mut stride = GENERATIONS_PER_READ;
     let mut request_next = |reader: &mut R| {
         while next_age < ages.end {
             reader.report((next_age - ages.start) as f64 / (ages.end - ages.start) as f64)?;
@@ -132,7 +133,8 @@ fn hits_inactive_cells<R: CellReader>(
             let near = path(&interval).grown(INTERACTION_RANGE + span);
             // Empty space is crossed in strides that double, since there may be 10¹⁸ cells of it.
             if reader.is_known_empty(near) {
-                (next_age, stride) = (interval.end, (2 * stride).min(1 << 61));
+                next_age = interval.end;
+                stride = (2 * stride).min(1 << 61);
             } else if stride > GENERATIONS_PER_READ {
                 stride /= 2;
             } else {

@@ -58,7 +58,8 @@ impl CensusContext {
         reader: &mut R,
         rect: Rect,
     ) -> Result<Deferred<Patch, R::Error>, R::Error> {
-        let (context, part) = (*self, reader.request(self.topology.distinct_part(rect))?);
+        let context = *self;
+        let part = reader.request(self.topology.distinct_part(rect))?;
         Ok(Box::new(move || Ok(context.patch_from(rect, part()?))))
     }
 

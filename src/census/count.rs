@@ -43,7 +43,8 @@ impl ObjectCounter {
         let area = patch.area(inner).expect("a patch holds its own middle");
         let phases = patch.phases(ACTIVITY_SPAN + 1);
         let now = &phases[0];
-        let (ever_live, mut active) = (cluster::ever_live(&phases), now.cells.clone());
+        let ever_live = cluster::ever_live(&phases);
+        let mut active = now.cells.clone();
         merge_into(&mut active, &phases[ACTIVITY_SPAN as usize].cells, |a, b| a ^ b);
         let mut parts = Vec::new();
         ClusterFinder::new(ever_live, context, now, inner).for_each_cluster(area, None, |coords, bounds| {
@@ -75,12 +76,15 @@ impl ObjectCounter {
 
     /// Counts a cluster with no active cell. Nearly all clusters are such, and nearly all of those are in the cache.
     fn count_inactive(&mut self, context: &CensusContext, patch: &Patch, coords: &[PatchCoord]) {
-        let ([left, top], origin) = (coords[0], cluster::world_point(patch, coords[0]));
+        let [left, top] = coords[0];
+        let origin = cluster::world_point(patch, coords[0]);
         let live = coords.iter().filter(|&&coord| cluster::is_set(&patch.cells, coord));
         self.key.clear();
         self.key.extend(live.map(|&[x, y]| u32::from(x.wrapping_sub(left)) << 16 | u32::from(y - top)));
         if let Some(objects) = self.cache.get(&self.key[..]) {
-            objects.iter().for_each(|object| record(&mut self.kinds, context, object, origin));
+            for object in objects {
+                record(&mut self.kinds, context, object, origin);
+            }
             return;
         }
         let cells = cluster::live_cells(patch, coords).moved(Point::default() - origin);
@@ -88,10 +92,13 @@ impl ObjectCounter {
             return self.count_unnamed(context, apgcode::PATHOLOGICAL, &cells.moved(origin));
         };
         let objects = self.name(context, periodic);
-        objects.iter().for_each(|object| record(&mut self.kinds, context, object, origin));
+        for object in &objects {
+            record(&mut self.kinds, context, object, origin);
+        }
         self.cached_cells += self.key.len();
         if self.cached_cells > MAX_CACHED_CELLS {
-            (self.cache, self.cached_cells) = (HashMap::new(), self.key.len());
+            self.cache = HashMap::new();
+            self.cached_cells = self.key.len();
         }
         self.cache.insert(self.key[..].into(), objects);
     }
@@ -110,7 +117,9 @@ impl ObjectCounter {
             let objects = self.name(context, periodic);
             self.ship_cache.insert(cells.clone(), objects);
         }
-        self.ship_cache[&cells].iter().for_each(|object| record(&mut self.kinds, context, object, origin));
+        for object in &self.ship_cache[&cells] {
+            record(&mut self.kinds, context, object, origin);
+        }
     }
 
     /// Counts an object without the cache, and checks whether it repeats only because of the world's edges.
@@ -121,7 +130,9 @@ impl ObjectCounter {
             PeriodicObject::detect(context.rule, cells.clone(), context.generation, periodic.period() as u32, None);
         if alone.as_ref() == Some(&periodic) {
             let objects = self.name(context, periodic);
-            objects.iter().for_each(|object| record(&mut self.kinds, context, object, Point::default()));
+            for object in &objects {
+                record(&mut self.kinds, context, object, Point::default());
+            }
         } else if context.topology.dead_border().is_some() {
             self.count_unnamed(context, apgcode::AGAINST_BORDER, cells);
         } else {
@@ -159,7 +170,8 @@ impl ObjectCounter {
 }
 
 fn record(kinds: &mut [ObjectKind], context: &CensusContext, object: &CountedObject, origin: Point) {
-    let (kind, mut place) = (&mut kinds[object.kind], origin + object.middle);
+    let kind = &mut kinds[object.kind];
+    let mut place = origin + object.middle;
     if !context.extent.contains(Rect::of_cell(place)) {
         place = context.topology.wrap(place);
     }

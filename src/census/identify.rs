@@ -91,8 +91,10 @@ impl IdentifiedObject {
     /// A ship's speed and direction, such as `c/4 to the south-east`. North is up.
     pub fn velocity(&self) -> Option<String> {
         let ship = self.periodic.as_ref().filter(|object| object.is_ship())?;
-        let (Point { x, y }, period) = (ship.shift(), ship.period());
-        let (far, near) = (x.unsigned_abs().max(y.unsigned_abs()), x.unsigned_abs().min(y.unsigned_abs()));
+        let Point { x, y } = ship.shift();
+        let period = ship.period();
+        let far = x.unsigned_abs().max(y.unsigned_abs());
+        let near = x.unsigned_abs().min(y.unsigned_abs());
         let common = (1..=far).rfind(|factor| far % factor == 0 && period % factor == 0)?;
         let speed = match (far / common, period / common) {
             _ if near != 0 && near != far => format!("({far},{near})c/{period}"),
@@ -115,7 +117,9 @@ fn inactive_cluster<R: CellReader>(
 ) -> Result<CellSet, R::Error> {
     let inner = Rect::of_cell(target);
     let mut patch = context.read(reader, context.with_cluster_margin(inner, ACTIVITY_SPAN))?;
-    active_objects.iter().for_each(|active| patch.paint(active, context.generation, 0));
+    for active in active_objects {
+        patch.paint(active, context.generation, 0);
+    }
     let area = patch.area(inner).expect("a patch holds its own middle");
     let phases = patch.phases(ACTIVITY_SPAN + 1);
     let mut cells = CellSet::default();

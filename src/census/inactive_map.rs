@@ -1,5 +1,7 @@
 //! Remembers where the plane has inactive cells, so that a large fleet's paths over empty space are read only once.
 
+use std::collections::hash_map::Entry;
+
 use foldhash::HashMap;
 
 use super::{CellReader, CensusContext, ObjectIndex};
@@ -36,14 +38,17 @@ impl InactiveMap {
         let squares_along = |start: i64, end: i64| start.div_euclid(SQUARE)..=(end - 1).div_euclid(SQUARE);
         for row in squares_along(rect.top, rect.bottom) {
             for column in squares_along(rect.left, rect.right) {
-                if !self.squares.contains_key(&(column, row)) {
-                    let (left, top) = (column * SQUARE, row * SQUARE);
-                    let mut patch =
-                        context.read(reader, Rect { left, top, right: left + SQUARE, bottom: top + SQUARE })?;
-                    active_objects.erase_from(&mut patch);
-                    self.squares.insert((column, row), patch.cells.words().iter().any(|&word| word != 0));
-                }
-                if self.squares[&(column, row)] {
+                let has_cells = match self.squares.entry((column, row)) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(unknown) => {
+                        let (left, top) = (column * SQUARE, row * SQUARE);
+                        let mut patch =
+                            context.read(reader, Rect { left, top, right: left + SQUARE, bottom: top + SQUARE })?;
+                        active_objects.erase_from(&mut patch);
+                        *unknown.insert(patch.cells.words().iter().any(|&word| word != 0))
+                    }
+                };
+                if has_cells {
                     return Ok(true);
                 }
             }

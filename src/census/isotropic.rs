@@ -100,7 +100,8 @@ fn block_at(cells: &BitGrid, x: u32, y: u32, [wraps_across, wraps_down]: [bool; 
         let before = at.checked_sub(1).or(wraps.then_some(length - 1));
         [before, Some(at), if at + 1 < length { Some(at + 1) } else { wraps.then_some(0) }]
     };
-    let (columns, mut block) = (beside(x, cells.size().width(), wraps_across), 0);
+    let columns = beside(x, cells.size().width(), wraps_across);
+    let mut block = 0;
     for (row, y) in beside(y, cells.size().height(), wraps_down).into_iter().enumerate() {
         let Some(words) = y.map(|y| cells.row(y, 0)) else { continue };
         for (column, x) in columns.into_iter().enumerate() {

@@ -85,7 +85,8 @@ impl Census {
         let context = &CensusContext { extent: context.extent.grown(margin.into()), ..*context };
         let mut counters: Vec<ObjectCounter> =
             (0..rayon::current_num_threads()).map(|_| ObjectCounter::default()).collect();
-        let (mut merger, object_index) = (PartMerger::default(), ObjectIndex::new(context, active_objects));
+        let mut merger = PartMerger::default();
+        let object_index = ObjectIndex::new(context, active_objects);
         context.in_parallel(
             reader,
             &patches(context.extent, occupied.iter().map(|area| area.grown(margin.into()))),
@@ -101,20 +102,26 @@ impl Census {
                 true
             },
         )?;
-        active_objects.iter().for_each(|object| counters[0].count_active(context, object));
+        for object in active_objects {
+            counters[0].count_active(context, object);
+        }
         Ok(Self::of_kinds(counters.into_iter().flat_map(ObjectCounter::into_kinds).chain(merger.into_kinds())))
     }
 
     /// Adds up the counts of each code.
     pub fn of_kinds(partial_counts: impl Iterator<Item = ObjectKind>) -> Self {
-        let (mut merged, mut unexplained) = (BTreeMap::<String, ObjectKind>::new(), Vec::new());
+        let mut merged = BTreeMap::<String, ObjectKind>::new();
+        let mut unexplained = Vec::new();
         for part in partial_counts {
             if part.code == apgcode::PATHOLOGICAL && unexplained.len() < MAX_UNEXPLAINED {
                 unexplained.push((part.places[0], part.cells));
             }
             let add = |kind: &mut ObjectKind| {
-                part.places.iter().for_each(|&place| kind.add_place(place));
-                (kind.count, kind.cells) = (kind.count + part.count, kind.cells + part.cells);
+                for &place in &part.places {
+                    kind.add_place(place);
+                }
+                kind.count += part.count;
+                kind.cells += part.cells;
             };
             merged.entry(part.code.clone()).and_modify(add).or_insert(part);
         }
@@ -134,7 +141,8 @@ impl Census {
 
 /// The patches of `extent` that touch any of `areas`, in reading order.
 fn patches(extent: Rect, areas: impl Iterator<Item = Rect>) -> Vec<Rect> {
-    let (side, mut places) = (i64::from(PATCH_SIDE), BTreeSet::new());
+    let side = i64::from(PATCH_SIDE);
+    let mut places = BTreeSet::new();
     for area in areas.filter_map(|area| area.intersection(extent)) {
         let Rect { left, top, right, bottom } = area.moved(Point::default() - extent.corner());
         for row in top / side..=(bottom - 1) / side {

@@ -30,9 +30,12 @@ impl<'a> ObjectIndex<'a> {
     pub fn new(context: &'a CensusContext, active_objects: impl IntoIterator<Item = &'a PeriodicObject>) -> Self {
         let trajectories: Vec<Trajectory<'a>> =
             active_objects.into_iter().map(|object| Trajectory::of(context, object)).collect();
-        let (mut squares, mut groups) = (HashMap::<_, Vec<usize>>::new(), BTreeMap::new());
+        let mut squares = HashMap::<_, Vec<usize>>::new();
+        let mut groups = BTreeMap::new();
         for (index, trajectory) in trajectories.iter().enumerate() {
-            squares_of(context, trajectory.swept).for_each(|square| squares.entry(square).or_default().push(index));
+            for square in squares_of(context, trajectory.swept) {
+                squares.entry(square).or_default().push(index);
+            }
             let group = groups
                 .entry(velocity(trajectory.object))
                 .or_insert(VelocityGroup { members: Vec::new(), bounds: loose_bounds(trajectory) });
@@ -48,13 +51,10 @@ impl<'a> ObjectIndex<'a> {
 
     /// The indices of the objects that may touch `rect` within their next period, in order.
     fn near(&self, rect: Rect) -> Vec<usize> {
-        let mut found: Vec<usize> = match rect.cells() > (SQUARE * SQUARE) as f64 * self.trajectories.len() as f64 {
-            true => (0..self.trajectories.len()).collect(),
-            false => squares_of(self.context, rect)
-                .filter_map(|square| self.squares.get(&square))
-                .flatten()
-                .copied()
-                .collect(),
+        let mut found: Vec<usize> = if rect.cells() > (SQUARE * SQUARE) as f64 * self.trajectories.len() as f64 {
+            (0..self.trajectories.len()).collect()
+        } else {
+            squares_of(self.context, rect).filter_map(|square| self.squares.get(&square)).flatten().copied().collect()
         };
         found.retain(|&index| self.context.topology.overlap(rect, self.trajectories[index].swept));
         found.sort_unstable();
@@ -71,7 +71,8 @@ impl<'a> ObjectIndex<'a> {
 
     /// The other ships of the same velocity that may come within range of this one.
     pub(super) fn nearby_with_same_velocity(&self, index: usize) -> Vec<usize> {
-        let (own, swept) = (velocity(self.object(index)), self.trajectories[index].swept);
+        let own = velocity(self.object(index));
+        let swept = self.trajectories[index].swept;
         let mut near = self.near(swept.grown(INTERACTION_RANGE));
         near.retain(|&other| other != index && velocity(self.object(other)) == own);
         near
@@ -112,7 +113,8 @@ fn loose_bounds(trajectory: &Trajectory<'_>) -> Rect {
 }
 
 fn velocity(object: &PeriodicObject) -> Velocity {
-    let (Point { x, y }, period) = (object.shift(), object.period() as i64);
+    let Point { x, y } = object.shift();
+    let period = object.period() as i64;
     let common = gcd(gcd(x, y), period);
     (Point { x: x / common, y: y / common }, period / common)
 }
@@ -126,7 +128,8 @@ fn squares_of(context: &CensusContext, rect: Rect) -> impl Iterator<Item = (i64,
         let squares = |start: i64, end: i64| start.div_euclid(SQUARE)..(end + SQUARE - 1).div_euclid(SQUARE);
         squares(start, start + length - past_seam).chain(squares(0, past_seam))
     };
-    let (corner, torus) = (rect.corner() - context.extent.corner(), context.topology.period());
+    let corner = rect.corner() - context.extent.corner();
+    let torus = context.topology.period();
     let columns = along(corner.x, rect.width(), torus.map(|torus| torus.x));
     along(corner.y, rect.height(), torus.map(|torus| torus.y))
         .flat_map(move |row| columns.clone().map(move |column| (column, row)))

@@ -37,13 +37,15 @@ impl KeptInterval {
         let bytes = |rect: Rect| rect.width().div_ceil(8) * rect.height();
         let mut needed: u64 = parts.iter().map(|&(rect, _)| bytes(rect)).sum();
         if !context.topology.is_plane() && needed >= bytes(context.extent) {
-            (parts, needed) = (vec![(context.extent, context.extent)], bytes(context.extent));
+            parts = vec![(context.extent, context.extent)];
+            needed = bytes(context.extent);
         }
         if needed > most_bytes {
             return Ok(None);
         }
         let requests = parts.into_iter().map(|(rect, exact)| Ok((context.request(reader, rect)?, exact)));
-        let (requests, generations) = (requests.collect::<Result<Vec<_>, _>>()?, context.generation..end);
+        let requests = requests.collect::<Result<Vec<_>, _>>()?;
+        let generations = context.generation..end;
         Ok(Some(Box::new(|| {
             let patches = requests.into_iter().map(|(patch, exact)| Ok((patch()?, exact)));
             Ok(Self { generations, patches: patches.collect::<Result<_, _>>()? })
@@ -76,13 +78,19 @@ impl KeptInterval {
             .filter(|object| context.topology.overlap(first.rect, object.bounds_between(start, end)))
             .collect();
         let mut inactive = (start..end).fold(first.clone(), |patch, _| patch.next());
-        active_objects.iter().for_each(|object| inactive.paint(object, end, 0));
+        for object in &active_objects {
+            inactive.paint(object, end, 0);
+        }
         let inactive = inactive.phases(ACTIVITY_SPAN);
-        let (area, span) = (first.area(exact)?, u64::from(ACTIVITY_SPAN));
-        let (mut actual, mut last) = (first.clone(), None);
+        let area = first.area(exact)?;
+        let span = u64::from(ACTIVITY_SPAN);
+        let mut actual = first.clone();
+        let mut last = None;
         for generation in start..end {
             let mut expected = inactive[((span - (end - generation) % span) % span) as usize].clone();
-            active_objects.iter().for_each(|object| expected.paint(object, generation, 1));
+            for object in &active_objects {
+                expected.paint(object, generation, 1);
+            }
             if differ_within(area, &expected.cells, &actual.cells) {
                 last = Some(generation);
             }

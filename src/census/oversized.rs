@@ -40,7 +40,8 @@ impl ClusterPart {
                 }
             }
             if inner.grown(SEAM_WIDTH).contains(Rect::of_cell(cell)) {
-                let (home, side) = (context.topology.wrap(cell), i64::from(PATCH_SIDE));
+                let home = context.topology.wrap(cell);
+                let side = i64::from(PATCH_SIDE);
                 let Point { x, y } = home - context.extent.corner();
                 if x.rem_euclid(side) < SEAM_WIDTH || y.rem_euclid(side) < SEAM_WIDTH {
                     part.seam.push(home);
@@ -73,7 +74,8 @@ impl PartMerger {
             self.parents.push(index);
             for cell in std::mem::take(&mut part.seam) {
                 if let Some(other) = self.part_at.insert(cell, index) {
-                    let (a, b) = (self.root(index), self.root(other));
+                    let a = self.root(index);
+                    let b = self.root(other);
                     self.parents[a.max(b)] = a.min(b);
                 }
             }

@@ -30,17 +30,24 @@ impl Patch {
     /// The cells of `rect`. Along an axis that wraps it may lie anywhere, and cells repeat. Along any
     /// other, cells beyond this patch are dead.
     pub(super) fn part(&self, rect: Rect) -> Self {
-        let copies = |offset: i64, length: u64, side: u64, wraps: bool| match wraps {
-            true => (-(-offset).rem_euclid(side as i64)..length as i64).step_by(side as usize),
-            false => (offset..offset + 1).step_by(1),
+        let copies = |offset: i64, length: u64, side: u64, wraps: bool| {
+            if wraps {
+                (-(-offset).rem_euclid(side as i64)..length as i64).step_by(side as usize)
+            } else {
+                (offset..offset + 1).step_by(1)
+            }
         };
-        let ([across, down], offset) = (self.wraps(), self.rect.corner() - rect.corner());
+        let [across, down] = self.wraps();
+        let offset = self.rect.corner() - rect.corner();
         let new_grid = |rect: Rect| BitGrid::new(rect.size().expect("a patch is small"), 1);
-        let (mut strip, mut cells) =
-            (new_grid(Rect { left: rect.left, right: rect.right, ..self.rect }), new_grid(rect));
-        copies(offset.x, rect.width(), self.rect.width(), across)
-            .for_each(|x| strip.paste(&self.cells, Point { x, y: 0 }));
-        copies(offset.y, rect.height(), self.rect.height(), down).for_each(|y| cells.paste(&strip, Point { x: 0, y }));
+        let mut strip = new_grid(Rect { left: rect.left, right: rect.right, ..self.rect });
+        let mut cells = new_grid(rect);
+        for x in copies(offset.x, rect.width(), self.rect.width(), across) {
+            strip.paste(&self.cells, Point { x, y: 0 });
+        }
+        for y in copies(offset.y, rect.height(), self.rect.height(), down) {
+            cells.paste(&strip, Point { x: 0, y });
+        }
         Self { rect, cells, ..*self }
     }
 
@@ -55,13 +62,17 @@ impl Patch {
     pub(super) fn ever_live(&self, needed: Rect, spans: &[u32]) -> Vec<Self> {
         /// The generations from one cropping to the next.
         const CROP_INTERVAL: u32 = 32;
-        let (mut ever_live, mut current, mut age) = (self.clone(), Some(self.clone()), 0);
+        let mut ever_live = self.clone();
+        let mut current = Some(self.clone());
+        let mut age = 0;
         let longest = spans.last().copied().unwrap_or(0);
         let until = |&span: &u32| {
             while let Some(last) = current.take_if(|_| age < span) {
-                let (steps, cone) = (CROP_INTERVAL.min(span - age), needed.grown((longest - age).into()));
+                let steps = CROP_INTERVAL.min(span - age);
+                let cone = needed.grown((longest - age).into());
                 let Some(rect) = self.rect_to_step(&last, steps, cone) else { break };
-                let (first, mut part_ever_live) = (last.into_part(rect), ever_live.part(rect));
+                let first = last.into_part(rect);
+                let mut part_ever_live = ever_live.part(rect);
                 current = (0..steps).try_fold(first.clone(), |patch, _| {
                     let next = patch.next();
                     merge_into(&mut part_ever_live.cells, &next.cells, |a, b| a | b);
@@ -78,9 +89,11 @@ impl Patch {
     /// The part of this patch, within `cone`, that the cells of `later` can reach in so many generations.
     fn rect_to_step(&self, later: &Self, generations: u32, cone: Rect) -> Option<Rect> {
         let bounds = PopulationAndBounds::of_rows(&later.cells, later.cells.size().area().rows()).bounds?;
-        let (reached, [across, down]) = (bounds.at(later.rect.corner()).grown(generations.into()), self.wraps());
+        let reached = bounds.at(later.rect.corner()).grown(generations.into());
+        let [across, down] = self.wraps();
         let whole_where_it_wraps = |rect: Rect| {
-            let (horizontal, vertical) = (if across { self.rect } else { rect }, if down { self.rect } else { rect });
+            let horizontal = if across { self.rect } else { rect };
+            let vertical = if down { self.rect } else { rect };
             Rect { left: horizontal.left, right: horizontal.right, ..vertical }
         };
         whole_where_it_wraps(reached).intersection(whole_where_it_wraps(cone))?.intersection(self.rect)
@@ -138,10 +151,10 @@ impl Patch {
             return;
         }
         for &cell in object.at(generation).cells() {
-            self.topology.copies_meeting(Rect::of_cell(cell), self.rect).for_each(|offset| {
+            for offset in self.topology.copies_meeting(Rect::of_cell(cell), self.rect) {
                 let Point { x, y } = cell + offset - self.rect.corner();
                 self.cells.set_state(x as u32, y as u32, state);
-            });
+            }
         }
     }
 
@@ -172,5 +185,7 @@ impl CellReader for Patch {
 }
 
 pub fn merge_into(target: &mut BitGrid, other: &BitGrid, merge: impl Fn(u64, u64) -> u64) {
-    target.words_mut().iter_mut().zip(other.words()).for_each(|(word, &other)| *word = merge(*word, other));
+    for (word, &other) in target.words_mut().iter_mut().zip(other.words()) {
+        *word = merge(*word, other);
+    }
 }

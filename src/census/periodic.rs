@@ -60,7 +60,8 @@ impl PeriodicObject {
 
     /// The phase at a generation, which may lie before the epoch, and how far it has moved by then.
     fn phase_at(&self, generation: u64) -> (&CellSet, Point) {
-        let (age, period) = (generation.wrapping_sub(self.epoch).cast_signed(), self.phases.len() as i64);
+        let age = generation.wrapping_sub(self.epoch).cast_signed();
+        let period = self.phases.len() as i64;
         (&self.phases[age.rem_euclid(period) as usize], times(self.shift, age.div_euclid(period)))
     }
 

@@ -109,7 +109,9 @@ fn join_where(islands: usize, junctions: &[Junction], must_join: impl Fn(&Juncti
         if group_count(&joined) == groups {
             return grouping;
         }
-        grouping.iter_mut().for_each(|group| *group = joined[*group]);
+        for group in &mut grouping {
+            *group = joined[*group];
+        }
     }
 }
 
@@ -214,7 +216,8 @@ impl<'a> Islands<'a> {
     fn of(cluster: &'a PeriodicObject) -> Self {
         const UNSEEN: usize = usize::MAX;
         let phases = cluster.phases();
-        let (last, no_shift) = (phases.len() - 1, Point::default());
+        let last = phases.len() - 1;
+        let no_shift = Point::default();
         let mut labels: Vec<Vec<usize>> = phases.iter().map(|phase| vec![UNSEEN; phase.cells().len()]).collect();
         let mut count = 0;
         // Every cell has a parent, so every island has a cell in the first phase.

@@ -30,7 +30,8 @@ impl CellReader for TestWorld {
 
 impl TestWorld {
     fn new(rule: &str, size: Size, edges: Edges) -> Self {
-        let (rule, extent) = (IsotropicRule::of(&rule.parse().unwrap()).unwrap(), size.area().at(Point::default()));
+        let rule = IsotropicRule::of(&rule.parse().unwrap()).unwrap();
+        let extent = size.area().at(Point::default());
         Self {
             context: CensusContext { rule, topology: Topology::new(edges, extent), extent, generation: 0 },
             cells: BitGrid::new(size, 1),
@@ -58,9 +59,12 @@ impl TestWorld {
 
     fn with_soup(mut self, seed: u64, generations: u32) -> Self {
         let size = self.cells.size();
-        size.area().rows().for_each(|y| Soup::new(seed, Density::HALF).fill_row(size, y, self.cells.row_mut(y, 0)));
-        (0..generations)
-            .for_each(|_| self.cells = self.context.rule.step(&self.cells, [self.context.topology.wraps(); 2]));
+        for y in size.area().rows() {
+            Soup::new(seed, Density::HALF).fill_row(size, y, self.cells.row_mut(y, 0));
+        }
+        for _ in 0..generations {
+            self.cells = self.context.rule.step(&self.cells, [self.context.topology.wraps(); 2]);
+        }
         self
     }
 
@@ -84,7 +88,8 @@ impl TestWorld {
     }
 
     fn collision(mut self) -> Option<u64> {
-        let (context, active_objects) = (self.context, self.active_objects());
+        let context = self.context;
+        let active_objects = self.active_objects();
         let Ok(generation) = collision(&context, &mut self, &active_objects, Some(context.extent));
         generation
     }
@@ -106,8 +111,8 @@ fn the_step_follows_the_rule_table() {
         let rule: Rule = spelling.parse().unwrap();
         for size in [Size::of(1, 1), Size::of(2, 5), Size::of(64, 3), Size::of(197, 4)] {
             let world = TestWorld::new(spelling, size, if wraps { Edges::Wrap } else { Edges::Dead }).with_soup(3, 0);
-            let (now, next) =
-                (CellSet::of_grid(&world.cells, Point::default()), world.context.rule.step(&world.cells, [wraps; 2]));
+            let now = CellSet::of_grid(&world.cells, Point::default());
+            let next = world.context.rule.step(&world.cells, [wraps; 2]);
             let is_live = |x: i64, y: i64| now.index_of(world.context.topology.wrap(Point { x, y })).is_some();
             let cells = (0..size.height()).flat_map(|y| (0..size.width()).map(move |x| (x, y, 1)));
             let expected = cells.filter(|&(x, y, _)| {
@@ -172,7 +177,11 @@ fn what_has_no_name_is_counted_all_the_same() {
         assert_eq!(listed(&young.count(&[])), "1 PATHOLOGICAL");
     }
     let mut rings = TestWorld::new("B/S2", Size::of(20, PATCH_SIDE + 9), Edges::Wrap);
-    (0..PATCH_SIDE + 9).for_each(|y| [0, 10].into_iter().for_each(|x| rings.cells.set_state(x, y, 1)));
+    for y in 0..PATCH_SIDE + 9 {
+        for x in [0, 10] {
+            rings.cells.set_state(x, y, 1);
+        }
+    }
     assert_eq!(listed(&rings.count(&[])), format!("2 ov_s{}", PATCH_SIDE + 9));
 }
 

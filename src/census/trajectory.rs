@@ -30,16 +30,18 @@ impl<'a> Trajectory<'a> {
 
     /// The generation at which the two first come within interaction range. Returns `None` if they never do.
     pub(super) fn meets(&self, context: &CensusContext, other: &Self) -> Option<u64> {
-        let (own, theirs) = (self.object.period() as i64, other.object.period() as i64);
+        let own = self.object.period() as i64;
+        let theirs = other.object.period() as i64;
         let common_period = if own == theirs { own } else { lcm(own, theirs) };
         let over_common_period = |trajectory: &Self, period: i64| {
             let periods = if period == common_period { 1 } else { common_period / period };
             let shift = trajectory.object.shift();
             (trajectory.swept.union(trajectory.swept.moved(times(shift, periods - 1))), times(shift, periods))
         };
-        let ((mine, my_shift), (target, their_shift)) =
-            (over_common_period(self, own), over_common_period(other, theirs));
-        let (relative_shift, target) = (my_shift - their_shift, target.grown(INTERACTION_RANGE));
+        let (mine, my_shift) = over_common_period(self, own);
+        let (target, their_shift) = over_common_period(other, theirs);
+        let relative_shift = my_shift - their_shift;
+        let target = target.grown(INTERACTION_RANGE);
         let Some(cycles) = steps_to_try(context, mine, relative_shift, target) else { return Some(context.generation) };
         cycles
             .filter(|&cycles| context.topology.overlap(mine.moved(times(relative_shift, cycles)), target))

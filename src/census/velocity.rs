@@ -56,7 +56,8 @@ impl ShipFinder<'_> {
 
     /// The seed, and live cells that are joined to it by touching.
     fn sample(&self, seed: Point) -> Vec<Point> {
-        let (mut cells, mut done) = (vec![seed], 0);
+        let mut cells = vec![seed];
+        let mut done = 0;
         while let Some(&cell) = cells.get(done).filter(|_| cells.len() < SAMPLE_CELLS) {
             done += 1;
             for near in cells_around(cell, 1).filter(|&near| self.patches[0].is_live(near)) {
@@ -69,7 +70,8 @@ impl ShipFinder<'_> {
     /// The shifts under which the sample comes again after `period`, with the dead cells round it. The
     /// shortest come first.
     fn guesses(&self, sample: &[Point], period: usize) -> Vec<VelocityGuess> {
-        let (now, later) = (&self.patches[0], &self.patches[period]);
+        let now = &self.patches[0];
+        let later = &self.patches[period];
         let is_same = |cell: Point, shift: Point| now.is_live(cell) == later.is_live(cell + shift);
         let fits = |&shift: &Point| {
             shift != Point::default()
@@ -90,7 +92,9 @@ impl ShipFinder<'_> {
         VelocityGuess { period, shift }: VelocityGuess,
         link: i64,
     ) -> Option<PeriodicObject> {
-        let (mut found, mut pending, mut bounds) = (HashSet::from([(0, seed)]), vec![(0, seed)], Rect::of_cell(seed));
+        let mut found = HashSet::from([(0, seed)]);
+        let mut pending = vec![(0, seed)];
+        let mut bounds = Rect::of_cell(seed);
         while let Some((phase, cell)) = pending.pop() {
             bounds = bounds.union(Rect::of_cell(cell));
             if self.context.is_oversized(bounds) || phase == 0 && !self.patches[period].is_live(cell + shift) {

@@ -66,7 +66,9 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     let backend = flags.engine.backend(|| &adapters)?;
     let world = flags::resolve(request, &backend)?;
     IsotropicRule::of_world(&world.rule, world.edges)?;
-    destination.as_ref().map_or(Ok(()), |destination| destination.check(&world, input.as_deref()))?;
+    if let Some(destination) = &destination {
+        destination.check(&world, input.as_deref())?;
+    }
 
     signals::catch_interrupts()?;
     flags.engine.hardware.limit_host_threads()?;

@@ -76,11 +76,14 @@ pub fn execute(flags: DemoFlags) -> anyhow::Result<Status> {
         scenes.retain(|scene| scene.suits(&backend));
     }
 
-    let mut scenes = match is_one_world {
-        true => vec![playlist::alone(request, &backend)?],
-        false => scenes.into_iter().map(|scene| scene.prepare(&backend)).collect::<anyhow::Result<_>>()?,
+    let mut scenes = if is_one_world {
+        vec![playlist::alone(request, &backend)?]
+    } else {
+        scenes.into_iter().map(|scene| scene.prepare(&backend)).collect::<anyhow::Result<_>>()?
     };
-    scenes.iter_mut().for_each(|scene| scene.style.palette = flags.palette.unwrap_or(scene.style.palette));
+    for scene in &mut scenes {
+        scene.style.palette = flags.palette.unwrap_or(scene.style.palette);
+    }
     notice(format!("the demo's seed is {seed}"));
     let options = DemoOptions {
         duration: flags.duration.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),

@@ -109,7 +109,8 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
     let adapters = LazyCell::new(Adapters::find);
     let backend = flags.engine.backend(|| &adapters)?;
     let gpu = flags.engine.hardware.drawing_device(&backend, &adapters)?;
-    let (size, longest) = (flags.resolution, gpu.limits.max_texture_dimension_2d.min(u16::MAX.into()));
+    let size = flags.resolution;
+    let longest = gpu.limits.max_texture_dimension_2d.min(u16::MAX.into());
     ensure!(
         size.width().max(size.height()) <= longest,
         "--resolution {size} is past this adapter's limit of {longest} pixels a side"
@@ -166,7 +167,9 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
             Ok(())
         } else {
             let mut image = film.draw_frame(filmed)?;
-            caption.iter().for_each(|caption| caption.draw_on(&mut image));
+            if let Some(caption) = &caption {
+                caption.draw_on(&mut image);
+            }
             export.add(image)
         };
         // Ctrl+C reaches ffmpeg too, so it is looked for before that one's failure is believed.

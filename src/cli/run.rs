@@ -95,12 +95,16 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let adapters = LazyCell::new(Adapters::find);
     let backend = flags.engine.backend(|| &adapters)?;
     let world = flags::resolve(request, &backend)?;
-    destination.as_ref().map_or(Ok(()), |destination| destination.check(&world, input.as_deref()))?;
+    if let Some(destination) = &destination {
+        destination.check(&world, input.as_deref())?;
+    }
     if flags.until_settled {
         IsotropicRule::of_world(&world.rule, world.edges)?;
         flags.engine.hardware.limit_host_threads()?;
     }
-    checkpoint.as_mut().map_or(Ok(()), |checkpoint| checkpoint.claim_for(&world))?;
+    if let Some(checkpoint) = &mut checkpoint {
+        checkpoint.claim_for(&world)?;
+    }
     let gens = flags.gens.unwrap_or(if flags.until_settled { DEFAULT_CAP } else { DEFAULT_GENS });
     let start = world.first_generation();
     let goal = flags.until.map_or_else(|| flags::goal_after(start, gens), |until| flags::goal_at(start, until))?;

@@ -59,7 +59,8 @@ impl StatsLog {
             let file = OutputFile::create(path).with_context(|| path.display().to_string())?;
             anyhow::Ok((path.into(), csv::Writer::from_writer(file)))
         };
-        let (table, (plotted, first, last, requested, held)) = (path.map(open).transpose()?, Default::default());
+        let table = path.map(open).transpose()?;
+        let (plotted, first, last, requested, held) = Default::default();
         Ok(Self {
             table,
             plotted,
@@ -140,7 +141,8 @@ impl StatsLog {
     }
 
     fn measure(&mut self, simulation: &mut dyn Simulation) -> Result<(), SimulationError> {
-        let (generation, grid) = (simulation.generation(), simulation.topology().bounds());
+        let generation = simulation.generation();
+        let grid = simulation.topology().bounds();
         let row = move |(active, population): (u128, Population)| {
             let cells = grid.or(population.bounds).map_or(1.0, Rect::cells);
             // On the open plane, cells can be born outside the bounding box.
@@ -152,7 +154,8 @@ impl StatsLog {
             }
         };
         self.requested.push_back(simulation.request_active_cells()?.zip(simulation.request_population()?).map(row));
-        (self.first, self.last) = (self.first.or(Some(generation)), Some(generation));
+        self.first = self.first.or(Some(generation));
+        self.last = Some(generation);
         Ok(())
     }
 

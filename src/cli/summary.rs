@@ -59,7 +59,8 @@ impl RunSummary {
 
     fn with_work(world: &WorldSpec, simulation: &mut dyn Simulation, work: WorkDone) -> Result<Self, SimulationError> {
         let population = simulation.population()?;
-        let (frame, soup) = (simulation.frame(population), world.first_soup());
+        let frame = simulation.frame(population);
+        let soup = world.first_soup();
         let generations = simulation.generation() - world.first_generation();
         let hardware = simulation.backend().hardware_name();
         Ok(Self {

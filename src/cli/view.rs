@@ -43,7 +43,8 @@ pub struct ViewFlags {
 pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
     let rules = flags.world.rule_finder();
     let request = flags.world.request()?;
-    let (desktop, without_display) = (Desktop::connect(notice), LazyCell::new(Adapters::find));
+    let desktop = Desktop::connect(notice);
+    let without_display = LazyCell::new(Adapters::find);
     let backend =
         flags.engine.backend(|| desktop.as_ref().map_or_else(|_| &*without_display, |desktop| &desktop.adapters))?;
     let world = flags::resolve(request, &backend)?;

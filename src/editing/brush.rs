@@ -54,7 +54,8 @@ impl Brush {
         };
         // On a small torus the rectangle would hold some cells twice, and one copy would undo the other.
         let most = simulation.topology().distinct_part(rect).size().expect("a piece is small");
-        let (most_across, most_down) = (most.width(), most.height());
+        let most_across = most.width();
+        let most_down = most.height();
         let whole = rect.size().expect("a piece is small").area();
         for band in whole.bands(most_down) {
             for left in (0..whole.width).step_by(most_across as usize) {

@@ -22,7 +22,9 @@ impl<'a> Selection<'a> {
             let part = self.rect.intersection(self.whole_world());
             return Ok(part.map_or(Ok(()), |part| self.simulation.clear(part))?);
         }
-        let (width, height, rule) = (self.rect.width(), self.rect.height(), self.simulation.rule().clone());
+        let width = self.rect.width();
+        let height = self.rect.height();
+        let rule = self.simulation.rule().clone();
         let fits = |size| self.simulation.backend().fits(&Grid { size, edges: Edges::Open, rule: rule.clone() });
         if self.simulation.topology().is_endless() && !self.rect.size().is_ok_and(fits) {
             return Err(EditError::TooLargeToFill { width, height });
@@ -35,7 +37,8 @@ impl<'a> Selection<'a> {
     }
 
     pub fn clear_outside(&mut self) -> Result<(), EditError> {
-        let (world, rect) = (self.whole_world(), self.rect);
+        let world = self.whole_world();
+        let rect = self.rect;
         let sides = [
             Rect { bottom: rect.top, ..world },
             Rect { top: rect.bottom, ..world },

@@ -67,9 +67,10 @@ impl ReferenceEngine {
             Family::Table(table) => return table.tree.next_state(&self.block(x, y)),
             Family::Block(_) => {
                 let live = self.block(x, y).iter().fold(0, |live, &state| 2 * live + usize::from(state == LIVE));
-                match self.is_life {
-                    true => conway(state == LIVE, live.count_ones() - u32::from(state)),
-                    false => self.grid.rule.is_live_next(live, self.generation),
+                if self.is_life {
+                    conway(state == LIVE, live.count_ones() - u32::from(state))
+                } else {
+                    self.grid.rule.is_live_next(live, self.generation)
                 }
             }
             Family::Larger(rule) => {
@@ -156,7 +157,9 @@ impl Engine for ReferenceEngine {
 
     fn read(&mut self, area: Area) -> Result<BitGrid, EngineError> {
         let mut cells = BitGrid::new(area.size(), self.grid.rule.planes());
-        places(area).for_each(|(x, y)| cells.set_state(x - area.x, y - area.y, self.cells[self.index(x, y)]));
+        for (x, y) in places(area) {
+            cells.set_state(x - area.x, y - area.y, self.cells[self.index(x, y)]);
+        }
         Ok(cells)
     }
 
@@ -184,9 +187,12 @@ impl Engine for ReferenceEngine {
         let mut later = self.clone();
         later.next.clear();
         if region.with_activity {
-            (0..u64::from(ACTIVITY_SPAN) * u64::from(self.grid.size.height())).for_each(|_| later.step_row());
+            for _ in 0..u64::from(ACTIVITY_SPAN) * u64::from(self.grid.size.height()) {
+                later.step_row();
+            }
         }
-        let (size, side) = (self.grid.size, 1 << region.level);
+        let size = self.grid.size;
+        let side = 1 << region.level;
         let all = LodRegion::blocks_in(size, region.level);
         let blocks = places(region.blocks).map(|(column, row)| {
             let (x, y) = (column % all.width() * side, row % all.height() * side);

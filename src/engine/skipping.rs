@@ -84,11 +84,14 @@ impl SkipPolicy {
 
     /// A new soup has no settled tiles, so measuring is put off.
     pub fn note_soup(&mut self) {
-        (self.knows_awake_tiles, self.dense_until_check, self.awake_share) = (false, LONG_CHECK_INTERVAL, 1.0);
+        self.knows_awake_tiles = false;
+        self.dense_until_check = LONG_CHECK_INTERVAL;
+        self.awake_share = 1.0;
     }
 
     pub fn note_dense(&mut self, generations: u64) {
-        (self.knows_awake_tiles, self.dense_until_check) = (false, self.dense_until_check.saturating_sub(generations));
+        self.knows_awake_tiles = false;
+        self.dense_until_check = self.dense_until_check.saturating_sub(generations);
     }
 
     /// Records that a skipping pass has ended.

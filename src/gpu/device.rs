@@ -79,7 +79,8 @@ impl Gpu {
             .ok_or_else(|| failure("it is out of memory or has stopped working".into()))?
             .map_err(|error| failure(error.to_string()))?;
         let fatal_error = FatalError::default();
-        let (on_error, on_loss) = (fatal_error.clone(), fatal_error.clone());
+        let on_error = fatal_error.clone();
+        let on_loss = fatal_error.clone();
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.set(match error {
                 wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
@@ -293,7 +294,8 @@ impl Gpu {
 
     /// Waits for all submitted work, and copies a buffer to the host.
     pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, GpuError> {
-        let (staging, mut encoder) = (self.staging("readback", buffer.size())?, self.encoder("readback"));
+        let staging = self.staging("readback", buffer.size())?;
+        let mut encoder = self.encoder("readback");
         encoder.copy_buffer_to_buffer(buffer, 0, &staging.buffer, 0, buffer.size());
         staging.map_on_submit(&encoder);
         self.wait(&self.submit(encoder)?)?;

@@ -60,7 +60,8 @@ pub(super) struct InFlight {
 
 impl InFlight {
     pub(super) fn new() -> Self {
-        let (submissions, last_end) = (VecDeque::new(), [Instant::now(); 2]);
+        let submissions = VecDeque::new();
+        let last_end = [Instant::now(); 2];
         Self { submissions, retired: 0, last_end, last_timestamp: 0, passes: 0, time: QueueTime::default() }
     }
 

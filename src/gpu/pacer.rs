@@ -50,14 +50,16 @@ impl Pacer {
     pub fn record(&self, work: u64, share: f64, timing: Timing) {
         /// A shorter time is mostly the latency of submitting, and says little of the rate.
         const MIN_MEASURABLE_TIME: Duration = Duration::from_millis(2);
-        let (rate, rate_over) = (self.per_second(), |time: Duration| work as f64 / time.as_secs_f64().max(1e-6));
+        let rate = self.per_second();
+        let rate_over = |time: Duration| work as f64 / time.as_secs_f64().max(1e-6);
         // The true rate is at least `work` over the submission's whole time, whatever other work was in it.
         let faster = rate_over(timing.since_submission).min(32.0 * rate).max(rate_over(timing.running).min(2.0 * rate));
         let slower = rate_over(timing.running) / share;
-        let new_rate = match timing.is_exact && timing.running > MIN_MEASURABLE_TIME && slower < rate {
+        let new_rate = if timing.is_exact && timing.running > MIN_MEASURABLE_TIME && slower < rate {
             // The fall is limited, so that one delay, such as a slow frame in between, does not ruin the estimate.
-            true => slower.max(rate / 8.0).max(1.0),
-            false => faster.max(rate),
+            slower.max(rate / 8.0).max(1.0)
+        } else {
+            faster.max(rate)
         };
         self.per_second.store(new_rate.to_bits(), Ordering::Relaxed);
     }

@@ -123,7 +123,8 @@ impl CommandQueue {
         buffer: &wgpu::Buffer,
         count: usize,
     ) -> Result<Pending<Vec<T>>, GpuError> {
-        let (mut state, bytes) = (self.state(), (count * size_of::<T>()) as u64);
+        let mut state = self.state();
+        let bytes = (count * size_of::<T>()) as u64;
         let (staging, offset) = state.recording(&self.gpu).download(&self.gpu, buffer, bytes)?;
         let gpu = self.gpu.clone();
         let fetch = move || gpu.read_staging(&staging, offset..offset + bytes);
@@ -150,7 +151,9 @@ impl CommandQueue {
         let fail = |error: &GpuError| self.gpu.set_fatal_error(error.clone());
         let passes = recording.passes;
         let pass_stats = (passes > 0).then(|| recording.add_pass_stats(&self.gpu)).transpose().inspect_err(fail)?;
-        let (work, expected, timing) = (std::mem::take(&mut recording.work), recording.expected, Arc::default());
+        let work = std::mem::take(&mut recording.work);
+        let expected = recording.expected;
+        let timing = Arc::default();
         // A driver may do the work before `submit` returns, so the clock starts first.
         let submitted_at = Instant::now();
         let submitted = recording.submit(&self.gpu, &self.uniforms)?;

@@ -98,7 +98,10 @@ impl Recording {
         let expected = pacer.time_for(amount);
         self.expected += expected;
         match self.work.iter_mut().find(|work| work.pacer.is(pacer)) {
-            Some(work) => (work.amount, work.expected) = (work.amount + amount, work.expected + expected),
+            Some(work) => {
+                work.amount += amount;
+                work.expected += expected;
+            }
             None => self.work.push(PacedWork { pacer: pacer.clone(), amount, expected }),
         }
     }
@@ -190,7 +193,9 @@ impl Recording {
             gpu.queue.write_buffer(uniforms, 0, &self.uniforms);
         }
         let submitted = gpu.submit(self.encoder)?;
-        self.scratch_buffers.into_iter().for_each(|buffer| gpu.pool.put_back(buffer));
+        for buffer in self.scratch_buffers {
+            gpu.pool.put_back(buffer);
+        }
         Ok(submitted)
     }
 }

@@ -23,7 +23,8 @@ pub type Block<'a> = [&'a [LeafPlane]; 4];
 pub fn rows_of(block: Block<'_>, plane: usize) -> [u64; BLOCK_SIDE] {
     let mut rows = [0; BLOCK_SIDE];
     for (half, [west, east]) in rows.as_chunks_mut::<LEAF_SIDE>().0.iter_mut().zip(block.as_chunks().0) {
-        let (west, east) = (&west[plane], &east[plane]);
+        let west = &west[plane];
+        let east = &east[plane];
         for y in 0..LEAF_SIDE {
             half[y] = u64::from(west[y]) | u64::from(east[y]) << LEAF_SIDE;
         }

@@ -44,12 +44,15 @@ fn step_rows<S: Simd, const ROWS: usize>(simd: S, rows: &mut [u64; ROWS], genera
     for _ in 0..generations {
         vectors[count] = vectors[0].rotate_elements_left::<1>();
         vectors[count + 1] = vectors[1].rotate_elements_left::<1>();
-        let (mut above, mut first) = (row_sum::<S>(vectors[0]), row_sum::<S>(vectors[1]));
+        let mut above = row_sum::<S>(vectors[0]);
+        let mut first = row_sum::<S>(vectors[1]);
         for pair in 0..count / 2 {
-            let (second, below) = (row_sum::<S>(vectors[2 * pair + 2]), row_sum::<S>(vectors[2 * pair + 3]));
+            let second = row_sum::<S>(vectors[2 * pair + 2]);
+            let below = row_sum::<S>(vectors[2 * pair + 3]);
             vectors[2 * pair] = TwoInputs::life(first, second, above, vectors[2 * pair + 1]);
             vectors[2 * pair + 1] = TwoInputs::life(first, second, below, vectors[2 * pair + 2]);
-            (above, first) = (second, below);
+            above = second;
+            first = below;
         }
     }
     for (index, vector) in vectors[..count].iter().enumerate() {

@@ -49,7 +49,8 @@ impl Pace {
             self.time_on_goal = Duration::ZERO;
         }
         self.time_on_goal += cost.time;
-        let (Work { full, partial }, time) = (cost.work, (self.time_on_goal / SHARE_OF_RUN).min(LONGEST_TIME));
+        let Work { full, partial } = cost.work;
+        let time = (self.time_on_goal / SHARE_OF_RUN).min(LONGEST_TIME);
         let time = time.max(least_time);
         if generations < self.step {
             // It says little about a whole one.

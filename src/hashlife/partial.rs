@@ -35,7 +35,8 @@ impl PartialResults {
     }
 
     pub fn get(&self, node: Node, span: Span) -> Option<Node> {
-        let (entries, span) = (&self.entries, key(span));
+        let entries = &self.entries;
+        let span = key(span);
         let found =
             self.index.find(hash(node, span), |known| (entries[known].node, entries[known].span) == (node, span));
         found.map(|known| entries[known].result)
@@ -62,7 +63,8 @@ impl PartialResults {
     }
 
     fn rebuild_index(&mut self, more: usize) {
-        let (entries, count) = (&self.entries, self.entries.len());
+        let entries = &self.entries;
+        let count = self.entries.len();
         self.index.rebuild(count, count + more, |index| hash(entries[index].node, entries[index].span));
     }
 }

@@ -69,12 +69,15 @@ impl Recursion<'_> {
 
     /// Only one of the stages is partial. If the other is not a full step, it is no step at all.
     fn partial_stages(&mut self, node: Node, level: u32, span: Span) -> Result<Node, Pause> {
-        let (ninths, half) = (self.ninths(node), 1u64.checked_shl(level - 3).unwrap_or(u64::MAX));
-        let (first, generations) = match span.generations > half {
-            true => (self.full_steps(ninths, level - 1)?, span.generations - half),
-            false => (ninths.map(|ninth| self.middle_of(ninth, level - 1)), span.generations),
+        let ninths = self.ninths(node);
+        let half = 1u64.checked_shl(level - 3).unwrap_or(u64::MAX);
+        let (first, generations) = if span.generations > half {
+            (self.full_steps(ninths, level - 1)?, span.generations - half)
+        } else {
+            (ninths.map(|ninth| self.middle_of(ninth, level - 1)), span.generations)
         };
-        let (quarters, mut second) = (self.quarters(first), [Node::EMPTY; 4]);
+        let quarters = self.quarters(first);
+        let mut second = [Node::EMPTY; 4];
         for index in 0..4 {
             second[index] = self
                 .step(quarters[index], level - 1, Span { generations, ..span })
@@ -129,8 +132,10 @@ impl Recursion<'_> {
     #[inline(always)]
     fn ninths(&mut self, node: Node) -> [Node; 9] {
         let [nw, ne, sw, se] = self.store.children(node);
-        let (a, b) = (self.store.children(nw), self.store.children(ne));
-        let (c, d) = (self.store.children(sw), self.store.children(se));
+        let a = self.store.children(nw);
+        let b = self.store.children(ne);
+        let c = self.store.children(sw);
+        let d = self.store.children(se);
         let [north, west, middle, east, south] = self.store.branches([
             [a[1], b[0], a[3], b[2]],
             [a[2], a[3], c[0], c[1]],

@@ -31,7 +31,8 @@ fn picture(life: &HashLife) -> (Rect, BitGrid) {
 
 #[test]
 fn every_instruction_set_steps_a_block_as_the_reference_does() {
-    let (size, area) = (Size::square(160), Area { x: 40, y: 40, width: 80, height: 80 });
+    let size = Size::square(160);
+    let area = Area { x: 40, y: 40, width: 80, height: 80 };
     let rules = ["B3/S23", "B36/S23", "B3/S2-i34q", "345/2/4", "B03/S23", "B2/S34H"];
     for rule in rules.map(|rule| rule.parse::<Rule>().unwrap()) {
         let cells = soup(80, rule.planes());
@@ -54,7 +55,8 @@ fn random_tables_give_the_references_cells() {
     let rules = prop_oneof![3 => RandomTable::any(), 1 => RandomTable::counting()].prop_map(|table| table.rule());
     let rules = rules.prop_filter("empty space stays empty", Rule::suits_hashlife);
     let outcome = TestRunner::new(seeded(40)).run(&(rules, any::<u64>(), 1..40u64), |(rule, seed, goal)| {
-        let (size, area) = (Size::square(130), Area { x: 40, y: 40, width: 50, height: 50 });
+        let size = Size::square(130);
+        let area = Area { x: 40, y: 40, width: 50, height: 50 };
         let cells = random_states(area.size(), &rule, seed);
         let mut life = start(&rule, &cells, area.corner(), ROOMY, Level::new());
         let mut reference = Backend::reference().create(Grid { size, edges: Edges::Dead, rule }).unwrap();
@@ -69,12 +71,13 @@ fn random_tables_give_the_references_cells() {
 
 #[test]
 fn a_step_that_is_paused_or_collected_gives_the_same_cells() {
-    let (rule, cells) = (Rule::life(), soup(200, 1));
+    let rule = Rule::life();
+    let cells = soup(200, 1);
     let mut whole = start(&rule, &cells, Point::default(), ROOMY, Level::new());
     whole.advance(3001, Duration::MAX).unwrap();
     for most in [ROOMY.most, 1 << 20, 150_000] {
-        let (mut life, mut pauses) =
-            (start(&rule, &cells, Point::default(), TreeMemory { usual: most, most }, Level::new()), 0);
+        let mut life = start(&rule, &cells, Point::default(), TreeMemory { usual: most, most }, Level::new());
+        let mut pauses = 0;
         // Without a budget the steps grow long, and a long step is what gets paused.
         life.advance(1024, Duration::MAX).unwrap();
         while life.generation() < 3001 {
@@ -89,7 +92,8 @@ fn a_step_that_is_paused_or_collected_gives_the_same_cells() {
 
 #[test]
 fn a_pattern_that_outgrows_the_memory_stops_at_an_exact_generation() {
-    let (rule, cells) = ("B2/S".parse().unwrap(), soup(16, 1));
+    let rule = "B2/S".parse().unwrap();
+    let cells = soup(16, 1);
     let mut cramped = start(&rule, &cells, Point::default(), TreeMemory { usual: 60_000, most: 60_000 }, Level::new());
     assert!(matches!(cramped.advance(100_000, Duration::MAX), Err(NoRoom::Memory(_))));
     let mut roomy = start(&rule, &cells, Point::default(), ROOMY, Level::new());
@@ -100,7 +104,9 @@ fn a_pattern_that_outgrows_the_memory_stops_at_an_exact_generation() {
 #[test]
 fn a_glider_stops_with_its_front_on_the_last_coordinate() {
     let mut glider = BitGrid::new(Size::square(3), 1);
-    [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].into_iter().for_each(|(x, y)| glider.set_state(x, y, 1));
+    for (x, y) in [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)] {
+        glider.set_state(x, y, 1);
+    }
     let mut life = start(&Rule::life(), &glider, Point::default(), ROOMY, Level::new());
     assert_eq!(life.advance(u64::MAX, Duration::MAX), Err(NoRoom::Coordinates));
     assert_eq!(life.generation(), 4 * (Point::LIMIT as u64 - 2));

@@ -129,7 +129,9 @@ impl HashLife {
     /// results are kept as far as there is room. After an error, only a part of the new cells is there.
     pub fn load<E>(&mut self, load: impl FnOnce(&mut Quadtree, u64) -> Result<(), E>) -> Result<(), E> {
         self.abandon_step();
-        (self.partial_results, self.counter, self.pace) = (PartialResults::new(), Counter::default(), Pace::new());
+        self.partial_results = PartialResults::new();
+        self.counter = Counter::default();
+        self.pace = Pace::new();
         self.quadtree.root = Root::EMPTY;
         let most_bytes = self.most_bytes();
         load(&mut self.quadtree, most_bytes)
@@ -166,7 +168,8 @@ impl HashLife {
 
     /// The cells within `rect`, or all of them, up to 15 generations from now. Those outside it are of no meaning.
     pub fn look_ahead(&mut self, rect: Option<Rect>, generations: u64) -> Result<Root, OutOfMemory> {
-        let (span, mut unfinished) = (self.span_of(generations), Vec::new());
+        let span = self.span_of(generations);
+        let mut unfinished = Vec::new();
         assert_eq!(span.generations, generations, "it is short enough to start from an odd generation");
         for attempt in 0.. {
             let Quadtree { store, root } = &mut self.quadtree;
@@ -200,7 +203,9 @@ impl HashLife {
             generations: self.span_of(self.pace.next(self.generation, goal)).generations,
             cost: StepCost::default(),
         });
-        let (started, bytes, is_fresh) = (Instant::now(), self.bytes(), cost.work.total() == 0 && cost.memory == 0.0);
+        let started = Instant::now();
+        let bytes = self.bytes();
+        let is_fresh = cost.work.total() == 0 && cost.memory == 0.0;
         let mut unfinished = std::mem::take(&mut self.unfinished);
         let (outcome, work) = self.try_step(self.quadtree.root, self.span_of(generations), deadline, &mut unfinished);
         cost.work = Work { full: cost.work.full + work.full, partial: cost.work.partial + work.partial };
@@ -210,7 +215,8 @@ impl HashLife {
 
         let obstacle = match outcome {
             Ok(root) if is_within_limit(Tree { root, ..self.tree() }) => {
-                (self.quadtree.root, self.generation) = (root, self.generation + generations);
+                self.quadtree.root = root;
+                self.generation += generations;
                 self.pace.note(generations, goal, cost, budget.saturating_mul(4));
                 return Ok(());
             }
@@ -267,7 +273,8 @@ impl HashLife {
     /// if they leave half of the memory free. Returns whether there is room to go on.
     fn collect(&mut self, others: &mut [Node]) -> bool {
         self.counter = Counter::default();
-        let (threshold, Quadtree { store, root }) = (self.collection_threshold(), &mut self.quadtree);
+        let threshold = self.collection_threshold();
+        let Quadtree { store, root } = &mut self.quadtree;
         let mark = |keeps_results: bool| {
             let mut marks = Marks::new(store, keeps_results);
             self.unfinished.iter().chain(&*others).chain([&root.node]).for_each(|&node| marks.add(store, node));

@@ -75,7 +75,9 @@ impl Checkpointer {
 
     pub fn start(&mut self, simulation: &mut dyn Simulation, store: &Store<'_>) -> Result<(), SimulationError> {
         self.replay_time = Duration::ZERO;
-        let (record, generation, edits) = (store.records.present(), simulation.generation(), store.edits);
+        let record = store.records.present();
+        let generation = simulation.generation();
+        let edits = store.edits;
         let is_known = record.checkpoints.iter().any(|kept| kept.moment() == Moment { generation, edits });
         if store.spare_bytes() > 0 && record.first_generation().is_some() && !is_known {
             let started = Instant::now();

@@ -55,8 +55,8 @@ impl History {
             (None, EarliestState::Captured(capture)) => capture.to_simulation(backend)?,
             (None, _) => simulation::create(&record.world, backend)?,
         };
-        (self.applied, self.checkpointer.replay_time) =
-            (checkpoint.map_or(0, |checkpoint| checkpoint.edits), Duration::ZERO);
+        self.applied = checkpoint.map_or(0, |checkpoint| checkpoint.edits);
+        self.checkpointer.replay_time = Duration::ZERO;
         let goal = last_edit.max(simulation.generation());
         Ok((simulation, goal))
     }
@@ -110,8 +110,8 @@ impl History {
     /// Makes a change. One that `is_too_large` ends all that could be undone.
     pub fn make(&mut self, change: Change, simulation: &mut dyn Simulation) -> Result<(), EditError> {
         self.continue_checkpoint(simulation, true)?;
-        let (is_kept, made_at) =
-            (self.first_generation().is_some() && !self.is_too_large(&change, simulation), simulation.generation());
+        let is_kept = self.first_generation().is_some() && !self.is_too_large(&change, simulation);
+        let made_at = simulation.generation();
         if is_kept && !matches!(change, Change::Continue(_)) {
             self.checkpoint_if_worthwhile(simulation)?;
         }
@@ -139,7 +139,8 @@ impl History {
                 self.records.present_mut().left_at = made_at;
                 self.records.all.retain(|_| is_kept);
                 self.records.all.push(WorldRecord::new(world, EarliestState::World, self.revision));
-                (self.records.index, self.applied) = (self.records.all.len() - 1, 0);
+                self.records.index = self.records.all.len() - 1;
+                self.applied = 0;
                 self.checkpointer = Checkpointer::default();
             }
             Change::Edit(edit) | Change::Continue(edit) if is_kept => {
@@ -166,7 +167,10 @@ impl History {
     /// Forgets everything before the present.
     fn forget_past(&mut self, simulation: &mut dyn Simulation) -> Result<(), EditError> {
         let lost = vec![WorldRecord::new(self.world().clone(), EarliestState::Lost, self.world_number())];
-        (self.records.all, self.records.index, self.active, self.applied) = (lost, 0, 0, 0);
+        self.records.all = lost;
+        self.records.index = 0;
+        self.active = 0;
+        self.applied = 0;
         // Half is left for the edits to come.
         let most_bytes = self.room(simulation) / 2;
         if let Some(capture) = Capture::take(simulation, None, most_bytes)? {
@@ -245,12 +249,14 @@ impl History {
                     (None, EarliestState::Lost) => Err(EditError::Forgotten),
                 }
             })?;
-            (self.applied, self.checkpointer.replay_time) = (nearest.map_or(0, |moment| moment.edits), Duration::ZERO);
+            self.applied = nearest.map_or(0, |moment| moment.edits);
+            self.checkpointer.replay_time = Duration::ZERO;
             let earlier = [48, 768, 12_288].into_iter().filter_map(|distance| goal.generation.checked_sub(distance));
             self.waypoints = earlier.collect();
         }
         self.revision += u64::from((index, active) != (self.records.index, self.active));
-        (self.records.index, self.active) = (index, active);
+        self.records.index = index;
+        self.active = active;
         self.trim(simulation);
         self.apply_due_edits(simulation).map(|()| goal.generation)
     }
@@ -258,7 +264,9 @@ impl History {
     /// `Simulation::advance`, with the edits that fall due and a checkpoint now and then.
     pub fn advance(&mut self, simulation: &mut dyn Simulation, goal: u64, budget: Duration) -> Result<(), EditError> {
         self.apply_due_edits(simulation)?;
-        let (started, generation, bytes) = (Instant::now(), simulation.generation(), simulation.host_bytes());
+        let started = Instant::now();
+        let generation = simulation.generation();
+        let bytes = simulation.host_bytes();
         self.reached = generation;
         self.waypoints.retain(|&waypoint| waypoint > generation);
         let next_edit = self.records.present().edits[..self.active].get(self.applied).map(|recorded| recorded.made_at);

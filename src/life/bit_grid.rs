@@ -79,7 +79,8 @@ impl BitGrid {
 
     /// The caller keeps the bits past the width at 0.
     pub fn row_mut(&mut self, y: u32, plane: u32) -> &mut [u64] {
-        let (start, stride) = (self.row_start(y, plane), self.stride());
+        let start = self.row_start(y, plane);
+        let stride = self.stride();
         &mut self.words[start..][..stride]
     }
 

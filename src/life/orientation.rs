@@ -45,10 +45,11 @@ impl Orientation {
 
     fn mirrored(self, cells: &BitGrid) -> BitGrid {
         let (width, height) = (cells.size().width(), cells.size().height());
-        let (mut result, mut reversed) = (BitGrid::new(cells.size(), cells.planes()), Vec::new());
+        let mut result = BitGrid::new(cells.size(), cells.planes());
+        let mut reversed = Vec::new();
         for (y, plane) in (0..height).flat_map(|y| (0..cells.planes()).map(move |plane| (y, plane))) {
-            let (row, target) =
-                (cells.row(if self.mirrors_y { height - 1 - y } else { y }, plane), result.row_mut(y, plane));
+            let row = cells.row(if self.mirrors_y { height - 1 - y } else { y }, plane);
+            let target = result.row_mut(y, plane);
             if self.mirrors_x {
                 reversed.clear();
                 reversed.extend(row.iter().rev().map(|word| word.reverse_bits()));
@@ -67,12 +68,13 @@ fn transposed(cells: &BitGrid) -> BitGrid {
     for (top, plane) in (0..height).step_by(64).flat_map(|top| (0..cells.planes()).map(move |plane| (top, plane))) {
         for left in (0..width).step_by(64) {
             let mut square = [0; 64];
-            square.iter_mut().zip(top..height).for_each(|(word, y)| *word = cells.row(y, plane)[left as usize / 64]);
+            for (word, y) in square.iter_mut().zip(top..height) {
+                *word = cells.row(y, plane)[left as usize / 64];
+            }
             transpose_square(&mut square);
-            square
-                .into_iter()
-                .zip(left..width)
-                .for_each(|(word, y)| result.row_mut(y, plane)[top as usize / 64] = word);
+            for (word, y) in square.into_iter().zip(left..width) {
+                result.row_mut(y, plane)[top as usize / 64] = word;
+            }
         }
     }
     result

@@ -38,11 +38,13 @@ impl Seams {
     ///
     /// `run_at` in shaders/general/pad.wgsl mirrors this.
     pub fn source(self, size: Size, Point { x, y }: Point) -> [u32; 2] {
-        let (place, sides) = ([x, y], [size.width(), size.height()].map(i64::from));
+        let place = [x, y];
+        let sides = [size.width(), size.height()].map(i64::from);
         let crossings = [0, 1].map(|axis| place[axis].div_euclid(sides[axis]));
         let cell = match self {
             Self::Opposite { twists, shifts } => [0, 1].map(|axis| {
-                let (crossings, shift) = (crossings[1 - axis], i64::from(shifts[axis]));
+                let crossings = crossings[1 - axis];
+                let shift = i64::from(shifts[axis]);
                 let is_mirrored = twists[axis] && crossings != 0;
                 let moved = if is_mirrored { -1 - place[axis] - shift } else { place[axis] + crossings * shift };
                 moved.rem_euclid(sides[axis])

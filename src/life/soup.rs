@@ -79,8 +79,11 @@ impl Soup {
     /// Some whole rows of the soup that fills `whole`.
     pub fn band(self, whole: Rect, band: Rect, planes: u32) -> BitGrid {
         let [size, band_size] = [whole, band].map(|rect| rect.size().expect("a soup is no larger than a grid"));
-        let (mut cells, first_row) = (BitGrid::new(band_size, planes), (band.top - whole.top) as u32);
-        band_size.area().rows().for_each(|y| self.fill_row(size, first_row + y, cells.row_mut(y, 0)));
+        let mut cells = BitGrid::new(band_size, planes);
+        let first_row = (band.top - whole.top) as u32;
+        for y in band_size.area().rows() {
+            self.fill_row(size, first_row + y, cells.row_mut(y, 0));
+        }
         cells
     }
 
@@ -93,7 +96,8 @@ impl Soup {
             return;
         }
         row.fill(0);
-        let (mut place, mut word) = (None, [0]);
+        let mut place = None;
+        let mut word = [0];
         for x in 0..size.width() {
             let (source_x, source_y) = self.symmetry.source(size, x, y);
             if place.replace((source_x / 64, source_y)) != place {
@@ -123,9 +127,11 @@ impl Soup {
 #[inline(always)]
 pub fn threefry(key: u64, counter: [u32; 2]) -> u64 {
     const ROTATIONS: [[u32; 4]; 2] = [[13, 15, 26, 6], [17, 29, 16, 24]];
-    let (low, high) = (key as u32, (key >> 32) as u32);
+    let low = key as u32;
+    let high = (key >> 32) as u32;
     let keys = [low, high, low ^ high ^ 0x1bd1_1bda];
-    let (mut a, mut b) = (counter[0].wrapping_add(low), counter[1].wrapping_add(high));
+    let mut a = counter[0].wrapping_add(low);
+    let mut b = counter[1].wrapping_add(high);
     for group in 1..=5 {
         for rotation in ROTATIONS[(group - 1) % 2] {
             a = a.wrapping_add(b);

@@ -91,10 +91,13 @@ pub fn summarise_strip(
 ) {
     let blocks = &mut blocks[..strip.width.div_ceil(1 << level) as usize];
     // Whole words are counted, so some blocks before the strip may come first.
-    let (first_word, unwanted) = (strip.x as usize / 64, ((strip.x % 64) >> level) as usize);
+    let first_word = strip.x as usize / 64;
+    let unwanted = ((strip.x % 64) >> level) as usize;
     let occupied = &count_blocks(strip, level, |y, row| {
         for plane in 0..now.planes() {
-            row.iter_mut().zip(&now.row(y, plane)[first_word..]).for_each(|(word, cells)| *word |= cells);
+            for (word, cells) in row.iter_mut().zip(&now.row(y, plane)[first_word..]) {
+                *word |= cells;
+            }
         }
     })[unwanted..];
     for (index, (block, &count)) in blocks.iter_mut().zip(occupied).enumerate() {
@@ -110,7 +113,9 @@ pub fn summarise_strip(
             let pairs = now.row(y, plane)[first_word..]
                 .iter()
                 .zip(&cells.row(y - area.y, plane)[first_word - area.x as usize / 64..]);
-            row.iter_mut().zip(pairs).for_each(|(word, (now, later))| *word |= now ^ later);
+            for (word, (now, later)) in row.iter_mut().zip(pairs) {
+                *word |= now ^ later;
+            }
         }
     })[unwanted..];
     for (block, &count) in blocks.iter_mut().zip(active) {

@@ -15,7 +15,11 @@ pub struct PopulationAndBounds {
 impl PopulationAndBounds {
     #[inline(always)]
     pub fn of_rows(grid: &BitGrid, rows: Range<u32>) -> Self {
-        let (mut population, mut left, mut right, mut top, mut bottom) = (0, u32::MAX, 0, u32::MAX, 0);
+        let mut population = 0;
+        let mut left = u32::MAX;
+        let mut right = 0;
+        let mut top = u32::MAX;
+        let mut bottom = 0;
         let mut merged = Vec::new();
         for y in rows {
             let mut row = grid.row(y, 0);

@@ -65,15 +65,20 @@ impl TreeLookup {
             let in_empty_space = if self.fills_empty_space { u64::MAX } else { 0 };
             self.changed = std::array::from_fn(|y| planes.iter().fold(in_empty_space, |any, plane| any | plane[y]));
         }
-        let (columns, mut unpacked) = (u64::MAX >> (64 - side) << (32 - side / 2), 0);
+        let columns = u64::MAX >> (64 - side) << (32 - side / 2);
+        let mut unpacked = 0;
         for y in 0..side {
             let near = self.changed[y] | self.changed[y + 1] | self.changed[y + 2];
             let mut unsure = (near << 1 | near | near >> 1) & columns;
             if unsure != 0 {
-                (unpacked.max(y)..y + 3).for_each(|y| self.states[y] = unpack(planes, y));
+                for y in unpacked.max(y)..y + 3 {
+                    self.states[y] = unpack(planes, y);
+                }
                 unpacked = y + 3;
             }
-            planes.iter_mut().for_each(|plane| plane[y] = plane[y + 1]);
+            for plane in planes.iter_mut() {
+                plane[y] = plane[y + 1];
+            }
             self.changed[y] = 0;
             while unsure != 0 {
                 let x = unsure.trailing_zeros() as usize;
@@ -83,7 +88,9 @@ impl TreeLookup {
                 let flips = self.offsets.iter().fold(self.tree.root, ask) ^ u32::from(block[65]);
                 if flips != 0 {
                     self.changed[y] |= 1 << x;
-                    (0..).zip(&mut *planes).for_each(|(bit, plane)| plane[y] ^= u64::from(flips >> bit & 1) << x);
+                    for (bit, plane) in (0..).zip(&mut *planes) {
+                        plane[y] ^= u64::from(flips >> bit & 1) << x;
+                    }
                 }
             }
         }
@@ -95,7 +102,8 @@ impl TreeLookup {
 fn unpack(planes: &[Rows], y: usize) -> [u64; 8] {
     /// Bit `i` of a byte goes to the lowest bit of byte `i`.
     static SPREAD: [u64; 256] = {
-        let (mut table, mut index) = ([0; 256], 1);
+        let mut table = [0; 256];
+        let mut index = 1;
         while index < 256 {
             table[index] = table[index >> 1] << 8 | index as u64 & 1;
             index += 1;

@@ -135,7 +135,8 @@ impl Topology {
 
     /// `rect`, and on a torus the eight copies round it.
     pub fn adjacent_copies(self, rect: Rect) -> impl Iterator<Item = Rect> {
-        let (period, most) = (self.period().unwrap_or_default(), i64::from(self.wraps()));
+        let period = self.period().unwrap_or_default();
+        let most = i64::from(self.wraps());
         let column = move |x: i64| (-most..=most).map(move |y| rect.moved(Point { x: x * period.x, y: y * period.y }));
         (-most..=most).flat_map(column)
     }
@@ -179,7 +180,9 @@ impl Topology {
             Self::Plane => Some(rect),
             Self::Bordered(grid) | Self::Joined(grid, _) | Self::Band { cells: grid, .. } => rect.intersection(grid),
             Self::Torus(grid) => {
-                let (Point { x, y }, width, height) = (anchor, grid.width() as i64, grid.height() as i64);
+                let Point { x, y } = anchor;
+                let width = grid.width() as i64;
+                let height = grid.height() as i64;
                 rect.intersection(Rect {
                     left: x + 1 - width,
                     top: y + 1 - height,
@@ -214,7 +217,8 @@ mod tests {
 
     #[test]
     fn a_rectangle_across_a_seam_is_two_parts_of_a_torus_and_one_of_a_bordered_grid() {
-        let (grid, rect) = (Size::of(10, 6).centred(), Rect { left: 3, top: 0, right: 8, bottom: 1 });
+        let grid = Size::of(10, 6).centred();
+        let rect = Rect { left: 3, top: 0, right: 8, bottom: 1 };
         let parts = |topology: Topology| topology.parts_on(grid, rect).collect::<Vec<_>>();
         let inside = (Area { x: 8, y: 3, width: 2, height: 1 }, Point::default());
         let beyond = (Area { x: 0, y: 3, width: 3, height: 1 }, Point { x: 2, y: 0 });

@@ -213,11 +213,12 @@ impl Pattern {
         self.check_readable(planes)?;
         let mut on_cells = |corner: Point, band: &BitGrid| on_cells(corner + self.origin, band);
         let is_swapped = matches!(self.cells, CellStorage::Columns);
-        let mut on_band = |corner @ Point { x, y }, band: &BitGrid| match is_swapped {
-            true => {
+        let mut on_band = |corner @ Point { x, y }, band: &BitGrid| {
+            if is_swapped {
                 on_cells(Point { x: y, y: x }, &Orientation { transposes: true, ..Default::default() }.of_cells(band))
+            } else {
+                on_cells(corner, band)
             }
-            false => on_cells(corner, band),
         };
         if let CellStorage::Tiles { .. } = self.cells {
             let OpenedInput::Snapshot(bytes) = input::open(self.stored.reader())? else {

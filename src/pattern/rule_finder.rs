@@ -93,9 +93,10 @@ impl RuleFinder {
 
 /// The rules that the user has added to Golly, and then those that came with it.
 fn golly_folders() -> impl Iterator<Item = PathBuf> {
-    let users = match cfg!(target_os = "linux") {
-        true => dirs::home_dir().map(|home| home.join(".golly/Rules")),
-        false => dirs::data_dir().map(|data| data.join("Golly").join("Rules")),
+    let users = if cfg!(target_os = "linux") {
+        dirs::home_dir().map(|home| home.join(".golly/Rules"))
+    } else {
+        dirs::data_dir().map(|data| data.join("Golly").join("Rules"))
     };
     users.into_iter().chain(installed_golly().map(|golly| golly.join("Rules")))
 }
@@ -107,7 +108,8 @@ pub fn installed_golly() -> impl Iterator<Item = &'static Path> {
 
 /// The name is only compared with those in the folder, so it cannot lead out of it. The same letter case wins.
 fn file_in(folder: &Path, name: &str) -> Option<PathBuf> {
-    let (wanted, entries) = (format!("{name}.rule"), std::fs::read_dir(folder).ok()?.flatten());
+    let wanted = format!("{name}.rule");
+    let entries = std::fs::read_dir(folder).ok()?.flatten();
     let matching = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(&wanted) && entry.path().is_file());
     matching.min_by_key(|entry| (entry.file_name() != *wanted, entry.file_name())).map(|entry| entry.path())
 }

@@ -104,7 +104,8 @@ impl Figure {
             let sized = |[width, height]: [u32; 2]| format!("width=\"{width}\" height=\"{height}\"");
             return Ok(text.replacen(&sized([width, height]), &sized(SIZE), 1).into());
         }
-        let (mut pixels, mut bytes) = (vec![0; (3 * width * height) as usize], Vec::new());
+        let mut pixels = vec![0; (3 * width * height) as usize];
+        let mut bytes = Vec::new();
         self.draw(&BitMapBackend::with_buffer(&mut pixels, (width, height)).into_drawing_area(), format)?;
         let mut encoder = png::Encoder::new(&mut bytes, width, height);
         encoder.set_color(png::ColorType::Rgb);

@@ -34,7 +34,8 @@ impl<'a> TreeBuilder<'a> {
             self.flush()?;
             self.top = first_leaf.y;
         }
-        let (offset, count) = (start - first_leaf, self.quadtree.store.planes() as usize);
+        let offset = start - first_leaf;
+        let count = self.quadtree.store.planes() as usize;
         for (plane, &cells) in planes.iter().enumerate().take(count) {
             let spread = u128::from(cells) << offset.x;
             for (leaf, row) in (0..3).map(|leaf| (leaf, (spread >> (leaf * SIDE)) as u32)).filter(|part| part.1 != 0) {
@@ -64,7 +65,8 @@ impl<'a> TreeBuilder<'a> {
     }
 
     fn flush(&mut self) -> Result<(), OutOfMemory> {
-        let (Quadtree { store, root }, count) = (&mut *self.quadtree, self.gathered.len() / self.places.len().max(1));
+        let Quadtree { store, root } = &mut *self.quadtree;
+        let count = self.gathered.len() / self.places.len().max(1);
         let mut leaves: Vec<(i64, &[LeafPlane])> =
             self.places.drain().map(|(left, place)| (left, &self.gathered[place..][..count])).collect();
         leaves.sort_unstable_by_key(|&(left, _)| left);
@@ -87,7 +89,8 @@ fn add_leaves(store: &mut Store, square: Square, top: i64, leaves: &[(i64, &[Lea
         }
         return store.leaf(&cells[..added.len()]);
     }
-    let (quarters, mut children) = (square.quarters(store), store.children(square.node));
+    let quarters = square.quarters(store);
+    let mut children = store.children(square.node);
     let (west, east) = leaves.split_at(leaves.partition_point(|&(left, _)| left < quarters[3].corner.x));
     let first = if top < quarters[3].corner.y { 0 } else { 2 };
     children[first] = add_leaves(store, quarters[first], top, west);

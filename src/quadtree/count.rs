@@ -45,7 +45,9 @@ pub fn occupied_squares(tree: Tree<'_>, level: u32) -> u128 {
     for _ in level..tree.root.level {
         for (node, times) in std::mem::take(&mut nodes) {
             let children = tree.store.children(node).into_iter().filter(|child| !child.is_empty());
-            children.for_each(|child| *nodes.entry(child).or_default() += times);
+            for child in children {
+                *nodes.entry(child).or_default() += times;
+            }
         }
     }
     nodes.into_iter().filter(|(node, _)| !node.is_empty()).map(|(_, times)| times).sum()
@@ -67,7 +69,8 @@ pub fn bounding_box(tree: Tree<'_>) -> Option<Rect> {
 ///
 /// It goes down a level at a time, with only the distinct nodes that lie along that edge.
 fn outermost(Tree { store, root }: Tree<'_>, axis: usize, is_last: bool) -> u64 {
-    let (mut edge, mut offset) = (vec![root.node], 0);
+    let mut edge = vec![root.node];
+    let mut offset = 0;
     for level in (LEAF_LEVEL..root.level).rev() {
         let half = |is_second: bool| {
             let quarters = edge.iter().flat_map(|&node| store.children(node).into_iter().enumerate());

@@ -16,8 +16,8 @@ fn write_square(store: &mut Store, square: Square, rect: Rect, cells: &BitGrid) 
     let Some(part) = rect.intersection(square.rect()) else { return square.node };
     let from = part.corner() - rect.corner();
     if square.level == RUN_LEVEL && square.node.is_empty() {
-        let (words, rows) =
-            (from.x as usize / 64..(from.x as u64 + part.width()).div_ceil(64) as usize, part.height() as u32);
+        let words = from.x as usize / 64..(from.x as u64 + part.width()).div_ceil(64) as usize;
+        let rows = part.height() as u32;
         let is_blank =
             |y: u32| (0..cells.planes()).all(|plane| cells.row(y, plane)[words.clone()].iter().all(|&word| word == 0));
         if (from.y as u32..from.y as u32 + rows).all(is_blank) {
@@ -35,7 +35,8 @@ fn write_square(store: &mut Store, square: Square, rect: Rect, cells: &BitGrid) 
 /// A leaf with other cells in `area`. `row` gives those of one of the area's rows and planes.
 fn overwrite(store: &mut Store, leaf: Node, area: Area, row: impl Fn(u32, u32) -> u64) -> Node {
     let mut cells = [[0; LEAF_SIDE]; MAX_PLANES];
-    let (cells, mask) = (&mut cells[..store.planes() as usize], (BitGrid::low_bits(area.width) << area.x) as u32);
+    let cells = &mut cells[..store.planes() as usize];
+    let mask = (BitGrid::low_bits(area.width) << area.x) as u32;
     cells.copy_from_slice(store.cells(leaf));
     for (plane, rows) in (0..).zip(cells.iter_mut()) {
         for (y, word) in (0..area.height).zip(&mut rows[area.y as usize..]) {
@@ -75,7 +76,8 @@ struct Fill<'a> {
 
 impl Fill<'_> {
     fn apply(&mut self, mut square: Square) -> Node {
-        let (whole, state) = (square.rect(), self.state);
+        let whole = square.rect();
+        let state = self.state;
         let Some(part) = self.rect.intersection(whole) else { return square.node };
         if part == whole {
             square.node = Node::EMPTY;
@@ -109,7 +111,9 @@ pub fn import(store: &mut Store, tree: Tree<'_>, convert: impl Fn(&[LeafPlane], 
 
 /// A conversion for `import`. If the copy has fewer planes, no state may need the others.
 pub fn same_states(cells: &[LeafPlane], copy: &mut [LeafPlane]) {
-    copy.iter_mut().zip(cells).for_each(|(copy, cells)| *copy = *cells);
+    for (copy, cells) in copy.iter_mut().zip(cells) {
+        *copy = *cells;
+    }
 }
 
 /// A conversion for `import` that keeps only the cells in state 1.

@@ -56,7 +56,8 @@ impl HashIndex {
     /// The item's number, or else the vacant slot at which the search ended.
     #[inline(always)]
     fn probe(&self, hash: u32, is_wanted: impl Fn(usize) -> bool) -> Result<usize, usize> {
-        let (mask, tag) = (self.slots.len() - 1, self.tag(hash));
+        let mask = self.slots.len() - 1;
+        let tag = self.tag(hash);
         let mut place = hash as usize & mask;
         loop {
             let slot = self.slots[place];
@@ -80,7 +81,8 @@ impl HashIndex {
         self.slots = vec![0; Self::slots_for(capacity)];
         huge_pages::advise(&self.slots);
         for first in (1..count).step_by(BATCH) {
-            let (numbers, mut hashes) = (first..count.min(first + BATCH), [0; BATCH]);
+            let numbers = first..count.min(first + BATCH);
+            let mut hashes = [0; BATCH];
             for (number, hash) in numbers.clone().zip(&mut hashes) {
                 *hash = hash_of(number);
                 self.prefetch(*hash);

@@ -14,7 +14,9 @@ impl Marks {
     pub fn new(store: &Store, keeps_results: bool) -> Self {
         let mut bits = store.counts().map(|count| vec![0; count.div_ceil(64)]);
         // The empty node keeps its place.
-        bits.iter_mut().for_each(|bits| bits[0] = 1);
+        for bits in &mut bits {
+            bits[0] = 1;
+        }
         Self { bits, keeps_results }
     }
 
@@ -26,7 +28,8 @@ impl Marks {
     }
 
     pub fn add(&mut self, store: &Store, node: Node) {
-        let (word, bit) = (&mut self.bits[usize::from(node.is_leaf())][node.index() / 64], 1 << (node.index() % 64));
+        let word = &mut self.bits[usize::from(node.is_leaf())][node.index() / 64];
+        let bit = 1 << (node.index() % 64);
         let is_new = *word & bit == 0;
         *word |= bit;
         if is_new && !node.is_leaf() {
@@ -59,7 +62,9 @@ pub struct Renumbering {
 impl Renumbering {
     /// Returns `None` for a node that was freed.
     pub fn get(&self, old: Node) -> Option<Node> {
-        let (kind, word, bit) = (usize::from(old.is_leaf()), old.index() / 64, 1u64 << (old.index() % 64));
+        let kind = usize::from(old.is_leaf());
+        let word = old.index() / 64;
+        let bit = 1u64 << (old.index() % 64);
         let bits = self.bits[kind][word];
         let index = (self.before[kind][word] + (bits & (bit - 1)).count_ones()) as usize;
         (bits & bit != 0).then(|| if old.is_leaf() { Node::leaf(index) } else { Node::branch(index) })

@@ -25,7 +25,8 @@ pub fn read(Tree { store, root }: Tree<'_>, rect: Rect) -> BitGrid {
 
 /// `frame` holds every cell, and is no larger than a grid. It costs the leaves that are not empty, repeated or not.
 pub fn digest(tree: Tree<'_>, frame: Rect) -> Digest {
-    let (mut digest, simd) = (Digest::default(), Level::new());
+    let mut digest = Digest::default();
+    let simd = Level::new();
     for strip in strips(tree, LEAF_LEVEL) {
         for plane in 0..tree.store.planes() {
             digest = digest.merged(dispatch!(simd, _ => digest_of_strip(tree.store, &strip, plane, frame)));
@@ -39,15 +40,19 @@ fn digest_of_strip(store: &Store, strip: &Strip, plane: u32, frame: Rect) -> Dig
     const SIDE: i64 = LEAF_SIDE as i64;
     // A word of the frame starts this far into a leaf, and ends in the next.
     let shift = frame.left.rem_euclid(SIDE) as u32;
-    let (mut digest, rows) = (Digest::default(), DigestRows::new((strip.top - frame.top) as u32, plane));
+    let mut digest = Digest::default();
+    let rows = DigestRows::new((strip.top - frame.top) as u32, plane);
     for run in strip.squares.chunk_by(|a, b| a.0 + SIDE == b.0) {
-        let (mut west, first_column) = (&[0; LEAF_SIDE], (run[0].0 + i64::from(shift) - frame.left) / SIDE - 1);
+        let mut west = &[0; LEAF_SIDE];
+        let first_column = (run[0].0 + i64::from(shift) - frame.left) / SIDE - 1;
         for (column, leaf) in (first_column..).zip(run.iter().map(|&(_, leaf)| leaf).chain([Node::EMPTY])) {
-            let (east, mut words) = (&store.cells(leaf)[plane as usize], [0; LEAF_SIDE]);
+            let east = &store.cells(leaf)[plane as usize];
+            let mut words = [0; LEAF_SIDE];
             for y in 0..LEAF_SIDE {
                 words[y] = west[y] >> shift | east[y] << 1 << (31 - shift);
             }
-            (digest, west) = (digest.merged(rows.of_column(&words, column as u32)), east);
+            digest = digest.merged(rows.of_column(&words, column as u32));
+            west = east;
         }
     }
     digest

@@ -66,8 +66,10 @@ impl Root {
 
     /// The smallest rectangle of whole squares of this level that holds `rect`.
     pub fn aligned(rect: Rect, level: u32) -> Rect {
-        let (mask, rect) = ((1 << level) - 1, rect.moved(Point::default() - Self::CENTRE));
-        let (right, bottom) = ((rect.right + mask) & !mask, (rect.bottom + mask) & !mask);
+        let mask = (1 << level) - 1;
+        let rect = rect.moved(Point::default() - Self::CENTRE);
+        let right = (rect.right + mask) & !mask;
+        let bottom = (rect.bottom + mask) & !mask;
         Rect { left: rect.left & !mask, top: rect.top & !mask, right, bottom }.moved(Self::CENTRE)
     }
 }
@@ -96,7 +98,8 @@ impl Square {
 
     /// North-west, north-east, south-west and south-east.
     pub fn quarters(self, store: &Store) -> [Self; 4] {
-        let (children, level) = (store.children(self.node), self.level - 1);
+        let children = store.children(self.node);
+        let level = self.level - 1;
         std::array::from_fn(|quarter| {
             let offset = Point { x: (quarter as i64 % 2) << level, y: (quarter as i64 / 2) << level };
             Self { node: children[quarter], level, corner: self.corner + offset }
@@ -111,6 +114,8 @@ impl Square {
         if self.level <= level {
             return on_square(self);
         }
-        self.quarters(store).into_iter().for_each(|quarter| quarter.visit(store, level, rect, on_square));
+        for quarter in self.quarters(store) {
+            quarter.visit(store, level, rect, on_square);
+        }
     }
 }

@@ -115,7 +115,9 @@ impl Store {
     #[inline(always)]
     pub fn prefetch_leaf(&self, leaf: Node) {
         let rows = &self.leaves[leaf.index() * self.planes];
-        [0, LEAF_SIDE / 2, LEAF_SIDE - 1].into_iter().for_each(|y| prefetch(&rows[y]));
+        for y in [0, LEAF_SIDE / 2, LEAF_SIDE - 1] {
+            prefetch(&rows[y]);
+        }
     }
 
     /// The branch with these quarters.
@@ -130,13 +132,15 @@ impl Store {
         if !self.branch_index.has_room_for(self.branches.len() + N) {
             self.index_branches(N);
         }
-        let (mut hashes, mut nodes) = ([0; N], [Node::EMPTY; N]);
+        let mut hashes = [0; N];
+        let mut nodes = [Node::EMPTY; N];
         for (hash, &children) in hashes.iter_mut().zip(&wanted) {
             *hash = branch_hash(children);
             self.branch_index.prefetch(*hash);
         }
         for (index, &children) in wanted.iter().enumerate().filter(|(_, children)| **children != [Node::EMPTY; 4]) {
-            let (new, branches) = (self.branches.len(), &mut self.branches);
+            let new = self.branches.len();
+            let branches = &mut self.branches;
             let found = self.branch_index.find_or_add(hashes[index], |known| branches[known].children == children, new);
             if found.is_none() {
                 branches.push(Branch { children, result: Node::NONE });
@@ -155,7 +159,9 @@ impl Store {
         if !self.leaf_index.has_room_for(self.leaf_count + 1) {
             self.index_leaves(1);
         }
-        let (leaves, planes, new) = (&self.leaves, self.planes, self.leaf_count);
+        let leaves = &self.leaves;
+        let planes = self.planes;
+        let new = self.leaf_count;
         let found =
             self.leaf_index.find_or_add(leaf_hash(cells), |known| &leaves[known * planes..][..planes] == cells, new);
         if found.is_none() {
@@ -166,18 +172,22 @@ impl Store {
     }
 
     fn index_branches(&mut self, more: usize) {
-        let (branches, count) = (&self.branches, self.branches.len());
+        let branches = &self.branches;
+        let count = self.branches.len();
         self.branch_index.rebuild(count, count + more, |index| branch_hash(branches[index].children));
     }
 
     fn index_leaves(&mut self, more: usize) {
-        let (leaves, planes, count) = (&self.leaves, self.planes, self.leaf_count);
+        let leaves = &self.leaves;
+        let planes = self.planes;
+        let count = self.leaf_count;
         self.leaf_index.rebuild(count, count + more, |index| leaf_hash(&leaves[index * planes..][..planes]));
     }
 
     /// Frees every node that is not marked, and moves the others together. A result is kept if it is marked too.
     pub fn retain(&mut self, marks: Marks) -> Renumbering {
-        let ([branch_count, leaf_count], numbers) = (marks.counts(), marks.renumbering());
+        let [branch_count, leaf_count] = marks.counts();
+        let numbers = marks.renumbering();
         for (new, old) in numbers.old_branches().enumerate() {
             let Branch { children, result } = self.branches[old];
             let result = Some(result).filter(|&result| result != Node::NONE).and_then(|result| numbers.get(result));

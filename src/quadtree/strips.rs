@@ -32,7 +32,9 @@ impl Strip {
         let word = &mut [0; MAX_PLANES][..store.planes() as usize];
         for y in 0..LEAF_SIDE {
             for &(x, leaf) in &self.squares {
-                word.iter_mut().zip(store.cells(leaf)).for_each(|(bits, rows)| *bits = rows[y].into());
+                for (bits, rows) in word.iter_mut().zip(store.cells(leaf)) {
+                    *bits = rows[y].into();
+                }
                 if word.iter().any(|&bits| bits != 0) {
                     on_word(Point { x, y: self.top + y as i64 }, word)?;
                 }

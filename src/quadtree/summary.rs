@@ -52,7 +52,8 @@ pub fn changed_squares(
 ) -> Option<Vec<(Rect, BlockSummary)>> {
     let root_level = now.level.max(later.level).max(level + 1);
     let [now, later] = [now, later].map(|root| root.grown_to(store, root_level));
-    let (mut stack, mut changed) = (vec![(now.square(), later.node)], Vec::new());
+    let mut stack = vec![(now.square(), later.node)];
+    let mut changed = Vec::new();
     while let Some((now, later)) = stack.pop() {
         if now.node == later {
         } else if now.level > level {
@@ -94,7 +95,8 @@ impl Summariser<'_> {
             let pairs = now.quarters(self.store).into_iter().zip(self.store.children(later));
             return pairs.for_each(|(now, later)| self.add(now, later));
         }
-        let (unused, side) = (self.patches.len(), self.patch_side);
+        let unused = self.patches.len();
+        let side = self.patch_side;
         let place = *self.places.entry((now.node, later)).or_insert(unused);
         if place == unused {
             self.patches.resize(place + side * side, BlockSummary::default());
@@ -104,8 +106,10 @@ impl Summariser<'_> {
         let offset_in = |whole: Rect, across: usize| {
             in_blocks(part.top.abs_diff(whole.top)) * across + in_blocks(part.left.abs_diff(whole.left))
         };
-        let (across, width) = (in_blocks(self.grid.rect.width()), in_blocks(part.width()));
-        let (from, to) = (place + offset_in(now.rect(), side), offset_in(self.grid.rect, across));
+        let across = in_blocks(self.grid.rect.width());
+        let width = in_blocks(part.width());
+        let from = place + offset_in(now.rect(), side);
+        let to = offset_in(self.grid.rect, across);
         for row in 0..in_blocks(part.height()) {
             self.blocks[to + row * across..][..width].copy_from_slice(&self.patches[from + row * side..][..width]);
         }
@@ -119,8 +123,8 @@ impl Summariser<'_> {
         } else if level == LEAF_LEVEL {
             self.count_leaf([now, later], place);
         } else {
-            let (half, pairs) =
-                (1 << (level - 1 - self.grid.level), [now, later].map(|node| self.store.children(node)));
+            let half = 1 << (level - 1 - self.grid.level);
+            let pairs = [now, later].map(|node| self.store.children(node));
             for quarter in 0..4 {
                 let offset = quarter / 2 * half * self.patch_side + quarter % 2 * half;
                 self.count(pairs.map(|children| children[quarter]), level - 1, place + offset);
@@ -129,9 +133,12 @@ impl Summariser<'_> {
     }
 
     fn count_leaf(&mut self, [now, later]: [Node; 2], place: usize) {
-        let (level, side) = (self.grid.level, 1 << self.grid.level);
-        let (occupied, active) = (self.store.occupied(now), self.store.differences(now, later));
-        let (mask, planes) = (BitGrid::low_bits(side as u32) as u32, self.store.cells(now));
+        let level = self.grid.level;
+        let side = 1 << self.grid.level;
+        let occupied = self.store.occupied(now);
+        let active = self.store.differences(now, later);
+        let mask = BitGrid::low_bits(side as u32) as u32;
+        let planes = self.store.cells(now);
         for y in (0..LEAF_SIDE).step_by(side) {
             let mut columns = (y..y + side).fold(0, |columns, y| columns | occupied[y] | active[y]);
             while columns != 0 {

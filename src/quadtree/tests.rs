@@ -43,12 +43,14 @@ fn cells_of(grid: &BitGrid, corner: Point) -> Cells {
 }
 
 fn apply(changes: &[Change], place: Point) -> (Quadtree, Cells) {
-    let (mut quadtree, mut cells) = (Quadtree::new(2), Cells::new());
+    let mut quadtree = Quadtree::new(2);
+    let mut cells = Cells::new();
     for change in changes {
         let Quadtree { store, root } = &mut quadtree;
         match *change {
             Change::Write(rect, seed) => {
-                let (rect, soup) = (rect.moved(place), Soup::new(seed, Density::new(0.1).unwrap()));
+                let rect = rect.moved(place);
+                let soup = Soup::new(seed, Density::new(0.1).unwrap());
                 let grid = soup.band(rect, rect, 2);
                 *root = write(store, *root, rect.corner(), &grid);
                 cells.retain(|&cell, _| !rect.contains(Rect::of_cell(cell)));
@@ -80,7 +82,7 @@ proptest! {
     #[test]
     fn a_tree_holds_what_was_put_in_it(changes in prop::collection::vec(change(), 1..8), place in place()) {
         let (quadtree, cells) = apply(&changes, place);
-        let (tree, bounds) = (quadtree.tree(), cells.keys().copied().map(Rect::of_cell).reduce(Rect::union));
+let tree = quadtree.tree(); let bounds = cells.keys().copied().map(Rect::of_cell).reduce(Rect::union);
         assert_eq!(bounding_box(tree), bounds);
         assert_eq!(Counter::default().occupied(tree.store, tree.root.node), cells.len() as u128);
         assert!(occupied_runs(tree).flat_map(|run| cells_of(&read(tree, run), run.corner())).collect::<Cells>() == cells);
@@ -121,7 +123,8 @@ proptest! {
 
 #[test]
 fn a_vast_rectangle_takes_few_nodes_and_is_counted_exactly() {
-    let (mut store, rect) = (Store::new(1), Rect { left: -12_345, top: 7, right: 1 << 60, bottom: 3 << 50 });
+    let mut store = Store::new(1);
+    let rect = Rect { left: -12_345, top: 7, right: 1 << 60, bottom: 3 << 50 };
     let root = fill(&mut store, Root::EMPTY, rect, 1);
     assert_eq!(Counter::default().occupied(&store, root.node), u128::from(rect.width()) * u128::from(rect.height()));
     assert_eq!(bounding_box(Tree { store: &store, root }), Some(rect));

@@ -35,7 +35,8 @@ impl ActivityMap {
             Camera { zoom: camera.zoom / PIXELS_PER_BLOCK, viewport: camera.viewport / PIXELS_PER_BLOCK, ..camera };
         let near = ViewRequest { camera: coarse, margin: 0.0, with_activity: true }.layout(simulation);
         let whole = simulation.plan_overview(WHOLE_BLOCKS_A_SIDE, true);
-        let (extent, topology) = (simulation.extent(), simulation.topology());
+        let extent = simulation.extent();
+        let topology = simulation.topology();
         let both = request_squares(simulation, near)?.zip(request_squares(simulation, whole)?);
         Ok(both.map(move |(near, whole)| Self { near, whole, extent, topology }))
     }

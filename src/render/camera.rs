@@ -92,7 +92,8 @@ impl Camera {
 
     /// Eases towards `goal` for `seconds`. It only ever pulls back, so a pulsing pattern does not pump the zoom.
     pub fn following(self, goal: Self, seconds: f64) -> Self {
-        let (path, share) = (self.centre.to(goal.centre), 1.0 - (-seconds / 0.25).exp());
+        let path = self.centre.to(goal.centre);
+        let share = 1.0 - (-seconds / 0.25).exp();
         let zoom = self.zoom * (goal.zoom / self.zoom).min(1.0).powf(share);
         Self { centre: self.centre.moved(path * share), zoom, ..self }
     }

@@ -26,8 +26,8 @@ impl Chase {
 
     /// Where the camera should be, if the cells lie in `subject`.
     pub fn goal(&self, seconds: f64, subject: Rect, viewport: DVec2) -> Camera {
-        let (zoom, start) =
-            (self.first_zoom / (seconds / HALVING_SECONDS).exp2(), WorldPosition::middle_of(self.first));
+        let zoom = self.first_zoom / (seconds / HALVING_SECONDS).exp2();
+        let start = WorldPosition::middle_of(self.first);
         let middle = start.to(WorldPosition::middle_of(subject));
         let half = DVec2::new(subject.width() as f64, subject.height() as f64) / 2.0;
         let front = middle.abs() + half;

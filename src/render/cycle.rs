@@ -29,8 +29,10 @@ impl Cycle {
         let is_small = |bounds: &Rect| bounds.cells() <= 8.0 * MAX_BYTES as f64;
         let Some(bounds) = simulation.population()?.bounds.filter(is_small) else { return Ok(None) };
         let Some(capture) = Capture::take(simulation, None, MAX_BYTES)? else { return Ok(None) };
-        let (mut copy, rect) = (capture.to_simulation(&Backend::cpu(Some(1))?)?, bounds.grown(1));
-        let (first, start) = (copy.read(rect)?, copy.generation());
+        let mut copy = capture.to_simulation(&Backend::cpu(Some(1))?)?;
+        let rect = bounds.grown(1);
+        let first = copy.read(rect)?;
+        let start = copy.generation();
         let mut envelope = bounds;
         for period in 1..=LONGEST_PERIOD.min((u64::MAX - start) / (REPEATS + LONGEST_LEAD_IN)) {
             copy.run_to(start + period)?;

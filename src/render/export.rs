@@ -68,7 +68,8 @@ enum FrameWriter {
 impl Export {
     /// Whatever would keep the file from being written is found here, before any frame is made.
     pub fn create(path: &Path, options: ExportOptions) -> Result<Self, ExportError> {
-        let (format, file) = (MediaFormat::of_path(path)?, OutputFile::create(path)?);
+        let format = MediaFormat::of_path(path)?;
+        let file = OutputFile::create(path)?;
         let writer = match format {
             MediaFormat::Png => FrameWriter::Png(file),
             MediaFormat::Gif => {
@@ -134,7 +135,8 @@ impl Ffmpeg {
     const FILM: &str = "film.mp4";
 
     fn start(options: &ExportOptions) -> Result<Self, ExportError> {
-        let (folder, log) = (tempfile::tempdir()?, tempfile::tempfile()?);
+        let folder = tempfile::tempdir()?;
+        let log = tempfile::tempfile()?;
         let mut command = Command::new("ffmpeg");
         command.args([
             "-loglevel",

@@ -144,8 +144,8 @@ impl Film {
 
     fn draw_summary(&mut self, summary: Summary, seconds: f64) -> Result<Image, GpuError> {
         self.renderer.set_detail(summary)?;
-        let (mut encoder, params) =
-            (self.renderer.gpu.encoder("film"), DrawParams::new(self.camera, self.options.style));
+        let mut encoder = self.renderer.gpu.encoder("film");
+        let params = DrawParams::new(self.camera, self.options.style);
         match &mut self.tour {
             Some((_, flash_limiter)) => {
                 flash_limiter.draw(&mut self.renderer, &mut encoder, &self.offscreen.target, params, seconds)?

@@ -77,11 +77,14 @@ impl FlashLimiter {
         params: DrawParams,
         seconds: f64,
     ) -> Result<(), GpuError> {
-        let (gpu, texture) = (&self.gpu, target.texture());
+        let gpu = &self.gpu;
+        let texture = target.texture();
         renderer.draw(encoder, &self.wanted, params)?;
         let most_change = if std::mem::take(&mut self.is_first_frame) { 1.0 } else { MAX_CHANGE_PER_SECOND * seconds };
         let limit = gpu.uniform(&LimitUniform { most_change: most_change as f32, ..Default::default() })?;
-        let (wanted, shown, share) = ((1, Texture(&self.wanted)), (2, Texture(&self.shown)), (3, Buffer(&self.share)));
+        let wanted = (1, Texture(&self.wanted));
+        let shown = (2, Texture(&self.shown));
+        let share = (3, Buffer(&self.share));
         gpu.compute(encoder, &self.measure, &[(0, Buffer(&limit)), wanted, shown, share], [1, 1]);
 
         let whole = [0, 0, texture.width(), texture.height()];

@@ -147,7 +147,8 @@ impl LayerPasses {
 
 /// For each axis, whether the blocks go all the way round a torus.
 pub fn goes_round(layout: SummaryLayout) -> [bool; 2] {
-    let (blocks, all) = (layout.region.blocks, layout.all_blocks());
+    let blocks = layout.region.blocks;
+    let all = layout.all_blocks();
     [blocks.width == all.width(), blocks.height == all.height()].map(|is_whole| is_whole && layout.topology.wraps())
 }
 
@@ -182,11 +183,13 @@ fn grid_size(layout: SummaryLayout) -> [u32; 2] {
 
 impl LayerUniform {
     fn new(layout: SummaryLayout, previous: Option<SummaryLayout>, rule: &Rule) -> Self {
-        let (level, blocks) = (layout.region.level - unit_shift(layout), layout.region.blocks);
+        let level = layout.region.level - unit_shift(layout);
+        let blocks = layout.region.blocks;
         let mut uniform =
             Self { across: blocks.width, states: if level == 0 { layout.states.into() } else { 0 }, ..Self::default() };
         if layout.region.level == 0 && layout.region.with_activity && marks_oscillators(rule) {
-            (uniform.blocks, uniform.wraps) = ([blocks.width, blocks.height], goes_round(layout).map(u32::from));
+            uniform.blocks = [blocks.width, blocks.height];
+            uniform.wraps = goes_round(layout).map(u32::from);
             uniform.next_states = next_states(rule);
         }
         for (axis, (side, first)) in grid_size(layout).into_iter().zip([blocks.x, blocks.y]).enumerate() {
@@ -225,7 +228,9 @@ impl Placement {
 
     /// Also returns the viewport's top-left unit, relative to the grid's. `draws_copies` repeats a torus.
     pub fn new(layout: SummaryLayout, camera: Camera, draws_copies: bool) -> (Self, [u32; 2]) {
-        let (shift, blocks, grid_blocks) = (unit_shift(layout), layout.region.blocks, layout.all_blocks());
+        let shift = unit_shift(layout);
+        let blocks = layout.region.blocks;
+        let grid_blocks = layout.all_blocks();
         let unit = (1u64 << shift) as f64;
         // The filter reaches about four pixels beyond the view.
         let is_out_of_view =

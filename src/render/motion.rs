@@ -37,15 +37,19 @@ impl Flight {
         }
         // The path of van Wijk and Nuij, "Smooth and efficient zooming and panning" (2003), with rho² = 2.
         let progress = smoothstep(self.elapsed / self.seconds);
-        let (path, side) = (from.centre.to(to.centre), viewport.max_element());
-        let (distance, first, last) = (path.length(), side / from.zoom, side / to.zoom);
+        let path = from.centre.to(to.centre);
+        let side = viewport.max_element();
+        let distance = path.length();
+        let first = side / from.zoom;
+        let last = side / to.zoom;
         if distance < 1e-4 * first.min(last) {
             return Camera { centre: to.centre, zoom: from.zoom * (to.zoom / from.zoom).powf(progress), viewport };
         }
         let angle = |width: f64, sign: f64| {
             -((last * last - first * first + sign * 4.0 * distance * distance) / (4.0 * width * distance)).asinh()
         };
-        let (start, end) = (angle(first, 1.0), angle(last, -1.0));
+        let start = angle(first, 1.0);
+        let end = angle(last, -1.0);
         let now = start + (end - start) * progress;
         let travelled = first / 2.0 * (now - start).sinh() / now.cosh();
         let zoom = from.zoom * now.cosh() / start.cosh();
@@ -86,12 +90,15 @@ impl Motion {
     }
 
     pub fn zoom_to(&mut self, zoom: f64, pixel: DVec2) {
-        (self.zooming, self.flight) = (Some((zoom, pixel)), None);
+        self.zooming = Some((zoom, pixel));
+        self.flight = None;
     }
 
     /// Moves the view at once, and ends any coasting or flight.
     pub fn drag(&mut self, pixels: DVec2) {
-        (self.camera, self.coasting, self.flight) = (self.camera.dragged(pixels), DVec2::ZERO, None);
+        self.camera = self.camera.dragged(pixels);
+        self.coasting = DVec2::ZERO;
+        self.flight = None;
     }
 
     /// Lets go of a drag that was moving at `velocity` pixels a second.
@@ -101,7 +108,8 @@ impl Motion {
 
     /// Slides by this many pixels more.
     pub fn nudge(&mut self, pixels: DVec2) {
-        (self.coasting, self.flight) = (self.coasting + pixels, None);
+        self.coasting += pixels;
+        self.flight = None;
     }
 
     pub fn fly_to(&mut self, goal: Camera) {
@@ -136,7 +144,8 @@ mod tests {
         let viewport = DVec2::new(1280.0, 800.0);
         let at = |x: i64, zoom: f64| Camera { centre: WorldPosition::corner_of(Point { x, y: x / 3 }), zoom, viewport };
         for (from, to) in [(at(0, 0.01), at(30_000, 16.0)), (at(0, 20.0), at(50_000, 20.0)), (at(7, 8.0), at(7, 0.1))] {
-            let (mut flight, mut last) = (Flight::new(from, to, 6.0), from);
+            let mut flight = Flight::new(from, to, 6.0);
+            let mut last = from;
             while !flight.is_over() {
                 let camera = flight.advance(1.0 / 60.0, viewport);
                 assert!(

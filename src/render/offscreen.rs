@@ -46,7 +46,9 @@ impl Offscreen {
             );
             self.gpu.submit(encoder)?;
             let rows: Vec<[u8; 4]> = self.gpu.read(&buffer)?;
-            rows.chunks_exact(stride as usize).for_each(|row| pixels.extend_from_slice(&row[..band.width as usize]));
+            for row in rows.chunks_exact(stride as usize) {
+                pixels.extend_from_slice(&row[..band.width as usize]);
+            }
         }
         Ok(Image { size, pixels })
     }

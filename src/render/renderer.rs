@@ -111,20 +111,20 @@ impl Renderer {
 
     /// Drops the summaries, and with them the trails, of a world that is gone.
     pub fn forget(&mut self) {
-        (self.detail.layout, self.overview.layout) = (None, None);
+        self.detail.layout = None;
+        self.overview.layout = None;
     }
 
     /// Whether the detail has all the cells that a camera sees, so that no part is drawn from the blurred overview.
     pub fn has_detail_for(&self, camera: Camera) -> bool {
         let Some(detail) = self.detail.layout else { return false };
-        let (first, blocks) = (detail.block_rect(0), detail.region.blocks);
+        let first = detail.block_rect(0);
+        let blocks = detail.region.blocks;
         let [width, height] = [blocks.width, blocks.height].map(|side| i64::from(side) << detail.region.level);
         let held = Rect { right: first.left + width, bottom: first.top + height, ..first };
         let held = detail.topology.nearest_copy(held, camera.centre.cell);
-        let wanted = match detail.topology.wraps() {
-            true => Some(camera.visible()),
-            false => camera.visible().intersection(detail.extent),
-        };
+        let wanted =
+            if detail.topology.wraps() { Some(camera.visible()) } else { camera.visible().intersection(detail.extent) };
         let [round_x, round_y] = goes_round(detail);
         wanted.is_none_or(|wanted| {
             (round_x || held.left <= wanted.left && wanted.right <= held.right)
@@ -138,7 +138,8 @@ impl Renderer {
         target: &wgpu::TextureView,
         params: DrawParams,
     ) -> Result<(), GpuError> {
-        let (gpu, texture) = (&self.gpu, target.texture());
+        let gpu = &self.gpu;
+        let texture = target.texture();
         let target_size = DVec2::new(texture.width().into(), texture.height().into());
         let [start, end] = [params.corner, params.corner + params.camera.viewport]
             .map(|pixel| pixel.round().clamp(DVec2::ZERO, target_size).as_uvec2());
@@ -147,7 +148,8 @@ impl Renderer {
         }
         let detail = if params.is_map { &self.overview } else { &self.detail };
         let (uniform, corners) = FieldUniform::new(params, [detail, &self.overview], texture.format());
-        let (uniform, corners) = (gpu.uniform(&uniform)?, gpu.storage_parameters(&corners)?);
+        let uniform = gpu.uniform(&uniform)?;
+        let corners = gpu.storage_parameters(&corners)?;
         let resources = [
             (0, Buffer(&uniform)),
             (1, Texture(&detail.sharp)),

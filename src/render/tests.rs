@@ -145,8 +145,8 @@ fn the_picture_is_exact_a_billion_cells_from_the_origin() {
 #[test]
 fn a_fine_regular_pattern_shows_no_moire_between_the_levels() {
     let (mut test_renderer, backend) = test_renderer();
-    let (mut simulation, mut dots) =
-        (soup(Size::square(512), Edges::Wrap, 0.0, &backend), BitGrid::new(Size::square(512), 1));
+    let mut simulation = soup(Size::square(512), Edges::Wrap, 0.0, &backend);
+    let mut dots = BitGrid::new(Size::square(512), 1);
     (0..512).step_by(2).for_each(|y| dots.row_mut(y, 0).fill(0x5555_5555_5555_5555));
     simulation.write(Point::default(), &dots).unwrap();
     for zoom in [0.61, 0.47, 0.26, 0.093] {
@@ -158,8 +158,8 @@ fn a_fine_regular_pattern_shows_no_moire_between_the_levels() {
 #[test]
 fn ash_and_a_lone_glider_are_visible_from_afar_in_every_view() {
     let (mut test_renderer, backend) = test_renderer();
-    let (mut ash, mut glider) =
-        (soup(Size::square(2048), Edges::Wrap, 0.03, &backend), pattern("bo$2bo$3o!", &backend));
+    let mut ash = soup(Size::square(2048), Edges::Wrap, 0.03, &backend);
+    let mut glider = pattern("bo$2bo$3o!", &backend);
     glider.leave_margin().unwrap();
     for view in View::ALL {
         assert!(

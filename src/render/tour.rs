@@ -46,7 +46,9 @@ impl Tour {
 
     /// Carries on from wherever the user has left the camera.
     pub fn resume(&mut self, camera: Camera) {
-        (self.camera, self.flight, self.next) = (camera, None, TourMove::Dive);
+        self.camera = camera;
+        self.flight = None;
+        self.next = TourMove::Dive;
     }
 
     /// Whether it is about to choose where to go, and so wants a fresh activity map.
@@ -72,7 +74,8 @@ impl Tour {
         if !self.is_choosing() {
             return;
         }
-        let (camera, close) = (self.camera, close_zoom(self.camera.viewport, self.reach));
+        let camera = self.camera;
+        let close = close_zoom(self.camera.viewport, self.reach);
         let mut whole = Camera::fitted(
             activity_map.subject(),
             camera.viewport,
@@ -96,7 +99,8 @@ impl Tour {
             (TourMove::Overview, _) => (Camera { zoom: whole.zoom * 1.06, ..whole }, LINGER_SECONDS, TourMove::Dive),
             _ => (whole, 4.0 + 1.1 * (camera.zoom / whole.zoom).log2().abs(), TourMove::Overview),
         };
-        (self.flight, self.next) = (Some(Flight::new(camera, goal, seconds)), next);
+        self.flight = Some(Flight::new(camera, goal, seconds));
+        self.next = next;
     }
 }
 

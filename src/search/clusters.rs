@@ -53,9 +53,11 @@ impl ClusterNames {
 
     fn learn(&mut self) {
         if self.cached_cells > MAX_CACHED_CELLS {
-            (self.cache, self.cached_cells) = (HashMap::default(), 0);
+            self.cache = HashMap::default();
+            self.cached_cells = 0;
         }
-        let (cells, longest) = (cells_of(&self.shape), PeriodSearch::Long.longest_span());
+        let cells = cells_of(&self.shape);
+        let longest = PeriodSearch::Long.longest_span();
         let cluster = PeriodicObject::detect(self.rule, cells.clone(), 0, longest, None).filter(|cluster| {
             !cluster.is_ship() && cluster.bounds_at(0).width().max(cluster.bounds_at(0).height()) <= LARGEST_SIDE
         });

@@ -56,7 +56,9 @@ struct KindRow {
 
 impl ResultsFile {
     pub fn of(results: &SearchResults) -> Self {
-        let (series, kinds, objects) = (&results.series, results.tally.by_count(), results.tally.objects());
+        let series = &results.series;
+        let kinds = results.tally.by_count();
+        let objects = results.tally.objects();
         let soup = |number: u64| series.address(number);
         let kind_row = |&(code, kind): &(&str, &KindTally)| KindRow {
             apgcode: code.into(),
@@ -95,7 +97,8 @@ impl ResultsFile {
     }
 
     fn into_results(self) -> Result<SearchResults, ResultsError> {
-        let (symmetry, rule) = (self.symmetry.parse().map_err(damaged)?, self.rule.parse().map_err(damaged)?);
+        let symmetry = self.symmetry.parse().map_err(damaged)?;
+        let rule = self.rule.parse().map_err(damaged)?;
         let mut results = SearchResults::new(SoupSeries::new(self.root, symmetry, rule).map_err(damaged)?);
         for ShardRow { number, of, soups } in self.shards {
             let shard = Shard::new(number, of)
@@ -130,8 +133,11 @@ impl ResultsFile {
         }
         let lifespan = |row: &LifespanRow| Ok(Lifespan { soup: number_of(&row.soup)?, settled_at: row.settled_at });
         let lifespans: Vec<Lifespan> = self.longest_lived.iter().map(lifespan).collect::<Result<_, ResultsError>>()?;
-        lifespans.into_iter().for_each(|lifespan| results.longest_lived.add(lifespan));
-        (results.tally.kinds, results.seconds) = (kinds, self.seconds);
+        for lifespan in lifespans {
+            results.longest_lived.add(lifespan);
+        }
+        results.tally.kinds = kinds;
+        results.seconds = self.seconds;
         Ok(results)
     }
 }

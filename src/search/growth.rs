@@ -93,7 +93,8 @@ impl Forecast {
         // The population at each power of two.
         let mut doublings: Vec<(u64, u64)> = Vec::new();
         // The second has a bit for each doubling.
-        let (mut most_far_cells, mut collapses) = (0, 0u32);
+        let mut most_far_cells = 0;
+        let mut collapses = 0u32;
         let next_look = |&now: &u64| Some(now + ((1 << now.ilog2()) / LOOKS_PER_DOUBLING).max(FIRST_LOOK));
         for now in std::iter::successors(Some(FIRST_LOOK), next_look).take_while(|&now| now <= LAST_LOOK) {
             let population = match self.run_to(now, go_on) {
@@ -110,7 +111,8 @@ impl Forecast {
             let far_cells = population - self.population_in(Rect::of_cell(Point::default()).grown(FAR));
             most_far_cells = most_far_cells.max(far_cells);
             if most_far_cells - far_cells >= (most_far_cells / 4).max(MIN_COLLAPSE) {
-                (most_far_cells, collapses) = (far_cells, collapses | 1 << now.ilog2());
+                most_far_cells = far_cells;
+                collapses |= 1 << now.ilog2();
             }
             if collapses.count_ones() >= DOUBLINGS_WITH_COLLAPSE {
                 return Some(Fate::Nonlinear { code: apgcode::REPLICATOR, at: now });

@@ -74,7 +74,8 @@ pub struct LifespanFinder {
 
 impl LifespanFinder {
     pub fn new(series: &SoupSeries, backend: Backend) -> Self {
-        let (runner, names) = (SoupRunner::new(series, Level::new()), ClusterNames::new(series.isotropic_rule()));
+        let runner = SoupRunner::new(series, Level::new());
+        let names = ClusterNames::new(series.isotropic_rule());
         Self { series: series.clone(), runner, names, backend }
     }
 
@@ -89,7 +90,9 @@ impl LifespanFinder {
             if settled_by >= longest.threshold() {
                 let found =
                     if is_exact { Some(settled_by) } else { self.settled_at(soup).map_err(|error| (soup, error))? };
-                found.into_iter().for_each(|settled_at| longest.add(Lifespan { soup, settled_at }));
+                if let Some(settled_at) = found {
+                    longest.add(Lifespan { soup, settled_at });
+                }
             }
         }
         Ok(())

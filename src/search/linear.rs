@@ -43,7 +43,8 @@ impl<'a> GrowingSoup<'a> {
         generation: u64,
         go_on: &'a mut dyn FnMut() -> bool,
     ) -> Result<Self, Halt> {
-        let (mut now, mut later) = (start()?, start()?);
+        let mut now = start()?;
+        let mut later = start()?;
         now.run_to(generation, go_on)?;
         later.run_to(generation + WARM_UP, go_on)?;
         Ok(Self { rule, isotropic_rule, now, later, go_on })
@@ -52,7 +53,8 @@ impl<'a> GrowingSoup<'a> {
     /// Replaces each group of the census's PATHOLOGICAL clusters that grows with one object.
     pub fn name(mut self, census: Census) -> Result<Census, Halt> {
         let one = |code: &str, place, cells| ObjectKind { code: code.into(), count: 1, cells, places: vec![place] };
-        let (mut named, mut unnamed) = (Vec::new(), Vec::new());
+        let mut named = Vec::new();
+        let mut unnamed = Vec::new();
         let groups = Some(groups(&census.unexplained)).filter(|groups| groups.len() <= MAX_GROUPS);
         for (bounds, clusters) in groups.into_iter().flatten() {
             match self.code_of(bounds)? {
@@ -72,7 +74,8 @@ impl<'a> GrowingSoup<'a> {
             let mut alone = Forecast::new(self.rule, &self.whole_clusters(area), area.corner())?;
             let mut populations = vec![alone.run_to(WARM_UP, self.go_on)?];
             let reached = area.grown(WARM_UP as i64);
-            let (own, world) = (alone.cells(reached), self.later.cells(reached));
+            let own = alone.cells(reached);
+            let world = self.later.cells(reached);
             if own.words().iter().zip(world.words()).any(|(own, world)| own & !world != 0) {
                 continue;
             }
@@ -94,12 +97,15 @@ impl<'a> GrowingSoup<'a> {
     /// The cells of `area`, but for the clusters that its sides may cut.
     fn whole_clusters(&self, area: Rect) -> BitGrid {
         let cells = self.now.cells(area);
-        let (mut kept, inner) = (BitGrid::new(cells.size(), 1), area.grown(-3));
+        let mut kept = BitGrid::new(cells.size(), 1);
+        let inner = area.grown(-3);
         let finder = ClusterFinder::of_whole(cells.clone(), self.isotropic_rule);
         finder.for_each_cluster(cells.size().area(), None, |coords, bounds| {
             if inner.contains(bounds.at(area.corner())) {
                 let live = coords.iter().filter(|&&coord| cluster::is_set(&cells, coord));
-                live.for_each(|&[x, y]| kept.set_state(x.into(), y.into(), 1));
+                for &[x, y] in live {
+                    kept.set_state(x.into(), y.into(), 1);
+                }
             }
         });
         kept
@@ -119,7 +125,8 @@ pub fn without_code(census: Census) -> Census {
 fn groups(clusters: &[(Point, u64)]) -> Vec<(Rect, Vec<(Point, u64)>)> {
     let mut groups: Vec<(Rect, Vec<(Point, u64)>)> = Vec::new();
     for &cluster in clusters {
-        let (mut bounds, mut members) = (Rect::of_cell(cluster.0), vec![cluster]);
+        let mut bounds = Rect::of_cell(cluster.0);
+        let mut members = vec![cluster];
         let near = bounds.grown(GROUP_DISTANCE);
         let is_near = |(place, _): &(Point, u64)| near.contains(Rect::of_cell(*place));
         for (other_bounds, others) in groups.extract_if(.., |(_, others)| others.iter().any(is_near)) {

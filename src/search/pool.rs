@@ -69,7 +69,8 @@ impl SearchPool {
         let Threads { series, shard, .. } = &self.threads;
         let mut device = SearchDevice::new(gpu, series, *shard, backend.budget)?;
         gpu::self_test(&mut device, series, *shard)?;
-        (self.device, self.threads.take_soups) = (Some(device), !is_alone);
+        self.device = Some(device);
+        self.threads.take_soups = !is_alone;
         Ok(())
     }
 
@@ -99,10 +100,12 @@ impl SearchPool {
         let (to_threads, from_device) = mpsc::sync_channel(64 + 4 * threads.exact_paths.len());
         let (done, results) = mpsc::channel();
         let from_device = Arc::new(Mutex::new(from_device));
-        let (threads, report_codes) = (&threads, &report_codes);
+        let threads = &threads;
+        let report_codes = &report_codes;
         std::thread::scope(|scope| {
             for exact in &threads.exact_paths {
-                let (done, from_device) = (done.clone(), from_device.clone());
+                let done = done.clone();
+                let from_device = from_device.clone();
                 scope.spawn(move || {
                     if let Err(error) = threads.work(exact, report_codes, controls, &from_device, &done) {
                         done.send(Err(error)).ok();
@@ -112,8 +115,8 @@ impl SearchPool {
             drop(from_device);
             scope.spawn(move || {
                 let Some(mut device) = device else { return };
-                let (take, go_on) =
-                    (|count| controls.queue.take(count), || !controls.is_stopped.load(Ordering::Relaxed));
+                let take = |count| controls.queue.take(count);
+                let go_on = || !controls.is_stopped.load(Ordering::Relaxed);
                 if let Err(error) =
                     gpu::feed(&mut device, threads.shard, take, |batch| drop(to_threads.send(batch)), go_on)
                 {
@@ -146,7 +149,8 @@ impl Threads {
         let from_device = || from_device.lock().unwrap_or_else(PoisonError::into_inner);
         let mut batch_size = 1;
         loop {
-            let (threshold, started) = (controls.threshold.load(Ordering::Relaxed), Instant::now());
+            let threshold = controls.threshold.load(Ordering::Relaxed);
+            let started = Instant::now();
             let waiting = from_device().try_recv().ok();
             let batch = if let Some(batch) = waiting {
                 worker.finish(&batch, threshold)?

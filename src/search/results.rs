@@ -86,7 +86,9 @@ impl SearchResults {
     pub fn merge(&mut self, other: Self) -> Result<(), ResultsError> {
         other.check_series(&self.series)?;
         other.parts().try_for_each(|(shard, soups)| self.add_part(shard, soups))?;
-        other.longest_lived.list().iter().for_each(|&lifespan| self.longest_lived.add(lifespan));
+        for &lifespan in other.longest_lived.list() {
+            self.longest_lived.add(lifespan);
+        }
         self.tally.add(other.tally);
         self.seconds += other.seconds;
         Ok(())
@@ -95,7 +97,8 @@ impl SearchResults {
     /// If its shards together hold just the first so many soups, it becomes a search with no shards, which one
     /// machine can go on with.
     pub fn join_parts(&mut self) {
-        let (soups, count) = (self.soups(), self.parts.len() as u64);
+        let soups = self.soups();
+        let count = self.parts.len() as u64;
         if self.parts().all(|(shard, own)| shard.count() == count && own == shard.share_of(soups.into())) {
             self.parts = BTreeMap::from([(Shard::WHOLE, soups)]);
         }

@@ -57,7 +57,8 @@ pub fn check_rule(series: &SoupSeries, go_on: &(dyn Fn() -> bool + Sync)) -> Res
     }
     let trials = series.for_trials();
     // The fast path gives up on a soup long before that would count as exploding.
-    let (mut runner, mut names) = (SoupRunner::new(&trials, Level::new()), ClusterNames::new(trials.isotropic_rule()));
+    let mut runner = SoupRunner::new(&trials, Level::new());
+    let mut names = ClusterNames::new(trials.isotropic_rule());
     let suspects: Vec<u64> =
         (0..TRIALS).filter(|&soup| runner.run(soup, &mut names, &mut Vec::new()).is_none()).collect();
     let explodes = |&&soup: &&u64| {
@@ -78,7 +79,9 @@ pub fn run<O: SearchObserver>(
     results: &mut SearchResults,
     observer: &mut O,
 ) -> Result<PathCounts, O::Error> {
-    let (shard, start, earlier_seconds) = (pool.shard(), Instant::now(), results.seconds);
+    let shard = pool.shard();
+    let start = Instant::now();
+    let earlier_seconds = results.seconds;
     let first = results.soups_of(shard);
     let controls = Controls {
         queue: SoupQueue::new(
@@ -93,8 +96,11 @@ pub fn run<O: SearchObserver>(
         results.seconds = earlier_seconds + start.elapsed().as_secs_f64();
         resolved.map_err(|(soup, cause)| SearchError::Soup { soup: results.series.soup(soup), cause: Box::new(cause) })
     };
-    let (mut reorder, mut candidates, mut paths) = (Reorder::new(first), Vec::new(), PathCounts::default());
-    let (mut soups, mut next_checkpoint) = (0, FIRST_CHECKPOINT);
+    let mut reorder = Reorder::new(first);
+    let mut candidates = Vec::new();
+    let mut paths = PathCounts::default();
+    let mut soups = 0;
+    let mut next_checkpoint = FIRST_CHECKPOINT;
     let ran = pool.run(&controls, |batch: Option<Batch>| {
         soups += batch.as_ref().map_or(0, |batch| batch.paths.soups());
         if let Some(batch) = batch.and_then(|batch| reorder.add(batch)) {

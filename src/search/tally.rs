@@ -29,7 +29,9 @@ impl Tally {
         for (code, KindTally { count, samples }) in other.kinds {
             let kind = self.kinds.entry(code).or_default();
             kind.count = kind.count.saturating_add(count);
-            samples.into_iter().for_each(|soup| kind.add_sample(soup));
+            for soup in samples {
+                kind.add_sample(soup);
+            }
         }
     }
 

@@ -35,7 +35,9 @@ fn exact(series: &SoupSeries, soup: u64) -> (Counts, Option<u64>) {
 
 fn counts(objects: &[(KindId, u64)], names: &ClusterNames) -> Counts {
     let mut counts = Counts::new();
-    objects.iter().for_each(|&(kind, count)| *counts.entry(names.kinds.code(kind).into()).or_default() += count);
+    for &(kind, count) in objects {
+        *counts.entry(names.kinds.code(kind).into()).or_default() += count;
+    }
     counts
 }
 
@@ -43,11 +45,14 @@ fn counts(objects: &[(KindId, u64)], names: &ClusterNames) -> Counts {
 #[track_caller]
 fn assert_cpu_is_exact(series: &SoupSeries, soups: impl IntoIterator<Item = u64>, levels: &[Level]) {
     let mut runners: Vec<SoupRunner> = levels.iter().map(|&level| SoupRunner::new(series, level)).collect();
-    let (mut names, mut tried, mut given_up) = (ClusterNames::new(series.isotropic_rule()), 0, 0);
+    let mut names = ClusterNames::new(series.isotropic_rule());
+    let mut tried = 0;
+    let mut given_up = 0;
     for soup in soups {
         let (wanted, settled_at) = exact(series, soup);
         for runner in &mut runners {
-            let (mut objects, context) = (Vec::new(), format!("{} under {}", series.soup(soup), series.rule()));
+            let mut objects = Vec::new();
+            let context = format!("{} under {}", series.soup(soup), series.rule());
             tried += 1;
             let Some(settled_by) = runner.run(soup, &mut names, &mut objects) else {
                 given_up += 1;

@@ -146,7 +146,9 @@ impl<'a> Worker<'a> {
                 return Ok(None);
             }
             batch.candidates.extend(candidate.filter(|candidate| candidate.settled_by >= threshold));
-            self.objects.iter().for_each(|&(kind, count)| self.tally.add(kind, count, soup));
+            for &(kind, count) in &self.objects {
+                self.tally.add(kind, count, soup);
+            }
         }
         lifespans::prune(&mut batch.candidates);
         Ok(Some(Batch { tally: self.tally.take(&self.names.kinds), ..batch }))
@@ -176,7 +178,8 @@ impl<'a> Worker<'a> {
         let started = Instant::now();
         let counted = self.exact.count(&self.series.soup(soup), &self.series.world(soup), &mut While(self.go_on));
         let counted = counted.map_err(failed)?;
-        let (generation, time) = (counted.simulation.generation(), started.elapsed());
+        let generation = counted.simulation.generation();
+        let time = started.elapsed();
         log::debug!("{} took the exact path to generation {generation}, in {time:.0?}", self.series.soup(soup));
         if let Ending::NoRoom(cause) = counted.ending {
             return Err(failed(cause.into()));

@@ -46,7 +46,8 @@ impl Arrangement {
         [count, lanes]: [i64; 2],
     ) {
         let place = |index: i64| {
-            let (along, across) = (index % count, index / count);
+            let along = index % count;
+            let across = index / count;
             first + Point { x: along * step.x + across * lane.x, y: along * step.y + across * lane.y }
         };
         self.add(code, text, (0..count * lanes).map(place));

@@ -26,7 +26,8 @@ pub(super) struct Growth {
 
 impl Growth {
     pub(super) fn note(&mut self, population: u64, core: Option<Rect>) {
-        (self.spread, self.peak) = (core.map_or(0, |core| core.width() + core.height()), self.peak.max(population));
+        self.spread = core.map_or(0, |core| core.width() + core.height());
+        self.peak = self.peak.max(population);
     }
 
     /// Is called at each doubling of `age`.

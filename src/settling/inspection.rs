@@ -21,7 +21,8 @@ pub(super) fn inspect(
     longest: PeriodSearch,
     on_progress: &mut OnProgress<'_>,
 ) -> Result<Inspection, SimulationError> {
-    let (context, escaped) = (census_context(simulation, rule), simulation.escaped_ships().to_vec());
+    let context = census_context(simulation, rule);
+    let escaped = simulation.escaped_ships().to_vec();
     let mut reader = CensusReader::new(simulation, Task::Inspecting, on_progress);
     for period_search in [PeriodSearch::Short, PeriodSearch::Medium, PeriodSearch::Long]
         .into_iter()

@@ -76,7 +76,8 @@ impl<'a> OnsetFinder<'a> {
         objects: &[PeriodicObject],
         on_progress: &mut OnProgress<'_>,
     ) -> Result<u64, SimulationError> {
-        let (mut last, mut checks_to_replay) = (checks.len() - 1, 1);
+        let mut last = checks.len() - 1;
+        let mut checks_to_replay = 1;
         while last > 0 {
             let unsettled = if let Some(kept) = self.kept.pop_back_if(|kept| kept.generations.end == checks[last]) {
                 last -= 1;
@@ -85,7 +86,8 @@ impl<'a> OnsetFinder<'a> {
                 // Each replay starts from the beginning, so each goes twice as far back as the one before.
                 let first = last.saturating_sub(checks_to_replay);
                 let generations = checks[first]..checks[last];
-                (last, checks_to_replay) = (first, 2 * checks_to_replay);
+                last = first;
+                checks_to_replay *= 2;
                 self.kept.retain(|kept| kept.generations.end <= generations.start);
                 self.replay(simulation, generations, objects, on_progress)?
             };
@@ -112,7 +114,8 @@ impl<'a> OnsetFinder<'a> {
         for start in generations.clone().step_by(INTERVAL as usize) {
             simulation.replay_to(start, on_progress)?;
             let active = simulation.request_activity_tiles()?.wait()?.active_areas();
-            let (context, end) = (census_context(simulation, self.rule), generations.end.min(start + INTERVAL));
+            let context = census_context(simulation, self.rule);
+            let end = generations.end.min(start + INTERVAL);
             for (index, areas) in active.chunks(AREAS_AT_ONCE).enumerate() {
                 let mut reader = CensusReader::new(simulation, Task::Replaying, on_progress);
                 reader.report((index * AREAS_AT_ONCE) as f64 / active.len() as f64)?;

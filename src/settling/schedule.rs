@@ -66,16 +66,18 @@ impl Schedule {
     }
 
     pub fn period_search(&self, is_routine: bool, grid_cells: f64) -> PeriodSearch {
-        let suspects_long_period = match is_routine {
-            true => self.unexplained >= MAX_UNEXPLAINED,
-            false => self.unexplained + 1 == MAX_UNEXPLAINED && grid_cells <= SMALL_GRID,
+        let suspects_long_period = if is_routine {
+            self.unexplained >= MAX_UNEXPLAINED
+        } else {
+            self.unexplained + 1 == MAX_UNEXPLAINED && grid_cells <= SMALL_GRID
         };
         if suspects_long_period { PeriodSearch::Long } else { PeriodSearch::Medium }
     }
 
     /// The population does not repeat, so what the last inspections found no longer holds.
     pub fn note_change(&mut self) {
-        (self.unexplained, self.collision_age) = (0, 0);
+        self.unexplained = 0;
+        self.collision_age = 0;
     }
 
     /// An inspection has not found the world settled. It may have found a collision so many generations ahead.

@@ -94,8 +94,10 @@ impl<'a> Settler<'a> {
             self.note(observation.wait()?);
         }
         self.onset.collect()?;
-        let (now, is_plane) = (simulation.generation(), simulation.topology().is_plane());
-        let (age, is_last) = (now - self.first_generation, now >= self.cap);
+        let now = simulation.generation();
+        let is_plane = simulation.topology().is_plane();
+        let age = now - self.first_generation;
+        let is_last = now >= self.cap;
         // This leaves out the present population, since a short last interval would blur the trend.
         let growth = self.trend.linear_growth().filter(|_| is_plane);
         let is_routine = self.schedule.take_routine(age);
@@ -139,7 +141,8 @@ impl<'a> Settler<'a> {
             if let Some(growth) = &mut self.growth {
                 growth.note(population, release.core);
             }
-            (interval, recalled) = (release.interval, release.recalled);
+            interval = release.interval;
+            recalled = release.recalled;
         }
         let next = self.cap.min(simulation.generation() + interval);
         if !self.is_busy && interval <= INTERVAL {
@@ -195,7 +198,8 @@ impl<'a> Settler<'a> {
         search: PeriodSearch,
         on_progress: &mut OnProgress<'_>,
     ) -> Result<Option<Settled>, SimulationError> {
-        let (now, areas) = (simulation.generation(), self.active_areas(simulation, Vec::new()));
+        let now = simulation.generation();
+        let areas = self.active_areas(simulation, Vec::new());
         let collision = match inspection::inspect(
             simulation,
             self.rule,

@@ -159,7 +159,8 @@ fn searches_made(size: &str, rule: &str, seed: u64, cap: u64) -> (u64, usize) {
         WorldRequest { size: size.parse().ok(), rule: rule.parse().ok(), seed: Some(seed), ..Default::default() };
     let world = request.resolve(&cpu()).unwrap().0;
     let mut simulation = simulation::create(&world, &cpu()).unwrap();
-    let (mut settler, mut searches) = (Settler::new(StartState::World(&world), &*simulation, cap).unwrap(), 0);
+    let mut settler = Settler::new(StartState::World(&world), &*simulation, cap).unwrap();
+    let mut searches = 0;
     loop {
         let mut has_searched = false;
         let mut on_progress = |task, _| {

@@ -33,13 +33,16 @@ impl Capture {
             Some(part) => simulation.population_in(part)?.bounds,
             None => simulation.population()?.bounds,
         };
-        let (mut blank, planes) = (simulation.blank(), simulation.rule().planes());
+        let mut blank = simulation.blank();
+        let planes = simulation.rule().planes();
         let Ok(size) = bounds.map(Rect::size).transpose() else { return Ok(None) };
         if size.is_some_and(|size| BitGrid::bytes_needed(size, planes) > most_bytes) {
             return Ok(None);
         }
         if let (Some(_), Some(bounds), Some(size)) = (part, bounds, size) {
-            (blank.size, blank.origin, blank.edges) = (size, bounds.corner(), Edges::Open);
+            blank.size = size;
+            blank.origin = bounds.corner();
+            blank.edges = Edges::Open;
         }
         Ok(Some(Self { blank, ..CaptureRequest::new(simulation, bounds)?.wait()? }))
     }
@@ -95,7 +98,8 @@ impl CaptureRequest {
         }
         let capture =
             Capture { blank: simulation.blank(), generation: simulation.generation(), bands: Vec::new(), tree: None };
-        let (mut request, planes) = (Self { capture, bands: VecDeque::new() }, simulation.rule().planes());
+        let mut request = Self { capture, bands: VecDeque::new() };
+        let planes = simulation.rule().planes();
         for band in bounds.into_iter().flat_map(|bounds| BitGrid::bands(bounds, planes)) {
             request.bands.push_back((band.corner(), simulation.request_cells(band)?));
             // This frees their staging buffers for the bands to come.

@@ -196,7 +196,8 @@ pub trait Simulation: Send {
     /// unless a grid could have held them, since it costs every one of them.
     fn frame_digest(&mut self, population: Population) -> Result<Option<Digest>, SimulationError> {
         const MAX_CELLS: u128 = 1_000_000;
-        let (frame, backend) = (self.frame(population), self.backend());
+        let frame = self.frame(population);
+        let backend = self.backend();
         let Ok(size) = frame.map(Rect::size).transpose() else { return Ok(None) };
         let grid = size.map(|size| Grid { size, edges: self.topology().edges(), rule: self.rule().clone() });
         let could_be_dense = self.algorithm() == Algorithm::Dense
@@ -213,7 +214,8 @@ pub trait Simulation: Send {
 
     /// A world with this extent, topology and rule, and no cells. The extent is cut to the largest size of a grid.
     fn blank(&self) -> WorldSpec {
-        let (extent, edges) = (self.extent(), self.topology().edges());
+        let extent = self.extent();
+        let edges = self.topology().edges();
         let size = Size::clamped(extent.width(), extent.height());
         WorldSpec::blank(size.area().at(extent.corner()), edges, self.rule())
     }

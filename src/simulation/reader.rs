@@ -7,7 +7,9 @@ use crate::life::{BitGrid, Rect};
 
 /// `rule` is the simulation's own.
 pub fn census_context(simulation: &dyn Simulation, rule: IsotropicRule) -> CensusContext {
-    let (topology, extent, generation) = (simulation.topology(), simulation.extent(), simulation.generation());
+    let topology = simulation.topology();
+    let extent = simulation.extent();
+    let generation = simulation.generation();
     CensusContext { rule, topology, extent, generation }
 }
 
@@ -33,9 +35,10 @@ impl CellReader for CensusReader<'_, '_> {
     type Error = SimulationError;
 
     fn request(&mut self, rect: Rect) -> Result<Deferred<BitGrid, SimulationError>, SimulationError> {
-        let cells = match self.shows_escaped_ships {
-            true => self.simulation.request_cells(rect)?,
-            false => self.simulation.request_cells_without_escaped(rect)?,
+        let cells = if self.shows_escaped_ships {
+            self.simulation.request_cells(rect)?
+        } else {
+            self.simulation.request_cells_without_escaped(rect)?
         };
         Ok(Box::new(|| Ok(cells.wait()?)))
     }

@@ -26,7 +26,8 @@ impl SummaryLayout {
     /// The cells of the block at `index`, counted row by row. The last blocks may reach beyond `extent`.
     pub fn block_rect(self, index: usize) -> Rect {
         let LodRegion { level, blocks, .. } = self.region;
-        let (all, index) = (self.all_blocks(), index as u32);
+        let all = self.all_blocks();
+        let index = index as u32;
         let (column, row) =
             ((blocks.x + index % blocks.width) % all.width(), (blocks.y + index / blocks.width) % all.height());
         let Point { x: left, y: top } =

@@ -34,7 +34,8 @@ fn the_open_plane_gives_what_a_grid_too_large_to_matter_gives() {
     backends.extend(gpu_unless_left_out().map(Backend::gpu));
     let outcome =
         TestRunner::new(seeded(12)).run(&(rules, any::<u64>(), 1..40u32, 0..220u64), |(rule, seed, side, goal)| {
-            let (size, rule) = (Some(Size::square(side)), Some(rule.parse().unwrap()));
+            let size = Some(Size::square(side));
+            let rule = Some(rule.parse().unwrap());
             let request = WorldRequest { size, rule, seed: Some(seed), edges: Some(Edges::Open), ..Default::default() };
             let mut roomy = build(request.clone(), &backends[0]);
             roomy.set_topology(Topology::centred(Edges::Dead, Size::square(500))).unwrap();

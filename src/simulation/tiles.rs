@@ -53,7 +53,8 @@ impl ActivityTiles {
     fn block_of(&self, tile: Rect) -> Option<BlockSummary> {
         let (found, block) = match self {
             Self::All(grid) => {
-                let (area, LodRegion { level, blocks, .. }) = (tile.on_grid(grid.layout.extent)?, grid.layout.region);
+                let area = tile.on_grid(grid.layout.extent)?;
+                let LodRegion { level, blocks, .. } = grid.layout.region;
                 let index = (area.y >> level) as usize * blocks.width as usize + (area.x >> level) as usize;
                 (grid.rect(index), grid.blocks[index])
             }

@@ -80,7 +80,9 @@ impl TreeSimulation {
     /// Removes the cells, and the record of work. What HashLife has worked out is kept.
     pub fn empty_out(&mut self) {
         let Ok(()) = self.life.load(|_, _| Ok::<(), std::convert::Infallible>(()));
-        (self.bounds, self.reserved, self.work) = (OnceCell::new(), None, WorkDone::default());
+        self.bounds = OnceCell::new();
+        self.reserved = None;
+        self.work = WorkDone::default();
     }
 
     pub fn bounds(&self) -> Option<Rect> {
@@ -153,13 +155,15 @@ impl Simulation for TreeSimulation {
     }
 
     fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), SimulationError> {
-        let (started, before) = (Instant::now(), self.generation());
+        let started = Instant::now();
+        let before = self.generation();
         if goal <= before {
             return Ok(());
         }
         let stepped = self.life.advance(goal, budget);
         if self.generation() != before {
-            (self.bounds, self.reserved) = (OnceCell::new(), None);
+            self.bounds = OnceCell::new();
+            self.reserved = None;
         }
         let hashlife_generations = self.generation() - before;
         self.work = self.work.plus(WorkDone { hashlife_generations, time: started.elapsed(), ..WorkDone::default() });
@@ -188,7 +192,8 @@ impl Simulation for TreeSimulation {
     }
 
     fn request_population(&mut self) -> Result<Pending<Population>, SimulationError> {
-        let (bounds, (store, counter, root)) = (self.bounds(), self.life.inspect());
+        let bounds = self.bounds();
+        let (store, counter, root) = self.life.inspect();
         Ok(Pending::ready(Population { count: counter.occupied(store, root.node), bounds }))
     }
 

@@ -69,7 +69,8 @@ pub struct FoundKind {
 impl Findings {
     /// Rows of other sweeps in the same file do not count.
     pub fn of(plan: &SweepPlan, table: &SweepTable<'_>) -> Self {
-        let (mut groups, mut kinds) = (Vec::new(), HashMap::<&str, (u64, &Job)>::new());
+        let mut groups = Vec::new();
+        let mut kinds = HashMap::<&str, (u64, &Job)>::new();
         for setting in plan.settings() {
             let mut rows = table.rows_of(&setting.key);
             rows.retain(|row| plan.seeds.contains(&row.job.seed));

@@ -77,7 +77,8 @@ impl<'a> WorkerPool<'a> {
     ) -> Result<(), SweepError> {
         let table = Mutex::new(table);
         for is_small in [true, false] {
-            let (table, backends) = (&table, self.backends(is_small));
+            let table = &table;
+            let backends = self.backends(is_small);
             if backends.is_empty() {
                 continue;
             }
@@ -108,7 +109,8 @@ impl<'a> WorkerPool<'a> {
     }
 
     fn next_task(&self, jobs: &mut Peekable<impl Iterator<Item = Job>>, table: &SweepTable<'_>) -> Option<Task> {
-        let (mut soups, mut capped) = (0, 0);
+        let mut soups = 0;
+        let mut capped = 0;
         while soups < RESUMED_AT_ONCE
             && let Some(row) = jobs.peek().and_then(|job| table.finished_row(job, self.plan.cap))
         {
@@ -156,7 +158,8 @@ impl<'a> WorkerPool<'a> {
         backend: &Backend,
         may_go_on: &dyn Fn() -> bool,
     ) -> Result<(SoupRow, Ending), RunError> {
-        let (mut simulation, mut observer) = (simulation::create(world, backend)?, While(may_go_on));
+        let mut simulation = simulation::create(world, backend)?;
+        let mut observer = While(may_go_on);
         let mut driver = Driver::new(&mut *simulation, &mut observer);
         let mut ending = driver.settle_unless_growing(StartState::World(world), self.plan.cap)?;
         let census = if self.plan.with_census { driver.census(&mut ending)? } else { None };

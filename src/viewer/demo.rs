@@ -150,7 +150,9 @@ impl Demo {
     }
 
     fn next_scene(&mut self) {
-        (self.scene, self.state, self.is_loaded) = (self.run.next(), None, false);
+        self.scene = self.run.next();
+        self.state = None;
+        self.is_loaded = false;
         self.view.runner.ask(WorldCommand::ForceChange(Change::Start(self.scene.world.clone())));
     }
 
@@ -248,7 +250,8 @@ impl Demo {
         else {
             return;
         };
-        let (rect, palette) = (ui.max_rect(), self.scene.style.palette);
+        let rect = ui.max_rect();
+        let palette = self.scene.style.palette;
         let fade = |[red, green, blue]: [u8; 3], share: f64| {
             egui::Color32::from_rgb(red, green, blue).gamma_multiply((share * smoothstep(self.brightness)) as f32)
         };
@@ -280,7 +283,8 @@ impl Demo {
 
 impl Screen for Demo {
     fn update(&mut self, ui: &mut egui::Ui) -> Result<(), ViewerError> {
-        let (context, options) = (ui.ctx().clone(), self.run.options);
+        let context = ui.ctx().clone();
+        let options = self.run.options;
         let (now, [skips, escapes, is_q]) =
             context.input(|input| (input.time, [Key::N, Key::Escape, Key::Q].map(|key| input.key_pressed(key))));
         let quits = escapes || is_q && context.input(|input| input.modifiers.command);

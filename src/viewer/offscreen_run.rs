@@ -36,8 +36,8 @@ pub fn time_offscreen(
     goal: u64,
 ) -> Result<OffscreenRun, ViewerError> {
     gpu.use_polling_waits();
-    let (mut renderer, offscreen) =
-        (Renderer::new(gpu.clone())?, Offscreen::new(gpu, target, wgpu::TextureFormat::Rgba8Unorm)?);
+    let mut renderer = Renderer::new(gpu.clone())?;
+    let offscreen = Offscreen::new(gpu, target, wgpu::TextureFormat::Rgba8Unorm)?;
     let camera = Camera::fitted(world.size.centred(), DVec2::new(target.width().into(), target.height().into()), 1.0);
     let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: true };
     let history = Arc::new(Mutex::new(History::new(world.clone(), HistoryBudget::of_host(None))));
@@ -46,7 +46,8 @@ pub fn time_offscreen(
     let mut run = OffscreenRun { generations: 0, elapsed: Duration::ZERO, frames: 0, pictures: 0 };
     let mut started: Option<Instant> = None;
     while run.generations < goal && run.elapsed < LONGEST_RUN {
-        let (frame_started, mut has_picture) = (Instant::now(), false);
+        let frame_started = Instant::now();
+        let mut has_picture = false;
         while let Some(event) = runner.next_event() {
             match event {
                 Event::Detail(summary) => {
@@ -55,8 +56,8 @@ pub fn time_offscreen(
                 }
                 Event::Overview(summary) => renderer.set_overview(summary)?,
                 Event::Status(status) => {
-                    (run.generations, run.elapsed) =
-                        (status.generation, started.map_or(Duration::ZERO, |time| time.elapsed()));
+                    run.generations = status.generation;
+                    run.elapsed = started.map_or(Duration::ZERO, |time| time.elapsed());
                 }
                 Event::Failed(error) => return Err(error.into()),
                 Event::Refused(cause) => return Err(ViewerError::Refused(cause)),
@@ -68,7 +69,8 @@ pub fn time_offscreen(
         renderer.draw(&mut encoder, &offscreen.target, DrawParams::new(camera, style))?;
         gpu.wait(&gpu.submit(encoder)?)?;
         if started.is_some() {
-            (run.frames, run.pictures) = (run.frames + 1, run.pictures + u32::from(has_picture));
+            run.frames += 1;
+            run.pictures += u32::from(has_picture);
         } else if has_picture {
             // Every shader has been compiled by now.
             started = Some(Instant::now());

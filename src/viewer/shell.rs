@@ -57,7 +57,8 @@ pub struct WindowPlan<'a> {
 /// Returns when the window closes.
 pub fn show(desktop: Desktop, backend: Backend, plan: WindowPlan<'_>) -> Result<(), ViewerError> {
     let Desktop { event_loop, adapters, warn } = desktop;
-    let (waker, devices) = (event_loop.create_proxy(), Some(Devices { adapters, backend }));
+    let waker = event_loop.create_proxy();
+    let devices = Some(Devices { adapters, backend });
     let mut shell =
         Shell { plan, devices, waker, has_screen_reader: false, warn, open: None, losses: 0, outcome: Ok(()) };
     event_loop.run_app(&mut shell).map_err(|error| ViewerError::Window(error.to_string()))?;
@@ -116,7 +117,8 @@ impl Shell<'_> {
     fn open(&mut self, window: Arc<Window>, accesskit: Option<accesskit_winit::Adapter>) -> Result<(), ViewerError> {
         let Devices { adapters, backend } = self.devices.as_ref().ok_or(ViewerError::NoAdapter)?;
         let surface = Surface::new(&window, adapters, backend.device())?;
-        let (context, waker) = (egui::Context::default(), self.waker.clone());
+        let context = egui::Context::default();
+        let waker = self.waker.clone();
         context.set_request_repaint_callback(move |request| {
             // After the loop has ended there is nothing to wake.
             let _ = Instant::now()
@@ -133,7 +135,8 @@ impl Shell<'_> {
             longest_side,
         );
         // After a lost device the window is an old one, and will not say again that it has the keyboard.
-        (input.accesskit, input.egui_input_mut().focused) = (accesskit, window.has_focus());
+        input.accesskit = accesskit;
+        input.egui_input_mut().focused = window.has_focus();
         if self.has_screen_reader {
             context.enable_accesskit();
         }
@@ -144,7 +147,8 @@ impl Shell<'_> {
             losses: self.losses,
             warn: self.warn,
         };
-        let (screen, now) = ((self.plan.make_screen)(screen_context)?, Instant::now());
+        let screen = (self.plan.make_screen)(screen_context)?;
+        let now = Instant::now();
         let info = egui::ViewportInfo::default();
         self.open = Some(OpenWindow {
             screen,
@@ -301,7 +305,8 @@ impl OpenWindow {
             self.want_frame(Instant::now() + Duration::from_millis(100));
             return Ok(());
         };
-        let (mut encoder, target) = (self.surface.gpu.encoder("frame"), frame.texture.create_view(&Default::default()));
+        let mut encoder = self.surface.gpu.encoder("frame");
+        let target = frame.texture.create_view(&Default::default());
         self.screen.draw(&mut encoder, &target)?;
         self.surface.finish(encoder, &target, overlay)?;
         self.window.pre_present_notify();

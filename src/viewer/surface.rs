@@ -68,9 +68,13 @@ impl Surface {
             return Ok(None);
         }
         // Not every driver holds frames back, and a queue of them would lag behind the pointer.
-        self.last_frame.take().map_or(Ok(()), |frame| self.gpu.wait(&frame))?;
+        if let Some(frame) = self.last_frame.take() {
+            self.gpu.wait(&frame)?;
+        }
         if !self.is_configured || [width, height] != [self.config.width, self.config.height] {
-            (self.config.width, self.config.height, self.is_configured) = (width, height, true);
+            self.config.width = width;
+            self.config.height = height;
+            self.is_configured = true;
             self.release_texture();
             self.gpu.with_submit_lock(|| self.surface.configure(&self.gpu.device, &self.config));
         }
@@ -97,12 +101,16 @@ impl Surface {
     /// egui sends each change to its textures once, so this is called for skipped frames too.
     pub fn add_textures(&mut self, changes: &mut egui::TexturesDelta) {
         for (id, images) in changes.set.drain() {
-            images.iter().for_each(|image| self.painter.update_texture(&self.gpu.device, &self.gpu.queue, id, image));
+            for image in &images {
+                self.painter.update_texture(&self.gpu.device, &self.gpu.queue, id, image);
+            }
         }
     }
 
     pub fn free_textures(&mut self, changes: &mut egui::TexturesDelta) {
-        changes.free.drain().for_each(|id| self.painter.free_texture(&id));
+        for id in changes.free.drain() {
+            self.painter.free_texture(&id);
+        }
     }
 
     /// Paints the overlay on what `encoder` has drawn, and submits it all.

@@ -124,24 +124,34 @@ fn apply(style: &mut egui::Style, colours: &Colours) {
     style.interaction.tooltip_delay = 0.35;
 
     let spacing = &mut style.spacing;
-    (spacing.item_spacing, spacing.button_padding) = (vec2(GAP, GAP), vec2(GAP, TIGHT));
-    (spacing.window_margin, spacing.menu_margin) = (WIDE.into(), GAP.into());
-    (spacing.interact_size, spacing.icon_spacing) = (vec2(2.0 * CONTROL_HEIGHT, CONTROL_HEIGHT), 6.0);
-    (spacing.icon_width, spacing.slider_rail_height, spacing.tooltip_width) = (WIDE, TIGHT, 320.0);
+    spacing.item_spacing = vec2(GAP, GAP);
+    spacing.button_padding = vec2(GAP, TIGHT);
+    spacing.window_margin = WIDE.into();
+    spacing.menu_margin = GAP.into();
+    spacing.interact_size = vec2(2.0 * CONTROL_HEIGHT, CONTROL_HEIGHT);
+    spacing.icon_spacing = 6.0;
+    spacing.icon_width = WIDE;
+    spacing.slider_rail_height = TIGHT;
+    spacing.tooltip_width = 320.0;
     spacing.scroll = egui::style::ScrollStyle { dormant_handle_opacity: 0.25, ..egui::style::ScrollStyle::floating() };
 
     let visuals = &mut style.visuals;
-    (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
-        (colours.panel, colours.panel, colours.sunken);
-    (visuals.weak_text_color, visuals.hyperlink_color) = (Some(colours.weak_text), colours.accent);
-    (visuals.warn_fg_color, visuals.error_fg_color) = (colours.accent, colours.error);
-    (visuals.window_corner_radius, visuals.menu_corner_radius) = (CARD_CORNER.into(), CARD_CORNER.into());
+    visuals.panel_fill = colours.panel;
+    visuals.window_fill = colours.panel;
+    visuals.extreme_bg_color = colours.sunken;
+    visuals.weak_text_color = Some(colours.weak_text);
+    visuals.hyperlink_color = colours.accent;
+    visuals.warn_fg_color = colours.accent;
+    visuals.error_fg_color = colours.error;
+    visuals.window_corner_radius = CARD_CORNER.into();
+    visuals.menu_corner_radius = CARD_CORNER.into();
     visuals.window_stroke = Stroke::new(1.0, colours.hovered);
     visuals.popup_shadow = egui::Shadow { offset: [0, 2], blur: 12, spread: 0, color: Color32::from_black_alpha(60) };
     visuals.window_shadow = visuals.popup_shadow;
     visuals.selection.bg_fill = colours.panel.lerp_to_gamma(colours.accent, 0.3);
     visuals.selection.stroke = Stroke::new(1.0, colours.strong_text);
-    (visuals.slider_trailing_fill, visuals.handle_shape) = (true, egui::style::HandleShape::Rect { aspect_ratio: 0.5 });
+    visuals.slider_trailing_fill = true;
+    visuals.handle_shape = egui::style::HandleShape::Rect { aspect_ratio: 0.5 };
     // A blinking cursor would keep an idle window drawing.
     visuals.text_cursor.blink = false;
     visuals.text_cursor.stroke = Stroke::new(1.5, colours.accent);
@@ -154,8 +164,12 @@ fn apply(style: &mut egui::Style, colours: &Colours) {
         (&mut widgets.active, colours.hovered, colours.strong_text),
         (&mut widgets.open, colours.hovered, colours.strong_text),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke) = (fill, fill, Stroke::new(1.2, text));
-        (widget.bg_stroke, widget.corner_radius, widget.expansion) = (Stroke::NONE, CORNER.into(), 0.0);
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
+        widget.fg_stroke = Stroke::new(1.2, text);
+        widget.bg_stroke = Stroke::NONE;
+        widget.corner_radius = CORNER.into();
+        widget.expansion = 0.0;
     }
     widgets.noninteractive.bg_stroke = Stroke::new(1.0, colours.line);
 }

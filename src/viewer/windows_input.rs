@@ -34,7 +34,9 @@ impl WindowsInput {
         let Event::MouseWheel { unit: unit @ MouseWheelUnit::Line, delta, .. } = event else { return };
         let is_fraction = delta.x.fract() != 0.0 || delta.y.fract() != 0.0;
         if is_fraction || self.last_touchpad.is_some_and(|time| now - time < GESTURE_TIME) {
-            (self.last_touchpad, *unit, *delta) = (Some(now), MouseWheelUnit::Point, *delta * POINTS_PER_LINE);
+            self.last_touchpad = Some(now);
+            *unit = MouseWheelUnit::Point;
+            *delta *= POINTS_PER_LINE;
         }
     }
 }
@@ -52,9 +54,12 @@ mod tests {
 
     #[test]
     fn fractions_of_a_line_are_a_touchpad_and_whole_lines_a_wheel() {
-        let (mut input, start) = (WindowsInput::default(), Instant::now());
+        let mut input = WindowsInput::default();
+        let start = Instant::now();
         let units = [(0, 1.0), (50, 0.25), (60, 1.0), (900, -2.0)].map(|(milliseconds, lines)| {
-            let (unit, delta, phase) = (MouseWheelUnit::Line, egui::vec2(0.0, lines), egui::TouchPhase::Move);
+            let unit = MouseWheelUnit::Line;
+            let delta = egui::vec2(0.0, lines);
+            let phase = egui::TouchPhase::Move;
             let mut event = Event::MouseWheel {
                 unit,
                 delta,

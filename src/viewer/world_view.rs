@@ -109,7 +109,8 @@ impl WorldView {
 
     /// Where some cells are in the window. Far outside it, that is cut short.
     pub fn rect_of(&self, cells: Rect) -> egui::Rect {
-        let (camera, last) = (self.camera(), Point { x: cells.right, y: cells.bottom });
+        let camera = self.camera();
+        let last = Point { x: cells.right, y: cells.bottom };
         let [min, max] = [cells.corner(), last].map(|cell| {
             let pixel = camera.pixel_of(WorldPosition::corner_of(cell)).clamp(DVec2::splat(-1e7), DVec2::splat(1e7));
             self.to_points(self.corner + pixel).to_pos2()
@@ -154,9 +155,8 @@ impl WorldView {
     pub fn zoom_to(&mut self, zoom: f64, pixel: DVec2) {
         let with_surroundings = |grid| Camera::fitted(grid, self.camera().viewport, 0.125).zoom.min(1.0);
         // On the plane there is always room to go well away from the cells.
-        let subject = self.status.as_ref().map(|status| match status.topology.is_endless() {
-            true => status.subject().grown(1 << 17),
-            false => status.subject(),
+        let subject = self.status.as_ref().map(|status| {
+            if status.topology.is_endless() { status.subject().grown(1 << 17) } else { status.subject() }
         });
         let furthest = subject.map_or(1.0, with_surroundings).max(Camera::furthest_on(self.topology()));
         self.motion.zoom_to(zoom.clamp(furthest.min(self.camera().zoom), Camera::CLOSEST), pixel);

@@ -130,7 +130,9 @@ fn without_a_driver_or_without_compute_shaders_the_cpu_takes_over_and_the_gpu_is
         [("WGPU_BACKEND", "gl"), ("MESA_GL_VERSION_OVERRIDE", "3.3"), ("MESA_GLES_VERSION_OVERRIDE", "3.0")];
     for variables in [no_driver, old_opengl] {
         let mut folder = Folder::new();
-        variables.into_iter().for_each(|(name, value)| folder.set_variable(name, value));
+        for (name, value) in variables {
+            folder.set_variable(name, value);
+        }
         folder.set_variable("MESA_EXTENSION_OVERRIDE", "-GL_ARB_compute_shader");
         let output = folder.run("run --size 64");
         assert!(output.status.success() && stderr(&output).contains("CPU engine"), "{}", stderr(&output));

@@ -162,7 +162,9 @@ fn compile(mut arguments: [Word; 6]) -> i32 {
         return UNKNOWN_ERROR;
     }
     if strikes("FAULT_MISCOMPILE") {
-        xors.into_iter().for_each(|at| code[at] ^= XOR ^ OR);
+        for at in xors {
+            code[at] ^= XOR ^ OR;
+        }
     }
     description[4] = code.as_ptr() as Word;
     arguments[1] = description.as_ptr() as Word;

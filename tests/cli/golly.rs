@@ -64,6 +64,9 @@ fn every_file_of_gollys_collection_matches_bgolly_or_is_refused_by_name() {
         };
         let (dense, tree) = (run("--engine cpu --memory 64MiB", "dense.mc"), run("--engine hashlife", "ours.mc"));
         let output = if !dense.status.success() {
+            let is_refusal =
+                ["too large", "von Neumann's rules", "no room"].iter().any(|cause| stderr(&dense).contains(cause));
+            assert!(dense.status.code() == Some(1) && is_refusal, "{}: {}", path.display(), stderr(&dense));
             tree
         } else if tree.status.success() {
             assert!(same_cells(&folder, "dense.mc", "ours.mc"), "{}", path.display());

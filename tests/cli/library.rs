@@ -140,9 +140,12 @@ fn a_callback_follows_the_work_and_can_cancel_it() {
     let soup = Setup::soup(3, 0.5).size(300, 300);
     let (mut world, mut plain) = (soup.start_on(&cpu()).unwrap(), soup.start_on(&cpu()).unwrap());
     let stop_in = |stage: Stage| {
-        move |progress: ashfield::Progress| match progress.stage == stage && progress.generation >= 100 {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
+        move |progress: ashfield::Progress| {
+            if progress.stage == stage && progress.generation >= 100 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         }
     };
     let cancelled = [

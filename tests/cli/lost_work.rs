@@ -90,7 +90,9 @@ fn a_sweep_holds_its_table_from_before_it_reads_it() {
         |seeds: &str| folder.command(&format!("{sweep} --seeds {seeds}")).stderr(Stdio::piped()).spawn().unwrap();
     let mut both = [start("1..1000000000"), start("2000000001..3000000000")];
     let refused = eventually("one to be refused", || both.iter_mut().position(|run| run.try_wait().unwrap().is_some()));
-    both.iter_mut().for_each(|run| run.kill().unwrap());
+    for run in &mut both {
+        run.kill().unwrap();
+    }
     let outputs = both.map(|run| run.wait_with_output().unwrap());
     assert!(stderr(&outputs[refused]).contains("another run is using this table"), "{}", stderr(&outputs[refused]));
 }

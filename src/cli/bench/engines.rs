@@ -100,7 +100,8 @@ fn compare(rows: &mut [Row]) {
         let over_cpu = at_this_size(EngineKind::Cpu).map(over);
         let over_reference =
             at_this_size(EngineKind::Reference).or(of_kind(EngineKind::Reference).next_back()).map(over);
-        (rows[index].speedup_over_cpu, rows[index].speedup_over_reference) = (over_cpu, over_reference);
+        rows[index].speedup_over_cpu = over_cpu;
+        rows[index].speedup_over_reference = over_reference;
     }
 }
 
@@ -108,7 +109,8 @@ fn compare(rows: &mut [Row]) {
 pub fn comparison(rows: &[Row], threads: usize) -> Option<Comparison> {
     let of_hardware = rows.iter().filter(|row| row.engine == EngineKind::Gpu.to_string() && !row.software_adapter);
     let compared = of_hardware.filter_map(|row| {
-        let (size, gpu_rate) = (Size::of(row.width, row.height), row.cell_updates_per_second);
+        let size = Size::of(row.width, row.height);
+        let gpu_rate = row.cell_updates_per_second;
         Some(Comparison { size, gpu_rate, cpu_rate: gpu_rate / row.speedup_over_cpu?, threads })
     });
     compared.max_by_key(|comparison| comparison.size.cells())

@@ -48,8 +48,8 @@ pub fn measure(backend: &Backend, gpu: &Arc<Gpu>, size: Size, rule: &Rule) -> an
     let request =
         WorldRequest { size: Some(size), rule: Some(rule.clone().into()), seed: Some(1), ..WorldRequest::default() };
     let mut simulation = simulation::create(&request.resolve(backend)?.0, backend)?;
-    let (mut renderer, offscreen) =
-        (Renderer::new(gpu.clone())?, Offscreen::new(gpu, TARGET, wgpu::TextureFormat::Rgba8Unorm)?);
+    let mut renderer = Renderer::new(gpu.clone())?;
+    let offscreen = Offscreen::new(gpu, TARGET, wgpu::TextureFormat::Rgba8Unorm)?;
     let fitted = Camera::fitted(simulation.extent(), DVec2::new(TARGET.width().into(), TARGET.height().into()), 1.0);
     let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: true };
     let time = |camera: Camera| {
@@ -63,7 +63,8 @@ pub fn measure(backend: &Backend, gpu: &Arc<Gpu>, size: Size, rule: &Rule) -> an
             renderer.draw(&mut encoder, &offscreen.target, DrawParams::new(camera, style))?;
             Ok(gpu.wait(&gpu.submit(encoder)?)?)
         })?;
-        let (engine, drawn_on) = (backend.kind().to_string(), gpu.adapter.label());
+        let engine = backend.kind().to_string();
+        let drawn_on = gpu.adapter.label();
         Ok(FrameTime {
             engine,
             width: size.width(),

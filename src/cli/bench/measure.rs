@@ -52,7 +52,8 @@ pub fn soup_on(backend: &Backend, grid: &Grid, skipping: Skipping) -> Result<Box
 
 /// The seconds until the work has finished.
 pub fn step(engine: &mut dyn Engine, generations: u64) -> Result<f64, EngineError> {
-    let (goal, started) = (engine.generation() + generations, Instant::now());
+    let goal = engine.generation() + generations;
+    let started = Instant::now();
     while engine.generation() < goal {
         engine.advance(goal, ADVANCE_BUDGET)?;
     }
@@ -72,7 +73,9 @@ pub fn time(backend: &Backend, grid: &Grid) -> Result<RateSamples, EngineError> 
     };
     let generations =
         (per_second * SAMPLE_SECONDS).max(DEEP_PASS.min(per_second * LONGEST_SAMPLE_SECONDS)).ceil() as u64;
-    let (mut rates, started, before) = ([0.0; SAMPLES], Instant::now(), engine.queue_time());
+    let mut rates = [0.0; SAMPLES];
+    let started = Instant::now();
+    let before = engine.queue_time();
     for rate in &mut rates {
         *rate = grid.size.cells() as f64 * generations as f64 / step(&mut *engine, generations)?;
     }

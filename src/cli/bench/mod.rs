@@ -131,10 +131,8 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
         sizes.retain(|&size| backends[0].fits(&grid(size)));
     }
     if let Some(seconds) = flags.tune {
-        let (grids, time) = (
-            sizes.into_iter().map(grid).collect::<Vec<_>>(),
-            Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX),
-        );
+        let grids = sizes.into_iter().map(grid).collect::<Vec<_>>();
+        let time = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
         anyhow::ensure!(!grids.is_empty(), measure::NOTHING_FITS);
         return print_results(&tune::Results::measure(&backends[0], &grids, time)?, flags.json);
     }

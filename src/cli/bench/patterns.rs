@@ -50,9 +50,11 @@ impl Results {
             Ok(Arc::new(find_pattern(source, &RuleFinder::default()).with_context(|| source.display().to_string())?))
         };
         let patterns = sources.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?;
-        let (bar, mut results) = (progress::bar("measuring", (sources.len() * backends.len()) as u64), Vec::new());
+        let bar = progress::bar("measuring", (sources.len() * backends.len()) as u64);
+        let mut results = Vec::new();
         for (source, pattern) in sources.iter().zip(patterns) {
-            let (name, mut outcomes) = (source.display(), Vec::new());
+            let name = source.display();
+            let mut outcomes = Vec::new();
             for backend in backends {
                 bar.set_prefix(format!("{name} on {}", engine_name(backend)));
                 let request = WorldRequest { pattern: Some((pattern.clone(), name.to_string())), ..Default::default() };
@@ -92,12 +94,16 @@ impl Row {
         backend: &Backend,
         generations: u64,
     ) -> anyhow::Result<(Self, Outcome)> {
-        let (first, started) = (world.first_generation(), Instant::now());
-        let (goal, mut simulation) = (flags::goal_after(first, generations)?, simulation::create(world, backend)?);
+        let first = world.first_generation();
+        let started = Instant::now();
+        let goal = flags::goal_after(first, generations)?;
+        let mut simulation = simulation::create(world, backend)?;
         let ending = Driver::new(&mut *simulation, &mut While(|| started.elapsed() < LONGEST_RUN)).run_to(goal)?;
         simulation.wait_idle()?;
-        let (seconds, generations) = (started.elapsed().as_secs_f64(), simulation.generation() - first);
-        let (population, finished) = (simulation.population()?, matches!(ending, Ending::Reached));
+        let seconds = started.elapsed().as_secs_f64();
+        let generations = simulation.generation() - first;
+        let population = simulation.population()?;
+        let finished = matches!(ending, Ending::Reached);
         let row = Self {
             pattern: source.display().to_string(),
             engine: engine_name(backend),

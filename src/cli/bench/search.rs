@@ -58,7 +58,8 @@ pub fn measure(backend: &Backend) -> anyhow::Result<SearchRate> {
     let mut stopwatch = Stopwatch { start, first: None, latest: (start, 0) };
     let limits = SearchLimits { soups: None, time: None };
     let paths = search::run(pool, limits, &mut SearchResults::new(series), &mut stopwatch)?;
-    let ((from, before), (to, after)) = (stopwatch.first.expect("only the stopwatch ends it"), stopwatch.latest);
+    let (from, before) = stopwatch.first.expect("only the stopwatch ends it");
+    let (to, after) = stopwatch.latest;
     let per_soup_on_gpu = |count: u64| backend.device().map(|_| count as f64 / paths.soups() as f64);
     Ok(SearchRate {
         engine: backend.kind().to_string(),

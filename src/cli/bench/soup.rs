@@ -112,8 +112,8 @@ impl Row {
             bar.inc(1);
             anyhow::Ok((seconds, engine.skipped_updates(), engine.digest(grid.size.area())?))
         };
-        let ((dense_seconds, _, wanted), (skipping_seconds, skipped, got)) =
-            (run(Skipping::Never)?, run(Skipping::WhereItPays)?);
+        let (dense_seconds, _, wanted) = run(Skipping::Never)?;
+        let (skipping_seconds, skipped, got) = run(Skipping::WhereItPays)?;
         ensure!(
             got == wanted,
             "skipping gave digest {got} instead of {wanted} on {}, so no speed is reported",

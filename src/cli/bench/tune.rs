@@ -71,11 +71,13 @@ impl Tuner<'_> {
     }
 
     fn search(&self, time: Duration) -> anyhow::Result<Row> {
-        let (started, size) = (Instant::now(), self.grid.size);
+        let started = Instant::now();
+        let size = self.grid.size;
         let bar = progress::bar("tuning", KernelConfig::VARIATIONS.len() as u64).with_prefix(size.to_string());
         let default_config = KernelConfig::choose(self.gpu.profile, &self.gpu.limits, size, &self.grid.rule);
         let mut default_rate = self.rate(default_config)?;
-        let (mut tried, mut best) = (vec![default_config], (default_config, default_rate));
+        let mut tried = vec![default_config];
+        let mut best = (default_config, default_rate);
         for vary in KernelConfig::VARIATIONS {
             for config in vary(best.0) {
                 let is_in_time = tried.len() == 1 || started.elapsed() < time;
@@ -119,7 +121,8 @@ impl Tuner<'_> {
 impl Results {
     /// `backend` is a GPU's. It starts no new configuration on a grid after `time`.
     pub fn measure(backend: &Backend, grids: &[Grid], time: Duration) -> anyhow::Result<Self> {
-        let (gpu, cpu) = (backend.device().expect("only a GPU is tuned"), Backend::cpu(None)?);
+        let gpu = backend.device().expect("only a GPU is tuned");
+        let cpu = Backend::cpu(None)?;
         // Finds out before the work whether the results can be kept.
         let path = tuning::path().context("there is no configuration folder for the results; set HOME")?;
         let save =
@@ -145,8 +148,10 @@ impl Results {
 impl fmt::Display for Results {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let cells = |row: &Row| {
-            let (default, best) = (row.default_cell_updates_per_second, row.cell_updates_per_second);
-            let (size, gain) = (Size::of(row.width, row.height).to_string(), format!("{:.2}x", best / default));
+            let default = row.default_cell_updates_per_second;
+            let best = row.cell_updates_per_second;
+            let size = Size::of(row.width, row.height).to_string();
+            let gain = format!("{:.2}x", best / default);
             [size, abbreviated(default), abbreviated(best), gain, row.configs_tried.to_string(), row.config.to_string()]
         };
         let table = Table {

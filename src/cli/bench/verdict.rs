@@ -17,11 +17,10 @@ pub struct Comparison {
 /// `comparison` is of a hardware GPU, if one was measured beside the CPU.
 pub fn verdict(has_hardware: bool, comparison: Option<Comparison>) -> String {
     let Some(Comparison { size, gpu_rate, cpu_rate, threads }) = comparison else {
-        return match has_hardware {
-            true => {
-                "The hardware GPU was not measured beside the CPU; leave out --engine and --adapter to compare them."
-            }
-            false => "There is no hardware GPU to compare with the CPU.",
+        return if has_hardware {
+            "The hardware GPU was not measured beside the CPU; leave out --engine and --adapter to compare them."
+        } else {
+            "There is no hardware GPU to compare with the CPU."
         }
         .into();
     };

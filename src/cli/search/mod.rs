@@ -93,7 +93,8 @@ pub fn execute(mut flags: SearchFlags) -> anyhow::Result<Status> {
     let until =
         if limits.soups.is_none() && limits.time.is_none() { "; Ctrl+C ends it, and shows the results" } else { "" };
     notice(format!("searching {} from {}{}{until}", series.rule(), series.soup(0), going_on.unwrap_or_default()));
-    let (threads, adapter) = (pool.threads(), pool.adapter());
+    let threads = pool.threads();
+    let adapter = pool.adapter();
     let ran = search::run(pool, limits, &mut results, &mut SearchProgress::new(store.as_ref()));
 
     // What was counted before a failure is still saved and shown.
@@ -142,7 +143,8 @@ fn starting_results(flags: &SearchFlags, store: Option<&ResultsStore>) -> anyhow
 }
 
 fn open_pool(flags: &SearchFlags, series: &SoupSeries) -> anyhow::Result<SearchPool> {
-    let (options, adapters) = (flags.engine.options(), LazyCell::new(Adapters::find));
+    let options = flags.engine.options();
+    let adapters = LazyCell::new(Adapters::find);
     flags.engine.hardware.limit_host_threads()?;
     let mut pool = SearchPool::new(series, flags.shard, &options)?;
     let is_gpu_alone = options.engine == Some(EngineKind::Gpu);
@@ -178,8 +180,9 @@ fn print_results(results: &SearchResults, this_run: Option<ThisRun>, as_json: bo
         results: ResultsFile,
         this_run: Option<ThisRun>,
     }
-    Ok(print(match as_json {
-        true => serde_json::to_string(&Printed { results: ResultsFile::of(results), this_run })?,
-        false => text::report(results, this_run.as_ref()),
+    Ok(print(if as_json {
+        serde_json::to_string(&Printed { results: ResultsFile::of(results), this_run })?
+    } else {
+        text::report(results, this_run.as_ref())
     })?)
 }

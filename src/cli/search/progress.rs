@@ -34,7 +34,8 @@ impl SearchObserver for SearchProgress<'_> {
 
     fn on_progress(&mut self, results: &SearchResults, soups: u64) -> bool {
         let rate = (soups as f64 / self.start.elapsed().as_secs_f64()) as u64;
-        let (soups, kinds) = (grouped(results.soups()), grouped(results.tally.kinds.len()));
+        let soups = grouped(results.soups());
+        let kinds = grouped(results.tally.kinds.len());
         let line = format!("{soups} soups, {} a second, {kinds} kinds", grouped(rate));
         if self.bar.is_hidden() && self.last_line.elapsed() >= LINE_INTERVAL {
             notice(&line);

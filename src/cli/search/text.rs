@@ -44,11 +44,13 @@ fn table(results: &SearchResults) -> Vec<String> {
 }
 
 fn rarest(results: &SearchResults) -> Vec<String> {
-    let (series, mut kinds) = (&results.series, results.tally.by_count());
+    let series = &results.series;
+    let mut kinds = results.tally.by_count();
     kinds.sort_by_cached_key(|&(code, kind)| rarest_first(series.rule(), code, kind.count));
-    let heading = match series.rule().is_life() {
-        true => "Rarest finds, as shares of all objects in Catagolue's C1 census (Adam P. Goucher and contributors)",
-        false => "Rarest finds",
+    let heading = if series.rule().is_life() {
+        "Rarest finds, as shares of all objects in Catagolue's C1 census (Adam P. Goucher and contributors)"
+    } else {
+        "Rarest finds"
     };
     let finds = kinds.iter().take(RAREST_LISTED).map(|(code, kind)| {
         format!("  {}\n      {}", description(series, code), view_command(series, kind.samples[0]))
@@ -73,7 +75,9 @@ fn view_command(series: &SoupSeries, soup: u64) -> String {
 }
 
 fn summary(results: &SearchResults, this_run: Option<&ThisRun>) -> Vec<String> {
-    let (series, soups, objects) = (&results.series, results.soups(), results.tally.objects());
+    let series = &results.series;
+    let soups = results.soups();
+    let objects = results.tally.objects();
     let shards: Vec<String> =
         results.parts().filter(|(shard, _)| shard.count() > 1).map(|(shard, _)| shard.to_string()).collect();
     let hardware = this_run.map(|ThisRun { threads, adapter, .. }| {

@@ -146,7 +146,9 @@ pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
     let report = report::SweepReport::new(&plan, &findings);
     let printed =
         print_summary(&if flags.json { serde_json::to_string(&report)? } else { report.to_string() }, is_stdout_taken);
-    plot.map_or(Ok(()), |plot| plot.write(report::figure(&plan, &findings)))?;
+    if let Some(plot) = plot {
+        plot.write(report::figure(&plan, &findings))?;
+    }
     printed?;
     if tally.ran + tally.resumed < plan.job_count() {
         notice("interrupted; the same command goes on from here");
@@ -159,7 +161,8 @@ pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
         ));
     }
     if tally.capped > 0 {
-        let (count, cap) = (grouped(tally.capped), grouped(flags.gens));
+        let count = grouped(tally.capped);
+        let cap = grouped(flags.gens);
         notice(format!("soups that have not settled by generation {cap}: {count}; a higher --gens runs those again"));
     }
     Ok(if tally.given_up + tally.capped > 0 { Status::NotSettled } else { Status::Done })

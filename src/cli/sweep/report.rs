@@ -103,9 +103,10 @@ impl SweepReport {
     fn group_table(&self) -> Table<7> {
         let is_open = self.edges == Edges::Open.name();
         let row = |group: &GroupRow| {
-            let (settled_mean, error, mean_of_all, decimals) = match is_open {
-                true => (group.mean_settled_population, group.settled_population_error, group.mean_final_population, 1),
-                false => (group.mean_settled_density, group.settled_density_error, group.mean_final_density, 5),
+            let (settled_mean, error, mean_of_all, decimals) = if is_open {
+                (group.mean_settled_population, group.settled_population_error, group.mean_final_population, 1)
+            } else {
+                (group.mean_settled_density, group.settled_density_error, group.mean_final_density, 5)
             };
             let mut means = settled_mean.map_or("-".into(), |mean| format!("{mean:.decimals$}"));
             means.extend(error.map(|error| format!(" ± {error:.decimals$}")));
@@ -163,8 +164,8 @@ impl fmt::Display for SweepReport {
             write!(out, "\n\n{}", kind_table("The commonest objects.", common.iter(), "share", share))?;
         }
         if !others.is_empty() {
-            let (rare, soup) =
-                (others.iter().rev().take(KINDS_SHOWN), |kind: &KindRow| kind.command.clone().unwrap_or_default());
+            let rare = others.iter().rev().take(KINDS_SHOWN);
+            let soup = |kind: &KindRow| kind.command.clone().unwrap_or_default();
             write!(out, "\n\n{}", kind_table("The rarest objects.", rare, "a soup that has one", soup))?;
         }
         Ok(())

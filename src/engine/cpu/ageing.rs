@@ -22,7 +22,8 @@ pub fn step(simd: Avx512, last_state: u8, layers: &mut [u8], segment: LaneSegmen
 
 #[inline(always)]
 fn step_planes<const PLANES: usize>(simd: Avx512, last_state: u8, layers: &mut [u8], segment: LaneSegment) {
-    let (none, all) = (CellVector::splat(simd, 0), CellVector::splat(simd, u8::MAX));
+    let none = CellVector::splat(simd, 0);
+    let all = CellVector::splat(simd, u8::MAX);
     let mut clear_in_last = [none; PLANES];
     for (plane, mask) in clear_in_last.iter_mut().enumerate() {
         *mask = if last_state >> plane & 1 == 0 { all } else { none };
@@ -31,7 +32,9 @@ fn step_planes<const PLANES: usize>(simd: Avx512, last_state: u8, layers: &mut [
     for lane in 0..LANES {
         for offset in (0..segment.length).step_by(CellVector::LEN) {
             let present = &layers[lane * LANE_PITCH + segment.from + offset..][..span];
-            let (mut state, mut dying, mut is_last) = ([none; PLANES], none, all);
+            let mut state = [none; PLANES];
+            let mut dying = none;
+            let mut is_last = all;
             for (plane, bit) in state.iter_mut().enumerate() {
                 *bit = CellVector::from_slice(simd, &present[plane * LAYER_BYTES..][..CellVector::LEN]);
                 dying |= if plane > 0 { *bit } else { none };
@@ -41,7 +44,8 @@ fn step_planes<const PLANES: usize>(simd: Avx512, last_state: u8, layers: &mut [
             let next = &mut layers[lane * LANE_PITCH + segment.to + offset..][..span];
             let live = CellVector::from_slice(simd, &next[PLANES * LAYER_BYTES..]) & !dying;
             live.store_slice(&mut next[PLANES * LAYER_BYTES..]);
-            let (ages, mut carry) = ((dying | state[0]) & !is_last & !live, all);
+            let ages = (dying | state[0]) & !is_last & !live;
+            let mut carry = all;
             for (plane, &bit) in state.iter().enumerate() {
                 let aged = (bit ^ carry) & ages;
                 (if plane == 0 { aged | live } else { aged })
@@ -60,7 +64,9 @@ pub fn mark_live(planes: usize, layers: &mut [u8], segment: LaneSegment) {
         let live = &mut live[place..][..segment.length];
         live.copy_from_slice(&states[place..][..segment.length]);
         for plane in states.chunks_exact(LAYER_BYTES).skip(1) {
-            live.iter_mut().zip(&plane[place..]).for_each(|(cells, dying)| *cells &= !dying);
+            for (cells, dying) in live.iter_mut().zip(&plane[place..]) {
+                *cells &= !dying;
+            }
         }
     }
 }

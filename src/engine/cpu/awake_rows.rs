@@ -39,7 +39,8 @@ impl AwakeRows {
         if wakes_all {
             for (index, (to_step, differing)) in self.to_step.iter_mut().zip(&mut self.differing).enumerate() {
                 let rows = BitGrid::low_bits(self.full_plan.tile(index).height);
-                (*to_step.get_mut(), *differing.get_mut()) = (rows, rows);
+                *to_step.get_mut() = rows;
+                *differing.get_mut() = rows;
             }
         }
         let awake_part = |(index, mask): (usize, &mut AtomicU64)| {
@@ -48,7 +49,9 @@ impl AwakeRows {
             Some(Area { y: tile.y + top, height, ..tile })
         };
         let mut awake_parts: Vec<Area> = self.to_step.iter_mut().enumerate().filter_map(awake_part).collect();
-        awake_parts.chunks_mut(SORTED_TILES).for_each(|tiles| tiles.sort_by_key(|tile| tile.height));
+        for tiles in awake_parts.chunks_mut(SORTED_TILES) {
+            tiles.sort_by_key(|tile| tile.height);
+        }
         PassPlan { awake_parts: Some(awake_parts), ..self.full_plan.clone() }
     }
 

@@ -52,7 +52,8 @@ impl TileBatch {
 
     /// The layers, aligned to a cache line.
     fn layers(&mut self) -> &mut [u8] {
-        let (skipped, length) = (self.words.as_ptr().align_offset(64), self.words.len() - 8);
+        let skipped = self.words.as_ptr().align_offset(64);
+        let length = self.words.len() - 8;
         bytemuck::cast_slice_mut(&mut self.words[skipped..][..length])
     }
 
@@ -65,7 +66,8 @@ impl TileBatch {
         tiles: &[Area],
         ahead: &[Area],
     ) {
-        let (level, planes) = (self.level, self.planes);
+        let level = self.level;
+        let planes = self.planes;
         let layers = self.layers();
         for (slot, &tile) in tiles.iter().enumerate() {
             for (plane, layer) in layers.chunks_exact_mut(LAYER_BYTES).take(planes).enumerate() {
@@ -93,14 +95,16 @@ impl TileBatch {
 
     /// Where a stepped sparse tile differs from the grid that it was loaded from.
     pub fn changes(&mut self, slot: usize, tile: Area, before: &BitGrid) -> ChangedBoxes {
-        let (level, corner) = (self.level, self.corner(slot));
+        let level = self.level;
+        let corner = self.corner(slot);
         let lanes = &self.layers()[corner..];
         dispatch!(level, simd => changes::find(simd, lanes, tile, before))
     }
 
     /// Copies `part` of a stepped tile, which starts at its row `top`, into `rows`, from byte `left` of each.
     pub fn store(&mut self, slot: usize, top: u32, part: Area, rows: &mut [u64], row_words: usize, left: usize) {
-        let (shape, planes) = (self.shape, self.planes);
+        let shape = self.shape;
+        let planes = self.planes;
         let first = self.corner(slot) + top as usize * shape.stride;
         let length = part.width.div_ceil(8) as usize;
         let last_cells = BitGrid::low_bits((part.width - 1) % 8 + 1) as u8;
@@ -119,18 +123,20 @@ impl TileBatch {
 
 /// Copies a tile and its halo into a lane. Beyond a dead border it leaves whatever was there.
 fn load(input: &PassInput<'_>, plane: u32, shape: TileShape, tile: Area, lane: &mut [u8]) {
-    let (cells, size) = (input.cells, input.cells.size());
+    let cells = input.cells;
+    let size = input.cells.size();
     let plane_bytes = 8 * cells.stride();
     let row_bytes = plane_bytes * cells.planes() as usize;
     for rows in axis_runs(tile.y, tile.height, shape.depth, size.height(), input.wraps) {
         let first = rows.from as usize * row_bytes + plane as usize * plane_bytes;
-        let (bytes, lane) =
-            (&bytemuck::cast_slice(cells.words())[first..], &mut lane[rows.to as usize * shape.stride..]);
+        let bytes = &bytemuck::cast_slice(cells.words())[first..];
+        let lane = &mut lane[rows.to as usize * shape.stride..];
         for AxisRun { from, to, length } in axis_runs(tile.x, tile.width, shape.side_halo(), size.width(), input.wraps)
         {
             let whole = if (from | to).is_multiple_of(8) { length / 8 * 8 } else { 0 };
             if whole > 0 {
-                let (bytes, lane) = (&bytes[from as usize / 8..], &mut lane[to as usize / 8..]);
+                let bytes = &bytes[from as usize / 8..];
+                let lane = &mut lane[to as usize / 8..];
                 copy_rows(bytes, row_bytes, lane, shape.stride, rows.length as usize, whole as usize / 8);
             }
             if whole < length {
@@ -166,7 +172,9 @@ fn copy_rows(
             target[length - HALF..length].copy_from_slice(&source[length - HALF..length]);
         }
     } else {
-        rows.for_each(|(source, target)| target[..length].copy_from_slice(&source[..length]));
+        for (source, target) in rows {
+            target[..length].copy_from_slice(&source[..length]);
+        }
     }
     last_target[..length].copy_from_slice(&last_source[..length]);
 }
@@ -180,7 +188,9 @@ pub struct AxisRun {
 
 /// Splits one axis of a tile and its halo at the grid's edges. Runs beyond an edge are left out unless it `wraps`.
 pub fn axis_runs(first: u32, count: u32, halo: u32, side: u32, wraps: bool) -> impl Iterator<Item = AxisRun> {
-    let (start, side, total) = (i64::from(first) - i64::from(halo), i64::from(side), count + 2 * halo);
+    let start = i64::from(first) - i64::from(halo);
+    let side = i64::from(side);
+    let total = count + 2 * halo;
     let run_at = move |to: u32| {
         (to < total).then(|| {
             // Few runs start off the grid, and dividing is slow.

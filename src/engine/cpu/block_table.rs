@@ -33,7 +33,8 @@ impl BlockTable {
         let table = CellVector::from_slice(simd, &self.0);
         let bits = CellVector::from_slice(simd, &std::array::from_fn::<u8, 64, _>(|index| 1 << (index % 8)));
         for offset in (0..segment.length).step_by(CellVector::LEN) {
-            let (from, to) = (segment.from + offset, segment.to + offset);
+            let from = segment.from + offset;
+            let to = segment.to + offset;
             let mut pairs = columns(simd, layer, from, segment.stride, 0);
             let mut east = columns(simd, layer, from, segment.stride, 1);
             unroll!(for lane in [0, 1, 2, 3, 4, 5, 6, 7] {
@@ -41,10 +42,8 @@ impl BlockTable {
                 let mut next = CellVector::splat(simd, 0);
                 for tile in 0..8 {
                     pairs[tile] = select(CellVector::splat(simd, 7), middle[tile], shifted(pairs[tile], 3));
-                    let (byte, bit) = (
-                        look_up(simd, table.into(), pairs[tile].into()),
-                        look_up(simd, bits.into(), east[tile].into()),
-                    );
+                    let byte = look_up(simd, table.into(), pairs[tile].into());
+                    let bit = look_up(simd, bits.into(), east[tile].into());
                     next = set_where_common(simd, next.into(), 1 << tile, byte, bit).simd_into(simd);
                 }
                 kernel::store::<Avx512>(next, layer, to, lane);
@@ -61,7 +60,8 @@ fn columns(simd: Avx512, layer: &[u8], place: usize, stride: usize, column: usiz
     let bottom = kernel::cells_near(simd, layer, place, stride, 2, column);
     let mut tiles = [top; 8];
     unroll!(for tile in [0, 1, 2, 3] {
-        let (in_pair, pair) = (tile as i32 % 2, tile as i32 / 2 * 2);
+        let in_pair = tile as i32 % 2;
+        let pair = tile as i32 / 2 * 2;
         let upper = select(CellVector::splat(simd, 0x55), shifted(top, -in_pair), shifted(middle, 1 - in_pair));
         tiles[tile] = select(CellVector::splat(simd, 0x33), shifted(upper, -pair), shifted(bottom, 2 - tile as i32));
         tiles[tile + 4] = shifted(tiles[tile], -4);

@@ -15,8 +15,10 @@ pub type ChangedBoxes = [Option<Area>; SPARSE_STRIDE / 8];
 pub fn find<S: Simd>(simd: S, lanes: &[u8], tile: Area, before: &BitGrid) -> ChangedBoxes {
     let mask = u64x4::from_slice(simd, &[0, 64, 128, 192].map(|x| BitGrid::low_bits(tile.width.saturating_sub(x))));
     let none = u64x4::splat(simd, 0);
-    let (mut rows, mut columns) = (none, none);
-    let (plane_bytes, planes) = (8 * before.stride(), before.planes() as usize);
+    let mut rows = none;
+    let mut columns = none;
+    let plane_bytes = 8 * before.stride();
+    let planes = before.planes() as usize;
     let bytes: &[u8] = bytemuck::cast_slice(before.words());
     for plane in 0..planes {
         let mut place = (tile.y as usize * planes + plane) * plane_bytes + tile.x as usize / 8;
@@ -29,7 +31,8 @@ pub fn find<S: Simd>(simd: S, lanes: &[u8], tile: Area, before: &BitGrid) -> Cha
             let changed = (old ^ u8x32::from_slice(simd, new)).bitcast::<u64x4<S>>() & mask;
             columns |= changed;
             rows |= changed.simd_eq(none).select(none, row);
-            (row, place) = (row + row, place + planes * plane_bytes);
+            row = row + row;
+            place += planes * plane_bytes;
         }
     }
     boxes(tile, rows.into(), columns.into())
@@ -43,7 +46,8 @@ fn padded(bytes: &[u8]) -> [u8; SPARSE_STRIDE] {
 
 fn boxes(tile: Area, rows: [u64; SPARSE_STRIDE / 8], columns: [u64; SPARSE_STRIDE / 8]) -> ChangedBoxes {
     std::array::from_fn(|word| {
-        let ((top, height), (left, width)) = (extent(rows[word])?, extent(columns[word])?);
+        let (top, height) = extent(rows[word])?;
+        let (left, width) = extent(columns[word])?;
         Some(Area { x: tile.x + 64 * word as u32 + left, y: tile.y + top, width, height })
     })
 }

@@ -34,11 +34,14 @@ impl CountTable {
     #[inline(always)]
     pub fn step(self, simd: Avx512, layer: &mut [u8], segment: LaneSegment) {
         // In three bits, counts of 8 and 9 equal 0 and 1. No live cell counts 0, so only two cases need correcting.
-        let (births, survivals) = (self.births as u8, self.survivals as u8 | (self.survivals >> 8 & 1) as u8);
-        let (corrects_eight, corrects_nine) = (self.births >> 8 == 1, self.survivals >> 9 != self.survivals >> 1 & 1);
+        let births = self.births as u8;
+        let survivals = self.survivals as u8 | (self.survivals >> 8 & 1) as u8;
+        let corrects_eight = self.births >> 8 == 1;
+        let corrects_nine = self.survivals >> 9 != self.survivals >> 1 & 1;
         let stride = segment.stride;
         for offset in (0..segment.length).step_by(CellVector::LEN) {
-            let (from, to) = (segment.from + offset, segment.to + offset);
+            let from = segment.from + offset;
+            let to = segment.to + offset;
             let mut sums = [kernel::column_sum::<_, ThreeInputs>(simd, layer, from, stride, 0); GROUP_LANES + 2];
             sums[1] = kernel::column_sum::<_, ThreeInputs>(simd, layer, from, stride, 1);
             for first in (0..LANES / GROUP_LANES).map(|group| group * GROUP_LANES) {
@@ -70,7 +73,10 @@ impl CountTable {
 /// The bits of three columns' sum, lowest first. The terms in `p` and `q` alone are shared by two cells.
 #[inline(always)]
 fn count(p: BitSum<CellVector>, q: BitSum<CellVector>, outer: BitSum<CellVector>) -> [CellVector; 4] {
-    let (ones, twos) = (p.ones ^ q.ones, p.twos ^ q.twos);
-    let (carry, two, four) = (select(ones, outer.ones, p.ones), twos ^ outer.twos, select(twos, outer.twos, p.twos));
+    let ones = p.ones ^ q.ones;
+    let twos = p.twos ^ q.twos;
+    let carry = select(ones, outer.ones, p.ones);
+    let two = twos ^ outer.twos;
+    let four = select(twos, outer.twos, p.twos);
     [ones ^ outer.ones, two ^ carry, gate::<{ A ^ B & C }>(four, two, carry), gate::<{ A & B & C }>(four, two, carry)]
 }

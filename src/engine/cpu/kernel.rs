@@ -92,7 +92,8 @@ pub fn step_life<S: Simd>(simd: S, layer: &mut [u8], segment: LaneSegment) {
 fn step_with<S: Simd, G: Gates<S::u8s>>(simd: S, layer: &mut [u8], segment: LaneSegment) {
     let stride = segment.stride;
     for index in 0..segment.length / S::u8s::LEN {
-        let (from, to) = (segment.from + index * S::u8s::LEN, segment.to + index * S::u8s::LEN);
+        let from = segment.from + index * S::u8s::LEN;
+        let to = segment.to + index * S::u8s::LEN;
         let mut west = column_sum::<S, G>(simd, layer, from, stride, 0);
         let mut first = column_sum::<S, G>(simd, layer, from, stride, 1);
         unroll!(for lane in [0, 2, 4, 6] {
@@ -102,7 +103,8 @@ fn step_with<S: Simd, G: Gates<S::u8s>>(simd: S, layer: &mut [u8], segment: Lane
             let right = G::life(first, second, east, cells_near(simd, layer, from, stride, 1, lane + 2));
             store::<S>(left, layer, to, lane);
             store::<S>(right, layer, to, lane + 1);
-            (west, first) = (second, east);
+            west = second;
+            first = east;
         });
     }
 }

@@ -31,7 +31,8 @@ pub struct RuleLookup {
 impl RuleLookup {
     /// Returns one for each phase of the rule, or `None` if there is no AVX-512 or a circuit would be faster.
     pub fn phases(rule: &Rule, level: Level) -> Option<Vec<Self>> {
-        let (simd, generations) = (level.as_avx512()?, 0..=u64::from(rule.alternates()));
+        let simd = level.as_avx512()?;
+        let generations = 0..=u64::from(rule.alternates());
         let matters =
             |cell: &u32| (0..512).any(|block| rule.is_live_next(block, 0) != rule.is_live_next(block ^ 1 << cell, 0));
         let basis = Basis::of(rule);
@@ -42,7 +43,8 @@ impl RuleLookup {
             Basis::Count => LookupTable::Counts(CountTable::new(rule, generation)),
             Basis::Cells => LookupTable::SummaryBlocks(BlockTable::new(rule, generation)),
         });
-        let (planes, last_state) = (rule.planes() as usize, (rule.states() - 1) as u8);
+        let planes = rule.planes() as usize;
+        let last_state = (rule.states() - 1) as u8;
         Some(lookups.map(|lookup| Self { simd, lookup, planes, last_state }).collect())
     }
 
@@ -72,7 +74,8 @@ impl RuleLookup {
 
     /// Writes the rule's births and survivals to the layer of live cells.
     fn look_up(&self, layers: &mut [u8], segment: LaneSegment) {
-        let (simd, live) = (self.simd, &mut layers[live_layer(self.planes) * LAYER_BYTES..][..LAYER_BYTES]);
+        let simd = self.simd;
+        let live = &mut layers[live_layer(self.planes) * LAYER_BYTES..][..LAYER_BYTES];
         match &self.lookup {
             LookupTable::Counts(table) => simd.vectorize(
                 #[inline(always)]

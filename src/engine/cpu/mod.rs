@@ -52,9 +52,10 @@ enum Path {
 
 impl Path {
     fn new(cpu: &Arc<Cpu>, grid: &Grid) -> Self {
-        match grid.needs_general_path() {
-            true => Self::General(Box::new(GeneralStepper::new(cpu.clone(), grid))),
-            false => Self::Fast(Stepper::new(cpu.clone(), &grid.rule)),
+        if grid.needs_general_path() {
+            Self::General(Box::new(GeneralStepper::new(cpu.clone(), grid)))
+        } else {
+            Self::Fast(Stepper::new(cpu.clone(), &grid.rule))
         }
     }
 
@@ -83,7 +84,9 @@ pub struct CpuEngine {
 impl CpuEngine {
     pub fn new(cpu: Arc<Cpu>, grid: Grid) -> Result<Self, EngineError> {
         let path = Path::new(&cpu, &grid);
-        let (cells, awake_rows, skip_policy) = (allocate(&grid)?, AwakeRows::new(&cpu, grid.size), SkipPolicy::new());
+        let cells = allocate(&grid)?;
+        let awake_rows = AwakeRows::new(&cpu, grid.size);
+        let skip_policy = SkipPolicy::new();
         Ok(Self {
             cells,
             cpu,
@@ -104,7 +107,8 @@ impl CpuEngine {
 
     /// Returns an area that contains `wanted`, with its cells as they will be `ACTIVITY_SPAN` generations later.
     fn step_ahead(&self, wanted: Area) -> (BitGrid, Area) {
-        let (x, right) = (wanted.x / 64 * 64, wanted.right().next_multiple_of(64).min(self.grid.size.width()));
+        let x = wanted.x / 64 * 64;
+        let right = wanted.right().next_multiple_of(64).min(self.grid.size.width());
         let area = Area { x, width: right - x, ..wanted };
         let plan = PassPlan::exactly(&self.cpu, area, ACTIVITY_SPAN);
         let mut later = BitGrid::new(area.size(), self.cells.planes());
@@ -220,7 +224,9 @@ impl Engine for CpuEngine {
     fn fill(&mut self, soup: Soup) -> Result<(), EngineError> {
         self.drop_pass();
         self.skip_policy.note_soup();
-        let (size, stride, level) = (self.grid.size, self.cells.stride(), self.cpu.level);
+        let size = self.grid.size;
+        let stride = self.cells.stride();
+        let level = self.cpu.level;
         let row_words = stride * self.cells.planes() as usize;
         let rows = self.cells.words_mut().par_chunks_mut(row_words).enumerate();
         self.cpu.pool.install(|| {
@@ -255,7 +261,8 @@ impl Engine for CpuEngine {
     }
 
     fn summarise(&mut self, region: LodRegion) -> Result<SummaryBlocks, EngineError> {
-        let (level, across) = (region.level, region.blocks.width as usize);
+        let level = region.level;
+        let across = region.blocks.width as usize;
         let mut blocks = vec![BlockSummary::default(); region.blocks.cells() as usize];
         for piece in region.pieces(self.grid.size) {
             let band_rows = BitGrid::rows_per_band(piece.cells.width, self.cells.planes()).next_multiple_of(1 << level);
@@ -296,7 +303,9 @@ impl Engine for CpuEngine {
         if grid.rule != self.grid.rule || grid.edges != self.grid.edges {
             self.path = Path::new(&self.cpu, &grid);
         }
-        (self.awake_rows, self.cells, self.grid) = (AwakeRows::new(&self.cpu, grid.size), cells, grid);
+        self.awake_rows = AwakeRows::new(&self.cpu, grid.size);
+        self.cells = cells;
+        self.grid = grid;
         Ok(())
     }
 }

@@ -49,11 +49,12 @@ impl DeadBorder {
     #[inline(always)]
     fn clear(&self, live: &mut [u8], stride: usize, range: Range<usize>, place: usize) {
         for &(row, tiles) in &self.rows {
-            let (start, end) = ((row * stride).max(range.start), (row * stride + stride).min(range.end));
+            let start = (row * stride).max(range.start);
+            let end = (row * stride + stride).min(range.end);
             for lane in 0..if start < end { LANES } else { 0 } {
-                live[lane * LANE_PITCH + place + start - range.start..][..end - start]
-                    .iter_mut()
-                    .for_each(|byte| *byte &= !tiles);
+                for byte in &mut live[lane * LANE_PITCH + place + start - range.start..][..end - start] {
+                    *byte &= !tiles;
+                }
             }
         }
         for &(column, tiles) in &self.columns {
@@ -77,7 +78,9 @@ impl BatchPass<'_> {
     #[inline(always)]
     pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], before_segment: &mut dyn FnMut()) -> usize {
         let TileShape { stride, height, depth } = self.shape;
-        let (depth, total, vector) = (depth as usize, self.shape.bytes(), kernel::vector_bytes(simd));
+        let depth = depth as usize;
+        let total = self.shape.bytes();
+        let vector = kernel::vector_bytes(simd);
         let unit = self.phases.first().map_or(1, PhaseKernel::unit) * vector;
         let drift = (stride + unit).next_multiple_of(vector);
         let lag = drift.next_multiple_of(unit);

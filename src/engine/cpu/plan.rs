@@ -64,8 +64,9 @@ impl PassPlan {
 
     /// The time for each generation, in bytes stepped.
     fn cost(&self, threads: usize) -> f64 {
-        let (stride, height, depth) =
-            (self.shape.stride as f64, f64::from(self.shape.height), f64::from(self.shape.depth));
+        let stride = self.shape.stride as f64;
+        let height = f64::from(self.shape.height);
+        let depth = f64::from(self.shape.depth);
         let batch = stride * (height + depth) * depth + (stride * TRANSFER_COST + ROW_COST) * (height + 2.0 * depth);
         let waking = if threads > 1 && self.batches() > 1 { THREAD_WAKE_COST } else { 0.0 };
         (self.batches().div_ceil(threads) as f64 * batch + waking) / depth

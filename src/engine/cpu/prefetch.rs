@@ -7,7 +7,8 @@ use crate::life::{Area, BitGrid};
 
 /// Leaves out any halo that wraps round an edge of the grid. Does nothing except on x86-64.
 pub fn tile(level: Level, cells: &BitGrid, shape: TileShape, tile: Area) {
-    let (plane_bytes, planes) = (8 * cells.stride(), cells.planes() as usize);
+    let plane_bytes = 8 * cells.stride();
+    let planes = cells.planes() as usize;
     let rows = tile.y.saturating_sub(shape.depth) as usize * planes..(tile.bottom() + shape.depth) as usize * planes;
     let left = tile.x.saturating_sub(shape.side_halo()) as usize / 8;
     let bytes: &[u8] = bytemuck::cast_slice(cells.words());

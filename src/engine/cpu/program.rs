@@ -51,7 +51,8 @@ impl CircuitProgram {
     pub fn new(circuit: &Circuit) -> Self {
         const COPY: u8 = 0b1010_1010;
         const ONLY_FIRST: u8 = 0b0000_0010;
-        let (basis, planes) = (circuit.basis, circuit.outputs.len());
+        let basis = circuit.basis;
+        let planes = circuit.outputs.len();
         let live_layer = live_layer(planes);
         let location_of_input = |wire: Wire| match wire.checked_sub(basis.inputs()) {
             Some(plane) => Operand::Present(plane),
@@ -87,11 +88,13 @@ impl CircuitProgram {
         let unit = OPERAND_VECTORS * S::u8s::LEN;
         let steps = if is_loading { &[] } else { &self.step[..] };
         for offset in (0..segment.length).step_by(unit) {
-            let (from, to) = (segment.from + offset, segment.to + offset);
+            let from = segment.from + offset;
+            let to = segment.to + offset;
             let (live, registers) =
                 layers[self.live_layer * LAYER_BYTES..][..2 * LAYER_BYTES].split_at_mut(LAYER_BYTES);
             for vector in 0..if is_loading { 0 } else { OPERAND_VECTORS } {
-                let (place, slot) = (from + vector * S::u8s::LEN, vector * S::u8s::LEN);
+                let place = from + vector * S::u8s::LEN;
+                let slot = vector * S::u8s::LEN;
                 match self.basis {
                     Basis::Count => gather_counts(simd, live, place, segment.stride, registers, slot),
                     Basis::Cells => gather_cells(simd, live, place, segment.stride, registers, slot),
@@ -157,16 +160,19 @@ fn gather_counts<S: Simd>(simd: S, live: &[u8], place: usize, stride: usize, reg
         let second = kernel::column_sum::<S, TwoInputs>(simd, live, place, stride, pair + 2);
         let east = kernel::column_sum::<S, TwoInputs>(simd, live, place, stride, pair + 3);
         // The sum of the pair of columns is shared by the cells of both.
-        let (ones, upper) = (first.ones ^ second.ones, BitSum::of(first.twos, second.twos, first.ones & second.ones));
+        let ones = first.ones ^ second.ones;
+        let upper = BitSum::of(first.twos, second.twos, first.ones & second.ones);
         unroll!(for side in [0, 1] {
-            let (lane, outer) = (pair + side, if side == 0 { west } else { east });
+            let lane = pair + side;
+            let outer = if side == 0 { west } else { east };
             let middle = BitSum::of(upper.ones, outer.twos, ones & outer.ones);
             set::<S>(registers, 0, slot, lane, ones ^ outer.ones);
             set::<S>(registers, 1, slot, lane, middle.ones);
             set::<S>(registers, 2, slot, lane, upper.twos ^ middle.twos);
             set::<S>(registers, 3, slot, lane, upper.twos & middle.twos);
         });
-        (west, first) = (second, east);
+        west = second;
+        first = east;
     });
 }
 

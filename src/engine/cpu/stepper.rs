@@ -38,7 +38,8 @@ impl Stepper {
         deadline: Option<Instant>,
         target: &mut BitGrid,
     ) -> usize {
-        let (row_words, planes) = (target.stride() * target.planes() as usize, target.planes());
+        let row_words = target.stride() * target.planes() as usize;
+        let planes = target.planes();
         // Tiles side by side share rows, so they take turns to store.
         let bands = target.words_mut().chunks_mut(row_words * plan.shape.height as usize);
         let bands: Vec<Mutex<&mut [u64]>> = bands.map(Mutex::new).collect();
@@ -59,7 +60,8 @@ impl Stepper {
                         None => Some(tile),
                     };
                     let Some(part) = part else { continue };
-                    let (y, band_rows) = ((part.y - plan.area.y) as usize, plan.shape.height as usize);
+                    let y = (part.y - plan.area.y) as usize;
+                    let band_rows = plan.shape.height as usize;
                     let rows = &mut bands[y / band_rows].lock().expect("no worker panics")[y % band_rows * row_words..];
                     batch.store(slot, part.y - tile.y, part, rows, row_words, (tile.x - plan.area.x) as usize / 8);
                 }
@@ -71,7 +73,9 @@ impl Stepper {
         };
         // This thread works too, so a pass of one batch wakes no other.
         self.cpu.pool.in_place_scope(|scope| {
-            (1..self.cpu.threads().min(plan.batches() - first)).for_each(|_| scope.spawn(|_| work()));
+            for _ in 1..self.cpu.threads().min(plan.batches() - first) {
+                scope.spawn(|_| work());
+            }
             work();
         });
         next.into_inner().min(plan.batches())

@@ -82,7 +82,9 @@ impl AwakeCounts {
 
     pub fn note_edit(&mut self) {
         self.is_all_asleep = false;
-        self.waiting.iter_mut().for_each(|pending| pending.is_outdated = true);
+        for pending in &mut self.waiting {
+            pending.is_outdated = true;
+        }
     }
 
     /// Whether the result of a `TileChoice::CountOnly` pass has yet to be collected.
@@ -107,12 +109,15 @@ impl AwakeCounts {
         PendingCounts { submission, timing, is_outdated }: PendingCounts,
         skip_policy: &mut SkipPolicy,
     ) -> Result<(), GpuError> {
-        let (max_stepped, mut stepped) = (submission.max_stepped(), 0);
+        let max_stepped = submission.max_stepped();
+        let mut stepped = 0;
         for (run, DispatchArgs { tiles: awake, .. }) in submission.runs.iter().zip(submission.counts.wait()?) {
             if run.starts_pass {
-                (self.awake, self.seen) = (0, 0);
+                self.awake = 0;
+                self.seen = 0;
             }
-            (self.awake, self.seen) = (self.awake + u64::from(awake), self.seen + u64::from(run.tiles));
+            self.awake += u64::from(awake);
+            self.seen += u64::from(run.tiles);
             let share = self.awake as f64 / self.seen as f64;
             if run.choice != TileChoice::CountOnly {
                 stepped += u64::from(awake);

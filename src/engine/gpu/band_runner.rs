@@ -23,7 +23,8 @@ pub struct BandRunner {
 
 impl BandRunner {
     pub fn new(context: Arc<GpuContext>) -> Result<Self, GpuError> {
-        let (queue, pacers) = (CommandQueue::new(&context.gpu)?, std::array::from_fn(|_| context.pacer()));
+        let queue = CommandQueue::new(&context.gpu)?;
+        let pacers = std::array::from_fn(|_| context.pacer());
         Ok(Self { context, queue, pacers })
     }
 

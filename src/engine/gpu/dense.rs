@@ -19,7 +19,8 @@ pub struct DenseKernel {
 
 impl DenseKernel {
     pub fn new(runner: &BandRunner, textures: &GridTextures, spare: &SlabTextures) -> Result<Self, GpuError> {
-        let (layout, queue) = (&textures.layout, runner.queue.clone());
+        let layout = &textures.layout;
+        let queue = runner.queue.clone();
         let kernel = runner.context.kernel(layout.config, &textures.grid.rule, KernelKind::Dense)?;
         let bindings = kernel.bind_both_ways(&queue, [&textures.cells, spare], &[]);
         let dense = Self { queue, kernel, bindings, pacer: runner.context.pacer() };
@@ -41,12 +42,16 @@ impl DenseKernel {
         progress: PassProgress,
         budget: Duration,
     ) -> Option<PassProgress> {
-        let (layout, config, slab) = (&textures.layout, textures.layout.config, &textures.layout.slabs[progress.slab]);
+        let layout = &textures.layout;
+        let config = textures.layout.config;
+        let slab = &textures.layout.slabs[progress.slab];
         let across = layout.texels().div_ceil(config.tile_texels());
         let total = across * (slab.rows.len() as u32).div_ceil(config.tile_rows());
-        let (cell_updates_per_tile, recorded) = (config.cell_updates_per_tile(generations), self.queue.recorded_time());
+        let cell_updates_per_tile = config.cell_updates_per_tile(generations);
+        let recorded = self.queue.recorded_time();
         let tiles_in = |time: Duration| self.pacer.work_in(time) / cell_updates_per_tile;
-        let (left, fitting) = (total - progress.tiles, tiles_in(budget.saturating_sub(recorded)));
+        let left = total - progress.tiles;
+        let fitting = tiles_in(budget.saturating_sub(recorded));
         // Each dispatch ends with part of the GPU idle, so a slab is split only if no single submission could hold it.
         let should_defer = fitting == 0 || fitting < left.into() && u64::from(total) <= tiles_in(budget);
         if should_defer && !self.queue.is_empty() {
@@ -66,7 +71,8 @@ impl DenseKernel {
     }
 
     fn dispatch(&self, slab: usize, uniform: StepUniform, tiles: [u32; 2]) {
-        let (bindings, offset) = (self.bindings.for_this_pass(slab), self.queue.uniform_offset(&uniform));
+        let bindings = self.bindings.for_this_pass(slab);
+        let offset = self.queue.uniform_offset(&uniform);
         self.queue.dispatch(&self.kernel.pipeline, bindings, &[offset], Workgroups::Direct(tiles));
     }
 }

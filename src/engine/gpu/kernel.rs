@@ -126,7 +126,9 @@ impl SlabBindings {
 
     /// Call this whenever the current and the spare textures swap roles.
     pub fn swap(&mut self) {
-        self.0.iter_mut().for_each(|pair| pair.reverse());
+        for pair in &mut self.0 {
+            pair.reverse();
+        }
     }
 }
 

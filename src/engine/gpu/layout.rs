@@ -77,7 +77,9 @@ pub struct SlabLayout {
 impl SlabLayout {
     /// `max_texture_side` is the limit on a texture's width and height. The grid's width in texels must not exceed it.
     pub fn new(grid: &Grid, config: KernelConfig, max_texture_side: u32) -> Self {
-        let (width, height, planes) = (grid.size.width(), grid.size.height(), grid.rule.planes());
+        let width = grid.size.width();
+        let height = grid.size.height();
+        let planes = grid.rule.planes();
         let row_bytes = u64::from(width.div_ceil(TEXEL_CELLS)) * TEXEL_BYTES;
         let max_rows = (MAX_TEXTURE_BYTES / row_bytes).min(max_texture_side.into()) as u32 / planes;
         let max_own_rows = max_rows - 2 * config.halo;
@@ -87,9 +89,12 @@ impl SlabLayout {
         let tiled = height.div_ceil(count).next_multiple_of(config.tile_rows());
         let is_tiled =
             tiled <= max_own_rows && u64::from(tiled) * u64::from(count - 1) + u64::from(config.halo) <= height.into();
-        let seam = |index: u32| match is_tiled {
-            true => index.saturating_mul(tiled).min(height),
-            false => (u64::from(height) * u64::from(index) / u64::from(count)) as u32,
+        let seam = |index: u32| {
+            if is_tiled {
+                index.saturating_mul(tiled).min(height)
+            } else {
+                (u64::from(height) * u64::from(index) / u64::from(count)) as u32
+            }
         };
         let ghosts = |has_neighbour: bool| if has_neighbour || grid.wraps() && count > 1 { config.halo } else { 0 };
         let slabs = (0..count).map(|index| Slab {

@@ -90,7 +90,8 @@ impl GpuEngine {
     /// Makes the scheduler, and its sparse kernel if stepping `remaining` generations needs that.
     fn prepare(&mut self, remaining: u64) -> Result<(), EngineError> {
         let Self { runner, textures, skip, .. } = self;
-        let (context, scheduler) = (&runner.context, get_or_create_scheduler(&mut self.scheduler, runner, textures)?);
+        let context = &runner.context;
+        let scheduler = get_or_create_scheduler(&mut self.scheduler, runner, textures)?;
         skip.is_allowed = !self.lacks_sparse_kernel && SparseKernel::suits(context, textures, skip.policy.skipping);
         let is_needed = skip.wants_to_skip(remaining) || skip.is_allowed && context.defaults.compiles_ahead;
         if !is_needed || scheduler.sparse.is_some() {
@@ -253,10 +254,12 @@ impl Engine for GpuEngine {
     }
 
     fn reshape(&mut self, grid: Grid, shift: Point) -> Result<(), EngineError> {
-        let (context, is_large) = (self.runner.context.clone(), self.textures.layout.bytes() > MAX_BYTES_HELD_TWICE);
+        let context = self.runner.context.clone();
+        let is_large = self.textures.layout.bytes() > MAX_BYTES_HELD_TWICE;
         let layout = tested_layout(&context, &grid, self.fallback.as_deref())?;
         self.note_edit();
-        (self.scheduler, self.summariser) = (None, Summariser::default());
+        self.scheduler = None;
+        self.summariser = Summariser::default();
         if is_large {
             self.wait_idle()?;
         }

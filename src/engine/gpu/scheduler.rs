@@ -70,9 +70,10 @@ pub struct Scheduler {
 impl Scheduler {
     pub fn new(runner: &BandRunner, textures: &GridTextures) -> Result<Self, GpuError> {
         let spare = SlabTextures::new(&runner.queue.gpu, &textures.layout)?;
-        let dense = match textures.grid.needs_general_path() {
-            true => Path::General(GeneralKernel::new(runner, textures)?),
-            false => Path::Fast(DenseKernel::new(runner, textures, &spare)?),
+        let dense = if textures.grid.needs_general_path() {
+            Path::General(GeneralKernel::new(runner, textures)?)
+        } else {
+            Path::Fast(DenseKernel::new(runner, textures, &spare)?)
         };
         Ok(Self { queue: runner.queue.clone(), spare, dense, sparse: None, in_progress: None })
     }
@@ -167,7 +168,9 @@ impl Scheduler {
         let dense = match &mut self.dense {
             Path::Fast(dense) => dense,
             Path::General(general) => {
-                let (from, to, generation) = (&textures.cells, &self.spare, textures.generation);
+                let from = &textures.cells;
+                let to = &self.spare;
+                let generation = textures.generation;
                 return general.record(GeneralStep { textures, from, to, generation }, progress, budget);
             }
         };

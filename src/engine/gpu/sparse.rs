@@ -62,9 +62,12 @@ impl SparseKernel {
 
     pub fn new(runner: &BandRunner, textures: &GridTextures, spare: &SlabTextures) -> Result<Self, GpuError> {
         use wgpu::BufferUsages as Usage;
-        let (context, queue) = (&runner.context, runner.queue.clone());
-        let (gpu, config) = (&context.gpu, Self::config(context, textures));
-        let (kernel, gather) = (context.kernel(config, &textures.grid.rule, KernelKind::Sparse)?, context.gather()?);
+        let context = &runner.context;
+        let queue = runner.queue.clone();
+        let gpu = &context.gpu;
+        let config = Self::config(context, textures);
+        let kernel = context.kernel(config, &textures.grid.rule, KernelKind::Sparse)?;
+        let gather = context.gather()?;
         // For each tile, the number of the last pass that it was woken for.
         let wake_pass = gpu.buffer("wake pass", wake_pass_bytes(config, textures), Usage::STORAGE)?;
         let awake = gpu.buffer("awake", TILE_ENTRY_BYTES * u64::from(MAX_DISPATCH), Usage::STORAGE)?;
@@ -87,7 +90,8 @@ impl SparseKernel {
     pub fn begin(&self, textures: &GridTextures) -> Result<SparseSubmission, GpuError> {
         let counts = self.queue.download(&self.dispatches, MAX_UNIFORMS)?;
         self.queue.gpu.queue.write_buffer(&self.dispatches, 0, bytemuck::cast_slice(&[NO_TILES; MAX_UNIFORMS]));
-        let (pacer, cell_updates_per_tile) = (self.pacer.clone(), self.config.cell_updates_per_tile(SKIP_SPAN));
+        let pacer = self.pacer.clone();
+        let cell_updates_per_tile = self.config.cell_updates_per_tile(SKIP_SPAN);
         Ok(SparseSubmission {
             runs: Vec::new(),
             counts,
@@ -108,9 +112,12 @@ impl SparseKernel {
         awake_share: f64,
         budget: Duration,
     ) -> Option<PassProgress> {
-        let (layout, slab) = (&textures.layout, &textures.layout.slabs[progress.slab]);
-        let (across, rows) = (layout.texels().div_ceil(self.config.tile_texels()), self.config.tile_rows());
-        let (first, end) = (slab.rows.start / rows * across, slab.rows.end.div_ceil(rows) * across);
+        let layout = &textures.layout;
+        let slab = &textures.layout.slabs[progress.slab];
+        let across = layout.texels().div_ceil(self.config.tile_texels());
+        let rows = self.config.tile_rows();
+        let first = slab.rows.start / rows * across;
+        let end = slab.rows.end.div_ceil(rows) * across;
         let left = (end - first - progress.tiles).min(MAX_DISPATCH);
         let (share, fitting) = match choice {
             TileChoice::CountOnly => (0.0, left.into()),
@@ -144,7 +151,8 @@ impl SparseKernel {
         self.queue.add_time(self.pacer.time_for(u64::from(tiles) * submission.cell_updates_per_tile).mul_f64(share));
 
         let next = progress.after(tiles, end - first);
-        let (starts_pass, ends_pass) = (progress.is_start(), next.slab == layout.slabs.len());
+        let starts_pass = progress.is_start();
+        let ends_pass = next.slab == layout.slabs.len();
         submission.runs.push(TileRange { choice, tiles, starts_pass, ends_pass });
         Some(next)
     }

@@ -50,8 +50,11 @@ impl Summariser {
         textures: &GridTextures,
         region: LodRegion,
     ) -> Result<wgpu::Buffer, GpuError> {
-        let (GridTextures { grid, layout, cells, .. }, BandRunner { context, queue, .. }) = (textures, runner);
-        let (level, side, across) = (region.level, 1 << region.level, region.blocks.width);
+        let GridTextures { grid, layout, cells, .. } = textures;
+        let BandRunner { context, queue, .. } = runner;
+        let level = region.level;
+        let side = 1 << region.level;
+        let across = region.blocks.width;
         let blocks = queue.gpu.result_buffer("summary", region.blocks.cells() * size_of::<BlockSummary>() as u64)?;
         // Rounded shares cannot be added up, so for large blocks cells are counted first and then converted.
         let is_rounded = side * side > FULL_SHARE;
@@ -131,13 +134,16 @@ impl GeneralLookahead {
 
     /// Returns textures in which `wanted` is as it will be `ACTIVITY_SPAN` generations later.
     fn step<'a>(&'a mut self, textures: &'a GridTextures, wanted: Area) -> Result<&'a SlabTextures, GpuError> {
-        let (grid, mut from) = (&textures.grid, &textures.cells);
+        let grid = &textures.grid;
+        let mut from = &textures.cells;
         for (done, to) in (0..ACTIVITY_SPAN).zip(self.copies.iter().cycle()) {
-            let (margin, height) = ((ACTIVITY_SPAN - 1 - done) * grid.rule.reach(), grid.size.height());
+            let margin = (ACTIVITY_SPAN - 1 - done) * grid.rule.reach();
+            let height = grid.size.height();
             let crosses_seam = grid.wraps() && (wanted.y < margin || wanted.bottom() + margin > height);
-            let rows = match crosses_seam || matches!(grid.edges, Edges::Joined(_)) {
-                true => 0..height,
-                false => wanted.y.saturating_sub(margin)..wanted.bottom() + margin,
+            let rows = if crosses_seam || matches!(grid.edges, Edges::Joined(_)) {
+                0..height
+            } else {
+                wanted.y.saturating_sub(margin)..wanted.bottom() + margin
             };
             let generation = textures.generation.wrapping_add(done.into());
             self.kernel.step_rows(GeneralStep { textures, from, to, generation }, rows, BAND_TIME)?;
@@ -166,13 +172,15 @@ fn step_ahead(
     band: Band<'_>,
     later: &wgpu::TextureView,
 ) {
-    let (layout, config) = (&textures.layout, textures.layout.config);
+    let layout = &textures.layout;
+    let config = textures.layout.config;
     let mut uniform = StepUniform::new(layout, band.slab, textures.generation, ACTIVITY_SPAN);
     uniform.origin = [band.columns().start, band.texture_top()];
     uniform.destination_origin = uniform.origin;
     uniform.destination_plane_rows = later.texture().height() / layout.planes;
     uniform.bottom = band.texture_top() + band.area.height;
-    let (bindings, [texels, rows]) = (kernel.bind(queue, &[&textures.cells.0[band.index], later], &[]), band.texels());
+    let bindings = kernel.bind(queue, &[&textures.cells.0[band.index], later], &[]);
+    let [texels, rows] = band.texels();
     let tiles = Workgroups::Direct([texels.div_ceil(config.tile_texels()), rows.div_ceil(config.tile_rows())]);
     queue.dispatch(&kernel.pipeline, &bindings, &[queue.uniform_offset(&uniform)], tiles);
 }

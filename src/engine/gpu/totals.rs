@@ -66,7 +66,8 @@ fn band_totals<T: bytemuck::Pod + Send>(
     pass: BandPass,
     area: Area,
 ) -> Result<Pending<Vec<T>>, GpuError> {
-    let (queue, mut parts) = (&runner.queue, Vec::new());
+    let queue = &runner.queue;
+    let mut parts = Vec::new();
     runner.for_each_band(&textures.layout, area, runner.pacer(pass), NO_ROW_LIMIT, |band| {
         let totals = queue.scratch(size_of::<T>() as u64)?;
         queue.encode(|encoder| encoder.clear_buffer(&totals, 0, None));

@@ -46,7 +46,9 @@ pub fn fill(runner: &BandRunner, textures: &GridTextures, soup: Soup) -> Result<
 }
 
 pub fn read(runner: &BandRunner, textures: &GridTextures, area: Area) -> Result<Pending<BitGrid>, GpuError> {
-    let (layout, planes, mut parts) = (&textures.layout, textures.layout.planes, Vec::new());
+    let layout = &textures.layout;
+    let planes = textures.layout.planes;
+    let mut parts = Vec::new();
     runner.for_each_band(layout, area, runner.pacer(BandPass::Read), transfer_rows(layout, area), |band| {
         let bytes = BitGrid::bytes_needed(band.area.size(), planes);
         let words = runner.queue.scratch(bytes)?;
@@ -56,7 +58,8 @@ pub fn read(runner: &BandRunner, textures: &GridTextures, area: Area) -> Result<
         Ok(())
     })?;
     Ok(Pending::all(parts).map(move |parts| {
-        let (mut cells, mut filled) = (BitGrid::new(area.size(), planes), 0);
+        let mut cells = BitGrid::new(area.size(), planes);
+        let mut filled = 0;
         for words in parts {
             cells.words_mut()[filled..][..words.len()].copy_from_slice(&words);
             filled += words.len();
@@ -73,14 +76,16 @@ pub fn write(
     area: Area,
     cells: &BitGrid,
 ) -> Result<(), GpuError> {
-    let (layout, queue) = (&textures.layout, &runner.queue);
+    let layout = &textures.layout;
+    let queue = &runner.queue;
     runner.for_each_band(layout, area, runner.pacer(BandPass::Write), transfer_rows(layout, area), |band| {
         let [texels, rows] = band.texels();
         let mut aligned = BitGrid::new(Size::of(texels * TEXEL_CELLS, rows), layout.planes);
         aligned.paste(cells, Point { x: (area.x % TEXEL_CELLS).into(), y: i64::from(area.y) - i64::from(band.area.y) });
         let words = queue.scratch(size_of_val(aligned.words()) as u64)?;
         queue.gpu.queue.write_buffer(&words, 0, bytemuck::cast_slice(aligned.words()));
-        let (current, spare) = (&textures.cells.0[band.index], &spare.0[band.index]);
+        let current = &textures.cells.0[band.index];
+        let spare = &spare.0[band.index];
         let resources = [(1, Texture(current)), (2, Buffer(&words)), (3, Texture(spare))];
         runner.dispatch(BandPass::Write, layout, band, &resources, [texels, rows])?;
         for plane in 0..layout.planes {

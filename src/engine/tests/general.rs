@@ -69,7 +69,9 @@ fn check_from_random_states(backends: impl Fn(&Rule) -> Vec<Backend>, cases: u32
             engine
         };
         let mut reference = stepped(&Backend::reference());
-        backends(&grid.rule).iter().for_each(|backend| assert_same(&mut *stepped(backend), &mut *reference));
+        for backend in &backends(&grid.rule) {
+            assert_same(&mut *stepped(backend), &mut *reference);
+        }
         Ok(())
     });
     outcome.unwrap();

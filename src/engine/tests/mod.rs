@@ -35,7 +35,8 @@ fn cpu_backend(level: Level, threads: usize, max_tile_rows: u32) -> Backend {
 /// A GPU backend with a limit on the textures' size, so that a small grid has several slabs.
 fn gpu_backend(gpu: Arc<Gpu>, config: Option<KernelConfig>, max_texture_side: u32) -> Backend {
     let mut context = GpuContext::new(gpu, Vec::new());
-    (context.forced_config, context.max_texture_side) = (config, max_texture_side);
+    context.forced_config = config;
+    context.max_texture_side = max_texture_side;
     Backend::new(Hardware::Gpu(Arc::new(context)), u64::MAX)
 }
 
@@ -78,7 +79,8 @@ fn random_rules() -> impl Strategy<Value = Rule> {
 
 /// Calls `advance` with this budget until the generations have passed. Some work may still be queued.
 fn advance_by(engine: &mut dyn Engine, generations: u64, budget: Duration) {
-    let (goal, started) = (engine.generation() + generations, Instant::now());
+    let goal = engine.generation() + generations;
+    let started = Instant::now();
     while engine.generation() < goal {
         assert!(started.elapsed() < STEPPING_TIMEOUT, "stuck at generation {} of {goal}", engine.generation());
         engine.advance(goal, budget).unwrap();
@@ -98,8 +100,10 @@ fn run(engine: &mut dyn Engine, generations: u64) {
 
 #[track_caller]
 fn assert_same(engine: &mut dyn Engine, reference: &mut dyn Engine) {
-    let (area, generation) = (reference.grid().size.area(), reference.generation());
-    let (got, wanted) = (engine.read(area).unwrap(), reference.read(area).unwrap());
+    let area = reference.grid().size.area();
+    let generation = reference.generation();
+    let got = engine.read(area).unwrap();
+    let wanted = reference.read(area).unwrap();
     let first_difference = || got.cells().zip(wanted.cells()).find(|(got, wanted)| got != wanted);
     assert!(got == wanted, "generation {generation}: (got, wanted) first differ at {:?}", first_difference());
     assert_eq!(engine.population_and_bounds().unwrap(), reference.population_and_bounds().unwrap());

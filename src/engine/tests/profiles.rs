@@ -104,10 +104,11 @@ fn every_default_kernel_runs_generations_in_many_planes() {
 
 #[test]
 fn every_config_runs_life_across_tiles_and_slabs() {
-    let (gpu, life) = (gpu(), || Just(Rule::life()));
+    let gpu = gpu();
+    let life = || Just(Rule::life());
     for config in KernelConfig::ALL {
-        let ((backend, seams), generations) =
-            (backend_for(&gpu, config, &Rule::life()), 2 * u64::from(config.halo) + 6);
+        let (backend, seams) = backend_for(&gpu, config, &Rule::life());
+        let generations = 2 * u64::from(config.halo) + 6;
         let (width, height) = (config.tile_texels() * 128, config.tile_rows());
         check_stepping(&backend, 6, grids(Size::of(200, 3 * height.max(2 * config.halo) + 64), life()), generations);
         check_stepping(&backend, 4, grids(Size::of(2 * width + 130, 64), life()), generations);

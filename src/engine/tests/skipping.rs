@@ -117,9 +117,10 @@ fn a_soup_moves_from_dense_passes_to_skipping_ones_by_itself() {
     for (backend, _) in backends() {
         // A hardware GPU skips only on a large grid.
         let is_hardware = backend.defaults().min_cells_to_skip > 0;
-        let (backend, grid) = match is_hardware {
-            true => (Backend::gpu(gpu()), Grid { size: Size::square(8192), ..grid.clone() }),
-            false => (backend, grid.clone()),
+        let (backend, grid) = if is_hardware {
+            (Backend::gpu(gpu()), Grid { size: Size::square(8192), ..grid.clone() })
+        } else {
+            (backend, grid.clone())
         };
         let mut engines = sparse_and_dense(&backend, &grid, Skipping::WhereItPays);
         for engine in &mut engines {

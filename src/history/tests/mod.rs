@@ -54,7 +54,9 @@ fn actions() -> impl Strategy<Value = Action> {
     let edges = || proptest::sample::select(&Edges::PLAIN[..]);
     let clip = |size: Size, seed: u64| {
         let mut cells = BitGrid::new(size, 1);
-        size.area().rows().for_each(|y| Soup::new(seed, Density::HALF).fill_row(size, y, cells.row_mut(y, 0)));
+        for y in size.area().rows() {
+            Soup::new(seed, Density::HALF).fill_row(size, y, cells.row_mut(y, 0));
+        }
         Clip { cells: Arc::new(cells), rule: Rule::life() }
     };
     let edit = prop_oneof![
@@ -148,7 +150,9 @@ impl TestHistory {
             }
             _ => None,
         };
-        goal.into_iter().for_each(|goal| self.run_to(goal));
+        if let Some(goal) = goal {
+            self.run_to(goal);
+        }
     }
 }
 
@@ -156,7 +160,9 @@ impl TestHistory {
 fn any_sequence_of_edits_steps_undos_redos_and_rewinds_matches_a_plain_model() {
     // It has room for the bounded grids and little more, so the plane soon moves to a tree.
     let mut cramped = Backend::cpu(Some(1)).unwrap();
-    (cramped.algorithm, cramped.budget, cramped.tree_budget) = (None, 700, Some(1 << 26));
+    cramped.algorithm = None;
+    cramped.budget = 700;
+    cramped.tree_budget = Some(1 << 26);
     let mut backends = vec![Backend::cpu(Some(1)).unwrap(), cramped];
     backends.extend(gpu_unless_left_out().map(Backend::gpu));
     let outcome = TestRunner::new(seeded(24)).run(&proptest::collection::vec(actions(), 30..50), |actions| {
@@ -185,7 +191,8 @@ fn any_sequence_of_edits_steps_undos_redos_and_rewinds_matches_a_plain_model() {
 
 #[test]
 fn checkpoints_stay_within_the_budget_and_grow_sparser_with_age() {
-    let (backend, soup) = (Backend::cpu(Some(1)).unwrap(), world(1, Size::square(256), Edges::Wrap));
+    let backend = Backend::cpu(Some(1)).unwrap();
+    let soup = world(1, Size::square(256), Edges::Wrap);
     let mut rig = TestHistory::new(soup.clone(), &backend, 70_000);
     for goal in (10..=2000).step_by(10) {
         rig.run_to(goal);
@@ -201,7 +208,9 @@ fn checkpoints_stay_within_the_budget_and_grow_sparser_with_age() {
     cramped.run_to(1700);
     cramped.history.checkpoint(&mut *cramped.simulation).unwrap();
     assert_eq!(cramped.history.bytes(), 0);
-    [&mut rig, &mut cramped].into_iter().for_each(|rig| rig.go_to(1603));
+    for rig in [&mut rig, &mut cramped] {
+        rig.go_to(1603);
+    }
     assert_eq!(State::of_simulation(&mut *rig.simulation), State::of_simulation(&mut *cramped.simulation));
 }
 

@@ -24,7 +24,8 @@ fn cells_in(rect: Rect) -> impl Iterator<Item = Point> {
 
 impl State {
     pub fn of_simulation(simulation: &mut dyn Simulation) -> Self {
-        let (extent, edges) = (simulation.extent(), simulation.topology().edges());
+        let extent = simulation.extent();
+        let edges = simulation.topology().edges();
         let cells = simulation.read(extent).unwrap();
         Self {
             cells: cells.cells().map(|(x, y, _)| extent.corner() + Point { x: x.into(), y: y.into() }).collect(),
@@ -36,7 +37,8 @@ impl State {
     }
 
     fn of_world(world: &WorldSpec) -> Self {
-        let (grid, edges) = (world.size.centred(), world.edges);
+        let grid = world.size.centred();
+        let edges = world.edges;
         let mut state = Self {
             cells: BTreeSet::new(),
             generation: 0,
@@ -74,9 +76,12 @@ impl State {
                 .flat_map(round)
                 .filter_map(|near| self.home(near))
                 .for_each(|near| *counts.entry(near).or_default() += 1);
-            let lives = |cell: &Point, count| match self.cells.contains(cell) {
-                true => count == 2 || count == 3,
-                false => count == 3 || count == 6 && !self.rule.is_life(),
+            let lives = |cell: &Point, count| {
+                if self.cells.contains(cell) {
+                    count == 2 || count == 3
+                } else {
+                    count == 3 || count == 6 && !self.rule.is_life()
+                }
             };
             self.cells = counts.into_iter().filter(|(cell, count)| lives(cell, *count)).map(|(cell, _)| cell).collect();
         }
@@ -102,16 +107,18 @@ impl State {
         match *edit {
             Edit::Stroke { from, .. } => self.set(from, true),
             Edit::Fill(rect, soup) if soup == Soup::EMPTY || fits(rect) => {
-                cells_in(rect).for_each(|cell| {
-                    self.set(cell, soup.is_live((cell.x - rect.left) as u32, (cell.y - rect.top) as u32))
-                });
+                for cell in cells_in(rect) {
+                    self.set(cell, soup.is_live((cell.x - rect.left) as u32, (cell.y - rect.top) as u32));
+                }
             }
             Edit::ClearOutside(rect) => {
                 self.cells =
                     cells_in(rect).filter(|&cell| before.is_live(cell)).filter_map(|cell| before.home(cell)).collect();
             }
             Edit::Turn(rect, orientation) if fits(orientation.of_rect(rect)) => {
-                cells_in(rect).for_each(|cell| self.set(cell, false));
+                for cell in cells_in(rect) {
+                    self.set(cell, false);
+                }
                 self.lay(orientation.of_rect(rect).corner(), rect.size().unwrap(), orientation, |cell| {
                     before.is_live(rect.corner() + cell)
                 });
@@ -124,14 +131,19 @@ impl State {
                 });
             }
             Edit::SetRule(ref rule) => self.rule = rule.clone(),
-            Edit::SetTopology(Topology::Plane) => (self.edges, self.grid) = (Edges::Open, None),
+            Edit::SetTopology(Topology::Plane) => {
+                self.edges = Edges::Open;
+                self.grid = None;
+            }
             Edit::SetTopology(topology) => {
-                let (size, edges) = (topology.size().unwrap(), topology.edges());
+                let size = topology.size().unwrap();
+                let edges = topology.edges();
                 let bounds = self.cells.iter().map(|&cell| Rect::of_cell(cell)).reduce(Rect::union);
                 let strayed = bounds.filter(|&bounds| self.grid.is_none() && !size.centred().contains(bounds));
                 let moved = before.cells.iter().map(|&cell| cell - strayed.map_or(Point::default(), Rect::middle));
                 self.cells = moved.filter(|&cell| size.centred().contains(Rect::of_cell(cell))).collect();
-                (self.edges, self.grid) = (edges, Some(size.centred()));
+                self.edges = edges;
+                self.grid = Some(size.centred());
             }
             _ => return false,
         }
@@ -178,7 +190,8 @@ impl Model {
         };
         self.done.truncate(self.past().len());
         self.done.push((self.generation, change));
-        (self.undone, self.generation) = (Vec::new(), generation);
+        self.undone = Vec::new();
+        self.generation = generation;
         true
     }
 

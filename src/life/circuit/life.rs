@@ -37,7 +37,8 @@ impl<T: Bits> Gates<T> for TwoInputs {
     /// shared by the cells of both columns, which makes 12 a cell.
     #[inline(always)]
     fn life(p: BitSum<T>, q: BitSum<T>, outer: BitSum<T>, centre: T) -> T {
-        let (ones, twos) = (p.ones ^ q.ones, p.twos ^ q.twos);
+        let ones = p.ones ^ q.ones;
+        let twos = p.twos ^ q.twos;
         let odd = ones ^ outer.ones;
         let all_twos = twos ^ outer.twos;
         let enough = ((twos ^ q.ones) | all_twos) ^ (p.twos & q.twos);

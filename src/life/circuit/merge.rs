@@ -57,14 +57,20 @@ fn join(outer: Gate, wire: Wire, inner: Gate) -> Option<Gate> {
 fn drop_unused(input_count: usize, gates: &mut Vec<Gate>, outputs: &mut [Wire]) {
     let mut is_used = vec![false; input_count + gates.len()];
     is_used[..input_count].fill(true);
-    outputs.iter().for_each(|&wire| is_used[wire] = true);
+    for &wire in outputs.iter() {
+        is_used[wire] = true;
+    }
     for (index, gate) in gates.iter().enumerate().rev() {
         if is_used[input_count + index] {
-            gate.inputs.iter().for_each(|&wire| is_used[wire] = true);
+            for &wire in &gate.inputs {
+                is_used[wire] = true;
+            }
         }
     }
     let renumber = |wire: Wire| is_used[..wire].iter().filter(|&&used| used).count();
     let kept = gates.iter().zip(&is_used[input_count..]).filter(|(_, used)| **used);
     *gates = kept.map(|(gate, _)| Gate { table: gate.table, inputs: gate.inputs.map(renumber) }).collect();
-    outputs.iter_mut().for_each(|wire| *wire = renumber(*wire));
+    for wire in outputs.iter_mut() {
+        *wire = renumber(*wire);
+    }
 }

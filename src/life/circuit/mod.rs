@@ -123,7 +123,8 @@ fn live_and_dead(rule: &Rule, basis: Basis, generation: u64) -> (TruthTable, Tru
 /// One bit of a table's next state, as a function of `Basis::Count` and, with more than two states, of the cell's state.
 fn counted_state_bit(by_count: &[[u8; 9]], bit: u32) -> (TruthTable, TruthTable) {
     let row = |(state, count): (usize, usize)| {
-        let (is_live, own) = (usize::from(state == 1), if by_count.len() > 2 { state } else { 0 });
+        let is_live = usize::from(state == 1);
+        let own = if by_count.len() > 2 { state } else { 0 };
         (count + is_live) | is_live << 4 | own << Basis::Count.inputs()
     };
     let rows = |value: u8| {

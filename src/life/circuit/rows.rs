@@ -71,7 +71,9 @@ fn fill_basis(basis: Basis, planes: &[Rows], inputs: &mut [Rows], count: usize) 
         [first, second, others @ ..] => {
             only_live = std::array::from_fn(|y| first[y] & !second[y]);
             for plane in others {
-                only_live.iter_mut().zip(plane).for_each(|(live, other)| *live &= !other);
+                for (live, other) in only_live.iter_mut().zip(plane) {
+                    *live &= !other;
+                }
             }
             &only_live
         }
@@ -89,7 +91,8 @@ fn fill_basis(basis: Basis, planes: &[Rows], inputs: &mut [Rows], count: usize) 
 /// For so few bytes, a call of `memcpy` would cost as much as several gates.
 #[inline(always)]
 fn copy_rows(from: &[u64], to: &mut Rows, count: usize) {
-    let (from, to) = (from.as_chunks::<CHUNK>().0, to.as_chunks_mut::<CHUNK>().0);
+    let from = from.as_chunks::<CHUNK>().0;
+    let to = to.as_chunks_mut::<CHUNK>().0;
     for index in (0..MAX_ROWS / CHUNK).filter(|index| index * CHUNK < count) {
         to[index] = from[index];
     }
@@ -103,7 +106,9 @@ fn count_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
         let [low, high] = [column.ones, column.twos].map(|bit| BitSum::of(bit << 1, bit, bit >> 1));
         let carry = low.twos & high.ones;
         (ones[y], twos[y]) = (low.ones, low.twos ^ high.ones);
-        (fours[y], eights[y], centre[y]) = (high.twos ^ carry, high.twos & carry, live[y + 1]);
+        fours[y] = high.twos ^ carry;
+        eights[y] = high.twos & carry;
+        centre[y] = live[y + 1];
     }
 }
 
@@ -111,7 +116,9 @@ fn count_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
 fn list_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
     for (down, [west, middle, east]) in (0..3).zip(wires.as_chunks_mut().0) {
         for y in 0..count.min(MAX_ROWS) {
-            (west[y], middle[y], east[y]) = (live[y + down] << 1, live[y + down], live[y + down] >> 1);
+            west[y] = live[y + down] << 1;
+            middle[y] = live[y + down];
+            east[y] = live[y + down] >> 1;
         }
     }
 }
@@ -127,7 +134,9 @@ impl WithFormula<u64> for Operands<'_> {
     fn run(self, formula: impl Fn(u64, u64, u64) -> u64) {
         let [a, b, c] = self.inputs.map(|rows| rows.as_chunks::<CHUNK>().0);
         for (index, output) in self.output.as_chunks_mut::<CHUNK>().0.iter_mut().enumerate().take(self.count / CHUNK) {
-            let (a, b, c) = (a[index], b[index], c[index]);
+            let a = a[index];
+            let b = b[index];
+            let c = c[index];
             *output = std::array::from_fn(|y| formula(a[y], b[y], c[y]));
         }
     }

@@ -24,7 +24,8 @@ pub fn synthesise(inputs: usize, functions: &[(TruthTable, TruthTable)]) -> (Vec
             moved.insert(place, input);
             let found = attempt(&moved);
             if found.0.len() < best.0.len() {
-                (best, order) = (found, moved);
+                best = found;
+                order = moved;
             }
         }
     }
@@ -75,7 +76,8 @@ impl Synthesiser {
         let [low, high] = [false, true].map(|value| (on.given(input, value), off.given(input, value)));
         // Where the rows that matter allow it, one wire serves both halves, as it is or inverted.
         for (on_high, off_high) in [high, (high.1, high.0)] {
-            let (both_on, both_off) = (low.0 | on_high, low.1 | off_high);
+            let both_on = low.0 | on_high;
+            let both_off = low.1 | off_high;
             if (both_on & both_off).is_empty() {
                 self.build(both_on, both_off, rest);
                 return self.build(on, off, &[input]);
@@ -115,7 +117,8 @@ impl Synthesiser {
     /// row of `off` that the pair does not. A few such rows rule out nearly all wires, 64 at a time.
     fn find_third_wires(&self, pair: [Wire; 2], on: TruthTable, off: TruthTable, candidates: &mut [u64]) {
         candidates.fill(u64::MAX);
-        let (a, b) = (self.wires[pair[0]], self.wires[pair[1]]);
+        let a = self.wires[pair[0]];
+        let b = self.wires[pair[1]];
         for rows in [a & b, a & !b, !a & b, !a & !b] {
             if let (Some([one, two]), Some([three, four])) = ((rows & on).ends(), (rows & off).ends()) {
                 for (bits, row) in candidates.iter_mut().zip(&self.groups) {
@@ -130,7 +133,8 @@ impl Synthesiser {
             let wire = self.wires[inputs[which]];
             if case >> which & 1 == 1 { wire } else { !wire }
         };
-        let (mut table, mut truth) = (0u8, TruthTable::NONE);
+        let mut table = 0u8;
+        let mut truth = TruthTable::NONE;
         for case in 0..8 {
             let rows = literal(0, case) & literal(1, case) & literal(2, case);
             if !(rows & on).is_empty() {
@@ -142,7 +146,8 @@ impl Synthesiser {
             }
         }
         if table & 1 == 1 {
-            (table, truth) = (!table, !truth);
+            table = !table;
+            truth = !truth;
         }
         self.gates.push(Gate { table, inputs });
         Some(self.add_wire(truth))

@@ -26,7 +26,8 @@ impl TruthTable {
     /// The lowest and the highest row, unless there is none.
     #[inline]
     pub fn ends(self) -> Option<[usize; 2]> {
-        let (first, last) = (self.0.iter().position(|&word| word != 0)?, self.0.iter().rposition(|&word| word != 0)?);
+        let first = self.0.iter().position(|&word| word != 0)?;
+        let last = self.0.iter().rposition(|&word| word != 0)?;
         Some([64 * first + self.0[first].trailing_zeros() as usize, 64 * last + self.0[last].ilog2() as usize])
     }
 

@@ -21,12 +21,14 @@ pub fn parse(text: &str) -> Result<ParsedRule, String> {
     };
     let RuleParts { birth, survival, states } = split(text)?;
     let states = states.map_or(Ok(2), parse_states)?;
-    let (birth, survival) = (parse_part(birth, neighbourhood)?, parse_part(survival, neighbourhood)?);
+    let birth = parse_part(birth, neighbourhood)?;
+    let survival = parse_part(survival, neighbourhood)?;
     let table: TransitionTable = std::array::from_fn(|block| {
         let part = if block & CENTRE == 0 { &birth } else { &survival };
         part[block & neighbourhood.cells()]
     });
-    let (birth, survival) = (spell(&birth, neighbourhood), spell(&survival, neighbourhood));
+    let birth = spell(&birth, neighbourhood);
+    let survival = spell(&survival, neighbourhood);
     let spelling = match states {
         2 => format!("B{birth}/S{survival}{letter}"),
         _ => format!("{survival}/{birth}/{states}{letter}"),

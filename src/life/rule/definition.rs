@@ -44,9 +44,10 @@ pub enum RuleError {
 
 fn searched(rule: &str, folders: &[PathBuf]) -> String {
     let folders: Vec<String> = folders.iter().map(|folder| folder.display().to_string()).collect();
-    match folders.is_empty() {
-        true => String::new(),
-        false => format!(", and there is no {:?} in {}", format!("{rule}.rule"), folders.join(", ")),
+    if folders.is_empty() {
+        String::new()
+    } else {
+        format!(", and there is no {:?} in {}", format!("{rule}.rule"), folders.join(", "))
     }
 }
 

@@ -81,7 +81,8 @@ impl LargerThanLife {
         let letter = ['M', 'N', 'C'][shape as usize];
         let spelling = match (fields.counts_middle, &merged(birth)[..], &merged(survival)[..]) {
             (Some(middle), [birth], [survival]) => {
-                let (states, middle) = (if states == 2 { 0 } else { states }, u8::from(middle));
+                let states = if states == 2 { 0 } else { states };
+                let middle = u8::from(middle);
                 let [birth, survival] = [birth, survival].map(|counts| format!("{}..{}", counts.start(), counts.end()));
                 format!("R{},C{states},M{middle},S{survival},B{birth},N{letter}", rule.range)
             }

@@ -34,7 +34,8 @@ pub fn parse(text: &str) -> Result<Topology, String> {
     let first = Side::parse(first).ok_or(SPELLINGS)?;
     let square = Side { length: first.length, is_twisted: false, shift: 0 };
     let sides = [first, second.map_or(Some(square), Side::parse).ok_or(SPELLINGS)?];
-    let (lengths, twists) = (sides.map(|side| side.length), sides.map(|side| side.is_twisted));
+    let lengths = sides.map(|side| side.length);
+    let twists = sides.map(|side| side.is_twisted);
     let shifted = sides.map(|side| side.shift != 0);
     if twists.contains(&true) && letter != 'K' || shifted.contains(&true) && !matches!(letter, 'T' | 'K') {
         return Err("only a Klein bottle has a twist (*), and only that or a torus has a shift".into());

@@ -114,7 +114,9 @@ impl Expansion {
             neighbours.sort_unstable();
         }
         let tail = self.tail(&neighbours, output)?;
-        self.members(centre)?.into_iter().for_each(|state| self.transitions[usize::from(state)].push(tail));
+        for state in self.members(centre)? {
+            self.transitions[usize::from(state)].push(tail);
+        }
         Ok(())
     }
 
@@ -184,7 +186,9 @@ impl Expansion {
                 members.dedup();
                 members
             });
-            members.iter().for_each(|&class| lists[usize::from(class)].push(rest));
+            for &class in members.iter() {
+                lists[usize::from(class)].push(rest);
+            }
             self.spend(2 + members.len())?;
         }
         let class_nodes: Vec<u32> =
@@ -232,7 +236,8 @@ impl Expansion {
 
     /// Drops the tails that make no difference, and sorts those whose order makes none, so that more lists are equal.
     fn simplify(&mut self, list: &mut Vec<TailId>) {
-        let (tails, this_list) = (&mut self.tails, self.steps);
+        let tails = &mut self.tails;
+        let this_list = self.steps;
         let last = list.iter().position(|&id| tails[id as usize].matches_all).expect("one matches everything");
         let default = list[last];
         let differs = |&id: &TailId| tails[id as usize].output != tails[default as usize].output;

@@ -117,7 +117,8 @@ impl RandomTable {
     }
 
     fn images(&self, ring: Vec<u8>) -> Vec<Vec<u8>> {
-        let (count, mut images) = (ring.len(), vec![ring]);
+        let count = ring.len();
+        let mut images = vec![ring];
         if self.symmetry == "permute" {
             for (a, earlier) in (1..count).map(|a| (a, 0..=a)) {
                 let swapped = |image: &Vec<u8>, b: usize| {
@@ -143,7 +144,8 @@ pub fn common_states(states: u16) -> Vec<u8> {
 }
 
 pub fn random_states(size: Size, rule: &Rule, seed: u64) -> BitGrid {
-    let (mut cells, states) = (BitGrid::new(size, rule.planes()), common_states(rule.states()));
+    let mut cells = BitGrid::new(size, rule.planes());
+    let states = common_states(rule.states());
     for (x, y) in (0..size.height()).flat_map(|y| (0..size.width()).map(move |x| (x, y))) {
         cells.set_state(x, y, states[threefry(seed, [x, y]) as usize % states.len()]);
     }

@@ -31,7 +31,8 @@ pub fn read(section: &Section<'_>) -> Result<RuleTree, TableError> {
     let (_, cells, symmetries) = NEIGHBOURHOODS.iter().find(|(known, ..)| is_named(known)).ok_or_else(|| {
         line.error(format!("the neighborhood is vonNeumann, Moore, hexagonal or oneDimensional, not {name:?}"))
     })?;
-    let (line, symmetry) = (settings[2].0, settings[2].1.to_ascii_lowercase());
+    let line = settings[2].0;
+    let symmetry = settings[2].1.to_ascii_lowercase();
     if !["none", "permute"].iter().chain(*symmetries).any(|known| *known == symmetry) {
         let known = symmetries.join(", ");
         return Err(line.error(format!("the symmetries of {name} are none, {known} and permute, not {symmetry:?}")));
@@ -127,7 +128,8 @@ impl<'a> TableReader<'a> {
             words = (0..word.len()).map(|place| &word[place..=place]).collect();
         }
         if words.len() != wanted {
-            let (neighbours, found) = (wanted - 2, words.len());
+            let neighbours = wanted - 2;
+            let found = words.len();
             return Err(format!(
                 "a transition is a cell, {neighbours} neighbours and a result, but this has {found} in all"
             ));

@@ -7,9 +7,12 @@ use super::tree::{RuleTree, TreeBuilder};
 pub const INPUTS: [usize; 9] = [0, 2, 6, 8, 1, 3, 5, 7, 4];
 
 pub fn read(section: &Section<'_>) -> Result<RuleTree, TableError> {
-    let (mut states, mut levels, mut promised) = (None, None, None);
+    let mut states = None;
+    let mut levels = None;
+    let mut promised = None;
     // Each has its height above the states, and its place in the tree.
-    let (mut nodes, mut builder) = (Vec::<(usize, u32)>::new(), TreeBuilder::default());
+    let mut nodes = Vec::<(usize, u32)>::new();
+    let mut builder = TreeBuilder::default();
     for &line in &section.lines {
         let value_of = |keys: &[&str]| line.value_of(keys).filter(|_| nodes.is_empty());
         if let Some(value) = value_of(&["num_states"]) {

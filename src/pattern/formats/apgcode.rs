@@ -30,7 +30,9 @@ pub fn read(code: &str, position: TextPosition, limits: Limits) -> Result<Parsed
     if code.len() >= LOOKAHEAD {
         return Err(position.error(format!("the limit for an apgcode is {} characters", grouped(LOOKAHEAD as u64 - 1))));
     }
-    let (mut list, mut corner, mut population) = (CellList::new(limits), Point::default(), 0);
+    let mut list = CellList::new(limits);
+    let mut corner = Point::default();
+    let mut population = 0;
     let mut digits = strips.char_indices().map(|(index, symbol)| (index, symbol.to_digit(36)));
     while let Some((index, digit)) = digits.next() {
         let fault = |cause: &str| position.of(&strips[index..], code).error(cause);

@@ -16,7 +16,8 @@ pub fn read_blocks(
     prose: &mut ProseTracker,
     limits: Limits,
 ) -> Result<ParsedCells, ReadError> {
-    let (mut list, mut rows) = (CellList::new(limits), RowReader::new(limits));
+    let mut list = CellList::new(limits);
+    let mut rows = RowReader::new(limits);
     let mut start = preamble.corner.unwrap_or_default();
     while let Some((position, line)) = text.peek_content()? {
         if let Some((_, corner)) = split_tag(&line).filter(|(tag, _)| tag == "p") {

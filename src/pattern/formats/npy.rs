@@ -65,7 +65,9 @@ fn fill(input: &mut impl Read, bytes: &mut [u8], place: impl Fn() -> String) -> 
 
 /// npyz would allocate whatever length a header claims, so that is checked first.
 fn read_header(input: &mut impl Read) -> Result<NpyHeader, ReadError> {
-    let (mut start, mut length, place) = ([0; 8], [0; 4], || "its header".into());
+    let mut start = [0; 8];
+    let mut length = [0; 4];
+    let place = || "its header".into();
     fill(input, &mut start, place)?;
     let length_bytes = if start[6] == 1 { 2 } else { 4 };
     fill(input, &mut length[..length_bytes], place)?;
@@ -79,7 +81,9 @@ fn read_header(input: &mut impl Read) -> Result<NpyHeader, ReadError> {
         return Err(unsupported_type("records"));
     }
     // Python 2 wrote an L after each number.
-    text.iter_mut().filter(|byte| **byte == b'L').for_each(|byte| *byte = b' ');
+    for byte in text.iter_mut().filter(|byte| **byte == b'L') {
+        *byte = b' ';
+    }
     NpyHeader::from_reader(&[&start[..], &length[..length_bytes], &text].concat()[..]).map_err(|_| damaged())
 }
 
@@ -113,7 +117,9 @@ pub fn read<S: CellSink>(mut input: impl Read, sink: &mut S, limits: Limits) -> 
         return Err(unsupported_type(&kind).into());
     };
     let [height, width] = height_and_width(header.shape())?;
-    let (mut rows, mut values, mut states) = (StateRows::new(sink), Vec::new(), Vec::new());
+    let mut rows = StateRows::new(sink);
+    let mut values = Vec::new();
+    let mut states = Vec::new();
     if width == 0 || height == 0 {
         return Ok(rows.finish(Size::square(1)));
     }
@@ -162,7 +168,9 @@ pub fn write<E: From<WriteError>>(
             let mut states = [0; 64];
             for plane in 0..band.planes() {
                 let word = band.row(y, plane)[x as usize / 64];
-                (0..).zip(&mut states).for_each(|(bit, state)| *state |= ((word >> bit & 1) as u8) << plane);
+                for (bit, state) in (0..).zip(&mut states) {
+                    *state |= ((word >> bit & 1) as u8) << plane;
+                }
             }
             put(&states[..(band.size().width() - x).min(64) as usize])
         })

@@ -43,7 +43,9 @@ pub fn read<S: CellSink>(input: impl Read, sink: &mut S, limits: Limits) -> Resu
         return Err(fault(format!("its header says {size}, so it has no pixels; correct that")).into());
     }
     let size = raster::claimed_size(header.width().into(), header.height().into(), limits)?;
-    let (mut rows, mut bytes, mut states) = (StateRows::new(sink), Vec::new(), Vec::new());
+    let mut rows = StateRows::new(sink);
+    let mut bytes = Vec::new();
+    let mut states = Vec::new();
     for (y, x) in (0..header.height()).flat_map(|y| (0..header.width()).step_by(PART as usize).map(move |x| (y, x))) {
         let count = PART.min(header.width() - x) as usize;
         let read = if header.subtype().sample_encoding() == SampleEncoding::Binary {

@@ -37,7 +37,9 @@ pub fn read<S: CellSink>(
     let mut rows = RowReader::new(limits);
     let mut blocks = RowBlocks::default();
     let mut y = first_row as i64;
-    let (mut narrowest, mut widest, mut height) = (u64::MAX, 0, 0);
+    let mut narrowest = u64::MAX;
+    let mut widest = 0;
+    let mut height = 0;
     let mut last_was_row = false;
     while let Some((position, line)) = text.peek_content()? {
         let line = trimmed(&line);

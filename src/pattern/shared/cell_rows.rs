@@ -58,7 +58,10 @@ impl RowReader {
         if *self.first_row_indent.get_or_insert(text.position().column) != text.position().column {
             self.unevenly_indented.get_or_insert(text.position());
         }
-        let (start, mut x, mut has_stars, mut has_others) = (text.position(), 0, false, false);
+        let start = text.position();
+        let mut x = 0;
+        let mut has_stars = false;
+        let mut has_others = false;
         let mut ends_in_dot = false;
         loop {
             let chunk = text.chunk()?;

@@ -32,9 +32,11 @@ impl<'a, S: CellSink> StateRows<'a, S> {
             let Some(highest) = part.iter().copied().max().filter(|&highest| highest > 0) else { continue };
             if highest > self.highest_state {
                 let offset = part.iter().take_while(|&&state| state < highest).count() as i64;
-                (self.highest_state, self.highest_at) = (highest, Point { x: x + offset, ..start });
+                self.highest_state = highest;
+                self.highest_at = Point { x: x + offset, ..start };
             }
-            let (mut bytes, mut planes) = ([0; 64], [0; 8]);
+            let mut bytes = [0; 64];
+            let mut planes = [0; 8];
             bytes[..part.len()].copy_from_slice(part);
             let planes = &mut planes[..=highest.ilog2() as usize];
             for (bit, plane) in planes.iter_mut().enumerate() {

@@ -196,10 +196,12 @@ impl RunDecoder {
         if self.count >= 64 {
             return 0;
         }
-        let (mut count, mut next_cell) = (self.count as u32, 1_u64 << self.used);
+        let mut count = self.count as u32;
+        let mut next_cell = 1_u64 << self.used;
         let mut planes: [u64; PLANES] = std::array::from_fn(|plane| self.planes[plane]);
         // `tens` comes from the table, because multiplying `count` would make each byte wait for the one before.
-        let (mut tens, mut taken) = (10 * count, 0);
+        let mut tens = 10 * count;
+        let mut taken = 0;
         for &byte in bytes {
             let action = &self.actions[usize::from(byte)];
             let past_run = next_cell.wrapping_shl(count.max(1) & action.ends_run);
@@ -209,11 +211,14 @@ impl RunDecoder {
             for (cells, is_set) in planes.iter_mut().zip(&action.planes) {
                 *cells |= (past_run - next_cell) & is_set;
             }
-            (count, tens) = ((tens & action.is_digit) + action.units, action.tens);
-            (next_cell, taken) = (past_run, taken + 1);
+            count = (tens & action.is_digit) + action.units;
+            tens = action.tens;
+            next_cell = past_run;
+            taken += 1;
         }
         self.planes[..PLANES].copy_from_slice(&planes);
-        (self.count, self.used) = (count.into(), next_cell.trailing_zeros().into());
+        self.count = count.into();
+        self.used = next_cell.trailing_zeros().into();
         taken
     }
 

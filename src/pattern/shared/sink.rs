@@ -78,11 +78,13 @@ impl ExtentSink {
 
     fn include(&mut self, cells: Rect) -> Result<(), ReadError> {
         let all = self.rect.map_or(cells, |before| before.union(cells));
-        (self.rect, self.words) = (Some(all), self.words + 1);
+        self.rect = Some(all);
+        self.words += 1;
         let fits_grid = || all.size().is_ok_and(|size| size.cells() <= self.limits.cells);
-        match self.words <= self.limits.memory / TREE_BYTES_A_WORD || fits_grid() {
-            true => Ok(()),
-            false => Err(ReadError::TooManyCells(self.limits.cells)),
+        if self.words <= self.limits.memory / TREE_BYTES_A_WORD || fits_grid() {
+            Ok(())
+        } else {
+            Err(ReadError::TooManyCells(self.limits.cells))
         }
     }
 }
@@ -131,7 +133,8 @@ impl<'a, E: From<ReadError>> BandSink<'a, E> {
 
     /// The rows of each band. Within one, cells may come in any order.
     pub fn rows(&self) -> impl Iterator<Item = Range<i64>> + use<E> {
-        let (Rect { top, bottom, .. }, rows_each) = (self.extent, self.rows_each);
+        let Rect { top, bottom, .. } = self.extent;
+        let rows_each = self.rows_each;
         (top..bottom).step_by(rows_each as usize).map(move |top| top..bottom.min(top + rows_each))
     }
 

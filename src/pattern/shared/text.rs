@@ -64,7 +64,8 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(input: Box<dyn Read + 'a>) -> Self {
-        let (buffer, position) = (vec![0; 4 * LOOKAHEAD], TextPosition { line: 1, column: 1 });
+        let buffer = vec![0; 4 * LOOKAHEAD];
+        let position = TextPosition { line: 1, column: 1 };
         Self { input, buffer, start: 0, end: 0, held_returns: 0, has_ended: false, position, idle_bytes: 0 }
     }
 
@@ -143,7 +144,8 @@ impl<'a> Text<'a> {
     pub fn skip_line(&mut self) -> Result<(), ReadError> {
         loop {
             let chunk = self.chunk()?;
-            let (length, line_end) = (chunk.len(), memchr(b'\n', chunk));
+            let length = chunk.len();
+            let line_end = memchr(b'\n', chunk);
             self.consume(line_end.map_or(length, |index| index + 1));
             if line_end.is_some() || length == 0 {
                 return Ok(());
@@ -198,7 +200,8 @@ impl<'a> Text<'a> {
 ///
 /// CR CR LF is one ending: it is what a second conversion for Windows leaves.
 fn unify_line_ends(bytes: &mut [u8]) -> usize {
-    let (mut from, mut to) = (0, 0);
+    let mut from = 0;
+    let mut to = 0;
     while let Some(length) = memchr(b'\r', &bytes[from..]) {
         bytes.copy_within(from..from + length, to);
         from += length;

@@ -110,7 +110,8 @@ impl LiveTone {
             let error = if wanted > FULL / 2 { wanted - FULL } else { wanted };
             states.push(u8::from(wanted > FULL / 2));
             errors[x] = if x == 0 { 0 } else { errors[x] + 3 * error };
-            (errors[x + 1], last_error) = (5 * error + last_error, error);
+            errors[x + 1] = 5 * error + last_error;
+            last_error = error;
         }
     }
 }

@@ -77,7 +77,8 @@ fn header(rule: &str) -> Header {
 
 /// The file that holds `cells`, and the notices about it.
 fn written(encoding: Encoding, header: &Header, cells: &[Cell]) -> (Vec<u8>, Vec<String>) {
-    let (bounds, planes) = (bounds_of(cells), header.rule.as_ref().unwrap().rule.planes());
+    let bounds = bounds_of(cells);
+    let planes = header.rule.as_ref().unwrap().rule.planes();
     let mut next_row = bounds.map(|bounds| bounds.top);
     let read = |part: Rect| {
         assert!(bounds.unwrap().contains(part));

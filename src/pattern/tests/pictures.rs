@@ -47,7 +47,9 @@ fn a_photograph_is_dithered_and_a_logos_ground_stays_dead() {
 fn in_a_pbm_1_is_live() {
     let files: [&[u8]; 3] =
         [b"P1\n# A glider\n3 3\n0 1 0\n0 0 1\n1 1 1\n", b"P1 3 3\r\n010001\r\n111", b"P4\n3 3\n\x5f\x3f\xff"];
-    files.iter().for_each(|file| assert_eq!(cells_of(&open(file)), GLIDER));
+    for file in &files {
+        assert_eq!(cells_of(&open(file)), GLIDER);
+    }
 }
 
 #[test]

@@ -132,7 +132,8 @@ fn a_pattern_that_is_wider_than_any_grid_loads_into_a_tree() {
         ("x = 1, y = 1\no3000000000$o!", 2),
         ("#Life 1.06\n-4000000000000000000 0\n4000000000000000000 0\n", 2),
     ] {
-        let (pattern, mut tree) = (Pattern::from_text(text, LIMITS).unwrap(), Quadtree::new(1));
+        let pattern = Pattern::from_text(text, LIMITS).unwrap();
+        let mut tree = Quadtree::new(1);
         assert!(matches!(pattern.stream(1, |_, _| Ok(())), Err(ReadError::NoGrid { .. })));
         pattern.load(&mut tree, 1 << 20).unwrap();
         assert_eq!(quadtree::bounding_box(tree.tree()), pattern.bounds);

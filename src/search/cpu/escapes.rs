@@ -63,15 +63,20 @@ impl Escaped {
     /// Whether their hulls will ever have fewer than two cells between them.
     fn may_meet(&self, other: &Self, generation: u64) -> bool {
         const MIN_GAP: f64 = 1.5;
-        let (mut from, mut until) = (0.0, f64::INFINITY);
+        let mut from = 0.0;
+        let mut until = f64::INFINITY;
         for axis in 0..2 {
-            let (own, theirs) = (self.hull_at(generation, axis), other.hull_at(generation, axis));
+            let own = self.hull_at(generation, axis);
+            let theirs = other.hull_at(generation, axis);
             // They are close while the distance that this one gains on the other lies between these.
-            let (near, far) = (theirs[0] - own[1] - MIN_GAP, theirs[1] - own[0] + MIN_GAP);
+            let near = theirs[0] - own[1] - MIN_GAP;
+            let far = theirs[1] - own[0] + MIN_GAP;
             let speed = self.ship.velocity[axis] - other.ship.velocity[axis];
             if speed != 0.0 {
-                let (a, b) = (near / speed, far / speed);
-                (from, until) = (a.min(b).max(from), a.max(b).min(until));
+                let a = near / speed;
+                let b = far / speed;
+                from = a.min(b).max(from);
+                until = a.max(b).min(until);
             } else if near > 0.0 || far < 0.0 {
                 return false;
             }
@@ -92,7 +97,8 @@ pub struct Escapes {
 
 impl Escapes {
     pub fn new(rule: IsotropicRule) -> Self {
-        let (known, surveyed) = (KnownShips::new(rule), [Field::ROOM; 2]);
+        let known = KnownShips::new(rule);
+        let surveyed = [Field::ROOM; 2];
         Self { known, escaped: Vec::new(), safe_until: u64::MAX, surveyed, rows: Vec::new() }
     }
 
@@ -107,7 +113,8 @@ impl Escapes {
     pub fn start_soup(&mut self, reach: Rect) {
         self.known.start_soup();
         self.escaped.clear();
-        (self.safe_until, self.surveyed) = (u64::MAX, [reach; 2]);
+        self.safe_until = u64::MAX;
+        self.surveyed = [reach; 2];
     }
 
     /// Takes off the ships on each side where the reach has grown. Some may be put back at once by `secure`: two
@@ -119,7 +126,8 @@ impl Escapes {
             field.tighten();
         }
         let isolation = if is_thorough { Isolation::LARGE } else { Isolation::SMALL };
-        let (now, before) = (field.reach(), self.surveyed[usize::from(is_thorough)]);
+        let now = field.reach();
+        let before = self.surveyed[usize::from(is_thorough)];
         let grown =
             [now.left < before.left, now.top < before.top, now.right > before.right, now.bottom > before.bottom];
         for (side, has_grown) in grown.into_iter().enumerate() {
@@ -134,7 +142,8 @@ impl Escapes {
     /// `side` is left, top, right or bottom.
     #[inline(always)]
     fn take_ship(&mut self, field: &mut Field, side: usize, isolation: Isolation, kinds: &mut Kinds) -> Option<()> {
-        let (reach, depth) = (field.reach(), SPAN as i64);
+        let reach = field.reach();
+        let depth = SPAN as i64;
         let edge = match side {
             0 => Rect { right: reach.left + 2, ..reach },
             1 => Rect { bottom: reach.top + depth, ..reach },

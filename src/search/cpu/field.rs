@@ -87,14 +87,19 @@ impl Field {
         self.cells.clear(self.reach);
         let area = self.take_changed_area();
         self.changed[strips_of(area.grown(SPAN as i64))].fill(BlockSet::default());
-        (self.reach, self.generation) = (bounds, 0);
-        cells.for_each(|cell| self.cells.set(cell));
+        self.reach = bounds;
+        self.generation = 0;
+        for cell in cells {
+            self.cells.set(cell);
+        }
         self.wake(bounds);
     }
 
     /// Flips the cells of `rows`, which are no wider than a strip and lie in `bounds`.
     pub fn flip(&mut self, bounds: Rect, rows: &[u64]) {
-        (bounds.top..).zip(rows).for_each(|(y, &bits)| self.cells.flip(Point { x: bounds.left, y }, bits));
+        for (y, &bits) in (bounds.top..).zip(rows) {
+            self.cells.flip(Point { x: bounds.left, y }, bits);
+        }
         self.wake(bounds);
     }
 
@@ -102,7 +107,9 @@ impl Field {
     pub fn wake(&mut self, rect: Rect) {
         self.reach = self.reach.union(rect);
         for changed in &mut self.changed[strips_of(rect.grown(SPAN as i64))] {
-            blocks_of(rect).for_each(|block| changed[1 + block / 64] |= 1 << (block % 64));
+            for block in blocks_of(rect) {
+                changed[1 + block / 64] |= 1 << (block % 64);
+            }
         }
     }
 
@@ -140,9 +147,12 @@ impl Field {
     pub fn step_recording<S: Simd>(&mut self, simd: S, ever_live: &mut Plane) {
         let lanes = self.kernel.lanes::<S>();
         let rows = self.copy_out(lanes);
-        let (words, mut seen) = (&mut self.tall_strip[self.aligned..], vec![0; (rows + SPAN) * lanes]);
+        let words = &mut self.tall_strip[self.aligned..];
+        let mut seen = vec![0; (rows + SPAN) * lanes];
         for done in 0..SPAN {
-            seen[done * lanes..].iter_mut().zip(&words[..rows * lanes]).for_each(|(seen, row)| *seen |= row);
+            for (seen, row) in seen[done * lanes..].iter_mut().zip(&words[..rows * lanes]) {
+                *seen |= row;
+            }
             self.kernel.step(simd, words, rows);
         }
         // Rows that had moved up into the part before have been noted past that part's end.
@@ -153,7 +163,9 @@ impl Field {
             for bit in set_bits(segment.stepped) {
                 let seen = seen[self.places[segment.index(bit)] as usize..].iter().step_by(lanes);
                 let rows = &mut ever_live.strips[segment.strip][64 * segment.word + bit];
-                rows.iter_mut().zip(seen).for_each(|(row, seen)| *row |= seen >> SPAN & STRIP_BITS);
+                for (row, seen) in rows.iter_mut().zip(seen) {
+                    *row |= seen >> SPAN & STRIP_BITS;
+                }
             }
         }
         self.copy_back(lanes);
@@ -163,7 +175,8 @@ impl Field {
     #[inline(always)]
     fn take_segments(&mut self) -> usize {
         let area = self.take_changed_area();
-        let (blocks, mut length) = (blocks_of(area.grown(2 * SPAN as i64)), 0);
+        let blocks = blocks_of(area.grown(2 * SPAN as i64));
+        let mut length = 0;
         self.segments.clear();
         for strip in strips_of(area.grown(SPAN as i64)) {
             let changed = &mut self.changed[strip];
@@ -186,14 +199,17 @@ impl Field {
     #[inline(always)]
     fn copy_out(&mut self, lanes: usize) -> usize {
         let rows = self.take_segments().div_ceil(lanes).max(1) * SPAN;
-        let (words, mut place) = (&mut self.tall_strip[self.aligned..], 0);
+        let words = &mut self.tall_strip[self.aligned..];
+        let mut place = 0;
         self.places.clear();
         for &Segment { strip, word, copied, .. } in &self.segments {
             let [west, own, east] = self.cells.strips[strip - 1..].first_chunk().expect("it is within the room");
             for bit in set_bits(copied) {
                 let block = 64 * word + bit;
-                let (west, own, east, target) =
-                    (&west[block], &own[block], &east[block], &mut words[place..][..SPAN * lanes]);
+                let west = &west[block];
+                let own = &own[block];
+                let east = &east[block];
+                let target = &mut words[place..][..SPAN * lanes];
                 for y in 0..SPAN {
                     target[y * lanes] =
                         west[y] >> (STRIP_WIDTH - SPAN) | own[y] << SPAN | east[y] << (STRIP_WIDTH + SPAN);
@@ -208,14 +224,20 @@ impl Field {
 
     #[inline(always)]
     fn copy_back(&mut self, lanes: usize) -> Option<u64> {
-        let (words, mut hash, mut has_changed) = (&self.tall_strip[self.aligned..], 0u64, false);
+        let words = &self.tall_strip[self.aligned..];
+        let mut hash = 0u64;
+        let mut has_changed = false;
         for segment in &self.segments {
             let Segment { strip, word, .. } = *segment;
-            let (mut columns, mut west, mut own, mut east) = (0, 0, 0, 0);
+            let mut columns = 0;
+            let mut west = 0;
+            let mut own = 0;
+            let mut east = 0;
             for bit in set_bits(segment.stepped) {
                 // Each generation has moved the rows up by one.
                 let stepped = &words[self.places[segment.index(bit) - 1] as usize..][..SPAN * lanes];
-                let (rows, mut changes) = (&mut self.cells.strips[strip][64 * word + bit], 0);
+                let rows = &mut self.cells.strips[strip][64 * word + bit];
+                let mut changes = 0;
                 for (y, row) in rows.iter_mut().enumerate() {
                     let new = stepped[y * lanes] >> SPAN & STRIP_BITS;
                     changes |= std::mem::replace(row, new) ^ new;
@@ -232,9 +254,11 @@ impl Field {
                 }
                 let x = |bit: u32| (strip * STRIP_WIDTH) as i64 + i64::from(bit);
                 let y = |bit: u32| ((64 * word + bit as usize) * SPAN) as i64;
-                let (right, bottom) = (x(columns.ilog2() + 1), y(own.ilog2() + 1));
+                let right = x(columns.ilog2() + 1);
+                let bottom = y(own.ilog2() + 1);
                 let changed = Rect { left: x(columns.trailing_zeros()), top: y(own.trailing_zeros()), right, bottom };
-                (self.reach, has_changed) = (self.reach.union(changed), true);
+                self.reach = self.reach.union(changed);
+                has_changed = true;
                 hash = hash.wrapping_mul(0x9e37_79b9_7f4a_7c15)
                     ^ own.wrapping_add((strip * BLOCKS_PER_STRIP + word) as u64);
             }

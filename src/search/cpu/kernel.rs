@@ -28,7 +28,8 @@ impl Kernel {
 
     /// The rule has two states, and no B0.
     pub fn new(rule: &Rule) -> Self {
-        let (life, mut exceptions) = (Rule::life(), Vec::new());
+        let life = Rule::life();
+        let mut exceptions = Vec::new();
         for block in (0..512).filter(|&block| rule.is_live_next(block, 0) != life.is_live_next(block, 0)) {
             let inputs = block.count_ones() as usize | block & 16;
             exceptions.push(std::array::from_fn(|bit| if inputs >> bit & 1 == 0 { !0 } else { 0 }));
@@ -69,20 +70,26 @@ impl Kernel {
 fn step_near_life<S: Simd>(simd: S, words: &mut [u64], rows: usize, exceptions: &[Exception]) {
     let lanes = S::u64s::LEN;
     let (strip, spare) = words.split_at_mut(rows * lanes);
-    let (top, mut own) =
-        (S::u64s::from_slice(simd, &strip[..lanes]), S::u64s::from_slice(simd, &strip[lanes..][..lanes]));
+    let top = S::u64s::from_slice(simd, &strip[..lanes]);
+    let mut own = S::u64s::from_slice(simd, &strip[lanes..][..lanes]);
     spare[..lanes].copy_from_slice(top.rotate_elements_left::<1>().as_slice());
     spare[lanes..][..lanes].copy_from_slice(own.rotate_elements_left::<1>().as_slice());
 
-    let (mut above, mut first) = (row_sum::<S>(top), row_sum::<S>(own));
+    let mut above = row_sum::<S>(top);
+    let mut first = row_sum::<S>(own);
     let mut pairs = words[..(rows + 2) * lanes].chunks_exact_mut(2 * lanes);
     let mut written = pairs.next().expect("there are at least two rows");
     for pair in pairs {
-        let (next, last) = (S::u64s::from_slice(simd, &pair[..lanes]), S::u64s::from_slice(simd, &pair[lanes..]));
-        let (second, below) = (row_sum::<S>(next), row_sum::<S>(last));
+        let next = S::u64s::from_slice(simd, &pair[..lanes]);
+        let last = S::u64s::from_slice(simd, &pair[lanes..]);
+        let second = row_sum::<S>(next);
+        let below = row_sum::<S>(last);
         written[..lanes].copy_from_slice(next_row::<S>([first, second, above], own, exceptions).as_slice());
         written[lanes..].copy_from_slice(next_row::<S>([first, second, below], next, exceptions).as_slice());
-        (above, first, own, written) = (second, below, last, pair);
+        above = second;
+        first = below;
+        own = last;
+        written = pair;
     }
 }
 
@@ -96,9 +103,12 @@ fn row_sum<S: Simd>(row: S::u64s) -> BitSum<S::u64s> {
 #[inline(always)]
 fn next_row<S: Simd>([p, q, outer]: [BitSum<S::u64s>; 3], centre: S::u64s, exceptions: &[Exception]) -> S::u64s {
     let mut next = TwoInputs::life(p, q, outer, centre);
-    let (low, high) = (BitSum::of(p.ones, q.ones, outer.ones), BitSum::of(p.twos, q.twos, outer.twos));
+    let low = BitSum::of(p.ones, q.ones, outer.ones);
+    let high = BitSum::of(p.twos, q.twos, outer.twos);
     let carry = low.twos & high.ones;
-    let (twos, fours, eights) = (low.twos ^ high.ones, high.twos ^ carry, high.twos & carry);
+    let twos = low.twos ^ high.ones;
+    let fours = high.twos ^ carry;
+    let eights = high.twos & carry;
     for &[one, two, four, eight, middle] in exceptions {
         next ^= (low.ones ^ one) & (twos ^ two) & (fours ^ four) & (eights ^ eight) & (centre ^ middle);
     }

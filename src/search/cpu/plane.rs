@@ -38,7 +38,8 @@ impl Plane {
     /// The first `width` cells, at most a strip's, of each row from `corner` downwards.
     #[inline(always)]
     pub fn rows(&self, corner: Point, width: u64, height: u64) -> impl Iterator<Item = u64> {
-        let (strip, shift) = (corner.x as usize / STRIP_WIDTH, corner.x as usize % STRIP_WIDTH);
+        let strip = corner.x as usize / STRIP_WIDTH;
+        let shift = corner.x as usize % STRIP_WIDTH;
         let rows = |strip: usize| &self.strips[strip].as_flattened()[corner.y as usize..][..height as usize];
         let join = move |(west, east): (&u64, &u64)| (west >> shift | east << (STRIP_WIDTH - shift)) & !(!0 << width);
         rows(strip).iter().zip(rows(strip + 1)).map(join)
@@ -47,7 +48,8 @@ impl Plane {
     /// Flips the cells whose bits are set, in a row no wider than a strip.
     #[inline(always)]
     pub fn flip(&mut self, first: Point, bits: u64) {
-        let (strip, shift) = (first.x as usize / STRIP_WIDTH, first.x as usize % STRIP_WIDTH);
+        let strip = first.x as usize / STRIP_WIDTH;
+        let shift = first.x as usize % STRIP_WIDTH;
         self.strips[strip].as_flattened_mut()[first.y as usize] ^= bits << shift & STRIP_BITS;
         self.strips[strip + 1].as_flattened_mut()[first.y as usize] ^= bits >> (STRIP_WIDTH - shift);
     }
@@ -60,7 +62,9 @@ impl Plane {
 
     /// Clears every block that touches `rect`.
     pub fn clear(&mut self, rect: Rect) {
-        self.strips[strips_of(rect)].iter_mut().for_each(|strip| strip[blocks_of(rect)].fill([0; SPAN]));
+        for strip in &mut self.strips[strips_of(rect)] {
+            strip[blocks_of(rect)].fill([0; SPAN]);
+        }
     }
 
     /// The population of the blocks that touch `rect`.
@@ -76,12 +80,13 @@ impl Plane {
             let any = self.strips[strip][blocks_of(rect)].as_flattened().iter().fold(0, |any, row| any | row);
             (any != 0).then_some((strip * STRIP_WIDTH, any))
         };
-        let ((west, west_cells), (east, east_cells)) =
-            (strips_of(rect).find_map(columns)?, strips_of(rect).rev().find_map(columns)?);
+        let (west, west_cells) = strips_of(rect).find_map(columns)?;
+        let (east, east_cells) = strips_of(rect).rev().find_map(columns)?;
         let (left, right) = (west + west_cells.trailing_zeros() as usize, east + east_cells.ilog2() as usize + 1);
         let strips = &self.strips[strips_of(rect)];
         let has_cells = |&y: &i64| strips.iter().fold(0, |any, strip| any | strip.as_flattened()[y as usize]) != 0;
-        let (top, last) = ((rect.top..rect.bottom).find(has_cells)?, (rect.top..rect.bottom).rfind(has_cells)?);
+        let top = (rect.top..rect.bottom).find(has_cells)?;
+        let last = (rect.top..rect.bottom).rfind(has_cells)?;
         Some(Rect { left: left as i64, top, right: right as i64, bottom: last + 1 })
     }
 

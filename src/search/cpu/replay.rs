@@ -41,7 +41,8 @@ impl Replay {
     }
 
     pub fn add(&mut self, field: &Field, escaped: &[Escaped]) {
-        let (generation, reach) = (field.generation(), field.reach());
+        let generation = field.generation();
+        let reach = field.reach();
         let cells = field.cells().to_grid(reach);
         self.snapshots.truncate(MAX_SNAPSHOTS - 1);
         self.snapshots.push_front(Snapshot { generation, cells, corner: reach.corner(), escaped: escaped.to_vec() });

@@ -79,7 +79,8 @@ impl SoupRunner {
     /// If it returns `None`, it has given up, and what it added means nothing.
     pub fn run(&mut self, soup: u64, names: &mut ClusterNames, objects: &mut Vec<(KindId, u64)>) -> Option<u64> {
         let Cycle { start, cells, ever_live, .. } = self.settle(soup, names, None)?;
-        let (mut is_sure, mut live) = (true, Vec::new());
+        let mut is_sure = true;
+        let mut live = Vec::new();
         ClusterFinder::of_whole(ever_live, self.rule).for_each_cluster(cells.size().area(), None, |coords, _| {
             live.clear();
             live.extend(coords.iter().filter(|&&coord| cluster::is_set(&cells, coord)));
@@ -127,10 +128,13 @@ impl SoupRunner {
         names: &mut ClusterNames,
         mut replay: Option<&mut Replay>,
     ) -> Option<u64> {
-        replay.iter_mut().for_each(|replay| replay.add(&self.field, &[]));
+        if let Some(replay) = &mut replay {
+            replay.add(&self.field, &[]);
+        }
         loop {
             self.prepare_step()?;
-            let (hash, now) = (self.field.step(simd), self.field.generation());
+            let hash = self.field.step(simd);
+            let now = self.field.generation();
             let Some(hash) = hash else { return Some(SPAN as u64) };
             if !now.is_multiple_of(SURVEY_INTERVAL) {
                 continue;
@@ -139,7 +143,9 @@ impl SoupRunner {
                 return Some((back as u64 + 1) * SURVEY_INTERVAL);
             }
             self.hashes.push(hash);
-            replay.iter_mut().for_each(|replay| replay.add(&self.field, self.escapes.escaped()));
+            if let Some(replay) = &mut replay {
+                replay.add(&self.field, self.escapes.escaped());
+            }
             let is_long_survey = now.is_multiple_of(LONG_SURVEY_INTERVAL);
             if is_long_survey && (now > LAST_GENERATION || self.is_crowded()) {
                 return None;
@@ -162,7 +168,8 @@ impl SoupRunner {
     /// The hashes that gave `guess` can repeat sooner than the cells, so the period may be longer.
     #[inline(always)]
     fn record_cycle<S: Simd>(&mut self, simd: S, guess: u64) -> Option<Cycle> {
-        let (start, reach) = (self.field.generation(), self.field.reach());
+        let start = self.field.generation();
+        let reach = self.field.reach();
         let state = |field: &Field| (field.cells().population(field.reach()), field.cells().to_grid(reach));
         let to_repeat = (guess > SPAN as u64).then(|| state(&self.field));
         self.field.wake(reach);
@@ -173,7 +180,8 @@ impl SoupRunner {
             }
             if to_repeat.as_ref().is_none_or(|to_repeat| *to_repeat == state(&self.field)) {
                 let area = self.field.reach().grown(SPAN as i64);
-                let (cells, ever_live) = (self.field.cells().to_grid(area), self.ever_live.to_grid(area));
+                let cells = self.field.cells().to_grid(area);
+                let ever_live = self.ever_live.to_grid(area);
                 return Some(Cycle { start, period, area, cells, ever_live });
             }
         }

@@ -209,7 +209,8 @@ impl SearchDevice {
     /// follow one that is not full.
     pub fn hand_out(&mut self, first_soup: u64, count: u64) -> u32 {
         const BILLION: u64 = 1_000_000_000;
-        let (ticket, batch_size) = (self.tickets_handed_out, u64::from(self.batch_size));
+        let ticket = self.tickets_handed_out;
+        let batch_size = u64::from(self.batch_size);
         assert!(ticket.is_multiple_of(batch_size) && count <= batch_size);
         let number = [(first_soup % BILLION) as u32, (first_soup / BILLION) as u32];
         let offset = 8 * (ticket / batch_size % u64::from(BATCH_RING));

@@ -41,7 +41,10 @@ pub fn feed(
 ) -> Result<(), GpuError> {
     // In the order of their tickets, from `oldest_ticket` on. One that is finished leaves a gap.
     let mut batches: VecDeque<Option<DeviceBatch>> = VecDeque::new();
-    let (mut oldest_ticket, mut outstanding, mut recent_reports, mut silent_work) = (0, 0, 0, 0);
+    let mut oldest_ticket = 0;
+    let mut outstanding = 0;
+    let mut recent_reports = 0;
+    let mut silent_work = 0;
     let mut work = DeviceWork::default();
     while go_on() {
         while outstanding < device.soups_wanted(recent_reports)
@@ -71,7 +74,9 @@ pub fn feed(
             let place = batches.get_mut((offset / device.batch_size) as usize).ok_or_else(|| wrong(device))?;
             let batch = place.as_mut().ok_or_else(|| wrong(device))?;
             batch.records.extend(report.records());
-            (batch.missing, outstanding, silent_work) = (batch.missing - 1, outstanding - 1, 0);
+            batch.missing -= 1;
+            outstanding -= 1;
+            silent_work = 0;
             if let Some(batch) = place.take_if(|batch| batch.missing == 0) {
                 on_batch(DeviceBatch { work: std::mem::take(&mut work), ..batch });
             }

@@ -18,20 +18,25 @@ use crate::shard::Shard;
 const MAX_SOUPS: u64 = 256;
 
 pub fn self_test(device: &mut SearchDevice, series: &SoupSeries, shard: Shard) -> Result<(), GpuError> {
-    let (mut is_taken, mut batches) = (false, Vec::new());
+    let mut is_taken = false;
+    let mut batches = Vec::new();
     let take = |count| (!std::mem::replace(&mut is_taken, true)).then_some(0..count);
     feed(device, shard, take, |batch| batches.push(batch), || true)?;
 
-    let (mut runner, mut names) = (SoupRunner::new(series, Level::new()), ClusterNames::new(series.isotropic_rule()));
+    let mut runner = SoupRunner::new(series, Level::new());
+    let mut names = ClusterNames::new(series.isotropic_rule());
     let kinds = ReportKinds::new(&device.codes, &mut names.kinds);
     let totals = |objects: Vec<(KindId, u64)>| {
         let mut totals: BTreeMap<KindId, u64> = BTreeMap::new();
-        objects.into_iter().for_each(|(kind, count)| *totals.entry(kind).or_default() += count);
+        for (kind, count) in objects {
+            *totals.entry(kind).or_default() += count;
+        }
         totals
     };
     let mut counted = 0;
     for (position, report) in batches.iter().flat_map(|batch| batch.reports()).filter(|&(at, _)| at < MAX_SOUPS) {
-        let (mut found, mut wanted) = (Vec::new(), Vec::new());
+        let mut found = Vec::new();
+        let mut wanted = Vec::new();
         let is_counted = report.objects(&kinds, &mut names, &mut found).is_some();
         counted += u32::from(is_counted);
         if is_counted

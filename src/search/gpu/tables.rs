@@ -134,7 +134,9 @@ fn common_clusters(names: &mut ClusterNames) -> (Vec<KindId>, Vec<KnownCluster>)
 
     let mut counts: BTreeMap<KindId, u64> = BTreeMap::from([(glider, u64::MAX)]);
     for (_, kinds, hits) in &clusters {
-        kinds.iter().filter(|&&kind| kind != glider).for_each(|&kind| *counts.entry(kind).or_default() += hits);
+        for &kind in kinds.iter().filter(|&&kind| kind != glider) {
+            *counts.entry(kind).or_default() += hits;
+        }
     }
     let mut common: Vec<KindId> = counts.keys().copied().collect();
     common.sort_by_key(|kind| std::cmp::Reverse(counts[kind]));

@@ -39,7 +39,8 @@ impl EscapedShips {
 
     pub fn active_cells(&self, generation: u64) -> u64 {
         let of_ship = |ship: &PeriodicObject| {
-            let (now, later) = (ship.at(generation), ship.at(generation.wrapping_add(ACTIVITY_SPAN.into())));
+            let now = ship.at(generation);
+            let later = ship.at(generation.wrapping_add(ACTIVITY_SPAN.into()));
             2 * now.union(&later).cells().len() - now.cells().len() - later.cells().len()
         };
         self.ships.iter().map(of_ship).sum::<usize>() as u64
@@ -55,7 +56,9 @@ pub fn paint_objects(
 ) -> Result<(), SimulationError> {
     /// Cells are read and written a square of this side at a time.
     const SQUARE: i64 = 256;
-    let (mut squares, extent, topology) = (BTreeMap::<(i64, i64), Vec<Point>>::new(), grid.extent(), grid.topology());
+    let mut squares = BTreeMap::<(i64, i64), Vec<Point>>::new();
+    let extent = grid.extent();
+    let topology = grid.topology();
     for object in objects {
         let on_grid = object.at(generation);
         let on_grid = on_grid.cells().iter().map(|&cell| topology.wrap(cell));
@@ -99,7 +102,8 @@ pub fn digest_with_ships(simulation: &mut dyn Simulation, frame: Rect) -> Result
     let Some(middle) = middle else { return Ok(digest) };
     let mut reader = ReadAhead::new(BitGrid::bands(middle, 1));
     for band in BitGrid::bands(middle, 1) {
-        let (cells, (first_column, first_row)) = (reader.read(simulation, band)?, place_of(band.corner()));
+        let cells = reader.read(simulation, band)?;
+        let (first_column, first_row) = place_of(band.corner());
         for y in cells.size().area().rows() {
             let words: &[u32] = bytemuck::cast_slice(cells.row(y, 0));
             for (&word, column) in words.iter().zip(first_column..).filter(|&(&word, _)| word != 0) {

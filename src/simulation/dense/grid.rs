@@ -65,7 +65,8 @@ impl PlacedGrid {
 
     /// No cell is counted twice, even if `rect` is larger than a torus.
     pub fn request_population_in(&mut self, rect: Rect) -> Result<Pending<Population>, EngineError> {
-        let (topology, mut parts) = (self.topology(), Vec::new());
+        let topology = self.topology();
+        let mut parts = Vec::new();
         for (area, offset) in topology.parts_on(self.extent(), topology.distinct_part(rect)) {
             let origin = rect.corner() + offset - area.corner();
             let placed = move |part: PopulationAndBounds| Population {
@@ -82,7 +83,8 @@ impl PlacedGrid {
     }
 
     pub fn request_cells(&mut self, rect: Rect) -> Result<Pending<BitGrid>, EngineError> {
-        let (size, planes) = (rect.size().expect("the rectangle fits in memory"), self.rule().planes());
+        let size = rect.size().expect("the rectangle fits in memory");
+        let planes = self.rule().planes();
         let mut parts = Vec::new();
         for (area, offset) in self.topology().parts_on(self.extent(), rect) {
             let part = self.engine.request_cells(area)?;
@@ -93,7 +95,9 @@ impl PlacedGrid {
         }
         Ok(Pending::all(parts).map(move |parts| {
             let mut cells = BitGrid::new(size, planes);
-            parts.iter().for_each(|(part, offset)| cells.paste(part, *offset));
+            for (part, offset) in &parts {
+                cells.paste(part, *offset);
+            }
             cells
         }))
     }
@@ -142,7 +146,8 @@ impl PlacedGrid {
 
     /// Becomes exactly `wanted` along its endless axes, or fails with `NoRoom` and stays as it is.
     pub fn refit(&mut self, wanted: Rect) -> Result<(), SimulationError> {
-        let (generation, wanted) = (self.engine.generation(), self.topology().grid_for(wanted));
+        let generation = self.engine.generation();
+        let wanted = self.topology().grid_for(wanted);
         if !wanted.is_within_limit() {
             return Err(SimulationError::no_room(generation, NoRoom::Coordinates));
         }

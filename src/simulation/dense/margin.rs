@@ -52,8 +52,10 @@ impl Margin {
 
     /// Returns whether any cell lives.
     fn renew(&mut self, grid: &mut PlacedGrid) -> Result<bool, SimulationError> {
-        let (now, lead) = (grid.engine.generation(), grid.backend.defaults().margin_lead);
-        let (reach, mut generations) = (u64::from(grid.rule().reach()), 0);
+        let now = grid.engine.generation();
+        let lead = grid.backend.defaults().margin_lead;
+        let reach = u64::from(grid.rule().reach());
+        let mut generations = 0;
         if let Some((measured_at, population)) = self.measured.take() {
             let Some(bounds) = population.wait()?.bounds else { return Ok(false) };
             let grown = bounds.grown(grid.rule().spread(now - measured_at) as i64);
@@ -78,7 +80,8 @@ impl Margin {
 
 /// Refits the grid round `bounds` if need be. Returns the margin on the narrowest side, in cells.
 fn fit_around(grid: &mut PlacedGrid, bounds: Rect) -> Result<u64, SimulationError> {
-    let (extent, reach) = (grid.extent(), i64::from(grid.rule().reach()));
+    let extent = grid.extent();
+    let reach = i64::from(grid.rule().reach());
     let across = (bounds.left - extent.left).min(extent.right - bounds.right);
     let down = (bounds.top - extent.top).min(extent.bottom - bounds.bottom);
     let present = match grid.topology() {

@@ -162,14 +162,16 @@ impl Simulation for DenseSimulation {
             self.wait_idle()?;
             return Ok(self.grid.engine.advance(goal, budget)?);
         }
-        let (started, before) = (Instant::now(), self.queue_time());
+        let started = Instant::now();
+        let before = self.queue_time();
         let stepped = self.step(goal, budget);
         self.meter.add_time(started.elapsed(), before, self.grid.engine.queue_time());
         stepped
     }
 
     fn wait_idle(&mut self) -> Result<(), SimulationError> {
-        let (started, before) = (Instant::now(), self.queue_time());
+        let started = Instant::now();
+        let before = self.queue_time();
         self.grid.engine.wait_idle()?;
         let after = self.queue_time();
         let has_stepped = after.stepping > before.stepping;
@@ -182,7 +184,8 @@ impl Simulation for DenseSimulation {
     }
 
     fn work_done(&self) -> WorkDone {
-        let (cell_updates, time) = (self.meter.cell_updates, self.meter.time());
+        let cell_updates = self.meter.cell_updates;
+        let time = self.meter.time();
         let skipped_updates = self.grid.skipped_updates();
         WorkDone { cell_updates, skipped_updates, dense_time: time, hashlife_generations: 0, time }
     }

@@ -49,13 +49,15 @@ impl FoundShips {
         let areas = occupied().map(|(index, _)| tiles.rect(index));
         let areas =
             census::merge_nearby_tiles(areas.filter(|&tile| !shipless.is_some_and(|shipless| shipless.contains(tile))));
-        let (context, now) = (census_context(simulation, rule), simulation.generation());
+        let context = census_context(simulation, rule);
+        let now = simulation.generation();
         let mut reader = CensusReader::new(simulation, Task::Inspecting, on_progress);
         let found = ActiveObjects::find(&context, &mut reader, &areas, PeriodSearch::Short)?;
         let ships: Vec<PeriodicObject> = found.objects.into_iter().filter(PeriodicObject::is_ship).collect();
 
         let non_ship_bounds = shipless.into_iter().chain(found.non_ship_bounds).reduce(Rect::union);
-        let (escaped, mut bounds) = (simulation.escaped_ships(), non_ship_bounds);
+        let escaped = simulation.escaped_ships();
+        let mut bounds = non_ship_bounds;
         let index = ObjectIndex::new(&context, escaped.iter().chain(&ships));
         let path = |ship: usize| index.object(ship).bounds_between(now, now + interval);
         // Ships that have escaped were tried against each other when they left.
@@ -73,7 +75,8 @@ impl Core {
     /// For how many generations nothing from the core can reach a ship.
     pub fn safe_generations(self, ship: &PeriodicObject) -> u64 {
         let Some(core) = self.bounds else { return u64::MAX };
-        let (place, shift) = (ship.bounds_at(self.generation), ship.shift());
+        let place = ship.bounds_at(self.generation);
+        let shift = ship.shift();
         let sides = [
             (shift.x >= 0, place.left - core.right),
             (shift.x <= 0, core.left - place.right),

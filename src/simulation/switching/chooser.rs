@@ -130,13 +130,15 @@ impl Chooser {
     }
 
     pub fn note_transfer(&mut self, time: f64) {
-        (self.elapsed, self.lost) = (self.elapsed + time, self.lost + time);
+        self.elapsed += time;
+        self.lost += time;
     }
 
     /// The turn of this algorithm is over, or a change from it has failed.
     pub fn end_turn(&mut self, algorithm: Algorithm) {
         let loss = std::mem::take(&mut self.loss);
-        (self.lost, self.meter) = (self.lost + loss, CostMeter::default());
+        self.lost += loss;
+        self.meter = CostMeter::default();
         if algorithm == Algorithm::HashLife {
             self.last_trial_loss = loss;
         }
@@ -150,8 +152,11 @@ mod tests {
     /// The time that a run to `goal` takes, and its last algorithm. The costs depend on the generation, and
     /// HashLife's also on how long it has run.
     fn simulate(goal: u64, dense: impl Fn(f64) -> f64, hashlife: impl Fn(f64, f64) -> f64) -> (f64, Algorithm) {
-        let (mut chooser, mut algorithm) = (Chooser::default(), Algorithm::Dense);
-        let (mut generation, mut in_hashlife, cells) = (0, 0.0, 1e7);
+        let mut chooser = Chooser::default();
+        let mut algorithm = Algorithm::Dense;
+        let mut generation = 0;
+        let mut in_hashlife = 0.0;
+        let cells = 1e7;
         while generation < goal {
             let is_dense = algorithm == Algorithm::Dense;
             let cost = if is_dense { dense(generation as f64) } else { hashlife(generation as f64, in_hashlife) };
@@ -159,7 +164,8 @@ mod tests {
             let time = generations as f64 * cost;
             generation += generations;
             in_hashlife += if is_dense { 0.0 } else { time };
-            let (generations_left, least_dense_cost) = (goal - generation, 1e-6);
+            let generations_left = goal - generation;
+            let least_dense_cost = 1e-6;
             let slice =
                 Slice { algorithm, time, generations, pending: 0, goal, generations_left, cells, least_dense_cost };
             if chooser.wants_change(slice) {

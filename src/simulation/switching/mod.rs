@@ -65,19 +65,23 @@ impl SwitchingSimulation {
         world: &WorldSpec,
         replace: impl FnOnce(&mut dyn Simulation) -> Result<(), SimulationError>,
     ) -> Result<(), SimulationError> {
-        (self.change, self.spare_tree) = (None, None);
+        self.change = None;
+        self.spare_tree = None;
         match Active::first_algorithm(world, self.backend(), self.prefers_dense) {
             same if same == self.algorithm() => replace(&mut *self.active)?,
             other => self.active = Active::new(other, world, self.backend())?,
         }
         self.active.set_skipping(self.skips);
-        (self.chooser, self.out_of_room_at, self.young_until) = (Chooser::default(), None, young_until(world));
+        self.chooser = Chooser::default();
+        self.out_of_room_at = None;
+        self.young_until = young_until(world);
         self.earlier_work = WorkDone::default();
         Ok(())
     }
 
     fn step(&mut self, goal: u64, budget: Duration) -> Result<(), SimulationError> {
-        let (started, before) = (Instant::now(), self.generation());
+        let started = Instant::now();
+        let before = self.generation();
         match self.active.advance(goal, budget) {
             Err(error @ SimulationError::NoRoom { generation, .. }) if self.out_of_room_at != Some(generation) => {
                 self.out_of_room_at = Some(generation);
@@ -85,12 +89,14 @@ impl SwitchingSimulation {
             }
             stepped => stepped?,
         }
-        let (time, now) = (started.elapsed().as_secs_f64(), self.generation());
+        let time = started.elapsed().as_secs_f64();
+        let now = self.generation();
         let (extent, pending) = match &self.active {
             Active::Dense(dense) => (dense.extent(), 0),
             Active::Tree(tree) => (tree.extent(), tree.pending_generations()),
         };
-        let (cells, fits_grid) = (extent.cells(), self.fits_grid(Some(extent)));
+        let cells = extent.cells();
+        let fits_grid = self.fits_grid(Some(extent));
         let slice = Slice {
             algorithm: self.algorithm(),
             time,

@@ -69,7 +69,8 @@ fn perform(action: &Action, simulation: &mut dyn Simulation) -> Result<(), Simul
 
 /// All that can be asked of the cells.
 fn answers(simulation: &mut dyn Simulation) -> impl PartialEq + use<> {
-    let (population, window) = (simulation.population().unwrap(), Rect { left: -20, top: -33, right: 41, bottom: 9 });
+    let population = simulation.population().unwrap();
+    let window = Rect { left: -20, top: -33, right: 41, bottom: 9 };
     (
         simulation.generation(),
         population,

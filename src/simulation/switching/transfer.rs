@@ -22,7 +22,8 @@ impl Transfer {
         target.set_generation(source.generation());
         let mut parts = Vec::new();
         if let Some(bounds) = source.request_population_without_escaped()?.wait()?.bounds {
-            let (all, side) = (Root::aligned(bounds, RUN_LEVEL), 1 << RUN_LEVEL);
+            let all = Root::aligned(bounds, RUN_LEVEL);
+            let side = 1 << RUN_LEVEL;
             for top in (all.top..all.bottom).step_by(side as usize).map(|top| all.bottom - side - (top - all.top)) {
                 let part =
                     |left: i64| Rect { left, top, right: left + PART_WIDTH, bottom: top + side }.intersection(bounds);

@@ -39,7 +39,9 @@ impl<'a> Actions<'a> {
         response.on_hover_ui(|ui| {
             ui.horizontal(|ui| {
                 ui.label(binding.name);
-                binding.keys.iter().take(1).for_each(|key| widgets::key_cap(ui, &key.name(ui.ctx())));
+                for key in binding.keys.iter().take(1) {
+                    widgets::key_cap(ui, &key.name(ui.ctx()));
+                }
             });
         })
     }
@@ -69,7 +71,8 @@ impl<'a> Actions<'a> {
 
     pub fn sized_icon_button(&mut self, ui: &mut Ui, icon: Icon, command: Command, side: f32) -> Response {
         let name = bindings::of(&command).map_or("Close", |binding| binding.name);
-        let (is_on, is_enabled) = (self.state.is_on(&command), self.state.allows(&command));
+        let is_on = self.state.is_on(&command);
+        let is_enabled = self.state.allows(&command);
         let response = ui.add_enabled_ui(is_enabled, |ui| widgets::icon_button(ui, icon, name, is_on, side)).inner;
         self.attach(response, command)
     }

@@ -28,7 +28,8 @@ impl AutoCamera {
     }
 
     pub fn fly_close_to(&mut self, view: &mut WorldView, cells: Rect) {
-        let (camera, centre) = (view.camera(), WorldPosition::middle_of(view.nearest_copy(cells)));
+        let camera = view.camera();
+        let centre = WorldPosition::middle_of(view.nearest_copy(cells));
         view.motion.fly_to(Camera { centre, zoom: camera.zoom.max(CLOSE_ZOOM), ..camera });
         self.follows_cells = false;
     }
@@ -42,7 +43,8 @@ impl AutoCamera {
         pinned: Option<&Pinned>,
     ) {
         let Some(status) = &view.status else { return };
-        let (seconds, camera) = (frame_seconds(context), view.camera());
+        let seconds = frame_seconds(context);
+        let camera = view.camera();
         if let Some(intro) = &mut self.intro {
             context.request_repaint();
             match intro.advance(seconds, status.generation, view.fitted(status)) {
@@ -64,7 +66,8 @@ impl AutoCamera {
 
 /// Keeps a ship in the middle, at any speed.
 fn follow_ship(context: &egui::Context, view: &mut WorldView, ship: &PeriodicObject, is_playing: bool) {
-    let (generation, camera) = (view.shown_generation, view.camera());
+    let generation = view.shown_generation;
+    let camera = view.camera();
     let middle = WorldPosition::middle_of(view.nearest_copy(ship.bounds_at(generation)));
     let goal = Camera { centre: middle.moved(ship.smoothing_offset(generation).into()), ..camera };
     let lag = camera.pixel_of(goal.centre).distance(camera.viewport / 2.0);

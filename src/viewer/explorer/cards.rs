@@ -63,7 +63,8 @@ impl Row<'_> {
 
 /// A picture over a caption of at most two lines.
 pub fn tile(ui: &mut Ui, size: Vec2, picture: Picture<'_>, caption: &str) -> Response {
-    let (colours, (rect, response)) = (theme::colours(ui), ui.allocate_exact_size(size, Sense::click()));
+    let colours = theme::colours(ui);
+    let (rect, response) = ui.allocate_exact_size(size, Sense::click());
     widgets::describe(&response, Role::Button, caption, None);
     let is_action = matches!(picture, Picture::Icon(_));
     let fills = if is_action { [colours.button, colours.hovered] } else { [colours.sunken, colours.button] };

@@ -67,14 +67,16 @@ impl WorldCensus {
 
     pub fn count(&mut self, capture: Capture, revision: u64, context: &egui::Context) {
         let Self::Waiting(part) = *self else { return };
-        let ((sender, receiver), context) = (channel(), context.clone());
+        let (sender, receiver) = channel();
+        let context = context.clone();
         *self = Self::Counting(receiver, Task::Inspecting, 0.0);
         let report = move |report| sender.send(report).inspect(|()| context.request_repaint()).is_ok();
         std::thread::spawn(move || {
             let count = || {
                 let mut backend = Backend::cpu(None)?;
                 backend.algorithm = None;
-                let (generation, mut simulation) = (capture.generation(), capture.to_simulation(&backend)?);
+                let generation = capture.generation();
+                let mut simulation = capture.to_simulation(&backend)?;
                 drop(capture);
                 let census =
                     take_census(&mut *simulation, None, &mut |task, done| report(Report::Progress(task, done as f32)))?;
@@ -90,7 +92,10 @@ impl WorldCensus {
             && let Ok(report) = receiver.try_recv()
         {
             match report {
-                Report::Progress(now, share) => (*task, *done) = (now, share),
+                Report::Progress(now, share) => {
+                    *task = now;
+                    *done = share;
+                }
                 Report::Finished(census) => *self = census,
             }
         }

@@ -66,7 +66,9 @@ impl Graph {
                     )
                 },
             );
-            self.show_plot(ui).into_iter().for_each(|generation| actions.give(Command::GoTo(generation)));
+            if let Some(generation) = self.show_plot(ui) {
+                actions.give(Command::GoTo(generation));
+            }
         });
     }
 

@@ -101,7 +101,8 @@ fn describe(ui: &mut egui::Ui, identified: &IdentifiedObject, is_there: bool) {
     let bound = if identified.is_whole() { "" } else { "at least " };
     let facts = format!("{kind}{bound}{}", counted(identified.cells.cells().len() as u64, "cell"));
     ui.scope(|ui| {
-        (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 18.0);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.spacing_mut().interact_size.y = 18.0;
         ui.horizontal(|ui| {
             ui.label(widgets::strong(ui, identified.common_name().unwrap_or("(no common name)")));
             ui.add(egui::Label::new(RichText::new(&identified.code).monospace().weak()).truncate());

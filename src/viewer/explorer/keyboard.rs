@@ -58,7 +58,8 @@ pub fn has_deliberate_input(context: &egui::Context) -> bool {
 pub fn show_focus_ring(ui: &egui::Ui) {
     let Some(control) = ui.memory(|memory| memory.focused()).and_then(|id| ui.read_response(id)) else { return };
     if control.interact_rect.is_positive() {
-        let (painter, ring) = (ui.layer_painter(control.layer_id), (1.5, theme::colours(ui).accent));
+        let painter = ui.layer_painter(control.layer_id);
+        let ring = (1.5, theme::colours(ui).accent);
         painter.rect_stroke(control.interact_rect, CORNER, ring, egui::StrokeKind::Inside);
     }
 }

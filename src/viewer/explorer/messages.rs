@@ -55,7 +55,8 @@ impl Messages {
         context: &egui::Context,
         job: impl FnOnce() -> Result<String, String> + Send + 'static,
     ) {
-        let ((sender, receiver), context) = (channel(), context.clone());
+        let (sender, receiver) = channel();
+        let context = context.clone();
         std::thread::spawn(move || sender.send(job()).map(|()| context.request_repaint()));
         self.jobs.push(receiver);
     }
@@ -73,7 +74,8 @@ impl Messages {
                 Err(TryRecvError::Disconnected) => {}
             }
         }
-        let (now, mut place) = (Instant::now(), 0);
+        let now = Instant::now();
+        let mut place = 0;
         self.shown.retain(|message| message.expiry.is_none_or(|expiry| expiry > now));
         self.shown.retain(|message| {
             let mut is_dismissed = false;
@@ -90,7 +92,8 @@ impl Messages {
 impl Message {
     /// Returns whether it was dismissed.
     fn show(&self, ui: &mut egui::Ui) -> bool {
-        let (colours, is_error) = (theme::colours(ui), self.expiry.is_none());
+        let colours = theme::colours(ui);
+        let is_error = self.expiry.is_none();
         let (icon, ink) = if is_error { (Icon::TriangleAlert, colours.error) } else { (Icon::Info, colours.accent) };
         let row = ui.horizontal(|ui| {
             ui.label(widgets::icon(icon, TITLE).color(ink));

@@ -30,14 +30,16 @@ pub fn show(
     style: Style,
 ) -> Option<Minimap> {
     let status = view.status.as_ref()?;
-    let (subject, mut camera) = (status.subject(), view.camera());
+    let subject = status.subject();
+    let mut camera = view.camera();
     camera.centre = camera.centre.wrapped(status.topology);
     if camera.visible().contains(subject) || canvas.size().min_elem() < 2.0 * LONGEST_SIDE {
         return None;
     }
-    let (longest, corner) = match canvas.width() < NARROW_VIEW {
-        true => (LONGEST_SIDE_IF_NARROW, egui::Align2::RIGHT_TOP),
-        false => (LONGEST_SIDE, egui::Align2::RIGHT_BOTTOM),
+    let (longest, corner) = if canvas.width() < NARROW_VIEW {
+        (LONGEST_SIDE_IF_NARROW, egui::Align2::RIGHT_TOP)
+    } else {
+        (LONGEST_SIDE, egui::Align2::RIGHT_BOTTOM)
     };
     let shape = vec2(subject.width() as f32, subject.height() as f32);
     let size = (shape * longest / shape.max_elem()).max(egui::Vec2::splat(SHORTEST_SIDE)).round();
@@ -61,7 +63,8 @@ pub fn show(
     let on_map = |pixel: DVec2| rect.min + view.to_points(map.pixel_of(camera.position_at(pixel)));
     let seen = egui::Rect::from_two_pos(rect.clamp(on_map(DVec2::ZERO)), rect.clamp(on_map(camera.viewport)));
     let seen = egui::Rect::from_center_size(seen.center(), seen.size().max(vec2(6.0, 6.0)));
-    let (painter, palette) = (ui.painter(), style.palette);
+    let painter = ui.painter();
+    let palette = style.palette;
     painter.rect_stroke(rect, 0.0, Stroke::new(4.0, widgets::colour(palette.background)), StrokeKind::Outside);
     painter.rect_stroke(rect, 0.0, Stroke::new(1.0, widgets::colour(palette.ash)), StrokeKind::Outside);
     painter.rect_stroke(seen, 0.0, Stroke::new(3.5, widgets::colour(palette.background)), StrokeKind::Middle);

@@ -149,7 +149,9 @@ impl Explorer {
         settings_path: Option<PathBuf>,
         rules: &RuleFinder,
     ) -> Result<Self, ViewerError> {
-        let (window, context, backend) = (WindowState::load(settings_path), &screen.context, screen.backend.clone());
+        let window = WindowState::load(settings_path);
+        let context = &screen.context;
+        let backend = screen.backend.clone();
         theme::install(context);
         set_theme(context, window.palette());
         context.options_mut(|options| options.zoom_with_keyboard = false);
@@ -256,8 +258,9 @@ impl Explorer {
             Command::SmallBoard => {
                 world.start(view, WorldSpec::blank(SMALL_BOARD.centred(), Edges::Dead, &Rule::life()), Opening::Usual);
                 playback.pause(view);
-                (playback.speed, self.style.view, self.auto_camera) =
-                    (Speed::new(CLOSE_SPEED), View::Plain, AutoCamera::default());
+                playback.speed = Speed::new(CLOSE_SPEED);
+                self.style.view = View::Plain;
+                self.auto_camera = AutoCamera::default();
                 // It then changes to Draw by itself, and back for the next world.
                 self.tools.pick(Tool::Pan);
                 view.fly_to_fit();
@@ -287,7 +290,8 @@ impl Explorer {
             Command::Count(part) => self.count(part),
             Command::StopCounting => self.controls.objects.census = WorldCensus::NotTaken,
             Command::ShowRarest => {
-                (self.controls.objects.page, self.controls.objects.is_rarest_first) = (ObjectsPage::Census, true);
+                self.controls.objects.page = ObjectsPage::Census;
+                self.controls.objects.is_rarest_first = true;
                 self.show_tab(Tab::Objects);
             }
             Command::DismissSettled => self.settled_card = None,
@@ -331,7 +335,8 @@ impl Explorer {
                 settings.change_scale(steps, context).unwrap_or_else(|why| messages.notice(why))
             }
             Command::GiveKeys(target) => {
-                (self.wants_keys, settings.shows_controls) = (Some(target), true);
+                self.wants_keys = Some(target);
+                settings.shows_controls = true;
                 match target {
                     KeyTarget::LibrarySearch => self.show_tab(Tab::Library),
                     KeyTarget::SidePanel => self.show_tab(self.controls.tab),
@@ -386,7 +391,9 @@ impl Explorer {
 
     fn show_tab(&mut self, tab: Tab) {
         let settings = &mut self.window.settings;
-        (self.controls.tab, settings.shows_controls, settings.shows_side_panel) = (tab, true, true);
+        self.controls.tab = tab;
+        settings.shows_controls = true;
+        settings.shows_side_panel = true;
     }
 
     fn start_soup(&mut self, seed: u64, opening: Opening) {
@@ -407,7 +414,8 @@ impl Explorer {
         if self.view.status.as_ref().is_some_and(identify::can_name_objects) {
             self.controls.objects.census = WorldCensus::request(&self.view.runner, part);
         }
-        (self.controls.objects.page, self.settled_card) = (ObjectsPage::Census, None);
+        self.controls.objects.page = ObjectsPage::Census;
+        self.settled_card = None;
         self.show_tab(Tab::Objects);
     }
 
@@ -484,7 +492,8 @@ impl Explorer {
             Event::Shrunk(rect) => self.focus.select(rect, rect.corner(), self.view.topology()),
             Event::Formed(object, generation) => {
                 self.auto_camera.fly_close_to(&mut self.view, object.bounds_at(generation));
-                (self.playback.speed, self.settled_card) = (Speed::new(WATCHING_SPEED), None);
+                self.playback.speed = Speed::new(WATCHING_SPEED);
+                self.settled_card = None;
                 messages.notice(format!("It is there from generation {}. Press Play to watch.", grouped(generation)));
             }
             Event::LoadedForPaste(source, clip) => self.tools.paste = Some(PastePreview::new(source, clip, context)),
@@ -533,7 +542,8 @@ impl Explorer {
         self.tools.note_world(spec.soup() == Some(Soup::EMPTY));
         self.tools.paste.take_if(|_| arrival == Arrival::New);
         self.auto_camera.end_intro();
-        (self.focus, self.settled_card) = (Focus::Nothing, None);
+        self.focus = Focus::Nothing;
+        self.settled_card = None;
         if self.world.unsaved.has(self.world.number) && arrival == Arrival::New {
             self.messages.notice("Undo brings your drawing back.");
         }
@@ -587,7 +597,9 @@ impl Explorer {
         let takes_keys = self.key_owner == KeyOwner::World;
         if self.tools.use_canvas(ui, canvas, takes_keys, &mut self.view, &mut self.focus).has_panned {
             self.auto_camera.follows_cells = false;
-            self.focus.pinned_mut().into_iter().for_each(|pinned| pinned.is_followed = false);
+            if let Some(pinned) = self.focus.pinned_mut() {
+                pinned.is_followed = false;
+            }
         }
         self.minimap = minimap::show(ui, canvas, &mut self.view, &mut self.auto_camera, self.style);
     }
@@ -638,9 +650,12 @@ fn set_theme(context: &egui::Context, palette: &Palette) {
 impl Screen for Explorer {
     fn update(&mut self, ui: &mut egui::Ui) -> Result<(), ViewerError> {
         let context = ui.ctx().clone();
-        self.controls.take_reports().into_iter().for_each(|cause| self.messages.error(cause));
+        if let Some(cause) = self.controls.take_reports() {
+            self.messages.error(cause);
+        }
 
-        let (mut commands, state) = (self.take_input(&context), self.state());
+        let mut commands = self.take_input(&context);
+        let state = self.state();
         let shown = Shown {
             description: &self.world.description,
             settings: &self.window.settings,

@@ -121,7 +121,8 @@ impl OpenWorld {
     }
 
     pub fn replace(&mut self, spec: WorldSpec, arrival: Arrival) {
-        (self.description, self.spec) = (describe(&spec), spec);
+        self.description = describe(&spec);
+        self.spec = spec;
         if !self.is_recovering() {
             self.arrival = Some(arrival);
         }
@@ -165,7 +166,8 @@ impl OpenWorld {
         auto_camera: &mut AutoCamera,
     ) -> Option<View> {
         let is_resized = std::mem::replace(&mut self.topology, status.topology).bounds() != status.topology.bounds();
-        (self.number, self.count) = (status.world_number, (status.generation, status.population.count));
+        self.number = status.world_number;
+        self.count = (status.generation, status.population.count);
         let is_in_view = |bounds| view.camera().visible().intersection(bounds).is_some();
         let is_lost = status.topology.is_endless() && !status.population.bounds.is_none_or(is_in_view);
         let mut chosen = Some(View::default_for(self.spec.is_random(), &status.rule));
@@ -189,7 +191,8 @@ impl OpenWorld {
                 let is_resumed = arrival.is_some();
                 // A flight to a much smaller torus would start over a wallpaper of its copies.
                 if is_resized || is_resumed && is_lost {
-                    (view.motion, *auto_camera) = (Motion::new(view.fitted(status)), AutoCamera::default());
+                    view.motion = Motion::new(view.fitted(status));
+                    *auto_camera = AutoCamera::default();
                 }
                 if is_resumed && status.population.count == 0 && view.camera().zoom < DRAWING_ZOOMS[0] {
                     view.motion = Motion::new(Camera { zoom: DRAWING_ZOOMS[1], ..view.fitted(status) });
@@ -208,7 +211,8 @@ impl OpenWorld {
         auto_camera: &mut AutoCamera,
     ) {
         let StartOptions { generation, centre, zoom } = std::mem::take(&mut self.start_options);
-        let (mut camera, is_soup) = (view.fitted(status), self.spec.soup().is_some());
+        let mut camera = view.fitted(status);
+        let is_soup = self.spec.soup().is_some();
         *auto_camera = AutoCamera::default();
         auto_camera.follows_cells = self.is_preset_ship() && centre.is_none() && zoom.is_none();
         playback.speed = Speed::new(if camera.zoom > 4.0 { CLOSE_SPEED } else { FAR_SPEED });

@@ -60,7 +60,8 @@ impl Overlay {
             self.painter.add(shape);
             return;
         };
-        let (shape, canvas) = (shape.into(), self.canvas());
+        let shape = shape.into();
+        let canvas = self.canvas();
         let beside = canvas.with_min_y(map.top()).with_max_y(map.bottom());
         for part in [
             canvas.with_max_y(map.top()),

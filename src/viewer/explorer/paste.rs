@@ -35,7 +35,8 @@ impl PastePreview {
     }
 
     pub fn stamp(&self, cell: Point) -> WorldCommand {
-        let (corner, clip) = (self.rect_centred_on(cell).corner(), self.clip.clone());
+        let corner = self.rect_centred_on(cell).corner();
+        let clip = self.clip.clone();
         WorldCommand::Change(Change::Edit(Edit::Stamp { corner, clip, orientation: self.orientation }))
     }
 
@@ -51,7 +52,8 @@ impl PastePreview {
 
         overlay.stack("paste", true, |ui| {
             if self.clip.rule != status.rule {
-                let (pattern_rule, world_rule) = (title_of(&self.clip.rule), title_of(&status.rule));
+                let pattern_rule = title_of(&self.clip.rule);
+                let world_rule = title_of(&status.rule);
                 ui.colored_label(
                     ui.visuals().warn_fg_color,
                     format!("It is made for {pattern_rule}, and this world runs {world_rule}."),
@@ -63,12 +65,10 @@ impl PastePreview {
                 .topology
                 .dead_border()
                 .is_none_or(|board| cells.width() <= board.width() && cells.height() <= board.height());
-            match fits {
-                true => ui.label(format!("Click to place {size} cells, or Shift+click to place several.")),
-                false => ui.colored_label(
-                    ui.visuals().warn_fg_color,
-                    format!("At {size} cells, it is larger than this board."),
-                ),
+            if fits {
+                ui.label(format!("Click to place {size} cells, or Shift+click to place several."))
+            } else {
+                ui.colored_label(ui.visuals().warn_fg_color, format!("At {size} cells, it is larger than this board."))
             };
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 4.0;

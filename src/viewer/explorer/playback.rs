@@ -90,10 +90,11 @@ impl Playback {
     }
 
     pub fn note_status(&mut self, status: &WorldStatus) {
-        (self.is_playing, self.plays_until_settled, self.replay) =
-            (status.is_playing, status.plays_until_settled, None);
-        let (reached, from) =
-            (status.generation, self.jump.map_or(status.generation, |jump| jump.from.min(status.generation)));
+        self.is_playing = status.is_playing;
+        self.plays_until_settled = status.plays_until_settled;
+        self.replay = None;
+        let reached = status.generation;
+        let from = self.jump.map_or(status.generation, |jump| jump.from.min(status.generation));
         self.jump = status.goal.filter(|goal| goal.saturating_sub(from) > SHORTEST_JUMP).map(|goal| Jump {
             from,
             reached,
@@ -119,7 +120,9 @@ impl Playback {
                 actions.button(ui, None, "Stop here", Command::Stop).on_hover_text("Esc");
                 ui.add(egui::Label::new(&text).truncate());
             });
-            done.into_iter().for_each(|done| widgets::progress_bar(ui, done, &text));
+            if let Some(done) = done {
+                widgets::progress_bar(ui, done, &text);
+            }
         });
     }
 }

@@ -16,18 +16,20 @@ pub fn take(
     style: Style,
     world: &WorldSpec,
 ) -> Result<impl FnOnce() -> Result<String, String> + use<>, GpuError> {
-    let (camera, gpu) = (view.camera(), view.renderer.gpu.clone());
+    let camera = view.camera();
+    let gpu = view.renderer.gpu.clone();
     let longest = gpu.limits.max_texture_dimension_2d;
     let size = Size::of((camera.viewport.x as u32).min(longest), (camera.viewport.y as u32).min(longest));
-    let (offscreen, mut encoder) =
-        (Offscreen::new(&gpu, size, wgpu::TextureFormat::Rgba8Unorm)?, gpu.encoder("screenshot"));
+    let offscreen = Offscreen::new(&gpu, size, wgpu::TextureFormat::Rgba8Unorm)?;
+    let mut encoder = gpu.encoder("screenshot");
     view.renderer.draw(&mut encoder, &offscreen.target, DrawParams::new(camera, style))?;
     gpu.submit(encoder)?;
 
     let generation = view.status.as_ref().map_or(0, |status| status.generation);
     let names = (1..).map(|number| PathBuf::from(format!("ashfield-{generation}-{number}.png")));
     let path = names.into_iter().find(|path| !path.exists()).expect("the names never run out");
-    let (centre, zoom) = (Some(camera.centre.cell), Some(camera.zoom));
+    let centre = Some(camera.centre.cell);
+    let zoom = Some(camera.zoom);
     let options = FilmOptions { size, frames_per_second: 1, style, centre, zoom, step: None, is_tour: false };
     let command = options.still_command(world, generation.saturating_sub(world.first_generation()), None, &path);
     Ok(move || {

@@ -24,7 +24,8 @@ pub struct SelectedRect {
 impl SelectedRect {
     /// Passes on an action that is the runner's to carry out. `density` is for a random fill.
     pub fn apply(&mut self, action: OnSelection, view: &WorldView, density: Density) {
-        let (rect, edit) = (self.rect, |edit| WorldCommand::Change(Change::Edit(edit)));
+        let rect = self.rect;
+        let edit = |edit| WorldCommand::Change(Change::Edit(edit));
         view.runner.ask(match action {
             OnSelection::Copy => WorldCommand::Copy(rect),
             OnSelection::Cut => WorldCommand::Cut(rect),

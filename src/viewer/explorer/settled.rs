@@ -40,7 +40,8 @@ impl SettledCard {
         actions: &mut Actions<'_>,
     ) {
         let Some(status) = &actions.state.status else { return };
-        let (corner, is_empty) = (overlay.canvas().min + Vec2::splat(MARGIN), self.0.is_empty);
+        let corner = overlay.canvas().min + Vec2::splat(MARGIN);
+        let is_empty = self.0.is_empty;
         overlay.card("settled", Align2::LEFT_TOP, corner, WIDTH, true, |ui| {
             ui.spacing_mut().item_spacing.y = TIGHT;
             let title = if is_empty { "No cells are left" } else { "It has settled" };
@@ -89,12 +90,14 @@ fn offered(census: &Counted, status: &WorldStatus) -> Vec<usize> {
 /// Rings one object of each kind that the card offers. A click on a ring flies there.
 pub fn show_marks(ui: &Ui, overlay: &Overlay, view: &WorldView, census: &Counted, actions: &mut Actions<'_>) {
     let Some(status) = &actions.state.status else { return };
-    let (painter, colours) = (&overlay.painter, theme::colours(ui));
+    let painter = &overlay.painter;
+    let colours = theme::colours(ui);
     let mut labels = Vec::new();
     for counted in offered(census, status).into_iter().map(|index| &census.kinds[index]) {
         let place = counted.kind.places[0];
         let around = view.rect_of(view.nearest_copy(Cells::of_cell(place).grown(MARK_CELLS)));
-        let (centre, radius) = (around.center(), (around.width() / 2.0).max(SMALLEST_MARK));
+        let centre = around.center();
+        let radius = (around.width() / 2.0).max(SMALLEST_MARK);
         let is_close = radius > 2.0 * SMALLEST_MARK;
         if !overlay.canvas().contains(centre) || is_close && matches!(actions.state.target, Target::Object { .. }) {
             continue;

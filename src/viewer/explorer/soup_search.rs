@@ -78,7 +78,8 @@ impl SoupSearch {
             Some(results) => results,
             None => SearchResults::new(SoupSeries::new(search::fresh_root(), self.symmetry, rule.clone())?),
         };
-        let (is_stopped, (sender, reports)) = (Arc::new(AtomicBool::new(false)), channel());
+        let is_stopped = Arc::new(AtomicBool::new(false));
+        let (sender, reports) = channel();
         let mut reporter = Reporter::new(&results, is_stopped.clone(), sender, context.clone());
         self.findings = Some(reporter.findings(&results));
         let backend = backend.clone();
@@ -92,7 +93,9 @@ impl SoupSearch {
     }
 
     pub fn stop(&self) {
-        self.running.iter().for_each(|running| running.is_stopped.store(true, Ordering::Relaxed));
+        if let Some(running) = &self.running {
+            running.is_stopped.store(true, Ordering::Relaxed);
+        }
     }
 
     /// Call it once in each frame. Returns why the search has failed or must do without the GPU, if that is new.
@@ -103,7 +106,8 @@ impl SoupSearch {
                 Report::Notice(notice) => return Some(notice),
                 Report::Ended(results, error) => {
                     self.findings.take_if(|findings| findings.soups == 0);
-                    (self.results, self.running) = (Some(results).filter(|results| results.soups() > 0), None);
+                    self.results = Some(results).filter(|results| results.soups() > 0);
+                    self.running = None;
                     return error;
                 }
             }
@@ -160,7 +164,8 @@ impl Reporter {
     }
 
     fn findings(&self, results: &SearchResults) -> Findings {
-        let (series, mut kinds) = (results.series.clone(), results.tally.by_count());
+        let series = results.series.clone();
+        let mut kinds = results.tally.by_count();
         kinds.sort_by_cached_key(|&(code, kind)| search::rarest_first(series.rule(), code, kind.count));
         let finds = kinds.iter().take(MAX_FINDS);
         Findings {

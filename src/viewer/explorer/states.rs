@@ -39,9 +39,10 @@ pub fn show_swatches(ui: &mut Ui, rule: &Rule, palette: &Palette, chosen: &mut u
             for state in 1..=(rule.states() - 1) as u8 {
                 let (rect, response) = ui.allocate_exact_size(vec2(SWATCH, SWATCH), egui::Sense::click());
                 widgets::describe(&response, egui::Role::RadioButton, &name(rule, state), Some(state == *chosen));
-                let outline = match state == *chosen {
-                    true => (2.0, ui.visuals().strong_text_color()),
-                    false => (1.0, ui.visuals().weak_text_color()),
+                let outline = if state == *chosen {
+                    (2.0, ui.visuals().strong_text_color())
+                } else {
+                    (1.0, ui.visuals().weak_text_color())
                 };
                 ui.painter().rect(
                     rect.shrink(4.0),

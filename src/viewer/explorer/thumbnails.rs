@@ -38,7 +38,8 @@ enum Shape {
 
 impl Thumbnail {
     fn of(pattern: &Pattern, context: &egui::Context) -> Option<Self> {
-        let (bounds, mut tree) = (pattern.bounds?, Quadtree::new(pattern.header.planes()));
+        let bounds = pattern.bounds?;
+        let mut tree = Quadtree::new(pattern.header.planes());
         pattern.load(&mut tree, LIMITS.memory).ok()?;
         let side = bounds.width().max(bounds.height());
         let level = side.div_ceil(MAX_BLOCKS_A_SIDE).next_power_of_two().ilog2();
@@ -72,9 +73,9 @@ impl Thumbnail {
                 let corner = (rect.center() - self.size * side / 2.0).round_to_pixels(1.0 / pixel);
                 let filled = Vec2::splat(if side >= 4.0 * pixel { side - pixel } else { side });
                 let mut mesh = egui::Mesh::default();
-                cells
-                    .iter()
-                    .for_each(|&cell| mesh.add_colored_rect(Rect::from_min_size(corner + cell * side, filled), ink));
+                for &cell in cells {
+                    mesh.add_colored_rect(Rect::from_min_size(corner + cell * side, filled), ink);
+                }
                 painter.add(mesh);
             }
             Shape::Image(texture) => {
@@ -104,8 +105,10 @@ pub struct Thumbnails {
 
 impl Thumbnails {
     pub fn new(context: &egui::Context, rules: &RuleFinder) -> Self {
-        let ((requests, inbox), (outbox, answers)) = (channel::<PathBuf>(), channel());
-        let (for_thread, rules) = (context.clone(), rules.clone());
+        let (requests, inbox) = channel::<PathBuf>();
+        let (outbox, answers) = channel();
+        let for_thread = context.clone();
+        let rules = rules.clone();
         std::thread::spawn(move || {
             let mut wanted = Vec::new();
             // The latest request is served first, since the user has scrolled past the others.

@@ -82,7 +82,9 @@ impl Default for Tools {
 
 impl Tools {
     pub fn pick(&mut self, tool: Tool) {
-        (self.tool, self.paste, self.drag) = (tool, None, None);
+        self.tool = tool;
+        self.paste = None;
+        self.drag = None;
         self.is_automatic = false;
     }
 
@@ -90,7 +92,8 @@ impl Tools {
     pub fn note_world(&mut self, is_empty: bool) {
         self.hovered = None;
         if is_empty && self.tool == Tool::Pan || !is_empty && self.is_automatic {
-            (self.tool, self.is_automatic) = (if is_empty { Tool::Draw } else { Tool::Pan }, is_empty);
+            self.tool = if is_empty { Tool::Draw } else { Tool::Pan };
+            self.is_automatic = is_empty;
         }
     }
 
@@ -236,7 +239,8 @@ impl Tools {
             pointer.filter(|_| self.pointed.is_some() && matches!(self.tool, Tool::Draw | Tool::Scatter))
         {
             // No system has a pointer for these two, so their icons go beside a plain one.
-            let (centre, palette) = (pointer + egui::vec2(16.0, -16.0), actions.state.style.palette);
+            let centre = pointer + egui::vec2(16.0, -16.0);
+            let palette = actions.state.style.palette;
             overlay.painter.circle_filled(centre, 11.0, widgets::colour(palette.background).gamma_multiply(0.7));
             widgets::paint_icon(&overlay.painter, centre, look_of(self.tool).icon, BODY, widgets::colour(palette.live));
         }
@@ -337,7 +341,8 @@ impl Tools {
     }
 
     fn outline_brush(&self, painter: &egui::Painter, view: &WorldView, ink: egui::Color32, cell: Point) {
-        let (camera, diameter) = (view.camera(), self.brush_diameter(view));
+        let camera = view.camera();
+        let diameter = self.brush_diameter(view);
         let middle =
             WorldPosition::corner_of(cell).moved(DVec2::splat(if diameter.is_multiple_of(2) { 1.0 } else { 0.5 }));
         let centre = view.to_points(view.corner + camera.pixel_of(middle)).to_pos2();

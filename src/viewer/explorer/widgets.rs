@@ -80,7 +80,8 @@ pub fn main_button(ui: &Ui, label: &str) -> Button<'static> {
 }
 
 pub fn icon_button(ui: &mut Ui, icon: Icon, name: &str, is_on: Option<bool>, side: f32) -> Response {
-    let (colours, (rect, response)) = (theme::colours(ui), ui.allocate_exact_size(vec2(side, side), Sense::click()));
+    let colours = theme::colours(ui);
+    let (rect, response) = ui.allocate_exact_size(vec2(side, side), Sense::click());
     describe(&response, Role::Button, name, is_on);
     let (fill, ink) = match (is_on == Some(true), response.hovered()) {
         (true, _) => (colours.panel.lerp_to_gamma(colours.accent, 0.16), colours.accent),
@@ -94,12 +95,15 @@ pub fn icon_button(ui: &mut Ui, icon: Icon, name: &str, is_on: Option<bool>, sid
 
 /// A row of choices as wide as the panel, of which one is on. Returns the one that was clicked.
 pub fn segments<T: Copy + PartialEq>(ui: &mut Ui, choices: &[(T, &str)], chosen: T) -> Option<T> {
-    let (colours, (id, whole)) = (theme::colours(ui), ui.allocate_space(vec2(ui.available_width(), CONTROL_HEIGHT)));
+    let colours = theme::colours(ui);
+    let (id, whole) = ui.allocate_space(vec2(ui.available_width(), CONTROL_HEIGHT));
     ui.painter().rect_filled(whole, CORNER, colours.sunken);
-    let (size, mut clicked) = (vec2(whole.width() / choices.len() as f32, whole.height()), None);
+    let size = vec2(whole.width() / choices.len() as f32, whole.height());
+    let mut clicked = None;
     for (index, &(choice, name)) in choices.iter().enumerate() {
         let rect = Rect::from_min_size(whole.min + vec2(index as f32 * size.x, 0.0), size);
-        let (response, is_on) = (ui.interact(rect, id.with(index), Sense::click()), choice == chosen);
+        let response = ui.interact(rect, id.with(index), Sense::click());
+        let is_on = choice == chosen;
         describe(&response, Role::RadioButton, name, Some(is_on));
         if is_on {
             ui.painter().rect_filled(rect.shrink(2.0), TIGHT, colours.hovered);

@@ -73,7 +73,9 @@ impl Clock {
     /// The generation to work towards, for an engine that is at `generation`.
     pub fn goal(&mut self, generation: u64, algorithm: Algorithm, now: Instant) -> u64 {
         if self.speed.is_unlimited() && algorithm == Algorithm::Dense {
-            (self.owed, self.generation, self.time) = (0.0, generation, now);
+            self.owed = 0.0;
+            self.generation = generation;
+            self.time = now;
             return generation.saturating_add(u64::from(SKIP_SPAN) << 20);
         }
         let seconds = (now - self.time).as_secs_f64();
@@ -81,7 +83,8 @@ impl Clock {
         // An engine that falls behind is forgiven, so that it does not race when it can again.
         let most_owed = (speed / 4.0).max(2.0);
         self.owed = (self.owed - generation.saturating_sub(self.generation) as f64 + speed * seconds).min(most_owed);
-        (self.generation, self.time) = (generation, now);
+        self.generation = generation;
+        self.time = now;
         if self.speed.is_unlimited() && self.owed < most_owed {
             self.ceiling = (self.ceiling * seconds.exp2()).min(Speed::FASTEST);
         }
@@ -127,7 +130,8 @@ mod tests {
     #[test]
     fn a_speed_is_kept_and_a_stall_is_not_made_up_for() {
         let start = Instant::now();
-        let (mut clock, mut generation) = (Clock::new(Speed::new(30.0), 0, start), 0);
+        let mut clock = Clock::new(Speed::new(30.0), 0, start);
+        let mut generation = 0;
         for tick in 0..=1000 {
             generation = clock.goal(generation, Algorithm::Dense, start + Duration::from_micros(10_001) * tick);
         }
@@ -138,7 +142,8 @@ mod tests {
     #[test]
     fn under_hashlife_an_unlimited_speed_doubles_every_second_in_steps_of_a_power_of_two() {
         let start = Instant::now();
-        let (mut clock, mut generation) = (Clock::new(Speed::new(f64::INFINITY), 0, start), 0);
+        let mut clock = Clock::new(Speed::new(f64::INFINITY), 0, start);
+        let mut generation = 0;
         for tick in 0..=2000 {
             generation = clock.goal(generation, Algorithm::HashLife, start + Duration::from_millis(10) * tick);
         }

@@ -33,11 +33,13 @@ impl<'a> CommandHandler<'a> {
 
     /// The cells have been replaced by those of another generation, or another world.
     pub fn note_jump(&mut self) {
-        (self.stroke, self.changes) = (None, self.changes + 1);
+        self.stroke = None;
+        self.changes += 1;
     }
 
     pub fn run(&mut self, command: WorldCommand) -> Result<(), Box<dyn Error>> {
-        let (simulation, send) = (&mut *self.simulation, self.send);
+        let simulation = &mut *self.simulation;
+        let send = self.send;
         match command {
             WorldCommand::FindRulesWith(rules) => self.rules = rules,
             WorldCommand::Change(change) => drop(self.offer(change)?),

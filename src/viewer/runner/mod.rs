@@ -40,7 +40,8 @@ pub struct Runner {
 impl Runner {
     /// It works for at most `duty` of the time, and calls `wake` when it has news.
     pub fn start(history: SharedHistory, backend: Backend, duty: f64, wake: impl Fn() + Send + 'static) -> Self {
-        let ((requests, inbox), (outbox, events)) = (channel(), channel());
+        let (requests, inbox) = channel();
+        let (outbox, events) = channel();
         let outstanding = Arc::new(AtomicUsize::new(0));
         let counter = outstanding.clone();
         let thread = std::thread::spawn(move || {

@@ -49,7 +49,8 @@ mod tests {
 
     #[test]
     fn the_hosts_work_and_the_gpus_count_once_each_and_waiting_does_not() {
-        let (start, milliseconds) = (Instant::now(), Duration::from_millis);
+        let start = Instant::now();
+        let milliseconds = Duration::from_millis;
         let mut share = TimeShare::new(start);
         let waited = QueueTime { waiting: milliseconds(7), ..QueueTime::default() };
         share.charge_host(start, milliseconds(10), [QueueTime::default(), waited]);

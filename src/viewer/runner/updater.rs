@@ -106,7 +106,8 @@ impl ViewUpdater {
         self.object.state.take_if(|_| queries.pointer.and(queries.identify_within).is_none());
         self.selection.state.take_if(|_| queries.selection.is_none());
         self.watched.state.take_if(|_| queries.watched.is_none());
-        (self.wanted, self.queries) = (Some(view_request), queries);
+        self.wanted = Some(view_request);
+        self.queries = queries;
     }
 
     pub fn request_activity_map(&mut self, camera: Camera) {
@@ -122,7 +123,8 @@ impl ViewUpdater {
         request_status: impl FnOnce(&mut dyn Simulation) -> Result<Pending<WorldStatus>, SimulationError>,
         send: &dyn Fn(Event),
     ) -> Result<(), SimulationError> {
-        let (started, before) = (Instant::now(), simulation.queue_time());
+        let started = Instant::now();
+        let before = simulation.queue_time();
         self.share.charge_gpu(before);
         if load != EngineLoad::Busy {
             self.share.reset(started);

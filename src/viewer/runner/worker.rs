@@ -88,7 +88,8 @@ pub fn work(
         fallbacks_shown: 0,
     };
     worker.replay_to(goal, None);
-    let (mut resume_at, mut received) = (Some(Instant::now()), 0);
+    let mut resume_at = Some(Instant::now());
+    let mut received = 0;
     loop {
         let wait = resume_at.map_or(Duration::MAX, |time| time.saturating_duration_since(Instant::now()));
         let first = match requests.recv_timeout(wait) {
@@ -169,7 +170,8 @@ impl Worker<'_> {
             (Request::WatchForSettling, _) => self.settle_watch = Some(SettleWatch::default()),
             (Request::ActivityMap(camera), _) => self.updater.request_activity_map(camera),
             (Request::Command(command), _) => {
-                let (subject, world) = (command.subject(), self.world.history.world_number());
+                let subject = command.subject();
+                let world = self.world.history.world_number();
                 self.world.run(command).or_else(|error| self.refuse(&*error, &subject))?;
                 if self.world.history.world_number() != world {
                     self.start_afresh();
@@ -227,7 +229,8 @@ impl Worker<'_> {
 
     fn check_settling(&mut self) -> Result<(), SimulationError> {
         let Some(watch) = self.settle_watch.as_mut().filter(|_| self.mode.is_playing()) else { return Ok(()) };
-        let (world, is_waiting) = (&mut self.world, matches!(self.mode, Mode::PlayingUntilSettled(_)));
+        let world = &mut self.world;
+        let is_waiting = matches!(self.mode, Mode::PlayingUntilSettled(_));
         if let Some(settling) = watch.check(&mut *world.simulation, world.history, world.changes, is_waiting) {
             // An older status must not come after this, or it would look like a rewind.
             self.updater.send_all_answers(self.send)?;
@@ -279,7 +282,8 @@ impl Worker<'_> {
     }
 
     fn seek(&mut self, seek: Seek) -> Result<(), EditError> {
-        let (intended, world) = (self.intended_generation(), self.world.history.world_number());
+        let intended = self.intended_generation();
+        let world = self.world.history.world_number();
         let goal = match (seek, &mut self.mode) {
             (Seek::Forward(count), Mode::Replaying(_)) => Some(intended.saturating_add(count)),
             (Seek::Forward(count), _) => {
@@ -348,7 +352,8 @@ impl Worker<'_> {
 
     /// For when the simulation holds another world.
     fn start_afresh(&mut self) {
-        (self.mode, self.updater) = (Mode::Paused, ViewUpdater::new());
+        self.mode = Mode::Paused;
+        self.updater = ViewUpdater::new();
     }
 
     fn set_mode(&mut self, mode: Mode) {

@@ -36,12 +36,14 @@ pub fn write(
     adapters: &Adapters,
     limit: Option<Size>,
 ) -> anyhow::Result<Status> {
-    let (started, name) = (Instant::now(), || path.display().to_string());
+    let started = Instant::now();
+    let name = || path.display().to_string();
     let mut file = OutputFile::create(path).with_context(name)?;
     let usual = hardware.backend(EngineKind::Gpu, || adapters)?;
     let adapter = &usual.device().expect("it is a GPU's").adapter;
     let device = Gpu::open_with(adapter, DeviceOptions { timestamps: true, ..DeviceOptions::of(adapter)? })?;
-    let (gpu, cpu) = (usual.moved_to(device.clone()), hardware.backend(EngineKind::Cpu, || adapters)?);
+    let gpu = usual.moved_to(device.clone());
+    let cpu = hardware.backend(EngineKind::Cpu, || adapters)?;
 
     let bar = progress::bar("measuring", 8);
     let (plan, rate) = plan(&gpu, limit)?;
@@ -101,10 +103,12 @@ fn plan(gpu: &Backend, limit: Option<Size>) -> anyhow::Result<(Plan, f64)> {
 }
 
 fn machine(device: &Gpu, cpu: &Backend) -> Table<2> {
-    let (adapter, profile) = (&device.adapter, device.profile);
-    let busy = match device.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
-        true => "The GPU's busy share is the time in its compute passes, by its own timestamps.",
-        false => "This adapter has no timestamp queries, so its busy share is not given.",
+    let adapter = &device.adapter;
+    let profile = device.profile;
+    let busy = if device.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+        "The GPU's busy share is the time in its compute passes, by its own timestamps."
+    } else {
+        "This adapter has no timestamp queries, so its busy share is not given."
     };
     let software =
         if adapter.is_software() { " This adapter runs on the CPU, so its figures say nothing of a GPU." } else { "" };

@@ -54,7 +54,8 @@ impl Sections<'_> {
     }
 
     pub fn sizes(&mut self) -> anyhow::Result<String> {
-        let (largest, mut rows) = (self.plan.largest(), Vec::new());
+        let largest = self.plan.largest();
+        let mut rows = Vec::new();
         let odd = Size::of(largest.width().saturating_sub(37).max(1), largest.height().saturating_sub(19).max(1));
         let others = [Grid { edges: Edges::Dead, ..life_on(largest) }, life_on(odd)].map(|grid| (grid, false));
         for (grid, is_compared) in self.plan.sizes.iter().map(|&size| (life_on(size), true)).chain(others) {
@@ -92,7 +93,8 @@ impl Sections<'_> {
 
     pub fn rules(&mut self) -> anyhow::Result<String> {
         let life = life_on(self.plan.rules_size);
-        let (life_rate, mut rows) = (self.time(&life)?.median, Vec::new());
+        let life_rate = self.time(&life)?.median;
+        let mut rows = Vec::new();
         for spelling in RULES {
             let timing = self.time(&Grid { rule: spelling.parse()?, ..life.clone() })?;
             rows.push([
@@ -117,10 +119,12 @@ impl Sections<'_> {
         let world = soup_world(&life_on(self.plan.soup_size));
         let mut simulation = simulation::create(&world, self.gpu)?;
         simulation.synchronise()?;
-        let (started, before) = (Instant::now(), simulation.queue_time());
+        let started = Instant::now();
+        let before = simulation.queue_time();
         let mut ending =
             Driver::new(&mut *simulation, &mut While(|| true)).settle(StartState::World(&world), DEFAULT_CAP)?;
-        let (settling, after) = (started.elapsed(), simulation.queue_time());
+        let settling = started.elapsed();
+        let after = simulation.queue_time();
         let census = Driver::new(&mut *simulation, &mut While(|| true)).census(&mut ending)?;
         let row = [
             world.size.to_string(),

@@ -51,7 +51,8 @@ impl CountStepper {
             }
         }
         let (padded, counts, edges, spare, scratch) = Default::default();
-        let (last_state, count_planes) = ((states - 1) as u8, rule.cells().ilog2() as usize + 1);
+        let last_state = (states - 1) as u8;
+        let count_planes = rule.cells().ilog2() as usize + 1;
         let earlier_edges = vec![RunSums::default(); if rule.is_square() { 2 * rule.range as usize + 1 } else { 0 }];
         Self { rule, last_state, runs, count_planes, padded, counts, edges, earlier_edges, spare, scratch }
     }
@@ -64,7 +65,8 @@ impl CountStepper {
     /// `target` is the band's words.
     #[inline(always)]
     pub fn step<S: Simd>(&mut self, simd: S, cells: &BitGrid, wraps: bool, band: Area, target: &mut [u64]) {
-        let (range, row_words) = (self.rule.range, cells.stride() * cells.planes() as usize);
+        let range = self.rule.range;
+        let row_words = cells.stride() * cells.planes() as usize;
         // The padding on the left is whole words, so that most cells are copied without a shift.
         let padding = range.next_multiple_of(64);
         for x in (0..band.width).step_by(MAX_WIDTH as usize) {
@@ -87,14 +89,16 @@ impl CountStepper {
     /// Fills `padded`, and returns whether it has any live cells.
     #[inline(always)]
     fn gather(&mut self, cells: &BitGrid, wraps: bool, part: Area, padding: u32, length: usize) -> bool {
-        let (range, size) = (i64::from(self.rule.range), cells.size());
+        let range = i64::from(self.rule.range);
+        let size = cells.size();
         let (width, height) = (i64::from(size.width()), i64::from(size.height()));
         let (left, right) = (i64::from(part.x) - i64::from(padding), i64::from(part.right()) + range);
         let copies =
             if wraps { (left + i64::from(padding) - range).div_euclid(width)..=(right - 1) / width } else { 0..=0 };
         let copy = |row: &[u64], target: &mut [u64]| {
             for start in copies.clone().map(|copy| copy * width) {
-                let (from, to) = (left.max(start), right.min(start + width));
+                let from = left.max(start);
+                let to = right.min(start + width);
                 BitGrid::copy_bits(row, (from - start) as u32, target, (from - left) as u32, (to - from) as u32);
             }
         };
@@ -107,7 +111,9 @@ impl CountStepper {
                 copy(cells.row(y.rem_euclid(height) as u32, 0), live);
                 for plane in 1..cells.planes() {
                     copy(cells.row(y.rem_euclid(height) as u32, plane), &mut self.scratch);
-                    live.iter_mut().zip(&self.scratch).for_each(|(live, dying)| *live &= !dying);
+                    for (live, dying) in live.iter_mut().zip(&self.scratch) {
+                        *live &= !dying;
+                    }
                 }
             }
         }
@@ -140,7 +146,9 @@ impl CountStepper {
     /// Writes the next states of a part of a row. `target` is that whole row's words.
     #[inline(always)]
     fn apply_rule<S: Simd>(&mut self, simd: S, cells: &BitGrid, row: Area, target: &mut [u64]) {
-        let (first, words, stride) = (row.x as usize / 64, row.width.div_ceil(64) as usize, cells.stride());
+        let first = row.x as usize / 64;
+        let words = row.width.div_ceil(64) as usize;
+        let stride = cells.stride();
         // For each cell, whether the rule would let it live if it were dead or live.
         self.scratch[..words].copy_from_slice(&cells.row(row.y, 0)[first..][..words]);
         for (chunk, lives) in self.scratch.as_chunks_mut::<CHUNK>().0[..words.div_ceil(CHUNK)].iter_mut().enumerate() {

@@ -30,7 +30,8 @@ impl BitsFrom<'_> {
     #[inline(always)]
     fn load<S: Simd>(self, simd: S, chunk: usize) -> u64x8<S> {
         let first = CHUNK * chunk + self.1 as usize / 64;
-        let (words, bits) = (&self.0[first..first + CHUNK + 1], self.1 % 64);
+        let words = &self.0[first..first + CHUNK + 1];
+        let bits = self.1 % 64;
         let low = u64x8::from_slice(simd, &words[..CHUNK]);
         if bits == 0 { low } else { low >> bits | u64x8::from_slice(simd, &words[1..]) << (64 - bits) }
     }
@@ -49,7 +50,8 @@ impl RunSums {
     /// Its numbers are then arbitrary.
     #[inline(always)]
     fn resize(&mut self, planes: usize, length: usize) -> &mut [Chunk] {
-        (self.planes, self.pitch) = (planes, length + SLACK);
+        self.planes = planes;
+        self.pitch = length + SLACK;
         if self.chunks.len() < planes * self.pitch {
             self.chunks.resize(planes * self.pitch, Chunk::ZEROS);
         }
@@ -65,8 +67,11 @@ impl RunSums {
         // Each further bit of `run` doubles the cells that are summed, and may add one more as the carry.
         for bit in (0..run.ilog2()).rev() {
             std::mem::swap(self, spare);
-            let (half, halves, pitch) = (run >> (bit + 1), &spare.chunks[..spare.planes * spare.pitch], spare.pitch);
-            let (sums, far) = (self.resize(spare.planes + 1, length), BitsFrom(bytemuck::cast_slice(halves), half));
+            let half = run >> (bit + 1);
+            let halves = &spare.chunks[..spare.planes * spare.pitch];
+            let pitch = spare.pitch;
+            let sums = self.resize(spare.planes + 1, length);
+            let far = BitsFrom(bytemuck::cast_slice(halves), half);
             for chunk in 0..length {
                 let mut carry = match run >> bit & 1 {
                     0 => u64x8::splat(simd, 0),
@@ -74,9 +79,11 @@ impl RunSums {
                 };
                 let mut place = chunk;
                 while let Some(near) = halves.get(place) {
-                    let (near, far) = (near.load(simd), far.load(simd, place));
+                    let near = near.load(simd);
+                    let far = far.load(simd, place);
                     sums[place].0 = (near ^ far ^ carry).into();
-                    (carry, place) = (near & far | (near ^ far) & carry, place + pitch);
+                    carry = near & far | (near ^ far) & carry;
+                    place += pitch;
                 }
                 sums[place].0 = carry.into();
             }
@@ -101,16 +108,24 @@ impl Counts {
     /// The two are sums of equally long runs.
     #[inline(always)]
     pub fn add_and_subtract<S: Simd>(&mut self, simd: S, added: &RunSums, removed: &RunSums) {
-        let (planes, pitch) = (added.planes, added.pitch);
-        let (added, removed) = (&added.chunks[..planes * pitch], &removed.chunks[..planes * pitch]);
+        let planes = added.planes;
+        let pitch = added.pitch;
+        let added = &added.chunks[..planes * pitch];
+        let removed = &removed.chunks[..planes * pitch];
         for (chunk, counts) in self.chunks.chunks_exact_mut(self.planes).enumerate() {
-            let (mut carry, mut borrow, mut place) = (u64x8::splat(simd, 0), u64x8::splat(simd, 0), chunk);
+            let mut carry = u64x8::splat(simd, 0);
+            let mut borrow = u64x8::splat(simd, 0);
+            let mut place = chunk;
             let (low, high) = counts.split_at_mut(planes);
             for count in low {
-                let (own, more, less) = (count.load(simd), added[place].load(simd), removed[place].load(simd));
+                let own = count.load(simd);
+                let more = added[place].load(simd);
+                let less = removed[place].load(simd);
                 let sum = own ^ more ^ carry;
-                (count.0, place) = ((sum ^ less ^ borrow).into(), place + pitch);
-                (carry, borrow) = (own & more | (own ^ more) & carry, !sum & less | !(sum ^ less) & borrow);
+                count.0 = (sum ^ less ^ borrow).into();
+                place += pitch;
+                carry = own & more | (own ^ more) & carry;
+                borrow = !sum & less | !(sum ^ less) & borrow;
             }
             for count in high {
                 let own = count.load(simd);
@@ -123,9 +138,11 @@ impl Counts {
     /// For the cells of one chunk, whether an odd number of the thresholds is reached.
     #[inline(always)]
     pub fn odd_thresholds_reached<S: Simd>(&self, simd: S, thresholds: &[u32], chunk: usize) -> u64x8<S> {
-        let (mut is_odd, counts) = (u64x8::splat(simd, 0), &self.chunks[chunk * self.planes..][..self.planes]);
+        let mut is_odd = u64x8::splat(simd, 0);
+        let counts = &self.chunks[chunk * self.planes..][..self.planes];
         for &threshold in thresholds {
-            let (mut is_reached, mut rest) = (u64x8::splat(simd, u64::MAX), threshold);
+            let mut is_reached = u64x8::splat(simd, u64::MAX);
+            let mut rest = threshold;
             for bits in counts {
                 is_reached = if rest & 1 == 1 { bits.load(simd) & is_reached } else { bits.load(simd) | is_reached };
                 rest >>= 1;

@@ -80,7 +80,8 @@ impl GeneralStepper {
             Some(area) if whole.contains(needed) || self.edges.seams().is_none() => (area, Edges::Dead),
             _ => (cells.size().area(), self.edges),
         };
-        let (mut now, mut next) = (cells.cropped(area), BitGrid::new(area.size(), cells.planes()));
+        let mut now = cells.cropped(area);
+        let mut next = BitGrid::new(area.size(), cells.planes());
         for done in (0..ACTIVITY_SPAN).step_by(self.deepest() as usize) {
             let generations = self.deepest().min(ACTIVITY_SPAN - done);
             let generation = generation.wrapping_add(done.into());
@@ -101,7 +102,8 @@ impl GeneralStepper {
     /// Steps at least one band from `first` on. Returns the first that is not done, if the deadline has left any.
     fn run(&self, pass: Pass<'_>, first: usize, deadline: Option<Instant>, target: &mut BitGrid) -> Option<usize> {
         let Pass { cells, edges, generation, generations } = pass;
-        let (size, threads) = (cells.size(), self.cpu.threads());
+        let size = cells.size();
+        let threads = self.cpu.threads();
         let wanted = (BAND_CELLS / size.width()).min(size.height().div_ceil(threads as u32)).max(1);
         let rows = match &self.kernel {
             Kernel::Tiles(_) => wanted.next_multiple_of(TileStepper::side(generations)),
@@ -131,7 +133,9 @@ impl GeneralStepper {
         };
         // This thread works too, so a pass of one band wakes no other.
         self.cpu.pool.in_place_scope(|scope| {
-            (1..threads.min(size.height().div_ceil(rows) as usize - first)).for_each(|_| scope.spawn(|_| work()));
+            for _ in 1..threads.min(size.height().div_ceil(rows) as usize - first) {
+                scope.spawn(|_| work());
+            }
             work();
         });
         take().map(|(index, _)| index)

@@ -39,7 +39,9 @@ impl TileStepper {
         band: Area,
         target: &mut [u64],
     ) {
-        let (side, stride, planes) = (Self::side(generations), cells.stride(), self.planes.len());
+        let side = Self::side(generations);
+        let stride = cells.stride();
+        let planes = self.planes.len();
         target.fill(0);
         for strip in band.bands(side) {
             for x in (0..band.width).step_by(side as usize) {
@@ -67,8 +69,10 @@ impl TileStepper {
 
     #[inline(always)]
     fn load(&mut self, cells: &BitGrid, edges: Edges, tile: Area, halo: u32) {
-        let (size, wanted) = (cells.size(), tile.at(Point::default()).grown(halo.into()));
-        let (width, left) = (i64::from(size.width()), wanted.left.max(0));
+        let size = cells.size();
+        let wanted = tile.at(Point::default()).grown(halo.into());
+        let width = i64::from(size.width());
+        let left = wanted.left.max(0);
         self.planes.fill(EMPTY_ROWS);
         for y in wanted.top.max(0)..wanted.bottom.min(size.height().into()) {
             for (plane, rows) in (0..).zip(&mut self.planes) {
@@ -92,12 +96,15 @@ impl TileStepper {
     /// Clears what has been born beyond a dead border, after `done` generations have moved the rows up.
     #[inline(always)]
     fn clear_border(&mut self, cells: &BitGrid, tile: Area, halo: u32, done: u32) {
-        let (size, rows_above) = (cells.size(), halo - done);
+        let size = cells.size();
+        let rows_above = halo - done;
         let columns = BitGrid::low_bits(size.width() - tile.x + halo) & !BitGrid::low_bits(halo.saturating_sub(tile.x));
         let rows = rows_above.saturating_sub(tile.y)..size.height() - tile.y + rows_above;
         if columns != u64::MAX || rows.start > 0 || rows.end < MAX_ROWS as u32 {
             for plane in &mut self.planes {
-                (0..).zip(plane).for_each(|(y, row)| *row &= if rows.contains(&y) { columns } else { 0 });
+                for (y, row) in (0..).zip(plane) {
+                    *row &= if rows.contains(&y) { columns } else { 0 }
+                }
             }
         }
     }

@@ -61,7 +61,8 @@ struct SlabBindings {
 
 impl GeneralKernel {
     pub fn new(runner: &BandRunner, GridTextures { grid, layout, .. }: &GridTextures) -> Result<Self, GpuError> {
-        let (gpu, pipelines) = (&runner.queue.gpu, runner.context.general_pipelines(&grid.rule)?);
+        let gpu = &runner.queue.gpu;
+        let pipelines = runner.context.general_pipelines(&grid.rule)?;
         let has_counts = pipelines.count.is_some();
         // `count` reads a little past the range.
         let padded_texels = layout.texels() + 2 * padding(&grid.rule) + 1;
@@ -91,8 +92,10 @@ impl GeneralKernel {
         progress: PassProgress,
         budget: Duration,
     ) -> Result<Option<PassProgress>, GpuError> {
-        let (queue, rows) = (&self.runner.queue, step.textures.layout.slabs[progress.slab].rows.clone());
-        let (first, left) = (rows.start + progress.tiles, rows.len() as u32 - progress.tiles);
+        let queue = &self.runner.queue;
+        let rows = step.textures.layout.slabs[progress.slab].rows.clone();
+        let first = rows.start + progress.tiles;
+        let left = rows.len() as u32 - progress.tiles;
         let wanted = left.min(self.most_rows);
         let fitting = self.pacer.work_in(budget.saturating_sub(queue.recorded_time())) / self.work(step, 1);
         if fitting < wanted.into() && !queue.is_empty() {

@@ -72,7 +72,9 @@ pub struct GeneralSource {
 
 impl GeneralSource {
     pub fn new(rule: &Rule) -> Self {
-        let (reach, planes, is_larger) = (rule.reach(), rule.planes(), matches!(rule.family(), Family::Larger(_)));
+        let reach = rule.reach();
+        let planes = rule.planes();
+        let is_larger = matches!(rule.family(), Family::Larger(_));
         let constants = format!(
             "const REACH = {reach}u; const PLANES = {planes}u; const PADDING = {}u; const ONLY_LIVE = {is_larger}; \
              const LAST_STATE = {}u;",
@@ -87,8 +89,8 @@ impl GeneralSource {
         let pad = shader(wgsl!("general/pad"));
         let Family::Larger(larger) = rule.family() else {
             let (next_state, table) = next_state_function(rule);
-            let (finish, cost) =
-                (shader(&(next_state + wgsl!("general/block"))), if table.is_empty() { 8 } else { 64 });
+            let finish = shader(&(next_state + wgsl!("general/block")));
+            let cost = if table.is_empty() { 8 } else { 64 };
             return Self { pad, count: None, finish, table, min_rows: 1, cost };
         };
         let shape = CountShape::of(larger);
@@ -139,7 +141,8 @@ fn next_state_function(rule: &Rule) -> (String, Vec<u32>) {
 
 /// The tree of a rule of the `Block` family, for the step from `generation`.
 fn block_tree(rule: &Rule, generation: u64) -> RuleTree {
-    let (states, mut builder) = (usize::from(rule.states()), TreeBuilder::default());
+    let states = usize::from(rule.states());
+    let mut builder = TreeBuilder::default();
     let next_state = |neighbours: usize, state: usize| {
         let block = neighbours >> 4 << 5 | usize::from(state == 1) << 4 | neighbours & 15;
         match state {

@@ -40,7 +40,8 @@ pub fn survey(
     }
 
     let mut labels = Labels { has_decimal_commas, ..Labels::default() };
-    let (first, others) = (&rows[0], &rows[1..]);
+    let first = &rows[0];
+    let others = &rows[1..];
     if has_header_and_index(first, others) {
         return Ok(Labels { has_header: true, has_index: true, ..labels });
     }
@@ -129,9 +130,10 @@ fn is_numbered_header(first: &[String], others: &[Vec<String>], preamble: &mut P
         return false;
     }
     let is_header = is_label(first.len(), others.iter().flatten());
-    preamble.notice(match is_header {
-        true => "its first row counts the columns, so that is taken for a header",
-        false => "its first row is read as cells; if that is a header, remove it",
+    preamble.notice(if is_header {
+        "its first row counts the columns, so that is taken for a header"
+    } else {
+        "its first row is read as cells; if that is a header, remove it"
     });
     is_header
 }
@@ -141,9 +143,10 @@ fn has_unnamed_index(rows: &[Vec<String>], preamble: &mut Preamble) -> bool {
         return false;
     }
     let is_index = is_label(rows.len(), rows.iter().flat_map(|row| &row[1..]));
-    preamble.notice(match is_index {
-        true => "its first column counts the rows, so that is taken for an index",
-        false => "its first column is read as cells; if that is an index, remove it",
+    preamble.notice(if is_index {
+        "its first column counts the rows, so that is taken for an index"
+    } else {
+        "its first column is read as cells; if that is an index, remove it"
     });
     is_index
 }

@@ -47,7 +47,8 @@ impl Row {
     fn add(&mut self, position: TextPosition, word: &str, is_in_list: bool) -> Result<(), ReadError> {
         let gaps = std::mem::take(&mut self.gaps);
         if self.start.is_none() {
-            (self.start, self.indent) = (Some(position), if is_in_list { 0 } else { gaps });
+            self.start = Some(position);
+            self.indent = if is_in_list { 0 } else { gaps };
             if word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_digit()) {
                 self.digits = Some((position, word.into()));
                 return Ok(());
@@ -107,7 +108,9 @@ impl<S: CellSink> ArrayReader<'_, S> {
         let states = digits.map_or(states, |(_, digits)| digits.bytes().map(|digit| digit - b'0').collect());
         let (width, first_indent) = *self.first_row.get_or_insert((states.len(), indent));
         if states.len() != width {
-            let (row, length, width) = (grouped(self.height + 1), grouped(states.len()), grouped(width));
+            let row = grouped(self.height + 1);
+            let length = grouped(states.len());
+            let width = grouped(width);
             return Err(start
                 .error(format!("row {row} has {length} values, but the first has {width}; make all rows equally long"))
                 .into());
@@ -166,7 +169,9 @@ impl<S: CellSink> ArrayReader<'_, S> {
 
     /// Reads to the start of the next line.
     fn read_line(&mut self, text: &mut Text) -> Result<(), S::Error> {
-        let (mut word, mut word_start, mut position) = (String::new(), text.position(), text.position());
+        let mut word = String::new();
+        let mut word_start = text.position();
+        let mut position = text.position();
         loop {
             let chunk = text.chunk()?;
             // Most of a line is ASCII. Any other character is taken by itself.
@@ -225,7 +230,9 @@ pub fn read<S: CellSink>(
     sink: &mut S,
     limits: Limits,
 ) -> Result<ParsedCells, S::Error> {
-    let (first_row, row, start) = (None, Row::default(), text.position());
+    let first_row = None;
+    let row = Row::default();
+    let start = text.position();
     let labels = labels::survey(text.lookahead()?, start, title, preamble)?;
     if labels.has_header {
         text.skip_line()?;
@@ -247,7 +254,8 @@ pub fn read<S: CellSink>(
     let mut empty_row: Option<u64> = None;
     let mut first_inner_empty_row = None;
     while let (position, Some(line)) = (text.position(), text.peek_line()?) {
-        let (line, width) = (trimmed(&line), reader.first_row.map_or(0, |(width, _)| width));
+        let line = trimmed(&line);
+        let width = reader.first_row.map_or(0, |(width, _)| width);
         if reader.is_closed() && start_in(line).is_some() {
             preamble.leave_unread(format!("another array starts on line {}; only the first is read", position.line));
             break;

@@ -28,8 +28,10 @@ pub fn read(
     prose: &mut ProseTracker,
     limits: Limits,
 ) -> Result<ParsedCells, ReadError> {
-    let (mut tree, mut recent) = (NodeList::new(limits), HashSet::new());
-    let (mut states, mut has_timeline) = (None, false);
+    let mut tree = NodeList::new(limits);
+    let mut recent = HashSet::new();
+    let mut states = None;
+    let mut has_timeline = false;
     while let Some((position, line)) = text.peek_content()? {
         if let Some((tag, rest)) = split_tag(&line) {
             match tag.as_str() {
@@ -118,7 +120,9 @@ fn parse_node(
 
 /// An 8x8 leaf such as `.*$..*$***$`, as a byte for each row.
 fn parse_bitmap(position: TextPosition, line: &str) -> Result<u64, ReadError> {
-    let (mut cells, mut x, mut y) = (0, 0, 0);
+    let mut cells = 0;
+    let mut x = 0;
+    let mut y = 0;
     for (index, symbol) in line.bytes().enumerate() {
         let fault = |cause: &str| TextPosition { column: position.column + index as u64, ..position }.error(cause);
         match symbol {

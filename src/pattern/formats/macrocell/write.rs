@@ -54,7 +54,8 @@ struct QuadtreeWriter<'a> {
 impl<'a> QuadtreeWriter<'a> {
     fn new(lines: LineWriter<'a>, bounds: Rect) -> Self {
         let holds_bounds = |level: u8| {
-            let ([left, top], side) = (root_corner(level), 1 << level);
+            let [left, top] = root_corner(level);
+            let side = 1 << level;
             let spans = |start: i128, from: i64, to: i64| start <= from.into() && i128::from(to) <= start + side;
             spans(left, bounds.left, bounds.right) && spans(top, bounds.top, bounds.bottom)
         };
@@ -69,9 +70,8 @@ impl<'a> QuadtreeWriter<'a> {
         let (left, top) = (i128::from(part.left) - root_left, i128::from(part.top) - root_top);
         let (width, height) = (i64::from(band.size().width()), i64::from(band.size().height()));
         // Leaves overhang the band above, below and to the left.
-        let occupied = |x: i64, y: i64| match (0..height).contains(&y) {
-            true => band.occupied(x.max(0) as u32, y as u32) << (-x).max(0),
-            false => 0,
+        let occupied = |x: i64, y: i64| {
+            if (0..height).contains(&y) { band.occupied(x.max(0) as u32, y as u32) << (-x).max(0) } else { 0 }
         };
         let state = |x: i64, y: i64| if occupied(x, y) & 1 == 0 { 0 } else { band.state(x as u32, y as u32).into() };
         for y in (-((top % i128::from(side)) as i64)..height).step_by(side as usize) {

@@ -71,7 +71,9 @@ fn decode_upright(bytes: &[u8], format: ImageFormat) -> Result<(DynamicImage, Si
 fn remove_compression_noise(picture: &mut DynamicImage) {
     let mut grey = picture.to_luma8();
     if grey.iter().all(|lightness| !(96..160).contains(lightness)) {
-        grey.iter_mut().for_each(|lightness| *lightness = if *lightness < 128 { 0 } else { 255 });
+        for lightness in grey.iter_mut() {
+            *lightness = if *lightness < 128 { 0 } else { 255 }
+        }
         *picture = grey.into();
     }
 }

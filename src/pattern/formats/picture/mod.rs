@@ -76,7 +76,9 @@ pub fn read<S: CellSink>(
     sink: &mut S,
     limits: Limits,
 ) -> Result<ParsedCells, S::Error> {
-    let (mut rows, mut errors, mut states) = (StateRows::new(sink), Vec::new(), Vec::new());
+    let mut rows = StateRows::new(sink);
+    let mut errors = Vec::new();
+    let mut states = Vec::new();
     let description = decode(&mut input, format, limits, |y, row| {
         tone.convert(row, &mut errors, &mut states);
         rows.add(Point { x: 0, y: y.into() }, &states)

@@ -54,7 +54,8 @@ pub fn decode<E: From<ReadError>>(
     let mut decoder = png::Decoder::new(BufReader::new(Unseekable(input)));
     decoder.set_transformations(png::Transformations::EXPAND);
     let info = decoder.read_header_info().map_err(|error| damage(error, "its header"))?;
-    let (size, is_interlaced) = (raster::claimed_size(info.width.into(), info.height.into(), limits)?, info.interlaced);
+    let size = raster::claimed_size(info.width.into(), info.height.into(), limits)?;
+    let is_interlaced = info.interlaced;
     if u64::from(size.width()) > WIDEST {
         return Err(fault(format!("it is {size}, and the limit is {} pixels across", grouped(WIDEST))).into());
     } else if is_interlaced && size.cells() > MAX_HELD {
@@ -64,8 +65,8 @@ pub fn decode<E: From<ReadError>>(
     let mut reader = decoder.read_info().map_err(|error| damage(error, "its header"))?;
     let (colours, depth) = reader.output_color_type();
     let row_bytes = reader.output_line_size(size.width()).expect("the width is limited");
-    let (mut bytes, mut pixels) =
-        (vec![0; row_bytes * if is_interlaced { size.height() as usize } else { 1 }], Vec::new());
+    let mut bytes = vec![0; row_bytes * if is_interlaced { size.height() as usize } else { 1 }];
+    let mut pixels = Vec::new();
     if is_interlaced {
         reader.next_frame(&mut bytes).map_err(|error| damage(error, "its pixels"))?;
     }

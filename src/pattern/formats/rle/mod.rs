@@ -20,7 +20,8 @@ pub fn read<S: CellSink>(text: &mut Text, preamble: &mut Preamble, sink: &mut S)
     let mut decoder = RunDecoder::new(Dialect::Rle, preamble.state_converter());
     let has_end_mark = decoder.read(text, preamble, sink)?;
     if let Some((_, height)) = size.filter(|&(_, height)| !has_end_mark && decoder.rows() < height) {
-        let (found, height) = (grouped(decoder.rows()), grouped(height));
+        let found = grouped(decoder.rows());
+        let height = grouped(height);
         preamble.notice(format!("it may be cut short: it has no closing ! and only {found} of its {height} rows"));
     }
     Ok(ParsedCells { highest_state: decoder.finish(text, preamble, sink)?, placement, cells: CellStorage::Streamed })

@@ -33,7 +33,9 @@ pub fn write<E: From<WriteError>>(
 pub fn write_tree(out: &mut dyn Write, header: &Header, tree: Tree<'_>, bounds: Rect) -> io::Result<()> {
     let mut encoder = start(out, header, Some(bounds))?;
     // The run that is not written yet, as its first cell, its length and its state.
-    let (mut first, mut length, mut state) = (bounds.corner(), 0, 0);
+    let mut first = bounds.corner();
+    let mut length = 0;
+    let mut state = 0;
     for strip in quadtree::strips(tree, LEAF_LEVEL) {
         strip.try_for_each_word(tree.store, |start, planes| {
             let mut occupied = planes.iter().fold(0, |cells, plane| cells | plane);
@@ -47,7 +49,9 @@ pub fn write_tree(out: &mut dyn Write, header: &Header, tree: Tree<'_>, bounds: 
                     encoder.cells(length as u64, state)?;
                     encoder.run(cell.y.abs_diff(first.y), Token::new(b"$"))?;
                     encoder.cells(cell.x.abs_diff(written_to), 0)?;
-                    (first, length, state) = (cell, 0, found);
+                    first = cell;
+                    length = 0;
+                    state = found;
                 }
                 length += 1;
             }
@@ -68,7 +72,8 @@ fn start<'a>(out: &'a mut dyn Write, header: &Header, bounds: Option<Rect>) -> i
     let Point { x, y } = bounds.map(Rect::corner).unwrap_or_default();
     let (width, height) = bounds.map_or((0, 0), |bounds| (bounds.width(), bounds.height()));
     let rule = header.rule.as_ref().map(|line| format!(", rule = {line}")).unwrap_or_default();
-    let (generation, notes) = (header.generation, header.notes.hash_lines());
+    let generation = header.generation;
+    let notes = header.notes.hash_lines();
     writeln!(out, "#CXRLE Pos={x},{y} Gen={generation}\n{notes}x = {width}, y = {height}{rule}")?;
     Ok(Encoder::new(out, header.planes() == 1))
 }
@@ -125,7 +130,8 @@ impl<'a> Encoder<'a> {
         if let Some(last) = planes.iter().filter_map(|plane| plane.iter().rposition(|&word| word != 0)).max() {
             let row_ends = std::mem::take(&mut self.row_ends);
             self.run(row_ends, Token::new(b"$"))?;
-            let (mut start, mut state) = (0, 0);
+            let mut start = 0;
+            let mut state = 0;
             for index in 0..=last {
                 let changes_in = |plane: &[u64]| {
                     let before = index.checked_sub(1).map_or(0, |before| plane[before] >> 63);
@@ -160,7 +166,8 @@ impl<'a> Encoder<'a> {
         let Some(count) = self.counts.get(length as usize).filter(|_| length > 0) else {
             return self.rare_run(length, symbol);
         };
-        let (bytes, length) = (count.bytes | symbol.bytes << (8 * count.length), count.length + symbol.length);
+        let bytes = count.bytes | symbol.bytes << (8 * count.length);
+        let length = count.length + symbol.length;
         self.make_room(length)?;
         self.line[self.column..][..8].copy_from_slice(&bytes.to_le_bytes());
         self.column += length;

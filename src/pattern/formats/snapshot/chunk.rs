@@ -109,7 +109,8 @@ impl<R: Read> ChunkReader<R> {
         let offset = self.offset;
         // The length has a checksum of its own, so that damage to it is not reported as truncation.
         let label = self.read_checked(8)?;
-        let (tag, length) = (&label[..4], number(&label[4..]));
+        let tag = &label[..4];
+        let length = number(&label[4..]);
         let kind = ChunkKind::ALL.into_iter().find(|kind| kind.tag() == tag);
         let kind = kind.ok_or_else(|| damaged(offset, "a chunk is of no known kind"))?;
         if length > LONGEST_PAYLOAD {

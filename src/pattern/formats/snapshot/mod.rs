@@ -41,7 +41,8 @@ pub fn scan(input: impl Read, limits: Limits) -> Result<ScannedFile, ReadError> 
     let (mut chunks, version, description) = open(input)?;
     let (cells, highest_state) = match version {
         Version::Tiles => {
-            let (mut tiles, mut words) = (TileReader::new(chunks, &description), 0);
+            let mut tiles = TileReader::new(chunks, &description);
+            let mut words = 0;
             while let Some((_, tile)) = tiles.next()? {
                 words += tile.area.cells().div_ceil(64);
             }
@@ -138,7 +139,8 @@ fn write_tiles<E: From<WriteError>>(
     tiles: impl Iterator<Item = Rect>,
     mut read: impl FnMut(Rect) -> Result<BitGrid, E>,
 ) -> Result<(), E> {
-    let (mut chunks, mut highest_state) = (start(out, Version::Tiles, header, bounds)?, 0);
+    let mut chunks = start(out, Version::Tiles, header, bounds)?;
+    let mut highest_state = 0;
     let tiles = tiles.filter_map(|tile| Some((tile.on_grid(bounds?)?, tile)));
     let pack = |(area, cells): (Area, BitGrid)| match tile::highest_state(&cells) {
         0 => None,

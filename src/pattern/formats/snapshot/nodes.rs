@@ -114,8 +114,9 @@ impl NodeReader {
             let level = u32::from(level);
             let length = if level == LEAF_LEVEL { planes * size_of::<LeafPlane>() } else { size_of::<[u32; 4]>() };
             let (bytes, rest) = rest.split_at_checked(length).ok_or("a node is cut short")?;
-            let (values, mut cells, mut children) =
-                (bytes.chunks(4).map(number), [[0; LEAF_SIDE]; MAX_PLANES], [Node::EMPTY; 4]);
+            let values = bytes.chunks(4).map(number);
+            let mut cells = [[0; LEAF_SIDE]; MAX_PLANES];
+            let mut children = [Node::EMPTY; 4];
             let node = if level == LEAF_LEVEL {
                 cells.as_flattened_mut().iter_mut().zip(values).for_each(|(row, value)| *row = value);
                 self.highest_state = self.highest_state.max(highest_state(&cells[..planes]));

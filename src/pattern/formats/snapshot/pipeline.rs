@@ -13,9 +13,11 @@ pub fn map_in_order<T: Send, U: Send, E>(
 ) -> Result<(), E> {
     // Larger batches even out the cores' shares, and take more memory.
     let batch_length = (4 * rayon::current_num_threads()).min(64);
-    let (mut fetched, mut finished) = (Vec::new(), Vec::new());
+    let mut fetched = Vec::new();
+    let mut finished = Vec::new();
     loop {
-        let (to_work, to_deliver) = (fetched, std::mem::take(&mut finished));
+        let to_work = fetched;
+        let to_deliver = std::mem::take(&mut finished);
         fetched = rayon::in_place_scope(|scope| {
             scope.spawn(|_| finished = to_work.into_par_iter().map(&work).collect());
             to_deliver.into_iter().try_for_each(&mut on_result)?;

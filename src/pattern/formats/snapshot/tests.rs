@@ -48,7 +48,9 @@ fn forged(chunks: &[(ChunkKind, Vec<u8>)]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let has_nodes = chunks.iter().any(|(kind, _)| *kind == ChunkKind::Node);
     let mut writer = ChunkWriter::start(&mut bytes, if has_nodes { Version::Nodes } else { Version::Tiles }).unwrap();
-    chunks.iter().for_each(|(kind, payload)| writer.write(*kind, payload).unwrap());
+    for (kind, payload) in chunks {
+        writer.write(*kind, payload).unwrap();
+    }
     bytes
 }
 
@@ -124,7 +126,9 @@ fn every_cut_and_every_flipped_bit_is_refused() {
 #[test]
 fn a_lost_chunk_is_noticed() {
     let chunks = [head(2, 1, 1), tile([0, 0, 1, 1], &[1]), tile([1, 0, 1, 1], &[1]), done(1)];
-    let (whole, start, end) = (forged(&chunks), forged(&chunks[..1]).len(), forged(&chunks[..2]).len());
+    let whole = forged(&chunks);
+    let start = forged(&chunks[..1]).len();
+    let end = forged(&chunks[..2]).len();
     assert_eq!(load(&whole, 1).unwrap().1.len(), 2);
     refuse(&[&whole[..start], &whole[end..]].concat(), "checksum");
 }

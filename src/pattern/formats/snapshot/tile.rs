@@ -130,7 +130,8 @@ fn fill_strip(cells: &mut BitGrid, plane: u32, strip: Area, columns: &[u8]) {
     let mut last = [0; 64];
     last[..rest.len()].copy_from_slice(rest);
     let row_step = cells.stride() * cells.planes() as usize;
-    let (stride, first) = (cells.stride(), strip.y as usize * row_step + plane as usize * cells.stride());
+    let stride = cells.stride();
+    let first = strip.y as usize * row_step + plane as usize * cells.stride();
     let words = &mut cells.words_mut()[first..];
     for (index, block) in whole.iter().chain([&last]).take(stride).enumerate() {
         let rows = columns_to_rows(bytemuck::cast(*block));
@@ -144,13 +145,17 @@ fn fill_strip(cells: &mut BitGrid, plane: u32, strip: Area, columns: &[u8]) {
 #[inline(always)]
 fn rows_to_columns(mut words: [u64; 8]) -> [u64; 8] {
     transpose_bytes(&mut words);
-    words.iter_mut().for_each(|word| *word = transpose_bits(*word));
+    for word in &mut words {
+        *word = transpose_bits(*word);
+    }
     words
 }
 
 #[inline(always)]
 fn columns_to_rows(mut words: [u64; 8]) -> [u64; 8] {
-    words.iter_mut().for_each(|word| *word = transpose_bits(*word));
+    for word in &mut words {
+        *word = transpose_bits(*word);
+    }
     transpose_bytes(&mut words);
     words
 }

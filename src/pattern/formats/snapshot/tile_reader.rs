@@ -46,7 +46,8 @@ impl<'a, R: Read> TileReader<'a, R> {
                     return Err(fault("its description and its tiles disagree on whether it has cells"));
                 }
                 self.chunks.expect_end()?;
-                (self.highest_state, self.has_ended) = (highest_state, true);
+                self.highest_state = highest_state;
+                self.has_ended = true;
                 Ok(None)
             }
             _ => Err(fault("this chunk is neither a tile nor the end")),

@@ -13,7 +13,8 @@ const MENU_WIDTH: f32 = 220.0;
 
 pub fn style(style: &mut egui::Style) {
     egui::containers::menu::menu_style(style);
-    (style.spacing.button_padding, style.spacing.item_spacing) = (vec2(GAP, 2.0), egui::Vec2::ZERO);
+    style.spacing.button_padding = vec2(GAP, 2.0);
+    style.spacing.item_spacing = egui::Vec2::ZERO;
     style.spacing.interact_size.y = MENU_ROW;
 }
 
@@ -38,7 +39,9 @@ fn show_menu(ui: &mut Ui, groups: &[Group], actions: &mut Actions<'_>) {
         }
         let mut items = |ui: &mut Ui| {
             ui.set_min_width(MENU_WIDTH);
-            group.bindings.iter().for_each(|binding| actions.menu_item(ui, &binding.command));
+            for binding in group.bindings {
+                actions.menu_item(ui, &binding.command);
+            }
         };
         if group.is_submenu {
             let (button, _) = SubMenuButton::new((widgets::tick(ui, false), group.title)).ui(ui, items);

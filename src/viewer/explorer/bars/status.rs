@@ -53,7 +53,8 @@ impl StatusBar<'_> {
             _ => format!("Zoom 1:{}", to_tenths(1.0 / self.zoom)),
         };
         let pointed = self.pointed.map(|(cell, state)| {
-            let (cell, state) = (status.topology.wrap(cell), state.map(|state| states::name(&status.rule, state)));
+            let cell = status.topology.wrap(cell);
+            let state = state.map(|state| states::name(&status.rule, state));
             format!("{}, {}  {}", cell.x, cell.y, state.unwrap_or_default())
         });
         for (name, text, most_width) in [

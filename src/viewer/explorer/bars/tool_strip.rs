@@ -21,7 +21,9 @@ pub fn show(ui: &mut Ui, actions: &mut Actions<'_>) {
         &[(Icon::ZoomIn, Command::ZoomIn), (Icon::ZoomOut, Command::ZoomOut), (Icon::Expand, Command::Fit)],
     ] {
         ui.add(egui::Separator::default().spacing(GAP));
-        group.iter().for_each(|(icon, command)| drop(actions.sized_icon_button(ui, *icon, command.clone(), SIDE)));
+        for (icon, command) in group {
+            drop(actions.sized_icon_button(ui, *icon, command.clone(), SIDE));
+        }
     }
     ui.with_layout(Layout::bottom_up(Align::LEFT), |ui| {
         actions.sized_icon_button(ui, Icon::CircleQuestionMark, Command::Help(HelpPage::Basics), SIDE);

@@ -79,7 +79,8 @@ fn parse_generation(typed: &str) -> Result<u64, String> {
 
 fn play_button(ui: &mut Ui, actions: &mut Actions<'_>) {
     let (icon, name) = if actions.state.is_running { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
-    let (colours, (rect, response)) = (theme::colours(ui), ui.allocate_exact_size(vec2(48.0, 30.0), Sense::click()));
+    let colours = theme::colours(ui);
+    let (rect, response) = ui.allocate_exact_size(vec2(48.0, 30.0), Sense::click());
     widgets::describe(&response, Role::Button, name, None);
     let fill = colours.accent.lerp_to_gamma(colours.strong_text, if response.hovered() { 0.2 } else { 0.0 });
     ui.painter().rect_filled(rect.shrink2(vec2(2.0, 0.0)), CORNER, fill);
@@ -89,7 +90,8 @@ fn play_button(ui: &mut Ui, actions: &mut Actions<'_>) {
 
 fn speed_slider(ui: &mut Ui, width: f32, actions: &mut Actions<'_>) {
     let fastest = playback::fastest(actions.state.status.as_ref());
-    let (label, unlimited) = (ui.weak("Speed"), 2.0 * fastest);
+    let label = ui.weak("Speed");
+    let unlimited = 2.0 * fastest;
     let mut speed = actions.state.speed.per_second().min(unlimited);
     let text = |speed: f64, _| match speed {
         _ if speed > fastest => "max".into(),
@@ -103,7 +105,8 @@ fn speed_slider(ui: &mut Ui, width: f32, actions: &mut Actions<'_>) {
     let slider = egui::Slider::new(&mut speed, Speed::SLOWEST..=unlimited).logarithmic(true);
     let shown = ui.scope(|ui| {
         // The figure's box is as wide as its longest text, so that nothing beside it moves.
-        (ui.spacing_mut().slider_width, ui.spacing_mut().interact_size.x) = (width, 64.0);
+        ui.spacing_mut().slider_width = width;
+        ui.spacing_mut().interact_size.x = 64.0;
         ui.add(slider.custom_formatter(text).custom_parser(parse))
     });
     if shown.inner.labelled_by(label.id).on_hover_text("Generations a second (+ and -)").changed() {

@@ -74,13 +74,14 @@ pub struct FileBrowser {
     /// Why what was typed cannot be used.
     fault: Option<String>,
     /// The open world. Its pattern's file may hold more than it does.
-    world: WorldSpec,
+    world: Box<WorldSpec>,
 }
 
 impl FileBrowser {
     pub fn new(purpose: Purpose, folder: PathBuf, title: &str, world: &WorldSpec) -> Self {
         let typed = if purpose.saves() { offered_name(title) } else { String::new() };
-        let (entries, places) = (read(&folder), listing::places());
+        let entries = read(&folder);
+        let places = listing::places();
         Self {
             purpose,
             folder,
@@ -90,7 +91,7 @@ impl FileBrowser {
             typed,
             wants_keys: true,
             fault: None,
-            world: world.clone(),
+            world: Box::new(world.clone()),
         }
     }
 
@@ -147,7 +148,9 @@ impl FileBrowser {
     }
 
     fn go_to(&mut self, folder: PathBuf) {
-        (self.entries, self.folder, self.fault) = (read(&folder), folder, None);
+        self.entries = read(&folder);
+        self.folder = folder;
+        self.fault = None;
         if !self.purpose.saves() {
             self.typed.clear();
         }
@@ -179,7 +182,9 @@ impl FileBrowser {
                 }
             });
         });
-        chosen.into_iter().for_each(|folder| self.go_to(folder));
+        if let Some(folder) = chosen {
+            self.go_to(folder);
+        }
     }
 
     /// Returns a file to open at once.
@@ -210,7 +215,10 @@ impl FileBrowser {
             (folder, _, true) => self.go_to(folder),
             // This is the second click of a double one, however slow.
             (file, name, _) if self.purpose == Purpose::Open && name == self.typed => return Some(file),
-            (_, name, _) if self.purpose != Purpose::ChooseLibrary => (self.typed, self.fault) = (name, None),
+            (_, name, _) if self.purpose != Purpose::ChooseLibrary => {
+                self.typed = name;
+                self.fault = None;
+            }
             _ => {}
         }
         None
@@ -255,9 +263,12 @@ impl FileBrowser {
             if ui.button("Cancel").clicked() {
                 ui.close();
             }
-            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| match self.purpose.saves() {
-                true => self.show_formats(ui),
-                false => drop(ui.checkbox(&mut self.shows_all_files, "Show all files")),
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                if self.purpose.saves() {
+                    self.show_formats(ui)
+                } else {
+                    drop(ui.checkbox(&mut self.shows_all_files, "Show all files"))
+                }
             });
         });
         is_pressed

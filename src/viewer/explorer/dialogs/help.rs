@@ -89,8 +89,8 @@ fn picture(ui: &mut Ui, block: u16, lives: bool, palette: &Palette) {
     const CELL: f32 = 14.0;
     let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 3.0 * CELL + WIDE), Sense::hover());
     painter.rect_filled(response.rect, CORNER, colour(palette.background));
-    let (centre, dead) =
-        (response.rect.center().round(), colour(palette.background).lerp_to_gamma(colour(palette.ash), 0.2));
+    let centre = response.rect.center().round();
+    let dead = colour(palette.background).lerp_to_gamma(colour(palette.ash), 0.2);
     for (left, cells) in [(-4.25, block), (1.25, block & !16 | u16::from(lives) << 4)] {
         for index in 0..9u8 {
             let fill = match (cells >> (8 - index) & 1 == 1, index == 4) {

@@ -27,7 +27,9 @@ pub enum Entry {
 
 impl FolderIndex {
     pub fn new(root: PathBuf, context: &egui::Context) -> Self {
-        let ((sender, finder), folder, context) = (channel(), root.clone(), context.clone());
+        let (sender, finder) = channel();
+        let folder = root.clone();
+        let context = context.clone();
         std::thread::spawn(move || sender.send(find_files(&folder)).map(|()| context.request_repaint()));
         Self { root, files: None, finder }
     }
@@ -56,7 +58,8 @@ fn find_files(root: &Path) -> Result<Vec<PathBuf>, String> {
 
 /// What lies directly in one folder: its folders, and then its files.
 pub fn entries_in(files: &[PathBuf], folder: &Path) -> Vec<Entry> {
-    let (mut folders, mut own) = (BTreeMap::new(), Vec::new());
+    let mut folders = BTreeMap::new();
+    let mut own = Vec::new();
     for (file, within) in files.iter().filter_map(|file| Some((file, file.strip_prefix(folder).ok()?))) {
         let mut parts = within.iter();
         match (parts.next(), parts.next()) {

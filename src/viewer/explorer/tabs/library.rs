@@ -42,7 +42,8 @@ pub struct LibraryTab {
 impl LibraryTab {
     /// Makes it read its folder again, as when a file has been saved.
     pub fn refresh(&mut self) {
-        (self.index, self.listed) = (None, None);
+        self.index = None;
+        self.listed = None;
     }
 
     pub fn show_folder(&mut self) {
@@ -62,7 +63,8 @@ impl LibraryTab {
         if actions.state.wants_keys == Some(KeyTarget::LibrarySearch) {
             field.request_focus();
         }
-        let (field, folder) = (field.accessible_name("Search all patterns"), settings.library_folder());
+        let field = field.accessible_name("Search all patterns");
+        let folder = settings.library_folder();
         if !self.query.trim().is_empty() {
             return self.show_matches(ui, &field, settings, thumbnails, actions);
         }
@@ -173,7 +175,8 @@ impl LibraryTab {
     /// Brings `listed` up to date, or says why there is nothing to list.
     fn list(&mut self, ui: &mut Ui, root: &Path) -> &[Entry] {
         if self.index.as_ref().is_none_or(|index| index.root != root) {
-            (self.index, self.listed) = (Some(FolderIndex::new(root.into(), ui.ctx())), None);
+            self.index = Some(FolderIndex::new(root.into(), ui.ctx()));
+            self.listed = None;
         }
         let key = (self.query.trim().to_owned(), self.subfolder.clone());
         match self.index.as_mut().and_then(FolderIndex::files) {
@@ -273,7 +276,8 @@ fn open_or_add(
     actions: &mut Actions<'_>,
 ) {
     let rect = Rect::from_min_size(corner, vec2(ADD_BUTTON, ADD_BUTTON));
-    let (colours, add) = (theme::colours(ui), ui.interact(rect, card.id.with("add"), egui::Sense::click()));
+    let colours = theme::colours(ui);
+    let add = ui.interact(rect, card.id.with("add"), egui::Sense::click());
     widgets::describe(&add, egui::Role::Button, &format!("Add {title} to this world"), None);
     if card.contains_pointer() || card.has_focus() || add.has_focus() {
         let [fill, ink] =

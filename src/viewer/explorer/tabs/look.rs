@@ -32,16 +32,21 @@ pub fn show(ui: &mut Ui, actions: &mut Actions<'_>) {
     }
     if let Some(status) = &actions.state.status {
         widgets::heading(ui, "What the colours mean");
-        legend(style, &status.rule).iter().for_each(|(colours, meaning)| legend_row(ui, colours, meaning));
+        for (colours, meaning) in &legend(style, &status.rule) {
+            legend_row(ui, colours, meaning);
+        }
     }
 
     widgets::heading(ui, "Show");
     ui.spacing_mut().item_spacing.y = 0.0;
-    [Command::GridLines, Command::Graph, Command::Follow].into_iter().for_each(|command| actions.checkbox(ui, command));
+    for command in [Command::GridLines, Command::Graph, Command::Follow] {
+        actions.checkbox(ui, command);
+    }
 }
 
 fn palette_tile(ui: &mut Ui, size: Vec2, palette: &Palette, is_on: bool) -> egui::Response {
-    let (colours, (rect, response)) = (theme::colours(ui), ui.allocate_exact_size(size, Sense::click()));
+    let colours = theme::colours(ui);
+    let (rect, response) = ui.allocate_exact_size(size, Sense::click());
     widgets::describe(&response, Role::RadioButton, palette.name, Some(is_on));
     let border = match (is_on, response.hovered()) {
         (true, _) => (2.0, colours.accent),

@@ -47,13 +47,15 @@ pub fn show_opener(ui: &mut Ui, actions: &mut Actions<'_>) {
 }
 
 fn show_header(ui: &mut Ui, actions: &mut Actions<'_>) {
-    let (colours, (id, header)) = (theme::colours(ui), ui.allocate_space(vec2(ui.available_width(), HEADER_HEIGHT)));
+    let colours = theme::colours(ui);
+    let (id, header) = ui.allocate_space(vec2(ui.available_width(), HEADER_HEIGHT));
     ui.painter().hline(header.x_range(), header.bottom() - 0.5, (1.0, colours.line));
     let (tabs, rest) = header.split_left_right_at_x(header.right() - HEADER_HEIGHT);
     let size = vec2(tabs.width() / 4.0, tabs.height());
     for (index, tab) in [Tab::World, Tab::Library, Tab::Objects, Tab::Look].into_iter().enumerate() {
         let rect = egui::Rect::from_min_size(tabs.min + vec2(index as f32 * size.x, 0.0), size);
-        let (name, is_on) = (format!("{tab:?}"), actions.state.tab == Some(tab));
+        let name = format!("{tab:?}");
+        let is_on = actions.state.tab == Some(tab);
         let response = ui.interact(rect, id.with(index), Sense::click());
         widgets::describe(&response, Role::Tab, &name, Some(is_on));
         let ink = if response.hovered() { colours.strong_text } else { colours.weak_text };

@@ -134,7 +134,8 @@ pub fn show_progress(ui: &mut Ui, census: &WorldCensus) {
 }
 
 fn show_summary(ui: &mut Ui, census: &Counted, status: &WorldStatus, actions: &mut Actions<'_>) {
-    let (objects, kinds) = (counted(census.total(), "object"), counted(census.kinds.len() as u64, "kind"));
+    let objects = counted(census.total(), "object");
+    let kinds = counted(census.kinds.len() as u64, "kind");
     ui.label(widgets::strong(ui, format!("{objects} of {kinds}")));
     let place = if census.part.is_some() { "the selection" } else { "the world" };
     widgets::note(ui, &format!("In {place}, at generation {}", grouped(census.generation)));
@@ -160,7 +161,8 @@ pub fn show_kind(
     actions: &mut Actions<'_>,
 ) {
     let counted = &mut census.kinds[index];
-    let (kind, visits) = (&counted.kind, counted.visits);
+    let kind = &counted.kind;
+    let visits = counted.visits;
     let visited = if visits == 0 || kind.count == 1 {
         String::new()
     } else {
@@ -182,8 +184,10 @@ pub fn show_kind(
 }
 
 fn show_find(ui: &mut Ui, find: &Find, findings: &Findings, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
-    let (Find { code, count, soup }, rule) = (find, findings.series.rule());
-    let (title, rarity) = (names::of(code).unwrap_or(code), Rarity::of(rule, code));
+    let Find { code, count, soup } = find;
+    let rule = findings.series.rule();
+    let title = names::of(code).unwrap_or(code);
+    let rarity = Rarity::of(rule, code);
     let row =
         Row { picture: thumbnails.of_object(code), title, detail: &detail(code, rarity), figure: &grouped(*count) };
     let row = row

@@ -56,10 +56,12 @@ impl WorldTab {
     }
 
     pub fn note_world(&mut self, world: &WorldSpec) {
-        (self.shown, self.shows_all_comments) = (None, false);
+        self.shown = None;
+        self.shows_all_comments = false;
         self.seed.text = world.catagolue_soup().map(ToString::to_string).unwrap_or_default();
         if let Some(soup) = world.soup().filter(|&soup| soup != Soup::EMPTY) {
-            (self.seed.text, self.density_percent) = (soup.seed.to_string(), 100.0 * soup.density.share());
+            self.seed.text = soup.seed.to_string();
+            self.density_percent = 100.0 * soup.density.share();
         }
     }
 
@@ -121,8 +123,10 @@ impl WorldTab {
             let list = list.height(widgets::LIST_HEIGHT).truncate().show_ui(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 for named in NAMED_RULES {
-                    if ui.selectable_label(named.name == name, named.name).clicked() {
-                        named.spelling.parse().into_iter().for_each(|rule| actions.give(Command::SetRule(rule)));
+                    if ui.selectable_label(named.name == name, named.name).clicked()
+                        && let Ok(rule) = named.spelling.parse()
+                    {
+                        actions.give(Command::SetRule(rule));
                     }
                 }
             });
@@ -142,8 +146,8 @@ impl WorldTab {
 
     fn show_board(&mut self, ui: &mut Ui, status: &WorldStatus, actions: &mut Actions<'_>) {
         widgets::heading(ui, "Board");
-        let (edges, choices) =
-            (status.topology.edges(), [(Edges::Dead, "Dead border"), (Edges::Wrap, "Torus"), (Edges::Open, "Endless")]);
+        let edges = status.topology.edges();
+        let choices = [(Edges::Dead, "Dead border"), (Edges::Wrap, "Torus"), (Edges::Open, "Endless")];
         let chosen = widgets::segments(ui, &choices, edges);
         let field = labelled(ui, "Size", |ui| self.size.show(ui, "Endless"));
         // A size means nothing to the open plane, so typing one asks for a torus.

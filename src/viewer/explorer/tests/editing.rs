@@ -96,7 +96,8 @@ fn a_stroke_ends_when_focus_is_lost_and_is_discarded_only_after_asking() {
 
 #[test]
 fn quitting_offers_to_save_only_the_world_that_was_drawn_on_and_then_quits() {
-    let (mut window, folder) = (TestWindow::new(64, None), tempfile::tempdir().unwrap());
+    let mut window = TestWindow::new(64, None);
+    let folder = tempfile::tempdir().unwrap();
     window.stamp("3o!", [0, 0]);
     window.click_each(&["Library", "Pulsar"]);
     window.until(|status| status.population.count == 48);
@@ -138,7 +139,8 @@ fn going_back_keeps_what_was_drawn_and_set_by_then() {
 
 #[test]
 fn a_selection_across_a_seam_is_counted_turned_filled_saved_and_opened() {
-    let (mut window, folder) = (TestWindow::new(64, None), tempfile::tempdir().unwrap());
+    let mut window = TestWindow::new(64, None);
+    let folder = tempfile::tempdir().unwrap();
     window.click("Clear");
     window.stamp("5o!", [32, 0]);
     window.stamp("2o$2o!", [0, 0]);

@@ -36,7 +36,8 @@ fn a_dropped_file_opens_or_shows_its_fault() {
             std::fs::read(&self.0).map_err(|error| error.to_string())
         }
     }
-    let (mut window, file) = (TestWindow::new(64, None), tempfile::NamedTempFile::new().unwrap());
+    let mut window = TestWindow::new(64, None);
+    let file = tempfile::NamedTempFile::new().unwrap();
     window.0.input_mut().dropped_files.push(Arc::new(Dropped(file.path().into())));
     window.until_shown("it is empty");
     window.until(|status| status.generation == 1 && status.topology.size() == Some(Size::square(64)));
@@ -95,7 +96,8 @@ fn the_library_lists_searches_and_remembers_a_folder_and_its_files() {
 
 #[test]
 fn the_file_browser_says_what_replacing_the_open_file_would_lose() {
-    let (mut window, folder) = (TestWindow::new(64, None), tempfile::tempdir().unwrap());
+    let mut window = TestWindow::new(64, None);
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("marked.rle");
     std::fs::write(&path, "x = 3, y = 1, rule = LifeHistory\nACA!").unwrap();
     window.click("Open a file");
@@ -109,7 +111,8 @@ fn the_file_browser_says_what_replacing_the_open_file_would_lose() {
 
 #[test]
 fn the_file_browser_opens_and_saves_and_never_replaces_on_enter() {
-    let (mut window, folder) = (TestWindow::new(64, None), folder_of_patterns());
+    let mut window = TestWindow::new(64, None);
+    let folder = folder_of_patterns();
     let patterns = folder.path().join("patterns");
     window.click_each(&["Open a file", "Home"]);
     assert!(window.shows(dirs::home_dir().unwrap().to_str().unwrap()));

@@ -9,7 +9,9 @@ fn keys_do_nothing_while_a_field_is_being_typed_in() {
     window.0.get_by_role_and_label(Role::TextInput, "Rule").click();
     window.0.run_steps(2);
     let camera = window.explorer().view.camera();
-    [Key::C, Key::Num1, Key::A, Key::Space].into_iter().for_each(|key| window.0.key_press(key));
+    for key in [Key::C, Key::Num1, Key::A, Key::Space] {
+        window.0.key_press(key);
+    }
     window.0.run_steps(12);
     assert_eq!(
         (window.explorer().style.view, window.explorer().tools.tool, window.explorer().view.camera()),
@@ -34,7 +36,9 @@ fn every_key_gives_its_own_command() {
 fn every_menu_item_gives_its_command() {
     let mut window = TestWindow::new(64, None);
     let mut state = window.0.state_mut().as_mut().unwrap().state();
-    state.status.iter_mut().for_each(|status| (status.can_undo, status.can_redo) = (true, true));
+    if let Some(status) = &mut state.status {
+        (status.can_undo, status.can_redo) = (true, true);
+    }
     let show = |ui: &mut egui::Ui, (state, commands): &mut (ViewerState, Vec<Command>)| {
         ui.horizontal(|ui| bars::show_menus(ui, &mut Actions::new(state, commands)));
     };
@@ -92,7 +96,9 @@ fn the_keyboard_alone_reaches_every_control_and_draws_and_selects() {
     window.until_cells(3, [0, 0, 3, 1]);
     window.press(Modifiers::NONE, Key::Num3);
     window.press(Modifiers::NONE, Key::E);
-    [Key::ArrowLeft, Key::ArrowLeft, Key::ArrowUp].into_iter().for_each(|key| window.press(Modifiers::SHIFT, key));
+    for key in [Key::ArrowLeft, Key::ArrowLeft, Key::ArrowUp] {
+        window.press(Modifiers::SHIFT, key);
+    }
     window.press(Modifiers::NONE, Key::E);
     window.until_shown("Selection: 3 × 2, population 2");
     window.press(Modifiers::COMMAND, Key::G);

@@ -67,8 +67,8 @@ impl TestWindow {
                 .update(ui)
                 .unwrap();
         };
-        let (painter, builder) =
-            (Painter::default(), Harness::builder().with_size([1280.0, 800.0]).with_max_steps(1000));
+        let painter = Painter::default();
+        let builder = Harness::builder().with_size([1280.0, 800.0]).with_max_steps(1000);
         let builder = builder
             .with_os(egui::os::OperatingSystem::Nix)
             .with_context_setup(theme::install)

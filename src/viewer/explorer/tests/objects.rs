@@ -36,7 +36,9 @@ fn the_census_leads_to_an_object_that_is_followed_and_watched_as_it_forms() {
     window.until_shown("It is not there in this generation.");
     assert_eq!(window.0.get_by_label("Watch it form").rect(), button);
     window.until(|status| (40..400).contains(&status.generation));
-    (0..24).for_each(|_| window.0.key_press(Key::Space));
+    for _ in 0..24 {
+        window.0.key_press(Key::Space);
+    }
     window.wait(|window| matches!(&window.explorer().focus, Focus::Object(pinned) if pinned.is_there));
 
     // The graph still reaches to where the world was rewound from.
@@ -48,7 +50,8 @@ fn the_census_leads_to_an_object_that_is_followed_and_watched_as_it_forms() {
 
 #[test]
 fn a_soup_pauses_when_it_settles_and_its_rarest_object_is_a_click_from_being_saved() {
-    let (mut window, folder) = (TestWindow::new(128, None), tempfile::tempdir().unwrap());
+    let mut window = TestWindow::new(128, None);
+    let folder = tempfile::tempdir().unwrap();
     window.set_number("Speed", "max");
     window.click("Play");
     window.until_shown("The rarest of its");
@@ -59,8 +62,9 @@ fn a_soup_pauses_when_it_settles_and_its_rarest_object_is_a_click_from_being_sav
     let rarest = &census.kinds[census.by_rarity[0]];
     let one_in = |counted: &census::CountedKind| counted.rarity.unwrap().one_in();
     assert!(census.kinds.iter().all(|other| one_in(other) <= one_in(rarest)));
-    let (name, code, cells) =
-        (rarest.name().to_owned(), rarest.kind.code.clone(), rarest.kind.cells / rarest.kind.count);
+    let name = rarest.name().to_owned();
+    let code = rarest.kind.code.clone();
+    let cells = rarest.kind.cells / rarest.kind.count;
     window.0.get_by_label(&format!("Go to the {name}")).click_accesskit();
     window.until_shown(&code);
     window.click("Save…");

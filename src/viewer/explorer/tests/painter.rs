@@ -33,15 +33,17 @@ impl egui_kittest::TestRenderer for Painter {
 pub fn paint(TestWindow(harness, painter): &mut TestWindow) -> Image {
     let shapes = harness.ctx.tessellate(harness.output().shapes.clone(), 1.0);
     let size_in_pixels = <[f32; 2]>::from(harness.ctx.content_rect().size()).map(|side| side as u32);
-    let (explorer, Textures { changes, renderer }) =
-        (harness.state_mut().as_mut().unwrap(), &mut *painter.0.borrow_mut());
+    let explorer = harness.state_mut().as_mut().unwrap();
+    let Textures { changes, renderer } = &mut *painter.0.borrow_mut();
     let gpu = explorer.view.renderer.gpu.clone();
     let renderer = renderer.get_or_insert_with(|| egui_wgpu::Renderer::new(&gpu.device, FORMAT, Default::default()));
-    changes.drain(..).for_each(|(id, image)| renderer.update_texture(&gpu.device, &gpu.queue, id, &image));
+    for (id, image) in changes.drain(..) {
+        renderer.update_texture(&gpu.device, &gpu.queue, id, &image);
+    }
 
     let offscreen = Offscreen::new(&gpu, Size::of(size_in_pixels[0], size_in_pixels[1]), FORMAT).unwrap();
-    let (mut encoder, screen) =
-        (gpu.encoder("test"), egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: 1.0 });
+    let mut encoder = gpu.encoder("test");
+    let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: 1.0 };
     explorer.draw(&mut encoder, &offscreen.target).unwrap();
     let mut commands = renderer.update_buffers(&gpu.device, &gpu.queue, &mut encoder, &shapes, &screen);
     renderer.render(&mut render_pass(&mut encoder, &offscreen.target).forget_lifetime(), &shapes, &screen);

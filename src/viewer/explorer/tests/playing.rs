@@ -132,8 +132,11 @@ fn a_click_on_the_minimap_goes_there_and_picking_holds_at_another_scale_factor()
     assert_eq!(window.explorer().view.camera().centre.cell, Point { x: 400, y: -400 });
 
     window.0.drop_at(map.left_top() + egui::vec2(120.0, 40.0));
-    (0..4).for_each(|_| window.press(Modifiers::COMMAND, Key::Plus));
-    let (view, canvas) = (&window.explorer().view, window.0.get_by_label("The world").rect());
+    for _ in 0..4 {
+        window.press(Modifiers::COMMAND, Key::Plus);
+    }
+    let view = &window.explorer().view;
+    let canvas = window.0.get_by_label("The world").rect();
     assert!(view.pixels_per_point == 1.5 && view.camera().viewport.x > 600.0, "{:?}", view.camera());
     let middle = view.to_points(view.corner + view.camera().viewport / 2.0).to_pos2();
     assert!(middle.distance(canvas.center()) < 1.0, "{middle} is not the middle of {canvas}");
