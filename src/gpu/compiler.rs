@@ -4,18 +4,15 @@
 //! error code instead, and wgpu 30 then treats the whole device as lost. So on Vulkan the large, generated shaders
 //! are first compiled on a *trial device* that holds nothing. The driver's cache then serves the second compilation.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::PoisonError;
 
+use super::device::TrialDevice;
 use super::fatal_error::catch_panic;
 use super::pipeline::{Binding, fullscreen_source};
 use super::{DeviceOptions, Gpu, GpuError};
 
 /// The maximum length of a compiler's message in an error. The log has all of it.
 const MAX_CAUSE_CHARS: usize = 200;
-
-/// A second device on the same adapter. It is opened when first needed, and again after it has been lost.
-#[derive(Default)]
-pub(super) struct TrialDevice(Mutex<Option<Arc<Gpu>>>);
 
 impl Gpu {
     /// Compiles a small, fixed shader whose entry point is `main`. wgpu derives its layout.

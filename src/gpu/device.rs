@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::compiler::TrialDevice;
 use super::fatal_error::{FatalError, catch_panic};
 use super::pipeline::{Resource, render_pass};
 use super::pool::BufferPool;
@@ -53,6 +52,11 @@ pub struct Gpu {
     #[cfg(test)]
     pub refused_label: Mutex<&'static str>,
 }
+
+/// A second device on the same adapter, on which shaders are tried first. It is opened when first needed, and again
+/// after it has been lost.
+#[derive(Default)]
+pub(super) struct TrialDevice(pub(super) Mutex<Option<Arc<Gpu>>>);
 
 impl Gpu {
     pub fn open(adapter: &Adapter) -> Result<Arc<Self>, GpuError> {

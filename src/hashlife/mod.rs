@@ -5,6 +5,7 @@
 //! at any point, for the clock or for a garbage collection, and is taken up again by starting it over.
 
 mod block;
+mod block_stepper;
 mod circuit;
 mod life;
 mod pace;

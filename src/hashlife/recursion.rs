@@ -6,7 +6,8 @@
 
 use std::time::Instant;
 
-use super::block::{BLOCK_LEVEL, BlockStepper, MARGIN};
+use super::block::{BLOCK_LEVEL, MARGIN};
+use super::block_stepper::BlockStepper;
 use super::partial::{PartialResults, Span};
 use crate::quadtree::{LEAF_SIDE, LeafPlane, Node, Store};
 

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use fearless_simd::Level;
 use foldhash::HashSet;
 
-use super::block::{BlockStepper, MARGIN};
+use super::block::MARGIN;
+use super::block_stepper::BlockStepper;
 use super::pace::{Pace, StepCost};
 use super::partial::{PartialResults, Span};
 use super::recursion::{Pause, Recursion, Work};

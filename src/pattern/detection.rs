@@ -9,8 +9,9 @@ use super::formats::{apgcode, array, plaintext, rle};
 use super::notes::NoteField;
 use super::other_files::{refuse_other_files, rule_table_refusal};
 use super::shared::embedded_tables::{EmbeddedTable, table_name};
+use super::shared::fences::without_opening_fences;
 use super::shared::preamble::Preamble;
-use super::shared::prose::{ProseTracker, without_opening_fences};
+use super::shared::prose::ProseTracker;
 use super::shared::text::{Text, TextPosition, after, trimmed};
 use super::shared::{cell_rows, stray_rows};
 

@@ -1,41 +1,32 @@
 //! Which nodes a garbage collection keeps, and their numbers afterwards.
 
-use super::{Node, Store, Tree};
+use super::Node;
 
 /// A bit for each branch and each leaf of a store. A marked node's descendants are marked too.
 pub struct Marks {
     /// For the branches, and then for the leaves.
     bits: [Vec<u64>; 2],
-    keeps_results: bool,
+    pub(super) keeps_results: bool,
 }
 
 impl Marks {
-    /// With `keeps_results`, marking a branch also marks what HashLife has worked out for it.
-    pub fn new(store: &Store, keeps_results: bool) -> Self {
-        let mut bits = store.counts().map(|count| vec![0; count.div_ceil(64)]);
-        // The empty node keeps its place.
+    /// Only the empty node is marked at first, since it keeps its place. `counts` are those of a store's branches and leaves.
+    pub(super) fn with_counts(counts: [usize; 2], keeps_results: bool) -> Self {
+        let mut bits = counts.map(|count| vec![0; count.div_ceil(64)]);
         for bits in &mut bits {
             bits[0] = 1;
         }
         Self { bits, keeps_results }
     }
 
-    /// The nodes that a tree's cells need.
-    pub fn of(Tree { store, root }: Tree<'_>) -> Self {
-        let mut marks = Self::new(store, false);
-        marks.add(store, root.node);
-        marks
-    }
-
-    pub fn add(&mut self, store: &Store, node: Node) {
+    /// Marks one node, and returns whether it was unmarked.
+    #[inline]
+    pub(super) fn insert(&mut self, node: Node) -> bool {
         let word = &mut self.bits[usize::from(node.is_leaf())][node.index() / 64];
         let bit = 1 << (node.index() % 64);
         let is_new = *word & bit == 0;
         *word |= bit;
-        if is_new && !node.is_leaf() {
-            let result = store.result(node).filter(|_| self.keeps_results);
-            store.children(node).into_iter().chain(result).for_each(|below| self.add(store, below));
-        }
+        is_new
     }
 
     /// How many branches and how many leaves are marked.

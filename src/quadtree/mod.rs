@@ -11,6 +11,7 @@ mod count;
 mod edit;
 mod huge_pages;
 mod index;
+mod marking;
 mod marks;
 mod node;
 mod owned;

@@ -1,6 +1,6 @@
 //! What can go wrong with a search or its results.
 
-use super::plan::{LONGEST_ROOT, MAX_SHARDS};
+use super::limits::{LONGEST_ROOT, MAX_SHARDS};
 use crate::census::UnsupportedRule;
 use crate::engine::EngineError;
 use crate::gpu::GpuError;

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::ResultsError;
 use super::lifespans::Lifespan;
-use super::plan::{MAX_SHARDS, SearchLimits, SoupSeries};
+use super::limits::MAX_SHARDS;
+use super::plan::{SearchLimits, SoupSeries};
 use super::results::SearchResults;
 use super::tally::{KindTally, MAX_SAMPLES};
 use crate::census::names;

@@ -13,6 +13,7 @@ mod gpu;
 mod growth;
 mod kinds;
 mod lifespans;
+mod limits;
 mod linear;
 mod plan;
 mod pool;

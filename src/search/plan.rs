@@ -5,16 +5,11 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use super::SearchError;
+use super::limits::LONGEST_ROOT;
 use crate::census::IsotropicRule;
 use crate::life::{CatagolueSoup, CatagolueSymmetry, Rule, SoupAddress};
 use crate::pattern::Pattern;
 use crate::world::WorldSpec;
-
-/// In bytes. The GPU hashes a seed within one dispatch.
-pub const LONGEST_ROOT: usize = 200;
-
-/// The GPU works out a soup's number in 32 bits, from that of its batch's first.
-pub const MAX_SHARDS: u64 = 1 << 16;
 
 /// An endless list of soups, numbered from 0, and the rule that they run under.
 #[derive(Clone, Debug, PartialEq, Eq)]

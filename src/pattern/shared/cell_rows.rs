@@ -1,6 +1,6 @@
 //! Rows written with one character for each cell, as in plaintext and Life 1.05 files.
 
-use super::prose::is_closing_fence;
+use super::fences::is_closing_fence;
 use super::text::{Text, TextPosition, is_blank};
 use crate::life::Size;
 use crate::pattern::limits::MAX_BYTES_WITHOUT_CELLS;

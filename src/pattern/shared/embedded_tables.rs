@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::prose::is_closing_fence;
+use super::fences::is_closing_fence;
 use super::text::{Text, after, is_blank, trimmed};
 use crate::life::Rule;
 use crate::life::rule_table::{RuleTable, TableError};

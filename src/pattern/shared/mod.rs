@@ -5,6 +5,7 @@ pub mod cell_list;
 pub mod cell_rows;
 pub mod embedded_tables;
 pub mod enlargement;
+pub mod fences;
 pub mod history_states;
 pub mod losses;
 pub mod node_list;

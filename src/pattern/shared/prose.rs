@@ -1,32 +1,10 @@
-//! The words and code fences that surround a pattern which was copied from a forum or a chat.
+//! The words that surround a pattern which was copied from a forum or a chat.
 
+use super::fences::is_closing_fence;
 use super::preamble::Preamble;
 use super::stray_rows::StrayRows;
-use super::text::{TextPosition, after, is_blank};
+use super::text::TextPosition;
 use crate::pattern::ReadError;
-
-/// What a forum or a chat puts in front of a block of code, perhaps on the same line.
-const OPENING_FENCES: [&str; 7] = ["Code: Select all", "[code]", "<pre>", "<code>", "```rle", "```", "`"];
-
-const CLOSING_FENCES: [&str; 5] = ["`", "~~~", "[/code]", "</pre>", "</code>"];
-
-/// Whether `words` starts with a mark that closes a block of code.
-pub fn is_closing_fence(words: &str) -> bool {
-    CLOSING_FENCES.iter().any(|closing| after(words, closing).is_some())
-}
-
-/// The part of a line of cells that comes before any closing fence.
-pub fn before_closing_fence(line: &str) -> &str {
-    let fence = ["`", "[/", "</"].iter().filter_map(|start| line.find(start)).min();
-    &line[..fence.unwrap_or(line.len())]
-}
-
-pub fn without_opening_fences(mut line: &str) -> &str {
-    while let Some(rest) = OPENING_FENCES.iter().find_map(|opening| after(line, opening)) {
-        line = rest.trim_start_matches(is_blank);
-    }
-    line
-}
 
 /// Tracks prose between the lines of a format that has no end mark.
 ///

@@ -5,9 +5,9 @@
 //! packs up to 64 cells into a word. It stops at anything rare: a full word, a long run, the end of a row, a state not
 //! seen before, or an error. `read_symbol` then handles that one symbol.
 
+use super::fences::is_closing_fence;
 use super::history_states::StateConverter;
 use super::preamble::{Preamble, split_tag};
-use super::prose::is_closing_fence;
 use super::sink::CellSink;
 use super::text::{Text, is_blank};
 use crate::life::{BitGrid, Point};

@@ -15,7 +15,8 @@ use crate::life::Point;
 use crate::search::clusters::ClusterNames;
 use crate::search::cpu::SoupRunner;
 use crate::search::kinds::KindId;
-use crate::search::plan::{LONGEST_ROOT, SoupSeries};
+use crate::search::limits::LONGEST_ROOT;
+use crate::search::plan::SoupSeries;
 
 const TILE_WIDTH: i64 = 20;
 const TILE_HEIGHT: i64 = 8;

@@ -1,9 +1,8 @@
 //! Clickable pictures with a name: rows for lists, and tiles for grids.
 
 use egui::{Align2, Rect, Response, RichText, Role, Sense, Ui, Vec2, vec2};
-use lucide_icons::Icon;
 
-use super::thumbnails::Thumbnail;
+use super::thumbnails::Picture;
 use super::widgets::{self, paint_text};
 use crate::viewer::theme::{self, CORNER, GAP, TIGHT, TITLE};
 
@@ -11,12 +10,6 @@ pub const ROW_HEIGHT: f32 = 44.0;
 pub const SHORT_ROW_HEIGHT: f32 = 30.0;
 pub const TILE_HEIGHT: f32 = 88.0;
 const COLUMNS: usize = 3;
-
-#[derive(Clone, Copy)]
-pub enum Picture<'a> {
-    Icon(Icon),
-    Cells(&'a Thumbnail),
-}
 
 impl Picture<'_> {
     pub fn paint(self, ui: &Ui, rect: Rect, is_hovered: bool) {

@@ -9,9 +9,9 @@ use super::actions::Actions;
 use super::command::{Command, OnSelection};
 use super::overlay::Overlay;
 use super::widgets;
-use crate::census::{IdentifiedObject, IsotropicRule, PeriodicObject};
+use crate::census::{IdentifiedObject, PeriodicObject};
 use crate::life::Rule;
-use crate::viewer::runner::{Request, WorldStatus};
+use crate::viewer::runner::Request;
 use crate::viewer::world_view::WorldView;
 use crate::wording::counted;
 
@@ -71,10 +71,6 @@ impl Pinned {
             });
         });
     }
-}
-
-pub fn can_name_objects(status: &WorldStatus) -> bool {
-    IsotropicRule::of_world(&status.rule, status.topology.edges()).is_ok()
 }
 
 /// How far from the pointer an object is found, in cells.

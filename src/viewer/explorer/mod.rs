@@ -411,7 +411,7 @@ impl Explorer {
     }
 
     fn count(&mut self, part: Option<Rect>) {
-        if self.view.status.as_ref().is_some_and(identify::can_name_objects) {
+        if self.view.status.as_ref().is_some_and(state::can_name_objects) {
             self.controls.objects.census = WorldCensus::request(&self.view.runner, part);
         }
         self.controls.objects.page = ObjectsPage::Census;
@@ -586,7 +586,7 @@ impl Explorer {
             }
         }
         self.controls.objects.is_rarest_first = true;
-        if !settling.is_empty && self.view.status.as_ref().is_some_and(identify::can_name_objects) {
+        if !settling.is_empty && self.view.status.as_ref().is_some_and(state::can_name_objects) {
             self.controls.objects.census = WorldCensus::request(&self.view.runner, None);
         }
         self.settled_card = Some(SettledCard(settling));

@@ -1,7 +1,7 @@
 //! What the controls show of the viewer, as it is at the start of a frame.
 
 use super::command::{Command, KeyTarget, OnSelection, Tab, Tool};
-use super::identify;
+use crate::census::IsotropicRule;
 use crate::render::Style;
 use crate::viewer::runner::{Speed, WorldStatus};
 
@@ -38,7 +38,7 @@ impl ViewerState {
         match (command, self.target) {
             (Command::Undo, _) => world(|status| status.can_undo),
             (Command::Redo, _) => world(|status| status.can_redo),
-            (Command::Count(_), _) => world(identify::can_name_objects),
+            (Command::Count(_), _) => world(can_name_objects),
             (Command::Selection(OnSelection::Turn(_)), Target::Paste) => true,
             (Command::Selection(OnSelection::Copy | OnSelection::Save), Target::Object { .. }) => true,
             (Command::Selection(_), target) => target == Target::Selection,
@@ -62,4 +62,9 @@ impl ViewerState {
             _ => return None,
         })
     }
+}
+
+/// Whether the world is one that the census can work on.
+pub fn can_name_objects(status: &WorldStatus) -> bool {
+    IsotropicRule::of_world(&status.rule, status.topology.edges()).is_ok()
 }

@@ -8,7 +8,6 @@ use egui::emath::GuiRounding;
 use egui::{Color32, Rect, Vec2, pos2, vec2};
 use lucide_icons::Icon;
 
-use super::cards::Picture;
 use crate::life::summary::FULL_SHARE;
 use crate::pattern::{self, Limits, Pattern, Preset, RuleFinder};
 use crate::quadtree::{self, BlockGrid, Counter, Quadtree, Root};
@@ -24,6 +23,13 @@ const LIMITS: Limits = Limits { memory: 64 << 20, cells: 1 << 32 };
 
 /// Past this many, all are dropped and made again as they are needed.
 const MAX_KEPT: usize = 2000;
+
+/// What a card shows: an icon, until or unless there is a thumbnail.
+#[derive(Clone, Copy)]
+pub enum Picture<'a> {
+    Icon(Icon),
+    Cells(&'a Thumbnail),
+}
 
 pub struct Thumbnail {
     /// In cells or in blocks.

@@ -9,6 +9,7 @@ use super::command::Tool;
 use super::focus::Focus;
 use super::overlay::Overlay;
 use super::paste::PastePreview;
+use super::state::can_name_objects;
 use super::{identify, states, widgets};
 use crate::census::IdentifiedObject;
 use crate::life::{Point, Rect, Rule};
@@ -263,7 +264,7 @@ impl Tools {
         ui.spacing_mut().button_padding.y = 1.0;
         ui.horizontal(|ui| {
             ui.label(widgets::icon(look.icon, BODY).color(theme::colours(ui).accent));
-            let is_useless = self.tool == Tool::Identify && !identify::can_name_objects(status);
+            let is_useless = self.tool == Tool::Identify && !can_name_objects(status);
             let hint = egui::RichText::new(if is_useless { identify::UNSUPPORTED_RULE } else { look.hint });
             ui.add(egui::Label::new(hint.small()).truncate());
             let brush = match self.tool {
@@ -323,7 +324,7 @@ impl Tools {
                 runner.ask(WorldCommand::Press(cell, StrokeKind::Scatter(fresh_seed()), self.brush_diameter(view)))
             }
             Tool::Select => *focus = Focus::Nothing,
-            Tool::Identify if view.status.as_ref().is_some_and(identify::can_name_objects) => {
+            Tool::Identify if view.status.as_ref().is_some_and(can_name_objects) => {
                 runner.ask(WorldCommand::Identify(cell, identify::search_radius(view)))
             }
             Tool::Identify | Tool::Pan => {}

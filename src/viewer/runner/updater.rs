@@ -1,6 +1,7 @@
 //! Decides when the window gets new summaries and counts, and asks the engine for them.
 //!
-//! A busy engine is never waited for. Its answers are sent on as they arrive, between slices of stepping.
+//! While the engine is stepping, its answers are sent on as they arrive, between slices. They are waited for only
+//! before the world changes, so that none can arrive after news of that change.
 
 use std::collections::VecDeque;
 use std::sync::Arc;

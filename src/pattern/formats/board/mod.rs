@@ -5,9 +5,10 @@ mod survey;
 
 use crate::life::{Point, Size};
 use crate::pattern::limits::MAX_DEAD_CELLS;
+use crate::pattern::shared::fences::before_closing_fence;
 use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::preamble::Preamble;
-use crate::pattern::shared::prose::{ProseTracker, before_closing_fence};
+use crate::pattern::shared::prose::ProseTracker;
 use crate::pattern::shared::raster::{self, StateRows};
 use crate::pattern::shared::row_blocks::RowBlocks;
 use crate::pattern::shared::sink::CellSink;

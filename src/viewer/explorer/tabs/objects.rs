@@ -11,6 +11,7 @@ use crate::viewer::explorer::cards::{ROW_HEIGHT, Row};
 use crate::viewer::explorer::census::{Counted, WorldCensus};
 use crate::viewer::explorer::command::Command;
 use crate::viewer::explorer::soup_search::{Find, Findings, SoupSearch};
+use crate::viewer::explorer::state::can_name_objects;
 use crate::viewer::explorer::thumbnails::Thumbnails;
 use crate::viewer::explorer::{identify, widgets};
 use crate::viewer::runner::WorldStatus;
@@ -66,7 +67,7 @@ impl ObjectsTab {
                 show_progress(ui, census);
                 actions.button(ui, None, "Stop counting", Command::StopCounting);
             }
-            _ if !identify::can_name_objects(status) => drop(ui.label(identify::UNSUPPORTED_RULE)),
+            _ if !can_name_objects(status) => drop(ui.label(identify::UNSUPPORTED_RULE)),
             census => {
                 ui.label(match census {
                     WorldCensus::Failed(cause) => cause,
