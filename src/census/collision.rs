@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use super::cell_set::cells_around;
 use super::inactive_map::InactiveMap;
-use super::trajectory::{INTERACTION_RANGE, Trajectory, gcd, lcm, steps_to_try};
+use super::trajectory::{INTERACTION_RANGE, Trajectory, steps_to_try};
 use super::{CellReader, CellSet, CensusContext, ObjectIndex, PeriodicObject};
+use crate::life::divisors::{gcd, lcm};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
 

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::trajectory::{INTERACTION_RANGE, Trajectory, gcd, may_overlap};
+use super::trajectory::{INTERACTION_RANGE, Trajectory, may_overlap};
 use super::{CensusContext, Patch, PeriodicObject};
+use crate::life::divisors::gcd;
 use crate::life::{Point, Rect};
 
 /// The side of the squares of the spatial index. An object is listed under each square that it touches.

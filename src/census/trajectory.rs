@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::periodic::times;
 use super::{CellSet, CensusContext, PeriodicObject};
+use crate::life::divisors::{gcd, lcm};
 use crate::life::{Point, Rect};
 
 /// Cells farther apart than this cannot affect each other.
@@ -86,12 +87,4 @@ pub(super) fn steps_to_try(context: &CensusContext, moving: Rect, step: Point, t
     let across = along(target.left - moving.right, target.right - moving.left, step.x);
     let down = along(target.top - moving.bottom, target.bottom - moving.top, step.y);
     Some(across.start.max(down.start).max(0)..across.end.min(down.end))
-}
-
-pub(super) fn gcd(a: i64, b: i64) -> i64 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
-}
-
-pub(super) fn lcm(a: i64, b: i64) -> i64 {
-    a / gcd(a, b) * b
 }

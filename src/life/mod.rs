@@ -4,6 +4,7 @@ mod bit_grid;
 mod catagolue_soup;
 pub mod circuit;
 mod count;
+pub mod divisors;
 mod edges;
 mod geometry;
 mod orientation;

@@ -181,7 +181,11 @@ impl Pattern {
             CellStorage::List(list) => list.bytes(),
             CellStorage::Nodes(nodes) => nodes.bytes(),
             CellStorage::Tree(tree) => tree.store.bytes(),
-            _ => 0,
+            CellStorage::Streamed
+            | CellStorage::Columns
+            | CellStorage::Surveyed { .. }
+            | CellStorage::Pixels { .. }
+            | CellStorage::Tiles { .. } => 0,
         }
     }
 

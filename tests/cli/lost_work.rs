@@ -1,16 +1,12 @@
 //! No signal, failed log or replaced input loses a result.
 
 use std::io::Read;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use crate::desktop::eventually;
+use crate::signals::send;
 use crate::support::*;
-
-fn send(child: &Child, signals: &[&str]) {
-    let kills: Vec<String> = signals.iter().map(|signal| format!("kill -{signal} {}", child.id())).collect();
-    assert!(Command::new("sh").args(["-c", &kills.join("; ")]).status().unwrap().success());
-}
 
 /// Starts a run whose result is too large for its pipe, so that it cannot end until the pipe is read.
 fn run_that_waits_to_save(folder: &Folder) -> Child {

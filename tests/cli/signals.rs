@@ -7,8 +7,10 @@ use crate::support::*;
 
 const FOR_EVER: &str = "run --size 200 --rule Seeds --gens 1e12 --engine cpu";
 
-fn send(child: &Child, signal: &str) {
-    assert!(Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap().success());
+/// Sends the signals one straight after another.
+pub fn send(child: &Child, signals: &[&str]) {
+    let kills: Vec<String> = signals.iter().map(|signal| format!("kill -{signal} {}", child.id())).collect();
+    assert!(Command::new("sh").args(["-c", &kills.join("; ")]).status().unwrap().success());
 }
 
 #[test]
@@ -34,10 +36,10 @@ fn nohup_protects_a_run() {
         eventually("a checkpoint", || std::fs::remove_file(folder.path("c.ash")).ok());
     };
     next_checkpoint();
-    send(&run, "-HUP");
+    send(&run, &["HUP"]);
     // A run that had been stopped would save only once more.
     (0..3).for_each(|_| next_checkpoint());
-    send(&run, "-TERM");
+    send(&run, &["TERM"]);
     assert_eq!(eventually("the run to end", || run.try_wait().unwrap()).code(), Some(130));
 }
 
@@ -47,7 +49,7 @@ fn ctrl_c_stops_hashlife_at_an_exact_generation() {
     let arguments = format!("{world} --gens 1e15 --engine hashlife --checkpoint c.ash --checkpoint-seconds 0.2 --json");
     let run = folder.command(&arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     eventually("a checkpoint", || folder.path("c.ash").exists().then_some(()));
-    send(&run, "-INT");
+    send(&run, &["INT"]);
     let output = run.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(130));
     let generation = &serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["generation"];

@@ -1,16 +1,17 @@
 //! Finds out whether a picture draws each cell as a square of pixels, and undoes that.
 
 use super::sink::CellSink;
+use crate::life::divisors::gcd;
 use crate::life::{Point, Size};
 
 /// Patterns are often made of blocks of 2 by 2 cells, but hardly ever of larger ones alone.
-const MIN_SCALE: u64 = 4;
+const MIN_SCALE: i64 = 4;
 
 /// Takes a picture's live pixels in reading order, and keeps the greatest common divisor of all the columns and rows at
 /// which the tone changes.
 #[derive(Default)]
 pub struct EnlargementSurvey {
-    divisor: u64,
+    divisor: i64,
     /// The latest row that has a live pixel.
     y: i64,
     /// The columns at which the tone changes in that row, and in the one above it.
@@ -48,7 +49,7 @@ impl EnlargementSurvey {
     fn finish_row(&mut self) {
         if self.edges != self.edges_above {
             for &edge in self.edges.iter().chain([&self.y]) {
-                self.divisor = greatest_common_divisor(self.divisor, edge as u64);
+                self.divisor = gcd(self.divisor, edge);
             }
         }
         self.edges_above = std::mem::take(&mut self.edges);
@@ -59,15 +60,11 @@ impl EnlargementSurvey {
     pub fn scale(mut self, size: Size) -> u32 {
         self.finish_row();
         self.finish_row();
-        let sides = [size.width(), size.height()].map(u64::from);
-        let scale = sides.into_iter().fold(self.divisor, greatest_common_divisor);
+        let sides = [size.width(), size.height()].map(i64::from);
+        let scale = sides.into_iter().fold(self.divisor, gcd);
         let has_two_tones = (1..size.cells()).contains(&self.live_pixels);
         if has_two_tones && scale >= MIN_SCALE { scale as u32 } else { 1 }
     }
-}
-
-fn greatest_common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
 /// Passes a picture's pixels on, and surveys them on the way.
