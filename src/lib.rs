@@ -14,46 +14,24 @@
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports, reason = "the app uses more than the library does"))]
 
 mod api;
+#[cfg(feature = "app")]
+mod app;
 mod census;
-mod config;
-mod editing;
 mod engine;
 mod gpu;
-mod hardware;
 mod hashlife;
-mod history;
-mod host_memory;
 mod life;
-mod objects;
 mod pattern;
-mod prefetch;
-mod quadtree;
-mod running;
-mod saving;
-mod search;
-mod settling;
-mod shard;
-mod simulation;
-mod sweep;
-mod wording;
-mod world;
-
-#[cfg(feature = "app")]
-mod cli;
-#[cfg(feature = "app")]
-mod plot;
 #[cfg(feature = "app")]
 mod render;
-#[cfg(feature = "app")]
-mod usage;
-#[cfg(feature = "app")]
-mod viewer;
-
+mod soups;
+mod support;
 #[cfg(test)]
 mod testing;
+mod world;
 
 pub use api::{
     Cells, Census, Device, Edges, Engine, Error, ErrorKind, ObjectCount, Progress, Rect, Setup, Stage, World,
 };
 #[cfg(feature = "app")]
-pub use cli::main;
+pub use app::cli::main;

@@ -82,7 +82,7 @@ impl Cells {
 
     pub(super) fn dead(size: Size) -> Result<Self, Error> {
         // Asking the system takes longer than a small read does.
-        let fits = size.cells() <= 64 << 20 || size.cells() <= crate::host_memory::budget();
+        let fits = size.cells() <= 64 << 20 || size.cells() <= crate::support::host_memory::budget();
         let states =
             usize::try_from(size.cells()).ok().filter(|_| fits).and_then(|count| bytemuck::try_zeroed_vec(count).ok());
         let too_large =

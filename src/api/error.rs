@@ -5,13 +5,13 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
 
 use crate::census::UnsupportedRule;
-use crate::editing::EditError;
 use crate::engine::{EngineError, TooLarge};
 use crate::gpu::GpuError;
 use crate::life::RuleError;
 use crate::pattern::{ReadError, WriteError};
-use crate::simulation::SimulationError;
-use crate::wording::{causes, with_causes};
+use crate::support::wording::{causes, with_causes};
+use crate::world::editing::EditError;
+use crate::world::simulation::SimulationError;
 use crate::world::{FindError, WorldError};
 
 /// What went wrong. It displays as one sentence for the user, with all its causes.
@@ -92,6 +92,13 @@ fn kind_of(error: &(dyn std::error::Error + 'static)) -> Option<ErrorKind> {
     if let Some(error) = error.downcast_ref() {
         return Some(kind_of_write(error));
     }
+    if let Some(error) = error.downcast_ref() {
+        return Some(if matches!(error, &crate::support::output::OutputError::MissingFolder(_)) {
+            ErrorKind::NotFound
+        } else {
+            ErrorKind::Io
+        });
+    }
     let is_too_large = error.is::<TooLarge>()
         || matches!(error.downcast_ref(), Some(GpuError::OutOfMemory))
         || matches!(error.downcast_ref(), Some(EngineError::OutOfMemory(_)))
@@ -138,7 +145,7 @@ fn kind_of_write(error: &WriteError) -> ErrorKind {
     match error {
         Extension(_) | TooManyStates(..) => ErrorKind::Unsupported,
         TooLarge { .. } | NotesTooLong(_) => ErrorKind::TooLarge,
-        MissingFolder(_) => ErrorKind::NotFound,
-        Folder | UnwritableFolder(..) | ReadOnly | Io(_) => ErrorKind::Io,
+
+        Io(_) => ErrorKind::Io,
     }
 }

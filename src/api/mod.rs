@@ -8,9 +8,10 @@ mod progress;
 mod setup;
 mod world;
 
+pub use crate::engine::Engine;
 pub use cells::{Cells, Rect};
 pub use census::{Census, ObjectCount};
-pub use device::{Device, Engine};
+pub use device::Device;
 pub use error::{Error, ErrorKind};
 pub use progress::{Progress, Stage};
 pub use setup::{Edges, Setup};

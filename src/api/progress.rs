@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use crate::running::Observer;
-use crate::simulation::{Simulation, Task};
+use crate::world::running::Observer;
+use crate::world::simulation::{Simulation, Task};
 
 /// How far long work has got. While it steps, a callback gets one about every 25 milliseconds.
 #[derive(Clone, Copy, Debug, PartialEq)]

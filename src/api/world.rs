@@ -6,15 +6,15 @@ use std::path::Path;
 use super::progress::Callback;
 use super::{Cells, Census, Device, Error, ErrorKind, Progress, Rect};
 use crate::census::IsotropicRule;
-use crate::editing::Selection;
-use crate::host_memory;
 use crate::life::BitGrid;
-use crate::objects::take_census;
-use crate::running::{Driver, Ending, Observer, RunError};
-use crate::saving::Saver;
-use crate::settling::{Settled, StartState};
-use crate::simulation::{self, Capture, ReadAhead, Simulation, SimulationError};
-use crate::wording::grouped;
+use crate::support::host_memory;
+use crate::support::wording::grouped;
+use crate::world::editing::Selection;
+use crate::world::objects::take_census;
+use crate::world::running::{Driver, Ending, Observer, RunError};
+use crate::world::saving::Saver;
+use crate::world::settling::{Settled, StartState};
+use crate::world::simulation::{self, Capture, ReadAhead, Simulation, SimulationError};
 use crate::world::{Provenance, WorldSpec};
 
 /// A running world. Its methods fail if the GPU does, or if the endless plane outgrows the memory.

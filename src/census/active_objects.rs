@@ -87,11 +87,12 @@ fn search<R: CellReader>(
     let mut non_ship_bounds = None::<Rect>;
     let mut area = 0;
     let mut failure = None;
+    let mut workers = vec![(); reader.threads().count()];
     context.in_parallel(
         reader,
         areas,
         period_search.longest_span(),
-        &mut vec![(); rayon::current_num_threads()],
+        &mut workers,
         |(), area, patch| area_search::search(context, area, patch, period_search, goal),
         |found: AreaFindings| {
             clusters.extend(found.clusters);

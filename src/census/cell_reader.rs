@@ -1,6 +1,7 @@
 //! How a census reads a world's cells without knowing about engines.
 
 use crate::life::{BitGrid, Rect};
+use crate::support::threads::Threads;
 
 /// The result of a request. Calling it waits until the result has arrived.
 pub type Deferred<T, E> = Box<dyn FnOnce() -> Result<T, E>>;
@@ -16,6 +17,11 @@ pub trait CellReader {
     /// Whether `rect`, of any size, is known to be empty without reading it.
     fn is_known_empty(&mut self, _rect: Rect) -> bool {
         false
+    }
+
+    /// Returns the threads on which the cells that are read may be worked on.
+    fn threads(&self) -> &Threads {
+        &Threads::SINGLE
     }
 
     /// Reports the progress of the present task, from 0 to 1.

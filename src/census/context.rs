@@ -2,8 +2,6 @@
 
 use std::collections::VecDeque;
 
-use rayon::prelude::*;
-
 use super::sizes::LARGEST_OBJECT;
 use super::{CellReader, Deferred, IsotropicRule, Patch};
 use crate::life::{BitGrid, Point, Rect, Topology};
@@ -93,8 +91,8 @@ impl CensusContext {
                 );
             }
             let patches = batch.iter().zip(requested.drain(..batch.len())).map(|(&area, patch)| Ok((area, patch()?)));
-            let tasks = patches.collect::<Result<Vec<_>, _>>()?.into_par_iter().zip(&mut *workers);
-            let results: Vec<Found> = tasks.map(|((area, patch), worker)| work(worker, area, patch)).collect();
+            let tasks = patches.collect::<Result<Vec<_>, _>>()?.into_iter().zip(&mut *workers).collect();
+            let results = reader.threads().map(tasks, |((area, patch), worker)| work(worker, area, patch));
             if !results.into_iter().all(&mut on_result) {
                 break;
             }

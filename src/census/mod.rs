@@ -71,7 +71,7 @@ pub struct Census {
 }
 
 impl Census {
-    /// Counts on all of rayon's threads. Activity that `active_objects` do not account for is counted as PATHOLOGICAL.
+    /// Counts on all of the reader's threads. Activity that `active_objects` do not account for is counted as PATHOLOGICAL.
     /// The rectangles that are `occupied` hold all other cells.
     pub fn take<R: CellReader>(
         context: &CensusContext,
@@ -84,7 +84,7 @@ impl Census {
         let margin = if context.topology.is_plane() { ACTIVITY_SPAN } else { 0 };
         let context = &CensusContext { extent: context.extent.grown(margin.into()), ..*context };
         let mut counters: Vec<ObjectCounter> =
-            (0..rayon::current_num_threads()).map(|_| ObjectCounter::default()).collect();
+            (0..reader.threads().count()).map(|_| ObjectCounter::default()).collect();
         let mut merger = PartMerger::default();
         let object_index = ObjectIndex::new(context, active_objects);
         context.in_parallel(

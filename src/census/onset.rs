@@ -7,11 +7,10 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::{CellReader, CensusContext, Deferred, Patch, PeriodicObject};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Area, BitGrid, Rect};
+use crate::support::threads::Threads;
 
 /// The patches, saved at the start of an interval of generations, from which all its activity can be replayed.
 pub struct KeptInterval {
@@ -58,11 +57,16 @@ impl KeptInterval {
 
     /// The interval's last generation at which the world had not settled, given that it has by the end. Returns `None`
     /// if it had already settled at the start.
-    pub fn last_unsettled(&self, context: &CensusContext, active_objects: &[PeriodicObject]) -> Option<u64> {
-        self.patches
-            .par_iter()
-            .filter_map(|(patch, exact)| self.last_in_patch(context, patch, *exact, active_objects))
-            .max()
+    pub fn last_unsettled(
+        &self,
+        context: &CensusContext,
+        active_objects: &[PeriodicObject],
+        threads: &Threads,
+    ) -> Option<u64> {
+        let last_in_each = threads.map(self.patches.iter().collect(), |(patch, exact)| {
+            self.last_in_patch(context, patch, *exact, active_objects)
+        });
+        last_in_each.into_iter().flatten().max()
     }
 
     fn last_in_patch(

@@ -3,11 +3,13 @@ use std::convert::Infallible;
 use super::*;
 use crate::life::{BitGrid, Density, Edges, Point, Rule, Size, Soup, Topology};
 use crate::pattern::{Limits, Pattern};
+use crate::support::threads::Threads;
 
 /// A bounded world in host memory, with its corner at the origin.
 struct TestWorld {
     context: CensusContext,
     cells: BitGrid,
+    threads: Threads,
 }
 
 impl CellReader for TestWorld {
@@ -23,6 +25,10 @@ impl CellReader for TestWorld {
         Ok(Box::new(|| Ok(cells)))
     }
 
+    fn threads(&self) -> &Threads {
+        &self.threads
+    }
+
     fn report(&mut self, _: f64) -> Result<(), Infallible> {
         Ok(())
     }
@@ -35,6 +41,7 @@ impl TestWorld {
         Self {
             context: CensusContext { rule, topology: Topology::new(edges, extent), extent, generation: 0 },
             cells: BitGrid::new(size, 1),
+            threads: Threads::start(Some(2)).unwrap(),
         }
     }
 

@@ -2,10 +2,11 @@
 
 use bytesize::ByteSize;
 
-use super::{EngineKind, Mismatch};
+use super::{Engine, Mismatch};
 use crate::gpu::GpuError;
 use crate::life::Size;
-use crate::wording::grouped;
+use crate::support::threads::ThreadError;
+use crate::support::wording::grouped;
 
 #[derive(Debug, thiserror::Error)]
 pub enum EngineError {
@@ -15,8 +16,8 @@ pub enum EngineError {
     Mismatch(#[from] Mismatch),
     #[error("the system refused the memory for a {0} grid; close other programs")]
     OutOfMemory(Size),
-    #[error("could not start the threads ({0})")]
-    Threads(String),
+    #[error("{0}")]
+    Threads(#[from] ThreadError),
     #[error("{0}")]
     Gpu(#[from] GpuError),
 }
@@ -37,7 +38,7 @@ pub enum TooLarge {
         "a {size} grid needs {} of memory on the {engine} engine, but the budget is {}; the largest that would fit is {}",
         ByteSize(*needed), ByteSize(*budget), largest.map_or("none".into(), |size| size.to_string())
     )]
-    Memory { size: Size, engine: EngineKind, needed: u64, budget: u64, largest: Option<Size> },
+    Memory { size: Size, engine: Engine, needed: u64, budget: u64, largest: Option<Size> },
     #[error(
         "a {size} grid is too wide for this GPU, whose limit is {} cells",
         grouped(*widest)

@@ -5,15 +5,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// A backend that has one of these tries the plainest kernel after a bad one, and then goes on with the CPU.
 /// All worlds of the backend share it, so that each notice is given only once.
 pub struct Fallback {
-    /// The CPU engine's threads, or `None` for one for each core.
-    pub threads: Option<usize>,
     notify: fn(&str),
     notices: Mutex<Vec<String>>,
 }
 
 impl Fallback {
-    pub fn new(threads: Option<usize>, notify: fn(&str)) -> Self {
-        Self { threads, notify, notices: Mutex::default() }
+    pub fn new(notify: fn(&str)) -> Self {
+        Self { notify, notices: Mutex::default() }
     }
 
     /// Tells the user of a fallback, unless the same notice has been given before.

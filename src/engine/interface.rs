@@ -1,4 +1,4 @@
-//! The `Engine` trait.
+//! The `GridEngine` trait.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use crate::life::summary::{BlockSummary, LodRegion};
 use crate::life::tally::{Digest, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Point, Soup};
 
-/// The budget for `Engine::advance` when no window is open: long enough to be efficient, short enough to interrupt.
+/// The budget for `GridEngine::advance` when no window is open: long enough to be efficient, short enough to interrupt.
 pub const ADVANCE_BUDGET: Duration = Duration::from_millis(25);
 
 /// An engine steps several generations in one pass from one copy of the grid to the other, and a
@@ -16,7 +16,7 @@ pub const ADVANCE_BUDGET: Duration = Duration::from_millis(25);
 ///
 /// A GPU engine only queues its work, in order. The `request_` methods queue a readback in the same way,
 /// and consecutive requests share a submission. Other engines return a result that is ready at once.
-pub trait Engine: Send {
+pub trait GridEngine: Send {
     fn grid(&self) -> &Grid;
 
     fn generation(&self) -> u64;

@@ -15,13 +15,15 @@ mod skipping;
 #[cfg(test)]
 mod tests;
 
-pub use backend::Backend;
+#[cfg(feature = "app")]
+pub use backend::DetachedBackend;
+pub use backend::{Backend, BackendOptions, MemoryLimits, Notifier, tuning};
 pub use blocks::SummaryBlocks;
 pub use defaults::Defaults;
 pub use error::{EngineError, TooLarge};
 pub use fallback::Fallback;
 pub use gpu::{KernelConfig, Tuned, one_word_rule, unroll};
 pub use grid::{Grid, Mismatch};
-pub use interface::{ADVANCE_BUDGET, Engine};
-pub use kind::{Algorithm, EngineKind};
+pub use interface::{ADVANCE_BUDGET, GridEngine};
+pub use kind::{Algorithm, AlgorithmChoice, Engine};
 pub use skipping::{SKIP_SPAN, Skipping};

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Engine, EngineError, Grid, Skipping, SummaryBlocks};
+use super::{EngineError, Grid, GridEngine, Skipping, SummaryBlocks};
 use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, FULL_SHARE, LodRegion};
 use crate::life::tally::{Digest, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Edges, Family, Point, Size, Soup};
@@ -112,7 +112,7 @@ fn places(area: Area) -> impl Iterator<Item = (u32, u32)> {
     area.rows().flat_map(move |y| (area.x..area.right()).map(move |x| (x, y)))
 }
 
-impl Engine for ReferenceEngine {
+impl GridEngine for ReferenceEngine {
     fn grid(&self) -> &Grid {
         &self.grid
     }

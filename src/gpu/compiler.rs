@@ -9,7 +9,7 @@ use std::sync::PoisonError;
 use super::device::TrialDevice;
 use super::fatal_error::catch_panic;
 use super::pipeline::{Binding, fullscreen_source};
-use super::{DeviceOptions, Gpu, GpuError};
+use super::{Gpu, GpuError, GpuOptions};
 
 /// The maximum length of a compiler's message in an error. The log has all of it.
 const MAX_CAUSE_CHARS: usize = 200;
@@ -43,7 +43,7 @@ impl Gpu {
     ) -> Result<(), GpuError> {
         let mut kept = trial_device.0.lock().unwrap_or_else(PoisonError::into_inner);
         if kept.as_ref().is_none_or(|trial| trial.check().is_err()) {
-            let options = DeviceOptions {
+            let options = GpuOptions {
                 limits: self.limits.clone(),
                 profile: self.profile,
                 timestamps: false,

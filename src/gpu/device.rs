@@ -9,7 +9,7 @@ use super::fatal_error::{FatalError, catch_panic};
 use super::pipeline::{Resource, render_pass};
 use super::pool::BufferPool;
 use super::staging::Staging;
-use super::{Adapter, DeviceOptions, GpuError, Profile};
+use super::{Adapter, GpuError, GpuOptions, Profile};
 
 /// Submissions take milliseconds, so one that takes this long will never end.
 const WAIT_TIMEOUT: Duration = Duration::from_secs(120);
@@ -60,11 +60,11 @@ pub(super) struct TrialDevice(pub(super) Mutex<Option<Arc<Gpu>>>);
 
 impl Gpu {
     pub fn open(adapter: &Adapter) -> Result<Arc<Self>, GpuError> {
-        Self::open_with(adapter, DeviceOptions::of(adapter)?)
+        Self::open_with(adapter, GpuOptions::of(adapter)?)
     }
 
-    pub fn open_with(adapter: &Adapter, options: DeviceOptions) -> Result<Arc<Self>, GpuError> {
-        let DeviceOptions { limits, profile, timestamps, uses_trial_device } = options;
+    pub fn open_with(adapter: &Adapter, options: GpuOptions) -> Result<Arc<Self>, GpuError> {
+        let GpuOptions { limits, profile, timestamps, uses_trial_device } = options;
         let mut wanted_features = wgpu::Features::empty();
         wanted_features.set(wgpu::Features::TIMESTAMP_QUERY, timestamps);
         // Metal's buffers are coherent within a workgroup as they are, which is all that any shader here needs.

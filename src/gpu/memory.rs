@@ -2,7 +2,7 @@
 
 use super::heap::{DeviceHeap, device_heap};
 use super::{DeviceClass, Gpu};
-use crate::host_memory::{self, UNKNOWN};
+use crate::support::host_memory::{self, UNKNOWN};
 
 /// The bytes that grids may take on a device.
 pub fn budget(gpu: &Gpu) -> u64 {

@@ -4,12 +4,12 @@
 mod adapter;
 mod compiler;
 mod device;
-mod device_options;
 mod error;
 mod fatal_error;
 mod heap;
 mod in_flight;
 pub mod memory;
+mod options;
 mod pacer;
 mod pass_counter;
 mod pending;
@@ -23,10 +23,10 @@ mod width;
 
 pub use adapter::{Adapter, AdapterChoice, Adapters, missing_driver_hint};
 pub use device::{Gpu, Submitted};
-pub use device_options::DeviceOptions;
 pub use error::GpuError;
 pub use fatal_error::silence_caught_panics;
 pub use in_flight::QueueTime;
+pub use options::GpuOptions;
 pub use pacer::{Pacer, Timing};
 pub use pending::Pending;
 #[cfg(test)]

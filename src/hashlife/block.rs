@@ -1,6 +1,6 @@
 //! A *block* is the four leaves, 64 cells a side, that HashLife steps directly.
 
-use crate::quadtree::{LEAF_LEVEL, LEAF_SIDE, LeafPlane};
+use crate::hashlife::quadtree::{LEAF_LEVEL, LEAF_SIDE, LeafPlane};
 
 pub const BLOCK_LEVEL: u32 = LEAF_LEVEL + 1;
 pub const BLOCK_SIDE: usize = 2 * LEAF_SIDE;

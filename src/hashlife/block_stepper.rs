@@ -7,8 +7,8 @@ use fearless_simd::{Level, dispatch};
 
 use super::block::Block;
 use super::{circuit, life};
+use crate::hashlife::quadtree::LeafPlane;
 use crate::life::Rule;
-use crate::quadtree::LeafPlane;
 
 /// The only part of HashLife that computes cells. The tree and its results work with any rule of range 1.
 pub struct BlockStepper {

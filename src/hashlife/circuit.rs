@@ -1,10 +1,10 @@
 //! Steps a block under any rule but Life.
 
 use super::block::{Block, MARGIN, rows_of};
+use crate::hashlife::quadtree::{LEAF_SIDE, LeafPlane, MAX_PLANES};
 use crate::life::Rule;
 use crate::life::circuit::rows::{EMPTY_ROWS, Rows};
 use crate::life::tile_rule::TileRule;
-use crate::quadtree::{LEAF_SIDE, LeafPlane, MAX_PLANES};
 
 /// Most blocks have few cells that change, so looking those up beats a larger circuit.
 const MAX_GATES: usize = 100;

@@ -8,8 +8,8 @@
 use fearless_simd::prelude::*;
 
 use super::block::{BLOCK_SIDE, Block, MARGIN, rows_of};
+use crate::hashlife::quadtree::{LEAF_SIDE, LeafPlane};
 use crate::life::circuit::{BitSum, Gates, TwoInputs};
-use crate::quadtree::{LEAF_SIDE, LeafPlane};
 
 /// The last generations need only so many rows.
 const LATE_ROWS: usize = 48;

@@ -10,6 +10,7 @@ mod circuit;
 mod life;
 mod pace;
 mod partial;
+pub mod quadtree;
 mod recursion;
 #[cfg(test)]
 mod tests;

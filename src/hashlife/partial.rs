@@ -1,6 +1,6 @@
 //! Remembers the results of steps that are shorter than a node's full one.
 
-use crate::quadtree::{HashIndex, Node, Renumbering, mix};
+use crate::hashlife::quadtree::{HashIndex, Node, Renumbering, mix};
 
 /// Some generations, on from an even or an odd one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

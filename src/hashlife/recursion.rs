@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::block::{BLOCK_LEVEL, MARGIN};
 use super::block_stepper::BlockStepper;
 use super::partial::{PartialResults, Span};
-use crate::quadtree::{LEAF_SIDE, LeafPlane, Node, Store};
+use crate::hashlife::quadtree::{LEAF_SIDE, LeafPlane, Node, Store};
 
 /// Why a step was broken off. All that it has worked out is remembered, so calling it again soon gets as far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,9 +6,9 @@ use proptest::test_runner::TestRunner;
 
 use super::*;
 use crate::engine::{Backend, Grid};
+use crate::hashlife::quadtree;
 use crate::life::rule_table::random::{RandomTable, random_states};
 use crate::life::{Area, BitGrid, Density, Edges, Point, Rect, Rule, Size, Soup};
-use crate::quadtree;
 use crate::testing::{seeded, simd_levels};
 
 const ROOMY: TreeMemory = TreeMemory { usual: 1 << 30, most: 1 << 30 };

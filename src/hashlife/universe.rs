@@ -10,9 +10,11 @@ use super::block_stepper::BlockStepper;
 use super::pace::{Pace, StepCost};
 use super::partial::{PartialResults, Span};
 use super::recursion::{Pause, Recursion, Work};
+use crate::hashlife::quadtree::{
+    self, Counter, LEAF_SIDE, MAX_LEVEL, Marks, Node, OutOfMemory, Quadtree, Root, Store, Tree,
+};
 use crate::life::{Point, Rect, Rule};
-use crate::quadtree::{self, Counter, LEAF_SIDE, MAX_LEVEL, Marks, Node, OutOfMemory, Quadtree, Root, Store, Tree};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 /// A step that has filled the memory this often is working the same things out again, and is given up.
 const MAX_FILLS: f64 = 3.0;

@@ -1,6 +1,6 @@
 //! Counts as people type them: `1e6`, `1.5e3`, `1,000,000`, `1_000_000` or `2^20`.
 
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CountError {

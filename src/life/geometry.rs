@@ -6,7 +6,7 @@ use std::num::IntErrorKind;
 use std::ops::Range;
 use std::str::FromStr;
 
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 /// The width and height of a grid, each from 1 to `MAX_SIDE`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,14 +1,13 @@
 //! Why a pattern could not be read or written. The caller puts the file's name in front.
 
 use std::io;
-use std::path::PathBuf;
 
 use bytesize::ByteSize;
 
 use super::limits::MAX_BYTES_WITHOUT_CELLS;
+use crate::hashlife::quadtree::OutOfMemory;
 use crate::life::{Point, Rect, Rule, RuleError, Size};
-use crate::quadtree::OutOfMemory;
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 /// Why a pattern could not be read.
 #[derive(Debug, thiserror::Error)]
@@ -213,18 +212,6 @@ pub enum WriteError {
     /// A snapshot has no room for so many comments.
     #[error("the comments pass a snapshot's limit of {}; shorten them or use .rle", ByteSize(*.0))]
     NotesTooLong(u64),
-    /// The path names a folder.
-    #[error("it is a folder; name a file inside it")]
-    Folder,
-    /// The folder that would hold the file is missing.
-    #[error("the folder {} does not exist; create it or choose another", .0.display())]
-    MissingFolder(PathBuf),
-    /// No file can be made in the folder.
-    #[error("no file can be created in the folder {} ({}); choose another", .0.display(), .1.kind())]
-    UnwritableFolder(PathBuf, #[source] io::Error),
-    /// The file that is there may not be replaced.
-    #[error("the file is read-only; make it writable or choose another name")]
-    ReadOnly,
     /// The system refused to write.
     #[error("writing failed ({})", .0.kind())]
     Io(#[from] io::Error),

@@ -11,8 +11,8 @@ use super::formats::{macrocell, npy, pbm, picture, plaintext, rle, snapshot};
 use super::shared::bands::bands;
 use super::shared::losses;
 use super::{Header, WriteError};
+use crate::hashlife::quadtree::{self, Counter, Tree};
 use crate::life::{BitGrid, Point, Rect, Rule, Size};
-use crate::quadtree::{self, Counter, Tree};
 
 /// A format that ashfield writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use super::{Camera, ViewRequest, WorldPosition};
 use crate::gpu::Pending;
 use crate::life::summary::{BlockSummary, FULL_SHARE};
 use crate::life::{Rect, Topology};
-use crate::simulation::{Simulation, SimulationError, SummaryLayout};
+use crate::world::simulation::{Simulation, SimulationError, SummaryLayout};
 
 /// The map of the view has a block for about this many pixels each way.
 const PIXELS_PER_BLOCK: f64 = 48.0;

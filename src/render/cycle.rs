@@ -2,7 +2,8 @@
 
 use crate::engine::Backend;
 use crate::life::{BitGrid, Rect};
-use crate::simulation::{Capture, Simulation, SimulationError};
+use crate::support::threads::Threads;
+use crate::world::simulation::{Capture, Simulation, SimulationError};
 
 const LONGEST_PERIOD: u64 = 1024;
 
@@ -29,7 +30,7 @@ impl Cycle {
         let is_small = |bounds: &Rect| bounds.cells() <= 8.0 * MAX_BYTES as f64;
         let Some(bounds) = simulation.population()?.bounds.filter(is_small) else { return Ok(None) };
         let Some(capture) = Capture::take(simulation, None, MAX_BYTES)? else { return Ok(None) };
-        let mut copy = capture.to_simulation(&Backend::cpu(Some(1))?)?;
+        let mut copy = capture.to_simulation(&Backend::cpu(Threads::SINGLE))?;
         let rect = bounds.grown(1);
         let first = copy.read(rect)?;
         let start = copy.generation();

@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use super::Image;
 use crate::life::Size;
-use crate::pattern::{OutputFile, WriteError};
+use crate::support::output::{OutputError, OutputFile};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ExportError {
@@ -17,7 +17,7 @@ pub enum ExportError {
     #[error("ffmpeg failed: {0}")]
     Ffmpeg(String),
     #[error(transparent)]
-    File(#[from] WriteError),
+    File(#[from] OutputError),
     #[error("could not write it")]
     Io(#[from] std::io::Error),
     #[error("could not write the PNG")]

@@ -10,12 +10,12 @@ use super::{
     ActivityMap, Camera, DrawParams, FlashLimiter, Image, Offscreen, Renderer, Style, Tour, View, ViewRequest,
     WorldPosition,
 };
+use crate::app::usage;
 use crate::engine::EngineError;
 use crate::gpu::{Gpu, GpuError};
 use crate::life::{Point, Rect, Size};
-use crate::simulation::{Capture, Simulation, SimulationError, Summary};
-use crate::usage;
 use crate::world::WorldSpec;
+use crate::world::simulation::{Capture, Simulation, SimulationError, Summary};
 
 /// The cells beyond the view that show in it, through their glow or what they are about to do.
 const VIEW_MARGIN: i64 = 16;

@@ -9,8 +9,9 @@ use crate::engine::Backend;
 use crate::gpu::{Gpu, fullscreen_source};
 use crate::life::{BitGrid, Density, Edges, Point, Rect, Size};
 use crate::pattern::Pattern;
-use crate::simulation::{self, Simulation};
+use crate::support::threads::Threads;
 use crate::testing::{Compilers, assert_valid_shader, gpu};
+use crate::world::simulation::{self, Simulation};
 use crate::world::{WorldRequest, reader_limits};
 
 const VIEWPORT: DVec2 = DVec2::new(96.0, 64.0);
@@ -120,7 +121,7 @@ fn assert_true_densities(
 #[test]
 fn pixels_show_the_true_density_at_every_scale_on_both_engines_and_round_a_torus() {
     let (mut test_renderer, on_gpu) = test_renderer();
-    for backend in [on_gpu, Backend::cpu(None).unwrap()] {
+    for backend in [on_gpu, Backend::cpu(Threads::start(None).unwrap())] {
         let mut simulation = soup(Size::of(1536, 768), Edges::Wrap, 0.3, &backend);
         let seam = WorldPosition::corner_of(Point { x: 768 + 5 * 1536, y: -384 });
         for zoom in [1.0 / 32.0, 1.0 / 8.0, 0.5, 1.0] {
@@ -216,7 +217,7 @@ fn activity_trails_and_dying_states_have_their_own_colours() {
 fn oscillators_are_told_from_still_lifes_also_across_a_seam() {
     let (mut test_renderer, on_gpu) = test_renderer();
     let centre = WorldPosition::corner_of(Point { x: 6, y: 4 });
-    for backend in [on_gpu, Backend::hashlife().unwrap()] {
+    for backend in [on_gpu, Backend::hashlife()] {
         let mut simulation = pattern("2o$2o4b3o!", &backend);
         simulation.leave_margin().unwrap();
         let pixels = test_renderer.draw_frame(&mut *simulation, centre, 8.0, style(View::Activity));
@@ -224,7 +225,7 @@ fn oscillators_are_told_from_still_lifes_also_across_a_seam() {
     }
     // The block and the blinker each lie half on either side.
     let torus = "#CXRLE Pos=-5,-6\nx = 10, y = 7, rule = B3/S23:T10,12\no8bo$o8bo5$2o7bo!";
-    let mut simulation = pattern(torus, &Backend::cpu(None).unwrap());
+    let mut simulation = pattern(torus, &Backend::cpu(Threads::start(None).unwrap()));
     let centre = WorldPosition::corner_of(Point { x: 1, y: -2 });
     let pixels = test_renderer.draw_frame(&mut *simulation, centre, 8.0, style(View::Activity));
     assert_eq!([(4, 4), (4, 52), (76, 52)].map(|(x, y)| grey_at(&pixels, x, y)), [0x6a, 0xa0, 0xa0]);

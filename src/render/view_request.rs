@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::Camera;
 use crate::life::Rect;
 use crate::life::summary::COARSEST_LEVEL;
-use crate::simulation::{Simulation, SummaryLayout};
+use crate::world::simulation::{Simulation, SummaryLayout};
 
 /// No summary has more blocks along a side than WebGPU's smallest limit on a texture.
 const MAX_BLOCKS_A_SIDE: u32 = 8192;

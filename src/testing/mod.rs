@@ -11,7 +11,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 pub use shaders::{Compilers, assert_valid_shader};
 
-use crate::gpu::{AdapterChoice, Adapters, DeviceOptions, Gpu, Profile};
+use crate::gpu::{AdapterChoice, Adapters, Gpu, GpuOptions, Profile};
 
 pub static ADAPTERS: LazyLock<Adapters> = LazyLock::new(Adapters::find);
 
@@ -31,9 +31,9 @@ pub fn gpu_unless_left_out() -> Option<Arc<Gpu>> {
 }
 
 /// Like `gpu`, with other options. It has no trial device, which would compile each kernel twice.
-pub fn gpu_with(change: impl FnOnce(&mut DeviceOptions)) -> Arc<Gpu> {
+pub fn gpu_with(change: impl FnOnce(&mut GpuOptions)) -> Arc<Gpu> {
     let adapter = ADAPTERS.choose(&AdapterChoice::Fastest).unwrap();
-    let mut options = DeviceOptions { uses_trial_device: false, ..DeviceOptions::of(adapter).unwrap() };
+    let mut options = GpuOptions { uses_trial_device: false, ..GpuOptions::of(adapter).unwrap() };
     change(&mut options);
     Gpu::open_with(adapter, options).unwrap()
 }

@@ -1,9 +1,18 @@
-//! What a world starts as: what the user asked for, and the full description that is made of that.
+//! One world, from its description to its census.
+//!
+//! `start` describes how a world begins, and `simulation` holds its cells and steps them. The other modules each do
+//! one job with a simulation, and none of them steps cells itself.
 
-mod lookup;
-mod request;
-mod spec;
+pub mod editing;
+pub mod history;
+pub mod objects;
+pub mod running;
+pub mod saving;
+pub mod settling;
+pub mod simulation;
+mod start;
 
-pub use lookup::{FindError, find_pattern, names_pattern, reader_limits};
-pub use request::{WorldError, WorldRequest, fresh_seed};
-pub use spec::{Provenance, Start, WorldSpec};
+pub use start::{
+    FindError, Provenance, Start, WorldError, WorldRequest, WorldSpec, find_pattern, fresh_seed, names_pattern,
+    reader_limits,
+};

@@ -78,7 +78,8 @@ impl Desktop {
     pub fn start(&mut self, arguments: &str, title: &str) {
         self.stop();
         let log = std::fs::File::create(self.folder.path("notices.txt")).unwrap();
-        let filter = format!("ashfield::viewer=debug,{}", self.folder.variable("ASHFIELD_LOG").unwrap_or_default());
+        let filter =
+            format!("ashfield::app::viewer=debug,{}", self.folder.variable("ASHFIELD_LOG").unwrap_or_default());
         self.program = Some(Killed(self.command(arguments).env("ASHFIELD_LOG", filter).stderr(log).spawn().unwrap()));
         self.wait_for_title(title);
         self.xdotool("search --onlyvisible --name ashfield windowfocus --sync");

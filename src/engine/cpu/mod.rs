@@ -32,10 +32,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fearless_simd::dispatch;
-use rayon::prelude::*;
 
 use super::skipping::SkipPolicy;
-use super::{Engine, EngineError, Grid, Skipping, SummaryBlocks};
+use super::{EngineError, Grid, GridEngine, Skipping, SummaryBlocks};
 use crate::life::summary::{self, ACTIVITY_SPAN, BlockSummary, LaterCells, LodRegion};
 use crate::life::tally::{Digest, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Point, Size, Soup};
@@ -186,7 +185,7 @@ fn allocate(grid: &Grid) -> Result<BitGrid, EngineError> {
     BitGrid::try_new(grid.size, grid.rule.planes()).ok_or(EngineError::OutOfMemory(grid.size))
 }
 
-impl Engine for CpuEngine {
+impl GridEngine for CpuEngine {
     fn grid(&self) -> &Grid {
         &self.grid
     }
@@ -228,13 +227,14 @@ impl Engine for CpuEngine {
         let stride = self.cells.stride();
         let level = self.cpu.level;
         let row_words = stride * self.cells.planes() as usize;
-        let rows = self.cells.words_mut().par_chunks_mut(row_words).enumerate();
-        self.cpu.pool.install(|| {
-            rows.for_each(|(y, row)| {
+        let rows_per_task = processor::CELLS_PER_TASK.div_ceil(size.width()) as usize;
+        let bands = self.cells.words_mut().chunks_mut(rows_per_task * row_words).enumerate().collect();
+        self.cpu.threads.map(bands, |(band, words): (usize, &mut [u64])| {
+            for (y, row) in (band * rows_per_task..).zip(words.chunks_mut(row_words)) {
                 let (live, dying) = row.split_at_mut(stride);
                 dispatch!(level, _simd => soup.fill_row(size, y as u32, live));
                 dying.fill(0);
-            });
+            }
         });
         Ok(())
     }
@@ -278,11 +278,9 @@ impl Engine for CpuEngine {
                     later.as_ref().or(whole_later.as_ref()).map(|(cells, area)| LaterCells { cells, area: *area });
                 let strips: Vec<Area> = band.bands(1 << level).collect();
                 let first = piece.first_block + ((band.y - piece.cells.y) >> level) as usize * across;
-                let rows = blocks[first..].par_chunks_mut(across).zip(strips);
-                self.cpu.pool.install(|| {
-                    rows.for_each(|(row, strip)| {
-                        dispatch!(self.cpu.level, _simd => summary::summarise_strip(&self.cells, later, strip, level, row));
-                    });
+                let rows = blocks[first..].chunks_mut(across).zip(strips).collect();
+                self.cpu.threads.map(rows, |(row, strip)| {
+                    dispatch!(self.cpu.level, _simd => summary::summarise_strip(&self.cells, later, strip, level, row));
                 });
             }
         }

@@ -48,7 +48,7 @@ impl PassPlan {
         let plans = (narrowest..=widest).step_by(vector).flat_map(|stride| {
             let tallest = ((MAX_TILE_BYTES / stride) as u32 - 2 * depth).min(cpu.max_tile_rows);
             let fewest = area.height.div_ceil(tallest);
-            let most = (fewest + (TILES_PER_BATCH * cpu.threads()) as u32).min(area.height);
+            let most = (fewest + (TILES_PER_BATCH * cpu.threads.count()) as u32).min(area.height);
             (fewest..=most).map(move |down| {
                 let shape = TileShape { stride, height: area.height.div_ceil(down), depth };
                 Self { area, max_depth: depth, shape, awake_parts: None }
@@ -58,7 +58,7 @@ impl PassPlan {
     }
 
     fn cheapest(cpu: &Cpu, plans: impl Iterator<Item = Self>) -> Self {
-        let costed = plans.map(|plan| (plan.cost(cpu.threads()), plan));
+        let costed = plans.map(|plan| (plan.cost(cpu.threads.count()), plan));
         costed.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is always one way to cut").1
     }
 

@@ -51,7 +51,8 @@ impl Stepper {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let tiles = plan.batch(index);
                 // The threads mostly take batches in turn, so this is likely to be this thread's next one.
-                let ahead = if awake_rows.is_some() { plan.batch(index + self.cpu.threads()) } else { Vec::new() };
+                let ahead =
+                    if awake_rows.is_some() { plan.batch(index + self.cpu.threads.count()) } else { Vec::new() };
                 let Some(height) = tiles.iter().map(|tile| tile.height).max() else { break };
                 batch.step(input, &self.phases, TileShape { height, ..plan.shape }, &tiles, &ahead);
                 for (slot, &tile) in tiles.iter().enumerate() {
@@ -71,13 +72,7 @@ impl Stepper {
             }
             self.idle.lock().expect("no worker panics").push(batch);
         };
-        // This thread works too, so a pass of one batch wakes no other.
-        self.cpu.pool.in_place_scope(|scope| {
-            for _ in 1..self.cpu.threads().min(plan.batches() - first) {
-                scope.spawn(|_| work());
-            }
-            work();
-        });
+        self.cpu.threads.run_together(plan.batches() - first, &work);
         next.into_inner().min(plan.batches())
     }
 }

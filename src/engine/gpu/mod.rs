@@ -34,7 +34,7 @@ pub use tuning::Tuned;
 
 use super::blocks::DeviceBlocks;
 use super::skipping::SkipPolicy;
-use super::{Engine, EngineError, Fallback, Grid, Skipping, SummaryBlocks};
+use super::{EngineError, Fallback, Grid, GridEngine, Skipping, SummaryBlocks};
 use crate::gpu::{GpuError, Pending, QueueTime};
 use crate::life::summary::{BlockSummary, LodRegion};
 use crate::life::tally::{Digest, PopulationAndBounds};
@@ -167,7 +167,7 @@ fn get_or_create_scheduler<'a>(
     }
 }
 
-impl Engine for GpuEngine {
+impl GridEngine for GpuEngine {
     fn grid(&self) -> &Grid {
         &self.textures.grid
     }

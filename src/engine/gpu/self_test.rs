@@ -8,13 +8,14 @@ use super::texel::TEXEL_CELLS;
 use super::{GpuContext, KernelConfig};
 use crate::engine::cpu::{Cpu, CpuEngine};
 use crate::engine::skipping::SKIP_SPAN;
-use crate::engine::{ADVANCE_BUDGET, Engine, EngineError, Grid, Skipping};
+use crate::engine::{ADVANCE_BUDGET, EngineError, Grid, GridEngine, Skipping};
 use crate::gpu::GpuError;
 use crate::life::{BitGrid, Density, Size, Soup};
+use crate::support::threads::Threads;
 
 /// Tests a kernel under the rule and edges of `grid`, unless that has been done before. `create_untested` makes
 /// the GPU engine to test. If the kernel fails, the device can still be used with another.
-pub fn self_test<E: Engine>(
+pub fn self_test<E: GridEngine>(
     context: &GpuContext,
     grid: &Grid,
     config: KernelConfig,
@@ -36,7 +37,7 @@ pub fn self_test<E: Engine>(
     Ok(verdict?)
 }
 
-fn matches_cpu<E: Engine>(
+fn matches_cpu<E: GridEngine>(
     grid: &Grid,
     config: KernelConfig,
     kind: KernelKind,
@@ -60,7 +61,7 @@ fn matches_cpu<E: Engine>(
         }
         cells
     });
-    let digest_on = |engine: &mut dyn Engine| {
+    let digest_on = |engine: &mut dyn GridEngine| {
         engine.fill(Soup::new(1, Density::HALF))?;
         if let Some(states) = &mixed_states {
             engine.write(size.area(), states)?;
@@ -70,7 +71,7 @@ fn matches_cpu<E: Engine>(
         }
         engine.digest(size.area())
     };
-    let wanted = digest_on(&mut CpuEngine::new(Arc::new(Cpu::new(Some(1))?), grid.clone())?)?;
+    let wanted = digest_on(&mut CpuEngine::new(Arc::new(Cpu::new(Threads::SINGLE)), grid.clone())?)?;
     let mut trial = create_untested(grid)?;
     trial.set_skipping(skipping);
     Ok(digest_on(&mut trial)? == wanted)

@@ -1,8 +1,8 @@
 //! What the GPU engine does after an error.
 
 use super::*;
-use crate::simulation;
 use crate::world::WorldSpec;
+use crate::world::simulation;
 
 fn torus() -> Grid {
     Grid { size: Size::of(500, 90), edges: Edges::Wrap, rule: Rule::life() }
@@ -58,15 +58,15 @@ fn a_lost_device_is_an_error() {
 fn with_broken_shaders(is_broken: fn(&str) -> bool) -> (Backend, Arc<Fallback>) {
     let gpu = gpu();
     *gpu.broken_shaders.lock().unwrap() = is_broken;
-    let fallback = Arc::new(Fallback::new(Some(1), |_| {}));
-    (Backend { fallback: Some(fallback.clone()), ..Backend::gpu(gpu) }, fallback)
+    let fallback = Arc::new(Fallback::new(|_| {}));
+    (Backend::gpu(gpu).with_fallback(fallback.clone()), fallback)
 }
 
 #[test]
 fn a_kernel_that_does_not_compile_leaves_the_device_usable_for_the_plainest() {
     let (backend, fallback) =
         with_broken_shaders(|source| source.contains(KernelConfig::THREE_INPUT_GATES.exactly_one.formula()));
-    let strict = Backend { fallback: None, ..backend.clone() };
+    let strict = Backend::gpu(backend.hardware().gpu().unwrap().clone());
     assert!(matches!(strict.create(torus()), Err(EngineError::Gpu(GpuError::Compile { .. }))));
     for _ in 0..2 {
         let [mut engine, mut reference] = pair(&backend, &torus(), Soup::new(1, Density::HALF));
@@ -101,10 +101,10 @@ fn the_cpu_takes_over_a_running_world_whose_new_rule_has_no_kernel_that_compiles
             while simulation.generation() < goal {
                 simulation.advance(goal, ADVANCE_BUDGET).unwrap();
             }
-            engines.push(simulation.backend().kind());
+            engines.push(simulation.backend().engine());
         }
         (engines, simulation.digest(Some(simulation.extent())).unwrap())
     });
-    assert_eq!(got, (vec![EngineKind::Gpu, EngineKind::Cpu], wanted.1));
+    assert_eq!(got, (vec![Engine::Gpu, Engine::Cpu], wanted.1));
     assert!(matches!(&fallback.notices_after(0)[..], [notice] if notice.contains("using the CPU engine")));
 }

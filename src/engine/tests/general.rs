@@ -111,7 +111,7 @@ fn gpu_runs_long_ranges_across_workgroups_and_slabs() {
     for (max_texture_side, height) in [(8192, 1100), (44, 300)] {
         for edges in [Edges::Wrap, Edges::Dead] {
             let grid = Grid { size: Size::of(333, height), edges, rule: rule.clone() };
-            let backends = [gpu_backend(gpu.clone(), None, max_texture_side), Backend::cpu(Some(1)).unwrap()];
+            let backends = [gpu_backend(gpu.clone(), None, max_texture_side), Backend::cpu(Threads::SINGLE)];
             let [mut engine, mut wanted] = backends.map(|backend| filled(&backend, &grid, Soup::new(1, Density::HALF)));
             run(&mut *engine, 1);
             run(&mut *wanted, 1);

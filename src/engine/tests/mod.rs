@@ -14,13 +14,14 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::TestRunner;
 
-use super::backend::Hardware;
+use super::backend::{Hardware, Processor};
 use super::cpu::Cpu;
 use super::gpu::{GpuContext, KernelConfig};
 use super::*;
-use crate::gpu::{AdapterChoice, DeviceOptions, Gpu, GpuError, Pending};
+use crate::gpu::{AdapterChoice, Gpu, GpuError, GpuOptions, Pending};
 use crate::life::summary::LodRegion;
 use crate::life::{Area, BitGrid, Density, Edges, Point, Rule, Size, Soup, Symmetry};
+use crate::support::threads::Threads;
 use crate::testing::{ADAPTERS, gpu, gpu_unless_left_out, seeded, simd_levels};
 
 /// An engine that has not reached its goal in this time is stuck.
@@ -28,8 +29,8 @@ const STEPPING_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// A CPU backend with a limit on the tiles' height, so that a small grid has several.
 fn cpu_backend(level: Level, threads: usize, max_tile_rows: u32) -> Backend {
-    let cpu = Cpu::new(Some(threads)).unwrap().limited(level, max_tile_rows);
-    Backend::new(Hardware::Cpu(Arc::new(cpu)), u64::MAX)
+    let cpu = Cpu::new(Threads::start(Some(threads)).unwrap()).limited(level, max_tile_rows);
+    Backend::new(Hardware::new(Processor::Cpu(Arc::new(cpu)), Threads::SINGLE), MemoryLimits::of_free(u64::MAX))
 }
 
 /// A GPU backend with a limit on the textures' size, so that a small grid has several slabs.
@@ -37,7 +38,7 @@ fn gpu_backend(gpu: Arc<Gpu>, config: Option<KernelConfig>, max_texture_side: u3
     let mut context = GpuContext::new(gpu, Vec::new());
     context.forced_config = config;
     context.max_texture_side = max_texture_side;
-    Backend::new(Hardware::Gpu(Arc::new(context)), u64::MAX)
+    Backend::new(Hardware::new(Processor::Gpu(Arc::new(context)), Threads::SINGLE), MemoryLimits::of_free(u64::MAX))
 }
 
 /// A length from 1 to `most`, often tiny or beside a multiple of 64.
@@ -78,7 +79,7 @@ fn random_rules() -> impl Strategy<Value = Rule> {
 }
 
 /// Calls `advance` with this budget until the generations have passed. Some work may still be queued.
-fn advance_by(engine: &mut dyn Engine, generations: u64, budget: Duration) {
+fn advance_by(engine: &mut dyn GridEngine, generations: u64, budget: Duration) {
     let goal = engine.generation() + generations;
     let started = Instant::now();
     while engine.generation() < goal {
@@ -89,17 +90,17 @@ fn advance_by(engine: &mut dyn Engine, generations: u64, budget: Duration) {
 }
 
 /// Advances by the least work that the engine will do, so that passes are cut into many parts.
-fn run_in_small_parts(engine: &mut dyn Engine, generations: u64) {
+fn run_in_small_parts(engine: &mut dyn GridEngine, generations: u64) {
     advance_by(engine, generations, Duration::ZERO);
 }
 
-fn run(engine: &mut dyn Engine, generations: u64) {
+fn run(engine: &mut dyn GridEngine, generations: u64) {
     advance_by(engine, generations, Duration::from_millis(20));
     engine.wait_idle().unwrap();
 }
 
 #[track_caller]
-fn assert_same(engine: &mut dyn Engine, reference: &mut dyn Engine) {
+fn assert_same(engine: &mut dyn GridEngine, reference: &mut dyn GridEngine) {
     let area = reference.grid().size.area();
     let generation = reference.generation();
     let got = engine.read(area).unwrap();
@@ -110,13 +111,13 @@ fn assert_same(engine: &mut dyn Engine, reference: &mut dyn Engine) {
     assert_eq!(engine.digest(area).unwrap(), reference.digest(area).unwrap());
 }
 
-fn filled(backend: &Backend, grid: &Grid, soup: Soup) -> Box<dyn Engine> {
+fn filled(backend: &Backend, grid: &Grid, soup: Soup) -> Box<dyn GridEngine> {
     let mut engine = backend.create(grid.clone()).unwrap();
     engine.fill(soup).unwrap();
     engine
 }
 
-fn pair(backend: &Backend, grid: &Grid, soup: Soup) -> [Box<dyn Engine>; 2] {
+fn pair(backend: &Backend, grid: &Grid, soup: Soup) -> [Box<dyn GridEngine>; 2] {
     [backend, &Backend::reference()].map(|backend| filled(backend, grid, soup))
 }
 
@@ -150,7 +151,7 @@ fn check_stepping_by_rule(
 }
 
 fn fast_backends() -> Vec<Backend> {
-    let mut backends = vec![Backend::cpu(None).unwrap()];
+    let mut backends = vec![Backend::cpu(Threads::start(None).unwrap())];
     backends.extend(gpu_unless_left_out().map(Backend::gpu));
     backends
 }
@@ -185,7 +186,7 @@ fn gpu_runs_random_rules() {
 #[test]
 fn gpu_works_at_webgpus_minimum_limits() {
     let adapter = ADAPTERS.choose(&AdapterChoice::Fastest).unwrap();
-    let options = DeviceOptions { limits: wgpu::Limits::default(), ..DeviceOptions::of(adapter).unwrap() };
+    let options = GpuOptions { limits: wgpu::Limits::default(), ..GpuOptions::of(adapter).unwrap() };
     let backend = Backend::gpu(Gpu::open_with(adapter, options).unwrap());
     let sizes = select(vec![Size::of(70, 8300), Size::of(1 << 20, 2)]);
     check_stepping(&backend, 3, sizes.prop_map(|size| Grid { size, edges: Edges::Wrap, rule: Rule::life() }), 16);
@@ -238,7 +239,7 @@ fn check_editing_on<Grids: Strategy<Value = Grid>>(backend: &Backend, cases: u32
     outcome.unwrap();
 }
 
-fn act(action: EngineAction, engine: &mut dyn Engine, reference: &mut dyn Engine) {
+fn act(action: EngineAction, engine: &mut dyn GridEngine, reference: &mut dyn GridEngine) {
     let grid = reference.grid().clone();
     match action {
         EngineAction::Step(generations) => run(engine, generations),
@@ -256,7 +257,7 @@ fn act(action: EngineAction, engine: &mut dyn Engine, reference: &mut dyn Engine
             let area = part_of(grid.size, place);
             assert!(engine.read(area).unwrap() == reference.read(area).unwrap());
             assert_eq!(engine.digest(area).unwrap(), reference.digest(area).unwrap());
-            let population_of = |engine: &mut dyn Engine| engine.request_population(area).unwrap().wait().unwrap();
+            let population_of = |engine: &mut dyn GridEngine| engine.request_population(area).unwrap().wait().unwrap();
             assert_eq!(population_of(engine), population_of(reference));
         }
         EngineAction::Summarise(place, level, with_activity) => {
@@ -264,7 +265,7 @@ fn act(action: EngineAction, engine: &mut dyn Engine, reference: &mut dyn Engine
             let extent = part_of(all, [0.0, 0.0, place[2], place[3]]);
             let blocks = Area { width: extent.width, height: extent.height, ..part_of(all, place) };
             let region = LodRegion { level, blocks, with_activity };
-            let blocks_of = |engine: &mut dyn Engine| engine.summarise(region).unwrap().into_host().unwrap();
+            let blocks_of = |engine: &mut dyn GridEngine| engine.summarise(region).unwrap().into_host().unwrap();
             assert!(blocks_of(engine) == blocks_of(reference), "{region:?}");
         }
         EngineAction::Reshape(grid, shift) => {

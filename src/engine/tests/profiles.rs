@@ -33,7 +33,7 @@ fn backend_for(gpu: &Arc<Gpu>, config: KernelConfig, rule: &Rule) -> (Backend, S
 
 fn check_against_cpu(backend: &Backend, grid: Grid, skipping: Skipping, generations: u64) {
     let [mut engine, mut wanted] =
-        [backend, &Backend::cpu(Some(1)).unwrap()].map(|backend| backend.create(grid.clone()).unwrap());
+        [backend, &Backend::cpu(Threads::SINGLE)].map(|backend| backend.create(grid.clone()).unwrap());
     engine.set_skipping(skipping);
     for engine in [&mut engine, &mut wanted] {
         engine.fill(Soup::new(7, Density::new(0.3).unwrap())).unwrap();

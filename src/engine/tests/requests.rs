@@ -30,7 +30,7 @@ fn answers_describe_the_generation_at_which_they_were_asked_in_whatever_order_th
         drop(engine);
         asked.into_iter().rev().map(|answer| answer.wait().unwrap()).collect::<Vec<_>>()
     };
-    let wanted = answers_on(Backend::cpu(Some(1)).unwrap(), Skipping::Never);
+    let wanted = answers_on(Backend::cpu(Threads::SINGLE), Skipping::Never);
     for skipping in [Skipping::Never, Skipping::Always] {
         assert!(answers_on(gpu_backend(gpu(), None, 200), skipping) == wanted, "{skipping:?}");
     }

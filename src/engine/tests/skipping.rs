@@ -36,10 +36,10 @@ fn object(text: &str, orientation: u8, planes: u32) -> BitGrid {
     cells
 }
 
-fn sparse_and_dense(backend: &Backend, grid: &Grid, skipping: Skipping) -> [Box<dyn Engine>; 2] {
+fn sparse_and_dense(backend: &Backend, grid: &Grid, skipping: Skipping) -> [Box<dyn GridEngine>; 2] {
     let mut sparse = backend.create(grid.clone()).unwrap();
     sparse.set_skipping(skipping);
-    [sparse, Backend::cpu(Some(1)).unwrap().create(grid.clone()).unwrap()]
+    [sparse, Backend::cpu(Threads::SINGLE).create(grid.clone()).unwrap()]
 }
 
 fn backends() -> Vec<(Backend, u32)> {
@@ -85,7 +85,7 @@ fn objects_that_are_dropped_on_a_sleeping_grid_run_exactly() {
                 Ok(())
             });
         outcome.unwrap();
-        assert!(skipped.get() > 1e8, "{}", backend.kind());
+        assert!(skipped.get() > 1e8, "{}", backend.engine());
     }
 }
 
@@ -116,7 +116,7 @@ fn a_soup_moves_from_dense_passes_to_skipping_ones_by_itself() {
     let grid = Grid { size: Size::of(800, 400), edges: Edges::Dead, rule: Rule::life() };
     for (backend, _) in backends() {
         // A hardware GPU skips only on a large grid.
-        let is_hardware = backend.defaults().min_cells_to_skip > 0;
+        let is_hardware = backend.hardware().defaults().min_cells_to_skip > 0;
         let (backend, grid) = if is_hardware {
             (Backend::gpu(gpu()), Grid { size: Size::square(8192), ..grid.clone() })
         } else {
@@ -131,6 +131,6 @@ fn a_soup_moves_from_dense_passes_to_skipping_ones_by_itself() {
         }
         let [sparse, dense] = &mut engines;
         assert_same(&mut **sparse, &mut **dense);
-        assert!(sparse.skipped_updates() > 1000.0 * grid.size.cells() as f64, "{}", backend.kind());
+        assert!(sparse.skipped_updates() > 1000.0 * grid.size.cells() as f64, "{}", backend.engine());
     }
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::tree::{RuleTree, TreeBuilder};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 /// This bounds both time and memory. A step is about one state of one transition at one node.
 const MAX_STEPS: usize = 100_000_000;

@@ -5,7 +5,7 @@ use crate::pattern::shared::cell_list::CellList;
 use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::text::{LOOKAHEAD, TextPosition, after};
 use crate::pattern::{Limits, ReadError};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 const STRIP_ROWS: i64 = 5;
 

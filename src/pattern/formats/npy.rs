@@ -9,7 +9,7 @@ use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::raster::{self, StateRows};
 use crate::pattern::shared::sink::CellSink;
 use crate::pattern::{Header, Limits, ReadError, WriteError};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 

@@ -11,7 +11,7 @@ use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::raster::{self, StateRows};
 use crate::pattern::shared::sink::CellSink;
 use crate::pattern::{Header, Limits, ReadError, WriteError};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 /// The pixels that are read at a time.
 const PART: u32 = 1 << 16;

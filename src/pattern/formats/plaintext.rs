@@ -15,7 +15,7 @@ use crate::pattern::shared::sink::CellSink;
 use crate::pattern::shared::stray_rows;
 use crate::pattern::shared::text::{LOOKAHEAD, Text, after, is_blank, trimmed};
 use crate::pattern::{Header, Limits, ReadError, WriteError};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 /// Whether a line is a row in David Bell's dblife format, where a count may stand before a cell, as in `3.2O`.
 pub fn is_counted_row(line: &str) -> bool {

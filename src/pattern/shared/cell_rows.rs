@@ -5,7 +5,7 @@ use super::text::{Text, TextPosition, is_blank};
 use crate::life::Size;
 use crate::pattern::limits::MAX_BYTES_WITHOUT_CELLS;
 use crate::pattern::{Limits, ReadError};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 fn is_cell(byte: u8) -> bool {
     matches!(byte, b'.' | b'O' | b'o' | b'*' | b'X')

@@ -2,7 +2,7 @@
 
 use crate::life::{Point, Rect};
 use crate::pattern::Header;
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 /// `written` is the rectangle that the file holds.
 pub fn notice(extension: &str, header: &Header, written: Option<Rect>) -> Option<String> {

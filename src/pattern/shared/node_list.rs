@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::sink::CellSink;
 use super::text::TextPosition;
+use crate::hashlife::quadtree::{self, LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_PLANES, Root, Store};
 use crate::life::{Point, Rect};
 use crate::pattern::{Limits, ReadError};
-use crate::quadtree::{self, LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_PLANES, Root, Store};
 
 /// A node of level `k` is 2^k cells a side. Coordinates in the largest still fit an `i128`.
 pub const MAX_LEVEL: u8 = 126;

@@ -4,9 +4,9 @@ use super::cell_list::CellList;
 use super::node_list::NodeList;
 use super::sink::ExtentSink;
 use super::tones::LiveTone;
+use crate::hashlife::quadtree::{self, Quadtree};
 use crate::life::{Point, Rect, Rule, Size, Topology};
 use crate::pattern::{Header, Limits, ReadError};
-use crate::quadtree::{self, Quadtree};
 
 /// Everything that a pass over a file finds, except the cells that went to its sink.
 pub struct ScannedFile {

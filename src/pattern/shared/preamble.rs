@@ -11,7 +11,7 @@ use super::text::{TextPosition, after, is_blank, trimmed};
 use crate::life::{Point, Rule, RuleLine, Topology, with_walls};
 use crate::pattern::notes::{NoteField, Notes};
 use crate::pattern::{Header, ReadError, RuleFinder};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 /// How much of a file's comments is kept.
 const NOTES_LIMIT: usize = 1 << 20;

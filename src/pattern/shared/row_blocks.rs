@@ -2,7 +2,7 @@
 
 use super::text::TextPosition;
 use crate::pattern::ReadError;
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 /// The blocks of rows that lie between gaps. They are taken for boards if they are equally high.
 #[derive(Default)]

@@ -12,7 +12,7 @@ use super::sink::CellSink;
 use super::text::{Text, is_blank};
 use crate::life::{BitGrid, Point};
 use crate::pattern::ReadError;
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
+use crate::hashlife::quadtree::TreeBuilder;
 use crate::life::{BitGrid, Point, Rect, Size};
 use crate::pattern::{Limits, ReadError};
-use crate::quadtree::TreeBuilder;
 
 /// Takes cells in the file's own coordinates, from the top down.
 pub trait CellSink {

@@ -4,7 +4,6 @@ mod arrays;
 mod boards;
 mod formats;
 mod messy;
-mod output;
 mod pictures;
 mod refusals;
 mod round_trip;

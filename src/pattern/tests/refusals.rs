@@ -1,7 +1,7 @@
 //! What is refused, and in which words.
 
 use super::*;
-use crate::quadtree::{self, Quadtree};
+use crate::hashlife::quadtree::{self, Quadtree};
 
 #[track_caller]
 fn check(bytes: impl AsRef<[u8]>, words: &str) {

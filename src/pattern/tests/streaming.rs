@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::*;
+use crate::support::output::OutputFile;
 
 #[test]
 fn bands_are_as_wide_as_the_pattern_and_empty_ones_are_skipped() {
@@ -66,4 +67,23 @@ fn a_file_that_is_edited_in_place_is_refused() {
         fs::write(&path, edited).unwrap();
         assert!(matches!(pattern.stream(1, |_, _| Ok(())), Err(ReadError::Changed)), "{edited}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_named_pipe_is_written_and_read_in_place() {
+    use std::os::unix::fs::FileTypeExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let pipe = folder.path().join("pipe");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let mut out = OutputFile::create(&pipe).unwrap();
+            out.write_all(b"bo$2bo$3o!").unwrap();
+            out.finish().unwrap();
+        });
+        assert_eq!(cells_of(&Pattern::from_file(&pipe, LIMITS, &RuleFinder::default()).unwrap()), GLIDER);
+    });
+    assert!(std::fs::metadata(&pipe).unwrap().file_type().is_fifo());
 }

@@ -103,7 +103,7 @@ impl GeneralStepper {
     fn run(&self, pass: Pass<'_>, first: usize, deadline: Option<Instant>, target: &mut BitGrid) -> Option<usize> {
         let Pass { cells, edges, generation, generations } = pass;
         let size = cells.size();
-        let threads = self.cpu.threads();
+        let threads = self.cpu.threads.count();
         let wanted = (BAND_CELLS / size.width()).min(size.height().div_ceil(threads as u32)).max(1);
         let rows = match &self.kernel {
             Kernel::Tiles(_) => wanted.next_multiple_of(TileStepper::side(generations)),
@@ -131,13 +131,7 @@ impl GeneralStepper {
             }
             self.idle.lock().expect("no worker panics").push(kernel);
         };
-        // This thread works too, so a pass of one band wakes no other.
-        self.cpu.pool.in_place_scope(|scope| {
-            for _ in 1..threads.min(size.height().div_ceil(rows) as usize - first) {
-                scope.spawn(|_| work());
-            }
-            work();
-        });
+        self.cpu.threads.run_together(size.height().div_ceil(rows) as usize - first, &work);
         take().map(|(index, _)| index)
     }
 }

@@ -13,7 +13,7 @@ use crate::pattern::shared::row_blocks::RowBlocks;
 use crate::pattern::shared::sink::CellSink;
 use crate::pattern::shared::text::{Text, TextPosition, trimmed};
 use crate::pattern::{Limits, ReadError};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 use labels::Labels;
 use words::{begins_with_bits, is_punctuation, number, starts_comment, starts_with_error};

@@ -15,7 +15,7 @@ use crate::pattern::shared::sink::CellSink;
 use crate::pattern::shared::stray_rows;
 use crate::pattern::shared::text::{Text, TextPosition, trimmed};
 use crate::pattern::{Limits, ReadError};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 use spelling::rows_in;
 

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use foldhash::HashMap;
 
 use super::lines::{LineWriter, NodeLine};
+use crate::hashlife::quadtree::{LEAF_LEVEL, LeafPlane, Node, Store, Tree};
 use crate::pattern::Header;
-use crate::quadtree::{LEAF_LEVEL, LeafPlane, Node, Store, Tree};
 
 pub fn write_tree(out: &mut dyn Write, header: &Header, Tree { store, root }: Tree<'_>) -> io::Result<()> {
     let numbers = HashMap::from_iter([(Node::EMPTY, 0)]);

@@ -10,7 +10,7 @@ use super::Description;
 use crate::life::Size;
 use crate::pattern::ReadError;
 use crate::pattern::shared::tones::{Pixel, seen};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 const MAX_PIXELS: u64 = 1 << 26;
 const LONGEST_FILE: u64 = 512 << 20;

@@ -9,7 +9,7 @@ use crate::life::{BitGrid, Rect};
 use crate::pattern::shared::raster;
 use crate::pattern::shared::tones::{Pixel, seen};
 use crate::pattern::{Header, Limits, ReadError, WriteError};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 /// The keyword and the text with which a PNG of ours says that white is live.
 const LIVE_TONE: [&str; 2] = ["Live cells", "white"];

@@ -8,7 +8,7 @@ use crate::pattern::shared::preamble::Preamble;
 use crate::pattern::shared::run_decoder::{Dialect, RunDecoder};
 use crate::pattern::shared::sink::CellSink;
 use crate::pattern::shared::text::{Text, is_blank};
-use crate::wording::grouped;
+use crate::support::wording::grouped;
 
 pub use header::is_header;
 pub use write::{write, write_tree};

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
+use crate::hashlife::quadtree::{self, LEAF_LEVEL, Tree};
 use crate::life::{BitGrid, Point, Rect};
 use crate::pattern::shared::bands::bands;
 use crate::pattern::{Header, WriteError};
-use crate::quadtree::{self, LEAF_LEVEL, Tree};
 
 pub fn write<E: From<WriteError>>(
     out: &mut dyn Write,

@@ -21,10 +21,10 @@ mod tile_reader;
 
 use std::io::{Read, Write};
 
+use crate::hashlife::quadtree::{self, Marks, RUN_LEVEL, Tree};
 use crate::life::{Area, BitGrid, Point, Rect};
 use crate::pattern::shared::parsed::{CellStorage, FilePlacement, ParsedCells, ScannedFile};
 use crate::pattern::{Header, Limits, ReadError, WriteError};
-use crate::quadtree::{self, Marks, RUN_LEVEL, Tree};
 use chunk::{ChunkKind, ChunkReader, ChunkWriter, Version, damaged};
 use description::Description;
 use pipeline::map_in_order;

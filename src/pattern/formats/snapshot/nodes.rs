@@ -6,10 +6,10 @@ use foldhash::HashMap;
 
 use super::chunk::{ChunkKind, ChunkReader, ChunkWriter, damaged, number};
 use super::description::Description;
-use crate::pattern::{ReadError, WriteError};
-use crate::quadtree::{
+use crate::hashlife::quadtree::{
     self, LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_LEVEL, MAX_PLANES, Node, OutOfMemory, Quadtree, Root, Store, Tree,
 };
+use crate::pattern::{ReadError, WriteError};
 
 /// The format's limit on what one chunk unpacks to.
 const MAX_UNPACKED_BYTES: usize = 4 << 20;

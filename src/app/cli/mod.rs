@@ -1,0 +1,110 @@
+//! The command line: flags in, results on standard output, and everything else on standard error.
+
+mod bench;
+mod census;
+mod checkpoint;
+mod completions;
+mod console;
+mod demo;
+mod ending;
+mod flags;
+mod hardware;
+mod info;
+mod locked_file;
+mod outputs;
+mod playlist;
+mod plot_flags;
+mod progress;
+mod render;
+mod run;
+mod search;
+mod signals;
+mod stats;
+mod summary;
+mod sweep;
+mod table;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use crate::app::usage::with_advice;
+use crate::gpu::{GpuError, silence_caught_panics};
+use crate::world::WorldError;
+use console::{Status, UsageError, in_one_line, notice};
+
+/// Conway's Game of Life on the GPU: billions of cells, exact to the cell.
+///
+/// With no command, it opens a window.
+#[derive(Parser)]
+#[command(name = "ashfield", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  ashfield                              a huge random soup, in a window
+  ashfield --size 50 --edges dead       the classic small board
+  ashfield gosper-gun                   a preset; a file works too
+  ashfield run --size 16k --gens 5000   the same without a window")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: view::ViewFlags,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    View(view::ViewFlags),
+    Demo(demo::DemoFlags),
+    Run(run::RunFlags),
+    Render(render::RenderFlags),
+    Census(census::CensusFlags),
+    Sweep(sweep::SweepFlags),
+    Search(search::SearchFlags),
+    Bench(bench::BenchFlags),
+    Info(info::InfoFlags),
+    Completions(completions::CompletionsFlags),
+}
+
+/// Runs the `ashfield` command with this process's arguments.
+pub fn main() -> ExitCode {
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("ASHFIELD_LOG", "off")).init();
+    silence_caught_panics();
+    let status = match Cli::try_parse() {
+        Ok(cli) => execute(cli).unwrap_or_else(|error| report_failure(&error)),
+        Err(error) if error.use_stderr() => {
+            notice(in_one_line(&error));
+            Status::BadUsage
+        }
+        Err(help) => help.print().map_or_else(|error| report_failure(&error.into()), |()| Status::Done),
+    };
+    ExitCode::from(status as u8)
+}
+
+fn execute(cli: Cli) -> anyhow::Result<Status> {
+    match cli.command.unwrap_or(Command::View(cli.view)) {
+        Command::View(flags) => view::execute(flags),
+        Command::Run(flags) => run::execute(flags),
+        Command::Demo(flags) => demo::execute(flags),
+        Command::Render(flags) => render::execute(flags),
+        Command::Census(flags) => census::execute(flags),
+        Command::Sweep(flags) => sweep::execute(flags),
+        Command::Search(flags) => search::execute(flags),
+        Command::Bench(flags) => bench::execute(flags),
+        Command::Info(flags) => info::execute(flags),
+        Command::Completions(flags) => completions::execute(flags, Cli::command()),
+    }
+}
+
+fn report_failure(error: &anyhow::Error) -> Status {
+    if console::is_closed_pipe(error) {
+        return Status::Done;
+    }
+    notice(with_advice(error.as_ref()));
+    let is_usage = error.chain().any(|cause| {
+        cause.is::<UsageError>()
+            || matches!(cause.downcast_ref(), Some(GpuError::UnknownAdapter { .. } | GpuError::UnknownProfile(_)))
+            || matches!(cause.downcast_ref(), Some(WorldError::NeedsSize(_) | WorldError::NeedsSquare(..)))
+    });
+    if is_usage { Status::BadUsage } else { Status::Failed }
+}

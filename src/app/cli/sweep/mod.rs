@@ -1,0 +1,200 @@
+//! `ashfield sweep`
+
+mod report;
+
+use std::cell::LazyCell;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use super::console::{Status, notice};
+use super::hardware::EngineFlags;
+use super::locked_file::LockedFile;
+use super::outputs::{check_outputs, print_summary};
+use super::plot_flags::PlotFlags;
+use super::{flags, progress, signals};
+use crate::app::usage::with_advice;
+use crate::census::IsotropicRule;
+use crate::gpu::Adapters;
+use crate::life::{Density, Edges, Rule, Size, Symmetry};
+use crate::soups::sweep::{Findings, SoupEnding, SweepPlan, SweepProgress, SweepTable, WorkerPool};
+use crate::support::shard::Shard;
+use crate::support::wording::grouped;
+use crate::world::running::DEFAULT_CAP;
+
+/// Settle many soups, write a row of CSV for each, and sum them up
+#[derive(clap::Args)]
+#[command(after_help = "\
+Run again with the same --out, it goes on where it stopped.
+
+Examples:
+  ashfield sweep --size 64,256 --density 0.2,0.35,0.5 --seeds 1..100 --out soups.csv
+  ashfield sweep --size 64 --density 0.05..0.95:0.05 --seeds 1..100 --out fate.csv --plot fate.svg
+  ashfield sweep --size 16 --edges open --seeds 1..10000 --census --shard 2/8 --out small-2.csv")]
+pub struct SweepFlags {
+    /// The grids, with commas between: N or WxH, where 64k is 65536
+    #[arg(long, required = true, value_delimiter = ',', allow_hyphen_values = true)]
+    size: Vec<Size>,
+    /// The soups' shares of live cells, with commas between: 0.37, 37%, or a range with its step, 0.1..0.9:0.05
+    #[arg(long, default_value = "0.5", value_delimiter = ',', allow_hyphen_values = true, value_parser = densities)]
+    density: Vec<Vec<Density>>,
+    /// The seeds, with both ends included
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true, value_parser = seed_range)]
+    seeds: RangeInclusive<u64>,
+    /// dead (a dead border), wrap (a torus) or open (the endless plane)
+    #[arg(long, default_value = "wrap")]
+    edges: Edges,
+    /// A Life-like or isotropic rule without B0
+    #[arg(long, default_value = "B3/S23", value_parser = flags::rule)]
+    rule: Rule,
+    /// The soups' symmetry: C2, C4, D2, D4 or D8 [default: none]
+    #[arg(long)]
+    symmetry: Option<Symmetry>,
+    /// The most generations to run each soup
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_CAP, allow_negative_numbers = true, value_parser = flags::count)]
+    gens: u64,
+    /// Count each soup's objects too
+    #[arg(long)]
+    census: bool,
+    /// Run only the I-th of N equal parts, counted from 1
+    #[arg(long, value_name = "I/N", default_value = "1/1", allow_hyphen_values = true, value_parser = flags::shard)]
+    shard: Shard,
+    /// The table to write or to go on with; - is standard output
+    #[arg(long, value_name = "FILE.csv")]
+    out: PathBuf,
+    /// Print the findings as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    plot: PlotFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+fn seed_range(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    match (flags::whole_number(first), flags::whole_number(last.trim_start_matches('='))) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
+        (Ok(first), Ok(last)) => Err(format!("the lower seed comes first: {last}..{first}")),
+        _ => Err("it must be one whole number, or two as in 1..100".into()),
+    }
+}
+
+/// One density, or a range with both ends included.
+fn densities(text: &str) -> Result<Vec<Density>, String> {
+    /// In whole billionths, the steps add up exactly.
+    const UNITS: f64 = 1e9;
+    let parse = |text: &str| text.parse::<Density>().map_err(|error| error.to_string());
+    let Some((first, rest)) = text.split_once("..") else { return Ok(vec![parse(text)?]) };
+    let (last, step) = rest.split_once(':').ok_or("a range needs its step, as in 0.1..0.9:0.05")?;
+    let [first, last, step] =
+        [parse(first)?, parse(last)?, parse(step)?].map(|part| (part.share() * UNITS).round() as usize);
+    if first > last {
+        Err("the lower density comes first".into())
+    } else if step < UNITS as usize >> 16 {
+        Err("the step is at least 0.00002, since soups have only 65,536 densities".into())
+    } else if !(last - first).is_multiple_of(step) {
+        Err("the step does not lead to the end of the range; change either".into())
+    } else {
+        Ok((first..=last)
+            .step_by(step)
+            .map(|units| Density::new(units as f64 / UNITS).expect("it is in the range"))
+            .collect())
+    }
+}
+
+pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
+    IsotropicRule::of(&flags.rule)?;
+    let is_stdout_taken = check_outputs(false, &[("--out", Some(&flags.out)), ("--plot", flags.plot.path.as_deref())])?;
+    let plot = flags.plot.open()?;
+    let plan = SweepPlan {
+        sizes: flags.size,
+        densities: flags.density.concat(),
+        seeds: flags.seeds,
+        edges: flags.edges,
+        rule: flags.rule,
+        symmetry: flags.symmetry.unwrap_or(Symmetry::C1),
+        cap: flags.gens,
+        with_census: flags.census,
+        shard: flags.shard,
+    };
+    let adapters = LazyCell::new(Adapters::find);
+    let pool = WorkerPool::new(&plan, &flags.engine.options(), || flags.engine.backend(|| &adapters))?;
+    let _lock = LockedFile::lock_if_possible(&flags.out, "table").with_context(|| flags.out.display().to_string())?;
+    let mut table = SweepTable::open(&flags.out, flags.census)?;
+    if let Some(line) = table.dropped_line {
+        notice(format!("line {line} of the table was cut short, so it is dropped"));
+    }
+    signals::catch_interrupts()?;
+    flags.engine.hardware.limit_host_threads()?;
+
+    let mut tally = Tally::default();
+    let bar = progress::bar("soups", plan.job_count());
+    let ran = pool.run(&mut table, &|| !signals::is_interrupted(), |progress| {
+        if let Some(complaint) = tally.add(progress) {
+            bar.suspend(|| notice(complaint));
+        }
+        bar.set_prefix(grouped(tally.ran + tally.resumed));
+        bar.set_position(tally.ran + tally.resumed);
+    });
+    drop(bar);
+    let findings = Findings::of(&plan, &table);
+    ran.and(table.finish())?;
+
+    notice(format!("soups run: {}; already in the table: {}", grouped(tally.ran), grouped(tally.resumed)));
+    let report = report::SweepReport::new(&plan, &findings);
+    let printed =
+        print_summary(&if flags.json { serde_json::to_string(&report)? } else { report.to_string() }, is_stdout_taken);
+    if let Some(plot) = plot {
+        plot.write(report::figure(&plan, &findings))?;
+    }
+    printed?;
+    if tally.ran + tally.resumed < plan.job_count() {
+        notice("interrupted; the same command goes on from here");
+        return Ok(Status::Interrupted);
+    }
+    if tally.given_up > 0 {
+        notice(format!(
+            "soups that grow for ever or had no room: {}; their settled_at is empty",
+            grouped(tally.given_up)
+        ));
+    }
+    if tally.capped > 0 {
+        let count = grouped(tally.capped);
+        let cap = grouped(flags.gens);
+        notice(format!("soups that have not settled by generation {cap}: {count}; a higher --gens runs those again"));
+    }
+    Ok(if tally.given_up + tally.capped > 0 { Status::NotSettled } else { Status::Done })
+}
+
+#[derive(Default)]
+struct Tally {
+    ran: u64,
+    resumed: u64,
+    capped: u64,
+    given_up: u64,
+}
+
+impl Tally {
+    /// Returns a notice if a soup was given up on.
+    fn add(&mut self, progress: SweepProgress) -> Option<String> {
+        let (name, ending) = match progress {
+            SweepProgress::Resumed { soups, capped } => {
+                self.resumed += soups;
+                self.capped += capped;
+                return None;
+            }
+            SweepProgress::Ran { name, ending } => (name, ending),
+        };
+        self.ran += 1;
+        self.capped += u64::from(matches!(ending, SoupEnding::Capped));
+        let cause = match ending {
+            SoupEnding::Settled | SoupEnding::Capped => return None,
+            SoupEnding::Growing(at) => format!("grows for ever, so it was stopped at generation {}", grouped(at)),
+            SoupEnding::NoRoom(error) => with_advice(&error),
+        };
+        self.given_up += 1;
+        Some(format!("{name} {cause}"))
+    }
+}

@@ -1,0 +1,6 @@
+//! The `ashfield` program: its command line, its window and its benchmarks. This folder is the cargo feature `app`.
+
+pub mod cli;
+mod plot;
+pub mod usage;
+mod viewer;

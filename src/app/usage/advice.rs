@@ -1,0 +1,102 @@
+//! Which flag to try after an error. The errors themselves name only their causes.
+
+use std::error::Error;
+
+use crate::census::UnsupportedRule;
+use crate::engine::{EngineError, TooLarge};
+use crate::gpu::GpuError;
+use crate::hashlife::quadtree::OutOfMemory;
+use crate::life::{RuleError, Size};
+use crate::soups::sweep::TableError;
+use crate::support::wording::{causes, with_causes};
+use crate::world::editing::EditError;
+use crate::world::simulation::SimulationError;
+use crate::world::{FindError, WorldError};
+
+/// An error, its causes and what to do about it, on one line.
+pub fn with_advice(error: &(dyn Error + 'static)) -> String {
+    let message = with_causes(error);
+    match causes(error).find_map(|cause| Some((cause.to_string(), advice(cause)?))) {
+        Some((cause, advice)) => message.replacen(&cause, &format!("{cause}{advice}"), 1),
+        None => message,
+    }
+}
+
+/// The words that follow the error's own.
+fn advice(error: &(dyn Error + 'static)) -> Option<String> {
+    if let Some(error) = error.downcast_ref() {
+        return for_world(error);
+    }
+    let words = if let Some(error) = error.downcast_ref() {
+        for_gpu(error)?
+    } else if let Some(error) = error.downcast_ref() {
+        for_table(error)?
+    } else if let Some(EngineError::OutOfMemory(_)) = error.downcast_ref() {
+        " or choose a smaller --size"
+    } else if let Some(EngineError::Threads(_)) = error.downcast_ref() {
+        "; try a smaller --threads"
+    } else if let Some(TooLarge::Width { .. }) = error.downcast_ref() {
+        "; use --engine cpu, or a taller and narrower grid"
+    } else if let Some(FindError::Missing) = error.downcast_ref() {
+        "; check the path, or see the presets in `ashfield info`"
+    } else if let Some(RuleError::Unknown { .. }) = error.downcast_ref() {
+        "; give its table's folder with --rules, spell it like B3/S23, or see the names in `ashfield info`"
+    } else if let Some(EditError::Forgotten) = error.downcast_ref() {
+        "; a larger --history keeps more"
+    } else if error.is::<OutOfMemory>() {
+        "; a larger --memory gives it more room"
+    } else if let Some(SimulationError::BoundedHashLife | SimulationError::HashLifeRule(_)) = error.downcast_ref() {
+        "; start again with another --engine"
+    } else if let Some(SimulationError::NoRoom { cause, .. }) = error.downcast_ref() {
+        cause.is::<EngineError>().then_some("; try a larger --memory, or --engine hashlife for a sparse pattern")?
+    } else if error.is::<UnsupportedRule>() {
+        "; `ashfield run --gens N` runs any rule"
+    } else {
+        return None;
+    };
+    Some(words.into())
+}
+
+fn for_world(error: &WorldError) -> Option<String> {
+    Some(match error {
+        WorldError::DoesNotFit { width, height, .. } if Size::new(*width, *height).is_err() => {
+            "; only the open plane can hold it, so use --edges open".into()
+        }
+        WorldError::DoesNotFit { width, height, .. } => {
+            format!("; use --size {width}x{height} or more, or --edges open")
+        }
+        WorldError::NeedsSize(edges) => format!(", so --edges {edges} needs a --size"),
+        WorldError::NeedsSquare(..) => "; change --size or --symmetry".into(),
+        WorldError::TooManyStates { first: Some(_), .. } => "; use only 0 and 1, or give its rule with --rule".into(),
+        WorldError::TooManyStates { .. } => "; give its rule with --rule".into(),
+        WorldError::TooLarge { .. } => "; --engine auto or hashlife needs no grid".into(),
+        WorldError::Mismatch(_) => "; change --size, --edges or --rule".into(),
+        WorldError::BoundedHashLife(_) => "; use --edges open, or another --engine".into(),
+    })
+}
+
+fn for_gpu(error: &GpuError) -> Option<&'static str> {
+    Some(match error {
+        GpuError::NoAdapter => ", or use --engine cpu",
+        GpuError::NoHardware => "; `ashfield info` lists the adapters that there are",
+        GpuError::Open { .. } => "; try another --adapter, or --engine cpu",
+        GpuError::OutOfMemory => ", or choose a smaller --size",
+        GpuError::Lost(_) => "; run again, or use --engine cpu",
+        GpuError::WrongCells(_) | GpuError::Compile { .. } | GpuError::NeedsDxc(_) => {
+            ", or use another --adapter or --engine cpu"
+        }
+        GpuError::Rejected(_) => "; --engine cpu avoids it",
+        GpuError::UnknownAdapter { .. } | GpuError::UnknownProfile(_) => return None,
+    })
+}
+
+fn for_table(error: &TableError) -> Option<&'static str> {
+    Some(match error {
+        TableError::NotText(_) => "; choose another --out",
+        TableError::NotAHeader(_) => "; mend it, or choose another --out",
+        TableError::ExtraColumn(_) => "; remove it, or choose another --out",
+        TableError::LacksCensus(_) => "; leave out --census, or choose another --out",
+        TableError::HasCensus => ", so it was written with --census; add that, or choose another --out",
+        TableError::BadRow { .. } | TableError::Write(_) | TableError::Io(_) | TableError::Csv(_) => return None,
+    })
+}

@@ -1,0 +1,82 @@
+//! Clickable pictures with a name: rows for lists, and tiles for grids.
+
+use egui::{Align2, Rect, Response, RichText, Role, Sense, Ui, Vec2, vec2};
+
+use super::thumbnails::Picture;
+use super::widgets::{self, paint_text};
+use crate::app::viewer::theme::{self, CORNER, GAP, TIGHT, TITLE};
+
+pub const ROW_HEIGHT: f32 = 44.0;
+pub const SHORT_ROW_HEIGHT: f32 = 30.0;
+pub const TILE_HEIGHT: f32 = 88.0;
+const COLUMNS: usize = 3;
+
+impl Picture<'_> {
+    pub fn paint(self, ui: &Ui, rect: Rect, is_hovered: bool) {
+        let colours = theme::colours(ui);
+        let ink = if is_hovered { colours.accent } else { colours.text };
+        match self {
+            Self::Icon(icon) => widgets::paint_icon(ui.painter(), rect.center(), icon, TITLE, ink),
+            Self::Cells(thumbnail) => thumbnail.paint(ui.painter(), rect, ink),
+        }
+    }
+}
+
+pub struct Row<'a> {
+    pub picture: Picture<'a>,
+    pub title: &'a str,
+    /// A second line, if it is not empty.
+    pub detail: &'a str,
+    /// It stands at the right.
+    pub figure: &'a str,
+}
+
+impl Row<'_> {
+    pub fn show(self, ui: &mut Ui, height: f32) -> Response {
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
+        let name = if self.figure.is_empty() { self.title.into() } else { format!("{}: {}", self.title, self.figure) };
+        widgets::describe(&response, Role::Button, &name, None);
+        if response.hovered() {
+            ui.painter().rect_filled(rect, CORNER, theme::colours(ui).button);
+        }
+        let (picture, text) = rect.split_left_right_at_x(rect.left() + height);
+        if height == ROW_HEIGHT || matches!(self.picture, Picture::Cells(_)) {
+            ui.painter().rect_filled(picture.shrink(2.0), CORNER, theme::colours(ui).sunken);
+        }
+        self.picture.paint(ui, picture.shrink(height / 8.0), response.hovered());
+        let text = text.shrink2(vec2(GAP, TIGHT + 1.0));
+        let (first, second) =
+            if self.detail.is_empty() { (text, text) } else { text.split_top_bottom_at_fraction(0.52) };
+        let figure = paint_text(ui, first, Align2::RIGHT_CENTER, RichText::new(self.figure).weak(), 1);
+        paint_text(ui, first.with_max_x(figure.left() - TIGHT), Align2::LEFT_CENTER, RichText::new(self.title), 1);
+        paint_text(ui, second, Align2::LEFT_CENTER, RichText::new(self.detail).small().weak(), 1);
+        response
+    }
+}
+
+/// A picture over a caption of at most two lines.
+pub fn tile(ui: &mut Ui, size: Vec2, picture: Picture<'_>, caption: &str) -> Response {
+    let colours = theme::colours(ui);
+    let (rect, response) = ui.allocate_exact_size(size, Sense::click());
+    widgets::describe(&response, Role::Button, caption, None);
+    let is_action = matches!(picture, Picture::Icon(_));
+    let fills = if is_action { [colours.button, colours.hovered] } else { [colours.sunken, colours.button] };
+    ui.painter().rect_filled(rect, CORNER, fills[usize::from(response.contains_pointer())]);
+    let caption_height = if size.y < TILE_HEIGHT { 18.0 } else { 28.0 };
+    let inside = rect.shrink2(vec2(2.0, TIGHT));
+    let (top, bottom) = inside.split_top_bottom_at_y(inside.bottom() - caption_height);
+    picture.paint(ui, top.shrink2(vec2(GAP, TIGHT)), response.contains_pointer());
+    paint_text(ui, bottom, Align2::CENTER_CENTER, RichText::new(caption).size(theme::SMALL - 0.5), 2);
+    response
+}
+
+/// Lays items out in equal columns. `show` is given each one's size.
+pub fn grid<T>(ui: &mut Ui, items: &[T], height: f32, mut show: impl FnMut(&mut Ui, &T, Vec2)) {
+    let width = (ui.available_width() - (COLUMNS - 1) as f32 * TIGHT) / COLUMNS as f32;
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing = Vec2::splat(TIGHT);
+        for row in items.chunks(COLUMNS) {
+            ui.horizontal(|ui| row.iter().for_each(|item| show(ui, item, vec2(width.floor(), height))));
+        }
+    });
+}

@@ -1,0 +1,104 @@
+//! All that surrounds the world: the bars, the side panel, the graph and the dialogs.
+
+use std::path::Path;
+
+use super::actions::Actions;
+use super::bars::{self, StatusBar, Transport};
+use super::census::WorldCensus;
+use super::command::Tab;
+use super::dialogs::Dialogs;
+use super::graph::Graph;
+use super::open_world::Description;
+use super::tabs::{self, LibraryTab, ObjectsTab, WorldTab};
+use super::thumbnails::Thumbnails;
+use super::window_state::Settings;
+use crate::app::viewer::runner::WorldStatus;
+use crate::engine::Backend;
+use crate::life::Point;
+use crate::pattern::RuleFinder;
+use crate::world::WorldSpec;
+
+pub struct Controls {
+    pub tab: Tab,
+    pub world_tab: WorldTab,
+    pub library: LibraryTab,
+    pub objects: ObjectsTab,
+    pub graph: Graph,
+    pub dialogs: Dialogs,
+    pub thumbnails: Thumbnails,
+    transport: Transport,
+    backend: Backend,
+}
+
+/// What the controls show besides the `ViewerState`.
+pub struct Shown<'a> {
+    pub description: &'a Description,
+    pub settings: &'a Settings,
+    pub zoom: f64,
+    pub pointed: Option<(Point, Option<u8>)>,
+}
+
+impl Controls {
+    pub fn new(context: &egui::Context, backend: &Backend, rules: &RuleFinder) -> Self {
+        Self {
+            tab: Tab::World,
+            world_tab: WorldTab::new(rules),
+            library: LibraryTab::default(),
+            objects: ObjectsTab::default(),
+            graph: Graph::default(),
+            dialogs: Dialogs::default(),
+            thumbnails: Thumbnails::new(context, rules),
+            transport: Transport::default(),
+            backend: backend.clone(),
+        }
+    }
+
+    pub fn note_world(&mut self, world: &WorldSpec) {
+        self.world_tab.note_world(world);
+        self.graph.clear();
+        self.objects.census = WorldCensus::NotTaken;
+    }
+
+    pub fn note_status(&mut self, status: &WorldStatus) {
+        self.graph.add(status.generation, status.population.count, status.revision);
+        self.world_tab.note_status(status);
+    }
+
+    pub fn note_saved(&mut self, path: &Path) {
+        self.thumbnails.forget(path);
+        self.library.refresh();
+    }
+
+    /// Takes what other threads have sent. Returns why the search has failed, if it just has.
+    pub fn take_reports(&mut self) -> Option<String> {
+        self.thumbnails.take_answers();
+        self.objects.census.take_reports();
+        self.objects.search.take_reports()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.objects.census.is_busy() || self.thumbnails.is_busy()
+    }
+
+    /// What it leaves of the `ui` is the world's.
+    pub fn show(&mut self, ui: &mut egui::Ui, shown: Shown<'_>, actions: &mut Actions<'_>) {
+        let Shown { description, settings, zoom, pointed } = shown;
+        if actions.state.shows_controls {
+            let status = StatusBar { name: &description.name, zoom, pointed, backend: &self.backend };
+            bars::show(ui, &mut self.transport, status, actions);
+            match actions.state.tab {
+                None => tabs::show_opener(ui, actions),
+                Some(tab) => tabs::show_panel(ui, actions, |ui, actions| match tab {
+                    Tab::World => self.world_tab.show(ui, description, actions),
+                    Tab::Library => self.library.show(ui, settings, &mut self.thumbnails, actions),
+                    Tab::Objects => self.objects.show(ui, &mut self.thumbnails, actions),
+                    Tab::Look => tabs::show_look(ui, actions),
+                }),
+            }
+        }
+        if actions.state.shows_graph {
+            self.graph.show(ui, actions);
+        }
+        self.dialogs.show(ui.ctx(), &mut self.thumbnails, actions);
+    }
+}

@@ -1,0 +1,87 @@
+//! The dialogs, of which at most one is open at a time.
+
+mod file_browser;
+mod help;
+mod listing;
+mod question;
+
+use std::path::PathBuf;
+
+use super::actions::Actions;
+use super::command::HelpPage;
+use super::thumbnails::Thumbnails;
+use crate::app::viewer::theme::WIDE;
+use crate::world::WorldSpec;
+use file_browser::FileBrowser;
+pub use file_browser::Purpose;
+pub use question::Question;
+
+enum Dialog {
+    Question(Question),
+    Files(FileBrowser),
+    Help(HelpPage),
+}
+
+#[derive(Default)]
+pub struct Dialogs {
+    open: Option<Dialog>,
+    /// Where the file browser was last. At first it shows the working folder.
+    last_folder: Option<PathBuf>,
+}
+
+impl Dialogs {
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+
+    pub fn ask(&mut self, question: Question) {
+        self.open = Some(Dialog::Question(question));
+    }
+
+    /// A file to save is offered a name that is made from `title`.
+    pub fn ask_for_file(&mut self, purpose: Purpose, title: &str, world: &WorldSpec) {
+        let folder = self.last_folder.clone().or_else(|| std::env::current_dir().ok()).or_else(dirs::home_dir);
+        self.open = Some(Dialog::Files(FileBrowser::new(purpose, folder.unwrap_or_default(), title, world)));
+    }
+
+    pub fn show_help(&mut self, page: HelpPage) {
+        self.open = Some(Dialog::Help(page));
+    }
+
+    pub fn show(&mut self, context: &egui::Context, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
+        let Some(dialog) = &mut self.open else { return };
+        let (name, wanted) = match dialog {
+            Dialog::Question(_) => ("question", egui::vec2(400.0, 0.0)),
+            Dialog::Files(_) => ("files", egui::vec2(680.0, 500.0)),
+            Dialog::Help(HelpPage::Basics) => ("help", egui::vec2(720.0, 490.0)),
+            Dialog::Help(HelpPage::Keys) => ("keys", egui::vec2(720.0, 960.0)),
+        };
+        let size = wanted.min(context.content_rect().size() - egui::Vec2::splat(4.0 * WIDE)).max(egui::Vec2::ZERO);
+        let frame = egui::Frame::window(&context.global_style());
+        let modal =
+            egui::Modal::new(egui::Id::unique(name)).frame(frame).backdrop_color(egui::Color32::from_black_alpha(140));
+        let shown = modal.show(context, |ui| {
+            ui.set_width(size.x);
+            if size.y > 0.0 {
+                ui.set_height(size.y);
+            }
+            match dialog {
+                Dialog::Question(question) => question.show(ui, actions),
+                Dialog::Files(browser) => browser.show(ui, thumbnails, actions),
+                Dialog::Help(page) => help::show(ui, page, thumbnails, actions),
+            }
+        });
+        if shown.should_close() {
+            if let Some(Dialog::Files(browser)) = self.open.take() {
+                self.last_folder = Some(browser.into_folder());
+            }
+            context.request_repaint();
+        }
+    }
+}
+
+/// A dialog's last row. Its buttons are added from the right.
+fn button_row(ui: &mut egui::Ui, buttons: impl FnOnce(&mut egui::Ui)) {
+    let size = egui::vec2(ui.available_width(), crate::app::viewer::theme::CONTROL_HEIGHT);
+    ui.allocate_ui_with_layout(size, egui::Layout::right_to_left(egui::Align::Center), buttons);
+}

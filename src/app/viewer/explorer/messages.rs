@@ -1,0 +1,114 @@
+//! Notices, which go by themselves, and errors, which stay until they are dismissed.
+
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::time::{Duration, Instant};
+
+use lucide_icons::Icon;
+
+use super::overlay::Overlay;
+use super::widgets;
+use crate::app::viewer::theme::{self, CONTROL_HEIGHT, TITLE, WIDE};
+
+const NOTICE_TIME: Duration = Duration::from_secs(6);
+const MAX_MESSAGES: usize = 3;
+
+struct Message {
+    text: String,
+    /// An error has none.
+    expiry: Option<Instant>,
+}
+
+#[derive(Default)]
+pub struct Messages {
+    shown: Vec<Message>,
+    /// Each gives a notice or an error when it is done.
+    jobs: Vec<Receiver<Result<String, String>>>,
+}
+
+impl Messages {
+    pub fn notice(&mut self, text: impl Into<String>) {
+        self.add(Message { text: text.into(), expiry: Some(Instant::now() + NOTICE_TIME) });
+    }
+
+    pub fn error(&mut self, text: impl Into<String>) {
+        self.add(Message { text: text.into(), expiry: None });
+    }
+
+    pub fn withdraw(&mut self, text: &str) {
+        self.shown.retain(|message| message.text != text);
+    }
+
+    fn add(&mut self, message: Message) {
+        self.withdraw(&message.text);
+        self.shown.push(message);
+        self.shown.drain(..self.shown.len().saturating_sub(MAX_MESSAGES));
+    }
+
+    /// Returns whether there were any.
+    pub fn dismiss_errors(&mut self) -> bool {
+        self.shown.extract_if(.., |message| message.expiry.is_none()).count() > 0
+    }
+
+    /// Runs `job` on another thread, and shows its notice or its error.
+    pub fn in_background(
+        &mut self,
+        context: &egui::Context,
+        job: impl FnOnce() -> Result<String, String> + Send + 'static,
+    ) {
+        let (sender, receiver) = channel();
+        let context = context.clone();
+        std::thread::spawn(move || sender.send(job()).map(|()| context.request_repaint()));
+        self.jobs.push(receiver);
+    }
+
+    pub fn has_jobs(&self) -> bool {
+        !self.jobs.is_empty()
+    }
+
+    pub fn show(&mut self, overlay: &mut Overlay) {
+        for job in std::mem::take(&mut self.jobs) {
+            match job.try_recv() {
+                Ok(Ok(notice)) => self.notice(notice),
+                Ok(Err(error)) => self.error(error),
+                Err(TryRecvError::Empty) => self.jobs.push(job),
+                Err(TryRecvError::Disconnected) => {}
+            }
+        }
+        let now = Instant::now();
+        let mut place = 0;
+        self.shown.retain(|message| message.expiry.is_none_or(|expiry| expiry > now));
+        self.shown.retain(|message| {
+            let mut is_dismissed = false;
+            place += 1;
+            overlay.stack(&format!("message {place}"), message.expiry.is_none(), |ui| {
+                message.expiry.inspect(|&expiry| ui.request_repaint_after(expiry - now));
+                is_dismissed = message.show(ui);
+            });
+            !is_dismissed
+        });
+    }
+}
+
+impl Message {
+    /// Returns whether it was dismissed.
+    fn show(&self, ui: &mut egui::Ui) -> bool {
+        let colours = theme::colours(ui);
+        let is_error = self.expiry.is_none();
+        let (icon, ink) = if is_error { (Icon::TriangleAlert, colours.error) } else { (Icon::Info, colours.accent) };
+        let row = ui.horizontal(|ui| {
+            ui.label(widgets::icon(icon, TITLE).color(ink));
+            let width = ui.available_width() - CONTROL_HEIGHT - WIDE;
+            let text = ui.painter().layout(
+                self.text.clone(),
+                egui::FontId::proportional(theme::BODY),
+                colours.strong_text,
+                width,
+            );
+            let label = ui.label(text);
+            // A screen reader then reads it as it appears.
+            ui.accesskit_node_builder(label.id, |node| node.set_live(egui::accesskit::Live::Polite));
+            is_error && widgets::icon_button(ui, Icon::X, "Dismiss", None, CONTROL_HEIGHT).clicked()
+        });
+        row.inner
+    }
+}

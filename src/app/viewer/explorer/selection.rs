@@ -1,0 +1,95 @@
+//! The selected rectangle, and what can be done with it.
+
+use egui::containers::menu::{MenuButton, MenuConfig};
+use lucide_icons::Icon;
+
+use super::actions::Actions;
+use super::command::{Command, OnSelection};
+use super::overlay::Overlay;
+use super::{bars, widgets};
+use crate::app::viewer::runner::{PatternSource, WorldCommand};
+use crate::app::viewer::world_view::WorldView;
+use crate::life::{Density, Orientation, Rect, Soup};
+use crate::support::wording::grouped;
+use crate::world::editing::{Edit, MAX_CELLS_HELD};
+use crate::world::fresh_seed;
+use crate::world::history::Change;
+
+pub struct SelectedRect {
+    /// On a torus it may cross a seam, but it holds no cell twice.
+    pub rect: Rect,
+    pub population: Option<u128>,
+}
+
+impl SelectedRect {
+    /// Passes on an action that is the runner's to carry out. `density` is for a random fill.
+    pub fn apply(&mut self, action: OnSelection, view: &WorldView, density: Density) {
+        let rect = self.rect;
+        let edit = |edit| WorldCommand::Change(Change::Edit(edit));
+        view.runner.ask(match action {
+            OnSelection::Copy => WorldCommand::Copy(rect),
+            OnSelection::Cut => WorldCommand::Cut(rect),
+            OnSelection::ClearInside => edit(Edit::Fill(rect, Soup::EMPTY)),
+            OnSelection::ClearOutside => edit(Edit::ClearOutside(rect)),
+            OnSelection::Fill => edit(Edit::Fill(rect, Soup::new(fresh_seed(), density))),
+            OnSelection::Turn(orientation) => edit(Edit::Turn(rect, orientation)),
+            OnSelection::Shrink => WorldCommand::Shrink(rect),
+            OnSelection::OpenAsWorld => WorldCommand::Open(PatternSource::Selection(rect)),
+            OnSelection::Save | OnSelection::Census | OnSelection::Deselect => return,
+        });
+        if let OnSelection::Turn(orientation) = action {
+            let turned = orientation.of_rect(rect);
+            // The runner refuses a turn that does not fit, so the selection then stays as it is.
+            let is_holdable = rect.cells() <= MAX_CELLS_HELD as f64;
+            if turned != rect && is_holdable && view.topology().clip(turned, turned.corner()) == Some(turned) {
+                *self = Self { rect: turned, population: None };
+            }
+        }
+    }
+
+    pub fn show(&self, overlay: &mut Overlay, view: &WorldView, is_dragging: bool, actions: &mut Actions<'_>) {
+        let Self { rect, population } = *self;
+        let tint = widgets::colour(actions.state.style.palette.live).gamma_multiply(0.1);
+        for copy in view.topology().adjacent_copies(view.nearest_copy(rect)) {
+            overlay.paint_around_minimap(egui::Shape::rect_filled(view.rect_of(copy), 0.0, tint));
+            overlay.dashed_outline(view.rect_of(copy));
+        }
+        let count = population.map(|count| format!(", population {}", grouped(count))).unwrap_or_default();
+        let heading = format!("Selection: {} × {}{count}", grouped(rect.width()), grouped(rect.height()));
+        overlay.stack("selection", !is_dragging, |ui| {
+            ui.add(egui::Label::new(widgets::strong(ui, heading)).truncate());
+            ui.horizontal(|ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                for (icon, action) in [
+                    (Icon::Copy, OnSelection::Copy),
+                    (Icon::Scissors, OnSelection::Cut),
+                    (Icon::Eraser, OnSelection::ClearInside),
+                ] {
+                    actions.icon_button(ui, icon, Command::Selection(action));
+                }
+                turn_buttons(ui, actions);
+                actions.icon_button(ui, Icon::Save, Command::Selection(OnSelection::Save));
+                ui.add_space(4.0);
+                MenuButton::new("More…").config(MenuConfig::new().style(bars::menu_style)).ui(ui, |ui| {
+                    use OnSelection::{Census, ClearOutside, Fill, OpenAsWorld, Shrink};
+                    for action in [ClearOutside, Fill, Shrink, Census, OpenAsWorld] {
+                        actions.menu_item(ui, &Command::Selection(action));
+                    }
+                });
+                actions.icon_button(ui, Icon::X, Command::Selection(OnSelection::Deselect));
+            });
+        });
+    }
+}
+
+pub fn turn_buttons(ui: &mut egui::Ui, actions: &mut Actions<'_>) {
+    for (icon, orientation) in [
+        // Each icon is named after its mirror line.
+        (Icon::FlipVertical2, Orientation::FLIP_X),
+        (Icon::FlipHorizontal2, Orientation::FLIP_Y),
+        (Icon::RotateCcw, Orientation::ANTICLOCKWISE),
+        (Icon::RotateCw, Orientation::CLOCKWISE),
+    ] {
+        actions.icon_button(ui, icon, Command::Selection(OnSelection::Turn(orientation)));
+    }
+}

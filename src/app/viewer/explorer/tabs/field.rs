@@ -1,0 +1,39 @@
+//! A text field whose text may be refused.
+
+use std::fmt::Display;
+
+use egui::accesskit::Invalid;
+use egui::{Response, StrokeKind, Ui};
+
+use crate::app::viewer::explorer::actions::Actions;
+use crate::app::viewer::explorer::widgets;
+use crate::app::viewer::theme::{self, CORNER};
+
+pub struct Field {
+    name: &'static str,
+    pub text: String,
+    /// The field is outlined for as long as it holds this.
+    refused: Option<String>,
+}
+
+impl Field {
+    pub fn new(name: &'static str) -> Self {
+        Self { name, text: String::new(), refused: None }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, hint: &str) -> Response {
+        let response = widgets::text_field(ui, self.name, &mut self.text, hint);
+        self.refused.take_if(|refused| *refused != self.text);
+        if self.refused.is_some() {
+            ui.painter().rect_stroke(response.rect, CORNER, (1.5, theme::colours(ui).error), StrokeKind::Inside);
+            ui.accesskit_node_builder(response.id, |node| node.set_invalid(Invalid::True));
+        }
+        response
+    }
+
+    /// Takes what the text was parsed to. If it could not be, the user is shown why.
+    pub fn parsed<T>(&mut self, result: Result<T, impl Display>, actions: &mut Actions<'_>) -> Option<T> {
+        self.refused = result.is_err().then(|| self.text.clone());
+        actions.parsed(self.name, result)
+    }
+}

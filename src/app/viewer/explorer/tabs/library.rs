@@ -1,0 +1,293 @@
+//! The Library tab: the presets, a folder of pattern files, and the files that were used last.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Rect, Response, Ui, vec2};
+use lucide_icons::Icon;
+
+use super::folder_index::{Entry, FolderIndex, entries_in};
+use crate::app::viewer::explorer::actions::Actions;
+use crate::app::viewer::explorer::cards::{self, ROW_HEIGHT, Row, SHORT_ROW_HEIGHT, TILE_HEIGHT};
+use crate::app::viewer::explorer::command::{Command, KeyTarget};
+use crate::app::viewer::explorer::thumbnails::{Picture, Thumbnails};
+use crate::app::viewer::explorer::widgets;
+use crate::app::viewer::explorer::window_state::Settings;
+use crate::app::viewer::runner::PatternSource;
+use crate::app::viewer::theme::{self, BODY, TIGHT};
+use crate::pattern::{PRESETS, Preset, PresetKind};
+use crate::support::wording::grouped;
+
+const ADD_BUTTON: f32 = 22.0;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Page {
+    #[default]
+    Presets,
+    Folder,
+    Recent,
+}
+
+#[derive(Default)]
+pub struct LibraryTab {
+    page: Page,
+    query: String,
+    /// It is made when it is first needed.
+    index: Option<FolderIndex>,
+    /// The folder that is shown, from the index's root.
+    subfolder: PathBuf,
+    /// The index's entries for a query and a subfolder.
+    listed: Option<((String, PathBuf), Vec<Entry>)>,
+}
+
+impl LibraryTab {
+    /// Makes it read its folder again, as when a file has been saved.
+    pub fn refresh(&mut self) {
+        self.index = None;
+        self.listed = None;
+    }
+
+    pub fn show_folder(&mut self) {
+        *self = Self { page: Page::Folder, ..Self::default() };
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, settings: &Settings, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
+        let field = widgets::field(&mut self.query).prefix(widgets::icon(Icon::Search, BODY).weak());
+        let field = ui.add(field.hint_text("Search all patterns").desired_width(ui.available_width()));
+        if !self.query.is_empty() {
+            let corner = field.rect.with_min_x(field.rect.right() - field.rect.height());
+            let mut corner = ui.new_child(egui::UiBuilder::new().max_rect(corner));
+            if widgets::icon_button(&mut corner, Icon::X, "Clear the search", None, field.rect.height()).clicked() {
+                self.query.clear();
+            }
+        }
+        if actions.state.wants_keys == Some(KeyTarget::LibrarySearch) {
+            field.request_focus();
+        }
+        let field = field.accessible_name("Search all patterns");
+        let folder = settings.library_folder();
+        if !self.query.trim().is_empty() {
+            return self.show_matches(ui, &field, settings, thumbnails, actions);
+        }
+        let is_gollys = settings.library_folder.is_none() && folder.is_some();
+        let pages = [
+            (Page::Presets, "Presets"),
+            (Page::Folder, if is_gollys { "Golly" } else { "Folder" }),
+            (Page::Recent, "Recent"),
+        ];
+        self.page = widgets::segments(ui, &pages, self.page).unwrap_or(self.page);
+        match self.page {
+            Page::Presets => {
+                widgets::note(ui, "Click to open one. Point at it for more.");
+                for kind in PresetKind::ALL {
+                    ui.label(widgets::strong(ui, kind.heading()));
+                    let presets: Vec<&Preset> = PRESETS.iter().filter(|preset| preset.kind == kind).collect();
+                    show_presets(ui, &presets, thumbnails, actions);
+                    ui.add_space(TIGHT);
+                }
+            }
+            Page::Folder => {
+                if is_gollys {
+                    widgets::note(ui, "These came with Golly, another Life program.");
+                }
+                self.show_folder_page(ui, folder, thumbnails, actions);
+            }
+            Page::Recent if settings.recent_files.is_empty() => {
+                widgets::note(ui, "Files that you open or save will be here.")
+            }
+            Page::Recent => show_recent(ui, &settings.recent_files, thumbnails, actions),
+        }
+    }
+
+    /// Enter in the `field` opens the first.
+    fn show_matches(
+        &mut self,
+        ui: &mut Ui,
+        field: &Response,
+        settings: &Settings,
+        thumbnails: &mut Thumbnails,
+        actions: &mut Actions<'_>,
+    ) {
+        let describes = |preset: &&Preset| {
+            let Preset { name, title, description, discoverer, kind, .. } = preset;
+            matches(&self.query, &[name, title, description, discoverer.unwrap_or_default(), kind.heading()].join(" "))
+        };
+        let mut presets: Vec<&Preset> = PRESETS.iter().filter(describes).collect();
+        presets.sort_by_key(|preset| !matches(&self.query, preset.title));
+        let folder = settings.library_folder();
+        let is_elsewhere = |path: &&PathBuf| folder.as_ref().is_none_or(|folder| !path.starts_with(folder));
+        let is_named = |path: &&PathBuf| matches(&self.query, &file_name(path));
+        let recent: Vec<PathBuf> =
+            settings.recent_files.iter().filter(is_elsewhere).filter(is_named).cloned().collect();
+        let mut first = presets.first().map(|preset| PatternSource::Preset(preset.name));
+        first = first.or(recent.first().cloned().map(PatternSource::Named));
+        if !presets.is_empty() {
+            ui.label(widgets::strong(ui, "Presets"));
+            show_presets(ui, &presets, thumbnails, actions);
+        }
+        if !recent.is_empty() {
+            ui.label(widgets::strong(ui, "Recent"));
+            show_recent(ui, &recent, thumbnails, actions);
+        }
+        if let Some(root) = folder
+            && let Some(Entry::File(file)) = self.list(ui, &root).first()
+        {
+            first = first.or(Some(PatternSource::Named(root.join(file))));
+            ui.label(widgets::strong(ui, format!("In the folder {}", file_name(&root))));
+            self.show_entries(ui, &root, thumbnails, actions);
+        }
+        match first {
+            Some(source) if widgets::is_entered(field) => actions.give(Command::Open(source)),
+            Some(_) => {}
+            None => widgets::note(ui, "No preset, recent file or file in the library's folder has those words."),
+        }
+    }
+
+    fn show_folder_page(
+        &mut self,
+        ui: &mut Ui,
+        root: Option<PathBuf>,
+        thumbnails: &mut Thumbnails,
+        actions: &mut Actions<'_>,
+    ) {
+        let Some(root) = root else {
+            ui.label("Choose a folder of pattern files, such as Golly's Patterns or LifeWiki's collection.");
+            return drop(actions.main_button(ui, "Choose a folder…", Command::AskForLibraryFolder));
+        };
+        let shown =
+            if self.subfolder.parent().is_some() { self.subfolder.display().to_string() } else { file_name(&root) };
+        egui::Sides::new().shrink_left().truncate().show(
+            ui,
+            |ui| {
+                if self.subfolder.parent().is_some()
+                    && widgets::icon_button(ui, Icon::ChevronLeft, "Up one folder", None, theme::CONTROL_HEIGHT)
+                        .clicked()
+                {
+                    self.subfolder.pop();
+                }
+                ui.label(widgets::strong(ui, shown)).on_hover_text(root.display().to_string());
+            },
+            |ui| actions.button(ui, None, "Change…", Command::AskForLibraryFolder),
+        );
+        self.list(ui, &root);
+        self.show_entries(ui, &root, thumbnails, actions);
+    }
+
+    /// Brings `listed` up to date, or says why there is nothing to list.
+    fn list(&mut self, ui: &mut Ui, root: &Path) -> &[Entry] {
+        if self.index.as_ref().is_none_or(|index| index.root != root) {
+            self.index = Some(FolderIndex::new(root.into(), ui.ctx()));
+            self.listed = None;
+        }
+        let key = (self.query.trim().to_owned(), self.subfolder.clone());
+        match self.index.as_mut().and_then(FolderIndex::files) {
+            None => widgets::note(ui, "Reading the folder…"),
+            Some(Err(cause)) => widgets::note(ui, cause),
+            Some(Ok([])) => widgets::note(ui, "The library's folder has no pattern files."),
+            Some(Ok(_)) if self.listed.as_ref().is_some_and(|(listed, _)| *listed == key) => {}
+            Some(Ok(files)) if key.0.is_empty() => self.listed = Some((key, entries_in(files, &self.subfolder))),
+            Some(Ok(files)) => {
+                let found = files.iter().filter(|file| matches(&key.0, &file.to_string_lossy()));
+                let mut found: Vec<&PathBuf> = found.collect();
+                found.sort_by_cached_key(|file| !file_name(file).to_lowercase().starts_with(&key.0.to_lowercase()));
+                let entries = found.into_iter().cloned().map(Entry::File).collect();
+                self.listed = Some((key, entries));
+            }
+        }
+        self.listed.as_ref().map_or(&[], |(_, entries)| entries)
+    }
+
+    fn show_entries(&mut self, ui: &mut Ui, root: &Path, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
+        let Some(((query, _), entries)) = &self.listed else { return };
+        let (folders, files) = entries.split_at(entries.partition_point(|entry| matches!(entry, Entry::Folder(..))));
+        for (entries, height) in
+            [(folders, SHORT_ROW_HEIGHT), (files, ROW_HEIGHT)].into_iter().filter(|list| !list.0.is_empty())
+        {
+            widgets::long_list(ui, entries.len(), height, |ui, index| match &entries[index] {
+                Entry::Folder(path, count) => {
+                    let row = Row {
+                        picture: Picture::Icon(Icon::Folder),
+                        title: &file_name(path),
+                        detail: "",
+                        figure: &grouped(*count),
+                    };
+                    if row.show(ui, height).clicked() {
+                        self.subfolder.clone_from(path);
+                        ui.request_repaint();
+                    }
+                }
+                Entry::File(path) => {
+                    let folder = path.parent().filter(|_| !query.is_empty()).unwrap_or(Path::new(""));
+                    show_file(ui, &root.join(path), &folder.to_string_lossy(), thumbnails, actions);
+                }
+            });
+        }
+    }
+}
+
+/// Whether `text` holds every word of the query, in any letter case.
+fn matches(query: &str, text: &str) -> bool {
+    let text = text.to_lowercase();
+    query.to_lowercase().split([' ', '-', '_']).all(|word| text.contains(word))
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
+}
+
+fn show_presets(ui: &mut Ui, presets: &[&Preset], thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
+    cards::grid(ui, presets, TILE_HEIGHT, |ui, preset, size| {
+        let credit = preset.discoverer.map(|discoverer| format!("\nFound by {discoverer}.")).unwrap_or_default();
+        let tile = cards::tile(ui, size, thumbnails.of_preset(preset), preset.title);
+        let corner = tile.rect.right_top() + vec2(-ADD_BUTTON - 2.0, 2.0);
+        let tile = tile.on_hover_text(format!("{}{credit}", preset.description));
+        open_or_add(ui, tile, corner, preset.title, PatternSource::Preset(preset.name), actions);
+    });
+}
+
+fn show_recent(ui: &mut Ui, files: &[PathBuf], thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
+    widgets::long_list(ui, files.len(), ROW_HEIGHT, |ui, index| {
+        let folder = files[index].parent().map(file_name).unwrap_or_default();
+        show_file(ui, &files[index], &folder, thumbnails, actions);
+    });
+}
+
+fn show_file(ui: &mut Ui, path: &Path, detail: &str, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
+    let title = file_name(path);
+    let row = Row { picture: thumbnails.of_file(path), title: &title, detail, figure: "" }.show(ui, ROW_HEIGHT);
+    let corner = row.rect.right_center() - vec2(ADD_BUTTON + TIGHT, ADD_BUTTON / 2.0);
+    open_or_add(
+        ui,
+        row.on_hover_text(path.display().to_string()),
+        corner,
+        &title,
+        PatternSource::Named(path.into()),
+        actions,
+    );
+}
+
+/// A click on the `card` opens the pattern. A button at `corner`, which shows only near the pointer or the focus,
+/// adds it to the present world.
+fn open_or_add(
+    ui: &mut Ui,
+    card: Response,
+    corner: egui::Pos2,
+    title: &str,
+    source: PatternSource,
+    actions: &mut Actions<'_>,
+) {
+    let rect = Rect::from_min_size(corner, vec2(ADD_BUTTON, ADD_BUTTON));
+    let colours = theme::colours(ui);
+    let add = ui.interact(rect, card.id.with("add"), egui::Sense::click());
+    widgets::describe(&add, egui::Role::Button, &format!("Add {title} to this world"), None);
+    if card.contains_pointer() || card.has_focus() || add.has_focus() {
+        let [fill, ink] =
+            if add.hovered() { [colours.accent, colours.on_accent] } else { [colours.hovered, colours.strong_text] };
+        ui.painter().rect_filled(rect, theme::CORNER, fill);
+        widgets::paint_icon(ui.painter(), rect.center(), Icon::Plus, BODY, ink);
+    }
+    if add.on_hover_text("Add it to this world").clicked() {
+        actions.give(Command::LoadForPaste(source));
+    } else if card.clicked() {
+        actions.give(Command::Open(source));
+    }
+}

@@ -1,0 +1,225 @@
+//! The World tab: what is open, and its rule, its edges and its soup.
+
+use bytesize::ByteSize;
+use egui::{RichText, Ui};
+use lucide_icons::Icon;
+
+use super::field::Field;
+use crate::app::usage::with_advice;
+use crate::app::viewer::explorer::actions::Actions;
+use crate::app::viewer::explorer::bars::width_by_height;
+use crate::app::viewer::explorer::cards;
+use crate::app::viewer::explorer::command::Command;
+use crate::app::viewer::explorer::open_world::Description;
+use crate::app::viewer::explorer::thumbnails::Picture;
+use crate::app::viewer::explorer::widgets::{self, is_entered, labelled};
+use crate::app::viewer::runner::{PatternSource, WorldStatus};
+use crate::life::{Density, Edges, NAMED_RULES, Rule, RuleLine, Size, Soup, SoupAddress, Topology, parse_count};
+use crate::pattern::RuleFinder;
+use crate::support::wording::grouped;
+use crate::world::WorldSpec;
+
+/// Longer comments are cut to this many characters until they are asked for.
+const SHORT_COMMENTS: usize = 160;
+
+/// A grid that is made round a pattern of the open plane leaves it this many cells on each side.
+const ROOM: i64 = 24;
+
+/// It holds what has been typed, until that is applied.
+pub struct WorldTab {
+    pub big_step: u64,
+    density_percent: f64,
+    seed: Field,
+    size: Field,
+    rule: Field,
+    /// What the fields were last filled from.
+    shown: Option<(Topology, Rule)>,
+    shows_all_comments: bool,
+    rules: RuleFinder,
+}
+
+impl WorldTab {
+    pub fn new(rules: &RuleFinder) -> Self {
+        Self {
+            big_step: 100,
+            density_percent: 50.0,
+            seed: Field::new("Seed"),
+            size: Field::new("Size"),
+            rule: Field::new("Rule"),
+            shown: None,
+            shows_all_comments: false,
+            rules: rules.clone(),
+        }
+    }
+
+    pub fn density(&self) -> Density {
+        format!("{:.4}%", self.density_percent).parse().unwrap_or(Density::HALF)
+    }
+
+    pub fn note_world(&mut self, world: &WorldSpec) {
+        self.shown = None;
+        self.shows_all_comments = false;
+        self.seed.text = world.catagolue_soup().map(ToString::to_string).unwrap_or_default();
+        if let Some(soup) = world.soup().filter(|&soup| soup != Soup::EMPTY) {
+            self.seed.text = soup.seed.to_string();
+            self.density_percent = 100.0 * soup.density.share();
+        }
+    }
+
+    /// What the user has typed stays until the world's topology or rule really changes.
+    pub fn note_status(&mut self, status: &WorldStatus) {
+        if self.shown.replace((status.topology, status.rule.clone())) != self.shown {
+            self.size.text = status.topology.nominal_size().map(|size| size.to_string()).unwrap_or_default();
+            let topology = if status.topology.edges().is_plain() { Topology::Plane } else { status.topology };
+            self.rule.text = RuleLine { topology, ..status.rule.clone().into() }.to_string();
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, description: &Description, actions: &mut Actions<'_>) {
+        let starts = [
+            (Icon::Flame, "Big soup", Command::BigSoup),
+            (Icon::Grid3X3, "Small board", Command::SmallBoard),
+            (Icon::FolderOpen, "Open a file", Command::AskToOpen),
+        ];
+        cards::grid(ui, &starts, 54.0, |ui, (icon, name, command), size| {
+            actions.attach(cards::tile(ui, size, Picture::Icon(*icon), name), command.clone());
+        });
+        let Some(status) = &actions.state.status else { return };
+        self.show_notes(ui, description);
+        show_facts(ui, status);
+        self.show_rule(ui, status, actions);
+        self.show_board(ui, status, actions);
+        self.show_soup(ui, actions);
+        self.show_time(ui, status);
+    }
+
+    fn show_notes(&mut self, ui: &mut Ui, Description { name, author, comments }: &Description) {
+        ui.add_space(4.0);
+        widgets::title(ui, name);
+        if let Some(author) = author {
+            ui.weak(format!("by {author}"));
+        }
+        let is_long = comments.chars().nth(SHORT_COMMENTS).is_some() || comments.lines().count() > 3;
+        if is_long && !self.shows_all_comments {
+            let start: String = comments.chars().take(SHORT_COMMENTS).collect();
+            ui.label(format!(
+                "{}…",
+                start.lines().filter(|line| !line.is_empty()).take(3).collect::<Vec<_>>().join("\n")
+            ));
+        } else if !comments.is_empty() {
+            ui.add(egui::Label::new(RichText::new(comments)).selectable(is_long));
+        }
+        if is_long {
+            self.shows_all_comments ^=
+                ui.link(if self.shows_all_comments { "Show less" } else { "Read all" }).clicked();
+        }
+        ui.add_space(2.0);
+    }
+
+    fn show_rule(&mut self, ui: &mut Ui, status: &WorldStatus, actions: &mut Actions<'_>) {
+        widgets::heading(ui, "Rule");
+        labelled(ui, "By name", |ui| {
+            let name = status.rule.name().unwrap_or("Choose one");
+            let list = egui::ComboBox::from_id_salt("rules").selected_text(name).width(ui.available_width());
+            let list = list.height(widgets::LIST_HEIGHT).truncate().show_ui(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                for named in NAMED_RULES {
+                    if ui.selectable_label(named.name == name, named.name).clicked()
+                        && let Ok(rule) = named.spelling.parse()
+                    {
+                        actions.give(Command::SetRule(rule));
+                    }
+                }
+            });
+            list.response.accessible_name("Named rules");
+        });
+        let field = labelled(ui, "Or typed", |ui| self.rule.show(ui, "B3/S23"));
+        if is_entered(&field.on_hover_text("A rule such as B36/S23, a name, or the path of a .rule file; then Enter")) {
+            let line = self.rules.knowing(Some(&status.rule)).typed_line(&self.rule.text);
+            if let Some(line) = self.rule.parsed(line.map_err(|error| with_advice(&error)), actions) {
+                actions.give(Command::SetRule(line.rule));
+                if !line.topology.is_plane() {
+                    actions.give(Command::SetTopology(line.topology));
+                }
+            }
+        }
+    }
+
+    fn show_board(&mut self, ui: &mut Ui, status: &WorldStatus, actions: &mut Actions<'_>) {
+        widgets::heading(ui, "Board");
+        let edges = status.topology.edges();
+        let choices = [(Edges::Dead, "Dead border"), (Edges::Wrap, "Torus"), (Edges::Open, "Endless")];
+        let chosen = widgets::segments(ui, &choices, edges);
+        let field = labelled(ui, "Size", |ui| self.size.show(ui, "Endless"));
+        // A size means nothing to the open plane, so typing one asks for a torus.
+        let typed = is_entered(&field.on_hover_text("Such as 50, 300x200 or 4k; then Enter. Cells that fit are kept."))
+            .then_some(if edges == Edges::Open { Edges::Wrap } else { edges });
+        let Some(edges) = chosen.or(typed) else { return };
+        let around = status.subject().grown(ROOM);
+        let size = match self.size.text.trim() {
+            "" => Ok(Size::clamped(around.width(), around.height())),
+            typed => typed.parse(),
+        };
+        if let Some(size) = self.size.parsed(size, actions) {
+            actions.give(Command::SetTopology(Topology::centred(edges, size)));
+            self.shown = None;
+        }
+    }
+
+    fn show_soup(&mut self, ui: &mut Ui, actions: &mut Actions<'_>) {
+        widgets::heading(ui, "Soup");
+        labelled(ui, "Live cells", |ui| {
+            let density = egui::DragValue::new(&mut self.density_percent).range(0.0..=100.0).speed(0.25).suffix("%");
+            ui.add(density.max_decimals(2)).accessible_name("Density").on_hover_text("Their share of the next soup");
+        });
+        let field = labelled(ui, "Seed", |ui| self.seed.show(ui, "Any number"));
+        if is_entered(&field.on_hover_text("A number, or one of Catagolue's soups, such as C1/k_abc123; then Enter"))
+            && let Some(command) = self.seed.parsed(seed_command(self.seed.text.trim()), actions)
+        {
+            actions.give(command);
+        }
+        labelled(ui, "", |ui| {
+            actions.button(ui, Some(Icon::Dices), "Randomize", Command::Randomize(None));
+            actions.button(ui, None, "Clear", Command::Clear);
+        });
+    }
+
+    fn show_time(&mut self, ui: &mut Ui, status: &WorldStatus) {
+        widgets::heading(ui, "Time");
+        labelled(ui, "A big step", |ui| {
+            let step = egui::DragValue::new(&mut self.big_step).range(2..=1_000_000_000_000u64);
+            let step = step.custom_formatter(|count, _| grouped(count as u64));
+            ui.add(step.custom_parser(|text| Some(parse_count(text).ok()? as f64)))
+                .accessible_name("Generations in a big step");
+            ui.weak("generations");
+        });
+        let [used, budget] = [status.history_bytes, status.history_budget].map(ByteSize);
+        widgets::fact(ui, "History", &format!("{used} of {budget}"));
+    }
+}
+
+fn show_facts(ui: &mut Ui, status: &WorldStatus) {
+    let rule = status.rule.name().map_or_else(|| status.rule.to_string(), |name| format!("{name}, {}", status.rule));
+    widgets::fact(ui, "Rule", &rule);
+    let bounds = status.population.bounds;
+    widgets::fact(ui, "Bounding box", &bounds.map_or("No cells".into(), width_by_height));
+    widgets::fact(ui, "Top left", &bounds.map_or("None".into(), |bounds| format!("{}, {}", bounds.left, bounds.top)));
+    let percent = 100.0 * status.population.count as f64 / status.subject().cells();
+    widgets::fact(
+        ui,
+        "Density",
+        &if percent == 0.0 || percent >= 0.01 { format!("{percent:.2}%") } else { "Under 0.01%".into() },
+    );
+    if !status.topology.edges().is_plain() {
+        widgets::fact(ui, "Surface", status.topology.edges().name());
+    }
+}
+
+fn seed_command(typed: &str) -> Result<Command, String> {
+    if typed.contains('/') {
+        let soup = typed.parse::<SoupAddress>().map_err(|error| error.to_string())?;
+        return Ok(Command::Open(PatternSource::CatagolueSoup(soup)));
+    }
+    let seed = typed.parse().map_err(|_| "type a whole number, such as 42, or a soup, such as C1/k_abc123")?;
+    Ok(Command::Randomize(Some(seed)))
+}

@@ -1,0 +1,211 @@
+//! The whole viewer, through egui_kittest, with a real engine behind it.
+
+mod editing;
+mod files;
+mod keys;
+mod objects;
+mod painter;
+mod pictures;
+mod playing;
+
+use std::time::{Duration, Instant};
+
+use egui::{Key, Modifiers, Role};
+use egui_kittest::Harness;
+use egui_kittest::kittest::{NodeT, Queryable};
+
+use super::*;
+use crate::life::Point;
+use crate::support::threads::Threads;
+use crate::world::find_pattern;
+use crate::world::history::HistoryBudget;
+use painter::Painter;
+
+struct TestWindow(Harness<'static, Option<Explorer>>, Painter);
+
+impl TestWindow {
+    /// A paused soup.
+    fn new(side: u32, settings: Option<PathBuf>) -> Self {
+        Self::with_history(side, settings, 1 << 28)
+    }
+
+    fn with_history(side: u32, settings: Option<PathBuf>, budget: u64) -> Self {
+        let backend = Backend::cpu(Threads::SINGLE);
+        let world = WorldRequest { size: Some(Size::square(side)), seed: Some(1), ..Default::default() }
+            .resolve(&backend)
+            .unwrap()
+            .0;
+        Self::open(world, backend, settings, budget, StartOptions { generation: Some(1), centre: None, zoom: None })
+    }
+
+    fn open(
+        world: WorldSpec,
+        backend: Backend,
+        settings: Option<PathBuf>,
+        budget: u64,
+        start_options: StartOptions,
+    ) -> Self {
+        let history = Arc::new(History::new(world, HistoryBudget::of_host(Some(budget))).into());
+        let show = move |ui: &mut egui::Ui, explorer: &mut Option<Explorer>| {
+            let screen_context = || ScreenContext {
+                context: ui.ctx().clone(),
+                display: crate::testing::gpu(),
+                backend: backend.clone(),
+                losses: 0,
+                warn: drop,
+            };
+            explorer
+                .get_or_insert_with(|| {
+                    Explorer::new(
+                        &screen_context(),
+                        Arc::clone(&history),
+                        start_options,
+                        settings.clone(),
+                        &RuleFinder::default(),
+                    )
+                    .unwrap()
+                })
+                .update(ui)
+                .unwrap();
+        };
+        let painter = Painter::default();
+        let builder = Harness::builder().with_size([1280.0, 800.0]).with_max_steps(1000);
+        let builder = builder
+            .with_os(egui::os::OperatingSystem::Nix)
+            .with_context_setup(theme::install)
+            .renderer(painter.clone());
+        let mut window = Self(builder.build_ui_state(show, None), painter);
+        window.until(|status| start_options.generation.is_none_or(|first| status.generation == first));
+        window
+    }
+
+    fn status(&self) -> &WorldStatus {
+        self.explorer().view.status.as_ref().unwrap()
+    }
+
+    fn explorer(&self) -> &Explorer {
+        self.0.state().as_ref().unwrap()
+    }
+
+    #[track_caller]
+    fn wait(&mut self, is_done: impl Fn(&Self) -> bool) {
+        let started = Instant::now();
+        self.0.run_steps(3);
+        while !is_done(self) {
+            assert!(started.elapsed() < Duration::from_secs(60), "gave up at {:?}", self.explorer().view.status);
+            std::thread::sleep(Duration::from_millis(5));
+            self.0.step();
+        }
+        self.0.run_steps(2);
+    }
+
+    #[track_caller]
+    fn until(&mut self, holds: impl Fn(&WorldStatus) -> bool) {
+        self.wait(|window| window.explorer().view.status.as_ref().is_some_and(&holds));
+    }
+
+    #[track_caller]
+    fn until_shown(&mut self, text: &str) {
+        self.wait(|window| window.shows(text));
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// Clicks the topmost control of this name. Every control in the window must have a name.
+    #[track_caller]
+    fn click(&mut self, name: &str) {
+        let controls = || self.0.query_all_by(|node| egui::accessibility::is_input(node.role()));
+        let is_unnamed =
+            |node: &egui_kittest::Node<'_>| node.accesskit_node().label().is_none_or(|name| name.trim().is_empty());
+        assert!(controls().find(is_unnamed).is_none(), "{:?} has no name", controls().find(is_unnamed));
+        let named = controls().rfind(|node| node.accesskit_node().label().is_some_and(|label| label == name));
+        named.unwrap_or_else(|| panic!("there is no control named {name:?}")).click();
+        self.0.run_steps(3);
+    }
+
+    #[track_caller]
+    fn click_each(&mut self, names: &[&str]) {
+        for name in names {
+            self.click(name);
+        }
+    }
+
+    fn press(&mut self, modifiers: Modifiers, key: Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.0.run_steps(2);
+    }
+
+    /// Types over a number that can also be dragged.
+    fn set_number(&mut self, name: &str, text: &str) {
+        self.0.get_by_role_and_label(Role::SpinButton, name).click();
+        self.0.run_steps(2);
+        self.type_and_enter(text);
+    }
+
+    fn asks_window_to(&self, command: &ViewportCommand) -> bool {
+        self.0.output().viewport_output[&egui::ViewportId::ROOT].commands.contains(command)
+    }
+
+    /// The viewer must refuse.
+    fn try_to_close(&mut self) {
+        self.0.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.push(egui::ViewportEvent::Close);
+        self.0.step();
+        assert!(self.asks_window_to(&ViewportCommand::CancelClose));
+        self.0.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.clear();
+        self.0.run_steps(3);
+    }
+
+    fn until_still(&mut self) {
+        self.wait(|window| !window.explorer().view.motion.is_moving() && window.explorer().is_idle());
+    }
+
+    fn enter(&mut self, label: &str, text: &str) {
+        self.0.get_by_role_and_label(Role::TextInput, label).click();
+        self.0.run_steps(2);
+        self.type_and_enter(text);
+    }
+
+    fn type_and_enter(&mut self, text: &str) {
+        self.0.key_press_modifiers(Modifiers::COMMAND, Key::A);
+        self.0.event(egui::Event::Text(text.into()));
+        self.0.run_steps(2);
+        self.0.key_press(Key::Enter);
+        self.0.run_steps(2);
+    }
+
+    fn press_at(&mut self, x: f32, y: f32) {
+        self.0.hover_at(egui::pos2(x, y));
+        self.0.step();
+        self.0.drag_at(egui::pos2(x, y));
+        self.0.run_steps(2);
+    }
+
+    /// Where the middle of a cell is in the window.
+    fn position(&self, x: i64, y: i64) -> egui::Pos2 {
+        self.explorer().view.rect_of(Rect::of_cell(Point { x, y })).center()
+    }
+
+    fn drag(&mut self, from: [i64; 2], to: [i64; 2]) {
+        let [from, to] = [from, to].map(|[x, y]| self.position(x, y));
+        self.press_at(from.x, from.y);
+        self.0.hover_at(to);
+        self.0.step();
+        self.0.drop_at(to);
+        self.0.run_steps(3);
+    }
+
+    /// Pastes a pattern with its middle on a cell.
+    fn stamp(&mut self, text: &str, cell: [i64; 2]) {
+        self.0.event(egui::Event::Paste(text.into()));
+        self.until_shown("Click to place");
+        self.drag(cell, cell);
+    }
+
+    #[track_caller]
+    fn until_cells(&mut self, count: u128, [left, top, right, bottom]: [i64; 4]) {
+        let bounds = Some(Rect { left, top, right, bottom });
+        self.until(|status| (status.population.count, status.population.bounds) == (count, bounds));
+    }
+}

@@ -1,0 +1,82 @@
+//! Runs a world as the window does, but draws to a texture, to time stepping and drawing together.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use glam::DVec2;
+
+use super::ViewerError;
+use super::runner::{Event, Queries, Request, Runner, Seek};
+use crate::engine::Backend;
+use crate::gpu::Gpu;
+use crate::life::Size;
+use crate::render::{Camera, DrawParams, Offscreen, Palette, Renderer, Style, View, ViewRequest};
+use crate::world::WorldSpec;
+use crate::world::history::{History, HistoryBudget};
+
+const FRAME_TIME: Duration = Duration::from_micros(16_667);
+
+/// A slow adapter may spend nearly all its time on frames. The run then ends where it has got to.
+const LONGEST_RUN: Duration = Duration::from_secs(10);
+
+pub struct OffscreenRun {
+    pub generations: u64,
+    pub elapsed: Duration,
+    pub frames: u32,
+    /// How many of the frames showed a new generation.
+    pub pictures: u32,
+}
+
+/// Steps at full speed from generation 0 to `goal`, with the whole grid in view.
+pub fn time_offscreen(
+    world: &WorldSpec,
+    backend: &Backend,
+    gpu: &Arc<Gpu>,
+    target: Size,
+    goal: u64,
+) -> Result<OffscreenRun, ViewerError> {
+    gpu.use_polling_waits();
+    let mut renderer = Renderer::new(gpu.clone())?;
+    let offscreen = Offscreen::new(gpu, target, wgpu::TextureFormat::Rgba8Unorm)?;
+    let camera = Camera::fitted(world.size.centred(), DVec2::new(target.width().into(), target.height().into()), 1.0);
+    let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: true };
+    let history = Arc::new(Mutex::new(History::new(world.clone(), HistoryBudget::of_host(None))));
+    let runner = Runner::start(history, backend.clone(), 1.0, || {});
+
+    let mut run = OffscreenRun { generations: 0, elapsed: Duration::ZERO, frames: 0, pictures: 0 };
+    let mut started: Option<Instant> = None;
+    while run.generations < goal && run.elapsed < LONGEST_RUN {
+        let frame_started = Instant::now();
+        let mut has_picture = false;
+        while let Some(event) = runner.next_event() {
+            match event {
+                Event::Detail(summary) => {
+                    has_picture = true;
+                    renderer.set_detail(summary)?;
+                }
+                Event::Overview(summary) => renderer.set_overview(summary)?,
+                Event::Status(status) => {
+                    run.generations = status.generation;
+                    run.elapsed = started.map_or(Duration::ZERO, |time| time.elapsed());
+                }
+                Event::Failed(error) => return Err(error.into()),
+                Event::Refused(cause) => return Err(ViewerError::Refused(cause)),
+                _ => {}
+            }
+        }
+        runner.send(Request::Show(ViewRequest { camera, margin: 0.0, with_activity: true }, Queries::default()));
+        let mut encoder = gpu.encoder("frame");
+        renderer.draw(&mut encoder, &offscreen.target, DrawParams::new(camera, style))?;
+        gpu.wait(&gpu.submit(encoder)?)?;
+        if started.is_some() {
+            run.frames += 1;
+            run.pictures += u32::from(has_picture);
+        } else if has_picture {
+            // Every shader has been compiled by now.
+            started = Some(Instant::now());
+            runner.send(Request::Seek(Seek::To(goal)));
+        }
+        std::thread::sleep(FRAME_TIME.saturating_sub(frame_started.elapsed()));
+    }
+    Ok(run)
+}

@@ -1,0 +1,89 @@
+//! Runs a world on a thread of its own, for any engine.
+//!
+//! The window sends `Request`s and never waits. Each frame it says what it is looking at, and the
+//! runner answers with a summary once it has one that differs from the last.
+
+mod clock;
+mod commands;
+mod messages;
+mod origin;
+mod settle_watch;
+mod stroke;
+mod time_share;
+mod updater;
+mod worker;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::JoinHandle;
+
+pub use clock::Speed;
+pub use messages::{Event, PatternSource, Queries, Request, Seek, WorldCommand, WorldStatus};
+pub use settle_watch::Settling;
+pub use stroke::StrokeKind;
+
+use crate::engine::Backend;
+use crate::world::history::History;
+
+/// It outlives a runner, so that the next can go on from it after a lost device.
+pub type SharedHistory = Arc<Mutex<History>>;
+
+pub struct Runner {
+    requests: Option<Sender<Request>>,
+    events: Receiver<Event>,
+    thread: Option<JoinHandle<()>>,
+    /// The requests that are not finished, plus the events that have not been taken.
+    outstanding: Arc<AtomicUsize>,
+}
+
+impl Runner {
+    /// It works for at most `duty` of the time, and calls `wake` when it has news.
+    pub fn start(history: SharedHistory, backend: Backend, duty: f64, wake: impl Fn() + Send + 'static) -> Self {
+        let (requests, inbox) = channel();
+        let (outbox, events) = channel();
+        let outstanding = Arc::new(AtomicUsize::new(0));
+        let counter = outstanding.clone();
+        let thread = std::thread::spawn(move || {
+            let send = |event| {
+                counter.fetch_add(1, Ordering::SeqCst);
+                if outbox.send(event).is_ok() {
+                    wake();
+                }
+            };
+            let on_idle = |finished| _ = counter.fetch_sub(finished, Ordering::SeqCst);
+            let mut history = history.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Err(error) = worker::work(&mut history, &backend, duty, &inbox, &send, &on_idle) {
+                send(Event::Failed(error));
+            }
+        });
+        Self { requests: Some(requests), events, thread: Some(thread), outstanding }
+    }
+
+    pub fn send(&self, request: Request) {
+        self.outstanding.fetch_add(1, Ordering::SeqCst);
+        // If the thread has stopped, `Event::Failed` says why.
+        let _ = self.requests.as_ref().map(|requests| requests.send(request).is_ok());
+    }
+
+    pub fn ask(&self, command: WorldCommand) {
+        self.send(Request::Command(command));
+    }
+
+    pub fn next_event(&self) -> Option<Event> {
+        self.events.try_recv().ok().inspect(|_| _ = self.outstanding.fetch_sub(1, Ordering::SeqCst))
+    }
+
+    /// Whether it is paused, has finished every request, and has no event waiting.
+    pub fn is_idle(&self) -> bool {
+        self.outstanding.load(Ordering::SeqCst) == 0
+    }
+}
+
+impl Drop for Runner {
+    /// Lets the requests already sent finish, since one of them may be a save.
+    fn drop(&mut self) {
+        self.requests = None;
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}

@@ -1,0 +1,10 @@
+//! Writes files so that an old file is replaced only by a complete new one.
+
+mod error;
+mod file;
+mod temp_file;
+#[cfg(test)]
+mod tests;
+
+pub use error::OutputError;
+pub use file::{OutputFile, final_path, is_stdout};

@@ -1,0 +1,38 @@
+//! A change to the cells, as data that can be applied again.
+
+use super::{Brush, Clip, EditError, Selection};
+use crate::life::{Orientation, Point, Rect, Rule, Soup, Topology};
+use crate::world::simulation::Simulation;
+
+/// The same edit on the same cells always gives the same result.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    Stroke { from: Point, to: Point, brush: Brush },
+    Fill(Rect, Soup),
+    ClearOutside(Rect),
+    Turn(Rect, Orientation),
+    Stamp { corner: Point, clip: Clip, orientation: Orientation },
+    SetRule(Rule),
+    SetTopology(Topology),
+}
+
+impl Edit {
+    /// If it is refused, no cell has changed.
+    pub fn apply(&self, simulation: &mut dyn Simulation) -> Result<(), EditError> {
+        match *self {
+            Self::Stroke { from, to, brush } => brush.stroke(simulation, from, to),
+            Self::Fill(rect, soup) => Selection::new(simulation, rect).fill(soup),
+            Self::ClearOutside(rect) => Selection::new(simulation, rect).clear_outside(),
+            Self::Turn(rect, orientation) => Selection::new(simulation, rect).turn(orientation),
+            Self::Stamp { corner, ref clip, orientation } => clip.stamp(simulation, corner, orientation),
+            Self::SetRule(ref rule) => Ok(simulation.set_rule(rule.clone())?),
+            Self::SetTopology(topology) => Ok(simulation.set_topology(topology)?),
+        }
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> u64 {
+        let cells = if let Self::Stamp { clip, .. } = self { size_of_val(clip.cells.words()) } else { 0 };
+        (size_of::<Self>() + cells) as u64
+    }
+}

@@ -1,0 +1,43 @@
+//! Why a change was refused.
+
+use crate::life::{Rect, Size};
+use crate::pattern::ReadError;
+use crate::support::wording::grouped;
+use crate::world::WorldError;
+use crate::world::simulation::SimulationError;
+
+/// What is pasted or turned is held in memory whole, a few times over.
+pub const MAX_CELLS_HELD: u64 = 1 << 32;
+
+/// A longer stroke would take many seconds.
+pub const LONGEST_STROKE: u32 = 1 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum EditError {
+    #[error("{0}")]
+    Simulation(#[from] SimulationError),
+    #[error("{0}")]
+    Read(#[from] ReadError),
+    #[error("{0}")]
+    World(#[from] WorldError),
+    #[error("there are no live cells in it")]
+    NoCells,
+    #[error("{width}x{height} cells do not fit there on the {size} grid; move them, or make the grid larger")]
+    DoesNotFit { width: u64, height: u64, size: Size },
+    #[error(
+        "{width}x{height} cells are too many to paste or turn, where the limit is {}; take a part, or open it as a world",
+        grouped(MAX_CELLS_HELD)
+    )]
+    TooLargeToHold { width: u64, height: u64 },
+    #[error("a soup of {width}x{height} cells does not fit in the memory; fill a smaller part")]
+    TooLargeToFill { width: u64, height: u64 },
+    #[error("a stroke covers at most {} cells at a time; zoom in to draw", grouped(LONGEST_STROKE))]
+    StrokeTooLong,
+    #[error("the earlier generations of this world were too large to keep, and are gone")]
+    Forgotten,
+}
+
+pub(super) fn check_holdable(rect: Rect) -> Result<Size, EditError> {
+    let too_large = EditError::TooLargeToHold { width: rect.width(), height: rect.height() };
+    rect.size().ok().filter(|size| size.cells() <= MAX_CELLS_HELD).ok_or(too_large)
+}

@@ -1,0 +1,100 @@
+//! Changes to a rectangle of the world, which may cross a torus's seams. Most cost the rectangle's area.
+
+use super::EditError;
+use super::error::check_holdable;
+use crate::engine::Grid;
+use crate::life::{BitGrid, Edges, Orientation, Rect, Soup};
+use crate::world::simulation::Simulation;
+
+pub struct Selection<'a> {
+    simulation: &'a mut dyn Simulation,
+    rect: Rect,
+}
+
+impl<'a> Selection<'a> {
+    pub fn new(simulation: &'a mut dyn Simulation, rect: Rect) -> Self {
+        Self { simulation, rect }
+    }
+
+    /// Overwrites it with a soup that starts at its corner.
+    pub fn fill(&mut self, soup: Soup) -> Result<(), EditError> {
+        if soup == Soup::EMPTY {
+            let part = self.rect.intersection(self.whole_world());
+            return Ok(part.map_or(Ok(()), |part| self.simulation.clear(part))?);
+        }
+        let width = self.rect.width();
+        let height = self.rect.height();
+        let rule = self.simulation.rule().clone();
+        let fits = |size| self.simulation.backend().fits(&Grid { size, edges: Edges::Open, rule: rule.clone() });
+        if self.simulation.topology().is_endless() && !self.rect.size().is_ok_and(fits) {
+            return Err(EditError::TooLargeToFill { width, height });
+        }
+        self.reserve()?;
+        for band in self.bands() {
+            self.simulation.write(band.corner(), &soup.band(self.rect, band, rule.planes()))?;
+        }
+        Ok(())
+    }
+
+    pub fn clear_outside(&mut self) -> Result<(), EditError> {
+        let world = self.whole_world();
+        let rect = self.rect;
+        let sides = [
+            Rect { bottom: rect.top, ..world },
+            Rect { top: rect.bottom, ..world },
+            Rect { left: world.left, right: rect.left, ..rect },
+            Rect { left: rect.right, right: world.right, ..rect },
+        ];
+        let mut sides = sides.into_iter().filter_map(|side| side.intersection(world));
+        sides.try_for_each(|side| Selection::new(self.simulation, side).fill(Soup::EMPTY))
+    }
+
+    /// Live cells that the turned rectangle comes to cover stay alive.
+    pub fn turn(&mut self, orientation: Orientation) -> Result<(), EditError> {
+        check_holdable(self.rect)?;
+        let turned = orientation.of_rect(self.rect);
+        Selection::new(self.simulation, turned).reserve()?;
+        let cells = orientation.of_cells(&self.simulation.read(self.rect)?);
+        self.fill(Soup::EMPTY)?;
+        Selection::new(self.simulation, turned).overlay(&cells)
+    }
+
+    /// Makes sure that all of it can be written. It fails if a border cuts it, or it overlaps itself on a torus.
+    pub fn reserve(&mut self) -> Result<(), EditError> {
+        self.simulation.reserve(self.rect)?;
+        let is_cut = !self.simulation.topology().is_plane() && !self.whole_world().contains(self.rect);
+        match self.whole_world().size().ok().filter(|_| is_cut) {
+            Some(size) => Err(EditError::DoesNotFit { width: self.rect.width(), height: self.rect.height(), size }),
+            None => Ok(()),
+        }
+    }
+
+    /// Writes those of `cells` that are not in state 0. They have the selection's size.
+    pub fn overlay(&mut self, cells: &BitGrid) -> Result<(), EditError> {
+        self.reserve()?;
+        for band in self.bands() {
+            let mut merged = self.simulation.read(band)?;
+            for (y, from) in merged.size().area().rows().zip((band.top - self.rect.top) as u32..) {
+                for plane in 0..cells.planes() {
+                    let pairs = merged.row_mut(y, plane).iter_mut().zip(cells.row(from, plane));
+                    for ((word, &laid), x) in pairs.zip((0..).step_by(64)) {
+                        *word = *word & !cells.occupied(x, from) | laid;
+                    }
+                }
+            }
+            self.simulation.write(band.corner(), &merged)?;
+        }
+        Ok(())
+    }
+
+    /// Every cell once. On a torus, this is the copy of the grid that starts where the selection does.
+    fn whole_world(&self) -> Rect {
+        self.simulation.topology().starting_at(self.rect.corner()).bounds().unwrap_or(self.simulation.extent())
+    }
+
+    /// The part of the selection that can hold cells now, in bands. No cell comes twice.
+    fn bands(&self) -> impl Iterator<Item = Rect> + use<> {
+        let planes = self.simulation.rule().planes();
+        self.rect.intersection(self.whole_world()).into_iter().flat_map(move |part| BitGrid::bands(part, planes))
+    }
+}
