@@ -6,12 +6,22 @@
 #![doc = include_str!("../examples/soup.rs")]
 //! ```
 //!
-//! The default feature, `app`, adds the window, the renderer and the command line. A program that needs none of
-//! them depends on ashfield with `default-features = false`.
+//! | to do what this command does | use |
+//! |---|---|
+//! | `run`, `census` | [`Setup`] and [`World`] |
+//! | `sweep` | [`SweepSetup`] |
+//! | `search` | [`SearchSetup`] |
+//! | `render` | `RenderSetup` |
+//! | `--engine`, `--adapter`, `--threads`, `--memory` | [`DeviceOptions`] |
 //!
-//! Remarks on a pattern that was read, such as that it had to be moved to fit, go to the `log` crate as warnings.
-
-#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports, reason = "the app uses more than the library does"))]
+//! # Features
+//!
+//! `render` adds pictures and films, and needs no window. The default feature, `app`, adds that, the window and the
+//! command line. A program that needs neither of the last two depends on ashfield with `default-features = false`.
+//!
+//! # Notices
+//!
+//! Remarks that are no errors, such as that a pattern had to be moved to fit, go to the `log` crate as warnings.
 
 mod api;
 #[cfg(feature = "app")]
@@ -22,7 +32,7 @@ mod gpu;
 mod hashlife;
 mod life;
 mod pattern;
-#[cfg(feature = "app")]
+#[cfg(feature = "render")]
 mod render;
 mod soups;
 mod support;
@@ -31,7 +41,11 @@ mod testing;
 mod world;
 
 pub use api::{
-    Cells, Census, Device, Edges, Engine, Error, ErrorKind, ObjectCount, Progress, Rect, Setup, Stage, World,
+    Cells, Census, Device, DeviceOptions, Edges, Engine, Error, ErrorKind, ObjectCount, Progress, Rect, Search,
+    SearchKind, SearchSetup, Settlement, Setup, Stage, Statistics, Sweep, SweepCounts, SweepRow, SweepSetup, Symmetry,
+    World,
 };
+#[cfg(feature = "render")]
+pub use api::{Film, Picture, RenderSetup, View};
 #[cfg(feature = "app")]
 pub use app::cli::main;

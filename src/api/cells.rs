@@ -23,7 +23,7 @@ impl Rect {
 
     /// Refuses one that is empty, too large for a grid, or beyond the coordinates.
     pub(super) fn checked(self) -> Result<life::Rect, Error> {
-        let size = Size::new(self.width, self.height).map_err(Error::of)?;
+        let size = Size::new(self.width, self.height)?;
         let corner = Point { x: self.left, y: self.top };
         // The corner comes first, since adding the size to one beyond the limit could overflow.
         if !corner.is_within_limit() || !size.area().at(corner).is_within_limit() {
@@ -43,7 +43,7 @@ pub struct Cells {
 impl Cells {
     /// `states` goes row by row from the top. It fails unless there are `width` times `height` of them, and at least one.
     pub fn new(width: u32, height: u32, states: Vec<u8>) -> Result<Self, Error> {
-        let size = Size::new(width.into(), height.into()).map_err(Error::of)?;
+        let size = Size::new(width.into(), height.into())?;
         if size.cells() != states.len() as u64 {
             let message = format!("{size} cells need {} states, but {} were given", size.cells(), states.len());
             return Err(Error::new(ErrorKind::InvalidInput, message));

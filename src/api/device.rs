@@ -1,49 +1,120 @@
 //! The hardware that worlds run on.
 
-use std::cell::LazyCell;
 use std::fmt;
 use std::num::NonZeroUsize;
+#[cfg(feature = "render")]
+use std::sync::Arc;
+use std::sync::LazyLock;
 
 use super::Error;
-use crate::engine::BackendOptions;
-use crate::engine::{Backend, Engine, MemoryLimits};
+use crate::engine::{Backend, BackendOptions, Engine, MemoryLimits};
 use crate::gpu::Adapters;
 
-/// A GPU with its compiled kernels, or a pool of threads. Opening a GPU is slow, so open it once and start
-/// many worlds on it with [`Setup::start_on`](super::Setup::start_on). A clone is the same device.
+/// Chooses the engine and the hardware. Whatever is not set is chosen to suit the machine, as on the command line.
+///
+/// ```
+/// use ashfield::{DeviceOptions, Engine};
+///
+/// let device = DeviceOptions::new().engine(Engine::Cpu).threads(2.try_into()?).memory(1 << 30).open()?;
+/// assert_eq!(device.engine(), Engine::Cpu);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct DeviceOptions(pub(crate) BackendOptions);
+
+impl DeviceOptions {
+    /// Leaves every choice open.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses what steps the cells.
+    pub fn engine(self, engine: Engine) -> Self {
+        Self(BackendOptions { engine, ..self.0 })
+    }
+
+    /// Chooses the graphics adapter, by a part of its name or by its number in `ashfield info`. The word `hardware`
+    /// means the fastest adapter that is not a software one.
+    pub fn adapter(self, adapter: &str) -> Self {
+        let Ok(choice) = adapter.parse();
+        Self(BackendOptions { adapter: Some(choice), ..self.0 })
+    }
+
+    /// Sets the number of threads for the CPU engine and for the census. By default there is one for each core.
+    pub fn threads(self, threads: NonZeroUsize) -> Self {
+        Self(BackendOptions { threads: Some(threads.get()), ..self.0 })
+    }
+
+    /// Limits the bytes that one world's grid or quadtree may take. By default the limit is the memory that is free
+    /// when the device is opened. A sweep or a search divides the limit among the soups that it runs side by side.
+    pub fn memory(self, bytes: u64) -> Self {
+        Self(BackendOptions { memory: Some(bytes), ..self.0 })
+    }
+
+    /// Opens the device. A GPU uses the kernels that `ashfield bench --tune` has saved for it.
+    pub fn open(&self) -> Result<Device, Error> {
+        let adapters: LazyLock<Adapters> = LazyLock::new(Adapters::find);
+        let backend = self.0.open(|| &adapters)?;
+        Ok(Device {
+            backend,
+            #[cfg(feature = "render")]
+            drawing: Arc::new(crate::render::DrawingDevice::new(adapters, self.0.adapter.clone())),
+        })
+    }
+}
+
+/// A GPU with its compiled kernels, or a pool of threads. Opening a GPU is slow, so open it once and start many worlds
+/// on it with [`Setup::start_on`](super::Setup::start_on). A clone is the same device.
 #[derive(Clone)]
-pub struct Device(pub(super) Backend);
+pub struct Device {
+    pub(crate) backend: Backend,
+    #[cfg(feature = "render")]
+    drawing: Arc<crate::render::DrawingDevice>,
+}
 
 impl Device {
-    /// Chooses as the command line does. A GPU uses what `ashfield bench --tune` has saved for it.
+    /// Opens an engine as the command line does. [`DeviceOptions`] has more choices.
     pub fn open(engine: Engine) -> Result<Self, Error> {
-        Self::with(&BackendOptions { engine, ..BackendOptions::default() })
+        DeviceOptions::new().engine(engine).open()
     }
 
-    /// The CPU engine, with so many threads. Small worlds run fastest side by side, with one thread each.
+    /// Opens the CPU engine, with so many threads. Small worlds run fastest side by side, with one thread each.
     pub fn cpu(threads: NonZeroUsize) -> Result<Self, Error> {
-        Self::with(&BackendOptions { engine: Engine::Cpu, threads: Some(threads.get()), ..Default::default() })
+        DeviceOptions::new().engine(Engine::Cpu).threads(threads).open()
     }
 
-    fn with(options: &BackendOptions) -> Result<Self, Error> {
-        let adapters = LazyCell::new(Adapters::find);
-        options.open(|| &adapters).map(Self).map_err(Error::of)
-    }
-
-    /// Limits the bytes that one world's grid or quadtree may take. By default that is what was free when it was opened.
+    /// Limits the bytes that one world's grid or quadtree may take. By default the limit is the memory that was free
+    /// when the device was opened.
     #[must_use]
     pub fn with_memory(self, bytes: u64) -> Self {
-        Self(self.0.with_memory(MemoryLimits::fixed(bytes)))
+        self.with_backend(self.backend.clone().with_memory(MemoryLimits::fixed(bytes)))
     }
 
-    /// The engine that was chosen. For [`Engine::Auto`] that is [`Engine::Gpu`] or [`Engine::Cpu`].
+    /// Returns the engine that was chosen. For [`Engine::Auto`] that is [`Engine::Gpu`] or [`Engine::Cpu`].
     pub fn engine(&self) -> Engine {
-        self.0.engine()
+        self.backend.engine()
     }
 
-    /// The adapter's or the processor's name.
+    /// Returns the adapter's or the processor's name.
     pub fn name(&self) -> String {
-        self.0.hardware().name()
+        self.backend.hardware().name()
+    }
+
+    /// Returns a device that steps on another backend, and draws as this one does.
+    pub(crate) fn with_backend(&self, backend: Backend) -> Self {
+        let mut device = self.clone();
+        device.backend = backend;
+        device
+    }
+
+    /// Returns the GPU to draw with, which is the engine's own if it has one.
+    #[cfg(feature = "render")]
+    pub(crate) fn drawing_gpu(&self) -> Result<Arc<crate::gpu::Gpu>, crate::render::RenderError> {
+        match self.backend.hardware().gpu() {
+            Some(gpu) => Ok(gpu.clone()),
+            None => self.drawing.open(),
+        }
     }
 }
 

@@ -1,18 +1,37 @@
-//! The library's public types. They wrap the private ones, so that those are free to change.
+//! The library's public types, which the commands use too. Most of them wrap private ones, so that those are free to
+//! change.
 
 mod cells;
 mod census;
 mod device;
 mod error;
-mod progress;
+mod error_kinds;
+#[cfg(feature = "render")]
+mod render;
+mod search;
+mod settings;
 mod setup;
+mod statistics;
+mod sweep;
 mod world;
 
-pub use crate::engine::Engine;
 pub use cells::{Cells, Rect};
 pub use census::{Census, ObjectCount};
-pub use device::Device;
+pub use device::{Device, DeviceOptions};
 pub use error::{Error, ErrorKind};
-pub use progress::{Progress, Stage};
-pub use setup::{Edges, Setup};
+#[cfg(feature = "render")]
+pub use render::{Film, Picture, RenderSetup};
+pub use search::{Search, SearchKind, SearchSetup};
+pub use settings::Edges;
+pub use setup::Setup;
+pub use statistics::Statistics;
+pub use sweep::{Sweep, SweepRow, SweepSetup};
 pub use world::World;
+
+pub use crate::engine::Engine;
+pub use crate::life::Symmetry;
+#[cfg(feature = "render")]
+pub use crate::render::View;
+pub use crate::soups::sweep::SweepCounts;
+pub use crate::world::progress::{Progress, Stage};
+pub use crate::world::run::Settlement;

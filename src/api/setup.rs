@@ -3,50 +3,63 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Cells, Device, Engine, Error, World};
-use crate::life::{self, Density, Size};
+use super::{Cells, Device, Edges, Error, ErrorKind, World};
+use crate::engine::Engine;
+use crate::life::{self, Density, RuleError, RuleLine, Size, Soup, SoupAddress, Symmetry};
 use crate::pattern::{Pattern, RuleFinder};
 use crate::world::{WorldRequest, find_pattern, reader_limits};
-
-/// What lies beyond a grid's border.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Edges {
-    /// Cells that are dead for ever.
-    Dead,
-    /// The opposite side: the grid is a torus.
-    Wrap,
-    /// The endless plane.
-    Open,
-}
 
 /// Describes a world. Whatever is not set has the default that it has on the command line.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Setup {
     contents: Contents,
-    size: Option<[u32; 2]>,
+    /// The width and the height, which are checked when the world starts.
+    size: Option<(u32, u32)>,
     edges: Option<Edges>,
+    symmetry: Option<Symmetry>,
     rule: Option<String>,
+    rule_folders: Vec<PathBuf>,
     engine: Engine,
 }
 
 #[derive(Clone, Debug)]
 enum Contents {
-    Soup { seed: u64, density: f64 },
+    Soup { seed: Option<u64>, density: f64 },
+    CatagolueSoup(String),
     Pattern(PathBuf),
     Text(String),
+    Bytes(Arc<[u8]>),
     Cells(Cells),
 }
 
 impl Setup {
     fn new(contents: Contents) -> Self {
-        Self { contents, size: None, edges: None, rule: None, engine: Engine::Auto }
+        Self {
+            contents,
+            size: None,
+            edges: None,
+            symmetry: None,
+            rule: None,
+            rule_folders: Vec::new(),
+            engine: Engine::Auto,
+        }
     }
 
     /// A random soup with a `density` from 0 to 1. A seed gives the same soup in every release.
     pub fn soup(seed: u64, density: f64) -> Self {
-        Self::new(Contents::Soup { seed, density })
+        Self::new(Contents::Soup { seed: Some(seed), density })
+    }
+
+    /// A random soup that gets a new seed each time that it is started. [`World::seed`] tells which.
+    pub fn fresh_soup(density: f64) -> Self {
+        Self::new(Contents::Soup { seed: None, density })
+    }
+
+    /// One of Catagolue's soups, such as `C1/k_abc123`, `C1/k_abc123/b36s23` or its web address. Like a pattern, it
+    /// lies on the endless plane unless a size is set.
+    pub fn catagolue_soup(address: &str) -> Self {
+        Self::new(Contents::CatagolueSoup(address.into()))
     }
 
     /// A pattern file, a preset's name or an apgcode. `-` is standard input.
@@ -59,25 +72,41 @@ impl Setup {
         Self::new(Contents::Text(text.into()))
     }
 
-    /// These cells, with their middle one at (0, 0). Like a pattern, they lie on the endless plane unless a size
-    /// or edges are set. With edges and no size, the grid is their size.
+    /// The contents of a pattern file in any format, such as [`World::to_bytes`] gives.
+    pub fn bytes(bytes: impl Into<Vec<u8>>) -> Self {
+        Self::new(Contents::Bytes(bytes.into().into()))
+    }
+
+    /// These cells, with their middle one at (0, 0). Like a pattern, they lie on the endless plane unless a size or
+    /// edges are set. With edges and no size, the grid is their size.
     pub fn cells(cells: Cells) -> Self {
         Self::new(Contents::Cells(cells))
     }
 
-    /// The grid's size in cells. Without one, a soup suits the machine.
+    /// Sets the grid's size in cells. Without one, a soup has a size that suits the machine.
     pub fn size(self, width: u32, height: u32) -> Self {
-        Self { size: Some([width, height]), ..self }
+        Self { size: Some((width, height)), ..self }
     }
 
-    /// By default a grid is a torus, and a pattern without a size is on the endless plane.
+    /// Sets the edges. By default a grid is a torus, and a pattern without a size is on the endless plane.
     pub fn edges(self, edges: Edges) -> Self {
         Self { edges: Some(edges), ..self }
     }
 
-    /// Such as `B36/S23` or `Day & Night`. By default it is the pattern's, else Life.
+    /// Makes a random soup symmetric. Any other kind of world refuses to start with a symmetry.
+    pub fn symmetry(self, symmetry: Symmetry) -> Self {
+        Self { symmetry: Some(symmetry), ..self }
+    }
+
+    /// Sets the rule, such as `B36/S23` or `Day & Night`. By default it is the pattern's own, or else Life.
     pub fn rule(self, rule: &str) -> Self {
         Self { rule: Some(rule.into()), ..self }
+    }
+
+    /// Adds a folder in which to look for a rule's table, `NAME.rule`.
+    pub fn rule_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.rule_folders.push(folder.into());
+        self
     }
 
     /// Chooses the engine that [`start`](Self::start) opens.
@@ -85,53 +114,73 @@ impl Setup {
         Self { engine, ..self }
     }
 
-    /// Opens a device and builds the world on it. It fails if a setting is bad, the pattern cannot be read or
-    /// the grid does not fit.
+    /// Opens a device and builds the world on it. It fails if a setting is bad, the pattern cannot be read or the grid
+    /// does not fit.
     pub fn start(&self) -> Result<World, Error> {
-        let request = self.request()?;
+        let request = self.request(self.read_rule()?)?;
         self.build(request, &Device::open(self.engine)?)
     }
 
     /// Builds the world on a device that is open already.
     pub fn start_on(&self, device: &Device) -> Result<World, Error> {
-        self.build(self.request()?, device)
+        self.build(self.request(self.read_rule()?)?, device)
     }
 
-    fn request(&self) -> Result<WorldRequest, Error> {
-        let size = self.size.map(|[width, height]| Size::new(width.into(), height.into()));
-        let rules = match &self.contents {
-            Contents::Pattern(source) => RuleFinder::default().beside(source),
-            _ => RuleFinder::default(),
-        };
-        let rule = self.rule.as_deref().map(|text| rules.typed_line(text)).transpose().map_err(Error::of)?;
-        let rules = RuleFinder::default().knowing(rule.as_ref().map(|line| &line.rule));
+    /// Parses the rule that was set, which may mean reading its table from a file.
+    pub(crate) fn read_rule(&self) -> Result<Option<RuleLine>, RuleError> {
+        let Some(text) = &self.rule else { return Ok(None) };
+        let mut finder = RuleFinder::in_folders(self.rule_folders.clone());
+        if let Contents::Pattern(source) = &self.contents {
+            finder = finder.beside(source);
+        }
+        Ok(Some(finder.typed_line(text)?))
+    }
+
+    /// Checks the settings and reads the pattern, which needs no device. `rule` is the result of `read_rule`.
+    pub(crate) fn request(&self, rule: Option<RuleLine>) -> Result<WorldRequest, Error> {
+        if self.symmetry.is_some() && !matches!(self.contents, Contents::Soup { .. }) {
+            return Err(Error::new(ErrorKind::InvalidInput, "only a random soup can be given a symmetry"));
+        }
+        let rules = RuleFinder::in_folders(self.rule_folders.clone()).knowing(rule.as_ref().map(|line| &line.rule));
         let mut request = WorldRequest {
-            size: size.transpose().map_err(Error::of)?,
             rule,
-            edges: self.edges.map(|edges| match edges {
-                Edges::Dead => life::Edges::Dead,
-                Edges::Wrap => life::Edges::Wrap,
-                Edges::Open => life::Edges::Open,
-            }),
+            edges: self.edges.map(Edges::to_private),
+            symmetry: self.symmetry,
             ..WorldRequest::default()
         };
+        if let Some((width, height)) = self.size {
+            request.size = Some(Size::new(width.into(), height.into())?);
+        }
         match &self.contents {
             Contents::Soup { seed, density } => {
-                (request.seed, request.density) = (Some(*seed), Some(Density::new(*density).map_err(Error::of)?))
+                request.seed = *seed;
+                request.density = Some(Density::new(*density)?);
+            }
+            Contents::CatagolueSoup(address) => {
+                let SoupAddress { soup, rule } = address.parse()?;
+                let of_soup = WorldRequest::of_catagolue_soup(soup, request.rule.or(rule.map(RuleLine::from)));
+                request = WorldRequest { size: request.size, edges: request.edges, ..of_soup };
             }
             Contents::Pattern(source) => {
-                let pattern = find_pattern(source, &rules).map_err(|error| Error::of(error).about(source))?;
-                request.pattern = Some((Arc::new(pattern), source.display().to_string()));
+                let name = source.display().to_string();
+                let subject = if name == "-" { "standard input" } else { &name };
+                let pattern = find_pattern(source, &rules).map_err(|error| Error::from(error).about(subject))?;
+                request.pattern = Some((Arc::new(pattern), name));
             }
             Contents::Text(text) => {
-                let pattern = Pattern::from_text_with(text, reader_limits(), &rules).map_err(Error::of)?;
+                let pattern = Pattern::from_text_with(text, reader_limits(), &rules)?;
                 request.pattern = Some((Arc::new(pattern), String::new()));
             }
-            // The world starts empty, and the cells are then written to it.
+            Contents::Bytes(bytes) => {
+                let pattern = Pattern::from_reader(&bytes[..], reader_limits(), &rules)?;
+                request.pattern = Some((Arc::new(pattern), String::new()));
+            }
             Contents::Cells(cells) => {
-                request.seed = Some(life::Soup::EMPTY.seed);
-                request.density = Some(life::Soup::EMPTY.density);
-                if request.size.or(request.rule.as_ref().and_then(|line| line.topology.nominal_size())).is_none() {
+                // The world starts empty, and `build` then writes the cells to it.
+                request.seed = Some(Soup::EMPTY.seed);
+                request.density = Some(Soup::EMPTY.density);
+                let size_in_rule = request.rule.as_ref().and_then(|line| line.topology.nominal_size());
+                if request.size.is_none() && size_in_rule.is_none() {
                     request.size = Some(cells.size());
                     request.edges = request.edges.or(Some(life::Edges::Open));
                 }
@@ -141,13 +190,13 @@ impl Setup {
     }
 
     fn build(&self, request: WorldRequest, device: &Device) -> Result<World, Error> {
-        let (spec, notices) = request.resolve(&device.0).map_err(Error::of)?;
+        let (spec, notices) = request.resolve(&device.backend)?;
         for notice in &notices {
             log::warn!("{notice}");
         }
         match &self.contents {
             Contents::Cells(cells) => World::of_cells(spec, cells, device),
-            _ => World::new(spec, device),
+            _ => World::start(spec, device),
         }
     }
 }

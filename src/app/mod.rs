@@ -2,5 +2,5 @@
 
 pub mod cli;
 mod plot;
-pub mod usage;
+mod usage;
 mod viewer;

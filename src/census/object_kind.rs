@@ -40,11 +40,18 @@ impl ObjectKind {
     }
 
     pub fn class(&self) -> ObjectClass {
-        match self.code.get(..2) {
-            Some("xs") => ObjectClass::StillLife,
-            Some("xp") => ObjectClass::Oscillator,
-            Some("xq") => ObjectClass::Ship,
-            _ => ObjectClass::Unnamed,
+        ObjectClass::of(&self.code)
+    }
+}
+
+impl ObjectClass {
+    /// Returns the class that an apgcode's prefix stands for.
+    pub fn of(code: &str) -> Self {
+        match code.get(..2) {
+            Some("xs") => Self::StillLife,
+            Some("xp") => Self::Oscillator,
+            Some("xq") => Self::Ship,
+            _ => Self::Unnamed,
         }
     }
 }

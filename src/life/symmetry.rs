@@ -5,28 +5,30 @@ use std::str::FromStr;
 
 use super::Size;
 
+/// The symmetry of a random soup. `C4` and `D8` need a square grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Symmetry {
-    /// None.
+    /// No symmetry.
     C1,
-    /// A half turn.
+    /// The soup is the same after a half turn.
     C2,
-    /// A quarter turn.
+    /// The soup is the same after a quarter turn.
     C4,
     /// Left mirrors right.
     D2,
     /// Left mirrors right, and top mirrors bottom.
     D4,
-    /// All those of a square.
+    /// The soup has all the symmetries of a square.
     D8,
 }
 
 impl Symmetry {
-    pub const ALL: [Self; 6] = [Self::C1, Self::C2, Self::C4, Self::D2, Self::D4, Self::D8];
+    pub(crate) const ALL: [Self; 6] = [Self::C1, Self::C2, Self::C4, Self::D2, Self::D4, Self::D8];
 
     /// Bit `n` is set if the symmetry includes map `n`. Bit 0 of `n` mirrors x, bit 1 mirrors y, and bit 2 then swaps
     /// them.
-    pub fn maps(self) -> u32 {
+    pub(crate) fn maps(self) -> u32 {
         match self {
             Self::C1 => 0b0000_0001,
             Self::C2 => 0b0000_1001,
@@ -37,13 +39,13 @@ impl Symmetry {
         }
     }
 
-    pub fn needs_square(self) -> bool {
+    pub(crate) fn needs_square(self) -> bool {
         self.maps() >> 4 != 0
     }
 
-    /// The cell that `(x, y)` copies: the first of its images, in reading order.
+    /// Returns the cell that `(x, y)` copies, which is the first of its images, in reading order.
     #[inline(always)]
-    pub fn source(self, size: Size, x: u32, y: u32) -> (u32, u32) {
+    pub(crate) fn source(self, size: Size, x: u32, y: u32) -> (u32, u32) {
         let images = (1..8).filter(|map| self.maps() >> map & 1 != 0).map(|map| {
             let x = if map & 1 != 0 { size.width() - 1 - x } else { x };
             let y = if map & 2 != 0 { size.height() - 1 - y } else { y };

@@ -6,7 +6,9 @@ use super::{Camera, ViewRequest, WorldPosition};
 use crate::gpu::Pending;
 use crate::life::summary::{BlockSummary, FULL_SHARE};
 use crate::life::{Rect, Topology};
-use crate::world::simulation::{Simulation, SimulationError, SummaryLayout};
+use crate::world::SimulationError;
+use crate::world::simulation::Simulation;
+use crate::world::store::SummaryLayout;
 
 /// The map of the view has a block for about this many pixels each way.
 const PIXELS_PER_BLOCK: f64 = 48.0;
@@ -30,11 +32,11 @@ pub struct ActivityMap {
 }
 
 impl ActivityMap {
-    pub fn request(simulation: &mut dyn Simulation, camera: Camera) -> Result<Pending<Self>, SimulationError> {
+    pub fn request(simulation: &mut Simulation, camera: Camera) -> Result<Pending<Self>, SimulationError> {
         let coarse =
             Camera { zoom: camera.zoom / PIXELS_PER_BLOCK, viewport: camera.viewport / PIXELS_PER_BLOCK, ..camera };
         let near = ViewRequest { camera: coarse, margin: 0.0, with_activity: true }.layout(simulation);
-        let whole = simulation.plan_overview(WHOLE_BLOCKS_A_SIDE, true);
+        let whole = simulation.plan_overview(WHOLE_BLOCKS_A_SIDE).with_activity();
         let extent = simulation.extent();
         let topology = simulation.topology();
         let both = request_squares(simulation, near)?.zip(request_squares(simulation, whole)?);
@@ -83,7 +85,7 @@ impl ActivityMap {
 
 /// The blocks that hold anything.
 fn request_squares(
-    simulation: &mut dyn Simulation,
+    simulation: &mut Simulation,
     layout: SummaryLayout,
 ) -> Result<Pending<Vec<MapSquare>>, SimulationError> {
     let square = move |(index, block): (usize, BlockSummary)| {

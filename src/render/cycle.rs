@@ -3,7 +3,8 @@
 use crate::engine::Backend;
 use crate::life::{BitGrid, Rect};
 use crate::support::threads::Threads;
-use crate::world::simulation::{Capture, Simulation, SimulationError};
+use crate::world::SimulationError;
+use crate::world::simulation::{Capture, Simulation};
 
 const LONGEST_PERIOD: u64 = 1024;
 
@@ -26,7 +27,7 @@ pub struct Cycle {
 
 impl Cycle {
     /// It watches a copy, so the simulation stays as it is.
-    pub fn of(simulation: &mut dyn Simulation) -> Result<Option<Self>, SimulationError> {
+    pub fn of(simulation: &mut Simulation) -> Result<Option<Self>, SimulationError> {
         let is_small = |bounds: &Rect| bounds.cells() <= 8.0 * MAX_BYTES as f64;
         let Some(bounds) = simulation.population()?.bounds.filter(is_small) else { return Ok(None) };
         let Some(capture) = Capture::take(simulation, None, MAX_BYTES)? else { return Ok(None) };
@@ -61,7 +62,7 @@ impl Cycle {
     }
 
     /// Steps whole periods until the cells in `view` repeat. Returns whether they came to.
-    pub fn lead_in(self, simulation: &mut dyn Simulation, view: Rect) -> Result<bool, SimulationError> {
+    pub fn lead_in(self, simulation: &mut Simulation, view: Rect) -> Result<bool, SimulationError> {
         if view.cells() > 64.0 * MAX_BYTES as f64 {
             return Ok(false);
         }

@@ -4,27 +4,9 @@ use std::io::{Read, Seek, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use super::Image;
+use super::{Image, RenderError};
 use crate::life::Size;
-use crate::support::output::{OutputError, OutputFile};
-
-#[derive(Debug, thiserror::Error)]
-pub enum ExportError {
-    #[error("the name must end in .png, .gif or .mp4, which chooses the format")]
-    UnknownFormat,
-    #[error("an MP4 needs ffmpeg, which could not be run ({0}); install it, or write a .gif")]
-    NoFfmpeg(std::io::Error),
-    #[error("ffmpeg failed: {0}")]
-    Ffmpeg(String),
-    #[error(transparent)]
-    File(#[from] OutputError),
-    #[error("could not write it")]
-    Io(#[from] std::io::Error),
-    #[error("could not write the PNG")]
-    Png(#[from] png::EncodingError),
-    #[error("could not write the GIF")]
-    Gif(#[from] gif::EncodingError),
-}
+use crate::support::output::OutputFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MediaFormat {
@@ -34,12 +16,12 @@ pub enum MediaFormat {
 }
 
 impl MediaFormat {
-    pub fn of_path(path: &Path) -> Result<Self, ExportError> {
+    pub fn of_path(path: &Path) -> Result<Self, RenderError> {
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("png") => Ok(Self::Png),
             Some("gif") => Ok(Self::Gif),
             Some("mp4") => Ok(Self::Mp4),
-            _ => Err(ExportError::UnknownFormat),
+            _ => Err(RenderError::UnknownFormat),
         }
     }
 }
@@ -67,7 +49,7 @@ enum FrameWriter {
 
 impl Export {
     /// Whatever would keep the file from being written is found here, before any frame is made.
-    pub fn create(path: &Path, options: ExportOptions) -> Result<Self, ExportError> {
+    pub fn create(path: &Path, options: ExportOptions) -> Result<Self, RenderError> {
         let format = MediaFormat::of_path(path)?;
         let file = OutputFile::create(path)?;
         let writer = match format {
@@ -83,7 +65,7 @@ impl Export {
         Ok(Self { options, frames: 0, writer })
     }
 
-    pub fn add(&mut self, mut image: Image) -> Result<(), ExportError> {
+    pub fn add(&mut self, mut image: Image) -> Result<(), RenderError> {
         let (width, height) = (image.size.width(), image.size.height());
         match &mut self.writer {
             FrameWriter::Png(file) => {
@@ -110,7 +92,7 @@ impl Export {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<(), ExportError> {
+    pub fn finish(self) -> Result<(), RenderError> {
         let file = match self.writer {
             FrameWriter::Png(file) => file,
             FrameWriter::Gif(encoder) => encoder.into_inner()?,
@@ -134,7 +116,7 @@ struct Ffmpeg {
 impl Ffmpeg {
     const FILM: &str = "film.mp4";
 
-    fn start(options: &ExportOptions) -> Result<Self, ExportError> {
+    fn start(options: &ExportOptions) -> Result<Self, RenderError> {
         let folder = tempfile::tempdir()?;
         let log = tempfile::tempfile()?;
         let mut command = Command::new("ffmpeg");
@@ -155,16 +137,16 @@ impl Ffmpeg {
         command.args(["-vf", colours, "-pix_fmt", "yuv420p", "-crf", "18"]);
         command.args(["-movflags", "+faststart", Self::FILM]).current_dir(folder.path());
         let child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone()?).spawn();
-        Ok(Self { child: child.map_err(ExportError::NoFfmpeg)?, log, folder })
+        Ok(Self { child: child.map_err(RenderError::NoFfmpeg)?, log, folder })
     }
 
-    fn add(&mut self, image: &Image) -> Result<(), ExportError> {
+    fn add(&mut self, image: &Image) -> Result<(), RenderError> {
         let written = self.child.stdin.as_mut().map_or(Ok(()), |input| input.write_all(image.pixels.as_flattened()));
         // A broken pipe does not name the cause, but ffmpeg's log does.
-        written.or_else(|error| self.wait().and(Err(ExportError::Ffmpeg(error.to_string()))))
+        written.or_else(|error| self.wait().and(Err(RenderError::Ffmpeg(error.to_string()))))
     }
 
-    fn wait(&mut self) -> Result<(), ExportError> {
+    fn wait(&mut self) -> Result<(), RenderError> {
         let status = self.child.wait()?;
         if status.success() {
             return Ok(());
@@ -172,7 +154,7 @@ impl Ffmpeg {
         let mut said = Vec::new();
         self.log.rewind()?;
         self.log.read_to_end(&mut said)?;
-        Err(ExportError::Ffmpeg(String::from_utf8_lossy(&said).lines().next().map_or(status.to_string(), Into::into)))
+        Err(RenderError::Ffmpeg(String::from_utf8_lossy(&said).lines().next().map_or(status.to_string(), Into::into)))
     }
 }
 

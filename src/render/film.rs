@@ -1,27 +1,32 @@
-//! Frames of a world, one after another, with no window. The same options give the same frames.
+//! Draws the frames of a world one after another, with no window. The same options give the same frames.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::DVec2;
 
 use super::cycle::Cycle;
 use super::{
-    ActivityMap, Camera, DrawParams, FlashLimiter, Image, Offscreen, Renderer, Style, Tour, View, ViewRequest,
-    WorldPosition,
+    ActivityMap, Camera, DrawParams, FlashLimiter, Image, Offscreen, RenderError, Renderer, Style, Tour, View,
+    ViewRequest, WorldPosition,
 };
-use crate::app::usage;
-use crate::engine::EngineError;
 use crate::gpu::{Gpu, GpuError};
 use crate::life::{Point, Rect, Size};
-use crate::world::WorldSpec;
-use crate::world::simulation::{Capture, Simulation, SimulationError, Summary};
+use crate::world::SimulationError;
+use crate::world::simulation::Simulation;
+use crate::world::store::Summary;
 
-/// The cells beyond the view that show in it, through their glow or what they are about to do.
+/// Cells this far beyond the view still show in it, through their glow or through what they are about to do.
 const VIEW_MARGIN: i64 = 16;
+
+/// On the open plane, the pattern gets this many dead cells round it, and then fills this fraction of the view.
+const PATTERN_MARGIN: i64 = 4;
+const PATTERN_FRACTION: f64 = 0.85;
 
 /// A trail has faded to nothing after this many frames.
 const TRAIL_FRAMES: u32 = 48;
+
+/// A tour of a soup that is younger than this begins differently, since the soup is still the same everywhere.
+const YOUNG_SOUP_GENERATIONS: u64 = 100;
 
 #[derive(Clone, Copy)]
 pub struct FilmOptions {
@@ -30,98 +35,96 @@ pub struct FilmOptions {
     pub style: Style,
     pub centre: Option<Point>,
     pub zoom: Option<f64>,
-    /// Generations a frame. Without one it is 1, or on a tour whatever suits the zoom.
+    /// The generations from one frame to the next. By default it is 1, or on a tour whatever suits the zoom.
     pub step: Option<u64>,
     pub is_tour: bool,
+    /// Whether the world started as a random soup.
+    pub is_soup: bool,
 }
 
-pub struct Film {
+pub struct FrameDrawer {
     options: FilmOptions,
     renderer: Renderer,
     offscreen: Offscreen,
     camera: Camera,
-    /// A tour cuts and fades as the demo does, and so is kept from flashing too.
+    /// A tour cuts and fades as the demo does, and so it is kept from flashing too.
     tour: Option<(Tour, FlashLimiter)>,
     /// Whether the camera keeps the live cells in view.
-    follows: bool,
-    /// The part of a generation that is owed to the next frame.
-    owed: f64,
+    follows_cells: bool,
+    /// The fraction of a generation that a tour carries over to the next frame.
+    carried_generations: f64,
 }
 
+/// What to film so that the film loops.
 pub struct FilmLoop {
-    /// The fewest that are a whole number of periods.
+    /// The fewest frames that make a whole number of periods.
     pub frames: u32,
     /// A copy of the world, some periods on, so that a gun's stream crosses the view and trails are already there.
-    pub simulation: Box<dyn Simulation>,
+    pub simulation: Simulation,
 }
 
-impl Film {
-    pub fn new(
-        gpu: &Arc<Gpu>,
-        simulation: &mut dyn Simulation,
-        options: FilmOptions,
-        is_soup: bool,
-    ) -> Result<Self, SimulationError> {
+impl FrameDrawer {
+    pub fn new(gpu: &Arc<Gpu>, simulation: &mut Simulation, options: FilmOptions) -> Result<Self, RenderError> {
         let camera = options.camera(simulation)?;
-        let is_young_soup = is_soup && simulation.generation() < 100;
-        let reach = simulation.rule().reach();
-        let set_up = || {
-            let offscreen = Offscreen::new(gpu, options.size, wgpu::TextureFormat::Rgba8Unorm)?;
-            let flash_limiter =
-                options.is_tour.then(|| FlashLimiter::new(gpu, offscreen.target.texture())).transpose()?;
-            let tour = flash_limiter.map(|flash_limiter| (Tour::new(camera, is_young_soup, reach), flash_limiter));
-            Ok(Self {
-                options,
-                renderer: Renderer::new(gpu.clone())?,
-                offscreen,
-                camera,
-                tour,
-                follows: simulation.topology().is_endless(),
-                owed: 0.0,
-            })
-        };
-        Ok(set_up().map_err(EngineError::Gpu)?)
+        let offscreen = Offscreen::new(gpu, options.size, wgpu::TextureFormat::Rgba8Unorm)?;
+        let mut tour = None;
+        if options.is_tour {
+            let is_young_soup = options.is_soup && simulation.generation() < YOUNG_SOUP_GENERATIONS;
+            let flash_limiter = FlashLimiter::new(gpu, offscreen.target.texture())?;
+            tour = Some((Tour::new(camera, is_young_soup, simulation.rule().reach()), flash_limiter));
+        }
+        Ok(Self {
+            options,
+            renderer: Renderer::new(gpu.clone())?,
+            offscreen,
+            camera,
+            tour,
+            follows_cells: simulation.topology().is_endless(),
+            carried_generations: 0.0,
+        })
     }
 
     /// If the world is an oscillator or a gun, this holds the camera still, and returns what to film instead.
-    pub fn make_loop(&mut self, simulation: &mut dyn Simulation) -> Result<Option<FilmLoop>, SimulationError> {
-        let Some(cycle) = self.tour.is_none().then(|| Cycle::of(simulation)).transpose()?.flatten() else {
-            return Ok(None);
-        };
-        let is_open = simulation.topology().is_endless();
-        self.camera = if is_open { self.options.camera_on(cycle.envelope.grown(4), 0.85) } else { self.camera };
-        self.follows = false;
-        let mut copy = Capture::take(simulation, None, u64::MAX)?
-            .expect("there is no limit")
-            .to_simulation(simulation.backend())?;
-        let view = if is_open { self.camera.visible().grown(VIEW_MARGIN) } else { simulation.extent() };
-        if !cycle.lead_in(&mut *copy, view)? {
+    pub fn make_loop(&mut self, simulation: &mut Simulation) -> Result<Option<FilmLoop>, RenderError> {
+        if self.tour.is_some() {
             return Ok(None);
         }
+        let Some(cycle) = Cycle::of(simulation)? else { return Ok(None) };
+        self.follows_cells = false;
+        let mut view = simulation.extent();
+        if simulation.topology().is_endless() {
+            self.camera = self.options.camera_on(cycle.envelope.grown(PATTERN_MARGIN), PATTERN_FRACTION);
+            view = self.camera.visible().grown(VIEW_MARGIN);
+        }
+        let mut copy = simulation.try_clone()?;
+        if !cycle.lead_in(&mut copy, view)? {
+            return Ok(None);
+        }
+
         let step = self.options.step.unwrap_or(1);
         let frames = cycle.frames_per_loop(step);
-        for _ in 0..if self.options.style.view == View::Trail { TRAIL_FRAMES.next_multiple_of(frames) } else { 0 } {
-            copy.leave_margin()?;
-            let summary = self.summary(&mut *copy)?;
-            self.renderer.set_detail(summary)?;
-            copy.run_to(copy.generation().saturating_add(step))?;
+        if self.options.style.view == View::Trail {
+            // The first frame must already have the trails that the last one leaves.
+            for _ in 0..TRAIL_FRAMES.next_multiple_of(frames) {
+                copy.leave_margin()?;
+                let summary = self.summary(&mut copy)?;
+                self.renderer.set_detail(summary)?;
+                copy.run_to(copy.generation().saturating_add(step))?;
+            }
         }
         Ok(Some(FilmLoop { frames, simulation: copy }))
     }
 
-    fn frame_seconds(&self) -> f64 {
-        1.0 / f64::from(self.options.frames_per_second)
-    }
-
-    /// The generations to run before the next frame.
+    /// Returns the number of generations to run before the next frame.
     pub fn next_step(&mut self) -> u64 {
         let Some((tour, _)) = &self.tour else { return self.options.step.unwrap_or(1) };
-        let due = self.owed + tour.speed(self.camera, Tour::CLOSE_SPEED) * self.frame_seconds();
-        self.owed = due.fract();
+        let due = self.carried_generations + tour.speed(self.camera, Tour::CLOSE_SPEED) * self.frame_seconds();
+        self.carried_generations = due.fract();
         self.options.step.unwrap_or(due as u64)
     }
 
-    pub fn draw_frame(&mut self, simulation: &mut dyn Simulation) -> Result<Image, SimulationError> {
+    /// Moves the camera on by one frame, and draws the present generation.
+    pub fn draw(&mut self, simulation: &mut Simulation) -> Result<Image, RenderError> {
         let seconds = self.frame_seconds();
         simulation.leave_margin()?;
         if let Some((tour, _)) = &mut self.tour {
@@ -130,27 +133,30 @@ impl Film {
             }
             tour.advance(seconds, tour.camera.viewport);
             self.camera = tour.camera;
-        } else if self.follows {
+        } else if self.follows_cells {
             self.camera = self.camera.following(self.options.camera(simulation)?, seconds);
         }
         let summary = self.summary(simulation)?;
-        Ok(self.draw_summary(summary, seconds).map_err(EngineError::Gpu)?)
+        Ok(self.draw_summary(summary, seconds)?)
     }
 
-    fn summary(&self, simulation: &mut dyn Simulation) -> Result<Summary, SimulationError> {
+    fn frame_seconds(&self) -> f64 {
+        1.0 / f64::from(self.options.frames_per_second)
+    }
+
+    fn summary(&self, simulation: &mut Simulation) -> Result<Summary, SimulationError> {
         let with_activity = self.options.style.view == View::Activity;
-        simulation.summarise(ViewRequest { camera: self.camera, margin: 0.0, with_activity }.layout(&*simulation))
+        simulation.summarise(ViewRequest { camera: self.camera, margin: 0.0, with_activity }.layout(simulation))
     }
 
     fn draw_summary(&mut self, summary: Summary, seconds: f64) -> Result<Image, GpuError> {
         self.renderer.set_detail(summary)?;
         let mut encoder = self.renderer.gpu.encoder("film");
         let params = DrawParams::new(self.camera, self.options.style);
-        match &mut self.tour {
-            Some((_, flash_limiter)) => {
-                flash_limiter.draw(&mut self.renderer, &mut encoder, &self.offscreen.target, params, seconds)?
-            }
-            None => self.renderer.draw(&mut encoder, &self.offscreen.target, params)?,
+        if let Some((_, flash_limiter)) = &mut self.tour {
+            flash_limiter.draw(&mut self.renderer, &mut encoder, &self.offscreen.target, params, seconds)?;
+        } else {
+            self.renderer.draw(&mut encoder, &self.offscreen.target, params)?;
         }
         self.renderer.gpu.submit(encoder)?;
         self.offscreen.read()
@@ -158,41 +164,19 @@ impl Film {
 }
 
 impl FilmOptions {
-    /// The command that draws one such frame, after `generations`.
-    pub fn still_command(
-        &self,
-        world: &WorldSpec,
-        generations: u64,
-        caption: Option<&str>,
-        out: &Path,
-    ) -> Option<String> {
-        let flags = [
-            Some(format!("--gens={generations}")),
-            self.centre.map(|cell| format!("--center={},{}", cell.x, cell.y)),
-            self.zoom.map(|zoom| format!("--zoom={zoom}")),
-            self.is_tour.then(|| "--tour".into()),
-            Some(format!("--resolution={}", self.size)),
-            Some(format!("--view={}", self.style.view)),
-            Some(format!("--palette={}", self.style.palette.name)),
-            (!self.style.grid_lines).then(|| "--no-grid-lines".into()),
-            caption.map(|text| format!("--caption={text}")),
-            Some(format!("--out={}", out.display())),
-        ];
-        usage::command(world, "render", &flags.into_iter().flatten().collect::<Vec<_>>())
+    /// Returns a camera that fits the whole world, except where a centre or a zoom was asked for.
+    fn camera(&self, simulation: &mut Simulation) -> Result<Camera, SimulationError> {
+        if let Some(grid) = simulation.topology().bounds() {
+            return Ok(self.camera_on(grid, 1.0).limited_to(simulation.topology()));
+        }
+        let cells = simulation.population()?.bounds.unwrap_or(simulation.extent());
+        Ok(self.camera_on(cells.grown(PATTERN_MARGIN), PATTERN_FRACTION))
     }
 
-    /// The whole world, fitted, but for the centre and zoom that were asked for.
-    fn camera(&self, simulation: &mut dyn Simulation) -> Result<Camera, SimulationError> {
-        Ok(match simulation.topology().bounds() {
-            Some(grid) => self.camera_on(grid, 1.0).limited_to(simulation.topology()),
-            None => self.camera_on(simulation.population()?.bounds.unwrap_or(simulation.extent()).grown(4), 0.85),
-        })
-    }
-
-    /// `subject` takes this `share` of the view.
-    fn camera_on(&self, subject: Rect, share: f64) -> Camera {
+    /// Returns a camera in whose view `subject` takes this `fraction`, except where a centre or a zoom was asked for.
+    fn camera_on(&self, subject: Rect, fraction: f64) -> Camera {
         let viewport = DVec2::new(self.size.width().into(), self.size.height().into());
-        let fitted = Camera::fitted(subject, viewport, share);
+        let fitted = Camera::fitted(subject, viewport, fraction);
         let centre = self.centre.map_or(fitted.centre, |cell| WorldPosition::middle_of(Rect::of_cell(cell)));
         Camera { centre, zoom: self.zoom.unwrap_or(fitted.zoom), viewport }
     }

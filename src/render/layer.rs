@@ -13,7 +13,7 @@ use crate::gpu::{Gpu, GpuError};
 use crate::life::rule_table::StateColours;
 use crate::life::summary::MAX_LEVEL;
 use crate::life::{Family, Point, Rule};
-use crate::world::simulation::{Summary, SummaryLayout};
+use crate::world::store::{Summary, SummaryLayout};
 
 pub const LAYER_SHADER: &str = include_str!("../../shaders/render/layer.wgsl");
 pub const GLOW_SHADER: &str = include_str!("../../shaders/render/glow.wgsl");

@@ -59,27 +59,30 @@ impl Palette {
     }
 }
 
-/// The numbers are those of shaders/render/field.wgsl.
+/// How cells are coloured.
+// The numbers are those of shaders/render/field.wgsl.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum View {
     /// What is still changing glows against the ash.
     Activity = 0,
+    /// Each state has one colour.
     Plain = 1,
-    /// Coloured by how crowded the cells are.
+    /// The colour shows how crowded the cells are.
     Density = 2,
     /// Cells leave a fading trace.
     Trail = 3,
 }
 
 impl View {
-    pub const ALL: [Self; 4] = [Self::Activity, Self::Plain, Self::Density, Self::Trail];
+    pub(crate) const ALL: [Self; 4] = [Self::Activity, Self::Plain, Self::Density, Self::Trail];
 
-    pub fn next(self) -> Self {
+    pub(crate) fn next(self) -> Self {
         Self::ALL[(self as usize + 1) % Self::ALL.len()]
     }
 
     /// Only the plain and the trail view show a rule table's colours.
-    pub fn default_for(is_soup: bool, rule: &Rule) -> Self {
+    pub(crate) fn default_for(is_soup: bool, rule: &Rule) -> Self {
         if is_soup && rule.table().is_none() { Self::Activity } else { Self::Plain }
     }
 }

@@ -11,7 +11,7 @@ use super::{Camera, Colour, Style, View, WorldPosition, smoothstep};
 use crate::gpu::Resource::{Buffer, Sampler, Texture};
 use crate::gpu::{Gpu, GpuError};
 use crate::life::{Axis, Point, Rect, Topology};
-use crate::world::simulation::{Summary, SummaryLayout};
+use crate::world::store::{Summary, SummaryLayout};
 
 pub const FIELD_SHADER: &str = include_str!("../../shaders/render/field.wgsl");
 

@@ -11,7 +11,7 @@ use crate::life::{BitGrid, Density, Edges, Point, Rect, Size};
 use crate::pattern::Pattern;
 use crate::support::threads::Threads;
 use crate::testing::{Compilers, assert_valid_shader, gpu};
-use crate::world::simulation::{self, Simulation};
+use crate::world::simulation::Simulation;
 use crate::world::{WorldRequest, reader_limits};
 
 const VIEWPORT: DVec2 = DVec2::new(96.0, 64.0);
@@ -20,16 +20,16 @@ fn style(view: View) -> Style {
     Style { view, palette: Palette::named("mono").unwrap(), grid_lines: false }
 }
 
-fn build(request: WorldRequest, backend: &Backend) -> Box<dyn Simulation> {
-    simulation::create(&request.resolve(backend).unwrap().0, backend).unwrap()
+fn build(request: WorldRequest, backend: &Backend) -> Simulation {
+    Simulation::new(&request.resolve(backend).unwrap().0, backend).unwrap()
 }
 
-fn soup(size: Size, edges: Edges, density: f64, backend: &Backend) -> Box<dyn Simulation> {
+fn soup(size: Size, edges: Edges, density: f64, backend: &Backend) -> Simulation {
     let density = Density::new(density).ok();
     build(WorldRequest { size: Some(size), edges: Some(edges), density, seed: Some(1), ..Default::default() }, backend)
 }
 
-fn pattern(text: &str, backend: &Backend) -> Box<dyn Simulation> {
+fn pattern(text: &str, backend: &Backend) -> Simulation {
     let pattern = Arc::new(Pattern::from_text(text, reader_limits()).unwrap());
     build(WorldRequest { pattern: Some((pattern, String::new())), ..Default::default() }, backend)
 }
@@ -46,18 +46,12 @@ impl TestRenderer {
     }
 
     /// The green of each pixel.
-    fn draw_frame(
-        &mut self,
-        simulation: &mut dyn Simulation,
-        centre: WorldPosition,
-        zoom: f64,
-        style: Style,
-    ) -> Vec<u8> {
+    fn draw_frame(&mut self, simulation: &mut Simulation, centre: WorldPosition, zoom: f64, style: Style) -> Vec<u8> {
         let camera = Camera { centre, zoom, viewport: VIEWPORT };
         self.renderer
             .set_detail(
                 simulation
-                    .summarise(ViewRequest { camera, margin: 0.0, with_activity: true }.layout(&*simulation))
+                    .summarise(ViewRequest { camera, margin: 0.0, with_activity: true }.layout(&simulation))
                     .unwrap(),
             )
             .unwrap();
@@ -78,7 +72,7 @@ fn test_renderer() -> (TestRenderer, Backend) {
 }
 
 /// The share of each pixel that live cells cover.
-fn densities(simulation: &mut dyn Simulation, camera: Camera) -> Vec<f64> {
+fn densities(simulation: &mut Simulation, camera: Camera) -> Vec<f64> {
     let visible = camera.visible();
     let cells: BitGrid = simulation.read(visible).unwrap();
     let mut covered = vec![0.0; (VIEWPORT.x * VIEWPORT.y) as usize];
@@ -105,7 +99,7 @@ fn expected_grey(density: f64, zoom: f64) -> f64 {
 #[track_caller]
 fn assert_true_densities(
     test_renderer: &mut TestRenderer,
-    simulation: &mut dyn Simulation,
+    simulation: &mut Simulation,
     centre: WorldPosition,
     zoom: f64,
 ) {
@@ -125,10 +119,10 @@ fn pixels_show_the_true_density_at_every_scale_on_both_engines_and_round_a_torus
         let mut simulation = soup(Size::of(1536, 768), Edges::Wrap, 0.3, &backend);
         let seam = WorldPosition::corner_of(Point { x: 768 + 5 * 1536, y: -384 });
         for zoom in [1.0 / 32.0, 1.0 / 8.0, 0.5, 1.0] {
-            assert_true_densities(&mut test_renderer, &mut *simulation, seam, zoom);
+            assert_true_densities(&mut test_renderer, &mut simulation, seam, zoom);
         }
         for zoom in [2.0, 3.7, 29.0] {
-            assert_true_densities(&mut test_renderer, &mut *simulation, seam.moved(DVec2::new(0.37, -1.81)), zoom);
+            assert_true_densities(&mut test_renderer, &mut simulation, seam.moved(DVec2::new(0.37, -1.81)), zoom);
         }
     }
 }
@@ -139,7 +133,7 @@ fn the_picture_is_exact_a_billion_cells_from_the_origin() {
     let mut simulation = pattern("#CXRLE Pos=1000000001,-1000000003\nx = 3, y = 3\nbo$2bo$3o!", &backend);
     let centre = WorldPosition::middle_of(simulation.extent()).moved(DVec2::new(0.123, 0.456));
     for zoom in [5.3, 64.0] {
-        assert_true_densities(&mut test_renderer, &mut *simulation, centre, zoom);
+        assert_true_densities(&mut test_renderer, &mut simulation, centre, zoom);
     }
 }
 
@@ -151,7 +145,7 @@ fn a_fine_regular_pattern_shows_no_moire_between_the_levels() {
     (0..512).step_by(2).for_each(|y| dots.row_mut(y, 0).fill(0x5555_5555_5555_5555));
     simulation.write(Point::default(), &dots).unwrap();
     for zoom in [0.61, 0.47, 0.26, 0.093] {
-        let pixels = test_renderer.draw_frame(&mut *simulation, WorldPosition::default(), zoom, style(View::Plain));
+        let pixels = test_renderer.draw_frame(&mut simulation, WorldPosition::default(), zoom, style(View::Plain));
         assert!(pixels.iter().all(|&grey| (f64::from(grey) - expected_grey(0.25, zoom)).abs() < 1.6), "{zoom}");
     }
 }
@@ -165,7 +159,7 @@ fn ash_and_a_lone_glider_are_visible_from_afar_in_every_view() {
     for view in View::ALL {
         assert!(
             test_renderer
-                .draw_frame(&mut *ash, WorldPosition::default(), 1.0 / 64.0, style(view))
+                .draw_frame(&mut ash, WorldPosition::default(), 1.0 / 64.0, style(view))
                 .iter()
                 .all(|&grey| grey > 35),
             "{view}"
@@ -174,7 +168,7 @@ fn ash_and_a_lone_glider_are_visible_from_afar_in_every_view() {
         for zoom in [0.2, 0.013, 1.0 / 2048.0] {
             assert!(
                 test_renderer
-                    .draw_frame(&mut *glider, WorldPosition::default(), zoom, style(view))
+                    .draw_frame(&mut glider, WorldPosition::default(), zoom, style(view))
                     .iter()
                     .any(|&grey| grey > 120),
                 "{view} {zoom}"
@@ -193,19 +187,19 @@ fn activity_trails_and_dying_states_have_their_own_colours() {
     // At this camera, cell (x, y) is round pixel (8x + 4, 8y + 4).
     let centre = WorldPosition::corner_of(Point { x: 6, y: 4 });
     let mut simulation = pattern("2o8bo$2o!", &backend);
-    let pixels = test_renderer.draw_frame(&mut *simulation, centre, 8.0, style(View::Activity));
+    let pixels = test_renderer.draw_frame(&mut simulation, centre, 8.0, style(View::Activity));
     assert!(grey_at(&pixels, 4, 4) == 0x6a && grey_at(&pixels, 84, 4) > 0xb0);
 
     while simulation.generation() < 1 {
         simulation.advance(1, crate::engine::ADVANCE_BUDGET).unwrap();
     }
-    let pixels = test_renderer.draw_frame(&mut *simulation, centre, 8.0, style(View::Trail));
+    let pixels = test_renderer.draw_frame(&mut simulation, centre, 8.0, style(View::Trail));
     assert!(
         grey_at(&pixels, 4, 4) == 255 && (60..200).contains(&grey_at(&pixels, 84, 4)) && grey_at(&pixels, 44, 4) == 0
     );
 
     let pixels = test_renderer.draw_frame(
-        &mut *pattern("x = 4, y = 1, rule = 345/2/4\nABC!", &backend),
+        &mut pattern("x = 4, y = 1, rule = 345/2/4\nABC!", &backend),
         centre,
         8.0,
         style(View::Plain),
@@ -220,14 +214,14 @@ fn oscillators_are_told_from_still_lifes_also_across_a_seam() {
     for backend in [on_gpu, Backend::hashlife()] {
         let mut simulation = pattern("2o$2o4b3o!", &backend);
         simulation.leave_margin().unwrap();
-        let pixels = test_renderer.draw_frame(&mut *simulation, centre, 8.0, style(View::Activity));
+        let pixels = test_renderer.draw_frame(&mut simulation, centre, 8.0, style(View::Activity));
         assert_eq!([(4, 4), (52, 12), (60, 12)].map(|(x, y)| grey_at(&pixels, x, y)), [0x6a, 0xa0, 0xa0]);
     }
     // The block and the blinker each lie half on either side.
     let torus = "#CXRLE Pos=-5,-6\nx = 10, y = 7, rule = B3/S23:T10,12\no8bo$o8bo5$2o7bo!";
     let mut simulation = pattern(torus, &Backend::cpu(Threads::start(None).unwrap()));
     let centre = WorldPosition::corner_of(Point { x: 1, y: -2 });
-    let pixels = test_renderer.draw_frame(&mut *simulation, centre, 8.0, style(View::Activity));
+    let pixels = test_renderer.draw_frame(&mut simulation, centre, 8.0, style(View::Activity));
     assert_eq!([(4, 4), (4, 52), (76, 52)].map(|(x, y)| grey_at(&pixels, x, y)), [0x6a, 0xa0, 0xa0]);
 }
 
@@ -236,7 +230,7 @@ fn a_summary_is_known_to_cover_a_view_until_that_widens() {
     let (mut test_renderer, backend) = test_renderer();
     let mut simulation = soup(Size::square(512), Edges::Wrap, 0.3, &backend);
     let centre = WorldPosition::corner_of(Point { x: 250, y: 0 });
-    test_renderer.draw_frame(&mut *simulation, centre, 2.0, style(View::Plain));
+    test_renderer.draw_frame(&mut simulation, centre, 2.0, style(View::Plain));
     let covers = |zoom| test_renderer.renderer.has_detail_for(Camera { centre, zoom, viewport: VIEWPORT });
     assert_eq!([4.0, 2.0, 1.0].map(covers), [true, true, false]);
 }
@@ -246,7 +240,7 @@ fn the_copies_of_a_torus_are_dimmed_beyond_an_outline() {
     let (mut test_renderer, backend) = test_renderer();
     let mut simulation = soup(Size::square(8), Edges::Wrap, 1.0, &backend);
     let camera = Camera { centre: WorldPosition::default(), zoom: 4.0, viewport: VIEWPORT };
-    test_renderer.draw_frame(&mut *simulation, camera.centre, camera.zoom, style(View::Plain));
+    test_renderer.draw_frame(&mut simulation, camera.centre, camera.zoom, style(View::Plain));
     let params =
         DrawParams { main_copy: Some(Size::square(8).centred()), ..DrawParams::new(camera, style(View::Plain)) };
     let pixels = test_renderer.draw(params);
@@ -262,7 +256,7 @@ fn a_dead_border_and_grid_lines_are_drawn() {
     let (mut test_renderer, backend) = test_renderer();
     let mut simulation = soup(Size::square(2), Edges::Dead, 0.0, &backend);
     let pixels = test_renderer.draw_frame(
-        &mut *simulation,
+        &mut simulation,
         WorldPosition::default(),
         20.0,
         Style { grid_lines: true, ..style(View::Plain) },
@@ -272,7 +266,7 @@ fn a_dead_border_and_grid_lines_are_drawn() {
     let far_away = WorldPosition::middle_of(Rect::of_cell(Point { x: 1 << 32, y: 0 }));
     assert!(
         test_renderer
-            .draw_frame(&mut *simulation, far_away, 20.0, style(View::Plain))
+            .draw_frame(&mut simulation, far_away, 20.0, style(View::Plain))
             .iter()
             .all(|&grey| grey == outside)
     );
@@ -284,7 +278,7 @@ fn an_srgb_target_gets_the_same_colours() {
     let mut srgb = TestRenderer::new(&plain.renderer.gpu, wgpu::TextureFormat::Rgba8UnormSrgb);
     let mut simulation = soup(Size::square(300), Edges::Wrap, 0.1, &backend);
     let [first, second] = [&mut plain, &mut srgb].map(|test_renderer| {
-        test_renderer.draw_frame(&mut *simulation, WorldPosition::default(), 0.4, style(View::Activity))
+        test_renderer.draw_frame(&mut simulation, WorldPosition::default(), 0.4, style(View::Activity))
     });
     assert!(first.iter().zip(second).all(|(first, second)| first.abs_diff(second) <= 1));
 }

@@ -1,18 +1,26 @@
 //! One world, from its description to its census.
 //!
-//! `start` describes how a world begins, and `simulation` holds its cells and steps them. The other modules each do
-//! one job with a simulation, and none of them steps cells itself.
+//! `start` describes how a world begins, `store` holds its cells, and `simulation` makes a running world of those.
+//! The other modules each do one job with a simulation, and `run` puts the usual jobs in order: start, settle, count.
 
+#[cfg(feature = "app")]
 pub mod editing;
+mod error;
+pub mod growth;
+#[cfg(feature = "app")]
 pub mod history;
 pub mod objects;
-pub mod running;
+pub mod progress;
+pub mod run;
 pub mod saving;
 pub mod settling;
 pub mod simulation;
 mod start;
+pub mod store;
 
+pub use error::SimulationError;
+#[cfg(feature = "app")]
+pub use start::names_pattern;
 pub use start::{
-    FindError, Provenance, Start, WorldError, WorldRequest, WorldSpec, find_pattern, fresh_seed, names_pattern,
-    reader_limits,
+    FindError, Provenance, Start, WorldError, WorldRequest, WorldSpec, find_pattern, fresh_seed, reader_limits,
 };

@@ -3,60 +3,60 @@
 use std::io::Write;
 use std::path::Path;
 
-use crate::census::IdentifiedObject;
-use crate::life::{Rect, Rule, RuleLine};
-use crate::pattern::{self, Encoding, Header, Notes};
+use super::simulation::{ReadAhead, Simulation};
+use super::{Provenance, SimulationError};
+use crate::life::{Rect, RuleLine};
+use crate::pattern::{self, Encoding, Header};
 use crate::support::output::OutputFile;
-use crate::world::Provenance;
-use crate::world::simulation::{ReadAhead, Simulation, SimulationError};
 
-/// A selection of more cells is written to an array or a picture as the box of its live cells.
-const LARGEST_FRAME: f64 = (1u64 << 36) as f64;
+/// A selection of more cells than this is written to an array or a picture as the box of its live cells only.
+const MAX_RASTER_SELECTION_CELLS: f64 = (1u64 << 36) as f64;
 
-/// What is about to be saved. Its methods return notices of what the format had no room for.
+/// The cells that are about to be saved. The methods that write them return notices of what the format cannot store.
 pub struct Saver<'a> {
-    simulation: &'a mut dyn Simulation,
+    simulation: &'a mut Simulation,
     header: Header,
     part: Option<Rect>,
 }
 
 impl<'a> Saver<'a> {
-    /// The whole world, with its topology.
-    pub fn whole(simulation: &'a mut dyn Simulation, Provenance { notes, soup }: Provenance) -> Self {
+    /// Saves the whole world, with its topology.
+    pub fn whole(simulation: &'a mut Simulation, provenance: Provenance) -> Self {
         let rule = RuleLine { topology: simulation.topology(), ..simulation.rule().clone().into() };
-        let header = Header { rule: Some(rule), generation: simulation.generation(), notes, soup };
+        let header = Header {
+            rule: Some(rule),
+            generation: simulation.generation(),
+            notes: provenance.notes,
+            soup: provenance.soup,
+        };
         Self { simulation, header, part: None }
     }
 
-    /// A rectangle, as a pattern of the open plane.
-    pub fn part(simulation: &'a mut dyn Simulation, rect: Rect) -> Self {
+    /// Saves a rectangle, as a pattern of the open plane.
+    #[cfg(feature = "app")]
+    pub fn part(simulation: &'a mut Simulation, rect: Rect) -> Self {
         let rule = Some(simulation.rule().clone().into());
         let header = Header { rule, generation: simulation.generation(), notes: Default::default(), soup: None };
         Self { simulation, header, part: Some(rect) }
     }
 
     pub fn write(self, out: &mut dyn Write, encoding: Encoding) -> Result<Vec<String>, SimulationError> {
+        let raster_frame = if encoding.format.is_raster() { self.raster_frame() } else { None };
         let Self { simulation, header, part } = self;
-        // An array or a picture holds all of a bounded grid, or of a selection that is not vast.
-        let frame = part
-            .filter(|rect| rect.cells() <= LARGEST_FRAME)
-            .or(simulation.topology().bounds().filter(|_| part.is_none()));
-        let frame = frame.filter(|_| encoding.format.is_raster());
-        if frame.is_none()
-            && let Some(tree) = simulation.tree(part)
-        {
+        let bounds = if raster_frame.is_some() {
+            raster_frame
+        } else if let Some(tree) = simulation.cells_as_tree(part)? {
             return Ok(pattern::write_tree(out, encoding, &header, tree)?);
-        }
-        let bounds = match part {
-            _ if frame.is_some() => frame,
-            Some(rect) => simulation.population_in(rect)?.bounds,
-            None => simulation.population()?.bounds,
+        } else if let Some(rect) = part {
+            simulation.population_in(rect)?.bounds
+        } else {
+            simulation.population()?.bounds
         };
         let mut reader = ReadAhead::new(pattern::parts(encoding.format, &header, bounds));
         pattern::write(out, encoding, &header, bounds, |rect| reader.read(simulation, rect))
     }
 
-    /// The file's extension chooses the format.
+    /// Writes a file, in the format that its extension names.
     pub fn write_file(self, path: &Path) -> Result<Vec<String>, SimulationError> {
         let encoding = Encoding::of_path(path)?;
         let mut file = OutputFile::create(path)?;
@@ -64,12 +64,26 @@ impl<'a> Saver<'a> {
         file.finish()?;
         Ok(notices)
     }
+
+    /// Returns the rectangle that an array or a picture holds, dead cells too: all of a bounded grid, or all of a
+    /// selection that is not vast.
+    fn raster_frame(&self) -> Option<Rect> {
+        match self.part {
+            Some(rect) => (rect.cells() <= MAX_RASTER_SELECTION_CELLS).then_some(rect),
+            None => self.simulation.topology().bounds(),
+        }
+    }
 }
 
 /// Writes one object, with its name and its code, as a pattern of the open plane.
-pub fn write_object(path: &Path, object: &IdentifiedObject, rule: &Rule) -> Result<Vec<String>, SimulationError> {
-    let name = object.periodic.as_ref().and(object.common_name()).map(String::from);
-    let notes = Notes { name, author: None, comments: vec![object.code.clone()] };
+#[cfg(feature = "app")]
+pub fn write_object(
+    path: &Path,
+    object: &crate::census::IdentifiedObject,
+    rule: &crate::life::Rule,
+) -> Result<Vec<String>, SimulationError> {
+    let name = if object.periodic.is_some() { object.common_name().map(String::from) } else { None };
+    let notes = pattern::Notes { name, author: None, comments: vec![object.code.clone()] };
     let header = Header { rule: Some(rule.clone().into()), generation: 0, notes, soup: None };
     let encoding = Encoding::of_path(path)?;
     let mut file = OutputFile::create(path)?;

@@ -1,31 +1,33 @@
 //! `ashfield census`
 
-use std::cell::LazyCell;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
 use super::console::{Status, UsageError};
-use super::ending::conclude;
+use super::ending::Ending;
 use super::flags::{self, WorldFlags};
 use super::hardware::EngineFlags;
+use super::object_table::{ObjectRow, ObjectTable};
 use super::outputs::{self, Destination};
-use super::progress::RunProgress;
+use super::progress::WorldProgress;
 use super::signals;
 use super::summary::RunSummary;
+use super::table::labelled_lines;
+use crate::api::{Census, Error, ObjectCount, World};
 use crate::app::usage::{path_argument, repeatable_arguments, shell_command};
-use crate::census::{Census, IsotropicRule, ObjectClass, ObjectKind};
-use crate::gpu::Adapters;
-use crate::soups::search::{CountedWorld, ExactPath};
+use crate::census::{IsotropicRule, ObjectClass};
 use crate::support::output::{OutputFile, is_stdout};
 use crate::support::wording::grouped;
-use crate::world::running::DEFAULT_CAP;
-use crate::world::simulation;
-use crate::world::{WorldSpec, names_pattern};
+use crate::world::names_pattern;
+use crate::world::run::DEFAULT_CAP;
 
-/// A kind is rare if there is only one, or if it makes up less than this share.
-const RARE_SHARE: f64 = 1e-5;
+/// A kind gets a `view` command if there is only one of it, or if it makes up less than this fraction of all objects.
+const RARE_FRACTION: f64 = 1e-5;
+
+/// The pixels per cell with which that command opens.
+const VIEW_ZOOM: u32 = 16;
 
 /// Run a world until it settles, then name and count every object in it
 #[derive(clap::Args)]
@@ -55,144 +57,142 @@ pub struct CensusFlags {
 }
 
 pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
-    let outputs = [("--out", flags.out.as_deref()), ("--save", flags.save.as_deref())];
-    let is_stdout_taken = outputs::check_outputs(flags.json, &outputs)?;
-    outputs::check_input(flags.world.pattern.as_deref(), outputs[0])?;
-    let input = flags.world.pattern.clone();
+    let out = ("--out", flags.out.as_deref());
+    let is_stdout_taken = outputs::check_outputs(flags.json, &[out, ("--save", flags.save.as_deref())])?;
+    outputs::check_input(flags.world.pattern.as_deref(), out)?;
+    flags.engine.hardware.limit_file_threads()?;
     let request = flags.world.request()?;
     let listing = flags.out.as_deref().map(Listing::open).transpose()?;
     let destination = flags.save.as_deref().map(Destination::open).transpose()?;
-    let adapters = LazyCell::new(Adapters::find);
-    let backend = flags.engine.backend(|| &adapters)?;
-    let world = flags::resolve(request, &backend)?;
-    IsotropicRule::of_world(&world.rule, world.edges)?;
+
+    let device = flags.engine.options().open()?;
+    let spec = flags::resolve(request, &device.backend)?;
+    IsotropicRule::of_world(&spec.rule, spec.edges)?;
     if let Some(destination) = &destination {
-        destination.check(&world, input.as_deref())?;
+        destination.check(&spec, flags.world.pattern.as_deref())?;
     }
+    flags::goal_after(spec.first_generation(), flags.gens.unwrap_or(DEFAULT_CAP))?;
 
     signals::catch_interrupts()?;
-    flags.engine.hardware.limit_host_threads()?;
-    let mut progress = RunProgress::until_settled();
-    let CountedWorld { mut simulation, ending, census } = match world.catagolue_soup() {
-        Some(soup) if flags.gens.is_none() && world.topology().is_plane() => {
-            ExactPath::new(backend).count(soup, &world, &mut progress)?
-        }
-        _ => {
-            let mut simulation = simulation::create(&world, &backend)?;
-            let cap = flags::goal_after(simulation.generation(), flags.gens.unwrap_or(DEFAULT_CAP))?;
-            simulation.synchronise()?;
-            CountedWorld::settled(&world, simulation, cap, &mut progress)?
-        }
+    let mut world = World::start(spec, &device)?;
+    let (census, ending) = match settle_and_count(&mut world, flags.gens) {
+        Ok(census) => (Some(census), Ending::Finished),
+        Err(error) => (None, Ending::of(Err(error))?),
     };
-    simulation.wait_idle()?;
-    drop(progress);
-    let report = RunSummary::of_settling(&world, &mut *simulation, &ending)?;
+    let summary = RunSummary::of_settling(&mut world)?;
 
     // The results are printed even if a file cannot be written.
-    let saved = destination.map_or(Ok(()), |destination| destination.save(&mut *simulation, &world));
+    let saved = match destination {
+        Some(destination) => destination.save(&mut world),
+        None => Ok(()),
+    };
     let saved_file = flags.save.as_deref().filter(|&path| saved.is_ok() && !is_stdout(path));
-    let views = ViewCommands { world: &world, gens: simulation.generation() - world.first_generation(), saved_file };
-    let results = Results::new(report, census.as_ref(), &views);
-    let listed = listing.filter(|_| census.is_some()).map_or(Ok(()), |listing| listing.write(&results));
+    let results = Results::new(summary, census.as_ref(), view_arguments(&world, saved_file).as_deref());
+    let listed = match listing {
+        Some(listing) if census.is_some() => listing.write(&results),
+        _ => Ok(()),
+    };
     let text = if flags.json { serde_json::to_string(&results)? } else { results.to_text() };
     let printed = outputs::print_summary(&text, is_stdout_taken);
-    saved.and(listed)?;
-    let status = conclude(ending, simulation.generation())?;
+
+    saved?;
+    listed?;
+    let status = ending.conclude(&world)?;
     printed?;
     Ok(status)
 }
 
-/// How the counted world can be opened in a window.
-struct ViewCommands<'a> {
-    world: &'a WorldSpec,
-    gens: u64,
-    saved_file: Option<&'a Path>,
+fn settle_and_count(world: &mut World, max_generations: Option<u64>) -> Result<Census, Error> {
+    let line = WorldProgress::until_settled();
+    let show = |progress| line.show(progress);
+    if max_generations.is_none() && world.spec.catagolue_soup().is_some() && world.spec.topology().is_plane() {
+        return world.catagolue_census_with(show);
+    }
+    world.settle_with(max_generations.unwrap_or(DEFAULT_CAP), show)?;
+    world.census_with(show)
 }
 
-impl ViewCommands<'_> {
-    /// There is none if the world cannot be opened a second time.
-    fn command(&self, kind: &ObjectKind) -> Option<String> {
-        let world = match self.saved_file.and_then(Path::to_str).filter(|name| names_pattern(name)) {
-            Some(name) => vec![path_argument(name)],
-            None => [repeatable_arguments(self.world)?, vec!["--gens".into(), self.gens.to_string()]].concat(),
-        };
-        let camera =
-            ["--center".into(), format!("{},{}", kind.places[0].x, kind.places[0].y), "--zoom".into(), "16".into()];
-        Some(shell_command("view", world.iter().chain(&camera)))
+/// Returns the arguments with which `view` opens the counted world, or `None` if it cannot be opened a second time.
+fn view_arguments(world: &World, saved_file: Option<&Path>) -> Option<Vec<String>> {
+    if let Some(name) = saved_file.and_then(Path::to_str).filter(|name| names_pattern(name)) {
+        return Some(vec![path_argument(name)]);
     }
+    let mut arguments = repeatable_arguments(&world.spec)?;
+    arguments.push("--gens".into());
+    arguments.push((world.generation() - world.spec.first_generation()).to_string());
+    Some(arguments)
 }
 
 #[derive(serde::Serialize)]
-struct Row {
-    apgcode: String,
-    name: Option<&'static str>,
-    count: u64,
-    share: f64,
+struct KindRow {
+    #[serde(flatten)]
+    object: ObjectRow,
     cells: u64,
+    /// The place of the topmost one.
     x: i64,
     y: i64,
     /// For a rare kind, the command that shows one.
     view: Option<String>,
 }
 
+impl KindRow {
+    fn new(kind: &ObjectCount, all_objects: u64, view_arguments: Option<&[String]>) -> Self {
+        let object = ObjectRow::new(&kind.apgcode, kind.count, all_objects as f64);
+        let (x, y) = kind.places[0];
+        let is_rare =
+            kind.count == 1 || object.share < RARE_FRACTION || ObjectClass::of(&kind.apgcode) == ObjectClass::Unnamed;
+        let mut view = None;
+        if is_rare && let Some(world) = view_arguments {
+            let camera = ["--center".into(), format!("{x},{y}"), "--zoom".into(), VIEW_ZOOM.to_string()];
+            view = Some(shell_command("view", world.iter().chain(&camera)));
+        }
+        Self { object, cells: kind.cells, x, y, view }
+    }
+}
+
 #[derive(serde::Serialize)]
 struct Results {
     #[serde(flatten)]
-    report: RunSummary,
-    /// From apgcode to count. Like `kinds`, it is null if the run was stopped before the count.
+    summary: RunSummary,
+    /// A map from apgcode to count. Like `kinds`, it is null if the run was stopped before the count.
     objects: Option<serde_json::Map<String, serde_json::Value>>,
-    kinds: Option<Vec<Row>>,
+    kinds: Option<Vec<KindRow>>,
 }
 
 impl Results {
-    fn new(report: RunSummary, census: Option<&Census>, views: &ViewCommands<'_>) -> Self {
-        let total = census.map_or(0, Census::total);
-        let row = |kind: &ObjectKind| {
-            let share = kind.count as f64 / total as f64;
-            let is_rare = kind.count == 1 || share < RARE_SHARE || kind.class() == ObjectClass::Unnamed;
-            Row {
-                apgcode: kind.code.clone(),
-                name: kind.common_name(),
-                count: kind.count,
-                share,
-                cells: kind.cells,
-                x: kind.places[0].x,
-                y: kind.places[0].y,
-                view: is_rare.then(|| views.command(kind)).flatten(),
-            }
-        };
-        let count = |kind: &ObjectKind| (kind.code.clone(), kind.count.into());
+    fn new(summary: RunSummary, census: Option<&Census>, view_arguments: Option<&[String]>) -> Self {
+        let Some(census) = census else { return Self { summary, objects: None, kinds: None } };
+        let all_objects = census.total();
         Self {
-            report,
-            objects: census.map(|census| census.kinds.iter().map(count).collect()),
-            kinds: census.map(|census| census.kinds.iter().map(row).collect()),
+            summary,
+            objects: Some(census.kinds.iter().map(|kind| (kind.apgcode.clone(), kind.count.into())).collect()),
+            kinds: Some(census.kinds.iter().map(|kind| KindRow::new(kind, all_objects, view_arguments)).collect()),
         }
     }
 
     fn to_text(&self) -> String {
-        /// A few long codes should not push the whole table aside.
-        const WIDEST_CODE: usize = 28;
-        let Some(rows) = &self.kinds else { return self.report.to_string() };
-        let total: u64 = rows.iter().map(|row| row.count).sum();
-        let mut text =
-            format!("{}\nobjects     {}\nkinds       {}", self.report, grouped(total), grouped(rows.len() as u64));
-        let widest = |length: fn(&Row) -> usize, heading: &str| rows.iter().map(length).fold(heading.len(), usize::max);
-        let codes = widest(|row| row.apgcode.len(), "apgcode").min(WIDEST_CODE);
-        let names = widest(|row| row.name.map_or(0, str::len), "name");
-        let counts = widest(|row| grouped(row.count).len(), "count");
-        let line = |code: &str, name: &str, count: &str, share: &str| {
-            format!("\n{code:<codes$}  {name:<names$}  {count:>counts$}  {share:>10}")
-        };
-        if !rows.is_empty() {
-            text = text + "\n" + &line("apgcode", "name", "count", "share");
-        }
+        let Some(rows) = &self.kinds else { return self.summary.to_string() };
+        let all_objects: u64 = rows.iter().map(|row| row.object.count).sum();
+        let totals = labelled_lines([("objects", Some(grouped(all_objects))), ("kinds", Some(grouped(rows.len())))]);
+        let mut text = format!("{}\n{totals}", self.summary);
+        let mut table = ObjectTable::new();
         for row in rows {
-            let decimals = if row.share < RARE_SHARE { 7 } else { 3 };
-            let share = format!("{:.decimals$}%", 100.0 * row.share);
-            text += &line(&row.apgcode, row.name.unwrap_or(""), &grouped(row.count), &share);
-            text.extend(row.view.iter().map(|command| format!("\n    {command}")));
+            table.add(&row.object, None, row.view.as_deref());
+        }
+        if !table.is_empty() {
+            text += &format!("\n\n{table}");
         }
         text
+    }
+
+    fn to_csv(&self) -> anyhow::Result<Vec<u8>> {
+        // The header is written apart, so that an empty world has one too.
+        let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+        table.write_record(["apgcode", "name", "count", "share", "cells", "x", "y", "view"])?;
+        for row in self.kinds.iter().flatten() {
+            table.serialize((&row.object, row.cells, row.x, row.y, &row.view))?;
+        }
+        Ok(table.into_inner()?)
     }
 }
 
@@ -215,19 +215,13 @@ impl<'a> Listing<'a> {
     }
 
     fn write(mut self, results: &Results) -> anyhow::Result<()> {
-        let write = || {
-            let mut text = Vec::new();
-            if self.is_json {
-                writeln!(text, "{}", serde_json::to_string_pretty(results)?)?;
-            } else {
-                // The header is written apart, so that an empty world has one too.
-                let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(&mut text);
-                table.write_record(["apgcode", "name", "count", "share", "cells", "x", "y", "view"])?;
-                results.kinds.iter().flatten().try_for_each(|row| table.serialize(row))?;
-            }
-            self.file.write_all(&text)?;
-            anyhow::Ok(self.file.finish()?)
+        let bytes = if self.is_json {
+            (serde_json::to_string_pretty(results)? + "\n").into_bytes()
+        } else {
+            results.to_csv()?
         };
-        write().with_context(|| self.path.display().to_string())
+        let name = || self.path.display().to_string();
+        self.file.write_all(&bytes).with_context(name)?;
+        self.file.finish().with_context(name)
     }
 }

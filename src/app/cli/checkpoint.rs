@@ -8,9 +8,10 @@ use anyhow::{Context, bail};
 
 use super::console::{UsageError, notice};
 use super::flags;
-use super::locked_file::LockedFile;
+
 use crate::app::usage::with_advice;
 use crate::pattern::Encoding;
+use crate::support::output::LockedFile;
 use crate::support::wording::grouped;
 use crate::world::saving::Saver;
 use crate::world::simulation::Simulation;
@@ -91,7 +92,7 @@ impl Checkpoint {
     }
 
     /// Saves if it is time to. A failure does not end the run, whose work would then be lost too.
-    pub fn save_if_due(&mut self, simulation: &mut dyn Simulation) {
+    pub fn save_if_due(&mut self, simulation: &mut Simulation) {
         if self.last_attempt.elapsed() >= self.interval
             && let Err(error) = self.save(simulation)
         {
@@ -100,7 +101,7 @@ impl Checkpoint {
     }
 
     /// Replaces the file once the new snapshot is whole on the disk.
-    pub fn save(&mut self, simulation: &mut dyn Simulation) -> anyhow::Result<()> {
+    pub fn save(&mut self, simulation: &mut Simulation) -> anyhow::Result<()> {
         let generation = simulation.generation();
         if self.saved_generation == Some(generation) {
             return Ok(());

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::Write;
 
+use crate::app::usage::all_causes;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     Done = 0,
@@ -33,7 +35,7 @@ pub fn notice(message: impl Display) {
 
 /// Whether an error comes of a pipe's reader having left, which is no fault.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<std::io::Error>());
+    let mut causes = all_causes(error.as_ref()).filter_map(|cause| cause.downcast_ref::<std::io::Error>());
     causes.any(|cause| cause.kind() == std::io::ErrorKind::BrokenPipe)
 }
 

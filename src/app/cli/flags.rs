@@ -1,20 +1,22 @@
 //! The flags for a world and a camera, and the parsers of values that several commands share.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::str::FromStr;
 use std::time::Duration;
 
-use anyhow::Context;
 use bytesize::ByteSize;
 
 use super::console::{UsageError, notice};
+use crate::api::{Edges, Setup};
 use crate::app::usage::with_advice;
 use crate::engine::Backend;
-use crate::life::{CountError, Density, Edges, Point, Rule, RuleLine, Size, SoupAddress, Symmetry, parse_count};
+use crate::life::{
+    self, CountError, Density, EdgesError, Point, Rule, RuleLine, Size, SoupAddress, Symmetry, parse_count,
+};
 use crate::pattern::RuleFinder;
 use crate::render::Camera;
 use crate::support::shard::Shard;
-use crate::world::{WorldRequest, WorldSpec, find_pattern};
+use crate::world::{WorldRequest, WorldSpec};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "World")]
@@ -23,13 +25,14 @@ pub struct WorldFlags {
     pub pattern: Option<PathBuf>,
     /// One of Catagolue's soups, such as C1/k_abc123, C1/k_abc123/b36s23 or its web address, in place of a pattern
     #[arg(long, value_name = "SYMMETRY/SEED", conflicts_with_all = ["pattern", "density", "seed", "symmetry"])]
-    pub soup: Option<SoupAddress>,
+    #[arg(value_parser = checked_text::<SoupAddress>)]
+    pub soup: Option<String>,
     /// The grid: N or WxH, where 64k is 65536 [default: the file's, or one that suits the machine]
     #[arg(long, allow_hyphen_values = true)]
     size: Option<Size>,
     /// dead (a dead border), wrap (a torus) or open (the endless plane) [default: the file's, open
     /// for a pattern without a size, else wrap]
-    #[arg(long)]
+    #[arg(long, value_parser = edges)]
     edges: Option<Edges>,
     /// Such as B36/S23, "Day & Night", 345/2/4, Bosco, WireWorld or FILE.rule [default: the file's, else B3/S23]
     #[arg(long)]
@@ -75,30 +78,43 @@ impl WorldFlags {
         self.rules.insert(0, folder.join("."));
     }
 
-    /// That of `--rule`, which may have to be read from a file.
-    pub fn rule(&self) -> Result<Option<RuleLine>, UsageError> {
-        let rules = self.rule_finder();
-        let with_pattern = self.pattern.as_deref().map_or(rules.clone(), |pattern| rules.beside(pattern));
-        let rule = self.rule.as_deref().map(|text| with_pattern.typed_line(text)).transpose();
-        rule.map_err(|error| UsageError(format!("--rule: {}", with_advice(&error))))
+    /// Checks `--rule`, whose table may have to be read from a file.
+    pub fn read_rule(&self) -> Result<Option<RuleLine>, UsageError> {
+        self.setup().read_rule().map_err(|error| UsageError(format!("--rule: {}", with_advice(&error))))
     }
 
-    /// Reads the rule and the pattern, if there are any.
-    pub fn request(self) -> anyhow::Result<WorldRequest> {
-        let rule = self.rule()?;
-        let rules = self.rule_finder().knowing(rule.as_ref().map(|line| &line.rule));
-        if let Some(address) = self.soup {
-            let request = WorldRequest::of_catagolue_soup(address.soup, rule.or(address.rule.map(RuleLine::from)));
-            return Ok(WorldRequest { size: self.size, edges: self.edges, ..request });
+    /// Reads the rule and the pattern, if there are any. This comes before a device is opened, which is slow.
+    pub fn request(&self) -> anyhow::Result<WorldRequest> {
+        Ok(self.setup().request(self.read_rule()?)?)
+    }
+
+    fn setup(&self) -> Setup {
+        let density = self.density.unwrap_or(Density::HALF).share();
+        let mut setup = if let Some(address) = &self.soup {
+            Setup::catagolue_soup(address)
+        } else if let Some(pattern) = &self.pattern {
+            Setup::pattern(pattern)
+        } else if let Some(seed) = self.seed {
+            Setup::soup(seed, density)
+        } else {
+            Setup::fresh_soup(density)
+        };
+        if let Some(size) = self.size {
+            setup = setup.size(size.width(), size.height());
         }
-        let pattern = self.pattern.map(|source| {
-            let name = source.display().to_string();
-            let context = if name == "-" { "standard input" } else { &name };
-            let pattern = find_pattern(&source, &rules).with_context(|| context.to_owned())?;
-            anyhow::Ok((Arc::new(pattern), name))
-        });
-        let Self { size, edges, density, seed, symmetry, .. } = self;
-        Ok(WorldRequest { pattern: pattern.transpose()?, size, edges, rule, density, seed, symmetry })
+        if let Some(edges) = self.edges {
+            setup = setup.edges(edges);
+        }
+        if let Some(symmetry) = self.symmetry {
+            setup = setup.symmetry(symmetry);
+        }
+        if let Some(rule) = &self.rule {
+            setup = setup.rule(rule);
+        }
+        for folder in &self.rules {
+            setup = setup.rule_folder(folder);
+        }
+        setup
     }
 }
 
@@ -140,7 +156,24 @@ fn zoom(text: &str) -> Result<f64, String> {
         .ok_or_else(|| format!("it must be a number from {:.0e} to {}", Camera::FURTHEST, Camera::CLOSEST))
 }
 
-/// For a command that has its own flags for the surface.
+/// Keeps a flag's text for the library to parse, once it is known to be a valid `T`.
+pub fn checked_text<T: FromStr>(text: &str) -> Result<String, T::Err> {
+    text.parse::<T>()?;
+    Ok(text.into())
+}
+
+pub fn edges(text: &str) -> Result<Edges, EdgesError> {
+    let parsed: life::Edges = text.parse()?;
+    [Edges::Dead, Edges::Wrap, Edges::Open].into_iter().find(|edges| edges.to_private() == parsed).ok_or(EdgesError)
+}
+
+/// Like `rule`, but it keeps the text for the library to parse.
+pub fn rule_text(text: &str) -> Result<String, String> {
+    rule(text)?;
+    Ok(text.into())
+}
+
+/// Parses the rule of a command that has its own flags for the surface.
 pub fn rule(text: &str) -> Result<Rule, String> {
     let line = RuleFinder::default().typed_line(text).map_err(|error| with_advice(&error))?;
     line.topology.is_plane().then_some(line.rule).ok_or("this command takes a rule without a suffix".into())

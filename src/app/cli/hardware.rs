@@ -1,16 +1,16 @@
 //! The flags that choose an engine and its hardware, and the backend that they make.
 
+use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::Arc;
-
-use anyhow::{Context, ensure};
 
 use super::console::notice;
 use super::flags::byte_count;
+use crate::api::DeviceOptions;
 use crate::app::usage::with_advice;
 use crate::engine::BackendOptions;
 use crate::engine::{Backend, Engine, EngineError, Notifier};
-use crate::gpu::{AdapterChoice, Adapters, Gpu, GpuError, missing_driver_hint};
+use crate::gpu::{Adapters, GpuError, missing_driver_hint};
+use crate::support::threads::ThreadError;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum EngineChoice {
@@ -41,7 +41,7 @@ pub struct EngineFlags {
 pub struct HardwareFlags {
     /// A part of its name, its number in `ashfield info`, or "hardware" [default: the fastest]
     #[arg(long)]
-    pub adapter: Option<AdapterChoice>,
+    adapter: Option<String>,
     /// For the CPU engine and the census [default: one for each core]
     #[arg(long, allow_negative_numbers = true, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -51,20 +51,19 @@ pub struct HardwareFlags {
 }
 
 impl EngineFlags {
-    pub fn options(&self) -> BackendOptions {
-        let engine = match self.engine {
+    pub fn options(&self) -> DeviceOptions {
+        self.hardware.options().engine(match self.engine {
             EngineChoice::Auto => Engine::Auto,
             EngineChoice::Gpu => Engine::Gpu,
             EngineChoice::Cpu => Engine::Cpu,
             EngineChoice::Reference => Engine::Reference,
             EngineChoice::Hashlife => Engine::HashLife,
-        };
-        BackendOptions { engine, ..self.hardware.options() }
+        })
     }
 
-    /// `adapters` is called only if a GPU is in question, since finding them takes time.
+    /// Opens a backend for a window, which has found its adapters already.
     pub fn backend<'a>(&self, adapters: impl FnOnce() -> &'a Adapters) -> Result<Backend, EngineError> {
-        self.options().open(adapters)
+        self.options().0.open(adapters)
     }
 }
 
@@ -79,37 +78,25 @@ fn report_no_gpu(cause: GpuError, adapters: &Adapters) {
 }
 
 impl HardwareFlags {
-    pub fn options(&self) -> BackendOptions {
-        let threads = self.threads.map(usize::from);
-
-        BackendOptions {
-            engine: Engine::Auto,
-            adapter: self.adapter.clone(),
-            threads,
-            memory: self.memory,
-            notifier: Notifier { on_no_gpu: report_no_gpu, on_fallback: |message| notice(message) },
+    pub fn options(&self) -> DeviceOptions {
+        let notifier = Notifier { on_no_gpu: report_no_gpu, on_fallback: |message| notice(message) };
+        let mut options = DeviceOptions(BackendOptions { notifier, ..BackendOptions::default() });
+        if let Some(adapter) = &self.adapter {
+            options = options.adapter(adapter);
         }
-    }
-
-    pub fn backend<'a>(&self, kind: Engine, adapters: impl FnOnce() -> &'a Adapters) -> Result<Backend, EngineError> {
-        BackendOptions { engine: kind, ..self.options() }.open(adapters)
-    }
-
-    /// The device to draw with: the engine's own, if it has one.
-    pub fn drawing_device(&self, backend: &Backend, adapters: &Adapters) -> anyhow::Result<Arc<Gpu>> {
-        if let Some(gpu) = backend.hardware().gpu() {
-            return Ok(gpu.clone());
+        if let Some(threads) = self.threads.and_then(|threads| NonZeroUsize::new(threads.into())) {
+            options = options.threads(threads);
         }
-        ensure!(
-            !adapters.list.is_empty(),
-            "drawing needs a graphics adapter; install a Vulkan driver, such as mesa-vulkan-drivers"
-        );
-        Ok(Gpu::open(adapters.choose(self.adapter.as_ref().unwrap_or(&AdapterChoice::Fastest))?)?)
+        if let Some(bytes) = self.memory {
+            options = options.memory(bytes);
+        }
+        options
     }
 
-    /// Makes `--threads` hold for the census too.
-    pub fn limit_host_threads(&self) -> anyhow::Result<()> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build_global();
-        pool.context("could not start the threads; try a smaller --threads")
+    /// Makes `--threads` hold for packing and unpacking snapshots too, which is done on the process's shared threads.
+    pub fn limit_file_threads(&self) -> Result<(), ThreadError> {
+        let Some(threads) = self.threads else { return Ok(()) };
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads.into());
+        builder.build_global().map_err(|error| ThreadError(error.to_string()))
     }
 }

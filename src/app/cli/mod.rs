@@ -10,7 +10,7 @@ mod ending;
 mod flags;
 mod hardware;
 mod info;
-mod locked_file;
+mod object_table;
 mod outputs;
 mod playlist;
 mod plot_flags;
@@ -29,8 +29,11 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::app::usage::with_advice;
+use crate::app::usage::{all_causes, with_advice};
 use crate::gpu::{GpuError, silence_caught_panics};
+use crate::render::RenderError;
+use crate::soups::search::SearchError;
+use crate::support::output::OutputError;
 use crate::world::WorldError;
 use console::{Status, UsageError, in_one_line, notice};
 
@@ -101,10 +104,24 @@ fn report_failure(error: &anyhow::Error) -> Status {
         return Status::Done;
     }
     notice(with_advice(error.as_ref()));
-    let is_usage = error.chain().any(|cause| {
-        cause.is::<UsageError>()
-            || matches!(cause.downcast_ref(), Some(GpuError::UnknownAdapter { .. } | GpuError::UnknownProfile(_)))
-            || matches!(cause.downcast_ref(), Some(WorldError::NeedsSize(_) | WorldError::NeedsSquare(..)))
-    });
-    if is_usage { Status::BadUsage } else { Status::Failed }
+    if all_causes(error.as_ref()).any(is_bad_usage) { Status::BadUsage } else { Status::Failed }
+}
+
+/// Whether an error says that the flags make no sense, as opposed to that the work has failed.
+fn is_bad_usage(cause: &(dyn std::error::Error + 'static)) -> bool {
+    cause.is::<UsageError>()
+        || matches!(cause.downcast_ref(), Some(GpuError::UnknownAdapter { .. } | GpuError::UnknownProfile(_)))
+        || matches!(cause.downcast_ref(), Some(WorldError::NeedsSize(_) | WorldError::NeedsSquare(..)))
+        || matches!(cause.downcast_ref(), Some(OutputError::NotAFile(_)))
+        || matches!(cause.downcast_ref(), Some(SearchError::ShardWithoutRoot))
+        || matches!(
+            cause.downcast_ref(),
+            Some(
+                RenderError::UnknownFormat
+                    | RenderError::SeveralFramesInPng
+                    | RenderError::GifTooFast
+                    | RenderError::OddMp4(_)
+                    | RenderError::TooManyGenerations
+            )
+        )
 }

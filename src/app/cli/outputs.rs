@@ -7,11 +7,10 @@ use anyhow::{Context, bail};
 use same_file::Handle;
 
 use super::console::{UsageError, notice, print};
+use crate::api::World;
 use crate::pattern::Encoding;
 use crate::support::output::{OutputFile, final_path, is_stdout};
 use crate::world::WorldSpec;
-use crate::world::saving::Saver;
-use crate::world::simulation::Simulation;
 
 /// A file to save to, known to be writable before any work starts.
 pub struct Destination<'a> {
@@ -39,14 +38,12 @@ impl<'a> Destination<'a> {
         self.encoding.check(&world.rule).and_then(|()| check_grid()).with_context(|| name.to_string())
     }
 
-    pub fn save(mut self, simulation: &mut dyn Simulation, world: &WorldSpec) -> anyhow::Result<()> {
-        let context = || self.path.display().to_string();
-        Saver::whole(simulation, world.provenance())
-            .write(&mut self.file, self.encoding)
-            .with_context(context)?
-            .iter()
-            .for_each(notice);
-        self.file.finish().with_context(context)
+    pub fn save(mut self, world: &mut World) -> anyhow::Result<()> {
+        let name = || self.path.display().to_string();
+        for loss in world.write_encoded(&mut self.file, self.encoding).with_context(name)? {
+            notice(loss);
+        }
+        self.file.finish().with_context(name)
     }
 }
 

@@ -61,7 +61,7 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<SceneLine>> {
     let mut scenes = parse(&text)?;
     for scene in &mut scenes {
         scene.world.look_beside(path);
-        scene.world.rule().map_err(|error| anyhow!("line {}: {error}", scene.line))?;
+        scene.world.read_rule().map_err(|error| anyhow!("line {}: {error}", scene.line))?;
     }
     Ok(scenes)
 }

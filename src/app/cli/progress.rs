@@ -1,78 +1,80 @@
-//! Long work on a terminal: a progress bar, and stepping that Ctrl+C can stop.
+//! Shows long work on a terminal, and lets Ctrl+C stop it.
 
-use std::time::Instant;
+use std::ops::ControlFlow;
 
 use bytesize::ByteSize;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::console::notice;
 use super::signals::is_interrupted;
-use crate::engine::Algorithm;
+use crate::api::{Progress, Stage};
+use crate::app::usage::with_advice;
 use crate::support::wording::{abbreviated, grouped};
-use crate::world::running::{Driver, Ending, Observer, While};
-use crate::world::simulation::{Simulation, Task};
+use crate::world::progress::{Notice, Reporter};
 
-/// A bar that counts in `unit`s. It is drawn only if standard error is a terminal.
+/// Makes a bar that counts in `unit`s. It is drawn only if standard error is a terminal.
 pub fn bar(unit: &str, length: u64) -> ProgressBar {
     let template = format!("{unit} {{prefix}} {{wide_bar}} {{msg}}{{eta}} left");
     let style = ProgressStyle::with_template(&template).expect("the template is valid");
     ProgressBar::new(length).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-/// Steps to `goal` with a bar of its own, unless it is interrupted or the `deadline` passes.
-pub fn run_to(simulation: &mut dyn Simulation, goal: u64, deadline: Option<Instant>) -> anyhow::Result<()> {
-    let mut progress = RunProgress { deadline, ..RunProgress::towards(simulation, goal) };
-    run_observed(simulation, goal, &mut progress)
+/// Makes a spinner, for work whose length nobody knows.
+pub fn spinner(template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-/// Steps to `goal` unless it is interrupted, for a caller that shows progress itself.
-pub fn run_without_bar_to(simulation: &mut dyn Simulation, goal: u64) -> anyhow::Result<()> {
-    run_observed(simulation, goal, &mut While(|| !is_interrupted()))
+/// Makes a reporter that passes progress to `show`, prints notices above `bar`, and cancels the work on Ctrl+C.
+pub fn reporter<'a>(bar: &'a ProgressBar, mut show: impl FnMut(Progress) + 'a) -> Reporter<'a> {
+    let on_progress = move |progress| {
+        show(progress);
+        unless_interrupted()
+    };
+    let on_notice = |news: Notice<'_>| {
+        bar.suspend(|| match news {
+            Notice::Find(text) | Notice::Warning(text) => notice(text),
+            Notice::Failure { part, error } => notice(format!("{part} {}", with_advice(error))),
+        });
+    };
+    Reporter::new(on_progress).with_notices(on_notice)
 }
 
-fn run_observed(simulation: &mut dyn Simulation, goal: u64, observer: &mut dyn Observer) -> anyhow::Result<()> {
-    match Driver::new(simulation, observer).run_to(goal)? {
-        Ending::NoRoom(error) => Err(error.into()),
-        _ => Ok(()),
-    }
+fn unless_interrupted() -> ControlFlow<()> {
+    if is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }
 
-/// Shows how a run goes, and stops it on Ctrl+C.
-pub struct RunProgress {
+/// The progress line of one world. Dropping it clears the line.
+pub struct WorldProgress {
     bar: ProgressBar,
+    first_generation: u64,
     /// The last generation, if that is known beforehand.
     goal: Option<u64>,
-    first: u64,
-    deadline: Option<Instant>,
 }
 
-impl RunProgress {
-    pub fn towards(simulation: &dyn Simulation, goal: u64) -> Self {
-        let first = simulation.generation();
-        Self { bar: bar("generation", goal - first), goal: Some(goal), first, deadline: None }
+impl WorldProgress {
+    pub fn between(first_generation: u64, goal: u64) -> Self {
+        Self { bar: bar("generation", goal - first_generation), first_generation, goal: Some(goal) }
     }
 
-    /// Nobody knows how long settling takes, so there is no bar to fill.
     pub fn until_settled() -> Self {
-        let style = ProgressStyle::with_template("{spinner} generation {prefix}, {msg}{elapsed}");
-        let bar = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
-        Self { bar: bar.with_finish(ProgressFinish::AndClear), goal: None, first: 0, deadline: None }
+        Self { bar: spinner("{spinner} generation {prefix}, {msg}{elapsed}"), first_generation: 0, goal: None }
     }
-}
 
-impl Observer for RunProgress {
-    fn before_slice(&mut self, simulation: &mut dyn Simulation) -> bool {
-        let of_goal = self.goal.map_or(String::new(), |goal| format!(" of {}", grouped(goal)));
-        self.bar.set_prefix(grouped(simulation.generation()) + &of_goal);
-        self.bar.set_message(match simulation.algorithm() {
-            Algorithm::Dense => format!("{} cell updates/s, ", abbreviated(simulation.work_done().rate())),
-            Algorithm::HashLife => format!("HashLife in {}, ", ByteSize(simulation.host_bytes())),
+    /// Shows a report, and says whether to go on. This is the callback for a world's `_with` methods.
+    pub fn show(&self, progress: Progress) -> ControlFlow<()> {
+        if progress.stage == Stage::Stepping {
+            let of_goal = self.goal.map(|goal| format!(" of {}", grouped(goal))).unwrap_or_default();
+            self.bar.set_prefix(grouped(progress.generation) + &of_goal);
+            self.bar.set_position(progress.generation - self.first_generation);
+        }
+        self.bar.set_message(if let Some(rate) = progress.cell_updates_per_second {
+            format!("{} cell updates/s, ", abbreviated(rate))
+        } else if let Some(bytes) = progress.hashlife_bytes {
+            format!("HashLife in {}, ", ByteSize(bytes))
+        } else {
+            format!("{}: {:.0}%, ", progress.stage, 100.0 * progress.done.unwrap_or(0.0))
         });
-        self.bar.set_position(simulation.generation() - self.first);
-        !is_interrupted() && self.deadline.is_none_or(|deadline| Instant::now() < deadline)
-    }
-
-    fn on_task(&mut self, task: Task, done: f64) -> bool {
-        self.bar.set_message(format!("{task}: {:.0}%, ", 100.0 * done));
-        !is_interrupted()
+        unless_interrupted()
     }
 }

@@ -1,20 +1,22 @@
 //! `ashfield render`
 
-use std::cell::LazyCell;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
-
-use super::console::{Status, UsageError, notice, print};
+use super::console::{Status, notice, print};
 use super::flags::{self, CameraFlags, WorldFlags};
 use super::hardware::EngineFlags;
-use super::signals;
+use super::progress::{self, WorldProgress};
 use super::summary::RunSummary;
-use super::{outputs, progress};
-use crate::gpu::Adapters;
+use super::table::labelled_lines;
+use super::{outputs, signals};
+use crate::api::{Error, ErrorKind, Film, RenderSetup, View, World};
+use crate::app::usage::render_command;
 use crate::life::Size;
-use crate::render::{Caption, Export, ExportOptions, Film, FilmOptions, MediaFormat, Palette, Style, View};
-use crate::world::simulation;
+use crate::render::Palette;
+
+/// The film's progress bar has this many steps, since the number of frames is not known until the film has begun.
+const BAR_STEPS: u64 = 1000;
 
 /// Draw a picture or a film of a world, without a window
 #[derive(clap::Args)]
@@ -77,118 +79,91 @@ struct Rendered {
     resolution: String,
 }
 
-/// Browsers slow down a GIF that is faster.
-const FASTEST_GIF: u32 = 50;
-
 impl RenderFlags {
-    /// The number of frames, if the format can hold what is asked for.
-    fn checked_frames(&self) -> Result<u32, UsageError> {
-        let format =
-            MediaFormat::of_path(&self.out).map_err(|error| UsageError(format!("{}: {error}", self.out.display())))?;
-        let frames = self.frames.unwrap_or(if format == MediaFormat::Png { 1 } else { 120 });
-        let is_even = (self.resolution.width() | self.resolution.height()).is_multiple_of(2);
-        Err(UsageError(match format {
-            MediaFormat::Png if frames > 1 => {
-                "a PNG holds one frame; write a .gif or an .mp4, or leave out --frames".into()
-            }
-            MediaFormat::Gif if self.fps > FASTEST_GIF => {
-                format!("a GIF plays at most {FASTEST_GIF} frames a second; lower --fps")
-            }
-            MediaFormat::Mp4 if !is_even => {
-                format!("an MP4 needs an even width and height, not {}; change --resolution", self.resolution)
-            }
-            _ => return Ok(frames),
-        }))
+    fn setup(&self) -> RenderSetup {
+        let mut setup = RenderSetup::new(self.resolution.width(), self.resolution.height())
+            .palette(self.palette.name)
+            .frames_per_second(self.fps);
+        if let Some(view) = self.view {
+            setup = setup.view(view);
+        }
+        if self.no_grid_lines {
+            setup = setup.without_grid_lines();
+        }
+        if let Some(cell) = self.camera.center {
+            setup = setup.center(cell.x, cell.y);
+        }
+        if let Some(zoom) = self.camera.zoom {
+            setup = setup.zoom(zoom);
+        }
+        if let Some(caption) = &self.caption {
+            setup = setup.caption(caption);
+        }
+        if let Some(frames) = self.frames.and_then(NonZeroU32::new) {
+            setup = setup.frames(frames);
+        }
+        if let Some(step) = self.step {
+            setup = setup.step(step);
+        }
+        if self.tour {
+            setup = setup.tour();
+        }
+        setup
     }
 }
 
 pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
-    let mut frames = flags.checked_frames()?;
+    let mut setup = flags.setup();
+    // Flags that the format cannot meet are refused before anything slow is done.
+    setup.length(&flags.out)?;
     outputs::check_input(flags.world.pattern.as_deref(), ("--out", Some(&flags.out)))?;
     let request = flags.world.request()?;
-    let adapters = LazyCell::new(Adapters::find);
-    let backend = flags.engine.backend(|| &adapters)?;
-    let gpu = flags.engine.hardware.drawing_device(&backend, &adapters)?;
-    let size = flags.resolution;
-    let longest = gpu.limits.max_texture_dimension_2d.min(u16::MAX.into());
-    ensure!(
-        size.width().max(size.height()) <= longest,
-        "--resolution {size} is past this adapter's limit of {longest} pixels a side"
-    );
 
-    let world = flags::resolve(request, &backend)?;
-    let view = flags.view.unwrap_or(View::default_for(world.soup().is_some(), &world.rule));
-    let options = FilmOptions {
-        size,
-        frames_per_second: flags.fps,
-        style: Style { view, palette: flags.palette, grid_lines: !flags.no_grid_lines },
-        centre: flags.camera.center,
-        zoom: flags.camera.zoom,
-        step: flags.step,
-        is_tour: flags.tour,
-    };
-    let name = flags.out.display().to_string();
-    let command = options.still_command(&world, flags.gens, flags.caption.as_deref(), &flags.out);
-    let caption = flags
-        .caption
-        .as_ref()
-        .filter(|text| !text.trim().is_empty())
-        .map(|text| Caption::new(text, size, flags.palette));
-    if let Some(missing) = caption.as_ref().map(|caption| &caption.missing).filter(|missing| !missing.is_empty()) {
-        notice(format!("the caption's font lacks {missing:?}, which will show as boxes"));
+    let device = flags.engine.options().open()?;
+    let spec = flags::resolve(request, &device.backend)?;
+    flags::goal_after(spec.first_generation(), flags.gens)?;
+    let options = setup.film_options(&spec)?;
+    if let Some(command) = render_command(&spec, &options, flags.gens, flags.caption.as_deref(), &flags.out) {
+        setup = setup.comment(&command);
     }
-    let mut export = Export::create(&flags.out, ExportOptions { size, frames_per_second: flags.fps, command })
-        .context(name.clone())?;
+    let film = setup.create(&flags.out, &device)?;
 
     signals::catch_interrupts()?;
-    let mut simulation = simulation::create(&world, &backend)?;
-    let goal = flags::goal_after(simulation.generation(), flags.gens)?;
-    progress::run_to(&mut *simulation, goal, None)?;
-    let mut film = Film::new(&gpu, &mut *simulation, options, world.soup().is_some())?;
-    let mut copy = None;
-    if let Some(looping) = (frames > 1).then(|| film.make_loop(&mut *simulation)).transpose()?.flatten() {
-        if flags.frames.is_none() && matches!(MediaFormat::of_path(&flags.out), Ok(MediaFormat::Gif)) {
-            frames = ((frames + looping.frames / 2) / looping.frames).max(1) * looping.frames;
-        }
-        copy = Some(looping.simulation);
-    }
-    let filmed = copy.as_deref_mut().unwrap_or(&mut *simulation);
-    let first = filmed.generation();
-    let too_long =
-        || UsageError(format!("the film passes generation {}; ask for fewer --frames or a smaller --step", u64::MAX));
-    let bar = progress::bar("frame", frames.into());
-    for frame in bar.wrap_iter(0..frames) {
-        bar.set_prefix(format!("{} of {frames}", frame + 1));
-        let goal =
-            filmed.generation().checked_add(if frame == 0 { 0 } else { film.next_step() }).ok_or_else(too_long)?;
-        progress::run_without_bar_to(filmed, goal)?;
-        filmed.wait_idle()?;
-        let added = if signals::is_interrupted() {
-            Ok(())
-        } else {
-            let mut image = film.draw_frame(filmed)?;
-            if let Some(caption) = &caption {
-                caption.draw_on(&mut image);
-            }
-            export.add(image)
-        };
-        // Ctrl+C reaches ffmpeg too, so it is looked for before that one's failure is believed.
-        if signals::is_interrupted() {
+    let name = flags.out.display().to_string();
+    let mut world = World::start(spec, &device)?;
+    let frames = match step_and_record(&mut world, flags.gens, film) {
+        Ok(frames) => frames,
+        Err(error) if error.kind() == ErrorKind::Cancelled => {
             notice(format!("interrupted, so {name} was not written"));
             return Ok(Status::Interrupted);
         }
-        added.context(name.clone())?;
-    }
-    drop(bar);
-    // The summary is of the world itself, at the generation that the last frame stands for.
-    let last = goal.checked_add(filmed.generation() - first).ok_or_else(too_long)?;
-    progress::run_to(&mut *simulation, last, None)?;
-    simulation.wait_idle()?;
-    let report = RunSummary::new(&world, &mut *simulation)?;
-    export.finish().context(name.clone())?;
+        Err(error) => return Err(error.into()),
+    };
 
-    let text = format!("{report}\nwrote       {name}");
-    let rendered = Rendered { report, out: name, frames, resolution: size.to_string() };
-    print(if flags.json { serde_json::to_string(&rendered)? } else { text })?;
+    let report = RunSummary::new(&mut world)?;
+    if flags.json {
+        print(serde_json::to_string(&Rendered {
+            report,
+            out: name,
+            frames,
+            resolution: flags.resolution.to_string(),
+        })?)?;
+    } else {
+        print(format!("{report}\n{}", labelled_lines([("wrote", Some(name))])))?;
+    }
     Ok(Status::Done)
+}
+
+/// Runs so many generations, records the film from there, and returns its number of frames.
+fn step_and_record(world: &mut World, generations: u64, film: Film) -> Result<u32, Error> {
+    let line = WorldProgress::between(world.generation(), world.generation() + generations);
+    world.step_with(generations, |progress| line.show(progress))?;
+    drop(line);
+
+    let bar = progress::bar("frame", BAR_STEPS);
+    let mut reporter = progress::reporter(&bar, |progress| {
+        bar.set_prefix((progress.finished + 1).to_string());
+        bar.set_position((progress.done.unwrap_or(0.0) * BAR_STEPS as f64) as u64);
+    });
+    film.record_reporting(world, &mut reporter)
 }

@@ -1,27 +1,26 @@
 //! `ashfield run`
 
-use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use super::checkpoint::{Checkpoint, CheckpointFlags};
 use super::console::Status;
-use super::ending::conclude;
+use super::ending::Ending;
 use super::flags::{self, WorldFlags};
 use super::hardware::EngineFlags;
 use super::outputs::{Destination, check_input, check_outputs, print_summary};
-use super::plot_flags::PlotFlags;
-use super::progress::RunProgress;
+use super::plot_flags::{PlotFile, PlotFlags};
+use super::progress::WorldProgress;
 use super::signals;
 use super::stats::{Interval, StatsLog, rounded_interval};
 use super::summary::RunSummary;
+use crate::api::World;
 use crate::app::plot::{self, Figure};
 use crate::census::IsotropicRule;
-use crate::gpu::Adapters;
 use crate::support::output::is_stdout;
-use crate::world::running::{DEFAULT_CAP, Driver, Observer, RunError};
-use crate::world::settling::StartState;
-use crate::world::simulation::{self, Simulation, Task};
-use crate::world::{Start, WorldSpec};
+use crate::world::progress::Reporter;
+use crate::world::run::{DEFAULT_CAP, Recorder};
+use crate::world::simulation::Simulation;
+use crate::world::{SimulationError, Start, WorldSpec};
 
 const DEFAULT_GENS: u64 = 1000;
 const DEFAULT_EVERY: u64 = 120;
@@ -80,80 +79,125 @@ pub struct RunFlags {
 }
 
 pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
-    let outputs =
-        [("--out", flags.out.as_deref()), ("--stats", flags.stats.as_deref()), ("--plot", flags.plot.path.as_deref())];
-    let is_stdout_taken = check_outputs(flags.json, &outputs)?;
-    check_outputs(false, &[outputs[1], outputs[2], ("--checkpoint", flags.checkpoint.path.as_deref())])?;
-    outputs[1..].iter().try_for_each(|&output| check_input(flags.world.pattern.as_deref(), output))?;
+    let is_stdout_taken = flags.check_outputs()?;
+    flags.engine.hardware.limit_file_threads()?;
     let mut checkpoint = flags.checkpoint.lock()?;
-    let input = flags.world.pattern.clone();
     let request = flags.world.request()?;
     let destination = flags.out.as_deref().map(Destination::open).transpose()?;
     let plot = flags.plot.open()?;
+
     // Finding a GPU takes a while, and a signal during that must still leave a checkpoint.
     signals::catch_interrupts()?;
-    let adapters = LazyCell::new(Adapters::find);
-    let backend = flags.engine.backend(|| &adapters)?;
-    let world = flags::resolve(request, &backend)?;
+    let device = flags.engine.options().open()?;
+    let spec = flags::resolve(request, &device.backend)?;
     if let Some(destination) = &destination {
-        destination.check(&world, input.as_deref())?;
+        destination.check(&spec, flags.world.pattern.as_deref())?;
     }
     if flags.until_settled {
-        IsotropicRule::of_world(&world.rule, world.edges)?;
-        flags.engine.hardware.limit_host_threads()?;
+        IsotropicRule::of_world(&spec.rule, spec.edges)?;
     }
     if let Some(checkpoint) = &mut checkpoint {
-        checkpoint.claim_for(&world)?;
+        checkpoint.claim_for(&spec)?;
     }
-    let gens = flags.gens.unwrap_or(if flags.until_settled { DEFAULT_CAP } else { DEFAULT_GENS });
-    let start = world.first_generation();
-    let goal = flags.until.map_or_else(|| flags::goal_after(start, gens), |until| flags::goal_at(start, until))?;
-    let interval = match flags.every.or(flags.stats.as_ref().map(|_| DEFAULT_EVERY)) {
-        Some(generations) => Interval::Every(generations),
-        None if flags.until_settled => Interval::Growing,
-        None => Interval::Every(rounded_interval((goal - start) / PLOTTED_POINTS)),
-    };
-    let open_log = || StatsLog::open(flags.stats.as_deref(), interval, flags.until_settled);
-    let mut stats = (flags.stats.is_some() || plot.is_some()).then(open_log).transpose()?;
-    if let Some(stats) = &mut stats {
-        stats.is_only_output = flags.stats.as_deref().is_some_and(is_stdout)
-            && destination.is_none()
-            && plot.is_none()
-            && checkpoint.is_none();
+    let generations = flags.generations_from(spec.first_generation())?;
+    let mut recorders = Recorders { stats: flags.open_log(generations)?, checkpoint };
+
+    let mut world = World::start(spec, &device)?;
+    world.set_skipping(!flags.no_skip);
+    let ending = Ending::of(run(&flags, &mut world, generations, &mut recorders))?;
+    if recorders.stats.as_ref().is_some_and(StatsLog::has_lost_its_reader) {
+        return Ok(Status::Done);
     }
 
-    let mut simulation = simulation::create(&world, &backend)?;
-    simulation.set_skipping(!flags.no_skip);
-    simulation.synchronise()?;
-    let progress =
-        if flags.until_settled { RunProgress::until_settled() } else { RunProgress::towards(&*simulation, goal) };
-    let mut monitor = Monitor { progress, stats: stats.as_mut(), checkpoint: checkpoint.as_mut() };
-    let mut driver = Driver::new(&mut *simulation, &mut monitor);
-    let ending =
-        if flags.until_settled { driver.settle(StartState::World(&world), goal) } else { driver.run_to(goal) }?;
-    simulation.wait_idle()?;
-    drop(monitor);
-    // After a signal, time may be short, so this comes before anything else.
-    let kept = checkpoint.as_mut().map_or(Ok(()), |checkpoint| checkpoint.save(&mut *simulation));
-    let report = if flags.until_settled {
-        RunSummary::of_settling(&world, &mut *simulation, &ending)?
-    } else {
-        RunSummary::new(&world, &mut *simulation)?
+    // Each output is attempted even if an earlier one has failed. After a signal, time may be short, so the checkpoint
+    // comes first.
+    let kept = match &mut recorders.checkpoint {
+        Some(checkpoint) => checkpoint.save(world.run.simulation_mut()),
+        None => Ok(()),
     };
+    let summary = if flags.until_settled { RunSummary::of_settling(&mut world)? } else { RunSummary::new(&mut world)? };
+    let saved = match destination {
+        Some(destination) => destination.save(&mut world),
+        None => Ok(()),
+    };
+    let logged = match recorders.stats {
+        Some(stats) => finish_log(stats, plot, &mut world),
+        None => Ok(()),
+    };
+    let text = if flags.json { serde_json::to_string(&summary)? } else { summary.to_string() };
+    let printed = print_summary(&text, is_stdout_taken);
 
-    // The summary holds the seed, so it is printed even if saving fails.
-    let saved = destination.map_or(Ok(()), |destination| destination.save(&mut *simulation, &world));
-    let logged = stats.map_or(Ok(()), |stats| {
-        let (panels, written) = stats.finish(&mut *simulation)?;
-        let plotted = plot.map_or(Ok(()), |plot| plot.write(figure(&world, panels)));
-        plotted.and(written)
-    });
-    let summary = if flags.json { serde_json::to_string(&report)? } else { report.to_string() };
-    let printed = print_summary(&summary, is_stdout_taken);
-    kept.and(saved).and(logged)?;
-    let status = conclude(ending, simulation.generation())?;
+    kept?;
+    saved?;
+    logged?;
+    let status = ending.conclude(&world)?;
     printed?;
     Ok(status)
+}
+
+impl RunFlags {
+    /// Refuses outputs that would land on each other or on the pattern. Returns whether one takes standard output.
+    fn check_outputs(&self) -> anyhow::Result<bool> {
+        let out = ("--out", self.out.as_deref());
+        let stats = ("--stats", self.stats.as_deref());
+        let plot = ("--plot", self.plot.path.as_deref());
+        let is_stdout_taken = check_outputs(self.json, &[out, stats, plot])?;
+        // The result and the checkpoint may be one file, and either may replace the pattern.
+        check_outputs(false, &[stats, plot, ("--checkpoint", self.checkpoint.path.as_deref())])?;
+        check_input(self.world.pattern.as_deref(), stats)?;
+        check_input(self.world.pattern.as_deref(), plot)?;
+        Ok(is_stdout_taken)
+    }
+
+    /// Returns the number of generations to run a world that is at generation `start`.
+    fn generations_from(&self, start: u64) -> anyhow::Result<u64> {
+        let default = if self.until_settled { DEFAULT_CAP } else { DEFAULT_GENS };
+        let goal = match self.until {
+            Some(until) => flags::goal_at(start, until)?,
+            None => flags::goal_after(start, self.gens.unwrap_or(default))?,
+        };
+        Ok(goal - start)
+    }
+
+    /// Opens the log behind `--stats` and `--plot`, if either was given.
+    fn open_log(&self, generations: u64) -> anyhow::Result<Option<StatsLog>> {
+        if self.stats.is_none() && self.plot.path.is_none() {
+            return Ok(None);
+        }
+        let interval = if let Some(every) = self.every {
+            Interval::Every(every)
+        } else if self.stats.is_some() {
+            Interval::Every(DEFAULT_EVERY)
+        } else if self.until_settled {
+            Interval::Growing
+        } else {
+            Interval::Every(rounded_interval(generations / PLOTTED_POINTS))
+        };
+        let mut log = StatsLog::open(self.stats.as_deref(), interval, self.until_settled)?;
+        let has_other_outputs = self.out.is_some() || self.plot.path.is_some() || self.checkpoint.path.is_some();
+        log.is_only_output = self.stats.as_deref().is_some_and(is_stdout) && !has_other_outputs;
+        Ok(Some(log))
+    }
+}
+
+fn run(flags: &RunFlags, world: &mut World, generations: u64, recorders: &mut Recorders) -> Result<(), crate::Error> {
+    if flags.until_settled {
+        let line = WorldProgress::until_settled();
+        world.settle_recorded(generations, &mut Reporter::new(|progress| line.show(progress)), Some(recorders))?;
+    } else {
+        let line = WorldProgress::between(world.generation(), world.generation() + generations);
+        world.step_recorded(generations, &mut Reporter::new(|progress| line.show(progress)), Some(recorders))?;
+    }
+    Ok(())
+}
+
+/// Ends the log, and draws the plot even if the log's table could not be written.
+fn finish_log(stats: StatsLog, plot: Option<PlotFile>, world: &mut World) -> anyhow::Result<()> {
+    let (panels, written) = stats.finish(world.run.simulation_mut())?;
+    if let Some(plot) = plot {
+        plot.write(figure(&world.spec, panels))?;
+    }
+    written
 }
 
 fn figure(world: &WorldSpec, panels: [plot::Panel; 2]) -> Figure {
@@ -166,27 +210,23 @@ fn figure(world: &WorldSpec, panels: [plot::Panel; 2]) -> Figure {
     Figure { title, caption, footnote: String::new(), panels }
 }
 
-/// All that follows a run. Dropping it clears the progress line.
-struct Monitor<'a> {
-    progress: RunProgress,
-    stats: Option<&'a mut StatsLog>,
-    checkpoint: Option<&'a mut Checkpoint>,
+/// The outputs that are written while the world runs.
+struct Recorders {
+    stats: Option<StatsLog>,
+    checkpoint: Option<Checkpoint>,
 }
 
-impl Observer for Monitor<'_> {
-    fn before_slice(&mut self, simulation: &mut dyn Simulation) -> bool {
-        let goes_on = self.progress.before_slice(simulation);
-        if let Some(checkpoint) = self.checkpoint.as_mut().filter(|_| goes_on) {
+impl Recorder for Recorders {
+    fn at_stop(&mut self, simulation: &mut Simulation) -> Result<u64, SimulationError> {
+        match &mut self.stats {
+            Some(stats) => stats.visit(simulation),
+            None => Ok(u64::MAX),
+        }
+    }
+
+    fn before_slice(&mut self, simulation: &mut Simulation) {
+        if let Some(checkpoint) = &mut self.checkpoint {
             checkpoint.save_if_due(simulation);
         }
-        goes_on
-    }
-
-    fn on_task(&mut self, task: Task, done: f64) -> bool {
-        self.progress.on_task(task, done)
-    }
-
-    fn on_stop(&mut self, simulation: &mut dyn Simulation) -> Result<u64, RunError> {
-        self.stats.as_mut().map_or(Ok(u64::MAX), |stats| stats.visit(simulation))
     }
 }

@@ -12,8 +12,10 @@ use crate::engine::SKIP_SPAN;
 use crate::gpu::Pending;
 use crate::life::Rect;
 use crate::support::output::{OutputError, OutputFile};
-use crate::world::running::RunError;
-use crate::world::simulation::{Population, Simulation, SimulationError};
+
+use crate::world::SimulationError;
+use crate::world::simulation::Simulation;
+use crate::world::store::Population;
 
 #[derive(serde::Serialize)]
 struct Row {
@@ -85,33 +87,38 @@ impl StatsLog {
     }
 
     /// Adds a row if one is due, and returns the generation of the next.
-    pub fn visit(&mut self, simulation: &mut dyn Simulation) -> Result<u64, RunError> {
+    pub fn visit(&mut self, simulation: &mut Simulation) -> Result<u64, SimulationError> {
         let now = simulation.generation();
         if now >= self.due() && self.last != Some(now) {
             self.measure(simulation)?;
             while let Some(row) = self.requested.pop_front_if(|row| row.is_ready()) {
-                self.held.push(row.wait().map_err(SimulationError::from)?);
+                self.held.push(row.wait()?);
             }
             if !self.may_rewind {
                 self.write_held();
             }
-            if let Some(error) = self.failure.take_if(|error| self.is_only_output && is_closed_pipe(error)) {
-                return Err(RunError::Observer(error.into()));
+            if self.has_lost_its_reader() {
+                return Err(SimulationError::Cancelled);
             }
         }
         Ok(self.due())
     }
 
+    /// Whether the run has no more purpose, because this log was its only output and the pipe has been closed.
+    pub fn has_lost_its_reader(&self) -> bool {
+        self.is_only_output && self.failure.as_ref().is_some_and(is_closed_pipe)
+    }
+
     /// Ends the log with a row for the present generation, and returns the panels of a plot. Those are good
     /// even if the table could not be written, which the inner result says.
-    pub fn finish(mut self, simulation: &mut dyn Simulation) -> anyhow::Result<([Panel; 2], anyhow::Result<()>)> {
+    pub fn finish(mut self, simulation: &mut Simulation) -> anyhow::Result<([Panel; 2], anyhow::Result<()>)> {
         let now = simulation.generation();
         self.collect_all()?;
         self.held.retain(|row| row.generation <= now);
         if self.held.last().map(|row| row.generation).or(self.last) != Some(now) {
             match self.measure(simulation) {
                 // A pattern that has run out of room cannot be looked ahead at, but its log is still good.
-                Err(SimulationError::NoRoom { .. }) => {}
+                Err(SimulationError::CannotGrow { .. }) => {}
                 other => other?,
             }
         }
@@ -140,7 +147,7 @@ impl StatsLog {
         Ok((panels, self.failure.map_or(Ok(()), Err)))
     }
 
-    fn measure(&mut self, simulation: &mut dyn Simulation) -> Result<(), SimulationError> {
+    fn measure(&mut self, simulation: &mut Simulation) -> Result<(), SimulationError> {
         let generation = simulation.generation();
         let grid = simulation.topology().bounds();
         let row = move |(active, population): (u128, Population)| {

@@ -2,12 +2,10 @@
 
 use std::fmt;
 
+use super::table::labelled_lines;
+use crate::api::{Engine, Error, Settlement, Symmetry, World};
 use crate::engine::Algorithm;
-use crate::life::Symmetry;
 use crate::support::wording::{abbreviated, grouped};
-use crate::world::WorldSpec;
-use crate::world::running::Ending;
-use crate::world::simulation::{Simulation, SimulationError, WorkDone};
 
 #[derive(serde::Serialize)]
 pub struct RunSummary {
@@ -18,97 +16,125 @@ pub struct RunSummary {
     height: u64,
     rule: String,
     edges: &'static str,
-    /// A string, since JSON's numbers lose digits past 2^53.
+    /// The seed is a string, since JSON's numbers lose digits past 2^53.
     seed: Option<String>,
     density: Option<f64>,
     symmetry: Option<String>,
     engine: String,
     adapter: Option<String>,
-    /// `dense`, `hashlife` or `both`.
-    algorithm: &'static str,
+    algorithm: AlgorithmsUsed,
     digest: Option<String>,
     seconds: f64,
     generations_per_second: f64,
-    /// These two are of the dense part of the run.
+    /// The rate and the skipped fraction are of the part of the run that was on a grid.
     cell_updates_per_second: f64,
     skipped: f64,
-    /// Is there only for a run that was meant to settle, and is null if it did not.
+    /// This field is there only for a run that was meant to settle, and is null if it did not.
     #[serde(skip_serializing_if = "Option::is_none")]
     settled_at: Option<Option<u64>>,
     #[serde(skip)]
     hardware: String,
 }
 
-impl RunSummary {
-    /// The simulation must be idle, so that its times are complete.
-    pub fn new(world: &WorldSpec, simulation: &mut dyn Simulation) -> Result<Self, SimulationError> {
-        let work = simulation.work_done();
-        Self::with_work(world, simulation, work)
-    }
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AlgorithmsUsed {
+    Dense,
+    HashLife,
+    Both,
+}
 
-    /// For a run that was meant to settle.
-    pub fn of_settling(
-        world: &WorldSpec,
-        simulation: &mut dyn Simulation,
-        ending: &Ending,
-    ) -> Result<Self, SimulationError> {
-        let work = ending.work(simulation);
-        let settled_at = Some(ending.settled().map(|settled| settled.generation));
-        Ok(Self { settled_at, ..Self::with_work(world, simulation, work)? })
+impl AlgorithmsUsed {
+    /// For a world that has not been stepped, this is the algorithm that holds it.
+    pub fn of(world: &World) -> Self {
+        let statistics = world.statistics();
+        let used_grid = statistics.cell_updates > 0.0;
+        let used_hashlife = statistics.hashlife_generations > 0;
+        if used_grid && used_hashlife {
+            Self::Both
+        } else if used_grid {
+            Self::Dense
+        } else if used_hashlife || world.run.simulation().algorithm() == Algorithm::HashLife {
+            Self::HashLife
+        } else {
+            Self::Dense
+        }
     }
+}
 
-    fn with_work(world: &WorldSpec, simulation: &mut dyn Simulation, work: WorkDone) -> Result<Self, SimulationError> {
-        let population = simulation.population()?;
-        let frame = simulation.frame(population);
-        let soup = world.first_soup();
-        let generations = simulation.generation() - world.first_generation();
-        let hardware = simulation.backend().hardware().name();
-        Ok(Self {
-            version: env!("CARGO_PKG_VERSION"),
-            generation: simulation.generation(),
-            population: population.count,
-            width: frame.map_or(0, |frame| frame.width()),
-            height: frame.map_or(0, |frame| frame.height()),
-            rule: world.rule.to_string(),
-            edges: world.edges.name(),
-            seed: soup.map(|soup| soup.seed.to_string()),
-            density: soup.map(|soup| soup.density.share()),
-            symmetry: soup.map(|soup| soup.symmetry).filter(|&kind| kind != Symmetry::C1).map(|kind| kind.to_string()),
-            engine: simulation.backend().engine().to_string(),
-            adapter: simulation.backend().hardware().gpu().map(|_| hardware.clone()),
-            algorithm: algorithms_used(work, simulation.algorithm()),
-            digest: simulation.frame_digest(population)?.map(|digest| digest.to_string()),
-            seconds: work.time.as_secs_f64(),
-            generations_per_second: generations as f64 / work.time.as_secs_f64().max(1e-9),
-            cell_updates_per_second: work.rate(),
-            skipped: work.skipped(),
-            settled_at: None,
-            hardware,
+impl fmt::Display for AlgorithmsUsed {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(match self {
+            Self::Dense => "dense",
+            Self::HashLife => "hashlife",
+            Self::Both => "both",
         })
     }
 }
 
-pub fn algorithms_used(work: WorkDone, present: Algorithm) -> &'static str {
-    match (work.cell_updates > 0.0, work.hashlife_generations > 0) {
-        (true, true) => "both",
-        (false, true) => "hashlife",
-        (false, false) if present == Algorithm::HashLife => "hashlife",
-        _ => "dense",
+impl RunSummary {
+    pub fn new(world: &mut World) -> Result<Self, Error> {
+        let statistics = world.statistics();
+        let seconds = statistics.time.as_secs_f64();
+        let generations = world.generation() - world.spec.first_generation();
+        let frame = world.grid().or(world.bounding_box()?);
+        let soup = world.spec.first_soup();
+        let symmetry = soup.map(|soup| soup.symmetry).filter(|&symmetry| symmetry != Symmetry::C1);
+        let device = world.device();
+        let hardware = device.name();
+        Ok(Self {
+            version: env!("CARGO_PKG_VERSION"),
+            generation: world.generation(),
+            population: world.population_u128()?,
+            width: frame.map_or(0, |frame| frame.width),
+            height: frame.map_or(0, |frame| frame.height),
+            rule: world.rule(),
+            edges: world.spec.edges.name(),
+            seed: world.seed().map(|seed| seed.to_string()),
+            density: soup.map(|soup| soup.density.share()),
+            symmetry: symmetry.map(|symmetry| symmetry.to_string()),
+            engine: device.engine().to_string(),
+            adapter: (device.engine() == Engine::Gpu).then(|| hardware.clone()),
+            algorithm: AlgorithmsUsed::of(world),
+            digest: world.digest_if_any()?,
+            seconds,
+            generations_per_second: generations as f64 / seconds.max(1e-9),
+            cell_updates_per_second: statistics.cell_updates_per_second,
+            skipped: statistics.skipped_fraction,
+            settled_at: None,
+            hardware,
+        })
+    }
+
+    /// Makes the summary of a run that was meant to settle.
+    pub fn of_settling(world: &mut World) -> Result<Self, Error> {
+        let settled_at = match world.settlement() {
+            Settlement::Settled { generation } => Some(generation),
+            _ => None,
+        };
+        Ok(Self { settled_at: Some(settled_at), ..Self::new(world)? })
+    }
+
+    fn rate(&self) -> String {
+        if self.algorithm != AlgorithmsUsed::Dense {
+            return format!("{} generations a second", abbreviated(self.generations_per_second));
+        }
+        let mut rate = format!("{} cell updates a second", abbreviated(self.cell_updates_per_second));
+        if self.skipped > 0.0 {
+            rate += &format!(", effective: {:.1}% were skipped", 100.0 * self.skipped);
+        }
+        rate
     }
 }
 
 impl fmt::Display for RunSummary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let effective = if self.skipped > 0.0 {
-            format!(", effective: {:.1}% were skipped", 100.0 * self.skipped)
-        } else {
-            String::new()
+        let algorithm = match self.algorithm {
+            AlgorithmsUsed::Dense => None,
+            AlgorithmsUsed::HashLife => Some("hashlife".into()),
+            AlgorithmsUsed::Both => Some("dense and hashlife".into()),
         };
-        let rate = match self.algorithm {
-            "dense" => format!("{} cell updates a second{effective}", abbreviated(self.cell_updates_per_second)),
-            _ => format!("{} generations a second", abbreviated(self.generations_per_second)),
-        };
-        let rows = [
+        out.write_str(&labelled_lines([
             ("generation", Some(grouped(self.generation))),
             ("settled at", self.settled_at.map(|generation| generation.map_or("not settled".into(), grouped))),
             ("population", Some(grouped(self.population))),
@@ -119,13 +145,10 @@ impl fmt::Display for RunSummary {
             ("density", self.density.map(|density| density.to_string())),
             ("symmetry", self.symmetry.clone()),
             ("engine", Some(format!("{} on {}", self.engine, self.hardware))),
-            ("algorithm", (self.algorithm != "dense").then(|| self.algorithm.replace("both", "dense and hashlife"))),
+            ("algorithm", algorithm),
             ("digest", Some(self.digest.clone().unwrap_or("none for a pattern of this size".into()))),
             ("seconds", Some(format!("{:.3}", self.seconds))),
-            ("rate", Some(rate)),
-        ];
-        let lines: Vec<String> =
-            rows.into_iter().filter_map(|(name, value)| Some(format!("{name:<11} {}", value?))).collect();
-        out.write_str(&lines.join("\n"))
+            ("rate", Some(self.rate())),
+        ]))
     }
 }

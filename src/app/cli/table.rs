@@ -31,17 +31,35 @@ impl<const COLUMNS: usize> Table<COLUMNS> {
 
 impl<const COLUMNS: usize> fmt::Display for Table<COLUMNS> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let widths: [usize; COLUMNS] =
-            std::array::from_fn(|column| self.lines().map(|line| line[column].chars().count()).max().unwrap_or(0));
-        writeln!(out, "{}", self.caption)?;
-        self.lines().try_for_each(|line| {
-            let cells: [String; COLUMNS] = std::array::from_fn(|column| match self.headings[column].1 {
-                Align::Left => format!("{:<1$}", line[column], widths[column]),
-                Align::Right => format!("{:>1$}", line[column], widths[column]),
-            });
-            write!(out, "\n{}", cells.join("  ").trim_end())
-        })
+        write!(out, "{}\n\n{}", self.caption, align_columns(self.headings, &self.rows, usize::MAX).join("\n"))
     }
+}
+
+/// Returns the line of headings and then a line for each row. Each column is padded to its widest cell, but to no more
+/// than `max_width`.
+pub fn align_columns<const COLUMNS: usize>(
+    headings: [(&str, Align); COLUMNS],
+    rows: &[[String; COLUMNS]],
+    max_width: usize,
+) -> Vec<String> {
+    let mut lines = vec![headings.map(|(heading, _)| heading)];
+    lines.extend(rows.iter().map(|row| row.each_ref().map(String::as_str)));
+    let widest = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
+    let widths: [usize; COLUMNS] = std::array::from_fn(|column| widest(column).min(max_width));
+    let pad = |line: &[&str; COLUMNS]| {
+        let cells: [String; COLUMNS] = std::array::from_fn(|column| match headings[column] {
+            (_, Align::Left) => format!("{:<1$}", line[column], widths[column]),
+            (_, Align::Right) => format!("{:>1$}", line[column], widths[column]),
+        });
+        cells.join("  ").trim_end().to_owned()
+    };
+    lines.iter().map(pad).collect()
+}
+
+/// Returns one line for each value that is there, with its label in a column before it.
+pub fn labelled_lines<'a>(values: impl IntoIterator<Item = (&'a str, Option<String>)>) -> String {
+    let lines = values.into_iter().filter_map(|(label, value)| Some(format!("{label:<11} {}", value?)));
+    lines.collect::<Vec<String>>().join("\n")
 }
 
 /// Escapes Markdown's characters, which an adapter's name may hold.

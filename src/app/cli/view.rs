@@ -1,22 +1,23 @@
 //! `ashfield view`, which is also the bare command.
 
 use std::cell::LazyCell;
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::console::{Status, notice, print};
 use super::flags::{self, CameraFlags, WorldFlags};
 use super::hardware::EngineFlags;
-use super::progress;
+use super::progress::WorldProgress;
 use super::summary::RunSummary;
+use crate::api::{DeviceOptions, ErrorKind, World};
 use crate::app::viewer::{self, Desktop, StartOptions, ViewerError};
-use crate::engine::Backend;
 use crate::gpu::Adapters;
 use crate::world::WorldSpec;
 use crate::world::history::{History, HistoryBudget};
-use crate::world::simulation;
 
-/// How long a world runs where no window can show it.
+/// Where no window can show a world, it runs for this long, or for this many generations if that is sooner.
 const HEADLESS_TIME: Duration = Duration::from_secs(3);
+const HEADLESS_GENERATIONS: u64 = 1_000_000;
 
 /// Open a window on a soup or a pattern; press H there for the keys
 #[derive(clap::Args)]
@@ -56,35 +57,45 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
         .transpose()?;
 
     let start_options = StartOptions { generation, centre: flags.camera.center, zoom: flags.camera.zoom };
-    // The window must hold the only handle to the device, so that it can make another after a reset.
-    let (cause, backend) = match desktop {
+    let cause = match desktop {
         Ok(desktop) => {
             if let Some(soup) = world.soup() {
                 notice(format!("a {} soup from seed {}", world.size, soup.seed));
             }
-            match viewer::explore(
-                desktop,
-                backend,
-                History::new(world.clone(), HistoryBudget::of_host(flags.history)),
-                start_options,
-                &rules,
-            ) {
-                Err(cause @ ViewerError::NoAdapter) => (cause, flags.engine.backend(|| &without_display)?),
-                other => return Ok(other.map(|()| Status::Done)?),
+            // The window takes the only handle to the device, so that it can make another after a reset.
+            let history = History::new(world.clone(), HistoryBudget::of_host(flags.history));
+            match viewer::explore(desktop, backend, history, start_options, &rules) {
+                Ok(()) => return Ok(Status::Done),
+                Err(cause @ ViewerError::NoAdapter) => cause,
+                Err(error) => return Err(error.into()),
             }
         }
-        Err(cause) => (cause, backend),
+        Err(cause) => {
+            drop(backend);
+            cause
+        }
     };
     notice(format!("{cause}, so it runs for a few seconds without one; `ashfield run` is made for that"));
-    run_without_window(&world, &backend, generation)
+    run_without_window(world, flags.engine.options(), generation)
 }
 
-fn run_without_window(world: &WorldSpec, backend: &Backend, goal: Option<u64>) -> anyhow::Result<Status> {
-    let mut simulation = simulation::create(world, backend)?;
-    simulation.synchronise()?;
-    let goal = goal.unwrap_or(simulation.generation().saturating_add(1_000_000));
-    progress::run_to(&mut *simulation, goal, Some(Instant::now() + HEADLESS_TIME))?;
-    simulation.wait_idle()?;
-    print(RunSummary::new(world, &mut *simulation)?)?;
+fn run_without_window(spec: WorldSpec, mut options: DeviceOptions, goal: Option<u64>) -> anyhow::Result<Status> {
+    // The user has been told already if there is no GPU.
+    options.0.notifier.on_no_gpu = |_, _| {};
+    let mut world = World::start(spec, &options.open()?)?;
+    let first = world.generation();
+    let goal = goal.unwrap_or(first.saturating_add(HEADLESS_GENERATIONS));
+
+    let line = WorldProgress::between(first, goal);
+    let mut deadline = None;
+    let stepped = world.step_with(goal - first, |progress| {
+        let is_over = Instant::now() >= *deadline.get_or_insert(Instant::now() + HEADLESS_TIME);
+        if is_over { ControlFlow::Break(()) } else { line.show(progress) }
+    });
+    drop(line);
+    match stepped {
+        Err(error) if error.kind() != ErrorKind::Cancelled => return Err(error.into()),
+        _ => print(RunSummary::new(&mut world)?)?,
+    }
     Ok(Status::Done)
 }

@@ -7,22 +7,33 @@ use crate::engine::{EngineError, TooLarge};
 use crate::gpu::GpuError;
 use crate::hashlife::quadtree::OutOfMemory;
 use crate::life::{RuleError, Size};
+use crate::render::RenderError;
+use crate::soups::search::SearchError;
 use crate::soups::sweep::TableError;
-use crate::support::wording::{causes, with_causes};
+use crate::support::threads::ThreadError;
+use crate::support::wording::with_causes;
+use crate::world::SimulationError;
 use crate::world::editing::EditError;
-use crate::world::simulation::SimulationError;
 use crate::world::{FindError, WorldError};
 
 /// An error, its causes and what to do about it, on one line.
 pub fn with_advice(error: &(dyn Error + 'static)) -> String {
     let message = with_causes(error);
-    match causes(error).find_map(|cause| Some((cause.to_string(), advice(cause)?))) {
+    match all_causes(error).find_map(|cause| Some((cause.to_string(), advice(cause)?))) {
         Some((cause, advice)) => message.replacen(&cause, &format!("{cause}{advice}"), 1),
         None => message,
     }
 }
 
-/// The words that follow the error's own.
+/// Returns an error and all its causes, including the private ones that the library's `Error` hides from its users.
+pub fn all_causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    std::iter::successors(Some(error), |&cause| match cause.downcast_ref::<crate::api::Error>() {
+        Some(public) => Some(public.private_cause()),
+        None => cause.source(),
+    })
+}
+
+/// Returns the words that follow the error's own.
 fn advice(error: &(dyn Error + 'static)) -> Option<String> {
     if let Some(error) = error.downcast_ref() {
         return for_world(error);
@@ -31,9 +42,13 @@ fn advice(error: &(dyn Error + 'static)) -> Option<String> {
         for_gpu(error)?
     } else if let Some(error) = error.downcast_ref() {
         for_table(error)?
+    } else if let Some(error) = error.downcast_ref() {
+        for_render(error)?
+    } else if let Some(SearchError::ShardWithoutRoot) = error.downcast_ref() {
+        "; give each the same --root"
     } else if let Some(EngineError::OutOfMemory(_)) = error.downcast_ref() {
         " or choose a smaller --size"
-    } else if let Some(EngineError::Threads(_)) = error.downcast_ref() {
+    } else if error.is::<ThreadError>() {
         "; try a smaller --threads"
     } else if let Some(TooLarge::Width { .. }) = error.downcast_ref() {
         "; use --engine cpu, or a taller and narrower grid"
@@ -47,7 +62,7 @@ fn advice(error: &(dyn Error + 'static)) -> Option<String> {
         "; a larger --memory gives it more room"
     } else if let Some(SimulationError::BoundedHashLife | SimulationError::HashLifeRule(_)) = error.downcast_ref() {
         "; start again with another --engine"
-    } else if let Some(SimulationError::NoRoom { cause, .. }) = error.downcast_ref() {
+    } else if let Some(SimulationError::CannotGrow { cause, .. }) = error.downcast_ref() {
         cause.is::<EngineError>().then_some("; try a larger --memory, or --engine hashlife for a sparse pattern")?
     } else if error.is::<UnsupportedRule>() {
         "; `ashfield run --gens N` runs any rule"
@@ -98,5 +113,15 @@ fn for_table(error: &TableError) -> Option<&'static str> {
         TableError::LacksCensus(_) => "; leave out --census, or choose another --out",
         TableError::HasCensus => ", so it was written with --census; add that, or choose another --out",
         TableError::BadRow { .. } | TableError::Write(_) | TableError::Io(_) | TableError::Csv(_) => return None,
+    })
+}
+
+fn for_render(error: &RenderError) -> Option<&'static str> {
+    Some(match error {
+        RenderError::SeveralFramesInPng => ", or leave out --frames",
+        RenderError::GifTooFast => "; lower --fps",
+        RenderError::OddMp4(_) | RenderError::TooManyPixels { .. } => "; change --resolution",
+        RenderError::TooManyGenerations => "; ask for fewer --frames or a smaller --step",
+        _ => return None,
     })
 }

@@ -1,13 +1,47 @@
 //! The command line that opens a world again.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use crate::life::{Edges, RuleLine, SoupAddress, Symmetry, Topology};
+use crate::render::FilmOptions;
 use crate::world::{Start, WorldSpec, names_pattern};
 
 /// A shell command of `subcommand`, the world and `more`, if there is one that would work.
 pub fn command(world: &WorldSpec, subcommand: &str, more: &[String]) -> Option<String> {
     Some(shell_command(subcommand, repeatable_arguments(world)?.iter().chain(more)))
+}
+
+/// Returns the command that draws one frame with these options after so many `generations`, if there is one that would
+/// work.
+pub fn render_command(
+    world: &WorldSpec,
+    options: &FilmOptions,
+    generations: u64,
+    caption: Option<&str>,
+    out: &Path,
+) -> Option<String> {
+    let mut flags = vec![format!("--gens={generations}")];
+    if let Some(cell) = options.centre {
+        flags.push(format!("--center={},{}", cell.x, cell.y));
+    }
+    if let Some(zoom) = options.zoom {
+        flags.push(format!("--zoom={zoom}"));
+    }
+    if options.is_tour {
+        flags.push("--tour".into());
+    }
+    flags.push(format!("--resolution={}", options.size));
+    flags.push(format!("--view={}", options.style.view));
+    flags.push(format!("--palette={}", options.style.palette.name));
+    if !options.style.grid_lines {
+        flags.push("--no-grid-lines".into());
+    }
+    if let Some(text) = caption {
+        flags.push(format!("--caption={text}"));
+    }
+    flags.push(format!("--out={}", out.display()));
+    command(world, "render", &flags)
 }
 
 /// The arguments that give a world again on any machine, unless its pattern cannot be opened a second time.

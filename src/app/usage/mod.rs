@@ -3,5 +3,5 @@
 mod advice;
 mod command_line;
 
-pub use advice::with_advice;
-pub use command_line::{command, path_argument, repeatable_arguments, shell_command};
+pub use advice::{all_causes, with_advice};
+pub use command_line::{command, path_argument, render_command, repeatable_arguments, shell_command};

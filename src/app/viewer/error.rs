@@ -1,7 +1,7 @@
 //! Why a window could not be opened, or had to close.
 
 use crate::gpu::GpuError;
-use crate::world::simulation::SimulationError;
+use crate::world::SimulationError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ViewerError {

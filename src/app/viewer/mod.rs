@@ -3,6 +3,7 @@
 //! `shell` owns the window and draws a `Screen`. The world lives on a `runner`'s thread, so a frame
 //! never waits for the engine.
 
+mod background_job;
 mod demo;
 mod demo_window;
 mod desktop;

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::world::WorldSpec;
-use crate::world::simulation;
+use crate::world::simulation::Simulation;
 
 fn torus() -> Grid {
     Grid { size: Size::of(500, 90), edges: Edges::Wrap, rule: Rule::life() }
@@ -94,7 +94,7 @@ fn the_cpu_takes_over_a_running_world_whose_new_rule_has_no_kernel_that_compiles
     let (backend, fallback) = with_broken_shaders(|source| source.contains("fn circuit"));
     let world = WorldSpec::of_soup(Soup::new(1, Density::HALF), torus());
     let [got, wanted] = [&backend, &Backend::reference()].map(|backend| {
-        let mut simulation = simulation::create(&world, backend).unwrap();
+        let mut simulation = Simulation::new(&world, backend).unwrap();
         let mut engines = Vec::new();
         for (rule, goal) in [("B3/S23", 25), ("B36/S23", 50)] {
             simulation.set_rule(rule.parse().unwrap()).unwrap();
@@ -103,7 +103,7 @@ fn the_cpu_takes_over_a_running_world_whose_new_rule_has_no_kernel_that_compiles
             }
             engines.push(simulation.backend().engine());
         }
-        (engines, simulation.digest(Some(simulation.extent())).unwrap())
+        (engines, simulation.digest(simulation.extent()).unwrap())
     });
     assert_eq!(got, (vec![Engine::Gpu, Engine::Cpu], wanted.1));
     assert!(matches!(&fallback.notices_after(0)[..], [notice] if notice.contains("using the CPU engine")));

@@ -5,9 +5,13 @@ use crate::census::UnsupportedRule;
 use crate::engine::EngineError;
 use crate::gpu::GpuError;
 use crate::life::CatagolueSoup;
+use crate::support::output::OutputError;
 use crate::support::shard::Shard;
+use crate::support::threads::ThreadError;
 use crate::support::wording::grouped;
-use crate::world::running::RunError;
+use crate::world::SimulationError;
+use crate::world::progress::Cancelled;
+use std::path::PathBuf;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {
@@ -23,12 +27,20 @@ pub enum SearchError {
     Soup {
         soup: CatagolueSoup,
         #[source]
-        cause: Box<RunError>,
+        cause: Box<SimulationError>,
     },
     #[error("{0}")]
     Engine(#[from] EngineError),
     #[error("{0}")]
     Gpu(#[from] GpuError),
+    #[error("{0}")]
+    Threads(#[from] ThreadError),
+    #[error("shards add up only if they share a root")]
+    ShardWithoutRoot,
+    #[error("{}", .0.display())]
+    File(PathBuf, #[source] ResultsError),
+    #[error("{0}")]
+    Cancelled(#[from] Cancelled),
 }
 
 impl SearchError {
@@ -51,4 +63,8 @@ pub enum ResultsError {
     OtherShard { found: String, wanted: Shard },
     #[error("it holds soups that the merged files do not, and they would be lost; merge it too, or name another file")]
     WouldLose,
+    #[error("{0}")]
+    Unreadable(#[source] std::io::Error),
+    #[error("{0}")]
+    Output(#[from] OutputError),
 }

@@ -1,110 +1,78 @@
-//! The exact path, which defines a soup's census. `census --soup` takes it, and so does every soup that a fast
-//! path gives up on.
+//! The exact path, which defines a soup's census. `census --soup` takes it, and so does every soup that a fast path
+//! gives up on.
 
-use super::growth::{Fate, Forecast, Halt, LATEST_COUNT};
 use super::linear::{self, GrowingSoup};
 use crate::census::{CellSet, Census, IsotropicRule, ObjectKind, apgcode};
-use crate::engine::{Backend, MemoryLimits};
+use crate::engine::Backend;
 use crate::life::{CatagolueSoup, Point, Rect, Rule};
-use crate::world::WorldSpec;
-use crate::world::running::{DEFAULT_CAP, Driver, Ending, Observer, RunError};
-use crate::world::settling::StartState;
-use crate::world::simulation::{self, Simulation, SimulationError, Task};
+use crate::world::growth::{Forecast, ForecastError, Growth, LAST_COUNT_GENERATION};
+use crate::world::progress::{Cancelled, Reporter};
+use crate::world::run::{DEFAULT_CAP, Run};
+use crate::world::settling::OnGrowth;
+use crate::world::{SimulationError, WorldSpec};
 
-/// A world that has been run to its end, and counted unless that was interrupted or had no room.
-pub struct CountedWorld {
-    pub simulation: Box<dyn Simulation>,
-    pub ending: Ending,
-    pub census: Option<Census>,
-}
-
-impl CountedWorld {
-    /// `cap` is the last generation to try.
-    pub fn settled(
-        world: &WorldSpec,
-        mut simulation: Box<dyn Simulation>,
-        cap: u64,
-        observer: &mut dyn Observer,
-    ) -> Result<Self, RunError> {
-        let mut driver = Driver::new(&mut *simulation, observer);
-        let mut ending = driver.settle(StartState::World(world), cap)?;
-        let census = driver.census(&mut ending)?;
-        Ok(Self { simulation, ending, census })
-    }
-}
-
-pub struct ExactPath {
-    pub backend: Backend,
-    /// A soup that grows for ever is too wide for a grid, so it runs on this whatever the engine.
-    hashlife: Backend,
-}
-
-impl ExactPath {
-    pub fn new(backend: Backend) -> Self {
-        let memory = MemoryLimits { tree_bytes: backend.memory().tree_bytes, ..MemoryLimits::of_host() };
-        let hashlife =
-            Backend::hashlife().with_memory(memory).with_census_threads(backend.hardware().threads().clone());
-        Self { backend, hashlife }
-    }
-
-    /// `world` is `soup` on the open plane.
-    pub fn count(
-        &self,
-        soup: &CatagolueSoup,
-        world: &WorldSpec,
-        observer: &mut dyn Observer,
-    ) -> Result<CountedWorld, RunError> {
-        let rule = IsotropicRule::of(&world.rule).map_err(SimulationError::from)?;
-        let fate = fate_of(soup, &world.rule, &mut || observer.on_task(Task::Inspecting, 0.0));
-        let mut stop = match fate {
-            None | Some(Fate::Bounded) => {
-                let simulation = simulation::create(world, &self.backend)?;
-                return match fate {
-                    None => Ok(CountedWorld { simulation, ending: Ending::Interrupted, census: None }),
-                    Some(_) => CountedWorld::settled(world, simulation, DEFAULT_CAP, observer),
+/// Runs a soup to its end, and counts it as Catagolue does. `world` is `soup` on the open plane, and `run` is that
+/// world at its start. The run is left at the generation that was counted.
+pub fn count_exactly(
+    run: &mut Run,
+    soup: &CatagolueSoup,
+    world: &WorldSpec,
+    reporter: &mut Reporter<'_>,
+) -> Result<Census, SimulationError> {
+    let rule = IsotropicRule::of(&world.rule)?;
+    match growth_of(soup, &world.rule, reporter)? {
+        Growth::Bounded => {
+            run.settle(DEFAULT_CAP, OnGrowth::RunToCap, reporter, None)?;
+            run.census(reporter)
+        }
+        Growth::Nonlinear { code, at } => {
+            restart_on_hashlife(run, world)?;
+            run.step_to(at, reporter, None)?;
+            run.declare_growing();
+            let cells = run.simulation_mut().population()?.count.try_into().unwrap_or(u64::MAX);
+            let whole = ObjectKind { code: code.into(), count: 1, cells, places: vec![Point::default()] };
+            Ok(Census::of_kinds([whole].into_iter()))
+        }
+        Growth::Linear { from } => {
+            restart_on_hashlife(run, world)?;
+            let mut generation = from;
+            loop {
+                run.step_to(generation, reporter, None)?;
+                let unnamed = run.census(reporter)?;
+                let start = || forecast(soup, &world.rule);
+                let growing = GrowingSoup::new(&world.rule, rule, start, generation, reporter);
+                let census = match growing.and_then(|growing| growing.name(unnamed.clone())) {
+                    Ok(census) => census,
+                    Err(ForecastError::OutOfMemory) => linear::without_code(unnamed),
+                    Err(ForecastError::Cancelled) => return Err(SimulationError::Cancelled),
                 };
-            }
-            Some(Fate::Linear { from: stop } | Fate::Nonlinear { at: stop, .. }) => stop,
-        };
-        let mut simulation = simulation::create(world, &self.hashlife)?;
-        loop {
-            let mut ending = Driver::new(&mut *simulation, observer).run_to(stop)?;
-            if !matches!(ending, Ending::Reached) {
-                return Ok(CountedWorld { simulation, ending, census: None });
-            }
-            ending = Ending::Growing;
-            if let Some(Fate::Nonlinear { code, .. }) = fate {
-                let cells = simulation.population()?.count.try_into().unwrap_or(u64::MAX);
-                let growth = ObjectKind { code: code.into(), count: 1, cells, places: vec![Point::default()] };
-                return Ok(CountedWorld { simulation, ending, census: Some(Census::of_kinds([growth].into_iter())) });
-            }
-            let Some(unnamed) = Driver::new(&mut *simulation, observer).census(&mut ending)? else {
-                return Ok(CountedWorld { simulation, ending, census: None });
-            };
-            let go_on = &mut || observer.on_task(Task::Counting, 1.0);
-            let growing = GrowingSoup::new(&world.rule, rule, || forecast(soup, &world.rule), stop, go_on);
-            let census = match growing.and_then(|growing| growing.name(unnamed.clone())) {
-                Ok(census) => census,
-                Err(Halt::NoRoom) => linear::without_code(unnamed),
-                Err(Halt::Cancelled) => {
-                    return Ok(CountedWorld { simulation, ending: Ending::Interrupted, census: None });
+                // What neither repeats nor grows is mostly the rest of the soup, which needs longer to settle.
+                let is_all_named = census.kinds.iter().all(|kind| kind.code != apgcode::PATHOLOGICAL);
+                if is_all_named || generation >= LAST_COUNT_GENERATION {
+                    run.declare_growing();
+                    return Ok(census);
                 }
-            };
-            // What neither repeats nor grows is mostly the rest of the soup, which has yet to settle.
-            if stop >= LATEST_COUNT || census.kinds.iter().all(|kind| kind.code != apgcode::PATHOLOGICAL) {
-                return Ok(CountedWorld { simulation, ending, census: Some(census) });
+                generation *= 2;
             }
-            stop *= 2;
         }
     }
 }
 
-/// Returns `None` if it is cancelled.
-pub fn fate_of(soup: &CatagolueSoup, rule: &Rule, go_on: &mut dyn FnMut() -> bool) -> Option<Fate> {
-    forecast(soup, rule).expect("a soup has only a few nodes").fate(go_on)
+/// A soup that grows for ever becomes too wide for a grid, so it runs on HashLife whatever the engine.
+fn restart_on_hashlife(run: &mut Run, world: &WorldSpec) -> Result<(), SimulationError> {
+    let backend = run.simulation().backend();
+    let hashlife = Backend::hashlife()
+        .with_memory(backend.memory().on_host())
+        .with_census_threads(backend.hardware().threads().clone());
+    *run = Run::start(world, &hashlife)?;
+    Ok(())
 }
 
-fn forecast(soup: &CatagolueSoup, rule: &Rule) -> Result<Forecast, Halt> {
+pub fn growth_of(soup: &CatagolueSoup, rule: &Rule, reporter: &mut Reporter<'_>) -> Result<Growth, Cancelled> {
+    forecast(soup, rule).expect("a soup has only a few nodes").growth(reporter)
+}
+
+fn forecast(soup: &CatagolueSoup, rule: &Rule) -> Result<Forecast, ForecastError> {
     let cells: CellSet = soup.cells().into_iter().collect();
     let bounds = cells.bounds().unwrap_or(Rect::of_cell(Point::default()));
     Forecast::new(rule, &cells.to_grid(bounds), bounds.corner())

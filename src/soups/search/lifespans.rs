@@ -7,13 +7,16 @@ use std::cmp::Reverse;
 
 use fearless_simd::Level;
 
+use super::SearchError;
 use super::clusters::ClusterNames;
 use super::cpu::SoupRunner;
 use super::plan::SoupSeries;
 use crate::engine::Backend;
-use crate::world::running::{DEFAULT_CAP, Driver, RunError, While};
-use crate::world::settling::StartState;
-use crate::world::simulation;
+use crate::support::threads::Threads;
+use crate::world::SimulationError;
+use crate::world::progress::Reporter;
+use crate::world::run::{DEFAULT_CAP, Run, Settlement};
+use crate::world::settling::OnGrowth;
 
 const MAX_LISTED: usize = 5;
 
@@ -73,39 +76,41 @@ pub struct LifespanFinder {
 }
 
 impl LifespanFinder {
-    pub fn new(series: &SoupSeries, backend: Backend) -> Self {
-        let runner = SoupRunner::new(series, Level::new());
-        let names = ClusterNames::new(series.isotropic_rule());
-        Self { series: series.clone(), runner, names, backend }
+    pub fn new(series: &SoupSeries) -> Self {
+        Self {
+            series: series.clone(),
+            runner: SoupRunner::new(series, Level::new()),
+            names: ClusterNames::new(series.isotropic_rule()),
+            backend: Backend::cpu(Threads::SINGLE),
+        }
     }
 
     /// Adds to `longest` those of the candidates that belong there.
-    pub fn resolve(
-        &mut self,
-        mut candidates: Vec<Candidate>,
-        longest: &mut LongestLived,
-    ) -> Result<(), (u64, RunError)> {
+    pub fn resolve(&mut self, mut candidates: Vec<Candidate>, longest: &mut LongestLived) -> Result<(), SearchError> {
         prune(&mut candidates);
         for Candidate { soup, settled_by, is_exact } in candidates {
-            if settled_by >= longest.threshold() {
-                let found =
-                    if is_exact { Some(settled_by) } else { self.settled_at(soup).map_err(|error| (soup, error))? };
-                if let Some(settled_at) = found {
-                    longest.add(Lifespan { soup, settled_at });
-                }
+            if settled_by < longest.threshold() {
+                continue;
+            }
+            let found = if is_exact { Ok(Some(settled_by)) } else { self.settled_at(soup) };
+            let found =
+                found.map_err(|cause| SearchError::Soup { soup: self.series.soup(soup), cause: Box::new(cause) })?;
+            if let Some(settled_at) = found {
+                longest.add(Lifespan { soup, settled_at });
             }
         }
         Ok(())
     }
 
-    fn settled_at(&mut self, soup: u64) -> Result<Option<u64>, RunError> {
+    fn settled_at(&mut self, soup: u64) -> Result<Option<u64>, SimulationError> {
         if let Some(generation) = self.runner.settled_at(soup, &mut self.names) {
             return Ok(Some(generation));
         }
-        let world = self.series.world(soup);
-        let mut simulation = simulation::create(&world, &self.backend)?;
-        let ending =
-            Driver::new(&mut *simulation, &mut While(|| true)).settle(StartState::World(&world), DEFAULT_CAP)?;
-        Ok(ending.settled().map(|settled| settled.generation))
+        let mut run = Run::start(&self.series.world(soup), &self.backend)?;
+        match run.settle(DEFAULT_CAP, OnGrowth::RunToCap, &mut Reporter::silent(), None) {
+            Ok(Settlement::Settled { generation }) => Ok(Some(generation)),
+            Ok(_) | Err(SimulationError::CannotGrow { .. }) => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 }

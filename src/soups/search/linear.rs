@@ -5,10 +5,11 @@
 
 use md5::{Digest, Md5};
 
-use super::growth::{Forecast, Halt};
 use crate::census::cluster::{self, ClusterFinder};
 use crate::census::{Census, IsotropicRule, ObjectKind, apgcode};
 use crate::life::{BitGrid, Point, Rect, Rule};
+use crate::world::growth::{Forecast, ForecastError};
+use crate::world::progress::Reporter;
 
 /// Clusters this near each other belong to one object.
 const GROUP_DISTANCE: i64 = 64;
@@ -26,32 +27,32 @@ const WARM_UP: u64 = 1024;
 const RECORD_LENGTHS: [u64; 3] = [1536, 4096, 16_384];
 
 /// A soup that grows linearly, at the generation of its census.
-pub struct GrowingSoup<'a> {
+pub struct GrowingSoup<'a, 'r> {
     rule: &'a Rule,
     isotropic_rule: IsotropicRule,
     now: Forecast,
     later: Forecast,
-    go_on: &'a mut dyn FnMut() -> bool,
+    reporter: &'a mut Reporter<'r>,
 }
 
-impl<'a> GrowingSoup<'a> {
+impl<'a, 'r> GrowingSoup<'a, 'r> {
     /// `start` makes the soup at generation 0.
     pub fn new(
         rule: &'a Rule,
         isotropic_rule: IsotropicRule,
-        start: impl Fn() -> Result<Forecast, Halt>,
+        start: impl Fn() -> Result<Forecast, ForecastError>,
         generation: u64,
-        go_on: &'a mut dyn FnMut() -> bool,
-    ) -> Result<Self, Halt> {
+        reporter: &'a mut Reporter<'r>,
+    ) -> Result<Self, ForecastError> {
         let mut now = start()?;
         let mut later = start()?;
-        now.run_to(generation, go_on)?;
-        later.run_to(generation + WARM_UP, go_on)?;
-        Ok(Self { rule, isotropic_rule, now, later, go_on })
+        now.run_to(generation, reporter)?;
+        later.run_to(generation + WARM_UP, reporter)?;
+        Ok(Self { rule, isotropic_rule, now, later, reporter })
     }
 
     /// Replaces each group of the census's PATHOLOGICAL clusters that grows with one object.
-    pub fn name(mut self, census: Census) -> Result<Census, Halt> {
+    pub fn name(mut self, census: Census) -> Result<Census, ForecastError> {
         let one = |code: &str, place, cells| ObjectKind { code: code.into(), count: 1, cells, places: vec![place] };
         let mut named = Vec::new();
         let mut unnamed = Vec::new();
@@ -69,10 +70,10 @@ impl<'a> GrowingSoup<'a> {
         Ok(Census::of_kinds(periodic.chain(named).chain(unnamed)))
     }
 
-    fn code_of(&mut self, group: Rect) -> Result<Option<String>, Halt> {
+    fn code_of(&mut self, group: Rect) -> Result<Option<String>, ForecastError> {
         for area in MARGINS.map(|margin| group.grown(margin)) {
             let mut alone = Forecast::new(self.rule, &self.whole_clusters(area), area.corner())?;
-            let mut populations = vec![alone.run_to(WARM_UP, self.go_on)?];
+            let mut populations = vec![alone.run_to(WARM_UP, self.reporter)?];
             let reached = area.grown(WARM_UP as i64);
             let own = alone.cells(reached);
             let world = self.later.cells(reached);
@@ -81,7 +82,7 @@ impl<'a> GrowingSoup<'a> {
             }
             for length in RECORD_LENGTHS {
                 for age in populations.len() as u64..length {
-                    populations.push(alone.run_to(WARM_UP + age, self.go_on)?);
+                    populations.push(alone.run_to(WARM_UP + age, self.reporter)?);
                 }
                 if let Some(rise) = PopulationRise::of(&populations) {
                     match rise.code() {

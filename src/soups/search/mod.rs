@@ -1,8 +1,8 @@
 //! Runs Catagolue's soups by the million, and counts what they leave.
 //!
 //! The *exact path* is the census, and defines the answer. Two *fast paths*, in `gpu/` and `cpu/`, give the same answer
-//! for nearly every soup, and give up on the others. A soup that the GPU gives up on goes to the CPU's fast path,
-//! and from there to the exact one.
+//! for nearly every soup, and give up on the others. A soup that the GPU gives up on goes to the CPU's fast path, and
+//! from there to the exact one.
 
 mod clusters;
 mod cpu;
@@ -10,7 +10,6 @@ mod error;
 mod exact;
 mod file;
 mod gpu;
-mod growth;
 mod kinds;
 mod lifespans;
 mod limits;
@@ -20,18 +19,22 @@ mod pool;
 mod queue;
 mod rarity;
 mod results;
+mod rule_trial;
 mod run;
+mod store;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod worker;
 
 pub use error::{ResultsError, SearchError};
-pub use exact::{CountedWorld, ExactPath};
+pub use exact::count_exactly;
 pub use file::ResultsFile;
 pub use plan::{SearchLimits, SoupSeries, fresh_root};
 pub use pool::SearchPool;
-pub use rarity::{Rarity, rarest_first};
+#[cfg(feature = "app")]
+pub use rarity::{Rarity, describe, rarest_first};
 pub use results::SearchResults;
-pub use run::{SearchObserver, check_rule, run};
-pub use worker::PathCounts;
+pub use rule_trial::check_rule;
+pub use run::{RunRecord, run};
+pub use store::{ResultsStore, read_results};

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use super::plan::SoupSeries;
+use crate::census::names;
 use crate::life::{CatagolueSymmetry, Rule};
 use crate::support::wording::in_words;
 
@@ -44,6 +45,14 @@ impl fmt::Display for Rarity {
             Self::RarerThan(objects) => write!(out, "rarer than 1 in {}", in_words(objects)),
         }
     }
+}
+
+/// Returns an object's code, with its name and how rare it is where those are known.
+pub fn describe(rule: &Rule, code: &str) -> String {
+    let name = names::of(code).map(|name| name.trim_matches(['(', ')']).to_owned());
+    let rarity = Rarity::of(rule, code).map(|rarity| rarity.to_string());
+    let notes: Vec<String> = name.into_iter().chain(rarity).collect();
+    if notes.is_empty() { code.into() } else { format!("{code} ({})", notes.join("; ")) }
 }
 
 /// Sorts the rarest kinds first: by Catagolue's figures where there are any, and else by their `count`.

@@ -8,17 +8,19 @@ use fearless_simd::Level;
 use super::clusters::ClusterNames;
 use super::cpu::SoupRunner;
 use super::gpu::{self, DeviceWork, ReportKinds, SearchDevice};
-use super::growth::{Fate, Forecast};
+
 use super::kinds::KindId;
 use super::queue::SoupQueue;
-use super::{ExactPath, SoupSeries};
+use super::{SoupSeries, count_exactly};
 use crate::census::{CellSet, apgcode};
 use crate::engine::Backend;
 use crate::life::{CatagolueSymmetry, Point};
 use crate::support::shard::Shard;
 use crate::support::threads::Threads;
 use crate::testing;
-use crate::world::running::While;
+use crate::world::growth::{Forecast, Growth};
+use crate::world::progress::{Reporter, StopSignal};
+use crate::world::run::{Run, Settlement};
 
 type Counts = BTreeMap<String, u64>;
 
@@ -28,10 +30,14 @@ fn series(symmetry: &str, rule: &str) -> SoupSeries {
 
 /// With the generation at which the soup settled.
 fn exact(series: &SoupSeries, soup: u64) -> (Counts, Option<u64>) {
-    let path = ExactPath::new(Backend::cpu(Threads::SINGLE));
-    let counted = path.count(&series.soup(soup), &series.world(soup), &mut While(|| true)).unwrap();
-    let counts = counted.census.unwrap().kinds.into_iter().map(|kind| (kind.code, kind.count)).collect();
-    (counts, counted.ending.settled().map(|settled| settled.generation))
+    let world = series.world(soup);
+    let mut run = Run::start(&world, &Backend::cpu(Threads::SINGLE)).unwrap();
+    let census = count_exactly(&mut run, &series.soup(soup), &world, &mut Reporter::silent()).unwrap();
+    let counts = census.kinds.into_iter().map(|kind| (kind.code, kind.count)).collect();
+    match run.settlement() {
+        Settlement::Settled { generation } => (counts, Some(generation)),
+        _ => (counts, None),
+    }
 }
 
 fn counts(objects: &[(KindId, u64)], names: &ClusterNames) -> Counts {
@@ -89,7 +95,8 @@ fn check_gpu(series: &SoupSeries, shard: Shard, positions: Range<u64>) -> (Vec<u
     let mut device = SearchDevice::new(&testing::gpu(), series, shard, 1 << 20).unwrap();
     let queue = SoupQueue::new(positions.clone());
     let mut batches = Vec::new();
-    gpu::feed(&mut device, shard, |count| queue.take(count), |batch| batches.push(batch), || true).unwrap();
+    gpu::feed(&mut device, shard, |count| queue.take(count), |batch| batches.push(batch), &StopSignal::default())
+        .unwrap();
 
     let mut names = ClusterNames::new(series.isotropic_rule());
     let kinds = ReportKinds::new(&device.codes, &mut names.kinds);
@@ -145,12 +152,12 @@ fn the_gpu_keeps_soups_with_spaceships_close_gliders_or_far_flung_ash() {
     }
 }
 
-fn fate(rule: &str, cells: impl IntoIterator<Item = [i64; 2]>, age: u64) -> Fate {
+fn growth(rule: &str, cells: impl IntoIterator<Item = [i64; 2]>, age: u64) -> Growth {
     let (rule, cells): (_, CellSet) = (rule.parse().unwrap(), cells.into_iter().map(|[x, y]| Point { x, y }).collect());
     let isotropic = crate::census::IsotropicRule::of(&rule).unwrap();
     let cells = (0..age).fold(cells, |cells, _| cells.next(isotropic, None));
     let bounds = cells.bounds().unwrap();
-    Forecast::new(&rule, &cells.to_grid(bounds), bounds.corner()).unwrap().fate(&mut || true).unwrap()
+    Forecast::new(&rule, &cells.to_grid(bounds), bounds.corner()).unwrap().growth(&mut Reporter::silent()).unwrap()
 }
 
 #[test]
@@ -158,17 +165,17 @@ fn a_switch_engine_grows_linearly_whatever_its_age_when_it_is_looked_at() {
     // Paul Callahan's ten cells.
     let cells = [[6, 0], [4, 1], [6, 1], [7, 1], [4, 2], [6, 2], [4, 3], [2, 4], [0, 5], [2, 5]];
     for age in (0..288).step_by(23) {
-        assert!(matches!(fate("B3/S23", cells, age), Fate::Linear { .. }), "{age}");
+        assert!(matches!(growth("B3/S23", cells, age), Growth::Linear { .. }), "{age}");
     }
 }
 
 #[test]
 fn other_growth_is_told_by_its_kind() {
     let replicator = [[2, 0], [3, 0], [4, 0], [1, 1], [4, 1], [0, 2], [4, 2], [0, 3], [3, 3], [0, 4], [1, 4], [2, 4]];
-    assert!(matches!(fate("B36/S23", replicator, 0), Fate::Nonlinear { code: apgcode::REPLICATOR, .. }));
-    let explosion = fate("B34/S234", replicator, 0);
-    assert!(matches!(explosion, Fate::Nonlinear { code: apgcode::EXPLOSIVE, .. }), "{explosion:?}");
-    assert_eq!(fate("B3/S23", replicator, 0), Fate::Bounded);
+    assert!(matches!(growth("B36/S23", replicator, 0), Growth::Nonlinear { code: apgcode::REPLICATOR, .. }));
+    let explosion = growth("B34/S234", replicator, 0);
+    assert!(matches!(explosion, Growth::Nonlinear { code: apgcode::EXPLOSIVE, .. }), "{explosion:?}");
+    assert_eq!(growth("B3/S23", replicator, 0), Growth::Bounded);
 }
 
 #[test]

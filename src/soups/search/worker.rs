@@ -1,4 +1,4 @@
-//! `Worker`: one thread's means of counting a batch of soups, by the fastest path that is sure of each.
+//! Counts a batch of soups on one thread, each by the fastest path that is sure of it.
 
 use std::ops::{AddAssign, Range};
 use std::time::Instant;
@@ -8,14 +8,17 @@ use fearless_simd::Level;
 use super::SearchError;
 use super::clusters::ClusterNames;
 use super::cpu::SoupRunner;
-use super::exact::ExactPath;
+use super::exact::count_exactly;
 use super::gpu::{DeviceBatch, DeviceWork, ReportCodes, ReportKinds, SoupReport};
 use super::kinds::KindId;
 use super::lifespans::{self, Candidate};
 use super::plan::SoupSeries;
 use super::tally::{BatchTally, Tally};
+use crate::engine::Backend;
 use crate::support::shard::Shard;
-use crate::world::running::{Ending, While};
+use crate::world::SimulationError;
+use crate::world::progress::{Cancelled, StopSignal};
+use crate::world::run::{Run, Settlement};
 
 /// How many soups each path has counted, and how well the GPU was used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
@@ -69,53 +72,62 @@ impl Batch {
     }
 }
 
-pub struct Worker<'a> {
+/// The path on the host that a soup is tried on first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FirstPath {
+    Fast,
+    Exact,
+}
+
+pub struct BatchCounter<'a> {
     series: &'a SoupSeries,
     shard: Shard,
-    /// Without one, every soup takes the exact path.
+    /// The CPU's fast path. Without it, every soup takes the exact path.
     runner: Option<SoupRunner>,
-    exact: &'a ExactPath,
+    /// The backend of the exact path.
+    backend: &'a Backend,
     names: ClusterNames,
     report_kinds: ReportKinds,
     tally: BatchTally,
+    /// The objects of the soup that was counted last.
     objects: Vec<(KindId, u64)>,
-    go_on: &'a dyn Fn() -> bool,
+    stop: &'a StopSignal,
 }
 
-impl<'a> Worker<'a> {
+impl<'a> BatchCounter<'a> {
     pub fn new(
         series: &'a SoupSeries,
         shard: Shard,
-        exact: &'a ExactPath,
-        uses_fast_path: bool,
+        backend: &'a Backend,
+        first_path: FirstPath,
         report_codes: &ReportCodes,
-        go_on: &'a dyn Fn() -> bool,
+        stop: &'a StopSignal,
     ) -> Self {
         let mut names = ClusterNames::new(series.isotropic_rule());
         let report_kinds = ReportKinds::new(report_codes, &mut names.kinds);
-        let runner = uses_fast_path.then(|| SoupRunner::new(series, Level::new()));
+        let runner = (first_path == FirstPath::Fast).then(|| SoupRunner::new(series, Level::new()));
         Self {
             series,
             shard,
             runner,
-            exact,
+            backend,
             names,
             report_kinds,
             tally: BatchTally::default(),
             objects: Vec::new(),
-            go_on,
+            stop,
         }
     }
 
-    /// Soups that settle before `threshold` are not candidates. It returns `None` if it is stopped, and then cannot
-    /// be used again.
-    pub fn run(&mut self, positions: Range<u64>, threshold: u64) -> Result<Option<Batch>, SearchError> {
+    /// Runs and counts the soups at these positions of the shard. Those that settle before `threshold` are not
+    /// candidates for the longest-lived. After an error or a cancellation, the counter cannot be used again.
+    pub fn run(&mut self, positions: Range<u64>, threshold: u64) -> Result<Batch, SearchError> {
         let batch = Batch { positions: positions.clone(), ..Batch::default() };
         self.count_all(batch, positions.map(|position| (position, None)), threshold)
     }
 
     /// Like `run`, for soups that the GPU has run.
-    pub fn finish(&mut self, from_device: &DeviceBatch, threshold: u64) -> Result<Option<Batch>, SearchError> {
+    pub fn finish(&mut self, from_device: &DeviceBatch, threshold: u64) -> Result<Batch, SearchError> {
         let started = Instant::now();
         let DeviceWork { bytes_read, tiles_stepped, lanes_run } = from_device.work;
         let paths = PathCounts {
@@ -127,9 +139,7 @@ impl<'a> Worker<'a> {
         let batch = Batch { positions: from_device.positions.clone(), paths, ..Batch::default() };
         let soups = from_device.reports().map(|(position, report)| (position, Some(report)));
         let mut counted = self.count_all(batch, soups, threshold)?;
-        if let Some(batch) = &mut counted {
-            batch.paths.gpu_host_seconds = started.elapsed().as_secs_f64();
-        }
+        counted.paths.gpu_host_seconds = started.elapsed().as_secs_f64();
         Ok(counted)
     }
 
@@ -138,23 +148,27 @@ impl<'a> Worker<'a> {
         mut batch: Batch,
         soups: impl Iterator<Item = (u64, Option<SoupReport<'r>>)>,
         threshold: u64,
-    ) -> Result<Option<Batch>, SearchError> {
+    ) -> Result<Batch, SearchError> {
         for (position, report) in soups {
             let soup = self.shard.soup_at(position);
             let candidate = self.count(soup, report, &mut batch.paths)?;
-            if !(self.go_on)() {
-                return Ok(None);
+            if self.stop.is_stopped() {
+                return Err(Cancelled.into());
             }
-            batch.candidates.extend(candidate.filter(|candidate| candidate.settled_by >= threshold));
+            if let Some(candidate) = candidate
+                && candidate.settled_by >= threshold
+            {
+                batch.candidates.push(candidate);
+            }
             for &(kind, count) in &self.objects {
                 self.tally.add(kind, count, soup);
             }
         }
         lifespans::prune(&mut batch.candidates);
-        Ok(Some(Batch { tally: self.tally.take(&self.names.kinds), ..batch }))
+        Ok(Batch { tally: self.tally.take(&self.names.kinds), ..batch })
     }
 
-    /// Leaves the soup's objects in `objects`. There is no candidate if it never settles.
+    /// Counts one soup, and leaves its objects in `objects`. Returns no candidate if the soup never settles.
     fn count(
         &mut self,
         soup: u64,
@@ -174,18 +188,29 @@ impl<'a> Worker<'a> {
         }
         objects.clear();
         paths.exact += 1;
-        let failed = |cause| SearchError::Soup { soup: self.series.soup(soup), cause: Box::new(cause) };
+        self.count_on_exact_path(soup).map_err(|cause| match cause {
+            SimulationError::Cancelled => SearchError::Cancelled(Cancelled),
+            cause => SearchError::Soup { soup: self.series.soup(soup), cause: Box::new(cause) },
+        })
+    }
+
+    fn count_on_exact_path(&mut self, number: u64) -> Result<Option<Candidate>, SimulationError> {
         let started = Instant::now();
-        let counted = self.exact.count(&self.series.soup(soup), &self.series.world(soup), &mut While(self.go_on));
-        let counted = counted.map_err(failed)?;
-        let generation = counted.simulation.generation();
-        let time = started.elapsed();
-        log::debug!("{} took the exact path to generation {generation}, in {time:.0?}", self.series.soup(soup));
-        if let Ending::NoRoom(cause) = counted.ending {
-            return Err(failed(cause.into()));
+        let soup = self.series.soup(number);
+        let world = self.series.world(number);
+        let mut run = Run::start(&world, self.backend)?;
+        let census = count_exactly(&mut run, &soup, &world, &mut self.stop.reporter())?;
+        let generation = run.simulation().generation();
+        log::debug!("{soup} took the exact path to generation {generation}, in {:.0?}", started.elapsed());
+
+        for kind in &census.kinds {
+            self.objects.push((self.names.kinds.id(&kind.code), kind.count));
         }
-        let kinds = counted.census.iter().flat_map(|census| &census.kinds);
-        objects.extend(kinds.map(|kind| (names.kinds.id(&kind.code), kind.count)));
-        Ok(counted.ending.settled().map(|settled| Candidate { soup, settled_by: settled.generation, is_exact: true }))
+        Ok(match run.settlement() {
+            Settlement::Settled { generation } => {
+                Some(Candidate { soup: number, settled_by: generation, is_exact: true })
+            }
+            _ => None,
+        })
     }
 }

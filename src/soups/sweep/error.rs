@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use crate::engine::{EngineError, TooLarge};
 use crate::support::output::OutputError;
+use crate::support::threads::ThreadError;
+use crate::world::SimulationError;
 use crate::world::WorldError;
-use crate::world::running::RunError;
+use crate::world::progress::Cancelled;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SweepError {
@@ -16,9 +18,13 @@ pub enum SweepError {
     TooLarge(#[from] TooLarge),
     #[error("{0}")]
     Engine(#[from] EngineError),
-    /// With the soup's description.
     #[error("{0}")]
-    Soup(String, #[source] RunError),
+    Threads(#[from] ThreadError),
+    #[error("{0}")]
+    Cancelled(#[from] Cancelled),
+    /// The text describes the soup that failed.
+    #[error("{0}")]
+    Soup(String, #[source] SimulationError),
     #[error("{}", .0.display())]
     Table(PathBuf, #[source] TableError),
 }

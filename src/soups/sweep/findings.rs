@@ -68,12 +68,11 @@ pub struct FoundKind {
 
 impl Findings {
     /// Rows of other sweeps in the same file do not count.
-    pub fn of(plan: &SweepPlan, table: &SweepTable<'_>) -> Self {
+    pub fn of(plan: &SweepPlan, table: &SweepTable) -> Self {
         let mut groups = Vec::new();
         let mut kinds = HashMap::<&str, (u64, &Job)>::new();
         for setting in plan.settings() {
-            let mut rows = table.rows_of(&setting.key);
-            rows.retain(|row| plan.seeds.contains(&row.job.seed));
+            let rows = table.rows_of(&setting.key, plan);
             groups.extend(Group::of(setting.size, setting.density, &rows));
             for row in rows {
                 for (code, count) in row.totals.iter().flat_map(|totals| totals.kinds()) {

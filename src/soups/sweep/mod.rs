@@ -1,6 +1,7 @@
-//! Settles many soups, and keeps a row of CSV for each.
+//! Settles many soups, and keeps a row for each, in memory or in a CSV file.
 
 mod error;
+#[cfg(feature = "app")]
 mod findings;
 mod plan;
 mod pool;
@@ -9,8 +10,12 @@ mod table;
 mod table_reader;
 
 pub use error::{SweepError, TableError};
+
+#[cfg(feature = "app")]
 pub use findings::{Findings, FoundKind, Group, Mean, Spread};
 pub use plan::SweepPlan;
-pub use pool::{SoupEnding, SweepProgress, WorkerPool};
+pub use pool::{SweepCounts, WorkerPool};
+#[cfg(feature = "app")]
 pub use row::Job;
+pub use row::SoupRow;
 pub use table::SweepTable;

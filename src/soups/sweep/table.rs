@@ -1,34 +1,41 @@
-//! A sweep's CSV file. Each row is appended as soon as it is known, so a sweep that is killed loses only the soups
-//! that were running.
+//! A sweep's rows, and the CSV file that may hold them. Each row is appended to the file as soon as it is known, so a
+//! sweep that is killed loses only the soups that were running.
 
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
 use super::row::{self, Job, SettingKey, SoupRow};
-use super::{SweepError, TableError, table_reader};
-use crate::support::output::OutputFile;
+use super::{SweepError, SweepPlan, TableError, table_reader};
+use crate::support::output::{LockedFile, OutputFile};
 
-pub struct SweepTable<'a> {
-    path: &'a Path,
+pub struct SweepTable {
     with_census: bool,
     settings: BTreeMap<SettingKey, SettingRows>,
-    out: Box<dyn Write + Send>,
-    /// Whether it is a file that can be read back and replaced, and not a pipe or a device.
-    is_file: bool,
-    has_new_rows: bool,
-    /// The number of the last line, if that was cut short and has been dropped.
+    /// Without a file, the rows are only in memory.
+    file: Option<TableFile>,
+    /// The number of the file's last line, if that was cut short and has been dropped.
     pub dropped_line: Option<u64>,
+}
+
+struct TableFile {
+    path: PathBuf,
+    /// Where new rows are appended. A plain file is open only from the first new row until the rows are sorted.
+    out: Option<Box<dyn Write + Send>>,
+    /// Whether it can be read back and replaced, which a pipe or a device cannot.
+    is_plain_file: bool,
+    /// Keeps other sweeps off the file, where the file system has locks.
+    _lock: Option<LockedFile>,
 }
 
 /// The rows that differ only in their seeds.
 #[derive(Default)]
 struct SettingRows {
     rows: Vec<SoupRow>,
-    place_of_seed: HashMap<u64, usize>,
+    index_of_seed: HashMap<u64, usize>,
 }
 
 impl SettingRows {
@@ -38,11 +45,11 @@ impl SettingRows {
         rows
     }
 
-    /// Of two rows for one soup, the one that got farther stays.
+    /// Adds a row. Of two rows for one soup, the one that got farther stays.
     fn insert(&mut self, row: SoupRow) {
         let progress = |row: &SoupRow| (row.settled_at.is_some(), row.generation, row.totals.is_some());
-        let place = *self.place_of_seed.entry(row.job.seed).or_insert(self.rows.len());
-        match self.rows.get_mut(place) {
+        let index = *self.index_of_seed.entry(row.job.seed).or_insert(self.rows.len());
+        match self.rows.get_mut(index) {
             None => self.rows.push(row),
             Some(old) if progress(old) <= progress(&row) => *old = row,
             Some(_) => {}
@@ -50,78 +57,87 @@ impl SettingRows {
     }
 }
 
-impl<'a> SweepTable<'a> {
-    /// Reads the rows that are there already. A file that is not understood is left untouched. The caller makes sure
-    /// that no other process writes the same file.
-    pub fn open(path: &'a Path, with_census: bool) -> Result<Self, SweepError> {
-        Self::resume(path, with_census).map_err(|error| SweepError::Table(path.into(), error))
+impl SweepTable {
+    pub fn in_memory(plan: &SweepPlan) -> Self {
+        Self { with_census: plan.with_census, settings: BTreeMap::new(), file: None, dropped_line: None }
     }
 
-    fn resume(path: &'a Path, with_census: bool) -> Result<Self, TableError> {
-        let stream = OutputFile::create(path)?;
-        let is_file = stream.replaced_path().is_some();
-        let out = Box::new(stream);
-        let mut table = Self {
-            path,
-            with_census,
-            settings: BTreeMap::new(),
-            out,
-            is_file,
-            has_new_rows: false,
-            dropped_line: None,
-        };
-        if !is_file {
-            csv::Writer::from_writer(&mut table.out).write_record(row::columns(with_census))?;
-            return Ok(table);
+    /// Locks a file, and reads the rows that it has already. A file that is not understood is left untouched.
+    pub fn open(path: &Path, plan: &SweepPlan) -> Result<Self, SweepError> {
+        Self::resume(path, plan).map_err(|error| SweepError::Table(path.into(), error))
+    }
+
+    fn resume(path: &Path, plan: &SweepPlan) -> Result<Self, TableError> {
+        let lock = LockedFile::lock_if_possible(path, "table")?;
+        let mut table = Self::in_memory(plan);
+        let mut stream = OutputFile::create(path)?;
+        let mut file =
+            TableFile { path: path.into(), out: None, is_plain_file: stream.replaced_path().is_some(), _lock: lock };
+        if file.is_plain_file {
+            match File::open(path) {
+                Ok(old) => table.dropped_line = table_reader::read(old, plan.with_census, |row| table.insert(row))?,
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                Err(error) => return Err(error.into()),
+            }
+            table.rewrite(path)?;
+        } else {
+            csv::Writer::from_writer(&mut stream).write_record(row::columns(plan.with_census))?;
+            file.out = Some(Box::new(stream));
         }
-        match File::open(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {}
-            old => table.dropped_line = table_reader::read(old?, with_census, |row| table.insert(row))?,
-        }
-        table.rewrite()?;
-        table.out = Box::new(File::options().append(true).open(path)?);
+        table.file = Some(file);
         Ok(table)
     }
 
-    /// A soup's row, if that is there and could not be bettered by running the soup up to `cap`.
+    /// Returns a soup's row, if that is there and could not be bettered by running the soup up to `cap`.
     pub fn finished_row(&self, job: &Job, cap: u64) -> Option<&SoupRow> {
-        let is_capped = |row: &SoupRow| row.generation >= cap && row.totals.is_some() == self.with_census;
-        self.row(job).filter(|row| row.settled_at.is_some() || is_capped(row))
-    }
-
-    fn row(&self, job: &Job) -> Option<&SoupRow> {
         let setting = self.settings.get(&job.setting.key)?;
-        Some(&setting.rows[*setting.place_of_seed.get(&job.seed)?])
+        let row = &setting.rows[*setting.index_of_seed.get(&job.seed)?];
+        let is_capped = row.generation >= cap && row.totals.is_some() == self.with_census;
+        (row.settled_at.is_some() || is_capped).then_some(row)
     }
 
-    /// The rows of one setting, by their seeds.
-    pub(super) fn rows_of(&self, key: &SettingKey) -> Vec<&SoupRow> {
-        self.settings.get(key).map(SettingRows::by_seed).unwrap_or_default()
+    /// Returns the rows of one setting whose seeds are in the plan, in the order of their seeds.
+    pub(super) fn rows_of(&self, key: &SettingKey, plan: &SweepPlan) -> Vec<&SoupRow> {
+        let mut rows = self.settings.get(key).map(SettingRows::by_seed).unwrap_or_default();
+        rows.retain(|row| plan.seeds.contains(&row.job.seed));
+        rows
     }
 
+    /// Returns the rows of the plan's soups, in the plan's order. Rows of other sweeps in the same file are left out.
+    pub fn rows<'a>(&'a self, plan: &'a SweepPlan) -> impl Iterator<Item = &'a SoupRow> {
+        plan.settings().into_iter().flat_map(|setting| self.rows_of(&setting.key, plan))
+    }
+
+    /// Adds a row. It is kept in memory even if the file cannot be written.
     pub fn add(&mut self, row: SoupRow) -> Result<(), SweepError> {
-        let mut append = || {
-            let mut writer = csv::Writer::from_writer(&mut self.out);
-            row.write(&mut writer, self.with_census)?;
-            Ok(writer.flush()?)
+        let appended = match &mut self.file {
+            Some(file) => {
+                file.append(&row, self.with_census).map_err(|error| SweepError::Table(file.path.clone(), error))
+            }
+            None => Ok(()),
         };
-        let appended = append();
         self.insert(row);
-        self.has_new_rows = true;
-        appended.map_err(|error| SweepError::Table(self.path.into(), error))
+        appended
     }
 
-    /// Puts the rows in order, so that the file does not depend on which soup finished first.
-    pub fn finish(mut self) -> Result<(), SweepError> {
-        let flushed = self.out.flush();
-        // Windows cannot replace a file that is open.
-        self.out = Box::new(std::io::sink());
-        let needs_sorting = self.is_file && self.has_new_rows;
-        let finished = flushed.map_err(Into::into).and_then(|()| if needs_sorting { self.rewrite() } else { Ok(()) });
-        finished.map_err(|error| SweepError::Table(self.path.into(), error))
+    /// Puts the file's rows in order, so that it does not depend on which soup finished first.
+    pub fn sort_file(&mut self) -> Result<(), SweepError> {
+        let Some(file) = &mut self.file else { return Ok(()) };
+        let path = file.path.clone();
+        let sorted = match &mut file.out {
+            None => Ok(()),
+            Some(_) if file.is_plain_file => {
+                // Windows cannot replace a file that is open.
+                file.out = None;
+                self.rewrite(&path)
+            }
+            Some(stream) => stream.flush().map_err(TableError::from),
+        };
+        sorted.map_err(|error| SweepError::Table(path, error))
     }
 
     fn insert(&mut self, row: SoupRow) {
+        // The key is cloned only for a new setting, since a file may have a million rows.
         let key = &row.job.setting.key;
         if !self.settings.contains_key(key) {
             self.settings.insert(key.clone(), SettingRows::default());
@@ -129,12 +145,24 @@ impl<'a> SweepTable<'a> {
         self.settings.get_mut(key).expect("it was just added").insert(row);
     }
 
-    fn rewrite(&self) -> Result<(), TableError> {
-        let mut writer = csv::Writer::from_writer(OutputFile::create(self.path)?);
+    fn rewrite(&self, path: &Path) -> Result<(), TableError> {
+        let mut writer = csv::Writer::from_writer(OutputFile::create(path)?);
         writer.write_record(row::columns(self.with_census))?;
         for row in self.settings.values().flat_map(SettingRows::by_seed) {
             row.write(&mut writer, self.with_census)?;
         }
         Ok(writer.into_inner().map_err(csv::IntoInnerError::into_error)?.finish()?)
+    }
+}
+
+impl TableFile {
+    fn append(&mut self, row: &SoupRow, with_census: bool) -> Result<(), TableError> {
+        let out = match &mut self.out {
+            Some(out) => out,
+            None => self.out.insert(Box::new(File::options().append(true).open(&self.path)?)),
+        };
+        let mut writer = csv::Writer::from_writer(out);
+        row.write(&mut writer, with_census)?;
+        Ok(writer.flush()?)
     }
 }

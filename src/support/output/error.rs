@@ -14,6 +14,12 @@ pub enum OutputError {
     UnwritableFolder(PathBuf, #[source] io::Error),
     #[error("the file is read-only; make it writable or choose another name")]
     ReadOnly,
+    #[error("a {0} cannot go to a pipe or a device; name a file")]
+    NotAFile(&'static str),
+    #[error("another run is using this {0}; stop it, or choose another")]
+    InUse(&'static str),
+    #[error("{} cannot be locked; choose another folder", .0.display())]
+    CannotLock(PathBuf, #[source] io::Error),
     #[error("writing failed ({})", .0.kind())]
     Io(#[from] io::Error),
 }

@@ -2,9 +2,11 @@
 
 mod error;
 mod file;
+mod locked_file;
 mod temp_file;
 #[cfg(test)]
 mod tests;
 
 pub use error::OutputError;
 pub use file::{OutputFile, final_path, is_stdout};
+pub use locked_file::LockedFile;

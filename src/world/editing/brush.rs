@@ -4,7 +4,8 @@ use glam::DVec2;
 
 use super::error::{EditError, LONGEST_STROKE};
 use crate::life::{Area, Point, Rect, Soup};
-use crate::world::simulation::{Simulation, SimulationError};
+use crate::world::SimulationError;
+use crate::world::simulation::Simulation;
 
 /// A stroke is applied in pieces of this many cells, so that it costs its length and not its box.
 const PIECE: f64 = 256.0;
@@ -26,7 +27,7 @@ pub struct Brush {
 
 impl Brush {
     /// Inks every cell within the brush's radius of the line between two cells.
-    pub(super) fn stroke(self, simulation: &mut dyn Simulation, from: Point, to: Point) -> Result<(), EditError> {
+    pub(super) fn stroke(self, simulation: &mut Simulation, from: Point, to: Point) -> Result<(), EditError> {
         let path = DVec2::new((to.x - from.x) as f64, (to.y - from.y) as f64);
         if path.length() > LONGEST_STROKE.into() {
             return Err(EditError::StrokeTooLong);
@@ -41,7 +42,7 @@ impl Brush {
         Ok((0..pieces as u64).try_for_each(stroke)?)
     }
 
-    fn stroke_piece(self, simulation: &mut dyn Simulation, from: Point, to: Point) -> Result<(), SimulationError> {
+    fn stroke_piece(self, simulation: &mut Simulation, from: Point, to: Point) -> Result<(), SimulationError> {
         let rect = Rect::of_cell(from).union(Rect::of_cell(to)).grown((self.diameter / 2).into());
         // An even brush has no middle cell, so it is centred on a corner.
         let shift = if self.diameter.is_multiple_of(2) { 0.5 } else { 0.0 };

@@ -8,8 +8,9 @@ use super::{EditError, Selection};
 use crate::census::CellSet;
 use crate::life::{BitGrid, Orientation, Point, Rect, Rule};
 use crate::pattern::{self, Encoding, Header, Notes, Pattern, WriteError};
+use crate::world::SimulationError;
 use crate::world::WorldError;
-use crate::world::simulation::{Simulation, SimulationError};
+use crate::world::simulation::Simulation;
 
 /// Longer texts choke the programs that they are pasted into.
 pub const LONGEST_CLIPBOARD_TEXT: usize = 8 << 20;
@@ -40,7 +41,7 @@ impl Clip {
     /// Adds its cells to a world. If the two rules differ in their number of states, it adds only live ones.
     pub(super) fn stamp(
         &self,
-        simulation: &mut dyn Simulation,
+        simulation: &mut Simulation,
         corner: Point,
         orientation: Orientation,
     ) -> Result<(), EditError> {
@@ -53,11 +54,11 @@ impl Clip {
 }
 
 /// The live cells of a rectangle as RLE, or `None` if that is too long for the clipboard.
-pub fn rle_of_rect(simulation: &mut dyn Simulation, rect: Rect) -> Result<Option<String>, EditError> {
+pub fn rle_of_rect(simulation: &mut Simulation, rect: Rect) -> Result<Option<String>, EditError> {
     let bounds = simulation.population_in(rect)?.bounds.ok_or(EditError::NoCells)?;
     // Under B0, odd and even generations follow different rules.
     let generation = if simulation.rule().has_b0() { simulation.generation() % 2 } else { 0 };
-    Ok(text(&simulation.rule().clone(), generation, |out, header| match simulation.tree(Some(rect)) {
+    Ok(text(&simulation.rule().clone(), generation, |out, header| match simulation.cells_as_tree(Some(rect))? {
         Some(tree) => Ok(pattern::write_tree(out, Encoding::RLE, header, tree)?),
         None => pattern::write(out, Encoding::RLE, header, Some(bounds), |band| simulation.read(band)),
     })?)

@@ -18,7 +18,7 @@ pub enum Edit {
 
 impl Edit {
     /// If it is refused, no cell has changed.
-    pub fn apply(&self, simulation: &mut dyn Simulation) -> Result<(), EditError> {
+    pub fn apply(&self, simulation: &mut Simulation) -> Result<(), EditError> {
         match *self {
             Self::Stroke { from, to, brush } => brush.stroke(simulation, from, to),
             Self::Fill(rect, soup) => Selection::new(simulation, rect).fill(soup),

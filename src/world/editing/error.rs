@@ -3,8 +3,8 @@
 use crate::life::{Rect, Size};
 use crate::pattern::ReadError;
 use crate::support::wording::grouped;
+use crate::world::SimulationError;
 use crate::world::WorldError;
-use crate::world::simulation::SimulationError;
 
 /// What is pasted or turned is held in memory whole, a few times over.
 pub const MAX_CELLS_HELD: u64 = 1 << 32;
@@ -22,8 +22,6 @@ pub enum EditError {
     World(#[from] WorldError),
     #[error("there are no live cells in it")]
     NoCells,
-    #[error("{width}x{height} cells do not fit there on the {size} grid; move them, or make the grid larger")]
-    DoesNotFit { width: u64, height: u64, size: Size },
     #[error(
         "{width}x{height} cells are too many to paste or turn, where the limit is {}; take a part, or open it as a world",
         grouped(MAX_CELLS_HELD)

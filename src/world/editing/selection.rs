@@ -7,12 +7,12 @@ use crate::life::{BitGrid, Edges, Orientation, Rect, Soup};
 use crate::world::simulation::Simulation;
 
 pub struct Selection<'a> {
-    simulation: &'a mut dyn Simulation,
+    simulation: &'a mut Simulation,
     rect: Rect,
 }
 
 impl<'a> Selection<'a> {
-    pub fn new(simulation: &'a mut dyn Simulation, rect: Rect) -> Self {
+    pub fn new(simulation: &'a mut Simulation, rect: Rect) -> Self {
         Self { simulation, rect }
     }
 
@@ -29,7 +29,7 @@ impl<'a> Selection<'a> {
         if self.simulation.topology().is_endless() && !self.rect.size().is_ok_and(fits) {
             return Err(EditError::TooLargeToFill { width, height });
         }
-        self.reserve()?;
+        self.simulation.reserve_whole(self.rect)?;
         for band in self.bands() {
             self.simulation.write(band.corner(), &soup.band(self.rect, band, rule.planes()))?;
         }
@@ -53,25 +53,15 @@ impl<'a> Selection<'a> {
     pub fn turn(&mut self, orientation: Orientation) -> Result<(), EditError> {
         check_holdable(self.rect)?;
         let turned = orientation.of_rect(self.rect);
-        Selection::new(self.simulation, turned).reserve()?;
+        self.simulation.reserve_whole(turned)?;
         let cells = orientation.of_cells(&self.simulation.read(self.rect)?);
         self.fill(Soup::EMPTY)?;
         Selection::new(self.simulation, turned).overlay(&cells)
     }
 
-    /// Makes sure that all of it can be written. It fails if a border cuts it, or it overlaps itself on a torus.
-    pub fn reserve(&mut self) -> Result<(), EditError> {
-        self.simulation.reserve(self.rect)?;
-        let is_cut = !self.simulation.topology().is_plane() && !self.whole_world().contains(self.rect);
-        match self.whole_world().size().ok().filter(|_| is_cut) {
-            Some(size) => Err(EditError::DoesNotFit { width: self.rect.width(), height: self.rect.height(), size }),
-            None => Ok(()),
-        }
-    }
-
     /// Writes those of `cells` that are not in state 0. They have the selection's size.
     pub fn overlay(&mut self, cells: &BitGrid) -> Result<(), EditError> {
-        self.reserve()?;
+        self.simulation.reserve_whole(self.rect)?;
         for band in self.bands() {
             let mut merged = self.simulation.read(band)?;
             for (y, from) in merged.size().area().rows().zip((band.top - self.rect.top) as u32..) {
@@ -89,7 +79,7 @@ impl<'a> Selection<'a> {
 
     /// Every cell once. On a torus, this is the copy of the grid that starts where the selection does.
     fn whole_world(&self) -> Rect {
-        self.simulation.topology().starting_at(self.rect.corner()).bounds().unwrap_or(self.simulation.extent())
+        self.simulation.whole_world_from(self.rect.corner())
     }
 
     /// The part of the selection that can hold cells now, in bands. No cell comes twice.

@@ -7,7 +7,9 @@ use super::records::Records;
 use crate::engine::Algorithm;
 use crate::gpu::Pending;
 use crate::life::{BitGrid, Rect};
-use crate::world::simulation::{CaptureRequest, Population, Simulation, SimulationError};
+use crate::world::SimulationError;
+use crate::world::simulation::{CaptureRequest, Simulation};
+use crate::world::store::Population;
 
 /// Stepping gets this many times as long as checkpoints take, so they cost about a fiftieth.
 const WORK_PER_CHECKPOINT: u32 = 50;
@@ -55,16 +57,16 @@ impl Store<'_> {
 
 impl Checkpointer {
     /// Until one has been timed, a nanosecond a byte is assumed.
-    fn cost(&self, simulation: &dyn Simulation) -> Duration {
+    fn cost(&self, simulation: &Simulation) -> Duration {
         self.last_cost.unwrap_or_else(|| Duration::from_nanos(bytes_of(simulation, Some(simulation.extent()))))
     }
 
-    pub fn is_due(&self, simulation: &dyn Simulation) -> bool {
+    pub fn is_due(&self, simulation: &Simulation) -> bool {
         self.unfinished.is_none() && self.replay_time >= MIN_WORK.max(self.cost(simulation) * WORK_PER_CHECKPOINT)
     }
 
     /// For a state that is likely to be wanted again: whether copying it is quicker than reaching it.
-    pub fn is_worthwhile(&self, simulation: &dyn Simulation) -> bool {
+    pub fn is_worthwhile(&self, simulation: &Simulation) -> bool {
         self.replay_time >= (MIN_WORK / 10).max(self.cost(simulation) * 2)
     }
 
@@ -73,7 +75,7 @@ impl Checkpointer {
         self.unfinished = None;
     }
 
-    pub fn start(&mut self, simulation: &mut dyn Simulation, store: &Store<'_>) -> Result<(), SimulationError> {
+    pub fn start(&mut self, simulation: &mut Simulation, store: &Store<'_>) -> Result<(), SimulationError> {
         self.replay_time = Duration::ZERO;
         let record = store.records.present();
         let generation = simulation.generation();
@@ -90,7 +92,7 @@ impl Checkpointer {
     /// Takes the checkpoint that is under way as far as it can go without waiting, or if it `waits`, to its end.
     pub fn proceed(
         &mut self,
-        simulation: &mut dyn Simulation,
+        simulation: &mut Simulation,
         store: &mut Store<'_>,
         waits: bool,
     ) -> Result<(), SimulationError> {
@@ -127,7 +129,7 @@ impl Checkpointer {
 }
 
 /// A tree's size is known only once it has been copied, and counts as 0.
-fn bytes_of(simulation: &dyn Simulation, bounds: Option<Rect>) -> u64 {
+fn bytes_of(simulation: &Simulation, bounds: Option<Rect>) -> u64 {
     let size = bounds.filter(|_| simulation.algorithm() == Algorithm::Dense).and_then(|bounds| bounds.size().ok());
     size.map_or(0, |size| BitGrid::bytes_needed(size, simulation.rule().planes()))
 }

@@ -7,9 +7,10 @@ use super::record::{EarliestState, Moment, RecordedEdit, WorldRecord};
 use super::records::Records;
 use super::{Change, HistoryBudget};
 use crate::engine::{Backend, Grid};
+use crate::world::SimulationError;
 use crate::world::WorldSpec;
 use crate::world::editing::{Edit, EditError};
-use crate::world::simulation::{self, Capture, Simulation, SimulationError};
+use crate::world::simulation::{Capture, Simulation};
 
 pub struct History {
     pub(super) records: Records,
@@ -41,7 +42,7 @@ impl History {
 
     /// Builds the simulation: at first from its world, and after a lost device from its last
     /// checkpoint. Also returns the generation by which it will have had its edits again.
-    pub fn begin(&mut self, backend: &Backend) -> Result<(Box<dyn Simulation>, u64), SimulationError> {
+    pub fn begin(&mut self, backend: &Backend) -> Result<(Simulation, u64), SimulationError> {
         self.checkpointer.abandon();
         if self.records.present().first_generation().is_none() {
             *self = Self::new(self.world().clone(), self.budget);
@@ -53,7 +54,7 @@ impl History {
         let simulation = match (checkpoint, &record.earliest) {
             (Some(checkpoint), _) => checkpoint.capture.to_simulation(backend)?,
             (None, EarliestState::Captured(capture)) => capture.to_simulation(backend)?,
-            (None, _) => simulation::create(&record.world, backend)?,
+            (None, _) => Simulation::new(&record.world, backend)?,
         };
         self.applied = checkpoint.map_or(0, |checkpoint| checkpoint.edits);
         self.checkpointer.replay_time = Duration::ZERO;
@@ -98,7 +99,7 @@ impl History {
     }
 
     /// Whether making this change would end what can be undone, so that the user should be asked first.
-    pub fn is_too_large(&self, change: &Change, simulation: &dyn Simulation) -> bool {
+    pub fn is_too_large(&self, change: &Change, simulation: &Simulation) -> bool {
         let more = match change {
             Change::Start(_) => self.records.present().world_bytes(),
             Change::Edit(edit) => edit.bytes(),
@@ -108,7 +109,7 @@ impl History {
     }
 
     /// Makes a change. One that `is_too_large` ends all that could be undone.
-    pub fn make(&mut self, change: Change, simulation: &mut dyn Simulation) -> Result<(), EditError> {
+    pub fn make(&mut self, change: Change, simulation: &mut Simulation) -> Result<(), EditError> {
         self.continue_checkpoint(simulation, true)?;
         let is_kept = self.first_generation().is_some() && !self.is_too_large(&change, simulation);
         let made_at = simulation.generation();
@@ -165,7 +166,7 @@ impl History {
     }
 
     /// Forgets everything before the present.
-    fn forget_past(&mut self, simulation: &mut dyn Simulation) -> Result<(), EditError> {
+    fn forget_past(&mut self, simulation: &mut Simulation) -> Result<(), EditError> {
         let lost = vec![WorldRecord::new(self.world().clone(), EarliestState::Lost, self.world_number())];
         self.records.all = lost;
         self.records.index = 0;
@@ -182,8 +183,8 @@ impl History {
     /// A grid too large to be held twice is freed before the next is made, so a failure may lose it.
     fn replacing(
         &mut self,
-        simulation: &mut dyn Simulation,
-        replace: impl FnOnce(&Self, &mut dyn Simulation) -> Result<(), EditError>,
+        simulation: &mut Simulation,
+        replace: impl FnOnce(&Self, &mut Simulation) -> Result<(), EditError>,
     ) -> Result<(), EditError> {
         let extent = simulation.extent();
         let replaced = replace(self, simulation);
@@ -194,7 +195,7 @@ impl History {
     }
 
     /// Takes back the last change. Returns the generation at which it was made, which `advance` is to reach.
-    pub fn undo(&mut self, simulation: &mut dyn Simulation) -> Result<Option<u64>, EditError> {
+    pub fn undo(&mut self, simulation: &mut Simulation) -> Result<Option<u64>, EditError> {
         let edits = &self.records.present().edits[..self.active];
         let (record, active, goal) = match edits.iter().rposition(|recorded| !recorded.joins_previous) {
             Some(first) => (self.records.index, first, edits[first].made_at),
@@ -209,7 +210,7 @@ impl History {
     }
 
     /// The opposite of `undo`.
-    pub fn redo(&mut self, simulation: &mut dyn Simulation) -> Result<Option<u64>, EditError> {
+    pub fn redo(&mut self, simulation: &mut Simulation) -> Result<Option<u64>, EditError> {
         let edits = &self.records.present().edits;
         let (record, active, goal) = match edits.get(self.active + 1..) {
             Some(rest) => {
@@ -223,14 +224,14 @@ impl History {
     }
 
     /// Prepares to reach any generation. Returns it, or the earliest that there is, as the goal for `advance`.
-    pub fn go_to(&mut self, simulation: &mut dyn Simulation, generation: u64) -> Result<u64, EditError> {
+    pub fn go_to(&mut self, simulation: &mut Simulation, generation: u64) -> Result<u64, EditError> {
         self.seek(simulation, (self.records.index, self.active), generation)
     }
 
     /// Puts the simulation in the latest known state from which it will come to `goal`.
     fn seek(
         &mut self,
-        simulation: &mut dyn Simulation,
+        simulation: &mut Simulation,
         (index, active): (usize, usize),
         goal: u64,
     ) -> Result<u64, EditError> {
@@ -262,7 +263,7 @@ impl History {
     }
 
     /// `Simulation::advance`, with the edits that fall due and a checkpoint now and then.
-    pub fn advance(&mut self, simulation: &mut dyn Simulation, goal: u64, budget: Duration) -> Result<(), EditError> {
+    pub fn advance(&mut self, simulation: &mut Simulation, goal: u64, budget: Duration) -> Result<(), EditError> {
         self.apply_due_edits(simulation)?;
         let started = Instant::now();
         let generation = simulation.generation();
@@ -289,7 +290,7 @@ impl History {
         self.apply_due_edits(simulation)
     }
 
-    fn apply_due_edits(&mut self, simulation: &mut dyn Simulation) -> Result<(), EditError> {
+    fn apply_due_edits(&mut self, simulation: &mut Simulation) -> Result<(), EditError> {
         let started = Instant::now();
         let pending = &self.records.present().edits[self.applied..self.active];
         let generation = simulation.generation();
@@ -303,16 +304,16 @@ impl History {
     }
 
     /// The bytes that history may take beside this simulation.
-    fn room(&self, simulation: &dyn Simulation) -> u64 {
+    fn room(&self, simulation: &Simulation) -> u64 {
         self.budget.beside(simulation.host_bytes())
     }
 
-    fn trim(&mut self, simulation: &dyn Simulation) {
+    fn trim(&mut self, simulation: &Simulation) {
         self.records.trim(self.room(simulation), simulation.generation());
     }
 
     /// Frees the memory that a new grid will need, unless that grid is going to be refused.
-    fn make_room_for(&mut self, grid: &Grid, simulation: &dyn Simulation) {
+    fn make_room_for(&mut self, grid: &Grid, simulation: &Simulation) {
         let backend = simulation.backend();
         if backend.fits(grid) {
             let both = backend.hardware().host_bytes(grid) + backend.hardware().host_bytes(&simulation.blank().grid());
@@ -320,24 +321,24 @@ impl History {
         }
     }
 
-    fn checkpoint_if_worthwhile(&mut self, simulation: &mut dyn Simulation) -> Result<(), EditError> {
+    fn checkpoint_if_worthwhile(&mut self, simulation: &mut Simulation) -> Result<(), EditError> {
         if self.checkpointer.is_worthwhile(simulation) { self.checkpoint(simulation) } else { Ok(()) }
     }
 
     /// Takes one of the present generation, and waits for it.
-    pub(super) fn checkpoint(&mut self, simulation: &mut dyn Simulation) -> Result<(), EditError> {
+    pub(super) fn checkpoint(&mut self, simulation: &mut Simulation) -> Result<(), EditError> {
         self.continue_checkpoint(simulation, true)?;
         simulation.wait_idle()?;
         self.start_checkpoint(simulation)?;
         self.continue_checkpoint(simulation, true)
     }
 
-    fn start_checkpoint(&mut self, simulation: &mut dyn Simulation) -> Result<(), EditError> {
+    fn start_checkpoint(&mut self, simulation: &mut Simulation) -> Result<(), EditError> {
         let store = Store { room: self.room(simulation), edits: self.applied, records: &mut self.records };
         Ok(self.checkpointer.start(simulation, &store)?)
     }
 
-    fn continue_checkpoint(&mut self, simulation: &mut dyn Simulation, waits: bool) -> Result<(), EditError> {
+    fn continue_checkpoint(&mut self, simulation: &mut Simulation, waits: bool) -> Result<(), EditError> {
         let mut store = Store { room: self.room(simulation), edits: self.applied, records: &mut self.records };
         Ok(self.checkpointer.proceed(simulation, &mut store, waits)?)
     }

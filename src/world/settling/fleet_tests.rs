@@ -63,7 +63,9 @@ impl Arrangement {
         let pattern = Pattern::from_text(&text.replace("B3/S23", &format!("B3/S23{board}")), LIMITS).unwrap();
         let request = WorldRequest { pattern: Some((pattern.into(), "test".into())), ..Default::default() };
         let (mut simulation, settled_at) = settle(&request.resolve(&cpu()).unwrap().0, 200);
-        let census = crate::world::objects::take_census(&mut *simulation, None, &mut |_, _| true).unwrap();
+        let census =
+            crate::world::objects::take_census(&mut simulation, None, &mut crate::world::progress::Reporter::silent())
+                .unwrap();
         let found: BTreeMap<String, u64> = census.kinds.into_iter().map(|kind| (kind.code, kind.count)).collect();
         assert_eq!((settled_at, &found), (Some(0), &self.objects));
     }

@@ -1,47 +1,49 @@
-//! Decides whether a world has settled, with the least search that can tell.
+//! Decides whether a world has settled, with the shortest search that can tell.
 
 use crate::census::{self, ActiveObjects, ActivityExplanation, IsotropicRule, PeriodSearch, PeriodicObject};
 use crate::life::Rect;
-use crate::world::simulation::{
-    CensusReader, OnProgress, Population, Simulation, SimulationError, Task, census_context,
-};
+use crate::world::SimulationError;
+use crate::world::progress::{Reporter, Stage};
+use crate::world::simulation::{CensusReader, Simulation, census_context};
+use crate::world::store::Population;
 
 pub(super) enum Inspection {
     /// These are all the world's ships and slow oscillators, and none will ever hit anything.
     Settled(Vec<PeriodicObject>),
-    /// Only such objects are active, but one hits something near this generation.
+    /// Only ships and oscillators are active, but one of them hits something near this generation.
     Collision(u64),
     Unexplained,
 }
 
-/// `areas` hold all that is active. It tries each search up to the `longest`.
+/// Searches `areas`, which hold all that is active, for ever longer periods up to `longest`.
 pub(super) fn inspect(
-    simulation: &mut dyn Simulation,
+    simulation: &mut Simulation,
     rule: IsotropicRule,
     mut areas: Vec<Rect>,
     without_escaped: Population,
     longest: PeriodSearch,
-    on_progress: &mut OnProgress<'_>,
+    reporter: &mut Reporter<'_>,
 ) -> Result<Inspection, SimulationError> {
     let context = census_context(simulation, rule);
     let escaped = simulation.escaped_ships().to_vec();
-    let mut reader = CensusReader::new(simulation, Task::Inspecting, on_progress);
-    for period_search in [PeriodSearch::Short, PeriodSearch::Medium, PeriodSearch::Long]
-        .into_iter()
-        .take_while(|&period_search| period_search <= longest)
-    {
+    let mut reader = CensusReader::new(simulation, Stage::Inspecting, reporter);
+    for period_search in [PeriodSearch::Short, PeriodSearch::Medium, PeriodSearch::Long] {
+        if period_search > longest {
+            break;
+        }
         match ActiveObjects::explain(&context, &mut reader, &areas, period_search)? {
             ActivityExplanation::Complete(mut objects) => {
-                let moving: usize = objects.iter().map(|object| object.at(context.generation).cells().len()).sum();
-                let quiet = without_escaped.bounds.filter(|_| without_escaped.count > moving as u128);
+                let active_cells: usize =
+                    objects.iter().map(|object| object.at(context.generation).cells().len()).sum();
+                let has_inactive_cells = without_escaped.count > active_cells as u128;
+                let inactive_bounds = if has_inactive_cells { without_escaped.bounds } else { None };
                 objects.extend(escaped.iter().cloned());
-                let Some(generation) = census::collision(&context, &mut reader, &objects, quiet)? else {
+                let Some(generation) = census::collision(&context, &mut reader, &objects, inactive_bounds)? else {
                     return Ok(Inspection::Settled(objects));
                 };
-                // A collision that comes sooner may be a part of a slow oscillator, such as a loop of gliders.
-                if period_search == longest
-                    || generation.wrapping_sub(context.generation) > longest.longest_span().into()
-                {
+                // A collision that comes soon may be a part of a slow oscillator, such as a loop of gliders.
+                let is_far_ahead = generation.wrapping_sub(context.generation) > longest.longest_span().into();
+                if is_far_ahead || period_search == longest {
                     return Ok(Inspection::Collision(generation));
                 }
             }
@@ -52,6 +54,24 @@ pub(super) fn inspect(
             ActivityExplanation::Unexplained { area, .. } => areas.swap(0, area),
         }
     }
-    let whole = if longest == PeriodSearch::Long { ActiveObjects::whole_torus(&context, &mut reader)? } else { None };
-    Ok(whole.map_or(Inspection::Unexplained, |periodic| Inspection::Settled(vec![periodic])))
+    if longest == PeriodSearch::Long
+        && let Some(whole) = ActiveObjects::whole_torus(&context, &mut reader)?
+    {
+        return Ok(Inspection::Settled(vec![whole]));
+    }
+    Ok(Inspection::Unexplained)
+}
+
+/// Returns whether a world has settled by now, without stepping it or finding since when. Under a rule that the census
+/// does not know, only a world with no activity at all counts.
+#[cfg(feature = "app")]
+pub fn has_settled(simulation: &mut Simulation, reporter: &mut Reporter<'_>) -> Result<bool, SimulationError> {
+    let tiles = simulation.request_activity_tiles()?.wait()?;
+    let Ok(rule) = IsotropicRule::of_world(simulation.rule(), simulation.topology().edges()) else {
+        return Ok(!tiles.has_activity());
+    };
+    let population = simulation.request_population_without_escaped()?.wait()?;
+    let areas = census::merge_nearby_tiles(tiles.active());
+    let inspection = inspect(simulation, rule, areas, population, PeriodSearch::Medium, reporter)?;
+    Ok(matches!(inspection, Inspection::Settled(_)))
 }

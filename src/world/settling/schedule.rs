@@ -1,35 +1,59 @@
-//! When a world is checked, when it is inspected, and how long a period an inspection searches for.
+//! Decides when a world is checked, when it is inspected, and how long a period an inspection searches for.
+//!
+//! A world's *age* is the number of generations since settling began.
 
 use crate::census::PeriodSearch;
 use crate::life::summary::ACTIVITY_SPAN;
-use crate::world::simulation::RELEASE_INTERVAL;
 
-/// The generations between checks. Most periods that soups produce divide it.
-pub const INTERVAL: u64 = RELEASE_INTERVAL;
-
-/// The same, while the world is far from settling.
+/// The usual number of generations between checks. Most periods that soups produce divide it.
+pub const INTERVAL: u64 = 120;
+/// The number of generations between checks while the world is far from settling.
 pub const LONG_INTERVAL: u64 = 8 * INTERVAL;
+/// On a small torus, checks at equal intervals could always find a ship beside the same object. So a routine check
+/// that explains nothing is followed by this odd interval.
+const OFFSET_INTERVAL: u64 = 3 * ACTIVITY_SPAN as u64;
 
-/// At this age, and each time that the age has doubled, the world is inspected whatever its population does.
+/// At this age, and each time that the age has doubled, a *routine* check inspects the world whatever its population
+/// does.
 const FIRST_ROUTINE_AGE: u64 = 16 * INTERVAL;
 
-/// After so many inspections in a row that found activity but no period, a long period is suspected.
-/// From then on only routine inspections are made, and those search for one.
+/// After so many inspections in a row that found activity but no period, a long period is suspected. From then on only
+/// routine inspections are made, and those search for a long period.
 const MAX_UNEXPLAINED: u32 = 4;
 
-/// A population may also repeat now and then by chance. After so many inspections have failed, the age
-/// must grow by a sixteenth before the next.
+/// A population may also repeat now and then by chance. After so many inspections have failed, the age must grow by
+/// one part in `BACKOFF_PARTS` before the next.
 const FAILURES_BEFORE_BACKOFF: u32 = 12;
+const BACKOFF_PARTS: u64 = 16;
 
 /// On a grid of up to this many cells the long search is cheap, and does not wait for a routine inspection.
-const SMALL_GRID: f64 = 64.0 * 64.0;
+const SMALL_GRID_CELLS: f64 = 64.0 * 64.0;
 
-/// An age is counted in generations from the start of settling.
+/// What a check does, beyond asking for the population and the activity.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CheckKind {
+    /// The check does not wait for its answer, which is read at the next check.
+    Deferred,
+    /// The check inspects the world if that may have settled.
+    Ordinary,
+    /// The age has doubled, so the check inspects the world unless a collision is known to be coming.
+    Routine,
+    /// The cap is reached, so the check inspects the world as thoroughly as it can.
+    Last,
+}
+
+/// How near a world seems to be to settling.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outlook {
+    MaySettleSoon,
+    FarFromSettling,
+}
+
 pub struct Schedule {
     next_routine_age: u64,
-    /// The inspections that left activity unexplained since the population began to repeat.
+    /// The number of inspections that left activity unexplained since the population began to repeat.
     unexplained: u32,
-    /// All inspections that did not find the world settled.
+    /// The number of all inspections that did not find the world settled.
     failures: u32,
     backoff_until_age: u64,
     /// A ship is known to hit something at about this age.
@@ -65,22 +89,26 @@ impl Schedule {
         !self.awaits_collision(age) && age >= self.backoff_until_age && self.unexplained < MAX_UNEXPLAINED
     }
 
-    pub fn period_search(&self, is_routine: bool, grid_cells: f64) -> PeriodSearch {
-        let suspects_long_period = if is_routine {
-            self.unexplained >= MAX_UNEXPLAINED
-        } else {
-            self.unexplained + 1 == MAX_UNEXPLAINED && grid_cells <= SMALL_GRID
+    /// Returns the longest search that an inspection at such a check should make.
+    pub fn period_search(&self, check: CheckKind, grid_cells: f64) -> PeriodSearch {
+        let suspects_long_period = match check {
+            CheckKind::Last => true,
+            CheckKind::Routine => self.unexplained >= MAX_UNEXPLAINED,
+            CheckKind::Ordinary | CheckKind::Deferred => {
+                self.unexplained + 1 == MAX_UNEXPLAINED && grid_cells <= SMALL_GRID_CELLS
+            }
         };
         if suspects_long_period { PeriodSearch::Long } else { PeriodSearch::Medium }
     }
 
-    /// The population does not repeat, so what the last inspections found no longer holds.
+    /// Takes note that the population does not repeat, so that what the last inspections found no longer holds.
     pub fn note_change(&mut self) {
         self.unexplained = 0;
         self.collision_age = 0;
     }
 
-    /// An inspection has not found the world settled. It may have found a collision so many generations ahead.
+    /// Takes note of an inspection that has not found the world settled. It may have found a collision so many
+    /// generations ahead.
     pub fn note_failure(&mut self, age: u64, collision_in: Option<u64>) {
         match collision_in {
             Some(generations) if generations > INTERVAL => self.collision_age = age.wrapping_add(generations),
@@ -89,19 +117,21 @@ impl Schedule {
         }
         self.failures = self.failures.saturating_add(1);
         if self.failures >= FAILURES_BEFORE_BACKOFF {
-            self.backoff_until_age = age.saturating_add(age / 16);
+            self.backoff_until_age = age.saturating_add(age / BACKOFF_PARTS);
         }
     }
 
-    /// The generations until the next check.
-    pub fn interval(&self, age: u64, is_routine: bool, is_far_from_settling: bool) -> u64 {
-        match age {
-            // Thin soups are over within a few generations.
-            0..INTERVAL => age.max(ACTIVITY_SPAN.into()),
-            // On a small torus, checks at equal intervals could always find a ship beside the same object.
-            _ if is_routine && self.unexplained > 0 => 3 * u64::from(ACTIVITY_SPAN),
-            _ if is_far_from_settling => LONG_INTERVAL.min(age / INTERVAL * INTERVAL),
-            _ => INTERVAL,
+    /// Returns the number of generations from this check to the next.
+    pub fn interval(&self, age: u64, check: CheckKind, outlook: Outlook) -> u64 {
+        if age < INTERVAL {
+            // Thin soups are over within a few generations, so the first intervals double from a short one.
+            age.max(ACTIVITY_SPAN.into())
+        } else if check == CheckKind::Routine && self.unexplained > 0 {
+            OFFSET_INTERVAL
+        } else if outlook == Outlook::FarFromSettling {
+            LONG_INTERVAL.min(age / INTERVAL * INTERVAL)
+        } else {
+            INTERVAL
         }
     }
 }

@@ -1,15 +1,19 @@
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::onset::MAX_KEPT_BYTES;
 use super::settler::MIN_CELLS_FOR_LATE_ANSWERS;
 use super::*;
+use crate::census::IsotropicRule;
 use crate::engine::Backend;
 use crate::life::{BitGrid, Edges, Point, Size};
 use crate::pattern::{Limits, Pattern, Preset};
 use crate::support::threads::Threads;
+use crate::world::SimulationError;
 use crate::world::objects::take_census;
-use crate::world::simulation::{self, Simulation, SimulationError, Task};
+use crate::world::progress::{Progress, Reporter, Stage};
+use crate::world::simulation::Simulation;
 use crate::world::{WorldRequest, WorldSpec};
 
 pub(super) fn cpu() -> Backend {
@@ -28,12 +32,17 @@ fn pattern(text: &str) -> WorldSpec {
     WorldRequest { pattern: Some((pattern, "test".into())), ..Default::default() }.resolve(&cpu()).unwrap().0
 }
 
-fn settle_keeping(world: &WorldSpec, cap: u64, kept_bytes_limit: u64) -> (Box<dyn Simulation>, Option<Settled>) {
-    let mut simulation = simulation::create(world, &cpu()).unwrap();
-    let mut settler = Settler::new(StartState::World(world), &*simulation, cap).unwrap();
-    settler.onset.most_bytes = kept_bytes_limit;
+fn settler_for(world: &WorldSpec, simulation: &Simulation, cap: u64) -> Settler {
+    let rule = IsotropicRule::of_world(&world.rule, world.edges).unwrap();
+    Settler::new(StartState::World(world.clone()), simulation, rule, cap, OnGrowth::RunToCap)
+}
+
+fn settle_keeping(world: &WorldSpec, cap: u64, kept_bytes_limit: u64) -> (Simulation, Option<Settled>) {
+    let mut simulation = Simulation::new(world, &cpu()).unwrap();
+    let mut settler = settler_for(world, &simulation, cap);
+    settler.onset.max_bytes = kept_bytes_limit;
     loop {
-        match settler.check(&mut *simulation, &mut |_, _| true).unwrap() {
+        match settler.check(&mut simulation, &mut Reporter::silent()).unwrap() {
             Verdict::RunTo(goal) => simulation.run_to(goal).unwrap(),
             Verdict::Settled(settled) => return (simulation, Some(settled)),
             Verdict::Capped { .. } | Verdict::Growing => return (simulation, None),
@@ -41,22 +50,22 @@ fn settle_keeping(world: &WorldSpec, cap: u64, kept_bytes_limit: u64) -> (Box<dy
     }
 }
 
-pub(super) fn settle(world: &WorldSpec, cap: u64) -> (Box<dyn Simulation>, Option<u64>) {
+pub(super) fn settle(world: &WorldSpec, cap: u64) -> (Simulation, Option<u64>) {
     let (simulation, settled) = settle_keeping(world, cap, MAX_KEPT_BYTES);
     (simulation, settled.map(|settled| settled.generation))
 }
 
 /// Checks all that can be seen of a simulation against a plain run to the same generation.
 #[track_caller]
-fn assert_plain(simulation: &mut dyn Simulation, world: &WorldSpec) {
-    let mut plain = simulation::create(world, &cpu()).unwrap();
+fn assert_plain(simulation: &mut Simulation, world: &WorldSpec) {
+    let mut plain = Simulation::new(world, &cpu()).unwrap();
     plain.run_to(simulation.generation()).unwrap();
-    let [seen, expected] = [simulation, &mut *plain].map(|simulation| {
+    let [seen, expected] = [simulation, &mut plain].map(|simulation| {
         let population = simulation.population().unwrap();
         let cells = population.bounds.map(|bounds| simulation.read(bounds).unwrap());
         (
             population,
-            simulation.digest(simulation.frame(population)).unwrap(),
+            simulation.frame_digest(population).unwrap(),
             simulation.request_active_cells().unwrap().wait().unwrap(),
             cells,
         )
@@ -69,7 +78,7 @@ fn a_bounded_world_settles_when_its_cycle_begins() {
     let boards =
         [("7", Edges::Wrap), ("24", Edges::Wrap), ("70x30", Edges::Wrap), ("9", Edges::Dead), ("40", Edges::Dead)];
     for world in boards.into_iter().flat_map(|(size, edges)| (0..12).map(move |seed| soup(size, edges, seed))) {
-        let mut plain = simulation::create(&world, &cpu()).unwrap();
+        let mut plain = Simulation::new(&world, &cpu()).unwrap();
         let mut seen: HashMap<BitGrid, u64> = HashMap::new();
         let cycle_start = (0..).find_map(|generation| {
             plain.run_to(generation).unwrap();
@@ -77,7 +86,7 @@ fn a_bounded_world_settles_when_its_cycle_begins() {
         });
         let (mut simulation, settled_at) = settle(&world, 20_000);
         assert_eq!(settled_at, cycle_start, "{:?}", (world.size, world.edges, world.soup()));
-        assert_plain(&mut *simulation, &world);
+        assert_plain(&mut simulation, &world);
     }
 }
 
@@ -89,7 +98,7 @@ fn a_replay_finds_the_same_generation_as_kept_patches() {
         let [by_replay, by_patches] = [by_replay, by_patches].map(Option::unwrap);
         assert_eq!([by_replay.generation, replayed.generation()], [by_patches.generation; 2]);
         assert!(by_replay.work.cell_updates > 0.0 && by_replay.work.cell_updates == by_patches.work.cell_updates);
-        assert_plain(&mut *replayed, &world);
+        assert_plain(&mut replayed, &world);
     }
 }
 
@@ -100,7 +109,7 @@ fn late_answers_find_the_same_generation_as_a_replay() {
         assert!(world.size.cells() >= MIN_CELLS_FOR_LATE_ANSWERS);
         let (mut simulation, settled_at) = settle(&world, 20_000);
         assert_eq!(settled_at, Some(settle_keeping(&world, 20_000, 0).1.unwrap().generation), "{seed}");
-        assert_plain(&mut *simulation, &world);
+        assert_plain(&mut simulation, &world);
     }
 }
 
@@ -117,14 +126,14 @@ fn escaped_ships_leave_the_grid_but_not_the_world() {
     let gun = pattern("gosper-gun");
     let (mut simulation, settled_at) = settle(&gun, 4000);
     assert!(settled_at.is_none() && simulation.extent().width() < 600 && simulation.escaped_ships().len() > 80);
-    assert_plain(&mut *simulation, &gun);
+    assert_plain(&mut simulation, &gun);
     simulation.run_to(4100).unwrap();
-    assert_plain(&mut *simulation, &gun);
+    assert_plain(&mut simulation, &gun);
 
     let acorn = pattern("acorn");
     let (mut simulation, settled_at) = settle(&acorn, 20_000);
     assert_eq!(settled_at, Some(5206));
-    assert_plain(&mut *simulation, &acorn);
+    assert_plain(&mut simulation, &acorn);
     // An edit may put something in a ship's way.
     simulation.write(Point::default(), &BitGrid::new(Size::ONE, 1)).unwrap();
     assert!(simulation.escaped_ships().is_empty());
@@ -139,7 +148,7 @@ fn a_steady_population_does_not_hide_a_collision_to_come() {
     for world in [head_on, overtaking] {
         let (mut simulation, settled_at) = settle(&world, 20_000);
         assert!(settled_at.is_some_and(|generation| generation > 790), "{settled_at:?}");
-        assert_plain(&mut *simulation, &world);
+        assert_plain(&mut simulation, &world);
     }
 }
 
@@ -151,7 +160,7 @@ fn an_escaped_ship_comes_back_when_something_may_reach_it() {
     assert_eq!(settle(&world, 100).0.escaped_ships().len(), 1);
     let (mut simulation, _) = settle(&world, 1500);
     assert!(simulation.escaped_ships().is_empty());
-    assert_plain(&mut *simulation, &world);
+    assert_plain(&mut simulation, &world);
 }
 
 /// Settles a world as the command line would describe it, and counts the inspections that search anything.
@@ -159,16 +168,16 @@ fn searches_made(size: &str, rule: &str, seed: u64, cap: u64) -> (u64, usize) {
     let request =
         WorldRequest { size: size.parse().ok(), rule: rule.parse().ok(), seed: Some(seed), ..Default::default() };
     let world = request.resolve(&cpu()).unwrap().0;
-    let mut simulation = simulation::create(&world, &cpu()).unwrap();
-    let mut settler = Settler::new(StartState::World(&world), &*simulation, cap).unwrap();
+    let mut simulation = Simulation::new(&world, &cpu()).unwrap();
+    let mut settler = settler_for(&world, &simulation, cap);
     let mut searches = 0;
     loop {
         let mut has_searched = false;
-        let mut on_progress = |task, _| {
-            has_searched |= task == Task::Inspecting;
-            true
+        let on_progress = |progress: Progress| {
+            has_searched |= progress.stage == Stage::Inspecting;
+            ControlFlow::Continue(())
         };
-        let verdict = settler.check(&mut *simulation, &mut on_progress).unwrap();
+        let verdict = settler.check(&mut simulation, &mut Reporter::new(on_progress)).unwrap();
         searches += usize::from(has_searched);
         match verdict {
             Verdict::RunTo(goal) => simulation.run_to(goal).unwrap(),
@@ -189,7 +198,15 @@ fn a_world_that_repeats_without_settling_is_seldom_searched_and_a_tiny_one_is_so
 fn a_watcher_can_cancel_a_census() {
     let (mut simulation, _) = settle(&pattern("pulsar"), 0);
     assert!(matches!(
-        take_census(&mut *simulation, None, &mut |task, _| task != Task::Counting),
+        take_census(
+            &mut simulation,
+            None,
+            &mut Reporter::new(|progress| if progress.stage == Stage::Counting {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
+        ),
         Err(SimulationError::Cancelled)
     ));
 }

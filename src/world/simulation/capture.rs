@@ -1,124 +1,143 @@
-//! A copy of a world, or of a part of one, in host memory.
+//! A *capture* is a copy of a world, or of a part of one, in host memory.
 
 use std::collections::VecDeque;
 
-use super::{Simulation, SimulationError, create};
-use crate::engine::Backend;
+use super::Simulation;
 use crate::gpu::Pending;
 use crate::hashlife::quadtree::Quadtree;
 use crate::life::{BitGrid, Edges, Point, Rect, Size};
-use crate::world::WorldSpec;
+use crate::world::{SimulationError, WorldSpec};
 
 pub struct Capture {
     /// The grid and the rule, with no cells.
     blank: WorldSpec,
     generation: u64,
-    bands: Vec<(Point, BitGrid)>,
-    /// If the simulation had a tree, a copy of that holds the cells instead.
-    tree: Option<Quadtree>,
+    cells: CapturedCells,
+}
+
+enum CapturedCells {
+    /// Bands of rows that cover the live cells, each with its top-left corner.
+    Bands(Vec<(Point, BitGrid)>),
+    Tree(Quadtree),
 }
 
 impl Capture {
-    /// Copies the whole world, or a part of it as an open plane. Returns `None` if that takes over `most_bytes`.
+    /// Copies the whole world, or a part of it as an open plane. Returns `None` if that takes over `max_bytes`.
     pub fn take(
-        simulation: &mut dyn Simulation,
+        simulation: &mut Simulation,
         part: Option<Rect>,
-        most_bytes: u64,
+        max_bytes: u64,
     ) -> Result<Option<Self>, SimulationError> {
         let part = part.filter(|&part| !part.contains(simulation.extent()));
-        if let Some(capture) = Self::of_tree(simulation, part) {
-            return Ok(Some(capture).filter(|capture| capture.bytes() <= most_bytes));
+        if let Some(capture) = Self::of_tree(simulation, part)? {
+            return Ok((capture.bytes() <= max_bytes).then_some(capture));
         }
         let bounds = match part {
             Some(part) => simulation.population_in(part)?.bounds,
             None => simulation.population()?.bounds,
         };
         let mut blank = simulation.blank();
-        let planes = simulation.rule().planes();
-        let Ok(size) = bounds.map(Rect::size).transpose() else { return Ok(None) };
-        if size.is_some_and(|size| BitGrid::bytes_needed(size, planes) > most_bytes) {
-            return Ok(None);
-        }
-        if let (Some(_), Some(bounds), Some(size)) = (part, bounds, size) {
-            blank.size = size;
-            blank.origin = bounds.corner();
-            blank.edges = Edges::Open;
+        if let Some(bounds) = bounds {
+            let Ok(size) = bounds.size() else { return Ok(None) };
+            if BitGrid::bytes_needed(size, simulation.rule().planes()) > max_bytes {
+                return Ok(None);
+            }
+            if part.is_some() {
+                blank = WorldSpec::blank(bounds, Edges::Open, simulation.rule());
+            }
         }
         Ok(Some(Self { blank, ..CaptureRequest::new(simulation, bounds)?.wait()? }))
     }
 
-    fn of_tree(simulation: &mut dyn Simulation, part: Option<Rect>) -> Option<Self> {
-        let tree = Some(Quadtree::copy_of(simulation.tree(part)?));
+    /// Returns `None` if the simulation's cells are not in a tree.
+    fn of_tree(simulation: &mut Simulation, part: Option<Rect>) -> Result<Option<Self>, SimulationError> {
+        let Some(tree) = simulation.cells_as_tree(part)? else { return Ok(None) };
+        let cells = CapturedCells::Tree(Quadtree::copy_of(tree));
         let blank = WorldSpec::blank(Size::ONE.centred(), Edges::Open, simulation.rule());
-        Some(Self { blank, generation: simulation.generation(), bands: Vec::new(), tree })
+        Ok(Some(Self { blank, generation: simulation.generation(), cells }))
     }
 
+    #[cfg(feature = "app")]
     pub fn generation(&self) -> u64 {
         self.generation
     }
 
     pub fn bytes(&self) -> u64 {
-        let bands = self.bands.iter().map(|(_, cells)| size_of_val(cells.words()) as u64);
-        bands.chain(self.tree.as_ref().map(|tree| tree.store.bytes())).sum()
+        match &self.cells {
+            CapturedCells::Bands(bands) => bands.iter().map(|(_, cells)| size_of_val(cells.words()) as u64).sum(),
+            CapturedCells::Tree(tree) => tree.store.bytes(),
+        }
     }
 
-    /// Makes a new simulation of it, on any engine.
-    pub fn to_simulation(&self, backend: &Backend) -> Result<Box<dyn Simulation>, SimulationError> {
-        let mut simulation = create(&self.blank, backend)?;
-        self.write_to(&mut *simulation).map(|()| simulation)
+    /// Makes a new simulation of the captured cells, on any backend.
+    #[cfg(feature = "render")]
+    pub fn to_simulation(&self, backend: &crate::engine::Backend) -> Result<Simulation, SimulationError> {
+        let mut simulation = Simulation::new(&self.blank, backend)?;
+        self.write_to(&mut simulation)?;
+        Ok(simulation)
     }
 
-    pub fn restore(&self, simulation: &mut dyn Simulation) -> Result<(), SimulationError> {
-        if self.tree.is_none() {
+    /// Replaces a simulation's cells with the captured ones.
+    pub fn restore(&self, simulation: &mut Simulation) -> Result<(), SimulationError> {
+        if let CapturedCells::Bands(_) = self.cells {
             simulation.replace(&self.blank)?;
         }
         self.write_to(simulation)
     }
 
-    fn write_to(&self, simulation: &mut dyn Simulation) -> Result<(), SimulationError> {
-        if let Some(tree) = &self.tree {
-            return simulation.replace_with_tree(tree.tree(), &self.blank.rule, self.generation);
+    fn write_to(&self, simulation: &mut Simulation) -> Result<(), SimulationError> {
+        match &self.cells {
+            CapturedCells::Tree(tree) => simulation.replace_with_tree(tree.tree(), &self.blank.rule, self.generation),
+            CapturedCells::Bands(bands) => {
+                simulation.set_generation(self.generation);
+                for (corner, cells) in bands {
+                    simulation.write(*corner, cells)?;
+                }
+                Ok(())
+            }
         }
-        simulation.set_generation(self.generation);
-        self.bands.iter().try_for_each(|(corner, cells)| simulation.write(*corner, cells))
     }
 }
 
 /// A capture whose last bands may still be on their way from a GPU.
 pub struct CaptureRequest {
     capture: Capture,
-    bands: VecDeque<(Point, Pending<BitGrid>)>,
+    awaited_bands: VecDeque<(Point, Pending<BitGrid>)>,
 }
 
 impl CaptureRequest {
-    /// `bounds` holds all the cells that are wanted.
-    pub fn new(simulation: &mut dyn Simulation, bounds: Option<Rect>) -> Result<Self, SimulationError> {
-        if let Some(capture) = Capture::of_tree(simulation, None) {
-            return Ok(Self { capture, bands: VecDeque::new() });
+    /// Begins to copy the cells within `bounds`, which must hold all the cells that are wanted.
+    pub fn new(simulation: &mut Simulation, bounds: Option<Rect>) -> Result<Self, SimulationError> {
+        if let Some(capture) = Capture::of_tree(simulation, None)? {
+            return Ok(Self { capture, awaited_bands: VecDeque::new() });
         }
-        let capture =
-            Capture { blank: simulation.blank(), generation: simulation.generation(), bands: Vec::new(), tree: None };
-        let mut request = Self { capture, bands: VecDeque::new() };
-        let planes = simulation.rule().planes();
-        for band in bounds.into_iter().flat_map(|bounds| BitGrid::bands(bounds, planes)) {
-            request.bands.push_back((band.corner(), simulation.request_cells(band)?));
-            // This frees their staging buffers for the bands to come.
+        let cells = CapturedCells::Bands(Vec::new());
+        let capture = Capture { blank: simulation.blank(), generation: simulation.generation(), cells };
+        let mut request = Self { capture, awaited_bands: VecDeque::new() };
+        let Some(bounds) = bounds else { return Ok(request) };
+        for band in BitGrid::bands(bounds, simulation.rule().planes()) {
+            request.awaited_bands.push_back((band.corner(), simulation.request_cells(band)?));
+            // Collecting the bands that have arrived frees their staging buffers for the bands to come.
             request.collect_while(Pending::is_ready)?;
         }
         Ok(request)
     }
 
+    #[cfg(feature = "app")]
     pub fn is_ready(&self) -> bool {
-        self.bands.iter().all(|(_, cells)| cells.is_ready())
+        self.awaited_bands.iter().all(|(_, cells)| cells.is_ready())
     }
 
     pub fn wait(mut self) -> Result<Capture, SimulationError> {
-        self.collect_while(|_| true).map(|()| self.capture)
+        self.collect_while(|_| true)?;
+        Ok(self.capture)
     }
 
     fn collect_while(&mut self, is_wanted: fn(&Pending<BitGrid>) -> bool) -> Result<(), SimulationError> {
-        while let Some((corner, cells)) = self.bands.pop_front_if(|(_, cells)| is_wanted(cells)) {
-            self.capture.bands.push((corner, cells.wait()?));
+        if let CapturedCells::Bands(bands) = &mut self.capture.cells {
+            while let Some((corner, cells)) = self.awaited_bands.pop_front_if(|(_, cells)| is_wanted(cells)) {
+                bands.push((corner, cells.wait()?));
+            }
         }
         Ok(())
     }

@@ -2,13 +2,14 @@
 
 use std::iter::Peekable;
 
-use super::{Simulation, SimulationError};
+use super::Simulation;
 use crate::gpu::Pending;
 use crate::life::{BitGrid, Rect};
+use crate::world::SimulationError;
 
 pub struct ReadAhead<Rects: Iterator> {
     rects: Peekable<Rects>,
-    /// The cells of the next rectangle.
+    /// The cells of the next rectangle, if they have been requested.
     requested: Option<Pending<BitGrid>>,
 }
 
@@ -17,12 +18,17 @@ impl<Rects: Iterator<Item = Rect>> ReadAhead<Rects> {
         Self { rects: rects.peekable(), requested: None }
     }
 
-    /// `rect` must be the next of the series, and the cells must not change until the series ends.
-    pub fn read(&mut self, simulation: &mut dyn Simulation, rect: Rect) -> Result<BitGrid, SimulationError> {
+    /// Reads `rect`, which must be the next of the series. The cells must not change until the series ends.
+    pub fn read(&mut self, simulation: &mut Simulation, rect: Rect) -> Result<BitGrid, SimulationError> {
         assert_eq!(self.rects.next(), Some(rect), "rectangles are read in the order of their series");
-        let cells = self.requested.take().map_or_else(|| simulation.request_cells(rect), Ok)?;
-        // A full GPU may have room for only one at a time. The next is then asked for again in its turn.
-        self.requested = self.rects.peek().and_then(|&next| simulation.request_cells(next).ok());
+        let cells = match self.requested.take() {
+            Some(cells) => cells,
+            None => simulation.request_cells(rect)?,
+        };
+        if let Some(&next) = self.rects.peek() {
+            // A full GPU may have memory for only one rectangle at a time. The next is then requested in its turn.
+            self.requested = simulation.request_cells(next).ok();
+        }
         Ok(cells.wait()?)
     }
 }

@@ -12,19 +12,19 @@ use crate::support::threads::Threads;
 use crate::testing::{gpu_unless_left_out, seeded};
 use crate::world::WorldRequest;
 
-fn build(request: WorldRequest, backend: &Backend) -> Box<dyn Simulation> {
-    create(&request.resolve(backend).unwrap().0, backend).unwrap()
+fn build(request: WorldRequest, backend: &Backend) -> Simulation {
+    Simulation::new(&request.resolve(backend).unwrap().0, backend).unwrap()
 }
 
 fn request_for(pattern: Pattern) -> WorldRequest {
     WorldRequest { pattern: Some((Arc::new(pattern), "test".into())), ..Default::default() }
 }
 
-fn from_text(text: &str, backend: &Backend) -> Box<dyn Simulation> {
+fn from_text(text: &str, backend: &Backend) -> Simulation {
     build(request_for(Pattern::from_text(text, Limits { memory: 1 << 20, cells: u64::MAX }).unwrap()), backend)
 }
 
-fn picture(simulation: &mut dyn Simulation) -> Option<(Point, BitGrid)> {
+fn picture(simulation: &mut Simulation) -> Option<(Point, BitGrid)> {
     simulation.population().unwrap().bounds.map(|bounds| (bounds.corner(), simulation.read(bounds).unwrap()))
 }
 
@@ -44,7 +44,7 @@ fn the_open_plane_gives_what_a_grid_too_large_to_matter_gives() {
             for backend in &backends {
                 let mut open = build(request.clone(), backend);
                 open.run_to(goal).unwrap();
-                assert!(picture(&mut *open) == picture(&mut *roomy), "{}", backend.engine());
+                assert!(picture(&mut open) == picture(&mut roomy), "{}", backend.engine());
             }
             Ok(())
         });
@@ -71,9 +71,9 @@ fn a_pattern_without_room_stops_at_its_last_exact_generation() {
     let mut cramped = from_text(text, &backend);
     let error = cramped.run_to(1000).unwrap_err();
     // 255 rows of 4 words, twice, are the last that fit.
-    assert!(matches!(error, SimulationError::NoRoom { generation: 127, .. }), "{error}");
+    assert!(matches!(error, SimulationError::CannotGrow { generation: 127, .. }), "{error}");
     roomy.run_to(127).unwrap();
-    assert!(picture(&mut *cramped) == picture(&mut *roomy));
+    assert!(picture(&mut cramped) == picture(&mut roomy));
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn blocks_larger_than_an_engines_hold_the_same_cells() {
     let request = WorldRequest { size, density: Density::new(1.0).ok(), ..Default::default() };
     let mut full = build(request, &Backend::cpu(Threads::start(None).unwrap()));
     let mut shares = |level: u32| {
-        let layout = full.plan_summary(full.extent(), MAX_LEVEL + level, false).unwrap();
+        let layout = full.plan_summary(full.extent(), MAX_LEVEL + level).unwrap();
         let blocks = full.summarise(layout).unwrap().blocks.into_host().unwrap();
         blocks.iter().map(|block| f64::from(block.occupied) / f64::from(FULL_SHARE)).collect::<Vec<_>>()
     };

@@ -59,7 +59,14 @@ pub fn run(flags: &BenchFlags, backends: &[Backend], sizes: &[Size], adapters: &
     let mut frame_times = Vec::new();
     for backend in fast_backends().filter(|_| !adapters.list.is_empty()) {
         let size = flags.size.first().copied().unwrap_or_else(|| backend.default_size(&flags.rule));
-        let device = flags.hardware.drawing_device(backend, adapters);
+        let device = flags
+            .hardware
+            .options()
+            .engine(Engine::Cpu)
+            .open()?
+            .with_backend(backend.clone())
+            .drawing_gpu()
+            .map_err(anyhow::Error::from);
         match device.and_then(|device| frames::measure(backend, &device, size, &flags.rule)) {
             Ok(times) => frame_times.extend(times),
             Err(error) => failures.push(Failure::new(Section::Frames, backend, Some(size), &error)),

@@ -12,7 +12,7 @@ use crate::gpu::Gpu;
 use crate::life::{Rule, Size};
 use crate::render::{Camera, DrawParams, Offscreen, Palette, Renderer, Style, View, ViewRequest};
 use crate::world::WorldRequest;
-use crate::world::simulation;
+use crate::world::simulation::Simulation;
 
 pub const TARGET: Size = Size::of(1920, 1080);
 const CLOSE_ZOOM: f64 = 8.0;
@@ -47,14 +47,14 @@ fn median_seconds(mut work: impl FnMut() -> anyhow::Result<()>) -> anyhow::Resul
 pub fn measure(backend: &Backend, gpu: &Arc<Gpu>, size: Size, rule: &Rule) -> anyhow::Result<Vec<FrameTime>> {
     let request =
         WorldRequest { size: Some(size), rule: Some(rule.clone().into()), seed: Some(1), ..WorldRequest::default() };
-    let mut simulation = simulation::create(&request.resolve(backend)?.0, backend)?;
+    let mut simulation = Simulation::new(&request.resolve(backend)?.0, backend)?;
     let mut renderer = Renderer::new(gpu.clone())?;
     let offscreen = Offscreen::new(gpu, TARGET, wgpu::TextureFormat::Rgba8Unorm)?;
     let fitted = Camera::fitted(simulation.extent(), DVec2::new(TARGET.width().into(), TARGET.height().into()), 1.0);
     let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: true };
     let time = |camera: Camera| {
         let picture_seconds = median_seconds(|| {
-            let layout = ViewRequest { camera, margin: 0.0, with_activity: true }.layout(&*simulation);
+            let layout = ViewRequest { camera, margin: 0.0, with_activity: true }.layout(&simulation);
             renderer.set_detail(simulation.summarise(layout)?)?;
             Ok(gpu.wait(&gpu.submit(gpu.encoder("flush"))?)?)
         })?;

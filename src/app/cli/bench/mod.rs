@@ -141,7 +141,7 @@ pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
 
 fn backends<'a>(flags: &BenchFlags, adapters: impl Fn() -> &'a Adapters) -> anyhow::Result<Vec<Backend>> {
     if flags.tune.is_some() {
-        return Ok(vec![flags.hardware.backend(Engine::Gpu, adapters)?]);
+        return Ok(vec![flags.hardware.options().engine(Engine::Gpu).0.open(adapters)?]);
     }
     let mut backends = Vec::new();
     for (name, kind) in [
@@ -160,13 +160,13 @@ fn backends<'a>(flags: &BenchFlags, adapters: impl Fn() -> &'a Adapters) -> anyh
         } else if flags.engine.is_empty() && kind == Engine::Gpu && adapters().list.is_empty() {
             notice("no graphics adapter was found, so the GPU engine is left out");
         } else if flags.engine.is_empty() || flags.engine.contains(&name) {
-            backends.push(flags.hardware.backend(kind, &adapters)?);
+            backends.push(flags.hardware.options().engine(kind).0.open(&adapters)?);
         }
     }
     if !flags.patterns.is_empty() && (flags.engine.is_empty() || flags.engine.contains(&BenchEngine::Auto)) {
         let mut options = flags.hardware.options();
-        options.notifier.on_no_gpu = |_, _| {};
-        backends.push(options.open(adapters)?);
+        options.0.notifier.on_no_gpu = |_, _| {};
+        backends.push(options.0.open(adapters)?);
     }
     Ok(backends)
 }

@@ -8,17 +8,20 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, ensure};
 
 use crate::app::cli::console::notice;
-use crate::app::cli::summary::algorithms_used;
+use crate::app::cli::summary::AlgorithmsUsed;
 use crate::app::cli::table::Align::{Left, Right};
 use crate::app::cli::table::{Table, seconds};
 use crate::app::cli::{flags, progress};
 use crate::app::usage::with_advice;
 use crate::engine::Backend;
-use crate::life::tally::Digest;
+
+use crate::api::{Device, Engine, World};
+use crate::app::cli::ending::Ending;
 use crate::pattern::RuleFinder;
 use crate::support::wording::{abbreviated, grouped};
-use crate::world::running::{Driver, Ending, While};
-use crate::world::simulation::{self, Population};
+use crate::world::progress::Reporter;
+
+use crate::world::store::Population;
 use crate::world::{WorldRequest, WorldSpec, find_pattern};
 
 /// An engine that has not reached the goal by then is stopped where it is.
@@ -34,7 +37,7 @@ pub struct Results {
 struct Row {
     pattern: String,
     engine: String,
-    algorithm: &'static str,
+    algorithm: AlgorithmsUsed,
     /// Those that it ran, which are fewer than were asked for unless it has `finished`.
     generations: u64,
     finished: bool,
@@ -71,7 +74,8 @@ impl Results {
                 }
                 bar.inc(1);
             }
-            let agree = |a: &Outcome, b: &Outcome| a.0 == b.0 && a.1.zip(b.1).is_none_or(|(a, b)| a == b);
+            let agree =
+                |a: &Outcome, b: &Outcome| a.0 == b.0 && a.1.as_ref().zip(b.1.as_ref()).is_none_or(|(a, b)| a == b);
             let all_agree = outcomes.iter().all(|a| outcomes.iter().all(|b| agree(a, b)));
             ensure!(all_agree, "{name}: the engines gave different cells; please report this");
         }
@@ -81,7 +85,7 @@ impl Results {
 }
 
 /// What the engines must agree on.
-type Outcome = (Population, Option<Digest>);
+type Outcome = (Population, Option<String>);
 
 fn engine_name(backend: &Backend) -> String {
     backend.requested_engine().to_string()
@@ -95,19 +99,19 @@ impl Row {
         generations: u64,
     ) -> anyhow::Result<(Self, Outcome)> {
         let first = world.first_generation();
+        let device = Device::open(Engine::Reference)?.with_backend(backend.clone());
         let started = Instant::now();
-        let goal = flags::goal_after(first, generations)?;
-        let mut simulation = simulation::create(world, backend)?;
-        let ending = Driver::new(&mut *simulation, &mut While(|| started.elapsed() < LONGEST_RUN)).run_to(goal)?;
-        simulation.wait_idle()?;
+        flags::goal_after(first, generations)?;
+        let mut world = World::start(world.clone(), &device)?;
+        let stepped = world.step_recorded(generations, &mut Reporter::until(|| started.elapsed() >= LONGEST_RUN), None);
+        let finished = matches!(Ending::of(stepped)?, Ending::Finished);
         let seconds = started.elapsed().as_secs_f64();
-        let generations = simulation.generation() - first;
-        let population = simulation.population()?;
-        let finished = matches!(ending, Ending::Reached);
+        let generations = world.generation() - first;
+        let population = world.run.simulation_mut().population()?;
         let row = Self {
             pattern: source.display().to_string(),
             engine: engine_name(backend),
-            algorithm: algorithms_used(simulation.work_done(), simulation.algorithm()),
+            algorithm: AlgorithmsUsed::of(&world),
             generations,
             finished,
             population: population.count,
@@ -115,7 +119,7 @@ impl Row {
             generations_per_second: generations as f64 / seconds,
             hardware: backend.hardware().name(),
         };
-        Ok((row, (population, if finished { simulation.frame_digest(population)? } else { None })))
+        Ok((row, (population, if finished { world.digest_if_any()? } else { None })))
     }
 }
 
@@ -125,7 +129,7 @@ impl fmt::Display for Results {
             [
                 row.pattern.clone(),
                 row.engine.clone(),
-                row.algorithm.into(),
+                row.algorithm.to_string(),
                 grouped(row.generations) + if row.finished { "" } else { " (stopped)" },
                 seconds(row.seconds),
                 abbreviated(row.generations_per_second),

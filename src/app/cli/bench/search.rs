@@ -1,5 +1,6 @@
 //! Times the soup search.
 
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use crate::app::cli::table::Align::{Left, Right};
@@ -7,9 +8,10 @@ use crate::app::cli::table::{Table, percent};
 use crate::engine::BackendOptions;
 use crate::engine::{Backend, Engine};
 use crate::life::{CatagolueSymmetry, Rule};
-use crate::soups::search::{self, SearchError, SearchLimits, SearchObserver, SearchPool, SearchResults, SoupSeries};
+use crate::soups::search::{self, RunRecord, SearchError, SearchLimits, SearchPool, SearchResults, SoupSeries};
 use crate::support::shard::Shard;
 use crate::support::wording::grouped;
+use crate::world::progress::Reporter;
 
 /// The first soups are slower, while the common objects are learnt and a GPU's queue fills.
 const WARM_UP: Duration = Duration::from_millis(300);
@@ -35,15 +37,13 @@ struct Stopwatch {
     latest: (Instant, u64),
 }
 
-impl SearchObserver for Stopwatch {
-    type Error = SearchError;
-
-    fn on_progress(&mut self, results: &SearchResults, soups: u64) -> bool {
+impl Stopwatch {
+    fn needs_more(&mut self, soups: u64) -> bool {
         if soups > self.latest.1 {
             self.latest = (Instant::now(), soups);
             self.first = self.first.or((self.start.elapsed() >= WARM_UP).then_some(self.latest));
         }
-        results.soups() == 0 || self.first.is_none_or(|(first, _)| self.latest.0 - first < SAMPLE_TIME)
+        self.first.is_none_or(|(first, _)| self.latest.0 - first < SAMPLE_TIME)
     }
 }
 
@@ -53,11 +53,27 @@ pub fn measure(backend: &Backend) -> anyhow::Result<SearchRate> {
     let options =
         BackendOptions { engine: Engine::Cpu, threads: backend.hardware().cpu_threads(), ..BackendOptions::default() };
     let mut pool = SearchPool::new(&series, Shard::WHOLE, &options)?;
-    pool.add_gpu(backend, true)?;
+    pool.add_gpu(backend)?;
+    pool.leave_soups_to_gpu();
     let start = Instant::now();
     let mut stopwatch = Stopwatch { start, first: None, latest: (start, 0) };
     let limits = SearchLimits { soups: None, time: None };
-    let paths = search::run(pool, limits, &mut SearchResults::new(series), &mut stopwatch)?;
+    let mut record = RunRecord::of(&pool);
+    let has_results = std::cell::Cell::new(false);
+    let mut reporter = Reporter::new(|progress| {
+        if stopwatch.needs_more(progress.finished) || !has_results.get() {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    });
+    let on_results = &mut |results: &SearchResults| has_results.set(results.soups() > 0);
+    match search::run(pool, limits, &mut SearchResults::new(series), &mut record, None, &mut reporter, on_results) {
+        Ok(()) | Err(SearchError::Cancelled(_)) => {}
+        Err(error) => return Err(error.into()),
+    }
+    drop(reporter);
+    let paths = record.paths;
     let (from, before) = stopwatch.first.expect("only the stopwatch ends it");
     let (to, after) = stopwatch.latest;
     let per_soup_on_gpu = |count: u64| backend.hardware().gpu().map(|_| count as f64 / paths.soups() as f64);

@@ -143,10 +143,10 @@ fn run_with_history(backend: &Backend, grid: &Grid, generations: u64) -> anyhow:
     simulation.synchronise()?;
     let started = Instant::now();
     while simulation.generation() < generations {
-        history.advance(&mut *simulation, generations, ADVANCE_BUDGET)?;
+        history.advance(&mut simulation, generations, ADVANCE_BUDGET)?;
     }
     simulation.wait_idle()?;
-    Ok((started.elapsed().as_secs_f64(), simulation.digest(Some(simulation.extent()))?))
+    Ok((started.elapsed().as_secs_f64(), simulation.digest(simulation.extent())?))
 }
 
 impl fmt::Display for Results {

@@ -1,59 +1,62 @@
-//! What a search shows and saves while it runs.
+//! What a search shows while it runs.
 
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::ProgressBar;
 
-use super::store::ResultsStore;
-use super::text;
+use crate::api::{Error, Search};
 use crate::app::cli::console::notice;
-use crate::app::cli::signals;
-use crate::soups::search::{SearchObserver, SearchResults, SoupSeries};
+use crate::app::cli::progress;
+use crate::soups::search::{SearchLimits, SearchResults};
 use crate::support::wording::grouped;
 
 /// Where there is no terminal to draw on, as under Slurm, a line is written this often instead.
 const LINE_INTERVAL: Duration = Duration::from_secs(60);
 
-pub struct SearchProgress<'a> {
-    store: Option<&'a ResultsStore>,
-    bar: ProgressBar,
-    start: Instant,
-    last_line: Instant,
+/// Runs a search with a progress line, until its limits or Ctrl+C end it.
+pub fn run(search: &mut Search, limits: SearchLimits) -> Result<(), Error> {
+    let bar = progress::spinner("{spinner} {msg}, {elapsed}");
+    let mut line =
+        SearchLine { bar: &bar, limits, first_soups: search.soups(), started: None, last_notice: Instant::now() };
+    search.run_reporting(limits, &mut progress::reporter(&bar, |_| {}), &mut |results| line.show(results))
 }
 
-impl<'a> SearchProgress<'a> {
-    pub fn new(store: Option<&'a ResultsStore>) -> Self {
-        let style = ProgressStyle::with_template("{spinner} {msg}, {elapsed}").expect("the template is valid");
-        let bar = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
-        Self { store, bar, start: Instant::now(), last_line: Instant::now() }
-    }
+struct SearchLine<'a> {
+    bar: &'a ProgressBar,
+    limits: SearchLimits,
+    /// The number of soups that earlier runs had counted.
+    first_soups: u64,
+    /// When the soups began, which is after the rule has been tried and the GPU tested.
+    started: Option<Instant>,
+    last_notice: Instant,
 }
 
-impl SearchObserver for SearchProgress<'_> {
-    type Error = anyhow::Error;
-
-    fn on_progress(&mut self, results: &SearchResults, soups: u64) -> bool {
-        let rate = (soups as f64 / self.start.elapsed().as_secs_f64()) as u64;
+impl SearchLine<'_> {
+    fn show(&mut self, results: &SearchResults) {
+        let Some(started) = self.started else {
+            self.started = Some(Instant::now());
+            self.announce(results);
+            return;
+        };
+        let rate = (results.soups() - self.first_soups) as f64 / started.elapsed().as_secs_f64();
         let soups = grouped(results.soups());
         let kinds = grouped(results.tally.kinds.len());
-        let line = format!("{soups} soups, {} a second, {kinds} kinds", grouped(rate));
-        if self.bar.is_hidden() && self.last_line.elapsed() >= LINE_INTERVAL {
+        let line = format!("{soups} soups, {} a second, {kinds} kinds", grouped(rate as u64));
+        if self.bar.is_hidden() && self.last_notice.elapsed() >= LINE_INTERVAL {
             notice(&line);
-            self.last_line = Instant::now();
+            self.last_notice = Instant::now();
         }
         self.bar.set_message(line);
-        !signals::is_interrupted()
     }
 
-    fn on_find(&mut self, series: &SoupSeries, code: &str, soup: u64) {
-        self.bar.suspend(|| notice(format!("found {} in {}", text::description(series, code), series.address(soup))));
-    }
-
-    fn wants_checkpoints(&self) -> bool {
-        self.store.is_some()
-    }
-
-    fn on_checkpoint(&mut self, results: &SearchResults) -> anyhow::Result<()> {
-        self.store.iter().try_for_each(|store| store.save(results))
+    fn announce(&self, results: &SearchResults) {
+        let mut text = format!("searching {} from {}", results.series.rule(), results.series.soup(0));
+        if self.first_soups > 0 {
+            text += &format!(", after {} soups", grouped(self.first_soups));
+        }
+        if self.limits.soups.is_none() && self.limits.time.is_none() {
+            text += "; Ctrl+C ends it, and shows the results";
+        }
+        self.bar.suspend(|| notice(text));
     }
 }

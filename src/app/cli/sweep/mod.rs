@@ -2,26 +2,20 @@
 
 mod report;
 
-use std::cell::LazyCell;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use anyhow::Context;
-
 use super::console::{Status, notice};
 use super::hardware::EngineFlags;
-use super::locked_file::LockedFile;
 use super::outputs::{check_outputs, print_summary};
 use super::plot_flags::PlotFlags;
 use super::{flags, progress, signals};
-use crate::app::usage::with_advice;
-use crate::census::IsotropicRule;
-use crate::gpu::Adapters;
-use crate::life::{Density, Edges, Rule, Size, Symmetry};
-use crate::soups::sweep::{Findings, SoupEnding, SweepPlan, SweepProgress, SweepTable, WorkerPool};
+use crate::api::{Edges, Error, ErrorKind, Sweep, SweepSetup, Symmetry};
+use crate::life::{Density, Size};
+use crate::soups::sweep::Findings;
 use crate::support::shard::Shard;
 use crate::support::wording::grouped;
-use crate::world::running::DEFAULT_CAP;
+use crate::world::run::DEFAULT_CAP;
 
 /// Settle many soups, write a row of CSV for each, and sum them up
 #[derive(clap::Args)]
@@ -43,11 +37,11 @@ pub struct SweepFlags {
     #[arg(long, value_name = "A..B", allow_hyphen_values = true, value_parser = seed_range)]
     seeds: RangeInclusive<u64>,
     /// dead (a dead border), wrap (a torus) or open (the endless plane)
-    #[arg(long, default_value = "wrap")]
+    #[arg(long, default_value = "wrap", value_parser = flags::edges)]
     edges: Edges,
     /// A Life-like or isotropic rule without B0
-    #[arg(long, default_value = "B3/S23", value_parser = flags::rule)]
-    rule: Rule,
+    #[arg(long, default_value = "B3/S23", value_parser = flags::rule_text)]
+    rule: String,
     /// The soups' symmetry: C2, C4, D2, D4 or D8 [default: none]
     #[arg(long)]
     symmetry: Option<Symmetry>,
@@ -104,97 +98,66 @@ fn densities(text: &str) -> Result<Vec<Density>, String> {
     }
 }
 
+impl SweepFlags {
+    fn setup(&self) -> SweepSetup {
+        let sizes = self.size.iter().map(|size| (size.width(), size.height()));
+        let setup = SweepSetup::new(sizes, self.seeds.clone())
+            .densities(self.density.iter().flatten().map(|density| density.share()))
+            .edges(self.edges)
+            .rule(&self.rule)
+            .symmetry(self.symmetry.unwrap_or(Symmetry::C1))
+            .max_generations(self.gens)
+            .shard(self.shard.index() + 1, self.shard.count())
+            .file(&self.out);
+        if self.census { setup.with_census() } else { setup }
+    }
+}
+
 pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
-    IsotropicRule::of(&flags.rule)?;
     let is_stdout_taken = check_outputs(false, &[("--out", Some(&flags.out)), ("--plot", flags.plot.path.as_deref())])?;
     let plot = flags.plot.open()?;
-    let plan = SweepPlan {
-        sizes: flags.size,
-        densities: flags.density.concat(),
-        seeds: flags.seeds,
-        edges: flags.edges,
-        rule: flags.rule,
-        symmetry: flags.symmetry.unwrap_or(Symmetry::C1),
-        cap: flags.gens,
-        with_census: flags.census,
-        shard: flags.shard,
-    };
-    let adapters = LazyCell::new(Adapters::find);
-    let pool = WorkerPool::new(&plan, &flags.engine.options(), || flags.engine.backend(|| &adapters))?;
-    let _lock = LockedFile::lock_if_possible(&flags.out, "table").with_context(|| flags.out.display().to_string())?;
-    let mut table = SweepTable::open(&flags.out, flags.census)?;
-    if let Some(line) = table.dropped_line {
-        notice(format!("line {line} of the table was cut short, so it is dropped"));
-    }
+    let mut sweep = flags.setup().start_on(&flags.engine.options())?;
+
     signals::catch_interrupts()?;
-    flags.engine.hardware.limit_host_threads()?;
+    if let Err(error) = run(&mut sweep)
+        && error.kind() != ErrorKind::Cancelled
+    {
+        return Err(error.into());
+    }
+    let counts = sweep.counts();
+    notice(format!("soups run: {}; already in the table: {}", grouped(counts.ran), grouped(counts.resumed)));
 
-    let mut tally = Tally::default();
-    let bar = progress::bar("soups", plan.job_count());
-    let ran = pool.run(&mut table, &|| !signals::is_interrupted(), |progress| {
-        if let Some(complaint) = tally.add(progress) {
-            bar.suspend(|| notice(complaint));
-        }
-        bar.set_prefix(grouped(tally.ran + tally.resumed));
-        bar.set_position(tally.ran + tally.resumed);
-    });
-    drop(bar);
-    let findings = Findings::of(&plan, &table);
-    ran.and(table.finish())?;
-
-    notice(format!("soups run: {}; already in the table: {}", grouped(tally.ran), grouped(tally.resumed)));
-    let report = report::SweepReport::new(&plan, &findings);
-    let printed =
-        print_summary(&if flags.json { serde_json::to_string(&report)? } else { report.to_string() }, is_stdout_taken);
+    let plan = sweep.pool.plan();
+    let findings = Findings::of(plan, &sweep.table);
+    let report = report::SweepReport::new(plan, &findings);
+    let text = if flags.json { serde_json::to_string(&report)? } else { report.to_string() };
+    let printed = print_summary(&text, is_stdout_taken);
     if let Some(plot) = plot {
-        plot.write(report::figure(&plan, &findings))?;
+        plot.write(report::figure(plan, &findings))?;
     }
     printed?;
-    if tally.ran + tally.resumed < plan.job_count() {
+
+    if counts.ran + counts.resumed < sweep.soups() {
         notice("interrupted; the same command goes on from here");
         return Ok(Status::Interrupted);
     }
-    if tally.given_up > 0 {
-        notice(format!(
-            "soups that grow for ever or had no room: {}; their settled_at is empty",
-            grouped(tally.given_up)
-        ));
+    if counts.given_up > 0 {
+        let count = grouped(counts.given_up);
+        notice(format!("soups that grow for ever or had no room: {count}; their settled_at is empty"));
     }
-    if tally.capped > 0 {
-        let count = grouped(tally.capped);
+    if counts.capped > 0 {
+        let count = grouped(counts.capped);
         let cap = grouped(flags.gens);
         notice(format!("soups that have not settled by generation {cap}: {count}; a higher --gens runs those again"));
     }
-    Ok(if tally.given_up + tally.capped > 0 { Status::NotSettled } else { Status::Done })
+    Ok(if counts.given_up + counts.capped > 0 { Status::NotSettled } else { Status::Done })
 }
 
-#[derive(Default)]
-struct Tally {
-    ran: u64,
-    resumed: u64,
-    capped: u64,
-    given_up: u64,
-}
-
-impl Tally {
-    /// Returns a notice if a soup was given up on.
-    fn add(&mut self, progress: SweepProgress) -> Option<String> {
-        let (name, ending) = match progress {
-            SweepProgress::Resumed { soups, capped } => {
-                self.resumed += soups;
-                self.capped += capped;
-                return None;
-            }
-            SweepProgress::Ran { name, ending } => (name, ending),
-        };
-        self.ran += 1;
-        self.capped += u64::from(matches!(ending, SoupEnding::Capped));
-        let cause = match ending {
-            SoupEnding::Settled | SoupEnding::Capped => return None,
-            SoupEnding::Growing(at) => format!("grows for ever, so it was stopped at generation {}", grouped(at)),
-            SoupEnding::NoRoom(error) => with_advice(&error),
-        };
-        self.given_up += 1;
-        Some(format!("{name} {cause}"))
-    }
+fn run(sweep: &mut Sweep) -> Result<(), Error> {
+    let bar = progress::bar("soups", sweep.soups());
+    let mut reporter = progress::reporter(&bar, |progress| {
+        bar.set_prefix(grouped(progress.finished));
+        bar.set_position(progress.finished);
+    });
+    sweep.run_reporting(&mut reporter)
 }

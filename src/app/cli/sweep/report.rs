@@ -2,11 +2,11 @@
 
 use std::fmt;
 
+use crate::app::cli::object_table::{ObjectRow, ObjectTable};
 use crate::app::cli::table::Align::{Left, Right};
 use crate::app::cli::table::Table;
 use crate::app::plot::{Figure, Panel, Sample, Scale, Series};
 use crate::app::usage;
-use crate::census::names;
 use crate::life::{Edges, Symmetry};
 use crate::soups::sweep::{Findings, FoundKind, Group, Job, Mean, Spread, SweepPlan};
 use crate::support::wording::grouped;
@@ -49,10 +49,8 @@ struct GroupRow {
 
 #[derive(serde::Serialize)]
 struct KindRow {
-    apgcode: String,
-    name: Option<&'static str>,
-    count: u64,
-    share: f64,
+    #[serde(flatten)]
+    object: ObjectRow,
     command: Option<String>,
 }
 
@@ -84,10 +82,7 @@ impl SweepReport {
         };
         let total: f64 = kinds.iter().map(|kind| kind.count as f64).sum();
         let kind_row = |FoundKind { code, count, sample }: &FoundKind| KindRow {
-            apgcode: code.clone(),
-            name: names::of(code),
-            count: *count,
-            share: *count as f64 / total,
+            object: ObjectRow::new(code, *count, total),
             command: command("view", sample),
         };
         Self {
@@ -143,30 +138,24 @@ impl SweepReport {
     }
 }
 
-fn kind_table<'a>(
-    caption: &str,
-    kinds: impl Iterator<Item = &'a KindRow>,
-    last: &'static str,
-    cell: fn(&KindRow) -> String,
-) -> Table<4> {
-    let row = |kind: &KindRow| [grouped(kind.count), kind.name.unwrap_or("").into(), kind.apgcode.clone(), cell(kind)];
-    let headings = [("count", Right), ("name", Left), ("apgcode", Left), (last, Left)];
-    Table { caption: caption.into(), headings, rows: kinds.map(row).collect() }
-}
-
 impl fmt::Display for SweepReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.group_table())?;
         let kinds = self.kinds.as_deref().unwrap_or_default();
         let (common, others) = kinds.split_at(KINDS_SHOWN.min(kinds.len().div_ceil(2)));
         if !common.is_empty() {
-            let share = |kind: &KindRow| crate::app::cli::table::percent(kind.share);
-            write!(out, "\n\n{}", kind_table("The commonest objects.", common.iter(), "share", share))?;
+            let mut table = ObjectTable::new();
+            for kind in common {
+                table.add(&kind.object, None, None);
+            }
+            write!(out, "\n\nThe commonest objects.\n\n{table}")?;
         }
         if !others.is_empty() {
-            let rare = others.iter().rev().take(KINDS_SHOWN);
-            let soup = |kind: &KindRow| kind.command.clone().unwrap_or_default();
-            write!(out, "\n\n{}", kind_table("The rarest objects.", rare, "a soup that has one", soup))?;
+            let mut table = ObjectTable::with_examples("a soup that has one");
+            for kind in others.iter().rev().take(KINDS_SHOWN) {
+                table.add(&kind.object, kind.command.as_deref(), None);
+            }
+            write!(out, "\n\nThe rarest objects.\n\n{table}")?;
         }
         Ok(())
     }

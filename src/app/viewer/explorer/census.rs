@@ -1,50 +1,53 @@
 //! The census of the open world. A copy is counted on a thread of its own, so the world may run on.
 
-use std::sync::mpsc::{Receiver, channel};
+use std::ops::ControlFlow;
 
 use crate::app::usage::with_advice;
+use crate::app::viewer::background_job::{BackgroundJob, JobLink};
 use crate::app::viewer::runner::{Runner, WorldCommand, WorldStatus};
 use crate::census::{ObjectClass, ObjectKind};
 use crate::engine::{AlgorithmChoice, Backend, EngineError};
 use crate::life::{Point, Rect, Rule};
 use crate::soups::search::{Rarity, rarest_first};
 use crate::support::threads::Threads;
+use crate::world::SimulationError;
 use crate::world::objects::take_census;
-use crate::world::simulation::{Capture, SimulationError, Task};
+use crate::world::progress::{Reporter, Stage};
+use crate::world::simulation::Capture;
 
 #[derive(Default)]
 pub enum WorldCensus {
     #[default]
     NotTaken,
-    /// The runner has not sent its copy of the world, or of this part, yet.
+    /// The runner has not yet sent its copy of the world, or of this part of it.
     Waiting(Option<Rect>),
-    /// Dropping the receiver stops the thread.
-    Counting(Receiver<Report>, Task, f32),
+    /// The job is counting, and has done this fraction of this stage. Dropping the job stops it.
+    Counting(BackgroundJob<Report>, Stage, f32),
     Done(Counted),
     Failed(String),
 }
 
 pub enum Report {
-    Progress(Task, f32),
+    Progress(Stage, f32),
     Finished(WorldCensus),
 }
 
 pub struct Counted {
-    /// What was counted, if not the whole world.
+    /// The part that was counted, or `None` for the whole world.
     pub part: Option<Rect>,
     pub generation: u64,
-    /// The history's, then.
+    /// The history's revision when the copy was made. An edit changes the revision.
     revision: u64,
-    /// The commonest first.
+    /// The kinds of object, the commonest first.
     pub kinds: Vec<CountedKind>,
-    /// Indexes of `kinds`. Those with no code of their own come last.
+    /// Indexes into `kinds`, the rarest first. Kinds with no code of their own come last.
     pub by_rarity: Vec<usize>,
 }
 
 pub struct CountedKind {
     pub kind: ObjectKind,
     pub rarity: Option<Rarity>,
-    /// How many times it has been flown to.
+    /// The number of times that the camera has flown to an object of this kind.
     pub visits: usize,
 }
 
@@ -59,48 +62,56 @@ impl WorldCensus {
         matches!(self, Self::Waiting(_) | Self::Counting(..))
     }
 
-    /// The runner could not make the copy, and has said why.
+    /// Stops waiting, because the runner could not make the copy and has said why.
     pub fn give_up(&mut self) {
         if matches!(self, Self::Waiting(_)) {
             *self = Self::NotTaken;
         }
     }
 
+    /// Starts to count the copy that the runner has sent.
     pub fn count(&mut self, capture: Capture, revision: u64, context: &egui::Context) {
         let Self::Waiting(part) = *self else { return };
-        let (sender, receiver) = channel();
-        let context = context.clone();
-        *self = Self::Counting(receiver, Task::Inspecting, 0.0);
-        let report = move |report| sender.send(report).inspect(|()| context.request_repaint()).is_ok();
-        std::thread::spawn(move || {
-            let count = || {
-                let threads = Threads::start(None).map_err(EngineError::from)?;
-                let backend = Backend::cpu(threads).with_algorithms(AlgorithmChoice::Automatic);
-                let generation = capture.generation();
-                let mut simulation = capture.to_simulation(&backend)?;
-                drop(capture);
-                let census =
-                    take_census(&mut *simulation, None, &mut |task, done| report(Report::Progress(task, done as f32)))?;
-                Ok::<_, SimulationError>(Counted::new(census.kinds, simulation.rule(), part, generation, revision))
-            };
-            report(Report::Finished(count().map_or_else(|error| Self::Failed(with_advice(&error)), Self::Done)))
+        let job = BackgroundJob::start(context, move |link| {
+            link.send(Report::Finished(match count(capture, part, revision, link) {
+                Ok(counted) => Self::Done(counted),
+                Err(error) => Self::Failed(with_advice(&error)),
+            }));
         });
+        *self = Self::Counting(job, Stage::Inspecting, 0.0);
     }
 
-    /// Call it once in each frame.
+    /// Takes in what the job has reported. Call this once in each frame.
     pub fn take_reports(&mut self) {
-        while let Self::Counting(receiver, task, done) = self
-            && let Ok(report) = receiver.try_recv()
+        while let Self::Counting(job, stage, done) = self
+            && let Some(report) = job.next_message()
         {
             match report {
-                Report::Progress(now, share) => {
-                    *task = now;
-                    *done = share;
+                Report::Progress(new_stage, fraction) => {
+                    *stage = new_stage;
+                    *done = fraction;
                 }
                 Report::Finished(census) => *self = census,
             }
         }
     }
+}
+
+fn count(
+    capture: Capture,
+    part: Option<Rect>,
+    revision: u64,
+    link: &JobLink<Report>,
+) -> Result<Counted, SimulationError> {
+    let threads = Threads::start(None).map_err(EngineError::from)?;
+    let mut simulation = capture.to_simulation(&Backend::cpu(threads).with_algorithms(AlgorithmChoice::Automatic))?;
+    drop(capture);
+    let mut reporter = Reporter::new(|progress| {
+        link.send(Report::Progress(progress.stage, progress.done.unwrap_or(0.0) as f32));
+        if link.stop_signal().is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    let census = take_census(&mut simulation, None, &mut reporter)?;
+    Ok(Counted::new(census.kinds, simulation.rule(), part, simulation.generation(), revision))
 }
 
 impl Counted {
@@ -133,7 +144,7 @@ impl CountedKind {
         self.kind.common_name().unwrap_or(&self.kind.code)
     }
 
-    /// Each call gives the place of the next one.
+    /// Returns the place of the next object of this kind, and starts again after the last.
     pub fn visit(&mut self) -> Point {
         self.visits += 1;
         self.kind.places[(self.visits - 1) % self.kind.places.len()]

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::path::PathBuf;
 
-use crate::app::usage::with_advice;
+use crate::app::usage::{render_command, with_advice};
 use crate::app::viewer::world_view::WorldView;
 use crate::gpu::GpuError;
 use crate::life::Size;
@@ -30,8 +30,17 @@ pub fn take(
     let path = names.into_iter().find(|path| !path.exists()).expect("the names never run out");
     let centre = Some(camera.centre.cell);
     let zoom = Some(camera.zoom);
-    let options = FilmOptions { size, frames_per_second: 1, style, centre, zoom, step: None, is_tour: false };
-    let command = options.still_command(world, generation.saturating_sub(world.first_generation()), None, &path);
+    let options = FilmOptions {
+        size,
+        frames_per_second: 1,
+        style,
+        centre,
+        zoom,
+        step: None,
+        is_tour: false,
+        is_soup: world.soup().is_some(),
+    };
+    let command = render_command(world, &options, generation.saturating_sub(world.first_generation()), None, &path);
     Ok(move || {
         let write = || -> Result<(), Box<dyn Error>> {
             let mut export = Export::create(&path, ExportOptions { size, frames_per_second: 1, command })?;

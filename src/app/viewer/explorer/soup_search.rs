@@ -1,17 +1,14 @@
 //! A search of Catagolue's soups, which runs beside the window.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use crate::app::usage::with_advice;
-use crate::engine::Backend;
-use crate::engine::BackendOptions;
+use crate::app::viewer::background_job::{BackgroundJob, JobLink};
+use crate::engine::{Backend, BackendOptions};
 use crate::life::{CatagolueSoup, CatagolueSymmetry, Rule};
-use crate::soups::search::{self, SearchError, SearchLimits, SearchObserver, SearchPool, SearchResults, SoupSeries};
+use crate::soups::search::{self, RunRecord, SearchError, SearchLimits, SearchPool, SearchResults, SoupSeries};
 use crate::support::shard::Shard;
+use crate::support::threads::core_count;
 
 const MAX_FINDS: usize = 30;
 const REPORT_INTERVAL: Duration = Duration::from_millis(400);
@@ -22,7 +19,7 @@ pub struct Findings {
     pub soups: u64,
     pub soups_per_second: f64,
     pub kinds: usize,
-    /// The rarest first.
+    /// The rarest finds, with the rarest of all first.
     pub finds: Vec<Find>,
 }
 
@@ -30,29 +27,24 @@ pub struct Findings {
 pub struct Find {
     pub code: String,
     pub count: u64,
-    /// The first that has it.
+    /// The first soup that has such an object.
     pub soup: CatagolueSoup,
 }
 
 pub struct SoupSearch {
-    /// For the next search.
+    /// The symmetry for the next search.
     pub symmetry: CatagolueSymmetry,
     pub findings: Option<Findings>,
-    /// Those of a search that was stopped, and can go on.
+    /// The results of a search that was stopped, and can go on.
     results: Option<SearchResults>,
-    running: Option<Running>,
-}
-
-struct Running {
-    is_stopped: Arc<AtomicBool>,
-    reports: Receiver<Report>,
-    thread: JoinHandle<()>,
+    running: Option<BackgroundJob<Report>>,
 }
 
 enum Report {
     Progress(Findings),
     /// The search goes on, but not as it was meant to.
     Notice(String),
+    /// The search has been stopped, or has failed with this message.
     Ended(SearchResults, Option<String>),
 }
 
@@ -73,40 +65,45 @@ impl SoupSearch {
     }
 
     pub fn start(&mut self, rule: &Rule, backend: &Backend, context: &egui::Context) -> Result<(), SearchError> {
-        let goes_on = self.can_go_on(rule);
-        let mut results = match self.results.take_if(|_| goes_on) {
+        let earlier = if self.can_go_on(rule) { self.results.take() } else { None };
+        let mut results = match earlier {
             Some(results) => results,
             None => SearchResults::new(SoupSeries::new(search::fresh_root(), self.symmetry, rule.clone())?),
         };
-        let is_stopped = Arc::new(AtomicBool::new(false));
-        let (sender, reports) = channel();
-        let mut reporter = Reporter::new(&results, is_stopped.clone(), sender, context.clone());
-        self.findings = Some(reporter.findings(&results));
+        let start = SearchStart { time: Instant::now(), soups: results.soups() };
+        self.findings = Some(Findings::of(&results, start));
         let backend = backend.clone();
-        let thread = std::thread::spawn(move || {
-            let error = run(&mut results, &backend, &mut reporter).err().map(|error| with_advice(&error));
-            reporter.send(Report::Progress(reporter.findings(&results)));
-            reporter.send(Report::Ended(results, error));
-        });
-        self.running = Some(Running { is_stopped, reports, thread });
+        self.running = Some(BackgroundJob::start(context, move |link| {
+            let error = match run(&mut results, &backend, start, link) {
+                Ok(()) | Err(SearchError::Cancelled(_)) => None,
+                Err(error) => Some(with_advice(&error)),
+            };
+            link.send(Report::Progress(Findings::of(&results, start)));
+            link.send(Report::Ended(results, error));
+        }));
         Ok(())
     }
 
     pub fn stop(&self) {
-        if let Some(running) = &self.running {
-            running.is_stopped.store(true, Ordering::Relaxed);
+        if let Some(job) = &self.running {
+            job.stop();
         }
     }
 
-    /// Call it once in each frame. Returns why the search has failed or must do without the GPU, if that is new.
+    /// Takes in what the job has reported. Call this once in each frame. Returns why the search has failed or must do
+    /// without the GPU, if that is new.
     pub fn take_reports(&mut self) -> Option<String> {
         loop {
-            match self.running.as_ref()?.reports.try_recv().ok()? {
+            match self.running.as_ref()?.next_message()? {
                 Report::Progress(findings) => self.findings = Some(findings),
                 Report::Notice(notice) => return Some(notice),
                 Report::Ended(results, error) => {
-                    self.findings.take_if(|findings| findings.soups == 0);
-                    self.results = Some(results).filter(|results| results.soups() > 0);
+                    if results.soups() > 0 {
+                        self.results = Some(results);
+                    } else {
+                        self.results = None;
+                        self.findings = None;
+                    }
                     self.running = None;
                     return error;
                 }
@@ -116,80 +113,68 @@ impl SoupSearch {
 }
 
 impl Drop for SoupSearch {
-    /// A lost device can be opened again only once the thread has let go of it.
+    /// Waits for the job, because a lost device can be opened again only once the job has let go of it.
     fn drop(&mut self) {
-        self.stop();
-        let _ = self.running.take().map(|running| running.thread.join());
-    }
-}
-
-fn run(results: &mut SearchResults, backend: &Backend, reporter: &mut Reporter) -> Result<(), SearchError> {
-    // One core is left to the window and its world.
-    let cores =
-        backend.hardware().cpu_threads().unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-    let options = BackendOptions { threads: Some((cores - 1).max(1)), ..BackendOptions::default() };
-    search::check_rule(&results.series, &|| !reporter.is_stopped.load(Ordering::Relaxed))?;
-    let mut pool = SearchPool::new(&results.series, Shard::WHOLE, &options)?;
-    if let Err(error) = pool.add_gpu(backend, false) {
-        let notice = format!("The search uses the CPU alone: {error}");
-        log::warn!("{notice}");
-        reporter.send(Report::Notice(notice));
-    }
-    search::run(pool, SearchLimits { soups: None, time: None }, results, reporter).map(drop)
-}
-
-struct Reporter {
-    is_stopped: Arc<AtomicBool>,
-    reports: Sender<Report>,
-    context: egui::Context,
-    started: Instant,
-    first_soup: u64,
-    last_report: Instant,
-}
-
-impl Reporter {
-    fn new(
-        results: &SearchResults,
-        is_stopped: Arc<AtomicBool>,
-        reports: Sender<Report>,
-        context: egui::Context,
-    ) -> Self {
-        let now = Instant::now();
-        Self { is_stopped, reports, context, started: now, first_soup: results.soups(), last_report: now }
-    }
-
-    fn send(&self, report: Report) {
-        if self.reports.send(report).is_ok() {
-            self.context.request_repaint();
+        if let Some(job) = &mut self.running {
+            job.stop_and_wait();
         }
     }
+}
 
-    fn findings(&self, results: &SearchResults) -> Findings {
+/// The time at which a run began, and the number of soups that earlier runs had counted.
+#[derive(Clone, Copy)]
+struct SearchStart {
+    time: Instant,
+    soups: u64,
+}
+
+fn run(
+    results: &mut SearchResults,
+    backend: &Backend,
+    start: SearchStart,
+    link: &JobLink<Report>,
+) -> Result<(), SearchError> {
+    // One core is left to the window and its world.
+    let cores = backend.hardware().cpu_threads().unwrap_or_else(core_count);
+    let threads = (cores - 1).max(1);
+    let mut reporter = link.stop_signal().reporter();
+    search::check_rule(&results.series, threads, Duration::MAX, &mut reporter)?;
+
+    let options = BackendOptions { threads: Some(threads), ..BackendOptions::default() };
+    let mut pool = SearchPool::new(&results.series, Shard::WHOLE, &options)?;
+    if let Err(error) = pool.add_gpu(backend) {
+        let notice = format!("The search uses the CPU alone: {error}");
+        log::warn!("{notice}");
+        link.send(Report::Notice(notice));
+    }
+
+    let mut last_report = Instant::now();
+    let mut report = |results: &SearchResults| {
+        if last_report.elapsed() >= REPORT_INTERVAL {
+            last_report = Instant::now();
+            link.send(Report::Progress(Findings::of(results, start)));
+        }
+    };
+    let mut record = RunRecord::of(&pool);
+    search::run(pool, SearchLimits { soups: None, time: None }, results, &mut record, None, &mut reporter, &mut report)
+}
+
+impl Findings {
+    fn of(results: &SearchResults, start: SearchStart) -> Self {
         let series = results.series.clone();
         let mut kinds = results.tally.by_count();
         kinds.sort_by_cached_key(|&(code, kind)| search::rarest_first(series.rule(), code, kind.count));
-        let finds = kinds.iter().take(MAX_FINDS);
-        Findings {
+        let finds = kinds.iter().take(MAX_FINDS).map(|&(code, kind)| Find {
+            code: code.into(),
+            count: kind.count,
+            soup: series.soup(kind.samples[0]),
+        });
+        Self {
             soups: results.soups(),
-            soups_per_second: (results.soups() - self.first_soup) as f64
-                / self.started.elapsed().as_secs_f64().max(1e-3),
+            soups_per_second: (results.soups() - start.soups) as f64 / start.time.elapsed().as_secs_f64().max(1e-3),
             kinds: kinds.len(),
-            finds: finds
-                .map(|&(code, kind)| Find { code: code.into(), count: kind.count, soup: series.soup(kind.samples[0]) })
-                .collect(),
+            finds: finds.collect(),
             series,
         }
-    }
-}
-
-impl SearchObserver for Reporter {
-    type Error = SearchError;
-
-    fn on_progress(&mut self, results: &SearchResults, _: u64) -> bool {
-        if self.last_report.elapsed() >= REPORT_INTERVAL {
-            self.last_report = Instant::now();
-            self.send(Report::Progress(self.findings(results)));
-        }
-        !self.is_stopped.load(Ordering::Relaxed)
     }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Sender, channel};
 
 use egui::emath::GuiRounding;
 use egui::{Color32, Rect, Vec2, pos2, vec2};
 use lucide_icons::Icon;
 
+use crate::app::viewer::background_job::BackgroundJob;
 use crate::hashlife::quadtree::{self, BlockGrid, Counter, Quadtree, Root};
 use crate::life::summary::FULL_SHARE;
 use crate::pattern::{self, Limits, Pattern, Preset, RuleFinder};
@@ -15,13 +16,13 @@ use crate::pattern::{self, Limits, Pattern, Preset, RuleFinder};
 /// A pattern of up to this many cells a side is drawn cell by cell. A larger one is downsampled.
 const MAX_CELLS_A_SIDE: u64 = 40;
 const MAX_BLOCKS_A_SIDE: u64 = 96;
-const LARGEST_CELL: f32 = 8.0;
+const MAX_CELL_SIDE: f32 = 8.0;
 
 /// A larger file or tree is not worth reading for a picture.
-const LARGEST_FILE: u64 = 8 << 20;
+const MAX_FILE_BYTES: u64 = 8 << 20;
 const LIMITS: Limits = Limits { memory: 64 << 20, cells: 1 << 32 };
 
-/// Past this many, all are dropped and made again as they are needed.
+/// When more thumbnails than this are kept, all are dropped and made again as they are needed.
 const MAX_KEPT: usize = 2000;
 
 /// What a card shows: an icon, until or unless there is a thumbnail.
@@ -32,7 +33,7 @@ pub enum Picture<'a> {
 }
 
 pub struct Thumbnail {
-    /// In cells or in blocks.
+    /// The thumbnail's size, in cells or in blocks.
     size: Vec2,
     shape: Shape,
 }
@@ -68,10 +69,10 @@ impl Thumbnail {
         Some(Self { size: vec2(across as f32, down as f32), shape })
     }
 
-    /// As large as fits in the middle of `rect`.
+    /// Paints the thumbnail in the middle of `rect`, as large as fits.
     pub fn paint(&self, painter: &egui::Painter, rect: Rect, ink: Color32) {
         let pixel = 1.0 / painter.pixels_per_point();
-        let side = (rect.size() / self.size).min_elem().min(LARGEST_CELL);
+        let side = (rect.size() / self.size).min_elem().min(MAX_CELL_SIDE);
         match &self.shape {
             Shape::Cells(cells) => {
                 // Whole pixels keep the cells equal and sharp.
@@ -101,10 +102,10 @@ enum Subject {
 }
 
 pub struct Thumbnails {
-    /// It holds `None` for what has no picture, or none yet.
+    /// The entry is `None` for a subject that has no picture, or none yet.
     kept: HashMap<Subject, Option<Thumbnail>>,
     requests: Sender<PathBuf>,
-    answers: Receiver<(PathBuf, Option<Thumbnail>)>,
+    reader: BackgroundJob<(PathBuf, Option<Thumbnail>)>,
     waiting: usize,
     context: egui::Context,
 }
@@ -112,30 +113,28 @@ pub struct Thumbnails {
 impl Thumbnails {
     pub fn new(context: &egui::Context, rules: &RuleFinder) -> Self {
         let (requests, inbox) = channel::<PathBuf>();
-        let (outbox, answers) = channel();
         let for_thread = context.clone();
         let rules = rules.clone();
-        std::thread::spawn(move || {
+        let reader = BackgroundJob::start(context, move |link| {
             let mut wanted = Vec::new();
             // The latest request is served first, since the user has scrolled past the others.
-            while let Some(path) = wanted.pop().or_else(|| inbox.recv().ok()) {
+            while !link.stop_signal().is_stopped()
+                && let Some(path) = wanted.pop().or_else(|| inbox.recv().ok())
+            {
                 let thumbnail = of_file(&path, &rules, &for_thread);
-                if outbox.send((path, thumbnail)).is_err() {
-                    return;
-                }
-                for_thread.request_repaint();
+                link.send((path, thumbnail));
                 wanted.extend(inbox.try_iter());
             }
         });
-        Self { kept: HashMap::new(), requests, answers, waiting: 0, context: context.clone() }
+        Self { kept: HashMap::new(), requests, reader, waiting: 0, context: context.clone() }
     }
 
-    /// Call it once in each frame.
+    /// Takes in the thumbnails that have been made. Call this once in each frame.
     pub fn take_answers(&mut self) {
         if self.kept.len() > MAX_KEPT {
             self.kept.clear();
         }
-        for (path, thumbnail) in self.answers.try_iter() {
+        while let Some((path, thumbnail)) = self.reader.next_message() {
             self.waiting -= 1;
             self.kept.insert(Subject::File(path), thumbnail);
         }
@@ -145,7 +144,7 @@ impl Thumbnails {
         self.waiting > 0
     }
 
-    /// For a file that has been written anew.
+    /// Drops the thumbnail of a file that has been written anew.
     pub fn forget(&mut self, path: &Path) {
         self.kept.remove(&Subject::File(path.into()));
     }
@@ -163,7 +162,9 @@ impl Thumbnails {
 
     pub fn of_file(&mut self, path: &Path) -> Picture<'_> {
         let request = || {
-            self.waiting += usize::from(self.requests.send(path.into()).is_ok());
+            if self.requests.send(path.into()).is_ok() {
+                self.waiting += 1;
+            }
             None
         };
         picture(self.kept.entry(Subject::File(path.into())).or_insert_with(request), Icon::File)
@@ -176,6 +177,6 @@ fn picture(thumbnail: &Option<Thumbnail>, otherwise: Icon) -> Picture<'_> {
 
 fn of_file(path: &Path, rules: &RuleFinder, context: &egui::Context) -> Option<Thumbnail> {
     // Reading a pipe could wait for ever.
-    std::fs::metadata(path).ok().filter(|found| found.is_file() && found.len() <= LARGEST_FILE)?;
+    std::fs::metadata(path).ok().filter(|found| found.is_file() && found.len() <= MAX_FILE_BYTES)?;
     Thumbnail::of(&Pattern::from_file(path, LIMITS, rules).ok()?, context)
 }

@@ -8,16 +8,17 @@ use super::stroke::Stroke;
 use super::{Event, PatternSource, WorldCommand};
 use crate::life::{Rect, Rule, Size, Soup};
 use crate::pattern::{Encoding, Pattern, Preset, RuleFinder};
+use crate::world::SimulationError;
 use crate::world::editing::{Clip, Edit, EditError, rle_of_rect};
 use crate::world::history::{Change, History};
 use crate::world::objects;
 use crate::world::saving::{self, Saver};
-use crate::world::simulation::{Capture, Simulation, SimulationError};
+use crate::world::simulation::{Capture, Simulation};
 use crate::world::{WorldRequest, find_pattern, reader_limits};
 
 /// Holds the world, and carries out `WorldCommand`s on it.
 pub struct CommandHandler<'a> {
-    pub simulation: Box<dyn Simulation>,
+    pub simulation: Simulation,
     pub history: &'a mut History,
     /// Counts whatever changes the cells, other than stepping.
     pub changes: u64,
@@ -27,7 +28,7 @@ pub struct CommandHandler<'a> {
 }
 
 impl<'a> CommandHandler<'a> {
-    pub fn new(simulation: Box<dyn Simulation>, history: &'a mut History, send: &'a dyn Fn(Event)) -> Self {
+    pub fn new(simulation: Simulation, history: &'a mut History, send: &'a dyn Fn(Event)) -> Self {
         Self { simulation, history, changes: 0, stroke: None, rules: RuleFinder::default(), send }
     }
 
@@ -38,7 +39,7 @@ impl<'a> CommandHandler<'a> {
     }
 
     pub fn run(&mut self, command: WorldCommand) -> Result<(), Box<dyn Error>> {
-        let simulation = &mut *self.simulation;
+        let simulation = &mut self.simulation;
         let send = self.send;
         match command {
             WorldCommand::FindRulesWith(rules) => self.rules = rules,
@@ -101,7 +102,7 @@ impl<'a> CommandHandler<'a> {
 
     /// Makes a change, unless it could not be undone: then the user is asked first. Returns whether it was made.
     fn offer(&mut self, change: Change) -> Result<bool, EditError> {
-        if self.history.is_too_large(&change, &*self.simulation) {
+        if self.history.is_too_large(&change, &self.simulation) {
             (self.send)(Event::TooLargeToUndo(change, self.history.budget()));
             return Ok(false);
         }
@@ -117,7 +118,7 @@ impl<'a> CommandHandler<'a> {
         };
         self.stroke.take_if(|_| matches!(change, Change::Start(_)));
         self.changes += 1;
-        self.history.make(change, &mut *self.simulation)?;
+        self.history.make(change, &mut self.simulation)?;
         if let Some(news) = news {
             (self.send)(news);
         }
@@ -134,7 +135,7 @@ impl<'a> CommandHandler<'a> {
             }
             PatternSource::Selection(rect) => {
                 let mut snapshot = Vec::new();
-                Saver::part(&mut *self.simulation, *rect).write(&mut snapshot, Encoding::SNAPSHOT)?;
+                Saver::part(&mut self.simulation, *rect).write(&mut snapshot, Encoding::SNAPSHOT)?;
                 Pattern::from_reader(&snapshot[..], reader_limits(), &self.rules)?
             }
         })
@@ -164,8 +165,8 @@ impl<'a> CommandHandler<'a> {
 
     fn save(&mut self, path: PathBuf, part: Option<Rect>) -> Result<(), SimulationError> {
         let notices = match part {
-            Some(rect) => Saver::part(&mut *self.simulation, rect).write_file(&path)?,
-            None => Saver::whole(&mut *self.simulation, self.history.world().provenance()).write_file(&path)?,
+            Some(rect) => Saver::part(&mut self.simulation, rect).write_file(&path)?,
+            None => Saver::whole(&mut self.simulation, self.history.world().provenance()).write_file(&path)?,
         };
         self.report_saved(path, part.is_none(), notices);
         Ok(())
@@ -178,7 +179,7 @@ impl<'a> CommandHandler<'a> {
 
     /// Returns whether it fitted the clipboard.
     fn copy(&mut self, rect: Rect) -> Result<bool, EditError> {
-        let text = rle_of_rect(&mut *self.simulation, rect)?;
+        let text = rle_of_rect(&mut self.simulation, rect)?;
         let has_fitted = text.is_some();
         (self.send)(text.map_or(Event::TooLongToCopy, Event::Copied));
         Ok(has_fitted)

@@ -9,10 +9,12 @@ use crate::engine::{Algorithm, Engine};
 use crate::life::{Point, Rect, Rule, Size, SoupAddress, Topology};
 use crate::pattern::RuleFinder;
 use crate::render::{ActivityMap, Camera, ViewRequest};
+use crate::world::SimulationError;
 use crate::world::WorldSpec;
 use crate::world::editing::Clip;
 use crate::world::history::Change;
-use crate::world::simulation::{Capture, Population, SimulationError, Summary};
+use crate::world::simulation::Capture;
+use crate::world::store::{Population, Summary};
 
 pub enum Request {
     Play(Speed),

@@ -1,8 +1,9 @@
 //! Finds the generation at which an object formed, by bisection.
 
 use crate::census::PeriodicObject;
+use crate::world::SimulationError;
 use crate::world::objects;
-use crate::world::simulation::{Simulation, SimulationError};
+use crate::world::simulation::Simulation;
 
 /// The search ends this long before the object forms, so that it can be watched.
 pub const LEAD_IN: u64 = 24;
@@ -33,7 +34,7 @@ impl OriginSearch {
     }
 
     /// The simulation is at the generation that `next` asked for.
-    pub fn check(&mut self, simulation: &mut dyn Simulation) -> Result<(), SimulationError> {
+    pub fn check(&mut self, simulation: &mut Simulation) -> Result<(), SimulationError> {
         if objects::is_present(simulation, &self.periodic)?.wait()? {
             self.latest = simulation.generation();
         } else {

@@ -7,9 +7,11 @@ use std::time::{Duration, Instant};
 
 use crate::engine::{Algorithm, SKIP_SPAN};
 use crate::gpu::Pending;
+use crate::world::SimulationError;
 use crate::world::history::History;
+use crate::world::progress::Reporter;
 use crate::world::settling;
-use crate::world::simulation::{Simulation, SimulationError};
+use crate::world::simulation::Simulation;
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(400);
 
@@ -68,7 +70,7 @@ impl SettleWatch {
     }
 
     /// Shortens a step that would pass the next check by far.
-    pub fn limit(&self, goal: u64, simulation: &dyn Simulation) -> u64 {
+    pub fn limit(&self, goal: u64, simulation: &Simulation) -> u64 {
         let watched = self.progress.as_ref().filter(|_| simulation.algorithm() == Algorithm::Dense);
         watched.map_or(goal, |progress| goal.min(somewhat_after(progress.due.1.max(simulation.generation()))))
     }
@@ -79,7 +81,7 @@ impl SettleWatch {
     /// that was settled from the start, as a pulsar is, is no news.
     pub fn check(
         &mut self,
-        simulation: &mut dyn Simulation,
+        simulation: &mut Simulation,
         history: &History,
         changes: u64,
         is_waiting: bool,
@@ -112,7 +114,7 @@ impl Progress {
         }
     }
 
-    fn finds_settled(&mut self, simulation: &mut dyn Simulation, most_active: u128) -> bool {
+    fn finds_settled(&mut self, simulation: &mut Simulation, most_active: u128) -> bool {
         let started = Instant::now();
         let has_aged = simulation.algorithm() == Algorithm::Dense && simulation.generation() >= self.due.1;
         if started < self.due.0 && !has_aged {
@@ -133,7 +135,7 @@ impl Progress {
     }
 
     /// Returns `None` while the count is on its way.
-    fn ask(&mut self, simulation: &mut dyn Simulation, most_active: u128) -> Result<Option<bool>, SimulationError> {
+    fn ask(&mut self, simulation: &mut Simulation, most_active: u128) -> Result<Option<bool>, SimulationError> {
         if self.active_cells.is_none() {
             self.active_cells = Some(simulation.request_active_cells()?);
         }
@@ -142,7 +144,7 @@ impl Progress {
             return Ok(Some(false));
         }
         let deadline = Instant::now() + self.inspection_time;
-        settling::has_settled(simulation, &mut |_, _| Instant::now() < deadline).map(Some)
+        settling::has_settled(simulation, &mut Reporter::until(|| Instant::now() >= deadline)).map(Some)
     }
 }
 

@@ -1,9 +1,10 @@
 //! Turns the pointer's path into edits.
 
 use crate::life::{Density, Point, Rect, Soup};
+use crate::world::SimulationError;
 use crate::world::editing::{Brush, Edit, Ink};
 use crate::world::history::Change;
-use crate::world::simulation::{Simulation, SimulationError};
+use crate::world::simulation::Simulation;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StrokeKind {
@@ -27,7 +28,7 @@ impl Stroke {
         cell: Point,
         kind: StrokeKind,
         diameter: u32,
-        simulation: &mut dyn Simulation,
+        simulation: &mut Simulation,
     ) -> Result<(Self, Change), SimulationError> {
         let ink = match kind {
             StrokeKind::Scatter(seed) => {

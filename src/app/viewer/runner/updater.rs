@@ -14,9 +14,11 @@ use crate::engine::Algorithm;
 use crate::gpu::Pending;
 use crate::life::{Point, Rect};
 use crate::render::{ActivityMap, Camera, ViewRequest};
+use crate::world::SimulationError;
 use crate::world::editing::MAX_CELLS_HELD;
 use crate::world::objects;
-use crate::world::simulation::{Simulation, SimulationError, SummaryLayout};
+use crate::world::simulation::Simulation;
+use crate::world::store::SummaryLayout;
 
 /// The overview feeds the minimap, and is drawn wherever the view has moved off the detail.
 const OVERVIEW_BLOCKS_A_SIDE: u32 = 384;
@@ -118,10 +120,10 @@ impl ViewUpdater {
     /// Sends the answers that have come, and asks for what is out of date.
     pub fn serve(
         &mut self,
-        simulation: &mut dyn Simulation,
+        simulation: &mut Simulation,
         version: Version,
         load: EngineLoad,
-        request_status: impl FnOnce(&mut dyn Simulation) -> Result<Pending<WorldStatus>, SimulationError>,
+        request_status: impl FnOnce(&mut Simulation) -> Result<Pending<WorldStatus>, SimulationError>,
         send: &dyn Fn(Event),
     ) -> Result<(), SimulationError> {
         let started = Instant::now();
@@ -161,10 +163,10 @@ impl ViewUpdater {
 
     fn request(
         &mut self,
-        simulation: &mut dyn Simulation,
+        simulation: &mut Simulation,
         version: Version,
         load: EngineLoad,
-        request_status: impl FnOnce(&mut dyn Simulation) -> Result<Pending<WorldStatus>, SimulationError>,
+        request_status: impl FnOnce(&mut Simulation) -> Result<Pending<WorldStatus>, SimulationError>,
         send: &dyn Fn(Event),
     ) -> Result<(), SimulationError> {
         simulation.leave_margin()?;
@@ -177,10 +179,11 @@ impl ViewUpdater {
                 self.wanted = None;
             }
             if self.overview.renew((version, view_request.with_activity), interval(OVERVIEW_INTERVAL)) {
-                send(Event::Overview(
-                    simulation
-                        .summarise(simulation.plan_overview(OVERVIEW_BLOCKS_A_SIDE, view_request.with_activity))?,
-                ));
+                let mut layout = simulation.plan_overview(OVERVIEW_BLOCKS_A_SIDE);
+                if view_request.with_activity {
+                    layout = layout.with_activity();
+                }
+                send(Event::Overview(simulation.summarise(layout)?));
             }
         }
         if let Some(camera) = self.map_camera.take() {
@@ -195,7 +198,7 @@ impl ViewUpdater {
 
     fn request_queries(
         &mut self,
-        simulation: &mut dyn Simulation,
+        simulation: &mut Simulation,
         version: Version,
         interval: Duration,
     ) -> Result<(), SimulationError> {

@@ -15,9 +15,11 @@ use crate::app::usage::with_advice;
 use crate::engine::{AlgorithmChoice, Backend, EngineError};
 use crate::gpu::Pending;
 use crate::support::wording::grouped;
+use crate::world::SimulationError;
 use crate::world::editing::EditError;
 use crate::world::history::History;
-use crate::world::simulation::{Population, Simulation, SimulationError};
+use crate::world::simulation::Simulation;
+use crate::world::store::Population;
 
 /// The engine works this long before the requests are read again. On a GPU, a frame waits behind two such
 /// submissions at most.
@@ -205,8 +207,8 @@ impl Worker<'_> {
             _ => self.intended_generation(),
         };
         let watch = self.settle_watch.as_ref().filter(|_| self.mode.is_playing());
-        let next_stop = watch.map_or(goal, |watch| watch.limit(goal, &*self.world.simulation));
-        if let Err(error) = self.world.history.advance(&mut *self.world.simulation, next_stop, ADVANCE_BUDGET) {
+        let next_stop = watch.map_or(goal, |watch| watch.limit(goal, &self.world.simulation));
+        if let Err(error) = self.world.history.advance(&mut self.world.simulation, next_stop, ADVANCE_BUDGET) {
             self.set_mode(Mode::Paused);
             self.waiting.clear();
             self.refuse(&error, "")?;
@@ -226,10 +228,10 @@ impl Worker<'_> {
             }
         };
         let version = (self.world.changes, self.world.simulation.generation());
-        let status = |simulation: &mut dyn Simulation| {
+        let status = |simulation: &mut Simulation| {
             request_status(simulation, self.world.history, &self.mode, &mut self.rate_meter)
         };
-        self.updater.serve(&mut *self.world.simulation, version, load, status, self.send)?;
+        self.updater.serve(&mut self.world.simulation, version, load, status, self.send)?;
         Ok(next_due)
     }
 
@@ -237,7 +239,7 @@ impl Worker<'_> {
         let Some(watch) = self.settle_watch.as_mut().filter(|_| self.mode.is_playing()) else { return Ok(()) };
         let world = &mut self.world;
         let is_waiting = matches!(self.mode, Mode::PlayingUntilSettled(_));
-        if let Some(settling) = watch.check(&mut *world.simulation, world.history, world.changes, is_waiting) {
+        if let Some(settling) = watch.check(&mut world.simulation, world.history, world.changes, is_waiting) {
             // An older status must not come after this, or it would look like a rewind.
             self.updater.send_all_answers(self.send)?;
             (self.send)(Event::Settled(settling));
@@ -264,7 +266,7 @@ impl Worker<'_> {
         match replay.search.take() {
             Some(mut search) => {
                 let searched = search
-                    .check(&mut *self.world.simulation)
+                    .check(&mut self.world.simulation)
                     .map_err(EditError::from)
                     .and_then(|()| self.search_on(search));
                 searched.or_else(|error| self.refuse(&error, ""))?;
@@ -310,8 +312,8 @@ impl Worker<'_> {
                 return Ok(());
             }
             (Seek::To(goal), _) => Some(self.go_to(goal)?),
-            (Seek::Undo, _) => self.world.history.undo(&mut *self.world.simulation)?,
-            (Seek::Redo, _) => self.world.history.redo(&mut *self.world.simulation)?,
+            (Seek::Undo, _) => self.world.history.undo(&mut self.world.simulation)?,
+            (Seek::Redo, _) => self.world.history.redo(&mut self.world.simulation)?,
         };
         if self.world.history.world_number() != world {
             self.start_afresh();
@@ -329,7 +331,7 @@ impl Worker<'_> {
 
     fn go_to(&mut self, wanted: u64) -> Result<u64, EditError> {
         self.world.changes += 1;
-        let goal = self.world.history.go_to(&mut *self.world.simulation, wanted)?;
+        let goal = self.world.history.go_to(&mut self.world.simulation, wanted)?;
         if wanted != 0 && goal != wanted {
             (self.send)(Event::Notice(format!("This world goes back only to generation {}.", grouped(goal))));
         }
@@ -344,7 +346,7 @@ impl Worker<'_> {
                 (generation.saturating_sub(LEAD_IN), None)
             }
         };
-        let goal = self.world.history.go_to(&mut *self.world.simulation, wanted)?;
+        let goal = self.world.history.go_to(&mut self.world.simulation, wanted)?;
         self.replay_to(goal, search);
         Ok(())
     }
@@ -372,7 +374,7 @@ impl Worker<'_> {
 }
 
 fn request_status(
-    simulation: &mut dyn Simulation,
+    simulation: &mut Simulation,
     history: &History,
     mode: &Mode,
     rate_meter: &mut RateMeter,

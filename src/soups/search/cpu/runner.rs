@@ -11,9 +11,9 @@ use crate::census::cluster::{self, ClusterFinder};
 use crate::census::{CellSet, IsotropicRule};
 use crate::life::{BitGrid, CatagolueSoup, Point, Rect};
 use crate::soups::search::clusters::ClusterNames;
-use crate::soups::search::growth::MIN_COLLAPSE;
 use crate::soups::search::kinds::KindId;
 use crate::soups::search::plan::SoupSeries;
+use crate::world::growth::MIN_COLLAPSE;
 
 /// The generations from one survey for ships and for slow oscillators to the next.
 const SURVEY_INTERVAL: u64 = 4 * SPAN as u64;

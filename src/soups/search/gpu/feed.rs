@@ -7,6 +7,7 @@ use super::device::{DeviceWork, SearchDevice};
 use super::report::{Record, SoupReport};
 use crate::gpu::GpuError;
 use crate::support::shard::Shard;
+use crate::world::progress::StopSignal;
 
 /// No soup takes as much work as this. A GPU that does, for each workgroup, without a report has gone wrong.
 const MAX_WORK_WITHOUT_REPORT: u64 = 1 << 17;
@@ -31,13 +32,13 @@ impl DeviceBatch {
 }
 
 /// Runs the batches that `take` gives when it is asked for so many soups, until it has no more. `on_batch` gets
-/// each when all its soups are done. It returns early, and leaves the device unusable, if `go_on` says no.
+/// each when all its soups are done. It returns early, and leaves the device unusable, if `stop` is set.
 pub fn feed(
     device: &mut SearchDevice,
     shard: Shard,
     mut take: impl FnMut(u64) -> Option<Range<u64>>,
     mut on_batch: impl FnMut(DeviceBatch),
-    go_on: impl Fn() -> bool,
+    stop: &StopSignal,
 ) -> Result<(), GpuError> {
     // In the order of their tickets, from `oldest_ticket` on. One that is finished leaves a gap.
     let mut batches: VecDeque<Option<DeviceBatch>> = VecDeque::new();
@@ -46,7 +47,7 @@ pub fn feed(
     let mut recent_reports = 0;
     let mut silent_work = 0;
     let mut work = DeviceWork::default();
-    while go_on() {
+    while !stop.is_stopped() {
         while outstanding < device.soups_wanted(recent_reports)
             && let Some(positions) = take(device.batch_size.into())
         {

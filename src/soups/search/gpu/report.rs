@@ -4,8 +4,8 @@ use super::ships::ShipKind;
 use crate::census::cluster::PatchCoord;
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::soups::search::clusters::ClusterNames;
-use crate::soups::search::growth::MIN_COLLAPSE;
 use crate::soups::search::kinds::{KindId, Kinds};
+use crate::world::growth::MIN_COLLAPSE;
 
 /// The kinds that the GPU counts by itself.
 pub const COMMON_KINDS: usize = 12;

@@ -13,6 +13,7 @@ use crate::soups::search::cpu::SoupRunner;
 use crate::soups::search::kinds::KindId;
 use crate::soups::search::plan::SoupSeries;
 use crate::support::shard::Shard;
+use crate::world::progress::StopSignal;
 
 /// So many of the batch's soups are compared.
 const MAX_SOUPS: u64 = 256;
@@ -21,7 +22,7 @@ pub fn self_test(device: &mut SearchDevice, series: &SoupSeries, shard: Shard) -
     let mut is_taken = false;
     let mut batches = Vec::new();
     let take = |count| (!std::mem::replace(&mut is_taken, true)).then_some(0..count);
-    feed(device, shard, take, |batch| batches.push(batch), || true)?;
+    feed(device, shard, take, |batch| batches.push(batch), &StopSignal::default())?;
 
     let mut runner = SoupRunner::new(series, Level::new());
     let mut names = ClusterNames::new(series.isotropic_rule());

@@ -89,7 +89,7 @@ fn actions() -> impl Strategy<Value = Action> {
 
 struct TestHistory {
     history: History,
-    simulation: Box<dyn Simulation>,
+    simulation: Simulation,
 }
 
 impl TestHistory {
@@ -100,18 +100,18 @@ impl TestHistory {
 
     fn run_to(&mut self, goal: u64) {
         while {
-            self.history.advance(&mut *self.simulation, goal, Duration::from_millis(20)).unwrap();
+            self.history.advance(&mut self.simulation, goal, Duration::from_millis(20)).unwrap();
             self.simulation.generation() < goal
         } {}
     }
 
     fn go_to(&mut self, generation: u64) {
-        let goal = self.history.go_to(&mut *self.simulation, generation).unwrap();
+        let goal = self.history.go_to(&mut self.simulation, generation).unwrap();
         self.run_to(goal);
     }
 
     fn make(&mut self, change: Change) -> bool {
-        self.history.make(change, &mut *self.simulation).is_ok()
+        self.history.make(change, &mut self.simulation).is_ok()
     }
 
     fn play(&mut self, action: &Action, model: &mut Model) {
@@ -135,17 +135,17 @@ impl TestHistory {
             }
             Action::GoBack(generations) => {
                 model.generation = model.generation.saturating_sub(generations);
-                self.history.go_to(&mut *self.simulation, model.generation).ok()
+                self.history.go_to(&mut self.simulation, model.generation).ok()
             }
             Action::Undo => {
                 model.undo();
-                self.history.undo(&mut *self.simulation).unwrap()
+                self.history.undo(&mut self.simulation).unwrap()
             }
             Action::Redo => {
                 model.redo();
-                self.history.redo(&mut *self.simulation).unwrap()
+                self.history.redo(&mut self.simulation).unwrap()
             }
-            Action::Checkpoint => self.history.checkpoint(&mut *self.simulation).map(|()| None).unwrap(),
+            Action::Checkpoint => self.history.checkpoint(&mut self.simulation).map(|()| None).unwrap(),
             Action::LoseDevice => {
                 self.simulation = self.history.begin(&self.simulation.backend().clone()).unwrap().0;
                 Some(model.generation)
@@ -174,7 +174,7 @@ fn any_sequence_of_edits_steps_undos_redos_and_rewinds_matches_a_plain_model() {
             for action in &actions {
                 rig.play(action, &mut model);
                 assert_eq!(
-                    State::of_simulation(&mut *rig.simulation),
+                    State::of_simulation(&mut rig.simulation),
                     model.state(),
                     "{} after {action:?}",
                     backend.engine()
@@ -197,7 +197,7 @@ fn checkpoints_stay_within_the_budget_and_grow_sparser_with_age() {
     let mut rig = TestHistory::new(soup.clone(), &backend, 70_000);
     for goal in (10..=2000).step_by(10) {
         rig.run_to(goal);
-        rig.history.checkpoint(&mut *rig.simulation).unwrap();
+        rig.history.checkpoint(&mut rig.simulation).unwrap();
         assert!(rig.history.bytes() <= 70_000);
     }
     let kept: Vec<u64> =
@@ -207,12 +207,12 @@ fn checkpoints_stay_within_the_budget_and_grow_sparser_with_age() {
     // A grid that leaves no room for a checkpoint is rewound from its seed.
     let mut cramped = TestHistory::new(soup, &backend, 4000);
     cramped.run_to(1700);
-    cramped.history.checkpoint(&mut *cramped.simulation).unwrap();
+    cramped.history.checkpoint(&mut cramped.simulation).unwrap();
     assert_eq!(cramped.history.bytes(), 0);
     for rig in [&mut rig, &mut cramped] {
         rig.go_to(1603);
     }
-    assert_eq!(State::of_simulation(&mut *rig.simulation), State::of_simulation(&mut *cramped.simulation));
+    assert_eq!(State::of_simulation(&mut rig.simulation), State::of_simulation(&mut cramped.simulation));
 }
 
 #[test]
@@ -222,7 +222,7 @@ fn checkpoints_give_way_to_a_larger_grid() {
     rig.history.budget.with_grid = 90 << 20;
     for goal in 1..=6 {
         rig.run_to(goal);
-        rig.history.checkpoint(&mut *rig.simulation).unwrap();
+        rig.history.checkpoint(&mut rig.simulation).unwrap();
     }
     assert_eq!(rig.history.bytes() >> 20, 48);
     assert!(rig.make(Change::Edit(Edit::SetTopology(Topology::centred(Edges::Wrap, Size::of(8192, 24_000))))));
@@ -239,11 +239,11 @@ fn a_change_too_large_to_keep_is_known_beforehand_and_ends_what_can_be_undone() 
         assert!(rig.make(Change::Edit(dab(Point::default()))) && rig.history.can_undo());
         rig.run_to(5);
         assert!(
-            rig.history.is_too_large(&stamp, &*rig.simulation) && rig.make(stamp.clone()) && !rig.history.can_undo()
+            rig.history.is_too_large(&stamp, &rig.simulation) && rig.make(stamp.clone()) && !rig.history.can_undo()
         );
-        let after = State::of_simulation(&mut *rig.simulation);
+        let after = State::of_simulation(&mut rig.simulation);
         rig.run_to(9);
-        assert_eq!(rig.history.go_to(&mut *rig.simulation, 0).ok(), first_generation);
-        assert_eq!(State::of_simulation(&mut *rig.simulation) == after, first_generation.is_some());
+        assert_eq!(rig.history.go_to(&mut rig.simulation, 0).ok(), first_generation);
+        assert_eq!(State::of_simulation(&mut rig.simulation) == after, first_generation.is_some());
     }
 }

@@ -23,7 +23,7 @@ fn cells_in(rect: Rect) -> impl Iterator<Item = Point> {
 }
 
 impl State {
-    pub fn of_simulation(simulation: &mut dyn Simulation) -> Self {
+    pub fn of_simulation(simulation: &mut Simulation) -> Self {
         let extent = simulation.extent();
         let edges = simulation.topology().edges();
         let cells = simulation.read(extent).unwrap();

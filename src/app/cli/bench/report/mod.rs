@@ -39,11 +39,11 @@ pub fn write(
     let started = Instant::now();
     let name = || path.display().to_string();
     let mut file = OutputFile::create(path).with_context(name)?;
-    let usual = hardware.backend(Engine::Gpu, || adapters)?;
+    let usual = hardware.options().engine(Engine::Gpu).0.open(|| adapters)?;
     let adapter = &usual.hardware().gpu().expect("it is a GPU's").adapter;
     let device = Gpu::open_with(adapter, GpuOptions { timestamps: true, ..GpuOptions::of(adapter)? })?;
     let gpu = usual.moved_to(device.clone());
-    let cpu = hardware.backend(Engine::Cpu, || adapters)?;
+    let cpu = hardware.options().engine(Engine::Cpu).0.open(|| adapters)?;
 
     let bar = progress::bar("measuring", 8);
     let (plan, rate) = plan(&gpu, limit)?;

@@ -14,9 +14,10 @@ use crate::engine::{Backend, Grid};
 use crate::gpu::Gpu;
 use crate::life::{Edges, Rule, Size};
 use crate::support::wording::{abbreviated, grouped};
-use crate::world::running::{DEFAULT_CAP, Driver, While};
-use crate::world::settling::StartState;
-use crate::world::simulation;
+use crate::world::progress::Reporter;
+use crate::world::run::{DEFAULT_CAP, Run, Settlement};
+use crate::world::settling::OnGrowth;
+use crate::world::simulation::Simulation;
 
 /// Two that count neighbours, one of Generations, and a sparse and a dense one in Hensel's notation.
 const RULES: [&str; 5] = ["B36/S23", "B35678/S5678", "345/2/4", "B3/S2-i34q", "B2ce3-ky4aqw5n/S1c2-k3aejr4-cz6k"];
@@ -117,22 +118,25 @@ impl Sections<'_> {
 
     pub fn census(&mut self) -> anyhow::Result<String> {
         let world = soup_world(&life_on(self.plan.soup_size));
-        let mut simulation = simulation::create(&world, self.gpu)?;
-        simulation.synchronise()?;
+        let mut run = Run::start(&world, self.gpu)?;
+        run.simulation_mut().synchronise()?;
         let started = Instant::now();
-        let before = simulation.queue_time();
-        let mut ending =
-            Driver::new(&mut *simulation, &mut While(|| true)).settle(StartState::World(&world), DEFAULT_CAP)?;
+        let before = run.simulation().queue_time();
+        let settlement = run.settle(DEFAULT_CAP, OnGrowth::RunToCap, &mut Reporter::silent(), None)?;
         let settling = started.elapsed();
-        let after = simulation.queue_time();
-        let census = Driver::new(&mut *simulation, &mut While(|| true)).census(&mut ending)?;
+        let after = run.simulation().queue_time();
+        let census = run.census(&mut Reporter::silent())?;
         let row = [
             world.size.to_string(),
-            ending.settled().map_or("not settled".into(), |settled| grouped(settled.generation)),
-            census.map_or("-".into(), |census| grouped(census.total())),
+            if let Settlement::Settled { generation } = settlement {
+                grouped(generation)
+            } else {
+                "not settled".into()
+            },
+            grouped(census.total()),
             seconds(started.elapsed().as_secs_f64()),
             seconds(settling.as_secs_f64()),
-            seconds(ending.work(&*simulation).time.as_secs_f64()),
+            seconds(run.work_done().time.as_secs_f64()),
             busy(after.busy_share_since(before, settling)),
         ];
         let caption = "One run of the soup from seed 1, until it has settled and its objects are counted. The GPU's \
@@ -180,11 +184,11 @@ impl Sections<'_> {
         let world = soup_world(&life_on(self.viewed_size()));
         let cells = world.size.cells() as f64;
         let generations = ((self.rate * VIEWING_SECONDS / cells) as u64).clamp(1, SOUP_GENERATIONS);
-        let mut simulation = simulation::create(&world, self.gpu)?;
+        let mut simulation = Simulation::new(&world, self.gpu)?;
         simulation.synchronise()?;
         simulation.run_to(generations)?;
         simulation.wait_idle()?;
-        let unseen = simulation.work_done().rate();
+        let unseen = simulation.work_done().cell_updates_per_second();
         drop(simulation);
 
         let seen = viewer::time_offscreen(&world, self.gpu, self.device, frames::TARGET, generations)?;

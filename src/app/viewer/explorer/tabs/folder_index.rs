@@ -2,41 +2,41 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, channel};
 
+use crate::app::viewer::background_job::BackgroundJob;
 use crate::pattern::has_pattern_ending;
 
-/// These stop the search of a folder that turns out to be a whole disk.
-const DEEPEST: usize = 8;
+/// These limits stop the search of a folder that turns out to be a whole disk.
+const MAX_DEPTH: usize = 8;
 const MAX_ENTRIES: usize = 200_000;
 
 pub struct FolderIndex {
     pub root: PathBuf,
-    /// From the root, in order. It is `None` until they have been found.
+    /// The files in order, with paths from the root. This is `None` until they have been found.
     files: Option<Result<Vec<PathBuf>, String>>,
-    finder: Receiver<Result<Vec<PathBuf>, String>>,
+    finder: BackgroundJob<Result<Vec<PathBuf>, String>>,
 }
 
-/// Paths are from the root.
+/// An entry of a folder, with its path from the root.
 #[derive(Clone)]
 pub enum Entry {
-    /// With the number of files under it.
+    /// A folder, and the number of files under it.
     Folder(PathBuf, u64),
     File(PathBuf),
 }
 
 impl FolderIndex {
     pub fn new(root: PathBuf, context: &egui::Context) -> Self {
-        let (sender, finder) = channel();
         let folder = root.clone();
-        let context = context.clone();
-        std::thread::spawn(move || sender.send(find_files(&folder)).map(|()| context.request_repaint()));
+        let finder = BackgroundJob::for_result(context, move || find_files(&folder));
         Self { root, files: None, finder }
     }
 
-    /// The files, or why the folder cannot be read. It is `None` while they are being found.
+    /// Returns the files, or why the folder cannot be read. Returns `None` while they are being found.
     pub fn files(&mut self) -> Option<Result<&[PathBuf], &str>> {
-        self.files = self.files.take().or_else(|| self.finder.try_recv().ok());
+        if let Some(found) = self.finder.next_message() {
+            self.files = Some(found);
+        }
         self.files.as_ref().map(|found| found.as_deref().map_err(String::as_str))
     }
 }
@@ -45,7 +45,8 @@ fn find_files(root: &Path) -> Result<Vec<PathBuf>, String> {
     std::fs::read_dir(root).map_err(|error| format!("{}: {error}", root.display()))?;
     let is_shown =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let entries = walkdir::WalkDir::new(root).max_depth(DEEPEST).follow_links(true).into_iter().filter_entry(is_shown);
+    let entries =
+        walkdir::WalkDir::new(root).max_depth(MAX_DEPTH).follow_links(true).into_iter().filter_entry(is_shown);
     let patterns = entries
         .take(MAX_ENTRIES)
         .flatten()
@@ -56,7 +57,7 @@ fn find_files(root: &Path) -> Result<Vec<PathBuf>, String> {
     Ok(files)
 }
 
-/// What lies directly in one folder: its folders, and then its files.
+/// Returns what lies directly in one folder: its folders, and then its files.
 pub fn entries_in(files: &[PathBuf], folder: &Path) -> Vec<Entry> {
     let mut folders = BTreeMap::new();
     let mut own = Vec::new();
