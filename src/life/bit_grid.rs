@@ -21,7 +21,7 @@ impl BitGrid {
         Self { size, planes, words: vec![0; Self::word_count(size, planes) as usize] }
     }
 
-    /// Like `new`, for a grid so large that the system may refuse it.
+    /// Returns an empty grid as `new` does, or `None` if the system refuses the memory for it.
     pub fn try_new(size: Size, planes: u32) -> Option<Self> {
         let count = usize::try_from(Self::word_count(size, planes)).ok()?;
         Some(Self { size, planes, words: bytemuck::try_zeroed_vec(count).ok()? })
@@ -35,7 +35,8 @@ impl BitGrid {
         u64::from(size.width().div_ceil(64)) * u64::from(size.height()) * u64::from(planes)
     }
 
-    /// The rows in a band of this width: enough to be worth one transfer, and few enough to take little memory.
+    /// Returns the number of rows in a band of this width. A band is large enough to be worth one transfer, and small
+    /// enough to take little memory.
     pub fn rows_per_band(width: u32, planes: u32) -> u32 {
         const BAND_BYTES: u64 = 4 << 20;
         (BAND_BYTES / Self::bytes_needed(Size::of(width, 1), planes)).max(1) as u32
@@ -55,7 +56,7 @@ impl BitGrid {
         self.planes
     }
 
-    /// The words in one plane of one row.
+    /// Returns the number of words in one plane of one row.
     pub fn stride(&self) -> usize {
         self.size.width().div_ceil(64) as usize
     }
@@ -64,7 +65,7 @@ impl BitGrid {
         &self.words
     }
 
-    /// The caller keeps the bits past the width at 0.
+    /// Returns all the words for editing. The caller must keep the bits past the width at 0.
     pub fn words_mut(&mut self) -> &mut [u64] {
         &mut self.words
     }
@@ -77,14 +78,14 @@ impl BitGrid {
         &self.words[self.row_start(y, plane)..][..self.stride()]
     }
 
-    /// The caller keeps the bits past the width at 0.
+    /// Returns one plane of one row for editing. The caller must keep the bits past the width at 0.
     pub fn row_mut(&mut self, y: u32, plane: u32) -> &mut [u64] {
         let start = self.row_start(y, plane);
         let stride = self.stride();
         &mut self.words[start..][..stride]
     }
 
-    /// Which of the 64 cells from `x` on are in any state but 0.
+    /// Returns a mask of the 64 cells from `x` on, in which a bit is set if its cell is in any state but 0.
     #[inline(always)]
     pub fn occupied(&self, x: u32, y: u32) -> u64 {
         (0..self.planes).fold(0, |cells, plane| cells | Self::bits_at(self.row(y, plane), x))
@@ -102,13 +103,16 @@ impl BitGrid {
         }
     }
 
-    /// Every cell that is not in state 0, as `(x, y, state)`, row by row.
+    /// Returns every cell that is not in state 0, as `(x, y, state)`, row by row.
     pub fn cells(&self) -> impl Iterator<Item = (u32, u32, u8)> {
         self.size.area().rows().flat_map(move |y| {
             (0..self.size.width()).step_by(64).flat_map(move |left| {
                 let mut rest = self.occupied(left, y);
                 std::iter::from_fn(move || {
-                    let x = (rest != 0).then(|| left + rest.trailing_zeros())?;
+                    if rest == 0 {
+                        return None;
+                    }
+                    let x = left + rest.trailing_zeros();
                     rest &= rest - 1;
                     Some((x, y, self.state(x, y)))
                 })
@@ -116,7 +120,7 @@ impl BitGrid {
         })
     }
 
-    /// A copy of a part of the grid.
+    /// Returns a copy of a part of the grid.
     pub fn cropped(&self, area: Area) -> Self {
         let mut part = Self::new(area.size(), self.planes);
         part.paste(self, Point::default() - area.corner());
@@ -136,19 +140,19 @@ impl BitGrid {
         }
     }
 
-    /// The cells in state 1, and no others, in a grid of `planes` planes.
+    /// Returns a grid of `planes` planes that has the cells which are in state 1, and no others.
     pub fn live_only(&self, planes: u32) -> Self {
         let mut live = Self::new(self.size, planes);
         for y in self.size.area().rows() {
             for (column, word) in live.row_mut(y, 0).iter_mut().enumerate() {
-                let dying = (1..self.planes).fold(0, |cells, plane| cells | self.row(y, plane)[column]);
-                *word = self.row(y, 0)[column] & !dying;
+                let in_higher_state = (1..self.planes).fold(0, |cells, plane| cells | self.row(y, plane)[column]);
+                *word = self.row(y, 0)[column] & !in_higher_state;
             }
         }
         live
     }
 
-    /// The 64 bits of `row` from `x` on, with 0 past its end.
+    /// Returns the 64 bits of `row` from `x` on. Bits past the row's end are 0.
     #[inline(always)]
     pub fn bits_at(row: &[u64], x: u32) -> u64 {
         let word = |index: usize| u128::from(row.get(index).copied().unwrap_or(0));
@@ -166,13 +170,13 @@ impl BitGrid {
         }
     }
 
-    /// A word with its lowest `count` bits set, or all of them from 64 up.
+    /// Returns a word with its lowest `count` bits set. A count of 64 or more sets all of them.
     #[inline(always)]
     pub fn low_bits(count: u32) -> u64 {
         !u64::MAX.unbounded_shl(count)
     }
 
-    /// Copies `count` bits from one row to another, and leaves the others as they are.
+    /// Copies `count` bits, from bit `from` of `source` to bit `to` of `target`. The target's other bits do not change.
     pub fn copy_bits(source: &[u64], from: u32, target: &mut [u64], to: u32, count: u32) {
         let mut done = 0;
         // Whole grids are saved and loaded this way, on one thread, so it pays to copy whole words.
@@ -180,9 +184,9 @@ impl BitGrid {
             && from.is_multiple_of(64)
             && to.is_multiple_of(64)
             && let Some(words) = source.get(from as usize / 64..(from + count) as usize / 64)
-            && let Some(room) = target.get_mut(to as usize / 64..(to + count) as usize / 64)
+            && let Some(target_words) = target.get_mut(to as usize / 64..(to + count) as usize / 64)
         {
-            room.copy_from_slice(words);
+            target_words.copy_from_slice(words);
             done = count / 64 * 64;
         }
         while done < count {

@@ -7,33 +7,40 @@ use sha2::{Digest, Sha256};
 
 use super::Point;
 
-/// The cells of the hash's block that a part of a soup is made of.
+/// Which cells a part of a soup takes from the block, the rectangle that the hash's bits fill row by row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Source {
+    /// All the cells, as they are.
     Block,
+    /// All the cells, with x and y swapped.
     Transposed,
-    /// Those with x >= y, and their transposes.
+    /// The cells with x >= y, and their transposes.
     Upper,
-    /// Those with x <= y, and their transposes.
+    /// The cells with x <= y, and their transposes.
     Lower,
 }
 
-/// Whether a part is mirrored in x, and in y.
-type Mirror = [bool; 2];
+/// Whether a part of a soup is mirrored in x, and whether in y.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Mirror {
+    x: bool,
+    y: bool,
+}
 
-const SAME: Mirror = [false, false];
-const X: Mirror = [true, false];
-const Y: Mirror = [false, true];
-const XY: Mirror = [true, true];
+const SAME: Mirror = Mirror { x: false, y: false };
+const X: Mirror = Mirror { x: true, y: false };
+const Y: Mirror = Mirror { x: false, y: true };
+const XY: Mirror = Mirror { x: true, y: true };
 
 /// One of Catagolue's twenty symmetries of the square grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct CatagolueSymmetry {
     name: &'static str,
-    /// Of the block that the hash's bits fill, row by row.
+    /// The width of the block that the hash's bits fill, row by row.
     width: i64,
     /// A mirror takes x to `-x - gaps[0]`, and y to `-y - gaps[1]`.
     gaps: [i64; 2],
+    /// The copies of the block that together make up a soup.
     parts: &'static [(Source, Mirror)],
 }
 
@@ -91,36 +98,47 @@ impl CatagolueSymmetry {
         Self::ALL.map(|symmetry| symmetry.name).join(", ")
     }
 
-    /// For each bit of the hash, the cells that are live if it is set. It is the same for all seeds of a root.
+    /// Returns, for each bit of the hash, the cells that are live if that bit is set. `root` is a seed or the prefix of
+    /// one: all the seeds of a root have the same layout.
     pub fn layout(self, root: &str) -> Vec<Vec<Point>> {
         let is_transposed = self.name == "C2_2" && !root.starts_with("l_");
-        let cells_of = |bit: i64| {
-            let (x, y) = if is_transposed { (bit / 16, bit % 16) } else { (bit % self.width, bit / self.width) };
-            let mut cells = Vec::new();
-            for &(source, mirror) in self.parts {
-                let unmirrored: &[[i64; 2]] = match source {
-                    Source::Block => &[[x, y]],
-                    Source::Transposed => &[[y, x]],
-                    Source::Upper if x < y => &[],
-                    Source::Lower if x > y => &[],
-                    Source::Upper | Source::Lower => &[[x, y], [y, x]],
-                };
-                for cell in unmirrored {
-                    let [x, y] =
-                        [0, 1].map(|axis| if mirror[axis] { -cell[axis] - self.gaps[axis] } else { cell[axis] });
-                    cells.push(Point { x, y });
-                }
+        let position_in_block = |bit: i64| {
+            if is_transposed {
+                Point { x: bit / 16, y: bit % 16 }
+            } else {
+                Point { x: bit % self.width, y: bit / self.width }
             }
-            cells
         };
-        (0..256).map(cells_of).collect()
+        (0..256).map(|bit| self.images_of(position_in_block(bit))).collect()
+    }
+
+    /// Returns the cells of a soup that are copies of one cell of the block.
+    fn images_of(self, Point { x, y }: Point) -> Vec<Point> {
+        let mut images = Vec::new();
+        for &(source, mirror) in self.parts {
+            let unmirrored: &[[i64; 2]] = match source {
+                Source::Block => &[[x, y]],
+                Source::Transposed => &[[y, x]],
+                Source::Upper if x < y => &[],
+                Source::Lower if x > y => &[],
+                Source::Upper | Source::Lower => &[[x, y], [y, x]],
+            };
+            for &[x, y] in unmirrored {
+                images.push(Point {
+                    x: if mirror.x { -x - self.gaps[0] } else { x },
+                    y: if mirror.y { -y - self.gaps[1] } else { y },
+                });
+            }
+        }
+        images
     }
 }
 
 impl FromStr for CatagolueSymmetry {
     type Err = CatagolueSoupError;
 
-    /// Catagolue writes G for C and H for D where a GPU did the search. The soups are the same.
+    /// Parses a symmetry's name in any letter case. G is read as C and H as D: Catagolue writes those letters where a
+    /// GPU did the search, and the soups are the same.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let name = text.trim().to_ascii_uppercase().replacen('G', "C", 1).replacen('H', "D", 1);
         let found = Self::ALL.into_iter().find(|symmetry| symmetry.name.eq_ignore_ascii_case(&name));
@@ -134,7 +152,7 @@ impl fmt::Display for CatagolueSymmetry {
     }
 }
 
-/// It is written as its symmetry, a slash and its seed.
+/// One of Catagolue's soups. It is written as its symmetry, a slash and its seed, as in `C1/k_abc123`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CatagolueSoup {
     pub symmetry: CatagolueSymmetry,
@@ -142,23 +160,27 @@ pub struct CatagolueSoup {
 }
 
 impl CatagolueSoup {
-    /// A stray carriage return would give other soups, and nobody would see why.
+    /// Returns `text` as a seed, or an error if it holds a control character. A stray carriage return would give other
+    /// soups, and nobody would see why.
     pub fn check_seed(text: &str) -> Result<String, CatagolueSoupError> {
-        let control = text.chars().find(|character| character.is_control());
-        control.map_or_else(|| Ok(text.into()), |control| Err(CatagolueSoupError::ControlCharacter(control)))
+        match text.chars().find(|character| character.is_control()) {
+            Some(control) => Err(CatagolueSoupError::ControlCharacter(control)),
+            None => Ok(text.into()),
+        }
     }
 
-    /// The numbers of the bits that are set in the hash of `seed`.
+    /// Returns the indices of the bits that are set in the hash of `seed`. Index 0 is the first byte's highest bit.
     pub fn set_bits(seed: &str) -> impl Iterator<Item = usize> + use<> {
         let words: [[u8; 8]; 4] = bytemuck::cast(<[u8; 32]>::from(Sha256::digest(seed)));
         words.into_iter().enumerate().flat_map(|(index, bytes)| {
             let word = u64::from_be_bytes(bytes).reverse_bits();
+            // Each value in this sequence is the one before it with its lowest set bit cleared.
             let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
             rests.take_while(|&rest| rest != 0).map(move |rest| 64 * index + rest.trailing_zeros() as usize)
         })
     }
 
-    /// A cell may be listed more than once.
+    /// Returns the soup's live cells. A cell may be listed more than once.
     pub fn cells(&self) -> Vec<Point> {
         let layout = self.symmetry.layout(&self.seed);
         Self::set_bits(&self.seed).flat_map(|bit| &layout[bit]).copied().collect()
@@ -169,8 +191,10 @@ impl FromStr for CatagolueSoup {
     type Err = CatagolueSoupError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (symmetry, seed) =
-            text.split_once('/').filter(|(_, seed)| !seed.is_empty()).ok_or(CatagolueSoupError::NotASoup)?;
+        let (symmetry, seed) = text.split_once('/').ok_or(CatagolueSoupError::NotASoup)?;
+        if seed.is_empty() {
+            return Err(CatagolueSoupError::NotASoup);
+        }
         Ok(Self { symmetry: symmetry.parse()?, seed: Self::check_seed(seed)? })
     }
 }

@@ -1,4 +1,4 @@
-//! Counts as people type them: `1e6`, `1.5e3`, `1,000,000`, `1_000_000` or `2^20`.
+//! Parses counts as people type them: `1e6`, `1.5e3`, `1,000,000`, `1_000_000` or `2^20`.
 
 use crate::support::wording::grouped;
 
@@ -16,40 +16,63 @@ pub fn parse_count(text: &str) -> Result<u64, CountError> {
     let text = text.strip_prefix('+').unwrap_or(&text);
     for (suffix, power) in ['k', 'm', 'g', 't'].into_iter().zip(1..) {
         if let Some(number) = text.strip_suffix(suffix) {
-            let readings =
-                scaled(number.trim(), 1000u128.pow(power), true).zip(scaled(number.trim(), 1024u128.pow(power), true));
-            return Err(
-                readings.map_or(CountError::Invalid, |(decimal, binary)| CountError::Ambiguous { decimal, binary })
-            );
+            let decimal = multiply(number.trim(), 1000u128.pow(power)).ok_or(CountError::Invalid)?;
+            let binary = multiply(number.trim(), 1024u128.pow(power)).ok_or(CountError::Invalid)?;
+            return Err(CountError::Ambiguous { decimal: decimal.whole_part, binary: binary.whole_part });
         }
     }
-    let count = match (text.split_once('^'), text.split_once('e')) {
-        (Some((base, power)), _) => {
-            digits(base).zip(digits(power)).and_then(|(base, power)| base.checked_pow(power.try_into().ok()?))
-        }
-        (_, Some((number, power))) => {
-            power.parse().ok().and_then(|power| scaled(number, 10u128.checked_pow(power)?, false))
-        }
-        (None, None) => digits(text),
+    let count = if let Some((base, exponent)) = text.split_once('^') {
+        parse_power(base, exponent)
+    } else if let Some((number, exponent)) = text.split_once('e') {
+        parse_scientific(number, exponent)
+    } else {
+        parse_digits(text)
     };
     count.ok_or(CountError::Invalid)
 }
 
-/// Commas must set off thousands, since `1,5` is a fraction in much of the world.
-fn digits(text: &str) -> Option<u64> {
-    let groups: Vec<&str> = text.split(',').collect();
-    let is_grouped =
-        groups.len() == 1 || (1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|group| group.len() == 3);
-    let plain = text.replace([',', '_'], "");
-    plain.parse().ok().filter(|_| is_grouped && plain.bytes().all(|symbol| symbol.is_ascii_digit()))
+/// Parses the two halves of a count such as `2^20`.
+fn parse_power(base: &str, exponent: &str) -> Option<u64> {
+    let base = parse_digits(base)?;
+    let exponent = u32::try_from(parse_digits(exponent)?).ok()?;
+    base.checked_pow(exponent)
 }
 
-/// A decimal number times `factor`, computed exactly. Returns `None` if that is not whole, unless `rounds` is set.
-fn scaled(number: &str, factor: u128, rounds: bool) -> Option<u64> {
+/// Parses the two halves of a count such as `1.5e3`. Returns `None` if the value is not a whole number.
+fn parse_scientific(number: &str, exponent: &str) -> Option<u64> {
+    let factor = 10u128.checked_pow(exponent.parse().ok()?)?;
+    let product = multiply(number, factor)?;
+    product.is_whole.then_some(product.whole_part)
+}
+
+/// Parses digits, ignoring underscores and commas. Commas are accepted only between thousands, since `1,5` is a
+/// fraction in much of the world.
+fn parse_digits(text: &str) -> Option<u64> {
+    let groups: Vec<&str> = text.split(',').collect();
+    let has_valid_commas =
+        groups.len() == 1 || (1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|group| group.len() == 3);
+    let digits = text.replace([',', '_'], "");
+    if !has_valid_commas || !digits.bytes().all(|symbol| symbol.is_ascii_digit()) {
+        return None;
+    }
+    digits.parse().ok()
+}
+
+struct Product {
+    whole_part: u64,
+    /// Whether the product has no fractional part.
+    is_whole: bool,
+}
+
+/// Multiplies a decimal number such as `1.5` by `factor`, in exact integer arithmetic. Returns `None` if the number is
+/// invalid or the product is too large.
+fn multiply(number: &str, factor: u128) -> Option<Product> {
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let product = (whole.to_owned() + fraction).parse::<u128>().ok()?.checked_mul(factor)?;
-    let divisor = 10u128.checked_pow(fraction.len() as u32)?;
-    (product / divisor).try_into().ok().filter(|_| rounds || product % divisor == 0)
+    let without_point: u128 = (whole.to_owned() + fraction).parse().ok()?;
+    let numerator = without_point.checked_mul(factor)?;
+    let denominator = 10u128.checked_pow(fraction.len() as u32)?;
+    let whole_part = u64::try_from(numerator / denominator).ok()?;
+    Some(Product { whole_part, is_whole: numerator.is_multiple_of(denominator) })
 }
 
 #[cfg(test)]

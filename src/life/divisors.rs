@@ -1,11 +1,11 @@
 //! Common divisors and multiples, for periods, velocities and the scale of a picture.
 
-/// The greatest common divisor, which is never negative.
+/// Returns the greatest common divisor, which is never negative.
 pub fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
-/// The least common multiple.
+/// Returns the least common multiple.
 pub fn lcm(a: i64, b: i64) -> i64 {
     a / gcd(a, b) * b
 }

@@ -16,9 +16,9 @@ pub enum Edges {
     Open,
     /// A shifted torus, a Klein bottle, a cross-surface or a sphere.
     Joined(Seams),
-    /// It is endless along this axis, and wraps round along the other.
+    /// A surface that is endless along this axis, and wraps round along the other.
     Tube(Axis),
-    /// It is endless along this axis, and has a dead border on its two sides.
+    /// A surface that is endless along this axis, and has a dead border on its two sides.
     Strip(Axis),
 }
 
@@ -29,7 +29,7 @@ pub enum Axis {
 }
 
 impl Edges {
-    /// Those that need no rule's suffix to describe them.
+    /// The kinds of edges that can be chosen by name. The others need a suffix on the rule, such as `:K100*,80`.
     pub const PLAIN: [Self; 3] = [Self::Dead, Self::Wrap, Self::Open];
 
     pub fn name(self) -> &'static str {
@@ -47,12 +47,13 @@ impl Edges {
         Self::PLAIN.contains(&self)
     }
 
-    /// Whether a grid holds only the part that has cells.
+    /// Returns whether the surface is endless along some axis, so that a grid holds only the part that has cells.
     pub fn is_endless(self) -> bool {
         matches!(self, Self::Open | Self::Tube(_) | Self::Strip(_))
     }
 
-    /// How an engine joins a grid's sides, if it does. A margin of dead cells keeps a tube's two ends apart.
+    /// Returns how an engine joins the grid's sides, or `None` if it does not join them. A tube is stepped as a torus,
+    /// in which a margin of dead cells keeps the two ends apart.
     pub fn seams(self) -> Option<Seams> {
         match self {
             Self::Dead | Self::Open | Self::Strip(_) => None,
@@ -61,7 +62,8 @@ impl Edges {
         }
     }
 
-    /// The cell of a grid that a place in it or beside it stands for. There is none beyond a dead border.
+    /// Returns the x and y of the grid cell that a position in or beside the grid stands for, or `None` if the position
+    /// is beyond a dead border.
     #[inline]
     pub fn source(self, size: Size, place: Point) -> Option<[u32; 2]> {
         let is_inside = (0..size.width().into()).contains(&place.x) && (0..size.height().into()).contains(&place.y);

@@ -26,7 +26,7 @@ pub enum SizeError {
 }
 
 impl Size {
-    /// Small enough that a shader can add two coordinates in 32 bits.
+    /// The maximum width or height. It is small enough that a shader can add two coordinates in 32 bits.
     pub const MAX_SIDE: u32 = i32::MAX as u32;
     pub const ONE: Self = Self::square(1);
 
@@ -40,16 +40,16 @@ impl Size {
         Ok(Self { width: width as u32, height: height as u32 })
     }
 
-    /// For sides that are known to be valid. Panics otherwise.
+    /// Returns a size from sides that are known to be valid. Panics if they are not.
     pub const fn of(width: u32, height: u32) -> Self {
         assert!(width >= 1 && height >= 1 && width <= Self::MAX_SIDE && height <= Self::MAX_SIDE);
         Self { width, height }
     }
 
-    /// The nearest size that a grid can have.
+    /// Returns the nearest size that a grid can have.
     pub fn clamped(width: u64, height: u64) -> Self {
-        let [width, height] = [width, height].map(|side| side.clamp(1, Self::MAX_SIDE.into()) as u32);
-        Self { width, height }
+        let clamp = |side: u64| side.clamp(1, Self::MAX_SIDE.into()) as u32;
+        Self { width: clamp(width), height: clamp(height) }
     }
 
     pub const fn square(side: u32) -> Self {
@@ -68,12 +68,12 @@ impl Size {
         self.area().cells()
     }
 
-    /// The whole grid.
+    /// Returns the area that covers a whole grid of this size.
     pub fn area(self) -> Area {
         Area { x: 0, y: 0, width: self.width, height: self.height }
     }
 
-    /// Where Golly puts a bounded grid of this size.
+    /// Returns a rectangle of this size that is centred on the origin, which is where Golly puts a bounded grid.
     pub fn centred(self) -> Rect {
         self.area().at(Point { x: -i64::from(self.width / 2), y: -i64::from(self.height / 2) })
     }
@@ -96,7 +96,10 @@ impl FromStr for Size {
 
 fn parse_side(text: &str) -> Result<u64, SizeError> {
     let text = text.trim();
-    let (digits, unit) = text.strip_suffix(['k', 'K']).map_or((text, 1), |digits| (digits, 1024));
+    let (digits, unit) = match text.strip_suffix(['k', 'K']) {
+        Some(digits) => (digits, 1024),
+        None => (text, 1),
+    };
     match digits.parse::<u64>() {
         Ok(number) => Ok(number.saturating_mul(unit)),
         Err(error) if *error.kind() == IntErrorKind::PosOverflow => Err(SizeError::TooLarge),
@@ -112,7 +115,7 @@ pub struct Point {
 }
 
 impl Point {
-    /// Cells stay within this of the origin, so that the distance between two fits an `i64`.
+    /// The maximum magnitude of a cell's coordinates. It ensures that the distance between two cells fits an `i64`.
     pub const LIMIT: i64 = 4_000_000_000_000_000_000;
 
     pub fn is_within_limit(self) -> bool {
@@ -166,22 +169,22 @@ impl Rect {
         Size::new(self.width(), self.height())
     }
 
-    /// The number of cells. It is a float because on the open plane it can overflow a `u64`.
+    /// Returns the number of cells, as a float because on the open plane it can overflow a `u64`.
     pub fn cells(self) -> f64 {
         self.width() as f64 * self.height() as f64
     }
 
-    /// The middle cell, or the one after the middle where a side is even.
+    /// Returns the middle cell. Along a side of even length, that is the cell just after the middle.
     pub fn middle(self) -> Point {
         self.corner() + Point { x: (self.width() / 2) as i64, y: (self.height() / 2) as i64 }
     }
 
-    /// Whether all its cells are within `Point::LIMIT`.
+    /// Returns whether all the rectangle's cells are within `Point::LIMIT`.
     pub fn is_within_limit(self) -> bool {
         self.corner().is_within_limit() && Point { x: self.right - 1, y: self.bottom - 1 }.is_within_limit()
     }
 
-    /// With x and y swapped.
+    /// Returns the rectangle with x and y swapped.
     pub fn transposed(self) -> Self {
         Self { left: self.top, top: self.left, right: self.bottom, bottom: self.right }
     }
@@ -217,7 +220,7 @@ impl Rect {
         (common.left < common.right && common.top < common.bottom).then_some(common)
     }
 
-    /// The part of this rectangle that lies on `grid`, counted from the grid's corner.
+    /// Returns the part of this rectangle that lies on `grid`, counted from the grid's corner.
     pub fn on_grid(self, grid: Self) -> Option<Area> {
         self.intersection(grid).map(|part| Area {
             x: (part.left - grid.left) as u32,
@@ -263,16 +266,17 @@ impl Area {
     }
 
     pub fn union(self, other: Self) -> Self {
-        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let x = self.x.min(other.x);
+        let y = self.y.min(other.y);
         Self { x, y, width: self.right().max(other.right()) - x, height: self.bottom().max(other.bottom()) - y }
     }
 
-    /// The same columns, on other rows.
+    /// Returns an area with the same columns and the given rows.
     pub fn with_rows(self, rows: Range<u32>) -> Self {
         Self { y: rows.start, height: rows.end - rows.start, ..self }
     }
 
-    /// This area in the world, for a grid whose top-left cell is `origin`.
+    /// Returns this area in world coordinates, for a grid whose top-left cell is at `origin`.
     pub fn at(self, origin: Point) -> Rect {
         let Point { x: left, y: top } = origin + self.corner();
         Rect { left, top, right: left + i64::from(self.width), bottom: top + i64::from(self.height) }

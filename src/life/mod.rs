@@ -1,4 +1,5 @@
-//! The values that everything else is made of. Nothing here does I/O or knows of wgpu.
+//! The basic value types of the simulator: rules, geometry, topology, grids of cells and soups. Nothing here does I/O
+//! or depends on wgpu.
 
 mod bit_grid;
 mod catagolue_soup;

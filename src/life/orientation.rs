@@ -2,7 +2,7 @@
 
 use super::{BitGrid, Point, Rect, Size};
 
-/// Rows and columns are swapped first, and then the result is mirrored.
+/// A flip or a turn. Any swap of rows and columns comes first, and then the result is mirrored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Orientation {
     pub transposes: bool,
@@ -16,12 +16,15 @@ impl Orientation {
     pub const CLOCKWISE: Self = Self { transposes: true, ..Self::FLIP_X };
     pub const ANTICLOCKWISE: Self = Self { transposes: true, ..Self::FLIP_Y };
 
+    /// Returns the orientation that has the effect of `self` followed by `next`.
     pub fn then(self, next: Self) -> Self {
-        let (x, y) = if next.transposes { (self.mirrors_y, self.mirrors_x) } else { (self.mirrors_x, self.mirrors_y) };
+        // If `next` transposes, a mirror in x that came before it acts as a mirror in y, and the other way round.
+        let earlier_mirrors_x = if next.transposes { self.mirrors_y } else { self.mirrors_x };
+        let earlier_mirrors_y = if next.transposes { self.mirrors_x } else { self.mirrors_y };
         Self {
             transposes: self.transposes != next.transposes,
-            mirrors_x: x != next.mirrors_x,
-            mirrors_y: y != next.mirrors_y,
+            mirrors_x: earlier_mirrors_x != next.mirrors_x,
+            mirrors_y: earlier_mirrors_y != next.mirrors_y,
         }
     }
 
@@ -34,7 +37,8 @@ impl Orientation {
         if !self.transposes {
             return rect;
         }
-        let (width, height) = (rect.width() as i64, rect.height() as i64);
+        let width = rect.width() as i64;
+        let height = rect.height() as i64;
         let Point { x: left, y: top } = rect.corner() + Point { x: (width - height) / 2, y: (height - width) / 2 };
         Rect { left, top, right: left + height, bottom: top + width }
     }
@@ -44,43 +48,50 @@ impl Orientation {
     }
 
     fn mirrored(self, cells: &BitGrid) -> BitGrid {
-        let (width, height) = (cells.size().width(), cells.size().height());
+        let width = cells.size().width();
+        let height = cells.size().height();
         let mut result = BitGrid::new(cells.size(), cells.planes());
         let mut reversed = Vec::new();
-        for (y, plane) in (0..height).flat_map(|y| (0..cells.planes()).map(move |plane| (y, plane))) {
-            let row = cells.row(if self.mirrors_y { height - 1 - y } else { y }, plane);
-            let target = result.row_mut(y, plane);
-            if self.mirrors_x {
-                reversed.clear();
-                reversed.extend(row.iter().rev().map(|word| word.reverse_bits()));
-                BitGrid::copy_bits(&reversed, width.next_multiple_of(64) - width, target, 0, width);
-            } else {
-                target.copy_from_slice(row);
+        for y in 0..height {
+            for plane in 0..cells.planes() {
+                let row = cells.row(if self.mirrors_y { height - 1 - y } else { y }, plane);
+                let target = result.row_mut(y, plane);
+                if self.mirrors_x {
+                    reversed.clear();
+                    reversed.extend(row.iter().rev().map(|word| word.reverse_bits()));
+                    BitGrid::copy_bits(&reversed, width.next_multiple_of(64) - width, target, 0, width);
+                } else {
+                    target.copy_from_slice(row);
+                }
             }
         }
         result
     }
 }
 
+/// Returns the grid with its rows and columns swapped. It works on squares of 64x64 cells.
 fn transposed(cells: &BitGrid) -> BitGrid {
-    let (width, height) = (cells.size().width(), cells.size().height());
+    let width = cells.size().width();
+    let height = cells.size().height();
     let mut result = BitGrid::new(Size::of(height, width), cells.planes());
-    for (top, plane) in (0..height).step_by(64).flat_map(|top| (0..cells.planes()).map(move |plane| (top, plane))) {
-        for left in (0..width).step_by(64) {
-            let mut square = [0; 64];
-            for (word, y) in square.iter_mut().zip(top..height) {
-                *word = cells.row(y, plane)[left as usize / 64];
-            }
-            transpose_square(&mut square);
-            for (word, y) in square.into_iter().zip(left..width) {
-                result.row_mut(y, plane)[top as usize / 64] = word;
+    for top in (0..height).step_by(64) {
+        for plane in 0..cells.planes() {
+            for left in (0..width).step_by(64) {
+                let mut square = [0; 64];
+                for (word, y) in square.iter_mut().zip(top..height) {
+                    *word = cells.row(y, plane)[left as usize / 64];
+                }
+                transpose_square(&mut square);
+                for (word, y) in square.into_iter().zip(left..width) {
+                    result.row_mut(y, plane)[top as usize / 64] = word;
+                }
             }
         }
     }
     result
 }
 
-/// Swaps the two off-diagonal quarters of the square, then those of each quarter, and so on.
+/// Transposes a square of 64x64 bits, by swapping its two off-diagonal quarters, then those of each quarter, and so on.
 fn transpose_square(rows: &mut [u64; 64]) {
     for side in [32, 16, 8, 4, 2, 1] {
         let left_halves = u64::MAX / ((1 << side) + 1);

@@ -1,11 +1,12 @@
-//! The ways to join a grid's sides, other than into a plain torus.
+//! The ways to join a grid's sides to each other.
 
 use super::{Point, Size};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Seams {
-    /// Opposite sides are joined. The first of each pair is what happens to x on crossing the top or the bottom,
-    /// and the second to y on crossing the left or the right. A twist mirrors it.
+    /// Opposite sides are joined. Index 0 of each array says what happens to x on crossing the top or the bottom, and
+    /// index 1 what happens to y on crossing the left or the right. A twist mirrors the coordinate, and a shift moves
+    /// it by that number of cells.
     Opposite { twists: [bool; 2], shifts: [i32; 2] },
     /// The top is joined to the left, and the bottom to the right.
     Sphere,
@@ -23,7 +24,7 @@ impl Seams {
         }
     }
 
-    /// What is wrong with a grid of this size, if anything is.
+    /// Returns the end of an error message if a grid of this size cannot have these seams, or `None` if it can.
     pub fn fault(self, size: Size) -> Option<&'static str> {
         let sides = [size.width(), size.height()];
         match self {
@@ -34,25 +35,30 @@ impl Seams {
         }
     }
 
-    /// The cell that a place outside the grid stands for. Except on a plain torus, the place must touch the grid.
+    /// Returns the x and y of the grid cell that a position outside the grid stands for. Except on a plain torus, the
+    /// position must touch the grid.
     ///
-    /// `run_at` in shaders/general/pad.wgsl mirrors this.
+    /// `run_at` in shaders/general/pad.wgsl must compute the same.
     pub fn source(self, size: Size, Point { x, y }: Point) -> [u32; 2] {
         let place = [x, y];
         let sides = [size.width(), size.height()].map(i64::from);
         let crossings = [0, 1].map(|axis| place[axis].div_euclid(sides[axis]));
         let cell = match self {
             Self::Opposite { twists, shifts } => [0, 1].map(|axis| {
+                // A coordinate is twisted or shifted by crossing a seam along the other axis.
                 let crossings = crossings[1 - axis];
                 let shift = i64::from(shifts[axis]);
                 let is_mirrored = twists[axis] && crossings != 0;
                 let moved = if is_mirrored { -1 - place[axis] - shift } else { place[axis] + crossings * shift };
                 moved.rem_euclid(sides[axis])
             }),
-            Self::Sphere => [y, x].map(|along| along.clamp(0, sides[0] - 1)),
+            Self::Sphere => {
+                // Crossing a side swaps x and y, but beyond a corner lies that corner's own cell.
+                let is_corner = crossings[0] != 0 && crossings[1] != 0;
+                let unclamped = if is_corner { [x, y] } else { [y, x] };
+                unclamped.map(|coordinate| coordinate.clamp(0, sides[0] - 1))
+            }
         };
-        // Beyond a sphere's corner lies that corner's own cell.
-        let is_corner = self == Self::Sphere && crossings[0] != 0 && crossings[1] != 0;
-        (if is_corner { [cell[1], cell[0]] } else { cell }).map(|coordinate| coordinate as u32)
+        cell.map(|coordinate| coordinate as u32)
     }
 }

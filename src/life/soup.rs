@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use super::{BitGrid, Rect, Size, Symmetry};
 
-/// The share of live cells. A soup rounds it to the nearest 65,536th.
+/// The fraction of a soup's cells that are live. A soup rounds it to the nearest 65,536th.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Density(f64);
 
@@ -18,17 +18,20 @@ pub struct DensityError;
 impl Density {
     pub const HALF: Self = Self(0.5);
 
-    pub fn new(share: f64) -> Result<Self, DensityError> {
+    pub fn new(fraction: f64) -> Result<Self, DensityError> {
+        if !(0.0..=1.0).contains(&fraction) {
+            return Err(DensityError);
+        }
         // `abs` turns -0 into 0.
-        (0.0..=1.0).contains(&share).then_some(Self(share.abs())).ok_or(DensityError)
+        Ok(Self(fraction.abs()))
     }
 
-    /// The share as it was given.
+    /// Returns the fraction as it was given, without rounding.
     pub fn share(self) -> f64 {
         self.0
     }
 
-    /// A cell lives if its 16 random bits are below this.
+    /// Returns the density in 65,536ths. A cell is live if its 16 random bits, as a number, are below this.
     pub fn threshold(self) -> u32 {
         (self.0 * 65536.0).round() as u32
     }
@@ -45,11 +48,11 @@ impl FromStr for Density {
 
     fn from_str(text: &str) -> Result<Self, DensityError> {
         // Dividing by 100 would turn 5.7% into 0.057000000000000002.
-        let share = match text.trim().strip_suffix('%') {
+        let fraction = match text.trim().strip_suffix('%') {
             Some(percent) => format!("{}e-2", percent.trim_end()).parse(),
             None => text.trim().parse(),
         };
-        Self::new(share.map_err(|_| DensityError)?)
+        Self::new(fraction.map_err(|_| DensityError)?)
     }
 }
 
@@ -62,23 +65,24 @@ pub struct Soup {
 }
 
 impl Soup {
-    /// No live cell at all.
+    /// A soup without any live cell.
     pub const EMPTY: Self = Self::new(0, Density(0.0));
 
     pub const fn new(seed: u64, density: Density) -> Self {
         Self { seed, density, symmetry: Symmetry::C1 }
     }
 
-    /// One cell of the soup, without its symmetry.
+    /// Returns whether the cell at `(x, y)` is live, ignoring the soup's symmetry.
     pub fn is_live(self, x: u32, y: u32) -> bool {
         let mut word = [0];
         self.fill_words(x / 64, y, &mut word);
         word[0] >> (x % 64) & 1 == 1
     }
 
-    /// Some whole rows of the soup that fills `whole`.
+    /// Returns the cells of `band`, which consists of whole rows of `whole`, the rectangle that the soup fills.
     pub fn band(self, whole: Rect, band: Rect, planes: u32) -> BitGrid {
-        let [size, band_size] = [whole, band].map(|rect| rect.size().expect("a soup is no larger than a grid"));
+        let size = whole.size().expect("a soup is no larger than a grid");
+        let band_size = band.size().expect("a soup is no larger than a grid");
         let mut cells = BitGrid::new(band_size, planes);
         let first_row = (band.top - whole.top) as u32;
         for y in band_size.area().rows() {
@@ -87,7 +91,7 @@ impl Soup {
         cells
     }
 
-    /// Fills row `y` of a grid.
+    /// Writes row `y` of a soup of this size into `row`, with a bit for each cell.
     #[inline(always)]
     pub fn fill_row(self, size: Size, y: u32, row: &mut [u64]) {
         if self.symmetry == Symmetry::C1 {
@@ -96,34 +100,41 @@ impl Soup {
             return;
         }
         row.fill(0);
-        let mut place = None;
+        // Neighbouring cells usually copy from the same word, so the latest word is kept, with its position.
+        let mut word_position = None;
         let mut word = [0];
         for x in 0..size.width() {
             let (source_x, source_y) = self.symmetry.source(size, x, y);
-            if place.replace((source_x / 64, source_y)) != place {
+            let source_position = Some((source_x / 64, source_y));
+            if word_position != source_position {
+                word_position = source_position;
                 self.fill_words(source_x / 64, source_y, &mut word);
             }
             row[x as usize / 64] |= (word[0] >> (source_x % 64) & 1) << (x % 64);
         }
     }
 
+    /// Fills `words` with cells of row `y`, starting at cell `64 * first_word` and ignoring the symmetry.
     #[inline(always)]
-    fn fill_words(self, first_column: u32, y: u32, words: &mut [u64]) {
+    fn fill_words(self, first_word: u32, y: u32, words: &mut [u64]) {
         let threshold = self.density.threshold();
         words.fill(if threshold > 0xffff { !0 } else { 0 });
-        // Compares 64 numbers with the threshold at once, from the lowest bit that matters.
+        // Compares 64 random numbers with the threshold at once, a bit at a time. The bits below the threshold's lowest
+        // set bit cannot affect the result.
         for bit in threshold.trailing_zeros()..16 {
             let is_set = threshold >> bit & 1 != 0;
             for (index, word) in words.iter_mut().enumerate() {
-                let random = threefry(self.seed, [(first_column + index as u32) | bit << 28, y]);
+                let random = threefry(self.seed, [(first_word + index as u32) | bit << 28, y]);
                 *word = if is_set { *word | random } else { *word & random };
             }
         }
     }
 }
 
-/// Threefry-2x32 with 20 rounds, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as
-/// easy as 1, 2, 3" (2011). It needs only the 32-bit operations that every GPU has.
+/// Returns 64 random bits that depend only on `key` and `counter`.
+///
+/// This is Threefry-2x32 with 20 rounds, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2,
+/// 3" (2011). It needs only the 32-bit operations that every GPU has.
 #[inline(always)]
 pub fn threefry(key: u64, counter: [u32; 2]) -> u64 {
     const ROTATIONS: [[u32; 4]; 2] = [[13, 15, 26, 6], [17, 29, 16, 24]];
@@ -155,18 +166,18 @@ mod tests {
 
     #[test]
     fn a_soup_has_the_density_asked_for() {
-        for share in [0.0, 0.003, 0.37, 0.5, 1.0] {
-            let soup = Soup::new(7, Density::new(share).unwrap());
+        for fraction in [0.0, 0.003, 0.37, 0.5, 1.0] {
+            let soup = Soup::new(7, Density::new(fraction).unwrap());
             let mut row = vec![0; 15_625];
             soup.fill_row(Size::square(1_000_000), 3, &mut row);
             let live: u32 = row.iter().map(|word| word.count_ones()).sum();
-            let deviation = (1e6 * share * (1.0 - share)).sqrt();
-            assert!((f64::from(live) - 1e6 * share).abs() <= 4.0 * deviation, "{share}: {live}");
+            let deviation = (1e6 * fraction * (1.0 - fraction)).sqrt();
+            assert!((f64::from(live) - 1e6 * fraction).abs() <= 4.0 * deviation, "{fraction}: {live}");
         }
     }
 
     #[test]
-    fn densities_parse_as_shares_or_percentages() {
+    fn densities_parse_as_fractions_or_percentages() {
         assert_eq!("5.7%".parse(), Density::new(0.057));
         assert_eq!(" .5 ".parse(), Ok(Density::HALF));
         for bad in ["37", "-0.1", "101%", "NaN", ""] {

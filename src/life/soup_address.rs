@@ -1,5 +1,6 @@
-//! One of Catagolue's soups as people type or paste it, which may be with its rule or as a whole web address.
+//! Parses the name of a Catagolue soup as people type or paste it: alone, with its rule, or as a whole web address.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
@@ -8,7 +9,8 @@ use percent_encoding::percent_decode_str;
 use super::catagolue_soup::CatagolueSoupError;
 use super::{CatagolueSoup, Rule, RuleError, is_common_name};
 
-/// `C1/k_abc`, `C1/k_abc/b36s23`, or Catagolue's address for that, which ends in `/hashsoup/C1/k_abc/b36s23`.
+/// A soup and perhaps its rule. It is parsed from `C1/k_abc`, from `C1/k_abc/b36s23`, or from Catagolue's web address,
+/// which ends in `/hashsoup/C1/k_abc/b36s23`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SoupAddress {
     pub soup: CatagolueSoup,
@@ -24,13 +26,14 @@ pub enum SoupAddressError {
 }
 
 impl SoupAddress {
-    /// An address that is read back as this soup. A seed whose end looks like a rule needs its true rule after it.
+    /// Returns an address whose text parses back to this soup. The address includes a rule only if the end of the seed
+    /// would otherwise be mistaken for one.
     pub fn of(soup: CatagolueSoup, rule: &Rule) -> Self {
         let plain = Self { soup, rule: None };
         if plain.to_string().parse::<Self>().as_ref() == Ok(&plain) {
             return plain;
         }
-        // A rule that Catagolue cannot spell has to be given beside the address.
+        // If Catagolue cannot spell the rule, Life stands in for it, and the true rule has to be given separately.
         let rule = if is_spelled_as_rule(&catagolue_spelling(rule)) { rule.clone() } else { Rule::life() };
         Self { rule: Some(rule), ..plain }
     }
@@ -40,10 +43,13 @@ fn catagolue_spelling(rule: &Rule) -> String {
     rule.to_string().replace('/', "").to_lowercase()
 }
 
-/// Whether text has the form of `b36s23`, `B36/S23` or `g4b2s345`, be it valid or not.
+/// Returns whether `text` has the form of `b36s23`, `B36/S23` or `g4b2s345`. It need not be a valid rule.
 fn is_spelled_as_rule(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
-    let after_states = lower.strip_prefix('g').map_or(&lower[..], |rest| rest.trim_start_matches(char::is_numeric));
+    let after_states = match lower.strip_prefix('g') {
+        Some(rest) => rest.trim_start_matches(char::is_numeric),
+        None => &lower[..],
+    };
     let Some((birth, survival)) = after_states.strip_prefix('b').and_then(|rest| rest.split_once('s')) else {
         return false;
     };
@@ -51,25 +57,39 @@ fn is_spelled_as_rule(text: &str) -> bool {
     is_list(birth.strip_suffix('/').unwrap_or(birth)) && is_list(survival)
 }
 
-/// Splits what follows the symmetry into the seed and any rule. A seed may have slashes of its own.
-fn split_rule(path: &str, has_rule: bool) -> Option<(&str, &str)> {
-    let mut splits = path.rmatch_indices('/').take(2).map(|(place, _)| (&path[..place], &path[place + 1..]));
-    let is_rule = |rule: &str| has_rule || is_spelled_as_rule(rule) || is_common_name(rule);
-    splits.find(|&(seed, rule)| !seed.is_empty() && is_rule(rule))
+/// Splits what follows the symmetry into the seed and a rule, or returns `None` if it does not end in text that
+/// `is_rule` accepts. The seed may contain slashes, and the rule may contain one, so the last two slashes are tried.
+fn split_rule(path: &str, is_rule: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
+    for (slash, _) in path.rmatch_indices('/').take(2) {
+        let seed = &path[..slash];
+        let rule = &path[slash + 1..];
+        if !seed.is_empty() && is_rule(rule) {
+            return Some((seed, rule));
+        }
+    }
+    None
+}
+
+/// Returns the percent-decoded path that follows `hashsoup/`, or `None` if `text` is not a web address.
+fn web_path(text: &str) -> Option<Cow<'_, str>> {
+    let (_, path) = text.split_once("hashsoup/")?;
+    // A seed may contain that word too, but then the text starts with a symmetry and is a valid soup.
+    if text.parse::<CatagolueSoup>().is_ok() {
+        return None;
+    }
+    let path = path.split(['?', '#']).next().unwrap_or(path);
+    Some(percent_decode_str(path.trim_end().trim_end_matches('/')).decode_utf8_lossy())
 }
 
 impl FromStr for SoupAddress {
     type Err = SoupAddressError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        // A seed may hold the word too, but then a symmetry comes first.
-        let web_path = text.split_once("hashsoup/").filter(|_| text.parse::<CatagolueSoup>().is_err());
-        let decoded = web_path.map(|(_, path)| {
-            let path = path.split(['?', '#']).next().unwrap_or(path);
-            percent_decode_str(path.trim_end().trim_end_matches('/')).decode_utf8_lossy()
-        });
-        let mut soup: CatagolueSoup = decoded.as_deref().unwrap_or(text).parse()?;
-        let Some((seed, rule)) = split_rule(&soup.seed, web_path.is_some()) else {
+        let web_path = web_path(text);
+        let mut soup: CatagolueSoup = web_path.as_deref().unwrap_or(text).parse()?;
+        // The last part of a web address is taken as the rule, whatever it looks like.
+        let is_rule = |ending: &str| web_path.is_some() || is_spelled_as_rule(ending) || is_common_name(ending);
+        let Some((seed, rule)) = split_rule(&soup.seed, is_rule) else {
             return Ok(Self { soup, rule: None });
         };
         let rule = Some(rule.parse()?);
@@ -81,7 +101,10 @@ impl FromStr for SoupAddress {
 impl fmt::Display for SoupAddress {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.soup)?;
-        self.rule.iter().try_for_each(|rule| write!(out, "/{}", catagolue_spelling(rule)))
+        if let Some(rule) = &self.rule {
+            write!(out, "/{}", catagolue_spelling(rule))?;
+        }
+        Ok(())
     }
 }
 

@@ -1,27 +1,29 @@
-//! A downsampled grid: the shares of occupied and of active cells in each square block. `shaders/summary/` computes the
-//! same on the GPU.
+//! Downsamples a grid to the fractions of occupied and of active cells in each square block. `shaders/summary/`
+//! computes the same on the GPU.
 
 use super::{Area, BitGrid, Size};
 
-/// A cell is active if it will differ this many generations later, which still lifes and the
-/// common oscillators do not.
+/// A cell is active if it will differ this many generations later. The cells of still lifes and of the common
+/// oscillators will not.
 pub const ACTIVITY_SPAN: u32 = 6;
 
-/// The value of a share of 100%.
+/// The fixed-point value that stands for 100% of a block's cells.
 pub const FULL_SHARE: u32 = 1 << 15;
 
-/// The largest blocks that an engine makes are 2^11 cells a side.
+/// The maximum level of the blocks that an engine summarises. A block is `2^level` cells a side.
 pub const MAX_LEVEL: u32 = 11;
 
-/// The level of any summary's largest blocks. About a hundred of them span all the coordinates.
+/// The maximum level of any summary's blocks. About a hundred such blocks span all the coordinates.
 pub const COARSEST_LEVEL: u32 = 56;
 
-/// The summary of one square block of cells. Shares are rounded up, so that a single cell always shows.
+/// The summary of one square block of cells. Its fractions are out of `FULL_SHARE`, and are rounded up so that a single
+/// cell always shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct BlockSummary {
-    /// The share of cells that are not in state 0. At level 0 it is the cell's state instead.
+    /// The fraction of the cells that are not in state 0. At level 0 it is the cell's state instead.
     pub occupied: u16,
+    /// The fraction of the cells that will differ `ACTIVITY_SPAN` generations later.
     pub active: u16,
 }
 
@@ -30,7 +32,7 @@ pub struct BlockSummary {
 pub struct LodRegion {
     /// A block is `2^level` cells a side, and the first starts at the grid's corner.
     pub level: u32,
-    /// In blocks. It starts within the grid, and may wrap round its right and bottom edges.
+    /// The region, measured in blocks. It starts within the grid, and may wrap round the right and bottom edges.
     pub blocks: Area,
     pub with_activity: bool,
 }
@@ -39,48 +41,70 @@ pub struct LodRegion {
 #[derive(Clone, Copy, Debug)]
 pub struct RegionPart {
     pub cells: Area,
-    /// The index of its first block among the region's blocks, row by row.
+    /// The index of the part's first block among the region's blocks, which are numbered row by row.
     pub first_block: usize,
 }
 
 impl LodRegion {
-    /// How many blocks cover a grid.
+    /// Returns how many blocks of this level it takes to cover a grid, across and down.
     pub fn blocks_in(size: Size, level: u32) -> Size {
         let blocks = |side: u32| u64::from(side).div_ceil(1 << level) as u32;
         Size::of(blocks(size.width()), blocks(size.height()))
     }
 
+    /// Cuts the region where it wraps round the edges of a grid of this size, which gives one to four parts.
     pub fn pieces(self, size: Size) -> Vec<RegionPart> {
-        // Each span is its first cell, its length in cells, and its first block within the region.
-        let spans = |first: u32, count: u32, side: u32| {
-            let all = side.div_ceil(1 << self.level);
-            let before_edge = count.min(all - first);
-            let parts = [(first, before_edge, 0), (0, count - before_edge, before_edge)];
-            parts.into_iter().filter(|part| part.1 > 0).map(move |(first, count, offset)| {
-                let start = first << self.level;
-                (start, (count << self.level).min(side - start), offset as usize)
-            })
-        };
         let Area { x, y, width, height } = self.blocks;
-        let parts = spans(y, height, size.height()).flat_map(|(top, rows, down)| {
-            spans(x, width, size.width()).map(move |(left, columns, across)| RegionPart {
-                cells: Area { x: left, y: top, width: columns, height: rows },
-                first_block: down * width as usize + across,
-            })
-        });
-        parts.collect()
+        let mut parts = Vec::new();
+        for rows in self.cut_at_edge(y, height, size.height()) {
+            for columns in self.cut_at_edge(x, width, size.width()) {
+                parts.push(RegionPart {
+                    cells: Area { x: columns.first_cell, y: rows.first_cell, width: columns.cells, height: rows.cells },
+                    first_block: rows.blocks_before * width as usize + columns.blocks_before,
+                });
+            }
+        }
+        parts
     }
+
+    /// Cuts a run of `count` blocks, which starts at block `first`, where it wraps round a grid side of `side` cells.
+    fn cut_at_edge(self, first: u32, count: u32, side: u32) -> Vec<AxisPart> {
+        let part = |first_block: u32, blocks: u32, blocks_before: u32| {
+            let first_cell = first_block << self.level;
+            let cells = (blocks << self.level).min(side - first_cell);
+            AxisPart { first_cell, cells, blocks_before: blocks_before as usize }
+        };
+        let blocks_in_side = side.div_ceil(1 << self.level);
+        let before_edge = count.min(blocks_in_side - first);
+        let after_edge = count - before_edge;
+        let mut parts = Vec::new();
+        if before_edge > 0 {
+            parts.push(part(first, before_edge, 0));
+        }
+        if after_edge > 0 {
+            parts.push(part(0, after_edge, before_edge));
+        }
+        parts
+    }
+}
+
+/// The extent of a `RegionPart` along one axis.
+struct AxisPart {
+    first_cell: u32,
+    cells: u32,
+    /// The number of the region's blocks that come before the part along this axis.
+    blocks_before: usize,
 }
 
 /// Cells as they will be `ACTIVITY_SPAN` generations later.
 #[derive(Clone, Copy)]
 pub struct LaterCells<'a> {
     pub cells: &'a BitGrid,
-    /// Where they lie on the grid. It starts on a whole word.
+    /// Where the cells lie on the grid. The area's left edge is a multiple of 64.
     pub area: Area,
 }
 
-/// Summarises `strip`, which is one row of blocks.
+/// Summarises `strip`, which is one row of blocks, into `blocks`. Activity is computed only if `later` is given.
 #[inline(always)]
 pub fn summarise_strip(
     now: &BitGrid,
@@ -123,7 +147,7 @@ pub fn summarise_strip(
     }
 }
 
-/// The share that `count` cells have of a block of this level.
+/// Returns `count` cells as a fraction of a block of this level, out of `FULL_SHARE` and rounded up.
 #[inline(always)]
 pub fn share(count: u128, level: u32) -> u16 {
     match (2 * level).checked_sub(FULL_SHARE.ilog2()) {
@@ -132,7 +156,8 @@ pub fn share(count: u128, level: u32) -> u16 {
     }
 }
 
-/// The set bits in each block of the words that hold a strip. `mark` sets them in a row of zeros.
+/// Counts the marked cells in each block of the whole words that hold `strip`. For each row, `mark` is given that row's
+/// y and zeroed words, in which it sets the bits of the cells to count.
 #[inline(always)]
 fn count_blocks(strip: Area, level: u32, mark: impl Fn(u32, &mut [u64])) -> Vec<u32> {
     let words = (strip.right().div_ceil(64) - strip.x / 64) as usize;
@@ -148,14 +173,22 @@ fn count_blocks(strip: Area, level: u32, mark: impl Fn(u32, &mut [u64])) -> Vec<
             3 => add_fields::<8>(&row, &mut counts),
             4 => add_fields::<16>(&row, &mut counts),
             5 => add_fields::<32>(&row, &mut counts),
-            6 => counts.iter_mut().zip(&row).for_each(|(count, word)| *count += word.count_ones()),
-            _ => row.iter().enumerate().for_each(|(index, word)| counts[index >> (level - 6)] += word.count_ones()),
+            6 => {
+                for (count, word) in counts.iter_mut().zip(&row) {
+                    *count += word.count_ones();
+                }
+            }
+            _ => {
+                for (index, word) in row.iter().enumerate() {
+                    counts[index >> (level - 6)] += word.count_ones();
+                }
+            }
         }
     }
     counts
 }
 
-/// Adds the set bits of each `WIDTH`-bit field to a count of its own.
+/// Adds the number of set bits in each `WIDTH`-bit field of `row` to that field's entry in `counts`.
 #[inline(always)]
 fn add_fields<const WIDTH: usize>(row: &[u64], counts: &mut [u32]) {
     let halves: &[u32] = bytemuck::cast_slice(row);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Area, BitGrid};
 
-/// How many cells are in a state other than 0, and where.
+/// The number of cells that are in a state other than 0, and their bounding box.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PopulationAndBounds {
     pub population: u64,
@@ -32,7 +32,8 @@ impl PopulationAndBounds {
             let last = row.iter().rposition(|&word| word != 0).unwrap_or(first);
             left = left.min(first as u32 * 64 + row[first].trailing_zeros());
             right = right.max(last as u32 * 64 + 64 - row[last].leading_zeros());
-            (top, bottom) = (top.min(y), y + 1);
+            top = top.min(y);
+            bottom = y + 1;
             population += row[first..=last].iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
         }
         Self {
@@ -41,7 +42,7 @@ impl PopulationAndBounds {
         }
     }
 
-    /// The totals of two parts of a grid that share no cell.
+    /// Combines the totals of two parts of a grid that have no cell in common.
     pub fn merged(self, other: Self) -> Self {
         let bounds = self.bounds.into_iter().chain(other.bounds).reduce(Area::union);
         Self { population: self.population + other.population, bounds }
@@ -50,22 +51,24 @@ impl PopulationAndBounds {
 
 /// A fingerprint of an area's cells, the same on every engine and in every release.
 ///
-/// It is two wrapping sums of hashes of the 32-cell words that are not 0, so parts can be summed in
+/// Each half is a wrapping sum of the hashes of the 32-cell words that are not 0, so parts of the area can be summed in
 /// any order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Digest(pub [u32; 2]);
 
 impl Digest {
+    /// One salt for each half of the digest.
     const SALTS: [u32; 2] = [0x243f_6a88, 0x85a3_08d3];
 
-    /// What `rows` of the grid add to the digest of `area`.
+    /// Returns what `rows` of the grid contribute to the digest of `area`.
     #[inline(always)]
     pub fn of_rows(grid: &BitGrid, area: Area, rows: Range<u32>) -> Self {
         let mut sums = [0u32; 2];
         let mut shifted = vec![0; area.width.div_ceil(64) as usize];
         for y in rows {
             for plane in 0..grid.planes() {
-                // A tall, thin grid would spend its time setting up the loops below.
+                // A narrow area has a shortcut, since a tall, thin grid would spend its time setting up the loops
+                // below.
                 if area.width <= 32 {
                     let word = (BitGrid::bits_at(grid.row(y, plane), area.x) & BitGrid::low_bits(area.width)) as u32;
                     let hashes = Self::SALTS.map(|salt| word_hash(word, 0, row_key(y - area.y, plane, salt)));
@@ -86,29 +89,36 @@ impl Digest {
         Self(sums)
     }
 
-    /// What one word of a plane adds, given that it is not 0.
+    /// Returns what one 32-cell word of a plane contributes to a digest. The word must not be 0.
     pub fn of_word(word: u32, column: u32, row: u32, plane: u32) -> Self {
         Self(Self::SALTS.map(|salt| word_hash(word, column, row_key(row, plane, salt))))
     }
 
+    /// Combines the digests of two parts of an area.
     pub fn merged(self, other: Self) -> Self {
         Self([self.0[0].wrapping_add(other.0[0]), self.0[1].wrapping_add(other.0[1])])
     }
 }
 
-/// Some consecutive rows of one plane, whose words are added to a digest a column at a time.
-pub struct DigestRows<const ROWS: usize>([[u32; ROWS]; 2]);
+/// Computes the digest of `ROWS` consecutive rows of one plane, a column of words at a time.
+pub struct DigestRows<const ROWS: usize> {
+    /// For each half of the digest, the key of each row.
+    row_keys: [[u32; ROWS]; 2],
+}
 
 impl<const ROWS: usize> DigestRows<ROWS> {
     pub fn new(first_row: u32, plane: u32) -> Self {
-        Self(Digest::SALTS.map(|salt| std::array::from_fn(|y| row_key(first_row.wrapping_add(y as u32), plane, salt))))
+        let keys_for = |salt| std::array::from_fn(|y| row_key(first_row.wrapping_add(y as u32), plane, salt));
+        Self { row_keys: Digest::SALTS.map(keys_for) }
     }
 
+    /// Returns what one column of words, a word from each row, contributes to the digest.
     #[inline(always)]
     pub fn of_column(&self, words: &[u32; ROWS], column: u32) -> Digest {
         let mut sums = [0u32; 2];
-        for (sum, keys) in sums.iter_mut().zip(&self.0) {
+        for (sum, keys) in sums.iter_mut().zip(&self.row_keys) {
             for (&word, &key) in words.iter().zip(keys) {
+                // The mask leaves out the words that are 0, without a branch.
                 *sum = sum.wrapping_add(word_hash(word, column, key) & u32::from(word != 0).wrapping_neg());
             }
         }

@@ -7,27 +7,34 @@ use super::circuit::rows::{EMPTY_ROWS, MAX_ROWS, RowCircuit, Rows};
 use super::circuit::{Circuit, TreeCircuit};
 use super::rule_table::RuleTree;
 
+/// A rule in a form that can step a tile.
 #[derive(Clone)]
 pub enum TileRule {
-    /// For even and for odd generations, or one for both.
+    /// The circuits for even and for odd generations, or one circuit for both.
     Circuits(Vec<RowCircuit>),
+    /// A rule table that has no small enough circuit.
     Lookup(Box<TreeLookup>),
 }
 
 impl TileRule {
-    /// A rule table whose circuit would have more than `most_gates` is looked up cell by cell.
-    pub fn new(rule: &Rule, most_gates: usize) -> Self {
-        let Some(table) = rule.table().filter(|_| !rule.has_circuit()) else {
-            return Self::Circuits(Circuit::phases(rule).into_iter().map(RowCircuit::new).collect());
+    /// Prepares `rule` for stepping. A rule table whose circuit would need more than `max_gates` gates is looked up
+    /// cell by cell instead.
+    pub fn new(rule: &Rule, max_gates: usize) -> Self {
+        let table = match rule.table() {
+            Some(table) if !rule.has_circuit() => table,
+            _ => return Self::Circuits(Circuit::phases(rule).into_iter().map(RowCircuit::new).collect()),
         };
-        match TreeCircuit::new(&table.tree, most_gates) {
+        match TreeCircuit::new(&table.tree, max_gates) {
             Some(circuit) => Self::Circuits(vec![RowCircuit::of_tree(circuit)]),
             None => Self::Lookup(Box::new(TreeLookup::new(table.tree.clone()))),
         }
     }
 
-    /// Works out the first `side` rows of the next generation, and of those at least the middle `side` columns. Each
-    /// row is written where the one above it was. Unless `is_new`, the tile is the one from the last call.
+    /// Steps the tile by one generation, in place. It computes `side` rows, and in them at least the middle `side`
+    /// columns. The result moves up by a row: the new row `y` is the successor of the old row `y + 1`.
+    ///
+    /// `is_odd` says whether the present generation is odd. `is_new` must be set unless `planes` still holds the result
+    /// of the last call.
     #[inline(always)]
     pub fn step(&mut self, planes: &mut [Rows], side: usize, is_odd: bool, is_new: bool) {
         match self {
@@ -40,15 +47,18 @@ impl TileRule {
     }
 }
 
-/// Walks the tree only for the cells beside those that changed in the last generation.
+/// Steps cells by looking them up in a rule's tree. Only the cells at or beside a change in the last generation are
+/// looked up.
 #[derive(Clone)]
 pub struct TreeLookup {
     tree: Arc<RuleTree>,
     fills_empty_space: bool,
-    /// For each level of the tree, how far its cell is in `states` from the block's first.
+    /// For each level of the tree, the distance in bytes of `states` from a 3x3 block's north-west cell to the cell
+    /// that the level asks about.
     offsets: Vec<usize>,
+    /// A bit for each cell that changed in the last generation.
     changed: Rows,
-    /// A byte for each cell, in the rows that have been needed.
+    /// The cells' states, a byte each. A row is unpacked into this only when it is needed.
     states: [[u64; 8]; MAX_ROWS],
 }
 
@@ -62,34 +72,38 @@ impl TreeLookup {
     #[inline(always)]
     fn step(&mut self, planes: &mut [Rows], side: usize, is_new: bool) {
         if is_new {
+            // A new tile has no last generation, so every occupied cell counts as changed. So does every empty cell, if
+            // the rule fills empty space.
             let in_empty_space = if self.fills_empty_space { u64::MAX } else { 0 };
             self.changed = std::array::from_fn(|y| planes.iter().fold(in_empty_space, |any, plane| any | plane[y]));
         }
         let columns = u64::MAX >> (64 - side) << (32 - side / 2);
-        let mut unpacked = 0;
+        let mut unpacked_end = 0;
         for y in 0..side {
             let near = self.changed[y] | self.changed[y + 1] | self.changed[y + 2];
-            let mut unsure = (near << 1 | near | near >> 1) & columns;
-            if unsure != 0 {
-                for y in unpacked.max(y)..y + 3 {
+            let mut to_look_up = (near << 1 | near | near >> 1) & columns;
+            if to_look_up != 0 {
+                for y in unpacked_end.max(y)..y + 3 {
                     self.states[y] = unpack(planes, y);
                 }
-                unpacked = y + 3;
+                unpacked_end = y + 3;
             }
             for plane in planes.iter_mut() {
                 plane[y] = plane[y + 1];
             }
             self.changed[y] = 0;
-            while unsure != 0 {
-                let x = unsure.trailing_zeros() as usize;
-                unsure &= unsure - 1;
+            while to_look_up != 0 {
+                let x = to_look_up.trailing_zeros() as usize;
+                to_look_up &= to_look_up - 1;
                 let block: &[u8] = &bytemuck::cast_slice(&self.states)[64 * y + x - 1..];
-                let ask = |node: u32, &offset: &usize| self.tree.entries[node as usize + usize::from(block[offset])];
-                let flips = self.offsets.iter().fold(self.tree.root, ask) ^ u32::from(block[65]);
-                if flips != 0 {
+                let descend =
+                    |node: u32, &offset: &usize| self.tree.entries[node as usize + usize::from(block[offset])];
+                // Rows are 64 bytes apart, so the block's middle cell is at offset 65.
+                let flipped_bits = self.offsets.iter().fold(self.tree.root, descend) ^ u32::from(block[65]);
+                if flipped_bits != 0 {
                     self.changed[y] |= 1 << x;
                     for (bit, plane) in (0..).zip(&mut *planes) {
-                        plane[y] ^= u64::from(flips >> bit & 1) << x;
+                        plane[y] ^= u64::from(flipped_bits >> bit & 1) << x;
                     }
                 }
             }
@@ -97,10 +111,10 @@ impl TreeLookup {
     }
 }
 
-/// A row's states, a byte each.
+/// Returns the states of row `y`, a byte for each cell.
 #[inline(always)]
 fn unpack(planes: &[Rows], y: usize) -> [u64; 8] {
-    /// Bit `i` of a byte goes to the lowest bit of byte `i`.
+    /// Maps a byte to a word in which bit `i` of the byte has become the lowest bit of byte `i`.
     static SPREAD: [u64; 256] = {
         let mut table = [0; 256];
         let mut index = 1;

@@ -1,8 +1,11 @@
 //! The surface that a world lives on, and all the geometry that depends on it.
 
+use std::iter::StepBy;
+use std::ops::Range;
+
 use super::{Area, Axis, Edges, Point, Rect, Seams, Size};
 
-/// A bounded surface holds the rectangle of its cells.
+/// The surface that a world lives on. Each variant but the plane holds the rectangle of the surface's cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topology {
     /// The endless plane.
@@ -12,7 +15,8 @@ pub enum Topology {
     /// Opposite sides are joined. A place outside the rectangle stands for the cell a whole number of
     /// widths and heights away.
     Torus(Rect),
-    /// Its sides are joined in another way. Only stepping crosses them; to all else they are a border.
+    /// The sides are joined in another way than on a plain torus. Only stepping crosses them; every other operation
+    /// treats them as a border.
     Joined(Rect, Seams),
     /// A tube or a strip, whose rectangle reaches the limit of the coordinates along its endless axis. Only stepping
     /// goes round a tube.
@@ -20,7 +24,7 @@ pub enum Topology {
 }
 
 impl Topology {
-    /// The plane ignores `grid`.
+    /// Returns the surface with these edges whose cells are `grid`. For the plane, `grid` is ignored.
     pub fn new(edges: Edges, grid: Rect) -> Self {
         match edges {
             Edges::Open => Self::Plane,
@@ -34,7 +38,7 @@ impl Topology {
         }
     }
 
-    /// With the grid where Golly puts it. The plane ignores `size`.
+    /// Returns the surface with its grid centred on the origin, where Golly puts it. For the plane, `size` is ignored.
     pub fn centred(edges: Edges, size: Size) -> Self {
         Self::new(edges, size.centred())
     }
@@ -54,17 +58,17 @@ impl Topology {
         self == Self::Plane
     }
 
-    /// The plane, a tube or a strip.
+    /// Returns whether the surface is the plane, a tube or a strip.
     pub fn is_endless(self) -> bool {
         self.edges().is_endless()
     }
 
-    /// Whether it is a plain torus.
+    /// Returns whether the surface is a plain torus.
     pub fn wraps(self) -> bool {
         self.period().is_some()
     }
 
-    /// All its cells, if it is bounded.
+    /// Returns the rectangle of all the surface's cells, or `None` for the plane, a tube or a strip.
     pub fn bounds(self) -> Option<Rect> {
         match self {
             Self::Plane | Self::Band { .. } => None,
@@ -72,12 +76,14 @@ impl Topology {
         }
     }
 
-    /// All its cells, unless it is the plane.
+    /// Returns the rectangle of all the surface's cells, or `None` for the plane. Unlike `bounds`, it covers tubes and
+    /// strips.
     pub fn limits(self) -> Option<Rect> {
         if let Self::Band { cells, .. } = self { Some(cells) } else { self.bounds() }
     }
 
-    /// The grid that holds `rect`: along a bounded axis the whole surface, and along an endless one just `rect`.
+    /// Returns the grid that is needed to hold `rect`. It spans the whole surface along a bounded axis, and just `rect`
+    /// along an endless one.
     pub fn grid_for(self, rect: Rect) -> Rect {
         match self {
             Self::Band { cells, endless, .. } => with_extent_of(cells, rect, endless),
@@ -85,7 +91,8 @@ impl Topology {
         }
     }
 
-    /// Its size, with a band's endless side as long as the other.
+    /// Returns the surface's size, or `None` for the plane. The endless side of a tube or a strip is given the length
+    /// of its bounded side.
     pub fn nominal_size(self) -> Option<Size> {
         let Self::Band { cells, .. } = self else { return self.size() };
         Some(Size::square(cells.width().min(cells.height()) as u32))
@@ -95,25 +102,26 @@ impl Topology {
         self.bounds().map(|grid| grid.size().expect("a bounded surface is no larger than a grid"))
     }
 
-    /// The rectangle outside which no cell is ever born, if there is one.
+    /// Returns the grid's rectangle if the surface is `Bordered`. No cell is ever born outside it.
     pub fn dead_border(self) -> Option<Rect> {
         if let Self::Bordered(grid) = self { Some(grid) } else { None }
     }
 
-    /// The distances across and down after which the cells repeat, if they do.
+    /// Returns the distances across and down after which the cells repeat, or `None` unless the surface is a plain
+    /// torus.
     pub fn period(self) -> Option<Point> {
         let Self::Torus(grid) = self else { return None };
         Some(Point { x: grid.width() as i64, y: grid.height() as i64 })
     }
 
-    /// The cell that a place stands for.
+    /// Returns the cell of a torus's grid that `place` stands for. On any other surface it returns `place`.
     pub fn wrap(self, place: Point) -> Point {
         let Self::Torus(grid) = self else { return place };
         let Point { x, y } = place - grid.corner();
         grid.corner() + Point { x: x.rem_euclid(grid.width() as i64), y: y.rem_euclid(grid.height() as i64) }
     }
 
-    /// How far apart two cells are, across and down. On a torus each is measured the shorter way round.
+    /// Returns how far apart two cells are, across and down. On a torus each is measured the shorter way round.
     #[inline]
     pub fn distance(self, a: Point, b: Point) -> Point {
         let Point { x, y } = a - b;
@@ -122,59 +130,65 @@ impl Topology {
         Point { x: shorter(x, period.x), y: shorter(y, period.y) }
     }
 
-    /// The same surface, but on a torus with the copy of the grid that starts at `corner`.
+    /// Returns a torus with its grid moved to start at `corner`. Any other surface is returned unchanged.
     pub fn starting_at(self, corner: Point) -> Self {
         if let Self::Torus(grid) = self { Self::Torus(grid.moved(corner - grid.corner())) } else { self }
     }
 
-    /// The copy of `rect` whose middle is nearest to `place`.
+    /// Returns the copy of `rect` whose middle is nearest to `place`. Only a torus has copies other than `rect` itself.
     pub fn nearest_copy(self, rect: Rect, place: Point) -> Rect {
         let Self::Torus(grid) = self else { return rect };
-        rect.moved(Self::Torus(grid.moved(place - grid.middle())).wrap(rect.middle()) - rect.middle())
+        let centred_on_place = Self::Torus(grid.moved(place - grid.middle()));
+        let nearest_middle = centred_on_place.wrap(rect.middle());
+        rect.moved(nearest_middle - rect.middle())
     }
 
-    /// `rect`, and on a torus the eight copies round it.
+    /// Returns `rect`, and on a torus also the eight copies round it.
     pub fn adjacent_copies(self, rect: Rect) -> impl Iterator<Item = Rect> {
         let period = self.period().unwrap_or_default();
-        let most = i64::from(self.wraps());
-        let column = move |x: i64| (-most..=most).map(move |y| rect.moved(Point { x: x * period.x, y: y * period.y }));
-        (-most..=most).flat_map(column)
+        let steps = if self.wraps() { -1..=1 } else { 0..=0 };
+        let copy = move |x: i64, y: i64| rect.moved(Point { x: x * period.x, y: y * period.y });
+        steps.clone().flat_map(move |x| steps.clone().map(move |y| copy(x, y)))
     }
 
-    /// Whether two rectangles share a cell, be it across a seam.
+    /// Returns whether two rectangles have a cell in common. On a torus, that includes overlaps across a seam.
     pub fn overlap(self, a: Rect, b: Rect) -> bool {
         let Some(period) = self.period() else { return a.intersection(b).is_some() };
         let starts_in = |start: i64, from: i64, to: i64, side: i64| (start - from).rem_euclid(side) < to - from;
-        (starts_in(a.left, b.left, b.right, period.x) || starts_in(b.left, a.left, a.right, period.x))
-            && (starts_in(a.top, b.top, b.bottom, period.y) || starts_in(b.top, a.top, a.bottom, period.y))
+        let columns_overlap =
+            starts_in(a.left, b.left, b.right, period.x) || starts_in(b.left, a.left, a.right, period.x);
+        if !columns_overlap {
+            return false;
+        }
+        starts_in(a.top, b.top, b.bottom, period.y) || starts_in(b.top, a.top, a.bottom, period.y)
     }
 
-    /// The offsets under which `rect` stands for the same cells and overlaps `target`.
+    /// Returns the offsets that move `rect` to a copy of itself that overlaps `target`. Except on a torus, the only
+    /// possible offset is zero.
     pub fn copies_meeting(self, rect: Rect, target: Rect) -> impl Iterator<Item = Point> {
-        let along = |near: i64, far: i64, side: Option<i64>| match side {
-            Some(side) => ((near.div_euclid(side) + 1) * side..far).step_by(side as usize),
-            None => (0..i64::from(near < 0 && 0 < far)).step_by(1),
-        };
-        let across = along(target.left - rect.right, target.right - rect.left, self.period().map(|period| period.x));
-        let down = along(target.top - rect.bottom, target.bottom - rect.top, self.period().map(|period| period.y));
+        let period = self.period();
+        let across = offsets_between(target.left - rect.right, target.right - rect.left, period.map(|period| period.x));
+        let down = offsets_between(target.top - rect.bottom, target.bottom - rect.top, period.map(|period| period.y));
         down.flat_map(move |y| across.clone().map(move |x| Point { x, y }))
     }
 
-    /// The parts of `grid` that `rect` shows, each with its offset from the corner of `rect`.
+    /// Returns the parts of `grid` that `rect` covers, each with its offset from the corner of `rect`.
     pub fn parts_on(self, grid: Rect, rect: Rect) -> impl Iterator<Item = (Area, Point)> {
         self.copies_meeting(grid, rect).filter_map(move |offset| {
             let copy = grid.moved(offset);
-            rect.on_grid(copy).map(|area| (area, copy.corner() + area.corner() - rect.corner()))
+            let area = rect.on_grid(copy)?;
+            Some((area, copy.corner() + area.corner() - rect.corner()))
         })
     }
 
-    /// The part of `rect`, from its corner, in which no cell comes twice.
+    /// Returns `rect`, cut off at the right and the bottom so that it covers no cell of a torus twice.
     pub fn distinct_part(self, rect: Rect) -> Rect {
         let Some(period) = self.period() else { return rect };
         Rect { right: rect.right.min(rect.left + period.x), bottom: rect.bottom.min(rect.top + period.y), ..rect }
     }
 
-    /// The part of `rect` that holds cells, none of them twice. `anchor` is the corner of it that stays.
+    /// Returns the part of `rect` that lies on the surface and covers no cell twice, or `None` if there is no such
+    /// part. `anchor` is the corner cell of `rect` that stays in place when a torus makes the rectangle shrink.
     pub fn clip(self, rect: Rect, anchor: Point) -> Option<Rect> {
         match self {
             Self::Plane => Some(rect),
@@ -193,7 +207,8 @@ impl Topology {
         }
     }
 
-    /// A box within `extent` that holds every cell at most `distance` from `rect`.
+    /// Returns a rectangle within `extent` that holds every cell at most `distance` from `rect`. Where those cells may
+    /// lie across a seam, it is the whole of `extent`.
     pub fn surroundings(self, rect: Rect, distance: u64, extent: Rect) -> Rect {
         let grown = rect.grown(distance.min(u32::MAX.into()) as i64);
         if self.edges().seams().is_some() && !extent.contains(grown) {
@@ -203,7 +218,20 @@ impl Topology {
     }
 }
 
-/// `rect`, but like `other` along one axis.
+/// Returns the multiples of `period` that lie strictly between `low` and `high`. Without a period, the only candidate
+/// is 0.
+fn offsets_between(low: i64, high: i64, period: Option<i64>) -> StepBy<Range<i64>> {
+    match period {
+        Some(period) => {
+            let first = (low.div_euclid(period) + 1) * period;
+            (first..high).step_by(period as usize)
+        }
+        None if low < 0 && 0 < high => (0..1).step_by(1),
+        None => (0..0).step_by(1),
+    }
+}
+
+/// Returns `rect` with its extent along `axis` replaced by that of `other`.
 fn with_extent_of(rect: Rect, other: Rect, axis: Axis) -> Rect {
     match axis {
         Axis::X => Rect { left: other.left, right: other.right, ..rect },

@@ -1,7 +1,8 @@
-//! A short formula for every gate. Up to the order of its inputs, a gate is one of forty.
+//! A short bitwise formula for every gate. If the order of the inputs is ignored, there are only forty different gates.
 
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
+use super::gate::INPUT_TABLES;
 use super::{Gate, Wire};
 
 /// A word or SIMD vector with one cell in each bit.
@@ -17,11 +18,12 @@ pub trait WithFormula<T> {
     fn run(self, formula: impl Fn(T, T, T) -> T);
 }
 
+/// One of the formulas that are listed at the end of this file, identified by its index.
 #[derive(Clone, Copy, Debug)]
 pub struct Formula(u8);
 
 impl Formula {
-    /// The formula for a gate, and the wires that are its `a`, `b` and `c`.
+    /// Returns the formula for a gate, and the wires that are the formula's `a`, `b` and `c`.
     pub fn of(gate: Gate) -> (Self, [Wire; 3]) {
         const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
         let mut candidates = (0..TEXTS.len() as u8).flat_map(|index| ORDERS.map(|order| (Self(index), order)));
@@ -30,29 +32,36 @@ impl Formula {
         (formula, order.map(|input| gate.inputs[input]))
     }
 
-    /// In Rust's syntax, over `a`, `b` and `c`.
+    /// Returns the formula in Rust's syntax, over `a`, `b` and `c`.
     pub fn text(self) -> &'static str {
         TEXTS[usize::from(self.0)]
     }
 
+    /// Returns the truth table of a gate whose inputs, taken in this order, are the formula's `a`, `b` and `c`.
     fn table(self, order: [usize; 3]) -> u8 {
-        struct Tabulate<'a>([u8; 3], &'a mut u8);
+        struct Tabulate<'a> {
+            inputs: [u8; 3],
+            result: &'a mut u8,
+        }
         impl WithFormula<u8> for Tabulate<'_> {
             fn run(self, formula: impl Fn(u8, u8, u8) -> u8) {
-                *self.1 = formula(self.0[0], self.0[1], self.0[2]);
+                let [a, b, c] = self.inputs;
+                *self.result = formula(a, b, c);
             }
         }
         let mut table = 0;
-        self.apply(Tabulate(order.map(|input| [0xaa, 0xcc, 0xf0][input]), &mut table));
+        self.apply(Tabulate { inputs: order.map(|input| INPUT_TABLES[input]), result: &mut table });
         table
     }
 }
 
+/// Defines `TEXTS` and `Formula::apply` from one list of formulas.
 macro_rules! formulas {
     (|$a:ident, $b:ident, $c:ident| $($index:literal: $formula:expr,)*) => {
         const TEXTS: &[&str] = &[$(stringify!($formula)),*];
 
         impl Formula {
+            /// Runs `work` with this formula as a closure.
             #[inline(always)]
             #[expect(unused_variables, reason = "some formulas need fewer than three inputs")]
             pub fn apply<T: Bits>(self, work: impl WithFormula<T>) {

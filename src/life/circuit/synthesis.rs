@@ -1,41 +1,51 @@
 //! Finds a small circuit for given functions.
 //!
-//! A function that one gate over existing wires can give costs that gate. Any other is split on the next input, as in a
-//! binary decision diagram, and the half that is built second may reuse the wires of the first. The order of the inputs
-//! matters most, so it is searched.
+//! If one gate over existing wires can compute a function, that gate is added. Any other function is split on the next
+//! input, as in a binary decision diagram, and the half that is built second may reuse the wires of the first. The
+//! order of the inputs has the largest effect on the circuit's size, so many orders are tried.
 
 use super::truth::TruthTable;
 use super::{Gate, Wire};
 
-/// Each function is the rows where it is 1 and those where it is 0. Row 0 must be among the latter.
+/// The number of times that the search for a good order goes through all the inputs. Each round takes as long as the
+/// first, and may find a smaller circuit.
+const ORDERING_ROUNDS: usize = 2;
+
+/// Returns the gates of a circuit that computes all of `functions`, and the wire that carries each function.
+///
+/// A function is given as the rows in which it must be 1 and the rows in which it must be 0. Row 0 must be among the
+/// latter. Its value in any other row does not matter.
 pub fn synthesise(inputs: usize, functions: &[(TruthTable, TruthTable)]) -> (Vec<Gate>, Vec<Wire>) {
     let attempt = |order: &[usize]| {
         let mut synthesiser = Synthesiser::new(inputs);
         let outputs: Vec<Wire> = functions.iter().map(|&(on, off)| synthesiser.build(on, off, order)).collect();
         (synthesiser.gates, outputs)
     };
-    // Moves each input in turn to the position that gives the fewest gates, in two rounds.
     let mut order: Vec<usize> = (0..inputs).collect();
-    let mut best = attempt(&order);
-    for input in (0..inputs).chain(0..inputs) {
-        for place in 0..inputs {
-            let mut moved = order.clone();
-            moved.retain(|&other| other != input);
-            moved.insert(place, input);
-            let found = attempt(&moved);
-            if found.0.len() < best.0.len() {
-                best = found;
-                order = moved;
+    let (mut best_gates, mut best_outputs) = attempt(&order);
+    for _ in 0..ORDERING_ROUNDS {
+        // Moves each input in turn to the position that gives the fewest gates.
+        for input in 0..inputs {
+            for place in 0..inputs {
+                let mut moved = order.clone();
+                moved.retain(|&other| other != input);
+                moved.insert(place, input);
+                let (gates, outputs) = attempt(&moved);
+                if gates.len() < best_gates.len() {
+                    best_gates = gates;
+                    best_outputs = outputs;
+                    order = moved;
+                }
             }
         }
     }
-    best
+    (best_gates, best_outputs)
 }
 
 struct Synthesiser {
-    /// What each wire carries. All are 0 in row 0.
+    /// The function that each wire carries. Every wire is 0 in row 0.
     wires: Vec<TruthTable>,
-    /// The same, transposed: for each group of 64 wires and each row, a bit for each wire.
+    /// `wires` transposed: for each group of 64 wires and each row, a word with a bit for each wire.
     groups: Vec<[u64; TruthTable::ROWS]>,
     gates: Vec<Gate>,
 }
@@ -59,7 +69,8 @@ impl Synthesiser {
         wire
     }
 
-    /// A wire that has one value in the rows `on` and the other in `off`. It may carry the function or its complement.
+    /// Returns a wire that has one value in the rows `on` and the other value in the rows `off`, adding gates as
+    /// needed. The wire may carry the function or its complement. `order` lists the inputs to split on.
     fn build(&mut self, on: TruthTable, off: TruthTable, order: &[usize]) -> Wire {
         let separates = |wire: &TruthTable| {
             ((*wire & off) | (!*wire & on)).is_empty() || ((*wire & on) | (!*wire & off)).is_empty()
@@ -73,25 +84,29 @@ impl Synthesiser {
             return wire;
         }
         let (&input, rest) = order.split_first().expect("one gate gives any function of three inputs");
-        let [low, high] = [false, true].map(|value| (on.given(input, value), off.given(input, value)));
-        // Where the rows that matter allow it, one wire serves both halves, as it is or inverted.
-        for (on_high, off_high) in [high, (high.1, high.0)] {
-            let both_on = low.0 | on_high;
-            let both_off = low.1 | off_high;
+        let low_on = on.given(input, false);
+        let low_off = off.given(input, false);
+        let high_on = on.given(input, true);
+        let high_off = off.given(input, true);
+        // If the halves never conflict, one wire serves both. The high half is tried as it is, and then inverted.
+        for (extra_on, extra_off) in [(high_on, high_off), (high_off, high_on)] {
+            let both_on = low_on | extra_on;
+            let both_off = low_off | extra_off;
             if (both_on & both_off).is_empty() {
                 self.build(both_on, both_off, rest);
                 return self.build(on, off, &[input]);
             }
         }
-        let first = self.build(low.0, low.1, rest);
+        let first = self.build(low_on, low_off, rest);
         if let Some(wire) = self.single_gate(on, off, &[input]) {
             return wire;
         }
-        let second = self.build(high.0, high.1, rest);
+        let second = self.build(high_on, high_off, rest);
         self.gate_over([input, first, second], on, off).expect("a multiplexer joins the halves")
     }
 
-    /// One gate over an input of `inputs` and any two wires, if that is enough.
+    /// Looks for one gate that separates the rows `on` from the rows `off`, over one of `inputs` and any two wires.
+    /// Adds the first such gate and returns its wire, or returns `None` if there is none.
     fn single_gate(&mut self, on: TruthTable, off: TruthTable, inputs: &[usize]) -> Option<Wire> {
         let mut candidates = vec![0; self.groups.len()];
         for &input in inputs {
@@ -113,21 +128,29 @@ impl Synthesiser {
         None
     }
 
-    /// Sets a bit for each wire that may complete a gate over `pair`. Such a wire must tell apart any row of `on` and
-    /// row of `off` that the pair does not. A few such rows rule out nearly all wires, 64 at a time.
+    /// Sets a bit in `candidates` for each wire that may complete a gate over `pair`.
+    ///
+    /// Wherever the pair has the same values in a row of `on` and a row of `off`, the third wire must differ between
+    /// those rows. Testing a few such rows rules out nearly all the wires, 64 at a time.
     fn find_third_wires(&self, pair: [Wire; 2], on: TruthTable, off: TruthTable, candidates: &mut [u64]) {
         candidates.fill(u64::MAX);
         let a = self.wires[pair[0]];
         let b = self.wires[pair[1]];
         for rows in [a & b, a & !b, !a & b, !a & !b] {
-            if let (Some([one, two]), Some([three, four])) = ((rows & on).ends(), (rows & off).ends()) {
+            let on_rows = (rows & on).first_and_last_row();
+            let off_rows = (rows & off).first_and_last_row();
+            if let (Some([first_on, last_on]), Some([first_off, last_off])) = (on_rows, off_rows) {
                 for (bits, row) in candidates.iter_mut().zip(&self.groups) {
-                    *bits &= (row[one] ^ row[three]) & (row[two] ^ row[four]) & (row[one] ^ row[four]);
+                    *bits &= (row[first_on] ^ row[first_off])
+                        & (row[last_on] ^ row[last_off])
+                        & (row[first_on] ^ row[last_off]);
                 }
             }
         }
     }
 
+    /// Adds a gate over `inputs` that separates the rows `on` from the rows `off`, and returns its wire. Returns `None`
+    /// if those three wires are not enough to tell the rows apart.
     fn gate_over(&mut self, inputs: [Wire; 3], on: TruthTable, off: TruthTable) -> Option<Wire> {
         let literal = |which: usize, case: usize| {
             let wire = self.wires[inputs[which]];
@@ -145,6 +168,7 @@ impl Synthesiser {
                 truth = truth | rows;
             }
         }
+        // A gate must give 0 when all its inputs are 0. If this one does not, its complement is used.
         if table & 1 == 1 {
             table = !table;
             truth = !truth;

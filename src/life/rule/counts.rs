@@ -1,26 +1,36 @@
-//! Rules spelled by neighbour counts: `B3/S23`, `23/3`, `B2-a/S12`, `B2/S34H`, `345/2/4`.
+//! Parses rules that are spelled by neighbour counts: `B3/S23`, `23/3`, `B2-a/S12`, `B2/S34H`, `345/2/4`.
 
 use super::table::{BlockBits, CENTRE, Neighbourhood, ParsedRule, TransitionTable, parse_states};
 use super::{hensel, hexagonal};
 
-/// Tells a misspelled rule from the name of a rule table. `text` is in lower case.
+/// Returns whether `text` is meant as a rule in this notation, even a misspelled one, rather than as the name of a rule
+/// table. `text` is in lower case.
 pub fn looks_like(text: &str) -> bool {
+    if text.contains('/') && !text.contains('.') || matches!(text, "b" | "s" | "bs") {
+        return true;
+    }
+    // The notation has no use for these letters, so they suggest a name.
+    if text.contains(['d', 'f', 'u', 'x']) {
+        return false;
+    }
     let after_label = text.strip_prefix(['b', 's', 'g']).unwrap_or(text);
-    let has_long_word = text.split(|c: char| !c.is_ascii_alphabetic()).any(|word| word.contains(['d', 'f', 'u', 'x']));
-    text.contains('/') && !text.contains('.')
-        || matches!(text, "b" | "s" | "bs")
-        || !has_long_word && after_label.trim_start_matches(['b', 's']).starts_with(|c: char| c.is_ascii_digit())
+    after_label.trim_start_matches(['b', 's']).starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// `text` is in lower case and has no blanks.
+/// Parses a rule from `text`, which is in lower case and has no blanks.
 pub fn parse(text: &str) -> Result<ParsedRule, String> {
-    let (text, neighbourhood, letter) = match (text.strip_suffix('h'), text.strip_suffix('v')) {
-        (Some(rest), _) => (rest, Neighbourhood::Hexagonal, "H"),
-        (_, Some(rest)) => (rest, Neighbourhood::VonNeumann, "V"),
-        _ => (text, Neighbourhood::Moore, ""),
+    let (text, neighbourhood, letter) = if let Some(rest) = text.strip_suffix('h') {
+        (rest, Neighbourhood::Hexagonal, "H")
+    } else if let Some(rest) = text.strip_suffix('v') {
+        (rest, Neighbourhood::VonNeumann, "V")
+    } else {
+        (text, Neighbourhood::Moore, "")
     };
     let RuleParts { birth, survival, states } = split(text)?;
-    let states = states.map_or(Ok(2), parse_states)?;
+    let states = match states {
+        Some(digits) => parse_states(digits)?,
+        None => 2,
+    };
     let birth = parse_part(birth, neighbourhood)?;
     let survival = parse_part(survival, neighbourhood)?;
     let table: TransitionTable = std::array::from_fn(|block| {
@@ -36,6 +46,7 @@ pub fn parse(text: &str) -> Result<ParsedRule, String> {
     Ok(ParsedRule { table, states, spelling })
 }
 
+/// The text of each part of a rule, without its label.
 struct RuleParts<'a> {
     birth: &'a str,
     survival: &'a str,
@@ -57,19 +68,31 @@ fn split(text: &str) -> Result<RuleParts<'_>, String> {
         return Err("it needs a birth part and a survival part, as in B3/S23".into());
     }
 
-    // Fields without a label fill what is left, in the old order: survival, birth, states.
-    let mut slots: [Option<&str>; 3] = [None; 3];
-    let slot_of = |field: &str| ["s", "b", "cg"].iter().position(|labels| field.starts_with(|c| labels.contains(c)));
-    fields.sort_by_key(|field| slot_of(field).is_none());
+    // Labelled fields are placed first. The others fill what is left, in the old order: survival, birth, states.
+    let mut survival = None;
+    let mut birth = None;
+    let mut states = None;
+    fields.sort_by_key(|field| !field.starts_with(['s', 'b', 'c', 'g']));
     for field in fields {
-        let (slot, value) = match slot_of(field) {
-            Some(slot) => (Some(slot).filter(|&slot| slots[slot].is_none()), &field[1..]),
-            None => (slots.iter().position(Option::is_none), field),
+        let (slot, value) = match field.chars().next() {
+            Some('s') => (&mut survival, &field[1..]),
+            Some('b') => (&mut birth, &field[1..]),
+            Some('c' | 'g') => (&mut states, &field[1..]),
+            _ => {
+                if survival.is_none() {
+                    (&mut survival, field)
+                } else if birth.is_none() {
+                    (&mut birth, field)
+                } else {
+                    (&mut states, field)
+                }
+            }
         };
-        let slot = slot.ok_or("it has too many parts; write B3/S23, or B2/S345/C4 with a number of states")?;
-        slots[slot] = Some(value);
+        if slot.is_some() {
+            return Err("it has too many parts; write B3/S23, or B2/S345/C4 with a number of states".into());
+        }
+        *slot = Some(value);
     }
-    let [survival, birth, states] = slots;
     Ok(RuleParts { birth: birth.unwrap_or(""), survival: survival.unwrap_or(""), states })
 }
 
@@ -88,40 +111,45 @@ fn letter_of(arrangement: BlockBits, neighbourhood: Neighbourhood) -> Option<cha
     }
 }
 
-/// Every arrangement of `count` live neighbours.
+/// Returns every arrangement of `count` live neighbours.
 fn arrangements_of(count: u32, neighbourhood: Neighbourhood) -> impl Iterator<Item = BlockBits> {
     (0..512).filter(move |arrangement: &BlockBits| {
         arrangement & !neighbourhood.cells() == 0 && arrangement.count_ones() == count
     })
 }
 
-/// The arrangements of neighbours that the birth or the survival part of a rule lists.
+/// Parses the birth or the survival part of a rule, such as `2-a3`. Returns, for each arrangement of neighbours,
+/// whether the part lists it.
 fn parse_part(mut part: &str, neighbourhood: Neighbourhood) -> Result<TransitionTable, String> {
-    let most = neighbourhood.cells().count_ones();
+    let max_count = neighbourhood.cells().count_ones();
     let mut listed = [false; 512];
     while let Some(first) = part.chars().next() {
         let count =
-            first.to_digit(10).ok_or_else(|| format!("{first:?} stands where a count from 0 to {most} should"))?;
-        if count > most {
-            return Err(format!("a cell has {most} neighbours, not {count}"));
+            first.to_digit(10).ok_or_else(|| format!("{first:?} stands where a count from 0 to {max_count} should"))?;
+        if count > max_count {
+            return Err(format!("a cell has {max_count} neighbours, not {count}"));
         }
-        let (letters, rest) =
-            part[1..].split_at(part[1..].find(|c: char| c.is_ascii_digit()).unwrap_or(part.len() - 1));
+        let after_count = &part[1..];
+        let next_count = after_count.find(|c: char| c.is_ascii_digit()).unwrap_or(after_count.len());
+        let (letters, rest) = after_count.split_at(next_count);
         part = rest;
-        let (letters, excludes) = letters.strip_prefix('-').map_or((letters, letters.is_empty()), |rest| (rest, true));
+        // A count without letters excludes none, and so lists all its arrangements.
+        let excludes = letters.is_empty() || letters.starts_with('-');
+        let letters = letters.strip_prefix('-').unwrap_or(letters);
         let known = letters_of(count, neighbourhood);
         if let Some(wrong) = letters.chars().find(|letter| !known.contains(letter)) {
             return Err(format!("no arrangement of {count} neighbours has the letter {wrong:?}"));
         }
         for arrangement in arrangements_of(count, neighbourhood) {
-            listed[arrangement] |=
-                letter_of(arrangement, neighbourhood).is_some_and(|letter| letters.contains(letter)) != excludes;
+            let is_named = letter_of(arrangement, neighbourhood).is_some_and(|letter| letters.contains(letter));
+            listed[arrangement] |= if excludes { !is_named } else { is_named };
         }
     }
     Ok(listed)
 }
 
-/// Golly's canonical form: the shorter of the letters that are in and those that are out.
+/// Spells the birth or the survival part in Golly's canonical form. Each count is followed by the letters that are
+/// listed, or by a minus and the letters that are not, whichever is shorter.
 fn spell(listed: &TransitionTable, neighbourhood: Neighbourhood) -> String {
     let spell_count = |count: u32| {
         let arrangements: Vec<BlockBits> =

@@ -14,7 +14,8 @@ const S: BlockBits = 2;
 const SE: BlockBits = 1;
 const CLOCKWISE: [BlockBits; 8] = [N, NE, E, SE, S, SW, W, NW];
 
-/// One example for each letter of up to four neighbours. Five or more take the letter of their complement.
+/// An example arrangement for each letter, for up to four live neighbours. An arrangement of five or more has the
+/// letter of its complement.
 #[rustfmt::skip]
 const EXAMPLES: [(char, BlockBits); 31] = [
     ('c', NE), ('e', N),
@@ -27,13 +28,13 @@ const EXAMPLES: [(char, BlockBits); 31] = [
     ('z', N | NE | S | SW),
 ];
 
-/// The letters that `count` neighbours can have, in order.
+/// Returns the letters that an arrangement of `count` live neighbours can have, in alphabetical order.
 pub fn letters(count: u32) -> Vec<char> {
     let examples = EXAMPLES.iter().filter(|(_, arrangement)| arrangement.count_ones() == count.min(8 - count));
     examples.map(|&(letter, _)| letter).collect()
 }
 
-/// The letter of an arrangement of neighbours. Returns `None` for 0 or 8 neighbours.
+/// Returns the letter of an arrangement of live neighbours, or `None` if it has 0 or 8 of them.
 pub fn letter_of(arrangement: BlockBits) -> Option<char> {
     static LETTERS: LazyLock<[Option<char>; 512]> = LazyLock::new(|| {
         let mut letters = [None; 512];
@@ -50,12 +51,16 @@ pub fn letter_of(arrangement: BlockBits) -> Option<char> {
     LETTERS[arrangement]
 }
 
-/// An arrangement in each of its rotations and mirror images.
-fn images(example: BlockBits) -> impl Iterator<Item = BlockBits> {
-    (0..8).step_by(2).flat_map(move |turn| {
-        [1, 7].map(|direction| {
+/// Returns an arrangement in each of its rotations and mirror images.
+fn images(example: BlockBits) -> Vec<BlockBits> {
+    let mut images = Vec::new();
+    // A quarter turn moves each neighbour two places round the ring.
+    for turn in (0..8).step_by(2) {
+        // Seven places clockwise is one place anticlockwise, which gives the mirror image.
+        for direction in [1, 7] {
             let live = (0..8).filter(|&place| example & CLOCKWISE[place] != 0);
-            live.map(|place| CLOCKWISE[(place * direction + turn) % 8]).sum()
-        })
-    })
+            images.push(live.map(|place| CLOCKWISE[(place * direction + turn) % 8]).sum());
+        }
+    }
+    images
 }

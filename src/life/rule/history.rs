@@ -1,13 +1,13 @@
-//! The table of a History rule, such as LifeHistory, made from its plain rule. Only a pattern with walls needs one.
+//! Builds the table of a History rule, such as LifeHistory, from its plain rule. Only a pattern with walls needs one.
 //!
-//! The states are Golly's. Odd ones are live: 1 is plain, 3 is marked and 5 has lived since the start. 2 was once
-//! live, 4 is marked and dead, and 6 is a wall, which never changes and kills the live cells beside it.
+//! The states are Golly's. Odd ones are live: 1 is plain, 3 is marked and 5 has lived since the start. 2 was once live,
+//! 4 is marked and dead, and 6 is a wall, which never changes and kills the live cells beside it.
 
 use std::fmt::Write;
 use std::sync::Arc;
 
 use super::Rule;
-use super::table::{CENTRE, FULL};
+use super::table::{BlockBits, CENTRE, FULL};
 use crate::life::Family;
 use crate::life::rule_table::{RuleTable, TREE_INPUTS};
 
@@ -32,8 +32,11 @@ const APPEARANCE: &str = "\
 6 wall
 ";
 
-/// Returns `None` unless `plain` is a rule of two states, without B0, that goes by all eight neighbours and is
-/// spelled with B and S. For the others, Golly's versions do not agree on what a wall does, or no name fits a table.
+/// Returns the History version of `plain`, as a rule table.
+///
+/// Returns `None` unless `plain` has two states, has no B0, uses all eight neighbours and is spelled with B and S. For
+/// other rules, either Golly's versions do not agree on what a wall does, or the spelling cannot serve as a table's
+/// name.
 pub fn with_walls(plain: &Rule) -> Option<Rule> {
     let Family::Block(table) = plain.family() else { return None };
     let spelling = plain.to_string();
@@ -42,7 +45,7 @@ pub fn with_walls(plain: &Rule) -> Option<Rule> {
     }
     let name = format!("{}History", if plain.is_life() { "Life".into() } else { spelling.replace('/', "") });
     let mut tree = TreeWriter { table: &table[..], nodes: Vec::new(), numbers: foldhash::HashMap::default() };
-    tree.node(0, 0, false);
+    tree.node(KnownCells::default());
     let mut text =
         format!("@RULE {name}\n@TREE\nnum_states={STATES}\nnum_neighbors=8\nnum_nodes={}\n", tree.nodes.len());
     for node in &tree.nodes {
@@ -52,43 +55,63 @@ pub fn with_walls(plain: &Rule) -> Option<Rule> {
     Some(Arc::new(RuleTable::parse(&name, &text).expect("the tree is valid")).into())
 }
 
+/// What a path from the root of the tree has found out about the block.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+struct KnownCells {
+    /// The number of cells that have been asked about.
+    count: usize,
+    /// Which of those cells are live.
+    live: BlockBits,
+    /// Whether any of the neighbours among them is a wall.
+    has_wall: bool,
+}
+
+/// Writes the nodes of a `@TREE`, each after its children.
 struct TreeWriter<'a> {
-    /// Whether the middle cell of each block lives next.
+    /// The plain rule's transition table.
     table: &'a [bool],
-    /// The lines of the `@TREE`.
+    /// The line of each node that has been written.
     nodes: Vec<String>,
-    numbers: foldhash::HashMap<(usize, usize, bool), usize>,
+    /// The number of each node that has been written, which is its index in `nodes`.
+    numbers: foldhash::HashMap<KnownCells, usize>,
 }
 
 impl TreeWriter<'_> {
-    /// The number of the node that is reached after `asked` neighbours, of which `block` holds the live ones.
-    fn node(&mut self, asked: usize, block: usize, has_wall: bool) -> usize {
-        if let Some(&number) = self.numbers.get(&(asked, block, has_wall)) {
+    /// Returns the number of the node that `known` leads to, and writes that node and its descendants if they are new.
+    fn node(&mut self, known: KnownCells) -> usize {
+        if let Some(&number) = self.numbers.get(&known) {
             return number;
         }
-        let level = TREE_INPUTS.len() - asked;
-        let bit = (FULL + 1) >> (TREE_INPUTS[asked] + 1);
+        let level = TREE_INPUTS.len() - known.count;
+        // The tree numbers the cells from the north-west, which is the highest bit of a block.
+        let bit = (FULL + 1) >> (TREE_INPUTS[known.count] + 1);
         let mut line = level.to_string();
         for state in 0..STATES {
-            let block = block | (state % 2 * bit);
-            let entry = match bit {
-                CENTRE => next_state(state, self.table[block], has_wall),
-                _ => self.node(asked + 1, block, has_wall || state == WALL),
+            let live = if state % 2 == 1 { known.live | bit } else { known.live };
+            // The middle cell is asked about last, so its entries are states instead of nodes.
+            let entry = if bit == CENTRE {
+                self.next_state(state, KnownCells { live, ..known })
+            } else {
+                self.node(KnownCells { count: known.count + 1, live, has_wall: known.has_wall || state == WALL })
             };
             line += &format!(" {entry}");
         }
+        let number = self.nodes.len();
         self.nodes.push(line);
-        self.numbers.insert((asked, block, has_wall), self.nodes.len() - 1);
-        self.nodes.len() - 1
+        self.numbers.insert(known, number);
+        number
     }
-}
 
-fn next_state(state: usize, lives_by_rule: bool, has_wall: bool) -> usize {
-    match state {
-        0 | 2 if lives_by_rule => 1,
-        4 if lives_by_rule => 3,
-        1 if has_wall || !lives_by_rule => 2,
-        3 | 5 if has_wall || !lives_by_rule => 4,
-        _ => state,
+    /// Returns the next state of a middle cell that is in `state`, given its whole block.
+    fn next_state(&self, state: usize, block: KnownCells) -> usize {
+        let lives_by_rule = self.table[block.live];
+        let dies = block.has_wall || !lives_by_rule;
+        match state {
+            0 | 2 if lives_by_rule => 1,
+            4 if lives_by_rule => 3,
+            1 if dies => 2,
+            3 | 5 if dies => 4,
+            _ => state,
+        }
     }
 }

@@ -9,9 +9,10 @@ use crate::life::Topology;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RuleLine {
     pub rule: Rule,
-    /// It is the plane if there is no suffix.
+    /// The surface that the suffix describes, or the plane if there is no suffix.
     pub topology: Topology,
-    /// It was named like LifeHistory or LifeSuper, whose odd states are live and even ones dead.
+    /// Whether the text named a History or a Super rule, such as LifeHistory or LifeSuper. In those, the odd states are
+    /// live and the even ones are dead, and `rule` is the underlying rule of two states.
     pub has_history: bool,
 }
 
@@ -28,7 +29,8 @@ impl fmt::Display for RuleLine {
 }
 
 impl RuleLine {
-    /// `find_rule` gets what comes before the suffix, unless that is a History or a Super rule.
+    /// Parses a rule and its suffix. `find_rule` turns the text before the suffix into a rule, but is not called for a
+    /// History or a Super rule.
     pub fn parse_with(text: &str, find_rule: impl FnOnce(&str) -> Result<Rule, RuleError>) -> Result<Self, RuleError> {
         match Self::flattened(text) {
             Some(rule) => Ok(Self { has_history: true, ..Self::with_suffix_of(text, rule)? }),
@@ -36,12 +38,12 @@ impl RuleLine {
         }
     }
 
-    /// What comes before the suffix.
+    /// Returns the text before the suffix.
     pub fn name_in(text: &str) -> &str {
         text.split(':').next().unwrap_or(text).trim()
     }
 
-    /// For a caller that already has the rule which `text` names.
+    /// Parses only the suffix of `text`, for a caller that already has the rule which `text` names.
     pub fn with_suffix_of(text: &str, rule: Rule) -> Result<Self, RuleError> {
         let text = text.trim();
         let suffix = text.split_once(':').map_or("", |(_, suffix)| suffix);
@@ -49,12 +51,16 @@ impl RuleLine {
         Ok(Self { rule, topology, has_history: false })
     }
 
-    /// The rule of two states that a History or a Super rule is read as.
+    /// Returns the rule of two states that a History or a Super rule is read as, or `None` if `text` names no such
+    /// rule.
     pub fn flattened(text: &str) -> Option<Rule> {
         let name = Self::name_in(text);
         ["History", "Super"].into_iter().find_map(|ending| {
             let (base, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
-            let rule: Rule = end.eq_ignore_ascii_case(ending).then(|| base.parse().ok())??;
+            if !end.eq_ignore_ascii_case(ending) {
+                return None;
+            }
+            let rule: Rule = base.parse().ok()?;
             (rule.states() == 2 && matches!(rule.family(), Family::Block(_))).then_some(rule)
         })
     }

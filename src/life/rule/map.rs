@@ -1,4 +1,4 @@
-//! MAP rules: the table itself, in base 64.
+//! Parses MAP rules, which spell out the whole transition table in base 64.
 
 use base64::Engine;
 use base64::alphabet::STANDARD;
@@ -8,25 +8,23 @@ use super::table::{CENTRE, Neighbourhood, ParsedRule, parse_states};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(&STANDARD, NO_PAD.with_decode_allow_trailing_bits(true));
 
-/// Text that starts with MAP in capitals always is one. In other letter cases it must be too long for a rule's name.
+/// The number of base 64 digits in the table of each neighbourhood.
+const TABLE_LENGTHS: [(usize, Neighbourhood); 3] =
+    [(86, Neighbourhood::Moore), (22, Neighbourhood::Hexagonal), (6, Neighbourhood::VonNeumann)];
+
+/// The minimum length of a MAP rule whose "MAP" is not in capitals. Shorter text could be a rule's name.
+const MIN_LENGTH_IN_OTHER_CASE: usize = 25;
+
+/// Returns whether `text` is meant as a MAP rule.
 pub fn is_map(text: &str) -> bool {
-    text.starts_with("MAP") || text.len() >= 25 && text.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("map"))
+    let starts_with_map_in_any_case = text.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("map"));
+    text.starts_with("MAP") || starts_with_map_in_any_case && text.len() >= MIN_LENGTH_IN_OTHER_CASE
 }
 
-/// `text` is what follows the word MAP.
+/// Parses the text that follows the word MAP.
 pub fn parse(text: &str) -> Result<ParsedRule, String> {
-    let kinds = [(86, Neighbourhood::Moore), (22, Neighbourhood::Hexagonal), (6, Neighbourhood::VonNeumann)];
-    // A slash is also a digit of base 64, so it starts a number of states only if it follows a whole table.
-    let fits = |&(length, neighbourhood): &(usize, Neighbourhood)| {
-        let (digits, rest) = text.split_at_checked(length)?;
-        let rest = rest.trim_start_matches('=');
-        let states = if rest.is_empty() { "2" } else { rest.strip_prefix('/').filter(|states| states.len() <= 3)? };
-        Some((digits, neighbourhood, states))
-    };
-    let (digits, neighbourhood, states) = kinds
-        .iter()
-        .find_map(fits)
-        .ok_or("MAP takes 86 characters of base 64 (22 for hexagonal, 6 for von Neumann)")?;
+    let MapParts { digits, neighbourhood, states } =
+        split(text).ok_or("MAP takes 86 characters of base 64 (22 for hexagonal, 6 for von Neumann)")?;
     let bytes = BASE64.decode(digits).map_err(|_| "MAP takes only letters, digits, + and /")?;
     let states = parse_states(states)?;
 
@@ -39,7 +37,33 @@ pub fn parse(text: &str) -> Result<ParsedRule, String> {
     Ok(ParsedRule { table, states, spelling: format!("MAP{}{suffix}", BASE64.encode(&bytes)) })
 }
 
-/// The bits of a block that make up an index into the table, from the index's top bit down.
+struct MapParts<'a> {
+    /// The table, in base 64.
+    digits: &'a str,
+    neighbourhood: Neighbourhood,
+    states: &'a str,
+}
+
+/// Splits the text after MAP into the table and the number of states. Returns `None` if the table's length fits no
+/// neighbourhood.
+fn split(text: &str) -> Option<MapParts<'_>> {
+    for (length, neighbourhood) in TABLE_LENGTHS {
+        let Some((digits, rest)) = text.split_at_checked(length) else { continue };
+        let rest = rest.trim_start_matches('=');
+        if rest.is_empty() {
+            return Some(MapParts { digits, neighbourhood, states: "2" });
+        }
+        // A slash is also a digit of base 64, so it starts a number of states only if it follows a whole table.
+        if let Some(states) = rest.strip_prefix('/')
+            && states.len() <= 3
+        {
+            return Some(MapParts { digits, neighbourhood, states });
+        }
+    }
+    None
+}
+
+/// Returns the positions of the block's bits that make up an index into the table, from the index's top bit down.
 fn index_places(neighbourhood: Neighbourhood) -> Vec<usize> {
     /// Golly reads a hexagonal block from the bottom up: south, south-east, west, centre, east, north-west, north.
     const HEXAGONAL: [usize; 7] = [1, 0, 5, 4, 3, 8, 7];

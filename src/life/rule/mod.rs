@@ -1,4 +1,4 @@
-//! Rules, and their spellings. `rule_table` reads those that come from files.
+//! Rules, and the notations that they are written in. The rules that come from files are read by `rule_table`.
 
 mod counts;
 mod definition;
@@ -6,6 +6,7 @@ mod hensel;
 mod hexagonal;
 mod history;
 mod larger;
+mod larger_notation;
 mod line;
 mod map;
 mod names;

@@ -3,7 +3,7 @@
 /// A rule that has a name.
 pub struct NamedRule {
     pub name: &'static str,
-    /// In its canonical form.
+    /// The rule's canonical spelling.
     pub spelling: &'static str,
     other_names: &'static [&'static str],
 }
@@ -86,13 +86,15 @@ pub const NAMED_RULES: &[NamedRule] = &[
     named("Rule 110", "W110", &[]),
 ];
 
-/// The spelling of the rule with this name. Case, blanks and punctuation do not matter.
+/// Returns the spelling of the rule with this name, if there is one. Case, blanks and punctuation other than a slash do
+/// not matter.
 pub fn spelling_of(name: &str) -> Option<&'static str> {
-    let plain = |text: &str| -> String {
+    let normalise = |text: &str| -> String {
         text.chars().filter(|&c| c.is_alphanumeric() || c == '/').flat_map(char::to_lowercase).collect()
     };
-    let wanted = plain(name);
-    let is_wanted = |rule: &&NamedRule| rule.other_names.iter().chain([&rule.name]).any(|name| plain(name) == wanted);
+    let wanted = normalise(name);
+    let is_wanted =
+        |rule: &&NamedRule| rule.other_names.iter().chain([&rule.name]).any(|name| normalise(name) == wanted);
     NAMED_RULES.iter().find(is_wanted).map(|rule| rule.spelling)
 }
 

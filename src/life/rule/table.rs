@@ -6,7 +6,7 @@ pub type BlockBits = usize;
 pub const CENTRE: BlockBits = 16;
 pub const FULL: BlockBits = 511;
 
-/// Whether a cell is live next, for each block of live cells.
+/// For each `BlockBits` value, whether the middle cell is live in the next generation.
 pub type TransitionTable = [bool; 512];
 
 /// The cells of the block that count as neighbours.
@@ -18,6 +18,7 @@ pub enum Neighbourhood {
 }
 
 impl Neighbourhood {
+    /// Returns the mask of the neighbours, which leaves out the middle cell.
     pub fn cells(self) -> BlockBits {
         match self {
             Self::Moore => 0b111_101_111,
@@ -31,7 +32,7 @@ impl Neighbourhood {
 pub struct ParsedRule {
     pub table: TransitionTable,
     pub states: u16,
-    /// As Golly writes it.
+    /// The rule's canonical text, as Golly writes it.
     pub spelling: String,
 }
 

@@ -1,4 +1,4 @@
-//! `RuleTable`: all that a `.rule` file says.
+//! `RuleTable`, the parsed contents of a `.rule` file.
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -8,25 +8,27 @@ use super::sections::{self, TableError};
 use super::tree::RuleTree;
 use super::{table_section, tree_section};
 
+/// The name and the text of each table that is compiled into the program.
 const BUILT_IN: [(&str, &str); 2] =
     [("WireWorld", include_str!("WireWorld.rule")), ("Langtons-Ant", include_str!("Langtons-Ant.rule"))];
 
 pub struct RuleTable {
-    /// It is fit for a pattern file's header.
+    /// The name by which patterns refer to the rule. It has only characters that a pattern file's header can hold.
     pub name: String,
-    /// What its `@RULE` line calls it, which differs if the file has been renamed.
+    /// The name on the `@RULE` line. It differs from `name` if the file has been renamed.
     pub declared_name: Option<String>,
     pub tree: Arc<RuleTree>,
     /// See `RuleTree::by_count`.
     pub by_count: Option<Vec<[u8; 9]>>,
     pub colours: Arc<StateColours>,
-    /// For each state.
+    /// The name of each state, where `@NAMES` gives one.
     pub state_names: Vec<Option<String>>,
-    /// The file itself, for snapshots to carry.
+    /// The whole text of the file, which snapshots store.
     pub text: String,
-    /// Where it was read from.
+    /// The `.rule` file that the table was read from, if there is one.
     pub path: Option<PathBuf>,
-    /// Whether it stood in a pattern file. RLE then carries it on, since it may be nowhere else.
+    /// Whether the table was embedded in a pattern file. If so, a saved RLE file embeds it too, since it may exist
+    /// nowhere else.
     pub is_embedded: bool,
 }
 
@@ -39,7 +41,8 @@ impl PartialEq for RuleTable {
 impl Eq for RuleTable {}
 
 impl RuleTable {
-    /// It is called `name`, unless no pattern could refer to that: then its `@RULE` line names it.
+    /// Parses the text of a `.rule` file. The table is called `name`, unless that has characters which a pattern could
+    /// not use to refer to it. In that case it takes the name on its `@RULE` line.
     pub fn parse(name: &str, text: &str) -> Result<Self, TableError> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let sections = sections::split(&text);
@@ -49,16 +52,19 @@ impl RuleTable {
             Some(section) => tree_section::read(section)?,
             None => return Err(TableError::NoRule),
         };
-        let own_name = find("@RULE").and_then(|section| section.heading.text.split_whitespace().nth(1));
-        let is_plain = |name: &&str| {
-            name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_+.".contains(c))
+        let declared_name = find("@RULE").and_then(|section| section.heading.text.split_whitespace().nth(1));
+        let name = if is_valid_name(name) {
+            name
+        } else if let Some(declared) = declared_name
+            && is_valid_name(declared)
+        {
+            declared
+        } else {
+            return Err(TableError::Whole("a rule's name has only letters, digits, - and _; rename the file".into()));
         };
-        let name = [name].into_iter().chain(own_name).find(is_plain).ok_or_else(|| {
-            TableError::Whole("a rule's name has only letters, digits, - and _; rename the file".into())
-        })?;
         Ok(Self {
             name: name.into(),
-            declared_name: own_name.map(Into::into),
+            declared_name: declared_name.map(Into::into),
             colours: Arc::new(StateColours::read(find("@COLORS"), tree.states)),
             state_names: state_names(find("@NAMES"), tree.states),
             by_count: tree.by_count(),
@@ -69,14 +75,23 @@ impl RuleTable {
         })
     }
 
-    /// Whether a pattern that names its rule so means this table.
+    /// Returns whether a pattern that gives `name` as its rule means this table.
     pub fn has_name(&self, name: &str) -> bool {
-        self.declared_name.iter().chain([&self.name]).any(|own| own.eq_ignore_ascii_case(name))
+        self.name.eq_ignore_ascii_case(name)
+            || self.declared_name.as_ref().is_some_and(|declared| declared.eq_ignore_ascii_case(name))
     }
 
+    /// Returns the built-in table with exactly this name, if there is one. Each is parsed when it is first needed.
     pub fn built_in(name: &str) -> Option<Arc<Self>> {
         static TABLES: [OnceLock<Arc<RuleTable>>; BUILT_IN.len()] = [const { OnceLock::new() }; BUILT_IN.len()];
-        let ((name, text), table) = BUILT_IN.iter().zip(&TABLES).find(|((known, _), _)| *known == name)?;
-        Some(table.get_or_init(|| Arc::new(Self::parse(name, text).expect("a built-in table is valid"))).clone())
+        let index = BUILT_IN.iter().position(|&(known, _)| known == name)?;
+        let (_, text) = BUILT_IN[index];
+        let parse = || Arc::new(Self::parse(name, text).expect("a built-in table is valid"));
+        Some(TABLES[index].get_or_init(parse).clone())
     }
+}
+
+/// Returns whether a pattern file's header could use `name` to refer to a table.
+fn is_valid_name(name: &str) -> bool {
+    name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "-_+.".contains(c))
 }

@@ -1,4 +1,5 @@
-//! Golly's `.rule` files. Both a `@TABLE` and a `@TREE` become a `RuleTree`, which is all that the engines know.
+//! Reads Golly's `.rule` files. Both a `@TABLE` and a `@TREE` become a `RuleTree`, which is the only form that the
+//! engines use.
 
 mod appearance;
 mod expansion;

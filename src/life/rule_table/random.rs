@@ -1,4 +1,4 @@
-//! Random tables for the tests, which also know their own answers without a tree.
+//! Random rule tables for the tests. Each can also compute next states straight from its transitions, without a tree.
 
 use std::sync::Arc;
 
@@ -23,11 +23,11 @@ enum Term {
 pub struct RandomTable {
     pub states: u16,
     neighbourhood: &'static str,
-    /// Clockwise, as places in the 3x3 block.
+    /// The neighbours' numbers in the 3x3 block, clockwise.
     neighbours: &'static [usize],
     symmetry: &'static str,
     variables: Vec<Vec<u8>>,
-    /// The middle, the neighbours and the result.
+    /// Each transition lists the middle cell, the neighbours and the result.
     transitions: Vec<Vec<Term>>,
 }
 
@@ -60,7 +60,7 @@ impl RandomTable {
         })
     }
 
-    /// One that goes only by the number of neighbours in state 1, as WireWorld does.
+    /// Generates tables that depend only on a cell's state and its number of neighbours in state 1, as WireWorld does.
     pub fn counting() -> impl Strategy<Value = Self> {
         (2..=4u8).prop_flat_map(|states| vec(0..states, 9 * usize::from(states))).prop_map(|mut results| {
             results[0] = 0;
@@ -97,7 +97,8 @@ impl RandomTable {
         Arc::new(RuleTable::parse("Random", &text).unwrap()).into()
     }
 
-    /// The results that the first matching transition allows. It has several if its images bind a variable differently.
+    /// Returns the results that the first matching transition allows. There are several if the transition's images bind
+    /// a variable differently.
     pub fn next_states(&self, block: &[u8; 9]) -> Vec<u8> {
         let images = self.images(self.neighbours.iter().map(|&cell| block[cell]).collect());
         let results = |terms: &Vec<Term>| -> Vec<u8> {
@@ -106,6 +107,7 @@ impl RandomTable {
         self.transitions.iter().map(results).find(|results| !results.is_empty()).unwrap_or(vec![block[4]])
     }
 
+    /// Returns a transition's result if it matches `cells`, which are the middle cell and then the neighbours.
     fn result(&self, terms: &[Term], cells: &[u8]) -> Option<u8> {
         let value = |term: Term| match term {
             Term::State(state) => state,
@@ -116,6 +118,7 @@ impl RandomTable {
         matches.then(|| value(terms[cells.len()]))
     }
 
+    /// Returns the images of a ring of neighbours under the table's symmetry.
     fn images(&self, ring: Vec<u8>) -> Vec<Vec<u8>> {
         let count = ring.len();
         let mut images = vec![ring];
@@ -138,7 +141,7 @@ impl RandomTable {
     }
 }
 
-/// Tables and cells keep to a few states, so that transitions often match.
+/// Returns the few states that random tables and cells use. With only a few, transitions often match.
 pub fn common_states(states: u16) -> Vec<u8> {
     [0, 1, states / 2, states - 1].map(|state| state as u8).into()
 }

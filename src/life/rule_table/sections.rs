@@ -10,6 +10,7 @@ pub enum TableError {
     Whole(String),
 }
 
+/// A line of the file, without its comment and the blanks round it. Lines are numbered from 1.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
     pub number: usize,
@@ -25,7 +26,7 @@ impl<'a> Line<'a> {
         words(self.text)
     }
 
-    /// The value of `key: value` or `key = value`, for any of these keys.
+    /// Returns the value if the line is `key: value` or `key = value`, for any of these keys in any letter case.
     pub fn value_of(self, keys: &[&str]) -> Option<&'a str> {
         let (key, value) = self.text.split_once([':', '='])?;
         keys.iter().any(|known| key.trim().eq_ignore_ascii_case(known)).then(|| value.trim())
@@ -37,6 +38,7 @@ impl<'a> Line<'a> {
     }
 }
 
+/// Splits `text` at blanks, commas, semicolons and colons.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|next: char| next.is_whitespace() || ",;:".contains(next)).filter(|word| !word.is_empty())
 }
@@ -53,8 +55,10 @@ impl Section<'_> {
     }
 }
 
-/// `text` has only `\n` between its lines. Whatever is above the first section is left out.
+/// Splits a file into its sections, leaving out empty lines and anything above the first section. The lines of `text`
+/// must end in `\n` alone.
 pub fn split(text: &str) -> Vec<Section<'_>> {
+    /// The markup that may surround a rule which was copied from a forum post.
     const FORUM_MARKUP: [&str; 3] = ["```", "[code]", "[/code]"];
     let mut sections: Vec<Section<'_>> = Vec::new();
     for (number, text) in (1..).zip(text.split('\n')) {
@@ -63,7 +67,9 @@ pub fn split(text: &str) -> Vec<Section<'_>> {
         let line = Line { number, text: text.trim() };
         if line.text.starts_with('@') {
             sections.push(Section { heading: line, lines: Vec::new() });
-        } else if let Some(section) = sections.last_mut().filter(|_| !line.text.is_empty()) {
+        } else if let Some(section) = sections.last_mut()
+            && !line.text.is_empty()
+        {
             section.lines.push(line);
         }
     }

@@ -2,97 +2,168 @@
 
 use foldhash::HashMap;
 
-use super::expansion::{Expansion, SetId, TooLarge};
+use super::expansion::{Expansion, NeighbourOrder, SetId, TooLarge};
 use super::sections::{Line, Section, TableError, words};
 use super::tree::{CENTRE, RuleTree};
 
-/// Each has its cells in the order of a transition, and its symmetries but for `none` and `permute`.
-const NEIGHBOURHOODS: [(&str, &[usize], &[&str]); 4] = [
-    ("vonNeumann", &[1, 5, 7, 3], &["rotate4", "rotate4reflect", "reflect_horizontal"]),
-    (
-        "Moore",
-        &[1, 2, 5, 8, 7, 6, 3, 0],
-        &["rotate4", "rotate8", "rotate4reflect", "rotate8reflect", "reflect_horizontal"],
-    ),
-    ("hexagonal", &[1, 5, 8, 7, 3, 0], &["rotate2", "rotate3", "rotate6", "rotate6reflect"]),
-    ("oneDimensional", &[3, 5], &["reflect"]),
+struct TableNeighbourhood {
+    name: &'static str,
+    /// The neighbours' numbers in the 3x3 block, in the order in which a transition lists them.
+    cells: &'static [usize],
+    /// The symmetries that it allows besides `none` and `permute`.
+    symmetries: &'static [&'static str],
+}
+
+const NEIGHBOURHOODS: &[TableNeighbourhood] = &[
+    TableNeighbourhood {
+        name: "vonNeumann",
+        cells: &[1, 5, 7, 3],
+        symmetries: &["rotate4", "rotate4reflect", "reflect_horizontal"],
+    },
+    TableNeighbourhood {
+        name: "Moore",
+        cells: &[1, 2, 5, 8, 7, 6, 3, 0],
+        symmetries: &["rotate4", "rotate8", "rotate4reflect", "rotate8reflect", "reflect_horizontal"],
+    },
+    TableNeighbourhood {
+        name: "hexagonal",
+        cells: &[1, 5, 8, 7, 3, 0],
+        symmetries: &["rotate2", "rotate3", "rotate6", "rotate6reflect"],
+    },
+    TableNeighbourhood { name: "oneDimensional", cells: &[3, 5], symmetries: &["reflect"] },
 ];
 
+// The accepted spellings of each setting's key. Error messages use the first.
+const STATES_KEYS: &[&str] = &["n_states", "num_states"];
+const NEIGHBOURHOOD_KEYS: &[&str] = &["neighborhood", "neighbourhood"];
+const SYMMETRY_KEYS: &[&str] = &["symmetries"];
+
 pub fn read(section: &Section<'_>) -> Result<RuleTree, TableError> {
-    let setting = |keys: &[&str]| section.lines.iter().find_map(|&line| Some((line, line.value_of(keys)?)));
-    let keys: [&[&str]; 3] = [&["n_states", "num_states"], &["neighborhood", "neighbourhood"], &["symmetries"]];
-    let [states, neighbourhood, symmetry] = keys.map(|keys| {
-        setting(keys).ok_or_else(|| section.heading.error(format!("the table has no line for {}", keys[0])))
-    });
-    let settings = [states?, neighbourhood?, symmetry?];
-    let states = settings[0].0.number_of_states(settings[0].1)?;
-    let (line, name) = settings[1];
-    let is_named = |known: &str| known.eq_ignore_ascii_case(&name.replace(' ', ""));
-    let (_, cells, symmetries) = NEIGHBOURHOODS.iter().find(|(known, ..)| is_named(known)).ok_or_else(|| {
-        line.error(format!("the neighborhood is vonNeumann, Moore, hexagonal or oneDimensional, not {name:?}"))
-    })?;
-    let line = settings[2].0;
-    let symmetry = settings[2].1.to_ascii_lowercase();
-    if !["none", "permute"].iter().chain(*symmetries).any(|known| *known == symmetry) {
-        let known = symmetries.join(", ");
-        return Err(line.error(format!("the symmetries of {name} are none, {known} and permute, not {symmetry:?}")));
+    let table = TableSection::parse(section)?;
+    let neighbours = table.cells.len();
+    let round_the_cell: Vec<usize> = (0..neighbours).collect();
+    let mut tree = table.expand(&round_the_cell)?;
+    // A tree must remember the value of each bound variable until it meets that variable again. So if going round the
+    // cell makes the tree too large, a second attempt asks about each neighbour together with the one opposite.
+    if tree.is_err() && table.symmetry != "permute" {
+        let half = neighbours / 2;
+        let by_opposites: Vec<usize> = (0..half).flat_map(|place| [place, place + half]).collect();
+        tree = table.expand(&by_opposites)?;
+    }
+    tree.map_err(|error| section.heading.error(error))
+}
+
+/// A `@TABLE` whose settings have been read and checked.
+struct TableSection<'a> {
+    states: usize,
+    /// The `cells` of the table's neighbourhood.
+    cells: &'static [usize],
+    /// The name of the symmetry, in lower case.
+    symmetry: String,
+    /// The lines that hold variables and transitions.
+    body: Vec<Line<'a>>,
+}
+
+impl<'a> TableSection<'a> {
+    fn parse(section: &Section<'a>) -> Result<Self, TableError> {
+        let (states_line, states) = find_setting(section, STATES_KEYS)?;
+        let (neighbourhood_line, name) = find_setting(section, NEIGHBOURHOOD_KEYS)?;
+        let (symmetry_line, symmetry) = find_setting(section, SYMMETRY_KEYS)?;
+
+        let states = states_line.number_of_states(states)?;
+        let without_blanks = name.replace(' ', "");
+        let found = NEIGHBOURHOODS.iter().find(|known| known.name.eq_ignore_ascii_case(&without_blanks));
+        let Some(neighbourhood) = found else {
+            let cause = format!("the neighborhood is vonNeumann, Moore, hexagonal or oneDimensional, not {name:?}");
+            return Err(neighbourhood_line.error(cause));
+        };
+        let symmetry = symmetry.to_ascii_lowercase();
+        if !["none", "permute"].iter().chain(neighbourhood.symmetries).any(|known| *known == symmetry) {
+            let known = neighbourhood.symmetries.join(", ");
+            let cause = format!("the symmetries of {name} are none, {known} and permute, not {symmetry:?}");
+            return Err(symmetry_line.error(cause));
+        }
+
+        let setting_lines = [states_line.number, neighbourhood_line.number, symmetry_line.number];
+        let mut body = Vec::new();
+        for &line in &section.lines {
+            if setting_lines.contains(&line.number) {
+                continue;
+            }
+            if [STATES_KEYS, NEIGHBOURHOOD_KEYS, SYMMETRY_KEYS].iter().any(|keys| line.value_of(keys).is_some()) {
+                return Err(line.error("this setting comes twice"));
+            }
+            body.push(line);
+        }
+        Ok(Self { states, cells: neighbourhood.cells, symmetry, body })
     }
 
-    let is_setting = |line: &Line<'_>| settings.iter().any(|(own, _)| own.number == line.number);
-    let lines: Vec<Line<'_>> = section.lines.iter().copied().filter(|line| !is_setting(line)).collect();
-    if let Some(line) = lines.iter().find(|line| keys.iter().any(|keys| line.value_of(keys).is_some())) {
-        return Err(line.error("this setting comes twice"));
-    }
-    let expand = |asking_order: &[usize]| {
+    /// Builds a tree that asks about the middle cell, and then about the neighbours in `asking_order`, which holds
+    /// indices into `cells`. The outer error is a fault in a line. The inner one means that the tree is too large in
+    /// this order.
+    fn expand(&self, asking_order: &[usize]) -> Result<Result<RuleTree, TooLarge>, TableError> {
+        let neighbours = self.cells.len();
         let reorder = |image: Vec<usize>| asking_order.iter().map(|&place| image[place]).collect();
+        let order = if self.symmetry == "permute" { NeighbourOrder::Any } else { NeighbourOrder::Fixed };
         let mut reader = TableReader {
-            states,
-            orders: orders(&symmetry, cells.len()).into_iter().map(reorder).collect(),
+            states: self.states,
+            images: symmetry_images(&self.symmetry, neighbours).into_iter().map(reorder).collect(),
             variables: HashMap::default(),
-            expansion: Expansion::new(states, cells.len(), symmetry == "permute"),
+            expansion: Expansion::new(self.states, neighbours, order),
         };
-        for &line in &lines {
+        for &line in &self.body {
             let read = match line.text.split_once(char::is_whitespace) {
                 Some((first, rest)) if first.eq_ignore_ascii_case("var") => reader.add_variable(rest),
                 _ => reader.add_transition(line),
             };
             read.map_err(|cause| line.error(cause))?;
         }
-        let inputs = [CENTRE].into_iter().chain(asking_order.iter().map(|&place| cells[place])).collect();
-        Ok::<_, TableError>(reader.expansion.into_tree(inputs))
-    };
-    // A tree must remember each bound variable until it meets that again. So where going round the cell is too much,
-    // it asks each neighbour together with the one opposite.
-    let half = cells.len() / 2;
-    let round_the_cell: Vec<usize> = (0..cells.len()).collect();
-    let by_opposites: Vec<usize> = (0..half).flat_map(|place| [place, place + half]).collect();
-    let tree = match expand(&round_the_cell)? {
-        Err(TooLarge) if symmetry != "permute" => expand(&by_opposites)?,
-        first_try => first_try,
-    };
-    tree.map_err(|error| section.heading.error(error))
+        let mut inputs = vec![CENTRE];
+        inputs.extend(asking_order.iter().map(|&place| self.cells[place]));
+        Ok(reader.expansion.into_tree(inputs))
+    }
 }
 
-/// For each image of a transition under a symmetry, where each of its neighbours comes from.
-fn orders(symmetry: &str, neighbours: usize) -> Vec<Vec<usize>> {
-    let turns = symmetry.strip_prefix("rotate").map_or(1, |rest| usize::from(rest.as_bytes()[0] - b'0'));
+/// Returns the first line that sets one of `keys`, and the value that it gives.
+fn find_setting<'a>(section: &Section<'a>, keys: &[&str]) -> Result<(Line<'a>, &'a str), TableError> {
+    for &line in &section.lines {
+        if let Some(value) = line.value_of(keys) {
+            return Ok((line, value));
+        }
+    }
+    Err(section.heading.error(format!("the table has no line for {}", keys[0])))
+}
+
+/// Returns the rotated and mirrored images that a transition has under a symmetry. An image lists, for each neighbour,
+/// which of the transition's conditions applies to it. `permute` has only one image, since `Expansion` handles it.
+fn symmetry_images(symmetry: &str, neighbours: usize) -> Vec<Vec<usize>> {
+    let turns = match symmetry.strip_prefix("rotate") {
+        Some(rest) => usize::from(rest.as_bytes()[0] - b'0'),
+        None => 1,
+    };
     let turned = |turn: usize| (0..neighbours).map(move |place| (place + turn * neighbours / turns) % neighbours);
-    // A mirror keeps the first neighbour, which is north, except in one dimension.
-    let axis = if neighbours == 2 { 1 } else { neighbours };
-    let mirrored = |turn: usize| turned(turn).map(|place| (axis - place) % neighbours).collect();
-    let mirrors = if symmetry.contains("reflect") { turns } else { 0 };
-    (0..turns).map(|turn| turned(turn).collect()).chain((0..mirrors).map(mirrored)).collect()
+    let mut images: Vec<Vec<usize>> = (0..turns).map(|turn| turned(turn).collect()).collect();
+    if symmetry.contains("reflect") {
+        // A mirror keeps the first neighbour, which is north, in place. In one dimension it swaps the two neighbours.
+        let axis = if neighbours == 2 { 1 } else { neighbours };
+        for turn in 0..turns {
+            images.push(turned(turn).map(|place| (axis - place) % neighbours).collect());
+        }
+    }
+    images
 }
 
+/// Reads variables and transitions into an `Expansion`.
 struct TableReader<'a> {
     states: usize,
-    orders: Vec<Vec<usize>>,
+    /// The result of `symmetry_images`, with the neighbours in the order in which the tree asks about them.
+    images: Vec<Vec<usize>>,
     variables: HashMap<&'a str, SetId>,
     expansion: Expansion,
 }
 
 impl<'a> TableReader<'a> {
-    /// `text` is like `a={0,1,b}`.
+    /// Defines a variable from the text after `var`, such as `a={0,1,b}`.
     fn add_variable(&mut self, text: &'a str) -> Result<(), String> {
         let misspelled = "a variable is written var a={0,1,2}";
         // Golly does not need the `=`, and one of its own tables lacks it.
@@ -109,18 +180,24 @@ impl<'a> TableReader<'a> {
         Ok(())
     }
 
+    /// Returns the set of states that a variable's name or a state's number stands for.
     fn set_of(&self, word: &str) -> Result<SetId, String> {
-        match (self.variables.get(word), word.parse::<u64>()) {
-            (Some(&set), _) => Ok(set),
-            (None, Ok(state)) if state < self.states as u64 => Ok(SetId::of_state(state as u8)),
-            (None, Ok(state)) => Err(format!("there is no state {state}, since n_states is {}", self.states)),
-            (None, Err(_)) => Err(format!("{word:?} is neither a state nor a variable that was defined above")),
+        if let Some(&set) = self.variables.get(word) {
+            return Ok(set);
+        }
+        match word.parse::<u64>() {
+            Ok(state) if state < self.states as u64 => Ok(SetId::of_state(state as u8)),
+            Ok(state) => Err(format!("there is no state {state}, since n_states is {}", self.states)),
+            Err(_) => Err(format!("{word:?} is neither a state nor a variable that was defined above")),
         }
     }
 
+    /// Adds the transition on a line, which lists the middle cell, its neighbours and the result.
     fn add_transition(&mut self, line: Line<'a>) -> Result<(), String> {
-        let (mut words, wanted): (Vec<&str>, _) = (line.words().collect(), self.orders[0].len() + 2);
-        // With few states, the commas may be left out.
+        let mut words: Vec<&str> = line.words().collect();
+        let neighbours = self.images[0].len();
+        let wanted = neighbours + 2;
+        // If every state is a single digit, the commas may be left out.
         if let [word] = words[..]
             && self.states <= 10
             && word.bytes().all(|byte| byte.is_ascii_digit())
@@ -128,7 +205,6 @@ impl<'a> TableReader<'a> {
             words = (0..word.len()).map(|place| &word[place..=place]).collect();
         }
         if words.len() != wanted {
-            let neighbours = wanted - 2;
             let found = words.len();
             return Err(format!(
                 "a transition is a cell, {neighbours} neighbours and a result, but this has {found} in all"
@@ -142,19 +218,26 @@ impl<'a> TableReader<'a> {
         Ok(self.bind_variables(&words, &sets)?)
     }
 
-    /// A variable that comes twice in a line has one value, so the line stands for one transition with each.
+    /// Adds the transitions that a line stands for. A variable that comes more than once in the line has the same value
+    /// everywhere, so each of its values gives a separate transition. `sets` holds the states that each word allows.
     fn bind_variables(&mut self, words: &[&str], sets: &[SetId]) -> Result<(), TooLarge> {
-        let is_open = |&place: &usize| sets[place].only_state().is_none() && words[place + 1..].contains(&words[place]);
-        let Some(first) = (0..words.len()).find(is_open) else {
-            let [centre, ref neighbours @ .., output] = *sets else { unreachable!("the length was checked") };
-            let output = output.only_state().expect("the result is bound by now");
-            return self.orders.iter().try_for_each(|order| {
-                self.expansion.add(centre, order.iter().map(|&place| neighbours[place]).collect(), output)
-            });
-        };
+        let needs_binding =
+            |&place: &usize| sets[place].only_state().is_none() && words[place + 1..].contains(&words[place]);
+        let Some(first) = (0..words.len()).find(needs_binding) else { return self.add_images(sets) };
         for state in self.expansion.members(sets[first])? {
             let bind = |(&word, &set)| if word == words[first] { SetId::of_state(state) } else { set };
-            self.bind_variables(words, &words.iter().zip(sets).map(bind).collect::<Vec<_>>())?;
+            let bound_sets: Vec<SetId> = words.iter().zip(sets).map(bind).collect();
+            self.bind_variables(words, &bound_sets)?;
+        }
+        Ok(())
+    }
+
+    /// Adds each image of a transition whose repeated variables have all been bound.
+    fn add_images(&mut self, sets: &[SetId]) -> Result<(), TooLarge> {
+        let [centre, ref neighbours @ .., output] = *sets else { unreachable!("the length was checked") };
+        let output = output.only_state().expect("the result is bound by now");
+        for image in &self.images {
+            self.expansion.add(centre, image.iter().map(|&place| neighbours[place]).collect(), output)?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-/// The block's cells are numbered in reading order, from the north-west.
+/// The number of the middle cell. The block's cells are numbered in reading order, from the north-west.
 pub const CENTRE: usize = 4;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -10,8 +10,8 @@ pub struct RuleTree {
     pub states: usize,
     /// The cell that each level asks about, from the root down.
     pub inputs: Vec<usize>,
-    /// A node is a run of these, one for each state, and is known by where that starts. An entry is a node of the next
-    /// level or, on the last level, the middle cell's next state.
+    /// The entries of all the nodes. A node is a run of one entry for each state, and is identified by the index at
+    /// which that run starts. An entry is a node of the next level or, on the last level, the middle cell's next state.
     pub entries: Vec<u32>,
     pub root: u32,
 }
@@ -21,12 +21,20 @@ impl RuleTree {
         self.inputs.iter().fold(self.root, |node, &cell| self.children(node)[usize::from(block[cell])]) as u8
     }
 
-    /// For each state, the next one by the number of neighbours in state 1, if nothing else matters. That is looked
-    /// for only among so few states that every block can be tried, and only if empty space stays empty.
+    /// Returns the rule as a table of next states, indexed by a cell's state and then by its number of neighbours in
+    /// state 1.
+    ///
+    /// Returns `None` if the next state depends on anything else, or if empty space does not stay empty. It also does
+    /// so for more than four states, because it has to try every possible block.
     pub fn by_count(&self) -> Option<Vec<[u8; 9]>> {
-        let last_state = u8::try_from(self.states - 1).ok().filter(|&state| state < 4)?;
+        if self.states > 4 {
+            return None;
+        }
+        let last_state = (self.states - 1) as u8;
         let mut found = vec![[None; 9]; self.states];
+        // A rule that fills empty space will conflict with this entry.
         found[0][0] = Some(0);
+        // Two bits of `digits` give the state of each of the nine cells.
         for digits in 0..1u32 << 18 {
             let block = std::array::from_fn(|cell| last_state.min((digits >> (2 * cell)) as u8 & 3));
             let count = block.iter().filter(|&&state| state == 1).count() - usize::from(block[CENTRE] == 1);
@@ -51,6 +59,7 @@ pub struct TreeBuilder {
 }
 
 impl TreeBuilder {
+    /// Returns the identifier of the node with these children, which is added unless it already exists.
     pub fn node(&mut self, children: &[u32]) -> u32 {
         if let Some(&node) = self.nodes.get(children) {
             return node;

@@ -1,51 +1,90 @@
-//! Reads a `@TREE`.
+//! Reads the `@TREE` section of a `.rule` file: its three settings, and then one node on each line.
 
-use super::sections::{Section, TableError};
+use super::sections::{Line, Section, TableError};
 use super::tree::{RuleTree, TreeBuilder};
 
-/// North, west, east, south and the middle. With eight neighbours, the four corners come first.
+/// The cells of the 3x3 block in the order in which a `@TREE` asks about them: the four corners, and then north, west,
+/// east, south and the middle. A tree of four neighbours leaves out the corners.
 pub const INPUTS: [usize; 9] = [0, 2, 6, 8, 1, 3, 5, 7, 4];
+
+/// A node that has been read from the file.
+#[derive(Clone, Copy)]
+struct ListedNode {
+    /// The node's height above the states. The entries of a node of level 1 are states.
+    level: usize,
+    /// The node's identifier in the `RuleTree`.
+    id: u32,
+}
 
 pub fn read(section: &Section<'_>) -> Result<RuleTree, TableError> {
     let mut states = None;
     let mut levels = None;
-    let mut promised = None;
-    // Each has its height above the states, and its place in the tree.
-    let mut nodes = Vec::<(usize, u32)>::new();
+    // The `num_nodes` line and its value.
+    let mut declared_nodes = None;
+    let mut nodes: Vec<ListedNode> = Vec::new();
     let mut builder = TreeBuilder::default();
     for &line in &section.lines {
-        let value_of = |keys: &[&str]| line.value_of(keys).filter(|_| nodes.is_empty());
-        if let Some(value) = value_of(&["num_states"]) {
+        // Settings are recognised only above the first node.
+        let setting = |keys: &[&str]| if nodes.is_empty() { line.value_of(keys) } else { None };
+        if let Some(value) = setting(&["num_states"]) {
             states = Some(line.number_of_states(value)?);
-        } else if let Some(value) = value_of(&["num_neighbors", "num_neighbours"]) {
-            let neighbours = value.parse().ok().filter(|count: &usize| matches!(count, 4 | 8));
-            levels = Some(1 + neighbours.ok_or_else(|| line.error("num_neighbors is 4 or 8"))?);
-        } else if let Some(value) = value_of(&["num_nodes"]) {
-            promised = Some((line, value.parse::<usize>().map_err(|_| line.error("num_nodes is a whole number"))?));
-        } else {
-            let (states, levels) =
-                states.zip(levels).ok_or_else(|| line.error("num_states and num_neighbors come before the nodes"))?;
-            let numbers: Option<Vec<usize>> = line.words().map(|word| word.parse().ok()).collect();
-            let numbers = numbers.filter(|numbers| numbers.len() == states + 1 && (1..=levels).contains(&numbers[0]));
-            let misshapen = || line.error(format!("a node is its level, from 1 to {levels}, and {states} numbers"));
-            let numbers = numbers.ok_or_else(misshapen)?;
-            let child = |&number: &usize| match (numbers[0], nodes.get(number)) {
-                (1, _) if number < states => Ok(number as u32),
-                (1, _) => Err(line.error(format!("there is no state {number}, since num_states is {states}"))),
-                (height, Some(&(below, node))) if below == height - 1 => Ok(node),
-                _ => Err(line.error(format!("{number} is not an earlier node of the level below"))),
+        } else if let Some(value) = setting(&["num_neighbors", "num_neighbours"]) {
+            let Ok(neighbours @ (4 | 8)) = value.parse::<usize>() else {
+                return Err(line.error("num_neighbors is 4 or 8"));
             };
-            let children: Vec<u32> = numbers[1..].iter().map(child).collect::<Result<_, _>>()?;
-            nodes.push((numbers[0], builder.node(&children)));
+            levels = Some(neighbours + 1);
+        } else if let Some(value) = setting(&["num_nodes"]) {
+            let count = value.parse::<usize>().map_err(|_| line.error("num_nodes is a whole number"))?;
+            declared_nodes = Some((line, count));
+        } else {
+            let (Some(states), Some(levels)) = (states, levels) else {
+                return Err(line.error("num_states and num_neighbors come before the nodes"));
+            };
+            let node = read_node(line, states, levels, &nodes, &mut builder)?;
+            nodes.push(node);
         }
     }
-    if let Some((line, promised)) = promised.filter(|&(_, promised)| promised != nodes.len()) {
-        return Err(line.error(format!("num_nodes is {promised}, but {} follow", nodes.len())));
+    if let Some((line, count)) = declared_nodes
+        && count != nodes.len()
+    {
+        return Err(line.error(format!("num_nodes is {count}, but {} follow", nodes.len())));
     }
     match (states, levels, nodes.last()) {
-        (Some(states), Some(levels), Some(&(height, root))) if height == levels => {
-            Ok(builder.finish(states, INPUTS[INPUTS.len() - levels..].into(), root))
+        (Some(states), Some(levels), Some(root)) if root.level == levels => {
+            Ok(builder.finish(states, INPUTS[INPUTS.len() - levels..].into(), root.id))
         }
         _ => Err(section.lines.last().unwrap_or(&section.heading).error("the tree ends before its root")),
     }
+}
+
+/// Reads one node and adds it to `builder`. Its line holds its level, and then an entry for each state. An entry is a
+/// state on level 1, and an index into `earlier` on the other levels.
+fn read_node(
+    line: Line<'_>,
+    states: usize,
+    levels: usize,
+    earlier: &[ListedNode],
+    builder: &mut TreeBuilder,
+) -> Result<ListedNode, TableError> {
+    let misshapen = || line.error(format!("a node is its level, from 1 to {levels}, and {states} numbers"));
+    let numbers: Vec<usize> = line.words().map(str::parse).collect::<Result<_, _>>().map_err(|_| misshapen())?;
+    if numbers.len() != states + 1 || !(1..=levels).contains(&numbers[0]) {
+        return Err(misshapen());
+    }
+    let level = numbers[0];
+    let mut children = Vec::with_capacity(states);
+    for &number in &numbers[1..] {
+        if level == 1 {
+            if number >= states {
+                return Err(line.error(format!("there is no state {number}, since num_states is {states}")));
+            }
+            children.push(number as u32);
+        } else {
+            match earlier.get(number) {
+                Some(child) if child.level == level - 1 => children.push(child.id),
+                _ => return Err(line.error(format!("{number} is not an earlier node of the level below"))),
+            }
+        }
+    }
+    Ok(ListedNode { level, id: builder.node(&children) })
 }
