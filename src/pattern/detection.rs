@@ -1,6 +1,6 @@
 //! Finds where the pattern of a text starts, and which format it has.
 //!
-//! Lines are skipped as prose until one starts a pattern. A header line settles the format. Cells without a header do
+//! Lines are skipped as prose until one starts a pattern. A header line decides the format. Cells without a header do
 //! not, because `...` and `***` also occur in prose, so a header a little further down takes priority over them.
 
 use super::ReadError;
@@ -18,16 +18,18 @@ use super::shared::{cell_rows, stray_rows};
 /// The text formats that are read. After detection, the text is at the format's header or its first line of cells.
 pub enum DetectedFormat {
     Rle,
-    /// Blank lines between the comments and the first row are rows too.
+    /// Blank lines between the comments and the first drawn row count as rows, so `first_row` is the number of that
+    /// row. `has_comments` says whether a `!` comment came before it.
     Plaintext {
         first_row: u64,
         has_comments: bool,
     },
+    /// A drawing in two symbols. `dead_rows` is the number of rows above it that detection has already moved past.
     Board {
         spelling: Spelling,
         dead_rows: u64,
     },
-    /// `title` is the line above, which may name the columns.
+    /// Rows of numbers. `title` is the line above them, which may name the columns.
     Array {
         title: Option<String>,
     },
@@ -35,7 +37,7 @@ pub enum DetectedFormat {
     Life106,
     Macrocell,
     MCell,
-    /// The text has been read to its end.
+    /// An apgcode and its position. Unlike with the other formats, the text has been read to its end.
     Apgcode(TextPosition, String),
 }
 
@@ -46,27 +48,31 @@ fn format_of_header(line: &str) -> Option<DetectedFormat> {
         Some(DetectedFormat::MCell)
     } else if after(line, "[M2]").is_some() {
         Some(DetectedFormat::Macrocell)
+    } else if rle::is_header(line) {
+        Some(DetectedFormat::Rle)
     } else {
-        rle::is_header(line).then_some(DetectedFormat::Rle)
+        None
     }
 }
 
-/// Plaintext has no header, so its `!Name:` line serves as one.
+/// Returns whether `line` is a `!Name:` line. Plaintext has no header, so this line serves as one.
 fn is_name_line(line: &str) -> bool {
     after(line, "!Name:").is_some()
 }
 
-/// Whether a line is the header of a pattern in any format.
+/// Returns whether `line` is the header of a pattern in any format.
 pub fn is_header(line: &str) -> bool {
     format_of_header(line).is_some() || is_name_line(line)
 }
 
+/// Returns whether `is_wanted` accepts any line in the lookahead, after blanks and opening fences are removed from it.
 fn any_line_ahead(text: &mut Text, is_wanted: impl Fn(&str) -> bool) -> Result<bool, ReadError> {
     let mut lines = text.lookahead()?.split(|&byte| byte == b'\n').map(String::from_utf8_lossy);
     Ok(lines.any(|line| is_wanted(without_opening_fences(trimmed(&line)))))
 }
 
-/// Numbers are read as an array only if no other pattern is near, since they may be its title or its notes.
+/// Returns whether the lookahead holds a pattern other than the numbers on the current line. If it does, the numbers
+/// are not read as an array, because they may be that pattern's title or notes.
 fn has_other_pattern_ahead(text: &mut Text) -> Result<bool, ReadError> {
     let ahead = text.lookahead()?;
     let below = ahead.splitn(2, |&byte| byte == b'\n').nth(1).unwrap_or_default();
@@ -116,22 +122,26 @@ pub fn detect_format(
 /// What was found in the lines that were skipped above the pattern.
 #[derive(Default)]
 struct SkippedLines {
+    /// Whether any of the lines was not blank.
     has_words: bool,
+    /// Whether any of the lines was a `!` comment.
     has_bang_comments: bool,
     has_name_line: bool,
     /// The last line that is neither blank nor a `!` comment.
     last_prose: Option<(TextPosition, String)>,
-    /// The line from which all skipped lines are dead rows, or are blank below a `!` comment.
+    /// The line number of the drawing's first row, if that row was skipped. Every skipped line from there on is a dead
+    /// row, or a blank line below a `!` comment.
     first_row_line: Option<u64>,
-    /// A code counts only if no other pattern follows, since it may be that pattern's title.
+    /// The first apgcode. It is used only if no other pattern follows, because it may be that pattern's title.
     apgcode: Option<(TextPosition, String)>,
     has_more_apgcodes: bool,
+    /// The last line of prose that contains `rule =`, and so seems to have an RLE header in its middle.
     mid_line_header: Option<TextPosition>,
     /// Whether cells were skipped because a header follows them.
     awaits_header: bool,
     /// Whether numbers were skipped because another pattern follows them.
     has_title_of_numbers: bool,
-    /// No board starts above this line.
+    /// The first line at which a board may start. The lines above it have been ruled out.
     next_board_line: u64,
 }
 
@@ -143,13 +153,14 @@ struct Detector<'a, 'text> {
 }
 
 impl Detector<'_, '_> {
-    /// Returns the format of the pattern that starts at the present line, or else moves on.
+    /// Returns the format of the pattern that starts at the current line. If none starts there, it moves further into
+    /// the text and returns `None`.
     fn examine_line(&mut self) -> Result<Option<DetectedFormat>, ReadError> {
         let indented_line = self.text.peek_line()?.unwrap_or_default().into_owned();
         let content = trimmed(&indented_line);
         let fence_length = content.len() - without_opening_fences(content).len();
         let is_counted_row = self.skipped.has_bang_comments && plaintext::is_counted_row(content);
-        // A board and an array keep their indentation, which may be empty columns.
+        // Boards and arrays are tried before the indentation is skipped, because it may stand for empty columns.
         if fence_length == 0 && !is_counted_row && !indented_line.is_empty() && !self.skipped.awaits_header {
             let line_number = self.text.position().line;
             let board = self.board_here()?;
@@ -178,7 +189,9 @@ impl Detector<'_, '_> {
             self.preamble.tables.push(EmbeddedTable::read(self.text, name.into(), is_header)?);
             return Ok(None);
         }
-        self.skipped.awaits_header &= !is_name_line(&line);
+        if is_name_line(&line) {
+            self.skipped.awaits_header = false;
+        }
         if let Some(format) = self.bare_cells_here(position, &line, is_counted_row)? {
             return Ok(Some(format));
         }
@@ -186,13 +199,15 @@ impl Detector<'_, '_> {
         Ok(None)
     }
 
-    /// It may also move past dead rows, and then returns `None`.
+    /// Returns the format of the board that starts at the current line, if one does. If it can see only dead rows, it
+    /// moves past them and returns `None`.
     fn board_here(&mut self) -> Result<Option<DetectedFormat>, ReadError> {
         let position = self.text.position();
         if self.preamble.corner.is_some() || position.line < self.skipped.next_board_line {
             return Ok(None);
         }
-        let found = match board::survey(self.text.lookahead()?) {
+        // An unclear board is an error only if no header follows it.
+        let spelling = match board::survey(self.text.lookahead()?) {
             Survey::NoBoard { lines } => {
                 self.skipped.next_board_line = position.line + lines;
                 return Ok(None);
@@ -205,11 +220,11 @@ impl Detector<'_, '_> {
             Survey::Board(spelling) => Ok(spelling),
             Survey::Unclear(cause) => Err(position.error(cause)),
         };
-        self.skipped.awaits_header = self.gives_way_to_header()?;
+        self.skipped.awaits_header = self.is_overridden_by_header()?;
         if self.skipped.awaits_header {
             return Ok(None);
         }
-        let spelling = found?;
+        let spelling = spelling?;
         self.refuse_row_above(position)?;
         if let Some((above, line)) = &self.skipped.last_prose
             && spelling.resembles_row(line)
@@ -222,11 +237,13 @@ impl Detector<'_, '_> {
         Ok(Some(DetectedFormat::Board { spelling, dead_rows: self.rows_above(position) }))
     }
 
+    /// Returns the format of the array that starts in `line`, the current line, and moves to its start. Returns `None`
+    /// if no array starts there.
     fn array_here(&mut self, line: &str) -> Result<Option<DetectedFormat>, ReadError> {
-        let may_be_array = !self.skipped.has_title_of_numbers && !self.skipped.awaits_header;
-        let Some(start) = array::start_in(line).filter(|_| may_be_array && self.skipped.apgcode.is_none()) else {
+        if self.skipped.has_title_of_numbers || self.skipped.awaits_header || self.skipped.apgcode.is_some() {
             return Ok(None);
-        };
+        }
+        let Some(start) = array::start_in(line) else { return Ok(None) };
         self.skipped.has_title_of_numbers = has_other_pattern_ahead(self.text)?;
         if self.skipped.has_title_of_numbers {
             return Ok(None);
@@ -258,7 +275,7 @@ impl Detector<'_, '_> {
                 has_comments: self.skipped.has_bang_comments,
             }
         };
-        self.skipped.awaits_header = !rle::is_certainly_cells(line) && self.gives_way_to_header()?;
+        self.skipped.awaits_header = !rle::is_certainly_cells(line) && self.is_overridden_by_header()?;
         if self.skipped.awaits_header {
             return Ok(None);
         }
@@ -272,11 +289,13 @@ impl Detector<'_, '_> {
         }
     }
 
-    /// Whether cells without a header of their own have a header below them.
-    fn gives_way_to_header(&mut self) -> Result<bool, ReadError> {
+    /// Returns whether a header further down takes priority over the cells at the current line. It does not if the
+    /// cells have a `!Name:` line as their own header.
+    fn is_overridden_by_header(&mut self) -> Result<bool, ReadError> {
         Ok(!self.skipped.has_name_line && any_line_ahead(self.text, is_header)?)
     }
 
+    /// Returns the number of skipped lines above `position` that count as dead rows of the drawing.
     fn rows_above(&self, position: TextPosition) -> u64 {
         self.skipped.first_row_line.map_or(0, |first| position.line - first)
     }

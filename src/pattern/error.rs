@@ -1,4 +1,4 @@
-//! Why a pattern could not be read or written. The caller puts the file's name in front.
+//! The errors of reading and writing patterns. The caller puts the file's name in front of each message.
 
 use std::io;
 
@@ -27,30 +27,30 @@ pub enum ReadError {
     /// The gzip stream ends early or fails its checks.
     #[error("the gzip data is cut short or damaged ({0}); download or copy the file again")]
     Gzip(#[source] io::Error),
-    /// The gzip stream passes `MAX_BYTES_WITHOUT_CELLS` without decompressing to any text.
+    /// More than `MAX_BYTES_WITHOUT_CELLS` bytes of the gzip stream decompress to nothing.
     #[error("the gzip data goes on without holding any text, past the limit of {}", ByteSize(MAX_BYTES_WITHOUT_CELLS))]
     IdleGzip,
     /// A snapshot is cut short, damaged or too new.
     #[error(transparent)]
     Snapshot(#[from] SnapshotError),
-    /// There is nothing but blanks.
+    /// The input holds nothing but blanks.
     #[error("it is empty, so there is no pattern to read")]
     Empty,
-    /// It is another kind of file.
+    /// The file is of a known kind that is not a pattern, such as an archive or a web page.
     #[error("it is {kind}, not a pattern; {advice}")]
     OtherKind {
-        /// What it is.
+        /// The kind of file, such as "an archive".
         kind: &'static str,
-        /// What to do instead.
+        /// Advice on what the user can do instead.
         advice: &'static str,
     },
-    /// It is text, in none of the formats.
+    /// The input is text, but it is in none of the formats.
     #[error(
         "it holds no pattern; ashfield reads RLE, plaintext, Life 1.05 and 1.06, macrocell, MCell, apgcodes, \
          boards of two symbols whose rows are equally long, rows of numbers, NumPy's arrays, pictures and its own snapshots"
     )]
     NoPattern,
-    /// A NumPy array or a picture is damaged, or holds what no grid does.
+    /// A NumPy array or a picture is damaged, or holds data that cannot be a grid of cells.
     #[error("the {format} cannot be read: {cause}")]
     Binary {
         /// What kind of file it is.
@@ -64,19 +64,19 @@ pub enum ReadError {
         grouped(*.width), grouped(*.height), grouped(Size::MAX_SIDE), grouped(*.limit)
     )]
     HugeClaim {
-        /// Its columns.
+        /// The number of columns.
         width: u64,
-        /// Its rows.
+        /// The number of rows.
         height: u64,
-        /// `Limits::cells`.
+        /// The value of `Limits::cells`.
         limit: u64,
     },
-    /// The text breaks its format.
+    /// The text has a syntax error.
     #[error("line {line}, column {column}: {cause}")]
     Syntax {
-        /// Counted from 1.
+        /// The line number, counted from 1.
         line: u64,
-        /// Counted from 1, in characters.
+        /// The column, counted from 1, in characters.
         column: u64,
         /// What is wrong there.
         cause: String,
@@ -84,7 +84,7 @@ pub enum ReadError {
     /// The rule is misspelled or not supported.
     #[error("line {line}: {cause}")]
     Rule {
-        /// Counted from 1.
+        /// The line number, counted from 1.
         line: u64,
         /// What is wrong with the rule.
         #[source]
@@ -99,18 +99,18 @@ pub enum ReadError {
     /// An MCell file belongs to a family of rules that ashfield does not run.
     #[error("the MCell game {0:?} is not supported; ashfield runs the Life, Generations and Larger than Life games")]
     Game(String),
-    /// An apgcode names a class of objects.
+    /// An apgcode names a class of objects, and so does not spell out any cells.
     #[error("the apgcode {0} holds no cells; only xs, xp and xq codes do, so open a sample's RLE instead")]
     CodeWithoutCells(String),
-    /// The box around the cells is wider or taller than the coordinates.
+    /// The bounding box is wider or taller than the range of the coordinates.
     #[error(
         "the pattern is too large: it spans {} by {} cells, and coordinates are limited to ±{}",
         grouped(*.width), grouped(*.height), grouped(Point::LIMIT)
     )]
     TooLarge {
-        /// Its columns.
+        /// The number of columns.
         width: i128,
-        /// Its rows.
+        /// The number of rows.
         height: i128,
     },
     /// The caller asked for rows of cells, and no grid could hold them.
@@ -119,30 +119,30 @@ pub enum ReadError {
         grouped(*.width), grouped(*.height), grouped(Size::MAX_SIDE)
     )]
     NoGrid {
-        /// Its columns.
+        /// The number of columns.
         width: u64,
-        /// Its rows.
+        /// The number of rows.
         height: u64,
     },
-    /// The box around the cells holds more than `Limits::cells`, and they are too many for a quadtree.
+    /// The bounding box has more cells than `Limits::cells`, and there are too many live cells for a quadtree.
     #[error(
         "the pattern is too large: it spans more than the limit of {} cells, and has too many live ones for a quadtree",
         grouped(*.0)
     )]
     TooManyCells(u64),
-    /// The quadtree that it is loaded into has no room for it.
+    /// The quadtree that the pattern is loaded into exceeded its memory limit.
     #[error("the pattern is too large: {0}")]
     Tree(#[from] OutOfMemory),
     /// A cell's coordinates are beyond `Point::LIMIT`.
     #[error("the pattern lies too far out: the limit is {} cells from the origin", grouped(Point::LIMIT))]
     TooFar,
-    /// The list of cells or the quadtree needs more than `Limits::memory`.
+    /// The list of cells or the quadtree needs more memory than the limit, which is given in bytes.
     #[error("reading it takes more than the memory limit of {}; save it as RLE, which is streamed", ByteSize(*.0))]
     Memory(u64),
-    /// The system refused the memory for one band.
+    /// The memory for one band could not be allocated. The value is the width of the pattern.
     #[error("there is not enough memory for one row of the pattern, which is {} cells wide", grouped(*.0))]
     RowMemory(u32),
-    /// The text passes `MAX_BYTES_WITHOUT_CELLS` without adding a cell.
+    /// More than `MAX_BYTES_WITHOUT_CELLS` bytes of text added no cell. The value is the line that was reached.
     #[error("line {}: the text goes on without adding a cell, past the limit of {}", .0, ByteSize(MAX_BYTES_WITHOUT_CELLS))]
     Idle(u64),
     /// The caller asked for too few bit planes to hold this state.
@@ -163,7 +163,7 @@ impl From<io::Error> for ReadError {
 /// Why a snapshot is refused.
 #[derive(Debug, thiserror::Error)]
 pub enum SnapshotError {
-    /// The file ends before its last chunk does.
+    /// The file ends before its last chunk does. The value is its length in bytes.
     #[error("the snapshot is cut short after {0} bytes; copy it again, or use an earlier one")]
     Truncated(u64),
     /// A checksum fails, or the contents break the format.
@@ -171,10 +171,10 @@ pub enum SnapshotError {
     Damaged {
         /// Where the faulty chunk starts.
         offset: u64,
-        /// What is wrong with it.
+        /// What is wrong with the chunk.
         cause: String,
     },
-    /// A later release wrote it.
+    /// The snapshot was written by a later release of ashfield.
     #[error(
         "the snapshot is of version {found}, newer than the version {known} that this release reads; update ashfield"
     )]
@@ -189,7 +189,7 @@ pub enum SnapshotError {
 /// Why a pattern or another output file could not be written.
 #[derive(Debug, thiserror::Error)]
 pub enum WriteError {
-    /// The name does not say which format to write.
+    /// The file's extension, which is given, is not that of a format that ashfield writes.
     #[error(
         "ashfield does not write .{0} patterns; use .rle, .cells, .mc, .npy or .pbm, with .gz after it to compress, or .ash or .png"
     )]
@@ -206,10 +206,10 @@ pub enum WriteError {
     TooLarge {
         /// The box around the cells.
         bounds: Rect,
-        /// How many there are, if that is the cause.
+        /// The number of live cells, if that is what exceeds the limit.
         population: Option<u128>,
     },
-    /// A snapshot has no room for so many comments.
+    /// The comments exceed a snapshot's limit, which is given in bytes.
     #[error("the comments pass a snapshot's limit of {}; shorten them or use .rle", ByteSize(*.0))]
     NotesTooLong(u64),
     /// The system refused to write.

@@ -1,30 +1,32 @@
-//! What a pattern file says besides its cells.
+//! A pattern file's metadata.
 
 use super::Notes;
 use crate::life::rule_table::RuleTable;
 use crate::life::{RuleLine, Soup};
 
-/// What a file says besides its cells.
+/// Everything that a pattern file states apart from its cells.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Header {
-    /// `None` if the file names no rule. History and Super rules are already flattened, unless there are walls.
+    /// The rule and the grid, or `None` if the file names no rule. A History or Super rule has already been replaced by
+    /// its two-state rule, unless the pattern has walls.
     pub rule: Option<RuleLine>,
     /// The generation that the cells are at.
     pub generation: u64,
     /// The name, author and comments.
     pub notes: Notes,
-    /// The soup that the cells grew from. Only a snapshot has room for it.
+    /// The soup that the cells grew from. Only a snapshot can store it.
     pub soup: Option<Soup>,
 }
 
 impl Header {
-    /// The rule's table, if that came out of a pattern file and so must go into the next one.
+    /// Returns the rule's table if it was embedded in a pattern file. Such a table must also be written into any file
+    /// that the pattern is saved to.
     pub fn embedded_table(&self) -> Option<&RuleTable> {
         let table = self.rule.as_ref()?.rule.table()?;
         table.is_embedded.then_some(table)
     }
 
-    /// The bits of a state. Without a rule, there are two states.
+    /// Returns the number of bit planes that a state needs. Without a rule there are two states, and so one plane.
     pub fn planes(&self) -> u32 {
         self.rule.as_ref().map_or(1, |line| line.rule.planes())
     }

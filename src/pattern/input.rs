@@ -1,4 +1,5 @@
-//! A pattern is parsed more than once. This keeps its bytes meanwhile, and unwraps gzip.
+//! Keeps a pattern's bytes so that they can be parsed more than once. It also decompresses gzip, and tells the binary
+//! formats from text.
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
@@ -19,14 +20,21 @@ use super::shared::text::Text;
 #[derive(Debug)]
 pub enum StoredInput {
     Bytes(Vec<u8>),
-    File(Mutex<File>, FileStamp),
+    /// An open file, and the stamp that it had when it was opened.
+    File(Mutex<File>, Option<FileStamp>),
 }
 
 /// A file's length and the time of its last change.
-type FileStamp = Option<(u64, Option<SystemTime>)>;
+#[derive(Debug, PartialEq, Eq)]
+pub struct FileStamp {
+    length: u64,
+    modified: Option<SystemTime>,
+}
 
-fn stamp(file: &File) -> FileStamp {
-    file.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
+/// Returns the file's current stamp, or `None` if its metadata cannot be read.
+fn stamp(file: &File) -> Option<FileStamp> {
+    let metadata = file.metadata().ok()?;
+    Some(FileStamp { length: metadata.len(), modified: metadata.modified().ok() })
 }
 
 impl StoredInput {
@@ -35,7 +43,7 @@ impl StoredInput {
         Self::File(file.into(), opened)
     }
 
-    /// Whether another program has written into the file since it was opened.
+    /// Returns whether another program has written into the file since it was opened.
     pub fn has_changed(&self) -> bool {
         match self {
             Self::Bytes(_) => false,
@@ -43,6 +51,7 @@ impl StoredInput {
         }
     }
 
+    /// Returns a reader that starts at the first byte.
     pub fn reader(&self) -> Box<dyn Read + '_> {
         match self {
             Self::Bytes(bytes) => Box::new(bytes.as_slice()),
@@ -51,6 +60,7 @@ impl StoredInput {
     }
 }
 
+/// A reader with an offset of its own, so that several readers can use one open file at the same time.
 struct SharedFile<'a> {
     file: &'a Mutex<File>,
     offset: u64,
@@ -73,11 +83,11 @@ pub struct Spool<R> {
 }
 
 impl<R> Spool<R> {
-    /// Small patterns stay in memory, so they need no temporary folder.
-    const IN_MEMORY: usize = 1 << 20;
+    /// The size above which the copy moves to a temporary file. Smaller patterns need no temporary folder.
+    const MAX_BYTES_IN_MEMORY: usize = 1 << 20;
 
     pub fn new(input: R) -> Self {
-        Self { input, copy: SpooledTempFile::new(Self::IN_MEMORY) }
+        Self { input, copy: SpooledTempFile::new(Self::MAX_BYTES_IN_MEMORY) }
     }
 
     pub fn into_stored(self) -> StoredInput {
@@ -96,7 +106,7 @@ impl<R: Read> Read for Spool<R> {
     }
 }
 
-/// What a file turns out to hold.
+/// A file's contents after decompression, sorted by the kind of parser that they need.
 pub enum OpenedInput<'a> {
     Text(Text<'a>),
     /// The binary `.ash` format.
@@ -107,35 +117,42 @@ pub enum OpenedInput<'a> {
     Picture(Box<dyn Read + 'a>, ImageFormat),
 }
 
-/// The contents of `input`, inflated if it is gzipped.
+/// Decompresses `input` if it is gzipped, and decides from its first bytes which kind of file it is.
 pub fn open<'a>(input: impl Read + 'a) -> Result<OpenedInput<'a>, ReadError> {
     const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+    /// The number of bytes that decide the kind of file. It allows for comments in the header of a PBM.
+    const SIGNATURE_BYTES: usize = 4096;
+
     let (start, mut bytes) = peek(input, GZIP_MAGIC.len())?;
     if start == GZIP_MAGIC {
         bytes = Box::new(GzipReader(MultiGzDecoder::new(IdleLimitedInput { input: bytes, idle_bytes: 0 })));
     }
-    // A PBM's header may have comments in it.
-    let (start, bytes) = peek(bytes, 4096)?;
+    let (start, bytes) = peek(bytes, SIGNATURE_BYTES)?;
     match pbm::variant(&start) {
         Some(b'1' | b'4') => return Ok(OpenedInput::Pbm(bytes)),
         Some(_) => return Ok(OpenedInput::Picture(bytes, ImageFormat::Pnm)),
-        None if start.starts_with(npy::MAGIC) => return Ok(OpenedInput::Npy(Box::new(io::BufReader::new(bytes)))),
-        None if start.starts_with(npz::MAGIC) => return Ok(OpenedInput::Npz(Box::new(io::BufReader::new(bytes)))),
-        None if snapshot::is_snapshot(&start[..start.len().min(snapshot::MAGIC.len())]) => {
-            return Ok(OpenedInput::Snapshot(bytes));
-        }
         None => {}
     }
-    // A title may begin like a picture, as "BM" and "P4" do, but it has no control characters.
+    if start.starts_with(npy::MAGIC) {
+        return Ok(OpenedInput::Npy(Box::new(io::BufReader::new(bytes))));
+    }
+    if start.starts_with(npz::MAGIC) {
+        return Ok(OpenedInput::Npz(Box::new(io::BufReader::new(bytes))));
+    }
+    if snapshot::is_snapshot(&start[..start.len().min(snapshot::MAGIC.len())]) {
+        return Ok(OpenedInput::Snapshot(bytes));
+    }
+    // The title of a text may begin with a picture's signature, such as "BM" or "P4", but text has no control
+    // characters.
     let is_binary = start.iter().any(|&byte| byte < b'\t') || !start.first().is_some_and(u8::is_ascii);
-    if let Some(format) = image::guess_format(&start).ok().filter(|_| is_binary) {
+    if is_binary && let Ok(format) = image::guess_format(&start) {
         return Ok(OpenedInput::Picture(bytes, format));
     }
     let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     Ok(OpenedInput::Text(Text::new(Box::new(decoder))))
 }
 
-/// The first `count` bytes, and a reader that still starts with them.
+/// Returns the first `count` bytes of `input`, and a reader that still starts with them.
 fn peek<'a>(mut input: impl Read + 'a, count: usize) -> io::Result<(Vec<u8>, Box<dyn Read + 'a>)> {
     let mut start = Vec::new();
     input.by_ref().take(count as u64).read_to_end(&mut start)?;
@@ -160,7 +177,7 @@ impl<R: Read> Read for GzipReader<R> {
 /// decompressed bytes, so it cannot catch that.
 struct IdleLimitedInput<R> {
     input: R,
-    /// How much has been read since the decoder last gave anything.
+    /// The number of compressed bytes that have been read since the decoder last produced any output.
     idle_bytes: u64,
 }
 

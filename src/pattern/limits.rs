@@ -1,17 +1,18 @@
 //! The limits that stop a small or endless input from using up memory or time.
 
-/// How many bytes of text may pass without adding a cell. This is what stops a gzip bomb.
+/// The maximum number of bytes of text that may be read without finding a cell. This limit stops a gzip bomb.
 pub const MAX_BYTES_WITHOUT_CELLS: u64 = 4 << 20;
 
-/// After so many dead cells in a row, the dead rows of an array or a board count as text that adds no cell.
+/// The number of consecutive dead cells after which the dead rows of an array or a board start to count towards
+/// `MAX_BYTES_WITHOUT_CELLS`.
 pub const MAX_DEAD_CELLS: usize = 1 << 30;
 
-/// What reading a pattern may use.
+/// The resources that reading a pattern may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// The bytes of host memory that may hold a quadtree or a list of cells.
+    /// The maximum number of bytes of host memory for a quadtree or a list of cells.
     pub memory: u64,
-    /// The most cells, live or dead, that a pattern may span if a quadtree of it would pass `memory`. This is what
-    /// stops an endless stream.
+    /// The maximum number of cells, live or dead, that a pattern may span if a quadtree of it would exceed `memory`.
+    /// This limit stops an endless stream.
     pub cells: u64,
 }

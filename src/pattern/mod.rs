@@ -1,8 +1,9 @@
-//! Pattern files: reading them as people have them, and writing them so that Golly agrees.
+//! Reads pattern files in the untidy forms in which people have them, and writes files that Golly reads the same way.
 //!
 //! A file is parsed twice by the same parser. The first pass only finds the bounding box, so a small file that claims a
 //! vast pattern costs nothing. The second fills bands of rows, or a quadtree. Formats whose cells come in any order are
-//! parsed once and kept in memory instead. Snapshots have two passes of their own, and a picture has one more before those.
+//! parsed once and kept in memory instead. Snapshots have their own code for the two passes. A picture needs an extra
+//! pass at the start, which finds out which of its tones is live.
 //!
 //! Each format lives in `formats`, and is built from the parts in `shared`. `detection` lists the text formats that are
 //! read, and `writer` lists the formats that are written.
@@ -45,7 +46,8 @@ pub use presets::{PRESETS, Preset, PresetKind};
 pub use rule_finder::{RuleFinder, installed_golly};
 pub use writer::{Encoding, parts, write, write_tree};
 
-/// Whether a file's name is like a pattern's. This only chooses what to list; a file is read by its contents.
+/// Returns whether a file's name has the extension of a pattern format. This only decides which files are listed for
+/// the user. The format of a file is detected from its contents.
 pub fn has_pattern_ending(path: &Path) -> bool {
     const ENDINGS: [&str; 16] = [
         "rle", "mc", "cells", "lif", "life", "mcl", "l", "ash", "npy", "npz", "pbm", "png", "bmp", "gif", "jpg", "jpeg",
@@ -59,31 +61,32 @@ pub fn has_pattern_ending(path: &Path) -> bool {
 pub struct Pattern {
     /// The rule, generation and notes.
     pub header: Header,
-    /// The box around the cells that are not in state 0, where Golly would put it.
+    /// The bounding box of the cells that are not in state 0, at the position where Golly would put it. It is `None` if
+    /// there are no such cells.
     pub bounds: Option<Rect>,
     /// The highest state that any cell has.
     pub highest_state: u8,
-    /// What the user should know about how the file was read.
+    /// The messages that tell the user how the file was read.
     pub notices: Vec<String>,
     /// The first of the notices about parts of the file that were not read. Such a file must not be replaced.
     pub unread: Option<String>,
-    /// The soup that it is, if it was made from one.
+    /// The Catagolue soup that the pattern was made from, if any.
     pub catagolue_soup: Option<CatagolueSoup>,
-    /// That of an array, a picture or a drawing.
+    /// The whole rectangle of an array, a picture or a drawing, including its dead cells. Other formats have none.
     pub frame: Option<Frame>,
     stored: StoredInput,
     cells: CellStorage,
-    /// `bounds` in the file's own coordinates.
+    /// The same box as `bounds`, in the file's own coordinates.
     extent: Option<Rect>,
-    /// About how many words of 64 cells it takes to list the cells.
+    /// An estimate of the number of 64-cell words that it takes to list the cells.
     words: u64,
-    /// Where the file's (0, 0) lies in the world.
+    /// The position of the file's (0, 0) in the world.
     origin: Point,
     limits: Limits,
 }
 
 impl Pattern {
-    /// Opens a file, a pipe or a device. A file may be replaced afterwards.
+    /// Opens a file, a pipe or a device. The pattern stays usable if the file is replaced afterwards.
     pub fn from_file(path: &Path, limits: Limits, rules: &RuleFinder) -> Result<Self, ReadError> {
         if path.is_dir() {
             return Err(ReadError::Folder);
@@ -98,7 +101,7 @@ impl Pattern {
         }
     }
 
-    /// Reads input that cannot be read twice, keeping a copy of it.
+    /// Reads input that can be read only once, such as a pipe, and keeps a copy of it for the later passes.
     pub fn from_reader(input: impl Read, limits: Limits, rules: &RuleFinder) -> Result<Self, ReadError> {
         let mut spool = Spool::new(input);
         let scan = passes::scan(&mut spool, limits, rules)?;
@@ -110,11 +113,12 @@ impl Pattern {
         Self::from_text_with(text, limits, &RuleFinder::default())
     }
 
+    /// Reads pasted text or an apgcode, and looks up its rule with `rules`.
     pub fn from_text_with(text: &str, limits: Limits, rules: &RuleFinder) -> Result<Self, ReadError> {
         Self::from_stored(StoredInput::Bytes(text.into()), limits, rules)
     }
 
-    /// A built-in pattern, with its title, discoverer and description as its notes.
+    /// Returns a built-in pattern, with its title, discoverer and description as its notes.
     pub fn from_preset(preset: &Preset) -> Self {
         let limits = Limits { memory: 0, cells: u64::MAX };
         // A user's own table of the same name must not change a preset.
@@ -131,7 +135,7 @@ impl Pattern {
         Self::from_text(&format!("#Life 1.06\n{lines}"), limits).expect("it is a valid list")
     }
 
-    /// One of Catagolue's soups, with its name as its title.
+    /// Returns one of Catagolue's soups, with the soup's name as its title.
     pub fn from_catagolue_soup(soup: CatagolueSoup) -> Self {
         let mut pattern = Self::from_cells(&soup.cells());
         pattern.header.notes.name = Some(format!("Soup {soup}"));
@@ -143,6 +147,7 @@ impl Pattern {
         Self::new(stored, scan, limits)
     }
 
+    /// Finishes the first pass, measures the cells, and decides where they go in the world.
     fn new(stored: StoredInput, first_scan: Scan, limits: Limits) -> Result<Self, ReadError> {
         let Scan { file, streamed } = passes::complete(first_scan, &stored, limits)?;
         let ScannedFile { header, mut notices, unread, highest_state, placement, cells, .. } = file;
@@ -171,10 +176,10 @@ impl Pattern {
         })
     }
 
-    /// The host memory that it takes. A file that is streamed takes none.
+    /// Returns the bytes of host memory that the pattern holds. A pattern that is streamed from a file holds none.
     pub fn bytes_held(&self) -> u64 {
-        let text = if let StoredInput::Bytes(bytes) = &self.stored { bytes.len() as u64 } else { 0 };
-        text + match &self.cells {
+        let input_bytes = if let StoredInput::Bytes(bytes) = &self.stored { bytes.len() as u64 } else { 0 };
+        let cell_bytes = match &self.cells {
             CellStorage::List(list) => list.bytes(),
             CellStorage::Nodes(nodes) => nodes.bytes(),
             CellStorage::Tree(tree) => tree.store.bytes(),
@@ -183,28 +188,34 @@ impl Pattern {
             | CellStorage::Surveyed { .. }
             | CellStorage::Pixels { .. }
             | CellStorage::Tiles { .. } => 0,
-        }
+        };
+        input_bytes + cell_bytes
     }
 
-    /// The highest state when its cells are given in so many planes. In fewer than eight, a mask's 255 becomes 1.
+    /// Returns the highest state that the cells have when they are delivered in `planes` bit planes. If there are fewer
+    /// than eight planes, the value 255 of a mask (see `Frame::is_mask`) becomes state 1.
     pub fn highest_state_in(&self, planes: u32) -> u8 {
         if planes < u8::BITS && self.frame.is_some_and(|frame| frame.is_mask) { 1 } else { self.highest_state }
     }
 
-    /// Whether it was read from a snapshot.
+    /// Returns whether the pattern was read from a snapshot.
     pub fn is_snapshot(&self) -> bool {
         matches!(self.cells, CellStorage::Tiles { .. } | CellStorage::Tree(_))
     }
 
-    /// Whether a grid of its box would be mostly empty, or mostly repeats.
+    /// Returns whether a grid that covers the bounding box would be mostly empty, or would mostly repeat itself.
     pub fn is_sparse(&self) -> bool {
-        self.bounds.is_some_and(|bounds| bounds.cells() > 16.0 * 64.0 * self.words as f64)
+        /// A pattern is sparse if a grid of it takes more than this many times the words that list its cells.
+        const SPARSE_RATIO: f64 = 16.0;
+        const CELLS_PER_WORD: f64 = 64.0;
+        self.bounds.is_some_and(|bounds| bounds.cells() > SPARSE_RATIO * CELLS_PER_WORD * self.words as f64)
     }
 
     /// Calls `on_cells` with each band of rows from the top, and with the position of its top-left cell.
     ///
-    /// A band is as wide as `bounds` and has `planes` planes. Empty bands are skipped. A snapshot
-    /// may give a very wide band in several pieces, from the left. An array in Fortran's order gives bands of columns.
+    /// A band is as wide as `bounds` and has `planes` bit planes. Empty bands are skipped. A snapshot may deliver a
+    /// very wide band in several pieces, from left to right. An array in Fortran (column-major) order delivers bands of
+    /// columns instead of rows.
     pub fn stream<E: From<ReadError>>(
         &self,
         planes: u32,
@@ -212,13 +223,15 @@ impl Pattern {
     ) -> Result<(), E> {
         let Some(extent) = self.extent else { return Ok(()) };
         self.check_readable(planes)?;
-        let mut on_cells = |corner: Point, band: &BitGrid| on_cells(corner + self.origin, band);
-        let is_swapped = matches!(self.cells, CellStorage::Columns);
-        let mut on_band = |corner @ Point { x, y }, band: &BitGrid| {
-            if is_swapped {
-                on_cells(Point { x: y, y: x }, &Orientation { transposes: true, ..Default::default() }.of_cells(band))
+        let is_transposed = matches!(self.cells, CellStorage::Columns);
+        // This converts a band from the file's coordinates to the world's.
+        let mut on_band = |corner: Point, band: &BitGrid| {
+            if is_transposed {
+                let corner = Point { x: corner.y, y: corner.x };
+                let transposition = Orientation { transposes: true, ..Default::default() };
+                on_cells(corner + self.origin, &transposition.of_cells(band))
             } else {
-                on_cells(corner, band)
+                on_cells(corner + self.origin, band)
             }
         };
         if let CellStorage::Tiles { .. } = self.cells {
@@ -227,7 +240,8 @@ impl Pattern {
             };
             return snapshot::stream(bytes, extent, self.highest_state, planes, on_band);
         }
-        let mut bands = BandSink::new(if is_swapped { extent.transposed() } else { extent }, planes, &mut on_band)?;
+        let streamed_extent = if is_transposed { extent.transposed() } else { extent };
+        let mut bands = BandSink::new(streamed_extent, planes, &mut on_band)?;
         match &self.cells {
             CellStorage::Streamed
             | CellStorage::Columns
@@ -235,17 +249,22 @@ impl Pattern {
             | CellStorage::Pixels { .. }
             | CellStorage::Tiles { .. } => self.read_again(planes, &mut bands)?,
             CellStorage::List(list) => list.feed(&mut bands)?,
-            CellStorage::Nodes(nodes) => bands.rows().try_for_each(|rows| nodes.feed(rows, &mut bands))?,
+            CellStorage::Nodes(nodes) => {
+                for rows in bands.rows() {
+                    nodes.feed(rows, &mut bands)?;
+                }
+            }
             CellStorage::Tree(tree) => {
-                let mut strips = quadtree::strips(tree.tree(), LEAF_LEVEL);
-                strips
-                    .try_for_each(|strip| strip.try_for_each_word(&tree.store, |start, word| bands.word(start, word)))?
+                for strip in quadtree::strips(tree.tree(), LEAF_LEVEL) {
+                    strip.try_for_each_word(&tree.store, |start, word| bands.word(start, word))?;
+                }
             }
         }
         bands.finish()
     }
 
-    /// Puts its cells in an empty quadtree, which may take `limit` bytes. That costs what the file lists, not its box.
+    /// Puts the cells in `target`, an empty quadtree that may use at most `limit` bytes. The cost depends on how much
+    /// the file lists, not on the size of the bounding box.
     pub fn load(&self, target: &mut Quadtree, limit: u64) -> Result<(), ReadError> {
         let Some(extent) = self.extent else { return Ok(()) };
         self.check_readable(target.store.planes())?;
@@ -273,6 +292,7 @@ impl Pattern {
         Ok(target.keep_within(limit)?)
     }
 
+    /// Fills `target` with the cells that `feed` gives to the sink.
     fn build(
         &self,
         target: &mut Quadtree,
@@ -285,7 +305,7 @@ impl Pattern {
         Ok(sink.builder.finish()?)
     }
 
-    /// A later pass over a file whose cells were not kept.
+    /// Parses the file again and gives its cells to `sink`. This is for formats whose cells are not kept in memory.
     fn read_again<S: CellSink>(&self, planes: u32, sink: &mut S) -> Result<(), S::Error> {
         let rules = RuleFinder::default().knowing(self.header.rule.as_ref().map(|line| &line.rule));
         if self.highest_state_in(planes) < self.highest_state {
@@ -295,7 +315,8 @@ impl Pattern {
         }
     }
 
-    /// Whether a second pass can give its cells in so many planes.
+    /// Returns an error if the states do not fit in `planes` bit planes, or if the file must be read again and has
+    /// changed.
     fn check_readable(&self, planes: u32) -> Result<(), ReadError> {
         if u32::from(self.highest_state_in(planes)).unbounded_shr(planes) != 0 {
             return Err(ReadError::TooManyStates(self.highest_state));

@@ -9,7 +9,7 @@ pub struct Notes {
     pub name: Option<String>,
     /// Who found or built it.
     pub author: Option<String>,
-    /// One entry a line.
+    /// The comments, with one entry for each line.
     pub comments: Vec<String>,
 }
 
@@ -20,11 +20,12 @@ pub enum NoteField {
     Comment,
 }
 
-/// Golly reads long lines in pieces, and would take the later pieces of a comment for cells.
-const LONGEST_LINE: usize = 4000;
+/// The maximum length of a written line of notes. Golly reads long lines in pieces, and would take the later pieces of
+/// a comment for cells.
+const MAX_LINE_BYTES: usize = 4000;
 
 impl Notes {
-    /// A second name or author becomes a comment.
+    /// Stores `words` in `field`. A second name or author is stored as a comment.
     pub(super) fn add(&mut self, field: NoteField, words: &str) {
         let words = words.trim_end_matches(is_blank);
         let slot = match field {
@@ -32,14 +33,19 @@ impl Notes {
             NoteField::Author => &mut self.author,
             NoteField::Comment => return self.comments.push(words.into()),
         };
-        match (&slot, words.trim_start_matches(is_blank)) {
-            (_, "") => {}
-            (None, words) => *slot = Some(words.into()),
-            (Some(_), words) => self.comments.push(words.into()),
+        let words = words.trim_start_matches(is_blank);
+        if words.is_empty() {
+            return;
+        }
+        if slot.is_none() {
+            *slot = Some(words.into());
+        } else {
+            self.comments.push(words.into());
         }
     }
 
-    /// The notes as lines that are safe behind a comment mark: short, and free of control characters.
+    /// Returns the notes as lines that are safe to write after a comment mark: they are short, and have no control
+    /// characters except tabs.
     pub(super) fn lines(&self) -> Vec<(NoteField, String)> {
         let name = self.name.iter().map(|name| (NoteField::Name, name.as_str()));
         let author = self.author.iter().map(|author| (NoteField::Author, author.as_str()));
@@ -50,7 +56,7 @@ impl Notes {
             let words = words.replace(|character: char| character.is_control() && character != '\t', " ");
             let mut rest = words.trim_end_matches(is_blank);
             loop {
-                let (line, later) = rest.split_at(rest.floor_char_boundary(LONGEST_LINE));
+                let (line, later) = rest.split_at(rest.floor_char_boundary(MAX_LINE_BYTES));
                 lines.push((field, line.into()));
                 rest = later;
                 if rest.is_empty() {
@@ -61,25 +67,37 @@ impl Notes {
         lines
     }
 
-    /// The notes as the `#N`, `#O` and `#C` lines of RLE and macrocell files.
+    /// Returns the notes as the `#N`, `#O` and `#C` lines of RLE and macrocell files.
     pub(super) fn hash_lines(&self) -> String {
-        let hash_line = |(field, words): (NoteField, String)| {
-            let mark = match field {
+        let mut text = String::new();
+        for (field, words) in self.lines() {
+            text += match field {
                 NoteField::Name => "#N",
                 NoteField::Author => "#O",
                 NoteField::Comment => "#C",
             };
-            format!("{mark}{}{words}\n", if words.is_empty() { "" } else { " " })
-        };
-        self.lines().into_iter().map(hash_line).collect()
+            if !words.is_empty() {
+                text.push(' ');
+            }
+            text += &words;
+            text.push('\n');
+        }
+        text
     }
 
-    /// Whether a LifeViewer script in the comments puts cells on the grid.
+    /// Returns whether a LifeViewer script in the comments puts cells on the grid. A script stands between `[[` and
+    /// `]]`.
     pub(super) fn has_script_with_cells(&self) -> bool {
         let mut in_script = false;
-        self.comments.iter().flat_map(|comment| comment.split_whitespace()).any(|word| {
-            in_script = word == "[[" || in_script && word != "]]";
-            in_script && ["PASTE", "RANDOMIZE"].iter().any(|command| word.eq_ignore_ascii_case(command))
-        })
+        for word in self.comments.iter().flat_map(|comment| comment.split_whitespace()) {
+            if word == "[[" {
+                in_script = true;
+            } else if word == "]]" {
+                in_script = false;
+            } else if in_script && ["PASTE", "RANDOMIZE"].iter().any(|command| word.eq_ignore_ascii_case(command)) {
+                return true;
+            }
+        }
+        false
     }
 }

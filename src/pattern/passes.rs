@@ -1,4 +1,4 @@
-//! The passes over a file: the first, which checks and measures it, and the later ones, which give its cells.
+//! The passes over a file. The first checks and measures it, and the later ones deliver its cells.
 
 use std::io::Read;
 
@@ -11,13 +11,15 @@ use super::shared::tones::LiveTone;
 use super::{Limits, ReadError, RuleFinder, reader};
 use crate::life::Size;
 
-/// What the first pass has found, with the box around the cells that it gave to its sink.
+/// The result of the first pass.
 pub struct Scan {
     pub file: ScannedFile,
+    /// The sink that measured the cells which the parser streamed.
     pub streamed: ExtentSink,
 }
 
-/// The first pass. It reads `input` only once, so that may be a pipe. `complete` must follow it.
+/// Makes the first pass. It reads `input` only once, so `input` may be a pipe. The caller must give the result to
+/// `complete`.
 pub fn scan(input: impl Read, limits: Limits, rules: &RuleFinder) -> Result<Scan, ReadError> {
     let mut streamed = ExtentSink::new(limits);
     let file = match input::open(input)? {
@@ -31,7 +33,8 @@ pub fn scan(input: impl Read, limits: Limits, rules: &RuleFinder) -> Result<Scan
         OpenedInput::Pbm(bytes) => {
             let mut sink = SurveyingSink { inner: &mut streamed, survey: EnlargementSurvey::default() };
             let (cells, is_ours) = pbm::read(bytes, &mut sink, limits)?;
-            let survey = (!is_ours).then_some(sink.survey);
+            // A picture that ashfield wrote has one pixel for each cell, whatever it looks like.
+            let survey = if is_ours { None } else { Some(sink.survey) };
             return Ok(shrunk_to_true_size(Scan { file: cells.alone(), streamed }, LiveTone::None, survey));
         }
         OpenedInput::Picture(bytes, format) => {
@@ -47,7 +50,10 @@ pub fn scan(input: impl Read, limits: Limits, rules: &RuleFinder) -> Result<Scan
     Ok(Scan { file, streamed })
 }
 
-/// Makes the second pass that some files need before they are measured.
+/// Makes the extra pass that two kinds of file need before they can be measured, and returns any other scan unchanged.
+///
+/// A text whose states were flattened by mistake is scanned again with its rule table. A picture is decoded again to
+/// find its cells, because the first pass only chose the live tone.
 pub fn complete(first: Scan, stored: &StoredInput, limits: Limits) -> Result<Scan, ReadError> {
     if let Some(table) = &first.file.table_for_states {
         return scan(stored.reader(), limits, &RuleFinder::default().knowing(Some(table)));
@@ -60,11 +66,13 @@ pub fn complete(first: Scan, stored: &StoredInput, limits: Limits) -> Result<Sca
     file.highest_state = cells.highest_state;
     file.placement = cells.placement;
     let has_two_tones = matches!(tone, LiveTone::Only(_));
-    let survey = (has_two_tones && !is_ours).then_some(sink.survey);
+    let survey = if has_two_tones && !is_ours { Some(sink.survey) } else { None };
     Ok(shrunk_to_true_size(Scan { file, streamed }, tone, survey))
 }
 
-/// `survey` is `None` for a picture that cannot be an enlargement.
+/// Records the scale at which a picture is read. If the picture draws each cell as a square of pixels, this also
+/// shrinks its frame and its bounding box, and adds a notice. `survey` is `None` for a picture that cannot be such an
+/// enlargement.
 fn shrunk_to_true_size(mut scan: Scan, tone: LiveTone, survey: Option<EnlargementSurvey>) -> Scan {
     let FilePlacement::Framed(frame) = &mut scan.file.placement else { unreachable!("a picture has a frame") };
     let scale = survey.map_or(1, |survey| survey.scale(frame.size));
@@ -78,7 +86,7 @@ fn shrunk_to_true_size(mut scan: Scan, tone: LiveTone, survey: Option<Enlargemen
     scan
 }
 
-/// A later pass over a file whose cells were not kept.
+/// Parses a file again and gives its cells to `sink`. This is for formats whose cells are not kept in memory.
 pub fn read_again<S: CellSink>(
     stored: &StoredInput,
     cells: &CellStorage,

@@ -5,14 +5,14 @@ use super::Notes;
 /// A built-in pattern.
 #[derive(Debug)]
 pub struct Preset {
-    /// What is typed to open it.
+    /// The name that the user types to open the preset.
     pub name: &'static str,
     pub kind: PresetKind,
-    /// What it is called.
+    /// The name that is shown to the user.
     pub title: &'static str,
-    /// What it does, in a sentence.
+    /// One sentence that says what the pattern does.
     pub description: &'static str,
-    /// Who found it, where that is known.
+    /// The person who found the pattern, if that is known.
     pub discoverer: Option<&'static str>,
     pub(super) rle: &'static str,
 }
@@ -41,7 +41,7 @@ impl PresetKind {
 }
 
 impl Preset {
-    /// The preset with this name, in any letter case.
+    /// Returns the preset with this name, ignoring letter case.
     pub fn named(name: &str) -> Option<&'static Self> {
         PRESETS.iter().find(|preset| preset.name.eq_ignore_ascii_case(name))
     }
@@ -52,7 +52,7 @@ impl Preset {
     }
 }
 
-/// Every preset. Those that run under Life name no rule.
+/// Every preset. The RLE of a preset that runs under Conway's Life names no rule.
 pub const PRESETS: &[Preset] = &[
     Preset {
         name: "glider",

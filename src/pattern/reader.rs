@@ -9,11 +9,12 @@ use super::shared::parsed::ScannedFile;
 use super::shared::preamble::Preamble;
 use super::shared::prose::ProseTracker;
 use super::shared::sink::CellSink;
-use super::shared::stray_rows::{StrayRows, is_mixed_row};
+use super::shared::stray_rows::{CellLayout, StrayRows, is_mixed_row};
 use super::shared::text::{Text, trimmed};
 use super::{Limits, ReadError, RuleFinder};
 
-/// Reads the whole text, so that a damaged end is noticed too.
+/// Parses a text in any format, and gives its cells to `sink` if the format is streamed. The text is read to its end,
+/// so that damage after the cells is noticed too.
 pub fn read<S: CellSink>(
     text: &mut Text,
     sink: &mut S,
@@ -23,13 +24,17 @@ pub fn read<S: CellSink>(
     let mut preamble = Preamble::new(rules);
     let mut prose = ProseTracker::new(|line| is_header(line) || table_name(line).is_some());
     let format = detect_format(text, &mut preamble, &mut prose)?;
-    let has_rows = matches!(
-        format,
+    let layout = match format {
         DetectedFormat::Plaintext { .. }
-            | DetectedFormat::Board { .. }
-            | DetectedFormat::Array { .. }
-            | DetectedFormat::Life105
-    );
+        | DetectedFormat::Board { .. }
+        | DetectedFormat::Array { .. }
+        | DetectedFormat::Life105 => CellLayout::LinePerRow,
+        DetectedFormat::Rle
+        | DetectedFormat::MCell
+        | DetectedFormat::Life106
+        | DetectedFormat::Macrocell
+        | DetectedFormat::Apgcode(..) => CellLayout::Encoded,
+    };
     let cells = match format {
         DetectedFormat::Rle => rle::read(text, &mut preamble, sink)?,
         DetectedFormat::MCell => mcell::read(text, &mut preamble, &mut prose, sink)?,
@@ -48,13 +53,14 @@ pub fn read<S: CellSink>(
         DetectedFormat::Apgcode(position, code) => apgcode::read(&code, position, limits)?,
     };
     read_trailer(text, &mut preamble, &mut prose.stray_rows)?;
-    if let Some(line) = prose.stray_rows.first_line(has_rows) {
+    if let Some(line) = prose.stray_rows.first_line(layout) {
         preamble.leave_unread(format!("line {line} could be a row of cells, but it is not read as one"));
     }
     Ok(preamble.finish(cells)?)
 }
 
-/// Reads the text after the cells, and keeps it as comments up to the closing code fence.
+/// Reads the text after the cells, and keeps it as comments up to a closing code fence or a second pattern. It also
+/// collects the rule tables in that text, and records the lines that could be cells.
 fn read_trailer(text: &mut Text, preamble: &mut Preamble, stray_rows: &mut StrayRows) -> Result<(), ReadError> {
     let mut keeps_notes = true;
     let mut has_second_pattern = false;
@@ -74,7 +80,9 @@ fn read_trailer(text: &mut Text, preamble: &mut Preamble, stray_rows: &mut Stray
         if !has_second_pattern && !line.starts_with(['#', '!']) && is_mixed_row(unfenced) {
             stray_rows.add(position);
         }
-        keeps_notes &= !has_second_pattern && !is_closing_fence(line);
+        if has_second_pattern || is_closing_fence(line) {
+            keeps_notes = false;
+        }
         if keeps_notes && line.starts_with('#') {
             preamble.note_hash_line(line);
         } else if keeps_notes && !line.is_empty() {

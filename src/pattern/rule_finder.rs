@@ -10,15 +10,16 @@ use bytesize::ByteSize;
 use crate::life::rule_table::{RuleTable, TableError};
 use crate::life::{Rule, RuleError, RuleLine, is_common_name};
 
-/// A snapshot has room for twice this.
-const LONGEST_FILE: u64 = 4 << 20;
+/// The maximum size of a `.rule` file. It is half of what a snapshot can store.
+const MAX_FILE_BYTES: u64 = 4 << 20;
 
-/// By default, it looks only in the user's configuration folder, among the built-in tables, and in Golly's folders.
+/// Resolves the names of rules. The default finder searches only the user's configuration folder, the built-in tables
+/// and Golly's folders.
 #[derive(Clone, Debug, Default)]
 pub struct RuleFinder {
-    /// These come first.
+    /// The folders that are searched before the default places.
     folders: Vec<PathBuf>,
-    /// A table that is at hand, and needs no looking for.
+    /// A rule whose table is already loaded. It is used without a search if its name is asked for.
     known: Option<Rule>,
 }
 
@@ -27,17 +28,21 @@ impl RuleFinder {
         Self { folders, known: None }
     }
 
-    /// It looks in this file's folder first.
+    /// Returns a finder that searches the folder of `file` first.
     pub fn beside(&self, file: &Path) -> Self {
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        Self { folders: [&[folder.into()], &self.folders[..]].concat(), ..self.clone() }
+        let mut finder = self.clone();
+        finder.folders.insert(0, folder.into());
+        finder
     }
 
+    /// Returns a finder whose already loaded table is that of `rule`. If `rule` has no table, the finder has none
+    /// either.
     pub fn knowing(&self, rule: Option<&Rule>) -> Self {
         Self { known: rule.filter(|rule| rule.table().is_some()).cloned(), ..self.clone() }
     }
 
-    /// For what a pattern file says, which is never taken for a path.
+    /// Parses a rule line that comes from a pattern file. The text is never treated as a path.
     pub fn line(&self, text: &str) -> Result<RuleLine, RuleError> {
         match self.known_table(RuleLine::name_in(text)) {
             Some(table) => RuleLine::with_suffix_of(text, table.clone().into()),
@@ -45,68 +50,95 @@ impl RuleFinder {
         }
     }
 
-    /// The table that is at hand, if it is the one of this name. A History rule's table goes by any spelling of it.
+    /// Returns the already loaded table if it has this name. The table of a History rule matches every spelling of that
+    /// rule.
     pub fn known_table(&self, name: &str) -> Option<&Arc<RuleTable>> {
         let table = self.known.as_ref()?.table()?;
         let is_same_history =
             RuleLine::flattened(name).is_some_and(|plain| Some(plain) == RuleLine::flattened(&table.name));
-        (table.has_name(name) || is_same_history).then_some(table)
+        if table.has_name(name) || is_same_history { Some(table) } else { None }
     }
 
-    /// For what the user types, which may also be the path of a `.rule` file.
+    /// Parses a rule line that the user typed. It may be the path of a `.rule` file, with or without a suffix after a
+    /// colon.
     pub fn typed_line(&self, text: &str) -> Result<RuleLine, RuleError> {
-        let is_file =
-            |path: &str| Path::new(path).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rule"));
-        let parts = [Some((text.trim(), "")), text.trim().rsplit_once(':')];
-        let Some((path, suffix)) = parts.into_iter().flatten().find(|(path, _)| is_file(path)) else {
-            return self.line(text);
-        };
-        RuleLine::parse_with(&format!("{}:{suffix}", stem(Path::new(path)).replace(':', "_")), |_| {
-            read(Path::new(path))
-        })
+        let Some((path, suffix)) = split_rule_path(text.trim()) else { return self.line(text) };
+        // A colon in the name would be taken for the start of the suffix.
+        let name = stem(path).replace(':', "_");
+        RuleLine::parse_with(&format!("{name}:{suffix}"), |_| read_rule(path))
     }
 
+    /// Returns the rule with this name, from a `.rule` file or from the built-in rules.
     fn rule(&self, name: &str) -> Result<Rule, RuleError> {
         let built_in = name.parse::<Rule>();
         if built_in.as_ref().is_ok_and(|rule| rule.table().is_none()) {
-            // A file of the rule's common name may hold another rule, or only colours for this one.
-            let folders = self.folders.iter().filter(|_| is_common_name(name));
-            return match folders.filter_map(|folder| file_in(folder, name)).next().map(|path| read(&path)) {
-                None | Some(Err(RuleError::File { cause: TableError::NoRule, .. })) => built_in,
-                Some(table) => table,
-            };
+            // A file that has the rule's common name may define another rule, or only give colours for this one.
+            if is_common_name(name)
+                && let Some(path) = find_rule_file(&self.folders, name)
+            {
+                return match read_rule(&path) {
+                    Err(RuleError::File { cause: TableError::NoRule, .. }) => built_in,
+                    from_file => from_file,
+                };
+            }
+            return built_in;
         }
         let mut folders = self.folders.clone();
-        folders.extend(
-            dirs::config_dir().iter().flat_map(|config| ["ashfield/rules", "ashfield"].map(|own| config.join(own))),
-        );
+        if let Some(config) = dirs::config_dir() {
+            folders.push(config.join("ashfield/rules"));
+            folders.push(config.join("ashfield"));
+        }
         if built_in.is_err() {
             folders.extend(golly_folders());
         }
-        match (folders.iter().find_map(|folder| file_in(folder, name)), built_in) {
-            (Some(path), _) => read(&path),
-            (None, Err(RuleError::Unknown { rule, .. })) => Err(RuleError::Unknown { rule, folders }),
-            (None, built_in) => built_in,
+        if let Some(path) = find_rule_file(&folders, name) {
+            return read_rule(&path);
+        }
+        match built_in {
+            Err(RuleError::Unknown { rule, .. }) => Err(RuleError::Unknown { rule, folders }),
+            other => other,
         }
     }
 }
 
-/// The rules that the user has added to Golly, and then those that came with it.
+/// Splits `text` into the path of a `.rule` file and the suffix after its last colon, which is empty if the whole text
+/// is the path. Returns `None` if `text` does not name such a file.
+fn split_rule_path(text: &str) -> Option<(&Path, &str)> {
+    let is_rule_file =
+        |path: &str| Path::new(path).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rule"));
+    if is_rule_file(text) {
+        return Some((Path::new(text), ""));
+    }
+    let (path, suffix) = text.rsplit_once(':')?;
+    if is_rule_file(path) { Some((Path::new(path), suffix)) } else { None }
+}
+
+/// Returns the folder of the rules that the user has added to Golly, and then the folders of those that came with it.
 fn golly_folders() -> impl Iterator<Item = PathBuf> {
-    let users = if cfg!(target_os = "linux") {
+    let user_folder = if cfg!(target_os = "linux") {
         dirs::home_dir().map(|home| home.join(".golly/Rules"))
     } else {
         dirs::data_dir().map(|data| data.join("Golly").join("Rules"))
     };
-    users.into_iter().chain(installed_golly().map(|golly| golly.join("Rules")))
+    user_folder.into_iter().chain(installed_golly().map(|golly| golly.join("Rules")))
 }
 
-/// Where Golly's own files may be. Only Linux has a fixed place for them.
+/// Returns the folders in which Golly may be installed. There are none except on Linux, because only Linux has a fixed
+/// place for them.
 pub fn installed_golly() -> impl Iterator<Item = &'static Path> {
-    ["/usr/share/golly", "/usr/local/share/golly"].map(Path::new).into_iter().filter(|_| cfg!(target_os = "linux"))
+    let folders: &[&str] =
+        if cfg!(target_os = "linux") { &["/usr/share/golly", "/usr/local/share/golly"] } else { &[] };
+    folders.iter().copied().map(Path::new)
 }
 
-/// The name is only compared with those in the folder, so it cannot lead out of it. The same letter case wins.
+/// Returns the `.rule` file with this name from the first of `folders` that has one.
+fn find_rule_file(folders: &[PathBuf], name: &str) -> Option<PathBuf> {
+    folders.iter().find_map(|folder| file_in(folder, name))
+}
+
+/// Returns the `.rule` file in `folder` that has this name. Letter case is ignored, but an exact match is preferred.
+///
+/// The name is compared with the folder's entries and never joined to its path, so it cannot lead out of the folder.
 fn file_in(folder: &Path, name: &str) -> Option<PathBuf> {
     let wanted = format!("{name}.rule");
     let entries = std::fs::read_dir(folder).ok()?.flatten();
@@ -118,18 +150,19 @@ fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
-fn read(path: &Path) -> Result<Rule, RuleError> {
-    let parse = || {
-        let mut bytes = Vec::new();
-        let decoded = |file| encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
-        File::open(path)
-            .and_then(|file| decoded(file).take(LONGEST_FILE + 1).read_to_end(&mut bytes))
-            .map_err(|error| TableError::Whole(format!("it cannot be read: {error}")))?;
-        if bytes.len() as u64 > LONGEST_FILE {
-            return Err(TableError::Whole(format!("it is longer than the limit of {}", ByteSize(LONGEST_FILE))));
-        }
-        RuleTable::parse(&stem(path), &String::from_utf8_lossy(&bytes))
-    };
-    let table = parse().map_err(|cause| RuleError::File { path: path.into(), cause })?;
+fn read_rule(path: &Path) -> Result<Rule, RuleError> {
+    let table = read_table(path).map_err(|cause| RuleError::File { path: path.into(), cause })?;
     Ok(Arc::new(RuleTable { path: Some(path.into()), ..table }).into())
+}
+
+fn read_table(path: &Path) -> Result<RuleTable, TableError> {
+    let unreadable = |error: std::io::Error| TableError::Whole(format!("it cannot be read: {error}"));
+    let file = File::open(path).map_err(unreadable)?;
+    let decoder = encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file);
+    let mut bytes = Vec::new();
+    decoder.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(TableError::Whole(format!("it is longer than the limit of {}", ByteSize(MAX_FILE_BYTES))));
+    }
+    RuleTable::parse(&stem(path), &String::from_utf8_lossy(&bytes))
 }

@@ -1,4 +1,4 @@
-//! The bands of rows that a writer asks for, so that it never holds a whole pattern.
+//! Divides a pattern into the bands of rows that a writer asks for, so that the writer never holds the whole pattern.
 
 use crate::life::{BitGrid, Rect};
 use crate::pattern::Header;

@@ -14,8 +14,8 @@ pub struct CellList {
 }
 
 impl CellList {
-    /// An estimate for a key and a word, assuming that the map's nodes are half full.
-    const BYTES_A_WORD: u64 = 56;
+    /// An estimate of the memory for a key and its word, assuming that the map's nodes are half full.
+    const BYTES_PER_WORD: u64 = 56;
 
     pub fn new(limits: Limits) -> Self {
         Self { words: BTreeMap::new(), limits }
@@ -23,6 +23,7 @@ impl CellList {
 
     /// Adds up to 64 cells of a row. Returns `true` if any of them is new.
     pub fn add(&mut self, start: Point, cells: u64) -> Result<bool, ReadError> {
+        // `start` need not be at a multiple of 64, so the cells may fall into two words.
         let spread = u128::from(cells) << start.x.rem_euclid(64);
         let mut is_new = false;
         for (column, cells) in (start.x.div_euclid(64)..).zip([spread as u64, (spread >> 64) as u64]) {
@@ -43,10 +44,14 @@ impl CellList {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.words.len() as u64 * Self::BYTES_A_WORD
+        self.words.len() as u64 * Self::BYTES_PER_WORD
     }
 
+    /// Gives all the cells to `sink`, from the top row down.
     pub fn feed<S: CellSink>(&self, sink: &mut S) -> Result<(), S::Error> {
-        self.words.iter().try_for_each(|(&(y, column), &cells)| sink.word(Point { x: column * 64, y }, &[cells]))
+        for (&(y, column), &cells) in &self.words {
+            sink.word(Point { x: column * 64, y }, &[cells])?;
+        }
+        Ok(())
     }
 }

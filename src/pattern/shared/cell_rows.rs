@@ -11,12 +11,13 @@ fn is_cell(byte: u8) -> bool {
     matches!(byte, b'.' | b'O' | b'o' | b'*' | b'X')
 }
 
+/// Returns whether every character of `line` is a cell.
 pub fn is_row(line: &str) -> bool {
     line.bytes().all(is_cell)
 }
 
-/// Whether `line` is meant as a row, so that a stray character in it is an error and not prose.
-/// It is if over half of its characters, other than blanks, are cells.
+/// Returns whether `line` is meant as a row, which is the case if over half of its non-blank characters are cells. A
+/// stray character in such a line is an error, and does not make the line prose.
 pub fn resembles_row(line: &str) -> bool {
     // The line may end in a tag of Markdown, BBCode or HTML.
     let line = line.split(['`', '[', '<']).next().unwrap_or(line);
@@ -27,13 +28,16 @@ pub fn resembles_row(line: &str) -> bool {
 /// Reads the rows of one pattern, and notes anything that makes them ambiguous.
 #[derive(Default)]
 pub struct RowReader {
-    /// The cells so far, live or dead, and how many there may be.
+    /// The number of cells that have been read, live or dead.
     cell_count: u64,
-    cell_limit: u64,
+    max_cells: u64,
     /// The first row that has only stars. It may be a divider in the text and not cells.
     star_row: Option<TextPosition>,
+    /// Whether any row has both stars and other cells, which shows that stars are cells in this file.
     has_row_mixing_stars: bool,
+    /// Whether any live cell is written as a letter.
     has_letters: bool,
+    /// The column at which the first row starts.
     first_row_indent: Option<u64>,
     /// The first row whose indentation differs from that of the first.
     unevenly_indented: Option<TextPosition>,
@@ -45,20 +49,21 @@ pub struct RowReader {
 
 impl RowReader {
     pub fn new(limits: Limits) -> Self {
-        Self { cell_limit: limits.cells, ..Self::default() }
+        Self { max_cells: limits.cells, ..Self::default() }
     }
 
-    /// Reads a row and its line end, and returns its length. `on_cells` gets each mask of 64 cells that is not 0, and
-    /// the column of its lowest bit.
+    /// Reads a row and its line end, and returns the row's length. For each group of up to 64 cells that has a live
+    /// one, `on_cells` is called with the column of the first cell and a mask that has this cell in bit 0.
     pub fn read<E: From<ReadError>>(
         &mut self,
         text: &mut Text,
         mut on_cells: impl FnMut(i64, u64) -> Result<(), E>,
     ) -> Result<u64, E> {
-        if *self.first_row_indent.get_or_insert(text.position().column) != text.position().column {
-            self.unevenly_indented.get_or_insert(text.position());
-        }
         let start = text.position();
+        let first_row_indent = *self.first_row_indent.get_or_insert(start.column);
+        if start.column != first_row_indent {
+            self.unevenly_indented.get_or_insert(start);
+        }
         let mut x = 0;
         let mut has_stars = false;
         let mut has_others = false;
@@ -68,7 +73,9 @@ impl RowReader {
             let length = chunk.iter().position(|&byte| !is_cell(byte)).unwrap_or(chunk.len());
             if length == 0 {
                 self.has_row_mixing_stars |= has_stars && has_others;
-                self.star_row = self.star_row.or((has_stars && !has_others).then_some(start));
+                if has_stars && !has_others {
+                    self.star_row.get_or_insert(start);
+                }
                 self.has_padding |= ends_in_dot;
                 finish_row(text)?;
                 return Ok(x as u64);
@@ -89,15 +96,15 @@ impl RowReader {
             text.consume(length);
             // The limit on the bounding box misses empty rows, so all cells that are read count here.
             self.cell_count += length as u64;
-            if self.cell_count > self.cell_limit {
-                return Err(ReadError::TooManyCells(self.cell_limit).into());
+            if self.cell_count > self.max_cells {
+                return Err(ReadError::TooManyCells(self.max_cells).into());
             }
             if x > Size::MAX_SIDE.into() {
                 let fault = format!("this row is too long: the limit is {} cells", grouped(Size::MAX_SIDE));
                 return Err(text.position().error(fault).into());
             }
-            // A very long row must not hit the limit on bytes without a live cell, since its only live cell may be the last. The check above
-            // bounds its length.
+            // The only live cell of a very long row may be its last, so such a row must not count towards the limit on
+            // bytes without a cell. The check above already bounds its length.
             if x as u64 > MAX_BYTES_WITHOUT_CELLS / 2 {
                 text.reset_idle_count();
             }
@@ -106,16 +113,26 @@ impl RowReader {
 
     /// Refuses the rows if their blanks may stand for dead cells, or if their stars may be a divider.
     pub fn finish(&self) -> Result<(), ReadError> {
-        if let Some(position) = self.star_row.filter(|_| self.has_letters && !self.has_row_mixing_stars) {
+        if let Some(position) = self.star_row
+            && self.has_letters
+            && !self.has_row_mixing_stars
+        {
             return Err(position.error("these stars could be cells or a divider; write them as O, or remove the line"));
         }
-        let fault = "these blanks could be indentation or dead cells; write each dead cell as a dot";
-        self.unevenly_indented.filter(|_| !self.has_dots).map_or(Ok(()), |position| Err(position.error(fault)))
+        if let Some(position) = self.unevenly_indented
+            && !self.has_dots
+        {
+            let fault = "these blanks could be indentation or dead cells; write each dead cell as a dot";
+            return Err(position.error(fault));
+        }
+        Ok(())
     }
 }
 
+/// Moves past the end of the line after a row's last cell, but stops at a closing fence. Any other text is an error.
 fn finish_row(text: &mut Text) -> Result<(), ReadError> {
-    let (position, Some(next)) = (text.position(), text.peek_char()?) else { return Ok(()) };
+    let position = text.position();
+    let Some(next) = text.peek_char()? else { return Ok(()) };
     match text.peek_content()? {
         Some((_, rest)) if is_closing_fence(&rest) => Ok(()),
         Some((_, rest)) if !rest.is_empty() => {

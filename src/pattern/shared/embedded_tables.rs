@@ -1,4 +1,4 @@
-//! The rule tables that a pattern file carries, each from a line `@RULE name` on.
+//! Reads the rule tables that are embedded in a pattern file. Each starts at a line `@RULE name`.
 
 use std::sync::Arc;
 
@@ -8,14 +8,14 @@ use crate::life::Rule;
 use crate::life::rule_table::{RuleTable, TableError};
 use crate::pattern::ReadError;
 
-/// A table as it stands in the file. It is parsed only if the pattern uses it.
+/// The unparsed text of a table. It is parsed only if the pattern uses it.
 pub struct EmbeddedTable {
     pub name: String,
     pub first_line: u64,
     pub text: String,
 }
 
-/// The name on a line that starts a table.
+/// Returns the name in a line `@RULE name`, or `None` for any other line.
 pub fn table_name(line: &str) -> Option<&str> {
     after(line, "@RULE").filter(|rest| rest.starts_with(is_blank))?.split_whitespace().next()
 }
@@ -33,14 +33,14 @@ impl EmbeddedTable {
                 break;
             }
             has_transitions |= after(content, "@TABLE").or(after(content, "@TREE")).is_some();
-            // The limit on text that adds no cell bounds the whole table.
+            // The line needs no limit of its own, because `MAX_BYTES_WITHOUT_CELLS` bounds the whole table.
             table.text += &text.read_line(usize::MAX)?;
             table.text.push('\n');
         }
         Ok(table)
     }
 
-    /// Returns `None` if it has only colours or icons, and so defines no rule.
+    /// Parses the table. Returns `None` if it has only colours or icons, and so defines no rule.
     pub fn parse(&self) -> Result<Option<Rule>, ReadError> {
         let (line, cause) = match RuleTable::parse(&self.name, &self.text) {
             Ok(table) => return Ok(Some(Arc::new(RuleTable { is_embedded: true, ..table }).into())),

@@ -4,7 +4,8 @@ use super::sink::CellSink;
 use crate::life::divisors::gcd;
 use crate::life::{Point, Size};
 
-/// Patterns are often made of blocks of 2 by 2 cells, but hardly ever of larger ones alone.
+/// The smallest scale that counts as an enlargement. Real patterns often consist only of blocks of 2 by 2 cells, but
+/// hardly ever only of larger blocks.
 const MIN_SCALE: i64 = 4;
 
 /// Takes a picture's live pixels in reading order, and keeps the greatest common divisor of all the columns and rows at
@@ -14,15 +15,17 @@ pub struct EnlargementSurvey {
     divisor: i64,
     /// The latest row that has a live pixel.
     y: i64,
-    /// The columns at which the tone changes in that row, and in the one above it.
+    /// The columns at which the tone changes in row `y`.
     edges: Vec<i64>,
+    /// The columns at which the tone changes in the row above `y`.
     edges_above: Vec<i64>,
     live_pixels: u64,
 }
 
 impl EnlargementSurvey {
-    /// Adds up to 64 pixels from `start` on.
+    /// Adds up to 64 pixels of a row, with the pixel at `start` in bit 0.
     pub fn add_word(&mut self, start: Point, pixels: u64) {
+        // A divisor can only shrink, so once it is below `MIN_SCALE` the picture is not an enlargement.
         if pixels == 0 || (1..MIN_SCALE).contains(&self.divisor) {
             return;
         }
@@ -39,8 +42,10 @@ impl EnlargementSurvey {
         while changes != 0 {
             let x = start.x + i64::from(changes.trailing_zeros());
             changes &= changes - 1;
-            // A run that goes on from the word before has no edge between the two.
-            if self.edges.pop_if(|last| *last == x).is_none() {
+            // If a run continues from the previous word, the edge that ended that word is not a real one.
+            if self.edges.last() == Some(&x) {
+                self.edges.pop();
+            } else {
                 self.edges.push(x);
             }
         }
@@ -56,8 +61,10 @@ impl EnlargementSurvey {
         self.y += 1;
     }
 
-    /// The pixels along one side of a cell. It is 1 unless the picture has two tones and is an exact enlargement.
+    /// Returns the number of pixels along one side of a cell. That is 1 unless the picture has two tones and is an
+    /// exact enlargement.
     pub fn scale(mut self, size: Size) -> u32 {
+        // The second call finishes the empty row below the last live one.
         self.finish_row();
         self.finish_row();
         let sides = [size.width(), size.height()].map(i64::from);

@@ -1,11 +1,13 @@
-//! The states of History and Super rules, such as LifeHistory, which are read as their plain rule where that is exact.
+//! Flattens the states of History and Super rules, such as LifeHistory, to live and dead. Such a rule is read as its
+//! plain two-state rule wherever that gives the same live cells.
 
-/// A wall kills the cells beside it, which no rule of two states can imitate.
+/// The state of a wall. A wall kills the cells beside it, which no rule of two states can imitate.
 const WALL: u8 = 6;
 
-/// What flattening has left out of a file's states.
+/// Records which kinds of state were lost by flattening a file's states.
 #[derive(Clone, Copy, Default)]
 pub struct FlattenedStates {
+    /// Whether any cell had a state above 1.
     pub has_marks: bool,
     pub has_walls: bool,
 }
@@ -19,8 +21,14 @@ pub struct StateConverter {
 }
 
 impl StateConverter {
-    pub fn new(flattens: bool) -> Self {
-        Self { flattens, highest: 0, flattened: FlattenedStates::default() }
+    /// Returns a converter that leaves every state as it is.
+    pub fn unchanged() -> Self {
+        Self { flattens: false, highest: 0, flattened: FlattenedStates::default() }
+    }
+
+    /// Returns a converter for the states of a History or Super rule.
+    pub fn flattening() -> Self {
+        Self { flattens: true, ..Self::unchanged() }
     }
 
     pub fn convert(&mut self, state: u8) -> u8 {

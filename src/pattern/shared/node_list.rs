@@ -5,26 +5,27 @@ use std::ops::Range;
 use super::sink::CellSink;
 use super::text::TextPosition;
 use crate::hashlife::quadtree::{self, LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_PLANES, Root, Store};
-use crate::life::{Point, Rect};
+use crate::life::{Axis, Point, Rect};
 use crate::pattern::{Limits, ReadError};
 
-/// A node of level `k` is 2^k cells a side. Coordinates in the largest still fit an `i128`.
+/// The highest level of a node. A node of level `k` is 2^k cells a side, and coordinates at this level still fit an
+/// `i128`.
 pub const MAX_LEVEL: u8 = 126;
 
-/// The column and row of the root's top-left cell. Golly's rows are off centre by one.
+/// Returns the column and row of the top-left cell of a root of this level. Golly's rows are off centre by one.
 pub fn root_corner(level: u8) -> [i128; 2] {
     let half = 1 << (level - 1);
     [-half, 1 - half]
 }
 
-/// Quarters are in the order north-west, north-east, south-west, south-east.
+/// A node of a macrocell file. Its four quarters are in the order north-west, north-east, south-west, south-east.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Node {
-    /// Eight rows of live and dead cells, each with its leftmost in bit 0.
+    /// Eight rows of eight live or dead cells. The leftmost cell of each row is in bit 0.
     Bitmap([u8; 8]),
     /// Two rows of two cells in any states.
     States([u8; 4]),
-    /// Its children are numbered from 1, and 0 is an empty one.
+    /// Four nodes of the level below. Each child is the number of a node, counted from 1, or 0 for an empty quarter.
     Branch { level: u8, children: [u32; 4] },
 }
 
@@ -42,46 +43,86 @@ impl Node {
             || matches!(self, Self::Branch { children: [0, 0, 0, 0], .. })
     }
 
-    /// A bit for each column (axis 0) or row (axis 1) of a leaf that has a cell in it.
-    fn occupied_lines(self, axis: usize) -> u8 {
+    /// Returns a mask with a bit for each column (`Axis::X`) or row (`Axis::Y`) of a leaf that has a cell in it.
+    fn occupied_lines(self, axis: Axis) -> u8 {
         let rows = match self {
             Self::Bitmap(rows) => rows,
             Self::States([a, b, c, d]) => [a.min(1) | b.min(1) << 1, c.min(1) | d.min(1) << 1, 0, 0, 0, 0, 0, 0],
             Self::Branch { .. } => [0; 8],
         };
-        rows.iter().enumerate().fold(0, |lines, (y, &row)| lines | if axis == 0 { row } else { row.min(1) << y })
+        let mut lines = 0;
+        for (y, row) in rows.into_iter().enumerate() {
+            lines |= match axis {
+                Axis::X => row,
+                Axis::Y => row.min(1) << y,
+            };
+        }
+        lines
     }
 }
 
-/// No branch in it refers to an empty node, so every path down ends at a cell.
+/// One of the two halves of a node along an axis.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Half {
+    /// The left or top half.
+    First,
+    /// The right or bottom half.
+    Second,
+}
+
+impl Half {
+    /// Returns the indices of the two quarters that make up this half.
+    fn quarters(self, axis: Axis) -> [usize; 2] {
+        match (axis, self) {
+            (Axis::X, Self::First) => [0, 2],
+            (Axis::X, Self::Second) => [1, 3],
+            (Axis::Y, Self::First) => [0, 1],
+            (Axis::Y, Self::Second) => [2, 3],
+        }
+    }
+
+    fn other(self) -> Self {
+        match self {
+            Self::First => Self::Second,
+            Self::Second => Self::First,
+        }
+    }
+}
+
+/// The nodes in the order of the file, so the last one is the root. No branch refers to an empty node, so every path
+/// down from a branch ends at a cell.
 #[derive(Debug)]
 pub struct NodeList {
     nodes: Vec<Node>,
+    /// For each node, whether a branch refers to it.
     is_used: Vec<bool>,
+    /// The level of the file's leaves, once one has been read.
     leaf_level: Option<u8>,
     limits: Limits,
 }
 
 impl NodeList {
-    /// An estimate for a node, its `is_used` flag, and its share of the lists that `extent` makes.
-    const BYTES_A_NODE: u64 = size_of::<Node>() as u64 + 8;
+    /// An estimate of the memory for a node, its `is_used` flag, and its part of the lists that `extent` makes.
+    const BYTES_PER_NODE: u64 = size_of::<Node>() as u64 + 8;
 
     pub fn new(limits: Limits) -> Self {
         Self { nodes: Vec::new(), is_used: Vec::new(), leaf_level: None, limits }
     }
 
     pub fn bytes(&self) -> u64 {
-        self.nodes.len() as u64 * Self::BYTES_A_NODE
+        self.nodes.len() as u64 * Self::BYTES_PER_NODE
     }
 
     pub fn has_nodes(&self) -> bool {
         !self.nodes.is_empty()
     }
 
+    /// Returns whether there is a node, other than the root, that no branch refers to.
     pub fn has_unused_nodes(&self) -> bool {
         self.is_used.iter().rev().skip(1).any(|is_used| !is_used)
     }
 
+    /// Returns the level of the node with this number, counted from 1, or `None` if there is no such node.
     pub fn level_of(&self, number: u32) -> Option<u8> {
         self.nodes.get(number.checked_sub(1)? as usize).map(|node| node.level())
     }
@@ -90,7 +131,7 @@ impl NodeList {
         self.nodes[number as usize - 1]
     }
 
-    /// Adds a node whose children are already there, one level down.
+    /// Adds a node. The caller must have checked that its children are already in the list and are one level lower.
     pub fn push(&mut self, mut node: Node, position: TextPosition) -> Result<(), ReadError> {
         if let Node::Branch { children, .. } = &mut node {
             for child in children.iter_mut().filter(|child| **child != 0) {
@@ -102,8 +143,8 @@ impl NodeList {
         } else if *self.leaf_level.get_or_insert(node.level()) != node.level() {
             return Err(position.error("a file's leaves are either all pictures or all nodes of level 1"));
         }
-        let limit = self.limits.memory.min(u64::from(u32::MAX) * Self::BYTES_A_NODE);
-        if self.bytes() + Self::BYTES_A_NODE > limit || self.nodes.try_reserve(1).is_err() {
+        let limit = self.limits.memory.min(u64::from(u32::MAX) * Self::BYTES_PER_NODE);
+        if self.bytes() + Self::BYTES_PER_NODE > limit || self.nodes.try_reserve(1).is_err() {
             return Err(ReadError::Memory(limit));
         }
         self.nodes.push(node);
@@ -115,13 +156,16 @@ impl NodeList {
         self.nodes.last().copied().filter(|root| !root.is_empty())
     }
 
-    /// The box around the cells, in the world.
+    /// Returns the bounding box of the cells in world coordinates, or `None` if there are no cells.
     pub fn extent(&self) -> Result<Option<Rect>, ReadError> {
         let Some(root) = self.root() else { return Ok(None) };
-        let corner = root_corner(root.level());
-        let [left, top] = [0, 1].map(|axis| corner[axis] + self.outermost(root, axis, false));
-        let [right, bottom] = [0, 1].map(|axis| corner[axis] + self.outermost(root, axis, true) + 1);
-        let (width, height) = (right - left, bottom - top);
+        let [root_left, root_top] = root_corner(root.level());
+        let left = root_left + self.outermost(root, Axis::X, Half::First);
+        let top = root_top + self.outermost(root, Axis::Y, Half::First);
+        let right = root_left + self.outermost(root, Axis::X, Half::Second) + 1;
+        let bottom = root_top + self.outermost(root, Axis::Y, Half::Second) + 1;
+        let width = right - left;
+        let height = bottom - top;
         if width.max(height) > (2 * Point::LIMIT + 1).into() {
             return Err(ReadError::TooLarge { width, height });
         }
@@ -131,36 +175,60 @@ impl NodeList {
         Ok(Some(Rect { left: left as i64, top: top as i64, right: right as i64, bottom: bottom as i64 }))
     }
 
-    /// The first or last column (axis 0) or row (axis 1) with a cell in it, from the root's corner.
+    /// Returns the outermost column (`Axis::X`) or row (`Axis::Y`) that has a cell in it, counted from the root's
+    /// corner. That is the first one if `outer_half` is `Half::First`, and otherwise the last.
     ///
-    /// It goes down a level at a time, with only the distinct nodes that lie along that edge.
-    fn outermost(&self, root: Node, axis: usize, is_last: bool) -> i128 {
+    /// The search goes down one level at a time, and keeps only the distinct nodes that lie along that edge of the
+    /// cells.
+    fn outermost(&self, root: Node, axis: Axis, outer_half: Half) -> i128 {
         let mut edge = vec![self.nodes.len() as u32];
-        let mut offset = 0;
+        let mut offset: i128 = 0;
         for level in (self.leaf_level.unwrap_or(1)..root.level()).rev() {
-            let in_half = |is_second: bool| -> Vec<u32> {
-                let children = edge.iter().flat_map(|&number| match self.node(number) {
-                    Node::Branch { children, .. } => children.into_iter().enumerate(),
-                    _ => [0; 4].into_iter().enumerate(),
-                });
-                let in_half =
-                    children.filter(|&(quarter, child)| child != 0 && (quarter >> axis & 1 != 0) == is_second);
-                in_half.map(|(_, child)| child).collect()
-            };
-            let outer = in_half(is_last);
-            let is_second = is_last != outer.is_empty();
-            edge = if outer.is_empty() { in_half(!is_last) } else { outer };
+            let mut half = outer_half;
+            let mut children = self.children_in_half(&edge, axis, half);
+            if children.is_empty() {
+                half = outer_half.other();
+                children = self.children_in_half(&edge, axis, half);
+            }
+            if half == Half::Second {
+                offset += 1 << level;
+            }
+            edge = children;
             edge.sort_unstable();
             edge.dedup();
-            offset += i128::from(is_second) << level;
         }
         let lines = edge.iter().fold(0, |lines, &number| lines | self.node(number).occupied_lines(axis));
-        offset + i128::from(if is_last { (lines | 1).ilog2() } else { lines.trailing_zeros() })
+        let line_in_leaf = match outer_half {
+            Half::First => lines.trailing_zeros(),
+            Half::Second => (lines | 1).ilog2(),
+        };
+        offset + i128::from(line_in_leaf)
     }
 
-    /// Makes the same tree in `store`. Returns `None` if it is too small to line up with the store's leaves.
+    /// Returns the numbers of the non-empty children that lie in one half of each of `parents`.
+    fn children_in_half(&self, parents: &[u32], axis: Axis, half: Half) -> Vec<u32> {
+        let mut found = Vec::new();
+        for &parent in parents {
+            let Node::Branch { children, .. } = self.node(parent) else { continue };
+            for quarter in half.quarters(axis) {
+                if children[quarter] != 0 {
+                    found.push(children[quarter]);
+                }
+            }
+        }
+        found
+    }
+
+    /// Builds the same tree in `store`, and returns its root. Returns `None` if the tree is too small to line up with
+    /// the store's leaves.
     pub fn add_to(&self, store: &mut Store) -> Option<Root> {
-        let level = self.nodes.last().map(|root| root.level().into()).filter(|&level| level > LEAF_LEVEL)?;
+        let level = u32::from(self.nodes.last()?.level());
+        if level <= LEAF_LEVEL {
+            return None;
+        }
+        // This holds the store's node for each node number. A node that is smaller than a leaf has none, and is painted
+        // into its leaf instead.
+
         let mut made = vec![quadtree::Node::EMPTY];
         for &node in &self.nodes {
             made.push(match node {
@@ -178,7 +246,7 @@ impl NodeList {
         Some(Root { node: *made.last()?, level }.shrunk(store))
     }
 
-    /// Adds the cells of a node to a leaf, from this column and row.
+    /// Adds the cells of `node` to a leaf, with its top-left cell at column `x` and row `y` of the leaf.
     fn paint(&self, node: Node, [x, y]: [usize; 2], cells: &mut [LeafPlane; MAX_PLANES]) {
         match node {
             Node::Branch { level, children } => {
@@ -188,7 +256,9 @@ impl NodeList {
                 }
             }
             Node::Bitmap(rows) => {
-                cells[0][y..].iter_mut().zip(rows).for_each(|(row, bits)| *row |= u32::from(bits) << x)
+                for (row, bits) in cells[0][y..].iter_mut().zip(rows) {
+                    *row |= u32::from(bits) << x;
+                }
             }
             Node::States(states) => {
                 for (quarter, state) in states.into_iter().enumerate() {
@@ -202,7 +272,8 @@ impl NodeList {
 
     /// Gives `sink` the cells in `rows`. Call `extent` first, which checks that their coordinates fit an `i64`.
     pub fn feed<S: CellSink>(&self, rows: Range<i64>, sink: &mut S) -> Result<(), S::Error> {
-        self.root().map_or(Ok(()), |root| self.feed_node(root, root_corner(root.level()), &rows, sink))
+        let Some(root) = self.root() else { return Ok(()) };
+        self.feed_node(root, root_corner(root.level()), &rows, sink)
     }
 
     fn feed_node<S: CellSink>(

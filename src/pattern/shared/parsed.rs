@@ -1,4 +1,4 @@
-//! What a parser returns, and where the cells that it found belong in the world.
+//! The results of a parser, and the rules for where the cells that it found go in the world.
 
 use super::cell_list::CellList;
 use super::node_list::NodeList;
@@ -14,7 +14,8 @@ pub struct ScannedFile {
     pub notices: Vec<String>,
     /// The notices about parts of the file that the pattern does not hold.
     pub unread: Vec<String>,
-    /// If the states were flattened although the file needs them all, this is the table to read it again with.
+    /// The rule table with which the file must be read again. It is set if the states were flattened to live and dead,
+    /// but the rule turned out to need all of them.
     pub table_for_states: Option<Rule>,
     pub highest_state: u8,
     pub placement: FilePlacement,
@@ -29,7 +30,7 @@ pub struct ParsedCells {
 }
 
 impl ParsedCells {
-    /// For a format that holds nothing but cells.
+    /// Returns the `ScannedFile` of a format that holds nothing but cells. Its header is empty.
     pub fn alone(self) -> ScannedFile {
         self.with_header(Header { rule: None, generation: 0, notes: Default::default(), soup: None })
     }
@@ -47,13 +48,13 @@ impl ParsedCells {
         }
     }
 
-    /// For text that has a symbol for each cell.
+    /// Returns the result for a drawing, which is text that has a symbol for each cell.
     pub fn of_drawing(size: Size, has_live_cells: bool) -> Self {
         let frame = Frame { size, highest_at: Point::default(), is_mask: false, is_centred: false };
         Self { placement: FilePlacement::Framed(frame), ..Self::two_state(CellStorage::Streamed, has_live_cells) }
     }
 
-    /// For a two-state format whose coordinates are already world coordinates.
+    /// Returns the result for a two-state format whose coordinates are already world coordinates.
     pub fn two_state(cells: CellStorage, has_live_cells: bool) -> Self {
         Self { highest_state: has_live_cells.into(), placement: FilePlacement::At(Point::default()), cells }
     }
@@ -67,34 +68,28 @@ impl ParsedCells {
 /// Where the cells are stored after the first pass.
 #[derive(Debug)]
 pub enum CellStorage {
-    /// They were not kept. Each later pass parses the file again.
+    /// The cells were not kept. Each later pass parses the file again.
     Streamed,
-    /// The same, but a pass gives them with their rows and columns swapped.
+    /// Like `Streamed`, but each pass delivers the cells with their rows and columns swapped.
     Columns,
-    /// They are in a picture whose tones are known, but which has not been measured yet.
-    Surveyed {
-        tone: LiveTone,
-        is_ours: bool,
-    },
-    /// The same as `Streamed`, from a picture that has `scale` pixels along the side of a cell.
-    Pixels {
-        tone: LiveTone,
-        scale: u32,
-    },
+    /// The cells are in a picture whose live tone has been chosen, but which has not been measured yet. `is_ours` says
+    /// whether ashfield wrote the picture.
+    Surveyed { tone: LiveTone, is_ours: bool },
+    /// Like `Streamed`, for a picture that has `scale` pixels along the side of a cell.
+    Pixels { tone: LiveTone, scale: u32 },
+    /// The cells are in memory, because the format may list them in any order.
     List(CellList),
+    /// The cells are in memory, as the nodes of a macrocell file.
     Nodes(NodeList),
-    /// Those of a version 2 snapshot.
+    /// The cells are in memory, as the quadtree of a version 2 snapshot.
     Tree(Box<Quadtree>),
-    /// They are still compressed in a version 1 snapshot, whose tiles unpack to so many words.
-    Tiles {
-        bounds: Option<Rect>,
-        words: u64,
-    },
+    /// The cells are still compressed in a version 1 snapshot. `words` is the number of words that its tiles unpack to.
+    Tiles { bounds: Option<Rect>, words: u64 },
 }
 
 impl CellStorage {
-    /// The bounding box in the file's coordinates, and about how many words of 64 cells it takes to list what is in
-    /// it. `streamed` is the sink that the first pass fed.
+    /// Returns the bounding box in the file's coordinates, and an estimate of the number of 64-cell words that it takes
+    /// to list the cells. `streamed` is the sink that the first pass fed.
     pub fn measure(&self, streamed: &ExtentSink, limits: Limits) -> Result<(Option<Rect>, u64), ReadError> {
         Ok(match self {
             Self::Streamed | Self::Surveyed { .. } | Self::Pixels { .. } => (streamed.rect(), streamed.words()),
@@ -111,11 +106,13 @@ impl CellStorage {
     }
 }
 
-/// Where the file's (0, 0) goes. Each case follows Golly.
+/// Decides where the file's (0, 0) goes in the world. Each case does what Golly does.
 #[derive(Clone, Copy)]
 pub enum FilePlacement {
+    /// The file's (0, 0) goes to this point.
     At(Point),
-    /// An RLE without a position is centred on its bounded grid, using the size in its header if there is one.
+    /// An RLE without a position is centred on its bounded grid, using the width and height in its header if it has
+    /// one.
     ByHeader(Option<(u64, u64)>),
     /// An MCell pattern is centred on its bounded grid, using the size of its bounding box.
     ByCells,
@@ -123,33 +120,38 @@ pub enum FilePlacement {
     Framed(Frame),
 }
 
-/// The whole of an array, a picture or a drawing, with its dead cells.
+/// The whole rectangle of an array, a picture or a drawing, including its dead cells.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
     pub size: Size,
     /// The first cell that has the highest state.
     pub highest_at: Point,
-    /// Whether its values are 0 and 255, as in a mask of pixels. Unless the rule has that state, 255 then means live.
+    /// Whether the only values are 0 and 255, as in a mask of pixels. In that case 255 means live, unless the rule has
+    /// a state 255.
     pub is_mask: bool,
-    /// Whether it is centred on a larger grid. Golly does not centre plaintext.
+    /// Whether the frame is centred when the grid is larger than it. Golly does not centre plaintext.
     pub is_centred: bool,
 }
 
 impl FilePlacement {
+    /// Returns the position of the file's (0, 0) in the world. `extent` is the bounding box in the file's coordinates.
     pub fn origin(self, extent: Rect, topology: Topology, notices: &mut Vec<String>) -> Point {
-        let (grid, origin) = match (self, topology.limits()) {
-            (Self::At(origin), _) => return origin,
-            (_, None) | (Self::Framed(_), _) => return Point::default(),
-            (Self::ByHeader(None), Some(grid)) => (grid, Point::default()),
-            (Self::ByHeader(Some((width, height))), Some(grid)) => {
-                let claimed = Size::new(width, height).map(Size::centred).ok();
-                let whole = topology.grid_for(Rect::of_cell(Point::default()));
-                (grid, claimed.filter(|&claimed| grid.contains(claimed)).unwrap_or(whole).corner())
-            }
-            (Self::ByCells, Some(grid)) => {
-                let margin = |room: u64, used: u64| room.saturating_sub(used).div_ceil(2) as i64;
-                let (x, y) = (margin(grid.width(), extent.width()), margin(grid.height(), extent.height()));
-                (grid, grid.corner() + Point { x, y })
+        let Some(grid) = topology.limits() else {
+            return if let Self::At(origin) = self { origin } else { Point::default() };
+        };
+        let origin = match self {
+            Self::At(origin) => return origin,
+            Self::Framed(_) => return Point::default(),
+            Self::ByHeader(None) => Point::default(),
+            Self::ByHeader(Some((width, height))) => match Size::new(width, height).map(Size::centred) {
+                Ok(claimed) if grid.contains(claimed) => claimed.corner(),
+                _ => topology.grid_for(Rect::of_cell(Point::default())).corner(),
+            },
+            Self::ByCells => {
+                let margin = |available: u64, used: u64| available.saturating_sub(used).div_ceil(2) as i64;
+                let x = margin(grid.width(), extent.width());
+                let y = margin(grid.height(), extent.height());
+                grid.corner() + Point { x, y }
             }
         };
         // Golly would drop the cells that a wrong size pushes off the grid. Centring them loses none.

@@ -1,4 +1,4 @@
-//! The words that surround a pattern which was copied from a forum or a chat.
+//! Handles the prose that surrounds a pattern which was copied from a forum or a chat.
 
 use super::fences::is_closing_fence;
 use super::preamble::Preamble;
@@ -8,11 +8,12 @@ use crate::pattern::ReadError;
 
 /// Tracks prose between the lines of a format that has no end mark.
 ///
-/// Prose after the last cells is harmless. With more cells after it, it may be a damaged line.
+/// Prose after the last cells is harmless. A line of prose that has more cells after it may be a damaged line of cells.
 pub struct ProseTracker {
+    /// The first line of prose that came after some cells.
     first_prose: Option<TextPosition>,
-    /// Whether a line starts another pattern or a rule table. The caller supplies it, so that no format needs to know
-    /// another.
+    /// Returns whether a line starts another pattern or a rule table. The caller supplies this function, so that no
+    /// format needs to know about another.
     is_header: fn(&str) -> bool,
     pub stray_rows: StrayRows,
 }
@@ -22,12 +23,13 @@ impl ProseTracker {
         Self { first_prose: None, is_header, stray_rows: StrayRows::default() }
     }
 
-    /// Whether a pattern that has begun ends at this line.
+    /// Returns whether a pattern that has already begun ends at this line.
     pub fn is_end(&self, line: &str) -> bool {
         is_closing_fence(line) || (self.is_header)(line)
     }
 
-    /// Records a line that is neither cells nor a comment. Returns `true` if the pattern ends at it.
+    /// Records a line that is neither cells nor a comment, and returns `true` if the pattern ends at it. `has_cells`
+    /// says whether any cells came before the line.
     pub fn ends_pattern(&mut self, position: TextPosition, line: &str, has_cells: bool) -> bool {
         if has_cells && self.is_end(line) {
             return true;
@@ -39,7 +41,7 @@ impl ProseTracker {
         false
     }
 
-    /// Records a comment or prose below the first row of a drawing, which does not end at it.
+    /// Records a comment or a line of prose that comes after the first row of a drawing and does not end the drawing.
     pub fn pass_over_between_rows(&mut self, position: TextPosition, line: &str, preamble: &mut Preamble) {
         if line.starts_with('!') {
             preamble.note_bang_line(line);
@@ -52,9 +54,13 @@ impl ProseTracker {
         }
     }
 
+    /// Returns an error if there has been prose since the cells began. A parser calls this when it finds more cells.
     pub fn refuse_before_cells(&self) -> Result<(), ReadError> {
         let fault = "this line is neither cells nor a comment, and more cells follow it; correct or remove it, \
                      or if it starts another board, keep only one";
-        self.first_prose.map_or(Ok(()), |position| Err(position.error(fault)))
+        match self.first_prose {
+            Some(position) => Err(position.error(fault)),
+            None => Ok(()),
+        }
     }
 }

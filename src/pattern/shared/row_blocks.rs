@@ -1,17 +1,21 @@
-//! Notices a file that holds many boards one below the other, such as the generations of a run.
+//! Detects a file that holds many boards one below the other, such as the generations of a run.
 
 use super::text::TextPosition;
 use crate::pattern::ReadError;
 use crate::support::wording::grouped;
 
-/// The blocks of rows that lie between gaps. They are taken for boards if they are equally high.
+/// Tracks the blocks of rows that lie between blank lines or comments. If the blocks have equal heights, they are taken
+/// to be separate boards.
 #[derive(Default)]
 pub struct RowBlocks {
     finished_blocks: u64,
+    /// The number of rows in the first block, once it is finished.
     first_height: u64,
+    /// Whether the height of any finished block differs from `first_height`.
     has_other_heights: bool,
     rows_in_block: u64,
     is_after_gap: bool,
+    /// The position of the first row of the second block.
     second_block: Option<TextPosition>,
 }
 
@@ -35,6 +39,7 @@ impl RowBlocks {
         self.rows_in_block += 1;
     }
 
+    /// Returns an error if the rows seem to be several boards. Call it after the last row.
     pub fn refuse_many_boards(&self) -> Result<(), ReadError> {
         // A log that was stopped may end in the middle of a board.
         let ends_early = self.finished_blocks > 1 && self.rows_in_block < self.first_height;

@@ -7,14 +7,15 @@ use crate::hashlife::quadtree::TreeBuilder;
 use crate::life::{BitGrid, Point, Rect, Size};
 use crate::pattern::{Limits, ReadError};
 
-/// Takes cells in the file's own coordinates, from the top down.
+/// Receives cells from a parser, in the file's own coordinates and from the top row down.
 pub trait CellSink {
     type Error: From<ReadError>;
 
-    /// Up to 64 cells of a row, as a word for each bit of their states. Not all of them are dead.
+    /// Receives up to 64 cells of a row, as one word for each bit plane, with the cell at `start` in bit 0. At least
+    /// one of the cells is not dead.
     fn word(&mut self, start: Point, planes: &[u64]) -> Result<(), Self::Error>;
 
-    /// A run of cells in one state other than 0.
+    /// Receives a horizontal run of cells that all have `state`, which is not 0.
     fn run(&mut self, start: Point, length: i64, state: u8) -> Result<(), Self::Error> {
         for offset in (0..length).step_by(64) {
             let cells = BitGrid::low_bits((length - offset).min(64) as u32);
@@ -36,7 +37,7 @@ impl<S: CellSink> CellSink for LowestBitSink<'_, S> {
     }
 }
 
-/// The box around the cells of a word that are not dead.
+/// Returns the bounding box of the cells of a word that are not dead.
 #[inline]
 fn word_extent(start: Point, planes: &[u64]) -> Rect {
     let occupied = planes.iter().fold(0, |cells, plane| cells | plane);
@@ -47,7 +48,7 @@ fn word_extent(start: Point, planes: &[u64]) -> Rect {
 /// Finds the box around the cells, and gives up as soon as neither a grid nor a quadtree could hold them.
 pub struct ExtentSink {
     rect: Option<Rect>,
-    /// The words and runs so far.
+    /// The number of words and runs that have been received.
     words: u64,
     limits: Limits,
 }
@@ -65,7 +66,7 @@ impl ExtentSink {
         self.words
     }
 
-    /// Makes the box that of a picture whose squares of `scale` pixels are each one cell.
+    /// Converts the box from pixels to cells, for a picture that has `scale` pixels along the side of a cell.
     pub fn shrink(&mut self, scale: u32) {
         let scale = i64::from(scale);
         self.rect = self.rect.map(|Rect { left, top, right, bottom }| Rect {
@@ -81,7 +82,7 @@ impl ExtentSink {
         self.rect = Some(all);
         self.words += 1;
         let fits_grid = || all.size().is_ok_and(|size| size.cells() <= self.limits.cells);
-        if self.words <= self.limits.memory / TREE_BYTES_A_WORD || fits_grid() {
+        if self.words <= self.limits.memory / TREE_BYTES_PER_WORD || fits_grid() {
             Ok(())
         } else {
             Err(ReadError::TooManyCells(self.limits.cells))
@@ -89,8 +90,8 @@ impl ExtentSink {
     }
 }
 
-/// An estimate of what a word of cells that does not repeat takes in a quadtree.
-const TREE_BYTES_A_WORD: u64 = 16;
+/// An estimate of the bytes that a quadtree needs for a word of cells that is not a repeat of another.
+const TREE_BYTES_PER_WORD: u64 = 16;
 
 impl CellSink for ExtentSink {
     type Error = ReadError;
@@ -111,7 +112,7 @@ pub struct BandSink<'a, E> {
     extent: Rect,
     width: u32,
     planes: u32,
-    rows_each: i64,
+    rows_per_band: i64,
     /// The band being filled, and its first row.
     band: Option<(i64, BitGrid)>,
     on_cells: BandCallback<'a, E>,
@@ -125,31 +126,35 @@ impl<'a, E: From<ReadError>> BandSink<'a, E> {
             extent,
             width,
             planes,
-            rows_each: BitGrid::rows_per_band(width, planes).into(),
+            rows_per_band: BitGrid::rows_per_band(width, planes).into(),
             band: None,
             on_cells,
         })
     }
 
-    /// The rows of each band. Within one, cells may come in any order.
+    /// Returns the range of rows of each band. Within one band, cells may arrive in any order.
     pub fn rows(&self) -> impl Iterator<Item = Range<i64>> + use<E> {
         let Rect { top, bottom, .. } = self.extent;
-        let rows_each = self.rows_each;
-        (top..bottom).step_by(rows_each as usize).map(move |top| top..bottom.min(top + rows_each))
+        let rows_per_band = self.rows_per_band;
+        (top..bottom).step_by(rows_per_band as usize).map(move |top| top..bottom.min(top + rows_per_band))
     }
 
     /// Passes the band that is being filled to the callback.
     pub fn finish(&mut self) -> Result<(), E> {
-        self.band.take().map_or(Ok(()), |(y, band)| (self.on_cells)(Point { x: self.extent.left, y }, &band))
+        if let Some((top, band)) = self.band.take() {
+            (self.on_cells)(Point { x: self.extent.left, y: top }, &band)?;
+        }
+        Ok(())
     }
 
-    /// The band that holds `cells`, which lie in one row, with their first column and their row in it.
+    /// Returns the band that holds `cells`, which lie in one row, and the column and row of their first cell in that
+    /// band. Cells outside the extent or above the current band mean that the file has changed.
     #[inline]
     fn locate(&mut self, cells: Rect) -> Result<(&mut BitGrid, usize, u32), E> {
         if !self.extent.contains(cells) {
             return Err(ReadError::Changed.into());
         }
-        if self.band.as_ref().is_none_or(|(top, _)| cells.top >= top + self.rows_each) {
+        if self.band.as_ref().is_none_or(|(top, _)| cells.top >= top + self.rows_per_band) {
             self.start_band(cells.top)?;
         }
         let (top, band) = self.band.as_mut().filter(|(top, _)| *top <= cells.top).ok_or(ReadError::Changed)?;
@@ -159,8 +164,8 @@ impl<'a, E: From<ReadError>> BandSink<'a, E> {
     #[cold]
     fn start_band(&mut self, row: i64) -> Result<(), E> {
         self.finish()?;
-        let top = row - (row - self.extent.top) % self.rows_each;
-        let size = Size::of(self.width, self.rows_each.min(self.extent.bottom - top) as u32);
+        let top = row - (row - self.extent.top) % self.rows_per_band;
+        let size = Size::of(self.width, self.rows_per_band.min(self.extent.bottom - top) as u32);
         self.band = Some((top, BitGrid::try_new(size, self.planes).ok_or(ReadError::RowMemory(self.width))?));
         Ok(())
     }
@@ -193,9 +198,9 @@ impl<E: From<ReadError>> CellSink for BandSink<'_, E> {
 /// Adds cells to a quadtree.
 pub struct TreeSink<'a> {
     pub builder: TreeBuilder<'a>,
-    /// What the first pass found, in the file's coordinates.
+    /// The bounding box that the first pass found, in the file's coordinates.
     pub extent: Rect,
-    /// Where the file's (0, 0) lies in the world.
+    /// The position of the file's (0, 0) in the world.
     pub origin: Point,
 }
 
@@ -203,13 +208,17 @@ impl CellSink for TreeSink<'_> {
     type Error = ReadError;
 
     fn word(&mut self, start: Point, planes: &[u64]) -> Result<(), ReadError> {
-        self.extent.contains(word_extent(start, planes)).then_some(()).ok_or(ReadError::Changed)?;
+        if !self.extent.contains(word_extent(start, planes)) {
+            return Err(ReadError::Changed);
+        }
         Ok(self.builder.add_word(start + self.origin, planes)?)
     }
 
     fn run(&mut self, start: Point, length: i64, state: u8) -> Result<(), ReadError> {
         let run = Rect { right: start.x + length, ..Rect::of_cell(start) };
-        self.extent.contains(run).then_some(()).ok_or(ReadError::Changed)?;
+        if !self.extent.contains(run) {
+            return Err(ReadError::Changed);
+        }
         Ok(self.builder.add_run(start + self.origin, length, state)?)
     }
 }

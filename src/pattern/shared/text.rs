@@ -11,12 +11,14 @@ use memchr::{memchr, memchr_iter, memrchr};
 use crate::pattern::ReadError;
 use crate::pattern::limits::MAX_BYTES_WITHOUT_CELLS;
 
-/// How many bytes a parser can look ahead. A line of cells may be longer than this.
+/// The number of bytes that a parser can look ahead. A line of cells may be longer than this.
 pub const LOOKAHEAD: usize = 64 << 10;
 
-const LONGEST_CHAR: usize = 4;
+/// The maximum length of a character in UTF-8.
+const MAX_CHAR_BYTES: usize = 4;
 
-/// Whitespace, and the invisible characters that copying from a page or an old editor leaves.
+/// Returns whether `character` is whitespace, or one of the invisible characters that come from copying a web page or
+/// from an old editor.
 pub fn is_blank(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{200b}' | '\u{feff}' | '\u{1a}')
 }
@@ -25,9 +27,10 @@ pub fn trimmed(text: &str) -> &str {
     text.trim_matches(is_blank)
 }
 
-/// The text after `prefix`, ignoring case. Returns `None` if `text` does not start with it.
+/// Returns the text after `prefix`, or `None` if `text` does not start with it. Letter case is ignored.
 pub fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.split_at_checked(prefix.len()).filter(|(start, _)| start.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest)
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    if start.eq_ignore_ascii_case(prefix) { Some(rest) } else { None }
 }
 
 /// A line and a column of the text, counted from 1.
@@ -42,10 +45,11 @@ impl TextPosition {
         ReadError::Syntax { line: self.line, column: self.column, cause: cause.into() }
     }
 
-    /// The position of `part`, which is a slice of the `line` that starts here.
+    /// Returns the position of `part`, which must be a slice of `line`. `self` is the position at which `line` starts.
     pub fn of(self, part: &str, line: &str) -> Self {
         let offset = part.as_ptr().addr().wrapping_sub(line.as_ptr().addr());
-        Self { column: self.column + line.get(..offset).map_or(0, |before| before.chars().count() as u64), ..self }
+        let characters_before = line.get(..offset).map_or(0, |before| before.chars().count());
+        Self { column: self.column + characters_before as u64, ..self }
     }
 }
 
@@ -55,10 +59,11 @@ pub struct Text<'a> {
     /// The bytes from `start` to `end` are ready to be parsed.
     start: usize,
     end: usize,
-    /// The carriage returns at the end of the last read. They are held back because a line feed may follow.
+    /// The number of carriage returns at the end of the last read. They are held back because a line feed may follow.
     held_returns: usize,
     has_ended: bool,
     position: TextPosition,
+    /// The number of bytes that have been consumed since the text last added a cell.
     idle_bytes: u64,
 }
 
@@ -78,12 +83,13 @@ impl<'a> Text<'a> {
         self.idle_bytes = 0;
     }
 
-    /// The next bytes. They hold at least one whole character, and are empty only at the end of the text.
+    /// Returns the next bytes without consuming them. They hold at least one whole character, and are empty only at the
+    /// end of the text.
     pub fn chunk(&mut self) -> Result<&[u8], ReadError> {
-        self.fill_until(|ready| ready.len() >= LONGEST_CHAR)
+        self.fill_until(|ready| ready.len() >= MAX_CHAR_BYTES)
     }
 
-    /// The next `LOOKAHEAD` bytes, or all that are left.
+    /// Returns the next `LOOKAHEAD` bytes, or all that are left, without consuming them.
     pub fn lookahead(&mut self) -> Result<&[u8], ReadError> {
         let ready = self.fill_until(|ready| ready.len() >= LOOKAHEAD)?;
         Ok(&ready[..ready.len().min(LOOKAHEAD)])
@@ -91,19 +97,23 @@ impl<'a> Text<'a> {
 
     pub fn peek_char(&mut self) -> Result<Option<char>, ReadError> {
         let chunk = self.chunk()?;
-        Ok(String::from_utf8_lossy(&chunk[..chunk.len().min(LONGEST_CHAR)]).chars().next())
+        Ok(String::from_utf8_lossy(&chunk[..chunk.len().min(MAX_CHAR_BYTES)]).chars().next())
     }
 
-    /// The rest of the line, cut to `LOOKAHEAD` bytes, or `None` at the end of the text.
+    /// Returns the rest of the line, cut to `LOOKAHEAD` bytes, or `None` at the end of the text.
     pub fn peek_line(&mut self) -> Result<Option<Cow<'_, str>>, ReadError> {
         let ready = self.fill_until(|ready| ready.len() >= LOOKAHEAD || memchr(b'\n', ready).is_some())?;
         let ready = &ready[..ready.len().min(LOOKAHEAD)];
+        if ready.is_empty() {
+            return Ok(None);
+        }
         let line = &ready[..memchr(b'\n', ready).unwrap_or(ready.len())];
-        Ok((!ready.is_empty()).then(|| String::from_utf8_lossy(line)))
+        Ok(Some(String::from_utf8_lossy(line)))
     }
 
-    /// Returns the rest of the line, however long, and moves to the start of the next. `limit` is in bytes.
-    pub fn read_line(&mut self, limit: usize) -> Result<String, ReadError> {
+    /// Returns the rest of the line, even beyond `LOOKAHEAD`, and moves to the start of the next. A line of more than
+    /// `max_bytes` is an error.
+    pub fn read_line(&mut self, max_bytes: usize) -> Result<String, ReadError> {
         let mut line = Vec::new();
         loop {
             let chunk = self.chunk()?;
@@ -111,10 +121,9 @@ impl<'a> Text<'a> {
             let length = line_end.unwrap_or(chunk.len());
             line.extend_from_slice(&chunk[..length]);
             self.consume(length);
-            if line.len() > limit {
-                return Err(self
-                    .position
-                    .error(format!("this row is too long: the limit is {}", ByteSize(limit as u64))));
+            if line.len() > max_bytes {
+                let fault = format!("this row is too long: the limit is {}", ByteSize(max_bytes as u64));
+                return Err(self.position.error(fault));
             }
             if line_end.is_some() || length == 0 {
                 self.consume(1);
@@ -123,7 +132,8 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Skips the indentation, and returns the position reached with the rest of the line.
+    /// Skips the indentation, and returns the position after it and the rest of the line. Returns `None` at the end of
+    /// the text.
     pub fn peek_content(&mut self) -> Result<Option<(TextPosition, Cow<'_, str>)>, ReadError> {
         self.skip_blanks()?;
         let position = self.position;
@@ -132,6 +142,7 @@ impl<'a> Text<'a> {
 
     /// Moves past blanks, but not past the end of the line.
     pub fn skip_blanks(&mut self) -> Result<(), ReadError> {
+        // The first test stops at a line end, and spares the decoding of a character in the usual case.
         while !self.chunk()?.first().is_some_and(|&byte| byte.is_ascii_graphic() || byte == b'\n')
             && let Some(blank) = self.peek_char()?.filter(|&next| is_blank(next))
         {
@@ -153,7 +164,7 @@ impl<'a> Text<'a> {
         }
     }
 
-    /// Moves past `count` bytes that have been looked at.
+    /// Moves past `count` bytes, which the caller must already have peeked at.
     pub fn consume(&mut self, count: usize) {
         let mut passed = &self.buffer[self.start..self.end.min(self.start + count)];
         self.start += passed.len();
@@ -163,6 +174,7 @@ impl<'a> Text<'a> {
             self.position = TextPosition { line: self.position.line + lines, column: 1 };
             passed = &passed[last_end + 1..];
         }
+        // In UTF-8, every byte starts a character unless its top two bits are 10.
         let starts_character = |byte: &&u8| **byte & 0xc0 != 0x80;
         self.position.column += passed.iter().filter(starts_character).count() as u64;
     }
@@ -179,7 +191,8 @@ impl<'a> Text<'a> {
             return Err(ReadError::Idle(self.position.line));
         }
         self.buffer.copy_within(self.start..self.end, 0);
-        (self.start, self.end) = (0, self.end - self.start);
+        self.end -= self.start;
+        self.start = 0;
         let fresh = &mut self.buffer[self.end..];
         fresh[..self.held_returns].fill(b'\r');
         let count = match self.input.read(&mut fresh[self.held_returns..]) {
@@ -190,15 +203,15 @@ impl<'a> Text<'a> {
         self.has_ended = count == 0;
         let last_returns = fresh.iter().rev().take(2).take_while(|&&byte| byte == b'\r').count();
         self.held_returns = if self.has_ended { 0 } else { last_returns };
-        let settled = fresh.len() - self.held_returns;
-        self.end += unify_line_ends(&mut fresh[..settled]);
+        let ready_length = fresh.len() - self.held_returns;
+        self.end += unify_line_ends(&mut fresh[..ready_length]);
         Ok(())
     }
 }
 
 /// Turns each line ending into `\n`, and returns the new length.
 ///
-/// CR CR LF is one ending: it is what a second conversion for Windows leaves.
+/// CR CR LF counts as one line ending, because it results when a text is converted for Windows twice.
 fn unify_line_ends(bytes: &mut [u8]) -> usize {
     let mut from = 0;
     let mut to = 0;

@@ -3,105 +3,150 @@
 /// Red, green, blue and opacity.
 pub type Pixel = [u16; 4];
 
+/// The highest value of a channel, and of `lightness`.
 const FULL: i32 = u16::MAX as i32;
 
-/// Makes all fully transparent pixels equal.
+/// A pixel that is lighter than this counts as white.
+const WHITE_THRESHOLD: i32 = FULL / 16 * 15;
+
+/// The number of different tones that are counted. Three are enough to tell whether a picture has more than two.
+const MAX_COUNTED_TONES: usize = 3;
+
+/// Returns `pixel` as it appears to a viewer, which makes all fully transparent pixels equal.
 pub fn seen(pixel: Pixel) -> Pixel {
     if pixel[3] == 0 { [0; 4] } else { pixel }
 }
 
+/// Returns how light a pixel looks, from 0 to `FULL`. The weights are those of Rec. 709 luma, in 256ths.
 fn lightness([red, green, blue, _]: Pixel) -> i32 {
     (54 * i32::from(red) + 183 * i32::from(green) + 19 * i32::from(blue)) / 256
 }
 
-/// What a first pass over the pixels finds.
+/// A colour, and the number of pixels that have it.
+#[derive(Clone, Copy)]
+struct ToneCount {
+    tone: Pixel,
+    count: u64,
+}
+
+impl ToneCount {
+    fn is_transparent(self) -> bool {
+        self.tone[3] == 0
+    }
+}
+
+/// The statistics that a first pass collects about a picture's pixels.
 #[derive(Default)]
 pub struct ToneSurvey {
-    /// The first three colours, each with its pixels.
-    tones: Vec<(Pixel, u64)>,
+    /// The first `MAX_COUNTED_TONES` colours. Their counts are complete only if the picture has fewer than that.
+    tones: Vec<ToneCount>,
     pixels: u64,
-    /// Those that are mostly transparent, and of the others those that are nearly white, and those that are dark.
+    /// The number of pixels that are mostly transparent.
     clear: u64,
+    /// The number of pixels that are mostly opaque and nearly white.
     white: u64,
+    /// The number of pixels that are mostly opaque and dark.
     dark: u64,
 }
 
+/// Says which pixels of a picture become live cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LiveTone {
+    /// No pixel is live.
     None,
+    /// The pixels of exactly this colour are live.
     Only(Pixel),
-    /// Live cells are as dense as the picture is light, or as it is dark.
-    Dithered {
-        is_dark: bool,
-    },
+    /// The density of live cells follows the picture's darkness if `is_dark` is set, and otherwise its lightness.
+    Dithered { is_dark: bool },
 }
 
 impl ToneSurvey {
     pub fn add(&mut self, row: &[Pixel]) {
-        for &pixel in row.iter().take(if self.tones.len() < 3 { row.len() } else { 0 }) {
-            match self.tones.iter().position(|&(tone, _)| tone == pixel) {
-                Some(known) => self.tones[known].1 += 1,
-                None if self.tones.len() < 3 => self.tones.push((pixel, 1)),
-                None => break,
+        if self.tones.len() < MAX_COUNTED_TONES {
+            for &pixel in row {
+                match self.tones.iter().position(|known| known.tone == pixel) {
+                    Some(index) => self.tones[index].count += 1,
+                    None if self.tones.len() < MAX_COUNTED_TONES => {
+                        self.tones.push(ToneCount { tone: pixel, count: 1 })
+                    }
+                    None => break,
+                }
             }
         }
         self.pixels += row.len() as u64;
         for &pixel in row {
             let is_clear = i32::from(pixel[3]) < FULL / 2;
             self.clear += u64::from(is_clear);
-            self.white += u64::from(!is_clear & (lightness(pixel) > FULL / 16 * 15));
+            self.white += u64::from(!is_clear & (lightness(pixel) > WHITE_THRESHOLD));
             self.dark += u64::from(!is_clear & (lightness(pixel) < FULL / 2));
         }
     }
 
-    /// Also returns a notice, unless the picture says that white is live and has no other tone but black.
+    /// Chooses the live tone, and returns it with a notice that explains the choice.
+    ///
+    /// `says_white` is set if the picture itself says that white is live. If such a picture has no tones but black and
+    /// white, there is no notice.
     pub fn choose(&self, says_white: bool) -> (LiveTone, Option<String>) {
-        const BLACK_AND_WHITE: [Pixel; 2] = [[0, 0, 0, u16::MAX], [u16::MAX; 4]];
-        if says_white && self.tones.iter().all(|(tone, _)| BLACK_AND_WHITE.contains(tone)) {
-            return (LiveTone::Only(BLACK_AND_WHITE[1]), None);
+        const BLACK: Pixel = [0, 0, 0, u16::MAX];
+        const WHITE: Pixel = [u16::MAX; 4];
+        if says_white && self.tones.iter().all(|known| known.tone == BLACK || known.tone == WHITE) {
+            return (LiveTone::Only(WHITE), None);
         }
         let (live, notice) = match self.tones[..] {
-            [first, second] => {
-                let order = |(tone, count): (Pixel, u64)| (count, tone[3] == 0, lightness(tone));
-                let (rarer, other) = if order(first) <= order(second) { (first, second) } else { (second, first) };
-                let [red, green, blue, opacity] = rarer.0.map(|part| part >> 8);
-                let name = match lightness(rarer.0) < lightness(other.0) {
-                    _ if opacity == 0 => "transparent".into(),
-                    _ if other.0[3] == 0 => "opaque".into(),
-                    true => format!("dark (#{red:02x}{green:02x}{blue:02x})"),
-                    false => format!("light (#{red:02x}{green:02x}{blue:02x})"),
-                };
-                let reason = if rarer.1 < other.1 { "the rarer" } else { "which are equally common" };
-                (LiveTone::Only(rarer.0), format!("the picture has two tones; its {name} pixels, {reason}, are live"))
-            }
             [] | [_] => (LiveTone::None, "the picture has only one tone, so no cell is live".into()),
-            _ => {
-                // A logo stands on a clear or a white ground, which should stay dead.
-                let has_clear_ground = self.clear > self.pixels / 10;
-                let is_dark = if has_clear_ground {
-                    2 * self.dark > self.pixels - self.clear
-                } else {
-                    self.white > self.pixels / 5 * 2
-                };
-                let tone = if is_dark { "dark" } else { "light" };
-                (
-                    LiveTone::Dithered { is_dark },
-                    format!("the picture has many tones, so it is dithered; its {tone} parts are live"),
-                )
-            }
+            [first, second] => choose_rarer(first, second),
+            _ => self.choose_dithering(),
         };
         (live, Some(notice))
     }
+
+    /// Decides whether the dark or the light parts of a picture with many tones are live, and returns a notice too.
+    ///
+    /// A logo stands on a clear or a white background, which should stay dead.
+    fn choose_dithering(&self) -> (LiveTone, String) {
+        // The background counts as clear if over a tenth of the pixels are clear, and as white if over two fifths of
+        // them are white.
+        let has_clear_background = self.clear > self.pixels / 10;
+        let has_white_background = self.white > self.pixels / 5 * 2;
+        let opaque_pixels = self.pixels - self.clear;
+        let is_mostly_dark = 2 * self.dark > opaque_pixels;
+        let is_dark = if has_clear_background { is_mostly_dark } else { has_white_background };
+        let tone = if is_dark { "dark" } else { "light" };
+        let notice = format!("the picture has many tones, so it is dithered; its {tone} parts are live");
+        (LiveTone::Dithered { is_dark }, notice)
+    }
+}
+
+/// Makes the rarer of a picture's two tones live, and returns a notice too. If they are equally common, a visible tone
+/// is preferred to a transparent one, and then the darker to the lighter.
+fn choose_rarer(first: ToneCount, second: ToneCount) -> (LiveTone, String) {
+    let order = |known: ToneCount| (known.count, known.is_transparent(), lightness(known.tone));
+    let (live, dead) = if order(first) <= order(second) { (first, second) } else { (second, first) };
+    let [red, green, blue, opacity] = live.tone.map(|channel| channel >> 8);
+    let name = if opacity == 0 {
+        "transparent".into()
+    } else if dead.is_transparent() {
+        "opaque".into()
+    } else if lightness(live.tone) < lightness(dead.tone) {
+        format!("dark (#{red:02x}{green:02x}{blue:02x})")
+    } else {
+        format!("light (#{red:02x}{green:02x}{blue:02x})")
+    };
+    let reason = if live.count < dead.count { "the rarer" } else { "which are equally common" };
+    (LiveTone::Only(live.tone), format!("the picture has two tones; its {name} pixels, {reason}, are live"))
 }
 
 impl LiveTone {
-    /// Turns a row into states. `errors` carries Floyd and Steinberg's rounding errors from one row to the next.
+    /// Replaces `states` with the states of a row of pixels. `errors` carries the rounding errors of Floyd-Steinberg
+    /// dithering from one row to the next.
     pub fn convert(self, row: &[Pixel], errors: &mut Vec<i32>, states: &mut Vec<u8>) {
         states.clear();
         let Self::Dithered { is_dark } = self else {
-            return states.extend(row.iter().map(|&pixel| u8::from(self == Self::Only(pixel))));
+            states.extend(row.iter().map(|&pixel| u8::from(self == Self::Only(pixel))));
+            return;
         };
-        // In sixteenths. Column `x` is at `x + 1`.
+        // The errors are in sixteenths, and that of column `x` is at index `x + 1`. A pixel passes 7 sixteenths of its
+        // error to the right, and 3, 5 and 1 to the pixels below it, from left to right.
         errors.resize(row.len() + 1, 0);
         let mut last_error = 0;
         for (x, &pixel) in row.iter().enumerate() {

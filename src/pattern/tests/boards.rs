@@ -1,4 +1,5 @@
-//! Boards as people's own programs and spreadsheets print them, and the rule that no row is passed over in silence.
+//! Tests of boards as people's own programs and spreadsheets print them, and of the rule that no row is skipped without
+//! a notice.
 
 use proptest::prelude::*;
 
@@ -128,7 +129,7 @@ fn an_array_of_0_and_255_is_a_mask_unless_the_rule_has_that_state() {
     assert_eq!(open("0 255 1").highest_state_in(1), 255);
 }
 
-/// A row's symbols for dead and live, and what stands between its cells.
+/// Generates a row's symbols for dead and live cells, and the separator between its cells.
 fn spellings() -> impl Strategy<Value = ([char; 2], &'static str)> {
     let pairs = [['.', 'O'], ['.', '*'], ['.', '#'], ['-', 'X'], ['_', 'O'], ['0', '1'], ['-', '#'], ['□', '■']];
     (proptest::sample::select(pairs.to_vec()), proptest::sample::select(vec!["", "", "", " ", ","]))
@@ -151,7 +152,7 @@ proptest! {
         for (mut cells, unusual, cut, gap) in rows {
             let (symbols, separator) = unusual.unwrap_or(usual);
             let cells = &mut cells[..width - usize::from(cut == 0 && width > 3)];
-            // A line of one symbol is a divider as much as a row, so each row has both.
+            // A line of one symbol could be a divider instead of a row, so each row gets both symbols.
             cells[1] = !cells[0];
             population += cells.iter().filter(|&&is_live| is_live).count();
             let drawn: Vec<String> = cells.iter().map(|&is_live| symbols[usize::from(is_live)].to_string()).collect();

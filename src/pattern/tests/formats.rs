@@ -1,4 +1,5 @@
-//! What each format says, and where it puts its cells. The places are those that bgolly gives.
+//! Tests of what is read from each format, and of where its cells are put. The expected positions are those that bgolly
+//! gives.
 
 use super::*;
 

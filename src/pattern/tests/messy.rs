@@ -1,8 +1,8 @@
-//! Files as people have them. Every kind of mess is tried on every format.
+//! Tests of untidy files, as people have them. Every kind of mess is tried on every format.
 
 use super::*;
 
-/// The same glider at (0, 0).
+/// The same glider at (0, 0), written tidily in each format.
 const CLEAN: [&str; 9] = [
     "#N Glider\nx = 3, y = 3, rule = B3/S23\nbo$2bo$\n3o!\n",
     "x = 3, y = 3\n.A$2.A$3A!\n",

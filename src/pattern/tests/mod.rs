@@ -26,7 +26,7 @@ type Cell = (i64, i64, u8);
 
 const GLIDER: [Cell; 5] = [(1, 0, 1), (2, 1, 1), (0, 2, 1), (1, 2, 1), (2, 2, 1)];
 
-/// Either kind of error, for the closures that the API takes.
+/// Any error, so that the closures which the API takes can fail in both reading and writing.
 type Failure = Box<dyn std::error::Error>;
 
 #[track_caller]
@@ -44,7 +44,7 @@ fn assert_refused(bytes: impl AsRef<[u8]>, cause: &str) {
     assert!(said.as_ref().is_err_and(|error| error.to_string().contains(cause)), "{said:?} lacks {cause:?}");
 }
 
-/// The cells row by row, after checking them against what the pattern says of them.
+/// Returns the cells row by row, after checking them against the pattern's `bounds` and `highest_state`.
 #[track_caller]
 fn cells_of(pattern: &Pattern) -> Vec<Cell> {
     let mut cells = Vec::new();
@@ -74,7 +74,7 @@ fn header(rule: &str) -> Header {
     Header { rule: Some(rule.parse().unwrap()), generation: 0, notes: Notes::default(), soup: None }
 }
 
-/// The file that holds `cells`, and the notices about it.
+/// Writes `cells`, and returns the bytes of the file and the notices about it.
 fn written(encoding: Encoding, header: &Header, cells: &[Cell]) -> (Vec<u8>, Vec<String>) {
     let bounds = bounds_of(cells);
     let planes = header.rule.as_ref().unwrap().rule.planes();
@@ -103,7 +103,7 @@ fn gzipped(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-/// Gives a few bytes a call, as a slow pipe does.
+/// A reader that returns at most the given number of bytes in each call, as a slow pipe does.
 struct Trickle<'a>(&'a [u8], usize);
 
 impl Read for Trickle<'_> {

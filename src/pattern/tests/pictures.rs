@@ -74,7 +74,7 @@ fn a_faulty_picture_is_refused_with_its_cause() {
     assert_refused(huge, "it claims");
 }
 
-/// A glider in a frame of 5 by 5 cells, in black on white.
+/// Returns a black glider in a white frame of 5 by 5 cells, with `scale` pixels along the side of a cell.
 fn enlarged_glider(scale: u32) -> image::GrayImage {
     let is_live = |x: u32, y: u32| GLIDER.contains(&((x / scale).into(), (y / scale).into(), 1));
     image::GrayImage::from_fn(5 * scale, 5 * scale, |x, y| image::Luma([if is_live(x, y) { 0 } else { 255 }]))

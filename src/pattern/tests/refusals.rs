@@ -1,4 +1,4 @@
-//! What is refused, and in which words.
+//! Tests of which inputs are refused, and of the error messages.
 
 use super::*;
 use crate::hashlife::quadtree::{self, Quadtree};
@@ -149,7 +149,7 @@ fn what_is_held_in_memory_keeps_to_the_limit() {
     }
 }
 
-/// The same bytes over and over.
+/// A reader that repeats the same bytes for ever.
 struct Endless(std::iter::Cycle<std::vec::IntoIter<u8>>);
 
 impl Endless {
@@ -201,7 +201,7 @@ fn endless_cells_are_stopped_at_the_limit() {
 
 #[test]
 fn endless_gzip_that_holds_nothing_is_stopped() {
-    // A header, then stored blocks of no bytes.
+    // The input is a gzip header, followed by uncompressed blocks that each hold no bytes.
     let bomb = io::Cursor::new(gzipped("")).take(10).chain(Endless::new([0, 0, 0, 0xff, 0xff]));
     assert!(matches!(Pattern::from_reader(bomb, LIMITS, &RuleFinder::default()), Err(ReadError::IdleGzip)));
 }

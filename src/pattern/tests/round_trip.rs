@@ -1,4 +1,4 @@
-//! Each writer against its reader, on seeded random patterns.
+//! Tests each writer against its reader, on seeded random patterns.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,8 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-/// Runs of cells near a corner, which is near the origin or at the edge of the world.
+/// Generates runs of cells near a random corner, which may be near the origin, far from it, or at the edge of the
+/// world.
 fn cells(highest_state: u8) -> impl Strategy<Value = Vec<Cell>> {
     let place = || prop_oneof![-200..200_i64, Just(-Point::LIMIT), Just(Point::LIMIT - 2000), -1_i64 << 40..1 << 40];
     let length = prop_oneof![8 => 1..4_i64, 2 => 1..140_i64, 1 => 990..1100_i64];
@@ -19,7 +20,7 @@ fn cells(highest_state: u8) -> impl Strategy<Value = Vec<Cell>> {
     })
 }
 
-/// Words that would mean something else at the start of a line are among them.
+/// Generates notes, some of which begin with words that would have another meaning at the start of a line.
 fn notes() -> impl Strategy<Value = Notes> {
     let words = || "(#CXRLE Pos=1,1|x = 1, y = 1|Name: |Author: |#R|```|3o!|OO|)[ a-zé!#$]{0,12}[a-z]";
     let comment = prop_oneof![words(), words().prop_map(|words| format!("  {words}")), Just(String::new())];

@@ -1,8 +1,8 @@
-//! Which table a pattern's rule stands for.
+//! Tests of which rule table a pattern's rule stands for.
 
 use super::*;
 
-/// Under it, every cell goes to `state`.
+/// Returns the text of a rule table under which a lone live cell goes to `state`.
 fn table(name: &str, state: u8) -> String {
     format!("@RULE {name}\n@TABLE\nn_states:4\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,{state}\n")
 }
