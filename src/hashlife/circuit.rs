@@ -6,7 +6,8 @@ use crate::life::Rule;
 use crate::life::circuit::rows::{EMPTY_ROWS, Rows};
 use crate::life::tile_rule::TileRule;
 
-/// Most blocks have few cells that change, so looking those up beats a larger circuit.
+/// The maximum number of gates in a rule's circuit. Most blocks have few cells that change, so looking those cells up
+/// individually is faster than evaluating a larger circuit.
 const MAX_GATES: usize = 100;
 
 pub struct CircuitStepper {
@@ -19,6 +20,8 @@ impl CircuitStepper {
         Self { rule: TileRule::new(rule, MAX_GATES), planes: Box::new([EMPTY_ROWS; MAX_PLANES]) }
     }
 
+    /// Steps `block`, and writes its middle leaf to `middle`. Each generation computes two rows fewer than the one
+    /// before, so that only the rows of the middle leaf are left at the end.
     #[inline(always)]
     pub fn step(&mut self, block: Block<'_>, generations: usize, is_odd: bool, middle: &mut [LeafPlane]) {
         let planes = &mut self.planes[..middle.len()];

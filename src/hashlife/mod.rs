@@ -1,8 +1,9 @@
-//! Bill Gosper's HashLife: steps a quadtree, and remembers the result for every node. What repeats, in space or in
-//! time, is then worked out once.
+//! Bill Gosper's HashLife. It steps a quadtree and remembers the result for every node, so a part of the pattern that
+//! repeats, in space or in time, is computed only once.
 //!
-//! A step changes nothing until it is done, and all its progress is in remembered results. So it can be broken off
-//! at any point, for the clock or for a garbage collection, and is taken up again by starting it over.
+//! A step does not change the pattern until it is complete, and all of its progress is held in remembered results. A
+//! step can therefore be interrupted at any point, by a deadline or for a garbage collection. It is resumed by starting
+//! it again.
 
 mod block;
 mod block_stepper;

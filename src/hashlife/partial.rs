@@ -2,11 +2,12 @@
 
 use crate::hashlife::quadtree::{HashIndex, Node, Renumbering, mix};
 
-/// Some generations, on from an even or an odd one.
+/// The length of a step, and the parity of the generation that it starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span {
     pub generations: u64,
-    /// It is only ever set under a rule that alternates, and only for a span that is shorter than any full step.
+    /// Whether the step starts from an odd generation. This is set only under a rule that alternates between even and
+    /// odd generations, and only for a span that is shorter than any full step.
     pub is_odd: bool,
 }
 
@@ -14,12 +15,14 @@ pub struct Span {
 struct Entry {
     node: Node,
     result: Node,
+    /// The span, as packed by `key`.
     span: u64,
 }
 
-/// It holds spans of any lengths together, so a change of speed loses nothing.
+/// A map from a node and a span to the result. Spans of all lengths are kept together, so no result is lost when the
+/// length of the steps changes.
 pub struct PartialResults {
-    /// The first is unused, since the index numbers its items from 1.
+    /// The first entry is a placeholder, because the index numbers its items from 1.
     entries: Vec<Entry>,
     index: HashIndex,
 }
@@ -29,6 +32,7 @@ impl PartialResults {
         Self { entries: vec![Entry { node: Node::EMPTY, result: Node::EMPTY, span: 0 }], index: HashIndex::new() }
     }
 
+    /// Returns the memory that the map would use with `more` further entries.
     pub fn bytes_with(&self, more: usize) -> u64 {
         let count = self.entries.len() + more;
         (count * size_of::<Entry>()) as u64 + self.index.bytes_with(count)
@@ -42,7 +46,7 @@ impl PartialResults {
         found.map(|known| entries[known].result)
     }
 
-    /// It must not be there yet.
+    /// Remembers a result. The map must not already hold one for this node and span.
     pub fn insert(&mut self, node: Node, span: Span, result: Node) {
         if !self.index.has_room_for(self.entries.len() + 1) {
             self.rebuild_index(1);
@@ -51,12 +55,16 @@ impl PartialResults {
         self.entries.push(Entry { node, result, span: key(span) });
     }
 
-    /// Keeps those whose node and result both survived a collection, if the node `is_wanted` by its new number.
+    /// Updates the map after a garbage collection. An entry is kept if its node and its result both survived, and
+    /// `is_wanted` accepts the node's new number.
     pub fn retain(&mut self, numbers: &Renumbering, is_wanted: impl Fn(Node) -> bool) {
         self.entries.retain_mut(|entry| {
-            let renumbered = numbers.get(entry.node).zip(numbers.get(entry.result));
-            let kept = renumbered.filter(|&(node, _)| node.is_empty() || is_wanted(node));
-            kept.inspect(|&pair| (entry.node, entry.result) = pair).is_some()
+            let Some(node) = numbers.get(entry.node) else { return false };
+            let Some(result) = numbers.get(entry.result) else { return false };
+            entry.node = node;
+            entry.result = result;
+            // The placeholder is the entry with the empty node, and it must stay.
+            node.is_empty() || is_wanted(node)
         });
         self.entries.shrink_to_fit();
         self.rebuild_index(0);
@@ -69,7 +77,7 @@ impl PartialResults {
     }
 }
 
-/// No step is as long as 2^63 generations, which leaves a bit for the parity.
+/// Packs a span into one word. No step is as long as 2^63 generations, which leaves a bit for the parity.
 fn key(span: Span) -> u64 {
     span.generations << 1 | u64::from(span.is_odd)
 }

@@ -1,24 +1,27 @@
-//! Gosper's recursion. A node's *result* is its middle half, some generations later. Those of a *full* step are a
-//! quarter of the node's side, which is as many as its own cells decide.
+//! Gosper's recursion. A node's *result* is its middle half, some generations later. In a *full* step, the number of
+//! generations is a quarter of the node's side, which is the most that its own cells determine. A shorter step is
+//! *partial*.
 //!
-//! A node is cut into nine overlapping squares of half its side. Their results make four more such squares, and the
-//! results of those are the quarters of the answer. So a step has two stages, each of up to half the generations.
+//! A node is cut into nine overlapping squares of half its side. Their results are combined into four more such
+//! squares, and the results of those four are the quarters of the node's result. A step therefore has two stages, each
+//! of which covers up to half the generations of a full step.
 
 use std::time::Instant;
 
 use super::block::{BLOCK_LEVEL, MARGIN};
 use super::block_stepper::BlockStepper;
 use super::partial::{PartialResults, Span};
-use crate::hashlife::quadtree::{LEAF_SIDE, LeafPlane, Node, Store};
+use crate::hashlife::quadtree::{LEAF_SIDE, LeafPlane, Node, NodeCounts, Store};
 
-/// Why a step was broken off. All that it has worked out is remembered, so calling it again soon gets as far.
+/// The reason why a step was interrupted. Every result that it computed is remembered, so calling it again quickly gets
+/// back to the same point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pause {
     Deadline,
     MemoryFull,
 }
 
-/// How many results were worked out, as opposed to looked up.
+/// The numbers of full and partial results that were computed, as opposed to looked up.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Work {
     pub full: u64,
@@ -31,9 +34,18 @@ impl Work {
     }
 }
 
-/// The most branches that working out one result adds, and the most leaves.
-const NODES_PER_RESULT: [usize; 2] = [19, 9];
+/// The maximum number of nodes that computing one result adds to the store, not counting its recursive calls.
+const MAX_NODES_PER_RESULT: NodeCounts = NodeCounts { branches: 19, leaves: 9 };
 
+/// The maximum number of results that are computed between checks of the clock and the memory. It is about a third of
+/// a millisecond of work, and far more than it takes to get back to where a step was paused.
+const MAX_RESULTS_PER_CHECK: u64 = 1024;
+
+/// The number of results between checks is at most the memory limit divided by this. Each check reserves memory for the
+/// worst case, which must be only a small part of the limit even when the limit is small.
+const LIMIT_BYTES_PER_UNCHECKED_RESULT: u64 = 1 << 16;
+
+/// The state of one attempt at a step.
 pub struct Recursion<'a> {
     pub store: &'a mut Store,
     pub partial_results: &'a mut PartialResults,
@@ -42,15 +54,15 @@ pub struct Recursion<'a> {
     pub unfinished: &'a mut Vec<Node>,
     pub work: Work,
     pub deadline: Option<Instant>,
-    pub most_bytes: u64,
-    /// The results that may be worked out before the clock and the memory are checked again.
-    pub until_check: usize,
-    /// Room for the cells of one leaf.
+    pub max_bytes: u64,
+    /// The number of results that may be computed before the clock and the memory are checked again.
+    pub results_until_check: usize,
+    /// A scratch buffer for the cells of one leaf.
     pub middle: Vec<LeafPlane>,
 }
 
 impl Recursion<'_> {
-    /// The span is at most a full step.
+    /// Returns the middle half of `node` after `span`, which must be no longer than the node's full step.
     pub fn step(&mut self, node: Node, level: u32, span: Span) -> Result<Node, Pause> {
         if node.is_empty() || u128::from(span.generations) == 1 << (level - 2) {
             return self.full_step(node, level);
@@ -68,7 +80,9 @@ impl Recursion<'_> {
         Ok(result)
     }
 
-    /// Only one of the stages is partial. If the other is not a full step, it is no step at all.
+    /// Computes the result of a partial step. If the span is longer than half a full step, the first stage is a full
+    /// step of each ninth. Otherwise the first stage only takes the middle of each ninth. The second stage covers the
+    /// generations that remain.
     fn partial_stages(&mut self, node: Node, level: u32, span: Span) -> Result<Node, Pause> {
         let ninths = self.ninths(node);
         let half = 1u64.checked_shl(level - 3).unwrap_or(u64::MAX);
@@ -87,11 +101,16 @@ impl Recursion<'_> {
         Ok(self.store.branch(second))
     }
 
+    /// Returns the result of a node's full step, and computes it only if it is not remembered.
     #[inline(always)]
     fn full_step(&mut self, node: Node, level: u32) -> Result<Node, Pause> {
-        self.store.result(node).map_or_else(|| self.full_stages(node, level), Ok)
+        match self.store.result(node) {
+            Some(result) => Ok(result),
+            None => self.full_stages(node, level),
+        }
     }
 
+    /// Computes and remembers the result of a node's full step.
     #[inline(never)]
     fn full_stages(&mut self, node: Node, level: u32) -> Result<Node, Pause> {
         self.count_result()?;
@@ -109,6 +128,8 @@ impl Recursion<'_> {
         Ok(result)
     }
 
+    /// Returns the full results of several nodes. It first prefetches the children of those that must be computed, so
+    /// that their cache misses overlap.
     #[inline(always)]
     fn full_steps<const N: usize>(&mut self, nodes: [Node; N], level: u32) -> Result<[Node; N], Pause> {
         for node in nodes.into_iter().filter(|&node| self.store.result(node).is_none()) {
@@ -129,7 +150,7 @@ impl Recursion<'_> {
         Ok(results)
     }
 
-    /// The nine squares of half the side, row by row.
+    /// Returns the nine overlapping squares of half the node's side, row by row.
     #[inline(always)]
     fn ninths(&mut self, node: Node) -> [Node; 9] {
         let [nw, ne, sw, se] = self.store.children(node);
@@ -147,16 +168,17 @@ impl Recursion<'_> {
         [nw, north, ne, west, middle, east, sw, south, se]
     }
 
-    /// The four overlapping squares that three rows of three nodes make.
+    /// Combines a 3x3 grid of nodes into its four overlapping 2x2 squares.
     #[inline(always)]
     fn quarters(&mut self, [a, b, c, d, e, f, g, h, i]: [Node; 9]) -> [Node; 4] {
         self.store.branches([[a, b, d, e], [b, c, e, f], [d, e, g, h], [e, f, h, i]])
     }
 
-    /// A node's middle half, as it is now.
+    /// Returns the middle half of a node, without stepping it.
     fn middle_of(&mut self, node: Node, level: u32) -> Node {
         let children = self.store.children(node);
         if level > BLOCK_LEVEL {
+            // Quarter `3 - quarter` is diagonally opposite, so it is the grandchild that touches the centre.
             return self
                 .store
                 .branch(std::array::from_fn(|quarter| self.store.children(children[quarter])[3 - quarter]));
@@ -181,30 +203,32 @@ impl Recursion<'_> {
         self.store.leaf(&self.middle)
     }
 
+    /// Counts one result towards the next check of the limits, and makes that check if it is due.
     #[inline(always)]
     fn count_result(&mut self) -> Result<(), Pause> {
-        if self.until_check == 0 {
+        if self.results_until_check == 0 {
             self.check_limits()?;
         }
-        self.until_check -= 1;
+        self.results_until_check -= 1;
         Ok(())
     }
 
+    /// Pauses the step if its time or memory has run out. Otherwise reserves memory for the next batch of results.
     #[cold]
     fn check_limits(&mut self) -> Result<(), Pause> {
-        /// About a third of a millisecond of work, and far more than it takes to get back to where a step was paused.
-        const MAX_RESULTS: u64 = 1024;
-        if self.work.total() >= MAX_RESULTS && self.deadline.is_some_and(|time| Instant::now() >= time) {
+        if self.work.total() >= MAX_RESULTS_PER_CHECK && self.deadline.is_some_and(|time| Instant::now() >= time) {
             return Err(Pause::Deadline);
         }
-        // Room is set aside for the worst case, which must be a small part of a small memory.
-        let results = (self.most_bytes >> 16).clamp(1, MAX_RESULTS) as usize;
-        let more = NODES_PER_RESULT.map(|nodes| nodes * results);
+        let results = (self.max_bytes / LIMIT_BYTES_PER_UNCHECKED_RESULT).clamp(1, MAX_RESULTS_PER_CHECK) as usize;
+        let more = NodeCounts {
+            branches: MAX_NODES_PER_RESULT.branches * results,
+            leaves: MAX_NODES_PER_RESULT.leaves * results,
+        };
         let bytes = self.store.bytes_with(more) + self.partial_results.bytes_with(results);
-        if bytes > self.most_bytes || !self.store.reserve(more, self.most_bytes) {
+        if bytes > self.max_bytes || !self.store.reserve(more, self.max_bytes) {
             return Err(Pause::MemoryFull);
         }
-        self.until_check = results;
+        self.results_until_check = results;
         Ok(())
     }
 }

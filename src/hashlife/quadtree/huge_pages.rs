@@ -1,25 +1,30 @@
 //! Asks Linux for huge pages. With small ones, nearly every look-up in a large table also misses the TLB.
 
-/// A smaller vector would waste most of a huge page.
+/// The minimum capacity for which huge pages are requested. A smaller vector would waste most of a huge page.
 const MIN_BYTES: usize = 2 << 20;
 
 /// The factor by which a large vector grows. Moving a vector breaks up its huge pages, and on Linux capacity that is
 /// not used takes no memory. Windows charges it to the limit on committed memory, which all programs share.
 const GROWTH_WHEN_LARGE: usize = if cfg!(target_os = "linux") { 512 } else { 2 };
 
-/// Makes room for `more` items, in a vector that never passes `most_bytes`. Returns `false` if the system refuses.
-pub fn reserve<T>(items: &mut Vec<T>, more: usize, most_bytes: u64) -> bool {
+/// Reserves capacity for at least `more` further items, and returns `false` if the system refuses. The vector will
+/// never exceed `max_bytes`, so no spare capacity is reserved beyond that.
+pub fn reserve<T>(items: &mut Vec<T>, more: usize, max_bytes: u64) -> bool {
     if items.capacity() - items.len() >= more {
         return true;
     }
     let is_large = size_of_val(&items[..]) >= MIN_BYTES / 4;
-    let ample = (items.len() * if is_large { GROWTH_WHEN_LARGE } else { 2 }).min(most_bytes as usize / size_of::<T>());
-    let reserved =
-        items.try_reserve_exact(ample.saturating_sub(items.len()).max(more)).or_else(|_| items.try_reserve(more));
-    reserved.inspect(|()| advise(items)).is_ok()
+    let growth = if is_large { GROWTH_WHEN_LARGE } else { 2 };
+    let ample_capacity = (items.len() * growth).min(max_bytes as usize / size_of::<T>());
+    let ample_more = ample_capacity.saturating_sub(items.len()).max(more);
+    if items.try_reserve_exact(ample_more).is_err() && items.try_reserve(more).is_err() {
+        return false;
+    }
+    advise(items);
+    true
 }
 
-/// Covers all of the vector's capacity.
+/// Asks the kernel to use huge pages for all of the vector's capacity, if that is large enough.
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "madvise has no safe wrapper for memory that a Vec owns")]
 pub fn advise<T>(items: &Vec<T>) {

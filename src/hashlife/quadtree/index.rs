@@ -6,8 +6,10 @@
 use super::huge_pages;
 use crate::support::prefetch::prefetch;
 
-/// Open addressing with linear probing, at most half full. A slot is 0 if it is vacant. Otherwise its low bits are
-/// an item's number, and the rest are those of its hash, so that other items are seldom fetched to be compared.
+/// A table with open addressing and linear probing, which is at most half full.
+///
+/// A vacant slot is 0. In any other slot, the low bits are an item's number, and the remaining bits are its *tag*: the
+/// high bits of its hash. Comparing tags first means that other items are seldom fetched from memory.
 pub struct HashIndex {
     slots: Vec<u32>,
 }
@@ -21,7 +23,7 @@ impl HashIndex {
         (2 * items).next_power_of_two().max(16)
     }
 
-    /// What it would take once it had grown to so many items.
+    /// Returns the memory that the index would use once it had grown to hold `items` items.
     pub fn bytes_with(&self, items: usize) -> u64 {
         (self.slots.len().max(Self::slots_for(items)) * size_of::<u32>()) as u64
     }
@@ -36,11 +38,17 @@ impl HashIndex {
         prefetch(&self.slots[hash as usize & (self.slots.len() - 1)]);
     }
 
-    /// The number of the item that `is_wanted`. If there is none, it records `new` under this hash, and returns
-    /// `None`. There must be room for that.
+    /// Returns the number of the item with this hash that `is_wanted` accepts. If there is none, it records the number
+    /// `new` under the hash and returns `None`. The caller must have checked `has_room_for`.
     #[inline(always)]
     pub fn find_or_add(&mut self, hash: u32, is_wanted: impl Fn(usize) -> bool, new: usize) -> Option<usize> {
-        self.probe(hash, is_wanted).map_err(|vacant| self.slots[vacant] = self.tag(hash) | new as u32).ok()
+        match self.probe(hash, is_wanted) {
+            Ok(number) => Some(number),
+            Err(vacant) => {
+                self.slots[vacant] = self.tag(hash) | new as u32;
+                None
+            }
+        }
     }
 
     #[inline(always)]
@@ -53,30 +61,32 @@ impl HashIndex {
         hash & !(self.slots.len() - 1) as u32
     }
 
-    /// The item's number, or else the vacant slot at which the search ended.
+    /// Returns `Ok` with the wanted item's number, or `Err` with the vacant slot at which the search ended.
     #[inline(always)]
     fn probe(&self, hash: u32, is_wanted: impl Fn(usize) -> bool) -> Result<usize, usize> {
         let mask = self.slots.len() - 1;
         let tag = self.tag(hash);
-        let mut place = hash as usize & mask;
+        let mut position = hash as usize & mask;
         loop {
-            let slot = self.slots[place];
+            let slot = self.slots[position];
             if slot == 0 {
-                return Err(place);
+                return Err(position);
             }
+            // If the tags are equal they cancel out, and only the number is left. Otherwise this exceeds `mask`.
             let number = (slot ^ tag) as usize;
             if number <= mask && is_wanted(number) {
                 return Ok(number);
             }
-            place = (place + 1) & mask;
+            position = (position + 1) & mask;
         }
     }
 
-    /// Starts again with the items below `count`, and with room for `capacity`.
+    /// Rebuilds the index from the items numbered below `count`, with enough slots for `capacity` items.
     #[cold]
     pub fn rebuild(&mut self, count: usize, capacity: usize, hash_of: impl Fn(usize) -> u32) {
+        /// The number of items whose slots are prefetched together, so that their cache misses overlap.
         const BATCH: usize = 32;
-        // The old slots go first, so that the two are never held together.
+        // The old slots are freed first, so that the old and the new are never in memory together.
         self.slots = Vec::new();
         self.slots = vec![0; Self::slots_for(capacity)];
         huge_pages::advise(&self.slots);

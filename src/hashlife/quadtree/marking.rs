@@ -1,21 +1,21 @@
 //! Finds the nodes that a garbage collection must keep, by walking down from the roots.
 
-use super::{Marks, Node, Store, Tree};
+use super::{Marks, Node, Results, Store, Tree};
 
 impl Marks {
-    /// With `keeps_results`, marking a branch also marks what HashLife has worked out for it.
-    pub fn new(store: &Store, keeps_results: bool) -> Self {
-        Self::with_counts(store.counts(), keeps_results)
+    /// Creates marks for the nodes of `store`, with only the empty node marked.
+    pub fn new(store: &Store, results: Results) -> Self {
+        Self::with_counts(store.node_counts(), results)
     }
 
     /// Marks the nodes that a tree's cells need.
     pub fn of(Tree { store, root }: Tree<'_>) -> Self {
-        let mut marks = Self::new(store, false);
+        let mut marks = Self::new(store, Results::Discard);
         marks.add(store, root.node);
         marks
     }
 
-    /// Marks a node and all its descendants.
+    /// Marks a node and all its descendants, and also their results if those are to be kept.
     pub fn add(&mut self, store: &Store, node: Node) {
         if !self.insert(node) || node.is_leaf() {
             return;
@@ -23,7 +23,9 @@ impl Marks {
         for child in store.children(node) {
             self.add(store, child);
         }
-        if let Some(result) = store.result(node).filter(|_| self.keeps_results) {
+        if self.results == Results::Keep
+            && let Some(result) = store.result(node)
+        {
             self.add(store, result);
         }
     }

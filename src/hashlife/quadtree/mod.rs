@@ -2,10 +2,12 @@
 //!
 //! A *node* of level `k` is a square of `2^k` cells a side. A *leaf* has level 5 and holds its cells as bits. A
 //! *branch* holds its four quarters. Nodes never change, so an edit makes new ones along its path, and an old root
-//! stays valid until the garbage is collected. Work on a tree costs its distinct nodes, whatever its size.
+//! stays valid until the garbage is collected. The cost of an operation depends on the number of
+//! distinct nodes in the tree, and not on the area that it covers.
 //!
 //! Nothing here steps cells. `hashlife` does that, and keeps its results in the same store.
 
+mod bounds;
 mod builder;
 mod count;
 mod edit;
@@ -23,15 +25,16 @@ mod summary;
 #[cfg(test)]
 mod tests;
 
+pub use bounds::bounding_box;
 pub use builder::TreeBuilder;
-pub use count::{Counter, bounding_box, occupied_squares};
+pub use count::{Counter, occupied_squares};
 pub use edit::{crop, fill, import, live_only, same_states, write};
 pub use index::{HashIndex, mix};
-pub use marks::{Marks, Renumbering};
-pub use node::{LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_PLANES, Node};
-pub use owned::{OutOfMemory, Quadtree};
+pub use marks::{Marks, Renumbering, Results};
+pub use node::{LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_PLANES, Node, NodeCounts};
+pub use owned::{OutOfMemory, Quadtree, leaves_enough_free};
 pub use read::{digest, read};
-pub use root::{MAX_LEVEL, Root, Square, Tree};
+pub use root::{MAX_ROOT_LEVEL, Root, Square, Tree};
 pub use store::Store;
 pub use strips::{RUN_LEVEL, occupied_runs, strips};
 pub use summary::{BlockGrid, changed_squares, summarise};

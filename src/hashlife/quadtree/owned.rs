@@ -11,7 +11,7 @@ pub struct Quadtree {
     pub root: Root,
 }
 
-/// It holds the limit, in bytes.
+/// A tree exceeded its memory limit. The field is the limit, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("its quadtree needs more than the memory limit of {}", ByteSize(self.0))]
 pub struct OutOfMemory(pub u64);
@@ -27,7 +27,7 @@ impl Quadtree {
         Self { store: Store::new(planes), root: Root::EMPTY }
     }
 
-    /// It holds only the nodes that `tree` uses.
+    /// Copies `tree` into a new store, which holds only the nodes that the tree uses.
     pub fn copy_of(tree: Tree<'_>) -> Self {
         let mut store = Store::new(tree.store.planes());
         Self { root: import(&mut store, tree, same_states), store }
@@ -42,11 +42,16 @@ impl Quadtree {
         if self.store.bytes() > limit {
             let marks = Marks::of(self.tree());
             self.root.node = self.store.retain(marks).of(self.root.node);
-            // With less room than this, most of the time would go on collecting.
-            if self.store.bytes() > limit - limit / 8 {
+            if !leaves_enough_free(self.store.bytes(), limit) {
                 return Err(OutOfMemory(limit));
             }
         }
         Ok(())
     }
+}
+
+/// Returns whether a garbage collection that kept `kept_bytes` left at least an eighth of `limit` free. With less free
+/// memory than that, most of the time would be spent on collecting.
+pub fn leaves_enough_free(kept_bytes: u64, limit: u64) -> bool {
+    kept_bytes <= limit - limit / 8
 }

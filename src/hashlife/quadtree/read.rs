@@ -7,12 +7,12 @@ use super::{LEAF_LEVEL, LEAF_SIDE, Node, Store, Tree};
 use crate::life::tally::{Digest, DigestRows};
 use crate::life::{BitGrid, Rect};
 
-/// `rect` must be small enough to hold in memory.
+/// Returns the cells in `rect`, which must be small enough to fit in memory.
 pub fn read(Tree { store, root }: Tree<'_>, rect: Rect) -> BitGrid {
     let mut cells = BitGrid::new(rect.size().expect("the rectangle fits in memory"), store.planes());
     root.square().visit(store, LEAF_LEVEL, rect, &mut |leaf| {
-        let [from, to] = [(rect, leaf.rect()), (leaf.rect(), rect)]
-            .map(|(part, whole)| part.on_grid(whole).expect("the leaf overlaps the rectangle"));
+        let from = rect.on_grid(leaf.rect()).expect("the leaf overlaps the rectangle");
+        let to = leaf.rect().on_grid(rect).expect("the leaf overlaps the rectangle");
         for (plane, rows) in (0..).zip(store.cells(leaf.node)) {
             for (y, &row) in to.rows().zip(&rows[from.y as usize..]).filter(|(_, row)| **row != 0) {
                 let bits = u64::from(row >> from.x) & BitGrid::low_bits(from.width);
@@ -23,7 +23,9 @@ pub fn read(Tree { store, root }: Tree<'_>, rect: Rect) -> BitGrid {
     cells
 }
 
-/// `frame` holds every cell, and is no larger than a grid. It costs the leaves that are not empty, repeated or not.
+/// Returns the digest of the cells, as if they were on a grid that covers `frame`. The frame must hold every cell, and
+/// be no larger than a grid can be. The cost is proportional to the number of leaves that are not empty, including
+/// repeated ones.
 pub fn digest(tree: Tree<'_>, frame: Rect) -> Digest {
     let mut digest = Digest::default();
     let simd = Level::new();
@@ -38,17 +40,18 @@ pub fn digest(tree: Tree<'_>, frame: Rect) -> Digest {
 #[inline(always)]
 fn digest_of_strip(store: &Store, strip: &Strip, plane: u32, frame: Rect) -> Digest {
     const SIDE: i64 = LEAF_SIDE as i64;
-    // A word of the frame starts this far into a leaf, and ends in the next.
+    // Each 32-bit word of the frame starts this many cells into a leaf, and ends in the next leaf.
     let shift = frame.left.rem_euclid(SIDE) as u32;
     let mut digest = Digest::default();
     let rows = DigestRows::new((strip.top - frame.top) as u32, plane);
-    for run in strip.squares.chunk_by(|a, b| a.0 + SIDE == b.0) {
+    for run in strip.squares.chunk_by(|a, b| a.left + SIDE == b.left) {
         let mut west = &[0; LEAF_SIDE];
-        let first_column = (run[0].0 + i64::from(shift) - frame.left) / SIDE - 1;
-        for (column, leaf) in (first_column..).zip(run.iter().map(|&(_, leaf)| leaf).chain([Node::EMPTY])) {
+        let first_column = (run[0].left + i64::from(shift) - frame.left) / SIDE - 1;
+        for (column, leaf) in (first_column..).zip(run.iter().map(|square| square.node).chain([Node::EMPTY])) {
             let east = &store.cells(leaf)[plane as usize];
             let mut words = [0; LEAF_SIDE];
             for y in 0..LEAF_SIDE {
+                // `east` is shifted in two parts, because a single shift by 32 would overflow when `shift` is 0.
                 words[y] = west[y] >> shift | east[y] << 1 << (31 - shift);
             }
             digest = digest.merged(rows.of_column(&words, column as u32));

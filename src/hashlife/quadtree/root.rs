@@ -1,13 +1,13 @@
-//! Where a tree lies in the world.
+//! `Root` and `Square`, which give nodes a position in the world.
 
 use super::{LEAF_LEVEL, Node, Store};
 use crate::life::{Point, Rect};
 
 /// The level of the smallest root that holds every cell within `Point::LIMIT`. Only roots up to it have coordinates.
-pub const MAX_LEVEL: u32 = 63;
+pub const MAX_ROOT_LEVEL: u32 = 63;
 
-/// A root's grandchildren are whole nodes from this level up.
-const MIN_LEVEL: u32 = LEAF_LEVEL + 2;
+/// The minimum level of a root. It is the lowest level at which a node's grandchildren are nodes too.
+const MIN_ROOT_LEVEL: u32 = LEAF_LEVEL + 2;
 
 /// A node that holds a whole pattern, and is centred on `Root::CENTRE`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,46 +17,48 @@ pub struct Root {
 }
 
 impl Root {
-    pub const EMPTY: Self = Self { node: Node::EMPTY, level: MIN_LEVEL };
+    pub const EMPTY: Self = Self { node: Node::EMPTY, level: MIN_ROOT_LEVEL };
 
-    /// The top-left cell of the south-east quarter. It is Golly's, so the nodes of a macrocell file line up with ours.
+    /// The top-left cell of a root's south-east quarter. Golly uses the same centre, so the nodes of a macrocell file
+    /// line up with the nodes of a tree.
     pub const CENTRE: Point = Point { x: 0, y: 1 };
 
-    /// The same cells in the middle of a root of at least this level.
+    /// Returns a root of at least this level, with the same cells in its middle.
     pub fn grown_to(mut self, store: &mut Store, level: u32) -> Self {
-        const NONE: Node = Node::EMPTY;
+        const EMPTY: Node = Node::EMPTY;
         while self.level < level {
             let [a, b, c, d] = store.children(self.node);
             let quarters = store.branches([
-                [NONE, NONE, NONE, a],
-                [NONE, NONE, b, NONE],
-                [NONE, c, NONE, NONE],
-                [d, NONE, NONE, NONE],
+                [EMPTY, EMPTY, EMPTY, a],
+                [EMPTY, EMPTY, b, EMPTY],
+                [EMPTY, c, EMPTY, EMPTY],
+                [d, EMPTY, EMPTY, EMPTY],
             ]);
             self = Self { node: store.branch(quarters), level: self.level + 1 };
         }
         self
     }
 
-    /// The same cells in a root that also covers `rect`, as far as any can.
+    /// Returns a root with the same cells that also covers `rect`, or as much of it as the largest root can.
     pub fn covering(mut self, store: &mut Store, rect: Rect) -> Self {
-        while self.level < MAX_LEVEL && !self.square().rect().contains(rect) {
+        while self.level < MAX_ROOT_LEVEL && !self.square().rect().contains(rect) {
             self = self.grown_to(store, self.level + 1);
         }
         self
     }
 
-    /// The same cells in the smallest root.
+    /// Returns the smallest root that holds the same cells.
     pub fn shrunk(mut self, store: &mut Store) -> Self {
-        while self.level > MIN_LEVEL {
+        while self.level > MIN_ROOT_LEVEL {
             let mut quarters = store.children(self.node).map(|quarter| store.children(quarter));
+            // This takes out the four grandchildren that touch the centre. The root can shrink if the rest are empty.
             let middle = std::array::from_fn(|quarter| std::mem::take(&mut quarters[quarter][3 - quarter]));
             if quarters != [[Node::EMPTY; 4]; 4] {
                 break;
             }
             self = Self { node: store.branch(middle), level: self.level - 1 };
         }
-        self.grown_to(store, MIN_LEVEL)
+        self.grown_to(store, MIN_ROOT_LEVEL)
     }
 
     pub fn square(self) -> Square {
@@ -64,7 +66,7 @@ impl Root {
         Square { node: self.node, level: self.level, corner: Self::CENTRE - Point { x: half, y: half } }
     }
 
-    /// The smallest rectangle of whole squares of this level that holds `rect`.
+    /// Returns the smallest rectangle that holds `rect` and consists of whole squares of this level.
     pub fn aligned(rect: Rect, level: u32) -> Rect {
         let mask = (1 << level) - 1;
         let rect = rect.moved(Point::default() - Self::CENTRE);
@@ -96,7 +98,7 @@ impl Square {
         Rect { left, top, right: beyond(left), bottom: beyond(top) }
     }
 
-    /// North-west, north-east, south-west and south-east.
+    /// Returns the square's quarters: north-west, north-east, south-west and south-east.
     pub fn quarters(self, store: &Store) -> [Self; 4] {
         let children = store.children(self.node);
         let level = self.level - 1;
@@ -106,7 +108,7 @@ impl Square {
         })
     }
 
-    /// Visits its squares of this level that are not empty, and that overlap `rect`.
+    /// Calls `on_square` with each square of this level inside `self` that is not empty and overlaps `rect`.
     pub fn visit(self, store: &Store, level: u32, rect: Rect, on_square: &mut impl FnMut(Self)) {
         if self.node.is_empty() || self.rect().intersection(rect).is_none() {
             return;

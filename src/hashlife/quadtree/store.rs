@@ -2,17 +2,18 @@
 
 use super::index::{HashIndex, mix};
 use super::marks::{Marks, Renumbering};
-use super::{LEAF_SIDE, LeafPlane, Node, huge_pages};
+use super::{LEAF_SIDE, LeafPlane, Node, NodeCounts, huge_pages};
 use crate::support::prefetch::prefetch;
 
 #[derive(Clone, Copy)]
 struct Branch {
     children: [Node; 4],
-    /// What HashLife has worked out for it, or `Node::NONE`. It is here so that one cache miss fetches both.
+    /// The result of the branch's full HashLife step, or `Node::NONE` if that has not been computed. It is stored next
+    /// to the children so that one cache miss fetches both.
     result: Node,
 }
 
-/// A node's children are always older than it is, and so have lower numbers.
+/// The nodes of one or more trees. A node's children are always older than it is, and so have lower numbers.
 pub struct Store {
     planes: usize,
     branches: Vec<Branch>,
@@ -24,7 +25,7 @@ pub struct Store {
 }
 
 impl Store {
-    /// More memory than this could hold more nodes than can be numbered.
+    /// The maximum size of a store. A larger one could hold more nodes than a `Node` can number.
     pub const MAX_BYTES: u64 = 32 << 30;
 
     pub fn new(planes: u32) -> Self {
@@ -42,39 +43,41 @@ impl Store {
         self.planes as u32
     }
 
-    /// How many branches and how many leaves it holds.
-    pub fn counts(&self) -> [usize; 2] {
-        [self.branches.len(), self.leaf_count]
+    pub fn node_counts(&self) -> NodeCounts {
+        NodeCounts { branches: self.branches.len(), leaves: self.leaf_count }
     }
 
     pub fn bytes(&self) -> u64 {
-        self.bytes_with([0, 0])
+        self.bytes_with(NodeCounts::default())
     }
 
-    /// What it would take with so many more branches and leaves.
-    pub fn bytes_with(&self, [branches, leaves]: [usize; 2]) -> u64 {
-        let counts = [self.branches.len() + branches, self.leaf_count + leaves];
-        self.bytes_of_nodes(counts) + self.branch_index.bytes_with(counts[0]) + self.leaf_index.bytes_with(counts[1])
+    /// Returns the memory that the store would use with `more` further nodes.
+    pub fn bytes_with(&self, more: NodeCounts) -> u64 {
+        let counts =
+            NodeCounts { branches: self.branches.len() + more.branches, leaves: self.leaf_count + more.leaves };
+        let index_bytes = self.branch_index.bytes_with(counts.branches) + self.leaf_index.bytes_with(counts.leaves);
+        self.bytes_of_nodes(counts) + index_bytes
     }
 
-    /// What it would take after `retain`.
+    /// Returns the memory that the store would use after `retain` with these marks.
     pub fn bytes_retaining(&self, marks: &Marks) -> u64 {
-        let counts = marks.counts();
-        self.bytes_of_nodes(counts) + counts.iter().map(|&count| HashIndex::new().bytes_with(count)).sum::<u64>()
+        let counts = marks.node_counts();
+        let new_index = HashIndex::new();
+        self.bytes_of_nodes(counts) + new_index.bytes_with(counts.branches) + new_index.bytes_with(counts.leaves)
     }
 
-    fn bytes_of_nodes(&self, [branches, leaves]: [usize; 2]) -> u64 {
-        (branches * size_of::<Branch>() + leaves * self.planes * size_of::<LeafPlane>()) as u64
+    fn bytes_of_nodes(&self, counts: NodeCounts) -> u64 {
+        (counts.branches * size_of::<Branch>() + counts.leaves * self.planes * size_of::<LeafPlane>()) as u64
     }
 
-    /// Allocates room for so many more branches and leaves, in a store that never passes `most_bytes`.
-    /// Returns `false` if the system refuses.
-    pub fn reserve(&mut self, [branches, leaves]: [usize; 2], most_bytes: u64) -> bool {
-        huge_pages::reserve(&mut self.branches, branches, most_bytes)
-            && huge_pages::reserve(&mut self.leaves, leaves * self.planes, most_bytes)
+    /// Allocates capacity for `more` further nodes, and returns `false` if the system refuses. `max_bytes` is the size
+    /// that the store will never exceed, which limits the spare capacity.
+    pub fn reserve(&mut self, more: NodeCounts, max_bytes: u64) -> bool {
+        huge_pages::reserve(&mut self.branches, more.branches, max_bytes)
+            && huge_pages::reserve(&mut self.leaves, more.leaves * self.planes, max_bytes)
     }
 
-    /// North-west, north-east, south-west and south-east.
+    /// Returns a branch's quarters: north-west, north-east, south-west and south-east.
     #[inline(always)]
     pub fn children(&self, branch: Node) -> [Node; 4] {
         self.branches[branch.index()].children
@@ -85,21 +88,23 @@ impl Store {
         &self.leaves[leaf.index() * self.planes..][..self.planes]
     }
 
-    /// Which cells of a leaf are in any state but 0.
+    /// Returns a bit for each cell of a leaf, which is set if the cell is not in state 0.
     pub fn occupied(&self, leaf: Node) -> LeafPlane {
         let either = |rows: LeafPlane, plane: &LeafPlane| std::array::from_fn(|y| rows[y] | plane[y]);
         self.cells(leaf).iter().fold([0; LEAF_SIDE], either)
     }
 
-    /// Which cells of two leaves are in different states.
+    /// Returns a bit for each cell of a leaf, which is set if its state differs between `a` and `b`.
     pub fn differences(&self, a: Node, b: Node) -> LeafPlane {
         let planes = self.cells(a).iter().zip(self.cells(b));
         planes.fold([0; LEAF_SIDE], |rows, (a, b)| std::array::from_fn(|y| rows[y] | a[y] ^ b[y]))
     }
 
+    /// Returns the result of the branch's full step, or `None` if it has not been computed.
     #[inline(always)]
     pub fn result(&self, branch: Node) -> Option<Node> {
-        Some(self.branches[branch.index()].result).filter(|&result| result != Node::NONE)
+        let result = self.branches[branch.index()].result;
+        if result != Node::NONE { Some(result) } else { None }
     }
 
     #[inline(always)]
@@ -120,17 +125,17 @@ impl Store {
         }
     }
 
-    /// The branch with these quarters.
+    /// Returns the branch with these quarters, and adds it if it is new.
     #[inline(always)]
     pub fn branch(&mut self, children: [Node; 4]) -> Node {
         self.branches([children])[0]
     }
 
-    /// Several branches at once, so that their cache misses overlap.
+    /// Does the same as `branch` for several branches at once, so that their cache misses overlap.
     #[inline(always)]
     pub fn branches<const N: usize>(&mut self, wanted: [[Node; 4]; N]) -> [Node; N] {
         if !self.branch_index.has_room_for(self.branches.len() + N) {
-            self.index_branches(N);
+            self.rebuild_branch_index(N);
         }
         let mut hashes = [0; N];
         let mut nodes = [Node::EMPTY; N];
@@ -150,14 +155,14 @@ impl Store {
         nodes
     }
 
-    /// The leaf with these cells, which have as many planes as the store.
+    /// Returns the leaf with these cells, and adds it if it is new. `cells` must have as many planes as the store.
     #[inline(always)]
     pub fn leaf(&mut self, cells: &[LeafPlane]) -> Node {
         if cells.as_flattened().iter().fold(0, |any, row| any | row) == 0 {
             return Node::EMPTY;
         }
         if !self.leaf_index.has_room_for(self.leaf_count + 1) {
-            self.index_leaves(1);
+            self.rebuild_leaf_index(1);
         }
         let leaves = &self.leaves;
         let planes = self.planes;
@@ -171,13 +176,13 @@ impl Store {
         Node::leaf(found.unwrap_or(new))
     }
 
-    fn index_branches(&mut self, more: usize) {
+    fn rebuild_branch_index(&mut self, more: usize) {
         let branches = &self.branches;
         let count = self.branches.len();
         self.branch_index.rebuild(count, count + more, |index| branch_hash(branches[index].children));
     }
 
-    fn index_leaves(&mut self, more: usize) {
+    fn rebuild_leaf_index(&mut self, more: usize) {
         let leaves = &self.leaves;
         let planes = self.planes;
         let count = self.leaf_count;
@@ -186,24 +191,24 @@ impl Store {
 
     /// Frees every node that is not marked, and moves the others together. A result is kept if it is marked too.
     pub fn retain(&mut self, marks: Marks) -> Renumbering {
-        let [branch_count, leaf_count] = marks.counts();
+        let kept = marks.node_counts();
         let numbers = marks.renumbering();
         for (new, old) in numbers.old_branches().enumerate() {
             let Branch { children, result } = self.branches[old];
-            let result = Some(result).filter(|&result| result != Node::NONE).and_then(|result| numbers.get(result));
+            let result = if result != Node::NONE { numbers.get(result) } else { None };
             self.branches[new] =
                 Branch { children: children.map(|child| numbers.of(child)), result: result.unwrap_or(Node::NONE) };
         }
         for (new, old) in numbers.old_leaves().enumerate() {
             self.leaves.copy_within(old * self.planes..(old + 1) * self.planes, new * self.planes);
         }
-        self.branches.truncate(branch_count);
+        self.branches.truncate(kept.branches);
         self.branches.shrink_to_fit();
-        self.leaves.truncate(leaf_count * self.planes);
+        self.leaves.truncate(kept.leaves * self.planes);
         self.leaves.shrink_to_fit();
-        self.leaf_count = leaf_count;
-        self.index_branches(0);
-        self.index_leaves(0);
+        self.leaf_count = kept.leaves;
+        self.rebuild_branch_index(0);
+        self.rebuild_leaf_index(0);
         numbers
     }
 }

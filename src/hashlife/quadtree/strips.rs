@@ -1,4 +1,4 @@
-//! Goes through a tree from the top down, for whatever needs its cells in reading order.
+//! Traverses a tree in horizontal strips from top to bottom, for code that needs the cells in reading order.
 
 use super::{LEAF_SIDE, MAX_PLANES, Node, Store, Tree, bounding_box};
 use crate::life::{Point, Rect};
@@ -7,23 +7,55 @@ use crate::life::{Point, Rect};
 pub struct Strip {
     pub top: i64,
     pub level: u32,
-    /// Each one's first column, and its node, from the left.
-    pub squares: Vec<(i64, Node)>,
+    /// The squares, from left to right.
+    pub squares: Vec<StripSquare>,
+}
+
+#[derive(Clone, Copy)]
+pub struct StripSquare {
+    /// The square's first column.
+    pub left: i64,
+    pub node: Node,
 }
 
 impl Strip {
-    /// Its squares as rectangles, with neighbours joined up to `most` at a time.
-    fn runs(&self, most: usize) -> Vec<Rect> {
+    /// Returns rectangles that cover the squares. Each joins up to `max_squares` adjacent squares.
+    fn runs(&self, max_squares: usize) -> Vec<Rect> {
         let side = 1 << self.level;
-        let runs = self.squares.chunk_by(move |a, b| a.0 + side == b.0).flat_map(move |run| run.chunks(most));
-        runs.map(move |run| {
-            let Point { x: left, y: top } = Point { x: run[0].0, y: self.top };
-            Rect { left, top, right: left + side * run.len() as i64, bottom: top + side }
-        })
-        .collect()
+        let mut runs = Vec::new();
+        for adjacent in self.squares.chunk_by(|a, b| a.left + side == b.left) {
+            for run in adjacent.chunks(max_squares) {
+                let left = run[0].left;
+                runs.push(Rect { left, top: self.top, right: left + side * run.len() as i64, bottom: self.top + side });
+            }
+        }
+        runs
     }
 
-    /// For a strip of leaves. Visits each one's rows that hold anything, in reading order, as a word for each plane.
+    /// Splits the strip into its upper and lower halves, which are strips of the next level down.
+    fn halves(&self, store: &Store) -> [Self; 2] {
+        let level = self.level - 1;
+        let side = 1 << level;
+        let mut upper = Self { top: self.top, level, squares: Vec::new() };
+        let mut lower = Self { top: self.top + side, level, squares: Vec::new() };
+        for &StripSquare { left, node } in &self.squares {
+            let [nw, ne, sw, se] = store.children(node);
+            upper.push_unless_empty(left, nw);
+            upper.push_unless_empty(left + side, ne);
+            lower.push_unless_empty(left, sw);
+            lower.push_unless_empty(left + side, se);
+        }
+        [upper, lower]
+    }
+
+    fn push_unless_empty(&mut self, left: i64, node: Node) {
+        if !node.is_empty() {
+            self.squares.push(StripSquare { left, node });
+        }
+    }
+
+    /// Calls `on_word` for each row of each leaf, in reading order, and skips the empty rows. `on_word` is given the
+    /// position of the row's first cell, and a word for each plane. The strip's squares must be leaves.
     pub fn try_for_each_word<E>(
         &self,
         store: &Store,
@@ -31,7 +63,7 @@ impl Strip {
     ) -> Result<(), E> {
         let word = &mut [0; MAX_PLANES][..store.planes() as usize];
         for y in 0..LEAF_SIDE {
-            for &(x, leaf) in &self.squares {
+            for &StripSquare { left: x, node: leaf } in &self.squares {
                 for (bits, rows) in word.iter_mut().zip(store.cells(leaf)) {
                     *bits = rows[y].into();
                 }
@@ -47,7 +79,8 @@ impl Strip {
 /// The level of the squares that `occupied_runs` joins.
 pub const RUN_LEVEL: u32 = 8;
 
-/// Rectangles of a convenient size that hold every cell, in reading order and within the bounding box.
+/// Returns rectangles of a convenient size that together hold every cell. They come in reading order, and lie within
+/// the bounding box.
 pub fn occupied_runs(tree: Tree<'_>) -> impl Iterator<Item = Rect> {
     const SQUARES_PER_RUN: usize = 16;
     let bounds = bounding_box(tree);
@@ -56,26 +89,26 @@ pub fn occupied_runs(tree: Tree<'_>) -> impl Iterator<Item = Rect> {
         .filter_map(move |run| run.intersection(bounds?))
 }
 
-/// The strips of this level that hold anything. If the root is smaller, it is the only one.
+/// Returns the strips of this level that are not empty, from top to bottom. If the root's level is lower than `level`,
+/// the root is the only strip.
 pub fn strips(Tree { store, root }: Tree<'_>, level: u32) -> impl Iterator<Item = Strip> {
     let corner = root.square().corner;
-    let mut stack = vec![Strip { top: corner.y, level: root.level, squares: vec![(corner.x, root.node)] }];
-    stack.retain(|_| !root.node.is_empty());
+    let mut stack = Vec::new();
+    if !root.node.is_empty() {
+        let squares = vec![StripSquare { left: corner.x, node: root.node }];
+        stack.push(Strip { top: corner.y, level: root.level, squares });
+    }
     std::iter::from_fn(move || {
         loop {
             let strip = stack.pop()?;
             if strip.level <= level {
                 return Some(strip);
             }
-            let half = 1 << (strip.level - 1);
-            for (top, first) in [(strip.top + half, 2), (strip.top, 0)] {
-                let pairs = strip.squares.iter().flat_map(|&(left, node)| {
-                    let children = store.children(node);
-                    [(left, children[first]), (left + half, children[first + 1])]
-                });
-                let squares: Vec<(i64, Node)> = pairs.filter(|(_, node)| !node.is_empty()).collect();
-                if !squares.is_empty() {
-                    stack.push(Strip { top, level: strip.level - 1, squares });
+            // The upper half is pushed last, so that it is popped first.
+            let [upper, lower] = strip.halves(store);
+            for half in [lower, upper] {
+                if !half.squares.is_empty() {
+                    stack.push(half);
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! A tree against a plain list of its cells.
+//! Compares a tree with a plain list of its cells.
 
 use std::collections::BTreeMap;
 
@@ -82,7 +82,8 @@ proptest! {
     #[test]
     fn a_tree_holds_what_was_put_in_it(changes in prop::collection::vec(change(), 1..8), place in place()) {
         let (quadtree, cells) = apply(&changes, place);
-let tree = quadtree.tree(); let bounds = cells.keys().copied().map(Rect::of_cell).reduce(Rect::union);
+let tree = quadtree.tree();
+        let bounds = cells.keys().copied().map(Rect::of_cell).reduce(Rect::union);
         assert_eq!(bounding_box(tree), bounds);
         assert_eq!(Counter::default().occupied(tree.store, tree.root.node), cells.len() as u128);
         assert!(occupied_runs(tree).flat_map(|run| cells_of(&read(tree, run), run.corner())).collect::<Cells>() == cells);

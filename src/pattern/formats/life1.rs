@@ -9,7 +9,7 @@ use crate::pattern::shared::prose::ProseTracker;
 use crate::pattern::shared::text::{Text, TextPosition, trimmed};
 use crate::pattern::{Limits, ReadError};
 
-/// Life 1.05.
+/// Reads Life 1.05, in which each `#P` line gives the position of the rows below it.
 pub fn read_blocks(
     text: &mut Text,
     preamble: &mut Preamble,
@@ -20,7 +20,9 @@ pub fn read_blocks(
     let mut rows = RowReader::new(limits);
     let mut start = preamble.corner.unwrap_or_default();
     while let Some((position, line)) = text.peek_content()? {
-        if let Some((_, corner)) = split_tag(&line).filter(|(tag, _)| tag == "p") {
+        if let Some((tag, corner)) = split_tag(&line)
+            && tag == "p"
+        {
             // As in Golly, a block without a position continues below the one before.
             if !trimmed(corner).is_empty() {
                 let fault = || position.of(corner, &line).error("a block's place is two whole numbers, as in #P -3 5");
@@ -33,7 +35,8 @@ pub fn read_blocks(
             let mut has_new_cells = false;
             rows.read(text, |x, cells| {
                 prose.refuse_before_cells()?;
-                list.add(start + Point { x, y: 0 }, cells).map(|is_new| has_new_cells |= is_new)
+                has_new_cells |= list.add(start + Point { x, y: 0 }, cells)?;
+                Ok::<(), ReadError>(())
             })?;
             start.y += 1;
             if has_new_cells {
@@ -49,7 +52,7 @@ pub fn read_blocks(
     Ok(ParsedCells::of_list(list))
 }
 
-/// Life 1.06.
+/// Reads Life 1.06, in which each line gives the column and row of one live cell.
 pub fn read_coordinates(
     text: &mut Text,
     preamble: &mut Preamble,
@@ -64,7 +67,9 @@ pub fn read_coordinates(
             prose.refuse_before_cells()?;
             let numbers = line.split(['#', '`', '[']).next().unwrap_or(&line);
             let fault = || position.error("a Life 1.06 line is two whole numbers, as in -3 5");
-            if list.add(parse_point(numbers)?.ok_or_else(fault)?, 1)? {
+            let cell = parse_point(numbers)?.ok_or_else(fault)?;
+            let is_new = list.add(cell, 1)?;
+            if is_new {
                 text.reset_idle_count();
             }
         } else if !line.is_empty() && prose.ends_pattern(position, &line, true) {

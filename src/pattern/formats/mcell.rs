@@ -40,17 +40,26 @@ pub fn read<S: CellSink>(
         text.skip_line()?;
     }
     header.apply(preamble)?;
-    let highest_state = decoder.map_or(Ok(0), |decoder| decoder.finish(text, preamble, sink))?;
+    let highest_state = match decoder {
+        Some(decoder) => decoder.finish(text, preamble, sink)?,
+        None => 0,
+    };
     Ok(ParsedCells { highest_state, placement: FilePlacement::ByCells, cells: CellStorage::Streamed })
+}
+
+/// A rule as the file spells it, and the number of the line that it is on.
+struct RuleText {
+    line: u64,
+    spelling: String,
 }
 
 #[derive(Default)]
 struct McellHeader {
     game: Option<String>,
-    /// The line and spelling of `#RULE`.
-    rule: Option<(u64, String)>,
-    /// The same for `#GOLLY`, which overrides both the game and the rule.
-    golly_rule: Option<(u64, String)>,
+    /// The value of `#RULE`.
+    rule: Option<RuleText>,
+    /// The value of `#GOLLY`, which overrides both the game and the rule.
+    golly_rule: Option<RuleText>,
     size: Option<Size>,
     wraps: bool,
 }
@@ -62,8 +71,8 @@ impl McellHeader {
         let fault = |cause: String| position.of(value, line).error(cause);
         match tag.as_str() {
             "game" => self.game = Some(value.into()),
-            "rule" => self.rule = Some((position.line, value.into())),
-            "golly" => self.golly_rule = Some((position.line, value.into())),
+            "rule" => self.rule = Some(RuleText { line: position.line, spelling: value.into() }),
+            "golly" => self.golly_rule = Some(RuleText { line: position.line, spelling: value.into() }),
             "board" => self.size = Some(value.parse().map_err(|cause| fault(format!("{cause}")))?),
             "wrap" if matches!(value, "0" | "1") => self.wraps = value == "1",
             "wrap" => return Err(fault("#WRAP is 1 for a torus or 0 for a dead border".into())),
@@ -74,14 +83,18 @@ impl McellHeader {
         Ok(())
     }
 
+    /// Copies the rule and the topology to `preamble`. Fails if the game is not one that ashfield supports.
     fn apply(&self, preamble: &mut Preamble) -> Result<(), ReadError> {
-        let is_ours =
+        let is_supported =
             |game: &str| ["Life", "Generations", "Larger than Life"].iter().any(|ours| game.eq_ignore_ascii_case(ours));
-        if let Some(game) = self.game.as_ref().filter(|game| self.golly_rule.is_none() && !is_ours(game)) {
+        if self.golly_rule.is_none()
+            && let Some(game) = &self.game
+            && !is_supported(game)
+        {
             return Err(ReadError::Game(game.clone()));
         }
         match self.golly_rule.as_ref().or(self.rule.as_ref()) {
-            Some((line, spelling)) => preamble.set_rule(*line, spelling),
+            Some(RuleText { line, spelling }) => preamble.set_rule(*line, spelling),
             // The topology is stored with the rule, so a file that gives only a grid size needs a rule too.
             None if self.size.is_some() => preamble.set_rule(1, "B3/S23"),
             None => {}

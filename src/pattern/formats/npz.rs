@@ -10,12 +10,12 @@ use crate::pattern::other_files::archive_refusal;
 
 pub const MAGIC: &[u8] = b"PK\x03\x04";
 
-/// Gives the first array's .npy to `read_array`. Also returns a notice if the archive has more.
+/// Calls `read_array` with the archive's first .npy file. Returns its result, and a notice if the archive holds more.
 pub fn read_first<T, E: From<ReadError>>(
     mut input: impl Read,
     read_array: impl FnOnce(&mut dyn Read) -> Result<T, E>,
 ) -> Result<(T, Option<String>), E> {
-    // Some archives give the sizes of their files only at the end. NumPy's do not.
+    // An archive that gives the sizes of its files only at its end cannot be streamed. NumPy's give them first.
     let Ok(Some(mut first)) = read_zipfile_from_stream(&mut input) else { return Err(archive_refusal().into()) };
     let name = first.name().map_err(damage)?.into_owned();
     let name = name.strip_suffix(".npy").ok_or_else(archive_refusal)?;

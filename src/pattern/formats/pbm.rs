@@ -1,6 +1,7 @@
-//! Netpbm's bitmap, in which 1 is live. The image crate reads the header. It would hold all the pixels, so those are read here.
+//! Netpbm's bitmap, in which 1 is live. The image crate reads only the header, because it would hold all the pixels in
+//! memory.
 
-use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 
 use image::codecs::pnm::{PnmDecoder, SampleEncoding};
 
@@ -13,13 +14,14 @@ use crate::pattern::shared::sink::CellSink;
 use crate::pattern::{Header, Limits, ReadError, WriteError};
 use crate::support::wording::grouped;
 
-/// The pixels that are read at a time.
-const PART: u32 = 1 << 16;
+/// The maximum number of pixels that are read at a time.
+const PIXELS_PER_READ: u32 = 1 << 16;
 
-/// This comment follows the pixels of a picture of ours that would otherwise be taken for an enlargement.
+/// A comment that ashfield writes after the pixels of a picture that would otherwise be taken for an enlargement.
 const TRUE_SIZE_MARK: &[u8] = b"\n# ashfield: each pixel is a cell\n";
 
-/// The digit after the P of any of Netpbm's formats. The size must follow, since a pattern's title may be "P4 oscillator".
+/// Returns the digit after the P, if a file starts like any of Netpbm's formats. A width and a height must follow the
+/// digit, because a pattern's title may be "P4 oscillator".
 pub fn variant(start: &[u8]) -> Option<u8> {
     let text = String::from_utf8_lossy(start);
     let mut words =
@@ -33,7 +35,7 @@ fn fault(cause: String) -> ReadError {
     ReadError::Binary { format: "PBM", cause }
 }
 
-/// Gives a cell for each pixel. Also returns whether the file ends with `TRUE_SIZE_MARK`.
+/// Sends a cell for each pixel to `sink`. Also returns whether the file ends with `TRUE_SIZE_MARK`.
 pub fn read<S: CellSink>(input: impl Read, sink: &mut S, limits: Limits) -> Result<(ParsedCells, bool), S::Error> {
     let decoder =
         PnmDecoder::new(BufReader::new(input)).map_err(|error| fault(format!("its header is damaged ({error})")))?;
@@ -46,25 +48,22 @@ pub fn read<S: CellSink>(input: impl Read, sink: &mut S, limits: Limits) -> Resu
     let mut rows = StateRows::new(sink);
     let mut bytes = Vec::new();
     let mut states = Vec::new();
-    for (y, x) in (0..header.height()).flat_map(|y| (0..header.width()).step_by(PART as usize).map(move |x| (y, x))) {
-        let count = PART.min(header.width() - x) as usize;
-        let read = if header.subtype().sample_encoding() == SampleEncoding::Binary {
-            bytes.resize(count.div_ceil(8), 0);
-            input.read_exact(&mut bytes).map(|()| states.extend((0..count).map(|at| bytes[at / 8] >> (7 - at % 8) & 1)))
-        } else {
-            (0..count).try_for_each(|_| next_digit(&mut input).map(|state| states.push(state)))
-        };
-        let place = || format!("row {} of {}", grouped(y + 1), grouped(header.height()));
-        read.map_err(|error| match error.kind() {
-            ErrorKind::UnexpectedEof => fault(format!("it is cut short in {}; save or copy it again", place())),
-            ErrorKind::InvalidData => fault(format!("{error}, in {}", place())),
-            _ => error.into(),
-        })?;
-        rows.add(Point { x: x.into(), y: y.into() }, &states)?;
-        states.clear();
+    for y in 0..header.height() {
+        for x in (0..header.width()).step_by(PIXELS_PER_READ as usize) {
+            let count = PIXELS_PER_READ.min(header.width() - x) as usize;
+            let outcome = if header.subtype().sample_encoding() == SampleEncoding::Binary {
+                read_binary_pixels(&mut input, count, &mut bytes, &mut states)
+            } else {
+                read_text_pixels(&mut input, count, &mut states)
+            };
+            outcome.map_err(|error| error_in_row(error, y, header.height()))?;
+            rows.add(Point { x: x.into(), y: y.into() }, &states)?;
+            states.clear();
+        }
     }
     let mut ending = Vec::new();
     input.by_ref().take(TRUE_SIZE_MARK.len() as u64).read_to_end(&mut ending).map_err(ReadError::from)?;
+    // Only blanks and comments may follow the pixels, so the search for another digit must reach the end.
     match next_digit(&mut ending.as_slice().chain(input)) {
         Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok((rows.finish(size), ending == TRUE_SIZE_MARK)),
         Err(error) if error.kind() != ErrorKind::InvalidData => Err(ReadError::from(error).into()),
@@ -72,8 +71,39 @@ pub fn read<S: CellSink>(input: impl Read, sink: &mut S, limits: Limits) -> Resu
     }
 }
 
-/// For the variant that is text.
-fn next_digit(input: &mut impl BufRead) -> std::io::Result<u8> {
+/// Appends `count` pixels of the binary variant to `states`. `bytes` is a scratch buffer.
+fn read_binary_pixels(
+    input: &mut impl Read,
+    count: usize,
+    bytes: &mut Vec<u8>,
+    states: &mut Vec<u8>,
+) -> io::Result<()> {
+    bytes.resize(count.div_ceil(8), 0);
+    input.read_exact(bytes)?;
+    states.extend((0..count).map(|x| bytes[x / 8] >> (7 - x % 8) & 1));
+    Ok(())
+}
+
+/// Appends `count` pixels of the text variant to `states`.
+fn read_text_pixels(input: &mut impl BufRead, count: usize, states: &mut Vec<u8>) -> io::Result<()> {
+    for _ in 0..count {
+        states.push(next_digit(input)?);
+    }
+    Ok(())
+}
+
+/// Describes an error that occurred while row `y` was being read.
+fn error_in_row(error: io::Error, y: u32, height: u32) -> ReadError {
+    let place = format!("row {} of {}", grouped(y + 1), grouped(height));
+    match error.kind() {
+        ErrorKind::UnexpectedEof => fault(format!("it is cut short in {place}; save or copy it again")),
+        ErrorKind::InvalidData => fault(format!("{error}, in {place}")),
+        _ => error.into(),
+    }
+}
+
+/// Returns the next pixel of the text variant, and skips any blanks and comments before it.
+fn next_digit(input: &mut impl BufRead) -> io::Result<u8> {
     let mut is_comment = false;
     for byte in input.take(MAX_BYTES_WITHOUT_CELLS).bytes() {
         match byte? {
@@ -82,10 +112,7 @@ fn next_digit(input: &mut impl BufRead) -> std::io::Result<u8> {
             b'#' => is_comment = true,
             digit @ (b'0' | b'1') => return Ok(digit - b'0'),
             other => {
-                return Err(std::io::Error::new(
-                    ErrorKind::InvalidData,
-                    format!("{:?} is not 0 or 1", char::from(other)),
-                ));
+                return Err(io::Error::new(ErrorKind::InvalidData, format!("{:?} is not 0 or 1", char::from(other))));
             }
         }
     }

@@ -24,8 +24,8 @@ pub fn is_counted_row(line: &str) -> bool {
     line.contains(char::is_numeric) && line.ends_with(is_cell) && line.split(is_cell).all(is_count)
 }
 
-/// The text is at the row numbered `first_row`. `has_comments` says whether a `!` comment came before it, which makes
-/// the file plaintext or dblife for certain.
+/// Reads the rows of a pattern. `text` must be at the row numbered `first_row`. `has_comments` says whether a `!`
+/// comment came before that row, which makes the file plaintext or dblife for certain.
 pub fn read<S: CellSink>(
     text: &mut Text,
     preamble: &mut Preamble,
@@ -37,14 +37,14 @@ pub fn read<S: CellSink>(
     let mut rows = RowReader::new(limits);
     let mut blocks = RowBlocks::default();
     let mut y = first_row as i64;
-    let mut narrowest = u64::MAX;
-    let mut widest = 0;
+    let mut min_width = u64::MAX;
+    let mut max_width = 0;
     let mut height = 0;
     let mut last_was_row = false;
     while let Some((position, line)) = text.peek_content()? {
         let line = trimmed(&line);
         let is_counted = has_comments && is_counted_row(line);
-        let is_row = is_counted || !line.starts_with('!') && cell_rows::resembles_row(line);
+        let is_row = is_counted || (!line.starts_with('!') && cell_rows::resembles_row(line));
         if !is_row {
             if prose.is_end(line) {
                 break;
@@ -56,7 +56,9 @@ pub fn read<S: CellSink>(
                 if last_was_row && !line.starts_with('!') && line != "#" {
                     stray_rows::refuse_beside_rows(position, line)?;
                 }
-                last_was_row &= line.starts_with('!');
+                if !line.starts_with('!') {
+                    last_was_row = false;
+                }
                 prose.pass_over_between_rows(position, line, preamble);
             }
             if !line.is_empty() || !has_comments {
@@ -83,8 +85,8 @@ pub fn read<S: CellSink>(
         if y > Size::MAX_SIDE.into() {
             return Err(ReadError::TooLarge { width: 1, height: y.into() }.into());
         }
-        narrowest = narrowest.min(width);
-        widest = widest.max(width);
+        min_width = min_width.min(width);
+        max_width = max_width.max(width);
         height = y as u64;
         // The empty rows between two distant objects are part of the pattern.
         if rows.has_live_cells && !is_counted {
@@ -93,10 +95,10 @@ pub fn read<S: CellSink>(
     }
     rows.finish()?;
     // A blank line is a dead row, unless the rows are those of whole boards, whose dead rows have dots.
-    if narrowest == widest && rows.has_padding {
+    if min_width == max_width && rows.has_padding {
         blocks.refuse_many_boards()?;
     }
-    Ok(ParsedCells::of_drawing(Size::clamped(widest, height), rows.has_live_cells))
+    Ok(ParsedCells::of_drawing(Size::clamped(max_width, height), rows.has_live_cells))
 }
 
 /// Reads a row for which `is_counted_row` holds. Returns its length, and whether it has a live cell.
@@ -107,10 +109,12 @@ fn read_counted_row<S: CellSink>(text: &mut Text, y: i64, sink: &mut S) -> Resul
     let mut has_live_cells = false;
     for run in trimmed(&line).split_inclusive(|symbol: char| !symbol.is_ascii_digit()) {
         let (count, symbol) = run.split_at(run.len() - 1);
-        let length = if count.is_empty() { Some(1) } else { count.parse::<u32>().ok().map(i64::from) };
         let too_long =
             || position.error(format!("this row is too long: the limit is {} cells", grouped(Size::MAX_SIDE)));
-        let length = length.filter(|length| x + length <= Size::MAX_SIDE.into()).ok_or_else(too_long)?;
+        let length = if count.is_empty() { 1 } else { i64::from(count.parse::<u32>().map_err(|_| too_long())?) };
+        if x + length > Size::MAX_SIDE.into() {
+            return Err(too_long().into());
+        }
         if symbol != "." {
             sink.run(Point { x, y }, length, 1)?;
             has_live_cells = true;
@@ -121,7 +125,7 @@ fn read_counted_row<S: CellSink>(text: &mut Text, y: i64, sink: &mut S) -> Resul
     Ok((x as u64, has_live_cells))
 }
 
-/// Returns notices about what the format cannot store.
+/// Writes the cells inside `bounds`, and returns notices about what the format cannot store.
 pub fn write<E: From<WriteError>>(
     out: &mut dyn Write,
     header: &Header,
@@ -131,7 +135,7 @@ pub fn write<E: From<WriteError>>(
     let mut put = |bytes: &[u8]| out.write_all(bytes).map_err(WriteError::from);
     for (field, words) in header.notes.lines() {
         let would_be_misread =
-            words.starts_with(is_blank) || after(&words, "Name:").or(after(&words, "Author:")).is_some();
+            words.starts_with(is_blank) || after(&words, "Name:").is_some() || after(&words, "Author:").is_some();
         let mark = match field {
             NoteField::Name => "!Name: ",
             NoteField::Author => "!Author: ",
@@ -148,11 +152,12 @@ pub fn write<E: From<WriteError>>(
         let band = read(part)?;
         for y in band.size().area().rows() {
             let row = band.row(y, 0);
-            let used = &row[..row.iter().rposition(|&word| word != 0).map_or(1, |last| last + 1)];
+            let last_used = row.iter().rposition(|&word| word != 0).unwrap_or(0);
+            let used = &row[..=last_used];
             for (index, word) in used.iter().enumerate() {
                 let cells: [u8; 64] = std::array::from_fn(|bit| if word >> bit & 1 == 0 { b'.' } else { b'O' });
                 // An empty row keeps one dot, so that it survives tools that drop blank lines.
-                let count = if index + 1 == used.len() { (word | 1).ilog2() as usize + 1 } else { cells.len() };
+                let count = if index == last_used { (word | 1).ilog2() as usize + 1 } else { cells.len() };
                 put(&cells[..count])?;
             }
             put(b"\n")?;
@@ -162,11 +167,12 @@ pub fn write<E: From<WriteError>>(
 }
 
 fn notices(header: &Header, bounds: Option<Rect>) -> Vec<String> {
-    /// Golly takes the rest of a longer line for another row.
-    const WIDEST_IN_GOLLY: u64 = 19_999;
+    /// The longest row that Golly reads correctly. It takes the rest of a longer line for another row.
+    const MAX_WIDTH_IN_GOLLY: u64 = 19_999;
     let mut notices = Vec::from_iter(losses::notice("cells", header, bounds));
-    if bounds.is_some_and(|bounds| bounds.width() > WIDEST_IN_GOLLY) {
-        notices.push(format!("Golly misreads .cells rows of more than {} cells; use .rle", grouped(WIDEST_IN_GOLLY)));
+    if bounds.is_some_and(|bounds| bounds.width() > MAX_WIDTH_IN_GOLLY) {
+        notices
+            .push(format!("Golly misreads .cells rows of more than {} cells; use .rle", grouped(MAX_WIDTH_IN_GOLLY)));
     }
     notices
 }

@@ -1,6 +1,7 @@
 //! Rows of numbers as text: run together, with separators, or as a nested list from a program.
 
 mod labels;
+mod row;
 mod words;
 
 use crate::life::{Point, Size};
@@ -16,154 +17,123 @@ use crate::pattern::{Limits, ReadError};
 use crate::support::wording::grouped;
 
 use labels::Labels;
-use words::{begins_with_bits, is_punctuation, number, starts_comment, starts_with_error};
+use row::{Nesting, PartialRow, TWO_SEPARATORS};
+use words::{begins_with_bits, is_punctuation, starts_comment, starts_with_error};
 
 pub use words::start_in;
 
-const TWO_SEPARATORS: &str = "this row has two kinds of separator; use one";
+/// The maximum length of a row. There is a limit because each row is held in memory whole.
+const MAX_ROW_CELLS: usize = 1 << 26;
 
-/// A row is held whole.
-const LONGEST_ROW: usize = 1 << 26;
+/// A dead row counts as at least this many cells towards `MAX_DEAD_CELLS`, so that an endless stream of short dead rows
+/// reaches that limit sooner.
+const MIN_DEAD_ROW_CELLS: usize = 256;
 
-/// The part of a row that has been read.
-#[derive(Default)]
-struct Row {
-    start: Option<TextPosition>,
-    states: Vec<u8>,
-    /// Its first value, while that is its only one and could also be cells that are run together.
-    digits: Option<(TextPosition, String)>,
-    /// The first separator other than a blank, and how many have come since the last value.
-    separator: Option<char>,
-    gaps: usize,
-    /// The empty columns to its left.
+/// The layout of an array's first row, which all other rows must have too.
+#[derive(Clone, Copy)]
+struct RowLayout {
+    width: usize,
+    /// The number of empty columns to the left of the first value.
     indent: usize,
-    /// Whether its index has been passed over.
-    has_index: bool,
-    /// Whether two of its values have only blanks between them.
-    has_blank_separator: bool,
-}
-
-impl Row {
-    fn add(&mut self, position: TextPosition, word: &str, is_in_list: bool) -> Result<(), ReadError> {
-        let gaps = std::mem::take(&mut self.gaps);
-        if self.start.is_none() {
-            self.start = Some(position);
-            self.indent = if is_in_list { 0 } else { gaps };
-            if word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_digit()) {
-                self.digits = Some((position, word.into()));
-                return Ok(());
-            }
-        } else if gaps > 1 {
-            return Err(position.error("a value is missing before this one; write 0 for a dead cell"));
-        } else {
-            self.has_blank_separator |= gaps == 0;
-            if self.has_blank_separator && self.separator.is_some_and(|separator| separator != '\t') && !is_in_list {
-                return Err(position.error(TWO_SEPARATORS));
-            }
-        }
-        if let Some((position, first)) = self.digits.take() {
-            self.states.push(state(position, &first)?);
-        }
-        self.states.push(state(position, word)?);
-        Ok(())
-    }
-}
-
-fn state(position: TextPosition, word: &str) -> Result<u8, ReadError> {
-    let is_padded = word.len() > 1 && word.starts_with('0') && word.bytes().all(|byte| byte.is_ascii_digit());
-    match word.as_bytes() {
-        &[digit @ b'0'..=b'9'] => Ok(digit - b'0'),
-        b"..." => Err(position.error("the ... stands for cells that were left out; save the whole array as .npy")),
-        _ => number(word)
-            .filter(|&number| f64::from(number as u8) == number && !is_padded)
-            .map(|state| state as u8)
-            .ok_or_else(|| {
-                position.error(format!(
-                    "{:?} is no state; a row has 0 for dead cells and 1 for live ones",
-                    String::from_iter(word.chars().take(20))
-                ))
-            }),
-    }
 }
 
 struct ArrayReader<'a, S> {
     rows: StateRows<'a, S>,
     limits: Limits,
-    /// The rows so far, and the first one's length and indent.
+    /// The number of finished rows.
     height: u64,
-    first_row: Option<(usize, usize)>,
-    row: Row,
-    /// The lists that are open, and the most that have been.
+    first_row: Option<RowLayout>,
+    row: PartialRow,
+    /// The number of lists that are open.
     depth: usize,
-    deepest: usize,
+    /// The highest value that `depth` has had.
+    max_depth: usize,
+    /// The number of cells in the dead rows since the last row with a live cell.
     dead_cells: usize,
     labels: Labels,
     blocks: RowBlocks,
 }
 
 impl<S: CellSink> ArrayReader<'_, S> {
+    /// Checks the current row and sends it to the sink. A row without values is ignored.
     fn end_row(&mut self) -> Result<(), S::Error> {
-        let Row { start, states, digits, indent, .. } = std::mem::take(&mut self.row);
-        let Some(start) = start else { return Ok(()) };
-        let states = digits.map_or(states, |(_, digits)| digits.bytes().map(|digit| digit - b'0').collect());
-        let (width, first_indent) = *self.first_row.get_or_insert((states.len(), indent));
-        if states.len() != width {
+        let row = std::mem::take(&mut self.row);
+        let Some(start) = row.start else { return Ok(()) };
+        let indent = row.indent;
+        let states = row.into_states();
+        let first = *self.first_row.get_or_insert(RowLayout { width: states.len(), indent });
+        if states.len() != first.width {
             let row = grouped(self.height + 1);
             let length = grouped(states.len());
-            let width = grouped(width);
-            return Err(start
-                .error(format!("row {row} has {length} values, but the first has {width}; make all rows equally long"))
-                .into());
-        } else if indent != first_indent {
+            let width = grouped(first.width);
+            let cause = format!("row {row} has {length} values, but the first has {width}; make all rows equally long");
+            return Err(start.error(cause).into());
+        }
+        if indent != first.indent {
             return Err(start.error("the rows start in different columns; write 0 for a dead cell").into());
         }
-        raster::claimed_size(width as u64, self.height + 1, self.limits)?;
+        raster::claimed_size(first.width as u64, self.height + 1, self.limits)?;
         self.rows.add(Point { x: 0, y: self.height as i64 }, &states)?;
-        self.dead_cells = if states.iter().all(|&state| state == 0) { self.dead_cells + width.max(256) } else { 0 };
+        if states.iter().all(|&state| state == 0) {
+            self.dead_cells += first.width.max(MIN_DEAD_ROW_CELLS);
+        } else {
+            self.dead_cells = 0;
+        }
         self.height += 1;
         self.blocks.add_row(start);
         Ok(())
     }
 
     fn add_word(&mut self, position: TextPosition, word: &str) -> Result<(), ReadError> {
-        if self.labels.has_index && !self.row.has_index {
-            self.row.has_index = true;
+        if self.labels.has_index && !self.row.has_skipped_index {
+            self.row.has_skipped_index = true;
             return Ok(());
         }
-        self.row.add(position, word, self.depth > 0)
+        let nesting = if self.depth > 0 { Nesting::InList } else { Nesting::Bare };
+        self.row.add(position, word, nesting)
     }
 
-    fn punctuation(&mut self, symbol: char, position: TextPosition) -> Result<(), S::Error> {
+    fn add_punctuation(&mut self, symbol: char, position: TextPosition) -> Result<(), S::Error> {
         match symbol {
-            '[' | '(' | '{' if self.depth == 2 => {
-                return Err(position
-                    .error("this array has three dimensions, and a grid has two; give one layer")
-                    .into());
-            }
-            '[' | '(' | '{' if self.row.start.is_some() => {
-                return Err(position.error("a list starts inside a row").into());
-            }
-            '[' | '(' | '{' => (self.depth, self.deepest) = (self.depth + 1, self.deepest.max(self.depth + 1)),
+            '[' | '(' | '{' => self.open_list(position)?,
             ']' | ')' | '}' => {
                 self.depth = self.depth.saturating_sub(1);
                 self.end_row()?;
             }
-            // MATLAB ends a row with a semicolon, and a row may be a string. NumPy breaks a long row into lines.
+            // MATLAB ends a row with a semicolon.
             ';' if self.depth == 1 => self.end_row()?,
+            // A row in a list may be a string of digits.
             '"' | '\'' if self.depth > 0 && self.row.digits.is_some() => self.end_row()?,
+            // An inner list goes on past the end of a line, because NumPy breaks a long row into lines.
             '\n' if self.depth < 2 => self.end_row()?,
-            ',' | ';' | '|' | '\t'
-                if symbol != '\t' || self.depth == 0 && self.row.separator.is_none_or(|first| first == '\t') =>
-            {
-                if self.row.separator.filter(|&first| first != '\t').is_some_and(|first| first != symbol)
-                    && self.depth == 0
-                {
-                    return Err(position.error(TWO_SEPARATORS).into());
-                }
-                (self.row.separator, self.row.gaps) = (Some(symbol), self.row.gaps + 1);
+            ',' | ';' | '|' => self.add_separator(symbol, position)?,
+            // In a list, or in a row that has another separator, a tab is only a blank.
+            '\t' if self.depth == 0 && self.row.visible_separator().is_none() => {
+                self.add_separator(symbol, position)?
             }
             _ => {}
         }
+        Ok(())
+    }
+
+    fn open_list(&mut self, position: TextPosition) -> Result<(), ReadError> {
+        if self.depth == 2 {
+            return Err(position.error("this array has three dimensions, and a grid has two; give one layer"));
+        }
+        if self.row.start.is_some() {
+            return Err(position.error("a list starts inside a row"));
+        }
+        self.depth += 1;
+        self.max_depth = self.max_depth.max(self.depth);
+        Ok(())
+    }
+
+    fn add_separator(&mut self, symbol: char, position: TextPosition) -> Result<(), ReadError> {
+        if self.depth == 0 && self.row.visible_separator().is_some_and(|earlier| earlier != symbol) {
+            return Err(position.error(TWO_SEPARATORS));
+        }
+        self.row.separator = Some(symbol);
+        self.row.separators_since_value += 1;
         Ok(())
     }
 
@@ -187,7 +157,9 @@ impl<S: CellSink> ArrayReader<'_, S> {
                 } else if symbol == ',' && self.labels.has_decimal_commas && !word.is_empty() {
                     word.push('.');
                 } else if !is_punctuation(symbol) && !is_comment {
-                    word_start = if word.is_empty() { position } else { word_start };
+                    if word.is_empty() {
+                        word_start = position;
+                    }
                     word.push(symbol);
                 } else {
                     if !word.is_empty() {
@@ -195,17 +167,18 @@ impl<S: CellSink> ArrayReader<'_, S> {
                         word.clear();
                     }
                     let symbol = if is_comment { '\n' } else { symbol };
-                    self.punctuation(symbol, position)?;
+                    self.add_punctuation(symbol, position)?;
                     if symbol == '\n' || self.is_closed() {
                         return Ok(text.skip_line()?);
                     }
                 }
                 position.column += 1;
             }
+            // A replacement character is taken to stand for one byte that is not valid UTF-8.
             text.consume(if part == "\u{fffd}" { 1 } else { part.len() });
-            if word.len().max(self.row.states.len()) > LONGEST_ROW {
+            if word.len().max(self.row.states.len()) > MAX_ROW_CELLS {
                 return Err(position
-                    .error(format!("this row is too long: the limit is {} cells", grouped(LONGEST_ROW)))
+                    .error(format!("this row is too long: the limit is {} cells", grouped(MAX_ROW_CELLS)))
                     .into());
             }
             // A long row, or many dead ones, must not count as text that adds no cell.
@@ -217,11 +190,11 @@ impl<S: CellSink> ArrayReader<'_, S> {
 
     /// Whether a list of rows has come to its end.
     fn is_closed(&self) -> bool {
-        self.depth == 0 && self.deepest == 2
+        self.depth == 0 && self.max_depth == 2
     }
 }
 
-/// The text is at the array's start. `title` is the line above that.
+/// Reads an array. `text` must be at its start, and `title` is the line above that, which may name the columns.
 pub fn read<S: CellSink>(
     text: &mut Text,
     preamble: &mut Preamble,
@@ -230,8 +203,6 @@ pub fn read<S: CellSink>(
     sink: &mut S,
     limits: Limits,
 ) -> Result<ParsedCells, S::Error> {
-    let first_row = None;
-    let row = Row::default();
     let start = text.position();
     let labels = labels::survey(text.lookahead()?, start, title, preamble)?;
     if labels.has_header {
@@ -243,24 +214,28 @@ pub fn read<S: CellSink>(
         rows: StateRows::new(sink),
         limits,
         height: 0,
-        first_row,
-        row,
+        first_row: None,
+        row: PartialRow::default(),
         depth: 0,
-        deepest: 0,
+        max_depth: 0,
         dead_cells: 0,
     };
     reader.read_line(text)?;
     // A spreadsheet saves a blank row as separators alone. That is reported if another row follows it.
     let mut empty_row: Option<u64> = None;
     let mut first_inner_empty_row = None;
-    while let (position, Some(line)) = (text.position(), text.peek_line()?) {
+    loop {
+        let position = text.position();
+        let Some(line) = text.peek_line()? else { break };
         let line = trimmed(&line);
-        let width = reader.first_row.map_or(0, |(width, _)| width);
+        let width = reader.first_row.map_or(0, |first| first.width);
         if reader.is_closed() && start_in(line).is_some() {
             preamble.leave_unread(format!("another array starts on line {}; only the first is read", position.line));
             break;
-        } else if reader.depth > 0 || start_in(line) == Some(0) || !reader.is_closed() && begins_with_bits(line, width)
-        {
+        }
+        let is_row =
+            reader.depth > 0 || start_in(line) == Some(0) || (!reader.is_closed() && begins_with_bits(line, width));
+        if is_row {
             prose.refuse_before_cells()?;
             first_inner_empty_row = first_inner_empty_row.or(empty_row);
             reader.read_line(text)?;
@@ -268,7 +243,7 @@ pub fn read<S: CellSink>(
         }
         let is_prose =
             !line.starts_with(['#', '!']) && !line.chars().all(|symbol| symbol != '`' && is_punctuation(symbol));
-        if prose.is_end(line) || is_prose && prose.ends_pattern(position, line, true) {
+        if prose.is_end(line) || (is_prose && prose.ends_pattern(position, line, true)) {
             break;
         }
         if !is_prose && line.starts_with([',', ';']) && reader.height > 0 {
@@ -287,6 +262,6 @@ pub fn read<S: CellSink>(
     if reader.depth > 0 {
         return Err(start.error("this list is never closed, so the array is cut short; copy all of it").into());
     }
-    let (width, _) = reader.first_row.ok_or(ReadError::NoPattern)?;
+    let width = reader.first_row.ok_or(ReadError::NoPattern)?.width;
     Ok(reader.rows.finish(Size::of(width as u32, reader.height as u32)))
 }

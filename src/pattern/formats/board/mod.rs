@@ -22,13 +22,19 @@ use spelling::rows_in;
 pub use spelling::Spelling;
 pub use survey::{Survey, survey};
 
-/// A row is held whole. This limits it, in bytes.
-const LONGEST_ROW: usize = 2 << 20;
+/// The maximum length of a line. There is a limit because each line is held in memory whole.
+const MAX_ROW_BYTES: usize = 2 << 20;
 
-/// Narrower boards may consist of equal pairs by chance, as a block does.
+/// The minimum width at which a notice says that each cell may have been printed twice. A narrower board may consist of
+/// equal pairs by chance, as a block does.
 const MIN_WIDTH_TO_BE_DOUBLED: u32 = 8;
 
-/// The text is at the start of a row, which has `dead_rows` above it.
+/// A dead row counts as at least this many cells towards `MAX_DEAD_CELLS`, so that an endless stream of short dead rows
+/// reaches that limit sooner.
+const MIN_DEAD_ROW_CELLS: usize = 256;
+
+/// Reads a board. `text` must be at the start of a row, and `dead_rows` is the number of dead rows above that row which
+/// have already been skipped.
 pub fn read<S: CellSink>(
     text: &mut Text,
     preamble: &mut Preamble,
@@ -48,9 +54,12 @@ pub fn read<S: CellSink>(
         last_was_row: false,
         has_only_pairs: true,
     };
-    while text.peek_line()?.is_some_and(|line| reader.size.is_none() || !prose.is_end(trimmed(&line))) {
+    while let Some(next_line) = text.peek_line()? {
+        if reader.size.is_some() && prose.is_end(trimmed(&next_line)) {
+            break;
+        }
         let position = text.position();
-        let whole_line = text.read_line(LONGEST_ROW)?;
+        let whole_line = text.read_line(MAX_ROW_BYTES)?;
         let line = before_closing_fence(&whole_line);
         for row in rows_in(line) {
             reader.read_row(position, row, preamble, prose)?;
@@ -58,7 +67,8 @@ pub fn read<S: CellSink>(
         if reader.last_was_row && reader.dead_cells < MAX_DEAD_CELLS {
             text.reset_idle_count();
         }
-        if line.len() < whole_line.len() {
+        let has_closing_fence = line.len() < whole_line.len();
+        if has_closing_fence {
             break;
         }
     }
@@ -76,13 +86,14 @@ struct BoardReader<'a, S> {
     limits: Limits,
     rows: StateRows<'a, S>,
     blocks: RowBlocks,
-    /// That of the rows so far.
+    /// The size of the board so far, or `None` before its first row.
     size: Option<Size>,
     next_row: u64,
-    /// The dead cells since the last live one.
+    /// The number of cells in the dead rows since the last row with a live cell.
     dead_cells: usize,
     last_was_row: bool,
-    /// A terminal's characters are narrow, so programs often print each cell twice.
+    /// Whether every row so far consists of pairs of equal cells. A terminal's characters are narrow, so programs often
+    /// print each cell twice.
     has_only_pairs: bool,
 }
 
@@ -102,12 +113,13 @@ impl<S: CellSink> BoardReader<'_, S> {
                 return self.add_row(position, &states);
             }
             Some(states) if states.contains(&1) => {
-                let [length, width] = [states.len(), width.unwrap_or(0)].map(grouped);
+                let length = grouped(states.len());
+                let width = grouped(width.unwrap_or(0));
                 let cause =
                     format!("this row has {length} cells, but the first has {width}; make all rows equally long");
                 return Err(position.error(cause).into());
             }
-            // An editor strips the blanks of a row that has nothing else.
+            // An editor strips trailing blanks, so a dead row of this spelling may be shorter than the others.
             Some(_) if matches!(self.spelling, Spelling::Blanks { .. }) => self.next_row += 1,
             Some(states) if states.is_empty() => self.blocks.add_gap(),
             _ => {
@@ -131,7 +143,11 @@ impl<S: CellSink> BoardReader<'_, S> {
         self.rows.add(Point { x: 0, y: self.next_row as i64 }, states)?;
         self.blocks.add_row(position);
         self.next_row += 1;
-        self.dead_cells = if states.contains(&1) { 0 } else { self.dead_cells + states.len().max(256) };
+        if states.contains(&1) {
+            self.dead_cells = 0;
+        } else {
+            self.dead_cells += states.len().max(MIN_DEAD_ROW_CELLS);
+        }
         self.has_only_pairs &= states.chunks(2).all(|pair| matches!(pair, [0, 0] | [1, 1]));
         self.last_was_row = true;
         Ok(())

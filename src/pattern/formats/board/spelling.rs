@@ -14,14 +14,17 @@ pub enum Spelling {
 }
 
 impl Spelling {
-    /// The states of a line's cells, or `None` if it has anything else. A blank line has no cells.
+    /// Returns the states of a line's cells, or `None` if the line holds anything but cells. A blank line has no cells.
     pub fn row(self, line: &str) -> Option<Vec<u8>> {
         let (cells, dead, live) = match self {
             Self::Marked { dead, live } => (marked_cells(line)?, dead, live),
             Self::Fields { separator, live } => (field_cells(line, separator)?, EMPTY, live),
             Self::Blanks { live } => (blank_cells(line)?, EMPTY, live),
         };
-        cells.into_iter().map(|cell| (cell == live || cell == dead).then_some(u8::from(cell == live))).collect()
+        if cells.iter().any(|&cell| cell != live && cell != dead) {
+            return None;
+        }
+        Some(cells.into_iter().map(|cell| u8::from(cell == live)).collect())
     }
 
     /// Whether a line is a row with a live cell, or would be one but for a few stray characters.
@@ -29,16 +32,18 @@ impl Spelling {
         let (dead, live) = match self {
             Self::Marked { dead, live } => (dead, live),
             Self::Blanks { live } => (EMPTY, live),
-            // A title stands in the first field of its row.
             Self::Fields { separator, .. } => {
-                let (empty, filled): (Vec<&str>, Vec<&str>) =
-                    line.split(separator).skip(1).partition(|field| trimmed(field).is_empty());
-                return !empty.is_empty() && !filled.is_empty()
+                // The first field is skipped, because a title would stand there.
+                let later_fields = || line.split(separator).skip(1).map(trimmed);
+                let has_empty_field = later_fields().any(str::is_empty);
+                let has_filled_field = later_fields().any(|field| !field.is_empty());
+                return (has_empty_field && has_filled_field)
                     || self.row(line).is_some_and(|states| states.contains(&1));
             }
         };
         let cells: Vec<char> = symbols::words(line).flat_map(str::chars).collect();
         let own_cells = cells.iter().filter(|&&cell| cell == dead || cell == live).count();
+        // At least two thirds of the symbols must be the board's own.
         cells.contains(&live) && 3 * own_cells >= 2 * cells.len()
     }
 }
@@ -46,7 +51,8 @@ impl Spelling {
 /// The symbol that stands for an empty field or a blank.
 pub const EMPTY: char = ' ';
 
-/// The rows of a line. A program prints a whole list of lists or of strings on one line.
+/// Splits a line into rows. A line is usually one row, but a program prints a whole list of lists, or a list of
+/// strings, on one line.
 pub fn rows_in(line: &str) -> Vec<&str> {
     let content = trimmed(line);
     let has_strings = || symbols::words(content).all(|word| word.chars().count() > 1);
@@ -59,17 +65,24 @@ pub fn rows_in(line: &str) -> Vec<&str> {
     }
 }
 
-/// The cells must all be run together, or all stand apart.
+/// Returns the symbols of a row in the `Marked` spelling, or `None` if the line cannot be such a row. The symbols must
+/// either all be run together or all stand apart.
 pub fn marked_cells(line: &str) -> Option<Vec<char>> {
+    // U+FE0F is the invisible variation selector that follows some emoji.
     let line = line.replace('\u{fe0f}', "");
     let has_empty_field = [",,", ";;", "\t\t"].iter().any(|gap| trimmed(&line).trim_matches([',', ';']).contains(gap));
     let cells: Vec<char> = symbols::words(&line).flat_map(str::chars).collect();
     let words = symbols::words(&line).count();
     // Cells after a closing bracket belong to another row.
     let has_second_list = line.split_once("], ").is_some_and(|(_, rest)| symbols::words(rest).next().is_some());
-    (!has_empty_field && !has_second_list && (words == 1 || words == cells.len())).then_some(cells)
+    let is_evenly_spaced = words == 1 || words == cells.len();
+    if has_empty_field || has_second_list || !is_evenly_spaced {
+        return None;
+    }
+    Some(cells)
 }
 
+/// Returns the symbols of a row in the `Fields` spelling, or `None` if a field has more than one character.
 pub fn field_cells(line: &str, separator: char) -> Option<Vec<char>> {
     if trimmed(line).is_empty() && !line.contains(separator) {
         return Some(Vec::new());
@@ -79,11 +92,18 @@ pub fn field_cells(line: &str, separator: char) -> Option<Vec<char>> {
         let cell = characters.next().unwrap_or(EMPTY);
         characters.next().is_none().then_some(cell)
     };
-    // Bars also stand outside the first cell and the last.
-    let between_bars = trimmed(line).strip_prefix('|').and_then(|rest| rest.strip_suffix('|'));
-    between_bars.filter(|_| separator == '|').unwrap_or(line).split(separator).map(cell_of).collect()
+    let mut fields = line;
+    // A table that is drawn with bars may also have one before its first cell and one after its last.
+    if separator == '|'
+        && let Some(inner) = trimmed(line).strip_prefix('|').and_then(|rest| rest.strip_suffix('|'))
+    {
+        fields = inner;
+    }
+    fields.split(separator).map(cell_of).collect()
 }
 
+/// Returns the symbols of a row in the `Blanks` spelling, in which a no-break space counts as a blank. It never returns
+/// `None`, but has the same signature as `marked_cells`.
 pub fn blank_cells(line: &str) -> Option<Vec<char>> {
     Some(line.chars().map(|symbol| if symbol == '\u{a0}' { EMPTY } else { symbol }).collect())
 }

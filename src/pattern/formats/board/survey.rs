@@ -3,42 +3,52 @@
 use std::borrow::Cow;
 
 use super::spelling::{EMPTY, Spelling, blank_cells, field_cells, marked_cells, rows_in};
+use crate::pattern::formats::lookahead;
 use crate::pattern::shared::cell_rows;
 use crate::pattern::shared::fences::before_closing_fence;
 use crate::pattern::shared::symbols::{self, is_dead, may_be_live};
-use crate::pattern::shared::text::{LOOKAHEAD, trimmed};
+use crate::pattern::shared::text::trimmed;
 
+/// What the lines ahead turned out to be.
 pub enum Survey {
     Board(Spelling),
-    /// It is a board, but its cells could be read in two ways. This is the cause.
+    /// The lines are a board, but its cells could be read in two ways. The field is the error message.
     Unclear(String),
-    /// All that can be seen is dead rows. The question must be asked again after so many bytes of them.
+    /// The lookahead holds only dead rows. The caller must skip `bytes` of them and survey again.
     DeadRows {
         bytes: usize,
     },
-    /// No board starts here, nor on the following lines up to this number of them.
+    /// No board starts on any of the next `lines` lines, counting the first.
     NoBoard {
         lines: u64,
     },
 }
 
-/// A run of so many lines that is no board is not surveyed again from its second row on, which would be slow.
-const LONG_RUN: usize = 8;
+/// If a run is not a board and has at least this many lines above its last row, the caller is told to skip those lines.
+/// Surveying the run again from each of them would be slow.
+const MIN_SKIPPED_LINES: u64 = 8;
 
-/// The equally long rows of at most two symbols that start at the first line.
+/// A single row with fewer cells than this is taken for prose.
+const MIN_LONE_ROW_CELLS: usize = 3;
+
+/// The consecutive rows, from the first line on, that are equally long and use at most two symbols between them.
 #[derive(Default)]
-struct Run {
+struct RowRun {
     rows: Vec<Vec<char>>,
+    /// The distinct symbols in `rows`.
     symbols: Vec<char>,
-    /// The lines and the bytes above the last row.
+    /// The number of lines above the last row.
     lines_above_last: u64,
+    /// The number of bytes above the last row.
     bytes_above_last: usize,
+    /// Whether any line has other characters than its cells.
     has_separators: bool,
     /// The line that ended the run.
     next_line: Option<String>,
 }
 
-impl Run {
+impl RowRun {
+    /// Finds the run at the start of `ahead`. `cells_of` returns a row's symbols in the spelling that is being tried.
     fn find(ahead: &[u8], cells_of: impl Fn(&str) -> Option<Vec<char>>) -> Self {
         let mut run = Self::default();
         let mut bytes = 0;
@@ -60,7 +70,8 @@ impl Run {
                     }
                 }
             }
-            if line.len() < whole_line.len() {
+            let has_closing_fence = line.len() < whole_line.len();
+            if has_closing_fence {
                 break;
             }
             bytes += whole_line.len() + 1;
@@ -71,11 +82,11 @@ impl Run {
     fn accepts(&self, cells: &[char]) -> bool {
         let has_width = self.rows.first().map_or(cells.len() > 1, |first| first.len() == cells.len());
         let all_symbols = symbols::distinct(self.symbols.iter().chain(cells).copied());
-        // These two mark a comment, and the end of a row of RLE.
+        // Neither `!` nor `$` can be a cell, because the first starts a comment and the second ends a row of RLE.
         has_width && all_symbols.len() <= 2 && !all_symbols.contains(&'!') && !all_symbols.contains(&'$')
     }
 
-    /// The live symbol, if the dead cells are empty and cannot be mere indentation or padding.
+    /// Returns the live symbol, if the dead cells are empty and cannot be mere indentation or padding.
     fn live_beside_empty(&self) -> Option<char> {
         let ([EMPTY, live] | [live, EMPTY]) = self.symbols[..] else { return None };
         let varies = self.rows.iter().any(|row| *row != self.rows[0]);
@@ -88,46 +99,46 @@ impl Run {
 
     fn is_numbers(&self) -> bool {
         let is_number = |row: &Vec<char>| String::from_iter(row).parse::<f64>().is_ok();
-        self.symbols.iter().all(char::is_ascii_digit) || !self.has_separators && self.rows.iter().all(is_number)
+        self.symbols.iter().all(char::is_ascii_digit) || (!self.has_separators && self.rows.iter().all(is_number))
     }
 }
 
-/// The last line ahead may be cut, so it is left out unless it is the only one.
+/// Returns the lines ahead, without a last line that was cut short, unless that is the only line.
 fn whole_lines(ahead: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
-    let last_end = memchr::memrchr(b'\n', ahead).filter(|_| ahead.len() == LOOKAHEAD);
-    ahead[..last_end.unwrap_or(ahead.len())].split(|&byte| byte == b'\n').map(String::from_utf8_lossy)
+    lookahead::without_cut_line(ahead).unwrap_or(ahead).split(|&byte| byte == b'\n').map(String::from_utf8_lossy)
 }
 
-/// `ahead` is the text's lookahead, from the start of a line.
+/// Tries each spelling on `ahead`, which is the text's lookahead from the start of a line.
 pub fn survey(ahead: &[u8]) -> Survey {
-    let marked = Run::find(ahead, marked_cells);
+    let marked = RowRun::find(ahead, marked_cells);
     if let Some(found) = survey_two_symbols(&marked) {
         return found;
     }
     let mut longest_run = marked.lines_above_last;
     for separator in [',', ';', '\t', '|'] {
-        let fields = Run::find(ahead, |line| field_cells(line, separator));
+        let fields = RowRun::find(ahead, |line| field_cells(line, separator));
         let is_part_of_table = fields.next_line.as_ref().is_some_and(|line| line.contains(separator));
-        if let Some(live) = fields.live_beside_empty().filter(|_| !is_part_of_table) {
+        if !is_part_of_table && let Some(live) = fields.live_beside_empty() {
             return Survey::Board(Spelling::Fields { separator, live });
         }
         longest_run = longest_run.max(fields.lines_above_last);
     }
-    let blanks = Run::find(ahead, blank_cells);
+    let blanks = RowRun::find(ahead, blank_cells);
     if let Some(found) = survey_blanks(&blanks) {
         return found;
     }
-    if let Some(found) = survey_one_symbol(&marked, ahead.len() == LOOKAHEAD) {
+    if let Some(found) = survey_one_symbol(&marked, ahead) {
         return found;
     }
     longest_run = longest_run.max(blanks.lines_above_last);
-    Survey::NoBoard { lines: if longest_run < LONG_RUN as u64 { 1 } else { longest_run } }
+    Survey::NoBoard { lines: if longest_run < MIN_SKIPPED_LINES { 1 } else { longest_run } }
 }
 
-fn survey_two_symbols(run: &Run) -> Option<Survey> {
+/// Judges a run in the `Marked` spelling that has two symbols. Returns `None` if it is no such board.
+fn survey_two_symbols(run: &RowRun) -> Option<Survey> {
     let [first, second] = run.symbols[..] else { return None };
     let is_lone_row = run.rows.len() == 1;
-    let may_be_prose = is_lone_row && (run.next_line.is_some() || run.rows[0].len() < 3);
+    let may_be_prose = is_lone_row && (run.next_line.is_some() || run.rows[0].len() < MIN_LONE_ROW_CELLS);
     let is_plaintext =
         !run.has_separators && run.symbols.contains(&'.') && cell_rows::is_row(&format!("{first}{second}"));
     if may_be_prose || is_plaintext || run.is_numbers() {
@@ -143,32 +154,38 @@ fn survey_two_symbols(run: &Run) -> Option<Survey> {
     }
 }
 
-fn survey_blanks(run: &Run) -> Option<Survey> {
-    let live = run.live_beside_empty().filter(|_| !run.is_followed_by_plaintext())?;
-    let is_empty_from =
+/// Judges a run in the `Blanks` spelling. Returns `None` if it is no such board.
+fn survey_blanks(run: &RowRun) -> Option<Survey> {
+    let live = run.live_beside_empty()?;
+    if run.is_followed_by_plaintext() {
+        return None;
+    }
+    let is_every_second_column_empty =
         |first: usize| run.rows.iter().flat_map(|row| row.iter().skip(first).step_by(2)).all(|&cell| cell == EMPTY);
-    if run.rows[0].len() > 2 && (is_empty_from(0) || is_empty_from(1)) {
+    if run.rows[0].len() > 2 && (is_every_second_column_empty(0) || is_every_second_column_empty(1)) {
         let cause = "every second column is blank, and could be spacing or dead cells; write each dead cell as a dot";
         return Some(Survey::Unclear(cause.into()));
     }
     Some(Survey::Board(Spelling::Blanks { live }))
 }
 
-/// Lines of one symbol are dividers, unless the file has nothing else.
-fn survey_one_symbol(run: &Run, is_text_longer: bool) -> Option<Survey> {
+/// Judges a run in the `Marked` spelling that has only one symbol. Such lines are dividers and not a board, unless
+/// nothing else follows them.
+fn survey_one_symbol(run: &RowRun, ahead: &[u8]) -> Option<Survey> {
     let [symbol] = run.symbols[..] else { return None };
     if run.rows.len() < 2 || run.next_line.is_some() || run.is_numbers() {
         return None;
     }
     let is_plaintext = !run.has_separators && cell_rows::is_row(&symbol.to_string());
-    if is_dead(symbol) && is_text_longer {
+    if is_dead(symbol) && lookahead::may_be_cut(ahead) {
         Some(Survey::DeadRows { bytes: run.bytes_above_last })
     } else if is_plaintext {
         None
     } else if is_dead(symbol) {
         Some(Survey::Board(Spelling::Marked { dead: symbol, live: 'O' }))
+    } else if may_be_live(symbol) && !run.has_separators {
+        Some(Survey::Board(Spelling::Marked { dead: '.', live: symbol }))
     } else {
-        let is_solid = may_be_live(symbol) && !run.has_separators;
-        is_solid.then_some(Survey::Board(Spelling::Marked { dead: '.', live: symbol }))
+        None
     }
 }

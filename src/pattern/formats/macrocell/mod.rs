@@ -18,8 +18,8 @@ use crate::pattern::{Limits, ReadError};
 pub use write::{parts, write};
 pub use write_tree::write_tree;
 
-/// How many nodes are remembered, to notice a text that only repeats itself.
-const RECENT_NODES: usize = 1 << 16;
+/// The maximum number of nodes that the reader remembers in order to notice a text that only repeats itself.
+const MAX_RECENT_NODES: usize = 1 << 16;
 
 /// Reads from the line after `[M2]`.
 pub fn read(
@@ -50,7 +50,7 @@ pub fn read(
             };
             let node = parse_node(position, line, &tree, states)?;
             tree.push(node, position)?;
-            if recent.len() == RECENT_NODES {
+            if recent.len() == MAX_RECENT_NODES {
                 recent.clear();
             }
             if recent.insert(node) {
@@ -72,6 +72,8 @@ pub fn read(
     Ok(ParsedCells { highest_state, placement: FilePlacement::At(Point::default()), cells: CellStorage::Nodes(tree) })
 }
 
+/// Parses a line that is either a bitmap, or a level followed by four quarters. The quarters are states at level 1, and
+/// the numbers of earlier nodes at any other level.
 fn parse_node(
     position: TextPosition,
     line: &str,
@@ -80,12 +82,14 @@ fn parse_node(
 ) -> Result<Node, ReadError> {
     if !line.starts_with(|first: char| first.is_ascii_digit()) {
         let cells = parse_bitmap(position, line)?;
+        // The converter tracks the highest state, so it is told whether the bitmap has a live cell.
         states.convert((cells != 0).into());
         return Ok(Node::Bitmap(cells.to_le_bytes()));
     }
     let fault = |word: &str, cause: String| position.of(word, line).error(cause);
     let misshapen = |word: &str| fault(word, "a node is five whole numbers: its level and its four quarters".into());
     let mut words = line.split(is_blank).filter(|word| !word.is_empty());
+    // Each number is kept with its word, so that an error can point at it.
     let mut numbers = [("", 0); 5];
     for number in &mut numbers {
         let word = words.next().unwrap_or(&line[line.len()..]);
@@ -118,7 +122,7 @@ fn parse_node(
     Ok(Node::Branch { level, children })
 }
 
-/// An 8x8 leaf such as `.*$..*$***$`, as a byte for each row.
+/// Parses an 8x8 leaf, such as `.*$..*$***$`, into a byte for each row.
 fn parse_bitmap(position: TextPosition, line: &str) -> Result<u64, ReadError> {
     let mut cells = 0;
     let mut x = 0;
@@ -126,7 +130,10 @@ fn parse_bitmap(position: TextPosition, line: &str) -> Result<u64, ReadError> {
     for (index, symbol) in line.bytes().enumerate() {
         let fault = |cause: &str| TextPosition { column: position.column + index as u64, ..position }.error(cause);
         match symbol {
-            b'$' => (x, y) = (0, y + 1),
+            b'$' => {
+                x = 0;
+                y += 1;
+            }
             b'.' | b'*' if x < 8 && y < 8 => {
                 cells |= u64::from(symbol == b'*') << (8 * y + x);
                 x += 1;

@@ -6,17 +6,21 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use super::lines::{LineWriter, NodeLine};
+use super::lines::{LineWriter, NodeLine, STATES_LEVEL};
 use crate::life::{BitGrid, Rect};
 use crate::pattern::shared::bands::bands;
 use crate::pattern::shared::node_list::root_corner;
 use crate::pattern::{Header, WriteError};
 
-/// Golly 3 reads a tree that is a lone leaf as empty.
-const LOWEST_ROOT: u8 = 4;
+/// The minimum level of a written root. Golly 3 reads a tree that is a lone leaf as empty.
+const MIN_FILE_ROOT_LEVEL: u8 = 4;
 
-/// The bands that `write` asks for. They start where leaves do, so that no leaf lies in two of them.
+/// A root of this level holds every cell whose coordinates fit in an `i64`.
+const MAX_FILE_ROOT_LEVEL: u8 = 65;
+
+/// Returns the bands that `write` asks for. They start where leaves do, so that no leaf lies in two of them.
 pub fn parts(bounds: Rect, header: &Header) -> impl Iterator<Item = Rect> + use<> {
+    // Bitmaps are 8 rows tall, and one of them starts at row 1, because Golly's rows are off centre by one.
     let above = (bounds.top - 1).rem_euclid(8);
     let aligned = bands(Rect { top: bounds.top - above, ..bounds }, header, 8);
     aligned.map(move |part| Rect { top: part.top.max(bounds.top), ..part })
@@ -47,7 +51,7 @@ struct ParentRow {
 struct QuadtreeWriter<'a> {
     lines: LineWriter<'a>,
     root_level: u8,
-    /// Indexed by the level of their children.
+    /// The unfinished parents of each level, indexed by the level of their children.
     parents: Vec<ParentRow>,
 }
 
@@ -59,23 +63,31 @@ impl<'a> QuadtreeWriter<'a> {
             let spans = |start: i128, from: i64, to: i64| start <= from.into() && i128::from(to) <= start + side;
             spans(left, bounds.left, bounds.right) && spans(top, bounds.top, bounds.bottom)
         };
-        let root_level = (LOWEST_ROOT..65).find(|&level| holds_bounds(level)).unwrap_or(65);
+        let root_level = (MIN_FILE_ROOT_LEVEL..MAX_FILE_ROOT_LEVEL)
+            .find(|&level| holds_bounds(level))
+            .unwrap_or(MAX_FILE_ROOT_LEVEL);
         let parents = (0..root_level).map(|_| ParentRow::default()).collect();
         Self { lines, root_level, parents }
     }
 
+    /// Cuts `band`, which holds the cells of `part`, into leaves, and adds those that are not empty.
     fn add_band(&mut self, part: Rect, band: &BitGrid) -> io::Result<()> {
         let side: i64 = 1 << self.lines.leaf_level;
         let [root_left, root_top] = root_corner(self.root_level);
-        let (left, top) = (i128::from(part.left) - root_left, i128::from(part.top) - root_top);
-        let (width, height) = (i64::from(band.size().width()), i64::from(band.size().height()));
-        // Leaves overhang the band above, below and to the left.
+        let left = i128::from(part.left) - root_left;
+        let top = i128::from(part.top) - root_top;
+        let width = i64::from(band.size().width());
+        let height = i64::from(band.size().height());
+        // Leaves can overhang the band above, below and to the left, where the cells count as dead.
         let occupied = |x: i64, y: i64| {
             if (0..height).contains(&y) { band.occupied(x.max(0) as u32, y as u32) << (-x).max(0) } else { 0 }
         };
         let state = |x: i64, y: i64| if occupied(x, y) & 1 == 0 { 0 } else { band.state(x as u32, y as u32).into() };
-        for y in (-((top % i128::from(side)) as i64)..height).step_by(side as usize) {
-            for start in (-((left % i128::from(side)) as i64)..width).step_by(64) {
+        // These are the coordinates of the first leaf's corner, relative to the band.
+        let first_x = -((left % i128::from(side)) as i64);
+        let first_y = -((top % i128::from(side)) as i64);
+        for y in (first_y..height).step_by(side as usize) {
+            for start in (first_x..width).step_by(64) {
                 let rows: [u64; 8] =
                     std::array::from_fn(|row| if (row as i64) < side { occupied(start, y + row as i64) } else { 0 });
                 let mut columns = rows.iter().fold(0, |columns, row| columns | row);
@@ -83,13 +95,13 @@ impl<'a> QuadtreeWriter<'a> {
                     let shift = i64::from(columns.trailing_zeros()) / side * side;
                     columns &= !(BitGrid::low_bits(side as u32) << shift);
                     let x = start + shift;
-                    let leaf = match self.lines.leaf_level {
-                        1 => {
-                            NodeLine::Quarters(1, [state(x, y), state(x + 1, y), state(x, y + 1), state(x + 1, y + 1)])
-                        }
-                        _ => NodeLine::Bitmap(u64::from_le_bytes(rows.map(|row| (row >> shift) as u8))),
-                    };
                     let level = self.lines.leaf_level;
+                    let leaf = if level == STATES_LEVEL {
+                        let states = [state(x, y), state(x + 1, y), state(x, y + 1), state(x + 1, y + 1)];
+                        NodeLine::Quarters(STATES_LEVEL, states)
+                    } else {
+                        NodeLine::Bitmap(u64::from_le_bytes(rows.map(|row| (row >> shift) as u8)))
+                    };
                     self.add(leaf, level, (left + i128::from(x)) >> level, (top + i128::from(y)) >> level)?;
                 }
             }
@@ -97,10 +109,11 @@ impl<'a> QuadtreeWriter<'a> {
         Ok(())
     }
 
-    /// `column` and `row` count nodes of this level from the root's corner.
+    /// Writes a node and records it in its parent. `column` and `row` count nodes of this level from the root's corner.
     fn add(&mut self, node: NodeLine, level: u8, column: i128, row: i128) -> io::Result<()> {
         if level == self.root_level {
-            return self.lines.number_of(node).map(drop);
+            self.lines.number_of(node)?;
+            return Ok(());
         }
         if self.parents[usize::from(level)].row != row / 2 {
             self.finish_parents(level)?;
@@ -108,19 +121,24 @@ impl<'a> QuadtreeWriter<'a> {
         let number = self.lines.number_of(node)?;
         let parents = &mut self.parents[usize::from(level)];
         parents.row = row / 2;
-        parents.children.entry(column / 2).or_default()[(row % 2 * 2 + column % 2) as usize] = number;
+        let quarter = (row % 2 * 2 + column % 2) as usize;
+        parents.children.entry(column / 2).or_default()[quarter] = number;
         Ok(())
     }
 
+    /// Writes the unfinished parents of the nodes of this level, and adds them to the level above.
     fn finish_parents(&mut self, level: u8) -> io::Result<()> {
         let ParentRow { row, children } = std::mem::take(&mut self.parents[usize::from(level)]);
-        let mut parents = children.into_iter();
-        parents.try_for_each(|(column, children)| {
-            self.add(NodeLine::Quarters(level + 1, children), level + 1, column, row)
-        })
+        for (column, quarters) in children {
+            self.add(NodeLine::Quarters(level + 1, quarters), level + 1, column, row)?;
+        }
+        Ok(())
     }
 
     fn finish(mut self) -> io::Result<()> {
-        (self.lines.leaf_level..self.root_level).try_for_each(|level| self.finish_parents(level))
+        for level in self.lines.leaf_level..self.root_level {
+            self.finish_parents(level)?;
+        }
+        Ok(())
     }
 }

@@ -1,16 +1,18 @@
-//! Writes a quadtree as macrocell. The two line up, so only the leaves have to be cut smaller.
+//! Writes a quadtree as macrocell. The nodes of the two line up, so only the tree's leaves have to be cut smaller.
 
 use std::io::{self, Write};
 
 use foldhash::HashMap;
 
-use super::lines::{LineWriter, NodeLine};
+use super::lines::{BITMAP_LEVEL, LineWriter, NodeLine};
 use crate::hashlife::quadtree::{LEAF_LEVEL, LeafPlane, Node, Store, Tree};
 use crate::pattern::Header;
 
 pub fn write_tree(out: &mut dyn Write, header: &Header, Tree { store, root }: Tree<'_>) -> io::Result<()> {
     let numbers = HashMap::from_iter([(Node::EMPTY, 0)]);
-    TreeWriter { lines: LineWriter::start(out, header)?, store, numbers }.write(root.node, root.level).map(drop)
+    let mut writer = TreeWriter { lines: LineWriter::start(out, header)?, store, numbers };
+    writer.write(root.node, root.level)?;
+    Ok(())
 }
 
 struct TreeWriter<'a> {
@@ -20,13 +22,13 @@ struct TreeWriter<'a> {
 }
 
 impl TreeWriter<'_> {
-    /// Returns the node's number in the file.
+    /// Writes a node and its descendants, unless they have been written. Returns the node's number in the file.
     fn write(&mut self, node: Node, level: u32) -> io::Result<u64> {
         if let Some(&number) = self.numbers.get(&node) {
             return Ok(number);
         }
         let number = if level == LEAF_LEVEL {
-            self.write_square(self.store.cells(node), [0, 0], LEAF_LEVEL as u8)?
+            self.write_square(self.store.cells(node), 0, 0, LEAF_LEVEL as u8)?
         } else {
             let children = self.store.children(node);
             self.write_quarters(level as u8, |writer, quarter| writer.write(children[quarter], level - 1))?
@@ -35,17 +37,18 @@ impl TreeWriter<'_> {
         Ok(number)
     }
 
-    /// The same for a square of a leaf, from this column and row. A single cell's number is its state.
-    fn write_square(&mut self, cells: &[LeafPlane], [x, y]: [usize; 2], level: u8) -> io::Result<u64> {
+    /// Writes the square of a leaf that starts at column `x` and row `y`, and returns its number in the file. For a
+    /// single cell it returns the cell's state.
+    fn write_square(&mut self, cells: &[LeafPlane], x: usize, y: usize, level: u8) -> io::Result<u64> {
         match level {
             0 => Ok(cells.iter().rev().fold(0, |state, rows| state << 1 | u64::from(rows[y] >> x & 1))),
-            3 if self.lines.leaf_level == 3 => {
+            BITMAP_LEVEL if self.lines.leaf_level == BITMAP_LEVEL => {
                 let rows = std::array::from_fn(|row| (cells[0][y + row] >> x) as u8);
                 self.lines.number_of(NodeLine::Bitmap(u64::from_le_bytes(rows)))
             }
             _ => self.write_quarters(level, |writer, quarter| {
                 let half = 1 << (level - 1);
-                writer.write_square(cells, [x + quarter % 2 * half, y + quarter / 2 * half], level - 1)
+                writer.write_square(cells, x + quarter % 2 * half, y + quarter / 2 * half, level - 1)
             }),
         }
     }

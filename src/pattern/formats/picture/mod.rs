@@ -1,6 +1,7 @@
-//! Pictures whose tones must be turned into cells. A first pass finds which tone is live, and later ones give the cells.
+//! Pictures, whose tones must be turned into cells. A first pass finds out which tone is live, and later passes read
+//! the cells.
 
-mod held;
+mod in_memory;
 mod png;
 
 use std::io::Read;
@@ -17,7 +18,7 @@ use crate::pattern::{Limits, ReadError};
 pub use self::png::{WIDEST, write};
 
 /// What decoding finds besides the pixels.
-struct Description {
+struct PictureInfo {
     size: Size,
     /// Whether ashfield wrote the picture, which then has a pixel for each cell and white for live ones.
     is_ours: bool,
@@ -28,6 +29,7 @@ struct Description {
 /// What the first pass finds.
 pub struct PictureSurvey {
     pub tone: LiveTone,
+    /// Whether ashfield wrote the picture.
     pub is_ours: bool,
     pub notices: Vec<String>,
     /// Notices about the parts of the picture that the cells do not hold.
@@ -40,35 +42,38 @@ fn decode<E: From<ReadError>>(
     format: ImageFormat,
     limits: Limits,
     on_row: impl FnMut(u32, &[Pixel]) -> Result<(), E>,
-) -> Result<Description, E> {
+) -> Result<PictureInfo, E> {
     match format {
         ImageFormat::Png => self::png::decode(input, limits, on_row),
-        _ => held::decode(input, format, on_row),
+        _ => in_memory::decode(input, format, on_row),
     }
 }
 
+/// Makes the first pass over a picture, which chooses the live tone.
 pub fn survey(mut input: impl Read, format: ImageFormat, limits: Limits) -> Result<PictureSurvey, ReadError> {
     let mut tones = ToneSurvey::default();
-    let description = decode::<ReadError>(&mut input, format, limits, |_, row| {
+    let info = decode::<ReadError>(&mut input, format, limits, |_, row| {
         tones.add(row);
         Ok(())
     })?;
-    let (tone, notice) = tones.choose(description.is_ours);
-    let mut survey = PictureSurvey { tone, is_ours: description.is_ours, notices: Vec::new(), unread: Vec::new() };
-    match tone {
-        LiveTone::Dithered { .. } => survey.unread.extend(notice),
-        LiveTone::None | LiveTone::Only(_) => survey.notices.extend(notice),
+    let (tone, notice) = tones.choose(info.is_ours);
+    let mut survey = PictureSurvey { tone, is_ours: info.is_ours, notices: Vec::new(), unread: Vec::new() };
+    if let Some(notice) = notice {
+        match tone {
+            LiveTone::Dithered { .. } => survey.unread.push(notice),
+            LiveTone::None | LiveTone::Only(_) => survey.notices.push(notice),
+        }
     }
-    if description.has_more_frames {
+    if info.has_more_frames {
         survey.unread.push("it holds several frames; only the first is read".into());
     }
-    if description.may_be_cut_short {
+    if info.may_be_cut_short {
         survey.notices.push("it may be cut short: it lacks the mark at the end of a JPEG".into());
     }
     Ok(survey)
 }
 
-/// Gives a cell for each pixel.
+/// Sends a cell for each pixel to `sink`. `tone` is the live tone that `survey` chose.
 pub fn read<S: CellSink>(
     mut input: impl Read,
     format: ImageFormat,
@@ -77,11 +82,11 @@ pub fn read<S: CellSink>(
     limits: Limits,
 ) -> Result<ParsedCells, S::Error> {
     let mut rows = StateRows::new(sink);
-    let mut errors = Vec::new();
+    let mut dither_errors = Vec::new();
     let mut states = Vec::new();
-    let description = decode(&mut input, format, limits, |y, row| {
-        tone.convert(row, &mut errors, &mut states);
+    let info = decode(&mut input, format, limits, |y, row| {
+        tone.convert(row, &mut dither_errors, &mut states);
         rows.add(Point { x: 0, y: y.into() }, &states)
     })?;
-    Ok(rows.finish(description.size))
+    Ok(rows.finish(info.size))
 }

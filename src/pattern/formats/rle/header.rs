@@ -9,23 +9,31 @@ fn is_separator(character: char) -> bool {
     is_blank(character) || matches!(character, ',' | ';')
 }
 
-/// The `key` of `key = value`, and the text from its value on.
+/// Splits `key = value ...` into the key, and the text from the value on.
 fn split_key(text: &str) -> Option<(&str, &str)> {
     let (key, rest) = text.split_at(text.find(|next: char| !next.is_ascii_alphabetic())?);
     let value = rest.trim_start_matches(is_blank).strip_prefix('=')?;
-    (!key.is_empty()).then(|| (key, value.trim_start_matches(is_blank)))
+    if key.is_empty() {
+        return None;
+    }
+    Some((key, value.trim_start_matches(is_blank)))
 }
 
 pub fn is_header(line: &str) -> bool {
     split_key(line).is_some_and(|(key, _)| ["x", "y", "rule"].iter().any(|known| key.eq_ignore_ascii_case(known)))
 }
 
+/// A rule as the file spells it, and the number of the line that it is on.
+struct RuleText {
+    line: u64,
+    spelling: String,
+}
+
 #[derive(Default)]
 struct HeaderFields {
     width: Option<u64>,
     height: Option<u64>,
-    /// The line and spelling of the rule.
-    rule: Option<(u64, String)>,
+    rule: Option<RuleText>,
 }
 
 /// Reads up to the first cells, and returns the width and height that the header claims.
@@ -36,7 +44,7 @@ pub fn read(text: &mut Text, preamble: &mut Preamble) -> Result<Option<(u64, u64
             preamble.parse_hash_line(position, &line)?;
         } else if is_header(&line) {
             let cells = fields.parse_line(position, &line)?;
-            // A chat joins the lines of a pasted pattern, so cells may follow on the same line.
+            // Chat programs join the lines of a pasted pattern, so cells may follow on the same line.
             if !cells.is_empty() {
                 let length = line.len() - cells.len();
                 text.consume(length);
@@ -47,7 +55,7 @@ pub fn read(text: &mut Text, preamble: &mut Preamble) -> Result<Option<(u64, u64
         }
         text.skip_line()?;
     }
-    if let Some((line, spelling)) = &fields.rule {
+    if let Some(RuleText { line, spelling }) = &fields.rule {
         preamble.set_rule(*line, spelling);
     }
     Ok(fields.width.zip(fields.height))
@@ -63,35 +71,64 @@ impl HeaderFields {
             let (value, later) = from_value.split_at(length.unwrap_or(from_value.len()));
             let side = || {
                 let is_number = !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_digit());
-                let fault = || position.of(value, line).error(format!("{key} is a whole number, as in x = 3, y = 3"));
-                is_number.then(|| value.parse().unwrap_or(u64::MAX)).ok_or_else(fault)
+                if !is_number {
+                    return Err(position.of(value, line).error(format!("{key} is a whole number, as in x = 3, y = 3")));
+                }
+                Ok(value.parse().unwrap_or(u64::MAX))
             };
             match key.as_str() {
                 "x" => self.width = Some(side()?),
                 "y" => self.height = Some(side()?),
-                "rule" => self.rule = Some((position.line, value.trim_end_matches(is_separator).replace('"', ""))),
+                "rule" => {
+                    let spelling = value.trim_end_matches(is_separator).replace('"', "");
+                    self.rule = Some(RuleText { line: position.line, spelling });
+                }
                 _ => {}
             }
             rest = later.trim_start_matches(is_separator);
         }
+        // A bracket after the fields starts a remark, and not cells.
         Ok(if rest.starts_with(['(', '[']) { "" } else { rest })
     }
 }
 
-/// Where the rule ends. Commas and blanks do not end it: `:T10,10` and `Conway's Life` have them.
+/// Returns the length of the rule at the start of `text`. The rule ends at a comment, at the next key or before the
+/// cells. Commas and blanks alone do not end it, because `:T10,10` and `Conway's Life` contain them.
 fn rule_length(text: &str) -> usize {
-    /// No name of a rule has more words than this, with its suffix.
+    /// The maximum number of words in the name of a rule, including its suffix.
     const MAX_WORDS: usize = 6;
-    // In Larger than Life, `N#` is a neighbourhood and not the start of a comment.
-    let is_neighbourhood = |place: usize| text[..place].ends_with(",N") || text[..place].ends_with(",n");
-    let comment = text.match_indices(['#', '(', '[']).find(|&(place, mark)| mark != "#" || !is_neighbourhood(place));
-    let text = comment.map_or(text, |(place, _)| &text[..place]);
-    let before_key = |(index, _): (usize, &str)| text[..index].trim_end_matches(is_blank).rfind(is_separator);
-    // A MAP rule may end in = signs of its own.
-    let next_key = text.match_indices('=').next().and_then(before_key);
-    let text = &text[..next_key.unwrap_or(text.len())];
-    let Some(first_cells) = text.find(['$', '!']) else { return text.len() };
-    let breaks: Vec<usize> = text[..first_cells].match_indices(is_blank).map(|(end, _)| end).take(MAX_WORDS).collect();
-    let is_rule = |end: &&usize| trimmed(&text[..**end]).trim_end_matches(is_separator).parse::<RuleLine>().is_ok();
-    breaks.iter().rfind(is_rule).or(breaks.first()).copied().unwrap_or(text.len())
+    let text = before_next_key(before_comment(text));
+    let Some(cells_mark) = text.find(['$', '!']) else { return text.len() };
+    // Cells follow on the same line. The rule is the longest series of words that parses, or else the first word.
+    let word_ends: Vec<usize> =
+        text[..cells_mark].match_indices(is_blank).map(|(end, _)| end).take(MAX_WORDS).collect();
+    for &end in word_ends.iter().rev() {
+        if trimmed(&text[..end]).trim_end_matches(is_separator).parse::<RuleLine>().is_ok() {
+            return end;
+        }
+    }
+    word_ends.first().copied().unwrap_or(text.len())
+}
+
+/// Returns the text before the first `#` or bracket that starts a comment, or all of it if there is none.
+fn before_comment(text: &str) -> &str {
+    for (offset, mark) in text.match_indices(['#', '(', '[']) {
+        let before = &text[..offset];
+        // In Larger than Life, `N#` is a neighbourhood and not the start of a comment.
+        let is_neighbourhood = mark == "#" && (before.ends_with(",N") || before.ends_with(",n"));
+        if !is_neighbourhood {
+            return before;
+        }
+    }
+    text
+}
+
+/// Returns the text before the next `key =`, or all of it if there is none.
+fn before_next_key(text: &str) -> &str {
+    let Some((up_to_equals, _)) = text.split_once('=') else { return text };
+    match up_to_equals.trim_end_matches(is_blank).rfind(is_separator) {
+        Some(separator) => &text[..separator],
+        // Without a separator there is no key. A MAP rule may end in = signs of its own.
+        None => text,
+    }
 }

@@ -1,5 +1,6 @@
 //! Run-length encoding: `x = 3, y = 3, rule = B3/S23`, then cells such as `bo$2bo$3o!`.
 
+mod encoder;
 mod header;
 mod write;
 
@@ -16,10 +17,16 @@ pub use write::{write, write_tree};
 /// Reads from the header, or from the first cells if there is none, to just past the `!`.
 pub fn read<S: CellSink>(text: &mut Text, preamble: &mut Preamble, sink: &mut S) -> Result<ParsedCells, S::Error> {
     let size = header::read(text, preamble)?;
-    let placement = preamble.position.or(preamble.corner).map_or(FilePlacement::ByHeader(size), FilePlacement::At);
+    let placement = match preamble.position.or(preamble.corner) {
+        Some(corner) => FilePlacement::At(corner),
+        None => FilePlacement::ByHeader(size),
+    };
     let mut decoder = RunDecoder::new(Dialect::Rle, preamble.state_converter());
     let has_end_mark = decoder.read(text, preamble, sink)?;
-    if let Some((_, height)) = size.filter(|&(_, height)| !has_end_mark && decoder.rows() < height) {
+    if !has_end_mark
+        && let Some((_, height)) = size
+        && decoder.rows() < height
+    {
         let found = grouped(decoder.rows());
         let height = grouped(height);
         preamble.notice(format!("it may be cut short: it has no closing ! and only {found} of its {height} rows"));
@@ -43,11 +50,11 @@ fn is_multi_state_symbol(symbol: char) -> bool {
 fn is_all_cells(line: &str) -> bool {
     let cells = before_end_mark(line);
     let is_two_state = cells.chars().all(|symbol| is_two_state_symbol(symbol) || is_blank(symbol));
-    // Words in capitals are made of states too, so those need a count or a row end as well.
+    // A word in capitals also consists of state symbols, so a multi-state line needs a count or a row end as well.
     let is_multi_state = cells.chars().all(is_multi_state_symbol)
         && cells.contains(|symbol: char| symbol.is_ascii_uppercase())
-        && (cells.contains('$') || cells.contains(char::is_numeric) && line.contains(['.', '!']));
-    is_two_state && cells.contains(['b', 'o']) || is_multi_state
+        && (cells.contains('$') || (cells.contains(char::is_numeric) && line.contains(['.', '!'])));
+    (is_two_state && cells.contains(['b', 'o'])) || is_multi_state
 }
 
 /// Whether `line` is cells in more than one row, which prose never is.
@@ -59,6 +66,7 @@ pub fn is_certainly_cells(line: &str) -> bool {
 pub fn resembles_cells(line: &str) -> bool {
     let cells = before_end_mark(line);
     let symbols = cells.chars().filter(|&symbol| is_two_state_symbol(symbol) || matches!(symbol, '.' | 'A'..='X'));
+    // At least three quarters of the characters must be symbols of RLE.
     let is_mostly_symbols = || 4 * symbols.count() >= 3 * cells.chars().count();
-    is_all_cells(line) || cells.contains(['$', 'b']) && cells.contains(['$', 'o']) && is_mostly_symbols()
+    is_all_cells(line) || (cells.contains(['$', 'b']) && cells.contains(['$', 'o']) && is_mostly_symbols())
 }

@@ -17,7 +17,8 @@ pub struct Description {
     pub planes: u32,
 }
 
-/// The names of these fields are part of the format, so they are kept apart from the program's types.
+/// The description as it is stored in JSON. The names of these fields are part of the format, so they are kept apart
+/// from the program's types.
 #[derive(Serialize, Deserialize)]
 struct Fields {
     rule: Option<String>,
@@ -41,7 +42,7 @@ struct BoundsFields {
     height: u64,
 }
 
-/// Stored as text, in the form that people type. Text also keeps the density exact to its last digit.
+/// A soup's settings, stored as text in the form that people type. Text also keeps the density exact to its last digit.
 #[derive(Serialize, Deserialize)]
 struct SoupFields {
     seed: String,
@@ -75,21 +76,30 @@ impl Description {
         if !(1..=u8::BITS).contains(&planes) {
             return Err("a state has 1 to 8 bits".into());
         }
-        let parse_rule = |text: String| {
-            let Some(table_text) = &rule_table else { return text.parse::<RuleLine>() };
-            let name = RuleLine::name_in(&text);
-            match RuleTable::parse(name, table_text) {
-                Ok(table) => RuleLine::with_suffix_of(&text, Arc::new(table).into()),
-                Err(error) => Err(RuleError::Invalid { rule: name.into(), cause: error.to_string() }),
-            }
+        let rule = match rule {
+            Some(text) => Some(parse_rule(&text, rule_table.as_deref())?),
+            None => None,
         };
-        let header = Header {
-            rule: rule.map(parse_rule).transpose()?,
-            generation,
-            notes: Notes { name, author, comments },
-            soup: soup.map(SoupFields::checked).transpose()?,
+        let soup = match soup {
+            Some(fields) => Some(fields.checked()?),
+            None => None,
         };
-        Ok(Self { header, bounds: bounds.map(BoundsFields::checked).transpose()?, planes })
+        let bounds = match bounds {
+            Some(fields) => Some(fields.checked()?),
+            None => None,
+        };
+        let header = Header { rule, generation, notes: Notes { name, author, comments }, soup };
+        Ok(Self { header, bounds, planes })
+    }
+}
+
+/// Parses a rule line. `table_text` is the `.rule` file that the line names, if the rule is a table.
+fn parse_rule(text: &str, table_text: Option<&str>) -> Result<RuleLine, RuleError> {
+    let Some(table_text) = table_text else { return text.parse() };
+    let name = RuleLine::name_in(text);
+    match RuleTable::parse(name, table_text) {
+        Ok(table) => RuleLine::with_suffix_of(text, Arc::new(table).into()),
+        Err(error) => Err(RuleError::Invalid { rule: name.into(), cause: error.to_string() }),
     }
 }
 
@@ -101,7 +111,10 @@ impl BoundsFields {
         }
         let bounds =
             Rect { left, top, right: left.saturating_add_unsigned(width), bottom: top.saturating_add_unsigned(height) };
-        Ok(Some(bounds).filter(|bounds| bounds.is_within_limit()).ok_or("its cells lie too far from the origin")?)
+        if !bounds.is_within_limit() {
+            return Err("its cells lie too far from the origin".into());
+        }
+        Ok(bounds)
     }
 }
 

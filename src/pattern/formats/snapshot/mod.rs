@@ -33,8 +33,9 @@ use tile_reader::TileReader;
 
 pub use chunk::{MAGIC, is_snapshot};
 
-/// Tiles are written for so many of a quadtree's squares, however often they repeat. That takes about a second.
-const FEW_SQUARES: u128 = 1 << 15;
+/// A quadtree with at most this many occupied squares of `RUN_LEVEL` is written as tiles, even if the squares repeat
+/// one another. Writing that many takes about a second.
+const MAX_SQUARES_ALWAYS_TILED: u128 = 1 << 15;
 
 /// Checks a whole snapshot, without decompressing any tile.
 pub fn scan(input: impl Read, limits: Limits) -> Result<ScannedFile, ReadError> {
@@ -57,6 +58,7 @@ pub fn scan(input: impl Read, limits: Limits) -> Result<ScannedFile, ReadError> 
     Ok(ParsedCells { highest_state, placement, cells }.with_header(description.header))
 }
 
+/// Reads a snapshot's version and description. The returned reader is at the chunk after the description.
 fn open<R: Read>(input: R) -> Result<(ChunkReader<R>, Version, Description), ReadError> {
     let (mut chunks, version) = ChunkReader::start(input)?;
     let head = chunks.next()?;
@@ -85,13 +87,14 @@ pub fn stream<E: From<ReadError>>(
         let cells = tile.unpack(description.planes, planes, highest_state).map_err(|cause| damaged(offset, cause))?;
         Ok::<_, ReadError>((bounds.corner() + tile.area.corner(), cells))
     };
-    map_in_order(std::iter::from_fn(|| tiles.next().map_err(E::from).transpose()), unpack, |unpacked| {
+    let packed_tiles = std::iter::from_fn(|| tiles.next().map_err(E::from).transpose());
+    map_in_order(packed_tiles, unpack, |unpacked| {
         let (corner, cells) = unpacked?;
         on_cells(corner, &cells)
     })
 }
 
-/// The tiles that `write` asks for, if `bounds` is not too large to write.
+/// Returns the tiles that `write` asks for. There are none if `bounds` is too large to write.
 pub fn parts(bounds: Rect, header: &Header) -> impl Iterator<Item = Rect> + use<> {
     let planes = header.planes();
     bounds.size().into_iter().flat_map(move |size| tile::cut(size, planes)).map(move |area| area.at(bounds.corner()))
@@ -107,10 +110,13 @@ pub fn write<E: From<WriteError>>(
     write_tiles(out, header, bounds, bounds.into_iter().flat_map(|bounds| parts(bounds, header)), read)
 }
 
-/// Writes version 1, unless the box is too large for that, or the tiles would only repeat one another.
+/// Writes a quadtree as tiles (version 1). It writes nodes (version 2) instead if `bounds` is too large for tiles, or
+/// if there would be many tiles that only repeat one another.
 pub fn write_tree(out: &mut dyn Write, header: &Header, tree: Tree<'_>, bounds: Rect) -> Result<(), WriteError> {
-    let distinct_nodes = Marks::of(tree).counts().iter().sum::<usize>() as u128;
-    if bounds.size().is_ok() && quadtree::occupied_squares(tree, RUN_LEVEL) <= distinct_nodes.max(FEW_SQUARES) {
+    let distinct_nodes = Marks::of(tree).node_counts().total() as u128;
+    if bounds.size().is_ok()
+        && quadtree::occupied_squares(tree, RUN_LEVEL) <= distinct_nodes.max(MAX_SQUARES_ALWAYS_TILED)
+    {
         let tiles = quadtree::occupied_runs(tree);
         return write_tiles(out, header, Some(bounds), tiles, |tile| Ok(quadtree::read(tree, tile)));
     }
@@ -119,6 +125,7 @@ pub fn write_tree(out: &mut dyn Write, header: &Header, tree: Tree<'_>, bounds: 
     chunks.write(ChunkKind::Done, &[highest_state])
 }
 
+/// Writes a snapshot's version and description.
 fn start<'a>(
     out: &'a mut dyn Write,
     version: Version,
@@ -126,12 +133,12 @@ fn start<'a>(
     bounds: Option<Rect>,
 ) -> Result<ChunkWriter<'a>, WriteError> {
     let mut chunks = ChunkWriter::start(out, version)?;
-    chunks
-        .write(ChunkKind::Head, &Description { header: header.clone(), bounds, planes: header.planes() }.to_json())?;
+    let description = Description { header: header.clone(), bounds, planes: header.planes() };
+    chunks.write(ChunkKind::Head, &description.to_json())?;
     Ok(chunks)
 }
 
-/// `tiles` lie within `bounds`, in the format's order.
+/// Writes a version 1 snapshot, without its empty tiles. `tiles` must lie within `bounds`, in the format's order.
 fn write_tiles<E: From<WriteError>>(
     out: &mut dyn Write,
     header: &Header,
@@ -146,10 +153,12 @@ fn write_tiles<E: From<WriteError>>(
         0 => None,
         highest => Some((highest, tile::pack(area, &cells))),
     };
-    map_in_order(tiles.map(|(area, tile)| read(tile).map(|cells| (area, cells))), pack, |packed| {
+    let read_tiles = tiles.map(|(area, tile)| read(tile).map(|cells| (area, cells)));
+    map_in_order(read_tiles, pack, |packed| {
         let Some((highest, payload)) = packed else { return Ok(()) };
         highest_state = highest_state.max(highest);
-        Ok(chunks.write(ChunkKind::Tile, &payload.map_err(WriteError::from)?)?)
+        let payload = payload.map_err(WriteError::from)?;
+        chunks.write(ChunkKind::Tile, &payload).map_err(E::from)
     })?;
     Ok(chunks.write(ChunkKind::Done, &[highest_state])?)
 }

@@ -2,6 +2,12 @@
 
 use rayon::prelude::*;
 
+/// The number of items in a batch for each thread. Larger batches spread the work more evenly, but take more memory.
+const ITEMS_PER_THREAD: usize = 4;
+
+/// The maximum number of items in a batch, which bounds the memory on a machine with many cores.
+const MAX_BATCH_LENGTH: usize = 64;
+
 /// Calls `on_result` with the result of `work` for each item, in order.
 ///
 /// While the cores work on one batch, this thread delivers the one before and fetches the next. So at most three
@@ -11,8 +17,7 @@ pub fn map_in_order<T: Send, U: Send, E>(
     work: impl Fn(T) -> U + Sync,
     mut on_result: impl FnMut(U) -> Result<(), E>,
 ) -> Result<(), E> {
-    // Larger batches even out the cores' shares, and take more memory.
-    let batch_length = (4 * rayon::current_num_threads()).min(64);
+    let batch_length = (ITEMS_PER_THREAD * rayon::current_num_threads()).min(MAX_BATCH_LENGTH);
     let mut fetched = Vec::new();
     let mut finished = Vec::new();
     loop {
@@ -20,7 +25,9 @@ pub fn map_in_order<T: Send, U: Send, E>(
         let to_deliver = std::mem::take(&mut finished);
         fetched = rayon::in_place_scope(|scope| {
             scope.spawn(|_| finished = to_work.into_par_iter().map(&work).collect());
-            to_deliver.into_iter().try_for_each(&mut on_result)?;
+            for result in to_deliver {
+                on_result(result)?;
+            }
             items.by_ref().take(batch_length).collect::<Result<Vec<T>, E>>()
         })?;
         if fetched.is_empty() && finished.is_empty() {

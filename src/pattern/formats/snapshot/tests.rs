@@ -1,4 +1,4 @@
-//! The format's bytes, and what becomes of files that break it.
+//! Tests the format's exact bytes, and that files which break the format are refused.
 
 use super::*;
 use crate::life::{Size, Soup, Symmetry};

@@ -1,11 +1,12 @@
 //! One compressed rectangle of cells.
 //!
-//! A byte holds eight cells of a column, and bytes run along a strip of eight rows. An object of ash
-//! is then a few neighbouring bytes, which zstd finds again. In plain rows its parts lie a row apart.
+//! A byte holds eight cells of a column, and the bytes run along a strip of eight rows. A small object is then a few
+//! neighbouring bytes, which zstd can match with earlier copies of the object. In plain rows, its parts would lie a
+//! whole row apart.
 
 use std::io;
 
-use super::chunk::number;
+use super::chunk::little_endian_u32;
 use crate::life::{Area, BitGrid, Size};
 
 const STRIP_ROWS: u32 = 8;
@@ -16,26 +17,28 @@ const AREA_BYTES: usize = 16;
 /// The format's limit on `unpacked_bytes`.
 const MAX_UNPACKED_BYTES: u64 = 4 << 20;
 
-/// Smaller tiles spread better over cores and stay in their caches. Each is a transfer from a GPU.
-const WRITTEN_BYTES: u64 = 1 << 20;
+/// The unpacked size of the tiles that the writer cuts. Smaller tiles spread better over the cores and stay in their
+/// caches, but each tile costs a transfer if the cells are on a GPU.
+const TARGET_TILE_BYTES: u64 = 1 << 20;
 
-/// One strip of this width in eight planes is `WRITTEN_BYTES`.
-const WRITTEN_WIDTH: u32 = 1 << 17;
+/// The maximum width of a tile that the writer cuts. One strip of this width in eight planes is `TARGET_TILE_BYTES`.
+const MAX_WRITTEN_WIDTH: u32 = 1 << 17;
 
 const ZSTD_LEVEL: i32 = 1;
 
 /// A compressed tile, whose position and size have been checked.
 pub struct Tile {
-    /// Counted from the corner of the snapshot's bounds.
+    /// The tile's size, and its position relative to the corner of the snapshot's bounds.
     pub area: Area,
     payload: Vec<u8>,
 }
 
 impl Tile {
-    /// `bounds_size` is the size of the snapshot's bounding box.
+    /// Reads and checks a tile's position and size, without unpacking its cells. `bounds_size` is the size of the
+    /// snapshot's bounding box.
     pub fn parse(payload: Vec<u8>, bounds_size: Size, planes: u32) -> Result<Self, &'static str> {
         let area_bytes = payload.get(..AREA_BYTES).ok_or("a tile has no place")?;
-        let [x, y, width, height] = [0, 4, 8, 12].map(|start| number(&area_bytes[start..start + 4]));
+        let [x, y, width, height] = [0, 4, 8, 12].map(|start| little_endian_u32(&area_bytes[start..start + 4]));
         let fits = |start: u32, length: u32, side: u32| length > 0 && start < side && length <= side - start;
         if !fits(x, width, bounds_size.width()) || !fits(y, height, bounds_size.height()) {
             return Err("a tile lies outside the bounds");
@@ -47,7 +50,8 @@ impl Tile {
         Ok(Self { area, payload })
     }
 
-    /// The cells in `planes` planes, which are enough for states up to `highest_allowed`.
+    /// Decompresses the tile, which has `stored_planes` planes, into a grid with `planes` planes. That must be enough
+    /// for the states up to `highest_allowed`, and a higher state is an error.
     pub fn unpack(&self, stored_planes: u32, planes: u32, highest_allowed: u8) -> Result<BitGrid, &'static str> {
         let size = self.area.size();
         let length = (size.width() * size.height().div_ceil(STRIP_ROWS) * stored_planes) as usize;
@@ -66,21 +70,21 @@ impl Tile {
     }
 }
 
-/// The tiles that a writer cuts a rectangle into, in their order.
+/// Returns the tiles that the writer cuts a rectangle into, in the order of the file.
 pub fn cut(size: Size, planes: u32) -> impl Iterator<Item = Area> {
-    let width = size.width().min(WRITTEN_WIDTH);
-    let strips_each = WRITTEN_BYTES / unpacked_bytes(Size::of(width, STRIP_ROWS), planes);
-    size.area().bands(strips_each as u32 * STRIP_ROWS).flat_map(move |band| {
+    let width = size.width().min(MAX_WRITTEN_WIDTH);
+    let strips_per_tile = TARGET_TILE_BYTES / unpacked_bytes(Size::of(width, STRIP_ROWS), planes);
+    size.area().bands(strips_per_tile as u32 * STRIP_ROWS).flat_map(move |band| {
         (0..band.width).step_by(width as usize).map(move |x| Area { x, width: width.min(band.width - x), ..band })
     })
 }
 
 /// Whether `next` lies to the right of `previous` on the same rows, or wholly below it.
 pub fn follows(previous: Area, next: Area) -> bool {
-    next.rows() == previous.rows() && next.x >= previous.right() || next.y >= previous.bottom()
+    (next.rows() == previous.rows() && next.x >= previous.right()) || next.y >= previous.bottom()
 }
 
-/// The payload of the chunk that holds `cells` at `area`.
+/// Returns the payload of the chunk that holds `cells` at `area`.
 pub fn pack(area: Area, cells: &BitGrid) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(unpacked_bytes(cells.size(), cells.planes()) as usize);
     for (plane, strip) in strips(cells.size(), cells.planes()) {
@@ -105,26 +109,32 @@ pub fn highest_state(cells: &BitGrid) -> u8 {
     states.max().unwrap_or(0)
 }
 
-/// Among up to 64 cells, which `word_of` gives a plane at a time.
+/// Returns the highest state among up to 64 cells. `word_of` returns their bits in one plane.
 pub fn highest_state_in(planes: u32, word_of: impl Fn(u32) -> u64) -> u8 {
-    // From the top bit down, keep the cells that have each bit whenever some do.
-    let narrow = |(state, candidates): (u8, u64), plane: u32| match candidates & word_of(plane) {
-        0 => (state, candidates),
-        fewer => (state | 1 << plane, fewer),
-    };
-    (0..planes).rev().fold((0, u64::MAX), narrow).0
+    let mut state = 0;
+    let mut candidates = u64::MAX;
+    // From the top bit down, the candidates are narrowed to the cells that have that bit, if any of them do.
+    for plane in (0..planes).rev() {
+        let with_bit = candidates & word_of(plane);
+        if with_bit != 0 {
+            state |= 1 << plane;
+            candidates = with_bit;
+        }
+    }
+    state
 }
 
-/// With the width rounded up to whole words and the height to whole strips.
+/// Returns the size of an unpacked tile, with its width rounded up to whole words and its height to whole strips.
 fn unpacked_bytes(size: Size, planes: u32) -> u64 {
     u64::from(size.width().next_multiple_of(64)) * u64::from(size.height().div_ceil(STRIP_ROWS)) * u64::from(planes)
 }
 
-/// Each strip with its plane, in the order of the file.
+/// Returns each strip with its plane, in the order of the file.
 fn strips(size: Size, planes: u32) -> impl Iterator<Item = (u32, Area)> {
     (0..planes).flat_map(move |plane| size.area().bands(STRIP_ROWS).map(move |strip| (plane, strip)))
 }
 
+/// Writes one strip of one plane to `cells`. `columns` has a byte for each column of the strip.
 fn fill_strip(cells: &mut BitGrid, plane: u32, strip: Area, columns: &[u8]) {
     let (whole, rest) = columns.as_chunks::<64>();
     let mut last = [0; 64];
@@ -160,7 +170,8 @@ fn columns_to_rows(mut words: [u64; 8]) -> [u64; 8] {
     words
 }
 
-/// Byte `i` of word `j` becomes byte `j` of word `i`, by swapping ever smaller corners.
+/// Transposes an 8x8 matrix of bytes, so that byte `i` of word `j` becomes byte `j` of word `i`. It swaps the two
+/// off-diagonal corners of ever smaller squares.
 #[inline(always)]
 fn transpose_bytes(words: &mut [u64; 8]) {
     swap_byte_corners(words, 4, 0x0000_0000_ffff_ffff, [0, 1, 2, 3]);
@@ -177,7 +188,7 @@ fn swap_byte_corners(words: &mut [u64; 8], span: usize, mask: u64, uppers: [usiz
     }
 }
 
-/// Bit `i` of byte `j` becomes bit `j` of byte `i`, in the same way.
+/// Transposes an 8x8 matrix of bits in the same way, so that bit `i` of byte `j` becomes bit `j` of byte `i`.
 #[inline]
 fn transpose_bits(word: u64) -> u64 {
     let swap_corners = |word: u64, distance: u32, mask: u64| {

@@ -13,17 +13,17 @@ pub struct TileReader<'a, R> {
     description: &'a Description,
     previous: Option<Area>,
     has_ended: bool,
-    /// Known once the tiles have ended.
+    /// The highest state of any cell. It is valid only after `next` has returned `None`.
     pub highest_state: u8,
 }
 
 impl<'a, R: Read> TileReader<'a, R> {
-    /// `chunks` are those after the description.
+    /// Creates a reader. `chunks` must be at the chunk after the description.
     pub fn new(chunks: ChunkReader<R>, description: &'a Description) -> Self {
         Self { chunks, description, previous: None, has_ended: false, highest_state: 0 }
     }
 
-    /// The next tile's offset in the file, and the tile. Returns `None` after the last.
+    /// Returns the next tile's offset in the file and the tile itself, or `None` after the last tile.
     pub fn next(&mut self) -> Result<Option<(u64, Tile)>, ReadError> {
         if self.has_ended {
             return Ok(None);
@@ -35,9 +35,12 @@ impl<'a, R: Read> TileReader<'a, R> {
                 let bounds = self.description.bounds.ok_or_else(|| fault("an empty world has a tile"))?;
                 let bounds_size = bounds.size().map_err(|_| fault("its bounds are too large for tiles"))?;
                 let tile = Tile::parse(chunk.payload, bounds_size, self.description.planes).map_err(fault)?;
-                if self.previous.replace(tile.area).is_some_and(|previous| !tile::follows(previous, tile.area)) {
+                if let Some(previous) = self.previous
+                    && !tile::follows(previous, tile.area)
+                {
                     return Err(fault("its tiles overlap or are out of order"));
                 }
+                self.previous = Some(tile.area);
                 Ok(Some((chunk.offset, tile)))
             }
             (ChunkKind::Done, &[highest_state]) => {
