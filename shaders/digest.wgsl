@@ -1,4 +1,4 @@
-// Finds what a band adds to an area's digest. Mirrors `Digest` in src/life/tally.rs.
+// Computes what a band adds to an area's digest, a hash of its cells. Mirrors `Digest` in src/life/tally.rs.
 
 // Mirrors `DigestUniform` in src/engine/gpu/totals.rs.
 struct DigestArea { top: u32, padding_1: u32, padding_2: vec2u }
@@ -6,17 +6,21 @@ struct DigestArea { top: u32, padding_1: u32, padding_2: vec2u }
 @group(0) @binding(2) var<uniform> area: DigestArea;
 @group(0) @binding(3) var<storage, read_write> sums: array<atomic<u32>, 2>;
 
-// The rows that one invocation reads.
+// The number of rows that one invocation reads.
 const ROWS = 16u;
 
+// The workgroup's two sums, which are added to `sums` at the end.
 var<workgroup> group: array<atomic<u32>, 2>;
 
+// Applies the finaliser of MurmurHash3 to each of four words.
 fn scramble(value: vec4u) -> vec4u {
     let first = (value ^ (value >> vec4u(16u))) * 0x85ebca6bu;
     let second = (first ^ (first >> vec4u(13u))) * 0xc2b2ae35u;
     return second ^ (second >> vec4u(16u));
 }
 
+// Returns the sum of the hashes of four plain words, which are the `index`th 128 cells of a row. A word of dead cells
+// adds nothing.
 fn hash_words(words: vec4u, index: u32, row: u32, plane: u32, salt: u32) -> u32 {
     let row_key = scramble(scramble(vec4u(row ^ salt)) + plane);
     let hashes = scramble(words ^ scramble(row_key + 4u * index + vec4u(0u, 1u, 2u, 3u)));

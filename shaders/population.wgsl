@@ -6,9 +6,10 @@ struct Totals { population: array<atomic<u32>, 2>, edges: array<atomic<u32>, 4> 
 
 @group(0) @binding(3) var<storage, read_write> totals: Totals;
 
-// The rows that one invocation reads.
+// The number of rows that one invocation reads.
 const ROWS = 16u;
 
+// The workgroup's totals, which are merged into `totals` at the end.
 var<workgroup> group: Totals;
 
 @compute @workgroup_size(8, 8)
@@ -40,6 +41,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
 
     let sum = atomicLoad(&group.population[0]);
     if lane != 0u || sum == 0u { return; }
+    // The population has 64 bits, so an overflow of the low word is carried into the high word.
     if atomicAdd(&totals.population[0], sum) > ~sum { atomicAdd(&totals.population[1], 1u); }
     for (var edge = 0u; edge < 4u; edge++) { atomicMax(&totals.edges[edge], atomicLoad(&group.edges[edge])); }
 }

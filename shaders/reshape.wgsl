@@ -6,7 +6,7 @@ struct Reshape {
     left: u32,
     texture_top: u32,
     plane_rows: u32,
-    // Whether dying cells are dropped.
+    // Whether dying cells are dropped, so that only the cells in state 1 are copied.
     live_only: u32,
 }
 

@@ -1,5 +1,6 @@
 // Fills a band with a soup. Mirrors src/life/soup.rs and src/life/symmetry.rs.
 
+// Mirrors `SoupUniform` in src/engine/gpu/transfer.rs.
 struct Soup { key: vec2u, threshold: u32, symmetry_maps: u32, last_cell: vec2u, padding: vec2u }
 
 @group(0) @binding(2) var<uniform> soup: Soup;
@@ -14,6 +15,7 @@ fn four_rounds(state: vec2u, rotations: vec4u) -> vec2u {
     return mix_round(mix_round(mix_round(mix_round(state, rotations.x), rotations.y), rotations.z), rotations.w);
 }
 
+// Returns 64 random bits for `counter`, by Threefry-2x32-20 with the soup's key.
 fn threefry(counter: vec2u) -> vec2u {
     let keys = vec3u(soup.key, soup.key.x ^ soup.key.y ^ 0x1bd11bdau);
     let odd = vec4u(13u, 15u, 26u, 6u);
@@ -25,7 +27,8 @@ fn threefry(counter: vec2u) -> vec2u {
     return four_rounds(state, odd) + keys.zx + vec2u(0u, 5u);
 }
 
-// 64 cells, as two words that are not interleaved.
+// Returns the `column`th 64 cells of row `y`, as two words that are not interleaved. Each cell is live with a
+// probability of `soup.threshold` / 65,536.
 fn random_cells(column: u32, y: u32) -> vec2u {
     var cells = select(vec2u(), vec2u(~0u), soup.threshold > 0xffffu);
     for (var bit = countTrailingZeros(soup.threshold); bit < 16u; bit++) {
@@ -35,7 +38,7 @@ fn random_cells(column: u32, y: u32) -> vec2u {
     return cells;
 }
 
-// The first of a cell's images under the symmetry, in reading order.
+// Returns the first of a cell's images under the symmetry, in reading order. The cell copies that image.
 fn source_of(cell: vec2u) -> vec2u {
     var first = cell;
     for (var map = 1u; map < 8u; map++) {
@@ -62,6 +65,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let y = band.top + id.y;
     if id.x * 128u >= band.right || y >= band.bottom { return; }
     var texel: vec4u;
+    // A soup without symmetry has only the identity map, in bit 0.
     if soup.symmetry_maps == 1u {
         texel = interleave(vec4u(random_cells(2u * id.x, y), random_cells(2u * id.x + 1u, y)));
     } else {

@@ -3,7 +3,8 @@
 
 @group(0) @binding(3) var<storage> padded: array<vec4u>;
 
-// For each plane, the block's cells in reading order.
+// The nine cells of the 3x3 block in reading order, for each plane in turn. Each entry holds that neighbour of all 128
+// cells of the texel.
 var<private> block: array<vec4u, 9u * PLANES>;
 
 @compute @workgroup_size(8, 8)

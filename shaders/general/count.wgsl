@@ -1,29 +1,33 @@
-// Larger than Life's counts. An invocation takes 32 columns through SEGMENT rows, and writes whether each cell would
-// live if it were not dying. A square's counts slide down from row to row, so their cost hardly grows with the range.
-// The entry point is in count_alone.wgsl or count_together.wgsl.
+// Counts neighbours for Larger than Life. An invocation takes 32 columns through SEGMENT rows, and writes whether each
+// cell would live if it were not dying. The counts of a square neighbourhood slide down from row to row, so their cost
+// hardly grows with the range. The entry point is in count_alone.wgsl or count_together.wgsl.
+//
+// src/engine/gpu/general/source.rs unrolls each loop up to HALF, which stands for the 16 columns in half of a word.
 
 @group(0) @binding(3) var<storage> padded: array<u32>;
-// The half-width of each of the neighbourhood's rows. Then, for each count, whether a dead cell lives in bit 0, and
-// whether a live one does in bit 1.
+// The table starts with the half-width of each of the neighbourhood's rows. An entry for each count follows, in which
+// bit 0 says whether a dead cell is born, and bit 1 whether a live cell survives.
 @group(0) @binding(4) var<storage> table: array<u32>;
 @group(0) @binding(5) var<storage, read_write> lives: array<u32>;
 
-const SIDE = 2u * REACH + 1u;
+const SIDE = 2u * RANGE + 1u;
 const ADD = 1u;
 const SUBTRACT = 0xffffffffu;
 
-// The first column's count. Then, for each two columns that are 16 apart, how much more the next ones have, as two
-// halves of a word. A half may be negative, and borrows from the other until they are taken apart.
+// The neighbour count of the first of the invocation's 32 columns.
 var<private> first_count: u32;
+// The differences between the counts of adjacent columns. The low half of `gains[c]` is how much more column c + 1 has
+// than column c, and the high half is the same for column c + 16. A half may be negative. The low half then borrows
+// from the high one, until `would_live` takes them apart.
 var<private> gains: array<u32, 16>;
 
-// The 32 cells from `x` on.
+// Returns the 32 cells of the padded copy's row `y` that start at `x`.
 fn cells_from(x: u32, y: u32) -> u32 {
     let index = 4u * y * part.padded_texels + x / 32u;
     return (padded[index] >> (x % 32u)) | ((padded[index + 1u] << 1u) << (31u - x % 32u));
 }
 
-// The padded copy's x for the first cell of a word of the grid.
+// Returns the x coordinate in the padded copy of the first cell of the grid's word `column`.
 fn padded_x(column: u32) -> u32 { return 128u * PADDING + 32u * column; }
 
 // Counts the live cells from `first` to `last`, both included.
@@ -51,6 +55,7 @@ fn add_row(column: u32, y: u32, half_width: u32, sign: u32) {
     }
 }
 
+// Returns which of the 32 cells would live, by the current counts. `live` says which of them are live now.
 fn would_live(live: u32) -> u32 {
     var count = first_count;
     var result = 0u;
@@ -65,11 +70,12 @@ fn would_live(live: u32) -> u32 {
     return result;
 }
 
-// The counts must hold the SIDE - 1 rows of the padded copy from `top` on.
+// Writes `lives` for the segment that starts at row `top`. The counts must already hold the SIDE - 1 rows of the padded
+// copy from `top` on.
 fn step_segment(column: u32, top: u32) {
     for (var y = top; y < min(top + SEGMENT, part.rows); y++) {
         add_row(column, y + SIDE - 1u, table[SIDE - 1u], ADD);
-        lives[4u * y * part.texels + column] = would_live(cells_from(padded_x(column), y + REACH));
-        if SEGMENT > 1u { add_row(column, y, REACH, SUBTRACT); }
+        lives[4u * y * part.texels + column] = would_live(cells_from(padded_x(column), y + RANGE));
+        if SEGMENT > 1u { add_row(column, y, RANGE, SUBTRACT); }
     }
 }

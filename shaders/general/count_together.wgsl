@@ -1,9 +1,10 @@
-// The entry point of count.wgsl for a square of long range. Before its first row, a segment needs the counts of
-// SIDE - 1 rows, which would be most of its work. So the segments of a workgroup, which lie one above the other, find
-// those together. Each counts a part of the rows that the first segment needs, and each finds by how much the counts
-// change over its own rows. A segment then starts from the sum of all parts and of the changes above it.
+// The entry point of count.wgsl for a square neighbourhood of long range. Before its first row, a segment needs the
+// counts of SIDE - 1 rows, which would be most of its work. So the segments of a workgroup, which lie one above the
+// other, find those counts together. Each invocation counts some of the rows that the first segment needs, and also
+// finds by how much the counts change over its own segment. A segment then starts from the first segment's counts plus
+// the changes over all the segments above it.
 
-// A set of counts is `gains` and then `first_count`.
+// The number of words in a set of counts: the 16 of `gains`, and then `first_count`.
 const COUNT_WORDS = 17u;
 const LANES = COLUMNS_PER_WORKGROUP * SEGMENTS_PER_WORKGROUP;
 
@@ -21,10 +22,11 @@ fn main(
     let workgroup_top = top - local_id.y * SEGMENT;
     if lane < COUNT_WORDS * COLUMNS_PER_WORKGROUP { atomicStore(&first_segment_counts[lane], 0u); }
 
+    // Find by how much the counts change over this segment, and share that in `changes`.
     if top + SEGMENT < part.rows {
         for (var y = top; y < top + SEGMENT; y++) {
-            add_row(id.x, y + SIDE - 1u, REACH, ADD);
-            add_row(id.x, y, REACH, SUBTRACT);
+            add_row(id.x, y + SIDE - 1u, RANGE, ADD);
+            add_row(id.x, y, RANGE, SUBTRACT);
         }
     }
     for (var c = 0u; c < HALF; c += 1u) {
@@ -35,8 +37,9 @@ fn main(
     first_count = 0u;
     workgroupBarrier();
 
+    // Count this invocation's part of the rows that the first segment needs, and add up all the parts.
     for (var row = local_id.y; row < SIDE - 1u; row += SEGMENTS_PER_WORKGROUP) {
-        add_row(id.x, workgroup_top + row, REACH, ADD);
+        add_row(id.x, workgroup_top + row, RANGE, ADD);
     }
     let shared_start = COUNT_WORDS * local_id.x;
     for (var c = 0u; c < HALF; c += 1u) {
@@ -45,6 +48,7 @@ fn main(
     atomicAdd(&first_segment_counts[shared_start + 16u], first_count);
     workgroupBarrier();
 
+    // Start from the first segment's counts, and add the changes over the segments above this one.
     for (var c = 0u; c < HALF; c += 1u) {
         gains[c] = atomicLoad(&first_segment_counts[shared_start + c]);
     }

@@ -1,4 +1,4 @@
-// Larger than Life's next states, from what count.wgsl found.
+// Writes the next states under Larger than Life, from the `lives` that count.wgsl computed.
 
 @group(0) @binding(5) var<storage> lives: array<vec4u>;
 
@@ -14,7 +14,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         dying |= select(state[p], vec4u(), p == 0u);
         is_last &= select(~state[p], state[p], ((LAST_STATE >> p) & 1u) == 1u);
     }
-    // Every other occupied cell goes on to the next state, or from the last one to 0.
+    // A cell that would live and is not dying gets state 1. Every other occupied cell goes on to the next state, or
+    // from the last state to 0. The loop below adds one to the states, a plane at a time.
     let live = interleave(lives[id.y * part.texels + id.x]) & ~dying;
     let ages = (state[0] | dying) & ~live & ~is_last;
     var carry = vec4u(~0u);

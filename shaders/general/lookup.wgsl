@@ -1,4 +1,6 @@
-// `next_state` for a tree that is too large for a circuit. ROOT, INPUTS and ORDER describe the tree.
+// Defines `next_state` for a rule whose tree is too large for a circuit, by walking the tree for each cell. ROOT is the
+// root's place in `table`, INPUTS is the number of levels, and ORDER lists the cell of the block that each level asks
+// about.
 
 @group(0) @binding(4) var<storage> table: array<u32>;
 

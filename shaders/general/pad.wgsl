@@ -1,25 +1,28 @@
-// Copies the rows to step, with REACH more cells on every side, so that the later passes know nothing of surfaces or
+// Copies the rows to step, with RANGE more cells on every side, so that the later passes know nothing of surfaces or
 // slabs. One dispatch reads up to four slabs. Where cells come from more than that, further dispatches add them.
 
-// With ONLY_LIVE, a row is the live cells in plain words. Without it, a row is a row of texels for each plane.
+// With ONLY_LIVE, each row holds the live cells as plain words. Otherwise it holds a row of texels for each plane.
 @group(0) @binding(3) var<storage, read_write> padded: array<vec4u>;
-// With `source`, these are the textures of `part.sources`.
+// `source` and these three are the textures of the slabs in `part.sources`.
 @group(0) @binding(6) var second_source: texture_2d<u32>;
 @group(0) @binding(7) var third_source: texture_2d<u32>;
 @group(0) @binding(8) var fourth_source: texture_2d<u32>;
 
+// Values of `part.surface`. They mirror the constants in src/engine/gpu/general/uniform.rs.
 const DEAD_BORDER = 0u;
 const SPHERE = 2u;
 
-// Cells of one row and one texel of the grid, which stand for as many places side by side outside the grid.
+// A run of cells within one row and one texel of the grid. Beyond a seam, these cells appear at the same number of
+// adjacent places outside the grid.
 struct Run {
     first: vec2u,
     length: u32,
-    // Whether the cells go on to the west of `first`, as they do beyond a twisted seam.
+    // Whether the run goes westwards from `first`, as it does beyond a twisted seam.
     is_mirrored: bool,
 }
 
-// Returns the longest run that starts with the cell that `place` stands for. That cell is as in `Seams::source`.
+// Returns the longest run that starts with the cell that appears at `place`, outside the grid. That cell is found as in
+// `Seams::source`.
 fn run_at(place: vec2i) -> Run {
     let crossings = select(place / part.size, -1 - (-1 - place) / part.size, place < vec2i());
     if part.surface == SPHERE {
@@ -38,7 +41,7 @@ fn run_at(place: vec2i) -> Run {
 
 fn owns(slab: Slab, y: i32) -> bool { return slab.top <= y && y < slab.bottom; }
 
-// Returns dead cells if no slab of this dispatch owns the row.
+// Loads a texel from the slab that owns row `y`. Returns dead cells if no slab of this dispatch owns the row.
 fn load_texel(column: u32, y: i32, plane: u32) -> vec4u {
     var cells = vec4u();
     if owns(part.sources[0], y) {
@@ -53,6 +56,7 @@ fn load_texel(column: u32, y: i32, plane: u32) -> vec4u {
     return cells;
 }
 
+// Loads a texel of one plane. With ONLY_LIVE, the dying cells are removed from it.
 fn load_plane(column: u32, y: i32, plane: u32) -> vec4u {
     var cells = load_texel(column, y, plane);
     if ONLY_LIVE {
@@ -72,12 +76,12 @@ fn load_run(run: Run, plane: u32, start: u32) -> vec4u {
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     let planes = select(PLANES, 1u, ONLY_LIVE);
-    if id.x >= part.padded_texels || id.y >= part.rows + 2u * REACH { return; }
-    let corner = vec2i(128 * (i32(id.x) - i32(PADDING)), part.top - i32(REACH) + i32(id.y));
+    if id.x >= part.padded_texels || id.y >= part.rows + 2u * RANGE { return; }
+    let corner = vec2i(128 * (i32(id.x) - i32(PADDING)), part.top - i32(RANGE) + i32(id.y));
     let is_inside = all(corner >= vec2i()) && all(corner < part.size);
-    // The cells of this texel that lie outside the grid, and are within reach of it.
-    let first = select(max(corner.x, -i32(REACH)), part.size.x, is_inside);
-    let end = select(min(corner.x + 128, part.size.x + i32(REACH)), first, part.surface == DEAD_BORDER);
+    // `first` and `end` bound the cells of this texel that lie outside the grid, but within range of it.
+    let first = select(max(corner.x, -i32(RANGE)), part.size.x, is_inside);
+    let end = select(min(corner.x + 128, part.size.x + i32(RANGE)), first, part.surface == DEAD_BORDER);
     for (var plane = 0u; plane < planes; plane++) {
         var cells = vec4u();
         if is_inside { cells = load_plane(id.x - PADDING, corner.y, plane); }

@@ -1,4 +1,5 @@
-// What every fragment shader here shares: one triangle over the whole target, and sRGB's curve.
+// The functions that are joined to every fragment shader: a vertex shader that draws one triangle over the whole
+// target, and the conversion from sRGB to linear colour.
 
 @vertex
 fn fullscreen(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {

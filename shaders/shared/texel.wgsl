@@ -1,14 +1,14 @@
 // A texel holds 128 cells of a row, interleaved: cell x is bit x / 4 of word x % 4.
 // A word's neighbours are then the other words, and a row needs 2 shifts instead of 8.
 
-// The mask of a texel's first `count` cells, for a count up to 128.
+// Returns the mask of a texel's first `count` cells, for a count up to 128.
 fn first_cells(count: u32) -> vec4u {
     let bits = (count + vec4u(3u, 2u, 1u, 0u)) / 4u;
     // SPIR-V leaves a shift by 32 undefined, so no shift here or below is by more than 31.
     return select((vec4u(1u) << (bits % 32u)) - 1u, vec4u(~0u), bits == vec4u(32u));
 }
 
-// Moves each cell of a texel `by` places east, round the texel.
+// Moves each cell of a texel `by` places east. Cells that leave at the east end come back at the west end.
 fn rotate(cells: vec4u, by: u32) -> vec4u {
     let halves = select(cells, cells.zwxy, (by & 2u) != 0u);
     let words = select(halves, halves.wxyz, (by & 1u) != 0u);
@@ -16,7 +16,7 @@ fn rotate(cells: vec4u, by: u32) -> vec4u {
     return (words << (bits % 32u)) | (words >> ((32u - bits) % 32u));
 }
 
-// The mask of the cells of texel `column` that lie from `left` up to `right`.
+// Returns the mask of the cells of texel `column` that lie from `left` up to, but not including, `right`.
 fn cells_between(column: u32, left: u32, right: u32) -> vec4u {
     let start = column * 128u;
     return first_cells(clamp(right, start, start + 128u) - start) & ~first_cells(clamp(left, start, start + 128u) - start);
@@ -24,13 +24,14 @@ fn cells_between(column: u32, left: u32, right: u32) -> vec4u {
 
 fn count_cells(cells: vec4u) -> u32 { return dot(countOneBits(cells), vec4u(1u)); }
 
-fn least(values: vec4u) -> u32 { return min(min(values.x, values.y), min(values.z, values.w)); }
+fn min_word(values: vec4u) -> u32 { return min(min(values.x, values.y), min(values.z, values.w)); }
 
-// The index of the first cell that is set, and the index after the last. At least one cell must be set.
-fn first_cell(cells: vec4u) -> u32 { return least(countTrailingZeros(cells) * 4u + vec4u(0u, 1u, 2u, 3u)); }
-fn end_of_cells(cells: vec4u) -> u32 { return 128u - least(countLeadingZeros(cells) * 4u + vec4u(3u, 2u, 1u, 0u)); }
+// Returns the index of the first cell that is set. At least one cell must be set.
+fn first_cell(cells: vec4u) -> u32 { return min_word(countTrailingZeros(cells) * 4u + vec4u(0u, 1u, 2u, 3u)); }
+// Returns the index after the last cell that is set. At least one cell must be set.
+fn end_of_cells(cells: vec4u) -> u32 { return 128u - min_word(countLeadingZeros(cells) * 4u + vec4u(3u, 2u, 1u, 0u)); }
 
-// From four plain words, each 32 cells in order from bit 0, to a texel.
+// Converts four plain words, each of which holds 32 cells in order from bit 0, to a texel.
 fn interleave(plain: vec4u) -> vec4u {
     var texel = vec4u();
     for (var word = 0u; word < 4u; word++) {
@@ -43,6 +44,7 @@ fn interleave(plain: vec4u) -> vec4u {
     return texel;
 }
 
+// Converts a texel to four plain words. This is the inverse of `interleave`.
 fn deinterleave(texel: vec4u) -> vec4u {
     var plain = vec4u();
     for (var word = 0u; word < 4u; word++) {

@@ -1,11 +1,13 @@
 // Steps the tiles of a list by HALO generations, and wakes for the next pass every tile within HALO cells
 // of a cell that changed. src/engine/skipping.rs says why the others need no stepping.
 
+// For each tile, the number of the last pass that it was woken for.
 @group(0) @binding(3) var<storage, read_write> wake_pass: array<atomic<u32>>;
+// The numbers of the tiles to step, as gather.wgsl listed them.
 @group(0) @binding(4) var<storage, read_write> awake: array<u32>;
 
-// Wakes the tiles near a box of changed cells, whose top-left cell on the whole grid is `first`. It wraps
-// even at a dead border, which only wakes extra tiles.
+// Wakes the tiles near a box of changed cells, whose top-left cell on the whole grid is `first`. Coordinates wrap even
+// at a dead border, which only wakes extra tiles.
 fn wake_near(first: vec2u, size: vec2u) {
     let tile = vec2u(TILE_TEXELS * 128u, TILE_ROWS);
     for (var down = 0u; down < size.y + 2u * HALO;) {

@@ -1,4 +1,4 @@
-// Feeds a generated `circuit` all nine cells of each 3x3 block.
+// Passes all nine cells of each 3x3 block to the rule's generated `circuit`.
 
 struct Part { west: vec4u, own: vec4u, east: vec4u }
 

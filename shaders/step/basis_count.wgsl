@@ -1,5 +1,7 @@
-// Feeds a generated `circuit` the number of live cells in each 3x3 block.
+// Passes the number of live cells in each 3x3 block to the rule's generated `circuit`.
 
+// Adds up the sums of three rows to a count of four bits. `p` and `q` are the two rows that are stepped together, and
+// `outer` is the block's third row.
 fn next_counted(p: Part, q: Part, outer: Part, state: State) -> State {
     let pair_twos = p.twos ^ q.twos;
     let pair_fours = p.twos & q.twos;

@@ -1,10 +1,11 @@
 // B3/S23, two rows at a time, for GPUs with no general three-input gate.
 //
-// A random search found this circuit, the shortest over what AMD's compiler makes one instruction of:
-// any two-input gate but NAND and NOR, `a ^ b ^ c`, `a | b | c` and `(a & b) | c`. Each line is one.
+// A random search found this circuit. It was the shortest one made of the operations that AMD's compiler turns into one
+// instruction: any two-input gate but NAND and NOR, `a ^ b ^ c`, `a | b | c` and `(a & b) | c`. Each line below is one
+// such instruction.
 
 fn life(p: Part, q: Part, outer: Part, centre: vec4u) -> vec4u {
-    // These five depend on the pair p, q alone, so the compiler shares them between its two rows.
+    // These five values depend only on the pair of rows p, q, so the compiler computes them once for both rows.
     let carried = p.ones & q.ones;
     let twos = (p.twos ^ q.twos) ^ carried;
     let carried_on = carried & ~twos;

@@ -1,4 +1,5 @@
-// 128 cells under a rule of two states.
+// Defines `State`, which holds 128 cells, and its operations for a rule of two states. planes.wgsl does the same for
+// more states.
 
 alias State = vec4u;
 

@@ -1,8 +1,9 @@
-// 128 cells under a Generations rule: a texel for each bit of their states. src/engine/gpu/source.rs
-// unrolls each loop over p.
+// Defines `State`, which holds 128 cells, and its operations for a Generations rule. A `State` has one texel for each
+// bit of the cells' states. src/engine/gpu/source.rs unrolls each loop over p.
 
 alias State = array<vec4u, PLANES>;
 
+// Returns the mask of the cells that are in state 1.
 fn live(state: State) -> vec4u {
     var cells = vec4u(~0u);
     for (var p = 0u; p < PLANES; p += 1u) {

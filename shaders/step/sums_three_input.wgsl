@@ -1,6 +1,6 @@
 // Sums a row's cells in threes, for a rule that only counts neighbours.
 
-// For each cell of a texel: itself plus its west and east neighbours, as two bits.
+// For each cell of a texel, the sum of the cell and its west and east neighbours, as two bits.
 struct Part { ones: vec4u, twos: vec4u }
 
 // `carry` and `majority` are the same function. The kernel's config picks a formula for each separately.

@@ -11,7 +11,8 @@
 @group(0) @binding(1) var destination: texture_storage_2d<rgba32uint, write>;
 
 const LANES = LANES_X * LANES_Y;
-// What a tile stores. Each row of lanes is a ring whose first lane holds both side halos, 64 cells of each.
+// The size of the part of a tile that is stored. Each row of lanes is a ring whose first lane holds both side halos, 64
+// cells of each.
 const TILE_TEXELS = LANES_X - 1u;
 const TILE_ROWS = LANES_Y * ROWS - 2u * HALO;
 
@@ -24,6 +25,7 @@ var<workgroup> tops: array<vec4u, LANES>;
 var<workgroup> bottoms: array<vec4u, LANES>;
 var<workgroup> sides: array<array<u32, LANES>, ROWS>;
 
+// Returns the `Part` of `row`, which is row `r` of `lane`. The cells just west and east of it come from `sides`.
 fn row_part(row: vec4u, r: u32, lane: u32) -> Part {
     let ring = lane - lane % LANES_X;
     let west_side = sides[r][ring + (lane + LANES_X - 1u) % LANES_X];
@@ -33,6 +35,7 @@ fn row_part(row: vec4u, r: u32, lane: u32) -> Part {
     return part_of(west, row, east);
 }
 
+// Steps the lane's `rows` by one generation, two rows at a time, after sharing its edges with the other lanes.
 fn advance(lane: u32) {
     tops[lane] = live(rows[0]);
     bottoms[lane] = live(rows[ROWS - 1u]);
@@ -57,7 +60,7 @@ fn advance(lane: u32) {
     workgroupBarrier();
 }
 
-// `place` modulo `size`, for a place that may have wrapped up to 128 below zero.
+// Returns `place` modulo `size`, for a place that may have wrapped up to 128 below zero.
 fn wrap(place: u32, size: u32) -> u32 { return (place + 128u + size - 128u % size) % size; }
 
 fn row_below(y: u32) -> u32 { return select(y + 1u, 0u, y + 1u == grid.height); }
@@ -91,12 +94,14 @@ fn load_rows(column: u32, top: u32, is_halo: bool) -> vec4u {
     return inside;
 }
 
-// Where a lane's rows lie. Left of and above the grid these wrap below zero, so one comparison tests both bounds.
+// Returns the column of texels and the first row that a lane holds. Left of and above the grid these wrap below zero,
+// so one comparison tests both bounds.
 fn lane_place(corner: vec2u, lane: u32) -> vec2u {
     return corner + vec2u(lane % LANES_X - 1u, lane / LANES_X * ROWS - HALO);
 }
 
-// Leaves the stepped tile in `rows`, and returns the mask of this lane's cells that lie within the grid's width.
+// Loads and steps a tile, and leaves the result in `rows`. Returns the mask of this lane's cells that lie within the
+// grid's width.
 fn step_tile(corner: vec2u, lane: u32) -> vec4u {
     let place = lane_place(corner, lane);
     let inside = load_rows(place.x, place.y, lane % LANES_X == 0u);
@@ -115,6 +120,8 @@ fn step_tile(corner: vec2u, lane: u32) -> vec4u {
     return inside;
 }
 
+// Whether the tile at `corner` stores this column of texels, which is so unless it is in the halo or beyond the grid.
 fn stores_column(corner: vec2u, column: u32) -> bool { return column - corner.x < TILE_TEXELS && column * 128u < grid.width; }
 
+// Whether the tile at `corner` stores row `y`, which is so unless it is in the halo or from `grid.bottom` on.
 fn stores_row(corner: vec2u, y: u32) -> bool { return y - corner.y < TILE_ROWS && y < grid.bottom; }

@@ -2,9 +2,10 @@
 // small box. A workgroup sums the boxes of each of its columns that share a block, and adds that to
 // the block atomically.
 
-// The blocks themselves or, where shares are rounded, two counts for each.
+// The blocks themselves or, if their fractions are rounded, two counts for each block, which shares.wgsl converts.
 @group(0) @binding(3) var<storage, read_write> sums: array<atomic<u32>>;
 
+// The number of rows in the box that one invocation counts.
 const ROWS = 16u;
 
 var<workgroup> boxes: array<array<vec2u, 8>, 8>;

@@ -1,13 +1,14 @@
-// What the passes of a summary share. Together they mirror src/life/summary.rs. A block is a word, with the
-// share of occupied cells in the low half and of active ones in the high.
+// The definitions that all passes of a summary use. Together those passes mirror src/life/summary.rs. A block is one
+// word, with the fraction of occupied cells in its low half and the fraction of active cells in its high half.
 
 // Mirrors `LodUniform` in src/engine/gpu/summary.rs.
 struct Lod {
+    // A block is 2 to the power of `level` cells a side.
     level: u32,
-    // The index of the block that holds the band's top-left cell, and the blocks in a row.
+    // The index of the block that holds the band's top-left cell, and the number of blocks in a row.
     first_block: u32,
     across: u32,
-    // The rows from one plane of `later` to the next, or 0 if activity is not wanted.
+    // The number of rows from one plane of `later` to the next, or 0 if activity is not wanted.
     later_plane_rows: u32,
 }
 
@@ -15,18 +16,20 @@ struct Lod {
 // The band as it will be some generations later. Its first texel is at (0, 0).
 @group(0) @binding(4) var later: texture_2d<u32>;
 
+// Whether a block has more than 32,768 cells, so that `fraction` has to round.
 fn is_rounded() -> bool { return 2u * lod.level > 15u; }
 
-// In 32,768ths of a block, rounded up.
-fn share(count: u32) -> u32 {
+// Converts a number of cells to 32,768ths of a block, rounded up.
+fn fraction(count: u32) -> u32 {
     let bits = 2u * lod.level;
     if !is_rounded() { return count << (15u - bits); }
     return (count + (1u << (bits - 15u)) - 1u) >> (bits - 15u);
 }
 
-fn block_of(counts: vec2u) -> u32 { return share(counts.x) | (share(counts.y) << 16u); }
+// Packs the counts of occupied and of active cells into a block.
+fn block_of(counts: vec2u) -> u32 { return fraction(counts.x) | (fraction(counts.y) << 16u); }
 
-// The occupied and the active cells of the band within a box, which lies in one column of texels.
+// Counts the band's occupied and active cells within a box, which must lie in one column of texels.
 fn count_box(corner: vec2u, size: vec2u) -> vec2u {
     let column = corner.x / 128u;
     let inside = cells_between(column, corner.x, min(corner.x + size.x, band.right));

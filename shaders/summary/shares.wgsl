@@ -1,4 +1,4 @@
-// Turns the counts of large.wgsl into rounded shares.
+// Converts the cell counts of large.wgsl to rounded fractions of a block.
 
 @group(0) @binding(3) var<storage> counts: array<vec2u>;
 @group(0) @binding(5) var<storage, read_write> blocks: array<u32>;

@@ -8,7 +8,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let corner = (vec2u(band.left, band.top) / side + id.xy) * side;
     if corner.x >= band.right || corner.y >= band.bottom { return; }
     var block = block_of(count_box(corner, vec2u(side)));
-    // A block of one cell holds its state instead of a share.
+    // A block of one cell holds the cell's state instead of the fraction that is occupied.
     if side == 1u {
         let column = corner.x / 128u;
         block &= 0xffff0000u;

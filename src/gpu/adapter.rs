@@ -10,10 +10,15 @@ use super::heap::device_heap;
 use super::profile::NVIDIA;
 use super::{GpuError, Profile, Vendor};
 
+/// A number below this chooses an adapter by its index. A larger number is part of a model's name, as in "4090".
+const MAX_INDEXED_ADAPTERS: usize = 32;
+
+/// A GPU as the system offers it, before a device is opened on it.
 #[derive(Clone, Debug)]
 pub struct Adapter {
     pub raw: wgpu::Adapter,
     pub info: wgpu::AdapterInfo,
+    /// Whether shaders are compiled by FXC, DirectX's old compiler.
     uses_fxc: bool,
 }
 
@@ -28,12 +33,12 @@ impl Adapter {
         self.info.device_type == DeviceType::Cpu
     }
 
-    /// The adapter's name, with "(software)" after it if that applies.
+    /// Returns the adapter's name, followed by "(software)" for a software adapter.
     pub fn label(&self) -> String {
         format!("{}{}", self.info.name, if self.is_software() { " (software)" } else { "" })
     }
 
-    /// The driver's name and version.
+    /// Returns the driver's name and version.
     pub fn driver(&self) -> String {
         format!("{} {}", self.info.driver, self.info.driver_info).trim().into()
     }
@@ -48,7 +53,8 @@ impl Adapter {
         }
     }
 
-    /// A sort key that puts the adapters that are likely fastest first.
+    /// Returns a sort key that puts the adapters that are likely to be fastest first: by type, then by backend, and
+    /// then by the size of their memory.
     fn rank(&self) -> impl Ord + use<> {
         let types = [DeviceType::DiscreteGpu, DeviceType::IntegratedGpu, DeviceType::VirtualGpu, DeviceType::Other];
         let backends = [Backend::Vulkan, Backend::Metal, Backend::Dx12];
@@ -63,7 +69,7 @@ impl Adapter {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum AdapterChoice {
     Fastest,
-    /// The fastest, unless that is software.
+    /// The fastest adapter that is not a software one.
     Hardware,
     /// An index into `Adapters::list`, or else a part of an adapter's name.
     Named(String),
@@ -88,28 +94,33 @@ impl Adapters {
         Self::find_with(wgpu::InstanceDescriptor::new_without_display_handle())
     }
 
-    /// wgpu's environment variables, such as `WGPU_BACKEND`, apply on top of the descriptor.
+    /// Finds the adapters of an instance made from `descriptor`. wgpu's environment variables, such as `WGPU_BACKEND`,
+    /// apply on top of the descriptor.
     pub fn find_with(mut descriptor: wgpu::InstanceDescriptor) -> Self {
         // This validation adds a dispatch and barriers to each indirect dispatch. Ours never exceed the limits.
         descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL);
-        // A debug build would load Vulkan's slow validation layers wherever they are installed. `WGPU_VALIDATION=1` does.
+        // By default, a debug build loads Vulkan's slow validation layers wherever they are installed.
+        // `WGPU_VALIDATION=1` still turns them on.
         descriptor.flags.remove(wgpu::InstanceFlags::VALIDATION);
         let mut descriptor = descriptor.with_env();
         let compiler = &mut descriptor.backend_options.dx12.shader_compiler;
         if let Dx12Compiler::Auto = compiler {
-            *compiler = std::env::current_exe().map_or(Dx12Compiler::Fxc, |program| dx12_compiler_beside(&program));
+            *compiler = match std::env::current_exe() {
+                Ok(program) => dx12_compiler_beside(&program),
+                Err(_) => Dx12Compiler::Fxc,
+            };
         }
         let has_only_fxc = matches!(compiler, Dx12Compiler::Fxc);
         let instance = wgpu::Instance::new(descriptor);
         let found = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-        let computes = |raw: &wgpu::Adapter| {
+        let has_compute_shaders = |raw: &wgpu::Adapter| {
             raw.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
         };
         let describe = |raw: wgpu::Adapter| {
             let info = raw.get_info();
             Adapter { uses_fxc: has_only_fxc && info.backend == Backend::Dx12, info, raw }
         };
-        let mut list: Vec<_> = found.into_iter().filter(computes).map(describe).collect();
+        let mut list: Vec<_> = found.into_iter().filter(has_compute_shaders).map(describe).collect();
         list.sort_by_cached_key(Adapter::rank);
         Self { instance, list }
     }
@@ -120,22 +131,26 @@ impl Adapters {
             AdapterChoice::Hardware => {
                 self.list.iter().find(|adapter| !adapter.is_software()).ok_or(GpuError::NoHardware)
             }
-            AdapterChoice::Named(_) if self.list.is_empty() => Err(GpuError::NoAdapter),
-            AdapterChoice::Named(wanted) => {
-                // A larger number is part of a model's name, as in "4090".
-                let found = match wanted.parse::<usize>() {
-                    Ok(number) if number < 32 => self.list.get(number),
-                    _ => {
-                        self.list.iter().find(|adapter| adapter.label().to_lowercase().contains(&wanted.to_lowercase()))
-                    }
-                };
-                found.ok_or_else(|| {
-                    let names =
-                        self.list.iter().enumerate().map(|(number, adapter)| format!("{number} {}", adapter.label()));
-                    GpuError::UnknownAdapter { wanted: wanted.clone(), found: names.collect::<Vec<_>>().join(", ") }
-                })
-            }
+            AdapterChoice::Named(wanted) => self.choose_named(wanted),
         }
+    }
+
+    /// Returns the adapter whose index is `wanted`, or the first one whose label contains `wanted`, ignoring case.
+    fn choose_named(&self, wanted: &str) -> Result<&Adapter, GpuError> {
+        if self.list.is_empty() {
+            return Err(GpuError::NoAdapter);
+        }
+        let found = match wanted.parse::<usize>() {
+            Ok(index) if index < MAX_INDEXED_ADAPTERS => self.list.get(index),
+            _ => self.list.iter().find(|adapter| adapter.label().to_lowercase().contains(&wanted.to_lowercase())),
+        };
+        found.ok_or_else(|| GpuError::UnknownAdapter { wanted: wanted.into(), found: self.numbered_labels() })
+    }
+
+    fn numbered_labels(&self) -> String {
+        let labels: Vec<String> =
+            self.list.iter().enumerate().map(|(index, adapter)| format!("{index} {}", adapter.label())).collect();
+        labels.join(", ")
     }
 }
 
@@ -151,12 +166,7 @@ fn dx12_compiler_beside(program: &Path) -> Dx12Compiler {
 
 /// Returns advice if the machine has an NVIDIA card that Vulkan cannot see. `root` is the file system's root.
 pub fn missing_driver_hint(adapters: &[Adapter], root: &Path) -> Option<&'static str> {
-    let is_nvidia_card = |device: std::fs::DirEntry| {
-        let field = |name| std::fs::read_to_string(device.path().join(name)).unwrap_or_default();
-        field("vendor").trim() == format!("{NVIDIA:#x}") && field("class").starts_with("0x03")
-    };
-    let has_card = root.join("dev/nvidiactl").exists()
-        || std::fs::read_dir(root.join("sys/bus/pci/devices")).into_iter().flatten().flatten().any(is_nvidia_card);
+    let has_card = has_nvidia_card(root);
     let is_driver =
         |info: &wgpu::AdapterInfo| Profile::of(info).vendor == Vendor::Nvidia && info.backend == Backend::Vulkan;
     let has_driver = adapters.iter().any(|adapter| is_driver(&adapter.info));
@@ -165,6 +175,20 @@ pub fn missing_driver_hint(adapters: &[Adapter], root: &Path) -> Option<&'static
          driver's graphics part (libnvidia-gl-<version> on Ubuntu, nvidia-vulkan-icd on Debian). In a container, \
          install libvulkan1, libegl1 and libxext6, and start it with NVIDIA_DRIVER_CAPABILITIES=all",
     )
+}
+
+fn has_nvidia_card(root: &Path) -> bool {
+    /// The start of the PCI class code of every display controller.
+    const DISPLAY_CLASS_PREFIX: &str = "0x03";
+
+    if root.join("dev/nvidiactl").exists() {
+        return true;
+    }
+    let Ok(devices) = std::fs::read_dir(root.join("sys/bus/pci/devices")) else { return false };
+    devices.flatten().any(|device| {
+        let field = |name| std::fs::read_to_string(device.path().join(name)).unwrap_or_default();
+        field("vendor").trim() == format!("{NVIDIA:#x}") && field("class").starts_with(DISPLAY_CLASS_PREFIX)
+    })
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use super::fatal_error::catch_panic;
 use super::pipeline::{Binding, fullscreen_source};
 use super::{Gpu, GpuError, GpuOptions};
 
-/// The maximum length of a compiler's message in an error. The log has all of it.
+/// The maximum length of a compiler's message in an error. The whole message is logged.
 const MAX_CAUSE_CHARS: usize = 200;
 
 impl Gpu {
@@ -20,8 +20,8 @@ impl Gpu {
         self.compile_compute(label, source, None)
     }
 
-    /// Compiles a shader that was generated for a rule or a configuration. Its entry point is `main`, and each of
-    /// `bindings` has its number beside it.
+    /// Compiles a shader that was generated for a rule or a configuration. Its entry point is `main`. Each entry of
+    /// `bindings` is a binding's number and its type.
     pub fn generated_pipeline(
         &self,
         label: &str,
@@ -34,6 +34,8 @@ impl Gpu {
         self.compile_compute(label, source, Some(bindings))
     }
 
+    /// Compiles the shader on the trial device and discards the result. The trial device is opened first if it is not
+    /// open or has been lost.
     fn compile_on_trial_device(
         &self,
         trial_device: &TrialDevice,
@@ -41,23 +43,25 @@ impl Gpu {
         source: &str,
         bindings: &[(u32, Binding)],
     ) -> Result<(), GpuError> {
-        let mut kept = trial_device.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if kept.as_ref().is_none_or(|trial| trial.check().is_err()) {
+        let mut slot = trial_device.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if slot.as_ref().is_none_or(|trial| trial.check().is_err()) {
             let options = GpuOptions {
                 limits: self.limits.clone(),
                 profile: self.profile,
                 timestamps: false,
                 uses_trial_device: false,
             };
-            *kept = Gpu::open_with(&self.adapter, options).ok();
+            *slot = Gpu::open_with(&self.adapter, options).ok();
         }
-        match &*kept {
+        match &*slot {
             Some(trial) => trial.compile_compute(label, source, Some(bindings)).map(drop),
             // A GPU that is too full for a second device can still run the shader.
             None => Ok(()),
         }
     }
 
+    /// Compiles a compute shader on this device. Without `bindings`, wgpu derives the layout.
+    ///
     /// Workgroup memory is not zeroed: that is slow on Metal and DirectX, where one invocation clears all of it, and
     /// has raced on AMD's own driver (gfx-rs/wgpu#4591). A shader that needs zeros stores them.
     fn compile_compute(
@@ -126,7 +130,8 @@ impl Gpu {
         })
     }
 
-    /// Makes a module of `source`, and a pipeline of that with `create_pipeline`, inside error scopes.
+    /// Compiles `source` to a module and passes that to `create_pipeline`. Both run inside error scopes, so that a
+    /// failure becomes a `GpuError::Compile`.
     fn compile<T>(
         &self,
         label: &str,
@@ -148,18 +153,25 @@ impl Gpu {
         let validation_error = pollster::block_on(validation_errors.pop());
         let internal_error = pollster::block_on(internal_errors.pop());
 
-        let cause = match (pipeline, internal_error.or(validation_error)) {
-            _ if self.check().is_err() => "the driver refused it".into(),
-            (_, Some(error)) => error.to_string(),
-            (None, None) => "the compiler crashed".into(),
-            (Some(pipeline), None) => return Ok(pipeline),
+        let cause = if self.check().is_err() {
+            "the driver refused it".into()
+        } else if let Some(error) = internal_error.or(validation_error) {
+            error.to_string()
+        } else if let Some(pipeline) = pipeline {
+            return Ok(pipeline);
+        } else {
+            "the compiler crashed".into()
         };
         log::warn!("the {label} shader did not compile: {cause}");
-        Err(GpuError::Compile { adapter: self.adapter.label(), shader: label.into(), cause: in_one_line(&cause) })
+        Err(GpuError::Compile {
+            adapter: self.adapter.label(),
+            shader: label.into(),
+            cause: shorten_to_one_line(&cause),
+        })
     }
 }
 
-fn in_one_line(message: &str) -> String {
+fn shorten_to_one_line(message: &str) -> String {
     let words: Vec<&str> = message.split_whitespace().collect();
     words.join(" ").chars().take(MAX_CAUSE_CHARS).collect()
 }

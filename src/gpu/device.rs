@@ -14,38 +14,45 @@ use super::{Adapter, GpuError, GpuOptions, Profile};
 /// Submissions take milliseconds, so one that takes this long will never end.
 const WAIT_TIMEOUT: Duration = Duration::from_secs(120);
 
-/// This is far shorter than a submission, so a poll notices the end of one while the next is still running.
+/// The time between polls of the device. It is far shorter than a submission, so a poll notices the end of one
+/// submission while the next is still running.
 const POLL_INTERVAL: Duration = Duration::from_micros(250);
 
-/// A submission, which can be waited for.
+/// The sizes, in bytes, of the shared blocks that small buffers are allocated from. With larger blocks, a nearly full
+/// GPU refuses even small buffers.
+const MEMORY_BLOCK_BYTES: Range<u64> = 8 << 20..16 << 20;
+
+/// A handle to a submission, with which it can be waited for.
 pub struct Submitted {
     index: wgpu::SubmissionIndex,
     has_finished: Arc<AtomicBool>,
 }
 
 impl Submitted {
-    /// This does not ask the GPU. It knows what the last submit, poll or wait on any thread found.
+    /// Returns whether the last submit, poll or wait on any thread found the submission finished. This does not ask the
+    /// GPU.
     pub(super) fn has_finished(&self) -> bool {
         self.has_finished.load(Ordering::Acquire)
     }
 }
 
+/// An open device and its queue.
 pub struct Gpu {
     pub adapter: Adapter,
-    /// What kind of GPU it is treated as.
+    /// The kind of GPU that this device is treated as.
     pub profile: Profile,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub limits: wgpu::Limits,
     fatal_error: FatalError,
-    /// Held to submit, because a surface can be configured only while no other thread submits.
+    /// This lock is held while submitting, because a surface can be configured only while no other thread submits.
     submitting: Mutex<()>,
     has_window: AtomicBool,
     pub(super) pool: Arc<BufferPool>,
-    /// For counting finished compute passes, which shows when a driver has dropped work in silence.
+    /// The shader that counts finished compute passes, which shows when a driver has silently dropped work.
     pub(super) pass_counter_pipeline: OnceLock<Result<wgpu::ComputePipeline, GpuError>>,
     pub(super) trial_device: Option<TrialDevice>,
-    /// Tests set this to make each shader fail to compile whose source it accepts.
+    /// Tests set this predicate. Each shader for whose source it returns true fails to compile.
     #[cfg(test)]
     pub broken_shaders: Mutex<fn(&str) -> bool>,
     /// Tests set this to make pooled buffers with this label fail with `OutOfMemory`.
@@ -73,8 +80,7 @@ impl Gpu {
             label: Some("ashfield"),
             required_limits: limits.clone(),
             required_features: wanted_features & adapter.raw.features(),
-            // Small buffers come out of shared blocks. With larger blocks, a nearly full GPU refuses even those.
-            memory_hints: wgpu::MemoryHints::Manual { suballocated_device_memory_block_size: 8 << 20..16 << 20 },
+            memory_hints: wgpu::MemoryHints::Manual { suballocated_device_memory_block_size: MEMORY_BLOCK_BYTES },
             ..Default::default()
         };
         let failure = |cause: String| GpuError::Open { adapter: adapter.label(), cause };
@@ -158,7 +164,7 @@ impl Gpu {
         self.has_window.store(true, Ordering::Relaxed);
     }
 
-    /// Whether a window draws with this device, so that its frames wait behind whatever else is submitted.
+    /// Whether a window draws with this device. If so, the window's frames wait behind whatever else is submitted.
     pub fn has_window(&self) -> bool {
         self.has_window.load(Ordering::Relaxed)
     }
@@ -204,19 +210,20 @@ impl Gpu {
     pub fn try_allocate<T>(&self, allocate: impl FnOnce(&wgpu::Device) -> T) -> Result<T, GpuError> {
         let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
         let allocated = allocate(&self.device);
-        match pollster::block_on(scope.pop()) {
-            Some(_) => Err(GpuError::OutOfMemory),
-            None => self.check().map(|()| allocated),
+        if pollster::block_on(scope.pop()).is_some() {
+            return Err(GpuError::OutOfMemory);
         }
+        self.check()?;
+        Ok(allocated)
     }
 
-    /// A buffer of zeros.
+    /// Creates a buffer of zeros.
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, GpuError> {
         let descriptor = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
         self.try_allocate(|device| device.create_buffer(&descriptor))
     }
 
-    /// A buffer of at least `bytes`, with arbitrary contents.
+    /// Returns a buffer of at least `bytes`, with arbitrary contents. It comes from the pool if possible.
     pub(super) fn pooled_buffer(
         &self,
         label: &str,
@@ -228,20 +235,23 @@ impl Gpu {
         if *self.refused_label.lock().unwrap() == label {
             return Err(GpuError::OutOfMemory);
         }
-        let make = || self.buffer(label, size, usage);
-        self.pool.take(size, usage).map_or_else(make, Ok).or_else(|_| {
-            // Idle buffers of other sizes may be what fills the memory.
-            self.pool.clear();
-            make()
-        })
+        if let Some(buffer) = self.pool.take(size, usage) {
+            return Ok(buffer);
+        }
+        if let Ok(buffer) = self.buffer(label, size, usage) {
+            return Ok(buffer);
+        }
+        // Idle buffers of other sizes may be what fills the memory, so free them and try again.
+        self.pool.clear();
+        self.buffer(label, size, usage)
     }
 
-    /// A buffer of zeros for a shader to fill and the host to fetch.
+    /// Creates a buffer of zeros for a shader to fill and the host to fetch.
     pub fn result_buffer(&self, label: &str, size: u64) -> Result<wgpu::Buffer, GpuError> {
         self.buffer(label, size, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC)
     }
 
-    /// A buffer that holds `contents` from the next submission on.
+    /// Creates a buffer that holds `contents` from the next submission on.
     pub fn upload(&self, label: &str, contents: &[u8], usage: wgpu::BufferUsages) -> Result<wgpu::Buffer, GpuError> {
         let buffer = self.buffer(label, contents.len() as u64, usage | wgpu::BufferUsages::COPY_DST)?;
         self.queue.write_buffer(&buffer, 0, contents);
@@ -259,7 +269,7 @@ impl Gpu {
         self.upload("parameters", bytemuck::bytes_of(value), wgpu::BufferUsages::STORAGE)
     }
 
-    /// A plain two-dimensional texture of zeros.
+    /// Creates a plain two-dimensional texture of zeros.
     pub fn texture(
         &self,
         label: &str,
@@ -285,13 +295,13 @@ impl Gpu {
         Ok(Staging::new(buffer, self.pool.clone(), self.fatal_error.clone()))
     }
 
-    /// The submission that fills `staging` must have finished.
+    /// Copies a range of bytes from `staging` to the host. The submission that fills `staging` must have finished.
     pub(super) fn read_staging<T: bytemuck::Pod>(
         &self,
         staging: &Staging,
         bytes: Range<u64>,
     ) -> Result<Vec<T>, GpuError> {
-        // Another thread's poll may be the one that runs the callback.
+        // The callback that marks the buffer as mapped may be run by another thread's poll, so wait for it.
         self.poll_until(|| staging.is_map_request_done())?;
         staging.read(bytes)
     }
@@ -345,7 +355,7 @@ impl Gpu {
         })
     }
 
-    /// Binds each resource at the number beside it.
+    /// Creates a bind group. Each entry of `resources` is a binding's number and what to bind there.
     pub fn bind(&self, layout: &wgpu::BindGroupLayout, resources: &[(u32, Resource<'_>)]) -> wgpu::BindGroup {
         let entries =
             resources.iter().map(|&(binding, resource)| wgpu::BindGroupEntry { binding, resource: resource.binding() });

@@ -34,7 +34,7 @@ pub enum GpuError {
 }
 
 impl GpuError {
-    /// Whether one shader is at fault, so that the work could be done with another or on the CPU.
+    /// Whether one shader is at fault, so that the work could be done with another shader or on the CPU.
     pub fn is_bad_shader(&self) -> bool {
         matches!(self, Self::WrongCells(_) | Self::Compile { .. } | Self::NeedsDxc(_))
     }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::GpuError;
 
-/// The first error on a device. No result after it can be trusted. Clones share it.
+/// The first error on a device. No result that follows the error can be trusted. Clones share the same error.
 #[derive(Clone, Default)]
 pub(super) struct FatalError(Arc<OnceLock<GpuError>>);
 
@@ -16,7 +16,10 @@ impl FatalError {
     }
 
     pub(super) fn check(&self) -> Result<(), GpuError> {
-        self.0.get().cloned().map_or(Ok(()), Err)
+        match self.0.get() {
+            Some(error) => Err(error.clone()),
+            None => Ok(()),
+        }
     }
 
     /// Runs `call` unless the device has failed. A panic in it means that the device is lost.
@@ -24,11 +27,14 @@ impl FatalError {
         self.check()?;
         let result = catch_panic(call)
             .ok_or_else(|| self.0.get_or_init(|| GpuError::Lost("the device was lost".into())).clone());
-        self.check().and(result)
+        // The call may have reported an error by callback even though it returned.
+        self.check()?;
+        result
     }
 }
 
 thread_local! {
+    /// Whether this thread is inside `catch_panic`.
     static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -38,7 +44,7 @@ pub fn silence_caught_panics() {
     std::panic::set_hook(Box::new(move |panic| if IS_CATCHING.get() { log::warn!("{panic}") } else { report(panic) }));
 }
 
-/// Returns `None` if `call` panics.
+/// Returns the result of `call`, or `None` if it panics.
 pub(super) fn catch_panic<T>(call: impl FnOnce() -> T) -> Option<T> {
     IS_CATCHING.set(true);
     let result = catch_unwind(AssertUnwindSafe(call));

@@ -1,4 +1,4 @@
-//! How much memory of its own an adapter has.
+//! Finds how much memory of its own an adapter has.
 
 /// An adapter's own memory, in bytes.
 pub struct DeviceHeap {
@@ -6,7 +6,8 @@ pub struct DeviceHeap {
     pub free: u64,
 }
 
-/// Asks Vulkan, since wgpu does not report memory. Returns `None` on other backends.
+/// Returns the size and the free space of the adapter's largest device-local heap. wgpu does not report memory, so this
+/// asks Vulkan, and returns `None` on other backends.
 #[cfg(not(target_vendor = "apple"))]
 #[expect(unsafe_code, reason = "the backend is reached only through unsafe calls")]
 pub fn device_heap(adapter: &wgpu::Adapter) -> Option<DeviceHeap> {
@@ -34,8 +35,12 @@ pub fn device_heap(adapter: &wgpu::Adapter) -> Option<DeviceHeap> {
     let (index, heap) = heaps
         .filter(|(_, heap)| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL))
         .max_by_key(|(_, heap)| heap.size)?;
-    let free =
-        if has_budget { budget.heap_budget[index].saturating_sub(budget.heap_usage[index]) } else { heap.size / 4 * 3 };
+    let free = if has_budget {
+        budget.heap_budget[index].saturating_sub(budget.heap_usage[index])
+    } else {
+        // The driver does not report what is in use, so assume that three quarters of the heap are free.
+        heap.size / 4 * 3
+    };
     Some(DeviceHeap { total: heap.size, free })
 }
 

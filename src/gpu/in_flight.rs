@@ -1,16 +1,18 @@
 //! Tracks the submissions that have not been seen to finish, and times each one as it does.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use super::device::Submitted;
 use super::pacer::Timing;
-use super::recording::PacedWork;
+use super::recording::{PASS_COUNT_PLACE, PacedWork, TIMESTAMPS_PLACE};
 use super::staging::Staging;
 use super::{Gpu, GpuError};
 
-/// Short submissions queue up to this depth, so that the host's pauses do not empty the queue.
+/// The maximum number of submissions that throttling leaves in the queue. Short submissions queue up to this depth, so
+/// that the host's pauses do not empty the queue.
 const MAX_IN_FLIGHT: usize = 4;
 
 /// Where a queue's time has gone since it was made.
@@ -27,31 +29,52 @@ pub struct QueueTime {
 }
 
 impl QueueTime {
-    /// The share of `elapsed` that the GPU has been busy since `earlier`.
+    /// Returns the fraction of `elapsed` for which the GPU has been busy since `earlier`, or `None` if it has no
+    /// timestamps.
     pub fn busy_share_since(self, earlier: Self, elapsed: Duration) -> Option<f64> {
-        Some(self.busy?.saturating_sub(earlier.busy.unwrap_or_default()).div_duration_f64(elapsed).min(1.0))
+        let busy = self.busy?.saturating_sub(earlier.busy.unwrap_or_default());
+        Some(busy.div_duration_f64(elapsed).min(1.0))
     }
 }
 
+/// Which field of `QueueTime` a submission's time is added to.
+#[derive(Clone, Copy)]
+pub(super) enum WorkKind {
+    Stepping,
+    Other,
+}
+
+/// A submission that has not been seen to finish.
 pub(super) struct Submission {
     pub(super) submitted: Submitted,
     pub(super) submitted_at: Instant,
-    pub(super) is_stepping: bool,
+    pub(super) kind: WorkKind,
     pub(super) work: Vec<PacedWork>,
+    /// How long the submission is expected to take.
     pub(super) expected: Duration,
-    /// Set when it has finished.
+    /// How long the submission took. This is set when it has finished.
     pub(super) timing: Arc<OnceLock<Timing>>,
+    /// The number of compute passes in the submission.
     pub(super) passes: u32,
-    /// Present if it has compute passes. Bytes 0..4 are the `PassCounter`'s value, and 8..24 any timestamps.
+    /// The `PassCounter`'s value at `PASS_COUNT_PLACE`, and any timestamps at `TIMESTAMPS_PLACE`. It is `None` if the
+    /// submission has no compute passes.
     pub(super) pass_stats: Option<Arc<Staging>>,
+}
+
+/// Bounds on a moment that the host may not have seen happen.
+#[derive(Clone, Copy)]
+struct TimeBounds {
+    earliest: Instant,
+    latest: Instant,
 }
 
 pub(super) struct InFlight {
     submissions: VecDeque<Submission>,
     /// How many submissions have been seen to finish and removed. Submissions are numbered from 0.
     retired: u64,
-    /// The last retired submission ended between these two times.
-    last_end: [Instant; 2],
+    /// When the last retired submission ended.
+    last_end: TimeBounds,
+    /// The GPU's clock at the end of the last retired compute pass.
     last_timestamp: u64,
     /// The number of compute passes in all retired submissions.
     passes: u32,
@@ -61,10 +84,12 @@ pub(super) struct InFlight {
 impl InFlight {
     pub(super) fn new() -> Self {
         let submissions = VecDeque::new();
-        let last_end = [Instant::now(); 2];
+        let now = Instant::now();
+        let last_end = TimeBounds { earliest: now, latest: now };
         Self { submissions, retired: 0, last_end, last_timestamp: 0, passes: 0, time: QueueTime::default() }
     }
 
+    /// Returns the number that the next submission will have.
     pub(super) fn next_number(&self) -> u64 {
         self.retired + self.submissions.len() as u64
     }
@@ -73,7 +98,7 @@ impl InFlight {
         self.submissions.push_back(submission);
     }
 
-    /// This does not ask the GPU, and so knows only what the last submit or wait found.
+    /// Returns whether the last submit or wait found the submission of this number finished. This does not ask the GPU.
     pub(super) fn has_finished(&self, number: u64) -> bool {
         let Some(index) = number.checked_sub(self.retired) else { return true };
         self.submissions.get(index as usize).is_some_and(|submission| submission.submitted.has_finished())
@@ -81,10 +106,14 @@ impl InFlight {
 
     /// Waits for every submission below this number.
     pub(super) fn wait_for_all_before(&mut self, gpu: &Gpu, number: u64) -> Result<(), GpuError> {
-        (self.retired..number).try_for_each(|_| self.retire_oldest(gpu))
+        for _ in self.retired..number {
+            self.retire_oldest(gpu)?;
+        }
+        Ok(())
     }
 
-    /// Waits for the oldest submissions, but only while about `reserve` of work is queued behind them.
+    /// Retires the oldest submission for as long as it has already finished, at least `reserve` of work is queued
+    /// behind it, or more than `MAX_IN_FLIGHT` are queued. The latest submission is never waited for.
     pub(super) fn throttle(&mut self, gpu: &Gpu, reserve: Duration) -> Result<(), GpuError> {
         while self.submissions.len() > 1 {
             let behind: Duration = self.submissions.iter().skip(1).map(|submission| submission.expected).sum();
@@ -96,6 +125,7 @@ impl InFlight {
         Ok(())
     }
 
+    /// Waits for the oldest submission, removes it, and records how long it took.
     fn retire_oldest(&mut self, gpu: &Gpu) -> Result<(), GpuError> {
         // The list is empty here only after a failed submit, which has set the fatal error.
         let Some(submission) = self.submissions.pop_front() else { return gpu.check() };
@@ -105,8 +135,10 @@ impl InFlight {
         gpu.wait(&submission.submitted)?;
         let now = Instant::now();
 
-        let [earliest_start, latest_start] = self.last_end.map(|end| end.max(submission.submitted_at));
-        self.last_end = [if was_running { now } else { earliest_start }, now];
+        // A submission starts once it has been submitted and the one before it has ended.
+        let earliest_start = self.last_end.earliest.max(submission.submitted_at);
+        let latest_start = self.last_end.latest.max(submission.submitted_at);
+        self.last_end = TimeBounds { earliest: if was_running { now } else { earliest_start }, latest: now };
         let timing = Timing {
             since_submission: now - submission.submitted_at,
             running: now - earliest_start,
@@ -118,27 +150,37 @@ impl InFlight {
         submission.timing.get_or_init(|| timing);
 
         // A submission that had already finished may have ended long ago, so its expected time is the limit.
-        let spent = (now - latest_start).min(if was_running { Duration::MAX } else { submission.expected });
-        *if submission.is_stepping { &mut self.time.stepping } else { &mut self.time.other_work } += spent;
+        let since_start = now - latest_start;
+        let spent = if was_running { since_start } else { since_start.min(submission.expected) };
+        match submission.kind {
+            WorkKind::Stepping => self.time.stepping += spent,
+            WorkKind::Other => self.time.other_work += spent,
+        }
         self.time.waiting += now - asked_at;
-        submission.pass_stats.map_or(Ok(()), |pass_stats| self.check_pass_stats(gpu, &pass_stats, submission.passes))
+        if let Some(pass_stats) = &submission.pass_stats {
+            self.check_pass_stats(gpu, pass_stats, submission.passes)?;
+        }
+        Ok(())
     }
 
+    /// Fails if the GPU did not finish all `passes` of a submission. Also adds up their time, if there are timestamps.
     fn check_pass_stats(&mut self, gpu: &Gpu, pass_stats: &Staging, passes: u32) -> Result<(), GpuError> {
         self.passes = self.passes.wrapping_add(passes);
-        if gpu.read_staging::<u32>(pass_stats, 0..4)?[0] != self.passes {
+        if gpu.read_staging::<u32>(pass_stats, PASS_COUNT_PLACE)?[0] != self.passes {
             gpu.set_fatal_error(GpuError::Lost("the system aborted some of its work".into()));
         }
         if gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
-            self.add_busy_time(gpu, &gpu.read_staging(pass_stats, 8..24)?);
+            let timestamps = gpu.read_staging::<u64>(pass_stats, TIMESTAMPS_PLACE)?;
+            self.add_busy_time(gpu, timestamps[0]..timestamps[1]);
         }
         gpu.check()
     }
 
-    /// Submissions may overlap on the GPU, and that time counts once.
-    fn add_busy_time(&mut self, gpu: &Gpu, timestamps: &[u64]) {
-        let ticks = timestamps[1].saturating_sub(timestamps[0].max(self.last_timestamp));
-        self.last_timestamp = timestamps[1];
+    /// Adds the time between two timestamps to `QueueTime::busy`. Submissions may overlap on the GPU, and the overlap
+    /// is counted once.
+    fn add_busy_time(&mut self, gpu: &Gpu, timestamps: Range<u64>) {
+        let ticks = timestamps.end.saturating_sub(timestamps.start.max(self.last_timestamp));
+        self.last_timestamp = timestamps.end;
         let nanoseconds = ticks as f64 * f64::from(gpu.queue.get_timestamp_period());
         *self.time.busy.get_or_insert_default() += Duration::from_nanos(nanoseconds as u64);
     }

@@ -1,10 +1,10 @@
-//! How much of a GPU's memory grids may take.
+//! Decides how much of a GPU's memory grids may take.
 
 use super::heap::{DeviceHeap, device_heap};
 use super::{DeviceClass, Gpu};
 use crate::support::host_memory::{self, UNKNOWN};
 
-/// The bytes that grids may take on a device.
+/// Returns the number of bytes that grids may take on a device.
 pub fn budget(gpu: &Gpu) -> u64 {
     host_memory::less_reserve(match gpu.profile.class {
         DeviceClass::Discrete => device_heap(&gpu.adapter.raw).map_or(UNKNOWN, |memory| memory.free),
@@ -13,9 +13,14 @@ pub fn budget(gpu: &Gpu) -> u64 {
     })
 }
 
-/// For a GPU that shares the host's memory. Its driver may set aside only a little of that for textures.
+/// Returns the free bytes on a GPU that shares the host's memory. That is half of the host's free memory, but no more
+/// than is free in the GPU's `own` heap, since its driver may set aside only a little memory for textures.
 fn free_on_integrated(host_free: u64, own: Option<DeviceHeap>) -> u64 {
-    (host_free / 2).min(own.map_or(u64::MAX, |memory| memory.free))
+    let half_of_host = host_free / 2;
+    match own {
+        Some(heap) => half_of_host.min(heap.free),
+        None => half_of_host,
+    }
 }
 
 #[cfg(test)]

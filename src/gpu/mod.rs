@@ -3,6 +3,7 @@
 
 mod adapter;
 mod compiler;
+mod compute_units;
 mod device;
 mod error;
 mod fatal_error;
@@ -19,9 +20,9 @@ mod profile;
 mod queue;
 mod recording;
 mod staging;
-mod width;
 
 pub use adapter::{Adapter, AdapterChoice, Adapters, missing_driver_hint};
+pub use compute_units::compute_units;
 pub use device::{Gpu, Submitted};
 pub use error::GpuError;
 pub use fatal_error::silence_caught_panics;
@@ -35,4 +36,3 @@ pub use pipeline::{Binding, Resource, render_pass};
 pub use profile::{DeviceClass, Profile, Vendor};
 pub use queue::CommandQueue;
 pub use recording::{MAX_UNIFORMS, Workgroups};
-pub use width::compute_units;

@@ -13,15 +13,20 @@ pub struct GpuOptions {
 }
 
 impl GpuOptions {
-    /// The adapter's own limits and profile. `ASHFIELD_LIMITS=minimum` takes only the limits that WebGPU
-    /// guarantees, and `ASHFIELD_PROFILE` forces another profile.
+    /// Returns the options with the adapter's own limits and profile. `ASHFIELD_LIMITS=minimum` takes only the limits
+    /// that WebGPU guarantees, and `ASHFIELD_PROFILE` forces another profile.
     pub fn of(adapter: &Adapter) -> Result<Self, GpuError> {
         let is_minimum = std::env::var_os("ASHFIELD_LIMITS").is_some_and(|limits| limits == "minimum");
-        let forced = std::env::var_os("ASHFIELD_PROFILE").filter(|name| !name.is_empty());
-        let named = |name: &str| Profile::from_name(name).ok_or_else(|| GpuError::UnknownProfile(name.into()));
+        let profile = match std::env::var_os("ASHFIELD_PROFILE") {
+            Some(name) if !name.is_empty() => {
+                let name = name.to_string_lossy();
+                Profile::from_name(&name).ok_or_else(|| GpuError::UnknownProfile(name.into()))?
+            }
+            _ => adapter.profile(),
+        };
         Ok(Self {
             limits: if is_minimum { wgpu::Limits::default() } else { adapter.raw.limits() },
-            profile: forced.map_or(Ok(adapter.profile()), |name| named(&name.to_string_lossy()))?,
+            profile,
             timestamps: false,
             uses_trial_device: adapter.info.backend == wgpu::Backend::Vulkan,
         })

@@ -5,26 +5,50 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+/// A shorter time is mostly the latency of submitting, and says little about the rate.
+const MIN_MEASURABLE_TIME: Duration = Duration::from_millis(2);
+
+/// Shorter times are rounded up to this, so that a rate is never divided by zero.
+const MIN_SECONDS: f64 = 1e-6;
+
+/// The maximum factor by which one submission raises the rate, going by `Timing::since_submission`. That time never
+/// overstates the rate, so a low first estimate may rise quickly.
+const MAX_CERTAIN_RISE: f64 = 32.0;
+
+/// The maximum factor by which one submission raises the rate, going by `Timing::running`. That time may be too short,
+/// so it is trusted less.
+const MAX_UNCERTAIN_RISE: f64 = 2.0;
+
+/// The maximum factor by which one submission lowers the rate. The fall is limited so that one delay, such as a slow
+/// frame between two submissions, does not ruin the estimate.
+const MAX_FALL: f64 = 8.0;
+
+/// The rate never falls below this many units a second, so that any work takes a finite time.
+const MIN_RATE: f64 = 1.0;
+
 /// How long a submission took, as the host saw it.
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
-    /// This includes its time in the queue, so it can only be too long.
+    /// The time from submitting to the end. It includes the wait in the queue, so it is never shorter than the work
+    /// took.
     pub since_submission: Duration,
-    /// From when the GPU seems to have started it. This is too short if the host was late to notice that.
+    /// The time from when the GPU seems to have started the submission to its end. It is too short if the host was late
+    /// to notice the start.
     pub running: Duration,
-    /// Whether the host saw both its start and its end happen.
+    /// Whether the host saw both the submission's start and its end happen.
     pub is_exact: bool,
 }
 
 /// Estimates the rate of one kind of work, in any unit, from the times of submissions. Clones share the estimate.
 #[derive(Clone, Debug)]
 pub struct Pacer {
-    /// The bits of an `f64`.
+    /// The estimated units of work per second, stored as the bits of an `f64`.
     per_second: Arc<AtomicU64>,
 }
 
 impl Pacer {
-    /// `per_second` should be too low for any adapter, so that the first submissions are short.
+    /// Creates a pacer with a first estimate of the rate. `per_second` should be too low for any adapter, so that the
+    /// first submissions are short.
     pub fn new(per_second: f64) -> Self {
         Self { per_second: Arc::new(per_second.to_bits().into()) }
     }
@@ -33,33 +57,34 @@ impl Pacer {
         f64::from_bits(self.per_second.load(Ordering::Relaxed))
     }
 
-    pub(super) fn is(&self, other: &Self) -> bool {
+    /// Whether `other` is a clone of this pacer.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.per_second, &other.per_second)
     }
 
-    /// How much work fits in `time`.
+    /// Returns how much work is expected to fit in `time`.
     pub fn work_in(&self, time: Duration) -> u64 {
         (self.per_second() * time.as_secs_f64()) as u64
     }
 
+    /// Returns how long `work` is expected to take.
     pub fn time_for(&self, work: u64) -> Duration {
         Duration::from_secs_f64(work as f64 / self.per_second())
     }
 
-    /// Updates the rate from a finished submission, in which `work` was expected to take `share` of the time.
-    pub fn record(&self, work: u64, share: f64, timing: Timing) {
-        /// A shorter time is mostly the latency of submitting, and says little of the rate.
-        const MIN_MEASURABLE_TIME: Duration = Duration::from_millis(2);
+    /// Updates the rate from a finished submission, in which `work` was expected to take `time_fraction` of the time.
+    pub fn record(&self, work: u64, time_fraction: f64, timing: Timing) {
         let rate = self.per_second();
-        let rate_over = |time: Duration| work as f64 / time.as_secs_f64().max(1e-6);
-        // The true rate is at least `work` over the submission's whole time, whatever other work was in it.
-        let faster = rate_over(timing.since_submission).min(32.0 * rate).max(rate_over(timing.running).min(2.0 * rate));
-        let slower = rate_over(timing.running) / share;
-        let new_rate = if timing.is_exact && timing.running > MIN_MEASURABLE_TIME && slower < rate {
-            // The fall is limited, so that one delay, such as a slow frame in between, does not ruin the estimate.
-            slower.max(rate / 8.0).max(1.0)
+        let rate_over = |time: Duration| work as f64 / time.as_secs_f64().max(MIN_SECONDS);
+        let measured_rate = rate_over(timing.running) / time_fraction;
+        let is_reliable = timing.is_exact && timing.running > MIN_MEASURABLE_TIME;
+        let new_rate = if is_reliable && measured_rate < rate {
+            measured_rate.max(rate / MAX_FALL).max(MIN_RATE)
         } else {
-            faster.max(rate)
+            // The true rate is at least `work` over the submission's whole time, whatever other work was in it.
+            let certain_rate = rate_over(timing.since_submission).min(MAX_CERTAIN_RISE * rate);
+            let uncertain_rate = rate_over(timing.running).min(MAX_UNCERTAIN_RISE * rate);
+            certain_rate.max(uncertain_rate).max(rate)
         };
         self.per_second.store(new_rate.to_bits(), Ordering::Relaxed);
     }
@@ -71,7 +96,7 @@ mod tests {
 
     const BUDGET: Duration = Duration::from_millis(25);
 
-    /// Runs one submission behind another of its length, and returns its time.
+    /// Simulates one submission that is queued behind another of the same length, and returns its running time.
     fn submit(pacer: &Pacer, true_rate: f64) -> Duration {
         let work = pacer.work_in(BUDGET);
         let running = Duration::from_secs_f64(work as f64 / true_rate + 1e-4);

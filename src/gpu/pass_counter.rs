@@ -23,7 +23,8 @@ impl PassCounter {
         Ok(Self { pipeline, bindings, buffer })
     }
 
-    pub(super) fn end(&self, mut pass: wgpu::ComputePass<'_>) {
+    /// Ends `pass` with the dispatch that adds one to the counter.
+    pub(super) fn end_pass(&self, mut pass: wgpu::ComputePass<'_>) {
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.bindings, &[]);
         pass.dispatch_workgroups(1, 1, 1);

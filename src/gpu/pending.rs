@@ -12,7 +12,8 @@ pub(super) trait Timeline: Send + Sync {
     fn wait_for(&self, submission: u64) -> Result<(), GpuError>;
 }
 
-/// The result describes the moment at which it was requested, whatever is queued after it.
+/// A result that may still be on its way from the GPU. It describes the moment at which it was requested, whatever is
+/// queued after it.
 #[must_use = "the work is wasted unless its result is collected"]
 pub struct Pending<T>(PendingState<T>);
 
@@ -46,11 +47,14 @@ impl<T: Send + 'static> Pending<T> {
         self.awaited().is_none_or(|(queue, submission)| queue.has_finished(submission))
     }
 
-    /// Submits all that the queue has recorded, and waits for this result alone.
+    /// Submits everything that the queue has recorded, and waits only until this result is ready.
     pub fn wait(self) -> Result<T, GpuError> {
         match self.0 {
             PendingState::Ready(value) => Ok(value),
-            PendingState::Queued { queue, submission, fetch } => queue.wait_for(submission).and_then(|()| fetch()),
+            PendingState::Queued { queue, submission, fetch } => {
+                queue.wait_for(submission)?;
+                fetch()
+            }
         }
     }
 
@@ -58,18 +62,20 @@ impl<T: Send + 'static> Pending<T> {
         Pending::after(self.awaited(), move || self.wait().map(change))
     }
 
-    /// If both results are queued, it must be on the same queue.
+    /// Combines two results into a pair. If both are queued, they must be on the same queue.
     pub fn zip<U: Send + 'static>(self, other: Pending<U>) -> Pending<(T, U)> {
         let last = self.awaited().into_iter().chain(other.awaited()).max_by_key(|&(_, submission)| submission);
         Pending::after(last, move || Ok((self.wait()?, other.wait()?)))
     }
 
-    /// Those that are queued must all be on the same queue.
+    /// Combines results into a list. All of the queued ones must be on the same queue.
     pub fn all(parts: Vec<Self>) -> Pending<Vec<T>> {
         let last = parts.iter().filter_map(Self::awaited).max_by_key(|&(_, submission)| submission);
         Pending::after(last, move || parts.into_iter().map(Self::wait).collect())
     }
 
+    /// Returns the queue and the number of the submission that this result waits for, or `None` if the result is
+    /// already on the host.
     fn awaited(&self) -> Option<(Arc<dyn Timeline>, u64)> {
         match &self.0 {
             PendingState::Ready(_) => None,
@@ -77,6 +83,8 @@ impl<T: Send + 'static> Pending<T> {
         }
     }
 
+    /// Returns a result that runs `fetch` after the `awaited` submission. With nothing to wait for, `fetch` runs at
+    /// once.
     fn after(
         awaited: Option<(Arc<dyn Timeline>, u64)>,
         fetch: impl FnOnce() -> Result<T, GpuError> + Send + 'static,

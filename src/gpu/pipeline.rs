@@ -40,8 +40,12 @@ impl Binding {
 #[derive(Clone, Copy)]
 pub enum Resource<'a> {
     Buffer(&'a wgpu::Buffer),
-    /// A part of a buffer: its offset and its length in bytes.
-    Range(&'a wgpu::Buffer, u64, u64),
+    /// The `bytes` bytes of a buffer that start at `offset`.
+    Range {
+        buffer: &'a wgpu::Buffer,
+        offset: u64,
+        bytes: u64,
+    },
     Texture(&'a wgpu::TextureView),
     Sampler(&'a wgpu::Sampler),
 }
@@ -50,7 +54,7 @@ impl<'a> Resource<'a> {
     pub(super) fn binding(self) -> wgpu::BindingResource<'a> {
         match self {
             Self::Buffer(buffer) => buffer.as_entire_binding(),
-            Self::Range(buffer, offset, bytes) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+            Self::Range { buffer, offset, bytes } => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
                 buffer,
                 offset,
                 size: wgpu::BufferSize::new(bytes),

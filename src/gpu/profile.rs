@@ -11,7 +11,7 @@ const APPLE: u32 = 0x106b;
 pub struct Profile {
     pub vendor: Vendor,
     pub class: DeviceClass,
-    /// Whether shaders go through FXC, DirectX's old compiler, which takes many seconds over a large one.
+    /// Whether shaders go through FXC, DirectX's old compiler, which takes many seconds to compile a large shader.
     pub uses_fxc: bool,
 }
 
@@ -21,6 +21,20 @@ pub enum Vendor {
     Amd,
     Apple,
     Other,
+}
+
+impl Vendor {
+    /// Recognises the vendor by the adapter's name, since Metal reports no vendor ID. Other backends get `Other`.
+    fn from_metal_name(info: &wgpu::AdapterInfo) -> Self {
+        let is_metal = info.backend == Backend::Metal;
+        if is_metal && info.name.starts_with("Apple") {
+            Self::Apple
+        } else if is_metal && info.name.starts_with("AMD") {
+            Self::Amd
+        } else {
+            Self::Other
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,10 +72,7 @@ impl Profile {
             NVIDIA => Vendor::Nvidia,
             AMD => Vendor::Amd,
             APPLE => Vendor::Apple,
-            // Metal reports no vendor ID.
-            _ if info.backend == Backend::Metal && info.name.starts_with("Apple") => Vendor::Apple,
-            _ if info.backend == Backend::Metal && info.name.starts_with("AMD") => Vendor::Amd,
-            _ => Vendor::Other,
+            _ => Vendor::from_metal_name(info),
         };
         let class = match info.device_type {
             DeviceType::DiscreteGpu => DeviceClass::Discrete,

@@ -10,22 +10,24 @@ use std::time::{Duration, Instant};
 
 use wgpu::BufferUsages as Usage;
 
-use super::in_flight::{InFlight, QueueTime, Submission};
+use super::in_flight::{InFlight, QueueTime, Submission, WorkKind};
 use super::pacer::Timing;
 use super::pass_counter::PassCounter;
 use super::pending::Timeline;
 use super::recording::{Recording, UNIFORM_BYTES, Workgroups};
 use super::{Gpu, GpuError, Pacer, Pending, Resource};
 
-/// Clones are handles to the same queue.
+/// Records compute work and submits it. Clones are handles to the same queue.
 #[derive(Clone)]
 pub struct CommandQueue {
     pub gpu: Arc<Gpu>,
+    /// The buffer that every submission writes its uniforms to.
     uniforms: wgpu::Buffer,
     state: Arc<Mutex<QueueState>>,
 }
 
 struct QueueState {
+    /// The work that has been recorded since the last submission, if any.
     recording: Option<Recording>,
     in_flight: InFlight,
     counter: PassCounter,
@@ -33,6 +35,7 @@ struct QueueState {
 }
 
 impl QueueState {
+    /// Returns the current recording, and starts one if there is none.
     fn recording(&mut self, gpu: &Gpu) -> &mut Recording {
         self.recording.get_or_insert_with(|| Recording::new(gpu, self.counter.clone(), self.timestamps.clone()))
     }
@@ -67,14 +70,14 @@ impl CommandQueue {
         self.state().recording.as_ref().is_some_and(Recording::is_full)
     }
 
-    /// How long what is recorded should take.
+    /// Returns how long the recorded work is expected to take.
     pub fn recorded_time(&self) -> Duration {
         self.state().recording.as_ref().map_or(Duration::ZERO, |recording| recording.expected)
     }
 
-    /// A binding for a uniform of type `T` with a dynamic offset. `uniform_offset` gives the offset.
+    /// Returns a binding for a uniform of type `T` with a dynamic offset. `uniform_offset` gives the offset.
     pub fn dynamic_uniform<T>(&self) -> Resource<'_> {
-        Resource::Range(&self.uniforms, 0, size_of::<T>() as u64)
+        Resource::Range { buffer: &self.uniforms, offset: 0, bytes: size_of::<T>() as u64 }
     }
 
     /// Adds a uniform to this submission, and returns its dynamic offset.
@@ -84,10 +87,11 @@ impl CommandQueue {
 
     /// Adds a uniform to this submission, for a binding that has no dynamic offset.
     pub fn uniform(&self, value: &impl bytemuck::Pod) -> Resource<'_> {
-        Resource::Range(&self.uniforms, self.uniform_offset(value).into(), size_of_val(value) as u64)
+        let offset = self.uniform_offset(value).into();
+        Resource::Range { buffer: &self.uniforms, offset, bytes: size_of_val(value) as u64 }
     }
 
-    /// A storage buffer for this submission alone. It may be longer than `bytes`, and has arbitrary contents.
+    /// Returns a storage buffer for this submission alone. It may be longer than `bytes`, and has arbitrary contents.
     pub fn scratch(&self, bytes: u64) -> Result<wgpu::Buffer, GpuError> {
         self.state().recording(&self.gpu).scratch(&self.gpu, bytes, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
     }
@@ -117,7 +121,7 @@ impl CommandQueue {
         self.state().recording(&self.gpu).expected += expected;
     }
 
-    /// The first `count` values of `buffer`, as they are at the end of this submission.
+    /// Requests the first `count` values of `buffer`, as they are at the end of this submission.
     pub fn download<T: bytemuck::Pod + Send>(
         &self,
         buffer: &wgpu::Buffer,
@@ -133,38 +137,44 @@ impl CommandQueue {
 
     /// Submits what is recorded, if anything is.
     pub fn flush(&self) -> Result<(), GpuError> {
-        self.submit(false).map(drop)
+        self.submit(WorkKind::Other)?;
+        Ok(())
     }
 
-    /// Submits what is recorded as `QueueTime::stepping`. The result is how long it took.
+    /// Submits what is recorded, and counts its time as `QueueTime::stepping`. The pending result is how long the
+    /// submission took. Panics if nothing is recorded.
     pub fn submit_stepping(&self) -> Result<Pending<Timing>, GpuError> {
         let number = self.state().in_flight.next_number();
-        let timing = self.submit(true)?.expect("something was recorded");
+        let timing = self.submit(WorkKind::Stepping)?.expect("something was recorded");
         let fetch = move || Ok(*timing.get().expect("it is set before the wait ends"));
         Ok(Pending::queued(Arc::new(self.clone()), number, fetch))
     }
 
-    fn submit(&self, is_stepping: bool) -> Result<Option<Arc<OnceLock<Timing>>>, GpuError> {
+    /// Submits what is recorded. Returns the cell that will receive its timing, or `None` if nothing was recorded.
+    fn submit(&self, kind: WorkKind) -> Result<Option<Arc<OnceLock<Timing>>>, GpuError> {
         let mut state = self.state();
-        let Some(mut recording) = state.recording.take() else { return self.gpu.check().map(|()| None) };
+        let Some(mut recording) = state.recording.take() else {
+            self.gpu.check()?;
+            return Ok(None);
+        };
         // The caller already counts this work as done, so failing to submit it is fatal.
         let fail = |error: &GpuError| self.gpu.set_fatal_error(error.clone());
         let passes = recording.passes;
-        let pass_stats = (passes > 0).then(|| recording.add_pass_stats(&self.gpu)).transpose().inspect_err(fail)?;
+        let pass_stats = if passes > 0 { Some(recording.add_pass_stats(&self.gpu).inspect_err(fail)?) } else { None };
         let work = std::mem::take(&mut recording.work);
         let expected = recording.expected;
         let timing = Arc::default();
         // A driver may do the work before `submit` returns, so the clock starts first.
         let submitted_at = Instant::now();
         let submitted = recording.submit(&self.gpu, &self.uniforms)?;
-        let shared = Arc::clone(&timing);
+
         state.in_flight.push(Submission {
             submitted,
             submitted_at,
-            is_stepping,
+            kind,
             work,
             expected,
-            timing: shared,
+            timing: Arc::clone(&timing),
             passes,
             pass_stats,
         });

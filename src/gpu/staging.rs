@@ -9,6 +9,7 @@ use super::pool::BufferPool;
 
 pub(super) struct Staging {
     pub(super) buffer: wgpu::Buffer,
+    /// The result of mapping the buffer, which wgpu's callback sets.
     mapped: Arc<OnceLock<Result<(), wgpu::BufferAsyncError>>>,
     pool: Arc<BufferPool>,
     fatal_error: FatalError,
@@ -29,20 +30,23 @@ impl Staging {
         self.mapped.get().is_some()
     }
 
-    /// `is_map_request_done` must be true.
+    /// Copies a range of bytes out of the buffer. `is_map_request_done` must be true.
     pub(super) fn read<T: bytemuck::Pod>(&self, bytes: Range<u64>) -> Result<Vec<T>, GpuError> {
         let lost = |cause: &dyn std::error::Error| GpuError::Lost(cause.to_string());
         self.mapped.wait().as_ref().map_err(|error| lost(error))?;
-        Ok(bytemuck::pod_collect_to_vec(&self.buffer.get_mapped_range(bytes).map_err(|error| lost(&error))?))
+        let view = self.buffer.get_mapped_range(bytes).map_err(|error| lost(&error))?;
+        Ok(bytemuck::pod_collect_to_vec(&view))
     }
 }
 
 impl Drop for Staging {
-    /// A buffer that is not mapped yet may still be in use, so it is freed instead of pooled.
+    /// Returns the buffer to the pool. A buffer that is not mapped yet may still be in use, so it is freed instead.
     fn drop(&mut self) {
-        if matches!(self.mapped.get(), Some(Ok(())))
-            && self.fatal_error.catch_device_loss(|| self.buffer.unmap()).is_ok()
-        {
+        let is_mapped = matches!(self.mapped.get(), Some(Ok(())));
+        if !is_mapped {
+            return;
+        }
+        if self.fatal_error.catch_device_loss(|| self.buffer.unmap()).is_ok() {
             self.pool.put_back(self.buffer.clone());
         }
     }

@@ -10,10 +10,11 @@ use crate::gpu::{GpuError, Pacer, Pending, Timing};
 /// Which tiles a skipping pass steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TileChoice {
-    /// Every one, because it is not known which are awake.
+    /// Every tile, because it is not known which are awake.
     All,
+    /// The tiles that are awake.
     Awake,
-    /// None. The awake ones are only counted, to find whether skipping would pay.
+    /// No tile. The awake tiles are only counted, to find whether skipping would pay.
     CountOnly,
 }
 
@@ -37,10 +38,10 @@ pub struct TileRange {
 
 /// A submission of skipping passes.
 pub struct SparseSubmission {
-    pub runs: Vec<TileRange>,
-    /// The arguments that the GPU wrote for each of `runs`.
+    pub ranges: Vec<TileRange>,
+    /// The arguments that the GPU wrote for each of `ranges`.
     pub counts: Pending<Vec<DispatchArgs>>,
-    /// It sizes later submissions from the measured speed.
+    /// The pacer that sizes later submissions from this one's measured speed.
     pub pacer: Pacer,
     pub cell_updates_per_tile: u64,
     /// The number of cells in the whole grid.
@@ -48,24 +49,29 @@ pub struct SparseSubmission {
 }
 
 impl SparseSubmission {
-    /// The tiles that it steps if all are awake.
+    /// Returns the number of tiles that the submission steps if all are awake.
     pub fn max_stepped(&self) -> u64 {
-        self.runs.iter().filter(|run| run.choice != TileChoice::CountOnly).map(|run| u64::from(run.tiles)).sum()
+        self.ranges
+            .iter()
+            .filter(|range| range.choice != TileChoice::CountOnly)
+            .map(|range| u64::from(range.tiles))
+            .sum()
     }
 }
 
 struct PendingCounts {
     submission: SparseSubmission,
     timing: Pending<Timing>,
-    /// Whether the cells have been edited since.
+    /// Whether the cells have been edited since the submission was made.
     is_outdated: bool,
 }
 
 #[derive(Default)]
 pub struct AwakeCounts {
     waiting: VecDeque<PendingCounts>,
-    /// In the pass whose counts are being collected: the tiles that were awake, and all the tiles so far.
+    /// The number of awake tiles so far in the pass whose counts are being collected.
     awake: u64,
+    /// The number of tiles so far in that pass, awake or not.
     seen: u64,
     is_all_asleep: bool,
 }
@@ -89,10 +95,11 @@ impl AwakeCounts {
 
     /// Whether the result of a `TileChoice::CountOnly` pass has yet to be collected.
     pub fn awaits_count(&self) -> bool {
-        let mut runs = self.waiting.iter().flat_map(|pending| &pending.submission.runs);
-        runs.any(|run| run.choice == TileChoice::CountOnly)
+        let mut ranges = self.waiting.iter().flat_map(|pending| &pending.submission.ranges);
+        ranges.any(|range| range.choice == TileChoice::CountOnly)
     }
 
+    /// Passes the counts of the finished submissions to `skip_policy`, without waiting for the others.
     pub fn collect_ready(&mut self, skip_policy: &mut SkipPolicy) -> Result<(), GpuError> {
         while let Some(pending) = self.waiting.pop_front_if(|pending| pending.timing.is_ready()) {
             self.collect(pending, skip_policy)?;
@@ -100,8 +107,12 @@ impl AwakeCounts {
         Ok(())
     }
 
+    /// Waits for every submission, and passes its counts to `skip_policy`.
     pub fn collect_all(&mut self, skip_policy: &mut SkipPolicy) -> Result<(), GpuError> {
-        std::mem::take(&mut self.waiting).into_iter().try_for_each(|pending| self.collect(pending, skip_policy))
+        for pending in std::mem::take(&mut self.waiting) {
+            self.collect(pending, skip_policy)?;
+        }
+        Ok(())
     }
 
     fn collect(
@@ -111,22 +122,22 @@ impl AwakeCounts {
     ) -> Result<(), GpuError> {
         let max_stepped = submission.max_stepped();
         let mut stepped = 0;
-        for (run, DispatchArgs { tiles: awake, .. }) in submission.runs.iter().zip(submission.counts.wait()?) {
-            if run.starts_pass {
+        for (range, DispatchArgs { tiles: awake, .. }) in submission.ranges.iter().zip(submission.counts.wait()?) {
+            if range.starts_pass {
                 self.awake = 0;
                 self.seen = 0;
             }
             self.awake += u64::from(awake);
-            self.seen += u64::from(run.tiles);
-            let share = self.awake as f64 / self.seen as f64;
-            if run.choice != TileChoice::CountOnly {
+            self.seen += u64::from(range.tiles);
+            let awake_fraction = self.awake as f64 / self.seen as f64;
+            if range.choice != TileChoice::CountOnly {
                 stepped += u64::from(awake);
-                if run.ends_pass {
-                    skip_policy.note_stepped(share, submission.cells);
+                if range.ends_pass {
+                    skip_policy.note_stepped(awake_fraction, submission.cells);
                 }
             }
-            if run.ends_pass && run.choice != TileChoice::All && !is_outdated {
-                skip_policy.note_awake(share);
+            if range.ends_pass && range.choice != TileChoice::All && !is_outdated {
+                skip_policy.note_awake(awake_fraction);
                 self.is_all_asleep = self.awake == 0;
             }
         }

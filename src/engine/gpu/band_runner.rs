@@ -14,6 +14,12 @@ use crate::life::{Area, BitGrid};
 /// A band takes about this long, so that a window's frames get through between them.
 pub const BAND_TIME: Duration = Duration::from_millis(8);
 
+/// The `max_rows` of a pass whose bands are limited only by time.
+pub const NO_ROW_LIMIT: u32 = u32::MAX;
+
+/// The width and the height of a workgroup in the shader of every `BandPass`, in invocations.
+pub const WORKGROUP_SIDE: u32 = 8;
+
 #[derive(Clone)]
 pub struct BandRunner {
     pub context: Arc<GpuContext>,
@@ -32,7 +38,7 @@ impl BandRunner {
         &self.pacers[pass as usize]
     }
 
-    /// Calls `record` for each band of `area`. None has more than `max_rows`. The last bands are left
+    /// Calls `record` for each band of `area`. No band has more than `max_rows` rows. The last bands are left
     /// unsubmitted, so that small requests share a submission.
     pub fn for_each_band(
         &self,
@@ -43,12 +49,13 @@ impl BandRunner {
         mut record: impl FnMut(Band<'_>) -> Result<(), GpuError>,
     ) -> Result<(), GpuError> {
         let row_work = u64::from(area.width.next_multiple_of(TEXEL_CELLS));
-        for (index, slab) in layout.slabs.iter().enumerate() {
+        for (slab_index, slab) in layout.slabs.iter().enumerate() {
             let mut rows = slab.overlap(area.rows());
             while !rows.is_empty() {
                 self.submit_if_full()?;
-                let count = (pacer.work_in(BAND_TIME) / row_work).clamp(1, max_rows.min(rows.len() as u32).into());
-                let band = Band { area: area.with_rows(rows.start..rows.start + count as u32), index, slab };
+                let row_limit = max_rows.min(rows.len() as u32);
+                let count = (pacer.work_in(BAND_TIME) / row_work).clamp(1, row_limit.into());
+                let band = Band { area: area.with_rows(rows.start..rows.start + count as u32), slab_index, slab };
                 record(band)?;
                 self.queue.add_work(pacer, count * row_work);
                 rows.start = band.area.bottom();
@@ -57,7 +64,8 @@ impl BandRunner {
         Ok(())
     }
 
-    /// Submits what is recorded, unless there is room for another band.
+    /// Submits what is recorded if the submission is full, or if it is expected to take three quarters of `BAND_TIME`
+    /// or more.
     pub fn submit_if_full(&self) -> Result<(), GpuError> {
         if self.queue.is_full() || self.queue.recorded_time() >= BAND_TIME * 3 / 4 {
             self.queue.flush()?;
@@ -67,16 +75,18 @@ impl BandRunner {
         Ok(())
     }
 
-    /// Records `count[0]` by `count[1]` invocations. Binding 0 is the band's uniform.
+    /// Records a dispatch of `pass` with this many `invocations` across and down. The band's uniform is added to
+    /// `resources` as binding 0.
     pub fn dispatch(
         &self,
         pass: BandPass,
         layout: &SlabLayout,
         band: Band<'_>,
         resources: &[(u32, Resource<'_>)],
-        count: [u32; 2],
+        invocations: [u32; 2],
     ) -> Result<(), GpuError> {
-        self.dispatch_unbanded(pass, &[&[(0, self.queue.uniform(&band.uniform(layout)))], resources].concat(), count)
+        let band_uniform = (0, self.queue.uniform(&band.uniform(layout)));
+        self.dispatch_unbanded(pass, &[&[band_uniform], resources].concat(), invocations)
     }
 
     /// Like `dispatch`, for a shader that does not use the band's uniform.
@@ -84,16 +94,17 @@ impl BandRunner {
         &self,
         pass: BandPass,
         resources: &[(u32, Resource<'_>)],
-        count: [u32; 2],
+        invocations: [u32; 2],
     ) -> Result<(), GpuError> {
         let pipeline = self.context.band_pipeline(pass)?;
         let bindings = self.queue.gpu.bind(&pipeline.get_bind_group_layout(0), resources);
-        self.queue.dispatch(pipeline, &bindings, &[], Workgroups::Direct(count.map(|count| count.div_ceil(8))));
+        let workgroups = invocations.map(|count| count.div_ceil(WORKGROUP_SIDE));
+        self.queue.dispatch(pipeline, &bindings, &[], Workgroups::Direct(workgroups));
         Ok(())
     }
 }
 
-/// The most rows of `area` that go to or from the host at once.
-pub fn transfer_rows(layout: &SlabLayout, area: Area) -> u32 {
+/// Returns the maximum number of rows of `area` that go to or from the host at once.
+pub fn max_transfer_rows(layout: &SlabLayout, area: Area) -> u32 {
     BitGrid::rows_per_band(area.width.next_multiple_of(TEXEL_CELLS), layout.planes)
 }

@@ -2,25 +2,27 @@
 
 use std::fmt;
 
-use super::texel::TEXEL_CELLS;
+use super::texel::{TEXEL_BYTES, TEXEL_CELLS};
 use crate::engine::skipping::SKIP_SPAN;
 use crate::gpu::{DeviceClass, Profile, Vendor};
 use crate::life::circuit::{Basis, Circuit};
 use crate::life::{Rule, Size};
 
-/// A workgroup is `lanes_x` by `lanes_y` lanes (invocations), and each holds `rows` texels, one above the other.
+/// The shape and the gates of a step kernel. A workgroup is `lanes_x` by `lanes_y` lanes (invocations), and each lane
+/// holds `rows` texels, one above the other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct KernelConfig {
     pub lanes_x: u32,
     pub lanes_y: u32,
     pub rows: u32,
-    /// The most generations in a pass, from `SKIP_SPAN` up to 64.
+    /// The depth, in cells, of the border that is loaded around a tile. It is also the maximum number of generations in
+    /// a pass, and ranges from `SKIP_SPAN` up to 64.
     pub halo: u32,
-    /// The first version of `tuning.json` lacks this field.
+    /// The kind of gates that the kernel is built from. The first version of `tuning.json` lacks this field.
     #[serde(default)]
     pub circuit: KernelCircuit,
-    /// Which of several equivalent formulas the shader uses for each three-input gate. On NVIDIA, the wrong
-    /// ones cost up to two fifths of the speed.
+    /// This field and the next two choose which of several equivalent formulas the shader uses for each three-input
+    /// gate. On NVIDIA, the wrong ones cost up to two fifths of the speed.
     pub carry: Majority,
     pub majority: Majority,
     pub exactly_one: ExactlyOne,
@@ -33,14 +35,14 @@ pub enum KernelCircuit {
     /// For GPUs on which any function of three inputs is one instruction.
     #[default]
     ThreeInput,
-    /// For those with two-input gates, and perhaps a few fused pairs of them.
+    /// For GPUs with two-input gates, and perhaps a few fused pairs of them.
     TwoInput,
 }
 
 impl KernelCircuit {
     pub const ALL: [Self; 2] = [Self::ThreeInput, Self::TwoInput];
 
-    fn for_maker(vendor: Vendor) -> Self {
+    fn for_vendor(vendor: Vendor) -> Self {
         if matches!(vendor, Vendor::Amd | Vendor::Apple) { Self::TwoInput } else { Self::ThreeInput }
     }
 }
@@ -54,6 +56,7 @@ pub enum Majority {
     Select,
 }
 
+/// Equivalent formulas for "exactly one of three".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ExactlyOne {
@@ -108,14 +111,15 @@ const fn config(lanes_x: u32, lanes_y: u32, rows: u32, halo: u32) -> KernelConfi
     }
 }
 
-/// These take most of NVIDIA's registers, and 20 KiB of workgroup memory.
+/// For Life on NVIDIA, on the largest grids. This config and `NVIDIA_LARGE` take most of NVIDIA's registers, and 20 KiB
+/// of workgroup memory.
 const NVIDIA_HUGE: KernelConfig = config(16, 8, 32, 18);
 const NVIDIA_LARGE: KernelConfig = config(16, 8, 32, 24);
-/// For NVIDIA with the 16 KiB of WebGPU's minimum limits.
+/// For Life on NVIDIA with only the 16 KiB of workgroup memory that WebGPU's minimum limits allow.
 const NVIDIA_MINIMUM: KernelConfig = config(8, 16, 24, 24);
 /// For NVIDIA under a rule other than Life, whose circuit needs more registers.
 const NVIDIA_OTHER_RULES: KernelConfig = config(8, 16, 16, 24);
-/// For Life on AMD's cards. Its older integrated GPUs could keep only two waves of this running.
+/// For Life on AMD's discrete cards. AMD's older integrated GPUs could keep only two waves of this kernel running.
 const AMD_LARGE: KernelConfig = KernelConfig { circuit: KernelCircuit::TwoInput, ..config(16, 16, 16, 18) };
 /// The default for large grids. Other vendors' compilers do badly with more than eight rows.
 const LARGE: KernelConfig = config(8, 32, 8, 24);
@@ -127,17 +131,36 @@ const MANY_PLANES: KernelConfig = config(8, 32, 4, 16);
 /// A software adapter compiles slowly, and a single tile must fit in a submission.
 const SOFTWARE: KernelConfig = config(4, 32, 4, 12);
 
-/// The tiles of skipping passes store 384x40 cells. The second config is for many planes, and for software.
+/// For skipping passes. Each of their tiles stores 384x40 cells.
 const SPARSE_TILE: KernelConfig = config(4, 8, 8, SKIP_SPAN);
+/// For skipping passes under a rule of many planes, and on a software adapter under any rule but Life.
 const SPARSE_TILE_MANY_PLANES: KernelConfig = config(4, 16, 4, SKIP_SPAN);
 
-/// For the rules whose kernels FXC compiles in time only with two rows. The second config is for skipping.
+/// For the rules whose kernels FXC compiles in time only with two rows.
 const TWO_ROWS: KernelConfig = config(4, 64, 2, 16);
+/// For skipping passes under the rules that need `TWO_ROWS`.
 const SPARSE_TILE_TWO_ROWS: KernelConfig = config(4, 32, 2, SKIP_SPAN);
 
-/// FXC's time goes by a kernel's `code_size`, at about 3.5 ms for each unit on a Zen 3, and it keeps nothing from one
-/// start to the next. It gets a kernel of the first size where there is one, and never one beyond the second.
+/// Grids of fewer cells than this get `SMALL`.
+const MIN_CELLS_FOR_MEDIUM: u64 = 1 << 23;
+/// Grids of fewer cells than this get `MEDIUM` instead of one of the configs for large grids.
+const MIN_CELLS_FOR_LARGE: u64 = 1 << 26;
+/// Grids of fewer cells than this get `NVIDIA_LARGE` instead of `NVIDIA_HUGE`.
+const MIN_CELLS_FOR_HUGE: u64 = 1 << 30;
+/// A grid of at most this width fits across one tile of `SMALL`, so it gets that config however tall it is.
+const MAX_WIDTH_FOR_SMALL: u32 = 3 * TEXEL_CELLS;
+/// Narrower grids get `LARGE` instead of a config for one vendor, most of which have wider tiles.
+const MIN_WIDTH_FOR_VENDOR_CONFIGS: u32 = 4096;
+/// A rule of more planes than this gets a config with fewer rows, since every plane of a row takes registers.
+const MAX_PLANES_FOR_USUAL_ROWS: u32 = 2;
+
+/// Loading and storing a tile is counted as the work of stepping it this many generations.
+const LOAD_AND_STORE_GENERATIONS: u32 = 4;
+
+/// FXC is given a kernel of at most this `code_size` wherever there is one. Its compile time grows by about 3.5 ms for
+/// each unit on a Zen 3, and it caches nothing from one start of the program to the next.
 const USUAL_SIZE_FOR_FXC: usize = 600;
+/// FXC is never given a kernel with a larger `code_size` than this.
 const MAX_SIZE_FOR_FXC: usize = 1150;
 
 /// Loading, exchanging and storing one plane of a row takes FXC as long as this many gates of the rule's circuit.
@@ -149,17 +172,20 @@ const ROWS: [u32; 5] = [4, 8, 16, 24, 32];
 const HALOS: [u32; 6] = [12, 18, 24, 32, 48, 64];
 
 impl KernelConfig {
-    /// The config that a driver is least likely to get wrong: it is small, and its gates are the textbook's.
+    /// Returns the config that a driver is least likely to get wrong: it is small, and it uses the textbook formulas
+    /// for its gates.
     pub fn plainest(profile: Profile, rule: &Rule) -> Self {
         let shape = SOFTWARE.or_smaller_for_fxc(profile, rule, &[TWO_ROWS]);
         Self { majority: Majority::Textbook, exactly_one: ExactlyOne::Textbook, ..shape }
     }
 
-    /// For a shader that needs only the gates' usual spellings.
+    /// A config for a shader that needs only the usual formulas of the three-input gates, and ignores the shape.
     pub const THREE_INPUT_GATES: Self = LARGE;
 
+    /// Returns the config for skipping passes.
     pub fn for_skipping(profile: Profile, rule: &Rule) -> Self {
-        let needs_fewer_rows = rule.planes() > 2 || profile.class == DeviceClass::Software && !rule.is_life();
+        let needs_fewer_rows =
+            rule.planes() > MAX_PLANES_FOR_USUAL_ROWS || (profile.class == DeviceClass::Software && !rule.is_life());
         let config = if needs_fewer_rows { SPARSE_TILE_MANY_PLANES } else { SPARSE_TILE };
         let smaller = [SPARSE_TILE_MANY_PLANES, SPARSE_TILE_TWO_ROWS];
         config.or_smaller_for_fxc(profile, rule, &smaller).with_circuit_for(profile, rule)
@@ -179,30 +205,47 @@ impl KernelConfig {
         AMD_LARGE,
     ];
 
+    /// Returns the default config for dense passes over a grid of this size.
     pub fn choose(profile: Profile, limits: &wgpu::Limits, size: Size, rule: &Rule) -> Self {
         // No fast kernel steps such a rule, so the config only decides how the slabs are cut.
         if !rule.has_circuit() {
             return SOFTWARE;
         }
+        let config = Self::preferred(profile, limits, size, rule);
+        config.or_smaller_for_fxc(profile, rule, &[LARGE, MANY_PLANES, TWO_ROWS]).with_circuit_for(profile, rule)
+    }
+
+    /// Returns the config that suits the device, the grid and the rule, however long it takes to compile.
+    fn preferred(profile: Profile, limits: &wgpu::Limits, size: Size, rule: &Rule) -> Self {
+        if profile.class == DeviceClass::Software {
+            return SOFTWARE;
+        }
+        if size.cells() < MIN_CELLS_FOR_MEDIUM || size.width() <= MAX_WIDTH_FOR_SMALL {
+            return SMALL;
+        }
+        if rule.planes() > MAX_PLANES_FOR_USUAL_ROWS {
+            return MANY_PLANES;
+        }
+        if size.cells() < MIN_CELLS_FOR_LARGE {
+            return MEDIUM;
+        }
+        let has_registers_to_spare = rule.planes() == 1 && Basis::of(rule) == Basis::Count;
+        if size.width() < MIN_WIDTH_FOR_VENDOR_CONFIGS || !has_registers_to_spare {
+            return LARGE;
+        }
         let fits = |config: Self| config.workgroup_bytes() <= limits.max_compute_workgroup_storage_size;
-        let has_registers_to_spare = size.width() >= 4096 && rule.planes() == 1 && Basis::of(rule) == Basis::Count;
-        let config = match profile.vendor {
-            _ if profile.class == DeviceClass::Software => SOFTWARE,
-            _ if size.cells() < 1 << 23 || size.width() <= 3 * TEXEL_CELLS => SMALL,
-            _ if rule.planes() > 2 => MANY_PLANES,
-            _ if size.cells() < 1 << 26 => MEDIUM,
-            _ if !has_registers_to_spare => LARGE,
+        match profile.vendor {
             Vendor::Amd if profile.class == DeviceClass::Discrete && rule.is_life() && fits(AMD_LARGE) => AMD_LARGE,
             Vendor::Amd | Vendor::Apple | Vendor::Other => LARGE,
             Vendor::Nvidia if !rule.is_life() => NVIDIA_OTHER_RULES,
             Vendor::Nvidia if !fits(NVIDIA_HUGE) => NVIDIA_MINIMUM,
-            Vendor::Nvidia if size.cells() < 1 << 30 => NVIDIA_LARGE,
+            Vendor::Nvidia if size.cells() < MIN_CELLS_FOR_HUGE => NVIDIA_LARGE,
             Vendor::Nvidia => NVIDIA_HUGE,
-        };
-        config.or_smaller_for_fxc(profile, rule, &[LARGE, MANY_PLANES, TWO_ROWS]).with_circuit_for(profile, rule)
+        }
     }
 
-    /// Returns this config if it compiles quickly. Otherwise it returns the first of `smaller` that does, or their last.
+    /// Returns this config if it compiles quickly. Otherwise returns the first of `smaller` that does, or the last of
+    /// `smaller` if none does.
     fn or_smaller_for_fxc(self, profile: Profile, rule: &Rule, smaller: &[Self]) -> Self {
         let mut chosen = self;
         for &config in smaller {
@@ -213,45 +256,53 @@ impl KernelConfig {
         chosen
     }
 
-    /// Whether the device's compiler takes only a second or two over this kernel.
+    /// Whether the device's compiler takes only a second or two to compile this kernel.
     pub fn compiles_quickly(self, profile: Profile, rule: &Rule) -> bool {
         !profile.uses_fxc || !rule.has_circuit() || self.code_size(rule) <= USUAL_SIZE_FOR_FXC
     }
 
-    /// Whether the device's compiler takes at most five seconds over this kernel.
+    /// Whether the device's compiler takes at most five seconds to compile this kernel.
     pub fn compiles_in_time(self, profile: Profile, rule: &Rule) -> bool {
         !profile.uses_fxc || self.code_size(rule) <= MAX_SIZE_FOR_FXC
     }
 
-    /// An estimate in gates, since the code for each row is written out.
+    /// Estimates the size of the kernel's code, in gates. It grows with the rows, since the code for each row is
+    /// written out.
     fn code_size(self, rule: &Rule) -> usize {
         let gates: usize = Circuit::phases(rule).iter().map(|circuit| circuit.gates.len()).sum();
         self.rows as usize * (GATES_PER_PLANE * rule.planes() as usize + gates)
     }
 
-    /// A rule that does not count its neighbours has the same kernel under either circuit.
+    /// Returns this config with the circuit that suits the device's vendor. A rule that does not count its neighbours
+    /// has the same kernel under either circuit, so its config is left as it is.
     fn with_circuit_for(self, profile: Profile, rule: &Rule) -> Self {
-        let counts = Basis::of(rule) == Basis::Count;
-        Self { circuit: if counts { KernelCircuit::for_maker(profile.vendor) } else { self.circuit }, ..self }
+        if Basis::of(rule) != Basis::Count {
+            return self;
+        }
+        Self { circuit: KernelCircuit::for_vendor(profile.vendor), ..self }
     }
 
+    /// Returns the workgroup memory that the kernel uses. Each lane shares its top and bottom texels, and one word for
+    /// each row: see `tops`, `bottoms` and `sides` in shaders/step/tile.wgsl.
     pub fn workgroup_bytes(self) -> u32 {
-        self.lanes_x * self.lanes_y * (32 + 4 * self.rows)
+        let bytes_per_lane = 2 * TEXEL_BYTES as u32 + size_of::<u32>() as u32 * self.rows;
+        self.lanes_x * self.lanes_y * bytes_per_lane
     }
 
-    /// The columns of texels that a tile stores.
+    /// Returns the number of columns of texels that a tile stores. One lane of each row holds the halos at both sides.
     pub fn tile_texels(self) -> u32 {
         self.lanes_x - 1
     }
 
-    /// The rows that a tile stores.
+    /// Returns the number of rows that a tile stores, which excludes the halos above and below.
     pub fn tile_rows(self) -> u32 {
         self.lanes_y * self.rows - 2 * self.halo
     }
 
-    /// The work of one tile's pass, in cell updates. Loading and storing count as four generations.
+    /// Returns the work of one tile's pass, in cell updates, including the cost of loading and storing it.
     pub fn cell_updates_per_tile(self, generations: u32) -> u64 {
-        u64::from(self.lanes_x * self.lanes_y * self.rows * TEXEL_CELLS) * u64::from(generations + 4)
+        u64::from(self.lanes_x * self.lanes_y * self.rows * TEXEL_CELLS)
+            * u64::from(generations + LOAD_AND_STORE_GENERATIONS)
     }
 
     /// For each parameter in turn, a function that gives the configs that differ in that parameter alone.
@@ -265,12 +316,13 @@ impl KernelConfig {
         |config| config.if_three_input(ExactlyOne::ALL.map(|exactly_one| Self { exactly_one, ..config })),
     ];
 
-    /// Returns `configs` for the three-input circuit, and none for the other, which ignores the gates' formulas.
+    /// Returns `configs` if this config has the three-input circuit. Otherwise returns an empty list, since the
+    /// two-input circuit ignores the gates' formulas.
     fn if_three_input<const COUNT: usize>(self, configs: [Self; COUNT]) -> Vec<Self> {
         if self.circuit == KernelCircuit::ThreeInput { configs.into() } else { Vec::new() }
     }
 
-    /// Whether the tuner could have found it, and the adapter can run it.
+    /// Whether the tuner could have found this config, and the adapter can run it.
     pub fn is_valid(self, limits: &wgpu::Limits) -> bool {
         LANES.contains(&(self.lanes_x, self.lanes_y))
             && ROWS.contains(&self.rows)
@@ -281,7 +333,8 @@ impl KernelConfig {
             && self.lanes_x * self.lanes_y <= limits.max_compute_invocations_per_workgroup
     }
 
-    /// Whether the grid is wide enough to keep most lanes busy. Four lanes always suit, since no config has fewer.
+    /// Whether a grid of this width keeps most lanes busy. A config four lanes wide always suits, since no config is
+    /// narrower.
     pub fn suits_width(self, width: u32) -> bool {
         self.lanes_x == 4 || self.tile_texels() * TEXEL_CELLS <= width.saturating_mul(2)
     }

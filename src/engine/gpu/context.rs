@@ -16,17 +16,32 @@ use crate::life::Rule;
 /// The cache holds this many compiled step kernels, and drops the oldest first.
 const MAX_CACHED_KERNELS: usize = 32;
 
-/// A rule, and which fast kernel steps it. The general path has no such choice.
-pub type KernelKey = (Rule, Option<(KernelConfig, KernelKind)>);
+/// The limit on a texture's side on any device. Past this, a dispatch would need more workgroups than an axis allows.
+const MAX_TEXTURE_SIDE: u32 = 32_768;
 
+/// Identifies a step kernel, in the caches and among the results of self-tests.
+#[derive(PartialEq)]
+pub enum KernelKey {
+    Fast {
+        rule: Rule,
+        config: KernelConfig,
+        kind: KernelKind,
+    },
+    /// The general path has only one kernel for each rule.
+    General {
+        rule: Rule,
+    },
+}
+
+/// Compiled kernels, the oldest first.
 type KernelCache<T> = Mutex<Vec<(KernelKey, Arc<T>)>>;
 
 pub struct GpuContext {
     pub gpu: Arc<Gpu>,
     pub defaults: Defaults,
-    /// The longest side of a texture. Tests lower it, to put slabs in small grids.
+    /// The maximum width and height of a texture. Tests lower it, so that even small grids are cut into slabs.
     pub max_texture_side: u32,
-    /// Tests set this, to try every config on any adapter.
+    /// A config that overrides the default and tuned ones. Tests set this, to try every config on any adapter.
     pub forced_config: Option<KernelConfig>,
     pub tuned: Vec<Tuned>,
     /// The outcome of each kernel's self-test, so that none is compiled and tested twice.
@@ -39,8 +54,7 @@ pub struct GpuContext {
 
 impl GpuContext {
     pub fn new(gpu: Arc<Gpu>, tuned: Vec<Tuned>) -> Self {
-        // Past this, a dispatch would need more workgroups than an axis allows.
-        let max_texture_side = gpu.limits.max_texture_dimension_2d.min(32_768);
+        let max_texture_side = gpu.limits.max_texture_dimension_2d.min(MAX_TEXTURE_SIDE);
         Self {
             defaults: Defaults::of_gpu(gpu.profile.class),
             gpu,
@@ -59,14 +73,22 @@ impl GpuContext {
         self.max_texture_side * TEXEL_CELLS
     }
 
+    /// Returns how `grid` is cut into slabs, and the config that steps it.
     pub fn layout(&self, grid: &Grid) -> SlabLayout {
-        let chosen = || KernelConfig::choose(self.gpu.profile, &self.gpu.limits, grid.size, &grid.rule);
-        let tuned = Tuned::for_grid(&self.tuned, grid, &self.gpu.limits)
-            .filter(|config| config.compiles_quickly(self.gpu.profile, &grid.rule));
-        SlabLayout::new(grid, self.forced_config.or(tuned).unwrap_or_else(chosen), self.max_texture_side)
+        SlabLayout::new(grid, self.config_for(grid), self.max_texture_side)
     }
 
-    /// Returns `None` if the kernel has not been tested yet.
+    fn config_for(&self, grid: &Grid) -> KernelConfig {
+        if let Some(forced) = self.forced_config {
+            return forced;
+        }
+        match Tuned::for_grid(&self.tuned, grid, &self.gpu.limits) {
+            Some(tuned) if tuned.compiles_quickly(self.gpu.profile, &grid.rule) => tuned,
+            _ => KernelConfig::choose(self.gpu.profile, &self.gpu.limits, grid.size, &grid.rule),
+        }
+    }
+
+    /// Returns the outcome of the kernel's self-test, or `None` if it has not been tested yet.
     pub fn verdict(&self, key: &KernelKey) -> Option<Result<(), GpuError>> {
         let verdicts = self.verdicts.lock().expect("comparing does not panic");
         verdicts.iter().find(|(tested, _)| tested == key).map(|(_, verdict)| verdict.clone())
@@ -76,18 +98,21 @@ impl GpuContext {
         self.verdicts.lock().expect("comparing does not panic").push((key, verdict));
     }
 
-    /// Compiles the kernel when it is first needed.
+    /// Returns a fast step kernel, and compiles it if it is not in the cache.
     pub fn kernel(&self, config: KernelConfig, rule: &Rule, kind: KernelKind) -> Result<Arc<StepPipeline>, GpuError> {
-        cached(&self.kernels, (rule.clone(), Some((config, kind))), || {
+        cached(&self.kernels, KernelKey::Fast { rule: rule.clone(), config, kind }, || {
             log::info!("compiling the step kernel for {rule}: {config}");
             StepPipeline::step(&self.gpu, config, rule, kind)
         })
     }
 
     pub fn general_pipelines(&self, rule: &Rule) -> Result<Arc<GeneralPipelines>, GpuError> {
-        cached(&self.general_pipelines, (rule.clone(), None), || GeneralPipelines::new(&self.gpu, rule))
+        cached(&self.general_pipelines, KernelKey::General { rule: rule.clone() }, || {
+            GeneralPipelines::new(&self.gpu, rule)
+        })
     }
 
+    /// Returns the shader that lists the awake tiles, and compiles it on the first call.
     pub fn gather(&self) -> Result<&StepPipeline, GpuError> {
         self.gather.get_or_init(|| StepPipeline::gather(&self.gpu)).as_ref().map_err(Clone::clone)
     }
@@ -97,7 +122,7 @@ impl GpuContext {
         self.band_pipelines[pass as usize].get_or_init(compile).as_ref().map_err(Clone::clone)
     }
 
-    /// A new pacer for work that is counted in cells.
+    /// Creates a pacer for work that is counted in cells.
     pub fn pacer(&self) -> Pacer {
         Pacer::new(self.defaults.min_rate)
     }
@@ -109,7 +134,7 @@ fn cached<T>(
     compile: impl FnOnce() -> Result<T, GpuError>,
 ) -> Result<Arc<T>, GpuError> {
     let mut kernels = cache.lock().expect("compiling does not panic");
-    if let Some((_, kernel)) = kernels.iter().find(|known| known.0 == key) {
+    if let Some((_, kernel)) = kernels.iter().find(|(known, _)| *known == key) {
         return Ok(kernel.clone());
     }
     let kernel = Arc::new(compile()?);

@@ -22,7 +22,7 @@ impl DenseKernel {
         let layout = &textures.layout;
         let queue = runner.queue.clone();
         let kernel = runner.context.kernel(layout.config, &textures.grid.rule, KernelKind::Dense)?;
-        let bindings = kernel.bind_both_ways(&queue, [&textures.cells, spare], &[]);
+        let bindings = kernel.bind_both_ways(&queue, &textures.cells, spare, &[]);
         let dense = Self { queue, kernel, bindings, pacer: runner.context.pacer() };
 
         // Drivers finish compiling, and wgpu clears a texture, only on first use. A dispatch of no
@@ -34,7 +34,8 @@ impl DenseKernel {
         Ok(dense)
     }
 
-    /// Records the next rectangle of tiles. Returns `None` if the submission has no room for it within `budget`.
+    /// Records the next rectangle of tiles, and returns how far the pass has then got. Returns `None` if the tiles
+    /// should wait for the next submission, because this one has too little of `budget` left.
     pub fn record(
         &self,
         textures: &GridTextures,
@@ -45,29 +46,34 @@ impl DenseKernel {
         let layout = &textures.layout;
         let config = textures.layout.config;
         let slab = &textures.layout.slabs[progress.slab];
-        let across = layout.texels().div_ceil(config.tile_texels());
-        let total = across * (slab.rows.len() as u32).div_ceil(config.tile_rows());
+        let tiles_across = layout.texels().div_ceil(config.tile_texels());
+        let slab_tiles = tiles_across * (slab.rows.len() as u32).div_ceil(config.tile_rows());
+        let remaining_tiles = slab_tiles - progress.tiles;
         let cell_updates_per_tile = config.cell_updates_per_tile(generations);
-        let recorded = self.queue.recorded_time();
         let tiles_in = |time: Duration| self.pacer.work_in(time) / cell_updates_per_tile;
-        let left = total - progress.tiles;
-        let fitting = tiles_in(budget.saturating_sub(recorded));
+        let fitting_tiles = tiles_in(budget.saturating_sub(self.queue.recorded_time()));
         // Each dispatch ends with part of the GPU idle, so a slab is split only if no single submission could hold it.
-        let should_defer = fitting == 0 || fitting < left.into() && u64::from(total) <= tiles_in(budget);
-        if should_defer && !self.queue.is_empty() {
+        let would_split_needlessly =
+            fitting_tiles < remaining_tiles.into() && u64::from(slab_tiles) <= tiles_in(budget);
+        if (fitting_tiles == 0 || would_split_needlessly) && !self.queue.is_empty() {
             return None;
         }
-        let (column, row) = (progress.tiles % across, progress.tiles / across);
-        let count = match fitting.clamp(1, left.into()) as u32 {
-            tiles if column > 0 || tiles < across => [tiles.min(across - column), 1],
-            tiles => [across, tiles / across],
+
+        let tiles = fitting_tiles.clamp(1, remaining_tiles.into()) as u32;
+        let column = progress.tiles % tiles_across;
+        let row = progress.tiles / tiles_across;
+        // A dispatch is a rectangle, so it covers either a part of one row of tiles, or whole rows.
+        let [across, down] = if column > 0 || tiles < tiles_across {
+            [tiles.min(tiles_across - column), 1]
+        } else {
+            [tiles_across, tiles / tiles_across]
         };
 
         let mut uniform = StepUniform::new(layout, slab, textures.generation, generations);
         uniform.origin = [column * config.tile_texels(), uniform.origin[1] + row * config.tile_rows()];
-        self.dispatch(progress.slab, uniform, count);
-        self.queue.add_work(&self.pacer, u64::from(count[0] * count[1]) * cell_updates_per_tile);
-        Some(progress.after(count[0] * count[1], total))
+        self.dispatch(progress.slab, uniform, [across, down]);
+        self.queue.add_work(&self.pacer, u64::from(across * down) * cell_updates_per_tile);
+        Some(progress.after(across * down, slab_tiles))
     }
 
     fn dispatch(&self, slab: usize, uniform: StepUniform, tiles: [u32; 2]) {

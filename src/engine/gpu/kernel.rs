@@ -24,6 +24,7 @@ pub struct StepUniform {
     pub skip: SkipFields,
 }
 
+/// The last fields of `Grid` in shaders/step/grid.wgsl, which only skipping passes use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct SkipFields {
@@ -39,7 +40,7 @@ pub struct SkipFields {
 }
 
 impl StepUniform {
-    /// The uniform for stepping a slab's own rows into its spare texture, from `generation` on.
+    /// Returns the uniform for stepping a slab's own rows into its spare texture, from `generation` on.
     pub fn new(layout: &SlabLayout, slab: &Slab, generation: u64, generations: u32) -> Self {
         Self {
             width: layout.width,
@@ -56,10 +57,11 @@ impl StepUniform {
     }
 }
 
+/// The bindings of the source and the destination texture.
 const TEXTURE_BINDINGS: [(u32, Binding); 2] =
     [(0, Binding::ReadOnlyTexture), (1, Binding::WriteOnlyTexture(TEXEL_FORMAT))];
 
-/// The uniform, and then the buffers that only skipping uses.
+/// The binding of the uniform, and then those that only skipping uses: `wake_pass`, `awake` and `dispatches`.
 const BUFFER_BINDINGS: [(u32, Binding); 4] = [
     (2, Binding::DynamicUniform),
     (3, Binding::WritableBuffer),
@@ -78,8 +80,13 @@ impl StepPipeline {
         if !config.compiles_in_time(gpu.profile, rule) {
             return Err(GpuError::NeedsDxc("step"));
         }
-        let buffers = if kind == KernelKind::Dense { 0 } else { 2 };
-        let bindings = [&TEXTURE_BINDINGS, &BUFFER_BINDINGS[..=buffers]].concat();
+        let buffer_bindings = match kind {
+            // A dense kernel has only the uniform.
+            KernelKind::Dense => &BUFFER_BINDINGS[..1],
+            // A sparse kernel also has `wake_pass` and `awake`.
+            KernelKind::Sparse => &BUFFER_BINDINGS[..3],
+        };
+        let bindings = [&TEXTURE_BINDINGS, buffer_bindings].concat();
         Ok(Self::new(gpu.generated_pipeline("step", &source::step_kernel(config, rule, kind), &bindings)?))
     }
 
@@ -91,18 +98,23 @@ impl StepPipeline {
         Self { bindings: pipeline.get_bind_group_layout(0), pipeline }
     }
 
-    /// For each slab, the bindings that step `from` into `to`, and those that step back.
+    /// Creates two bind groups for each slab: one that steps `current` into `spare`, and one that steps back.
     pub fn bind_both_ways(
         &self,
         queue: &CommandQueue,
-        [from, to]: [&SlabTextures; 2],
+        current: &SlabTextures,
+        spare: &SlabTextures,
         buffers: &[&wgpu::Buffer],
     ) -> SlabBindings {
-        let both_ways = |(a, b)| [[a, b], [b, a]].map(|textures| self.bind(queue, &textures, buffers));
-        SlabBindings(from.0.iter().zip(&to.0).map(both_ways).collect())
+        let slabs = current.0.iter().zip(&spare.0).map(|(current, spare)| BindGroupPair {
+            this_pass: self.bind(queue, &[current, spare], buffers),
+            next_pass: self.bind(queue, &[spare, current], buffers),
+        });
+        SlabBindings(slabs.collect())
     }
 
-    /// A dynamic offset picks one of the queue's uniforms.
+    /// Creates a bind group with `textures` from binding 0 on, the uniform at 2, and `buffers` from 3 on. Each dispatch
+    /// picks one of the queue's uniforms with a dynamic offset.
     pub fn bind(
         &self,
         queue: &CommandQueue,
@@ -117,17 +129,23 @@ impl StepPipeline {
 }
 
 /// A kernel's bind groups, which are made once and serve every pass.
-pub struct SlabBindings(Vec<[wgpu::BindGroup; 2]>);
+pub struct SlabBindings(Vec<BindGroupPair>);
+
+/// The bind groups that step one slab in each direction between its two textures.
+struct BindGroupPair {
+    this_pass: wgpu::BindGroup,
+    next_pass: wgpu::BindGroup,
+}
 
 impl SlabBindings {
     pub fn for_this_pass(&self, slab: usize) -> &wgpu::BindGroup {
-        &self.0[slab][0]
+        &self.0[slab].this_pass
     }
 
-    /// Call this whenever the current and the spare textures swap roles.
+    /// Reverses the direction of stepping. Call this whenever the current and the spare textures swap roles.
     pub fn swap(&mut self) {
         for pair in &mut self.0 {
-            pair.reverse();
+            std::mem::swap(&mut pair.this_pass, &mut pair.next_pass);
         }
     }
 }

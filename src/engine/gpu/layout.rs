@@ -15,29 +15,29 @@ use super::config::KernelConfig;
 use super::texel::{TEXEL_BYTES, TEXEL_CELLS};
 use crate::engine::Grid;
 
-/// Drivers refuse much larger allocations, or put them in the wrong memory.
+/// The maximum size of one texture. Drivers refuse much larger allocations, or put them in the wrong memory.
 const MAX_TEXTURE_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Slab {
-    /// The rows of the grid that it owns, which leaves out its ghost rows.
+    /// The rows of the grid that the slab owns. Its ghost rows are not among them.
     pub rows: Range<u32>,
     pub ghosts_above: u32,
     pub ghosts_below: u32,
 }
 
 impl Slab {
-    /// The texture's rows from one plane to the next.
+    /// Returns the number of the texture's rows from one plane to the next.
     pub fn plane_rows(&self) -> u32 {
         self.ghosts_above + self.rows.len() as u32 + self.ghosts_below
     }
 
-    /// The texture's row for plane 0 of the grid's row `y`.
+    /// Returns the texture's row that holds plane 0 of the grid's row `y`.
     pub fn texture_row(&self, y: u32) -> u32 {
         y - self.rows.start + self.ghosts_above
     }
 
-    /// The part of `rows` that this slab owns.
+    /// Returns the part of `rows` that this slab owns.
     pub fn overlap(&self, rows: Range<u32>) -> Range<u32> {
         rows.start.max(self.rows.start)..rows.end.min(self.rows.end)
     }
@@ -46,8 +46,9 @@ impl Slab {
 /// How far a pass has got through the slabs.
 #[derive(Clone, Copy, Default)]
 pub struct PassProgress {
+    /// The index of the slab that is being stepped. It equals the number of slabs when the pass is complete.
     pub slab: usize,
-    /// The slab's tiles that are done, in reading order.
+    /// The number of the slab's tiles that are done, in reading order.
     pub tiles: u32,
 }
 
@@ -56,12 +57,10 @@ impl PassProgress {
         self.slab == 0 && self.tiles == 0
     }
 
-    /// The progress after `more` further tiles of a slab that has `total`.
+    /// Returns the progress after `more` further tiles of a slab that has `total` tiles.
     pub fn after(self, more: u32, total: u32) -> Self {
-        match self.tiles + more {
-            tiles if tiles < total => Self { tiles, ..self },
-            _ => Self { slab: self.slab + 1, tiles: 0 },
-        }
+        let tiles = self.tiles + more;
+        if tiles < total { Self { tiles, ..self } } else { Self { slab: self.slab + 1, tiles: 0 } }
     }
 }
 
@@ -75,7 +74,8 @@ pub struct SlabLayout {
 }
 
 impl SlabLayout {
-    /// `max_texture_side` is the limit on a texture's width and height. The grid's width in texels must not exceed it.
+    /// Cuts `grid` into slabs. `max_texture_side` is the limit on a texture's width and height. The grid's width in
+    /// texels must not exceed it.
     pub fn new(grid: &Grid, config: KernelConfig, max_texture_side: u32) -> Self {
         let width = grid.size.width();
         let height = grid.size.height();
@@ -86,26 +86,27 @@ impl SlabLayout {
         let count = if height <= max_rows { 1 } else { height.div_ceil(max_own_rows) };
 
         // Slabs of whole tiles waste no work at the seams. They are used unless the last would be thinner than a halo.
-        let tiled = height.div_ceil(count).next_multiple_of(config.tile_rows());
-        let is_tiled =
-            tiled <= max_own_rows && u64::from(tiled) * u64::from(count - 1) + u64::from(config.halo) <= height.into();
-        let seam = |index: u32| {
+        let tiled_rows = height.div_ceil(count).next_multiple_of(config.tile_rows());
+        let rows_above_last_slab = u64::from(tiled_rows) * u64::from(count - 1);
+        let is_tiled = tiled_rows <= max_own_rows && rows_above_last_slab + u64::from(config.halo) <= height.into();
+        let first_row = |index: u32| {
             if is_tiled {
-                index.saturating_mul(tiled).min(height)
+                index.saturating_mul(tiled_rows).min(height)
             } else {
                 (u64::from(height) * u64::from(index) / u64::from(count)) as u32
             }
         };
-        let ghosts = |has_neighbour: bool| if has_neighbour || grid.wraps() && count > 1 { config.halo } else { 0 };
+        // On a grid that wraps, the first and the last slab are neighbours. A single slab wraps without ghosts.
+        let ends_are_neighbours = grid.wraps() && count > 1;
         let slabs = (0..count).map(|index| Slab {
-            rows: seam(index)..seam(index + 1),
-            ghosts_above: ghosts(index > 0),
-            ghosts_below: ghosts(index + 1 < count),
+            rows: first_row(index)..first_row(index + 1),
+            ghosts_above: if index > 0 || ends_are_neighbours { config.halo } else { 0 },
+            ghosts_below: if index + 1 < count || ends_are_neighbours { config.halo } else { 0 },
         });
         Self { config, width, planes, wraps: grid.wraps(), slabs: slabs.collect() }
     }
 
-    /// The texels in a row.
+    /// Returns the number of texels in a row.
     pub fn texels(&self) -> u32 {
         self.width.div_ceil(TEXEL_CELLS)
     }
@@ -114,7 +115,7 @@ impl SlabLayout {
         [self.texels(), slab.plane_rows() * self.planes]
     }
 
-    /// The bytes of both sets of textures.
+    /// Returns the size in bytes of the current and the spare textures together.
     pub fn bytes(&self) -> u64 {
         let rows: u64 = self.slabs.iter().map(|slab| u64::from(slab.plane_rows() * self.planes)).sum();
         2 * rows * u64::from(self.texels()) * TEXEL_BYTES

@@ -1,7 +1,8 @@
 //! The GPU engine: bit planes in two sets of storage textures that swap roles.
 //!
 //! `scheduler` queues the step kernel, on every tile (`dense`) or on those that are awake (`sparse`), or else the
-//! `general` path. Every other pass works on bands of rows, through `band_runner`. All of it goes into one `CommandQueue`.
+//! `general` path. Every other pass works on bands of rows, through `band_runner`. All the work goes into one
+//! `CommandQueue`.
 
 mod awake_counts;
 mod band_runner;
@@ -11,6 +12,7 @@ mod dense;
 mod general;
 mod kernel;
 mod layout;
+mod lookahead;
 mod scheduler;
 mod self_test;
 mod source;
@@ -49,22 +51,22 @@ use sparse::SparseKernel;
 use storage::{GridTextures, SlabTextures};
 use summary::Summariser;
 
-/// Up to this size, a reshape does not wait for the old textures to be freed. Every memory budget keeps
-/// more than this in reserve.
+/// If a grid's textures take at most this many bytes, a reshape does not wait for the old ones to be freed. Every
+/// memory budget keeps more than this in reserve.
 const MAX_BYTES_HELD_TWICE: u64 = 32 << 20;
 
 pub struct GpuEngine {
     runner: BandRunner,
     textures: GridTextures,
-    /// The scheduler owns the spare textures. It is made when first needed, and dropped to make room for a reshape.
+    /// The scheduler owns the spare textures. It is made when first needed, and dropped to free memory for a reshape.
     scheduler: Option<Scheduler>,
     skip: SkipState,
     summariser: Summariser,
-    /// False in the engine that a self-test runs.
+    /// Whether kernels are self-tested before use. It is false in the engine that a self-test itself runs.
     tests_kernels: bool,
-    /// With this, the engine does without a kernel that fails its test, if it can.
+    /// If this is set, the engine carries on without a kernel that fails its test where it can, and reports that here.
     fallback: Option<Arc<Fallback>>,
-    /// Whether it steps every cell because the kernel for skipping has failed.
+    /// Whether the engine steps every cell because the kernel for skipping has failed.
     lacks_sparse_kernel: bool,
 }
 
@@ -74,6 +76,7 @@ impl GpuEngine {
         Ok(Self { tests_kernels: true, fallback, ..Self::untested(context, layout, grid)? })
     }
 
+    /// Creates an engine that uses its kernels without testing them.
     fn untested(context: Arc<GpuContext>, layout: SlabLayout, grid: Grid) -> Result<Self, GpuError> {
         Ok(Self {
             textures: GridTextures { cells: SlabTextures::new(&context.gpu, &layout)?, grid, layout, generation: 0 },
@@ -93,20 +96,21 @@ impl GpuEngine {
         let context = &runner.context;
         let scheduler = get_or_create_scheduler(&mut self.scheduler, runner, textures)?;
         skip.is_allowed = !self.lacks_sparse_kernel && SparseKernel::suits(context, textures, skip.policy.skipping);
-        let is_needed = skip.wants_to_skip(remaining) || skip.is_allowed && context.defaults.compiles_ahead;
+        let is_needed = skip.wants_to_skip(remaining) || (skip.is_allowed && context.defaults.compiles_ahead);
         if !is_needed || scheduler.sparse.is_some() {
             return Ok(());
         }
-        if self.tests_kernels {
-            match (check_sparse_kernel(context, textures), &self.fallback) {
-                (Err(error), Some(fallback)) if error.is_bad_shader() => {
-                    fallback.report(format!("stepping every cell, without skipping those that have settled: {error}"));
-                    self.lacks_sparse_kernel = true;
-                    skip.is_allowed = false;
-                    return Ok(());
-                }
-                (checked, _) => checked?,
+        if self.tests_kernels
+            && let Err(error) = check_sparse_kernel(context, textures)
+        {
+            let Some(fallback) = &self.fallback else { return Err(error) };
+            if !error.is_bad_shader() {
+                return Err(error);
             }
+            fallback.report(format!("stepping every cell, without skipping those that have settled: {error}"));
+            self.lacks_sparse_kernel = true;
+            skip.is_allowed = false;
+            return Ok(());
         }
         scheduler.sparse = Some(SparseKernel::new(runner, textures, &scheduler.spare)?);
         Ok(())
@@ -130,17 +134,16 @@ fn tested_layout(
     fallback: Option<&Fallback>,
 ) -> Result<SlabLayout, EngineError> {
     let usual = context.layout(grid);
-    match (check_dense_kernel(context, grid, usual.config), fallback) {
-        (Ok(()), _) => Ok(usual),
-        (Err(error), Some(fallback)) if error.is_bad_shader() => {
-            // The general path has only one kernel, so there this repeats the error.
-            let plainest = KernelConfig::plainest(context.gpu.profile, &grid.rule);
-            check_dense_kernel(context, grid, plainest)?;
-            fallback.report(format!("using a plainer and slower GPU kernel, because with the usual one {error}"));
-            Ok(SlabLayout::new(grid, plainest, context.max_texture_side))
-        }
-        (Err(error), _) => Err(error),
+    let Err(error) = check_dense_kernel(context, grid, usual.config) else { return Ok(usual) };
+    let Some(fallback) = fallback else { return Err(error) };
+    if !error.is_bad_shader() {
+        return Err(error);
     }
+    // The general path has only one kernel, so on that path this second check fails with the same error.
+    let plainest = KernelConfig::plainest(context.gpu.profile, &grid.rule);
+    check_dense_kernel(context, grid, plainest)?;
+    fallback.report(format!("using a plainer and slower GPU kernel, because with the usual one {error}"));
+    Ok(SlabLayout::new(grid, plainest, context.max_texture_side))
 }
 
 fn check_dense_kernel(context: &Arc<GpuContext>, grid: &Grid, config: KernelConfig) -> Result<(), EngineError> {
@@ -235,7 +238,7 @@ impl GridEngine for GpuEngine {
 
     fn summarise(&mut self, region: LodRegion) -> Result<SummaryBlocks, EngineError> {
         let buffer = self.summariser.record(&self.runner, &self.textures, region)?;
-        // Whatever draws it is submitted later, and so finds it filled.
+        // The commands that draw the summary are submitted after this flush, so they find the buffer filled.
         self.runner.queue.flush()?;
         Ok(SummaryBlocks::Device(DeviceBlocks { gpu: self.runner.queue.gpu.clone(), buffer }))
     }

@@ -18,7 +18,7 @@ use super::storage::{GridTextures, SlabTextures};
 use crate::engine::skipping::{SKIP_SPAN, SkipPolicy};
 use crate::gpu::{CommandQueue, GpuError};
 
-/// No submission is expected to take longer. Even at twice this, it stays well under 100 ms.
+/// The maximum time that a submission is planned to take. Even one that takes twice as long stays well under 100 ms.
 const MAX_BUDGET: Duration = Duration::from_millis(25);
 
 #[derive(Clone, Copy)]
@@ -34,6 +34,23 @@ impl PassKind {
             Self::Skipping(TileChoice::CountOnly) => 0,
             Self::Skipping(_) => SKIP_SPAN,
         }
+    }
+
+    fn is_skipping(self) -> bool {
+        matches!(self, Self::Skipping(_))
+    }
+}
+
+/// A pass, and how far it has got.
+#[derive(Clone, Copy)]
+struct Pass {
+    kind: PassKind,
+    progress: PassProgress,
+}
+
+impl Pass {
+    fn start(kind: PassKind) -> Self {
+        Self { kind, progress: PassProgress::default() }
     }
 }
 
@@ -51,8 +68,8 @@ impl SkipState {
     }
 }
 
-/// What steps every cell.
-enum Path {
+/// The kernel that runs dense passes, which step every cell.
+enum DensePath {
     Fast(DenseKernel),
     General(GeneralKernel),
 }
@@ -61,24 +78,25 @@ enum Path {
 pub struct Scheduler {
     queue: CommandQueue,
     pub spare: SlabTextures,
-    dense: Path,
-    /// This is compiled only when a skipping pass is needed, since compiling takes time.
+    dense: DensePath,
+    /// The kernel for skipping passes. It is compiled only when one is needed, since compiling takes time.
     pub sparse: Option<SparseKernel>,
-    in_progress: Option<(PassKind, PassProgress)>,
+    /// The pass that the next submission continues, if any.
+    in_progress: Option<Pass>,
 }
 
 impl Scheduler {
     pub fn new(runner: &BandRunner, textures: &GridTextures) -> Result<Self, GpuError> {
         let spare = SlabTextures::new(&runner.queue.gpu, &textures.layout)?;
         let dense = if textures.grid.needs_general_path() {
-            Path::General(GeneralKernel::new(runner, textures)?)
+            DensePath::General(GeneralKernel::new(runner, textures)?)
         } else {
-            Path::Fast(DenseKernel::new(runner, textures, &spare)?)
+            DensePath::Fast(DenseKernel::new(runner, textures, &spare)?)
         };
         Ok(Self { queue: runner.queue.clone(), spare, dense, sparse: None, in_progress: None })
     }
 
-    /// Forgets a half-done pass, whose source has changed.
+    /// Forgets any half-done pass. Call this when the cells that the pass reads have changed.
     pub fn restart(&mut self) {
         self.in_progress = None;
     }
@@ -104,17 +122,18 @@ impl Scheduler {
 
         let mut submission = None;
         while textures.generation < goal && !self.queue.is_full() {
-            let Some((pass, progress)) = self.next_pass(textures, skip, goal - textures.generation) else { break };
-            if !self.queue.is_empty() && submission.is_some() != matches!(pass, PassKind::Skipping(_)) {
+            let Some(pass) = self.next_pass(textures, skip, goal - textures.generation) else { break };
+            // Dense and skipping passes never share a submission.
+            let holds_skipping_passes = submission.is_some();
+            if !self.queue.is_empty() && holds_skipping_passes != pass.kind.is_skipping() {
                 break;
             }
-            let Some(progress) = self.record(textures, &mut skip.policy, pass, progress, &mut submission, budget)?
-            else {
+            let Some(progress) = self.record(textures, &mut skip.policy, pass, &mut submission, budget)? else {
                 break;
             };
-            self.in_progress = Some((pass, progress));
+            self.in_progress = Some(Pass { progress, ..pass });
             if progress.slab == textures.layout.slabs.len() {
-                self.end_pass(textures, &mut skip.policy, pass);
+                self.end_pass(textures, &mut skip.policy, pass.kind);
             }
         }
         if !self.queue.is_empty() {
@@ -129,55 +148,52 @@ impl Scheduler {
 
     /// Returns the half-done pass if it fits in `remaining` generations, or else a new pass. Returns `None`
     /// if a skipping pass is wanted but its kernel or a count of awake tiles is not ready.
-    fn next_pass(
-        &mut self,
-        textures: &GridTextures,
-        skip: &mut SkipState,
-        remaining: u64,
-    ) -> Option<(PassKind, PassProgress)> {
-        match self.in_progress {
-            Some((pass, _)) if u64::from(pass.generations()) <= remaining => return self.in_progress,
-            Some(_) => {
-                self.restart();
-                skip.policy.wake_all();
+    fn next_pass(&mut self, textures: &GridTextures, skip: &mut SkipState, remaining: u64) -> Option<Pass> {
+        if let Some(pass) = self.in_progress {
+            if u64::from(pass.kind.generations()) <= remaining {
+                return Some(pass);
             }
-            None => {}
+            self.restart();
+            skip.policy.wake_all();
         }
         if !skip.wants_to_skip(remaining) {
-            let deepest = if let Path::Fast(_) = self.dense { textures.layout.config.halo } else { 1 };
-            return Some((
-                PassKind::Dense { generations: remaining.min(deepest.into()) as u32 },
-                PassProgress::default(),
-            ));
+            let max_generations = match self.dense {
+                DensePath::Fast(_) => textures.layout.config.halo,
+                DensePath::General(_) => 1,
+            };
+            let generations = remaining.min(max_generations.into()) as u32;
+            return Some(Pass::start(PassKind::Dense { generations }));
+        }
+        if self.sparse.is_none() || skip.awake_counts.awaits_count() {
+            return None;
         }
         let choice = if skip.policy.knows_awake_tiles() { TileChoice::Awake } else { TileChoice::All };
-        (self.sparse.is_some() && !skip.awake_counts.awaits_count())
-            .then_some((PassKind::Skipping(choice), PassProgress::default()))
+        Some(Pass::start(PassKind::Skipping(choice)))
     }
 
-    /// Returns how far the pass has then got, or `None` if the submission has no room.
+    /// Records the next part of a pass. Returns how far the pass has then got, or `None` if no more of it fits in the
+    /// submission. The first part of a skipping pass in a submission sets `submission`.
     fn record(
         &mut self,
         textures: &GridTextures,
         skip_policy: &mut SkipPolicy,
-        pass: PassKind,
-        progress: PassProgress,
+        Pass { kind, progress }: Pass,
         submission: &mut Option<SparseSubmission>,
         budget: Duration,
     ) -> Result<Option<PassProgress>, GpuError> {
         let dense = match &mut self.dense {
-            Path::Fast(dense) => dense,
-            Path::General(general) => {
+            DensePath::Fast(dense) => dense,
+            DensePath::General(general) => {
                 let from = &textures.cells;
                 let to = &self.spare;
                 let generation = textures.generation;
                 return general.record(GeneralStep { textures, from, to, generation }, progress, budget);
             }
         };
-        if progress.is_start() && pass.generations() > 0 {
+        if progress.is_start() && kind.generations() > 0 {
             textures.cells.refresh_ghosts(&textures.layout, &self.queue);
         }
-        match pass {
+        match kind {
             PassKind::Dense { generations } => {
                 skip_policy.wake_all();
                 Ok(dense.record(textures, generations, progress, budget))
@@ -193,26 +209,33 @@ impl Scheduler {
         }
     }
 
-    fn end_pass(&mut self, textures: &mut GridTextures, skip_policy: &mut SkipPolicy, pass: PassKind) {
+    /// Notes that a pass is completely recorded. Unless it only counted tiles, this advances the generation and swaps
+    /// the current and the spare textures.
+    fn end_pass(&mut self, textures: &mut GridTextures, skip_policy: &mut SkipPolicy, kind: PassKind) {
         self.in_progress = None;
-        match pass {
-            PassKind::Skipping(TileChoice::CountOnly) => return skip_policy.note_counting(),
+        match kind {
+            PassKind::Skipping(TileChoice::CountOnly) => {
+                skip_policy.note_counting();
+                return;
+            }
             PassKind::Dense { generations } => skip_policy.note_dense(generations.into()),
             PassKind::Skipping(_) => {
                 skip_policy.note_skipping_pass();
                 if !skip_policy.is_known_to_pay() {
-                    self.in_progress = Some((PassKind::Skipping(TileChoice::CountOnly), PassProgress::default()));
+                    self.in_progress = Some(Pass::start(PassKind::Skipping(TileChoice::CountOnly)));
                 }
             }
         }
-        textures.generation += u64::from(pass.generations());
+        textures.generation += u64::from(kind.generations());
         std::mem::swap(&mut textures.cells, &mut self.spare);
-        if let Path::Fast(dense) = &mut self.dense {
+        if let DensePath::Fast(dense) = &mut self.dense {
             dense.bindings.swap();
         }
         if let Some(sparse) = &mut self.sparse {
             sparse.bindings.swap();
-            sparse.pass_number = sparse.pass_number.wrapping_add(matches!(pass, PassKind::Skipping(_)).into());
+            if kind.is_skipping() {
+                sparse.pass_number = sparse.pass_number.wrapping_add(1);
+            }
         }
     }
 }

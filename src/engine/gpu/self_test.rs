@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use super::context::KernelKey;
 use super::source::KernelKind;
 use super::texel::TEXEL_CELLS;
 use super::{GpuContext, KernelConfig};
@@ -10,7 +11,7 @@ use crate::engine::cpu::{Cpu, CpuEngine};
 use crate::engine::skipping::SKIP_SPAN;
 use crate::engine::{ADVANCE_BUDGET, EngineError, Grid, GridEngine, Skipping};
 use crate::gpu::GpuError;
-use crate::life::{BitGrid, Density, Size, Soup};
+use crate::life::{BitGrid, Density, Rule, Size, Soup};
 use crate::support::threads::Threads;
 
 /// Tests a kernel under the rule and edges of `grid`, unless that has been done before. `create_untested` makes
@@ -22,7 +23,9 @@ pub fn self_test<E: GridEngine>(
     kind: KernelKind,
     create_untested: impl FnOnce(Grid) -> Result<E, GpuError>,
 ) -> Result<(), EngineError> {
-    let key = (grid.rule.clone(), (!grid.needs_general_path()).then_some((config, kind)));
+    let rule = grid.rule.clone();
+    let key =
+        if grid.needs_general_path() { KernelKey::General { rule } } else { KernelKey::Fast { rule, config, kind } };
     if let Some(verdict) = context.verdict(&key) {
         return Ok(verdict?);
     }
@@ -37,34 +40,55 @@ pub fn self_test<E: GridEngine>(
     Ok(verdict?)
 }
 
+/// The grid and the length of a self-test's run.
+struct TestRun {
+    size: Size,
+    generations: u32,
+    skipping: Skipping,
+}
+
+impl TestRun {
+    /// Returns a run that covers a little more than one tile each way, and more than one pass.
+    fn for_kernel(grid: &Grid, config: KernelConfig, kind: KernelKind) -> Self {
+        if grid.needs_general_path() {
+            // The general path works on single texels, and steps one generation in a pass.
+            return Self { size: Size::square(TEXEL_CELLS + 6), generations: 2, skipping: Skipping::Never };
+        }
+        let size = Size::of(config.tile_texels() * TEXEL_CELLS + 37, config.tile_rows() + 5);
+        match kind {
+            KernelKind::Dense => Self { size, generations: config.halo + 1, skipping: Skipping::Never },
+            KernelKind::Sparse => Self { size, generations: 2 * SKIP_SPAN, skipping: Skipping::Always },
+        }
+    }
+}
+
+/// Returns cells in which an arbitrary formula mixes all the states of `rule`.
+fn mixed_states(size: Size, rule: &Rule) -> BitGrid {
+    let mut cells = BitGrid::new(size, rule.planes());
+    for y in size.area().rows() {
+        for x in 0..size.width() {
+            let scrambled = (x * x + 7 * x * y + y * y * y) / 11;
+            cells.set_state(x, y, (scrambled % u32::from(rule.states())) as u8);
+        }
+    }
+    cells
+}
+
+/// Returns whether the kernel steps a small soup to the same digest as the CPU engine does.
 fn matches_cpu<E: GridEngine>(
     grid: &Grid,
     config: KernelConfig,
     kind: KernelKind,
     create_untested: impl FnOnce(Grid) -> Result<E, GpuError>,
 ) -> Result<bool, EngineError> {
-    let is_general = grid.needs_general_path();
-    // A little more than one tile each way, and a little more than one pass.
-    let size = Size::of(config.tile_texels() * TEXEL_CELLS + 37, config.tile_rows() + 5);
-    let size = if is_general { Size::square(TEXEL_CELLS + 6) } else { size };
-    let (generations, skipping) = match kind {
-        _ if is_general => (2, Skipping::Never),
-        KernelKind::Dense => (config.halo + 1, Skipping::Never),
-        KernelKind::Sparse => (2 * SKIP_SPAN, Skipping::Always),
-    };
+    let TestRun { size, generations, skipping } = TestRun::for_kernel(grid, config, kind);
     let grid = Grid { size, ..grid.clone() };
-    // Under a table, a soup of state 1 alone may do nothing.
-    let mixed_states = grid.rule.table().map(|_| {
-        let mut cells = BitGrid::new(size, grid.rule.planes());
-        for (x, y) in size.area().rows().flat_map(|y| (0..size.width()).map(move |x| (x, y))) {
-            cells.set_state(x, y, ((x * x + 7 * x * y + y * y * y) / 11 % u32::from(grid.rule.states())) as u8);
-        }
-        cells
-    });
+    // Under a rule table, a soup of state 1 alone may do nothing, so it is overwritten with a mix of all states.
+    let mixed_cells = if grid.rule.table().is_some() { Some(mixed_states(size, &grid.rule)) } else { None };
     let digest_on = |engine: &mut dyn GridEngine| {
         engine.fill(Soup::new(1, Density::HALF))?;
-        if let Some(states) = &mixed_states {
-            engine.write(size.area(), states)?;
+        if let Some(cells) = &mixed_cells {
+            engine.write(size.area(), cells)?;
         }
         while engine.generation() < generations.into() {
             engine.advance(generations.into(), ADVANCE_BUDGET)?;

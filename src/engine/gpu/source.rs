@@ -21,9 +21,11 @@ pub enum BandPass {
     Reshape,
     PopulationAndBounds,
     Digest,
-    /// The three passes of a summary.
+    /// Summarises blocks that are small enough for one invocation each.
     SmallBlocks,
+    /// Summarises larger blocks, which several invocations add to.
     LargeBlocks,
+    /// Converts the cell counts of the largest blocks to rounded fractions.
     Shares,
 }
 
@@ -65,7 +67,7 @@ pub enum KernelKind {
     Sparse,
 }
 
-/// The shader that lists the awake tiles.
+/// Returns the source of the shader that lists the awake tiles.
 pub fn gather() -> String {
     [wgsl!("step/grid"), wgsl!("step/gather")].join("\n")
 }
@@ -82,17 +84,19 @@ pub fn step_kernel(config: KernelConfig, rule: &Rule, kind: KernelKind) -> Strin
     let entry = if kind == KernelKind::Dense { wgsl!("step/dense") } else { wgsl!("step/awake") };
     let text =
         [&constants, wgsl!("shared/texel"), state, &rule, wgsl!("step/grid"), wgsl!("step/tile"), entry].join("\n");
-    unroll(&unroll(&text, "r", "ROWS", rows), "p", "PLANES", planes)
+    let text = unroll(&text, "r", "ROWS", rows);
+    unroll(&text, "p", "PLANES", planes)
 }
 
-/// The functions of `rule_functions` for a rule of two states, over single words instead of texels.
+/// Returns the WGSL of `rule_functions` for a rule of two states, changed to work on single words instead of texels.
 pub fn one_word_rule(rule: &Rule) -> String {
     // The circuit of two-input gates works across a texel's four words, so it cannot be used.
     let functions = rule_functions(KernelConfig::THREE_INPUT_GATES, rule).replace("vec4u", "u32");
     format!("alias State = u32;\nfn live(state: State) -> u32 {{ return state; }}\n{functions}")
 }
 
-/// Defines `Part`, `part_of`, `next_upper` and `next_lower`, with the config's gates.
+/// Returns the WGSL that defines `Part`, `part_of`, `next_upper` and `next_lower` for the rule, with the config's
+/// gates.
 fn rule_functions(config: KernelConfig, rule: &Rule) -> String {
     let KernelConfig { circuit, carry, majority, exactly_one, .. } = config;
     let gates = [("carry", carry.formula()), ("majority", majority.formula()), ("exactly_one", exactly_one.formula())]
@@ -102,15 +106,18 @@ fn rule_functions(config: KernelConfig, rule: &Rule) -> String {
         KernelCircuit::ThreeInput => (gates + wgsl!("step/sums_three_input"), wgsl!("step/life_three_input")),
         KernelCircuit::TwoInput => (wgsl!("step/sums_two_input").into(), wgsl!("step/life_two_input")),
     };
+    if rule.is_life() {
+        return [&sums, life, wgsl!("step/life")].join("\n");
+    }
     match Basis::of(rule) {
-        _ if rule.is_life() => [&sums, life, wgsl!("step/life")].join("\n"),
         Basis::Count => [&sums, wgsl!("step/basis_count"), &circuit_function(rule)].join("\n"),
         Basis::Cells => [wgsl!("step/basis_cells"), &circuit_function(rule)].join("\n"),
     }
 }
 
-/// Replaces each `for (var r = 0u; r < ROWS; r += 2u) { ... }` by one block for each value.
-/// A loop ends at the first brace that is indented as its `for` is.
+/// Unrolls loops in WGSL. For the `variable` r and the `bound` ROWS, each `for (var r = 0u; r < ROWS; r += 2u) { ... }`
+/// is replaced by one block for each value of r below `count`. The stride may be any literal. A loop ends at the first
+/// closing brace that has the same indentation as its `for`.
 pub fn unroll(text: &str, variable: &str, bound: &str, count: u32) -> String {
     let opening = format!("for (var {variable} = 0u; {variable} < {bound}; {variable} += ");
     let mut written = String::new();
@@ -134,17 +141,17 @@ pub fn unroll(text: &str, variable: &str, bound: &str, count: u32) -> String {
 /// its next state.
 fn circuit_function(rule: &Rule) -> String {
     let phases = Circuit::phases(rule);
-    let basis = phases[0].basis.inputs();
-    let parameters: String = (0..basis).map(|wire| format!("wire_{wire}: vec4u, ")).collect();
+    let basis_inputs = phases[0].basis.inputs();
+    let parameters: String = (0..basis_inputs).map(|wire| format!("wire_{wire}: vec4u, ")).collect();
     let mut text = String::new();
     for (phase, circuit) in phases.iter().enumerate() {
         text += &format!("fn phase_{phase}({parameters}state: State) -> State {{\n");
-        for wire in basis..circuit.inputs {
-            text += &format!("    let wire_{wire} = state[{}];\n", wire - basis);
+        for wire in basis_inputs..circuit.inputs {
+            text += &format!("    let wire_{wire} = state[{}];\n", wire - basis_inputs);
         }
         text += &format!("{}}}\n", gate_lines(circuit.inputs, &circuit.gates, &circuit.outputs));
     }
-    let arguments: String = (0..basis).map(|wire| format!("wire_{wire}, ")).collect();
+    let arguments: String = (0..basis_inputs).map(|wire| format!("wire_{wire}, ")).collect();
     let result = match phases.len() {
         1 => format!("phase_0({arguments}state)"),
         _ => format!("select(phase_0({arguments}state), phase_1({arguments}state), is_odd_generation)"),
@@ -152,7 +159,8 @@ fn circuit_function(rule: &Rule) -> String {
     text + &format!("fn circuit({parameters}state: State) -> State {{ return {result}; }}\n")
 }
 
-/// The statements that work out each gate as `wire_N`, and return the outputs as a `State`.
+/// Returns the WGSL statements that compute each gate as `wire_N`, and then return the outputs as a `State`. The first
+/// `inputs` wires must already be defined.
 pub fn gate_lines(inputs: usize, gates: &[Gate], outputs: &[Wire]) -> String {
     let mut text = String::new();
     for (index, &gate) in gates.iter().enumerate() {

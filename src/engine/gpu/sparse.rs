@@ -15,17 +15,21 @@ use super::storage::{GridTextures, SlabTextures};
 use crate::engine::skipping::{SKIP_SPAN, Skipping};
 use crate::gpu::{CommandQueue, GpuError, MAX_UNIFORMS, Pacer, Workgroups};
 
-/// A longer indirect dispatch silently does nothing.
-const MAX_DISPATCH: u32 = 65_535;
+/// The maximum number of workgroups, and so of tiles, in an indirect dispatch. A longer one silently does nothing.
+const MAX_TILES_PER_DISPATCH: u32 = 65_535;
 
-/// What a tile takes in `wake_pass`, and in the list of awake tiles.
+/// The size of one tile's entry in `wake_pass`, and in the list of awake tiles.
 const TILE_ENTRY_BYTES: u64 = 4;
+
+/// Mirrors the workgroup size in shaders/step/gather.wgsl. Each invocation checks one tile.
+const GATHER_WORKGROUP_SIZE: u32 = 64;
 
 /// An indirect dispatch of no workgroups.
 const NO_TILES: DispatchArgs = DispatchArgs { tiles: 0, y: 1, z: 1 };
 
-/// A submission is planned to take no longer if every tile wakes. At twice this it still ends in 100 ms.
-const WORST_CASE: Duration = Duration::from_millis(50);
+/// The maximum time that a submission is planned to take if every tile wakes. Even one that takes twice as long ends in
+/// 100 ms.
+const MAX_WORST_CASE_TIME: Duration = Duration::from_millis(50);
 
 pub struct SparseKernel {
     queue: CommandQueue,
@@ -36,9 +40,9 @@ pub struct SparseKernel {
     gather_bindings: wgpu::BindGroup,
     /// The arguments of each indirect dispatch in a submission.
     dispatches: wgpu::Buffer,
-    /// Numbers the skipping passes. The `wake_pass` buffer holds these numbers.
+    /// The number of the current skipping pass. The `wake_pass` buffer holds such numbers.
     pub pass_number: u32,
-    /// Measures only the tiles that are stepped, not those that are asleep.
+    /// The pacer counts as work only the tiles that are stepped, not those that are asleep.
     pacer: Pacer,
 }
 
@@ -70,11 +74,11 @@ impl SparseKernel {
         let gather = context.gather()?;
         // For each tile, the number of the last pass that it was woken for.
         let wake_pass = gpu.buffer("wake pass", wake_pass_bytes(config, textures), Usage::STORAGE)?;
-        let awake = gpu.buffer("awake", TILE_ENTRY_BYTES * u64::from(MAX_DISPATCH), Usage::STORAGE)?;
+        let awake = gpu.buffer("awake", TILE_ENTRY_BYTES * u64::from(MAX_TILES_PER_DISPATCH), Usage::STORAGE)?;
         let usage = Usage::STORAGE | Usage::INDIRECT | Usage::COPY_SRC | Usage::COPY_DST;
-        let dispatches = gpu.buffer("dispatches", (MAX_UNIFORMS * size_of_val(&NO_TILES)) as u64, usage)?;
+        let dispatches = gpu.buffer("dispatches", (MAX_UNIFORMS * size_of::<DispatchArgs>()) as u64, usage)?;
         Ok(Self {
-            bindings: kernel.bind_both_ways(&queue, [&textures.cells, spare], &[&wake_pass, &awake]),
+            bindings: kernel.bind_both_ways(&queue, &textures.cells, spare, &[&wake_pass, &awake]),
             gather_bindings: gather.bind(&queue, &[], &[&wake_pass, &awake, &dispatches]),
             gather: gather.pipeline.clone(),
             queue,
@@ -93,7 +97,7 @@ impl SparseKernel {
         let pacer = self.pacer.clone();
         let cell_updates_per_tile = self.config.cell_updates_per_tile(SKIP_SPAN);
         Ok(SparseSubmission {
-            runs: Vec::new(),
+            ranges: Vec::new(),
             counts,
             pacer,
             cell_updates_per_tile,
@@ -101,73 +105,87 @@ impl SparseKernel {
         })
     }
 
-    /// Records the next run of tiles, of which `awake_share` are expected to be awake. Returns `None` if
-    /// the submission has no room for it.
+    /// Records the next range of tiles, of which `awake_fraction` are expected to be awake. Returns how far the pass
+    /// has then got, or `None` if no more tiles fit in the submission.
     pub fn record(
         &self,
         textures: &GridTextures,
         choice: TileChoice,
         progress: PassProgress,
         submission: &mut SparseSubmission,
-        awake_share: f64,
+        awake_fraction: f64,
         budget: Duration,
     ) -> Option<PassProgress> {
         let layout = &textures.layout;
         let slab = &textures.layout.slabs[progress.slab];
-        let across = layout.texels().div_ceil(self.config.tile_texels());
-        let rows = self.config.tile_rows();
-        let first = slab.rows.start / rows * across;
-        let end = slab.rows.end.div_ceil(rows) * across;
-        let left = (end - first - progress.tiles).min(MAX_DISPATCH);
-        let (share, fitting) = match choice {
-            TileChoice::CountOnly => (0.0, left.into()),
-            TileChoice::All => (1.0, self.tiles_that_fit(submission, 1.0, budget)),
-            TileChoice::Awake => (awake_share, self.tiles_that_fit(submission, awake_share, budget)),
+        let tiles_across = layout.texels().div_ceil(self.config.tile_texels());
+        let tile_rows = self.config.tile_rows();
+        // Tiles are numbered in reading order over the whole grid. These are the ones that touch the slab.
+        let first_tile = slab.rows.start / tile_rows * tiles_across;
+        let end_tile = slab.rows.end.div_ceil(tile_rows) * tiles_across;
+        let slab_tiles = end_tile - first_tile;
+        let available_tiles = (slab_tiles - progress.tiles).min(MAX_TILES_PER_DISPATCH);
+        let stepped_fraction = match choice {
+            TileChoice::CountOnly => 0.0,
+            TileChoice::All => 1.0,
+            TileChoice::Awake => awake_fraction,
         };
-        if fitting == 0 && !submission.runs.is_empty() {
+        let fitting_tiles = if choice == TileChoice::CountOnly {
+            available_tiles.into()
+        } else {
+            self.tiles_that_fit(submission, stepped_fraction, budget)
+        };
+        if fitting_tiles == 0 && !submission.ranges.is_empty() {
             return None;
         }
-        let tiles = fitting.clamp(1, left.into()) as u32;
+        let tiles = fitting_tiles.clamp(1, available_tiles.into()) as u32;
 
         let mut uniform = StepUniform::new(layout, slab, textures.generation, SKIP_SPAN);
         uniform.skip = SkipFields {
-            tiles_across: across,
+            tiles_across,
             full_height: textures.grid.size.height(),
             top: slab.rows.start,
-            first_tile: first + progress.tiles,
+            first_tile: first_tile + progress.tiles,
             tiles,
-            dispatch: submission.runs.len() as u32,
+            dispatch: submission.ranges.len() as u32,
             pass_number: self.pass_number,
             wakes_all: (choice == TileChoice::All).into(),
             padding: 0,
         };
         let offsets = [self.queue.uniform_offset(&uniform)];
-        self.queue.dispatch(&self.gather, &self.gather_bindings, &offsets, Workgroups::Direct([tiles.div_ceil(64), 1]));
+        let gather_workgroups = Workgroups::Direct([tiles.div_ceil(GATHER_WORKGROUP_SIZE), 1]);
+        self.queue.dispatch(&self.gather, &self.gather_bindings, &offsets, gather_workgroups);
         if choice != TileChoice::CountOnly {
-            let listed =
-                Workgroups::Indirect(&self.dispatches, (submission.runs.len() * size_of_val(&NO_TILES)) as u64);
+            let offset = (submission.ranges.len() * size_of::<DispatchArgs>()) as u64;
+            let listed = Workgroups::Indirect { buffer: &self.dispatches, offset };
             self.queue.dispatch(&self.kernel.pipeline, self.bindings.for_this_pass(progress.slab), &offsets, listed);
         }
-        self.queue.add_time(self.pacer.time_for(u64::from(tiles) * submission.cell_updates_per_tile).mul_f64(share));
+        let time_if_all_awake = self.pacer.time_for(u64::from(tiles) * submission.cell_updates_per_tile);
+        self.queue.add_time(time_if_all_awake.mul_f64(stepped_fraction));
 
-        let next = progress.after(tiles, end - first);
+        let next = progress.after(tiles, slab_tiles);
         let starts_pass = progress.is_start();
         let ends_pass = next.slab == layout.slabs.len();
-        submission.runs.push(TileRange { choice, tiles, starts_pass, ends_pass });
+        submission.ranges.push(TileRange { choice, tiles, starts_pass, ends_pass });
         Some(next)
     }
 
-    fn tiles_that_fit(&self, submission: &SparseSubmission, awake_share: f64, budget: Duration) -> u64 {
+    /// Returns how many more tiles the submission can cover, if `awake_fraction` of them are stepped.
+    fn tiles_that_fit(&self, submission: &SparseSubmission, awake_fraction: f64, budget: Duration) -> u64 {
         let tiles_in = |time: Duration| self.pacer.work_in(time) / submission.cell_updates_per_tile;
-        let as_expected = tiles_in(budget.saturating_sub(self.queue.recorded_time()));
-        max_tiles(as_expected, awake_share, tiles_in(WORST_CASE).saturating_sub(submission.max_stepped()))
+        let steppable_in_budget = tiles_in(budget.saturating_sub(self.queue.recorded_time()));
+        let steppable_at_worst = tiles_in(MAX_WORST_CASE_TIME).saturating_sub(submission.max_stepped());
+        max_tiles(steppable_in_budget, awake_fraction, steppable_at_worst)
     }
 }
 
-/// How many tiles to cover. The budget allows stepping `as_expected` tiles, and `WORST_CASE` allows `at_worst`.
-fn max_tiles(as_expected: u64, awake_share: f64, at_worst: u64) -> u64 {
-    // With no tile awake, this is infinite unless there is no time at all.
-    ((as_expected as f64 / awake_share) as u64).min(at_worst)
+/// Returns how many tiles to cover so that the awake ones are expected to number `steppable_in_budget`. The result is
+/// at most `steppable_at_worst`, in case every tile wakes.
+fn max_tiles(steppable_in_budget: u64, awake_fraction: f64, steppable_at_worst: u64) -> u64 {
+    // With no tile awake, the quotient is infinite and becomes `u64::MAX`. With no time left either, it is NaN and
+    // becomes 0.
+    let tiles_in_budget = (steppable_in_budget as f64 / awake_fraction) as u64;
+    tiles_in_budget.min(steppable_at_worst)
 }
 
 fn wake_pass_bytes(config: KernelConfig, textures: &GridTextures) -> u64 {
@@ -195,7 +213,7 @@ mod tests {
 
     #[test]
     fn a_submission_grows_as_tiles_fall_asleep_but_never_past_its_worst_case() {
-        let listed = [1.0, 0.5, 0.1, 0.01, 0.0].map(|share| max_tiles(400, share, 5000));
+        let listed = [1.0, 0.5, 0.1, 0.01, 0.0].map(|fraction| max_tiles(400, fraction, 5000));
         assert_eq!(listed, [400, 800, 4000, 5000, 5000]);
         assert_eq!(max_tiles(0, 0.0, 5000), 0);
     }

@@ -1,4 +1,4 @@
-//! A grid's textures.
+//! A grid's textures, copies between them, and the bands of rows that passes work on.
 
 use std::ops::Range;
 
@@ -21,7 +21,8 @@ pub struct SlabTextures(pub Vec<wgpu::TextureView>);
 
 impl SlabTextures {
     pub fn new(gpu: &Gpu, layout: &SlabLayout) -> Result<Self, GpuError> {
-        layout.slabs.iter().map(|slab| cell_texture(gpu, layout.texture_size(slab))).collect::<Result<_, _>>().map(Self)
+        let textures = layout.slabs.iter().map(|slab| cell_texture(gpu, layout.texture_size(slab)));
+        Ok(Self(textures.collect::<Result<_, _>>()?))
     }
 
     /// Copies each slab's outermost rows into its neighbours' ghosts.
@@ -31,7 +32,10 @@ impl SlabTextures {
             let lower = (upper + 1) % layout.slabs.len();
             let seam = slab.texture_row(slab.rows.end);
             for plane in 0..layout.planes {
-                let at = |index: usize, row: u32| (&self.0[index], [0, row + plane * layout.slabs[index].plane_rows()]);
+                let at = |index: usize, row: u32| TexelOrigin {
+                    texture: &self.0[index],
+                    corner: [0, row + plane * layout.slabs[index].plane_rows()],
+                };
                 copy(queue, at(upper, seam - halo), at(lower, 0), [layout.texels(), halo]);
                 copy(queue, at(lower, halo), at(upper, seam), [layout.texels(), halo]);
             }
@@ -50,22 +54,31 @@ pub fn cell_texture(gpu: &Gpu, size: [u32; 2]) -> Result<wgpu::TextureView, GpuE
 }
 
 /// A texture, and the top-left texel of a rectangle in it.
-pub type TexelOrigin<'a> = (&'a wgpu::TextureView, [u32; 2]);
+#[derive(Clone, Copy)]
+pub struct TexelOrigin<'a> {
+    pub texture: &'a wgpu::TextureView,
+    pub corner: [u32; 2],
+}
 
+impl<'a> TexelOrigin<'a> {
+    fn copy_info(self) -> wgpu::TexelCopyTextureInfo<'a> {
+        let [x, y] = self.corner;
+        wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..self.texture.texture().as_image_copy() }
+    }
+}
+
+/// Records a copy of a rectangle of `width` by `height` texels.
 pub fn copy(queue: &CommandQueue, from: TexelOrigin<'_>, to: TexelOrigin<'_>, [width, height]: [u32; 2]) {
-    let [from, to] = [from, to].map(|(view, [x, y])| wgpu::TexelCopyTextureInfo {
-        origin: wgpu::Origin3d { x, y, z: 0 },
-        ..view.texture().as_image_copy()
-    });
     let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
-    queue.encode(|encoder| encoder.copy_texture_to_texture(from, to, size));
+    queue.encode(|encoder| encoder.copy_texture_to_texture(from.copy_info(), to.copy_info(), size));
 }
 
 /// Some rows of an area, all within one slab.
 #[derive(Clone, Copy)]
 pub struct Band<'a> {
     pub area: Area,
-    pub index: usize,
+    /// The index of `slab` in the layout, and so of its texture.
+    pub slab_index: usize,
     pub slab: &'a Slab,
 }
 
@@ -97,16 +110,22 @@ impl Band<'_> {
         }
     }
 
+    /// Returns the texture's row that holds plane 0 of the band's first row.
     pub fn texture_top(self) -> u32 {
         self.slab.texture_row(self.area.y)
     }
 
-    /// The columns of texels that it touches.
+    /// Returns the place in the slab's texture of the band's top-left texel on this plane.
+    pub fn texture_corner(self, plane: u32) -> [u32; 2] {
+        [self.columns().start, self.texture_top() + plane * self.slab.plane_rows()]
+    }
+
+    /// Returns the columns of texels that the band touches.
     pub fn columns(self) -> Range<u32> {
         self.area.x / TEXEL_CELLS..self.area.right().div_ceil(TEXEL_CELLS)
     }
 
-    /// The columns and rows of texels that it touches.
+    /// Returns the numbers of columns and rows of texels that the band touches.
     pub fn texels(self) -> [u32; 2] {
         [self.columns().len() as u32, self.area.height]
     }

@@ -20,7 +20,7 @@ const RULES: [&str; 8] = [
     "1c2-k3aejr4-cz6k/2ce3-ky4aqw5n/256",
 ];
 
-/// Each kernel that a device of this profile can be given for the rule without tuning.
+/// Returns each kernel that a device of this profile can be given for the rule without tuning.
 fn default_kernels(profile: Profile, rule: &Rule) -> Vec<(KernelConfig, KernelKind)> {
     let roomy = wgpu::Limits { max_compute_workgroup_storage_size: 32 << 10, ..Default::default() };
     let mut kernels = vec![
@@ -64,7 +64,7 @@ fn every_shader_of_the_step_kernel_is_valid() {
     }
 }
 
-/// A table whose next state is a scramble of three cells' states, so that no small circuit computes it.
+/// Returns a table whose next state is a scramble of three cells' states, so that no small circuit computes it.
 fn large_table() -> Rule {
     const STATES: u32 = 13;
     let mut text = format!("@RULE Scramble\n@TABLE\nn_states:{STATES}\nneighborhood:oneDimensional\nsymmetries:none\n");

@@ -1,7 +1,7 @@
 //! Computes the population, the bounding box and the digest, a hash of the cells. It works on one band of rows at
 //! a time, and downloads only each band's result.
 
-use super::band_runner::BandRunner;
+use super::band_runner::{BandRunner, NO_ROW_LIMIT};
 use super::source::BandPass;
 use super::storage::GridTextures;
 use crate::gpu::Resource::{Buffer, Texture};
@@ -11,8 +11,6 @@ use crate::life::tally::{Digest, PopulationAndBounds};
 
 /// Mirrors `ROWS` in shaders/population.wgsl and shaders/digest.wgsl.
 const ROWS_PER_INVOCATION: u32 = 16;
-
-const NO_ROW_LIMIT: u32 = u32::MAX;
 
 /// Mirrors `Totals` in shaders/population.wgsl.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -26,7 +24,8 @@ struct PopulationTotals {
 impl PopulationTotals {
     fn decode(self) -> PopulationAndBounds {
         let [inverted_left, inverted_top, right, bottom] = self.edges;
-        let (x, y) = (!inverted_left, !inverted_top);
+        let x = !inverted_left;
+        let y = !inverted_top;
         let bounds = (self.population > 0).then(|| Area { x, y, width: right - x, height: bottom - y });
         PopulationAndBounds { population: self.population, bounds }
     }
@@ -60,6 +59,7 @@ pub fn digest(runner: &BandRunner, textures: &GridTextures, area: Area) -> Resul
     Ok(band_totals(runner, textures, BandPass::Digest, area)?.map(merge))
 }
 
+/// Runs `pass` over each band of `area`, and requests the one `T` that it computes for each.
 fn band_totals<T: bytemuck::Pod + Send>(
     runner: &BandRunner,
     textures: &GridTextures,
@@ -71,7 +71,7 @@ fn band_totals<T: bytemuck::Pod + Send>(
     runner.for_each_band(&textures.layout, area, runner.pacer(pass), NO_ROW_LIMIT, |band| {
         let totals = queue.scratch(size_of::<T>() as u64)?;
         queue.encode(|encoder| encoder.clear_buffer(&totals, 0, None));
-        let mut resources = vec![(1, Texture(&textures.cells.0[band.index])), (3, Buffer(&totals))];
+        let mut resources = vec![(1, Texture(&textures.cells.0[band.slab_index])), (3, Buffer(&totals))];
         if pass == BandPass::Digest {
             resources.push((2, queue.uniform(&DigestUniform { top: area.y, ..Default::default() })));
         }

@@ -1,8 +1,8 @@
 //! The passes that put cells on the grid, fetch them, and move them to another grid.
 
-use super::band_runner::{BandRunner, transfer_rows};
+use super::band_runner::{BandRunner, NO_ROW_LIMIT, max_transfer_rows};
 use super::source::BandPass;
-use super::storage::{self, GridTextures, SlabTextures};
+use super::storage::{self, GridTextures, SlabTextures, TexelOrigin};
 use super::texel::TEXEL_CELLS;
 use crate::gpu::Resource::{Buffer, Texture};
 use crate::gpu::{GpuError, Pending};
@@ -38,9 +38,9 @@ pub fn fill(runner: &BandRunner, textures: &GridTextures, soup: Soup) -> Result<
         last_cell: [grid.size.width() - 1, grid.size.height() - 1],
         padding: [0; 2],
     };
-    // Soups differ a thousandfold in cost, so each is timed afresh.
-    runner.for_each_band(layout, grid.size.area(), &runner.context.pacer(), u32::MAX, |band| {
-        let resources = [(2, runner.queue.uniform(&uniform)), (3, Texture(&cells.0[band.index]))];
+    // Soups differ a thousandfold in cost, so each one gets a new pacer.
+    runner.for_each_band(layout, grid.size.area(), &runner.context.pacer(), NO_ROW_LIMIT, |band| {
+        let resources = [(2, runner.queue.uniform(&uniform)), (3, Texture(&cells.0[band.slab_index]))];
         runner.dispatch(BandPass::Soup, layout, band, &resources, band.texels())
     })
 }
@@ -49,12 +49,12 @@ pub fn read(runner: &BandRunner, textures: &GridTextures, area: Area) -> Result<
     let layout = &textures.layout;
     let planes = textures.layout.planes;
     let mut parts = Vec::new();
-    runner.for_each_band(layout, area, runner.pacer(BandPass::Read), transfer_rows(layout, area), |band| {
+    runner.for_each_band(layout, area, runner.pacer(BandPass::Read), max_transfer_rows(layout, area), |band| {
         let bytes = BitGrid::bytes_needed(band.area.size(), planes);
         let words = runner.queue.scratch(bytes)?;
-        let resources = [(1, Texture(&textures.cells.0[band.index])), (3, Buffer(&words))];
+        let resources = [(1, Texture(&textures.cells.0[band.slab_index])), (3, Buffer(&words))];
         runner.dispatch(BandPass::Read, layout, band, &resources, band.texels())?;
-        parts.push(runner.queue.download::<u64>(&words, bytes as usize / 8)?);
+        parts.push(runner.queue.download::<u64>(&words, bytes as usize / size_of::<u64>())?);
         Ok(())
     })?;
     Ok(Pending::all(parts).map(move |parts| {
@@ -78,19 +78,22 @@ pub fn write(
 ) -> Result<(), GpuError> {
     let layout = &textures.layout;
     let queue = &runner.queue;
-    runner.for_each_band(layout, area, runner.pacer(BandPass::Write), transfer_rows(layout, area), |band| {
+    runner.for_each_band(layout, area, runner.pacer(BandPass::Write), max_transfer_rows(layout, area), |band| {
         let [texels, rows] = band.texels();
+        // The shader reads whole texels, so the band's cells are first moved to their places within those.
         let mut aligned = BitGrid::new(Size::of(texels * TEXEL_CELLS, rows), layout.planes);
         aligned.paste(cells, Point { x: (area.x % TEXEL_CELLS).into(), y: i64::from(area.y) - i64::from(band.area.y) });
         let words = queue.scratch(size_of_val(aligned.words()) as u64)?;
         queue.gpu.queue.write_buffer(&words, 0, bytemuck::cast_slice(aligned.words()));
-        let current = &textures.cells.0[band.index];
-        let spare = &spare.0[band.index];
+        let current = &textures.cells.0[band.slab_index];
+        let spare = &spare.0[band.slab_index];
         let resources = [(1, Texture(current)), (2, Buffer(&words)), (3, Texture(spare))];
         runner.dispatch(BandPass::Write, layout, band, &resources, [texels, rows])?;
         for plane in 0..layout.planes {
-            let corner = [band.columns().start, band.texture_top() + plane * band.slab.plane_rows()];
-            storage::copy(queue, (spare, corner), (current, corner), [texels, rows]);
+            let corner = band.texture_corner(plane);
+            let from = TexelOrigin { texture: spare, corner };
+            let to = TexelOrigin { texture: current, corner };
+            storage::copy(queue, from, to, [texels, rows]);
         }
         Ok(())
     })
@@ -101,7 +104,7 @@ pub fn move_cells(runner: &BandRunner, from: &GridTextures, to: &GridTextures, s
     for (slab, texture) in to.layout.slabs.iter().zip(&to.cells.0) {
         let wanted = to.grid.size.area().with_rows(slab.rows.clone()).at(Point::default());
         let Some(area) = wanted.on_grid(from.grid.size.area().at(shift)) else { continue };
-        runner.for_each_band(&from.layout, area, runner.pacer(BandPass::Reshape), u32::MAX, |band| {
+        runner.for_each_band(&from.layout, area, runner.pacer(BandPass::Reshape), NO_ROW_LIMIT, |band| {
             let corner = band.area.corner() + shift;
             let uniform = runner.queue.uniform(&ReshapeUniform {
                 left: corner.x as u32,
@@ -109,8 +112,9 @@ pub fn move_cells(runner: &BandRunner, from: &GridTextures, to: &GridTextures, s
                 plane_rows: slab.plane_rows(),
                 live_only: (from.grid.rule.states() != to.grid.rule.states()).into(),
             });
-            let resources = [(1, Texture(&from.cells.0[band.index])), (2, uniform), (3, Texture(texture))];
+            let resources = [(1, Texture(&from.cells.0[band.slab_index])), (2, uniform), (3, Texture(texture))];
             let [texels, rows] = band.texels();
+            // After the shift, the band may touch one more column of texels than before.
             runner.dispatch(BandPass::Reshape, &from.layout, band, &resources, [texels + 1, rows])
         })?;
     }

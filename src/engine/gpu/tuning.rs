@@ -20,13 +20,18 @@ pub struct Tuned {
 impl Tuned {
     /// Returns the usable config that was measured at the nearest size, or `None` if none is near enough.
     pub(super) fn for_grid(all: &[Self], grid: &Grid, limits: &wgpu::Limits) -> Option<KernelConfig> {
+        // Only Life is tuned.
+        if !grid.rule.is_life() {
+            return None;
+        }
         let cells = grid.size.cells();
-        let distance = |tuned: &Self| (cells.max(tuned.cells) as f64) / (cells.min(tuned.cells) as f64);
+        let size_ratio = |tuned: &Self| (cells.max(tuned.cells) as f64) / (cells.min(tuned.cells) as f64);
         let is_usable = |tuned: &&Self| {
-            let is_near = distance(tuned) <= MAX_SIZE_RATIO || tuned.cells >= SATURATING_CELLS && cells > tuned.cells;
+            let is_near =
+                size_ratio(tuned) <= MAX_SIZE_RATIO || (tuned.cells >= SATURATING_CELLS && cells > tuned.cells);
             is_near && tuned.config.is_valid(limits) && tuned.config.suits_width(grid.size.width())
         };
-        let nearest = all.iter().filter(is_usable).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        nearest.filter(|_| grid.rule.is_life()).map(|tuned| tuned.config)
+        let nearest = all.iter().filter(is_usable).min_by(|a, b| size_ratio(a).total_cmp(&size_ratio(b)));
+        nearest.map(|tuned| tuned.config)
     }
 }

@@ -1,5 +1,6 @@
-//! The GPU's general path, which steps one generation a pass. Each band of rows is first copied to a buffer, with
-//! its surroundings on whatever surface, and then stepped from there. The shaders are in shaders/general.
+//! The GPU's general path, which handles the rules and surfaces that the fast kernels cannot. It steps one generation
+//! in a pass. Each band of rows is first copied to a buffer, together with the cells that surround it on the grid's
+//! surface, and is then stepped from there. The shaders are in shaders/general.
 
 mod pipelines;
 pub mod source;
@@ -22,11 +23,14 @@ use crate::gpu::Resource::{self, Buffer, Texture};
 use crate::gpu::{GpuError, Pacer, Workgroups};
 use crate::life::Edges;
 use pipelines::{DESTINATION, LIVES, PADDED, SOURCES, TABLE, UNIFORM};
-use source::padding;
+use source::padding_texels;
 use uniform::{PartUniform, SOURCE_SLABS};
 
-/// A band's padded copy takes about this much at most.
-const PADDED_BYTES: u64 = 16 << 20;
+/// The approximate limit on the size of a band's padded copy. The rows of padding above and below come on top.
+const MAX_PADDED_BYTES: u64 = 16 << 20;
+
+/// The width and the height of a workgroup in the padding and finishing passes, in invocations.
+const WORKGROUP_SIDE: u32 = 8;
 
 /// One generation, from one set of a grid's textures to another.
 #[derive(Clone, Copy)]
@@ -40,23 +44,33 @@ pub struct GeneralStep<'a> {
 pub struct GeneralKernel {
     runner: BandRunner,
     pipelines: Arc<GeneralPipelines>,
+    /// The copy of the current band, with the cells that surround it.
     padded: wgpu::Buffer,
+    /// The number of texels in a row of `padded`.
     padded_texels: u32,
-    /// What `count` finds.
+    /// The result of the counting pass: for each cell, whether it would live if it were not dying.
     lives: wgpu::Buffer,
-    most_rows: u32,
+    /// The maximum number of rows in a band.
+    max_rows: u32,
     pacer: Pacer,
     /// The bind groups for each slab's source and destination textures. They are made once, when first needed.
-    bindings: HashMap<[wgpu::TextureView; 2], SlabBindings>,
+    bindings: HashMap<[wgpu::TextureView; 2], GeneralBindings>,
 }
 
 /// The bind groups that step one slab from one texture to another.
 #[derive(Clone)]
-struct SlabBindings {
-    /// One for each dispatch of the padding pass, with the indices of the slabs that it reads.
-    pad: Arc<[(Vec<usize>, wgpu::BindGroup)]>,
+struct GeneralBindings {
+    /// The bindings of each dispatch of the padding pass.
+    pad: Arc<[PadBindings]>,
     count: Option<wgpu::BindGroup>,
     finish: wgpu::BindGroup,
+}
+
+/// The bind group of one dispatch of the padding pass.
+struct PadBindings {
+    /// The indices of the slabs that the dispatch reads.
+    source_slabs: Vec<usize>,
+    bind_group: wgpu::BindGroup,
 }
 
 impl GeneralKernel {
@@ -64,11 +78,13 @@ impl GeneralKernel {
         let gpu = &runner.queue.gpu;
         let pipelines = runner.context.general_pipelines(&grid.rule)?;
         let has_counts = pipelines.count.is_some();
-        // `count` reads a little past the range.
-        let padded_texels = layout.texels() + 2 * padding(&grid.rule) + 1;
-        let row_bytes = u64::from(padded_texels * if has_counts { 1 } else { layout.planes }) * TEXEL_BYTES;
-        let most_rows = ((PADDED_BYTES / row_bytes) as u32).clamp(1, grid.size.height());
-        let padded_bytes = u64::from(most_rows + 2 * grid.rule.reach()) * row_bytes;
+        // The extra texel is there because the counting pass reads a little past the rule's range.
+        let padded_texels = layout.texels() + 2 * padding_texels(&grid.rule) + 1;
+        // For counting, the padded copy holds only the live cells, which take one plane.
+        let padded_planes = if has_counts { 1 } else { layout.planes };
+        let row_bytes = u64::from(padded_texels * padded_planes) * TEXEL_BYTES;
+        let max_rows = ((MAX_PADDED_BYTES / row_bytes) as u32).clamp(1, grid.size.height());
+        let padded_bytes = u64::from(max_rows + 2 * grid.rule.reach()) * row_bytes;
         if padded_bytes > gpu.limits.max_storage_buffer_binding_size {
             return Err(GpuError::OutOfMemory);
         }
@@ -79,13 +95,13 @@ impl GeneralKernel {
             runner: runner.clone(),
             pipelines,
             padded_texels,
-            most_rows,
+            max_rows,
             bindings: HashMap::new(),
         })
     }
 
-    /// Records the next rows of a pass, which `progress` counts as its tiles. Returns `None` if the submission has no
-    /// room for them within `budget`.
+    /// Records the next rows of a pass, and returns how far the pass has then got. On this path `PassProgress::tiles`
+    /// counts rows. Returns `None` if the rows do not fit in the submission within `budget`.
     pub fn record(
         &mut self,
         step: GeneralStep<'_>,
@@ -95,8 +111,8 @@ impl GeneralKernel {
         let queue = &self.runner.queue;
         let rows = step.textures.layout.slabs[progress.slab].rows.clone();
         let first = rows.start + progress.tiles;
-        let left = rows.len() as u32 - progress.tiles;
-        let wanted = left.min(self.most_rows);
+        let remaining = rows.len() as u32 - progress.tiles;
+        let wanted = remaining.min(self.max_rows);
         let fitting = self.pacer.work_in(budget.saturating_sub(queue.recorded_time())) / self.work(step, 1);
         if fitting < wanted.into() && !queue.is_empty() {
             return Ok(None);
@@ -113,17 +129,21 @@ impl GeneralKernel {
             while !rows.is_empty() {
                 self.runner.submit_if_full()?;
                 let fitting = (self.pacer.work_in(budget) / self.work(step, 1)).max(self.pipelines.min_rows.into());
-                let end = rows.start + fitting.min(self.most_rows.min(rows.len() as u32).into()) as u32;
-                self.record_rows(step, index, std::mem::replace(&mut rows.start, end)..end)?;
+                let wanted = self.max_rows.min(rows.len() as u32);
+                let end = rows.start + fitting.min(wanted.into()) as u32;
+                self.record_rows(step, index, rows.start..end)?;
+                rows.start = end;
             }
         }
         Ok(())
     }
 
+    /// Returns the work of stepping this many rows, in units of one cell update of Life.
     fn work(&self, step: GeneralStep<'_>, rows: u32) -> u64 {
         u64::from(rows) * u64::from(step.textures.layout.texels() * TEXEL_CELLS) * self.pipelines.cost
     }
 
+    /// Records the passes that step one band: padding, counting if the rule needs that, and finishing.
     fn record_rows(&mut self, step: GeneralStep<'_>, slab: usize, rows: Range<u32>) -> Result<(), GpuError> {
         let bindings = self.bindings_for(step, slab);
         let queue = &self.runner.queue;
@@ -133,27 +153,30 @@ impl GeneralKernel {
         let mut uniform = PartUniform::new(step.textures, step.generation, slab, rows, self.padded_texels);
 
         let mut offset = 0;
-        for (index, (sources, pad_bindings)) in bindings.pad.iter().enumerate() {
+        for (index, PadBindings { source_slabs, bind_group }) in bindings.pad.iter().enumerate() {
             if index > 0 && queue.is_full() {
                 queue.flush()?;
             }
-            uniform.set_sources(step.textures, sources);
+            uniform.set_sources(step.textures, source_slabs);
             uniform.adds_to_padded = (index > 0).into();
             offset = queue.uniform_offset(&uniform);
-            let workgroups = Workgroups::Direct([self.padded_texels.div_ceil(8), padded_height.div_ceil(8)]);
-            queue.dispatch(&self.pipelines.pad, pad_bindings, &[offset], workgroups);
+            let workgroups = Workgroups::Direct([
+                self.padded_texels.div_ceil(WORKGROUP_SIDE),
+                padded_height.div_ceil(WORKGROUP_SIDE),
+            ]);
+            queue.dispatch(&self.pipelines.pad, bind_group, &[offset], workgroups);
         }
         // The other passes share the last uniform, since they ignore its source slabs.
         if let (Some((count, shape)), Some(count_bindings)) = (&self.pipelines.count, &bindings.count) {
             queue.dispatch(count, count_bindings, &[offset], Workgroups::Direct(shape.workgroups(texels, height)));
         }
-        let workgroups = Workgroups::Direct([texels.div_ceil(8), height.div_ceil(8)]);
+        let workgroups = Workgroups::Direct([texels.div_ceil(WORKGROUP_SIDE), height.div_ceil(WORKGROUP_SIDE)]);
         queue.dispatch(&self.pipelines.finish, &bindings.finish, &[offset], workgroups);
         queue.add_work(&self.pacer, self.work(step, height));
         Ok(())
     }
 
-    fn bindings_for(&mut self, step: GeneralStep<'_>, slab: usize) -> SlabBindings {
+    fn bindings_for(&mut self, step: GeneralStep<'_>, slab: usize) -> GeneralBindings {
         let key = [step.from.0[slab].clone(), step.to.0[slab].clone()];
         if let Some(bindings) = self.bindings.get(&key) {
             return bindings.clone();
@@ -163,45 +186,46 @@ impl GeneralKernel {
         bindings
     }
 
-    fn create_bindings(&self, step: GeneralStep<'_>, slab: usize) -> SlabBindings {
+    fn create_bindings(&self, step: GeneralStep<'_>, slab: usize) -> GeneralBindings {
         let queue = &self.runner.queue;
         let bind = |pipeline: &wgpu::ComputePipeline, own: &[(u32, Resource<'_>)]| {
             let shared = [(UNIFORM, queue.dynamic_uniform::<PartUniform>()), (PADDED, Buffer(&self.padded))];
             queue.gpu.bind(&pipeline.get_bind_group_layout(0), &[&shared, own].concat())
         };
         let bind_pad = |sources: &[usize]| {
-            // Every binding needs a texture, so where there are too few, they repeat.
+            // Every binding needs a texture, so if there are too few source slabs, their textures are repeated.
             let textures = sources.iter().cycle().map(|&source| Texture(&step.from.0[source]));
             let resources: Vec<_> = SOURCES.into_iter().zip(textures).collect();
-            (sources.to_vec(), bind(&self.pipelines.pad, &resources))
+            PadBindings { source_slabs: sources.to_vec(), bind_group: bind(&self.pipelines.pad, &resources) }
         };
         let table = (TABLE, Buffer(&self.pipelines.table));
         let lives = (LIVES, Buffer(&self.lives));
         let source = (SOURCES[0], Texture(&step.from.0[slab]));
         let destination = (DESTINATION, Texture(&step.to.0[slab]));
-        SlabBindings {
-            pad: slabs_within_reach(step.textures, slab).chunks(SOURCE_SLABS).map(bind_pad).collect(),
+        GeneralBindings {
+            pad: slabs_within_range(step.textures, slab).chunks(SOURCE_SLABS).map(bind_pad).collect(),
             count: self.pipelines.count.as_ref().map(|(count, _)| bind(count, &[table, lives])),
             finish: bind(&self.pipelines.finish, &[source, destination, table, lives]),
         }
     }
 }
 
-/// The indices of the slabs whose cells can affect those of `slab` in one generation, which include its own.
-fn slabs_within_reach(GridTextures { grid, layout, .. }: &GridTextures, slab: usize) -> Vec<usize> {
+/// Returns the indices of the slabs whose cells can affect those of `slab` in one generation, including `slab` itself.
+fn slabs_within_range(GridTextures { grid, layout, .. }: &GridTextures, slab: usize) -> Vec<usize> {
     let all = 0..layout.slabs.len();
     // Across a twisted or shifted seam, a cell's neighbour may lie in any row.
     if matches!(grid.edges, Edges::Joined(_)) {
         return all.collect();
     }
-    let reach = i64::from(grid.rule.reach());
-    let top = i64::from(layout.slabs[slab].rows.start) - reach;
-    let bottom = i64::from(layout.slabs[slab].rows.end) + reach;
+    let range = i64::from(grid.rule.reach());
+    let top = i64::from(layout.slabs[slab].rows.start) - range;
+    let bottom = i64::from(layout.slabs[slab].rows.end) + range;
     let height = i64::from(grid.size.height());
+    // A grid that wraps acts as if there were copies of it above and below.
     let copy_offsets: &[i64] = if grid.wraps() { &[-height, 0, height] } else { &[0] };
-    let is_within_reach = |&other: &usize| {
+    let is_within_range = |&other: &usize| {
         let rows = &layout.slabs[other].rows;
         copy_offsets.iter().any(|offset| i64::from(rows.start) + offset < bottom && top < i64::from(rows.end) + offset)
     };
-    all.filter(is_within_reach).collect()
+    all.filter(is_within_range).collect()
 }

@@ -17,15 +17,16 @@ pub const TABLE: u32 = 4;
 pub const LIVES: u32 = 5;
 
 pub struct GeneralPipelines {
+    /// The pass that copies a band and its surroundings to a buffer.
     pub pad: wgpu::ComputePipeline,
-    /// Only Larger than Life has this pass.
+    /// The pass that counts neighbours. Only Larger than Life has it.
     pub count: Option<(wgpu::ComputePipeline, CountShape)>,
     /// The pass that writes the next generation.
     pub finish: wgpu::ComputePipeline,
     pub table: wgpu::Buffer,
-    /// The fewest rows that are worth a dispatch.
+    /// The minimum number of rows that is worth a dispatch.
     pub min_rows: u32,
-    /// About how many of Life's cell updates one of this rule's costs.
+    /// The approximate cost of one cell update under this rule, in cell updates of Life.
     pub cost: u64,
 }
 

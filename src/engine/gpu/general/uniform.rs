@@ -11,6 +11,11 @@ use crate::life::Seams;
 /// The number of slabs that one dispatch of the padding pass can read.
 pub const SOURCE_SLABS: usize = 4;
 
+/// The values of `PartUniform::surface`. shaders/general/pad.wgsl mirrors the first and the last.
+const DEAD_BORDER: u32 = 0;
+const OPPOSITE_SIDES_JOINED: u32 = 1;
+const SPHERE: u32 = 2;
+
 /// Mirrors `Slab` in shaders/general/part.wgsl.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -48,18 +53,19 @@ pub struct PartUniform {
     slab: SlabUniform,
     sources: [SlabUniform; SOURCE_SLABS],
     pub adds_to_padded: u32,
+    /// Fills the gap that WGSL leaves before `padding`, which it aligns to 8 bytes.
     alignment: u32,
     padding: [u32; 2],
 }
 
 impl PartUniform {
-    /// The uniform for stepping `rows` of the slab of this index. It has no source slabs yet.
+    /// Returns the uniform for stepping `rows` of the slab with the index `slab`. It has no source slabs yet.
     pub fn new(textures: &GridTextures, generation: u64, slab: usize, rows: Range<u32>, padded_texels: u32) -> Self {
         let GridTextures { grid, layout, .. } = textures;
         let (surface, twists, shifts) = match grid.edges.seams() {
-            None => (0, [false; 2], [0; 2]),
-            Some(Seams::Opposite { twists, shifts }) => (1, twists, shifts),
-            Some(Seams::Sphere) => (2, [false; 2], [0; 2]),
+            None => (DEAD_BORDER, [false; 2], [0; 2]),
+            Some(Seams::Opposite { twists, shifts }) => (OPPOSITE_SIDES_JOINED, twists, shifts),
+            Some(Seams::Sphere) => (SPHERE, [false; 2], [0; 2]),
         };
         Self {
             size: [grid.size.width(), grid.size.height()],
@@ -76,7 +82,7 @@ impl PartUniform {
         }
     }
 
-    /// Names the slabs that the padding pass reads, by their indices. There are at most `SOURCE_SLABS`.
+    /// Sets the slabs that the padding pass reads. `slabs` holds their indices, at most `SOURCE_SLABS` of them.
     pub fn set_sources(&mut self, textures: &GridTextures, slabs: &[usize]) {
         self.sources = Zeroable::zeroed();
         for (source, &slab) in self.sources.iter_mut().zip(slabs) {

@@ -1,32 +1,42 @@
-//! How wide a GPU is. wgpu does not say, so this asks Vulkan, or else goes by the adapter's name and class.
+//! Finds how many compute units a GPU has. wgpu does not say, so this asks Vulkan, or else guesses from the adapter's
+//! name and class.
 
 use super::{DeviceClass, Gpu, Vendor};
 
-/// The guess for a card that does not report its size. It is that of a large one, since more workgroups than a GPU
-/// can run at once only take more memory.
+/// The guess for a discrete card that does not report its size. The guess is that of a large card, since more
+/// workgroups than a GPU can run at once only take more memory.
 const DISCRETE_UNITS: u32 = 128;
+/// The guess for an integrated GPU that does not report its size.
 const INTEGRATED_UNITS: u32 = 16;
 
-/// The most cores that a chip of each of Apple's tiers has, by the last word of its name.
+/// The maximum number of GPU cores in each tier of Apple's chips, by the last word of the chip's name.
 const APPLE_CORES: [(&str, u32); 3] = [("Pro", 20), ("Max", 40), ("Ultra", 80)];
 
-/// The number of the GPU's units that run workgroups: NVIDIA's multiprocessors, AMD's compute units or Apple's cores.
+/// Returns the number of the GPU's units that run workgroups: NVIDIA's multiprocessors, AMD's compute units or Apple's
+/// cores.
 pub fn compute_units(gpu: &Gpu) -> u32 {
-    let guess = || guess_units(gpu.profile.vendor, gpu.profile.class, &gpu.adapter.info.name);
-    reported_units(&gpu.adapter.raw).filter(|&units| units > 0).unwrap_or_else(guess)
-}
-
-fn guess_units(vendor: Vendor, class: DeviceClass, name: &str) -> u32 {
-    let apple_tier = APPLE_CORES.iter().find(|(tier, _)| name.split(' ').any(|word| word == *tier));
-    match (vendor, apple_tier, class) {
-        (Vendor::Apple, Some(&(_, cores)), _) => cores,
-        (_, _, DeviceClass::Discrete) => DISCRETE_UNITS,
-        (_, _, DeviceClass::Integrated) => INTEGRATED_UNITS,
-        (_, _, DeviceClass::Software) => 1,
+    match reported_units(&gpu.adapter.raw) {
+        Some(units) if units > 0 => units,
+        _ => guess_units(gpu.profile.vendor, gpu.profile.class, &gpu.adapter.info.name),
     }
 }
 
-/// Only NVIDIA's and AMD's Vulkan drivers report the number.
+fn guess_units(vendor: Vendor, class: DeviceClass, name: &str) -> u32 {
+    if vendor == Vendor::Apple {
+        for (tier, cores) in APPLE_CORES {
+            if name.split(' ').any(|word| word == tier) {
+                return cores;
+            }
+        }
+    }
+    match class {
+        DeviceClass::Discrete => DISCRETE_UNITS,
+        DeviceClass::Integrated => INTEGRATED_UNITS,
+        DeviceClass::Software => 1,
+    }
+}
+
+/// Returns the number of units that the driver reports. Only NVIDIA's and AMD's Vulkan drivers report it.
 #[cfg(not(target_vendor = "apple"))]
 #[expect(unsafe_code, reason = "the backend is reached only through unsafe calls")]
 fn reported_units(adapter: &wgpu::Adapter) -> Option<u32> {
@@ -50,6 +60,7 @@ fn reported_units(adapter: &wgpu::Adapter) -> Option<u32> {
     };
     // SAFETY: The call is part of Vulkan 1.1, and the chained struct belongs to an extension that is supported.
     unsafe { instance.raw_instance().get_physical_device_properties2(vulkan.raw_physical_device(), &mut properties) };
+    // Only one of the two structs was filled in. The other's count is still 0.
     Some(nvidia.shader_sm_count.max(amd.active_compute_unit_count))
 }
 
