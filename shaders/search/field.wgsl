@@ -11,14 +11,17 @@ const TILE_BITS = (1u << TILE_WIDTH) - 1u;
 const COLUMNS = 32u;
 const ROWS = LANES;
 const FIELD_TILES = COLUMNS * ROWS;
+// The capacity of `listed`.
 const MAX_LISTED = 1024u;
-// The generations in a step.
+// The number of generations in a step.
 const SPAN = 6u;
 
-// No tile this near a field's edge is stepped. That leaves room to put a ship back, and to count the ash.
+// The mask of the columns, and the number of rows at the top and at the bottom, that are too near a field's edge to be
+// stepped. That leaves space to put a ship back, and to count the ash.
 const EDGE_COLUMNS = 0xc0000003u;
 const EDGE_ROWS = 3u;
 
+// A tile's upper four rows and its lower four rows. Each row has its leftmost cell in bit 0.
 struct Tile { upper: vec4u, lower: vec4u }
 
 // Lanes pass cells to each other through these two buffers, so the host declares them coherent where it can.
@@ -30,10 +33,13 @@ struct Tile { upper: vec4u, lower: vec4u }
 var<private> first_tile: u32;
 var<private> first_spare: u32;
 
+// The set of tiles to step next, and the set of tiles that have a live cell.
 var<workgroup> awake: array<atomic<u32>, SOUPS * ROWS>;
 var<workgroup> occupied: array<atomic<u32>, SOUPS * ROWS>;
+// A list of tiles' numbers for the lanes to work through. `list_row` fills it.
 var<workgroup> listed: array<u32, MAX_LISTED>;
 
+// Returns the OR of a tile's rows, which has a bit for each column that has a live cell.
 fn any_row(tile: Tile) -> u32 {
     let rows = tile.upper | tile.lower;
     return rows.x | rows.y | rows.z | rows.w;
@@ -43,9 +49,10 @@ fn population(tile: Tile) -> u32 { return dot(countOneBits(tile.upper) + countOn
 
 fn row_of(tile: Tile, y: u32) -> u32 { return select(tile.upper, tile.lower, y >= 4u)[y % 4u]; }
 
-// The place of a tile's top-left cell in its field.
+// Returns the position of a tile's top-left cell in its field.
 fn corner_of(index: u32) -> vec2i { return vec2i(vec2u(index % COLUMNS, index / COLUMNS % ROWS)) * TILE_SIZE; }
 
+// Stores a tile's cells and updates `occupied`, without waking any tile.
 fn store_tile(index: u32, tile: Tile) {
     cells[first_tile + index] = tile;
     let bit = 1u << (index % COLUMNS);
@@ -56,7 +63,8 @@ fn store_tile(index: u32, tile: Tile) {
     }
 }
 
-// The tile, and those beside it, that lie within `SPAN` of these columns of it. They are bits in a row of a set.
+// Returns which of the tile at `index` and its west and east neighbours lie within `SPAN` cells of the tile's columns
+// in the mask `columns`. The result is one row of a set of tiles.
 fn tiles_near(index: u32, columns: u32) -> u32 {
     let own = 1u << (index % COLUMNS);
     let west = select(0u, own >> 1u, columns << (32u - SPAN) != 0u);
@@ -64,6 +72,7 @@ fn tiles_near(index: u32, columns: u32) -> u32 {
     return select(0u, own | west | east, columns != 0u);
 }
 
+// Wakes the tiles within `SPAN` cells of the changed cells of the tile at `index`.
 fn wake_near(index: u32, changes: Tile) {
     let middle = changes.upper.z | changes.upper.w | changes.lower.x | changes.lower.y;
     let y = index / COLUMNS;
@@ -72,7 +81,8 @@ fn wake_near(index: u32, changes: Tile) {
     atomicOr(&awake[y + 1u], tiles_near(index, middle | changes.lower.z | changes.lower.w));
 }
 
-// A tile in a field's outermost row or column must not change, since it has no neighbour to wake.
+// Stores a tile's new cells, and wakes the tiles near those that changed. A tile in a field's outermost row or column
+// must not change, since it has no neighbour to wake.
 fn replace_tile(index: u32, tile: Tile) {
     let old = cells[first_tile + index];
     let changes = Tile(old.upper ^ tile.upper, old.lower ^ tile.lower);
@@ -93,7 +103,7 @@ fn list_row(soup: u32, row: u32) {
     }
 }
 
-// Whether this lane's row of a set has a tile that is too near the field's edge to be stepped.
+// Returns whether this lane's row of a set has a tile that is too near the field's edge to be stepped.
 fn is_at_edge(row: u32) -> bool {
     let is_edge_row = lane < EDGE_ROWS || lane >= ROWS - EDGE_ROWS;
     return (row & select(EDGE_COLUMNS, 0xffffffffu, is_edge_row)) != 0u;
@@ -107,8 +117,8 @@ fn clear_field(soup: u32) {
     atomicStore(&awake[row], 0u);
 }
 
-// Moves a soup's cells to the middle of its field, and returns by how many tiles. Most soups that reach the edge do so
-// on one side only, so this serves them as well as a field of twice the side would.
+// Moves a soup's cells to the middle of its field, and returns by how many tiles they moved. Most soups that reach the
+// edge do so on one side only, so this serves them as well as a field of twice the side would.
 fn centre_field(soup: u32) -> vec2i {
     let own_row = soup * ROWS + lane;
     let used = atomicLoad(&occupied[own_row]) | atomicLoad(&awake[own_row]);

@@ -3,6 +3,7 @@
 
 const LANES = 64u;
 
+// This invocation's index in its workgroup.
 var<private> lane: u32;
 
 struct Totals { sum: u32, flags: u32, highest: u32 }
@@ -30,5 +31,5 @@ fn take_totals() -> Totals {
     return workgroupUniformLoad(&taken_totals);
 }
 
-// The number of passes in which the lanes get through a list of this length.
+// Returns the number of passes that the lanes need for a list of `count` items, at one item for each lane.
 fn passes_for(count: u32) -> u32 { return (count + LANES - 1u) / LANES; }

@@ -4,27 +4,33 @@
 // The host numbers the soups that it hands out with tickets. A workgroup takes the next ticket for each empty field,
 // and that field stays empty until its ticket has been handed out.
 
+// What starting a soup costs, and what one pass of the lanes over a soup's ash costs. The unit of work is one pass of
+// the lanes over tiles that they step.
 const WORK_TO_START = 4u;
 const WORK_TO_COUNT_A_PASS = 5u;
 
 struct Dispatch {
-    // It wraps round, like the tickets.
+    // The number of tickets that the host has handed out. It wraps round, like the tickets themselves.
     tickets_handed_out: u32,
+    // The budget of work for each workgroup.
     work: u32,
     batch_size: u32,
     unused: u32,
 }
 
-struct Progress {
-    // The set of soups that have a ticket, and the set of those that have also started.
+struct WorkgroupProgress {
+    // A bit for each soup that has a ticket.
     ticketed: u32,
+    // A bit for each soup that has a ticket and has also started.
     running: u32,
+    // The number of turns that the workgroup has taken.
     turns: u32,
     padding: u32,
 }
 
+// The state of one workgroup between dispatches.
 struct Saved {
-    progress: Progress,
+    progress: WorkgroupProgress,
     tickets: array<u32, SOUPS>,
     steps: array<u32, SOUPS>,
     awake: array<u32, SOUPS * ROWS>,
@@ -32,13 +38,14 @@ struct Saved {
     ships: array<Ship, MAX_SHIPS>,
 }
 
-// The host clears all but the last for each submission.
+// The host clears every counter but `next_ticket` before each submission.
 struct Counters {
     records_written: atomic<u32>,
     work_done: atomic<u32>,
-    // The tiles that were stepped, and the passes of a workgroup's lanes that this took.
+    // The number of tiles that were stepped, and the number of passes of a workgroup's lanes that this took.
     tiles_stepped: atomic<u32>,
     stepping_passes: atomic<u32>,
+    // The number of records that workgroups have asked for. It exceeds `records_written` when the buffer is full.
     records_claimed: atomic<u32>,
     next_ticket: atomic<u32>,
 }
@@ -46,22 +53,25 @@ struct Counters {
 @group(0) @binding(0) var<uniform> dispatch: Dispatch;
 @group(0) @binding(4) var<storage, read_write> saved: array<Saved>;
 @group(0) @binding(5) var<storage, read_write> counters: Counters;
-// The number of each batch's first soup, in a ring.
+// A ring that holds the soup number of each batch's first soup.
 @group(0) @binding(6) var<storage, read> batches: array<vec2u>;
-// A report is one record, and then one for each of `unknown`. The first holds the number of records, with the steps
-// plus one above its low byte, or 0 there if the soup was given up. Then come the ticket and the counts.
+// The reports. Each is a header record, followed by one record for each entry of `unknown`. The header's first word has
+// the number of records in its low byte. Above that it has the number of steps plus one, or 0 if the soup was given up.
+// The second word is the ticket, and the remaining words are `counts`.
 @group(0) @binding(7) var<storage, read_write> records: array<Shape>;
 
-var<workgroup> loaded: Progress;
+var<workgroup> loaded: WorkgroupProgress;
 var<workgroup> tickets: array<u32, SOUPS>;
 
+// Returns the number of the soup that has this ticket, in the two parts that soup.wgsl describes.
 fn soup_number(ticket: u32) -> vec2u {
     let first = batches[ticket / dispatch.batch_size % arrayLength(&batches)];
     let low = first.x + ticket % dispatch.batch_size * tables.soup_stride;
     return vec2u(low % BILLION, first.y + low / BILLION);
 }
 
-// Returns false if the soup's ticket has not been handed out yet.
+// Takes a ticket for an empty field unless it has one, and places that ticket's soup in the field. Returns false if the
+// host has not handed the ticket out yet.
 fn start_soup(soup: u32, has_ticket: bool) -> bool {
     if lane == 0u && !has_ticket {
         tickets[soup] = atomicAdd(&counters.next_ticket, 1u);
@@ -73,26 +83,27 @@ fn start_soup(soup: u32, has_ticket: bool) -> bool {
     return true;
 }
 
-// Returns false if there is no room for it in this submission.
+// Writes the report on a soup, which is reported as given up unless `is_counted`. Returns false if this submission's
+// `records` has no space left for the report.
 fn write_report(soup: u32, is_counted: bool) -> bool {
     if lane == 0u { broadcast = select(0u, atomicLoad(&unknown_count), is_counted); }
     let clusters = workgroupUniformLoad(&broadcast);
-    let is_whole = is_counted && clusters <= MAX_UNKNOWN;
-    let length = 1u + select(0u, clusters, is_whole);
+    let is_complete = is_counted && clusters <= MAX_UNKNOWN;
+    let length = 1u + select(0u, clusters, is_complete);
     if lane == 0u { broadcast = atomicAdd(&counters.records_claimed, length); }
     let first = workgroupUniformLoad(&broadcast);
     if first + length > arrayLength(&records) { return false; }
     if lane == 0u {
         atomicMax(&counters.records_written, first + length);
-        records[first].words[0] = length | (select(0u, steps[soup] + 1u, is_whole) << 8u);
+        records[first].words[0] = length | (select(0u, steps[soup] + 1u, is_complete) << 8u);
         records[first].words[1] = tickets[soup];
     }
-    if lane < COUNT_WORDS && is_whole { records[first].words[2u + lane] = atomicLoad(&counts[lane]); }
+    if lane < COUNT_WORDS && is_complete { records[first].words[2u + lane] = atomicLoad(&counts[lane]); }
     if lane + 1u < length { records[first + 1u + lane] = unknown[lane]; }
     return true;
 }
 
-fn load_state(group: u32) -> Progress {
+fn load_state(group: u32) -> WorkgroupProgress {
     let state = &saved[group];
     for (var row = lane; row < SOUPS * ROWS; row += LANES) {
         atomicStore(&awake[row], (*state).awake[row]);
@@ -113,7 +124,7 @@ fn load_state(group: u32) -> Progress {
     return workgroupUniformLoad(&loaded);
 }
 
-fn save_state(group: u32, progress: Progress) {
+fn save_state(group: u32, progress: WorkgroupProgress) {
     // Every lane must have loaded the old state, and finished with the new one.
     barrier();
     let state = &saved[group];

@@ -1,19 +1,21 @@
 // Looks for ships among the listed tiles, and takes them off the field.
 //
-// A find need only be some live cells that have a ship's shape. Taking those off changes nothing about the world, and
-// if they were touching other cells, they are put back before the next step.
+// Any live cells that have a ship's shape count as a ship here. Taking them off changes nothing about the world, and if
+// they were touching other cells, they are put back before the next step.
 
-// Any further ships wait for the next search.
+// The maximum number of ships that one search takes off. Any further ships wait for the next search.
 const MAX_FOUND = 16u;
 
-// In these tiles near a field's edge, ships are looked for cell by cell, which is slow. That finds the ships that lie
-// across two tiles for ever, such as Life's lightweight spaceship, and those that fly close together.
+// Within this many columns and rows of tiles from a field's edge, ships are looked for cell by cell, which is slow.
+// That finds the ships that always lie across two tiles, such as Life's lightweight spaceship, and those that fly close
+// together.
 const OUTER_COLUMNS = 5u;
 const OUTER_ROWS = 10u;
 
 var<workgroup> found_ships: array<Ship, MAX_FOUND>;
 
-// Returns the ship that has these cells, in the soup of the tile at `index`. It has no owner if there is none.
+// Returns the ship that has these cells, in the soup of the tile at `index`. If the table has no such ship, the
+// result's `owner` is 0.
 fn ship_with_cells(ship_cells: vec2u, corner: vec2i, index: u32) -> Ship {
     var place = mix_hash(mix_hash(0u, ship_cells.x), ship_cells.y) % SHIP_PLACES;
     while tables.ship_phases[place].cells.x != 0u {
@@ -39,7 +41,8 @@ fn ship_alone_in(tile: Tile, index: u32) -> Ship {
     return ship_with_cells(ship_cells, corner_of(index) + vec2i(vec2u(left, top + empty_bits / 8u)), index);
 }
 
-// The cells of a row of a soup's field, from `left` to `right`, both included. There must be at most TILE_WIDTH.
+// Returns the cells of row `y` of a soup's field, from `left` to `right`, both included. That must be at most
+// `TILE_WIDTH` cells.
 fn cells_in_row(soup: u32, left: i32, right: i32, y: i32) -> u32 {
     let first = vec2u(vec2i(left, y));
     let index = first_tile + (soup * ROWS + first.y / TILE_HEIGHT) * COLUMNS + first.x / TILE_WIDTH;
@@ -78,6 +81,7 @@ fn ship_starting_in(tile: Tile, index: u32, margin: i32) -> Ship {
     return ship_with_cells(ship_cells, first, index);
 }
 
+// Returns a ship that starts in the tile at `index`. If none is found, the result's `owner` is 0.
 fn ship_in(index: u32) -> Ship {
     let tile = cells[first_tile + index];
     if any_row(tile) == 0u { return Ship(); }
@@ -106,8 +110,10 @@ fn mark_tiles_of(ship: Ship) {
     atomicOr(&ship_tiles[first_row + last.y], (1u << first.x) | (1u << last.x));
 }
 
-// Returns the number of ships that it tried to take off. Two that are close together are each alone only when both are
-// gone, so the tiles of all finds count as empty here. If one of them stays, the other is put back.
+// Looks for ships in the first `count` listed tiles, and returns the number of ships that it tried to take off.
+//
+// Two ships that are close together are each alone only when both are gone, so the tiles of all ships that were found
+// count as empty here. If one of the two stays on the field, the other is put back.
 fn release_ships(count: u32) -> u32 {
     var own = Ship();
     for (var place = lane; place < count && own.owner == 0u; place += LANES) { own = ship_in(listed[place]); }

@@ -1,8 +1,8 @@
-// A ship with empty tiles all round it is taken off the field, and flies on as a place and a phase. It is put back if
-// anything comes near. No two ships of a soup that are off the field will ever meet. So a field and its ships together
-// are always exactly the world.
+// A ship with empty tiles all round it is taken off the field, and flies on as just a position and a phase. It is put
+// back if anything comes near. No two ships of a soup that are off the field will ever meet. So a field and its ships
+// together are always exactly the world.
 
-// The soups of a workgroup share these places, since few soups need many.
+// The capacity of `ships`. All soups of a workgroup share these places, since few soups need many.
 const MAX_SHIPS = 2u * LANES;
 const SHIP_SIDE = 8;
 
@@ -11,20 +11,21 @@ const SHIP_SIDE = 8;
 const MIN_HULL_GAP = 1.5;
 
 struct Ship {
-    // The top-left corner of its cells, in its soup's field.
+    // The top-left corner of the ship's cells, in its soup's field.
     corner: vec2i,
-    // Its place in `tables.ship_phases`.
+    // The place of the ship's present phase in `tables.ship_phases`.
     phase: u32,
-    // A set of soups that holds only its own. It is empty where there is no ship.
+    // A mask that has only the bit of the ship's soup set. It is 0 where there is no ship.
     owner: u32,
 }
 
 var<workgroup> ships: array<Ship, MAX_SHIPS>;
 
-// While ships are being looked for, the tiles in which one was found.
+// The set of tiles in which a ship has been found. It is empty except during `release_ships`.
 var<workgroup> ship_tiles: array<atomic<u32>, SOUPS * ROWS>;
 
-// Whether no occupied tile of a soup has a cell in this box, both ends included. It leaves out `ship_tiles`.
+// Returns whether no occupied tile of a soup overlaps the box from `first_cell` to `last_cell`, both included. The
+// tiles in `ship_tiles` count as empty.
 fn is_clear(soup: u32, first_cell: vec2i, last_cell: vec2i) -> bool {
     let end_of_field = vec2i(i32(COLUMNS), i32(ROWS)) * TILE_SIZE - 1;
     if any(last_cell < vec2i(0)) || any(first_cell > end_of_field) { return true; }
@@ -37,13 +38,13 @@ fn is_clear(soup: u32, first_cell: vec2i, last_cell: vec2i) -> bool {
     return (columns >> first.x) << (31u - last.x + first.x) == 0u;
 }
 
-// Whether nothing on the field can affect the ship within a step.
+// Returns whether nothing on the field can affect the ship within a step.
 fn is_alone(ship: Ship) -> bool {
     let phase = &tables.ship_phases[ship.phase];
     return is_clear(firstTrailingBit(ship.owner), ship.corner + (*phase).danger_first, ship.corner + (*phase).danger_last);
 }
 
-// Whether the ship will stay alone for ever, if the field stays as it is.
+// Returns whether the ship will stay alone for ever, if the field stays as it is.
 fn has_left(ship: Ship) -> bool {
     let phase = &tables.ship_phases[ship.phase];
     let far = vec2i(sign((*phase).velocity)) * (1 << 20);
@@ -52,14 +53,15 @@ fn has_left(ship: Ship) -> bool {
     return is_clear(firstTrailingBit(ship.owner), first, last);
 }
 
-// Four rows of a ship's cells. Those above and below it are dead.
+// Returns the four rows of a ship's cells that have the numbers `rows`. Rows above and below the ship are empty.
 fn ship_rows(ship_cells: vec2u, rows: vec4i) -> vec4u {
     let words = select(vec4u(ship_cells.x), vec4u(ship_cells.y), rows >= vec4i(4));
     let bytes = (words >> (vec4u(rows) % 4u * 8u)) & vec4u(0xffu);
     return select(vec4u(), bytes, vec4u(rows) < vec4u(8u));
 }
 
-// Whether two ships have cells with fewer than two dead cells between them. `offset` is from the corner of `a` to that of `b`.
+// Returns whether two ships have cells with fewer than two dead cells between them. `offset` is from the corner of `a`
+// to that of `b`.
 fn are_touching(a: vec2u, b: vec2u, offset: vec2i) -> bool {
     if any(abs(offset) >= vec2i(SHIP_SIDE + 2)) { return false; }
     var overlap = vec4u();
@@ -91,10 +93,11 @@ fn touch_in_formation(a: Ship, b: Ship) -> bool {
     return false;
 }
 
+// Returns whether two ships may ever come close enough to interact.
 fn may_meet(a: Ship, b: Ship) -> bool {
     let a_phase = &tables.ship_phases[a.phase];
     let b_phase = &tables.ship_phases[b.phase];
-    // Along each axis, they are close while the distance that `a` has gained on `b` lies between these.
+    // Along each axis, the hulls are close while the distance that `a` has gained on `b` is between `near` and `far`.
     let offset = vec2f(b.corner - a.corner);
     let near = offset + (*b_phase).hull_start - (*a_phase).hull_end - MIN_HULL_GAP;
     let far = offset + (*b_phase).hull_end - (*a_phase).hull_start + MIN_HULL_GAP;
@@ -141,8 +144,8 @@ fn release_ship(ship: Ship) {
     }
 }
 
-// Puts the ship at this place back on the field. Returns its owner if that cannot be done, because the ship is in the
-// field's outermost tiles or beyond them, and else 0.
+// Puts the ship at this place back on the field, and returns 0. If the ship is in the field's outermost tiles or beyond
+// them, it cannot be put back, and its `owner` is returned instead.
 fn put_back(place: u32) -> u32 {
     let ship = workgroupUniformLoad(&ships[place]);
     let end = vec2i(i32(COLUMNS) - 1, i32(ROWS) - 1) * TILE_SIZE;

@@ -1,4 +1,5 @@
-// Makes a soup from its number: the SHA-256 (FIPS 180-4) of its seed, laid out in the field.
+// Makes a soup from its number. The soup's seed is the root followed by that number, and its cells are the bits of the
+// seed's SHA-256 hash (FIPS 180-4).
 
 const FIRST_HASH = array(0x6a09e667u, 0xbb67ae85u, 0x3c6ef372u, 0xa54ff53au, 0x510e527fu, 0x9b05688cu, 0x1f83d9abu, 0x5be0cd19u);
 const ROUND_CONSTANTS = array(
@@ -12,13 +13,14 @@ const ROUND_CONSTANTS = array(
     0x748f82eeu, 0x78a5636fu, 0x84c87814u, 0x8cc70208u, 0x90befffau, 0xa4506cebu, 0xbef9a3f7u, 0xc67178f2u,
 );
 
-// A soup's number is in two parts: its last nine digits, then those before them.
+// A soup's number is held in two parts: `x` has its last nine digits, and `y` has the digits before them.
 const BILLION = 1000000000u;
 
 // One block of the padded seed, a byte for each lane.
 var<workgroup> block: array<u32, 64>;
 var<workgroup> schedule: array<u32, 64>;
-// A last word of zeros gives bit 256, which is the source of cells that are always dead.
+// The eight words of the hash, and then a word of zeros. That gives bit 256, which is the source of cells that are
+// always dead.
 var<workgroup> hash: array<u32, 9>;
 
 fn digit_count(number: vec2u) -> u32 {
@@ -27,13 +29,14 @@ fn digit_count(number: vec2u) -> u32 {
     return count;
 }
 
-// `place` counts from the last digit.
+// Returns one decimal digit of a soup's number. `place` is 0 for the last digit.
 fn digit(number: vec2u, place: u32) -> u32 {
     var rest = select(number.x, number.y, place >= 9u);
     for (var dropped = select(0u, 9u, place >= 9u); dropped < place; dropped += 1u) { rest /= 10u; }
     return rest % 10u;
 }
 
+// Returns one byte of the seed, which has `length` bytes, after SHA-256's padding to `padded_length` bytes.
 fn padded_byte(place: u32, number: vec2u, length: u32, padded_length: u32) -> u32 {
     if place < tables.root_length { return tables.root[place]; }
     if place < length { return 0x30u + digit(number, length - 1u - place); }
@@ -42,8 +45,9 @@ fn padded_byte(place: u32, number: vec2u, length: u32, padded_length: u32) -> u3
     return 0u;
 }
 
-fn turned(word: u32, by: u32) -> u32 { return (word >> by) | (word << (32u - by)); }
+fn rotated_right(word: u32, by: u32) -> u32 { return (word >> by) | (word << (32u - by)); }
 
+// Adds `block` to `hash`, with SHA-256's compression function. `front` and `back` are its variables a to d and e to h.
 fn hash_block() {
     var front = vec4u(hash[0], hash[1], hash[2], hash[3]);
     var back = vec4u(hash[4], hash[5], hash[6], hash[7]);
@@ -53,12 +57,12 @@ fn hash_block() {
         } else {
             let early = schedule[t - 15u];
             let late = schedule[t - 2u];
-            schedule[t] = schedule[t - 16u] + (turned(early, 7u) ^ turned(early, 18u) ^ (early >> 3u))
-                + schedule[t - 7u] + (turned(late, 17u) ^ turned(late, 19u) ^ (late >> 10u));
+            schedule[t] = schedule[t - 16u] + (rotated_right(early, 7u) ^ rotated_right(early, 18u) ^ (early >> 3u))
+                + schedule[t - 7u] + (rotated_right(late, 17u) ^ rotated_right(late, 19u) ^ (late >> 10u));
         }
-        let from_back = back.w + (turned(back.x, 6u) ^ turned(back.x, 11u) ^ turned(back.x, 25u))
+        let from_back = back.w + (rotated_right(back.x, 6u) ^ rotated_right(back.x, 11u) ^ rotated_right(back.x, 25u))
             + ((back.x & back.y) ^ (~back.x & back.z)) + ROUND_CONSTANTS[t] + schedule[t];
-        let from_front = (turned(front.x, 2u) ^ turned(front.x, 13u) ^ turned(front.x, 22u))
+        let from_front = (rotated_right(front.x, 2u) ^ rotated_right(front.x, 13u) ^ rotated_right(front.x, 22u))
             + ((front.x & front.y) ^ (front.x & front.z) ^ (front.y & front.z));
         back = vec4u(front.w + from_back, back.xyz);
         front = vec4u(from_back + from_front, front.xyz);
@@ -71,6 +75,7 @@ fn hash_block() {
 
 fn hash_bit(bit: u32) -> u32 { return (hash[bit / 32u] >> (31u - bit % 32u)) & 1u; }
 
+// Returns the cells of row `y` of `tables.soup_tiles[tile]`, from the hash.
 fn soup_row(tile: u32, y: u32) -> u32 {
     var row = 0u;
     for (var x = 0u; x < TILE_WIDTH; x += 1u) {
@@ -80,7 +85,7 @@ fn soup_row(tile: u32, y: u32) -> u32 {
     return row;
 }
 
-// The soup's field must be empty.
+// Hashes the seed that has this number, and writes its cells into the field of `soup`, which must be empty.
 fn place_soup(soup: u32, number: vec2u) {
     let length = tables.root_length + digit_count(number);
     let padded_length = (length + 9u + 63u) / 64u * 64u;
@@ -91,7 +96,7 @@ fn place_soup(soup: u32, number: vec2u) {
         if lane == 0u { hash_block(); }
         workgroupBarrier();
     }
-    // Each lane makes a row, and `listed` is free to hold them until one lane gathers each tile's.
+    // Each lane makes a row. `listed` is not in use, so it holds the rows until one lane gathers those of each tile.
     for (var row = lane; row < tables.soup_tile_count * TILE_HEIGHT; row += LANES) {
         listed[row] = soup_row(row / TILE_HEIGHT, row % TILE_HEIGHT);
     }

@@ -1,7 +1,9 @@
 // Steps tiles by `SPAN` generations. A lane takes one tile at a time, from whichever soup.
 
+// The number of rows in a tile together with its halo above and below.
 const WINDOW_ROWS = TILE_HEIGHT + 2u * SPAN;
 
+// Returns a tile's rows with `SPAN` more cells from the neighbouring tile on each side.
 fn widened(index: u32) -> Tile {
     let west = cells[first_tile + index - 1u];
     let own = cells[first_tile + index];
@@ -13,21 +15,27 @@ fn widened(index: u32) -> Tile {
     );
 }
 
+// Returns the tile that remains when the extra cells on each side are dropped from widened rows.
 fn narrowed(rows: array<u32, TILE_HEIGHT>) -> Tile {
     let upper = vec4u(rows[0], rows[1], rows[2], rows[3]) >> vec4u(SPAN);
     let lower = vec4u(rows[4], rows[5], rows[6], rows[7]) >> vec4u(SPAN);
     return Tile(upper & vec4u(TILE_BITS), lower & vec4u(TILE_BITS));
 }
 
+// Returns what one row contributes to the 3x3 blocks. `Part`, `part_of`, `next_upper` and `next_lower` are generated
+// for the rule by the host.
 fn part_in_row(row: u32) -> Part { return part_of(row << 1u, row, row >> 1u); }
 
 struct Stepped {
     cells: Tile,
-    // Those that were live at any time in the step.
+    // The cells that were live at any time in the step.
     ever_live: Tile,
 }
 
-// Each generation writes a row where the one above it was. The loops are written out before compiling.
+// Returns a tile's cells after `SPAN` generations. Each generation writes a row where the one above it was.
+//
+// The host unrolls the three loops before compiling, and finds them by their text (see src/soups/search/gpu/source.rs).
+// `INNER_ROWS`, which is `WINDOW_ROWS - 2`, is defined only there.
 fn step_tile(index: u32) -> Stepped {
     let north = widened(index - COLUMNS);
     let own = widened(index);
@@ -59,7 +67,8 @@ fn step_tile(index: u32) -> Stepped {
     return Stepped(narrowed(last), narrowed(ever_live));
 }
 
-// No tile may be replaced until all have been read. A lane keeps its last result in registers until then.
+// Steps the first `count` tiles of `listed`. No tile may be replaced until all have been read. Until then, a lane keeps
+// its last result in registers and its earlier results in `spare`.
 fn step_listed(count: u32) {
     var latest = Tile();
     for (var place = lane; place < count; place += LANES) {

@@ -1,13 +1,17 @@
-// A turn of a workgroup's soups. Usually it steps them all, from one list of their awake tiles. One soup has only
-// about 22 of those, which would leave most lanes idle. Anything else that a soup needs takes a turn of its own.
+// One turn of a workgroup's main loop. A turn usually steps all of the workgroup's soups, from one list of their awake
+// tiles. A single soup has only about 22 awake tiles, which would leave most lanes idle. Anything else that a soup
+// needs takes a turn of its own.
 //
-// A set of soups has a bit for each.
+// A set of soups is a mask with a bit for each soup.
 
-// This also ends soups that leave an oscillator whose period does not divide `SPAN`.
-const LAST_STEP = 4000u;
+// A soup is given up after this many steps. That also ends soups that leave an oscillator whose period does not divide
+// `SPAN`.
+const MAX_STEPS = 4000u;
+// The number of turns from one search for ships to the next.
 const STEPS_BETWEEN_RELEASES = 4u;
 
-// The flags of a survey are these three sets of soups.
+// The `flags` that `survey` returns hold three sets of soups, at these shifts: the soups that have awake tiles, those
+// that have an awake tile at the field's edge, and those that have made `MAX_STEPS` steps.
 const AWAKE_SHIFT = 0u;
 const AT_EDGE_SHIFT = 8u;
 const TOO_OLD_SHIFT = 16u;
@@ -17,16 +21,17 @@ const ALL_SOUPS = (1u << SOUPS) - 1u;
 var<workgroup> steps: array<u32, SOUPS>;
 
 struct Turn {
-    // The unit of work is one pass of the lanes over tiles that they step.
+    // The work that the turn took. The unit is one pass of the lanes over tiles that they step.
     work: u32,
-    // The tiles that were stepped. It is 0 if the turn did something else.
+    // The number of tiles that were stepped, which is 0 if the turn did something else.
     tiles: u32,
+    // The set of soups that have settled, and the set of those that must be given up.
     settled: u32,
     given_up: u32,
 }
 
-// Lists the awake tiles of these soups. In the result, `sum` is their number, `flags` are the three sets, and
-// `highest` is one more than the place of a threatened ship.
+// Lists the awake tiles of these soups. In the result, `sum` is the number of those tiles and `flags` holds the three
+// sets. `highest` is one more than the place of a ship that the next step could affect, or 0 if there is none.
 fn survey(soups: u32) -> Totals {
     var own_flags = 0u;
     for (var rest = soups; rest != 0u; rest &= rest - 1u) {
@@ -35,14 +40,14 @@ fn survey(soups: u32) -> Totals {
         list_row(soup, row);
         own_flags |= u32(row != 0u) << (AWAKE_SHIFT + soup);
         own_flags |= u32(is_at_edge(row)) << (AT_EDGE_SHIFT + soup);
-        own_flags |= u32(steps[soup] == LAST_STEP) << (TOO_OLD_SHIFT + soup);
+        own_flags |= u32(steps[soup] == MAX_STEPS) << (TOO_OLD_SHIFT + soup);
     }
     if own_flags != 0u { atomicOr(&flags, own_flags); }
     find_threatened_ships(soups);
     return take_totals();
 }
 
-// The survey must have listed the awake tiles of these soups.
+// Steps these soups and their ships by `SPAN` generations. `survey` must have listed their `count` awake tiles.
 fn step_soups(soups: u32, count: u32) {
     for (var rest = soups; rest != 0u; rest &= rest - 1u) {
         atomicStore(&awake[firstTrailingBit(rest) * ROWS + lane], 0u);
@@ -52,14 +57,14 @@ fn step_soups(soups: u32, count: u32) {
     step_listed(count);
 }
 
-// `number` counts the workgroup's turns. A soup that the result names is left as it is, so a later turn names it again
-// unless it is ended.
-fn take_turn(running: u32, number: u32) -> Turn {
+// Takes one turn for the set of soups `running`. `turn_number` counts the workgroup's turns. A soup that is returned as
+// settled or given up is left as it is, so a later turn returns it again unless the caller ends it.
+fn take_turn(running: u32, turn_number: u32) -> Turn {
     var soups = running;
     var surveyed = survey(soups);
     if surveyed.sum > MAX_LISTED {
-        // The list has no room for all their tiles, so the soups go one at a time.
-        soups &= 1u << (number / STEPS_BETWEEN_RELEASES % SOUPS);
+        // The list cannot hold the tiles of all soups, so the soups are stepped one at a time.
+        soups &= 1u << (turn_number / STEPS_BETWEEN_RELEASES % SOUPS);
         surveyed = survey(soups);
     }
     let count = surveyed.sum;
@@ -74,6 +79,7 @@ fn take_turn(running: u32, number: u32) -> Turn {
         let soup = firstTrailingBit(at_edge);
         let shift = centre_field(soup);
         move_ships(soup, shift * TILE_SIZE);
+        // A soup at the edge is given up if it could not be moved.
         return Turn(1u, 0u, 0u, u32(all(shift == vec2i())) << soup);
     }
     if asleep != 0u {
@@ -83,6 +89,7 @@ fn take_turn(running: u32, number: u32) -> Turn {
 
     step_soups(soups, count);
     var work = max(1u, passes_for(count));
-    if number % STEPS_BETWEEN_RELEASES == 0u { work += release_ships(count) / 4u; }
+    // Four attempts to take a ship off count as one unit of work.
+    if turn_number % STEPS_BETWEEN_RELEASES == 0u { work += release_ships(count) / 4u; }
     return Turn(work, count, 0u, 0u);
 }

@@ -1,4 +1,4 @@
-//! A summary's blocks, on the host or on the GPU.
+//! The blocks of a summary (a downsampled view of the grid), in host memory or in GPU memory.
 
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ pub enum SummaryBlocks {
 }
 
 impl SummaryBlocks {
+    /// Returns the blocks in host memory. If they are on the GPU, this waits for them to be read back.
     pub fn into_host(self) -> Result<Vec<BlockSummary>, GpuError> {
         match self {
             Self::Host(blocks) => Ok(blocks),

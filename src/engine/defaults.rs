@@ -1,4 +1,4 @@
-//! The settings that differ by kind of hardware, in one table. The step kernel's are in `gpu/config.rs`.
+//! The settings that differ by kind of hardware, in one table. The step kernel's settings are in `gpu/config.rs`.
 
 use crate::gpu::DeviceClass;
 
@@ -6,8 +6,9 @@ use crate::gpu::DeviceClass;
 pub struct Defaults {
     /// The side of a soup that is large for this hardware, yet runs briskly on it.
     pub soup_side: u32,
-    /// The sides of the grids that the benchmark times, and of the soup that it runs.
+    /// The sides of the grids that the benchmark times.
     pub bench_sides: &'static [u32],
+    /// The side of the soup that the benchmark runs.
     pub bench_soup_side: u32,
     /// The smallest margin of dead cells round a pattern on the open plane. A hardware GPU steps a small
     /// grid no faster than a larger one, and is slow to resize it.
@@ -15,7 +16,8 @@ pub struct Defaults {
     /// The margin is measured again this many generations before it runs out, so that a GPU can step while
     /// the result is read back. This is a multiple of `SKIP_SPAN`.
     pub margin_lead: u64,
-    /// Smaller grids never skip: a hardware GPU steps all of one in the time that listing its awake tiles takes.
+    /// The minimum number of cells in a grid that uses skipping passes. A hardware GPU steps all of a smaller grid in
+    /// the time that listing its awake tiles takes.
     pub min_cells_to_skip: u64,
     /// Whether the sparse kernel is compiled before stepping starts. A hardware GPU would step thousands of
     /// generations in the time that compiling takes.
@@ -24,7 +26,7 @@ pub struct Defaults {
     pub min_rate: f64,
     /// A rate that no hardware of this kind exceeds, even if nearly all cells are skipped.
     pub max_rate: f64,
-    /// The soups that a search hands to a GPU at a time. This is a power of two.
+    /// The number of soups that a search hands to a GPU at a time. This is a power of two.
     pub soups_per_batch: u32,
 }
 

@@ -2,8 +2,10 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// A backend that has one of these tries the plainest kernel after a bad one, and then goes on with the CPU.
-/// All worlds of the backend share it, so that each notice is given only once.
+/// Records and reports the fallbacks that a backend has made.
+///
+/// A backend that has a `Fallback` tries the plainest kernel after a bad one, and then goes on with the CPU. All worlds
+/// of the backend share one `Fallback`, so that each notice is given only once.
 pub struct Fallback {
     notify: fn(&str),
     notices: Mutex<Vec<String>>,
@@ -23,7 +25,7 @@ impl Fallback {
         }
     }
 
-    /// The notices that were given after the first `count`. A window shows them itself.
+    /// Returns the notices that were given after the first `count`, so that a window can show them itself.
     pub fn notices_after(&self, count: usize) -> Vec<String> {
         self.lock_notices().iter().skip(count).cloned().collect()
     }

@@ -5,7 +5,8 @@ use crate::life::{Edges, Family, Rule, Seams, Size};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grid {
     pub size: Size,
-    /// A grid that holds a part of an endless surface is stepped as `Edges::seams` says.
+    /// What lies beyond the grid's sides. A grid that holds a part of an endless surface is stepped as `Edges::seams`
+    /// says.
     pub edges: Edges,
     pub rule: Rule,
 }
@@ -26,21 +27,24 @@ pub enum Mismatch {
 }
 
 impl Grid {
-    /// Whether it is stepped as a plain torus.
+    /// Returns whether the grid is stepped as a plain torus.
     pub fn wraps(&self) -> bool {
         self.edges.seams() == Some(Seams::TORUS)
     }
 
-    /// The fast kernels step only rules that have a circuit, on a plain torus or within a dead border. The *general
-    /// path* steps everything else.
+    /// Returns whether the fast kernels cannot step this grid. They step only rules that have a circuit, on a plain
+    /// torus or within a dead border. The *general path* steps everything else.
     pub fn needs_general_path(&self) -> bool {
         !self.rule.has_circuit() || matches!(self.edges, Edges::Joined(_))
     }
 
+    /// Checks that the rule, the edges and the size can be used together.
     pub fn check(&self) -> Result<(), Mismatch> {
         let Self { size, edges, ref rule } = *self;
         let is_larger = matches!(rule.family(), Family::Larger(_));
-        if let Some(fault) = edges.seams().and_then(|seams| seams.fault(size)) {
+        if let Some(seams) = edges.seams()
+            && let Some(fault) = seams.fault(size)
+        {
             Err(Mismatch::Shape { edges, fault, size })
         } else if is_larger && !edges.is_plain() {
             Err(Mismatch::LargerOnSurface(edges))

@@ -11,8 +11,10 @@ use crate::life::{Area, BitGrid, Point, Soup};
 /// The budget for `GridEngine::advance` when no window is open: long enough to be efficient, short enough to interrupt.
 pub const ADVANCE_BUDGET: Duration = Duration::from_millis(25);
 
-/// An engine steps several generations in one pass from one copy of the grid to the other, and a
-/// pass may take many calls. Reads see the last whole generation. Edits drop a half-done pass.
+/// Holds one bounded grid and steps it.
+///
+/// An engine steps several generations in one *pass* from one copy of the grid to the other, and a pass may take many
+/// calls to `advance`. Reads see the last whole generation. Edits drop a half-done pass.
 ///
 /// A GPU engine only queues its work, in order. The `request_` methods queue a readback in the same way,
 /// and consecutive requests share a submission. Other engines return a result that is ready at once.
@@ -24,10 +26,10 @@ pub trait GridEngine: Send {
     /// Renumbers the present generation.
     fn set_generation(&mut self, generation: u64);
 
-    /// A new engine steps every cell. The cells come out the same either way.
+    /// Sets whether settled tiles are skipped, which does not affect the resulting cells. A new engine never skips.
     fn set_skipping(&mut self, skipping: Skipping);
 
-    /// The cell updates that were not stepped, because their tiles had settled. Work that is still
+    /// Returns the number of cell updates that were not stepped, because their tiles had settled. Work that is still
     /// queued is not counted yet.
     fn skipped_updates(&self) -> f64;
 
@@ -37,17 +39,17 @@ pub trait GridEngine: Send {
     /// allocates and compiles what stepping needs, and waits until the engine is idle.
     fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), EngineError>;
 
-    /// Waits until all that was queued is done.
+    /// Waits until all queued work is done.
     fn wait_idle(&mut self) -> Result<(), EngineError> {
         Ok(())
     }
 
-    /// Where the time of a GPU's queue has gone. Other engines have no queue.
+    /// Returns how the time of the GPU's queue has been spent. Other engines have no queue, and return the default.
     fn queue_time(&self) -> QueueTime {
         QueueTime::default()
     }
 
-    /// Replaces every cell.
+    /// Replaces every cell with those of `soup`.
     fn fill(&mut self, soup: Soup) -> Result<(), EngineError>;
 
     fn read(&mut self, area: Area) -> Result<BitGrid, EngineError>;
@@ -61,10 +63,12 @@ pub trait GridEngine: Send {
 
     fn summarise(&mut self, region: LodRegion) -> Result<SummaryBlocks, EngineError>;
 
+    /// Like `read`, but does not wait for the GPU.
     fn request_cells(&mut self, area: Area) -> Result<Pending<BitGrid>, EngineError> {
         self.read(area).map(Pending::ready)
     }
 
+    /// Requests the population of `area` and the bounding box of its occupied cells, in grid coordinates.
     fn request_population(&mut self, area: Area) -> Result<Pending<PopulationAndBounds>, EngineError> {
         if area == self.grid().size.area() {
             return self.population_and_bounds().map(Pending::ready);

@@ -1,5 +1,5 @@
-//! The textbook engine, which the others are checked against: a byte a cell, and a cell at a time.
-//! It shares no stepping code with them.
+//! The textbook engine, which the other engines are checked against. It stores a byte for each cell, steps one cell at
+//! a time, and shares no stepping code with the others.
 
 use std::time::{Duration, Instant};
 
@@ -21,7 +21,7 @@ pub struct ReferenceEngine {
     next: Vec<u8>,
 }
 
-/// Conway's four rules.
+/// Returns whether a cell is live in the next generation, by Conway's four rules.
 fn conway(is_live: bool, live_neighbours: u32) -> bool {
     let underpopulation = is_live && live_neighbours < 2;
     let survival = is_live && (live_neighbours == 2 || live_neighbours == 3);
@@ -32,8 +32,9 @@ fn conway(is_live: bool, live_neighbours: u32) -> bool {
 
 impl ReferenceEngine {
     pub fn new(grid: Grid) -> Result<Self, EngineError> {
-        let cells = usize::try_from(grid.size.cells()).ok().and_then(|count| bytemuck::try_zeroed_vec(count).ok());
-        let cells = cells.ok_or(EngineError::OutOfMemory(grid.size))?;
+        let out_of_memory = || EngineError::OutOfMemory(grid.size);
+        let count = usize::try_from(grid.size.cells()).map_err(|_| out_of_memory())?;
+        let cells = bytemuck::try_zeroed_vec(count).map_err(|()| out_of_memory())?;
         Ok(Self { is_life: grid.rule.is_life(), grid, generation: 0, cells, next: Vec::new() })
     }
 
@@ -45,13 +46,16 @@ impl ReferenceEngine {
         y as usize * self.grid.size.width() as usize + x as usize
     }
 
-    /// The state of the cell that is so far across and down from `(x, y)`.
+    /// Returns the state of the cell that is `across` columns right of `(x, y)` and `down` rows below it.
     fn neighbour(&self, x: u32, y: u32, across: i64, down: i64) -> u8 {
         let place = Point { x: i64::from(x) + across, y: i64::from(y) + down };
-        self.grid.edges.source(self.grid.size, place).map_or(DEAD, |[x, y]| self.cells[self.index(x, y)])
+        match self.grid.edges.source(self.grid.size, place) {
+            Some([x, y]) => self.cells[self.index(x, y)],
+            None => DEAD,
+        }
     }
 
-    /// The states of the 3x3 block round a cell, in reading order.
+    /// Returns the states of the 3x3 block round a cell, in reading order.
     #[inline(always)]
     fn block(&self, x: u32, y: u32) -> [u8; 9] {
         if x == 0 || y == 0 || x + 1 == self.grid.size.width() || y + 1 == self.grid.size.height() {
@@ -66,6 +70,7 @@ impl ReferenceEngine {
         let lives = match self.grid.rule.family() {
             Family::Table(table) => return table.tree.next_state(&self.block(x, y)),
             Family::Block(_) => {
+                // `live` has a bit for each cell of the block, with the first cell in the highest bit.
                 let live = self.block(x, y).iter().fold(0, |live, &state| 2 * live + usize::from(state == LIVE));
                 if self.is_life {
                     conway(state == LIVE, live.count_ones() - u32::from(state))
@@ -75,9 +80,9 @@ impl ReferenceEngine {
             }
             Family::Larger(rule) => {
                 // Nothing lives beyond a dead border, and a long range may reach far past one.
-                let offsets = |reach: u32, place: u32, side: u32| match self.grid.edges {
-                    Edges::Dead => -i64::from(reach.min(place))..=i64::from(reach.min(side - 1 - place)),
-                    _ => -i64::from(reach)..=i64::from(reach),
+                let offsets = |range: u32, place: u32, side: u32| match self.grid.edges {
+                    Edges::Dead => -i64::from(range.min(place))..=i64::from(range.min(side - 1 - place)),
+                    _ => -i64::from(range)..=i64::from(range),
                 };
                 let mut count = 0;
                 for down in offsets(rule.range, y, self.grid.size.height()) {
@@ -90,10 +95,12 @@ impl ReferenceEngine {
         match state {
             DEAD | LIVE if lives => LIVE,
             DEAD => DEAD,
+            // Any other cell ages by one state, and is dead after the last.
             _ => ((u16::from(state) + 1) % self.grid.rule.states()) as u8,
         }
     }
 
+    /// Computes one more row of `next`. After the last row, `next` becomes the present generation.
     fn step_row(&mut self) {
         let width = self.grid.size.width();
         let y = (self.next.len() / width as usize) as u32;
@@ -108,6 +115,7 @@ impl ReferenceEngine {
     }
 }
 
+/// Returns the `(x, y)` of each cell of `area`, in reading order.
 fn places(area: Area) -> impl Iterator<Item = (u32, u32)> {
     area.rows().flat_map(move |y| (area.x..area.right()).map(move |x| (x, y)))
 }
@@ -149,10 +157,11 @@ impl GridEngine for ReferenceEngine {
     fn fill(&mut self, soup: Soup) -> Result<(), EngineError> {
         let size = self.grid.size;
         let mut row = BitGrid::new(Size::of(size.width(), 1), self.grid.rule.planes());
-        size.area().bands(1).try_for_each(|area| {
+        for area in size.area().bands(1) {
             soup.fill_row(size, area.y, row.row_mut(0, 0));
-            self.write(area, &row)
-        })
+            self.write(area, &row)?;
+        }
+        Ok(())
     }
 
     fn read(&mut self, area: Area) -> Result<BitGrid, EngineError> {
@@ -173,10 +182,14 @@ impl GridEngine for ReferenceEngine {
     }
 
     fn population_and_bounds(&mut self) -> Result<PopulationAndBounds, EngineError> {
-        let occupied = places(self.grid.size.area()).filter(|&(x, y)| self.cells[self.index(x, y)] != DEAD);
-        let each = occupied
-            .map(|(x, y)| PopulationAndBounds { population: 1, bounds: Some(Area { x, y, width: 1, height: 1 }) });
-        Ok(each.fold(PopulationAndBounds::default(), PopulationAndBounds::merged))
+        let mut total = PopulationAndBounds::default();
+        for (x, y) in places(self.grid.size.area()) {
+            if self.cells[self.index(x, y)] != DEAD {
+                let bounds = Some(Area { x, y, width: 1, height: 1 });
+                total = total.merged(PopulationAndBounds { population: 1, bounds });
+            }
+        }
+        Ok(total)
     }
 
     fn digest(&mut self, area: Area) -> Result<Digest, EngineError> {
@@ -195,16 +208,17 @@ impl GridEngine for ReferenceEngine {
         let side = 1 << region.level;
         let all = LodRegion::blocks_in(size, region.level);
         let blocks = places(region.blocks).map(|(column, row)| {
-            let (x, y) = (column % all.width() * side, row % all.height() * side);
+            let x = column % all.width() * side;
+            let y = row % all.height() * side;
             let area = Area { x, y, width: side.min(size.width() - x), height: side.min(size.height() - y) };
-            let share = |counts: &dyn Fn(usize) -> bool| {
-                let count = places(area).filter(|&(x, y)| counts(self.index(x, y))).count() as u64;
+            let fraction_where = |is_counted: &dyn Fn(usize) -> bool| {
+                let count = places(area).filter(|&(x, y)| is_counted(self.index(x, y))).count() as u64;
                 (count * u64::from(FULL_SHARE)).div_ceil(u64::from(side * side)) as u16
             };
             let state = self.cells[self.index(x, y)].into();
             BlockSummary {
-                occupied: if side == 1 { state } else { share(&|index| self.cells[index] != DEAD) },
-                active: share(&|index| self.cells[index] != later.cells[index]),
+                occupied: if side == 1 { state } else { fraction_where(&|index| self.cells[index] != DEAD) },
+                active: fraction_where(&|index| self.cells[index] != later.cells[index]),
             }
         });
         Ok(SummaryBlocks::Host(blocks.collect()))
@@ -215,10 +229,12 @@ impl GridEngine for ReferenceEngine {
         let mut other = Self { generation: self.generation, ..Self::new(grid)? };
         let keeps_dying = other.grid.rule.states() == self.grid.rule.states();
         let kept = self.grid.size.area().at(shift).on_grid(other.grid.size.area().at(Point::default()));
-        for (x, y) in kept.into_iter().flat_map(places) {
-            let state = self.cells[self.index((i64::from(x) - shift.x) as u32, (i64::from(y) - shift.y) as u32)];
-            let index = other.index(x, y);
-            other.cells[index] = if keeps_dying || state == LIVE { state } else { DEAD };
+        if let Some(kept) = kept {
+            for (x, y) in places(kept) {
+                let state = self.cells[self.index((i64::from(x) - shift.x) as u32, (i64::from(y) - shift.y) as u32)];
+                let index = other.index(x, y);
+                other.cells[index] = if keeps_dying || state == LIVE { state } else { DEAD };
+            }
         }
         *self = other;
         Ok(())

@@ -5,10 +5,11 @@
 //! is *asleep* for the next pass if no cell within `SKIP_SPAN` cells of it differs between the copies: stepping
 //! would give the same cells again, and the copy that the pass writes to already holds them.
 
-/// The generations in a skipping pass. The common periods 1, 2, 3, 4 and 6 all divide it. It is even, so a
+/// The number of generations in a skipping pass. The common periods 1, 2, 3, 4 and 6 all divide it. It is even, so a
 /// rule that alternates starts each pass in the same phase.
 pub const SKIP_SPAN: u32 = 12;
 
+/// When an engine uses skipping passes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Skipping {
     Never,
@@ -17,29 +18,39 @@ pub enum Skipping {
     Always,
 }
 
-/// Skipping uses small tiles, which waste more work on halos. It is faster only below this share of awake tiles.
+/// The fraction of awake tiles below which skipping is faster. Skipping uses small tiles, which waste more work on
+/// their halos.
 const BREAK_EVEN: f64 = 0.42;
 
-/// The generations of dense passes before the awake share is measured again: after nearly all tiles were
-/// awake, and after fewer were. A measurement costs about 16 generations.
+/// The fraction of awake tiles from which a grid counts as nearly all awake, and is measured less often.
+const NEARLY_ALL_AWAKE: f64 = 0.8;
+
+/// The number of generations that are stepped densely before the awake fraction is measured again, after nearly all
+/// tiles were awake. A measurement costs about 16 generations.
 const LONG_CHECK_INTERVAL: u64 = 1200;
+
+/// The number of generations between measurements when fewer tiles were awake, but still too many for skipping to pay.
 const SHORT_CHECK_INTERVAL: u64 = 360;
 
-/// The generations of dense passes that keep a GPU busy while the share is on its way to the host.
+/// Skipping starts only if at least this many passes remain. The first skipping pass steps every tile, so more must
+/// follow to make up for it.
+const MIN_PASSES_TO_START: u64 = 4;
+
+/// The number of generations that are stepped densely to keep a GPU busy while the awake fraction is read back.
 const READBACK_INTERVAL: u64 = 96;
 
 /// Chooses between dense and skipping passes, and counts what was saved.
 #[derive(Clone, Copy, Debug)]
 pub struct SkipPolicy {
     pub skipping: Skipping,
-    /// The cell updates that were not stepped.
+    /// The number of cell updates that were not stepped.
     pub skipped_updates: f64,
-    /// The generations to step densely before the awake share is measured again.
+    /// The number of generations to step densely before the awake fraction is measured again.
     dense_until_check: u64,
     /// Whether the last pass was a skipping one, and nothing has changed the cells since.
     knows_awake_tiles: bool,
-    /// The share of tiles that were awake when last measured.
-    awake_share: f64,
+    /// The fraction of tiles that were awake when last measured.
+    awake_fraction: f64,
 }
 
 impl SkipPolicy {
@@ -49,7 +60,7 @@ impl SkipPolicy {
             skipped_updates: 0.0,
             dense_until_check: 0,
             knows_awake_tiles: false,
-            awake_share: 1.0,
+            awake_fraction: 1.0,
         }
     }
 
@@ -58,37 +69,37 @@ impl SkipPolicy {
     }
 
     pub fn awake_share(&self) -> f64 {
-        self.awake_share
+        self.awake_fraction
     }
 
-    /// Whether skipping passes may go on without waiting for a new measurement of the awake share.
+    /// Returns whether skipping passes may go on without waiting for a new measurement of the awake fraction.
     pub fn is_known_to_pay(&self) -> bool {
-        self.skipping == Skipping::Always || self.awake_share < BREAK_EVEN
+        self.skipping == Skipping::Always || self.awake_fraction < BREAK_EVEN
     }
 
-    /// Whether the next pass should skip, with this many generations to go.
+    /// Returns whether the next pass should skip, when `remaining` generations are left to step.
     pub fn wants_to_skip(&self, remaining: u64) -> bool {
-        // The first skipping pass steps every tile, so more must follow to make up for it.
-        let passes = if self.knows_awake_tiles { 1 } else { 4 };
+        let min_passes = if self.knows_awake_tiles { 1 } else { MIN_PASSES_TO_START };
         match self.skipping {
             Skipping::Never => false,
-            Skipping::WhereItPays => self.dense_until_check == 0 && remaining >= passes * u64::from(SKIP_SPAN),
+            Skipping::WhereItPays => self.dense_until_check == 0 && remaining >= min_passes * u64::from(SKIP_SPAN),
             Skipping::Always => remaining >= SKIP_SPAN.into(),
         }
     }
 
-    /// The cells or the spare copy have changed, so every tile is awake.
+    /// Records that the cells or the spare copy have changed, so that every tile is awake.
     pub fn wake_all(&mut self) {
         self.knows_awake_tiles = false;
     }
 
-    /// A new soup has no settled tiles, so measuring is put off.
+    /// Records that the grid was filled with a soup. A new soup has no settled tiles, so measuring is put off.
     pub fn note_soup(&mut self) {
         self.knows_awake_tiles = false;
         self.dense_until_check = LONG_CHECK_INTERVAL;
-        self.awake_share = 1.0;
+        self.awake_fraction = 1.0;
     }
 
+    /// Records that dense passes have stepped `generations` generations.
     pub fn note_dense(&mut self, generations: u64) {
         self.knows_awake_tiles = false;
         self.dense_until_check = self.dense_until_check.saturating_sub(generations);
@@ -99,9 +110,9 @@ impl SkipPolicy {
         self.knows_awake_tiles = true;
     }
 
-    /// Records that a skipping pass stepped `share` of the grid's `cells`.
-    pub fn note_stepped(&mut self, share: f64, cells: u64) {
-        self.skipped_updates += (1.0 - share) * cells as f64 * f64::from(SKIP_SPAN);
+    /// Records that a skipping pass stepped `fraction` of a grid that has `cells` cells.
+    pub fn note_stepped(&mut self, fraction: f64, cells: u64) {
+        self.skipped_updates += (1.0 - fraction) * cells as f64 * f64::from(SKIP_SPAN);
     }
 
     /// Records that the GPU is counting the awake tiles. `note_awake` follows when the count arrives.
@@ -109,17 +120,18 @@ impl SkipPolicy {
         self.dense_until_check = READBACK_INTERVAL;
     }
 
-    /// Records the share of tiles that are awake, and decides when to measure it again.
-    pub fn note_awake(&mut self, share: f64) {
-        self.awake_share = share;
-        self.dense_until_check = match share {
+    /// Records the fraction of tiles that are awake, and decides when to measure it again.
+    pub fn note_awake(&mut self, fraction: f64) {
+        self.awake_fraction = fraction;
+        self.dense_until_check = match fraction {
             ..BREAK_EVEN => 0,
-            ..0.8 => SHORT_CHECK_INTERVAL,
+            ..NEARLY_ALL_AWAKE => SHORT_CHECK_INTERVAL,
             _ => LONG_CHECK_INTERVAL,
         };
     }
 
-    /// With no tile awake, whole passes change nothing. Returns how many generations need no stepping.
+    /// Returns how many of the `remaining` generations need no stepping, and counts them as skipped. Call this only
+    /// when no tile is awake, because whole passes then change nothing.
     pub fn skip_whole_passes(&mut self, remaining: u64, cells: u64) -> u64 {
         let generations = remaining - remaining % u64::from(SKIP_SPAN);
         self.skipped_updates += generations as f64 * cells as f64;

@@ -6,6 +6,8 @@ use fearless_simd::prelude::*;
 use super::kernel::{LANE_PITCH, LANES, LAYER_BYTES, LaneSegment};
 use super::ternary::CellVector;
 
+/// Writes the next states of a segment's cells at `to`.
+///
 /// On entry, the layer after the planes holds the lookup's result at `to`. On return it holds the cells in state 1.
 #[inline(always)]
 pub fn step(simd: Avx512, last_state: u8, layers: &mut [u8], segment: LaneSegment) {
@@ -38,12 +40,14 @@ fn step_planes<const PLANES: usize>(simd: Avx512, last_state: u8, layers: &mut [
             for (plane, bit) in state.iter_mut().enumerate() {
                 *bit = CellVector::from_slice(simd, &present[plane * LAYER_BYTES..][..CellVector::LEN]);
                 dying |= if plane > 0 { *bit } else { none };
-                // No state is higher than the last, so only that one has all of its bits.
+                // No state is higher than the last, so only the last state has all the bits of `last_state` set.
                 is_last &= *bit | clear_in_last[plane];
             }
             let next = &mut layers[lane * LANE_PITCH + segment.to + offset..][..span];
             let live = CellVector::from_slice(simd, &next[PLANES * LAYER_BYTES..]) & !dying;
             live.store_slice(&mut next[PLANES * LAYER_BYTES..]);
+            // An occupied cell that is not live next has 1 added to its state, or becomes 0 if it was in the last
+            // state.
             let ages = (dying | state[0]) & !is_last & !live;
             let mut carry = all;
             for (plane, &bit) in state.iter().enumerate() {

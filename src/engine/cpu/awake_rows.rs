@@ -10,11 +10,12 @@ use super::tile::{SPARSE_STRIDE, TileShape};
 use crate::engine::skipping::SKIP_SPAN;
 use crate::life::{Area, BitGrid, Size};
 
-/// Only a tile's awake rows are stepped, so it can have a row for each bit of its mask.
+/// The height of a sparse tile, which is one row for each bit of its mask. A tall tile wastes no work, because only its
+/// awake rows are stepped.
 const TILE_ROWS: u32 = u64::BITS;
 
-/// A batch is as tall as its tallest tile, so tiles are sorted by height in groups of this many. Sorting
-/// them all would separate neighbours, which share cache lines.
+/// The number of tiles that are sorted by height together. Sorting helps because a batch is as tall as its tallest
+/// tile, but sorting all tiles would separate neighbours, which share cache lines.
 const SORTED_TILES: usize = 128;
 
 pub struct AwakeRows {
@@ -30,19 +31,23 @@ impl AwakeRows {
     pub fn new(cpu: &Cpu, size: Size) -> Self {
         let shape = TileShape { stride: SPARSE_STRIDE, height: TILE_ROWS.min(cpu.max_tile_rows), depth: SKIP_SPAN };
         let full_plan = PassPlan { area: size.area(), max_depth: SKIP_SPAN, shape, awake_parts: None };
-        let [to_step, differing] = [(); 2].map(|()| (0..full_plan.tiles()).map(|_| AtomicU64::new(0)).collect());
+        let empty_masks = || (0..full_plan.tiles()).map(|_| AtomicU64::new(0)).collect();
+        let to_step = empty_masks();
+        let differing = empty_masks();
         Self { full_plan, to_step, differing }
     }
 
-    /// Returns a pass over the awake rows, or over all rows with `wakes_all`, and marks every row asleep.
-    pub fn take_plan(&mut self, wakes_all: bool) -> PassPlan {
-        if wakes_all {
-            for (index, (to_step, differing)) in self.to_step.iter_mut().zip(&mut self.differing).enumerate() {
-                let rows = BitGrid::low_bits(self.full_plan.tile(index).height);
-                *to_step.get_mut() = rows;
-                *differing.get_mut() = rows;
-            }
+    /// Marks every row as awake, and as possibly different in the two copies of the grid.
+    pub fn wake_all(&mut self) {
+        for (index, (to_step, differing)) in self.to_step.iter_mut().zip(&mut self.differing).enumerate() {
+            let rows = BitGrid::low_bits(self.full_plan.tile(index).height);
+            *to_step.get_mut() = rows;
+            *differing.get_mut() = rows;
         }
+    }
+
+    /// Returns a pass over the awake rows, and marks every row asleep.
+    pub fn take_plan(&mut self) -> PassPlan {
         let awake_part = |(index, mask): (usize, &mut AtomicU64)| {
             let (top, height) = extent(std::mem::take(mask.get_mut()))?;
             let tile = self.full_plan.tile(index);
@@ -70,12 +75,14 @@ impl AwakeRows {
         Some(Area { y: top + first, height, ..part })
     }
 
-    /// Wakes the rows that `changed` can reach in a pass. It wraps even at a dead border, which only wakes extra rows.
+    /// Wakes the rows that `changed` can affect within a pass. This wraps round even at a dead border, which is
+    /// harmless because it only wakes extra rows.
     fn wake_near(&self, changed: Area) {
         let PassPlan { area, shape, .. } = self.full_plan;
         for rows in axis_runs(changed.y, changed.height, SKIP_SPAN, area.height, true) {
             for columns in axis_runs(changed.x, changed.width, SKIP_SPAN, area.width, true) {
                 for row in rows.from / shape.height..(rows.from + rows.length).div_ceil(shape.height) {
+                    // `above(y)` is the mask of this tile's rows that lie above row `y` of the grid.
                     let above = |y: u32| BitGrid::low_bits(y.saturating_sub(row * shape.height).min(shape.height));
                     let woken = above(rows.from + rows.length) & !above(rows.from);
                     for column in columns.from / shape.width()..(columns.from + columns.length).div_ceil(shape.width())

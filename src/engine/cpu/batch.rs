@@ -25,6 +25,8 @@ use crate::life::{Area, BitGrid};
 
 pub const TILES_PER_BATCH: usize = LANES;
 
+const CACHE_LINE_BYTES: usize = 64;
+
 /// The grid that a pass reads.
 pub struct PassInput<'a> {
     pub cells: &'a BitGrid,
@@ -32,28 +34,36 @@ pub struct PassInput<'a> {
     pub generation: u64,
 }
 
-/// One thread's working memory.
+/// One thread's working memory, in which it steps a batch of up to eight tiles.
 pub struct TileBatch {
     level: Level,
-    /// Layers of eight lanes: one for each plane, and those that `program` adds.
+    /// The layers: one for each plane, and the extra ones that `program` needs. There is one spare cache line, so that
+    /// they can be aligned.
     words: Vec<u64>,
     planes: usize,
     shape: TileShape,
-    /// Where in each lane the first stored row begins.
-    result: usize,
+    /// The offset in each lane at which the stepped tile begins, below its top halo.
+    result_offset: usize,
 }
 
 impl TileBatch {
     pub fn new(level: Level, planes: u32) -> Self {
         let planes = planes as usize;
+        // The last two layers hold the live cells and the program's registers.
         let layers = program::live_layer(planes) + 2;
-        Self { level, words: vec![0; (layers * LAYER_BYTES + 64) / 8], planes, shape: TileShape::default(), result: 0 }
+        Self {
+            level,
+            words: vec![0; (layers * LAYER_BYTES + CACHE_LINE_BYTES) / 8],
+            planes,
+            shape: TileShape::default(),
+            result_offset: 0,
+        }
     }
 
-    /// The layers, aligned to a cache line.
+    /// Returns the layers, aligned to a cache line.
     fn layers(&mut self) -> &mut [u8] {
-        let skipped = self.words.as_ptr().align_offset(64);
-        let length = self.words.len() - 8;
+        let skipped = self.words.as_ptr().align_offset(CACHE_LINE_BYTES);
+        let length = self.words.len() - CACHE_LINE_BYTES / 8;
         bytemuck::cast_slice_mut(&mut self.words[skipped..][..length])
     }
 
@@ -84,16 +94,16 @@ impl TileBatch {
                 prefetch::tile(level, input.cells, shape, tile);
             }
         };
-        self.result = dispatch!(level, simd => pass.run(simd, layers, &mut prefetch));
+        self.result_offset = dispatch!(level, simd => pass.run(simd, layers, &mut prefetch));
         self.shape = shape;
     }
 
-    /// Where in the layers a stepped tile's first stored cell is.
+    /// Returns the offset in the layers of a stepped tile's top-left cell, not counting its halo.
     fn corner(&self, slot: usize) -> usize {
-        slot * LANE_PITCH + self.result + self.shape.side_halo() as usize / 8
+        slot * LANE_PITCH + self.result_offset + self.shape.side_halo() as usize / 8
     }
 
-    /// Where a stepped sparse tile differs from the grid that it was loaded from.
+    /// Returns where a stepped sparse tile differs from the grid that it was loaded from.
     pub fn changes(&mut self, slot: usize, tile: Area, before: &BitGrid) -> ChangedBoxes {
         let level = self.level;
         let corner = self.corner(slot);
@@ -101,21 +111,27 @@ impl TileBatch {
         dispatch!(level, simd => changes::find(simd, lanes, tile, before))
     }
 
-    /// Copies `part` of a stepped tile, which starts at its row `top`, into `rows`, from byte `left` of each.
+    /// Copies `part` of the stepped tile in `slot` into the grid.
+    ///
+    /// `part` starts at row `top` of the tile. `rows` holds the grid's words from the first row of `part` on, with
+    /// `row_words` words for each row, and the cells are written from byte `left` of each row.
     pub fn store(&mut self, slot: usize, top: u32, part: Area, rows: &mut [u64], row_words: usize, left: usize) {
         let shape = self.shape;
         let planes = self.planes;
         let first = self.corner(slot) + top as usize * shape.stride;
         let length = part.width.div_ceil(8) as usize;
-        let last_cells = BitGrid::low_bits((part.width - 1) % 8 + 1) as u8;
+        let last_byte_mask = BitGrid::low_bits((part.width - 1) % 8 + 1) as u8;
         let layers = self.layers();
-        let (rows, row_bytes): (&mut [u8], _) = (bytemuck::cast_slice_mut(rows), 8 * row_words);
+        let rows: &mut [u8] = bytemuck::cast_slice_mut(rows);
+        let row_bytes = 8 * row_words;
         for plane in 0..planes {
             let target = &mut rows[plane * row_bytes / planes + left..];
             let lane = &layers[plane * LAYER_BYTES + first..];
             copy_rows(lane, shape.stride, target, row_bytes, part.height as usize, length);
-            for y in 0..if last_cells == 0xff { 0 } else { part.height as usize } {
-                target[y * row_bytes + length - 1] &= last_cells;
+            if last_byte_mask != 0xff {
+                for y in 0..part.height as usize {
+                    target[y * row_bytes + length - 1] &= last_byte_mask;
+                }
             }
         }
     }
@@ -133,6 +149,7 @@ fn load(input: &PassInput<'_>, plane: u32, shape: TileShape, tile: Area, lane: &
         let lane = &mut lane[rows.to as usize * shape.stride..];
         for AxisRun { from, to, length } in axis_runs(tile.x, tile.width, shape.side_halo(), size.width(), input.wraps)
         {
+            // Cells are copied as whole bytes if both ends are aligned to a byte. The rest are copied as bits.
             let whole = if (from | to).is_multiple_of(8) { length / 8 * 8 } else { 0 };
             if whole > 0 {
                 let bytes = &bytes[from as usize / 8..];
@@ -166,6 +183,7 @@ fn copy_rows(
     let (targets, last_target) = target.split_at_mut((count - 1) * target_stride);
     assert!(length <= source_stride && length <= target_stride, "one check serves all rows");
     let rows = sources.chunks_exact(source_stride).zip(targets.chunks_exact_mut(target_stride));
+    // A short row is copied as two overlapping halves of constant length, which needs no call to `memcpy`.
     if (HALF..=SPARSE_STRIDE).contains(&length) {
         for (source, target) in rows {
             target[..HALF].copy_from_slice(&source[..HALF]);
@@ -186,18 +204,22 @@ pub struct AxisRun {
     pub length: u32,
 }
 
-/// Splits one axis of a tile and its halo at the grid's edges. Runs beyond an edge are left out unless it `wraps`.
+/// Splits one axis of a tile and its halo into runs, at the grid's edges.
+///
+/// The tile has `count` cells from `first` on, and the grid has `side` cells. Runs beyond an edge are left out unless
+/// the grid `wraps`.
 pub fn axis_runs(first: u32, count: u32, halo: u32, side: u32, wraps: bool) -> impl Iterator<Item = AxisRun> {
     let start = i64::from(first) - i64::from(halo);
     let side = i64::from(side);
     let total = count + 2 * halo;
     let run_at = move |to: u32| {
-        (to < total).then(|| {
-            // Few runs start off the grid, and dividing is slow.
-            let place = start + i64::from(to);
-            let from = if (0..side).contains(&place) { place } else { place.rem_euclid(side) };
-            AxisRun { from: from as u32, to, length: (side - from).min((total - to).into()) as u32 }
-        })
+        if to >= total {
+            return None;
+        }
+        // Few runs start off the grid, and dividing is slow.
+        let place = start + i64::from(to);
+        let from = if (0..side).contains(&place) { place } else { place.rem_euclid(side) };
+        Some(AxisRun { from: from as u32, to, length: (side - from).min((total - to).into()) as u32 })
     };
     let all = std::iter::successors(run_at(0), move |run| run_at(run.to + run.length));
     all.filter(move |run| wraps || i64::from(run.from) == start + i64::from(run.to))

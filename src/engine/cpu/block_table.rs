@@ -14,15 +14,17 @@ use super::kernel::{self, LaneSegment, unroll};
 use super::ternary::{CellVector, select};
 use crate::life::Rule;
 
-/// A bit for each 3x3 block. The west and middle columns choose the byte, and the east one the bit.
+/// A bit for each 3x3 block, which says whether its middle cell is live next. The west and middle columns choose the
+/// byte, and the east column chooses the bit.
 pub struct BlockTable([u8; 64]);
 
 impl BlockTable {
     pub fn new(rule: &Rule, generation: u64) -> Self {
         let mut bytes = [0; 64];
         for block in (0..512).filter(|&block| rule.is_live_next(block, generation)) {
-            let [west, middle, east] =
-                [2, 1, 0].map(|shift| (0..3).map(|row| (block >> (6 - 3 * row + shift) & 1) << row).sum::<usize>());
+            let west = column_bits(block, 0);
+            let middle = column_bits(block, 1);
+            let east = column_bits(block, 2);
             bytes[west << 3 | middle] |= 1 << east;
         }
         Self(bytes)
@@ -35,6 +37,8 @@ impl BlockTable {
         for offset in (0..segment.length).step_by(CellVector::LEN) {
             let from = segment.from + offset;
             let to = segment.to + offset;
+            // After the update below, each byte of `pairs` has the west column in bits 3 to 5 and the middle one in
+            // bits 0 to 2, which is an index into the table.
             let mut pairs = columns(simd, layer, from, segment.stride, 0);
             let mut east = columns(simd, layer, from, segment.stride, 1);
             unroll!(for lane in [0, 1, 2, 3, 4, 5, 6, 7] {
@@ -52,7 +56,14 @@ impl BlockTable {
     }
 }
 
-/// For each tile, bytes whose lowest three bits are a column's cells from the top. Their other bits are arbitrary.
+/// Returns the three cells of a column of `block`, with the top one in bit 0. Column 0 is the west one.
+/// `block` has its cells in reading order, from bit 8 down to bit 0.
+fn column_bits(block: usize, column: usize) -> usize {
+    (0..3).map(|row| (block >> (8 - 3 * row - column) & 1) << row).sum()
+}
+
+/// Returns, for each tile, bytes whose lowest three bits are a column's cells from the top. The other bits of those
+/// bytes are arbitrary.
 #[inline(always)]
 fn columns(simd: Avx512, layer: &[u8], place: usize, stride: usize, column: usize) -> [CellVector; 8] {
     let top = kernel::cells_near(simd, layer, place, stride, 0, column);
@@ -77,7 +88,7 @@ fn shifted(bytes: CellVector, distance: i32) -> CellVector {
 }
 
 fearless_simd::kernel!(
-    /// Only the lowest six bits of an index count.
+    /// Returns the byte of `table` for each of `indices`. Only the lowest six bits of an index are used.
     #[inline(always)]
     fn look_up(_token: Avx512, table: __m512i, indices: __m512i) -> __m512i {
         _mm512_permutexvar_epi8(indices, table)

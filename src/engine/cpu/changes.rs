@@ -10,11 +10,14 @@ use crate::life::{Area, BitGrid};
 /// For each 64 columns of a tile, the box round the cells that changed.
 pub type ChangedBoxes = [Option<Area>; SPARSE_STRIDE / 8];
 
+/// Compares the stepped `tile` in `lanes` with the same cells of `before`, and returns the boxes round the changes.
+///
 /// `lanes` must begin with the tile's first cell, and the tile must have at most 64 rows.
 #[inline(always)]
 pub fn find<S: Simd>(simd: S, lanes: &[u8], tile: Area, before: &BitGrid) -> ChangedBoxes {
     let mask = u64x4::from_slice(simd, &[0, 64, 128, 192].map(|x| BitGrid::low_bits(tile.width.saturating_sub(x))));
     let none = u64x4::splat(simd, 0);
+    // Each of a vector's four words covers 64 columns, and gathers a bit for each row or column that has changed.
     let mut rows = none;
     let mut columns = none;
     let plane_bytes = 8 * before.stride();
@@ -22,7 +25,7 @@ pub fn find<S: Simd>(simd: S, lanes: &[u8], tile: Area, before: &BitGrid) -> Cha
     let bytes: &[u8] = bytemuck::cast_slice(before.words());
     for plane in 0..planes {
         let mut place = (tile.y as usize * planes + plane) * plane_bytes + tile.x as usize / 8;
-        let mut row = u64x4::splat(simd, 1);
+        let mut row_bit = u64x4::splat(simd, 1);
         for new in &lanes[plane * LAYER_BYTES..].as_chunks::<SPARSE_STRIDE>().0[..tile.height as usize] {
             let old = match bytes.get(place..place + SPARSE_STRIDE) {
                 Some(old) => u8x32::from_slice(simd, old),
@@ -30,20 +33,21 @@ pub fn find<S: Simd>(simd: S, lanes: &[u8], tile: Area, before: &BitGrid) -> Cha
             };
             let changed = (old ^ u8x32::from_slice(simd, new)).bitcast::<u64x4<S>>() & mask;
             columns |= changed;
-            rows |= changed.simd_eq(none).select(none, row);
-            row = row + row;
+            rows |= changed.simd_eq(none).select(none, row_bit);
+            row_bit = row_bit + row_bit;
             place += planes * plane_bytes;
         }
     }
     boxes(tile, rows.into(), columns.into())
 }
 
-/// The last few bytes of a grid, and zeros after them.
+/// Returns the last few bytes of a grid, padded with zeros to a tile's stride.
 #[cold]
 fn padded(bytes: &[u8]) -> [u8; SPARSE_STRIDE] {
     std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))
 }
 
+/// Turns the masks of the changed rows and columns into boxes, in grid coordinates.
 fn boxes(tile: Area, rows: [u64; SPARSE_STRIDE / 8], columns: [u64; SPARSE_STRIDE / 8]) -> ChangedBoxes {
     std::array::from_fn(|word| {
         let (top, height) = extent(rows[word])?;

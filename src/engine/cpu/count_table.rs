@@ -12,10 +12,14 @@ use super::ternary::{self, A, B, C, CellVector, ThreeInputs, gate, select};
 use crate::life::Rule;
 use crate::life::circuit::BitSum;
 
-/// The lanes that are stepped for each jump to a gate. More would not fit in the registers.
+/// The number of lanes that are stepped for each jump to a gate. More would not fit in the registers.
 const GROUP_LANES: usize = 4;
 
-/// Bit `n` says whether a cell is live next when its block holds `n` live cells, itself included.
+/// The bit of a 3x3 block that holds its middle cell.
+const MIDDLE_CELL: usize = 1 << 4;
+
+/// A rule as two masks, for dead and for live cells. Bit `n` says whether the cell is live next when its block holds
+/// `n` live cells, itself included.
 #[derive(Clone, Copy, Default)]
 pub struct CountTable {
     births: u16,
@@ -26,14 +30,20 @@ impl CountTable {
     pub fn new(rule: &Rule, generation: u64) -> Self {
         let mut table = Self::default();
         for block in (0..512).filter(|&block| rule.is_live_next(block, generation)) {
-            *(if block & 16 == 0 { &mut table.births } else { &mut table.survivals }) |= 1 << block.count_ones();
+            let count_bit = 1 << block.count_ones();
+            if block & MIDDLE_CELL == 0 {
+                table.births |= count_bit;
+            } else {
+                table.survivals |= count_bit;
+            }
         }
         table
     }
 
     #[inline(always)]
     pub fn step(self, simd: Avx512, layer: &mut [u8], segment: LaneSegment) {
-        // In three bits, counts of 8 and 9 equal 0 and 1. No live cell counts 0, so only two cases need correcting.
+        // The gates see only three bits, so they take counts of 8 and 9 for 0 and 1. A live cell never counts 0, so
+        // that entry can hold survival at 8. Only birth at 8 and survival at 9 then need correcting.
         let births = self.births as u8;
         let survivals = self.survivals as u8 | (self.survivals >> 8 & 1) as u8;
         let corrects_eight = self.births >> 8 == 1;
@@ -64,13 +74,15 @@ impl CountTable {
                     let centre = kernel::cells_near(simd, layer, from, stride, 1, first + lane + 1);
                     kernel::store::<Avx512>(select(centre, survives[lane], born[lane]), layer, to, first + lane);
                 }
-                (sums[0], sums[1]) = (sums[GROUP_LANES], sums[GROUP_LANES + 1]);
+                sums[0] = sums[GROUP_LANES];
+                sums[1] = sums[GROUP_LANES + 1];
             }
         }
     }
 }
 
-/// The bits of three columns' sum, lowest first. The terms in `p` and `q` alone are shared by two cells.
+/// Returns the four bits of the sum of three columns, lowest first. Two adjacent cells have the same `p` and `q`, so
+/// they share the terms that depend only on those.
 #[inline(always)]
 fn count(p: BitSum<CellVector>, q: BitSum<CellVector>, outer: BitSum<CellVector>) -> [CellVector; 4] {
     let ones = p.ones ^ q.ones;

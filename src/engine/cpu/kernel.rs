@@ -8,12 +8,13 @@ use crate::life::circuit::{BitSum, Gates, TwoInputs};
 
 pub const LANES: usize = 8;
 
-/// The bytes from one lane to the next. The odd part spreads the lanes over the cache's sets.
+/// The distance in bytes from one lane to the next. The extra 512 bytes spread the lanes over the cache's sets.
 pub const LANE_PITCH: usize = 256 * 1024 + 512;
 
 pub const LAYER_BYTES: usize = LANES * LANE_PITCH;
 
-/// The bytes from an offset in the first lane to four of the widest vectors past that offset in the last lane.
+/// The length of a *span*, the slice whose bounds are checked once for an access to all lanes. It runs from an offset
+/// in the first lane to four of the widest vectors past the same offset in the last lane.
 pub const SPAN_BYTES: usize = (LANES - 1) * LANE_PITCH + 256;
 
 /// An unrolled `for` loop, so that its offsets into the lanes become constants.
@@ -27,22 +28,34 @@ macro_rules! unroll {
 }
 pub(super) use unroll;
 
-/// Bytes of each lane to step, and where their next generation goes.
+/// A run of bytes to step in each lane, and where their next generation goes.
 #[derive(Clone, Copy)]
 pub struct LaneSegment {
+    /// The offset in each lane of the present generation's bytes.
     pub from: usize,
-    /// This is at least a row and a unit of work before `from`, so it overwrites only cells that are finished with.
+    /// The offset at which the next generation is written. It is at least a row and a unit of work before `from`, so
+    /// writing overwrites only cells that are no longer needed.
     pub to: usize,
     pub length: usize,
-    /// The bytes in a row.
+    /// The number of bytes in a row.
     pub stride: usize,
+}
+
+/// What a rule's kernel does with a segment.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SegmentWork {
+    /// The cells have just been loaded at the segment's `to`. Only the layer of live cells is filled in there.
+    FindLive,
+    /// The cells at `from` are stepped one generation, and written at `to`.
+    Step,
 }
 
 pub fn vector_bytes<S: Simd>(_: S) -> usize {
     S::u8s::LEN
 }
 
-/// Checks the bounds once for all lanes. Every offset within the span is a constant, and needs no further check.
+/// Returns the span that starts at `place`, and checks its bounds once for all lanes. Every offset within the span is a
+/// constant, and needs no further check.
 #[inline(always)]
 fn span_at(layer: &[u8], place: usize) -> Range<usize> {
     assert!(layer.len() == LAYER_BYTES && place <= LAYER_BYTES - SPAN_BYTES, "lanes end with slack");
@@ -63,6 +76,7 @@ pub fn store<S: Simd>(cells: S::u8s, layer: &mut [u8], place: usize, lane: usize
     cells.store_slice(&mut layer[span][lane * LANE_PITCH..][..S::u8s::LEN]);
 }
 
+/// Returns the number of live cells in three rows of a column. `column` is numbered as in `cells_near`.
 #[inline(always)]
 pub fn column_sum<S: Simd, G: Gates<S::u8s>>(
     simd: S,
@@ -78,7 +92,7 @@ pub fn column_sum<S: Simd, G: Gates<S::u8s>>(
     )
 }
 
-/// Steps B3/S23.
+/// Steps a segment one generation under Life (B3/S23).
 #[inline(always)]
 pub fn step_life<S: Simd>(simd: S, layer: &mut [u8], segment: LaneSegment) {
     #[cfg(target_arch = "x86_64")]
@@ -88,6 +102,7 @@ pub fn step_life<S: Simd>(simd: S, layer: &mut [u8], segment: LaneSegment) {
     step_with::<S, TwoInputs>(simd, layer, segment);
 }
 
+/// Steps Life with the gates `G`. Lanes are stepped in pairs, because two adjacent cells share two column sums.
 #[inline(always)]
 fn step_with<S: Simd, G: Gates<S::u8s>>(simd: S, layer: &mut [u8], segment: LaneSegment) {
     let stride = segment.stride;

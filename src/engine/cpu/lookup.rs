@@ -5,20 +5,21 @@ use fearless_simd::{Avx512, Level, Simd};
 use super::ageing;
 use super::block_table::BlockTable;
 use super::count_table::CountTable;
-use super::kernel::{LAYER_BYTES, LaneSegment};
+use super::kernel::{LAYER_BYTES, LaneSegment, SegmentWork};
 use super::program::live_layer;
 use crate::life::Rule;
 use crate::life::circuit::Basis;
 
-/// A rule that looks at no more cells than this, as Wolfram's do, has a circuit that is faster than a `BlockTable`.
-const FEW_CELLS: usize = 4;
+/// A rule that depends on at most this many cells, as Wolfram's do, has a circuit that is faster than a `BlockTable`.
+const MAX_CELLS_FOR_CIRCUIT: usize = 4;
 
-/// The bytes of each lane that are looked up before `ageing` runs. More would spill out of the first-level cache.
+/// The number of bytes of each lane that are looked up before `ageing` runs. More would spill out of the first-level
+/// cache.
 const PIECE_BYTES: usize = 512;
 
 enum LookupTable {
     Counts(CountTable),
-    SummaryBlocks(BlockTable),
+    Blocks(BlockTable),
 }
 
 pub struct RuleLookup {
@@ -29,36 +30,38 @@ pub struct RuleLookup {
 }
 
 impl RuleLookup {
-    /// Returns one for each phase of the rule, or `None` if there is no AVX-512 or a circuit would be faster.
+    /// Returns a lookup for each phase of the rule, or `None` if there is no AVX-512 or a circuit would be faster.
     pub fn phases(rule: &Rule, level: Level) -> Option<Vec<Self>> {
         let simd = level.as_avx512()?;
         let generations = 0..=u64::from(rule.alternates());
-        let matters =
+        let affects_result =
             |cell: &u32| (0..512).any(|block| rule.is_live_next(block, 0) != rule.is_live_next(block ^ 1 << cell, 0));
         let basis = Basis::of(rule);
-        if basis == Basis::Cells && (0..9).filter(matters).count() <= FEW_CELLS {
+        if basis == Basis::Cells && (0..9).filter(affects_result).count() <= MAX_CELLS_FOR_CIRCUIT {
             return None;
         }
         let lookups = generations.map(|generation| match basis {
             Basis::Count => LookupTable::Counts(CountTable::new(rule, generation)),
-            Basis::Cells => LookupTable::SummaryBlocks(BlockTable::new(rule, generation)),
+            Basis::Cells => LookupTable::Blocks(BlockTable::new(rule, generation)),
         });
         let planes = rule.planes() as usize;
         let last_state = (rule.states() - 1) as u8;
         Some(lookups.map(|lookup| Self { simd, lookup, planes, last_state }).collect())
     }
 
-    /// As `PhaseKernel::run`. It is never inlined, so that the kernels are compiled only once.
+    /// Steps a segment, or only finds its live cells, as `work` says. This function is never inlined, so that the
+    /// kernels are compiled only once.
     #[inline(never)]
-    pub fn run(&self, layers: &mut [u8], segment: LaneSegment, is_loading: bool) {
-        match (self.planes, is_loading) {
-            (1, true) => {}
-            (1, false) => self.look_up(layers, segment),
-            (planes, true) => self.simd.vectorize(
+    pub fn run(&self, layers: &mut [u8], segment: LaneSegment, work: SegmentWork) {
+        match (self.planes, work) {
+            // With one plane, that plane is the layer of live cells.
+            (1, SegmentWork::FindLive) => {}
+            (1, SegmentWork::Step) => self.look_up(layers, segment),
+            (planes, SegmentWork::FindLive) => self.simd.vectorize(
                 #[inline(always)]
                 || ageing::mark_live(planes, layers, segment),
             ),
-            (_, false) => {
+            (_, SegmentWork::Step) => {
                 for offset in (0..segment.length).step_by(PIECE_BYTES) {
                     let length = PIECE_BYTES.min(segment.length - offset);
                     let piece = LaneSegment { from: segment.from + offset, to: segment.to + offset, length, ..segment };
@@ -81,7 +84,7 @@ impl RuleLookup {
                 #[inline(always)]
                 || table.step(simd, live, segment),
             ),
-            LookupTable::SummaryBlocks(table) => simd.vectorize(
+            LookupTable::Blocks(table) => simd.vectorize(
                 #[inline(always)]
                 || table.step(simd, live, segment),
             ),
@@ -113,7 +116,7 @@ mod tests {
                     let place = (2 + cell % 3) * LANE_PITCH + (2 + cell / 3) * STRIDE + block;
                     layer[place] = if block >> (8 - cell) & 1 == 1 { u8::MAX } else { 0 };
                 }
-                table.run(&mut layer, segment, false);
+                table.run(&mut layer, segment, SegmentWork::Step);
                 for (block, &next) in layer[3 * LANE_PITCH..][..512].iter().enumerate() {
                     let expected = if rule.is_live_next(block, generation) { u8::MAX } else { 0 };
                     assert_eq!(next, expected, "{rule}: block {block:09b}, generation {generation}");

@@ -44,12 +44,13 @@ use plan::PassPlan;
 pub use processor::Cpu;
 use stepper::Stepper;
 
-enum Path {
+/// The code that steps this engine's grid. `Grid::needs_general_path` chooses between the two.
+enum CpuPath {
     Fast(Stepper),
     General(Box<GeneralStepper>),
 }
 
-impl Path {
+impl CpuPath {
     fn new(cpu: &Arc<Cpu>, grid: &Grid) -> Self {
         if grid.needs_general_path() {
             Self::General(Box::new(GeneralStepper::new(cpu.clone(), grid)))
@@ -58,22 +59,30 @@ impl Path {
         }
     }
 
+    /// Returns the fast path's stepper, and panics on the general path.
     fn fast(&self) -> &Stepper {
         let Self::Fast(stepper) = self else { unreachable!("only the fast path plans its passes") };
         stepper
     }
 }
 
+/// A pass of the fast path that has been started and not finished.
+struct PartialPass {
+    plan: PassPlan,
+    batches_done: usize,
+}
+
 pub struct CpuEngine {
     cpu: Arc<Cpu>,
     grid: Grid,
     generation: u64,
-    path: Path,
+    path: CpuPath,
     cells: BitGrid,
-    /// What a pass writes to. It is allocated when first needed, and freed to make room for a reshape.
+    /// The copy of the grid that a pass writes to. It is allocated when first needed, and freed before a reshape to
+    /// save memory.
     spare: Option<BitGrid>,
-    /// A pass that is under way, and how many of its batches are done.
-    pass: Option<(PassPlan, usize)>,
+    /// The fast path's unfinished pass, if there is one. The general path's stepper keeps its own.
+    pass: Option<PartialPass>,
     /// The latest plan for a dense pass. It is kept because finding one is a search.
     dense_plan: Option<PassPlan>,
     skip_policy: SkipPolicy,
@@ -82,7 +91,7 @@ pub struct CpuEngine {
 
 impl CpuEngine {
     pub fn new(cpu: Arc<Cpu>, grid: Grid) -> Result<Self, EngineError> {
-        let path = Path::new(&cpu, &grid);
+        let path = CpuPath::new(&cpu, &grid);
         let cells = allocate(&grid)?;
         let awake_rows = AwakeRows::new(&cpu, grid.size);
         let skip_policy = SkipPolicy::new();
@@ -104,7 +113,8 @@ impl CpuEngine {
         BitGrid::bytes_needed(size, planes).saturating_mul(2)
     }
 
-    /// Returns an area that contains `wanted`, with its cells as they will be `ACTIVITY_SPAN` generations later.
+    /// Returns the cells of an area that contains `wanted` as they will be `ACTIVITY_SPAN` generations later, and that
+    /// area. This is for the fast path only.
     fn step_ahead(&self, wanted: Area) -> (BitGrid, Area) {
         let x = wanted.x / 64 * 64;
         let right = wanted.right().next_multiple_of(64).min(self.grid.size.width());
@@ -118,61 +128,73 @@ impl CpuEngine {
     fn drop_pass(&mut self) {
         self.pass = None;
         self.skip_policy.wake_all();
-        if let Path::General(stepper) = &mut self.path {
+        if let CpuPath::General(stepper) = &mut self.path {
             stepper.drop_pass();
         }
     }
 
+    /// Plans the next pass, of at most `remaining` generations. The skip policy decides whether it is dense.
     fn plan_pass(&mut self, remaining: u64) -> PassPlan {
         if self.skip_policy.wants_to_skip(remaining) {
-            let plan = self.awake_rows.take_plan(!self.skip_policy.knows_awake_tiles());
-            if self.skip_policy.knows_awake_tiles() {
-                self.skip_policy.note_awake(plan.stepped_share());
+            if !self.skip_policy.knows_awake_tiles() {
+                self.awake_rows.wake_all();
             }
+            let plan = self.awake_rows.take_plan();
+            if self.skip_policy.knows_awake_tiles() {
+                self.skip_policy.note_awake(plan.stepped_fraction());
+            }
+            // The new measurement may have shown that skipping does not pay.
             if self.skip_policy.wants_to_skip(remaining) {
                 return plan;
             }
         }
         self.skip_policy.wake_all();
         let max_depth = remaining.min(plan::MAX_DEPTH.into()) as u32;
-        let cached =
-            self.dense_plan.take().filter(|plan| plan.max_depth == max_depth && plan.area.size() == self.grid.size);
-        self.dense_plan
-            .insert(cached.unwrap_or_else(|| PassPlan::fastest(&self.cpu, self.grid.size.area(), max_depth)))
-            .clone()
+        if let Some(plan) = &self.dense_plan
+            && plan.max_depth == max_depth
+            && plan.area.size() == self.grid.size
+        {
+            return plan.clone();
+        }
+        let plan = PassPlan::fastest(&self.cpu, self.grid.size.area(), max_depth);
+        self.dense_plan = Some(plan.clone());
+        plan
     }
 
-    /// Works on a pass until it ends or the deadline comes.
+    /// Works on a pass of at most `remaining` generations, until it ends or the deadline comes.
     fn continue_pass(&mut self, remaining: u64, deadline: Instant, spare: &mut BitGrid) {
-        if let Path::General(stepper) = &mut self.path {
+        if let CpuPath::General(stepper) = &mut self.path {
             if let Some(generations) = stepper.continue_pass(&self.cells, self.generation, remaining, deadline, spare) {
                 std::mem::swap(&mut self.cells, spare);
                 self.generation += u64::from(generations);
             }
             return;
         }
-        if self.pass.as_ref().is_some_and(|(plan, _)| u64::from(plan.shape.depth) > remaining) {
+        if self.pass.as_ref().is_some_and(|pass| u64::from(pass.plan.shape.depth) > remaining) {
             self.drop_pass();
         }
-        let (plan, done) = self.pass.take().unwrap_or_else(|| (self.plan_pass(remaining), 0));
+        let PartialPass { plan, batches_done } = match self.pass.take() {
+            Some(pass) => pass,
+            None => PartialPass { plan: self.plan_pass(remaining), batches_done: 0 },
+        };
         if plan.tiles() == 0 {
             self.generation += self.skip_policy.skip_whole_passes(remaining, self.grid.size.cells());
             return;
         }
-        let awake_rows = plan.awake_parts.is_some().then_some(&self.awake_rows);
-        let done = self.path.fast().run(&self.input(), awake_rows, &plan, done, Some(deadline), spare);
-        if done < plan.batches() {
-            self.pass = Some((plan, done));
+        let is_skipping = plan.awake_parts.is_some();
+        let awake_rows = if is_skipping { Some(&self.awake_rows) } else { None };
+        let batches_done = self.path.fast().run(&self.input(), awake_rows, &plan, batches_done, Some(deadline), spare);
+        if batches_done < plan.batches() {
+            self.pass = Some(PartialPass { plan, batches_done });
             return;
         }
         std::mem::swap(&mut self.cells, spare);
         self.generation += u64::from(plan.shape.depth);
-        match plan.awake_parts {
-            Some(_) => {
-                self.skip_policy.note_skipping_pass();
-                self.skip_policy.note_stepped(plan.stepped_share(), self.grid.size.cells());
-            }
-            None => self.skip_policy.note_dense(plan.shape.depth.into()),
+        if is_skipping {
+            self.skip_policy.note_skipping_pass();
+            self.skip_policy.note_stepped(plan.stepped_fraction(), self.grid.size.cells());
+        } else {
+            self.skip_policy.note_dense(plan.shape.depth.into());
         }
     }
 
@@ -209,7 +231,10 @@ impl GridEngine for CpuEngine {
 
     fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), EngineError> {
         let deadline = Instant::now() + budget;
-        let mut spare = self.spare.take().map_or_else(|| allocate(&self.grid), Ok)?;
+        let mut spare = match self.spare.take() {
+            Some(spare) => spare,
+            None => allocate(&self.grid)?,
+        };
         while self.generation < goal {
             self.continue_pass(goal - self.generation, deadline, &mut spare);
             if Instant::now() >= deadline {
@@ -266,16 +291,19 @@ impl GridEngine for CpuEngine {
         let mut blocks = vec![BlockSummary::default(); region.blocks.cells() as usize];
         for piece in region.pieces(self.grid.size) {
             let band_rows = BitGrid::rows_per_band(piece.cells.width, self.cells.planes()).next_multiple_of(1 << level);
+            // Activity compares the cells with later ones. The general path steps the whole piece ahead at once, and
+            // the fast path steps one band at a time.
             let whole_later = match &self.path {
-                Path::General(stepper) if region.with_activity => {
+                CpuPath::General(stepper) if region.with_activity => {
                     Some(stepper.step_ahead(&self.cells, self.generation, piece.cells))
                 }
                 _ => None,
             };
             for band in piece.cells.bands(band_rows) {
-                let later = (region.with_activity && whole_later.is_none()).then(|| self.step_ahead(band));
-                let later =
-                    later.as_ref().or(whole_later.as_ref()).map(|(cells, area)| LaterCells { cells, area: *area });
+                let band_later =
+                    if region.with_activity && whole_later.is_none() { Some(self.step_ahead(band)) } else { None };
+                let later = band_later.as_ref().or(whole_later.as_ref());
+                let later = later.map(|(cells, area)| LaterCells { cells, area: *area });
                 let strips: Vec<Area> = band.bands(1 << level).collect();
                 let first = piece.first_block + ((band.y - piece.cells.y) >> level) as usize * across;
                 let rows = blocks[first..].chunks_mut(across).zip(strips).collect();
@@ -299,7 +327,7 @@ impl GridEngine for CpuEngine {
             }
         }
         if grid.rule != self.grid.rule || grid.edges != self.grid.edges {
-            self.path = Path::new(&self.cpu, &grid);
+            self.path = CpuPath::new(&self.cpu, &grid);
         }
         self.awake_rows = AwakeRows::new(&self.cpu, grid.size);
         self.cells = cells;

@@ -7,64 +7,79 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 
-use super::kernel::{self, LANE_PITCH, LANES, LAYER_BYTES, LaneSegment};
+use super::kernel::{self, LANE_PITCH, LANES, LAYER_BYTES, LaneSegment, SegmentWork};
 use super::phase::PhaseKernel;
 use super::program;
 use super::tile::{TILE_START, TileShape};
 use crate::life::Area;
 
-/// The bytes that one generation steps before the next takes its turn. More would spill out of the cache.
+/// The number of bytes that one generation steps before the next takes its turn. More would spill out of the cache.
 const TURN_BYTES: usize = 4096;
 
-/// The cells just beyond a dead border. Clearing them in each generation keeps cells further out from mattering.
+/// A row or a column that lies just beyond a dead border in some tiles of a batch.
+struct BorderLine {
+    /// The number of the row or column within a tile, counted from the start of the halo.
+    index: usize,
+    /// A bit for each slot in whose tile this line is just beyond the border.
+    slots: u8,
+}
+
+/// Returns the border lines along one axis, on which the grid has `grid_side` cells and a tile has `tile_side`.
+/// `tile_starts` gives each tile's first coordinate on that axis, in the order of the slots.
+fn border_lines(tile_starts: impl Iterator<Item = u32>, grid_side: u32, tile_side: u32, halo: u32) -> Vec<BorderLine> {
+    let mut lines: Vec<BorderLine> = Vec::new();
+    for (slot, tile_start) in tile_starts.enumerate() {
+        for beyond_border in [-1, i64::from(grid_side)] {
+            let index = beyond_border - i64::from(tile_start) + i64::from(halo);
+            if !(0..i64::from(tile_side + 2 * halo)).contains(&index) {
+                continue;
+            }
+            let index = index as usize;
+            match lines.iter_mut().find(|line| line.index == index) {
+                Some(line) => line.slots |= 1 << slot,
+                None => lines.push(BorderLine { index, slots: 1 << slot }),
+            }
+        }
+    }
+    lines
+}
+
+/// The cells just beyond a dead border. They are cleared in each generation, so cells further out have no effect.
 #[derive(Default)]
 pub struct DeadBorder {
-    /// Each is a row or column within a tile, and the mask of the slots in which it lies on the border.
-    rows: Vec<(usize, u8)>,
-    columns: Vec<(usize, u8)>,
+    rows: Vec<BorderLine>,
+    columns: Vec<BorderLine>,
 }
 
 impl DeadBorder {
     pub fn new(grid: Area, shape: TileShape, tiles: &[Area]) -> Self {
-        let along = |first: fn(&Area) -> u32, side: u32, halo: u32, extent: u32| {
-            let mut border: Vec<(usize, u8)> = Vec::new();
-            for (slot, tile) in tiles.iter().enumerate() {
-                let places = [-1, i64::from(side)].map(|line| line - i64::from(first(tile)) + i64::from(halo));
-                for place in places.into_iter().filter(|place| (0..i64::from(extent + 2 * halo)).contains(place)) {
-                    match border.iter_mut().find(|line| line.0 == place as usize) {
-                        Some(line) => line.1 |= 1 << slot,
-                        None => border.push((place as usize, 1 << slot)),
-                    }
-                }
-            }
-            border
-        };
         Self {
-            rows: along(|tile| tile.y, grid.height, shape.depth, shape.height),
-            columns: along(|tile| tile.x, grid.width, shape.side_halo(), shape.width()),
+            rows: border_lines(tiles.iter().map(|tile| tile.y), grid.height, shape.height, shape.depth),
+            columns: border_lines(tiles.iter().map(|tile| tile.x), grid.width, shape.width(), shape.side_halo()),
         }
     }
 
     /// Clears the border's cells within the bytes `range` of the tiles. Those bytes are at `place` in the lanes.
     #[inline(always)]
     fn clear(&self, live: &mut [u8], stride: usize, range: Range<usize>, place: usize) {
-        for &(row, tiles) in &self.rows {
+        for &BorderLine { index: row, slots } in &self.rows {
             let start = (row * stride).max(range.start);
             let end = (row * stride + stride).min(range.end);
             for lane in 0..if start < end { LANES } else { 0 } {
                 for byte in &mut live[lane * LANE_PITCH + place + start - range.start..][..end - start] {
-                    *byte &= !tiles;
+                    *byte &= !slots;
                 }
             }
         }
-        for &(column, tiles) in &self.columns {
+        for &BorderLine { index: column, slots } in &self.columns {
             let first = (column / 8 + stride - range.start % stride) % stride;
             let bytes = &mut live[column % 8 * LANE_PITCH + place..][..range.len()];
-            bytes.iter_mut().skip(first).step_by(stride).for_each(|byte| *byte &= !tiles);
+            bytes.iter_mut().skip(first).step_by(stride).for_each(|byte| *byte &= !slots);
         }
     }
 }
 
+/// Everything that is needed to step one loaded batch. `phases` is empty for Life.
 pub struct BatchPass<'a> {
     pub phases: &'a [PhaseKernel],
     pub shape: TileShape,
@@ -74,7 +89,8 @@ pub struct BatchPass<'a> {
 }
 
 impl BatchPass<'_> {
-    /// Returns where in each lane the first stored row begins. It calls `before_segment` before each segment.
+    /// Steps the batch `shape.depth` generations, and returns the offset in each lane at which the stepped tile begins,
+    /// below its top halo. It calls `before_segment` before each segment.
     #[inline(always)]
     pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], before_segment: &mut dyn FnMut()) -> usize {
         let TileShape { stride, height, depth } = self.shape;
@@ -82,10 +98,12 @@ impl BatchPass<'_> {
         let total = self.shape.bytes();
         let vector = kernel::vector_bytes(simd);
         let unit = self.phases.first().map_or(1, PhaseKernel::unit) * vector;
+        // Each generation is written `drift` bytes before the previous one, and works `lag` bytes behind it.
         let drift = (stride + unit).next_multiple_of(vector);
         let lag = drift.next_multiple_of(unit);
 
         for turn in (0..total + depth * lag).step_by(TURN_BYTES) {
+            // Step 0 transposes the loaded cells and finds the live ones. Each later step is a generation.
             for step in 0..=depth {
                 // Each generation is exact for one row less at the top and at the bottom.
                 let start = turn.saturating_sub(step * lag).max(step * stride / unit * unit);
@@ -103,7 +121,8 @@ impl BatchPass<'_> {
                 let live = program::live_layer(self.planes) * LAYER_BYTES;
                 if !self.phases.is_empty() {
                     let phase = (self.first_generation as usize % 2 + step + 1) % self.phases.len();
-                    self.phases[phase].run(simd, layers, segment, step == 0);
+                    let work = if step == 0 { SegmentWork::FindLive } else { SegmentWork::Step };
+                    self.phases[phase].run(simd, layers, segment, work);
                 } else if step > 0 {
                     kernel::step_life(simd, &mut layers[..LAYER_BYTES], segment);
                 }

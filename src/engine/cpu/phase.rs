@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, Simd};
 
-use super::kernel::LaneSegment;
+use super::kernel::{LaneSegment, SegmentWork};
 #[cfg(target_arch = "x86_64")]
 use super::lookup::RuleLookup;
 use super::program::{self, CircuitProgram};
@@ -17,7 +17,7 @@ pub enum PhaseKernel {
 }
 
 impl PhaseKernel {
-    /// The kernels for even and for odd generations, or a single one if they are the same.
+    /// Returns the kernels for even and for odd generations, or a single kernel if they are the same.
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables, reason = "only AVX-512 has tables"))]
     pub fn all(rule: &Rule, level: Level) -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
@@ -29,7 +29,7 @@ impl PhaseKernel {
         Circuit::phases(rule).iter().map(|circuit| Self::Circuit(CircuitProgram::new(circuit))).collect()
     }
 
-    /// A segment's length must be a multiple of this many vectors.
+    /// Returns the kernel's unit of work, in vectors. A segment's length must be a multiple of it.
     pub fn unit(&self) -> usize {
         match self {
             Self::Circuit(_) => program::OPERAND_VECTORS,
@@ -38,13 +38,13 @@ impl PhaseKernel {
         }
     }
 
-    /// Steps a segment. With `is_loading`, it only fills the layer of live cells at the segment's `to`.
+    /// Steps a segment, or only finds its live cells, as `work` says.
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], segment: LaneSegment, is_loading: bool) {
+    pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], segment: LaneSegment, work: SegmentWork) {
         match self {
-            Self::Circuit(program) => program.run(simd, layers, segment, is_loading),
+            Self::Circuit(program) => program.run(simd, layers, segment, work),
             #[cfg(target_arch = "x86_64")]
-            Self::Lookup(table) => table.run(layers, segment, is_loading),
+            Self::Lookup(table) => table.run(layers, segment, work),
         }
     }
 }

@@ -6,10 +6,11 @@ use super::batch::TILES_PER_BATCH;
 use super::tile::{MAX_TILE_BYTES, TileShape};
 use crate::life::Area;
 
-/// The most generations in a pass.
+/// The maximum number of generations in a pass.
 pub const MAX_DEPTH: u32 = 64;
 
-/// Wider tiles would push a pass's working rows out of the second-level cache.
+/// The maximum number of bytes in a tile's row. Wider tiles would push a pass's working rows out of the second-level
+/// cache.
 const MAX_STRIDE: usize = 576;
 
 /// Loading and storing a tile costs as much as this many generations.
@@ -32,25 +33,27 @@ pub struct PassPlan {
 }
 
 impl PassPlan {
-    /// The best plan for at most `max_depth` generations. `area` starts on a whole byte.
+    /// Returns the fastest plan for at most `max_depth` generations. `area` must start on a whole byte.
     pub fn fastest(cpu: &Cpu, area: Area, max_depth: u32) -> Self {
+        // The side halo is whole bytes, so the depths that fill it exactly are tried, and then the maximum.
         let depths = (8..max_depth).step_by(8).chain([max_depth]);
         let plans = depths.map(|depth| Self { max_depth, ..Self::exactly(cpu, area, depth) });
         Self::cheapest(cpu, plans)
     }
 
-    /// The best plan for `depth` generations.
+    /// Returns the fastest plan for exactly `depth` generations.
     pub fn exactly(cpu: &Cpu, area: Area, depth: u32) -> Self {
-        let vector = cpu.vector_bits() / 8;
+        let vector_bytes = cpu.vector_bits() / 8;
         let halo_bytes = 2 * depth.div_ceil(8) as usize;
-        let narrowest = (halo_bytes + 1).next_multiple_of(vector);
-        let widest = (area.width.div_ceil(8) as usize + halo_bytes).next_multiple_of(vector).min(MAX_STRIDE);
-        let plans = (narrowest..=widest).step_by(vector).flat_map(|stride| {
-            let tallest = ((MAX_TILE_BYTES / stride) as u32 - 2 * depth).min(cpu.max_tile_rows);
-            let fewest = area.height.div_ceil(tallest);
-            let most = (fewest + (TILES_PER_BATCH * cpu.threads.count()) as u32).min(area.height);
-            (fewest..=most).map(move |down| {
-                let shape = TileShape { stride, height: area.height.div_ceil(down), depth };
+        let min_stride = (halo_bytes + 1).next_multiple_of(vector_bytes);
+        let max_stride = (area.width.div_ceil(8) as usize + halo_bytes).next_multiple_of(vector_bytes).min(MAX_STRIDE);
+        let plans = (min_stride..=max_stride).step_by(vector_bytes).flat_map(|stride| {
+            let max_height = ((MAX_TILE_BYTES / stride) as u32 - 2 * depth).min(cpu.max_tile_rows);
+            let min_tiles_down = area.height.div_ceil(max_height);
+            // Shorter tiles waste more on halos, but their number may fill the batches and the threads more evenly.
+            let max_tiles_down = (min_tiles_down + (TILES_PER_BATCH * cpu.threads.count()) as u32).min(area.height);
+            (min_tiles_down..=max_tiles_down).map(move |tiles_down| {
+                let shape = TileShape { stride, height: area.height.div_ceil(tiles_down), depth };
                 Self { area, max_depth: depth, shape, awake_parts: None }
             })
         });
@@ -59,54 +62,62 @@ impl PassPlan {
 
     fn cheapest(cpu: &Cpu, plans: impl Iterator<Item = Self>) -> Self {
         let costed = plans.map(|plan| (plan.cost(cpu.threads.count()), plan));
-        costed.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is always one way to cut").1
+        let (_, plan) = costed.min_by(|(a, _), (b, _)| a.total_cmp(b)).expect("there is always one way to cut");
+        plan
     }
 
-    /// The time for each generation, in bytes stepped.
+    /// Estimates the time for each generation. The unit is the time that stepping one byte once takes.
     fn cost(&self, threads: usize) -> f64 {
         let stride = self.shape.stride as f64;
         let height = f64::from(self.shape.height);
         let depth = f64::from(self.shape.depth);
-        let batch = stride * (height + depth) * depth + (stride * TRANSFER_COST + ROW_COST) * (height + 2.0 * depth);
+        // The halo shrinks in each generation, so on average `height + depth` rows are stepped.
+        let stepping = stride * (height + depth) * depth;
+        let transfer = (stride * TRANSFER_COST + ROW_COST) * (height + 2.0 * depth);
+        let batch = stepping + transfer;
         let waking = if threads > 1 && self.batches() > 1 { THREAD_WAKE_COST } else { 0.0 };
         (self.batches().div_ceil(threads) as f64 * batch + waking) / depth
     }
 
+    /// Returns the number of tiles from the area's left side to its right.
     pub fn across(&self) -> usize {
         self.area.width.div_ceil(self.shape.width()) as usize
     }
 
+    /// Returns the number of tiles that the pass steps.
     pub fn tiles(&self) -> usize {
-        self.awake_parts
-            .as_ref()
-            .map_or_else(|| self.across() * self.area.height.div_ceil(self.shape.height) as usize, Vec::len)
+        match &self.awake_parts {
+            Some(awake_parts) => awake_parts.len(),
+            None => self.across() * self.area.height.div_ceil(self.shape.height) as usize,
+        }
     }
 
     pub fn batches(&self) -> usize {
         self.tiles().div_ceil(TILES_PER_BATCH)
     }
 
-    /// The share of the area's cells that are stepped.
-    pub fn stepped_share(&self) -> f64 {
-        let cells = |area: &Area| area.size().cells();
-        self.awake_parts
-            .as_ref()
-            .map_or(1.0, |awake_parts| awake_parts.iter().map(cells).sum::<u64>() as f64 / cells(&self.area) as f64)
+    /// Returns the fraction of the area's cells that are stepped.
+    pub fn stepped_fraction(&self) -> f64 {
+        let Some(awake_parts) = &self.awake_parts else { return 1.0 };
+        let stepped_cells: u64 = awake_parts.iter().map(|part| part.size().cells()).sum();
+        stepped_cells as f64 / self.area.size().cells() as f64
     }
 
-    /// The cells that a tile stores. Tiles are numbered in reading order.
+    /// Returns the area that a tile writes back to the grid. Tiles are numbered in reading order.
     pub fn tile(&self, index: usize) -> Area {
         let x = self.area.x + (index % self.across()) as u32 * self.shape.width();
         let y = self.area.y + (index / self.across()) as u32 * self.shape.height;
-        let (width, height) = (self.area.right() - x, self.area.bottom() - y);
-        Area { x, y, width: width.min(self.shape.width()), height: height.min(self.shape.height) }
+        let width = (self.area.right() - x).min(self.shape.width());
+        let height = (self.area.bottom() - y).min(self.shape.height);
+        Area { x, y, width, height }
     }
 
-    /// The cells that each tile of a batch stores.
+    /// Returns the area that each tile of a batch writes back to the grid. The list is empty past the last batch.
     pub fn batch(&self, index: usize) -> Vec<Area> {
         let tiles = (index * TILES_PER_BATCH..self.tiles()).take(TILES_PER_BATCH);
-        tiles
-            .map(|tile| self.awake_parts.as_ref().map_or_else(|| self.tile(tile), |awake_parts| awake_parts[tile]))
-            .collect()
+        match &self.awake_parts {
+            Some(awake_parts) => tiles.map(|tile| awake_parts[tile]).collect(),
+            None => tiles.map(|tile| self.tile(tile)).collect(),
+        }
     }
 }

@@ -5,7 +5,8 @@ use fearless_simd::Level;
 use super::tile::{SPARSE_STRIDE, TileShape};
 use crate::life::{Area, BitGrid};
 
-/// Leaves out any halo that wraps round an edge of the grid. Does nothing except on x86-64.
+/// Prefetches the rows of `tile` and its halo, except any halo that wraps round an edge of the grid. This has an effect
+/// only on x86-64.
 pub fn tile(level: Level, cells: &BitGrid, shape: TileShape, tile: Area) {
     let plane_bytes = 8 * cells.stride();
     let planes = cells.planes() as usize;
@@ -13,14 +14,14 @@ pub fn tile(level: Level, cells: &BitGrid, shape: TileShape, tile: Area) {
     let left = tile.x.saturating_sub(shape.side_halo()) as usize / 8;
     let bytes: &[u8] = bytemuck::cast_slice(cells.words());
     for row in rows.filter_map(|row| bytes.get(row * plane_bytes + left..)?.first_chunk::<SPARSE_STRIDE>()) {
-        line(level, &row[0]);
-        line(level, &row[SPARSE_STRIDE - 1]);
+        prefetch_line(level, &row[0]);
+        prefetch_line(level, &row[SPARSE_STRIDE - 1]);
     }
 }
 
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-fn line(level: Level, byte: &u8) {
+fn prefetch_line(level: Level, byte: &u8) {
     use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
 
     fearless_simd::kernel!(
@@ -35,4 +36,4 @@ fn line(level: Level, byte: &u8) {
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-fn line(_: Level, _: &u8) {}
+fn prefetch_line(_: Level, _: &u8) {}

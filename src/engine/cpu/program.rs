@@ -6,12 +6,15 @@
 
 use fearless_simd::prelude::*;
 
-use super::kernel::{self, LANE_PITCH, LAYER_BYTES, LaneSegment, SPAN_BYTES, unroll};
+use super::kernel::{self, LANE_PITCH, LAYER_BYTES, LaneSegment, SPAN_BYTES, SegmentWork, unroll};
 use crate::life::circuit::{Basis, Circuit, Formula, Gate, Wire, WithFormula};
 use crate::life::circuit::{BitSum, TwoInputs};
 
-/// The vectors that an operand takes from each lane.
+/// The number of vectors that an operand takes from each lane.
 pub const OPERAND_VECTORS: usize = 4;
+
+/// The input wire that carries the block's middle cell, in either `Basis`.
+const MIDDLE_CELL_WIRE: Wire = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Operand {
@@ -24,6 +27,7 @@ enum Operand {
 
 struct Instruction {
     formula: Formula,
+    /// The three inputs, in the order that `formula` takes them, and then the output.
     operands: [Operand; 4],
 }
 
@@ -37,18 +41,22 @@ impl Instruction {
 pub struct CircuitProgram {
     basis: Basis,
     live_layer: usize,
+    /// The instructions that compute the planes of the next generation.
     step: Vec<Instruction>,
+    /// The instructions that then fill the layer of live cells from those planes. There are none for a single plane.
     find_live: Vec<Instruction>,
 }
 
-/// The index of the layer that marks the cells in state 1.
+/// Returns the index of the layer that marks the cells in state 1.
 pub fn live_layer(planes: usize) -> usize {
     if planes == 1 { 0 } else { planes }
 }
 
 impl CircuitProgram {
-    /// Gives each wire a register, and reuses those of finished wires to stay in the cache.
+    /// Compiles a circuit. Each wire gets a register, and the registers of wires that are no longer needed are reused,
+    /// so that the working memory stays in the cache.
     pub fn new(circuit: &Circuit) -> Self {
+        // These truth tables copy the first input, and give the first input where neither of the others is set.
         const COPY: u8 = 0b1010_1010;
         const ONLY_FIRST: u8 = 0b0000_0010;
         let basis = circuit.basis;
@@ -56,7 +64,7 @@ impl CircuitProgram {
         let live_layer = live_layer(planes);
         let location_of_input = |wire: Wire| match wire.checked_sub(basis.inputs()) {
             Some(plane) => Operand::Present(plane),
-            None if wire == 4 => Operand::Present(live_layer),
+            None if wire == MIDDLE_CELL_WIRE => Operand::Present(live_layer),
             None => Operand::Register(wire),
         };
         let mut locations: Vec<Operand> = (0..circuit.inputs).map(location_of_input).collect();
@@ -64,17 +72,24 @@ impl CircuitProgram {
         for (index, gate) in circuit.gates.iter().enumerate() {
             let needed_later = circuit.gates[index + 1..].iter().flat_map(|gate| &gate.inputs).chain(&circuit.outputs);
             let taken: Vec<Operand> = needed_later.filter_map(|&wire| locations.get(wire).copied()).collect();
-            let free = (0..).map(Operand::Register).find(|register| !taken.contains(register));
-            let plane = circuit.outputs.iter().position(|&wire| wire == locations.len());
-            let location = plane.map(Operand::Next).or(free).expect("registers do not run out");
+            let output_wire = locations.len();
+            let location = match circuit.outputs.iter().position(|&wire| wire == output_wire) {
+                Some(plane) => Operand::Next(plane),
+                None => {
+                    let free = (0..).map(Operand::Register).find(|register| !taken.contains(register));
+                    free.expect("registers do not run out")
+                }
+            };
             step.push(Instruction::new(gate.table, gate.inputs.map(|wire| locations[wire]), location));
             locations.push(location);
         }
-        for (plane, &wire) in
-            circuit.outputs.iter().enumerate().filter(|&(plane, &wire)| locations[wire] != Operand::Next(plane))
-        {
-            step.push(Instruction::new(COPY, [locations[wire]; 3], Operand::Next(plane)));
+        // An output that no gate has written to its own plane is copied there.
+        for (plane, &wire) in circuit.outputs.iter().enumerate() {
+            if locations[wire] != Operand::Next(plane) {
+                step.push(Instruction::new(COPY, [locations[wire]; 3], Operand::Next(plane)));
+            }
         }
+        // A cell is live if only plane 0 has its bit set. Each instruction rules out two more planes.
         let find_live = (1..planes).step_by(2).map(|plane| {
             let inputs = [if plane == 1 { 0 } else { live_layer }, plane, (plane + 1).min(planes - 1)];
             Instruction::new(ONLY_FIRST, inputs.map(Operand::Next), Operand::Next(live_layer))
@@ -82,9 +97,10 @@ impl CircuitProgram {
         Self { basis, live_layer, step, find_live: find_live.collect() }
     }
 
-    /// Steps a segment. With `is_loading`, it only fills the layer of live cells at the segment's `to`.
+    /// Steps a segment, or only finds its live cells, as `work` says.
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], segment: LaneSegment, is_loading: bool) {
+    pub fn run<S: Simd>(&self, simd: S, layers: &mut [u8], segment: LaneSegment, work: SegmentWork) {
+        let is_loading = work == SegmentWork::FindLive;
         let unit = OPERAND_VECTORS * S::u8s::LEN;
         let steps = if is_loading { &[] } else { &self.step[..] };
         for offset in (0..segment.length).step_by(unit) {
@@ -94,10 +110,10 @@ impl CircuitProgram {
                 layers[self.live_layer * LAYER_BYTES..][..2 * LAYER_BYTES].split_at_mut(LAYER_BYTES);
             for vector in 0..if is_loading { 0 } else { OPERAND_VECTORS } {
                 let place = from + vector * S::u8s::LEN;
-                let slot = vector * S::u8s::LEN;
+                let vector_offset = vector * S::u8s::LEN;
                 match self.basis {
-                    Basis::Count => gather_counts(simd, live, place, segment.stride, registers, slot),
-                    Basis::Cells => gather_cells(simd, live, place, segment.stride, registers, slot),
+                    Basis::Count => gather_counts(simd, live, place, segment.stride, registers, vector_offset),
+                    Basis::Cells => gather_cells(simd, live, place, segment.stride, registers, vector_offset),
                 }
             }
             for Instruction { formula, operands } in steps.iter().chain(&self.find_live) {
@@ -147,13 +163,21 @@ fn load<S: Simd>(simd: S, layers: &[u8], place: usize, offset: usize) -> S::u8s 
 }
 
 #[inline(always)]
-fn set<S: Simd>(registers: &mut [u8], register: usize, slot: usize, lane: usize, cells: S::u8s) {
-    kernel::store::<S>(cells, registers, register * OPERAND_VECTORS * S::u8s::LEN + slot, lane);
+fn set_register<S: Simd>(registers: &mut [u8], register: usize, vector_offset: usize, lane: usize, cells: S::u8s) {
+    kernel::store::<S>(cells, registers, register * OPERAND_VECTORS * S::u8s::LEN + vector_offset, lane);
 }
 
+/// Writes the four bits of each 3x3 block's count of live cells to registers 0 to 3.
 #[inline(always)]
 #[expect(unused_assignments, reason = "the last pair hands its sums on to none")]
-fn gather_counts<S: Simd>(simd: S, live: &[u8], place: usize, stride: usize, registers: &mut [u8], slot: usize) {
+fn gather_counts<S: Simd>(
+    simd: S,
+    live: &[u8],
+    place: usize,
+    stride: usize,
+    registers: &mut [u8],
+    vector_offset: usize,
+) {
     let mut west = kernel::column_sum::<S, TwoInputs>(simd, live, place, stride, 0);
     let mut first = kernel::column_sum::<S, TwoInputs>(simd, live, place, stride, 1);
     unroll!(for pair in [0, 2, 4, 6] {
@@ -166,24 +190,32 @@ fn gather_counts<S: Simd>(simd: S, live: &[u8], place: usize, stride: usize, reg
             let lane = pair + side;
             let outer = if side == 0 { west } else { east };
             let middle = BitSum::of(upper.ones, outer.twos, ones & outer.ones);
-            set::<S>(registers, 0, slot, lane, ones ^ outer.ones);
-            set::<S>(registers, 1, slot, lane, middle.ones);
-            set::<S>(registers, 2, slot, lane, upper.twos ^ middle.twos);
-            set::<S>(registers, 3, slot, lane, upper.twos & middle.twos);
+            set_register::<S>(registers, 0, vector_offset, lane, ones ^ outer.ones);
+            set_register::<S>(registers, 1, vector_offset, lane, middle.ones);
+            set_register::<S>(registers, 2, vector_offset, lane, upper.twos ^ middle.twos);
+            set_register::<S>(registers, 3, vector_offset, lane, upper.twos & middle.twos);
         });
         west = second;
         first = east;
     });
 }
 
+/// Writes each cell's eight neighbours to the registers of their wires. The middle cell is read from its layer.
 #[inline(always)]
-fn gather_cells<S: Simd>(simd: S, live: &[u8], place: usize, stride: usize, registers: &mut [u8], slot: usize) {
+fn gather_cells<S: Simd>(
+    simd: S,
+    live: &[u8],
+    place: usize,
+    stride: usize,
+    registers: &mut [u8],
+    vector_offset: usize,
+) {
     unroll!(for input in [0, 1, 2, 3, 5, 6, 7, 8] {
         unroll!(for lane in [0, 1, 2, 3, 4, 5, 6, 7] {
-            set::<S>(
+            set_register::<S>(
                 registers,
                 input,
-                slot,
+                vector_offset,
                 lane,
                 kernel::cells_near(simd, live, place, stride, input / 3, lane + input % 3),
             );

@@ -1,4 +1,4 @@
-//! Shares a pass's batches out among the threads.
+//! Distributes the batches of a pass among the threads.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -14,7 +14,7 @@ use crate::life::{BitGrid, Rule};
 
 pub struct Stepper {
     cpu: Arc<Cpu>,
-    /// Empty for Life, which has a kernel of its own.
+    /// The kernel for each phase of the rule. The list is empty for Life, which has a kernel of its own.
     phases: Vec<PhaseKernel>,
     /// Working memory that no thread is using.
     idle: Mutex<Vec<TileBatch>>,
@@ -26,9 +26,10 @@ impl Stepper {
         Self { cpu, phases, idle: Mutex::default() }
     }
 
-    /// Steps batches from `first` on into `target`, which covers the plan's area. It does at least one,
-    /// starts no more after the deadline, and returns the index of the first that is not done. In a
-    /// skipping pass, it records what changed in `awake_rows`.
+    /// Steps the plan's batches from index `first` on, and returns the index of the first batch that is not done.
+    ///
+    /// The results go into `target`, which covers the plan's area. At least one batch is stepped, and no more are
+    /// started after the deadline. A skipping pass records what changed in `awake_rows`.
     pub fn run(
         &self,
         input: &PassInput<'_>,
@@ -50,7 +51,8 @@ impl Stepper {
             loop {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let tiles = plan.batch(index);
-                // The threads mostly take batches in turn, so this is likely to be this thread's next one.
+                // A skipping pass prefetches the batch that this thread is likely to get next. The threads mostly take
+                // batches in turn.
                 let ahead =
                     if awake_rows.is_some() { plan.batch(index + self.cpu.threads.count()) } else { Vec::new() };
                 let Some(height) = tiles.iter().map(|tile| tile.height).max() else { break };

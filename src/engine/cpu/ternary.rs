@@ -1,4 +1,5 @@
-//! AVX-512's three-input gates, and Life in 7.5 of them a word. Left to the compiler, the same rule takes 13.
+//! AVX-512's three-input gates, and a circuit for Life that takes 7.5 of them for each word. If the choice of gates is
+//! left to the compiler, the same rule takes 13.
 
 use std::arch::x86_64::{__m512i, _mm512_ternarylogic_epi32};
 
@@ -8,7 +9,7 @@ use crate::life::circuit::{BitSum, Gates};
 
 pub type CellVector = u8x64<Avx512>;
 
-/// Applying a gate's formula to these gives its truth table.
+/// The truth tables of a gate's three inputs. Applying a formula to these constants gives the formula's truth table.
 pub const A: i32 = 0xf0;
 pub const B: i32 = 0xcc;
 pub const C: i32 = 0xaa;
@@ -24,12 +25,13 @@ fearless_simd::kernel!(
     }
 );
 
+/// Applies the three-input gate whose truth table is `TABLE`.
 #[inline(always)]
 pub fn gate<const TABLE: i32>(a: CellVector, b: CellVector, c: CellVector) -> CellVector {
     instruction::<TABLE>(a.simd, a.into(), b.into(), c.into()).simd_into(a.simd)
 }
 
-/// `set` where `choice` has a 1, and `clear` elsewhere.
+/// Returns the bits of `set` where `choice` has a 1, and the bits of `clear` elsewhere.
 #[inline(always)]
 pub fn select(choice: CellVector, set: CellVector, clear: CellVector) -> CellVector {
     gate::<{ A & B | !A & C }>(choice, set, clear)

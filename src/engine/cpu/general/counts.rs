@@ -1,7 +1,8 @@
 //! Steps a band under Larger than Life.
 //!
-//! A cell's count is that of the cell above, plus the neighbourhood's lower edge, less the edge just above it. An edge
-//! is cut into level runs, and a run is summed by doubling. A square has one run, so its cost hardly grows with the range.
+//! A cell's count is the count of the cell above, plus the neighbourhood's lower edge, minus the edge just above the
+//! neighbourhood. An edge is cut into horizontal runs, and a run is summed by doubling. A square has only one run, so
+//! its cost hardly grows with the range.
 
 use std::sync::Arc;
 
@@ -14,12 +15,20 @@ use crate::life::{Area, BitGrid, LargerThanLife};
 /// A wider band is stepped in parts, so that a row's sums stay in the cache.
 const MAX_WIDTH: u32 = 4096;
 
-/// Some columns of the neighbourhood that are equally tall.
+/// The minimum height of a band under a square neighbourhood, as a multiple of the range. Taller bands spend less of
+/// their time on the rows above them, but leave fewer bands for the threads.
+const MIN_SQUARE_BAND_RANGES: u32 = 8;
+
+/// The minimum height of a band under any other neighbourhood, as a multiple of the range.
+const MIN_BAND_RANGES: u32 = 2;
+
+/// Adjacent columns of the neighbourhood that are equally tall.
 #[derive(Clone, Copy)]
-struct Run {
-    /// From the neighbourhood's left side.
+struct ColumnRun {
+    /// The run's first column, counted from the neighbourhood's left side.
     first: u32,
     length: u32,
+    /// The number of rows by which the columns extend above and below the neighbourhood's middle row.
     half_height: u32,
 }
 
@@ -27,14 +36,18 @@ struct Run {
 pub struct CountStepper {
     rule: Arc<LargerThanLife>,
     last_state: u8,
-    runs: Vec<Run>,
+    runs: Vec<ColumnRun>,
     count_planes: usize,
-    /// The live cells of a part of the band, with the range on every side. A row of zeros comes first.
+    /// The live cells of a part of the band, with a margin of the rule's range on every side. A row of zeros comes
+    /// first.
     padded: Vec<u64>,
     counts: Counts,
-    /// The sums along the edge that is added, and along the one that is removed.
-    edges: [RunSums; 2],
-    /// A square's edge is removed as it was added, so its sums are kept until then.
+    /// The sums along the edge that enters the neighbourhood as it moves down a row.
+    added_edge: RunSums,
+    /// The sums along the edge that leaves the neighbourhood.
+    removed_edge: RunSums,
+    /// The sums of the edges that were added most recently, in a ring. A square's top edge has the same shape as its
+    /// bottom edge, so these are used again when they are removed. The ring is empty for other shapes.
     earlier_edges: Vec<RunSums>,
     spare: RunSums,
     scratch: Vec<u64>,
@@ -42,27 +55,40 @@ pub struct CountStepper {
 
 impl CountStepper {
     pub fn new(rule: Arc<LargerThanLife>, states: u16) -> Self {
-        let mut runs: Vec<Run> = Vec::new();
+        let mut runs: Vec<ColumnRun> = Vec::new();
         for first in 0..=2 * rule.range {
             let half_height = rule.half_width(first.abs_diff(rule.range));
-            match runs.last_mut().filter(|run| run.half_height == half_height) {
-                Some(run) => run.length += 1,
-                None => runs.push(Run { first, length: 1, half_height }),
+            match runs.last_mut() {
+                Some(run) if run.half_height == half_height => run.length += 1,
+                _ => runs.push(ColumnRun { first, length: 1, half_height }),
             }
         }
-        let (padded, counts, edges, spare, scratch) = Default::default();
         let last_state = (states - 1) as u8;
         let count_planes = rule.cells().ilog2() as usize + 1;
         let earlier_edges = vec![RunSums::default(); if rule.is_square() { 2 * rule.range as usize + 1 } else { 0 }];
-        Self { rule, last_state, runs, count_planes, padded, counts, edges, earlier_edges, spare, scratch }
+        Self {
+            rule,
+            last_state,
+            runs,
+            count_planes,
+            padded: Vec::new(),
+            counts: Counts::default(),
+            added_edge: RunSums::default(),
+            removed_edge: RunSums::default(),
+            earlier_edges,
+            spare: RunSums::default(),
+            scratch: Vec::new(),
+        }
     }
 
-    /// The counts start from nothing twice the range above a band, so a thin band would be mostly that.
+    /// Returns the height for a band, which is at least `wanted`. The counts are built up from zero over twice the
+    /// range in rows before a band's first result, so a thin band would spend most of its time on that.
     pub fn band_rows(&self, wanted: u32) -> u32 {
-        wanted.max(if self.rule.is_square() { 8 } else { 2 } * self.rule.range)
+        let min_ranges = if self.rule.is_square() { MIN_SQUARE_BAND_RANGES } else { MIN_BAND_RANGES };
+        wanted.max(min_ranges * self.rule.range)
     }
 
-    /// `target` is the band's words.
+    /// Steps `band` of `cells` one generation, and writes the result to `target`, which holds only the band's words.
     #[inline(always)]
     pub fn step<S: Simd>(&mut self, simd: S, cells: &BitGrid, wraps: bool, band: Area, target: &mut [u64]) {
         let range = self.rule.range;
@@ -86,13 +112,16 @@ impl CountStepper {
         }
     }
 
-    /// Fills `padded`, and returns whether it has any live cells.
+    /// Fills `padded` with rows of `length` words, and returns whether it has any live cells.
     #[inline(always)]
     fn gather(&mut self, cells: &BitGrid, wraps: bool, part: Area, padding: u32, length: usize) -> bool {
         let range = i64::from(self.rule.range);
         let size = cells.size();
-        let (width, height) = (i64::from(size.width()), i64::from(size.height()));
-        let (left, right) = (i64::from(part.x) - i64::from(padding), i64::from(part.right()) + range);
+        let width = i64::from(size.width());
+        let height = i64::from(size.height());
+        let left = i64::from(part.x) - i64::from(padding);
+        let right = i64::from(part.right()) + range;
+        // A torus repeats sideways, and these are the repeats of the grid that the needed columns overlap.
         let copies =
             if wraps { (left + i64::from(padding) - range).div_euclid(width)..=(right - 1) / width } else { 0..=0 };
         let copy = |row: &[u64], target: &mut [u64]| {
@@ -120,14 +149,17 @@ impl CountStepper {
         self.padded.iter().any(|&word| word != 0)
     }
 
-    /// Moves the counts down a row, so that the neighbourhood's last row is `lowest` in `padded`. The first cell's
-    /// neighbourhood starts in column `left` of that.
+    /// Moves the counts down a row, so that the neighbourhood's last row is row `lowest` of `padded`. The first cell's
+    /// neighbourhood starts in column `left` of `padded`, whose rows have `length` words.
     #[inline(always)]
     fn move_down<S: Simd>(&mut self, simd: S, lowest: u32, left: u32, length: usize) {
-        let Self { rule, runs, padded, counts, edges: [added, removed], earlier_edges, spare, .. } = self;
+        let Self { rule, runs, padded, counts, added_edge: added, removed_edge: removed, earlier_edges, spare, .. } =
+            self;
         for run in runs.iter() {
-            let row =
-                |above: u32| BitsFrom(&padded[lowest.saturating_sub(above) as usize * length..], left + run.first);
+            let row = |above: u32| BitsFrom {
+                words: &padded[lowest.saturating_sub(above) as usize * length..],
+                first_bit: left + run.first,
+            };
             added.set(simd, row(rule.range - run.half_height), run.length, length / CHUNK, spare);
             let earlier = earlier_edges.get_mut((lowest % (2 * rule.range + 1)) as usize);
             match &earlier {
@@ -143,13 +175,14 @@ impl CountStepper {
         }
     }
 
-    /// Writes the next states of a part of a row. `target` is that whole row's words.
+    /// Writes the next states of `row`, which is a part of one row of the grid. `target` holds that whole row's words.
     #[inline(always)]
     fn apply_rule<S: Simd>(&mut self, simd: S, cells: &BitGrid, row: Area, target: &mut [u64]) {
         let first = row.x as usize / 64;
         let words = row.width.div_ceil(64) as usize;
         let stride = cells.stride();
-        // For each cell, whether the rule would let it live if it were dead or live.
+        // `scratch` gets a bit for each cell that the rule lets live. Here a cell counts as live if its state is odd,
+        // and the dying cells are masked out below.
         self.scratch[..words].copy_from_slice(&cells.row(row.y, 0)[first..][..words]);
         for (chunk, lives) in self.scratch.as_chunks_mut::<CHUNK>().0[..words.div_ceil(CHUNK)].iter_mut().enumerate() {
             let born = self.counts.odd_thresholds_reached(simd, &self.rule.thresholds[0], chunk);
@@ -160,13 +193,14 @@ impl CountStepper {
         let lives = &mut self.scratch[..words];
         lives[words - 1] &= BitGrid::low_bits(row.width - 64 * (words as u32 - 1));
         if cells.planes() == 1 {
-            return target[first..][..words].copy_from_slice(lives);
+            target[first..][..words].copy_from_slice(lives);
+            return;
         }
         for (word, &lives) in (first..).zip(&*lives) {
             let bits = |plane: u32| cells.row(row.y, plane)[word];
             let dying = (1..cells.planes()).fold(0, |dying, plane| dying | bits(plane));
-            let matches = |plane: u32| bits(plane) ^ u64::from(self.last_state >> plane & 1).wrapping_sub(1);
-            let is_last = (0..cells.planes()).fold(u64::MAX, |is_last, plane| is_last & matches(plane));
+            let matches_last_state = |plane: u32| bits(plane) ^ u64::from(self.last_state >> plane & 1).wrapping_sub(1);
+            let is_last = (0..cells.planes()).fold(u64::MAX, |is_last, plane| is_last & matches_last_state(plane));
             // Every other occupied cell goes on to the next state, or from the last one to 0.
             let lives = lives & !dying;
             let ages = (bits(0) | dying) & !lives & !is_last;

@@ -1,12 +1,13 @@
-//! Rows of whole numbers, one for each cell, as bit planes. One operation on a word then works on 64 of them.
+//! Rows of whole numbers, one number for each cell, stored as bit planes. One operation on a word then works on 64
+//! numbers.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u64x8;
 
-/// The words that are worked on at once. A row's length is a multiple of this.
+/// The number of words that are worked on at once. A row's length is a multiple of this.
 pub const CHUNK: usize = 8;
 
-/// The chunks past its end that a row may be read from. They cover twice the longest range.
+/// The number of chunks that may be read past the end of a row. They cover twice the maximum range of a rule.
 pub const SLACK: usize = 3;
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -22,32 +23,35 @@ impl Chunk {
     }
 }
 
-/// A row of single bits, from this one on.
+/// A row of single bits, which starts at bit `first_bit` of `words`.
 #[derive(Clone, Copy)]
-pub struct BitsFrom<'a>(pub &'a [u64], pub u32);
+pub struct BitsFrom<'a> {
+    pub words: &'a [u64],
+    pub first_bit: u32,
+}
 
 impl BitsFrom<'_> {
     #[inline(always)]
     fn load<S: Simd>(self, simd: S, chunk: usize) -> u64x8<S> {
-        let first = CHUNK * chunk + self.1 as usize / 64;
-        let words = &self.0[first..first + CHUNK + 1];
-        let bits = self.1 % 64;
+        let first = CHUNK * chunk + self.first_bit as usize / 64;
+        let words = &self.words[first..first + CHUNK + 1];
+        let bits = self.first_bit % 64;
         let low = u64x8::from_slice(simd, &words[..CHUNK]);
         if bits == 0 { low } else { low >> bits | u64x8::from_slice(simd, &words[1..]) << (64 - bits) }
     }
 }
 
-/// For each cell, the sum of some bits from its own on.
+/// For each cell of a row, the number of set bits in a run of fixed length that starts at that cell.
 #[derive(Clone, Default)]
 pub struct RunSums {
     planes: usize,
-    /// The chunks from one plane to the next. The last `SLACK` of them mean nothing.
+    /// The number of chunks from one plane to the next. The last `SLACK` chunks of each plane hold arbitrary values.
     pitch: usize,
     chunks: Vec<Chunk>,
 }
 
 impl RunSums {
-    /// Its numbers are then arbitrary.
+    /// Resizes to `planes` planes of `length` chunks, and returns the chunks. Their values are arbitrary.
     #[inline(always)]
     fn resize(&mut self, planes: usize, length: usize) -> &mut [Chunk] {
         self.planes = planes;
@@ -58,7 +62,8 @@ impl RunSums {
         &mut self.chunks
     }
 
-    /// Sums `run` bits for each cell. `length` is in chunks, and must cover the last of those bits.
+    /// Sets each cell's sum to that of the `run` bits that start at it. `length` is the row's length in chunks, and
+    /// must cover the last of those bits. `spare` is working memory.
     #[inline(always)]
     pub fn set<S: Simd>(&mut self, simd: S, bits: BitsFrom<'_>, run: u32, length: usize, spare: &mut Self) {
         for (chunk, sums) in self.resize(1, length)[..length].iter_mut().enumerate() {
@@ -71,11 +76,11 @@ impl RunSums {
             let halves = &spare.chunks[..spare.planes * spare.pitch];
             let pitch = spare.pitch;
             let sums = self.resize(spare.planes + 1, length);
-            let far = BitsFrom(bytemuck::cast_slice(halves), half);
+            let far = BitsFrom { words: bytemuck::cast_slice(halves), first_bit: half };
             for chunk in 0..length {
                 let mut carry = match run >> bit & 1 {
                     0 => u64x8::splat(simd, 0),
-                    _ => BitsFrom(bits.0, bits.1 + 2 * half).load(simd, chunk),
+                    _ => BitsFrom { first_bit: bits.first_bit + 2 * half, ..bits }.load(simd, chunk),
                 };
                 let mut place = chunk;
                 while let Some(near) = halves.get(place) {
@@ -91,7 +96,8 @@ impl RunSums {
     }
 }
 
-/// For each cell, the live ones in its neighbourhood. A chunk's planes lie together.
+/// For each cell of a row, the number of live cells in its neighbourhood. The planes of each chunk are adjacent in
+/// memory.
 #[derive(Clone, Default)]
 pub struct Counts {
     planes: usize,
@@ -105,7 +111,7 @@ impl Counts {
         self.chunks.resize(planes * length, Chunk::ZEROS);
     }
 
-    /// The two are sums of equally long runs.
+    /// Adds `added` to the counts and subtracts `removed`. Both must be sums of runs of the same length.
     #[inline(always)]
     pub fn add_and_subtract<S: Simd>(&mut self, simd: S, added: &RunSums, removed: &RunSums) {
         let planes = added.planes;
@@ -130,12 +136,13 @@ impl Counts {
             for count in high {
                 let own = count.load(simd);
                 count.0 = (own ^ carry ^ borrow).into();
-                (carry, borrow) = (own & carry, !(own ^ carry) & borrow);
+                borrow &= !(own ^ carry);
+                carry &= own;
             }
         }
     }
 
-    /// For the cells of one chunk, whether an odd number of the thresholds is reached.
+    /// Returns a bit for each cell of one chunk, which is set if its count reaches an odd number of the thresholds.
     #[inline(always)]
     pub fn odd_thresholds_reached<S: Simd>(&self, simd: S, thresholds: &[u32], chunk: usize) -> u64x8<S> {
         let mut is_odd = u64x8::splat(simd, 0);

@@ -1,4 +1,4 @@
-//! Shares a pass's bands out among the threads.
+//! Distributes the bands of a pass among the threads.
 
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -16,7 +16,7 @@ use crate::life::{Area, BitGrid, Edges, Family, Point, Rect};
 const BAND_CELLS: u32 = 1 << 20;
 
 #[derive(Clone)]
-enum Kernel {
+enum BandKernel {
     Tiles(TileStepper),
     Counts(Box<CountStepper>),
 }
@@ -24,17 +24,23 @@ enum Kernel {
 pub struct GeneralStepper {
     cpu: Arc<Cpu>,
     edges: Edges,
-    reach: u32,
-    kernel: Kernel,
+    /// The rule's range, in cells.
+    range: u32,
+    kernel: BandKernel,
     /// Copies of the kernel, with their working memory, that no thread is using.
-    idle: Mutex<Vec<Kernel>>,
-    /// A pass that is under way: its generations, and the bands that are done.
-    pass: Option<(u32, usize)>,
+    idle: Mutex<Vec<BandKernel>>,
+    pass: Option<PartialGeneralPass>,
 }
 
-/// What a pass reads.
+/// A pass that has been started and not finished.
+struct PartialGeneralPass {
+    generations: u32,
+    bands_done: usize,
+}
+
+/// The input of a pass, which steps `cells` from `generation` on by `generations`.
 #[derive(Clone, Copy)]
-struct Pass<'a> {
+struct GeneralPass<'a> {
     cells: &'a BitGrid,
     edges: Edges,
     generation: u64,
@@ -44,17 +50,18 @@ struct Pass<'a> {
 impl GeneralStepper {
     pub fn new(cpu: Arc<Cpu>, grid: &Grid) -> Self {
         let kernel = match grid.rule.family() {
-            Family::Larger(rule) => Kernel::Counts(CountStepper::new(rule.clone(), grid.rule.states()).into()),
-            _ => Kernel::Tiles(TileStepper::new(&grid.rule)),
+            Family::Larger(rule) => BandKernel::Counts(CountStepper::new(rule.clone(), grid.rule.states()).into()),
+            _ => BandKernel::Tiles(TileStepper::new(&grid.rule)),
         };
-        Self { cpu, edges: grid.edges, reach: grid.rule.reach(), kernel, idle: Mutex::default(), pass: None }
+        Self { cpu, edges: grid.edges, range: grid.rule.reach(), kernel, idle: Mutex::default(), pass: None }
     }
 
     pub fn drop_pass(&mut self) {
         self.pass = None;
     }
 
-    /// Works on a pass of at most `remaining` generations. Returns its generations if it ends before the deadline.
+    /// Works on a pass of at most `remaining` generations. Returns the number of generations that the pass stepped, or
+    /// `None` if the deadline came before it ended.
     pub fn continue_pass(
         &mut self,
         cells: &BitGrid,
@@ -63,51 +70,67 @@ impl GeneralStepper {
         deadline: Instant,
         target: &mut BitGrid,
     ) -> Option<u32> {
-        let (generations, done) = (self.pass.take().filter(|&(generations, _)| u64::from(generations) <= remaining))
-            .unwrap_or((remaining.min(self.deepest().into()) as u32, 0));
-        let pass = Pass { cells, edges: self.edges, generation, generations };
-        self.pass = self.run(pass, done, Some(deadline), target).map(|done| (generations, done));
-        self.pass.is_none().then_some(generations)
+        let PartialGeneralPass { generations, bands_done } = match self.pass.take() {
+            Some(partial) if u64::from(partial.generations) <= remaining => partial,
+            _ => PartialGeneralPass { generations: remaining.min(self.max_depth().into()) as u32, bands_done: 0 },
+        };
+        let pass = GeneralPass { cells, edges: self.edges, generation, generations };
+        if let Some(bands_done) = self.run(pass, bands_done, Some(deadline), target) {
+            self.pass = Some(PartialGeneralPass { generations, bands_done });
+            return None;
+        }
+        Some(generations)
     }
 
-    /// Returns an area that contains `wanted` and starts on a whole word, with its cells as they will be
+    /// Returns the cells of an area as they will be `ACTIVITY_SPAN` generations later, and that area. The area contains
+    /// `wanted` and starts on a whole word, but its cells are exact only in `wanted`.
     /// `ACTIVITY_SPAN` generations later. They are exact only in `wanted`.
     pub fn step_ahead(&self, cells: &BitGrid, generation: u64, wanted: Area) -> (BitGrid, Area) {
         let whole = cells.size().area().at(Point::default());
-        let needed = wanted.at(Point::default()).grown((ACTIVITY_SPAN * self.reach).into());
+        let needed = wanted.at(Point::default()).grown((ACTIVITY_SPAN * self.range).into());
         let aligned = Rect { left: needed.left.div_euclid(64) * 64, ..needed };
+        // A part of the grid can be stepped by itself unless the cells that it needs cross a seam.
         let (area, edges) = match aligned.on_grid(whole) {
             Some(area) if whole.contains(needed) || self.edges.seams().is_none() => (area, Edges::Dead),
             _ => (cells.size().area(), self.edges),
         };
         let mut now = cells.cropped(area);
         let mut next = BitGrid::new(area.size(), cells.planes());
-        for done in (0..ACTIVITY_SPAN).step_by(self.deepest() as usize) {
-            let generations = self.deepest().min(ACTIVITY_SPAN - done);
+        for done in (0..ACTIVITY_SPAN).step_by(self.max_depth() as usize) {
+            let generations = self.max_depth().min(ACTIVITY_SPAN - done);
             let generation = generation.wrapping_add(done.into());
-            self.run(Pass { cells: &now, edges, generation, generations }, 0, None, &mut next);
+            self.run(GeneralPass { cells: &now, edges, generation, generations }, 0, None, &mut next);
             std::mem::swap(&mut now, &mut next);
         }
         (now, area)
     }
 
-    /// The most generations in a pass. A halo is not exact at a twist or at a sphere's corners.
-    fn deepest(&self) -> u32 {
-        match (&self.kernel, self.edges) {
-            (Kernel::Counts(_), _) | (_, Edges::Joined(_)) => 1,
-            (Kernel::Tiles(_), _) => TileStepper::DEEPEST,
+    /// Returns the maximum number of generations in a pass. Joined edges allow only one, because a halo is not exact at
+    /// a twist or at a sphere's corners.
+    fn max_depth(&self) -> u32 {
+        let has_joined_edges = matches!(self.edges, Edges::Joined(_));
+        match self.kernel {
+            BandKernel::Tiles(_) if !has_joined_edges => TileStepper::MAX_DEPTH,
+            _ => 1,
         }
     }
 
-    /// Steps at least one band from `first` on. Returns the first that is not done, if the deadline has left any.
-    fn run(&self, pass: Pass<'_>, first: usize, deadline: Option<Instant>, target: &mut BitGrid) -> Option<usize> {
-        let Pass { cells, edges, generation, generations } = pass;
+    /// Steps the bands from index `first` on. At least one is stepped, and no more are started after the deadline.
+    /// Returns the index of the first band that is not done, or `None` if all are.
+    fn run(
+        &self,
+        pass: GeneralPass<'_>,
+        first: usize,
+        deadline: Option<Instant>,
+        target: &mut BitGrid,
+    ) -> Option<usize> {
+        let GeneralPass { cells, edges, generation, generations } = pass;
         let size = cells.size();
         let threads = self.cpu.threads.count();
         let wanted = (BAND_CELLS / size.width()).min(size.height().div_ceil(threads as u32)).max(1);
         let rows = match &self.kernel {
-            Kernel::Tiles(_) => wanted.next_multiple_of(TileStepper::side(generations)),
-            Kernel::Counts(kernel) => kernel.band_rows(wanted),
+            BandKernel::Tiles(_) => wanted.next_multiple_of(TileStepper::side(generations)),
+            BandKernel::Counts(kernel) => kernel.band_rows(wanted),
         };
         let row_words = cells.stride() * cells.planes() as usize;
         let bands = target.words_mut().chunks_mut(rows as usize * row_words).zip(size.area().bands(rows));
@@ -118,10 +141,10 @@ impl GeneralStepper {
             let mut kernel = idle.unwrap_or_else(|| self.kernel.clone());
             while let Some((_, (words, band))) = take() {
                 match &mut kernel {
-                    Kernel::Tiles(kernel) => {
+                    BandKernel::Tiles(kernel) => {
                         dispatch!(self.cpu.level, _simd => kernel.step(cells, edges, generation, generations, band, words));
                     }
-                    Kernel::Counts(kernel) => {
+                    BandKernel::Counts(kernel) => {
                         dispatch!(self.cpu.level, simd => kernel.step(simd, cells, edges.seams().is_some(), band, words));
                     }
                 }

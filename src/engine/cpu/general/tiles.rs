@@ -4,7 +4,7 @@ use crate::life::circuit::rows::{EMPTY_ROWS, MAX_ROWS, Rows};
 use crate::life::tile_rule::TileRule;
 use crate::life::{Area, BitGrid, Edges, Point, Rule};
 
-/// A larger circuit is slower than looking every cell up.
+/// The maximum number of gates in a rule's circuit. A larger circuit is slower than looking every cell up.
 const MAX_GATES: usize = 600;
 
 #[derive(Clone)]
@@ -15,26 +15,26 @@ pub struct TileStepper {
 }
 
 impl TileStepper {
-    /// A deeper pass loads and stores less often, but steps more halo.
-    pub const DEEPEST: u32 = 3;
+    /// The maximum number of generations in a pass. A deeper pass loads and stores less often, but steps more halo.
+    pub const MAX_DEPTH: u32 = 3;
 
     pub fn new(rule: &Rule) -> Self {
         let planes = vec![EMPTY_ROWS; rule.planes() as usize];
         Self { rule: TileRule::new(rule, MAX_GATES), fills_empty_space: rule.fills_empty_space(), planes }
     }
 
-    /// The side of what is still exact after so many generations.
+    /// Returns the side of the part of a tile that is still exact after `generations` generations.
     pub fn side(generations: u32) -> u32 {
         MAX_ROWS as u32 - 2 * generations
     }
 
-    /// `target` is the band's words.
+    /// Steps `band` of `cells` by `generations`, and writes the result to `target`, which holds only the band's words.
     #[inline(always)]
     pub fn step(
         &mut self,
         cells: &BitGrid,
         edges: Edges,
-        first: u64,
+        first_generation: u64,
         generations: u32,
         band: Area,
         target: &mut [u64],
@@ -51,7 +51,7 @@ impl TileStepper {
                     continue;
                 }
                 for done in 1..=generations {
-                    let is_odd = first.wrapping_add(done.into()).is_multiple_of(2);
+                    let is_odd = first_generation.wrapping_add(done.into()).is_multiple_of(2);
                     self.rule.step(&mut self.planes, Self::side(done) as usize, is_odd, done == 1);
                     if edges.seams().is_none() {
                         self.clear_border(cells, tile, generations, done);
@@ -67,6 +67,7 @@ impl TileStepper {
         }
     }
 
+    /// Copies `tile` and its halo into `planes`. Halo cells beyond a seam are fetched one at a time.
     #[inline(always)]
     fn load(&mut self, cells: &BitGrid, edges: Edges, tile: Area, halo: u32) {
         let size = cells.size();
@@ -80,7 +81,10 @@ impl TileStepper {
                 rows[(y - wanted.top) as usize] = bits << (left - wanted.left);
             }
         }
-        let Some(seams) = edges.seams().filter(|_| !size.area().at(Point::default()).contains(wanted)) else { return };
+        let Some(seams) = edges.seams() else { return };
+        if size.area().at(Point::default()).contains(wanted) {
+            return;
+        }
         for y in wanted.top..wanted.bottom {
             let inside = if (0..size.height().into()).contains(&y) { 0..width } else { left..left };
             for x in (wanted.left..inside.start).chain(inside.end..wanted.right) {

@@ -1,82 +1,142 @@
 //! Takes ships off the field as they leave everything else behind, and puts them back if anything catches up.
 //!
-//! An *escaped* ship is beyond the field's reach on an axis along which it moves outwards, and its path meets no
-//! other's. So the field and the escaped ships together are always exactly the world.
+//! An *escaped* ship is beyond the field's extent on an axis along which it moves outwards, and its path meets no other
+//! escaped ship's path. So the field and the escaped ships together are always exactly the world.
 
 use std::rc::Rc;
 
 use super::field::Field;
-use super::known_ships::{KnownShips, Ship};
+use super::known_ships::{HullInterval, KnownShips, Ship};
 use super::plane::{Plane, SPAN, STRIP_WIDTH};
 use crate::census::{CellSet, IsotropicRule};
 use crate::life::{Point, Rect};
 use crate::soups::search::kinds::Kinds;
 
-/// How a shape is told from its surroundings: the dead cells that must lie round its box, and its largest side.
+/// A ship is looked for from a live cell within this many columns of the extent's left or right side.
+const EDGE_COLUMNS: i64 = 2;
+
+/// A ship is looked for from a live cell within this many rows of the extent's top or bottom. That is a block's
+/// height, because the extent grows by whole blocks in those directions.
+const EDGE_ROWS: i64 = SPAN as i64;
+
+/// Which ships a survey looks for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ShipSurvey {
+    /// Finds only the small ships, which are the common ones.
+    Quick,
+    /// Also finds large ships, and groups of ships that fly close together.
+    Thorough,
+}
+
+/// The conditions under which some cells count as a shape that is separate from its surroundings.
 #[derive(Clone, Copy)]
 struct Isolation {
+    /// The width of the border of dead cells that must lie round the shape's bounding box.
     margin: i64,
-    largest: u64,
+    /// The maximum width and height of that box.
+    max_side: u64,
 }
 
 impl Isolation {
-    /// For the ships that are common.
-    const SMALL: Self = Self { margin: 4, largest: 8 };
-    /// For large ships, and for groups of ships that fly close together.
-    const LARGE: Self = Self { margin: 8, largest: STRIP_WIDTH as u64 - 16 };
+    const SMALL: Self = Self { margin: 4, max_side: 8 };
+    /// The box and both margins together are at most as wide as a strip.
+    const LARGE: Self = Self { margin: 8, max_side: STRIP_WIDTH as u64 - 16 };
 }
 
+/// A side of the field's extent.
+#[derive(Clone, Copy)]
+enum ExtentSide {
+    Left,
+    Top,
+    Right,
+    Bottom,
+}
+
+impl ExtentSide {
+    /// Returns the band of `extent` along this side in which a ship is looked for.
+    #[inline(always)]
+    fn edge_of(self, extent: Rect) -> Rect {
+        match self {
+            Self::Left => Rect { right: extent.left + EDGE_COLUMNS, ..extent },
+            Self::Top => Rect { bottom: extent.top + EDGE_ROWS, ..extent },
+            Self::Right => Rect { left: extent.right - EDGE_COLUMNS, ..extent },
+            Self::Bottom => Rect { top: extent.bottom - EDGE_ROWS, ..extent },
+        }
+    }
+
+    /// Returns the component of a velocity that points outwards through this side.
+    #[inline(always)]
+    fn outward_speed(self, [x, y]: [f64; 2]) -> f64 {
+        match self {
+            Self::Left => -x,
+            Self::Top => -y,
+            Self::Right => x,
+            Self::Bottom => y,
+        }
+    }
+}
+
+/// A ship that has been taken off the field. Its cells are computed instead of stepped.
 #[derive(Clone)]
 pub struct Escaped {
     pub ship: Rc<Ship>,
-    /// When and where it was taken off.
+    /// The generation at which the ship was taken off.
     pub since: u64,
+    /// The top-left corner of the ship's cells at that generation.
     pub corner: Point,
 }
 
 impl Escaped {
-    /// The generation may be before it was taken off.
+    /// Returns the ship's cells at `generation`, which may be before it was taken off.
     pub fn cells_at(&self, generation: u64) -> CellSet {
         self.ship.object.at(generation.wrapping_sub(self.since)).moved(self.corner)
     }
 
+    /// Returns where the ship's hull lies along one axis at `generation`. Axis 0 is x, and axis 1 is y.
     #[inline(always)]
-    fn hull_at(&self, generation: u64, axis: usize) -> [f64; 2] {
+    fn hull_at(&self, generation: u64, axis: usize) -> HullInterval {
         let flown = self.ship.velocity[axis] * (generation - self.since) as f64;
-        self.ship.hull[axis].map(|side| side + flown + [self.corner.x, self.corner.y][axis] as f64)
+        let corner = [self.corner.x, self.corner.y][axis] as f64;
+        let hull = self.ship.hull[axis];
+        HullInterval { start: hull.start + flown + corner, end: hull.end + flown + corner }
     }
 
-    /// For how many generations no cell in `reach` can affect it, even at the speed of light.
+    /// Returns the number of generations for which no cell in `extent` can affect the ship, even at the speed of light.
     #[inline(always)]
-    fn safe_generations(&self, generation: u64, reach: Rect) -> u64 {
+    fn safe_generations(&self, generation: u64, extent: Rect) -> u64 {
         let gap = |axis: usize, low: i64, high: i64| {
-            let [start, end] = self.hull_at(generation, axis);
+            let HullInterval { start, end } = self.hull_at(generation, axis);
             match self.ship.velocity[axis] {
                 0.0 => 0.0,
                 ..0.0 => low as f64 - end,
                 _ => start - high as f64,
             }
         };
-        (gap(0, reach.left, reach.right).max(gap(1, reach.top, reach.bottom)) as u64).saturating_sub(1)
+        let gap_x = gap(0, extent.left, extent.right);
+        let gap_y = gap(1, extent.top, extent.bottom);
+        (gap_x.max(gap_y) as u64).saturating_sub(1)
     }
 
-    /// Whether their hulls will ever have fewer than two cells between them.
+    /// Returns whether the hulls of the two ships will ever have fewer than two cells between them.
     fn may_meet(&self, other: &Self, generation: u64) -> bool {
+        // Two dead cells must lie between the ships. The gap is a little less, to allow for rounding.
         const MIN_GAP: f64 = 1.5;
+        // The hulls are close along every axis so far from `from` until `until` generations after `generation`.
         let mut from = 0.0;
         let mut until = f64::INFINITY;
         for axis in 0..2 {
             let own = self.hull_at(generation, axis);
             let theirs = other.hull_at(generation, axis);
-            // They are close while the distance that this one gains on the other lies between these.
-            let near = theirs[0] - own[1] - MIN_GAP;
-            let far = theirs[1] - own[0] + MIN_GAP;
+            // The hulls are close while the distance that this ship has gained on the other is between `near` and
+            // `far`.
+            let near = theirs.start - own.end - MIN_GAP;
+            let far = theirs.end - own.start + MIN_GAP;
             let speed = self.ship.velocity[axis] - other.ship.velocity[axis];
             if speed != 0.0 {
-                let a = near / speed;
-                let b = far / speed;
-                from = a.min(b).max(from);
-                until = a.max(b).min(until);
+                let at_near = near / speed;
+                let at_far = far / speed;
+                from = at_near.min(at_far).max(from);
+                until = at_near.max(at_far).min(until);
             } else if near > 0.0 || far < 0.0 {
                 return false;
             }
@@ -85,21 +145,30 @@ impl Escaped {
     }
 }
 
+/// The escaped ships of the present soup, and what is needed to find more.
 pub struct Escapes {
     known: KnownShips,
     escaped: Vec<Escaped>,
     /// No escaped ship can be affected by stepping up to this generation.
     safe_until: u64,
-    /// The field's reach after the last survey, and after the last thorough one.
-    surveyed: [Rect; 2],
+    /// The field's extent after the last survey of either kind.
+    extent_at_survey: Rect,
+    /// The field's extent after the last thorough survey.
+    extent_at_thorough_survey: Rect,
+    /// Working memory for the rows of the shape that is being looked up.
     rows: Vec<u64>,
 }
 
 impl Escapes {
     pub fn new(rule: IsotropicRule) -> Self {
-        let known = KnownShips::new(rule);
-        let surveyed = [Field::ROOM; 2];
-        Self { known, escaped: Vec::new(), safe_until: u64::MAX, surveyed, rows: Vec::new() }
+        Self {
+            known: KnownShips::new(rule),
+            escaped: Vec::new(),
+            safe_until: u64::MAX,
+            extent_at_survey: Field::USABLE_AREA,
+            extent_at_thorough_survey: Field::USABLE_AREA,
+            rows: Vec::new(),
+        }
     }
 
     pub fn escaped(&self) -> &[Escaped] {
@@ -110,66 +179,72 @@ impl Escapes {
         self.known.all()
     }
 
-    pub fn start_soup(&mut self, reach: Rect) {
+    pub fn start_soup(&mut self, extent: Rect) {
         self.known.start_soup();
         self.escaped.clear();
         self.safe_until = u64::MAX;
-        self.surveyed = [reach; 2];
+        self.extent_at_survey = extent;
+        self.extent_at_thorough_survey = extent;
     }
 
-    /// Takes off the ships on each side where the reach has grown. Some may be put back at once by `secure`: two
-    /// that are level with each other are each clear only when both are gone. Only a thorough survey finds large ships.
+    /// Takes off the ships on each side where the field's extent has grown.
+    ///
+    /// `secure` may put some of them back at once. They cannot be checked here, because two ships that are level with
+    /// each other are each clear of the extent only when both are gone.
     #[inline(always)]
-    pub fn survey(&mut self, field: &mut Field, is_thorough: bool, kinds: &mut Kinds) {
+    pub fn survey(&mut self, field: &mut Field, survey: ShipSurvey, kinds: &mut Kinds) {
+        let is_thorough = survey == ShipSurvey::Thorough;
         if is_thorough {
-            // A large ship's front may have drawn back from where it has been.
+            // A large ship's front may have drawn back from the edge of the extent, where the survey looks for it.
             field.tighten();
         }
         let isolation = if is_thorough { Isolation::LARGE } else { Isolation::SMALL };
-        let now = field.reach();
-        let before = self.surveyed[usize::from(is_thorough)];
-        let grown =
-            [now.left < before.left, now.top < before.top, now.right > before.right, now.bottom > before.bottom];
-        for (side, has_grown) in grown.into_iter().enumerate() {
-            while has_grown && self.take_ship(field, side, isolation, kinds).is_some() {
+        let now = field.extent();
+        let before = if is_thorough { self.extent_at_thorough_survey } else { self.extent_at_survey };
+        let sides = [
+            (ExtentSide::Left, now.left < before.left),
+            (ExtentSide::Top, now.top < before.top),
+            (ExtentSide::Right, now.right > before.right),
+            (ExtentSide::Bottom, now.bottom > before.bottom),
+        ];
+        for (side, has_grown) in sides {
+            while has_grown && self.take_ship(field, side, isolation, kinds) {
                 field.tighten();
                 self.safe_until = 0;
             }
         }
-        self.surveyed[..=usize::from(is_thorough)].fill(field.reach());
+        self.extent_at_survey = field.extent();
+        if is_thorough {
+            self.extent_at_thorough_survey = field.extent();
+        }
     }
 
-    /// `side` is left, top, right or bottom.
+    /// Takes one ship that is leaving through `side` off the field. Returns whether it found one that could be taken.
     #[inline(always)]
-    fn take_ship(&mut self, field: &mut Field, side: usize, isolation: Isolation, kinds: &mut Kinds) -> Option<()> {
-        let reach = field.reach();
-        let depth = SPAN as i64;
-        let edge = match side {
-            0 => Rect { right: reach.left + 2, ..reach },
-            1 => Rect { bottom: reach.top + depth, ..reach },
-            2 => Rect { left: reach.right - 2, ..reach },
-            _ => Rect { top: reach.bottom - depth, ..reach },
-        };
-        let bounds = isolate(field.cells(), field.cells().find_cell(edge)?, isolation)?;
+    fn take_ship(&mut self, field: &mut Field, side: ExtentSide, isolation: Isolation, kinds: &mut Kinds) -> bool {
+        let Some(seed) = field.cells().find_cell(side.edge_of(field.extent())) else { return false };
+        let Some(bounds) = isolate(field.cells(), seed, isolation) else { return false };
         self.rows.clear();
         self.rows.extend(field.cells().rows(bounds.corner(), bounds.width(), bounds.height()));
         let since = field.generation();
-        let found = Escaped { ship: self.known.find(&self.rows, since, kinds)?, since, corner: bounds.corner() };
-        let outwards = found.ship.velocity[side % 2] * if side < 2 { -1.0 } else { 1.0 };
-        if outwards <= 0.0 || self.escaped.iter().any(|other| found.may_meet(other, since)) {
-            return None;
+        let Some(ship) = self.known.find(&self.rows, since, kinds) else { return false };
+        let found = Escaped { ship, since, corner: bounds.corner() };
+        let outward_speed = side.outward_speed(found.ship.velocity);
+        if outward_speed <= 0.0 || self.escaped.iter().any(|other| found.may_meet(other, since)) {
+            return false;
         }
         field.flip(bounds, &self.rows);
         self.escaped.push(found);
-        Some(())
+        true
     }
 
-    /// Puts back each ship that the next step could affect. Returns false if one is beyond the field's room.
+    /// Puts back each ship that the next step could affect. Returns false if such a ship is outside
+    /// `Field::USABLE_AREA`, so that the soup must be given up.
     #[inline(always)]
     pub fn secure(&mut self, field: &mut Field) -> bool {
         let now = field.generation();
         while now + SPAN as u64 > self.safe_until {
-            let safety = self.escaped.iter().map(|ship| ship.safe_generations(now, field.reach()));
+            let safety = self.escaped.iter().map(|ship| ship.safe_generations(now, field.extent()));
             match safety.enumerate().min_by_key(|&(_, generations)| generations) {
                 None => self.safe_until = u64::MAX,
                 Some((_, generations)) if generations >= SPAN as u64 => self.safe_until = now + generations,
@@ -183,30 +258,43 @@ impl Escapes {
         true
     }
 
+    /// Puts an escaped ship back on the field. Returns false, and loses the ship, if it is outside the usable area.
     fn put_back(&mut self, field: &mut Field, index: usize) -> bool {
         let cells = self.escaped.swap_remove(index).cells_at(field.generation());
-        let Some(bounds) = cells.bounds().filter(|&bounds| Field::ROOM.contains(bounds)) else { return false };
+        let Some(bounds) = cells.bounds() else { return false };
+        if !Field::USABLE_AREA.contains(bounds) {
+            return false;
+        }
         field.flip(bounds, cells.to_grid(bounds).words());
         true
     }
 }
 
-/// The smallest box that holds `seed` and has a dead margin.
+/// Returns the smallest box that contains the live cell `seed` and has a dead margin, or `None` if that box would be
+/// larger than `max_side`.
 #[inline(always)]
-fn isolate(cells: &Plane, seed: Point, Isolation { margin, largest }: Isolation) -> Option<Rect> {
+fn isolate(cells: &Plane, seed: Point, Isolation { margin, max_side }: Isolation) -> Option<Rect> {
     let mut bounds = Rect::of_cell(seed);
     loop {
         let around = bounds.grown(margin);
-        let (mut columns, mut rows) = (0u64, 0u64);
+        // These masks have a bit for each column and each row of `around` that has a live cell.
+        let mut columns = 0u64;
+        let mut rows = 0u64;
         for (y, bits) in cells.rows(around.corner(), around.width(), around.height()).enumerate() {
-            (columns, rows) = (columns | bits, rows | u64::from(bits != 0) << y);
+            columns |= bits;
+            rows |= u64::from(bits != 0) << y;
         }
-        let [(left, right), (top, bottom)] =
-            [columns, rows].map(|lines| (i64::from(lines.trailing_zeros()), i64::from(lines.ilog2() + 1)));
+        let left = i64::from(columns.trailing_zeros());
+        let right = i64::from(columns.ilog2() + 1);
+        let top = i64::from(rows.trailing_zeros());
+        let bottom = i64::from(rows.ilog2() + 1);
         let found = Rect { left, top, right, bottom }.moved(around.corner());
         if found == bounds {
             return Some(bounds);
         }
-        bounds = Some(found).filter(|found| found.width().max(found.height()) <= largest)?;
+        if found.width().max(found.height()) > max_side {
+            return None;
+        }
+        bounds = found;
     }
 }

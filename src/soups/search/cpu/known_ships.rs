@@ -11,22 +11,44 @@ use crate::census::{CellSet, IsotropicRule, PeriodSearch, PeriodicObject, codes_
 use crate::life::Point;
 use crate::soups::search::kinds::{KindId, Kinds};
 
+/// The cache of shapes is emptied before the next soup when it has more entries than this, to bound its memory.
 const MAX_SHAPES: usize = 1 << 14;
+
+/// The number of earlier sightings that are kept when a new one is added.
 const MAX_SIGHTINGS: usize = 32;
 
-/// A ship or a group of them, from one phase on. That phase's box has its corner at the origin.
+/// Where a ship's hull starts and ends along one axis, in cells.
+#[derive(Clone, Copy)]
+pub struct HullInterval {
+    pub start: f64,
+    pub end: f64,
+}
+
+impl HullInterval {
+    const EMPTY: Self = Self { start: f64::INFINITY, end: f64::NEG_INFINITY };
+
+    /// Widens the interval to include the cells from `start` to `end`, moved back by the distance `flown`.
+    fn include(&mut self, start: i64, end: i64, flown: f64) {
+        self.start = self.start.min(start as f64 - flown);
+        self.end = self.end.max(end as f64 - flown);
+    }
+}
+
+/// A ship, or a group of ships, that starts in a particular phase. That phase's bounding box has its corner at the
+/// origin.
 pub struct Ship {
     pub object: PeriodicObject,
-    /// In cells a generation, along x and y.
+    /// The velocity along x and y, in cells a generation.
     pub velocity: [f64; 2],
-    /// Along each axis, the start and the end of a box that holds all phases as it moves at that velocity.
-    pub hull: [[f64; 2]; 2],
+    /// The *hull* along x and y: a box that contains every phase of the ship if it moves at `velocity`.
+    pub hull: [HullInterval; 2],
+    /// The kind of each ship in the group.
     pub kinds: Box<[KindId]>,
-    /// Its highest population less its lowest.
+    /// The difference between the highest and the lowest population of the ship's phases.
     pub swing: u64,
 }
 
-/// A shape that is not known to be a ship.
+/// A record that a shape which is not in the cache was seen at some generation.
 struct Sighting {
     hash: u64,
     generation: u64,
@@ -34,9 +56,9 @@ struct Sighting {
 
 pub struct KnownShips {
     rule: IsotropicRule,
-    /// From rows of cells to their ship, or to `None` if they have been run and are none.
+    /// Maps a shape's rows of cells to its ship, or to `None` if the shape has been run and is not a usable ship.
     shapes: HashMap<Box<[u64]>, Option<Rc<Ship>>>,
-    /// The latest in this soup.
+    /// The most recent sightings in the present soup, newest first.
     sightings: VecDeque<Sighting>,
 }
 
@@ -52,12 +74,14 @@ impl KnownShips {
         }
     }
 
-    /// Each ship comes once for every phase and direction in which it was met.
+    /// Returns the known ships. Each appears once for every phase and direction in which it was met.
     pub fn all(&self) -> impl Iterator<Item = &Ship> {
         self.shapes.values().filter_map(Option::as_deref)
     }
 
-    /// Running a shape by itself is slow, so that waits until one soup has shown it twice.
+    /// Returns the ship whose cells are `rows`, or `None` if the shape is not known to be a ship.
+    ///
+    /// Running a new shape by itself is slow, so that is put off until one soup has shown it at two generations.
     pub fn find(&mut self, rows: &[u64], generation: u64, kinds: &mut Kinds) -> Option<Rc<Ship>> {
         if let Some(known) = self.shapes.get(rows) {
             return known.clone();
@@ -76,26 +100,29 @@ impl KnownShips {
 }
 
 impl Ship {
-    /// Returns `None` unless the object is a ship, or a group of them, whose kinds are sure.
+    /// Describes `object` as a ship. Returns `None` unless it is a ship, or a group of ships, that is no wider than a
+    /// strip and whose kinds are the same in every phase.
     pub fn of(rule: IsotropicRule, object: PeriodicObject, kinds: &mut Kinds) -> Option<Self> {
         if !object.is_ship() || object.bounds_at(0).width() > STRIP_WIDTH as u64 {
             return None;
         }
-        let velocity = [object.shift().x, object.shift().y].map(|cells| cells as f64 / object.period() as f64);
-        let mut hull = [[f64::INFINITY, f64::NEG_INFINITY]; 2];
+        let period = object.period() as f64;
+        let velocity_x = object.shift().x as f64 / period;
+        let velocity_y = object.shift().y as f64 / period;
+        let mut hull_x = HullInterval::EMPTY;
+        let mut hull_y = HullInterval::EMPTY;
         for (age, bounds) in object.phases().iter().filter_map(CellSet::bounds).enumerate() {
-            for (axis, sides) in [[bounds.left, bounds.right], [bounds.top, bounds.bottom]].into_iter().enumerate() {
-                let [start, end] = sides.map(|side| side as f64 - velocity[axis] * age as f64);
-                hull[axis] = [hull[axis][0].min(start), hull[axis][1].max(end)];
-            }
+            hull_x.include(bounds.left, bounds.right, velocity_x * age as f64);
+            hull_y.include(bounds.top, bounds.bottom, velocity_y * age as f64);
         }
         let kinds = codes_in_any_phase(rule, &object)?.iter().map(|code| kinds.id(code)).collect();
         let populations = || object.phases().iter().map(|phase| phase.cells().len() as u64);
         let swing = populations().max()? - populations().min()?;
-        Some(Self { object, velocity, hull, kinds, swing })
+        Some(Self { object, velocity: [velocity_x, velocity_y], hull: [hull_x, hull_y], kinds, swing })
     }
 }
 
+/// Returns the live cells of `rows`, each of which has its leftmost cell in bit 0.
 fn cells_of(rows: &[u64]) -> CellSet {
     let row = |(y, &bits): (i64, &u64)| (0..64).filter(move |x| bits >> x & 1 != 0).map(move |x| Point { x, y });
     (0..).zip(rows).flat_map(row).collect()

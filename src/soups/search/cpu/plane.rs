@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{BitGrid, Point, Rect};
 
-/// The generations in a step, which is also how far a change can spread in one.
+/// The number of generations in a step, which is also the number of cells that a change can spread in one step.
 pub const SPAN: usize = ACTIVITY_SPAN as usize;
 
 pub const STRIP_WIDTH: usize = 64 - 2 * SPAN;
@@ -16,12 +16,13 @@ pub const STRIP_BITS: u64 = (1 << STRIP_WIDTH) - 1;
 pub const STRIPS: usize = 37;
 pub const BLOCKS_PER_STRIP: usize = 320;
 
-/// Each row has its leftmost cell in bit 0.
+/// The rows of a block. Each row has its leftmost cell in bit 0.
 pub type Block = [u64; SPAN];
 
 pub type Strip = [Block; BLOCKS_PER_STRIP];
 
-/// Its coordinates start at 0. Every rectangle given to it must lie left of the last strip.
+/// A grid of fixed size, stored as strips. Its coordinates start at 0, and every rectangle that is given to its methods
+/// must lie left of the last strip.
 pub struct Plane {
     pub strips: Box<[Strip; STRIPS]>,
 }
@@ -35,7 +36,7 @@ impl Plane {
         Self { strips: strips.try_into().expect("it has that length") }
     }
 
-    /// The first `width` cells, at most a strip's, of each row from `corner` downwards.
+    /// Returns `height` rows of `width` cells, from `corner` downwards. `width` must be at most `STRIP_WIDTH`.
     #[inline(always)]
     pub fn rows(&self, corner: Point, width: u64, height: u64) -> impl Iterator<Item = u64> {
         let strip = corner.x as usize / STRIP_WIDTH;
@@ -56,7 +57,8 @@ impl Plane {
 
     #[inline(always)]
     pub fn set(&mut self, cell: Point) {
-        let (x, y) = (cell.x as usize, cell.y as usize);
+        let x = cell.x as usize;
+        let y = cell.y as usize;
         self.strips[x / STRIP_WIDTH].as_flattened_mut()[y] |= 1 << (x % STRIP_WIDTH);
     }
 
@@ -67,22 +69,24 @@ impl Plane {
         }
     }
 
-    /// The population of the blocks that touch `rect`.
+    /// Returns the population of the blocks that touch `rect`.
     pub fn population(&self, rect: Rect) -> u64 {
         let rows = self.strips[strips_of(rect)].iter().flat_map(|strip| strip[blocks_of(rect)].as_flattened());
         rows.map(|row| u64::from(row.count_ones())).sum()
     }
 
-    /// The box round the live cells, all of which are in `rect`.
+    /// Returns the bounding box of the live cells, or `None` if there are none. All live cells must be in `rect`.
     #[inline(always)]
     pub fn bounds(&self, rect: Rect) -> Option<Rect> {
+        // If a strip has live cells, this gives its first column and the mask of the columns that have any.
         let columns = |strip: usize| {
             let any = self.strips[strip][blocks_of(rect)].as_flattened().iter().fold(0, |any, row| any | row);
             (any != 0).then_some((strip * STRIP_WIDTH, any))
         };
         let (west, west_cells) = strips_of(rect).find_map(columns)?;
         let (east, east_cells) = strips_of(rect).rev().find_map(columns)?;
-        let (left, right) = (west + west_cells.trailing_zeros() as usize, east + east_cells.ilog2() as usize + 1);
+        let left = west + west_cells.trailing_zeros() as usize;
+        let right = east + east_cells.ilog2() as usize + 1;
         let strips = &self.strips[strips_of(rect)];
         let has_cells = |&y: &i64| strips.iter().fold(0, |any, strip| any | strip.as_flattened()[y as usize]) != 0;
         let top = (rect.top..rect.bottom).find(has_cells)?;
@@ -90,13 +94,13 @@ impl Plane {
         Some(Rect { left: left as i64, top, right: right as i64, bottom: last + 1 })
     }
 
-    /// Some live cell in `rect`.
+    /// Returns one of the live cells in `rect`, or `None` if there are none.
     #[inline(always)]
     pub fn find_cell(&self, rect: Rect) -> Option<Point> {
         strips_of(rect).find_map(|strip| {
             let left = (strip * STRIP_WIDTH) as i64;
-            let below = |x: i64| !(!0u64 << (x - left).clamp(0, STRIP_WIDTH as i64));
-            let mask = below(rect.right) & !below(rect.left);
+            let columns_left_of = |x: i64| !(!0u64 << (x - left).clamp(0, STRIP_WIDTH as i64));
+            let mask = columns_left_of(rect.right) & !columns_left_of(rect.left);
             let rows = &self.strips[strip].as_flattened()[rect.top as usize..rect.bottom as usize];
             let y = rows.iter().position(|row| row & mask != 0)?;
             Some(Point { x: left + i64::from((rows[y] & mask).trailing_zeros()), y: rect.top + y as i64 })
@@ -116,11 +120,13 @@ impl Plane {
     }
 }
 
+/// Returns the indices of the strips that `rect` touches.
 #[inline(always)]
 pub fn strips_of(rect: Rect) -> Range<usize> {
     rect.left as usize / STRIP_WIDTH..(rect.right as usize).div_ceil(STRIP_WIDTH)
 }
 
+/// Returns the indices, within a strip, of the blocks that `rect` touches.
 #[inline(always)]
 pub fn blocks_of(rect: Rect) -> Range<usize> {
     rect.top as usize / SPAN..(rect.bottom as usize).div_ceil(SPAN)

@@ -16,14 +16,17 @@ use crate::gpu::{Binding, CommandQueue, Gpu, GpuError, Pacer, Pending, Resource,
 use crate::soups::search::plan::SoupSeries;
 use crate::support::shard::Shard;
 
-/// The sizes of one soup's field and of one workgroup's `Saved` state, in the shader.
+/// The size of one soup's field in the shader, which has 32 by 64 tiles of 32 bytes.
 const FIELD_BYTES: u64 = 32 * 64 * 32;
+
+/// The size of the shader's `Saved`, which is one workgroup's state. It holds the workgroup's progress; each soup's
+/// ticket, step count and two sets of tiles; and 128 ships.
 const SAVED_BYTES: u64 = 16 + SOUPS_PER_WORKGROUP * (8 + 64 * 8) + 128 * 16;
 
 /// A compute unit's registers and workgroup memory hold about this many of the shader's workgroups, or fewer.
 const WORKGROUPS_PER_UNIT: u64 = 16;
 
-/// The search takes at most one part in this many of the memory budget, since a world may have the rest.
+/// The search takes at most the memory budget divided by this number, since a world may need the rest.
 const MEMORY_DIVISOR: u64 = 3;
 
 const BINDINGS: [(u32, Binding); 8] = [
@@ -37,40 +40,46 @@ const BINDINGS: [(u32, Binding); 8] = [
     (7, Binding::WritableBuffer),
 ];
 
-/// The most work of a workgroup in one dispatch. Mesa's software driver ends any invocation after 65,535 iterations
-/// of its loops, and this keeps well within that.
+/// The maximum work of a workgroup in one dispatch. The unit of work is one pass of its lanes over tiles. Mesa's
+/// software driver ends any invocation after 65,535 iterations of its loops, and this keeps well within that.
 const MAX_WORK_PER_DISPATCH: u64 = 64;
+
+/// The maximum number of dispatches in one submission.
 const MAX_DISPATCHES: u64 = 256;
 
-/// When a search is down to its last soups, the GPU's rate of work says little. Without this floor, each of their
-/// steps would then take a submission of its own.
+/// The minimum work of a workgroup in one dispatch. When a search is down to its last soups, the GPU's measured rate of
+/// work says little. Without this minimum, each of their steps would then take a submission of its own.
 const MIN_WORK_PER_DISPATCH: u64 = 16;
 
-/// In units of work a second. Every adapter is faster.
+/// The rate that is assumed before any is measured, in units of work a second. Every adapter is faster.
 const MIN_RATE: f64 = 2000.0;
 
-/// For each workgroup, the records that one submission can write.
+/// The number of records that one submission can write, for each workgroup.
 const RECORDS_PER_WORKGROUP: u64 = 128;
 
 /// How much work is queued on the GPU at once.
 #[derive(Clone, Copy)]
-struct Pace {
+struct SearchPace {
     submissions: usize,
     time_each: Duration,
 }
 
-impl Pace {
-    /// This is so much that the GPU never waits for the host.
+impl SearchPace {
+    /// The pace when no window shares the GPU. So much work is queued that the GPU never waits for the host.
     const ALONE: Self = Self { submissions: 3, time_each: ADVANCE_BUDGET };
 
-    /// A frame waits behind all that is queued. With the world's own two submissions of 4 ms, this leaves it time to
-    /// be drawn within a 60th of a second.
+    /// The pace when a window shares the GPU. A frame waits behind all queued work. Together with the world's own two
+    /// submissions of 4 ms, this pace leaves time to draw the frame within a 60th of a second.
     const BESIDE_A_WINDOW: Self = Self { submissions: 2, time_each: Duration::from_millis(3) };
 }
 
-/// The batches that can be waiting to start.
+/// The number of entries in the shader's ring `batches`, which limits how many batches can be waiting to start.
 const BATCH_RING: u32 = 4096;
 
+/// The size of an entry in that ring, which is a soup's number in two words.
+const BATCH_ENTRY_BYTES: u64 = 8;
+
+/// Mirrors `Dispatch` in `shaders/search/main.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Dispatch {
@@ -97,7 +106,7 @@ struct Counters {
 pub struct DeviceWork {
     pub bytes_read: u64,
     pub tiles_stepped: u64,
-    /// The tiles that the same passes would have stepped if every lane had had one.
+    /// The number of tiles that the same passes would have stepped if every lane had had a tile.
     pub lanes_run: u64,
 }
 
@@ -110,10 +119,10 @@ impl AddAssign for DeviceWork {
 }
 
 /// What the host has learnt from one submission.
-pub struct Progress {
-    /// In the unit of the shader's budget.
+pub struct SubmissionResult {
+    /// The work that all workgroups did together, in the same unit as a dispatch's budget.
     pub work_done: u64,
-    /// Whole reports, which an earlier submission wrote.
+    /// The records of whole reports, which an earlier submission wrote.
     pub records: Vec<Record>,
     pub counts: DeviceWork,
 }
@@ -124,42 +133,48 @@ struct RecordBuffer {
     bindings: wgpu::BindGroup,
 }
 
-struct Submission {
+struct QueuedSubmission {
     counters: Pending<(Vec<Counters>, Timing)>,
+    /// The records that an earlier submission wrote, and that are read back with this one.
     earlier_records: Pending<Vec<Record>>,
+    /// The buffer to which this submission writes its own records.
     written_to: RecordBuffer,
 }
 
-/// A submission's reports are read back once their number is known, with the next one that is submitted. So the
-/// GPU never waits, and nothing is read that was not written.
+/// Runs the search shader on one GPU.
+///
+/// A submission's reports are read back once their number is known, together with the next submission. So the GPU never
+/// waits, and nothing is read that was not written.
 pub struct SearchDevice {
     pub queue: CommandQueue,
     pub codes: ReportCodes,
     pub workgroups: u32,
-    /// A power of two.
+    /// The number of soups in a full batch, which is a power of two.
     pub batch_size: u32,
-    /// Each batch has `batch_size` tickets, so they start at a multiple of that.
+    /// The number of soups that have been handed out. Each soup's *ticket* is its position in that order, so a batch's
+    /// first ticket is a multiple of `batch_size`.
     tickets_handed_out: u64,
     pipeline: wgpu::ComputePipeline,
-    pace: Pace,
+    pace: SearchPace,
     counters: wgpu::Buffer,
     batches: wgpu::Buffer,
-    queued: VecDeque<Submission>,
-    /// The buffers of records that no queued submission writes. The last has `unread` that are still to be read.
+    queued: VecDeque<QueuedSubmission>,
+    /// The record buffers that no queued submission writes to.
     idle_records: VecDeque<RecordBuffer>,
+    /// The number of records in the last of `idle_records` that have still to be read back.
     unread: usize,
     pacer: Pacer,
 }
 
 impl SearchDevice {
-    /// `memory` is the budget for grids on this GPU, in bytes.
+    /// Compiles the shader and allocates its buffers. `memory` is the budget for grids on this GPU, in bytes.
     pub fn new(gpu: &Arc<Gpu>, series: &SoupSeries, shard: Shard, memory: u64) -> Result<Self, GpuError> {
         if gpu.profile.uses_fxc {
             return Err(GpuError::NeedsDxc("search"));
         }
         let pipeline = gpu.generated_pipeline("search", &source(series, gpu.device.features()), &BINDINGS)?;
         let workgroups = workgroups_for(gpu, memory);
-        let pace = if gpu.has_window() { Pace::BESIDE_A_WINDOW } else { Pace::ALONE };
+        let pace = if gpu.has_window() { SearchPace::BESIDE_A_WINDOW } else { SearchPace::ALONE };
         let tables = Tables::new(series, shard.count() as u32);
         let queue = CommandQueue::new(gpu)?;
 
@@ -169,8 +184,9 @@ impl SearchDevice {
         let tables_buffer = gpu.upload("search tables", &tables.bytes, Usage::STORAGE)?;
         let saved = storage("search state", workgroups * SAVED_BYTES)?;
         let counters = storage("search counters", size_of::<Counters>() as u64)?;
-        let batches = storage("batches", 8 * u64::from(BATCH_RING))?;
+        let batches = storage("batches", BATCH_ENTRY_BYTES * u64::from(BATCH_RING))?;
         let mut idle_records = VecDeque::new();
+        // There is one record buffer for each queued submission, and one more that waits to be read back.
         for _ in 0..=pace.submissions {
             let buffer = storage("reports", workgroups * RECORDS_PER_WORKGROUP * size_of::<Record>() as u64)?;
             let buffers = [&cells, &spare, &tables_buffer, &saved, &counters, &batches, &buffer];
@@ -197,35 +213,41 @@ impl SearchDevice {
         })
     }
 
-    /// How many soups to keep handed out and not yet reported, if each submission reports on so many. That leaves room
-    /// for the rate to double.
+    /// Returns how many soups should be handed out and not yet reported on, if each submission reports on `reports`
+    /// soups. The number allows for that rate to double.
     pub fn soups_wanted(&self, reports: u64) -> u64 {
-        let running = SOUPS_PER_WORKGROUP * u64::from(self.workgroups);
-        let wanted = 2 * running + 4 * self.pace.submissions as u64 * reports;
+        // Each field needs a soup to run and a soup to go on with.
+        const SOUPS_PER_FIELD: u64 = 2;
+        // The number of soups to keep in reserve for each report that the queued submissions are expected to write.
+        const SOUPS_PER_REPORT: u64 = 4;
+        let fields = SOUPS_PER_WORKGROUP * u64::from(self.workgroups);
+        let wanted = SOUPS_PER_FIELD * fields + SOUPS_PER_REPORT * self.pace.submissions as u64 * reports;
         wanted.min(u64::from(BATCH_RING / 2 * self.batch_size))
     }
 
-    /// Hands out `count` of the shard's soups, from the one of this number on, and returns its ticket. No batch can
-    /// follow one that is not full.
+    /// Hands out a batch of `count` of the shard's soups, starting with soup number `first_soup`, and returns that
+    /// soup's ticket. No batch may follow one that is not full.
     pub fn hand_out(&mut self, first_soup: u64, count: u64) -> u32 {
         const BILLION: u64 = 1_000_000_000;
         let ticket = self.tickets_handed_out;
         let batch_size = u64::from(self.batch_size);
         assert!(ticket.is_multiple_of(batch_size) && count <= batch_size);
+        // The shader takes a soup's number in two parts: its last nine digits, and the digits before them.
         let number = [(first_soup % BILLION) as u32, (first_soup / BILLION) as u32];
-        let offset = 8 * (ticket / batch_size % u64::from(BATCH_RING));
+        let offset = BATCH_ENTRY_BYTES * (ticket / batch_size % u64::from(BATCH_RING));
         self.queue.gpu.queue.write_buffer(&self.batches, offset, bytemuck::bytes_of(&number));
         self.tickets_handed_out += count;
         ticket as u32
     }
 
     /// Fills the queue, and waits for the oldest submission in it.
-    pub fn advance(&mut self) -> Result<Progress, GpuError> {
+    pub fn advance(&mut self) -> Result<SubmissionResult, GpuError> {
         while self.queued.len() < self.pace.submissions {
             let submission = self.submit()?;
             self.queued.push_back(submission);
         }
-        let Submission { counters, earlier_records, written_to } = self.queued.pop_front().expect("it was just filled");
+        let QueuedSubmission { counters, earlier_records, written_to } =
+            self.queued.pop_front().expect("it was just filled");
         let (counters, timing) = counters.wait()?;
         let counters = counters[0];
         let records = earlier_records.wait()?;
@@ -238,20 +260,23 @@ impl SearchDevice {
             tiles_stepped: counters.tiles_stepped.into(),
             lanes_run: LANES * u64::from(counters.stepping_passes),
         };
-        Ok(Progress { work_done, records, counts })
+        Ok(SubmissionResult { work_done, records, counts })
     }
 
     /// Submits as much work as would take the usual time if every workgroup were busy.
-    fn submit(&mut self) -> Result<Submission, GpuError> {
-        let each = (self.pacer.work_in(self.pace.time_each) / u64::from(self.workgroups)).max(MIN_WORK_PER_DISPATCH);
-        let work = each.min(MAX_WORK_PER_DISPATCH);
-        let dispatches = (each / work).min(MAX_DISPATCHES);
+    fn submit(&mut self) -> Result<QueuedSubmission, GpuError> {
+        let work_per_workgroup =
+            (self.pacer.work_in(self.pace.time_each) / u64::from(self.workgroups)).max(MIN_WORK_PER_DISPATCH);
+        let work = work_per_workgroup.min(MAX_WORK_PER_DISPATCH);
+        let dispatches = (work_per_workgroup / work).min(MAX_DISPATCHES);
         let tickets_handed_out = self.tickets_handed_out as u32;
         let dispatch = Dispatch { tickets_handed_out, work: work as u32, batch_size: self.batch_size, unused: 0 };
 
-        let earlier_records = match self.idle_records.back().filter(|_| self.unread > 0) {
-            Some(records) => self.queue.download(&records.buffer, std::mem::take(&mut self.unread))?,
-            None => Pending::ready(Vec::new()),
+        let earlier_records = match self.idle_records.back() {
+            Some(records) if self.unread > 0 => {
+                self.queue.download(&records.buffer, std::mem::take(&mut self.unread))?
+            }
+            _ => Pending::ready(Vec::new()),
         };
         let written_to = self.idle_records.pop_front().expect("there is one more than are queued");
         let cleared_bytes = std::mem::offset_of!(Counters, next_ticket) as u64;
@@ -267,15 +292,15 @@ impl SearchDevice {
         }
         self.queue.add_time(self.pacer.time_for(dispatches * work * u64::from(self.workgroups)));
         let counters = self.queue.download(&self.counters, 1)?.zip(self.queue.submit_stepping()?);
-        Ok(Submission { counters, earlier_records, written_to })
+        Ok(QueuedSubmission { counters, earlier_records, written_to })
     }
 }
 
-/// As many workgroups as occupy the whole GPU, if their fields fit.
+/// Returns the number of workgroups that occupies the whole GPU, or fewer if their fields would not fit in memory.
 fn workgroups_for(gpu: &Gpu, memory: u64) -> u64 {
     let wanted = WORKGROUPS_PER_UNIT * u64::from(compute_units(gpu));
-    let largest_buffer = gpu.limits.max_storage_buffer_binding_size.min(gpu.limits.max_buffer_size);
-    let fitting_buffer = largest_buffer / (SOUPS_PER_WORKGROUP * FIELD_BYTES);
+    let max_buffer_bytes = gpu.limits.max_storage_buffer_binding_size.min(gpu.limits.max_buffer_size);
+    let fitting_buffer = max_buffer_bytes / (SOUPS_PER_WORKGROUP * FIELD_BYTES);
     // Each workgroup has one more field, of working memory.
     let fitting_memory = memory / MEMORY_DIVISOR / ((SOUPS_PER_WORKGROUP + 1) * FIELD_BYTES);
     let workgroups = wanted.min(fitting_buffer).min(fitting_memory).max(1);

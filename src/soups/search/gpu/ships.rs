@@ -11,15 +11,19 @@ use crate::soups::search::kinds::{KindId, Kinds};
 
 pub const GLIDER_CODE: &str = "xq4_153";
 
+/// The number of places in the hash table of ships' phases.
 const SHIP_PLACES: usize = 512;
 
-/// The table stays half empty, so that a look-up soon ends at an empty place.
+/// The maximum number of phases in the table. It stays half empty, so that a look-up soon ends at an empty place.
 const MAX_PHASES: usize = SHIP_PLACES / 2;
 
 /// The side of the box that every phase must fit.
 const SHIP_SIDE: i64 = 8;
 
-/// A ship of a longer period would take up most of the table.
+/// The `cells` of an empty place in the table.
+const NO_CELLS: [u32; 2] = [0; 2];
+
+/// The maximum period of a ship in the table. A ship of a longer period would take up most of the table.
 const MAX_PERIOD: u32 = 16;
 
 /// Life's glider and its three common spaceships, row by row. The spaceships are too rare for the trial soups to be
@@ -31,6 +35,7 @@ const LIFE_SHIPS: [&str; 4] = [
     "...oo.. .o....o o...... o.....o oooooo.",
 ];
 
+/// One phase of a ship that flies in one direction. The shader's `ShipPhase` describes the fields.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct ShipPhase {
@@ -51,19 +56,20 @@ pub struct ShipPhase {
 #[derive(Clone, Copy)]
 pub struct ShipKind {
     pub id: KindId,
-    /// Its highest population less its lowest.
+    /// The difference between the highest and the lowest population of the ship's phases.
     pub swing: u64,
 }
 
 pub struct ShipTable {
-    /// A hash table by cells, in which a collision goes on to the next place.
+    /// A hash table whose key is a phase's cells. A collision goes on to the next place.
     pub phases: Vec<ShipPhase>,
-    /// By the shader's numbers. The first is the glider, whether or not it flies under the rule.
+    /// The kinds of ship, indexed by the shader's numbers for them. The first is the glider, whether or not it flies
+    /// under the rule.
     pub kinds: Vec<ShipKind>,
 }
 
 impl ShipTable {
-    /// Holds Life's common ships, and then as many of `candidates` as are small enough and have room.
+    /// Builds a table of Life's common ships, and then of as many of `candidates` as are small enough and fit.
     pub fn new(rule: IsotropicRule, candidates: Vec<CellSet>, kinds: &mut Kinds) -> Self {
         let glider = ShipKind { id: kinds.id(GLIDER_CODE), swing: 0 };
         let mut table = Self { phases: vec![ShipPhase::zeroed(); SHIP_PLACES], kinds: vec![glider] };
@@ -75,18 +81,20 @@ impl ShipTable {
         table
     }
 
-    /// Adds every phase of a ship that flies in one direction. Returns `None` if it is left out.
+    /// Adds every phase of a ship that flies in one direction. Returns `None`, and adds nothing, if `cells` are not a
+    /// single small ship, if the table has that ship already, or if its phases do not fit.
     fn add(&mut self, rule: IsotropicRule, cells: CellSet, kinds: &mut Kinds) -> Option<()> {
         let object = PeriodicObject::detect(rule, cells, 0, MAX_PERIOD, None)?;
         let packed_phases: Vec<[u32; 2]> = object.phases().iter().map(packed).collect::<Option<_>>()?;
         let is_known = self.phases[self.place_of(packed_phases[0])].cells == packed_phases[0];
-        let phases_held = self.phases.iter().filter(|phase| phase.cells != [0; 2]).count();
+        let phases_held = self.phases.iter().filter(|phase| phase.cells != NO_CELLS).count();
         if is_known || phases_held + packed_phases.len() > MAX_PHASES {
             return None;
         }
         let from_phase = |cells: &CellSet| {
             let object = PeriodicObject::detect(rule, at_origin(cells)?, 0, MAX_PERIOD, None)?;
-            Ship::of(rule, object, kinds).filter(|ship| ship.kinds.len() == 1)
+            let ship = Ship::of(rule, object, kinds)?;
+            if ship.kinds.len() == 1 { Some(ship) } else { None }
         };
         let ships: Vec<Ship> = object.phases().iter().map(from_phase).collect::<Option<_>>()?;
 
@@ -97,11 +105,10 @@ impl ShipTable {
             self.phases[place] = ShipPhase::new(ship, cells, kind);
             places.push(place);
         }
-        for age in 0..places.len() {
-            let [place, after_generation, after_step] =
-                [age, age + 1, age + ACTIVITY_SPAN as usize].map(|age| places[age % places.len()]);
-            self.phases[place].after_generation = after_generation as u32;
-            self.phases[place].after_step = after_step as u32;
+        let place_at = |age: usize| places[age % places.len()] as u32;
+        for (age, &place) in places.iter().enumerate() {
+            self.phases[place].after_generation = place_at(age + 1);
+            self.phases[place].after_step = place_at(age + ACTIVITY_SPAN as usize);
         }
         Some(())
     }
@@ -109,23 +116,24 @@ impl ShipTable {
     /// Returns the place of the phase that has these cells, or else the empty place where it belongs.
     fn place_of(&self, cells: [u32; 2]) -> usize {
         let mut place = hash_of(&cells) as usize % SHIP_PLACES;
-        while ![cells, [0; 2]].contains(&self.phases[place].cells) {
+        while ![cells, NO_CELLS].contains(&self.phases[place].cells) {
             place = (place + 1) % SHIP_PLACES;
         }
         place
     }
 
+    /// Returns the shader's number for a kind of ship, and adds the kind if it is new.
     fn number_of(&mut self, kind: ShipKind) -> u32 {
-        let known = self.kinds.iter().position(|known| known.id == kind.id);
-        if known.is_none() {
-            self.kinds.push(kind);
+        if let Some(number) = self.kinds.iter().position(|known| known.id == kind.id) {
+            return number as u32;
         }
-        known.unwrap_or(self.kinds.len() - 1) as u32
+        self.kinds.push(kind);
+        (self.kinds.len() - 1) as u32
     }
 }
 
 impl ShipPhase {
-    /// The ship's first phase. The places of its later phases are not set yet.
+    /// Describes the ship's first phase. The caller must set `after_generation` and `after_step`.
     fn new(ship: &Ship, cells: [u32; 2], kind: u32) -> Self {
         let span = f64::from(ACTIVITY_SPAN);
         let shift_after = |generations: u32| {
@@ -134,15 +142,15 @@ impl ShipPhase {
         };
         // In a step's last generation, other cells have spread by `span - 1`, and must still be two dead cells away.
         let clearance = span + 1.0;
-        let danger_first = |axis: usize| ship.hull[axis][0] + (ship.velocity[axis] * span).min(0.0) - clearance;
-        let danger_end = |axis: usize| ship.hull[axis][1] + (ship.velocity[axis] * span).max(0.0) + clearance;
+        let danger_first = |axis: usize| ship.hull[axis].start + (ship.velocity[axis] * span).min(0.0) - clearance;
+        let danger_end = |axis: usize| ship.hull[axis].end + (ship.velocity[axis] * span).max(0.0) + clearance;
         Self {
             cells,
             generation_shift: shift_after(1),
             step_shift: shift_after(ACTIVITY_SPAN),
             velocity: ship.velocity.map(|speed| speed as f32),
-            hull_start: ship.hull.map(|[start, _]| start as f32),
-            hull_end: ship.hull.map(|[_, end]| end as f32),
+            hull_start: ship.hull.map(|hull| hull.start as f32),
+            hull_end: ship.hull.map(|hull| hull.end as f32),
             danger_first: [0, 1].map(|axis| danger_first(axis).floor() as i32),
             danger_last: [0, 1].map(|axis| danger_end(axis).ceil() as i32 - 1),
             after_generation: 0,
@@ -153,6 +161,7 @@ impl ShipPhase {
     }
 }
 
+/// Parses a pattern whose rows are separated by spaces, with `o` for a live cell.
 fn cells_of_rows(rows: &str) -> CellSet {
     let mut cells = Vec::new();
     for (y, row) in (0..).zip(rows.split(' ')) {
@@ -161,7 +170,7 @@ fn cells_of_rows(rows: &str) -> CellSet {
     cells.into_iter().collect()
 }
 
-/// The cells in each of their eight rotations and reflections.
+/// Returns the cells in each of their eight rotations and reflections.
 fn images(cells: &CellSet) -> Vec<CellSet> {
     let mut images = Vec::new();
     for [across, down] in [[1, 1], [1, -1], [-1, 1], [-1, -1]] {
@@ -172,11 +181,12 @@ fn images(cells: &CellSet) -> Vec<CellSet> {
     images
 }
 
+/// Returns the cells moved so that their bounding box starts at the origin, or `None` if there are no cells.
 fn at_origin(cells: &CellSet) -> Option<CellSet> {
     Some(cells.moved(Point::default() - cells.bounds()?.corner()))
 }
 
-/// The cells as a byte for each row, from the corner of their box. Returns `None` if they do not fit.
+/// Packs the cells into a byte for each row, from the corner of their box. Returns `None` if they do not fit.
 fn packed(cells: &CellSet) -> Option<[u32; 2]> {
     let mut words = [0; 2];
     for &Point { x, y } in at_origin(cells)?.cells() {

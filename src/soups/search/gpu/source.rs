@@ -3,10 +3,11 @@
 use crate::engine::{one_word_rule, unroll};
 use crate::soups::search::plan::SoupSeries;
 
-/// The lanes of a workgroup, as in `shaders/search/lanes.wgsl`.
+/// The number of lanes (invocations) in a workgroup. This must match `LANES` in `shaders/search/lanes.wgsl`.
 pub const LANES: u64 = 64;
 
-/// More soups would fill the lanes a little better, but each takes workgroup memory, and a field of the GPU's.
+/// The number of soups that a workgroup runs at once. More would fill the lanes a little better, but each soup takes
+/// workgroup memory, and a field in the GPU's memory.
 pub const SOUPS_PER_WORKGROUP: u64 = 4;
 
 macro_rules! wgsl {
@@ -15,14 +16,19 @@ macro_rules! wgsl {
     };
 }
 
-/// `features` are those of the device. Under Vulkan's memory model, one lane is sure to see what another has stored in
-/// a buffer only if that is declared coherent, which standard WGSL has no way to say.
+/// Returns the WGSL source of the search shader for the series' rule, on a device that has `features`.
+///
+/// Under Vulkan's memory model, one lane is sure to see what another has stored in a buffer only if the buffer is
+/// declared coherent. Standard WGSL has no way to say that, so the attribute is added where the device has it.
 pub fn source(series: &SoupSeries, features: wgpu::Features) -> String {
-    let far_row_reach = series.isotropic_rule().interaction_width(2);
-    let constants = format!("const FAR_ROW_REACH = {far_row_reach}u; const SOUPS = {SOUPS_PER_WORKGROUP}u;");
+    // This is the number of columns by which two cells that are two rows apart may differ and still interact.
+    let far_row_range = series.isotropic_rule().interaction_width(2);
+    let constants = format!("const FAR_ROW_RANGE = {far_row_range}u; const SOUPS = {SOUPS_PER_WORKGROUP}u;");
     let attribute = if features.contains(wgpu::Features::MEMORY_DECORATION_COHERENT) { "@coherent" } else { "" };
     let field = wgsl!("field").replace("/* coherent */", attribute);
     let mut step = wgsl!("step").to_owned();
+    // The loops of `step_tile` are unrolled. Each entry is a loop's variable, the name of its bound, and that bound's
+    // value.
     for (variable, bound, count) in [("y", "TILE_HEIGHT", 8), ("r", "INNER_ROWS", 18), ("g", "SPAN", 6)] {
         step = unroll(&step, variable, bound, count);
     }

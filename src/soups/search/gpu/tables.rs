@@ -1,5 +1,5 @@
-//! What the shader is told of a search: its soups, and the ships and clusters that are common under its rule.
-//! The types mirror `shaders/search/tables.wgsl`.
+//! Builds the tables that describe a search to the shader: how its soups are made, and the ships and clusters that are
+//! common under its rule. The types mirror `shaders/search/tables.wgsl`.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::Level;
 
 use super::hash::hash_of;
-use super::report::{COMMON_KINDS, Record, ReportCodes};
+use super::report::{COMMON_KINDS, Record, ReportCodes, ShipCode};
 use super::ships::{GLIDER_CODE, ShipTable};
 use crate::census::CellSet;
 use crate::life::Point;
@@ -18,26 +18,39 @@ use crate::soups::search::kinds::KindId;
 use crate::soups::search::limits::LONGEST_ROOT;
 use crate::soups::search::plan::SoupSeries;
 
+// The dimensions of a tile in cells, and the number of tiles across a field, as in `shaders/search/field.wgsl`.
 const TILE_WIDTH: i64 = 20;
 const TILE_HEIGHT: i64 = 8;
 const TILE_COLUMNS: i64 = 32;
 
-/// Where the world's origin is in the field. A soup of 16x16 cells then lies in two tiles.
+/// The maximum number of tiles that a soup may start in. This is the length of `soup_tiles` in the shader.
+const MAX_SOUP_TILES: usize = 16;
+
+/// The width of the ordinary soup for which `ORIGIN` is chosen.
+const ORDINARY_SOUP_WIDTH: i64 = 16;
+
+/// The position of the world's origin in the field. It is chosen so that a soup of 16x16 cells lies in two tiles.
 const ORIGIN: Point = Point { x: 302, y: 248 };
 
-/// The bit that is the source of a cell which is always dead.
+/// The number of a bit just past the seed's hash, which is always 0. It marks an unused entry of `SoupTile::sources`.
 const NO_BIT: u16 = 256;
 
+/// The number of places in the hash table of clusters.
 const CLUSTER_PLACES: usize = 4096;
+
+/// The number of consecutive places that a look-up tries. A cluster that finds them all taken is left out.
 const CLUSTER_PROBES: usize = 4;
 
-/// The CPU runs so many soups, for at most so long, to find which ships and clusters are common.
-const TRIAL_SOUPS: u64 = 4096;
-const TRIAL_TIME: Duration = Duration::from_millis(400);
+/// The maximum number of trial soups, which the CPU runs to find out which ships and clusters are common.
+const MAX_TRIAL_SOUPS: u64 = 4096;
 
+/// No more trial soups are started after this time.
+const MAX_TRIAL_TIME: Duration = Duration::from_millis(400);
+
+/// The first four fields of `Tables` in the shader.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Header {
+struct TablesHeader {
     root_length: u32,
     soup_stride: u32,
     soup_tile_count: u32,
@@ -48,6 +61,7 @@ struct Header {
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct SoupTile {
     index: u32,
+    /// For each cell, the numbers of up to two bits of the seed's hash. The cell is live if either bit is set.
     sources: [[[u16; 2]; TILE_WIDTH as usize]; TILE_HEIGHT as usize],
 }
 
@@ -55,15 +69,19 @@ struct SoupTile {
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct KnownCluster {
     shape: Record,
+    /// The number of objects of each common kind that the cluster consists of.
     counts: [u16; COMMON_KINDS],
 }
 
 pub struct Tables {
     pub codes: ReportCodes,
+    /// The contents of the shader's `tables` buffer.
     pub bytes: Vec<u8>,
 }
 
 impl Tables {
+    /// Runs the trial soups and builds the tables. `soup_stride` is the difference between the numbers of consecutive
+    /// soups in a batch.
     pub fn new(series: &SoupSeries, soup_stride: u32) -> Self {
         fn padded<T: Pod>(values: &[T], length: usize) -> Vec<u8> {
             assert!(values.len() <= length, "the shader has room for them");
@@ -76,28 +94,37 @@ impl Tables {
         let (common, clusters) = common_clusters(&mut names);
         let codes = ReportCodes {
             common: common.into_iter().map(|kind| names.kinds.code(kind).into()).collect(),
-            ships: ships.kinds.iter().map(|kind| (names.kinds.code(kind.id).into(), kind.swing)).collect(),
+            ships: ships
+                .kinds
+                .iter()
+                .map(|kind| ShipCode { code: names.kinds.code(kind.id).into(), swing: kind.swing })
+                .collect(),
         };
         let tiles = soup_tiles(series);
         let root: Vec<u32> = series.root.bytes().map(u32::from).collect();
-        let header =
-            Header { root_length: root.len() as u32, soup_stride, soup_tile_count: tiles.len() as u32, padding: 0 };
+        let header = TablesHeader {
+            root_length: root.len() as u32,
+            soup_stride,
+            soup_tile_count: tiles.len() as u32,
+            padding: 0,
+        };
         let parts = [
             bytemuck::bytes_of(&header),
             bytemuck::cast_slice(&ships.phases),
             &padded(&root, LONGEST_ROOT),
-            &padded(&tiles, 16),
+            &padded(&tiles, MAX_SOUP_TILES),
             bytemuck::cast_slice(&clusters),
         ];
         Self { codes, bytes: parts.concat() }
     }
 }
 
+/// Returns the tiles that a soup starts in, with the bits of the hash that each cell comes from.
 fn soup_tiles(series: &SoupSeries) -> Vec<SoupTile> {
     let layout = series.symmetry.layout(&series.root);
     // A long soup is centred, to leave room at both ends.
     let width = layout.iter().flatten().map(|cell| cell.x + 1).max().unwrap_or(0);
-    let origin = Point { x: ORIGIN.x - (width - 16) / 2, ..ORIGIN };
+    let origin = Point { x: ORIGIN.x - (width - ORDINARY_SOUP_WIDTH) / 2, ..ORIGIN };
     let mut tiles: BTreeMap<u32, SoupTile> = BTreeMap::new();
     for (bit, cells) in (0..).zip(layout) {
         for Point { x, y } in cells.into_iter().map(|cell| cell + origin) {
@@ -111,12 +138,13 @@ fn soup_tiles(series: &SoupSeries) -> Vec<SoupTile> {
     tiles.into_values().collect()
 }
 
-/// Returns the clusters that some soups leave, and one phase of each ship that they send out, smallest first.
+/// Runs the trial soups on the CPU. Returns the clusters that they leave, and one phase of each kind of ship that they
+/// send out, with the smallest ship first.
 fn run_trial_soups(series: &SoupSeries) -> (ClusterNames, Vec<CellSet>) {
     let mut names = ClusterNames::new(series.isotropic_rule());
     let mut runner = SoupRunner::new(&series.for_trials(), Level::new());
     let start = Instant::now();
-    for soup in (0..TRIAL_SOUPS).take_while(|_| start.elapsed() < TRIAL_TIME) {
+    for soup in (0..MAX_TRIAL_SOUPS).take_while(|_| start.elapsed() < MAX_TRIAL_TIME) {
         runner.run(soup, &mut names, &mut Vec::new());
     }
     let single_ships = runner.known_ships().filter(|ship| ship.kinds.len() == 1);
@@ -126,42 +154,75 @@ fn run_trial_soups(series: &SoupSeries) -> (ClusterNames, Vec<CellSet>) {
     (names, ships)
 }
 
-/// The commonest kinds, and a hash table of the commonest clusters that hold only those.
+/// A cluster that the trial soups left, and that fits in a record.
+struct TrialCluster<'a> {
+    shape: Record,
+    /// The kind of each object in the cluster.
+    kinds: &'a [KindId],
+    /// How often the cluster occurred.
+    hits: u64,
+}
+
+/// Returns the commonest kinds, and a hash table of the commonest clusters that hold only those kinds.
 fn common_clusters(names: &mut ClusterNames) -> (Vec<KindId>, Vec<KnownCluster>) {
     let glider = names.kinds.id(GLIDER_CODE);
-    let mut clusters: Vec<(Record, &[KindId], u64)> =
-        names.named().filter_map(|(cells, kinds, hits)| Some((shape_of(&cells)?, kinds, hits))).collect();
-    clusters.sort_by_key(|&(_, _, hits)| std::cmp::Reverse(hits));
+    let mut clusters = Vec::new();
+    for (cells, kinds, hits) in names.named() {
+        if let Some(shape) = shape_of(&cells) {
+            clusters.push(TrialCluster { shape, kinds, hits });
+        }
+    }
+    clusters.sort_by_key(|cluster| std::cmp::Reverse(cluster.hits));
+    let common = commonest_kinds(&clusters, glider);
+    let table = cluster_table(&clusters, &common);
+    (common, table)
+}
 
+/// Returns at most `COMMON_KINDS` kinds, commonest first. The glider always comes first, as the shader expects.
+fn commonest_kinds(clusters: &[TrialCluster<'_>], glider: KindId) -> Vec<KindId> {
     let mut counts: BTreeMap<KindId, u64> = BTreeMap::from([(glider, u64::MAX)]);
-    for (_, kinds, hits) in &clusters {
-        for &kind in kinds.iter().filter(|&&kind| kind != glider) {
-            *counts.entry(kind).or_default() += hits;
+    for cluster in clusters {
+        for &kind in cluster.kinds.iter().filter(|&&kind| kind != glider) {
+            *counts.entry(kind).or_default() += cluster.hits;
         }
     }
     let mut common: Vec<KindId> = counts.keys().copied().collect();
     common.sort_by_key(|kind| std::cmp::Reverse(counts[kind]));
     common.truncate(COMMON_KINDS);
-
-    let mut table = vec![KnownCluster::zeroed(); CLUSTER_PLACES];
-    for (shape, kinds, _) in clusters.into_iter().filter(|(_, kinds, _)| kinds.iter().all(|kind| common.contains(kind)))
-    {
-        let count = |place| kinds.iter().filter(|&kind| common.get(place) == Some(kind)).count() as u16;
-        let mut places = (0..CLUSTER_PROBES).map(|probe| (hash_of(&shape) as usize + probe) % CLUSTER_PLACES);
-        if let Some(place) = places.find(|&place| table[place].shape == Record::default()) {
-            table[place] = KnownCluster { shape, counts: std::array::from_fn(count) };
-        }
-    }
-    (common, table)
+    common
 }
 
-/// `cells` start at the origin.
+/// Returns the hash table of the clusters that hold only `common` kinds. Earlier clusters get their places first.
+fn cluster_table(clusters: &[TrialCluster<'_>], common: &[KindId]) -> Vec<KnownCluster> {
+    let mut table = vec![KnownCluster::zeroed(); CLUSTER_PLACES];
+    for &TrialCluster { shape, kinds, .. } in clusters {
+        if !kinds.iter().all(|kind| common.contains(kind)) {
+            continue;
+        }
+        let mut counts = [0; COMMON_KINDS];
+        for (count, common_kind) in counts.iter_mut().zip(common) {
+            *count = kinds.iter().filter(|&kind| kind == common_kind).count() as u16;
+        }
+        let mut places = (0..CLUSTER_PROBES).map(|probe| (hash_of(&shape) as usize + probe) % CLUSTER_PLACES);
+        if let Some(place) = places.find(|&place| table[place].shape == Record::default()) {
+            table[place] = KnownCluster { shape, counts };
+        }
+    }
+    table
+}
+
+/// Packs cells into a record, two rows to a word, or returns `None` if they do not fit in 16x16 cells. Their bounding
+/// box must start at the origin.
 fn shape_of(cells: &CellSet) -> Option<Record> {
-    cells.cells().iter().try_fold(Record::default(), |mut shape, &Point { x, y }| {
-        let rows = shape.get_mut(y as usize / 2).filter(|_| x < 16)?;
-        *rows |= 1 << (x + 16 * (y % 2));
-        Some(shape)
-    })
+    const SIDE: i64 = 16;
+    let mut shape = Record::default();
+    for &Point { x, y } in cells.cells() {
+        if x >= SIDE || y >= SIDE {
+            return None;
+        }
+        shape[y as usize / 2] |= 1 << (x + SIDE * (y % 2));
+    }
+    Some(shape)
 }
 
 #[cfg(test)]
