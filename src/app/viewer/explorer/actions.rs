@@ -26,20 +26,28 @@ impl<'a> Actions<'a> {
         self.commands.push(command);
     }
 
-    /// What a field was parsed to. If it could not be, the user is shown why.
+    /// Returns the value that a field's text was parsed to. If parsing failed, it shows the error and returns `None`.
     pub fn parsed<T>(&mut self, field: &str, result: Result<T, impl Display>) -> Option<T> {
-        result.map_err(|error| self.give(Command::ShowError(format!("{field}: {error}")))).ok()
+        match result {
+            Ok(value) => Some(value),
+            Err(error) => {
+                self.give(Command::ShowError(format!("{field}: {error}")));
+                None
+            }
+        }
     }
 
     /// Makes any widget give a command when it is clicked, and name that command's key in its tooltip.
     pub fn attach(&mut self, response: Response, command: Command) -> Response {
         let binding = bindings::of(&command);
-        self.commands.extend(response.clicked().then_some(command));
+        if response.clicked() {
+            self.give(command);
+        }
         let Some(binding) = binding else { return response };
         response.on_hover_ui(|ui| {
             ui.horizontal(|ui| {
                 ui.label(binding.name);
-                for key in binding.keys.iter().take(1) {
+                if let Some(key) = binding.keys.first() {
                     widgets::key_cap(ui, &key.name(ui.ctx()));
                 }
             });
@@ -51,12 +59,19 @@ impl<'a> Actions<'a> {
         self.attach(response, command)
     }
 
+    /// Marks the button as on or off, if its command switches something.
     fn with_state<'b>(&self, button: Button<'b>, command: &Command) -> Button<'b> {
-        self.state.is_on(command).into_iter().fold(button, Button::selected)
+        match self.state.is_on(command) {
+            Some(is_on) => button.selected(is_on),
+            None => button,
+        }
     }
 
     pub fn button(&mut self, ui: &mut Ui, icon: Option<Icon>, label: &str, command: Command) -> Response {
-        let button = icon.map_or_else(|| Button::new(label), |icon| Button::new((widgets::icon(icon, BODY), label)));
+        let button = match icon {
+            Some(icon) => Button::new((widgets::icon(icon, BODY), label)),
+            None => Button::new(label),
+        };
         self.add(ui, self.with_state(button, &command), label, command)
     }
 
@@ -64,7 +79,7 @@ impl<'a> Actions<'a> {
         self.add(ui, widgets::main_button(ui, label), label, command)
     }
 
-    /// A square with only an icon, for a command that has a name in the menus.
+    /// Shows a square button with only an icon. It takes the command's name from the menus, or else is named "Close".
     pub fn icon_button(&mut self, ui: &mut Ui, icon: Icon, command: Command) -> Response {
         self.sized_icon_button(ui, icon, command, CONTROL_HEIGHT + 2.0)
     }

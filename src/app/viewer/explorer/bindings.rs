@@ -9,14 +9,14 @@ use crate::life::{Orientation, Point};
 pub struct Binding {
     pub command: Command,
     pub name: &'static str,
-    /// A menu shows the first.
+    /// The keys that give the command. A menu shows only the first one.
     pub keys: &'static [Shortcut],
 }
 
 #[derive(Clone, Copy)]
 pub enum Shortcut {
     Key(KeyboardShortcut),
-    /// For a symbol that egui has no key for.
+    /// A symbol that egui has no key for. It is matched against the text that is typed.
     Text(&'static str),
 }
 
@@ -58,6 +58,7 @@ const fn submenu(title: &'static str, bindings: &'static [Binding]) -> Group {
     Group { title, bindings, is_submenu: true }
 }
 
+/// The title of each menu, and the groups of commands that it holds.
 pub const MENUS: &[(&str, &[Group])] = &[
     ("File", &[section("New worlds", NEW), section("Files", FILES), section("Leaving", LEAVING)]),
     (
@@ -134,7 +135,7 @@ const SELECTION: &[Binding] = &[
 const OBJECT: &[Binding] = &[
     on_selection(OnSelection::Save, "Save it…", &[]),
     bind(Command::FindOrigin, "Watch it form", &[]),
-    bind(Command::FollowShip, "Follow it", &[]),
+    bind(Command::ToggleFollowShip, "Follow it", &[]),
 ];
 
 const TOOLS: &[Binding] = &[
@@ -179,23 +180,23 @@ const CAMERA: &[Binding] = &[
     bind(Command::ZoomIn, "Zoom in", &[plain(Key::CloseBracket)]),
     bind(Command::ZoomOut, "Zoom out", &[plain(Key::OpenBracket)]),
     bind(Command::Fit, "Fit everything in view", &[plain(Key::F)]),
-    bind(Command::Follow, "Follow the live cells", &[shift(Key::F)]),
+    bind(Command::ToggleFollowCells, "Follow the live cells", &[shift(Key::F)]),
 ];
 
 const COLOURS: &[Binding] = &[
     bind(Command::NextView, "Next view", &[plain(Key::C)]),
     bind(Command::NextPalette, "Next palette", &[shift(Key::C)]),
-    bind(Command::GridLines, "Grid lines", &[plain(Key::L)]),
+    bind(Command::ToggleGridLines, "Grid lines", &[plain(Key::L)]),
 ];
 
 const WINDOW: &[Binding] = &[
-    bind(Command::Graph, "Population graph", &[plain(Key::G)]),
-    bind(Command::Controls, "Hide the controls", &[plain(Key::U)]),
-    bind(Command::Fullscreen, "Fullscreen", &[plain(Key::F11), key(Modifiers::ALT, Key::Enter)]),
+    bind(Command::ToggleGraph, "Population graph", &[plain(Key::G)]),
+    bind(Command::ToggleControls, "Hide the controls", &[plain(Key::U)]),
+    bind(Command::ToggleFullscreen, "Fullscreen", &[plain(Key::F11), key(Modifiers::ALT, Key::Enter)]),
 ];
 
 const SIDE_PANEL: &[Binding] = &[
-    bind(Command::SidePanel, "Show the side panel", &[shift(Key::U)]),
+    bind(Command::ToggleSidePanel, "Show the side panel", &[shift(Key::U)]),
     bind(Command::ShowTab(Tab::World), "World", &[ctrl(Key::Num1)]),
     bind(Command::ShowTab(Tab::Library), "Library", &[ctrl(Key::Num2)]),
     bind(Command::ShowTab(Tab::Objects), "Objects", &[ctrl(Key::Num3)]),
@@ -227,7 +228,10 @@ pub fn of(command: &Command) -> Option<&'static Binding> {
 
 impl Shortcut {
     pub fn name(self, context: &egui::Context) -> String {
-        let Self::Key(shortcut) = self else { return self.text().unwrap_or_default().into() };
+        let shortcut = match self {
+            Self::Key(shortcut) => shortcut,
+            Self::Text(text) => return text.into(),
+        };
         let symbol = match shortcut.logical_key {
             key @ (Key::Plus | Key::Equals | Key::OpenBracket | Key::CloseBracket | Key::Questionmark) => {
                 key.symbol_or_name()
@@ -240,15 +244,11 @@ impl Shortcut {
         if modifiers.is_empty() { symbol.into() } else { format!("{modifiers}+{symbol}") }
     }
 
-    fn text(self) -> Option<&'static str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
-    }
-
     fn is_pressed(self, event: &Event) -> bool {
         match (self, event) {
             (Self::Text(own), Event::Text(typed)) => own == typed,
             (Self::Key(own), &Event::Key { key, pressed: true, modifiers, .. }) => {
-                // Many layouts need Shift to type a symbol or a digit, so it does not count with those.
+                // Many layouts need Shift to type a symbol or a digit, so Shift is ignored for those keys.
                 let is_symbol = key.symbol_or_name().chars().all(|c| c.is_ascii_punctuation() || c.is_ascii_digit());
                 let modifiers = Modifiers { shift: modifiers.shift && !is_symbol && key != Key::Minus, ..modifiers };
                 own.logical_key == key && modifiers.matches_exact(own.modifiers)
@@ -258,7 +258,7 @@ impl Shortcut {
     }
 }
 
-/// What an input event asks for, if anything.
+/// Returns the command that an input event asks for, if any.
 pub fn command_for(event: &Event) -> Option<Command> {
     match event {
         Event::Paste(text) => Some(match text.trim().parse() {
@@ -269,11 +269,16 @@ pub fn command_for(event: &Event) -> Option<Command> {
         Event::Cut => Some(Command::Selection(OnSelection::Cut)),
         _ => {
             let command = &all().find(|binding| binding.keys.iter().any(|key| key.is_pressed(event)))?.command;
-            (!matches!(event, Event::Key { repeat: true, .. }) || may_repeat(command)).then(|| command.clone())
+            let is_repeat = matches!(event, Event::Key { repeat: true, .. });
+            if is_repeat && !may_repeat(command) {
+                return None;
+            }
+            Some(command.clone())
         }
     }
 }
 
+/// Returns whether holding the command's key down gives the command again and again.
 fn may_repeat(command: &Command) -> bool {
     use Command::{BigStep, Faster, MoveCursor, Redo, Slower, Step, StepBack, Undo, ZoomIn, ZoomOut};
     matches!(command, Step | BigStep | StepBack | Undo | Redo | Faster | Slower | ZoomIn | ZoomOut | MoveCursor(_))

@@ -22,16 +22,16 @@ impl Picture<'_> {
     }
 }
 
-pub struct Row<'a> {
+pub struct ListRow<'a> {
     pub picture: Picture<'a>,
     pub title: &'a str,
-    /// A second line, if it is not empty.
+    /// A second line under the title. If it is empty, the title is centred in the row.
     pub detail: &'a str,
-    /// It stands at the right.
+    /// A count or a size, shown at the right end of the title's line.
     pub figure: &'a str,
 }
 
-impl Row<'_> {
+impl ListRow<'_> {
     pub fn show(self, ui: &mut Ui, height: f32) -> Response {
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
         let name = if self.figure.is_empty() { self.title.into() } else { format!("{}: {}", self.title, self.figure) };
@@ -54,14 +54,15 @@ impl Row<'_> {
     }
 }
 
-/// A picture over a caption of at most two lines.
+/// Shows a picture over a caption of at most two lines.
 pub fn tile(ui: &mut Ui, size: Vec2, picture: Picture<'_>, caption: &str) -> Response {
     let colours = theme::colours(ui);
     let (rect, response) = ui.allocate_exact_size(size, Sense::click());
     widgets::describe(&response, Role::Button, caption, None);
     let is_action = matches!(picture, Picture::Icon(_));
-    let fills = if is_action { [colours.button, colours.hovered] } else { [colours.sunken, colours.button] };
-    ui.painter().rect_filled(rect, CORNER, fills[usize::from(response.contains_pointer())]);
+    let resting_fill = if is_action { colours.button } else { colours.sunken };
+    let hovered_fill = if is_action { colours.hovered } else { colours.button };
+    ui.painter().rect_filled(rect, CORNER, if response.contains_pointer() { hovered_fill } else { resting_fill });
     let caption_height = if size.y < TILE_HEIGHT { 18.0 } else { 28.0 };
     let inside = rect.shrink2(vec2(2.0, TIGHT));
     let (top, bottom) = inside.split_top_bottom_at_y(inside.bottom() - caption_height);
@@ -70,13 +71,17 @@ pub fn tile(ui: &mut Ui, size: Vec2, picture: Picture<'_>, caption: &str) -> Res
     response
 }
 
-/// Lays items out in equal columns. `show` is given each one's size.
+/// Lays items out in equal columns. `show` is called with each item and the size that it may take.
 pub fn grid<T>(ui: &mut Ui, items: &[T], height: f32, mut show: impl FnMut(&mut Ui, &T, Vec2)) {
     let width = (ui.available_width() - (COLUMNS - 1) as f32 * TIGHT) / COLUMNS as f32;
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing = Vec2::splat(TIGHT);
         for row in items.chunks(COLUMNS) {
-            ui.horizontal(|ui| row.iter().for_each(|item| show(ui, item, vec2(width.floor(), height))));
+            ui.horizontal(|ui| {
+                for item in row {
+                    show(ui, item, vec2(width.floor(), height));
+                }
+            });
         }
     });
 }

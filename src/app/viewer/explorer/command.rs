@@ -38,7 +38,8 @@ pub enum HelpPage {
     Keys,
 }
 
-/// `Copy` and `Save` also apply to a pinned object, and `Turn` to a pattern that is being pasted.
+/// An action on the selection. `Copy` and `Save` also apply to a pinned object, and `Turn` to a pattern that is being
+/// pasted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnSelection {
     Copy,
@@ -70,21 +71,22 @@ pub enum Command {
     Faster,
     Slower,
     SetSpeed(Speed),
-    /// A new soup from this seed, or from a fresh one.
+    /// Starts a new soup from this seed, or from a fresh seed if it is `None`.
     Randomize(Option<u64>),
-    /// A soup like the last, shown from its fiery start.
+    /// Starts a new soup with the present size, edges and rule, and shows it with the intro.
     AnotherSoup,
-    /// The same, at the size that suits the hardware.
+    /// Starts the default soup, at the size that suits the hardware, and shows it with the intro.
     BigSoup,
     SmallBoard,
     Clear,
     SetTopology(Topology),
     SetRule(Rule),
-    /// Makes the change that the user was asked about.
+    /// Makes the change that is too large to undo, after the user has agreed to it.
     ForceChange,
     Pick(Tool),
-    /// Moves the keyboard's stand-in for the pointer by a step.
+    /// Moves the cursor, which is the keyboard's stand-in for the pointer, one step in this direction.
     MoveCursor(Point),
+    /// Clicks with the present tool at the cursor.
     UseTool,
     SelectAll,
     Selection(OnSelection),
@@ -103,42 +105,44 @@ pub enum Command {
     },
     /// Flies to the object at a place.
     Visit(Point),
+    /// Rewinds to just before the pinned object formed.
     FindOrigin,
-    FollowShip,
+    ToggleFollowShip,
     Unpin,
     ZoomIn,
     ZoomOut,
     Fit,
-    Follow,
+    ToggleFollowCells,
     NextView,
     SetView(View),
     NextPalette,
     SetPalette(&'static Palette),
-    GridLines,
-    Graph,
+    ToggleGridLines,
+    ToggleGraph,
     ShowTab(Tab),
-    SidePanel,
+    ToggleSidePanel,
     /// Hides or shows all the bars and panels.
-    Controls,
-    /// Makes the controls larger by so many steps. 0 gives their normal size.
+    ToggleControls,
+    /// Makes the controls larger by this many steps, or smaller if it is negative. 0 restores their normal size.
     ScaleControls(i32),
     GiveKeys(KeyTarget),
     Help(HelpPage),
-    Fullscreen,
+    ToggleFullscreen,
     Escape,
     AskToOpen,
     AskToSave,
-    /// The same, and then quits.
+    /// Asks where to save the world, and quits once it is saved.
     AskToSaveAndQuit,
     AskForLibraryFolder,
     SetLibraryFolder(PathBuf),
     Open(PatternSource),
+    /// Saves a part of the world, or all of it if the part is `None`.
     Save(PathBuf, Option<Rect>),
     SaveObject(PathBuf),
     Paste,
     /// Makes a pattern float under the pointer.
     LoadForPaste(PatternSource),
-    /// Puts it where it is shown.
+    /// Places the floating pattern where it is shown.
     PlacePaste,
     CancelPaste,
     /// Copies the command line that starts this world.
@@ -148,12 +152,13 @@ pub enum Command {
     ShowError(String),
     /// Closes the window, after asking about an unsaved drawing.
     Close,
-    /// Closes it without asking.
+    /// Closes the window without asking.
     Quit,
 }
 
 impl Command {
-    /// Whether it is the kind that can be refused, so that an earlier error is stale once it is given.
+    /// Returns whether this command can be refused. Giving such a command counts as another try, which makes the errors
+    /// that are still shown stale.
     pub fn is_another_try(&self) -> bool {
         use Command::{GoTo, LoadForPaste, Open, Randomize, Save, SaveObject, SetRule, SetTopology};
         matches!(

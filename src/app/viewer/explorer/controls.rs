@@ -9,12 +9,12 @@ use super::command::Tab;
 use super::dialogs::Dialogs;
 use super::graph::Graph;
 use super::open_world::Description;
+use super::state::PointedCell;
 use super::tabs::{self, LibraryTab, ObjectsTab, WorldTab};
 use super::thumbnails::Thumbnails;
 use super::window_state::Settings;
 use crate::app::viewer::runner::WorldStatus;
 use crate::engine::Backend;
-use crate::life::Point;
 use crate::pattern::RuleFinder;
 use crate::world::WorldSpec;
 
@@ -31,11 +31,11 @@ pub struct Controls {
 }
 
 /// What the controls show besides the `ViewerState`.
-pub struct Shown<'a> {
+pub struct DisplayData<'a> {
     pub description: &'a Description,
     pub settings: &'a Settings,
     pub zoom: f64,
-    pub pointed: Option<(Point, Option<u8>)>,
+    pub pointed: Option<PointedCell>,
 }
 
 impl Controls {
@@ -69,7 +69,7 @@ impl Controls {
         self.library.refresh();
     }
 
-    /// Takes what other threads have sent. Returns why the search has failed, if it just has.
+    /// Collects the results that other threads have sent. Returns the search's new error message, if it has one.
     pub fn take_reports(&mut self) -> Option<String> {
         self.thumbnails.take_answers();
         self.objects.census.take_reports();
@@ -80,9 +80,9 @@ impl Controls {
         self.objects.census.is_busy() || self.thumbnails.is_busy()
     }
 
-    /// What it leaves of the `ui` is the world's.
-    pub fn show(&mut self, ui: &mut egui::Ui, shown: Shown<'_>, actions: &mut Actions<'_>) {
-        let Shown { description, settings, zoom, pointed } = shown;
+    /// Shows all the controls. The space that they leave free in `ui` is where the world is drawn.
+    pub fn show(&mut self, ui: &mut egui::Ui, data: DisplayData<'_>, actions: &mut Actions<'_>) {
+        let DisplayData { description, settings, zoom, pointed } = data;
         if actions.state.shows_controls {
             let status = StatusBar { name: &description.name, zoom, pointed, backend: &self.backend };
             bars::show(ui, &mut self.transport, status, actions);

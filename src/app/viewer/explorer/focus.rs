@@ -1,8 +1,9 @@
-//! What the bar at the foot of the view is about: a selection, or an object that was clicked.
+//! The part of the world that the user has picked out: a selection, or an object that was clicked. Either one has a bar
+//! of buttons at the foot of the view.
 
 use super::actions::Actions;
 use super::identify::Pinned;
-use super::overlay::Overlay;
+use super::overlay::{Interaction, Overlay};
 use super::selection::SelectedRect;
 use super::state::Target;
 use crate::app::viewer::runner::WorldStatus;
@@ -10,7 +11,7 @@ use crate::app::viewer::world_view::WorldView;
 use crate::census::IdentifiedObject;
 use crate::life::{Point, Rect, Topology};
 
-/// While it is being dragged out, a larger selection is not counted.
+/// The maximum area, in cells, of a selection whose population is counted while the user is still dragging it out.
 const MAX_CELLS_COUNTED_LIVE: f64 = 3e7;
 
 pub enum Focus {
@@ -32,16 +33,19 @@ impl Focus {
         if let Self::Object(pinned) = self { Some(pinned) } else { None }
     }
 
-    /// The selection, if it should be counted now.
-    pub fn selection_to_count(&self, is_dragging: bool) -> Option<Rect> {
-        self.selected().filter(|rect| !is_dragging || rect.cells() <= MAX_CELLS_COUNTED_LIVE)
+    /// Returns the selection, if it is small enough to count while it is being dragged out.
+    pub fn selection_to_count_live(&self) -> Option<Rect> {
+        self.selected().filter(|rect| rect.cells() <= MAX_CELLS_COUNTED_LIVE)
     }
 
     /// Selects as much of `rect` as the world has, keeping the corner `anchor`.
     pub fn select(&mut self, rect: Rect, anchor: Point, topology: Topology) {
         let rect = topology.clip(rect, anchor);
         if rect != self.selected() {
-            *self = rect.map_or(Self::Nothing, |rect| Self::Selection(SelectedRect { rect, population: None }));
+            *self = match rect {
+                Some(rect) => Self::Selection(SelectedRect { rect, population: None }),
+                None => Self::Nothing,
+            };
         }
     }
 
@@ -51,9 +55,12 @@ impl Focus {
         }
     }
 
+    /// Pins an object that the runner has identified, or clears the focus if it found none.
     pub fn pin(&mut self, object: Option<IdentifiedObject>, view: &WorldView) {
-        let pinned = object.zip(view.status.as_ref()).map(|(object, status)| Pinned::new(object, status.rule.clone()));
-        *self = pinned.map_or(Self::Nothing, Self::Object);
+        *self = match (object, &view.status) {
+            (Some(object), Some(status)) => Self::Object(Pinned::new(object, status.rule.clone())),
+            _ => Self::Nothing,
+        };
     }
 
     pub fn note_population(&mut self, rect: Rect, count: u128) {
@@ -64,7 +71,7 @@ impl Focus {
         }
     }
 
-    /// The rule may have changed, or the grid may have shrunk under the selection.
+    /// Unpins the object if the rule has changed, and clips the selection if the grid has shrunk.
     pub fn note_status(&mut self, status: &WorldStatus) {
         match *self {
             Self::Object(ref pinned) if pinned.rule != status.rule => *self = Self::Nothing,
@@ -85,10 +92,11 @@ impl Focus {
         }
     }
 
-    pub fn show(&self, overlay: &mut Overlay, view: &WorldView, is_dragging: bool, actions: &mut Actions<'_>) {
+    /// Shows the outline and the bar. `interaction` applies only to a selection's bar.
+    pub fn show(&self, overlay: &mut Overlay, view: &WorldView, interaction: Interaction, actions: &mut Actions<'_>) {
         match self {
             Self::Nothing => {}
-            Self::Selection(selection) => selection.show(overlay, view, is_dragging, actions),
+            Self::Selection(selection) => selection.show(overlay, view, interaction, actions),
             Self::Object(pinned) => pinned.show(overlay, view, actions),
         }
     }

@@ -1,4 +1,4 @@
-//! Population against generation. A click goes to that generation.
+//! The graph of population against generation. A click on it goes to that generation.
 
 use egui_plot::{AxisHints, Line, Plot, VLine};
 use lucide_icons::Icon;
@@ -9,18 +9,25 @@ use super::widgets;
 use crate::app::viewer::theme::{self, CONTROL_HEIGHT, MARGIN};
 use crate::support::wording::{abbreviated, grouped};
 
-/// Past this many points, every other one is dropped.
+/// The maximum number of points in the graph. When there are more, every other point is dropped.
 const MAX_POINTS: usize = 2000;
 
 const HEIGHT: f32 = 150.0;
 
+#[derive(Clone, Copy)]
+struct Sample {
+    generation: u64,
+    population: u128,
+}
+
 #[derive(Default)]
 pub struct Graph {
     pub is_shown: bool,
-    /// Generation and population, in order.
-    points: Vec<(u64, u128)>,
-    /// The least generations between points, which grows so that the past keeps its share of them.
-    spacing: u64,
+    /// The points, in order of generation.
+    points: Vec<Sample>,
+    /// The minimum number of generations between points. It grows with the graph, so that new points do not crowd out
+    /// the old ones.
+    min_spacing: u64,
     generation: u64,
     revision: u64,
 }
@@ -30,40 +37,47 @@ impl Graph {
         *self = Self { is_shown: self.is_shown, ..Self::default() };
     }
 
-    /// After a rewind the later points stay, until another `revision` makes them untrue.
+    /// Records the population of the present generation. After a rewind the later points stay, until a different
+    /// `revision` shows that the history has changed.
     pub fn add(&mut self, generation: u64, population: u128, revision: u64) {
+        let is_plotted =
+            self.revision == revision && self.points.last().is_some_and(|last| last.generation >= generation);
         self.generation = generation;
-        if std::mem::replace(&mut self.revision, revision) == revision
-            && self.points.last().is_some_and(|last| last.0 >= generation)
-        {
+        self.revision = revision;
+        if is_plotted {
             return;
         }
-        self.points.truncate(self.points.partition_point(|point| point.0 < generation));
-        match self.points[..] {
-            [] => self.spacing = 0,
-            [.., before, last] if last.0 - before.0 < self.spacing => drop(self.points.pop()),
-            _ => {}
+        self.points.truncate(self.points.partition_point(|point| point.generation < generation));
+        if self.points.is_empty() {
+            self.min_spacing = 0;
         }
-        self.points.push((generation, population));
+        // The newest point is always plotted, but the next one replaces it if it is too close to the one before.
+        if let [.., before, last] = self.points[..]
+            && last.generation - before.generation < self.min_spacing
+        {
+            self.points.pop();
+        }
+        self.points.push(Sample { generation, population });
         if self.points.len() > MAX_POINTS {
             self.points = self.points.iter().copied().step_by(2).collect();
-            self.spacing = (generation - self.points[0].0) / MAX_POINTS as u64;
+            self.min_spacing = (generation - self.points[0].generation) / MAX_POINTS as u64;
         }
     }
 
-    /// It takes its room from the foot of the `ui`.
+    /// Shows the graph in a panel at the foot of `ui`.
     pub fn show(&self, ui: &mut egui::Ui, actions: &mut Actions<'_>) {
         let frame = egui::Frame::new().fill(theme::colours(ui).panel).inner_margin(egui::vec2(MARGIN, 4.0));
         egui::Panel::bottom("graph").exact_size(HEIGHT).resizable(false).frame(frame).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             egui::Sides::new().show(
                 ui,
-                |ui| (ui.label(widgets::strong(ui, "Population")), ui.weak("Click to go to a generation.")),
                 |ui| {
-                    actions.attach(
-                        widgets::icon_button(ui, Icon::X, "Close the graph", None, CONTROL_HEIGHT),
-                        Command::Graph,
-                    )
+                    ui.label(widgets::strong(ui, "Population"));
+                    ui.weak("Click to go to a generation.");
+                },
+                |ui| {
+                    let close = widgets::icon_button(ui, Icon::X, "Close the graph", None, CONTROL_HEIGHT);
+                    actions.attach(close, Command::ToggleGraph);
                 },
             );
             if let Some(generation) = self.show_plot(ui) {
@@ -72,10 +86,10 @@ impl Graph {
         });
     }
 
-    /// Returns the generation that was clicked.
+    /// Shows the plot, and returns the generation that was clicked, if any.
     fn show_plot(&self, ui: &mut egui::Ui) -> Option<u64> {
         let points: Vec<[f64; 2]> =
-            self.points.iter().map(|&(generation, population)| [generation as f64, population as f64]).collect();
+            self.points.iter().map(|point| [point.generation as f64, point.population as f64]).collect();
         let line = Line::new("population", points).color(ui.visuals().hyperlink_color).width(1.5);
         let generations = AxisHints::new_x()
             .label_spacing(30.0..=50.0)
@@ -87,7 +101,7 @@ impl Graph {
         let plot = Plot::new("population")
             .include_y(0.0)
             .include_y(10.0)
-            .include_x(self.points.first().map_or(0.0, |first| first.0 as f64) + 10.0)
+            .include_x(self.points.first().map_or(0.0, |first| first.generation as f64) + 10.0)
             .grid_color(theme::colours(ui).hovered)
             .show_background(false)
             .allow_drag(false)
@@ -102,7 +116,11 @@ impl Graph {
                 plot.pointer_coordinate()
             });
         plot.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Image, true, "Population by generation"));
-        let last = self.points.last().map_or(0, |last| last.0);
-        plot.inner.filter(|_| plot.response.clicked()).map(|point| (point.x.round() as u64).min(last))
+        if !plot.response.clicked() {
+            return None;
+        }
+        let clicked = plot.inner?.x.round() as u64;
+        let last = self.points.last().map_or(0, |last| last.generation);
+        Some(clicked.min(last))
     }
 }

@@ -1,27 +1,29 @@
 //! Decides whether a key is for the world or for a control.
 //!
-//! Tab, Enter, Space and the arrows run and pan the world, so no control has the focus until it is given it.
+//! Tab, Enter, Space and the arrows run and pan the world, so a control has the focus only if the user gives it.
 
 use egui::{Event, Key};
 
 use super::bindings;
 use super::command::Command;
+use super::dialogs::Dialogs;
 use crate::app::viewer::theme::{self, CORNER};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum KeyOwner {
     #[default]
     World,
-    /// It takes the keys that move the focus or press a button. Other keys are still commands.
+    /// A focused control takes the keys that move the focus or press a button. Other keys are still commands.
     Control,
     /// A field, a menu or a dialog takes every key.
     Typing,
 }
 
 impl KeyOwner {
-    /// egui drops the focus on Esc before a frame starts, so a frame goes by the owner at the end of the last.
-    pub fn now(context: &egui::Context, has_dialog: bool) -> Self {
-        if has_dialog || context.text_edit_focused() || egui::Popup::is_any_open(context) {
+    /// Returns what has the keyboard at this moment. Esc makes egui drop the focus before a frame starts, so each frame
+    /// must use the owner that was found at the end of the previous frame.
+    pub fn now(context: &egui::Context, dialogs: &Dialogs) -> Self {
+        if dialogs.is_open() || context.text_edit_focused() || egui::Popup::is_any_open(context) {
             Self::Typing
         } else if context.memory(|memory| memory.focused().is_some()) {
             Self::Control
@@ -30,12 +32,17 @@ impl KeyOwner {
         }
     }
 
-    /// The commands that this frame's keys give.
+    /// Returns the commands that this frame's keys give. While the world has the keyboard, it also stops those keys
+    /// from moving egui's focus.
     pub fn take_commands(self, context: &egui::Context) -> Vec<Command> {
         if self == Self::World {
             context.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         }
-        let is_command = |event: &&Event| self == Self::World || self == Self::Control && !is_for_control(event);
+        let is_command = |event: &&Event| match self {
+            Self::World => true,
+            Self::Control => !is_for_control(event),
+            Self::Typing => false,
+        };
         context.input(|input| input.events.iter().filter(is_command).filter_map(bindings::command_for).collect())
     }
 }
@@ -45,7 +52,7 @@ fn is_for_control(event: &Event) -> bool {
     matches!(event, Event::Key { key: Tab | Enter | Space | Escape | ArrowLeft | ArrowRight | ArrowUp | ArrowDown, .. })
 }
 
-/// Whether the user has pressed, clicked or scrolled in this frame.
+/// Returns whether the user has pressed, clicked or scrolled in this frame.
 pub fn has_deliberate_input(context: &egui::Context) -> bool {
     use Event::{Key, MouseWheel, PointerButton, Touch, Zoom};
     let is_deliberate = |event: &Event| {

@@ -1,11 +1,11 @@
-//! Notices, which go by themselves, and errors, which stay until they are dismissed.
+//! Notices, which disappear by themselves, and errors, which stay until they are dismissed.
 
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
 use lucide_icons::Icon;
 
-use super::overlay::Overlay;
+use super::overlay::{Interaction, Overlay};
 use super::widgets;
 use crate::app::viewer::theme::{self, CONTROL_HEIGHT, TITLE, WIDE};
 
@@ -14,14 +14,14 @@ const MAX_MESSAGES: usize = 3;
 
 struct Message {
     text: String,
-    /// An error has none.
+    /// The time at which a notice disappears. It is `None` for an error.
     expiry: Option<Instant>,
 }
 
 #[derive(Default)]
 pub struct Messages {
     shown: Vec<Message>,
-    /// Each gives a notice or an error when it is done.
+    /// The jobs that are running on other threads. Each sends a notice or an error when it is done.
     jobs: Vec<Receiver<Result<String, String>>>,
 }
 
@@ -44,9 +44,12 @@ impl Messages {
         self.shown.drain(..self.shown.len().saturating_sub(MAX_MESSAGES));
     }
 
-    /// Returns whether there were any.
-    pub fn dismiss_errors(&mut self) -> bool {
-        self.shown.extract_if(.., |message| message.expiry.is_none()).count() > 0
+    pub fn has_errors(&self) -> bool {
+        self.shown.iter().any(Message::is_error)
+    }
+
+    pub fn dismiss_errors(&mut self) {
+        self.shown.retain(|message| !message.is_error());
     }
 
     /// Runs `job` on another thread, and shows its notice or its error.
@@ -57,7 +60,11 @@ impl Messages {
     ) {
         let (sender, receiver) = channel();
         let context = context.clone();
-        std::thread::spawn(move || sender.send(job()).map(|()| context.request_repaint()));
+        std::thread::spawn(move || {
+            if sender.send(job()).is_ok() {
+                context.request_repaint();
+            }
+        });
         self.jobs.push(receiver);
     }
 
@@ -65,7 +72,7 @@ impl Messages {
         !self.jobs.is_empty()
     }
 
-    pub fn show(&mut self, overlay: &mut Overlay) {
+    fn take_job_results(&mut self) {
         for job in std::mem::take(&mut self.jobs) {
             match job.try_recv() {
                 Ok(Ok(notice)) => self.notice(notice),
@@ -74,26 +81,38 @@ impl Messages {
                 Err(TryRecvError::Disconnected) => {}
             }
         }
+    }
+
+    pub fn show(&mut self, overlay: &mut Overlay) {
+        self.take_job_results();
         let now = Instant::now();
-        let mut place = 0;
         self.shown.retain(|message| message.expiry.is_none_or(|expiry| expiry > now));
-        self.shown.retain(|message| {
+        for (index, message) in std::mem::take(&mut self.shown).into_iter().enumerate() {
+            // Only an error has a button.
+            let interaction = if message.is_error() { Interaction::Clickable } else { Interaction::PassThrough };
             let mut is_dismissed = false;
-            place += 1;
-            overlay.stack(&format!("message {place}"), message.expiry.is_none(), |ui| {
-                message.expiry.inspect(|&expiry| ui.request_repaint_after(expiry - now));
+            overlay.stack(&format!("message {}", index + 1), interaction, |ui| {
+                if let Some(expiry) = message.expiry {
+                    ui.request_repaint_after(expiry - now);
+                }
                 is_dismissed = message.show(ui);
             });
-            !is_dismissed
-        });
+            if !is_dismissed {
+                self.shown.push(message);
+            }
+        }
     }
 }
 
 impl Message {
-    /// Returns whether it was dismissed.
+    fn is_error(&self) -> bool {
+        self.expiry.is_none()
+    }
+
+    /// Shows the message, and returns whether the user dismissed it.
     fn show(&self, ui: &mut egui::Ui) -> bool {
         let colours = theme::colours(ui);
-        let is_error = self.expiry.is_none();
+        let is_error = self.is_error();
         let (icon, ink) = if is_error { (Icon::TriangleAlert, colours.error) } else { (Icon::Info, colours.accent) };
         let row = ui.horizontal(|ui| {
             ui.label(widgets::icon(icon, TITLE).color(ink));
@@ -105,7 +124,7 @@ impl Message {
                 width,
             );
             let label = ui.label(text);
-            // A screen reader then reads it as it appears.
+            // A screen reader reads a live region aloud as soon as it appears.
             ui.accesskit_node_builder(label.id, |node| node.set_live(egui::accesskit::Live::Polite));
             is_error && widgets::icon_button(ui, Icon::X, "Dismiss", None, CONTROL_HEIGHT).clicked()
         });

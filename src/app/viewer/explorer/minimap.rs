@@ -1,4 +1,4 @@
-//! The whole world in a corner, with a frame round what is in view.
+//! The minimap, which shows the whole world in a corner, with a frame round what is in view.
 
 use egui::{Sense, Stroke, StrokeKind, vec2};
 use glam::DVec2;
@@ -10,18 +10,20 @@ use crate::app::viewer::theme::MARGIN;
 use crate::app::viewer::world_view::WorldView;
 use crate::render::{Camera, DrawParams, Motion, Style};
 
-const LONGEST_SIDE: f32 = 160.0;
-const LONGEST_SIDE_IF_NARROW: f32 = 112.0;
-const SHORTEST_SIDE: f32 = 40.0;
+/// The limits on the sides of the map, in points.
+const MAX_SIDE: f32 = 160.0;
+const MAX_SIDE_IF_NARROW: f32 = 112.0;
+const MIN_SIDE: f32 = 40.0;
 
 #[derive(Clone, Copy)]
 pub struct Minimap {
     pub rect: egui::Rect,
-    /// What to draw under its frame.
+    /// The parameters with which the renderer draws the world inside `rect`.
     pub params: DrawParams,
 }
 
-/// There is no map while everything is in view.
+/// Paints the map's frames, and moves the camera if the map is clicked or dragged. Returns `None`, and shows no map, if
+/// the whole world is in view or the canvas is too small.
 pub fn show(
     ui: &egui::Ui,
     canvas: egui::Rect,
@@ -33,16 +35,14 @@ pub fn show(
     let subject = status.subject();
     let mut camera = view.camera();
     camera.centre = camera.centre.wrapped(status.topology);
-    if camera.visible().contains(subject) || canvas.size().min_elem() < 2.0 * LONGEST_SIDE {
+    if camera.visible().contains(subject) || canvas.size().min_elem() < 2.0 * MAX_SIDE {
         return None;
     }
-    let (longest, corner) = if canvas.width() < NARROW_VIEW {
-        (LONGEST_SIDE_IF_NARROW, egui::Align2::RIGHT_TOP)
-    } else {
-        (LONGEST_SIDE, egui::Align2::RIGHT_BOTTOM)
-    };
+    let is_narrow = canvas.width() < NARROW_VIEW;
+    let max_side = if is_narrow { MAX_SIDE_IF_NARROW } else { MAX_SIDE };
+    let corner = if is_narrow { egui::Align2::RIGHT_TOP } else { egui::Align2::RIGHT_BOTTOM };
     let shape = vec2(subject.width() as f32, subject.height() as f32);
-    let size = (shape * longest / shape.max_elem()).max(egui::Vec2::splat(SHORTEST_SIDE)).round();
+    let size = (shape * max_side / shape.max_elem()).max(egui::Vec2::splat(MIN_SIDE)).round();
     let rect = corner.align_size_within_rect(size, canvas.shrink(MARGIN));
     let map = Camera::fitted(subject, view.to_pixels(size).round(), 1.0);
 
@@ -62,6 +62,7 @@ pub fn show(
 
     let on_map = |pixel: DVec2| rect.min + view.to_points(map.pixel_of(camera.position_at(pixel)));
     let seen = egui::Rect::from_two_pos(rect.clamp(on_map(DVec2::ZERO)), rect.clamp(on_map(camera.viewport)));
+    // The frame round what is in view has a minimum size, so that it can be seen at any zoom.
     let seen = egui::Rect::from_center_size(seen.center(), seen.size().max(vec2(6.0, 6.0)));
     let painter = ui.painter();
     let palette = style.palette;

@@ -14,19 +14,33 @@ use crate::render::{Camera, Motion, View, WorldPosition};
 use crate::world::history::Change;
 use crate::world::{Start, WorldSpec};
 
-/// Generations a second at which single cells can be followed, and for a view from afar.
+/// A speed, in generations a second, at which single cells can be followed by eye.
 pub const CLOSE_SPEED: f64 = 12.0;
+
+/// The speed of a new world that is seen from afar.
 const FAR_SPEED: f64 = 60.0;
 
-/// One of Catagolue's soups takes about ten seconds at this speed, and mostly stays within so many cells.
+/// A new world counts as seen from afar if it fits the view at no more than this many pixels a cell.
+const MAX_FAR_ZOOM: f64 = 4.0;
+
+/// The minimum zoom if the start options give a centre but no zoom.
+const MIN_CENTRED_ZOOM: f64 = 8.0;
+
+/// One of Catagolue's soups takes about ten seconds to settle at this speed.
 const FIND_SPEED: f64 = 150.0;
-const FIND_ROOM: i64 = 64;
 
-/// Pixels a cell. An empty board is seen from the second, unless it is already seen from the first or closer.
-const DRAWING_ZOOMS: [f64; 2] = [4.0, 16.0];
+/// The cells that are shown on each side of one of Catagolue's soups. Such a soup mostly stays within this margin.
+const FIND_MARGIN: i64 = 64;
 
-/// Only so many characters of a file's comments are laid out.
-const LONGEST_COMMENTS: usize = 20_000;
+/// If an empty board is seen at fewer than `MIN_DRAWING_ZOOM` pixels a cell, the camera moves in to `DRAWING_ZOOM`.
+const MIN_DRAWING_ZOOM: f64 = 4.0;
+const DRAWING_ZOOM: f64 = 16.0;
+
+/// The size of a new soup if neither the topology nor the previous soup gives one.
+const FALLBACK_SOUP_SIZE: Size = Size::square(256);
+
+/// The maximum number of characters of a file's comments that are laid out.
+const MAX_COMMENT_CHARS: usize = 20_000;
 
 /// How the viewer shows its first world.
 #[derive(Clone, Copy, Default)]
@@ -40,28 +54,26 @@ pub struct StartOptions {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Arrival {
     New,
-    /// By undo, redo or clearing.
+    /// The world was reached by undo, redo or clearing.
     Resumed,
-    /// After a lost device.
+    /// The world was restored from the history after the GPU device was lost.
     Recovered,
 }
 
 /// How the world that was last asked for is to be shown.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Opening {
-    /// Fitted. A soup plays, and a pattern waits.
+    /// The whole world is fitted into the view. A soup starts to play, and a pattern waits.
     Usual,
-    /// A large soup starts among its cells, and pulls back.
+    /// Like `Usual`, but for a large soup the camera starts close to the cells and then pulls back.
     WithIntro,
-    Randomized {
-        keeps_camera: bool,
-        plays: bool,
-    },
-    /// A small soup plays, with room round it.
+    /// The world is a new soup from the Randomize command.
+    Randomized { keeps_camera: bool, plays: bool },
+    /// The world is a small soup from the search. It plays, with a margin round it.
     Find,
 }
 
-/// What the user is told that a world is.
+/// The text that introduces a world to the user.
 pub struct Description {
     pub name: String,
     pub author: Option<String>,
@@ -69,22 +81,23 @@ pub struct Description {
 }
 
 pub struct OpenWorld {
-    /// What it grew from.
+    /// What the world was started from.
     pub spec: WorldSpec,
     pub description: Description,
-    /// The history's, as of the last status.
+    /// The number that the history gives this world, as of the last status.
     pub number: u64,
     pub unsaved: UnsavedDrawings,
-    /// A change that could not be undone, while the user is asked about it.
+    /// A change that is too large to undo. It waits here while the user is asked whether to make it.
     pub unconfirmed_change: Option<Change>,
     pub opening: Opening,
-    /// They serve the first world only.
+    /// The options for the first world. They are reset once they have been used.
     start_options: StartOptions,
-    /// It is kept until the world's first status comes.
+    /// How the world arrived. It is `None` once the world's first status has been handled.
     arrival: Option<Arrival>,
-    /// The topology, and the generation and the population, of the last status.
+    /// The topology, the generation and the population of the last status.
     topology: Topology,
-    count: (u64, u128),
+    generation: u64,
+    population: u128,
 }
 
 impl OpenWorld {
@@ -97,7 +110,8 @@ impl OpenWorld {
             spec,
             number: 0,
             unsaved: UnsavedDrawings::default(),
-            count: (0, 0),
+            generation: 0,
+            population: 0,
             unconfirmed_change: None,
             opening: if is_aimed { Opening::Usual } else { Opening::WithIntro },
             start_options,
@@ -105,7 +119,7 @@ impl OpenWorld {
         }
     }
 
-    /// For the world that goes on after a lost device.
+    /// Opens the world that is restored after the GPU device was lost.
     pub fn recovered(spec: WorldSpec) -> Self {
         Self { arrival: Some(Arrival::Recovered), ..Self::new(spec, StartOptions::default()) }
     }
@@ -114,10 +128,11 @@ impl OpenWorld {
         self.arrival == Some(Arrival::Recovered)
     }
 
-    /// The file that it was read from.
+    /// Returns the file that the world was read from, if it came from one.
     pub fn file(&self) -> Option<&Path> {
         let Start::Pattern { source, .. } = &self.spec.start else { return None };
-        Some(Path::new(source)).filter(|path| source != "-" && path.is_file())
+        let path = Path::new(source);
+        if source != "-" && path.is_file() { Some(path) } else { None }
     }
 
     pub fn replace(&mut self, spec: WorldSpec, arrival: Arrival) {
@@ -139,25 +154,34 @@ impl OpenWorld {
         view.runner.ask(WorldCommand::Change(Change::Start(spec)));
     }
 
-    /// A soup with the present topology and rule.
+    /// Returns a soup with the present topology and rule.
     pub fn next_soup(&self, status: &WorldStatus, seed: u64, density: Density) -> WorldSpec {
-        // The open plane has no size of its own, and a pattern's is too small for a soup.
-        let last = &self.spec;
-        let size = status.topology.nominal_size().or(last.soup().map(|_| last.size)).unwrap_or(Size::square(256));
-        let symmetry = last.soup().filter(|_| size == last.size).map_or(Symmetry::C1, |soup| soup.symmetry);
+        // The open plane has no size of its own, so the previous soup's size is used. A pattern's size is too small.
+        let last_soup = self.spec.soup();
+        let fallback_size = if last_soup.is_some() { self.spec.size } else { FALLBACK_SOUP_SIZE };
+        let size = status.topology.nominal_size().unwrap_or(fallback_size);
+        let symmetry = match last_soup {
+            Some(soup) if size == self.spec.size => soup.symmetry,
+            _ => Symmetry::C1,
+        };
         let grid = Grid { size, edges: status.topology.edges(), rule: status.rule.clone() };
         WorldSpec::of_soup(Soup { seed, density, symmetry }, grid)
     }
 
-    /// The cells that a new size has cut off since the last status, if that can be told.
+    /// Returns the number of live cells that a new size has cut off since the last status. Returns `None` if no cells
+    /// were cut off, or if the world has also changed in another way, so that the number is unknown.
     pub fn cells_cut_off(&self, status: &WorldStatus) -> Option<u128> {
-        let (generation, population) = self.count;
-        let is_resized = self.arrival.is_none() && self.topology != status.topology && generation == status.generation;
-        population.checked_sub(status.population.count).filter(|&lost| is_resized && lost > 0)
+        let is_only_resized =
+            self.arrival.is_none() && self.topology != status.topology && self.generation == status.generation;
+        if is_only_resized && self.population > status.population.count {
+            Some(self.population - status.population.count)
+        } else {
+            None
+        }
     }
 
-    /// Call it with every status. It places the camera for a new world or a new size, and may return the view to
-    /// draw a new world in.
+    /// Records a status, and places the camera if the world or its size is new. It must be called with every status.
+    /// Returns the `View` to draw the world in, or `None` to keep the present one.
     pub fn set_up_view(
         &mut self,
         status: &WorldStatus,
@@ -165,44 +189,54 @@ impl OpenWorld {
         playback: &mut Playback,
         auto_camera: &mut AutoCamera,
     ) -> Option<View> {
-        let is_resized = std::mem::replace(&mut self.topology, status.topology).bounds() != status.topology.bounds();
+        let is_resized = self.topology.bounds() != status.topology.bounds();
+        self.topology = status.topology;
         self.number = status.world_number;
-        self.count = (status.generation, status.population.count);
-        let is_in_view = |bounds| view.camera().visible().intersection(bounds).is_some();
-        let is_lost = status.topology.is_endless() && !status.population.bounds.is_none_or(is_in_view);
-        let mut chosen = Some(View::default_for(self.spec.is_random(), &status.rule));
+        self.generation = status.generation;
+        self.population = status.population.count;
+        let default_view = View::default_for(self.spec.is_random(), &status.rule);
         match (self.arrival.take(), self.opening) {
             (Some(Arrival::New), Opening::Randomized { keeps_camera, plays }) => {
-                if keeps_camera {
-                    chosen = None;
-                } else {
+                if !keeps_camera {
                     self.show_new_world(status, view, playback, auto_camera);
                 }
-                if plays { playback.play(view) } else { playback.pause(view) }
+                if plays {
+                    playback.play(view);
+                } else {
+                    playback.pause(view);
+                }
+                if keeps_camera { None } else { Some(default_view) }
             }
-            (Some(Arrival::New), _) => self.show_new_world(status, view, playback, auto_camera),
+            (Some(Arrival::New), _) => {
+                self.show_new_world(status, view, playback, auto_camera);
+                Some(default_view)
+            }
             (Some(Arrival::Recovered), _) => {
                 view.motion = Motion::new(view.fitted(status));
                 if status.can_undo {
                     self.unsaved.add(status.world_number);
                 }
+                Some(default_view)
             }
-            (arrival, _) => {
-                let is_resumed = arrival.is_some();
-                // A flight to a much smaller torus would start over a wallpaper of its copies.
-                if is_resized || is_resumed && is_lost {
-                    view.motion = Motion::new(view.fitted(status));
-                    *auto_camera = AutoCamera::default();
+            (Some(Arrival::Resumed), _) => {
+                if is_resized || are_cells_out_of_view(status, view) {
+                    jump_to_fit(status, view, auto_camera);
                 }
-                if is_resumed && status.population.count == 0 && view.camera().zoom < DRAWING_ZOOMS[0] {
-                    view.motion = Motion::new(Camera { zoom: DRAWING_ZOOMS[1], ..view.fitted(status) });
+                if status.population.count == 0 && view.camera().zoom < MIN_DRAWING_ZOOM {
+                    view.motion = Motion::new(Camera { zoom: DRAWING_ZOOM, ..view.fitted(status) });
                 }
-                chosen = None;
+                None
+            }
+            (None, _) => {
+                if is_resized {
+                    jump_to_fit(status, view, auto_camera);
+                }
+                None
             }
         }
-        chosen
     }
 
+    /// Sets the camera and the speed for a new world, and plays it or seeks in it if its opening calls for that.
     fn show_new_world(
         &mut self,
         status: &WorldStatus,
@@ -215,56 +249,86 @@ impl OpenWorld {
         let is_soup = self.spec.soup().is_some();
         *auto_camera = AutoCamera::default();
         auto_camera.follows_cells = self.is_preset_ship() && centre.is_none() && zoom.is_none();
-        playback.speed = Speed::new(if camera.zoom > 4.0 { CLOSE_SPEED } else { FAR_SPEED });
+        playback.speed = Speed::new(if camera.zoom > MAX_FAR_ZOOM { CLOSE_SPEED } else { FAR_SPEED });
         match self.opening {
             Opening::WithIntro if is_soup => auto_camera.start_intro(camera),
             Opening::Find => {
-                camera = Camera::fitted(status.subject().grown(FIND_ROOM), camera.viewport, 1.0);
+                camera = Camera::fitted(status.subject().grown(FIND_MARGIN), camera.viewport, 1.0);
                 playback.speed = Speed::new(FIND_SPEED);
             }
             _ => {}
         }
         if let Some(cell) = centre {
-            camera =
-                Camera { centre: WorldPosition::middle_of(Rect::of_cell(cell)), zoom: camera.zoom.max(8.0), ..camera };
+            camera.centre = WorldPosition::middle_of(Rect::of_cell(cell));
+            camera.zoom = camera.zoom.max(MIN_CENTRED_ZOOM);
         }
         view.motion = Motion::new(Camera { zoom: zoom.unwrap_or(camera.zoom), ..camera });
-        match (generation, self.opening) {
-            (Some(generation), _) => playback.seek(view, Seek::To(generation)),
-            (None, Opening::Randomized { .. }) => {}
-            (None, opening) if is_soup || opening == Opening::Find => playback.play(view),
-            (None, _) => {}
+        let plays = match self.opening {
+            Opening::Usual | Opening::WithIntro => is_soup,
+            Opening::Find => true,
+            // `set_up_view` plays or pauses such a soup.
+            Opening::Randomized { .. } => false,
+        };
+        if let Some(generation) = generation {
+            playback.seek(view, Seek::To(generation));
+        } else if plays {
+            playback.play(view);
         }
     }
 
-    /// A lone ship would be out of view within seconds.
+    /// Returns whether the world is a preset spaceship with endless edges. The camera follows such a ship, since it
+    /// would be out of view within seconds.
     fn is_preset_ship(&self) -> bool {
         let Start::Pattern { source, .. } = &self.spec.start else { return false };
         self.spec.edges.is_endless() && Preset::named(source).is_some_and(|preset| preset.kind == PresetKind::Spaceship)
     }
 }
 
+/// Returns whether an endless world has live cells, and their bounding box is wholly outside the view.
+fn are_cells_out_of_view(status: &WorldStatus, view: &WorldView) -> bool {
+    let Some(bounds) = status.population.bounds else { return false };
+    status.topology.is_endless() && view.camera().visible().intersection(bounds).is_none()
+}
+
+/// Shows the whole world at once. The camera does not fly there, because a flight to a much smaller torus would start
+/// over a wallpaper of its copies.
+fn jump_to_fit(status: &WorldStatus, view: &mut WorldView, auto_camera: &mut AutoCamera) {
+    view.motion = Motion::new(view.fitted(status));
+    *auto_camera = AutoCamera::default();
+}
+
 fn describe(world: &WorldSpec) -> Description {
     let Notes { name, author, comments } = world.provenance().notes;
-    let untitled = || match &world.start {
+    Description {
+        name: name.unwrap_or_else(|| fallback_name(&world.start)),
+        author,
+        comments: join_comments(&comments),
+    }
+}
+
+/// Returns a name for a world whose notes give none.
+fn fallback_name(start: &Start) -> String {
+    match start {
         Start::Soup(Soup::EMPTY) => "Your board".into(),
         Start::Soup(_) => "Random soup".into(),
         Start::Pattern { source, .. } => match Path::new(source).file_name().and_then(|name| name.to_str()) {
             None | Some("-") => "Untitled pattern".into(),
             Some(name) => name.trim_end_matches(".gz").rsplit_once('.').map_or(name, |(stem, _)| stem).into(),
         },
-    };
-    Description { name: name.unwrap_or_else(untitled), author, comments: joined(&comments) }
+    }
 }
 
-/// Files break their comments into lines of about 70 characters, which would wrap raggedly in a narrow panel.
-fn joined(lines: &[String]) -> String {
-    const FULL_LINE: usize = 50;
+/// Joins lines of comments into paragraphs. Files break their comments into lines of about 70 characters, which would
+/// wrap raggedly in a narrow panel.
+fn join_comments(lines: &[String]) -> String {
+    /// A line of fewer bytes is taken to end where its author meant it to.
+    const MIN_FULL_LINE: usize = 50;
     let mut text = String::new();
-    for (line, next) in lines.iter().zip(lines.iter().map(String::as_str).skip(1).chain([""])) {
-        let runs_on = line.len() >= FULL_LINE && next.trim_start().starts_with(char::is_alphanumeric);
+    for (index, line) in lines.iter().enumerate() {
+        let next = lines.get(index + 1).map_or("", String::as_str);
+        let runs_on = line.len() >= MIN_FULL_LINE && next.trim_start().starts_with(char::is_alphanumeric);
         text += line.trim();
         text.push(if runs_on { ' ' } else { '\n' });
     }
-    text.trim().chars().take(LONGEST_COMMENTS).map(|c| if c.is_control() && c != '\n' { ' ' } else { c }).collect()
+    text.trim().chars().take(MAX_COMMENT_CHARS).map(|c| if c.is_control() && c != '\n' { ' ' } else { c }).collect()
 }

@@ -5,7 +5,7 @@ use lucide_icons::Icon;
 
 use super::actions::Actions;
 use super::command::Command;
-use super::overlay::Overlay;
+use super::overlay::{Interaction, Overlay};
 use super::{selection, widgets};
 use crate::app::viewer::runner::{PatternSource, WorldCommand};
 use crate::app::viewer::world_view::WorldView;
@@ -14,8 +14,8 @@ use crate::support::wording::grouped;
 use crate::world::editing::{Clip, Edit};
 use crate::world::history::Change;
 
-/// The preview's longest side, in texels. A larger pattern is downsampled.
-const PREVIEW_SIDE: u32 = 1024;
+/// The maximum length of a side of the preview, in texels. A larger pattern is downsampled.
+const MAX_PREVIEW_SIDE: u32 = 1024;
 
 pub struct PastePreview {
     source: PatternSource,
@@ -34,15 +34,18 @@ impl PastePreview {
         self.orientation.of_size(self.clip.cells.size()).centred().moved(cell)
     }
 
+    /// Returns the command that places the pattern with its middle on `cell`.
     pub fn stamp(&self, cell: Point) -> WorldCommand {
         let corner = self.rect_centred_on(cell).corner();
         let clip = self.clip.clone();
         WorldCommand::Change(Change::Edit(Edit::Stamp { corner, clip, orientation: self.orientation }))
     }
 
-    /// It is drawn faintly, so that it does not look placed already.
+    /// Shows the pattern, centred on `cell`, and its bar. The pattern is faint, so that it does not look placed
+    /// already.
     pub fn show(&self, overlay: &mut Overlay, view: &WorldView, cell: Point, actions: &mut Actions<'_>) {
-        let (Some(status), palette) = (&view.status, actions.state.style.palette) else { return };
+        let Some(status) = &view.status else { return };
+        let palette = actions.state.style.palette;
         let cells = self.rect_centred_on(cell);
         let rect = view.rect_of(cells);
         let tint = widgets::colour(palette.background).gamma_multiply(0.5);
@@ -50,7 +53,7 @@ impl PastePreview {
         overlay.paint_around_minimap(self.mesh(rect, widgets::colour(palette.heat[2]).gamma_multiply(0.6)));
         overlay.dashed_outline(rect);
 
-        overlay.stack("paste", true, |ui| {
+        overlay.stack("paste", Interaction::Clickable, |ui| {
             if self.clip.rule != status.rule {
                 let pattern_rule = title_of(&self.clip.rule);
                 let world_rule = title_of(&status.rule);
@@ -80,34 +83,44 @@ impl PastePreview {
         });
     }
 
+    /// Returns a rectangle that shows the preview, with its texture coordinates turned to the present orientation.
     fn mesh(&self, rect: egui::Rect, color: Color32) -> egui::Mesh {
         let Orientation { transposes, mirrors_x, mirrors_y } = self.orientation;
         let mut mesh = egui::Mesh::with_texture(self.preview.id());
         mesh.add_rect_with_uv(rect, egui::Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), color);
         for egui::epaint::Vertex { uv, .. } in &mut mesh.vertices {
-            let (x, y) = (if mirrors_x { 1.0 - uv.x } else { uv.x }, if mirrors_y { 1.0 - uv.y } else { uv.y });
+            let x = if mirrors_x { 1.0 - uv.x } else { uv.x };
+            let y = if mirrors_y { 1.0 - uv.y } else { uv.y };
             *uv = if transposes { pos2(y, x) } else { pos2(x, y) };
         }
         mesh
     }
 }
 
+/// Returns an image in which a texel is white if any of the cells that it covers is occupied.
 fn preview(cells: &BitGrid) -> egui::ColorImage {
-    let (width, height) = (cells.size().width(), cells.size().height());
-    let scale = width.max(height).div_ceil(PREVIEW_SIDE);
-    let mut image =
-        egui::ColorImage::filled([width, height].map(|side| side.div_ceil(scale) as usize), Color32::TRANSPARENT);
-    for (y, left) in (0..height).flat_map(|y| (0..width).step_by(64).map(move |left| (y, left))) {
-        let mut rest = cells.occupied(left, y);
-        while rest != 0 {
-            let column = (left + rest.trailing_zeros()) / scale;
-            image[(column as usize, (y / scale) as usize)] = Color32::WHITE;
-            rest &= !BitGrid::low_bits((column + 1) * scale - left);
+    let width = cells.size().width();
+    let height = cells.size().height();
+    let scale = width.max(height).div_ceil(MAX_PREVIEW_SIDE);
+    let size = [width, height].map(|side| side.div_ceil(scale) as usize);
+    let mut image = egui::ColorImage::filled(size, Color32::TRANSPARENT);
+    for y in 0..height {
+        for left in (0..width).step_by(64) {
+            let mut rest = cells.occupied(left, y);
+            while rest != 0 {
+                let column = (left + rest.trailing_zeros()) / scale;
+                image[(column as usize, (y / scale) as usize)] = Color32::WHITE;
+                // The other cells under the same texel cannot change it, so they are skipped.
+                rest &= !BitGrid::low_bits((column + 1) * scale - left);
+            }
         }
     }
     image
 }
 
 fn title_of(rule: &Rule) -> String {
-    rule.name().map_or_else(|| rule.to_string(), String::from)
+    match rule.name() {
+        Some(name) => name.into(),
+        None => rule.to_string(),
+    }
 }

@@ -2,24 +2,25 @@
 
 use super::actions::Actions;
 use super::command::Command;
-use super::overlay::Overlay;
+use super::overlay::{Interaction, Overlay};
 use super::widgets;
 use crate::app::viewer::runner::{Request, Seek, Speed, WorldStatus};
 use crate::app::viewer::world_view::WorldView;
 use crate::support::wording::shortened;
 
-/// A shorter way to go counts as a few steps, and not as a jump.
-const SHORTEST_JUMP: u64 = 1000;
+/// Going forwards by more than this many generations counts as a jump, whose progress is shown.
+const JUMP_THRESHOLD: u64 = 1000;
 
 pub struct Playback {
     pub is_playing: bool,
     pub speed: Speed,
     plays_until_settled: bool,
-    /// The share that is done of a long replay.
+    /// The fraction of a long replay that is done, while one is under way.
     replay: Option<f32>,
     jump: Option<Jump>,
 }
 
+/// The generations at which a jump forwards began, that it has reached, and at which it ends.
 #[derive(Clone, Copy)]
 struct Jump {
     from: u64,
@@ -42,7 +43,7 @@ impl Playback {
         self.replay.is_some()
     }
 
-    /// Whether it is far from a generation that it was sent to, backwards or forwards.
+    /// Returns whether the world is on a long way to some generation: rewinding, jumping, or running until it settles.
     pub fn is_travelling(&self) -> bool {
         self.is_replaying() || self.jump.is_some() || self.plays_until_settled
     }
@@ -78,11 +79,15 @@ impl Playback {
         self.set_speed(view, Speed::up_to(self.speed.per_second() * 2.0, fastest(view.status.as_ref())));
     }
 
-    /// If the engine falls far short of the speed that is set, this halves what it manages, so that the change shows.
+    /// Halves the speed. If the engine falls far short of the speed that is set, it halves the measured speed instead,
+    /// so that the change can be seen.
     pub fn halve_speed(&mut self, view: &WorldView) {
         let measured = view.status.as_ref().map_or(0.0, |status| status.generations_per_second);
-        let set = self.speed.per_second().min(2.0 * fastest(view.status.as_ref()));
-        self.set_speed(view, Speed::new(if measured > 0.0 && measured < set / 2.0 { measured } else { set } / 2.0));
+        // An unlimited speed counts as twice the fastest, so halving it gives the fastest.
+        let requested = self.speed.per_second().min(2.0 * fastest(view.status.as_ref()));
+        let falls_short = measured > 0.0 && measured < requested / 2.0;
+        let present = if falls_short { measured } else { requested };
+        self.set_speed(view, Speed::new(present / 2.0));
     }
 
     pub fn note_replay(&mut self, done: f32) {
@@ -94,25 +99,24 @@ impl Playback {
         self.plays_until_settled = status.plays_until_settled;
         self.replay = None;
         let reached = status.generation;
-        let from = self.jump.map_or(status.generation, |jump| jump.from.min(status.generation));
-        self.jump = status.goal.filter(|goal| goal.saturating_sub(from) > SHORTEST_JUMP).map(|goal| Jump {
-            from,
-            reached,
-            goal,
-        });
+        let from = self.jump.map_or(reached, |jump| jump.from.min(reached));
+        self.jump = match status.goal {
+            Some(goal) if goal.saturating_sub(from) > JUMP_THRESHOLD => Some(Jump { from, reached, goal }),
+            _ => None,
+        };
     }
 
-    /// Shows how far a rewind or a jump has got.
+    /// Shows how far a rewind, a jump or a run until the world settles has got, with a button that stops it.
     pub fn show_travel(&self, overlay: &mut Overlay, actions: &mut Actions<'_>) {
-        let (text, done) = match (self.replay, self.jump) {
-            (Some(done), _) => ("Rewinding".into(), Some(done)),
-            (_, Some(Jump { from, reached, goal })) => (
-                format!("Going to generation {}", shortened(goal.into())),
-                Some((reached - from) as f32 / (goal - from) as f32),
-            ),
-            _ => ("Running until it settles".into(), None),
+        let (text, done) = if let Some(done) = self.replay {
+            ("Rewinding".into(), Some(done))
+        } else if let Some(Jump { from, reached, goal }) = self.jump {
+            let done = (reached - from) as f32 / (goal - from) as f32;
+            (format!("Going to generation {}", shortened(goal.into())), Some(done))
+        } else {
+            ("Running until it settles".into(), None)
         };
-        overlay.stack("travel", true, |ui| {
+        overlay.stack("travel", Interaction::Clickable, |ui| {
             if done.is_some() {
                 ui.set_width(ui.available_width().min(340.0));
             }
@@ -127,7 +131,7 @@ impl Playback {
     }
 }
 
-/// The highest speed that a world is offered, short of unlimited.
+/// Returns the highest finite speed that is offered for this world, in generations a second.
 pub fn fastest(status: Option<&WorldStatus>) -> f64 {
     Speed::fastest(status.is_some_and(|status| status.can_use_hashlife))
 }

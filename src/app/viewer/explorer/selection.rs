@@ -5,8 +5,8 @@ use lucide_icons::Icon;
 
 use super::actions::Actions;
 use super::command::{Command, OnSelection};
-use super::overlay::Overlay;
-use super::{bars, widgets};
+use super::overlay::{Interaction, Overlay};
+use super::widgets;
 use crate::app::viewer::runner::{PatternSource, WorldCommand};
 use crate::app::viewer::world_view::WorldView;
 use crate::life::{Density, Orientation, Rect, Soup};
@@ -16,13 +16,15 @@ use crate::world::fresh_seed;
 use crate::world::history::Change;
 
 pub struct SelectedRect {
-    /// On a torus it may cross a seam, but it holds no cell twice.
+    /// The selected cells. On a torus the rectangle may cross a seam, but it holds no cell twice.
     pub rect: Rect,
+    /// The population of the rectangle, once the runner has counted it.
     pub population: Option<u128>,
 }
 
 impl SelectedRect {
-    /// Passes on an action that is the runner's to carry out. `density` is for a random fill.
+    /// Asks the runner to carry out an action, and turns the rectangle along with its cells. It ignores the actions
+    /// that the window carries out itself. `density` is for a random fill.
     pub fn apply(&mut self, action: OnSelection, view: &WorldView, density: Density) {
         let rect = self.rect;
         let edit = |edit| WorldCommand::Change(Change::Edit(edit));
@@ -47,7 +49,7 @@ impl SelectedRect {
         }
     }
 
-    pub fn show(&self, overlay: &mut Overlay, view: &WorldView, is_dragging: bool, actions: &mut Actions<'_>) {
+    pub fn show(&self, overlay: &mut Overlay, view: &WorldView, interaction: Interaction, actions: &mut Actions<'_>) {
         let Self { rect, population } = *self;
         let tint = widgets::colour(actions.state.style.palette.live).gamma_multiply(0.1);
         for copy in view.topology().adjacent_copies(view.nearest_copy(rect)) {
@@ -56,7 +58,7 @@ impl SelectedRect {
         }
         let count = population.map(|count| format!(", population {}", grouped(count))).unwrap_or_default();
         let heading = format!("Selection: {} × {}{count}", grouped(rect.width()), grouped(rect.height()));
-        overlay.stack("selection", !is_dragging, |ui| {
+        overlay.stack("selection", interaction, |ui| {
             ui.add(egui::Label::new(widgets::strong(ui, heading)).truncate());
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 2.0;
@@ -70,7 +72,7 @@ impl SelectedRect {
                 turn_buttons(ui, actions);
                 actions.icon_button(ui, Icon::Save, Command::Selection(OnSelection::Save));
                 ui.add_space(4.0);
-                MenuButton::new("More…").config(MenuConfig::new().style(bars::menu_style)).ui(ui, |ui| {
+                MenuButton::new("More…").config(MenuConfig::new().style(widgets::menu_style)).ui(ui, |ui| {
                     use OnSelection::{Census, ClearOutside, Fill, OpenAsWorld, Shrink};
                     for action in [ClearOutside, Fill, Shrink, Census, OpenAsWorld] {
                         actions.menu_item(ui, &Command::Selection(action));
@@ -84,7 +86,7 @@ impl SelectedRect {
 
 pub fn turn_buttons(ui: &mut egui::Ui, actions: &mut Actions<'_>) {
     for (icon, orientation) in [
-        // Each icon is named after its mirror line.
+        // A flip's icon is named after its mirror line, so the "vertical" icon flips left to right.
         (Icon::FlipVertical2, Orientation::FLIP_X),
         (Icon::FlipHorizontal2, Orientation::FLIP_Y),
         (Icon::RotateCcw, Orientation::ANTICLOCKWISE),

@@ -6,7 +6,7 @@ use lucide_icons::Icon;
 use super::actions::Actions;
 use super::census::{Counted, WorldCensus};
 use super::command::Command;
-use super::overlay::{NARROW_VIEW, Overlay};
+use super::overlay::{Interaction, NARROW_VIEW, Overlay};
 use super::state::Target;
 use super::thumbnails::Thumbnails;
 use super::{tabs, widgets};
@@ -18,18 +18,24 @@ use crate::life::Rect as Cells;
 use crate::support::wording::counted;
 
 const WIDTH: f32 = 300.0;
-const KINDS_OFFERED: usize = 3;
+const MAX_KINDS_OFFERED: usize = 3;
 
-/// A mark goes round this many cells each way from an object's middle, and is never smaller than this many points.
+/// The radius of the ring that marks an object, in cells.
 const MARK_CELLS: i64 = 6;
-const SMALLEST_MARK: f32 = 11.0;
 
-pub struct SettledCard(pub Settling);
+/// The minimum radius of that ring, in points.
+const MIN_MARK_RADIUS: f32 = 11.0;
+
+const MAX_LABEL_CHARS: usize = 32;
+
+pub struct SettledCard {
+    pub settling: Settling,
+}
 
 impl SettledCard {
-    /// An edit or a rewind makes it untrue.
-    pub fn holds(&self, status: &WorldStatus) -> bool {
-        status.revision == self.0.revision && status.generation >= self.0.generation
+    /// Returns whether the world is still settled. An edit, or a rewind to before it settled, ends that.
+    pub fn is_still_true(&self, status: &WorldStatus) -> bool {
+        status.revision == self.settling.revision && status.generation >= self.settling.generation
     }
 
     pub fn show(
@@ -41,8 +47,8 @@ impl SettledCard {
     ) {
         let Some(status) = &actions.state.status else { return };
         let corner = overlay.canvas().min + Vec2::splat(MARGIN);
-        let is_empty = self.0.is_empty;
-        overlay.card("settled", Align2::LEFT_TOP, corner, WIDTH, true, |ui| {
+        let is_empty = self.settling.is_empty;
+        overlay.card("settled", Align2::LEFT_TOP, corner, WIDTH, Interaction::Clickable, |ui| {
             ui.spacing_mut().item_spacing.y = TIGHT;
             let title = if is_empty { "No cells are left" } else { "It has settled" };
             egui::Sides::new().show(
@@ -50,19 +56,21 @@ impl SettledCard {
                 |ui| widgets::title(ui, title),
                 |ui| actions.icon_button(ui, Icon::X, Command::DismissSettled),
             );
-            match &mut *census {
-                _ if is_empty => drop(ui.weak("Go back to the start and change something, or try a soup.")),
-                WorldCensus::Done(census) => {
-                    ui.weak(format!("The rarest of its {}:", counted(census.total(), "object")));
-                    // In a narrow view, a longer list would hide the marks.
-                    let listed = if overlay.canvas().width() < NARROW_VIEW { 1 } else { KINDS_OFFERED };
-                    for index in offered(census, status).into_iter().take(listed) {
-                        tabs::show_kind(ui, census, index, thumbnails, actions);
-                    }
+            if is_empty {
+                ui.weak("Go back to the start and change something, or try a soup.");
+            } else if let WorldCensus::Done(census) = census {
+                ui.weak(format!("The rarest of its {}:", counted(census.total(), "object")));
+                // In a narrow view, a longer list would hide the marks.
+                let listed = if overlay.canvas().width() < NARROW_VIEW { 1 } else { MAX_KINDS_OFFERED };
+                for index in offered(census, status).into_iter().take(listed) {
+                    tabs::show_kind(ui, census, index, thumbnails, actions);
                 }
-                census if census.is_busy() => tabs::show_progress(ui, census),
-                _ => drop(ui.weak("From here on it only repeats.")),
+            } else if census.is_busy() {
+                tabs::show_progress(ui, census);
+            } else {
+                ui.weak("From here on it only repeats.");
             }
+
             ui.add_space(TIGHT);
             ui.horizontal(|ui| {
                 if is_empty {
@@ -77,14 +85,26 @@ impl SettledCard {
     }
 }
 
-/// The rarest kinds that are still where they were counted.
+/// Returns the indexes in `census.kinds` of the rarest kinds whose objects are still where they were counted.
 fn offered(census: &Counted, status: &WorldStatus) -> Vec<usize> {
     let is_there = |index: &usize| match census.kinds[*index].kind.class() {
         ObjectClass::StillLife | ObjectClass::Oscillator => true,
         ObjectClass::Ship => census.is_current(status),
         ObjectClass::Unnamed => false,
     };
-    census.by_rarity.iter().copied().filter(is_there).take(KINDS_OFFERED).collect()
+    census.by_rarity.iter().copied().filter(is_there).take(MAX_KINDS_OFFERED).collect()
+}
+
+/// Returns the rectangle for the label of a ring. The label goes above the ring, or below it if one of the `others` is
+/// in the way, and is then moved into the canvas.
+fn place_label(size: Vec2, ring_centre: egui::Pos2, ring_radius: f32, others: &[Rect], canvas: Rect) -> Rect {
+    let offset = vec2(0.0, ring_radius + size.y / 2.0 + TIGHT);
+    let above = Rect::from_center_size(ring_centre - offset, size);
+    let below = Rect::from_center_size(ring_centre + offset, size);
+    let is_crowded = others.iter().any(|other| other.intersects(above.expand(WIDE)));
+    let label = if is_crowded { below } else { above };
+    let allowed_centres = canvas.shrink2(size / 2.0 + Vec2::splat(TIGHT));
+    label.translate(allowed_centres.clamp(label.center()) - label.center())
 }
 
 /// Rings one object of each kind that the card offers. A click on a ring flies there.
@@ -97,25 +117,21 @@ pub fn show_marks(ui: &Ui, overlay: &Overlay, view: &WorldView, census: &Counted
         let place = counted.kind.places[0];
         let around = view.rect_of(view.nearest_copy(Cells::of_cell(place).grown(MARK_CELLS)));
         let centre = around.center();
-        let radius = (around.width() / 2.0).max(SMALLEST_MARK);
-        let is_close = radius > 2.0 * SMALLEST_MARK;
-        if !overlay.canvas().contains(centre) || is_close && matches!(actions.state.target, Target::Object { .. }) {
+        let radius = (around.width() / 2.0).max(MIN_MARK_RADIUS);
+        let is_close = radius > 2.0 * MIN_MARK_RADIUS;
+        let has_pinned_object = matches!(actions.state.target, Target::Object { .. });
+        if !overlay.canvas().contains(centre) || (is_close && has_pinned_object) {
             continue;
         }
         let text = painter.layout_no_wrap(
-            counted.name().chars().take(32).collect(),
+            counted.name().chars().take(MAX_LABEL_CHARS).collect(),
             FontId::proportional(SMALL),
             colours.on_accent,
         );
         let size = text.size() + vec2(MARGIN, TIGHT);
-        let [above, below] = [-1.0, 1.0]
-            .map(|side| Rect::from_center_size(centre + side * vec2(0.0, radius + size.y / 2.0 + TIGHT), size));
-        let label = if labels.iter().any(|other: &Rect| other.intersects(above.expand(WIDE))) { below } else { above };
-        let label = label.translate(
-            overlay.canvas().shrink2(size / 2.0 + Vec2::splat(TIGHT)).clamp(label.center()) - label.center(),
-        );
+        let label = place_label(size, centre, radius, &labels, overlay.canvas());
         labels.push(label);
-        // From close up the ring is large, and the tools must still reach the cells within it.
+        // From close up the ring is large, so only the label takes clicks, and the tools still reach the cells inside.
         let target =
             if is_close { label } else { label.union(Rect::from_center_size(centre, Vec2::splat(2.0 * radius))) };
         let response = ui.interact(

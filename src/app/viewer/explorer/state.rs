@@ -3,10 +3,11 @@
 use super::command::{Command, KeyTarget, OnSelection, Tab, Tool};
 use crate::app::viewer::runner::{Speed, WorldStatus};
 use crate::census::IsotropicRule;
+use crate::life::Point;
 use crate::render::Style;
 
 pub struct ViewerState {
-    /// It is `None` until the first world has started.
+    /// The runner's last status, or `None` until the first world has started.
     pub status: Option<WorldStatus>,
     pub is_running: bool,
     pub speed: Speed,
@@ -15,12 +16,20 @@ pub struct ViewerState {
     pub follows_cells: bool,
     pub shows_graph: bool,
     pub shows_controls: bool,
-    /// It is `None` while the side panel is hidden.
+    /// The tab that is shown, or `None` while the side panel is hidden.
     pub tab: Option<Tab>,
     pub is_searching: bool,
     pub target: Target,
     /// The control that is to take the keyboard in this frame.
     pub wants_keys: Option<KeyTarget>,
+}
+
+/// The cell under the pointer or the keyboard's cursor.
+#[derive(Clone, Copy)]
+pub struct PointedCell {
+    pub cell: Point,
+    /// The cell's state, once the runner has reported it.
+    pub state: Option<u8>,
 }
 
 /// What the commands of the Edit menu would act on.
@@ -33,6 +42,7 @@ pub enum Target {
 }
 
 impl ViewerState {
+    /// Returns whether the controls that give this command are enabled.
     pub fn allows(&self, command: &Command) -> bool {
         let world = |holds: fn(&WorldStatus) -> bool| self.status.as_ref().is_some_and(holds);
         match (command, self.target) {
@@ -43,28 +53,28 @@ impl ViewerState {
             (Command::Selection(OnSelection::Copy | OnSelection::Save), Target::Object { .. }) => true,
             (Command::Selection(_), target) => target == Target::Selection,
             (Command::FindOrigin, target) => matches!(target, Target::Object { is_periodic: true, .. }),
-            (Command::FollowShip, target) => matches!(target, Target::Object { is_ship: true, .. }),
+            (Command::ToggleFollowShip, target) => matches!(target, Target::Object { is_ship: true, .. }),
             _ => true,
         }
     }
 
-    /// Returns `None` for a command that switches nothing on or off.
+    /// Returns whether the thing that a command switches is on, or `None` if the command switches nothing.
     pub fn is_on(&self, command: &Command) -> Option<bool> {
         Some(match *command {
             Command::Pick(tool) => self.tool == tool,
             Command::ShowTab(tab) => self.tab == Some(tab),
-            Command::SidePanel => self.tab.is_some(),
-            Command::Follow => self.follows_cells,
-            Command::FollowShip => matches!(self.target, Target::Object { is_followed: true, .. }),
-            Command::GridLines => self.style.grid_lines,
-            Command::Graph => self.shows_graph,
+            Command::ToggleSidePanel => self.tab.is_some(),
+            Command::ToggleFollowCells => self.follows_cells,
+            Command::ToggleFollowShip => matches!(self.target, Target::Object { is_followed: true, .. }),
+            Command::ToggleGridLines => self.style.grid_lines,
+            Command::ToggleGraph => self.shows_graph,
             Command::StartOrStopSearch => self.is_searching,
             _ => return None,
         })
     }
 }
 
-/// Whether the world is one that the census can work on.
+/// Returns whether the world is one that the census can work on.
 pub fn can_name_objects(status: &WorldStatus) -> bool {
     IsotropicRule::of_world(&status.rule, status.topology.edges()).is_ok()
 }

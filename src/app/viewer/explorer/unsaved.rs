@@ -1,4 +1,4 @@
-//! Which worlds have drawing that is not saved. Undo can go back to an earlier world, so that counts too.
+//! Tracks which worlds have a drawing that is not saved. Earlier worlds count too, since Undo can go back to them.
 
 use std::collections::BTreeSet;
 
@@ -6,9 +6,9 @@ use super::dialogs::Question;
 
 #[derive(Default)]
 pub struct UnsavedDrawings {
-    /// By the history's numbers.
+    /// The numbers that the history gives to the worlds with an unsaved drawing.
     worlds: BTreeSet<u64>,
-    /// The file browser was opened from the question about quitting.
+    /// Whether the file browser was opened from the question about quitting, so that the viewer quits after the save.
     pub quits_after_saving: bool,
 }
 
@@ -25,9 +25,14 @@ impl UnsavedDrawings {
         self.worlds.contains(&world)
     }
 
-    /// What to ask before quitting from the `present` world, if anything.
+    /// Returns what to ask before quitting from the `present` world, if anything.
     pub fn question(&self, present: u64) -> Option<Question> {
-        let question = if self.has(present) { Question::Quit } else { Question::QuitWithEarlierDrawing };
-        (!self.worlds.is_empty()).then_some(question)
+        if self.has(present) {
+            Some(Question::Quit)
+        } else if self.worlds.is_empty() {
+            None
+        } else {
+            Some(Question::QuitWithEarlierDrawing)
+        }
     }
 }

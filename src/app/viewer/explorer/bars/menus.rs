@@ -7,21 +7,14 @@ use crate::app::viewer::explorer::actions::Actions;
 use crate::app::viewer::explorer::bindings::{Group, MENUS};
 use crate::app::viewer::explorer::command::KeyTarget;
 use crate::app::viewer::explorer::widgets;
-use crate::app::viewer::theme::{CONTROL_HEIGHT, GAP, MENU_ROW};
+use crate::app::viewer::theme::{CONTROL_HEIGHT, GAP};
 
 const MENU_WIDTH: f32 = 220.0;
-
-pub fn style(style: &mut egui::Style) {
-    egui::containers::menu::menu_style(style);
-    style.spacing.button_padding = vec2(GAP, 2.0);
-    style.spacing.item_spacing = egui::Vec2::ZERO;
-    style.spacing.interact_size.y = MENU_ROW;
-}
 
 pub fn show(ui: &mut Ui, actions: &mut Actions<'_>) {
     // With no width of its own, the bar takes only what its titles need.
     ui.allocate_ui(vec2(0.0, CONTROL_HEIGHT), |ui| {
-        MenuBar::new().style(style).config(MenuConfig::new().style(style)).ui(ui, |ui| {
+        MenuBar::new().style(widgets::menu_style).config(MenuConfig::new().style(widgets::menu_style)).ui(ui, |ui| {
             for (index, &(title, groups)) in MENUS.iter().enumerate() {
                 let (button, _) = MenuButton::new(title).ui(ui, |ui| show_menu(ui, groups, actions));
                 if index == 0 && actions.state.wants_keys == Some(KeyTarget::Menus) {

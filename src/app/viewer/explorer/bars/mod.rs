@@ -11,7 +11,7 @@ use lucide_icons::Icon;
 use super::actions::Actions;
 use super::command::Command;
 use crate::app::viewer::theme::{self, GAP};
-pub use menus::{show as show_menus, style as menu_style};
+pub use menus::show as show_menus;
 pub use status::{StatusBar, width_by_height};
 pub use transport::Transport;
 
@@ -19,8 +19,9 @@ const TOP_HEIGHT: f32 = 44.0;
 const STRIP_WIDTH: f32 = 44.0;
 const STATUS_HEIGHT: f32 = 26.0;
 
-/// The pointer must come this close to the view's corner for the button that brings hidden controls back.
-const OPENER_REACH: f32 = 120.0;
+/// The button that brings hidden controls back appears when the pointer is within this many points of the view's top or
+/// left edge.
+const OPENER_DISTANCE: f32 = 120.0;
 
 pub fn show(ui: &mut Ui, transport: &mut Transport, status: StatusBar<'_>, actions: &mut Actions<'_>) {
     let fill = theme::colours(ui).panel;
@@ -38,15 +39,13 @@ pub fn show(ui: &mut Ui, transport: &mut Transport, status: StatusBar<'_>, actio
         .show(ui, |ui| tool_strip::show(ui, actions));
 }
 
-/// For while the controls are hidden.
+/// Shows the button that brings the hidden controls back, if the pointer is near.
 pub fn show_opener(ui: &mut Ui, canvas: egui::Rect, actions: &mut Actions<'_>) {
-    if ui
-        .input(|input| input.pointer.hover_pos())
-        .is_some_and(|pointer| (pointer - canvas.min).min_elem() < OPENER_REACH)
-    {
-        let corner = egui::Rect::from_min_size(canvas.min + vec2(GAP, GAP), vec2(2.0 * OPENER_REACH, TOP_HEIGHT));
+    let Some(pointer) = ui.input(|input| input.pointer.hover_pos()) else { return };
+    if (pointer - canvas.min).min_elem() < OPENER_DISTANCE {
+        let corner = egui::Rect::from_min_size(canvas.min + vec2(GAP, GAP), vec2(2.0 * OPENER_DISTANCE, TOP_HEIGHT));
         ui.scope_builder(egui::UiBuilder::new().max_rect(corner), |ui| {
-            actions.button(ui, Some(Icon::Menu), "Show the controls", Command::Controls)
+            actions.button(ui, Some(Icon::Menu), "Show the controls", Command::ToggleControls)
         });
     }
 }

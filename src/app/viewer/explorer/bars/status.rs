@@ -2,26 +2,31 @@
 
 use egui::{Align2, FontId, Rect, RichText, Role, Sense, Ui};
 
-use crate::app::viewer::explorer::state::ViewerState;
-use crate::app::viewer::explorer::{states, widgets};
+use crate::app::viewer::explorer::state::{PointedCell, ViewerState};
+use crate::app::viewer::explorer::{cell_states, widgets};
 use crate::app::viewer::runner::WorldStatus;
 use crate::app::viewer::theme::{self, SMALL, WIDE};
 use crate::engine::{Algorithm, Backend, Engine};
-use crate::life::{Point, Rect as Cells};
+use crate::life::Rect as Cells;
 use crate::support::wording::{abbreviated, grouped, shortened};
 
-/// A text's room grows in steps of this, so that its neighbours do not twitch with its digits.
+/// The width of an item grows in steps of this many points, so that its neighbours do not twitch as its digits change.
 const WIDTH_STEP: f32 = 24.0;
 
-/// A narrower bar leaves out the cell updates a second.
-const ROOMY: f32 = 1100.0;
+/// A bar of fewer points across leaves out the hardware's name and the cell updates a second.
+const MIN_WIDE_BAR: f32 = 1100.0;
+
+/// The maximum widths, in points, of the items that hold a name, which may be of any length.
+const MAX_ENGINE_WIDTH: f32 = 384.0;
+const MAX_NAME_WIDTH: f32 = 240.0;
+const MAX_NAME_WIDTH_IF_NARROW: f32 = 144.0;
 
 pub struct StatusBar<'a> {
+    /// The name of the world.
     pub name: &'a str,
-    /// Pixels a cell.
+    /// The zoom, in pixels a cell.
     pub zoom: f64,
-    /// The cell at the pointer, and its state if that is known.
-    pub pointed: Option<(Point, Option<u8>)>,
+    pub pointed: Option<PointedCell>,
     pub backend: &'a Backend,
 }
 
@@ -29,51 +34,66 @@ impl StatusBar<'_> {
     pub fn show(self, ui: &mut Ui, state: &ViewerState) {
         let Some(status) = &state.status else { return };
         let mut free = ui.max_rect();
-        let is_roomy = free.width() >= ROOMY;
-        let engine = match (status.algorithm, status.engine) {
+        let is_wide = free.width() >= MIN_WIDE_BAR;
+
+        let full_engine = self.engine_text(status);
+        let engine = match full_engine.split_once(':') {
+            Some((kind, _hardware)) if !is_wide => kind,
+            _ => &full_engine,
+        };
+        let rate = if !status.is_playing && status.goal.is_none() {
+            "Paused".into()
+        } else if is_wide && status.algorithm == Algorithm::Dense {
+            format!("{}, {}", generation_rate(status), update_rate(status))
+        } else {
+            generation_rate(status)
+        };
+        let search = if state.is_searching { "Searching soups" } else { "" };
+        show_item(ui, &mut free, Align2::RIGHT_CENTER, "Engine", engine, MAX_ENGINE_WIDTH);
+        show_item(ui, &mut free, Align2::RIGHT_CENTER, "Rate", &rate, f32::INFINITY);
+        show_item(ui, &mut free, Align2::RIGHT_CENTER, "Search", search, f32::INFINITY);
+
+        let max_name_width = if is_wide { MAX_NAME_WIDTH } else { MAX_NAME_WIDTH_IF_NARROW };
+        let population = format!("Population {}", shortened(status.population.count));
+        show_item(ui, &mut free, Align2::LEFT_CENTER, "Name", self.name, max_name_width);
+        show_item(ui, &mut free, Align2::LEFT_CENTER, "Population", &population, f32::INFINITY);
+        show_item(ui, &mut free, Align2::LEFT_CENTER, "Size", &size(status), f32::INFINITY);
+        show_item(ui, &mut free, Align2::LEFT_CENTER, "Zoom", &self.zoom_text(), f32::INFINITY);
+        show_item(ui, &mut free, Align2::LEFT_CENTER, "Pointer", &self.pointer_text(status), f32::INFINITY);
+    }
+
+    fn engine_text(&self, status: &WorldStatus) -> String {
+        match (status.algorithm, status.engine) {
             (Algorithm::HashLife, _) => "HashLife".into(),
             (_, Engine::Reference) => "Reference".into(),
+            // The CPU has taken over from the GPU, so the backend's hardware is not what runs the world.
             (_, Engine::Cpu) if self.backend.engine() == Engine::Gpu => "CPU".into(),
             (_, kind) => format!("{}: {}", kind.to_string().to_uppercase(), self.backend.hardware().name()),
-        };
-        let short = engine.split(':').next().filter(|_| !is_roomy);
-        item(ui, &mut free, Align2::RIGHT_CENTER, "Engine", short.unwrap_or(&engine), 384.0);
-        item(ui, &mut free, Align2::RIGHT_CENTER, "Rate", &rate(status, is_roomy), f32::INFINITY);
-        item(
-            ui,
-            &mut free,
-            Align2::RIGHT_CENTER,
-            "Search",
-            if state.is_searching { "Searching soups" } else { "" },
-            f32::INFINITY,
-        );
-
-        let zoom = match self.zoom {
-            1.0.. => format!("Zoom {}:1", to_tenths(self.zoom)),
-            _ => format!("Zoom 1:{}", to_tenths(1.0 / self.zoom)),
-        };
-        let pointed = self.pointed.map(|(cell, state)| {
-            let cell = status.topology.wrap(cell);
-            let state = state.map(|state| states::name(&status.rule, state));
-            format!("{}, {}  {}", cell.x, cell.y, state.unwrap_or_default())
-        });
-        for (name, text, most_width) in [
-            ("Name", self.name.into(), if is_roomy { 240.0 } else { 144.0 }),
-            ("Population", format!("Population {}", shortened(status.population.count)), f32::INFINITY),
-            ("Size", size(status), f32::INFINITY),
-            ("Zoom", zoom, f32::INFINITY),
-            ("Pointer", pointed.unwrap_or_default(), f32::INFINITY),
-        ] {
-            item(ui, &mut free, Align2::LEFT_CENTER, name, &text, most_width);
         }
+    }
+
+    fn zoom_text(&self) -> String {
+        if self.zoom >= 1.0 {
+            format!("Zoom {}:1", zoom_figure(self.zoom))
+        } else {
+            format!("Zoom 1:{}", zoom_figure(1.0 / self.zoom))
+        }
+    }
+
+    fn pointer_text(&self, status: &WorldStatus) -> String {
+        let Some(pointed) = self.pointed else { return String::new() };
+        let cell = status.topology.wrap(pointed.cell);
+        let state = pointed.state.map(|state| cell_states::name(&status.rule, state));
+        format!("{}, {}  {}", cell.x, cell.y, state.unwrap_or_default())
     }
 }
 
-/// Takes its room from one end of `free`.
-fn item(ui: &mut Ui, free: &mut Rect, align: Align2, name: &str, text: &str, most_width: f32) {
+/// Shows one text at the left or the right end of `free`, and takes the space that it uses out of `free`. It shows
+/// nothing if the text is empty or there is no space left.
+fn show_item(ui: &mut Ui, free: &mut Rect, align: Align2, name: &str, text: &str, max_width: f32) {
     let colours = theme::colours(ui);
     let needed = ui.painter().layout_no_wrap(text.into(), FontId::proportional(SMALL), colours.text).size().x;
-    let width = ((needed / WIDTH_STEP).ceil() * WIDTH_STEP).min(most_width).min(free.width());
+    let width = ((needed / WIDTH_STEP).ceil() * WIDTH_STEP).min(max_width).min(free.width());
     if width < WIDTH_STEP {
         return;
     }
@@ -90,7 +110,9 @@ fn item(ui: &mut Ui, free: &mut Rect, align: Align2, name: &str, text: &str, mos
     response.on_hover_text(if text.starts_with(name) { text.into() } else { format!("{name}: {text}") });
 }
 
-fn to_tenths(number: f64) -> String {
+/// Formats a number with at most one decimal if it is below ten, whole if it is below 10,000, and abbreviated
+/// otherwise.
+fn zoom_figure(number: f64) -> String {
     match number {
         ..9.95 => ((10.0 * number).round() / 10.0).to_string(),
         ..1e4 => grouped(number.round() as u64),
@@ -98,19 +120,17 @@ fn to_tenths(number: f64) -> String {
     }
 }
 
-fn rate(status: &WorldStatus, with_updates: bool) -> String {
+fn generation_rate(status: &WorldStatus) -> String {
     let rate = status.generations_per_second;
     let generations = if rate < 1e4 { grouped(rate.round() as u64) } else { abbreviated(rate) };
-    match status.algorithm {
-        _ if !status.is_playing && status.goal.is_none() => "Paused".into(),
-        Algorithm::Dense if with_updates => {
-            format!("{generations} generations/s, {} cell updates/s", abbreviated(rate * status.extent.cells()))
-        }
-        _ => format!("{generations} generations/s"),
-    }
+    format!("{generations} generations/s")
 }
 
-/// That of the grid, or on the open plane that of the live cells.
+fn update_rate(status: &WorldStatus) -> String {
+    format!("{} cell updates/s", abbreviated(status.generations_per_second * status.extent.cells()))
+}
+
+/// Returns the size of the grid, or on the open plane the size of the box round the live cells.
 fn size(status: &WorldStatus) -> String {
     status.topology.bounds().or(status.population.bounds).map_or("Empty plane".into(), width_by_height)
 }

@@ -13,8 +13,8 @@ const SIDE: f32 = 32.0;
 pub fn show(ui: &mut Ui, actions: &mut Actions<'_>) {
     ui.spacing_mut().item_spacing.y = 2.0;
     for tool in [Tool::Draw, Tool::Scatter, Tool::Select, Tool::Pan, Tool::Identify] {
-        let look = tools::look_of(tool);
-        actions.sized_icon_button(ui, look.icon, Command::Pick(tool), SIDE).on_hover_text(look.hint);
+        let appearance = tools::appearance_of(tool);
+        actions.sized_icon_button(ui, appearance.icon, Command::Pick(tool), SIDE).on_hover_text(appearance.hint);
     }
     for group in [
         &[(Icon::Undo2, Command::Undo), (Icon::Redo2, Command::Redo)][..],
@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, actions: &mut Actions<'_>) {
     ] {
         ui.add(egui::Separator::default().spacing(GAP));
         for (icon, command) in group {
-            drop(actions.sized_icon_button(ui, *icon, command.clone(), SIDE));
+            actions.sized_icon_button(ui, *icon, command.clone(), SIDE);
         }
     }
     ui.with_layout(Layout::bottom_up(Align::LEFT), |ui| {

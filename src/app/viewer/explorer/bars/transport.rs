@@ -11,9 +11,13 @@ use crate::app::viewer::theme::{self, CORNER, GAP, TITLE, WIDE};
 use crate::life::{CountError, parse_count};
 use crate::support::wording::{abbreviated, grouped};
 
-/// The width of it all but for the slider and the field, which share what is left.
+/// The width, in points, of everything but the speed slider and the generation field. Those two divide what is left.
 const FIXED_WIDTH: f32 = 386.0;
-const WIDEST: f32 = 668.0;
+const MIN_FLEXIBLE_WIDTH: f32 = 120.0;
+const MAX_WIDTH: f32 = 668.0;
+
+/// An estimate of the width of a digit, in points, which decides whether the exact generation fits its field.
+const DIGIT_WIDTH: f32 = 7.5;
 
 #[derive(Default)]
 pub struct Transport {
@@ -22,10 +26,10 @@ pub struct Transport {
 
 impl Transport {
     pub fn show(&mut self, ui: &mut Ui, actions: &mut Actions<'_>) {
-        let width = ui.available_width().min(WIDEST) - GAP;
+        let width = ui.available_width().min(MAX_WIDTH) - GAP;
         let to_centre = ui.content_rect().center().x - width / 2.0 - ui.cursor().left();
         ui.add_space(to_centre.clamp(0.0, (ui.available_width() - width).max(0.0)));
-        let flexible = (width - FIXED_WIDTH).max(120.0);
+        let flexible = (width - FIXED_WIDTH).max(MIN_FLEXIBLE_WIDTH);
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             actions.icon_button(ui, Icon::SkipBack, Command::BackToStart);
@@ -38,13 +42,14 @@ impl Transport {
         self.generation_field(ui, 0.55 * flexible, actions);
     }
 
-    /// The field is empty and the present generation is painted on it, so that a number can be typed over it at once.
+    /// Shows the field that goes to a generation. The field is empty and the present generation is painted on it, so
+    /// that a number can be typed over it at once.
     fn generation_field(&mut self, ui: &mut Ui, width: f32, actions: &mut Actions<'_>) {
         ui.weak("Generation");
         let id = egui::Id::unique("generation");
         let generation = actions.state.status.as_ref().map_or(0, |status| status.generation);
         let exact = grouped(generation);
-        let fits = 7.5 * exact.len() as f32 <= width - WIDE;
+        let fits = DIGIT_WIDTH * exact.len() as f32 <= width - WIDE;
         let hint = if ui.memory(|memory| memory.has_focus(id)) { "Go to…" } else { "" };
         let field = ui.add(widgets::field(&mut self.typed_generation).id(id).hint_text(hint).desired_width(width));
         if !field.has_focus() && self.typed_generation.is_empty() {
@@ -91,21 +96,29 @@ fn play_button(ui: &mut Ui, actions: &mut Actions<'_>) {
 fn speed_slider(ui: &mut Ui, width: f32, actions: &mut Actions<'_>) {
     let fastest = playback::fastest(actions.state.status.as_ref());
     let label = ui.weak("Speed");
+    // The slider runs on past the fastest speed, and that last stretch means "unlimited".
     let unlimited = 2.0 * fastest;
     let mut speed = actions.state.speed.per_second().min(unlimited);
-    let text = |speed: f64, _| match speed {
-        _ if speed > fastest => "max".into(),
-        ..1e4 => format!("{speed:.0}/s"),
-        _ => format!("{speed:.0e}/s"),
+    let text = |speed: f64, _| {
+        if speed > fastest {
+            "max".into()
+        } else if speed < 1e4 {
+            format!("{speed:.0}/s")
+        } else {
+            format!("{speed:.0e}/s")
+        }
     };
     let parse = |text: &str| {
         let text = text.trim().trim_end_matches("/s");
-        parse_count(text).map(|speed| speed as f64).or_else(|_| text.replace("max", "inf").parse()).ok()
+        match parse_count(text) {
+            Ok(speed) => Some(speed as f64),
+            Err(_) => text.replace("max", "inf").parse().ok(),
+        }
     };
     let slider = egui::Slider::new(&mut speed, Speed::SLOWEST..=unlimited).logarithmic(true);
     let shown = ui.scope(|ui| {
-        // The figure's box is as wide as its longest text, so that nothing beside it moves.
         ui.spacing_mut().slider_width = width;
+        // The box that shows the speed is as wide as its longest text, so that nothing beside it moves.
         ui.spacing_mut().interact_size.x = 64.0;
         ui.add(slider.custom_formatter(text).custom_parser(parse))
     });

@@ -1,4 +1,4 @@
-//! Chooses a file or a folder. It is drawn here, since not every desktop has a file dialog to call on.
+//! The dialog that chooses a file or a folder. The viewer draws its own, since not every desktop has a file dialog.
 
 use std::path::{Path, PathBuf};
 
@@ -7,13 +7,12 @@ use egui::text::{CCursor, CCursorRange};
 use egui::{Rect, Ui, UiBuilder, vec2};
 use lucide_icons::Icon;
 
-use super::button_row;
 use super::listing::{self, Entry, Place};
 use crate::app::viewer::explorer::actions::Actions;
-use crate::app::viewer::explorer::cards::{Row, SHORT_ROW_HEIGHT};
+use crate::app::viewer::explorer::cards::{ListRow, SHORT_ROW_HEIGHT};
 use crate::app::viewer::explorer::command::Command;
 use crate::app::viewer::explorer::thumbnails::{Picture, Thumbnails};
-use crate::app::viewer::explorer::widgets;
+use crate::app::viewer::explorer::widgets::{self, button_row};
 use crate::app::viewer::runner::PatternSource;
 use crate::app::viewer::theme::{self, CONTROL_HEIGHT, CORNER, GAP, TIGHT};
 use crate::life::Rect as Cells;
@@ -22,8 +21,9 @@ use crate::world::editing::LONGEST_CLIPBOARD_TEXT;
 use crate::world::{Start, WorldSpec};
 
 const PLACES_WIDTH: f32 = 156.0;
-const LONGEST_OFFERED_NAME: usize = 60;
+const MAX_OFFERED_NAME_CHARS: usize = 60;
 
+/// The ending of each format that can be saved, and its name in the list. The first is the default.
 const FORMATS: [(&str, &str); 7] = [
     ("rle", "RLE, for Golly and forums"),
     ("mc", "Macrocell, for giant patterns"),
@@ -40,7 +40,7 @@ pub enum Purpose {
     ChooseLibrary,
     Save,
     SavePart(Cells),
-    /// Instead of copying it.
+    /// Saves a selection that the user tried to copy, but that is too large for the clipboard.
     SaveLongPart(Cells),
     SaveObject,
 }
@@ -61,19 +61,33 @@ impl Purpose {
     }
 }
 
+/// How the user confirmed what is typed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Confirmation {
+    MainButton,
+    EnterKey,
+}
+
+/// What confirming the dialog would do to the file with the typed name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Effect {
+    ReplacesFile,
+    ReplacesNothing,
+}
+
 pub struct FileBrowser {
     purpose: Purpose,
     folder: PathBuf,
-    /// Or why the folder cannot be read.
+    /// The entries of the folder, or a message that says why it cannot be read.
     entries: Result<Vec<Entry>, String>,
     places: Vec<Place>,
     shows_all_files: bool,
     typed: String,
-    /// The field is to get the keyboard, with its text selected.
+    /// Whether the field is to get the keyboard, with its text selected.
     wants_keys: bool,
-    /// Why what was typed cannot be used.
+    /// A message that says why the typed name cannot be used.
     fault: Option<String>,
-    /// The open world. Its pattern's file may hold more than it does.
+    /// The open world. The file that it was read from may hold more than was read, which saving over it would lose.
     world: Box<WorldSpec>,
 }
 
@@ -99,13 +113,15 @@ impl FileBrowser {
         self.folder
     }
 
-    /// It takes all of the `ui`, and closes that once something is chosen.
+    /// Shows the browser in the whole of `ui`, and closes `ui` once something is chosen.
     pub fn show(&mut self, ui: &mut Ui, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
         let bottom = ui.max_rect().bottom();
         ui.horizontal(|ui| {
             widgets::title(ui, self.purpose.title());
             let fault = egui::RichText::new(self.fault.as_deref().unwrap_or_default()).color(theme::colours(ui).error);
-            button_row(ui, |ui| drop(ui.add(egui::Label::new(fault).truncate())));
+            button_row(ui, |ui| {
+                ui.add(egui::Label::new(fault).truncate());
+            });
         });
         if matches!(self.purpose, Purpose::SaveLongPart(_)) {
             let limit = ByteSize(LONGEST_CLIPBOARD_TEXT as u64);
@@ -124,13 +140,16 @@ impl FileBrowser {
         let clicked = self.show_entries(&mut child(ui, "entries", entries.shrink(TIGHT)), thumbnails);
 
         let is_entered = self.show_field(ui);
-        // Enter alone never replaces a file.
-        let replaces = self.purpose.saves() && self.path_to_save().is_some_and(|path| path.is_file());
-        let is_pressed = self.show_buttons(ui, replaces);
-        let command = match clicked {
-            Some(path) => Some(Command::Open(PatternSource::Named(path))),
-            None if is_pressed || is_entered => self.decide(is_pressed, replaces),
-            None => None,
+        let effect = if self.file_to_replace().is_some() { Effect::ReplacesFile } else { Effect::ReplacesNothing };
+        let is_pressed = self.show_buttons(ui, effect);
+        let command = if let Some(path) = clicked {
+            Some(Command::Open(PatternSource::Named(path)))
+        } else if is_pressed {
+            self.decide(Confirmation::MainButton, effect)
+        } else if is_entered {
+            self.decide(Confirmation::EnterKey, effect)
+        } else {
+            None
         };
         if let Some(command) = command {
             actions.give(command);
@@ -138,13 +157,21 @@ impl FileBrowser {
         }
     }
 
-    /// What would be lost because the typed name is that of the open pattern's file.
+    /// Returns the existing file that saving under the typed name would replace, if there is one.
+    fn file_to_replace(&self) -> Option<PathBuf> {
+        if !self.purpose.saves() {
+            return None;
+        }
+        self.path_to_save().filter(|path| path.is_file())
+    }
+
+    /// Returns what saving would lose, if the typed name is that of the file that the open pattern was read from.
     fn loss_on_saving(&self) -> Option<&str> {
         let Start::Pattern { source, .. } = &self.world.start else { return None };
-        let path = self.path_to_save().filter(|path| self.purpose.saves() && path.is_file())?;
+        let path = self.file_to_replace()?;
         let loss = self.world.loss_on_replacing(Encoding::of_path(&path).ok()?)?;
         let is_source = Path::new(source).is_file() && same_file::is_same_file(source, path).unwrap_or(false);
-        is_source.then_some(loss)
+        if is_source { Some(loss) } else { None }
     }
 
     fn go_to(&mut self, folder: PathBuf) {
@@ -163,7 +190,9 @@ impl FileBrowser {
                 widgets::icon_button(ui, Icon::ArrowUp, "Up one folder", None, CONTROL_HEIGHT)
             });
             ui.add(egui::Label::new(self.folder.display().to_string()).truncate());
-            if let Some(parent) = parent.filter(|_| up.inner.on_hover_text("Up one folder").clicked()) {
+            if let Some(parent) = parent
+                && up.inner.on_hover_text("Up one folder").clicked()
+            {
                 self.go_to(parent);
             }
         });
@@ -174,10 +203,8 @@ impl FileBrowser {
         widgets::scrolled(ui, "places", |ui| {
             widgets::long_list(ui, self.places.len(), SHORT_ROW_HEIGHT, |ui, index| {
                 let Place { icon, name, path } = &self.places[index];
-                if (Row { picture: Picture::Icon(*icon), title: name, detail: "", figure: "" })
-                    .show(ui, SHORT_ROW_HEIGHT)
-                    .clicked()
-                {
+                let row = ListRow { picture: Picture::Icon(*icon), title: name, detail: "", figure: "" };
+                if row.show(ui, SHORT_ROW_HEIGHT).clicked() {
                     chosen = Some(path.clone());
                 }
             });
@@ -187,44 +214,49 @@ impl FileBrowser {
         }
     }
 
-    /// Returns a file to open at once.
+    /// Shows the folder's entries, and handles a click on one. Returns the file to open at once, if one was clicked
+    /// twice.
     fn show_entries(&mut self, ui: &mut Ui, thumbnails: &mut Thumbnails) -> Option<PathBuf> {
-        let is_listed =
-            |entry: &&Entry| entry.bytes.is_none() || self.shows_all_files || has_pattern_ending(&entry.path);
+        let is_listed = |entry: &&Entry| entry.is_folder() || self.shows_all_files || has_pattern_ending(&entry.path);
         let listed: Vec<&Entry> = self.entries.iter().flatten().filter(is_listed).collect();
         if listed.is_empty() {
-            let text = self.entries.as_ref().err().map_or("There are no pattern files here.", String::as_str);
+            let text = match &self.entries {
+                Ok(_) => "There are no pattern files here.",
+                Err(cause) => cause,
+            };
             ui.centered_and_justified(|ui| ui.weak(text));
             return None;
         }
         let mut clicked = None;
         widgets::scrolled(ui, &self.folder.to_string_lossy(), |ui| {
             widgets::long_list(ui, listed.len(), SHORT_ROW_HEIGHT, |ui, index| {
-                let Entry { path, name, bytes } = listed[index];
-                if bytes.is_some() && *name == self.typed {
+                let entry = listed[index];
+                if !entry.is_folder() && entry.name == self.typed {
                     ui.painter().rect_filled(ui.max_rect(), CORNER, ui.visuals().selection.bg_fill);
                 }
-                let picture = if bytes.is_some() { thumbnails.of_file(path) } else { Picture::Icon(Icon::Folder) };
-                let figure = bytes.map(|bytes| ByteSize(bytes).to_string()).unwrap_or_default();
-                if (Row { picture, title: name, detail: "", figure: &figure }).show(ui, SHORT_ROW_HEIGHT).clicked() {
-                    clicked = Some((path.clone(), name.clone(), bytes.is_none()));
+                let picture =
+                    if entry.is_folder() { Picture::Icon(Icon::Folder) } else { thumbnails.of_file(&entry.path) };
+                let figure = entry.bytes.map(|bytes| ByteSize(bytes).to_string()).unwrap_or_default();
+                let row = ListRow { picture, title: &entry.name, detail: "", figure: &figure };
+                if row.show(ui, SHORT_ROW_HEIGHT).clicked() {
+                    clicked = Some(entry.clone());
                 }
             });
         });
-        match clicked? {
-            (folder, _, true) => self.go_to(folder),
-            // This is the second click of a double one, however slow.
-            (file, name, _) if self.purpose == Purpose::Open && name == self.typed => return Some(file),
-            (_, name, _) if self.purpose != Purpose::ChooseLibrary => {
-                self.typed = name;
-                self.fault = None;
-            }
-            _ => {}
+        let entry = clicked?;
+        if entry.is_folder() {
+            self.go_to(entry.path);
+        } else if self.purpose == Purpose::Open && entry.name == self.typed {
+            // The first click put the name in the field, so this is the second click of a double click, however slow.
+            return Some(entry.path);
+        } else if self.purpose != Purpose::ChooseLibrary {
+            self.typed = entry.name;
+            self.fault = None;
         }
         None
     }
 
-    /// Returns whether Enter was pressed in it.
+    /// Shows the field for the name, and returns whether Enter was pressed in it.
     fn show_field(&mut self, ui: &mut Ui) -> bool {
         let hint = match self.purpose {
             Purpose::Open => "A name or a path; also a preset, an apgcode or one of Catagolue's soups",
@@ -236,8 +268,12 @@ impl FileBrowser {
             widgets::text_field(ui, name, &mut self.typed, hint)
         });
         let field = field.inner;
-        self.fault.take_if(|_| field.changed());
-        self.wants_keys &= !ui.memory(|memory| memory.has_focus(field.id));
+        if field.changed() {
+            self.fault = None;
+        }
+        if ui.memory(|memory| memory.has_focus(field.id)) {
+            self.wants_keys = false;
+        }
         if self.wants_keys {
             field.request_focus();
             let mut state = egui::TextEdit::load_state(ui.ctx(), field.id).unwrap_or_default();
@@ -248,13 +284,13 @@ impl FileBrowser {
         widgets::is_entered(&field)
     }
 
-    /// Returns whether the main one was pressed.
-    fn show_buttons(&mut self, ui: &mut Ui, replaces: bool) -> bool {
-        let verb = match self.purpose {
-            Purpose::Open => "Open",
-            Purpose::ChooseLibrary => "Use this folder",
-            _ if replaces => "Replace it",
-            _ => "Save",
+    /// Shows the last row of the dialog, and returns whether its main button was pressed.
+    fn show_buttons(&mut self, ui: &mut Ui, effect: Effect) -> bool {
+        let verb = match (self.purpose, effect) {
+            (Purpose::Open, _) => "Open",
+            (Purpose::ChooseLibrary, _) => "Use this folder",
+            (_, Effect::ReplacesFile) => "Replace it",
+            (_, Effect::ReplacesNothing) => "Save",
         };
         let can_choose = self.purpose == Purpose::ChooseLibrary || self.typed_path().is_some();
         let mut is_pressed = false;
@@ -265,9 +301,9 @@ impl FileBrowser {
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                 if self.purpose.saves() {
-                    self.show_formats(ui)
+                    self.show_formats(ui);
                 } else {
-                    drop(ui.checkbox(&mut self.shows_all_files, "Show all files"))
+                    ui.checkbox(&mut self.shows_all_files, "Show all files");
                 }
             });
         });
@@ -277,16 +313,17 @@ impl FileBrowser {
     fn show_formats(&mut self, ui: &mut Ui) {
         let typed = self.typed.to_lowercase();
         let has_ending = |ending: &str| typed.trim().trim_end_matches(".gz").ends_with(&format!(".{ending}"));
-        let present = FORMATS.into_iter().find(|(ending, _)| has_ending(ending)).unwrap_or(FORMATS[0]);
+        let (present_ending, present_name) =
+            FORMATS.into_iter().find(|(ending, _)| has_ending(ending)).unwrap_or(FORMATS[0]);
         ui.weak("Format");
         let list = egui::ComboBox::from_id_salt("format")
-            .selected_text(present.1)
+            .selected_text(present_name)
             .width(220.0)
-            .height(widgets::LIST_HEIGHT)
+            .height(widgets::MAX_LIST_HEIGHT)
             .show_ui(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 for (ending, name) in FORMATS {
-                    if ui.selectable_label(ending == present.0, name).clicked() {
+                    if ui.selectable_label(ending == present_ending, name).clicked() {
                         let plain = Path::new(self.typed.trim().trim_end_matches(".gz"));
                         self.typed = plain.with_extension(ending).to_string_lossy().into();
                     }
@@ -297,40 +334,68 @@ impl FileBrowser {
             .on_hover_text("The name's ending chooses it. Add .gz to compress a text file.");
     }
 
+    /// Returns the typed path, taken from the folder that is shown or, after a `~`, from the home folder. Returns
+    /// `None` if nothing is typed.
     fn typed_path(&self) -> Option<PathBuf> {
-        let typed = Some(self.typed.trim()).filter(|typed| !typed.is_empty())?;
-        let in_home = Path::new(typed).strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
-        Some(in_home.unwrap_or_else(|| self.folder.join(typed)))
+        let typed = self.typed.trim();
+        if typed.is_empty() {
+            return None;
+        }
+        if let Ok(rest) = Path::new(typed).strip_prefix("~")
+            && let Some(home) = dirs::home_dir()
+        {
+            return Some(home.join(rest));
+        }
+        Some(self.folder.join(typed))
     }
 
+    /// Returns the typed path, with `.rle` added if it has no ending.
     fn path_to_save(&self) -> Option<PathBuf> {
         self.typed_path().map(|path| if path.extension().is_none() { path.with_extension("rle") } else { path })
     }
 
-    /// Acts on what is typed. The dialog stays open unless this gives a command.
-    fn decide(&mut self, is_pressed: bool, replaces: bool) -> Option<Command> {
+    /// Acts on what is typed: returns a command, goes to the typed folder, or records a fault. The dialog stays open
+    /// unless this returns a command.
+    fn decide(&mut self, confirmation: Confirmation, effect: Effect) -> Option<Command> {
         self.wants_keys = true;
+        let chooses_library = self.purpose == Purpose::ChooseLibrary;
         let Some(path) = self.typed_path() else {
-            return (self.purpose == Purpose::ChooseLibrary).then(|| Command::SetLibraryFolder(self.folder.clone()));
+            return if chooses_library { Some(Command::SetLibraryFolder(self.folder.clone())) } else { None };
         };
         if path.is_dir() {
-            // This resolves `..`, so that the way up from there is right.
+            // A final `..` is resolved, so that "Up one folder" then leads to the real parent.
             self.go_to(if path.ends_with("..") { path.canonicalize().unwrap_or(path) } else { path });
             self.typed.clear();
-            return (is_pressed && self.purpose == Purpose::ChooseLibrary)
-                .then(|| Command::SetLibraryFolder(self.folder.clone()));
+            if chooses_library && confirmation == Confirmation::MainButton {
+                return Some(Command::SetLibraryFolder(self.folder.clone()));
+            }
+            return None;
         }
-        let decided = match self.purpose {
-            Purpose::ChooseLibrary => Err("There is no such folder.".into()),
-            Purpose::Open => source_to_open(self.typed.trim(), path).map(Command::Open),
-            _ if replaces && !is_pressed => Err("There is a file of that name already.".into()),
-            purpose => check_savable(self.path_to_save()?).map(|path| match purpose {
-                Purpose::SavePart(rect) | Purpose::SaveLongPart(rect) => Command::Save(path, Some(rect)),
-                Purpose::SaveObject => Command::SaveObject(path),
-                _ => Command::Save(path, None),
-            }),
+        let decided = if chooses_library {
+            Err("There is no such folder.".into())
+        } else if self.purpose == Purpose::Open {
+            source_to_open(self.typed.trim(), path).map(Command::Open)
+        } else if effect == Effect::ReplacesFile && confirmation == Confirmation::EnterKey {
+            // Enter alone never replaces a file.
+            Err("There is a file of that name already.".into())
+        } else {
+            check_savable(self.path_to_save()?).map(|path| self.save_command(path))
         };
-        decided.map_err(|fault| self.fault = Some(fault)).ok()
+        match decided {
+            Ok(command) => Some(command),
+            Err(fault) => {
+                self.fault = Some(fault);
+                None
+            }
+        }
+    }
+
+    fn save_command(&self, path: PathBuf) -> Command {
+        match self.purpose {
+            Purpose::SavePart(rect) | Purpose::SaveLongPart(rect) => Command::Save(path, Some(rect)),
+            Purpose::SaveObject => Command::SaveObject(path),
+            _ => Command::Save(path, None),
+        }
     }
 }
 
@@ -342,15 +407,25 @@ fn child(ui: &mut Ui, name: &str, rect: Rect) -> Ui {
     ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect))
 }
 
-/// An existing file wins over anything else of that name.
+/// Decides whether the typed text is a file, a preset, an apgcode or one of Catagolue's soups, in that order. `path` is
+/// the same text read as a path.
 fn source_to_open(typed: &str, path: PathBuf) -> Result<PatternSource, String> {
-    match (Preset::named(typed), typed.parse()) {
-        _ if path.exists() => Ok(PatternSource::Named(path)),
-        (Some(preset), _) => Ok(PatternSource::Preset(preset.name)),
-        _ if is_apgcode(typed) => Ok(PatternSource::Named(typed.into())),
-        (_, Ok(soup)) if !path.parent().is_some_and(Path::is_dir) => Ok(PatternSource::CatagolueSoup(soup)),
-        _ => Err("There is no such file, and no preset of that name.".into()),
+    if path.exists() {
+        return Ok(PatternSource::Named(path));
     }
+    if let Some(preset) = Preset::named(typed) {
+        return Ok(PatternSource::Preset(preset.name));
+    }
+    if is_apgcode(typed) {
+        return Ok(PatternSource::Named(typed.into()));
+    }
+    // A soup such as `C1/k_abc` looks like a path, so it counts as a soup only if there is no such folder.
+    if let Ok(soup) = typed.parse()
+        && !path.parent().is_some_and(Path::is_dir)
+    {
+        return Ok(PatternSource::CatagolueSoup(soup));
+    }
+    Err("There is no such file, and no preset of that name.".into())
 }
 
 fn check_savable(path: PathBuf) -> Result<PathBuf, String> {
@@ -360,9 +435,9 @@ fn check_savable(path: PathBuf) -> Result<PathBuf, String> {
     if path.parent().is_some_and(Path::is_dir) { Ok(path) } else { Err("There is no such folder.".into()) }
 }
 
-/// A file's name, from a title that may hold anything.
+/// Makes a file name from a title, which may hold any characters.
 fn offered_name(title: &str) -> String {
-    let title: String = title.to_lowercase().chars().take(LONGEST_OFFERED_NAME).collect();
+    let title: String = title.to_lowercase().chars().take(MAX_OFFERED_NAME_CHARS).collect();
     let words: Vec<&str> =
         title.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
     format!("{}.rle", if words.is_empty() { "world".into() } else { words.join("-") })

@@ -4,8 +4,8 @@ use egui::{Rect, Sense, Ui, vec2};
 use lucide_icons::Icon;
 
 use crate::app::viewer::explorer::actions::Actions;
-use crate::app::viewer::explorer::bindings::{self, Group};
-use crate::app::viewer::explorer::cards::{ROW_HEIGHT, Row};
+use crate::app::viewer::explorer::bindings;
+use crate::app::viewer::explorer::cards::{ListRow, ROW_HEIGHT};
 use crate::app::viewer::explorer::command::{Command, HelpPage};
 use crate::app::viewer::explorer::thumbnails::{Picture, Thumbnails};
 use crate::app::viewer::explorer::widgets::{self, colour};
@@ -14,15 +14,48 @@ use crate::app::viewer::theme::{self, CONTROL_HEIGHT, CORNER, GAP, TIGHT, WIDE};
 use crate::pattern::Preset;
 use crate::render::Palette;
 
-/// Each is a name, its meaning, a 3x3 block read row by row, and whether its middle cell lives next.
-const RULES: [(&str, &str, u16, bool); 4] = [
-    ("Underpopulation", "A live cell with fewer than two live neighbours dies.", 0b100_010_000, false),
-    ("Survival", "A live cell with two or three lives on.", 0b100_011_000, true),
-    ("Overpopulation", "A live cell with more than three dies.", 0b110_011_100, false),
-    ("Reproduction", "A dead cell with exactly three comes to life.", 0b100_001_010, true),
+/// One of the four rules of Life, with an example.
+struct RuleExample {
+    name: &'static str,
+    meaning: &'static str,
+    /// A 3x3 block of cells, row by row, with the top-left cell in bit 8.
+    block: u16,
+    /// Whether the middle cell is live in the next generation.
+    lives: bool,
+}
+
+/// The bit of a block that holds its middle cell.
+const MIDDLE_CELL: u16 = 0b000_010_000;
+
+const RULES: [RuleExample; 4] = [
+    RuleExample {
+        name: "Underpopulation",
+        meaning: "A live cell with fewer than two live neighbours dies.",
+        block: 0b100_010_000,
+        lives: false,
+    },
+    RuleExample {
+        name: "Survival",
+        meaning: "A live cell with two or three lives on.",
+        block: 0b100_011_000,
+        lives: true,
+    },
+    RuleExample {
+        name: "Overpopulation",
+        meaning: "A live cell with more than three dies.",
+        block: 0b110_011_100,
+        lives: false,
+    },
+    RuleExample {
+        name: "Reproduction",
+        meaning: "A dead cell with exactly three comes to life.",
+        block: 0b100_001_010,
+        lives: true,
+    },
 ];
 
-/// What has no command of its own.
+/// The inputs that have no command, and so are not in the table of bindings. Each group has a title, and pairs of an
+/// action and the input that does it.
 const GESTURES: [(&str, &[(&str, &str)]); 2] = [
     (
         "Moving about",
@@ -35,11 +68,20 @@ const GESTURES: [(&str, &[(&str, &str)]); 2] = [
     ("In the controls", &[("Move on", "Tab or arrows"), ("Press", "Enter or Space"), ("Back to the world", "Esc")]),
 ];
 
-/// What most people look for comes first. The other groups follow in the order of the menus.
+/// The groups of keys that most people look for, which come first. The others follow in the order of the menus.
 const FIRST_GROUPS: [&str; 5] = ["Time", "Tools", "Moving about", "Speed", "Camera"];
 
-/// What is done, and each key that does it.
-type KeyRow = (&'static str, Vec<String>);
+/// A titled list on the page of keys.
+struct KeyGroup {
+    title: &'static str,
+    rows: Vec<KeyRow>,
+}
+
+/// An action, and the name of each key that does it.
+struct KeyRow {
+    action: &'static str,
+    keys: Vec<String>,
+}
 
 pub fn show(ui: &mut Ui, page: &mut HelpPage, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
     ui.horizontal(|ui| {
@@ -47,7 +89,7 @@ pub fn show(ui: &mut Ui, page: &mut HelpPage, thumbnails: &mut Thumbnails, actio
             let pages = [(HelpPage::Basics, "How it works"), (HelpPage::Keys, "Keys")];
             *page = widgets::segments(ui, &pages, *page).unwrap_or(*page);
         });
-        super::button_row(ui, |ui| {
+        widgets::button_row(ui, |ui| {
             if widgets::icon_button(ui, Icon::X, "Close", None, CONTROL_HEIGHT).clicked() {
                 ui.close();
             }
@@ -73,30 +115,35 @@ fn show_rules(ui: &mut Ui, palette: &Palette) {
     widgets::title(ui, "Four rules");
     ui.weak("Every cell has eight neighbours. In each generation, all cells follow the rules at once.");
     ui.columns(RULES.len(), |columns| {
-        for (ui, (name, meaning, block, lives)) in columns.iter_mut().zip(RULES) {
+        for (ui, rule) in columns.iter_mut().zip(&RULES) {
             ui.with_layout(egui::Layout::top_down(egui::Align::LEFT), |ui| {
                 ui.spacing_mut().item_spacing.y = TIGHT;
-                picture(ui, block, lives, palette);
-                ui.label(widgets::strong(ui, name));
-                widgets::note(ui, meaning);
+                show_example(ui, rule, palette);
+                ui.label(widgets::strong(ui, rule.name));
+                widgets::note(ui, rule.meaning);
             });
         }
     });
 }
 
-/// A block, an arrow, and the block with its middle cell's next state.
-fn picture(ui: &mut Ui, block: u16, lives: bool, palette: &Palette) {
+/// Shows the rule's block, an arrow, and the same block with its middle cell in its next state.
+fn show_example(ui: &mut Ui, rule: &RuleExample, palette: &Palette) {
     const CELL: f32 = 14.0;
     let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), 3.0 * CELL + WIDE), Sense::hover());
     painter.rect_filled(response.rect, CORNER, colour(palette.background));
     let centre = response.rect.center().round();
     let dead = colour(palette.background).lerp_to_gamma(colour(palette.ash), 0.2);
-    for (left, cells) in [(-4.25, block), (1.25, block & !16 | u16::from(lives) << 4)] {
+    let next_block = if rule.lives { rule.block | MIDDLE_CELL } else { rule.block & !MIDDLE_CELL };
+    // `left` is the distance from the arrow to the block's left edge, in cells.
+    for (left, cells) in [(-4.25, rule.block), (1.25, next_block)] {
         for index in 0..9u8 {
-            let fill = match (cells >> (8 - index) & 1 == 1, index == 4) {
-                (false, _) => dead,
-                (true, false) => colour(palette.ash),
-                (true, true) => colour(palette.heat[2]),
+            let bit = 1 << (8 - index);
+            let fill = if cells & bit == 0 {
+                dead
+            } else if bit == MIDDLE_CELL {
+                colour(palette.heat[2])
+            } else {
+                colour(palette.ash)
             };
             let corner = centre + vec2(left + f32::from(index % 3), f32::from(index / 3) - 1.5) * CELL;
             painter.rect_filled(Rect::from_min_size(corner.round(), egui::Vec2::splat(CELL - 1.0)), 1.0, fill);
@@ -144,7 +191,7 @@ fn show_things_to_try(ui: &mut Ui, thumbnails: &mut Thumbnails, actions: &mut Ac
             _ => None,
         };
         let row =
-            Row { picture: picture.unwrap_or(Picture::Icon(icon)), title, detail, figure: "" }.show(ui, ROW_HEIGHT);
+            ListRow { picture: picture.unwrap_or(Picture::Icon(icon)), title, detail, figure: "" }.show(ui, ROW_HEIGHT);
         if row.clicked() {
             actions.give(command);
             ui.close();
@@ -152,31 +199,49 @@ fn show_things_to_try(ui: &mut Ui, thumbnails: &mut Thumbnails, actions: &mut Ac
     }
 }
 
-fn show_keys(ui: &mut Ui) {
-    let rows_of = |group: &Group| {
-        let with_keys = group.bindings.iter().filter(|binding| !binding.keys.is_empty());
-        with_keys.map(|binding| (binding.name, binding.keys.iter().map(|key| key.name(ui.ctx())).collect())).collect()
-    };
-    let mut groups: Vec<(&str, Vec<KeyRow>)> = bindings::groups().map(|group| (group.title, rows_of(group))).collect();
-    groups.retain(|(_, rows)| !rows.is_empty());
-    groups.extend(
-        GESTURES.map(|(title, rows)| (title, rows.iter().map(|&(name, keys)| (name, vec![keys.into()])).collect())),
-    );
-    groups.sort_by_key(|(title, _)| FIRST_GROUPS.iter().position(|first| first == title).unwrap_or(FIRST_GROUPS.len()));
+/// Returns the groups of the page of keys, in the order in which they are shown.
+fn key_groups(context: &egui::Context) -> Vec<KeyGroup> {
+    let mut groups = Vec::new();
+    for group in bindings::groups() {
+        let mut rows = Vec::new();
+        for binding in group.bindings.iter().filter(|binding| !binding.keys.is_empty()) {
+            let keys = binding.keys.iter().map(|key| key.name(context)).collect();
+            rows.push(KeyRow { action: binding.name, keys });
+        }
+        if !rows.is_empty() {
+            groups.push(KeyGroup { title: group.title, rows });
+        }
+    }
+    for (title, gestures) in GESTURES {
+        let rows = gestures.iter().map(|&(action, input)| KeyRow { action, keys: vec![input.into()] }).collect();
+        groups.push(KeyGroup { title, rows });
+    }
+    groups
+        .sort_by_key(|group| FIRST_GROUPS.iter().position(|&first| first == group.title).unwrap_or(FIRST_GROUPS.len()));
+    groups
+}
 
-    // This leaves room for the scroll bar.
+fn show_keys(ui: &mut Ui) {
+    let groups = key_groups(ui.ctx());
+    // The columns are narrowed to leave space for the scroll bar.
     ui.set_max_width(ui.available_width() - WIDE);
     ui.spacing_mut().item_spacing.x = 2.0 * WIDE;
     ui.columns(2, |columns| {
-        for (title, rows) in groups {
-            let ui = &mut columns[usize::from(columns[1].cursor().top() < columns[0].cursor().top())];
+        for KeyGroup { title, rows } in groups {
+            let shorter_column = if columns[1].cursor().top() < columns[0].cursor().top() { 1 } else { 0 };
+            let ui = &mut columns[shorter_column];
             ui.spacing_mut().item_spacing = vec2(TIGHT, 2.0);
             ui.add_space(GAP);
             // A heading takes the focus, so that the keyboard can scroll the page.
             ui.add(egui::Label::new(widgets::strong(ui, title)).sense(Sense::focusable_noninteractive()));
-            for (name, keys) in rows {
-                let caps = |ui: &mut Ui| keys.iter().rev().for_each(|key| widgets::key_cap(ui, key));
-                egui::Sides::new().height(20.0).show(ui, |ui| ui.weak(name), caps);
+            for KeyRow { action, keys } in rows {
+                // The right side is laid out from right to left, so the keys are added in reverse.
+                let caps = |ui: &mut Ui| {
+                    for key in keys.iter().rev() {
+                        widgets::key_cap(ui, key);
+                    }
+                };
+                egui::Sides::new().height(20.0).show(ui, |ui| ui.weak(action), caps);
             }
         }
     });

@@ -6,32 +6,48 @@ use lucide_icons::Icon;
 
 use crate::pattern::installed_golly;
 
+#[derive(Clone)]
 pub struct Entry {
     pub path: PathBuf,
     pub name: String,
-    /// A folder has none.
+    /// The size of a file, or `None` for a folder.
     pub bytes: Option<u64>,
 }
 
+impl Entry {
+    /// Returns `None` if the entry is hidden, or its metadata cannot be read.
+    fn at(path: PathBuf) -> Option<Self> {
+        let name = path.file_name()?.to_string_lossy().into_owned();
+        if name.starts_with('.') {
+            return None;
+        }
+        let metadata = std::fs::metadata(&path).ok()?;
+        let bytes = if metadata.is_dir() { None } else { Some(metadata.len()) };
+        Some(Self { path, name, bytes })
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.bytes.is_none()
+    }
+}
+
+/// A well-known folder that the browser offers as a shortcut.
 pub struct Place {
     pub icon: Icon,
     pub name: String,
     pub path: PathBuf,
 }
 
-/// Folders come first. Hidden entries are left out, though their names can still be typed.
+/// Returns a folder's entries by name, with the folders first. Hidden entries are left out, though their names can
+/// still be typed.
 pub fn read(folder: &Path) -> std::io::Result<Vec<Entry>> {
-    let entry = |path: PathBuf| {
-        let name = Some(path.file_name()?.to_string_lossy().into_owned()).filter(|name| !name.starts_with('.'))?;
-        let found = std::fs::metadata(&path).ok()?;
-        Some(Entry { path, name, bytes: (!found.is_dir()).then_some(found.len()) })
-    };
     let mut entries: Vec<Entry> =
-        std::fs::read_dir(folder)?.flatten().filter_map(|found| entry(found.path())).collect();
-    entries.sort_by_cached_key(|entry| (entry.bytes.is_some(), entry.name.to_lowercase()));
+        std::fs::read_dir(folder)?.flatten().filter_map(|found| Entry::at(found.path())).collect();
+    entries.sort_by_cached_key(|entry| (!entry.is_folder(), entry.name.to_lowercase()));
     Ok(entries)
 }
 
+/// Returns the well-known folders and the roots of the file system that exist on this computer.
 pub fn places() -> Vec<Place> {
     let named = [
         (Icon::Terminal, "Working folder", std::env::current_dir().ok()),

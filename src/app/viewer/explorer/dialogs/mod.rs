@@ -25,7 +25,7 @@ enum Dialog {
 #[derive(Default)]
 pub struct Dialogs {
     open: Option<Dialog>,
-    /// Where the file browser was last. At first it shows the working folder.
+    /// The folder that the file browser showed last. Until there is one, the browser starts in the working folder.
     last_folder: Option<PathBuf>,
 }
 
@@ -38,7 +38,7 @@ impl Dialogs {
         self.open = Some(Dialog::Question(question));
     }
 
-    /// A file to save is offered a name that is made from `title`.
+    /// Opens the file browser. If it is for saving, it offers a file name that is made from `title`.
     pub fn ask_for_file(&mut self, purpose: Purpose, title: &str, world: &WorldSpec) {
         let folder = self.last_folder.clone().or_else(|| std::env::current_dir().ok()).or_else(dirs::home_dir);
         self.open = Some(Dialog::Files(FileBrowser::new(purpose, folder.unwrap_or_default(), title, world)));
@@ -50,6 +50,7 @@ impl Dialogs {
 
     pub fn show(&mut self, context: &egui::Context, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
         let Some(dialog) = &mut self.open else { return };
+        // A height of 0 lets the dialog be as tall as its contents.
         let (name, wanted) = match dialog {
             Dialog::Question(_) => ("question", egui::vec2(400.0, 0.0)),
             Dialog::Files(_) => ("files", egui::vec2(680.0, 500.0)),
@@ -78,10 +79,4 @@ impl Dialogs {
             context.request_repaint();
         }
     }
-}
-
-/// A dialog's last row. Its buttons are added from the right.
-fn button_row(ui: &mut egui::Ui, buttons: impl FnOnce(&mut egui::Ui)) {
-    let size = egui::vec2(ui.available_width(), crate::app::viewer::theme::CONTROL_HEIGHT);
-    ui.allocate_ui_with_layout(size, egui::Layout::right_to_left(egui::Align::Center), buttons);
 }

@@ -2,7 +2,6 @@
 
 use bytesize::ByteSize;
 
-use super::button_row;
 use crate::app::viewer::explorer::actions::Actions;
 use crate::app::viewer::explorer::command::Command;
 use crate::app::viewer::explorer::widgets;
@@ -12,47 +11,68 @@ use crate::app::viewer::theme::GAP;
 pub enum Question {
     Quit,
     QuitWithEarlierDrawing,
-    /// With the bytes that history may take.
+    /// A change is too large for the history's budget, which is given in bytes.
     TooLargeToUndo(u64),
+}
+
+/// The words of a question, and the two answers that it has besides Cancel.
+struct Prompt {
+    title: &'static str,
+    text: String,
+    /// The answer that loses nothing. It gets the main button.
+    careful: Answer,
+    /// The answer that accepts the loss.
+    destructive: Answer,
+}
+
+struct Answer {
+    label: &'static str,
+    command: Command,
 }
 
 impl Question {
     pub fn show(self, ui: &mut egui::Ui, actions: &mut Actions<'_>) {
-        let (title, text, verb, command) = match self {
-            Self::Quit => {
-                ("Discard your drawing?", "You have changed cells that are not saved.".into(), "Discard", Command::Quit)
-            }
-            Self::QuitWithEarlierDrawing => {
-                let text = "You drew on an earlier world, and did not save it. Undo goes back to that world.".into();
-                ("Discard an earlier drawing?", text, "Discard", Command::Quit)
-            }
-            Self::TooLargeToUndo(budget) => {
-                let text = format!(
-                    "This step is too large for the {} that history may take (--history). If you go on, neither it nor \
-                     anything before it can be undone or rewound. Where the grid is too large as well, the same goes for \
-                     all later steps in this world.",
-                    ByteSize(budget)
-                );
-                ("This cannot be undone", text, "Go on", Command::ForceChange)
-            }
-        };
+        let Prompt { title, text, careful, destructive } = self.prompt();
         widgets::title(ui, title);
         ui.label(text);
         ui.add_space(GAP);
-        button_row(ui, |ui| {
-            let (careful, its_command) = match self {
-                Self::Quit => ("Save first…", Command::AskToSaveAndQuit),
-                Self::QuitWithEarlierDrawing => ("Undo", Command::Undo),
-                Self::TooLargeToUndo(_) => ("Save first…", Command::AskToSave),
-            };
-            let answers = [
-                actions.main_button(ui, careful, its_command),
-                actions.button(ui, None, verb, command),
+        widgets::button_row(ui, |ui| {
+            let buttons = [
+                actions.main_button(ui, careful.label, careful.command),
+                actions.button(ui, None, destructive.label, destructive.command),
                 ui.button("Cancel"),
             ];
-            if answers.iter().any(egui::Response::clicked) {
+            if buttons.iter().any(egui::Response::clicked) {
                 ui.close();
             }
         });
+    }
+
+    fn prompt(self) -> Prompt {
+        match self {
+            Self::Quit => Prompt {
+                title: "Discard your drawing?",
+                text: "You have changed cells that are not saved.".into(),
+                careful: Answer { label: "Save first…", command: Command::AskToSaveAndQuit },
+                destructive: Answer { label: "Discard", command: Command::Quit },
+            },
+            Self::QuitWithEarlierDrawing => Prompt {
+                title: "Discard an earlier drawing?",
+                text: "You drew on an earlier world, and did not save it. Undo goes back to that world.".into(),
+                careful: Answer { label: "Undo", command: Command::Undo },
+                destructive: Answer { label: "Discard", command: Command::Quit },
+            },
+            Self::TooLargeToUndo(budget) => Prompt {
+                title: "This cannot be undone",
+                text: format!(
+                    "This step is too large for the {} that history may take (--history). If you go on, neither it nor \
+                     anything before it can be undone or rewound. Where the grid is too large as well, the same goes \
+                     for all later steps in this world.",
+                    ByteSize(budget)
+                ),
+                careful: Answer { label: "Save first…", command: Command::AskToSave },
+                destructive: Answer { label: "Go on", command: Command::ForceChange },
+            },
+        }
     }
 }

@@ -12,7 +12,7 @@ use crate::app::viewer::theme::{self, CORNER};
 pub struct Field {
     name: &'static str,
     pub text: String,
-    /// The field is outlined for as long as it holds this.
+    /// The text that was last refused. The field is outlined for as long as it still holds that text.
     refused: Option<String>,
 }
 
@@ -23,7 +23,9 @@ impl Field {
 
     pub fn show(&mut self, ui: &mut Ui, hint: &str) -> Response {
         let response = widgets::text_field(ui, self.name, &mut self.text, hint);
-        self.refused.take_if(|refused| *refused != self.text);
+        if self.refused.as_ref() != Some(&self.text) {
+            self.refused = None;
+        }
         if self.refused.is_some() {
             ui.painter().rect_stroke(response.rect, CORNER, (1.5, theme::colours(ui).error), StrokeKind::Inside);
             ui.accesskit_node_builder(response.id, |node| node.set_invalid(Invalid::True));
@@ -31,9 +33,10 @@ impl Field {
         response
     }
 
-    /// Takes what the text was parsed to. If it could not be, the user is shown why.
+    /// Returns the value that the text was parsed to. If parsing failed, it outlines the field, shows the error, and
+    /// returns `None`.
     pub fn parsed<T>(&mut self, result: Result<T, impl Display>, actions: &mut Actions<'_>) -> Option<T> {
-        self.refused = result.is_err().then(|| self.text.clone());
+        self.refused = if result.is_err() { Some(self.text.clone()) } else { None };
         actions.parsed(self.name, result)
     }
 }

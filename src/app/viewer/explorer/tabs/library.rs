@@ -7,7 +7,7 @@ use lucide_icons::Icon;
 
 use super::folder_index::{Entry, FolderIndex, entries_in};
 use crate::app::viewer::explorer::actions::Actions;
-use crate::app::viewer::explorer::cards::{self, ROW_HEIGHT, Row, SHORT_ROW_HEIGHT, TILE_HEIGHT};
+use crate::app::viewer::explorer::cards::{self, ListRow, ROW_HEIGHT, SHORT_ROW_HEIGHT, TILE_HEIGHT};
 use crate::app::viewer::explorer::command::{Command, KeyTarget};
 use crate::app::viewer::explorer::thumbnails::{Picture, Thumbnails};
 use crate::app::viewer::explorer::widgets;
@@ -17,6 +17,7 @@ use crate::app::viewer::theme::{self, BODY, TIGHT};
 use crate::pattern::{PRESETS, Preset, PresetKind};
 use crate::support::wording::grouped;
 
+/// The side, in points, of the button that adds a pattern to the present world.
 const ADD_BUTTON: f32 = 22.0;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -31,16 +32,23 @@ enum Page {
 pub struct LibraryTab {
     page: Page,
     query: String,
-    /// It is made when it is first needed.
+    /// The pattern files in the library's folder. The index is made when it is first needed.
     index: Option<FolderIndex>,
-    /// The folder that is shown, from the index's root.
+    /// The folder that is shown, relative to the index's root.
     subfolder: PathBuf,
-    /// The index's entries for a query and a subfolder.
-    listed: Option<((String, PathBuf), Vec<Entry>)>,
+    listed: Option<Listing>,
+}
+
+/// The entries that are listed for one query and one subfolder. They are kept so that the index is not searched again
+/// in every frame.
+struct Listing {
+    query: String,
+    subfolder: PathBuf,
+    entries: Vec<Entry>,
 }
 
 impl LibraryTab {
-    /// Makes it read its folder again, as when a file has been saved.
+    /// Makes the tab read its folder again, as it must when a file has been saved.
     pub fn refresh(&mut self) {
         self.index = None;
         self.listed = None;
@@ -66,7 +74,8 @@ impl LibraryTab {
         let field = field.accessible_name("Search all patterns");
         let folder = settings.library_folder();
         if !self.query.trim().is_empty() {
-            return self.show_matches(ui, &field, settings, thumbnails, actions);
+            self.show_matches(ui, &field, settings, thumbnails, actions);
+            return;
         }
         let is_gollys = settings.library_folder.is_none() && folder.is_some();
         let pages = [
@@ -98,7 +107,7 @@ impl LibraryTab {
         }
     }
 
-    /// Enter in the `field` opens the first.
+    /// Shows the presets and files that match the query. Enter in the search `field` opens the first match.
     fn show_matches(
         &mut self,
         ui: &mut Ui,
@@ -112,30 +121,32 @@ impl LibraryTab {
             matches(&self.query, &[name, title, description, discoverer.unwrap_or_default(), kind.heading()].join(" "))
         };
         let mut presets: Vec<&Preset> = PRESETS.iter().filter(describes).collect();
+        // The presets whose titles match come first.
         presets.sort_by_key(|preset| !matches(&self.query, preset.title));
         let folder = settings.library_folder();
         let is_elsewhere = |path: &&PathBuf| folder.as_ref().is_none_or(|folder| !path.starts_with(folder));
         let is_named = |path: &&PathBuf| matches(&self.query, &file_name(path));
         let recent: Vec<PathBuf> =
             settings.recent_files.iter().filter(is_elsewhere).filter(is_named).cloned().collect();
-        let mut first = presets.first().map(|preset| PatternSource::Preset(preset.name));
-        first = first.or(recent.first().cloned().map(PatternSource::Named));
-        if !presets.is_empty() {
+        let mut first_match = None;
+        if let Some(preset) = presets.first() {
+            first_match = Some(PatternSource::Preset(preset.name));
             ui.label(widgets::strong(ui, "Presets"));
             show_presets(ui, &presets, thumbnails, actions);
         }
-        if !recent.is_empty() {
+        if let Some(file) = recent.first() {
+            first_match.get_or_insert_with(|| PatternSource::Named(file.clone()));
             ui.label(widgets::strong(ui, "Recent"));
             show_recent(ui, &recent, thumbnails, actions);
         }
         if let Some(root) = folder
             && let Some(Entry::File(file)) = self.list(ui, &root).first()
         {
-            first = first.or(Some(PatternSource::Named(root.join(file))));
+            first_match.get_or_insert_with(|| PatternSource::Named(root.join(file)));
             ui.label(widgets::strong(ui, format!("In the folder {}", file_name(&root))));
             self.show_entries(ui, &root, thumbnails, actions);
         }
-        match first {
+        match first_match {
             Some(source) if widgets::is_entered(field) => actions.give(Command::Open(source)),
             Some(_) => {}
             None => widgets::note(ui, "No preset, recent file or file in the library's folder has those words."),
@@ -151,14 +162,15 @@ impl LibraryTab {
     ) {
         let Some(root) = root else {
             ui.label("Choose a folder of pattern files, such as Golly's Patterns or LifeWiki's collection.");
-            return drop(actions.main_button(ui, "Choose a folder…", Command::AskForLibraryFolder));
+            actions.main_button(ui, "Choose a folder…", Command::AskForLibraryFolder);
+            return;
         };
-        let shown =
-            if self.subfolder.parent().is_some() { self.subfolder.display().to_string() } else { file_name(&root) };
+        let is_in_subfolder = self.subfolder.parent().is_some();
+        let shown = if is_in_subfolder { self.subfolder.display().to_string() } else { file_name(&root) };
         egui::Sides::new().shrink_left().truncate().show(
             ui,
             |ui| {
-                if self.subfolder.parent().is_some()
+                if is_in_subfolder
                     && widgets::icon_button(ui, Icon::ChevronLeft, "Up one folder", None, theme::CONTROL_HEIGHT)
                         .clicked()
                 {
@@ -172,39 +184,39 @@ impl LibraryTab {
         self.show_entries(ui, &root, thumbnails, actions);
     }
 
-    /// Brings `listed` up to date, or says why there is nothing to list.
+    /// Brings `listed` up to date and returns its entries. If there is nothing to list, it shows a note that says why.
     fn list(&mut self, ui: &mut Ui, root: &Path) -> &[Entry] {
         if self.index.as_ref().is_none_or(|index| index.root != root) {
             self.index = Some(FolderIndex::new(root.into(), ui.ctx()));
             self.listed = None;
         }
-        let key = (self.query.trim().to_owned(), self.subfolder.clone());
+        let query = self.query.trim();
+        let is_current =
+            self.listed.as_ref().is_some_and(|listed| listed.query == query && listed.subfolder == self.subfolder);
         match self.index.as_mut().and_then(FolderIndex::files) {
             None => widgets::note(ui, "Reading the folder…"),
             Some(Err(cause)) => widgets::note(ui, cause),
             Some(Ok([])) => widgets::note(ui, "The library's folder has no pattern files."),
-            Some(Ok(_)) if self.listed.as_ref().is_some_and(|(listed, _)| *listed == key) => {}
-            Some(Ok(files)) if key.0.is_empty() => self.listed = Some((key, entries_in(files, &self.subfolder))),
+            Some(Ok(_)) if is_current => {}
             Some(Ok(files)) => {
-                let found = files.iter().filter(|file| matches(&key.0, &file.to_string_lossy()));
-                let mut found: Vec<&PathBuf> = found.collect();
-                found.sort_by_cached_key(|file| !file_name(file).to_lowercase().starts_with(&key.0.to_lowercase()));
-                let entries = found.into_iter().cloned().map(Entry::File).collect();
-                self.listed = Some((key, entries));
+                let entries =
+                    if query.is_empty() { entries_in(files, &self.subfolder) } else { matching_files(files, query) };
+                self.listed = Some(Listing { query: query.to_owned(), subfolder: self.subfolder.clone(), entries });
             }
         }
-        self.listed.as_ref().map_or(&[], |(_, entries)| entries)
+        self.listed.as_ref().map_or(&[], |listed| &listed.entries)
     }
 
     fn show_entries(&mut self, ui: &mut Ui, root: &Path, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
-        let Some(((query, _), entries)) = &self.listed else { return };
+        let Some(Listing { query, entries, .. }) = &self.listed else { return };
         let (folders, files) = entries.split_at(entries.partition_point(|entry| matches!(entry, Entry::Folder(..))));
-        for (entries, height) in
-            [(folders, SHORT_ROW_HEIGHT), (files, ROW_HEIGHT)].into_iter().filter(|list| !list.0.is_empty())
-        {
+        for (entries, height) in [(folders, SHORT_ROW_HEIGHT), (files, ROW_HEIGHT)] {
+            if entries.is_empty() {
+                continue;
+            }
             widgets::long_list(ui, entries.len(), height, |ui, index| match &entries[index] {
                 Entry::Folder(path, count) => {
-                    let row = Row {
+                    let row = ListRow {
                         picture: Picture::Icon(Icon::Folder),
                         title: &file_name(path),
                         detail: "",
@@ -216,7 +228,11 @@ impl LibraryTab {
                     }
                 }
                 Entry::File(path) => {
-                    let folder = path.parent().filter(|_| !query.is_empty()).unwrap_or(Path::new(""));
+                    // The matches of a query come from many folders, so each row names its own.
+                    let folder = match path.parent() {
+                        Some(parent) if !query.is_empty() => parent,
+                        _ => Path::new(""),
+                    };
                     show_file(ui, &root.join(path), &folder.to_string_lossy(), thumbnails, actions);
                 }
             });
@@ -224,7 +240,14 @@ impl LibraryTab {
     }
 }
 
-/// Whether `text` holds every word of the query, in any letter case.
+/// Returns the files whose paths match the query. Those whose names start with the query come first.
+fn matching_files(files: &[PathBuf], query: &str) -> Vec<Entry> {
+    let mut found: Vec<&PathBuf> = files.iter().filter(|file| matches(query, &file.to_string_lossy())).collect();
+    found.sort_by_cached_key(|file| !file_name(file).to_lowercase().starts_with(&query.to_lowercase()));
+    found.into_iter().cloned().map(Entry::File).collect()
+}
+
+/// Returns whether `text` holds every word of the query, in any letter case.
 fn matches(query: &str, text: &str) -> bool {
     let text = text.to_lowercase();
     query.to_lowercase().split([' ', '-', '_']).all(|word| text.contains(word))
@@ -253,16 +276,10 @@ fn show_recent(ui: &mut Ui, files: &[PathBuf], thumbnails: &mut Thumbnails, acti
 
 fn show_file(ui: &mut Ui, path: &Path, detail: &str, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
     let title = file_name(path);
-    let row = Row { picture: thumbnails.of_file(path), title: &title, detail, figure: "" }.show(ui, ROW_HEIGHT);
+    let row = ListRow { picture: thumbnails.of_file(path), title: &title, detail, figure: "" }.show(ui, ROW_HEIGHT);
     let corner = row.rect.right_center() - vec2(ADD_BUTTON + TIGHT, ADD_BUTTON / 2.0);
-    open_or_add(
-        ui,
-        row.on_hover_text(path.display().to_string()),
-        corner,
-        &title,
-        PatternSource::Named(path.into()),
-        actions,
-    );
+    let row = row.on_hover_text(path.display().to_string());
+    open_or_add(ui, row, corner, &title, PatternSource::Named(path.into()), actions);
 }
 
 /// A click on the `card` opens the pattern. A button at `corner`, which shows only near the pointer or the focus,
@@ -280,8 +297,8 @@ fn open_or_add(
     let add = ui.interact(rect, card.id.with("add"), egui::Sense::click());
     widgets::describe(&add, egui::Role::Button, &format!("Add {title} to this world"), None);
     if card.contains_pointer() || card.has_focus() || add.has_focus() {
-        let [fill, ink] =
-            if add.hovered() { [colours.accent, colours.on_accent] } else { [colours.hovered, colours.strong_text] };
+        let fill = if add.hovered() { colours.accent } else { colours.hovered };
+        let ink = if add.hovered() { colours.on_accent } else { colours.strong_text };
         ui.painter().rect_filled(rect, theme::CORNER, fill);
         widgets::paint_icon(ui.painter(), rect.center(), Icon::Plus, BODY, ink);
     }

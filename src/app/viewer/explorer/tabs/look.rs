@@ -5,14 +5,14 @@ use egui::{Align2, Color32, Rect, RichText, Role, Sense, Ui, Vec2, vec2};
 use crate::app::viewer::explorer::actions::Actions;
 use crate::app::viewer::explorer::command::Command;
 use crate::app::viewer::explorer::widgets::{self, colour};
-use crate::app::viewer::explorer::{cards, states};
+use crate::app::viewer::explorer::{cards, cell_states};
 use crate::app::viewer::theme::{self, CORNER, GAP, MARGIN, TIGHT};
 use crate::life::Rule;
 use crate::render::{Colour, Palette, Style, View, marks_oscillators};
 
 const SWATCH: Vec2 = vec2(36.0, 14.0);
 
-/// A table may have 255 states, most of them with no name.
+/// The maximum number of states in the legend. A rule table may have 255 states, most of them with no name.
 const MAX_STATES_LISTED: u16 = 32;
 
 pub fn show(ui: &mut Ui, actions: &mut Actions<'_>) {
@@ -24,22 +24,21 @@ pub fn show(ui: &mut Ui, actions: &mut Actions<'_>) {
     });
 
     widgets::heading(ui, "View");
-    let names = ["Activity", "Plain", "Density", "Trail"];
-    if let Some(view) =
-        widgets::segments(ui, &std::array::from_fn::<_, 4, _>(|index| (View::ALL[index], names[index])), style.view)
-    {
+    let views =
+        [(View::Activity, "Activity"), (View::Plain, "Plain"), (View::Density, "Density"), (View::Trail, "Trail")];
+    if let Some(view) = widgets::segments(ui, &views, style.view) {
         actions.give(Command::SetView(view));
     }
     if let Some(status) = &actions.state.status {
         widgets::heading(ui, "What the colours mean");
-        for (colours, meaning) in &legend(style, &status.rule) {
-            legend_row(ui, colours, meaning);
+        for row in legend(style, &status.rule) {
+            show_legend_row(ui, &row);
         }
     }
 
     widgets::heading(ui, "Show");
     ui.spacing_mut().item_spacing.y = 0.0;
-    for command in [Command::GridLines, Command::Graph, Command::Follow] {
+    for command in [Command::ToggleGridLines, Command::ToggleGraph, Command::ToggleFollowCells] {
         actions.checkbox(ui, command);
     }
 }
@@ -48,10 +47,12 @@ fn palette_tile(ui: &mut Ui, size: Vec2, palette: &Palette, is_on: bool) -> egui
     let colours = theme::colours(ui);
     let (rect, response) = ui.allocate_exact_size(size, Sense::click());
     widgets::describe(&response, Role::RadioButton, palette.name, Some(is_on));
-    let border = match (is_on, response.hovered()) {
-        (true, _) => (2.0, colours.accent),
-        (false, true) => (1.0, colours.weak_text),
-        (false, false) => (1.0, colours.line),
+    let border = if is_on {
+        (2.0, colours.accent)
+    } else if response.hovered() {
+        (1.0, colours.weak_text)
+    } else {
+        (1.0, colours.line)
     };
     ui.painter().rect(rect, CORNER, colour(palette.background), border, egui::StrokeKind::Inside);
     let (top, bottom) = rect.shrink2(vec2(MARGIN, TIGHT + 2.0)).split_top_bottom_at_fraction(0.55);
@@ -71,33 +72,75 @@ fn palette_tile(ui: &mut Ui, size: Vec2, palette: &Palette, is_on: bool) -> egui
     response
 }
 
-/// Each row is one colour or a range of them, and its meaning.
-fn legend(Style { view, palette, .. }: Style, rule: &Rule) -> Vec<(Vec<Color32>, String)> {
-    let row = |colours: &[Colour], meaning: &str| (colours.iter().copied().map(colour).collect(), meaning.to_owned());
-    let [faint, warm, hot, white] = palette.heat;
-    let dying =
-        (rule.states() > 2 && rule.table().is_none()).then(|| row(&[hot, warm, faint], "Dying, from new to old"));
-    let states: Vec<_> = match rule.table() {
-        Some(_) => (1..rule.states().min(MAX_STATES_LISTED + 1))
-            .map(|state| (vec![states::colour(rule, palette, state as u8)], states::name(rule, state as u8)))
-            .collect(),
-        None => [row(&[palette.live], "Live")].into_iter().chain(dying.clone()).collect(),
-    };
-    match view {
-        View::Activity => {
-            let oscillator =
-                marks_oscillators(rule).then(|| row(&[palette.oscillator], "Oscillator of period 2, 3 or 6"));
-            let settled = row(&[palette.ash], if oscillator.is_some() { "Still life" } else { "Settled" });
-            let changing = [row(&[hot, white], "Moving or changing"), row(&[faint, warm], "Near a change")];
-            changing.into_iter().chain(dying).chain(oscillator).chain([settled]).collect()
-        }
-        View::Plain => states,
-        View::Density => vec![row(&palette.heat, "From sparse to crowded")],
-        View::Trail => states.into_iter().chain([row(&[warm, faint], "Was live a moment ago")]).collect(),
+/// One colour or a range of colours, and its meaning.
+struct LegendRow {
+    colours: Vec<Color32>,
+    meaning: String,
+}
+
+impl LegendRow {
+    fn new(colours: &[Colour], meaning: &str) -> Self {
+        Self { colours: colours.iter().copied().map(colour).collect(), meaning: meaning.to_owned() }
     }
 }
 
-fn legend_row(ui: &mut Ui, colours: &[Color32], meaning: &str) {
+fn legend(Style { view, palette, .. }: Style, rule: &Rule) -> Vec<LegendRow> {
+    let [faint, warm, hot, white] = palette.heat;
+    match view {
+        View::Activity => {
+            let mut rows = vec![
+                LegendRow::new(&[hot, white], "Moving or changing"),
+                LegendRow::new(&[faint, warm], "Near a change"),
+            ];
+            if let Some(dying) = dying_row(palette, rule) {
+                rows.push(dying);
+            }
+            if marks_oscillators(rule) {
+                rows.push(LegendRow::new(&[palette.oscillator], "Oscillator of period 2, 3 or 6"));
+                rows.push(LegendRow::new(&[palette.ash], "Still life"));
+            } else {
+                rows.push(LegendRow::new(&[palette.ash], "Settled"));
+            }
+            rows
+        }
+        View::Plain => state_rows(palette, rule),
+        View::Density => vec![LegendRow::new(&palette.heat, "From sparse to crowded")],
+        View::Trail => {
+            let mut rows = state_rows(palette, rule);
+            rows.push(LegendRow::new(&[warm, faint], "Was live a moment ago"));
+            rows
+        }
+    }
+}
+
+/// Returns the rows that explain the rule's states, other than state 0.
+fn state_rows(palette: &Palette, rule: &Rule) -> Vec<LegendRow> {
+    let mut rows = Vec::new();
+    if rule.table().is_some() {
+        for state in 1..rule.states().min(MAX_STATES_LISTED + 1) {
+            let colours = vec![cell_states::colour(rule, palette, state as u8)];
+            rows.push(LegendRow { colours, meaning: cell_states::name(rule, state as u8) });
+        }
+    } else {
+        rows.push(LegendRow::new(&[palette.live], "Live"));
+        if let Some(dying) = dying_row(palette, rule) {
+            rows.push(dying);
+        }
+    }
+    rows
+}
+
+/// Returns the row for the dying states, or `None` if the rule has none.
+fn dying_row(palette: &Palette, rule: &Rule) -> Option<LegendRow> {
+    let [faint, warm, hot, _] = palette.heat;
+    if rule.states() > 2 && rule.table().is_none() {
+        Some(LegendRow::new(&[hot, warm, faint], "Dying, from new to old"))
+    } else {
+        None
+    }
+}
+
+fn show_legend_row(ui: &mut Ui, LegendRow { colours, meaning }: &LegendRow) {
     let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), SWATCH.y), Sense::hover());
     widgets::describe(&response, Role::Label, meaning, None);
     let (swatch, text) = row.split_left_right_at_x(row.left() + SWATCH.x);

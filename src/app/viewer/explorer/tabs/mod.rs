@@ -19,12 +19,13 @@ pub use look::show as show_look;
 pub use objects::{ObjectsPage, ObjectsTab, show_kind, show_progress};
 pub use world::WorldTab;
 
+/// The panel is `WIDTH` points wide, or `WIDE_WIDTH` in a window that is at least `WIDE_WINDOW` points wide.
 const WIDTH: f32 = 296.0;
 const WIDE_WIDTH: f32 = 344.0;
 const WIDE_WINDOW: f32 = 1500.0;
 const HEADER_HEIGHT: f32 = 38.0;
 
-/// `contents` shows the tab that is chosen.
+/// Shows the side panel with its row of tabs. `contents` fills it with the tab that is chosen.
 pub fn show_panel(ui: &mut Ui, actions: &mut Actions<'_>, contents: impl FnOnce(&mut Ui, &mut Actions<'_>)) {
     let width = if ui.content_rect().width() < WIDE_WINDOW { WIDTH } else { WIDE_WIDTH };
     let frame = Frame::new().fill(theme::colours(ui).panel);
@@ -38,11 +39,11 @@ pub fn show_panel(ui: &mut Ui, actions: &mut Actions<'_>, contents: impl FnOnce(
     });
 }
 
-/// For while the panel is hidden.
+/// Shows the narrow strip that stands in for the hidden panel, with a button that brings the panel back.
 pub fn show_opener(ui: &mut Ui, actions: &mut Actions<'_>) {
     let frame = Frame::new().fill(theme::colours(ui).panel).inner_margin(Margin::symmetric(4, 6));
     Panel::right("side panel opener").exact_size(CONTROL_HEIGHT + 10.0).resizable(false).frame(frame).show(ui, |ui| {
-        actions.sized_icon_button(ui, Icon::PanelRight, Command::SidePanel, CONTROL_HEIGHT);
+        actions.sized_icon_button(ui, Icon::PanelRight, Command::ToggleSidePanel, CONTROL_HEIGHT);
     });
 }
 
@@ -72,6 +73,6 @@ fn show_header(ui: &mut Ui, actions: &mut Actions<'_>) {
     let mut corner = ui.new_child(egui::UiBuilder::new().max_rect(rest.shrink((HEADER_HEIGHT - CONTROL_HEIGHT) / 2.0)));
     let hide = widgets::icon_button(&mut corner, Icon::ChevronRight, "Hide the side panel", None, CONTROL_HEIGHT);
     if hide.on_hover_text("Hide the side panel").clicked() {
-        actions.give(Command::SidePanel);
+        actions.give(Command::ToggleSidePanel);
     }
 }

@@ -4,7 +4,7 @@ use egui::Ui;
 use lucide_icons::Icon;
 
 use crate::app::viewer::explorer::actions::Actions;
-use crate::app::viewer::explorer::cards::{ROW_HEIGHT, Row};
+use crate::app::viewer::explorer::cards::{ListRow, ROW_HEIGHT};
 use crate::app::viewer::explorer::census::{Counted, WorldCensus};
 use crate::app::viewer::explorer::command::Command;
 use crate::app::viewer::explorer::soup_search::{Find, Findings, SoupSearch};
@@ -16,6 +16,10 @@ use crate::census::{apgcode, names};
 use crate::life::CatagolueSymmetry;
 use crate::soups::search::Rarity;
 use crate::support::wording::{counted, grouped};
+
+/// A row gives an object's rarity only if it is at most one in this many objects. For a commoner object, the list's own
+/// counts say more.
+const MIN_ONE_IN_SHOWN: f64 = 10_000.0;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum ObjectsPage {
@@ -30,7 +34,8 @@ pub struct ObjectsTab {
     pub is_rarest_first: bool,
     pub census: WorldCensus,
     pub search: SoupSearch,
-    /// The list stays as it is while the pointer is on it, so that a click gets what it was aimed at.
+    /// The finds that are listed. The list is not updated while the pointer is on it, so that a click gets what it was
+    /// aimed at.
     shown_finds: Vec<Find>,
 }
 
@@ -52,32 +57,28 @@ impl ObjectsTab {
         thumbnails: &mut Thumbnails,
         actions: &mut Actions<'_>,
     ) {
-        match &mut self.census {
-            WorldCensus::Done(census) => {
-                show_summary(ui, census, status, actions);
-                let orders = [(false, "Commonest first"), (true, "Rarest first")];
-                self.is_rarest_first =
-                    widgets::segments(ui, &orders, self.is_rarest_first).unwrap_or(self.is_rarest_first);
-                widgets::long_list(ui, census.kinds.len(), ROW_HEIGHT, |ui, place| {
-                    let index = if self.is_rarest_first { census.by_rarity[place] } else { place };
-                    show_kind(ui, census, index, thumbnails, actions);
-                });
-            }
-            census if census.is_busy() => {
-                show_progress(ui, census);
-                actions.button(ui, None, "Stop counting", Command::StopCounting);
-            }
-            _ if !can_name_objects(status) => drop(ui.label(identify::UNSUPPORTED_RULE)),
-            census => {
-                ui.label(match census {
-                    WorldCensus::Failed(cause) => cause,
-                    _ => "Name and count every still life, oscillator and spaceship in this world.",
-                });
-                actions.main_button(ui, "Count the objects", Command::Count(None));
-                ui.add_space(4.0);
-                ui.label("A soup leaves its rarest objects at its end.");
-                actions.button(ui, Some(Icon::FastForward), "Run until it settles", Command::RunUntilSettled);
-            }
+        if let WorldCensus::Done(census) = &mut self.census {
+            show_summary(ui, census, status, actions);
+            let orders = [(false, "Commonest first"), (true, "Rarest first")];
+            self.is_rarest_first = widgets::segments(ui, &orders, self.is_rarest_first).unwrap_or(self.is_rarest_first);
+            widgets::long_list(ui, census.kinds.len(), ROW_HEIGHT, |ui, place| {
+                let index = if self.is_rarest_first { census.by_rarity[place] } else { place };
+                show_kind(ui, census, index, thumbnails, actions);
+            });
+        } else if self.census.is_busy() {
+            show_progress(ui, &self.census);
+            actions.button(ui, None, "Stop counting", Command::StopCounting);
+        } else if !can_name_objects(status) {
+            ui.label(identify::UNSUPPORTED_RULE);
+        } else {
+            ui.label(match &self.census {
+                WorldCensus::Failed(cause) => cause,
+                _ => "Name and count every still life, oscillator and spaceship in this world.",
+            });
+            actions.main_button(ui, "Count the objects", Command::Count(None));
+            ui.add_space(4.0);
+            ui.label("A soup leaves its rarest objects at its end.");
+            actions.button(ui, Some(Icon::FastForward), "Run until it settles", Command::RunUntilSettled);
         }
     }
 
@@ -93,7 +94,7 @@ impl ObjectsTab {
         ui.add_enabled_ui(!search.is_running(), |ui| {
             widgets::labelled(ui, "Symmetry", |ui| {
                 let list = egui::ComboBox::from_id_salt("symmetry").selected_text(search.symmetry.to_string());
-                let list = list.width(ui.available_width()).height(widgets::LIST_HEIGHT).show_ui(ui, |ui| {
+                let list = list.width(ui.available_width()).height(widgets::MAX_LIST_HEIGHT).show_ui(ui, |ui| {
                     ui.spacing_mut().item_spacing.y = 0.0;
                     for symmetry in CatagolueSymmetry::ALL {
                         ui.selectable_value(&mut search.symmetry, symmetry, symmetry.to_string());
@@ -103,10 +104,12 @@ impl ObjectsTab {
             });
         });
         widgets::note(ui, "C1 has none. The C and D soups turn or mirror, and leave rarer objects.");
-        let label = match search.is_running() {
-            true => "Stop searching",
-            false if search.can_go_on(&status.rule) => "Go on searching",
-            false => "Start searching",
+        let label = if search.is_running() {
+            "Stop searching"
+        } else if search.can_go_on(&status.rule) {
+            "Go on searching"
+        } else {
+            "Start searching"
         };
         actions.main_button(ui, label, Command::StartOrStopSearch);
         let Some(findings) = &search.findings else { return };
@@ -153,7 +156,7 @@ fn show_summary(ui: &mut Ui, census: &Counted, status: &WorldStatus, actions: &m
     });
 }
 
-/// A click flies to the next object of that kind.
+/// Shows the row of the kind at `index` in the census. A click on it flies to the next object of that kind.
 pub fn show_kind(
     ui: &mut Ui,
     census: &mut Counted,
@@ -169,17 +172,14 @@ pub fn show_kind(
     } else {
         format!("{} of ", (visits - 1) % kind.places.len() + 1)
     };
-    let row = Row {
+    let row = ListRow {
         picture: thumbnails.of_object(&kind.code),
         title: counted.name(),
         detail: &detail(&kind.code, counted.rarity),
         figure: &(visited + &grouped(kind.count)),
     };
-    if row
-        .show(ui, ROW_HEIGHT)
-        .on_hover_text(format!("{}\nClick to go to the next one.", tooltip(&kind.code, counted.rarity)))
-        .clicked()
-    {
+    let hover_text = format!("{}\nClick to go to the next one.", tooltip(&kind.code, counted.rarity));
+    if row.show(ui, ROW_HEIGHT).on_hover_text(hover_text).clicked() {
         actions.give(Command::Visit(counted.visit()));
     }
 }
@@ -190,14 +190,14 @@ fn show_find(ui: &mut Ui, find: &Find, findings: &Findings, thumbnails: &mut Thu
     let title = names::of(code).unwrap_or(code);
     let rarity = Rarity::of(rule, code);
     let row =
-        Row { picture: thumbnails.of_object(code), title, detail: &detail(code, rarity), figure: &grouped(*count) };
+        ListRow { picture: thumbnails.of_object(code), title, detail: &detail(code, rarity), figure: &grouped(*count) };
     let row = row
         .show(ui, ROW_HEIGHT)
         .on_hover_text(format!("{}\nClick to watch it come out of {soup}.", tooltip(code, rarity)));
     actions.attach(row, Command::OpenFind { soup: soup.clone(), rule: rule.clone(), name: title.into() });
 }
 
-/// What an apgcode says of an object, and how rare that is.
+/// Returns the second line of an object's row: its class, as its apgcode gives it, and its rarity if it is rare.
 fn detail(code: &str, rarity: Option<Rarity>) -> String {
     let (prefix, number) = code.split('_').next().and_then(|start| start.split_at_checked(2)).unwrap_or_default();
     let class = match prefix {
@@ -207,11 +207,15 @@ fn detail(code: &str, rarity: Option<Rarity>) -> String {
         _ if code == apgcode::PATHOLOGICAL => "still changing".into(),
         _ => code.to_owned(),
     };
-    // For a common object, the list's own counts say more.
-    let rarity = rarity.filter(|rarity| rarity.one_in() >= 10_000.0);
-    rarity.map_or(class.clone(), |rarity| format!("{class}, {rarity} objects"))
+    match rarity {
+        Some(rarity) if rarity.one_in() >= MIN_ONE_IN_SHOWN => format!("{class}, {rarity} objects"),
+        _ => class,
+    }
 }
 
 fn tooltip(code: &str, rarity: Option<Rarity>) -> String {
-    rarity.map_or(code.into(), |rarity| format!("{code}\nAmong the objects of Catagolue's census, it is {rarity}."))
+    match rarity {
+        Some(rarity) => format!("{code}\nAmong the objects of Catagolue's census, it is {rarity}."),
+        None => code.into(),
+    }
 }

@@ -19,20 +19,21 @@ use crate::pattern::RuleFinder;
 use crate::support::wording::grouped;
 use crate::world::WorldSpec;
 
-/// Longer comments are cut to this many characters until they are asked for.
-const SHORT_COMMENTS: usize = 160;
+/// Longer comments are cut to this many characters and lines, until the user asks to read them all.
+const MAX_EXCERPT_CHARS: usize = 160;
+const MAX_EXCERPT_LINES: usize = 3;
 
-/// A grid that is made round a pattern of the open plane leaves it this many cells on each side.
-const ROOM: i64 = 24;
+/// A grid that is made round a pattern of the open plane leaves this many cells free on each side of it.
+const GRID_MARGIN: i64 = 24;
 
-/// It holds what has been typed, until that is applied.
+/// The state of the World tab. Its fields hold what the user has typed until that is applied.
 pub struct WorldTab {
     pub big_step: u64,
     density_percent: f64,
     seed: Field,
     size: Field,
     rule: Field,
-    /// What the fields were last filled from.
+    /// The topology and the rule that the Size and Rule fields were last filled from.
     shown: Option<(Topology, Rule)>,
     shows_all_comments: bool,
     rules: RuleFinder,
@@ -66,9 +67,12 @@ impl WorldTab {
         }
     }
 
-    /// What the user has typed stays until the world's topology or rule really changes.
+    /// Fills the Size and Rule fields from the world, but only if its topology or rule has changed, so that what the
+    /// user has typed stays until then.
     pub fn note_status(&mut self, status: &WorldStatus) {
-        if self.shown.replace((status.topology, status.rule.clone())) != self.shown {
+        let present = Some((status.topology, status.rule.clone()));
+        if self.shown != present {
+            self.shown = present;
             self.size.text = status.topology.nominal_size().map(|size| size.to_string()).unwrap_or_default();
             let topology = if status.topology.edges().is_plain() { Topology::Plane } else { status.topology };
             self.rule.text = RuleLine { topology, ..status.rule.clone().into() }.to_string();
@@ -99,19 +103,19 @@ impl WorldTab {
         if let Some(author) = author {
             ui.weak(format!("by {author}"));
         }
-        let is_long = comments.chars().nth(SHORT_COMMENTS).is_some() || comments.lines().count() > 3;
+        let is_long = comments.chars().nth(MAX_EXCERPT_CHARS).is_some() || comments.lines().count() > MAX_EXCERPT_LINES;
         if is_long && !self.shows_all_comments {
-            let start: String = comments.chars().take(SHORT_COMMENTS).collect();
-            ui.label(format!(
-                "{}…",
-                start.lines().filter(|line| !line.is_empty()).take(3).collect::<Vec<_>>().join("\n")
-            ));
+            let start: String = comments.chars().take(MAX_EXCERPT_CHARS).collect();
+            let lines: Vec<&str> = start.lines().filter(|line| !line.is_empty()).take(MAX_EXCERPT_LINES).collect();
+            ui.label(format!("{}…", lines.join("\n")));
         } else if !comments.is_empty() {
             ui.add(egui::Label::new(RichText::new(comments)).selectable(is_long));
         }
         if is_long {
-            self.shows_all_comments ^=
-                ui.link(if self.shows_all_comments { "Show less" } else { "Read all" }).clicked();
+            let link = if self.shows_all_comments { "Show less" } else { "Read all" };
+            if ui.link(link).clicked() {
+                self.shows_all_comments = !self.shows_all_comments;
+            }
         }
         ui.add_space(2.0);
     }
@@ -121,7 +125,7 @@ impl WorldTab {
         labelled(ui, "By name", |ui| {
             let name = status.rule.name().unwrap_or("Choose one");
             let list = egui::ComboBox::from_id_salt("rules").selected_text(name).width(ui.available_width());
-            let list = list.height(widgets::LIST_HEIGHT).truncate().show_ui(ui, |ui| {
+            let list = list.height(widgets::MAX_LIST_HEIGHT).truncate().show_ui(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 for named in NAMED_RULES {
                     if ui.selectable_label(named.name == name, named.name).clicked()
@@ -151,11 +155,16 @@ impl WorldTab {
         let choices = [(Edges::Dead, "Dead border"), (Edges::Wrap, "Torus"), (Edges::Open, "Endless")];
         let chosen = widgets::segments(ui, &choices, edges);
         let field = labelled(ui, "Size", |ui| self.size.show(ui, "Endless"));
-        // A size means nothing to the open plane, so typing one asks for a torus.
-        let typed = is_entered(&field.on_hover_text("Such as 50, 300x200 or 4k; then Enter. Cells that fit are kept."))
-            .then_some(if edges == Edges::Open { Edges::Wrap } else { edges });
-        let Some(edges) = chosen.or(typed) else { return };
-        let around = status.subject().grown(ROOM);
+        let field = field.on_hover_text("Such as 50, 300x200 or 4k; then Enter. Cells that fit are kept.");
+        let edges = if let Some(chosen) = chosen {
+            chosen
+        } else if is_entered(&field) {
+            // A size means nothing to the open plane, so typing one asks for a torus.
+            if edges == Edges::Open { Edges::Wrap } else { edges }
+        } else {
+            return;
+        };
+        let around = status.subject().grown(GRID_MARGIN);
         let size = match self.size.text.trim() {
             "" => Ok(Size::clamped(around.width(), around.height())),
             typed => typed.parse(),
@@ -193,28 +202,30 @@ impl WorldTab {
                 .accessible_name("Generations in a big step");
             ui.weak("generations");
         });
-        let [used, budget] = [status.history_bytes, status.history_budget].map(ByteSize);
+        let used = ByteSize(status.history_bytes);
+        let budget = ByteSize(status.history_budget);
         widgets::fact(ui, "History", &format!("{used} of {budget}"));
     }
 }
 
 fn show_facts(ui: &mut Ui, status: &WorldStatus) {
-    let rule = status.rule.name().map_or_else(|| status.rule.to_string(), |name| format!("{name}, {}", status.rule));
+    let rule = match status.rule.name() {
+        Some(name) => format!("{name}, {}", status.rule),
+        None => status.rule.to_string(),
+    };
     widgets::fact(ui, "Rule", &rule);
     let bounds = status.population.bounds;
     widgets::fact(ui, "Bounding box", &bounds.map_or("No cells".into(), width_by_height));
     widgets::fact(ui, "Top left", &bounds.map_or("None".into(), |bounds| format!("{}, {}", bounds.left, bounds.top)));
     let percent = 100.0 * status.population.count as f64 / status.subject().cells();
-    widgets::fact(
-        ui,
-        "Density",
-        &if percent == 0.0 || percent >= 0.01 { format!("{percent:.2}%") } else { "Under 0.01%".into() },
-    );
+    let density = if percent == 0.0 || percent >= 0.01 { format!("{percent:.2}%") } else { "Under 0.01%".into() };
+    widgets::fact(ui, "Density", &density);
     if !status.topology.edges().is_plain() {
         widgets::fact(ui, "Surface", status.topology.edges().name());
     }
 }
 
+/// Returns the command for the text of the Seed field, which holds a number or the address of one of Catagolue's soups.
 fn seed_command(typed: &str) -> Result<Command, String> {
     if typed.contains('/') {
         let soup = typed.parse::<SoupAddress>().map_err(|error| error.to_string())?;

@@ -68,7 +68,7 @@ fn a_swatch_picks_the_state_to_draw() {
     window.drag([0, 0], [5, 0]);
     window.click("electron head");
     window.drag([6, 0], [6, 0]);
-    // Heads alone would be gone by then.
+    // If every cell had been drawn as an electron head, none would be left after a big step.
     window.click("Big step");
     window.until(|status| status.generation >= 100);
     window.until_cells(7, [0, 0, 7, 1]);
@@ -110,7 +110,7 @@ fn quitting_offers_to_save_only_the_world_that_was_drawn_on_and_then_quits() {
     window.0.get_by_role_and_label(Role::TextInput, "File").type_text(folder.path().join("mine.rle").to_str().unwrap());
     window.0.step();
     window.0.key_press(Key::Enter);
-    // The command is there for only one frame, which `wait` could step over.
+    // The command to close the window is there for only one frame, which `wait` could step over.
     let started = Instant::now();
     while !window.asks_window_to(&ViewportCommand::Close) {
         assert!(started.elapsed() < Duration::from_secs(60));

@@ -1,4 +1,4 @@
-//! The whole viewer, through egui_kittest, with a real engine behind it.
+//! Tests of the whole viewer, through egui_kittest, with a real engine behind it.
 
 mod editing;
 mod files;
@@ -8,23 +8,34 @@ mod painter;
 mod pictures;
 mod playing;
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use egui::{Key, Modifiers, Role};
+use egui::{Key, Modifiers, Role, ViewportCommand};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 
+use super::actions::Actions;
+use super::census::WorldCensus;
+use super::command::{Command, Tool};
+use super::perform::SMALL_BOARD;
+use super::state::{Target, ViewerState};
 use super::*;
-use crate::life::Point;
+use crate::app::usage;
+use crate::app::viewer::runner::{Speed, WorldStatus};
+use crate::app::viewer::shell::Screen;
+use crate::life::{Edges, Point, Rect, Size};
+use crate::render::Palette;
 use crate::support::threads::Threads;
-use crate::world::find_pattern;
+use crate::support::wording::grouped;
 use crate::world::history::HistoryBudget;
+use crate::world::{WorldRequest, WorldSpec, find_pattern};
 use painter::Painter;
 
 struct TestWindow(Harness<'static, Option<Explorer>>, Painter);
 
 impl TestWindow {
-    /// A paused soup.
+    /// Opens a window on a square soup that is paused at generation 1.
     fn new(side: u32, settings: Option<PathBuf>) -> Self {
         Self::with_history(side, settings, 1 << 28)
     }
@@ -148,7 +159,7 @@ impl TestWindow {
         self.0.output().viewport_output[&egui::ViewportId::ROOT].commands.contains(command)
     }
 
-    /// The viewer must refuse.
+    /// Presses the window's close button, and asserts that the viewer refuses to close.
     fn try_to_close(&mut self) {
         self.0.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.push(egui::ViewportEvent::Close);
         self.0.step();
@@ -182,7 +193,7 @@ impl TestWindow {
         self.0.run_steps(2);
     }
 
-    /// Where the middle of a cell is in the window.
+    /// Returns where the middle of a cell is in the window.
     fn position(&self, x: i64, y: i64) -> egui::Pos2 {
         self.explorer().view.rect_of(Rect::of_cell(Point { x, y })).center()
     }

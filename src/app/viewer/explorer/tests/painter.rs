@@ -29,7 +29,7 @@ impl egui_kittest::TestRenderer for Painter {
     }
 }
 
-/// The last frame, at one pixel a point.
+/// Paints the last frame, at one pixel a point.
 pub fn paint(TestWindow(harness, painter): &mut TestWindow) -> Image {
     let shapes = harness.ctx.tessellate(harness.output().shapes.clone(), 1.0);
     let size_in_pixels = <[f32; 2]>::from(harness.ctx.content_rect().size()).map(|side| side as u32);

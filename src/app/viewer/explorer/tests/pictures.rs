@@ -6,12 +6,13 @@ use std::io::BufReader;
 use super::files::folder_of_patterns;
 use super::*;
 
-/// The side panel of an 800x600 window, at half its size.
+/// A picture shows the side panel of an 800x600 window at half its size. `CORNER` is its top-left pixel in the window.
 const CORNER: [usize; 2] = [496, 52];
 const WIDTH: usize = 148;
 const HEIGHT: usize = 256;
 
-/// Drivers differ a little in how they blend and filter. A changed word makes more pixels than this differ by more.
+/// Drivers differ a little in how they blend and filter, so a pixel differs only if a channel is off by more than
+/// `TOLERANCE`. A changed word makes more than `MAX_DIFFERENT_PIXELS` differ.
 const TOLERANCE: u8 = 24;
 const MAX_DIFFERENT_PIXELS: usize = 8;
 

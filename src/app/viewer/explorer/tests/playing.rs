@@ -145,7 +145,7 @@ fn a_click_on_the_minimap_goes_there_and_picking_holds_at_another_scale_factor()
 
 #[test]
 fn a_long_rewind_shows_progress_and_can_be_stopped() {
-    // With no room for a checkpoint, going back takes as long as getting there did.
+    // With no memory for a checkpoint, going back takes as long as getting there did.
     let mut window = TestWindow::with_history(2048, None, 4000);
     window.enter("Rule", "Seeds");
     // How long a rewind must be to show its progress depends on the machine, so each try goes twice as far.

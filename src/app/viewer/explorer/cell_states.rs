@@ -1,4 +1,4 @@
-//! A rule's states: their names and colours, and swatches that pick the one to draw.
+//! The states that a rule gives to cells: their names and colours, and swatches that pick the one to draw.
 
 use egui::{Ui, vec2};
 
@@ -19,6 +19,7 @@ pub fn name(rule: &Rule, state: u8) -> String {
     }
 }
 
+/// Returns the colour of a state, which must not be 0.
 pub fn colour(rule: &Rule, palette: &Palette, state: u8) -> egui::Color32 {
     match (rule.table(), state) {
         (Some(table), _) => widgets::colour(table.colours.others[usize::from(state) - 1]),
