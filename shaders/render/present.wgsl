@@ -1,5 +1,7 @@
-// Copies a frame of linear light to a target.
+// Copies the frame that is shown, which is in linear light, to a target. It encodes the colours as sRGB unless the
+// target's format does that itself.
 
+// Mirrors `PresentUniform` in src/render/flash_limiter.rs.
 struct Target { is_srgb: u32, padding_1: u32, padding_2: vec2u }
 
 @group(0) @binding(0) var<uniform> output: Target;

@@ -1,15 +1,18 @@
-//! The one transform between pixels and cells, for drawing and for picking.
+//! The camera, which converts between pixels and cells. Drawing and picking cells with the pointer both use it.
 
 use glam::DVec2;
 
 use crate::life::summary::COARSEST_LEVEL;
 use crate::life::{Point, Rect, Topology};
 
-/// A place in the world. Its whole part is an integer, so it is exact however far out it lies.
+/// The time constant with which `Camera::following` approaches its goal.
+const FOLLOW_SECONDS: f64 = 0.25;
+
+/// A position in the world. Its cell is held in integers, so it stays exact however far it is from the origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct WorldPosition {
     pub cell: Point,
-    /// From 0 up to 1.
+    /// The offset from the cell's top-left corner, from 0 up to 1 on each axis.
     pub fraction: DVec2,
 }
 
@@ -22,53 +25,56 @@ impl WorldPosition {
         Self::corner_of(rect.corner()).moved(DVec2::new(rect.width() as f64, rect.height() as f64) / 2.0)
     }
 
-    /// It stops at the limit of the coordinates.
+    /// Returns this position moved by `cells`, but no further than the limit of the coordinates.
     pub fn moved(self, cells: DVec2) -> Self {
         let sum = self.fraction + cells;
         let whole = sum.floor();
-        let add = |place: i64, by: f64| place.saturating_add(by as i64).clamp(-Point::LIMIT, Point::LIMIT);
+        let add = |coordinate: i64, by: f64| coordinate.saturating_add(by as i64).clamp(-Point::LIMIT, Point::LIMIT);
         Self { cell: Point { x: add(self.cell.x, whole.x), y: add(self.cell.y, whole.y) }, fraction: sum - whole }
     }
 
-    /// The cells from here to `other`.
+    /// Returns the vector from this position to `other`, in cells.
     pub fn to(self, other: Self) -> DVec2 {
         let whole = other.cell - self.cell;
         DVec2::new(whole.x as f64, whole.y as f64) + other.fraction - self.fraction
     }
 
-    /// On a torus, the same position on the grid's own copy.
+    /// Returns the same position within the grid itself, if this one lies on another copy of a torus.
     pub fn wrapped(self, topology: Topology) -> Self {
         Self { cell: topology.wrap(self.cell), ..self }
     }
 }
 
-/// Pixels are physical ones, counted from the viewport's top-left corner.
+/// A view of the world. Its methods take and return physical pixels, counted from the viewport's top-left corner.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub centre: WorldPosition,
-    /// Pixels a cell.
+    /// The width of one cell, in pixels.
     pub zoom: f64,
+    /// The width and height of the view, in pixels.
     pub viewport: DVec2,
 }
 
 impl Camera {
+    /// The maximum zoom.
     pub const CLOSEST: f64 = 64.0;
-    /// All the coordinates then fit in a few hundred pixels.
+    /// The minimum zoom, at which the whole range of coordinates fits in a few hundred pixels.
     pub const FURTHEST: f64 = 4.0 / (1u64 << COARSEST_LEVEL) as f64;
 
-    /// The shaders count the cells of a bounded grid in 32 bits, and those in view must fit in that.
+    /// Returns the minimum zoom for a topology. It is higher for a bounded grid, because the shaders count the cells of
+    /// such a grid in 32 bits, and the cells in view must fit in that range.
     pub fn furthest_on(topology: Topology) -> f64 {
         if topology.is_plane() { Self::FURTHEST } else { 1.0 / 32_768.0 }
     }
 
-    /// No farther out than a world of this topology can be drawn from.
+    /// Returns this camera, zoomed in if necessary to the minimum zoom at which `topology` can be drawn.
     pub fn limited_to(self, topology: Topology) -> Self {
         Self { zoom: self.zoom.max(Self::furthest_on(topology)), ..self }
     }
 
-    /// Shows all of `rect`, in `share` of the viewport.
-    pub fn fitted(rect: Rect, viewport: DVec2, share: f64) -> Self {
-        let zoom = share * (viewport / DVec2::new(rect.width() as f64, rect.height() as f64)).min_element();
+    /// Returns a camera that is centred on `rect` and fits it into `fraction` of the viewport's width and height.
+    pub fn fitted(rect: Rect, viewport: DVec2, fraction: f64) -> Self {
+        let zoom = fraction * (viewport / DVec2::new(rect.width() as f64, rect.height() as f64)).min_element();
         Self { centre: WorldPosition::middle_of(rect), zoom: zoom.clamp(Self::FURTHEST, Self::CLOSEST), viewport }
     }
 
@@ -76,29 +82,30 @@ impl Camera {
         self.centre.moved((pixel - self.viewport / 2.0) / self.zoom)
     }
 
-    pub fn pixel_of(self, place: WorldPosition) -> DVec2 {
-        self.centre.to(place) * self.zoom + self.viewport / 2.0
+    pub fn pixel_of(self, position: WorldPosition) -> DVec2 {
+        self.centre.to(position) * self.zoom + self.viewport / 2.0
     }
 
-    /// The world follows a drag of this many pixels.
+    /// Returns the camera after the world has been dragged across the screen by `pixels`.
     pub fn dragged(self, pixels: DVec2) -> Self {
         Self { centre: self.centre.moved(-pixels / self.zoom), ..self }
     }
 
-    /// What is under `pixel` stays there.
+    /// Returns the camera at a new zoom, moved so that the same position in the world stays under `pixel`.
     pub fn zoomed_at(self, pixel: DVec2, zoom: f64) -> Self {
         Self { centre: self.position_at(pixel).moved((self.viewport / 2.0 - pixel) / zoom), zoom, ..self }
     }
 
-    /// Eases towards `goal` for `seconds`. It only ever pulls back, so a pulsing pattern does not pump the zoom.
+    /// Returns the camera after it has eased towards `goal` for `seconds`. It never zooms in, so that a pulsing pattern
+    /// does not make the zoom go back and forth.
     pub fn following(self, goal: Self, seconds: f64) -> Self {
         let path = self.centre.to(goal.centre);
-        let share = 1.0 - (-seconds / 0.25).exp();
-        let zoom = self.zoom * (goal.zoom / self.zoom).min(1.0).powf(share);
-        Self { centre: self.centre.moved(path * share), zoom, ..self }
+        let fraction = 1.0 - (-seconds / FOLLOW_SECONDS).exp();
+        let zoom = self.zoom * (goal.zoom / self.zoom).min(1.0).powf(fraction);
+        Self { centre: self.centre.moved(path * fraction), zoom, ..self }
     }
 
-    /// Every cell that is in view.
+    /// Returns the rectangle of all the cells that are at least partly in view.
     pub fn visible(self) -> Rect {
         Rect::of_cell(self.position_at(DVec2::ZERO).cell).union(Rect::of_cell(self.position_at(self.viewport).cell))
     }

@@ -1,13 +1,34 @@
 //! A caption along the bottom of each frame.
 
-use ab_glyph::{Font, FontRef, ScaleFont, point};
+use ab_glyph::{Font, FontRef, GlyphId, OutlinedGlyph, ScaleFont, point};
 
 use super::{Image, Palette};
 use crate::life::Size;
 
-/// Text, drawn once for all the frames of one size.
+/// The font size is the frame's height divided by this number, if the text fits.
+const FRAME_HEIGHT_IN_FONT_SIZES: f32 = 22.0;
+
+/// The smallest font size, in pixels, that is used for text that fits.
+const MIN_FONT_SIZE: f32 = 15.0;
+
+// These lengths are multiples of the font size.
+const LINE_HEIGHT: f32 = 1.2;
+/// The space to the left and to the right of the text.
+const SIDE_MARGIN: f32 = 0.8;
+/// The space above and below the text, in total.
+const VERTICAL_PADDING: f32 = 0.8;
+/// The distance from the top of the band to the first line's baseline.
+const FIRST_BASELINE: f32 = 1.3;
+
+/// The opacity of the band behind the text.
+const BAND_OPACITY: f32 = 0.82;
+
+/// The power to which a pixel's coverage is raised. A value below 1 makes thin strokes look bolder.
+const COVERAGE_GAMMA: f32 = 0.7;
+
+/// Text on a translucent band. It is rasterised once, and can then be drawn on any number of frames of one size.
 pub struct Caption {
-    /// The rows from the top of its band to the bottom of the frame, with how much of each pixel the letters cover.
+    /// The fraction of each pixel that the letters cover, row by row from the top of the band to the frame's bottom.
     coverage: Vec<f32>,
     palette: &'static Palette,
     /// The characters that the font lacks, and that are drawn as boxes.
@@ -15,45 +36,65 @@ pub struct Caption {
 }
 
 impl Caption {
-    /// The letters are made smaller if they would not fit.
+    /// Rasterises `text` for frames of the given size. The letters are made smaller if they would not fit.
     pub fn new(text: &str, size: Size, palette: &'static Palette) -> Self {
         let font = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the built-in font is valid");
         let lines: Vec<String> = text.lines().map(|line| line.replace(char::is_control, " ")).collect();
-        let (width, height) = (size.width() as f32, size.height() as f32);
-        let unit = font.as_scaled(1.0);
-        let length = |line: &String| line.chars().map(|symbol| unit.h_advance(font.glyph_id(symbol))).sum::<f32>();
-        let longest = lines.iter().map(length).fold(0.0, f32::max);
-        let scale =
-            (height / 22.0).max(15.0).min(width / (longest + 1.6)).min(height / (lines.len() as f32 * 2.4 + 1.6));
-        let rows = (scale * (1.2 * lines.len() as f32 + 0.8)) as usize;
-        let mut coverage = vec![0.0; rows * size.width() as usize];
+        let font_size = fitting_font_size(&font, &lines, size);
+        let band_rows = (font_size * band_height(lines.len())) as usize;
+        let mut coverage = vec![0.0; band_rows * size.width() as usize];
+        let unit_font = font.as_scaled(1.0);
         for (index, line) in lines.iter().enumerate() {
-            let mut pen = point(0.8 * scale, scale * (1.2 * index as f32 + 1.3));
+            let mut pen = point(SIDE_MARGIN * font_size, font_size * (LINE_HEIGHT * index as f32 + FIRST_BASELINE));
             for id in line.chars().map(|symbol| font.glyph_id(symbol)) {
-                if let Some(outline) = font.outline_glyph(id.with_scale_and_position(scale, pen)) {
-                    let corner = outline.px_bounds().min;
-                    outline.draw(|x, y, share| {
-                        let (x, y) = ((corner.x as u32 + x).min(size.width() - 1), corner.y as u32 + y);
-                        if let Some(pixel) = coverage.get_mut((y * size.width() + x) as usize) {
-                            *pixel += share;
-                        }
-                    });
+                if let Some(glyph) = font.outline_glyph(id.with_scale_and_position(font_size, pen)) {
+                    add_glyph(&mut coverage, size.width(), &glyph);
                 }
-                pen.x += scale * unit.h_advance(id);
+                pen.x += font_size * unit_font.h_advance(id);
             }
         }
-        let missing = lines.concat().chars().filter(|&symbol| font.glyph_id(symbol).0 == 0).collect();
+        // A font gives glyph 0 for every character that it lacks.
+        let missing = lines.concat().chars().filter(|&symbol| font.glyph_id(symbol) == GlyphId(0)).collect();
         Self { coverage, palette, missing }
     }
 
     pub fn draw_on(&self, image: &mut Image) {
-        /// How much of the picture the band hides.
-        const BAND: f32 = 0.82;
-        let mix = |from: f32, to: u8, share: f32| from + share * (f32::from(to) - from);
-        for (pixel, &share) in image.pixels.iter_mut().rev().zip(self.coverage.iter().rev()) {
-            for ((part, &background), &live) in pixel.iter_mut().zip(&self.palette.background).zip(&self.palette.live) {
-                *part = mix(mix(f32::from(*part), background, BAND), live, share.min(1.0).powf(0.7)).round() as u8;
+        let mix = |from: f32, to: u8, fraction: f32| from + fraction * (f32::from(to) - from);
+        // Both lists are walked from their ends, because the band lies at the bottom of the frame.
+        for (pixel, &coverage) in image.pixels.iter_mut().rev().zip(self.coverage.iter().rev()) {
+            let text_opacity = coverage.min(1.0).powf(COVERAGE_GAMMA);
+            for ((channel, &band), &text) in pixel.iter_mut().zip(&self.palette.background).zip(&self.palette.live) {
+                let behind_text = mix(f32::from(*channel), band, BAND_OPACITY);
+                *channel = mix(behind_text, text, text_opacity).round() as u8;
             }
         }
     }
+}
+
+/// Returns the height of the band, as a multiple of the font size.
+fn band_height(line_count: usize) -> f32 {
+    LINE_HEIGHT * line_count as f32 + VERTICAL_PADDING
+}
+
+/// Returns the font size in pixels. Every line then fits the frame's width, and the band covers at most half the frame.
+fn fitting_font_size(font: &FontRef<'_>, lines: &[String], frame: Size) -> f32 {
+    let unit_font = font.as_scaled(1.0);
+    let line_width = |line: &String| line.chars().map(|symbol| unit_font.h_advance(font.glyph_id(symbol))).sum::<f32>();
+    let text_width = lines.iter().map(line_width).fold(0.0, f32::max);
+    let preferred = (frame.height() as f32 / FRAME_HEIGHT_IN_FONT_SIZES).max(MIN_FONT_SIZE);
+    let max_for_width = frame.width() as f32 / (text_width + 2.0 * SIDE_MARGIN);
+    let max_for_height = frame.height() as f32 / (2.0 * band_height(lines.len()));
+    preferred.min(max_for_width).min(max_for_height)
+}
+
+/// Adds a glyph to `coverage`, whose rows are `width` pixels long.
+fn add_glyph(coverage: &mut [f32], width: u32, glyph: &OutlinedGlyph) {
+    let corner = glyph.px_bounds().min;
+    glyph.draw(|x, y, covered| {
+        let column = (corner.x as u32 + x).min(width - 1);
+        let row = corner.y as u32 + y;
+        if let Some(pixel) = coverage.get_mut((row * width + column) as usize) {
+            *pixel += covered;
+        }
+    });
 }

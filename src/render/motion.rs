@@ -4,13 +4,14 @@ use glam::DVec2;
 
 use super::Camera;
 
-/// Rises from 0 to 1 as `progress` does, starting and ending at rest.
+/// Eases `progress`, which is clamped to the range from 0 to 1. The result also rises from 0 to 1, but starts and ends
+/// with a slope of zero.
 pub fn smoothstep(progress: f64) -> f64 {
     let progress = progress.clamp(0.0, 1.0);
     progress * progress * (3.0 - 2.0 * progress)
 }
 
-/// A move from one view to another. It pulls back as far as it must to keep both ends in sight.
+/// An animated move from one view to another. It zooms out on the way, as far as is needed to keep both ends in sight.
 #[derive(Clone, Copy, Debug)]
 pub struct Flight {
     from: Camera,
@@ -28,49 +29,70 @@ impl Flight {
         self.elapsed >= self.seconds
     }
 
-    /// Moves on in time, and returns the view.
+    /// Advances the flight by `seconds`, and returns the camera at that time.
     pub fn advance(&mut self, seconds: f64, viewport: DVec2) -> Camera {
         self.elapsed += seconds;
         let Self { from, to, .. } = *self;
         if self.is_over() {
             return Camera { viewport, ..to };
         }
-        // The path of van Wijk and Nuij, "Smooth and efficient zooming and panning" (2003), with rho² = 2.
         let progress = smoothstep(self.elapsed / self.seconds);
         let path = from.centre.to(to.centre);
-        let side = viewport.max_element();
         let distance = path.length();
-        let first = side / from.zoom;
-        let last = side / to.zoom;
-        if distance < 1e-4 * first.min(last) {
+        // The widths of the first and the last view, in cells.
+        let start_width = viewport.max_element() / from.zoom;
+        let end_width = viewport.max_element() / to.zoom;
+        // The formulas below divide by the distance, so a flight that hardly moves only zooms.
+        if distance < 1e-4 * start_width.min(end_width) {
             return Camera { centre: to.centre, zoom: from.zoom * (to.zoom / from.zoom).powf(progress), viewport };
         }
-        let angle = |width: f64, sign: f64| {
-            -((last * last - first * first + sign * 4.0 * distance * distance) / (4.0 * width * distance)).asinh()
+
+        // This is the path of van Wijk and Nuij, "Smooth and efficient zooming and panning" (2003), with rho² = 2. Its
+        // parameter is a hyperbolic angle, which the paper calls r.
+        let angle_at = |width: f64, sign: f64| {
+            let numerator = end_width * end_width - start_width * start_width + sign * 4.0 * distance * distance;
+            -(numerator / (4.0 * width * distance)).asinh()
         };
-        let start = angle(first, 1.0);
-        let end = angle(last, -1.0);
-        let now = start + (end - start) * progress;
-        let travelled = first / 2.0 * (now - start).sinh() / now.cosh();
-        let zoom = from.zoom * now.cosh() / start.cosh();
+        let start_angle = angle_at(start_width, 1.0);
+        let end_angle = angle_at(end_width, -1.0);
+        let angle = start_angle + (end_angle - start_angle) * progress;
+        let travelled = start_width / 2.0 * (angle - start_angle).sinh() / angle.cosh();
+        let zoom = from.zoom * angle.cosh() / start_angle.cosh();
         Camera { centre: from.centre.moved(path * travelled / distance), zoom: zoom.max(Camera::FURTHEST), viewport }
     }
 }
 
-/// A camera that the user moves: zooms are eased, and a drag coasts on a little.
+/// A zoom that is under way.
+#[derive(Clone, Copy, Debug)]
+struct Zooming {
+    goal: f64,
+    /// The pixel under which the world stays still.
+    anchor: DVec2,
+}
+
+/// A camera that the user moves. Its zooms are eased, and it coasts on a little after a drag.
 #[derive(Clone, Copy, Debug)]
 pub struct Motion {
     pub camera: Camera,
-    /// The zoom that is being approached, and the pixel that stays still meanwhile.
-    zooming: Option<(f64, DVec2)>,
-    /// Pixels of dragging that are still to come.
+    zooming: Option<Zooming>,
+    /// The distance that the view still has to coast, in pixels.
     coasting: DVec2,
     flight: Option<Flight>,
 }
 
 impl Motion {
+    /// The time constant with which a zoom approaches its goal.
     const ZOOM_SECONDS: f64 = 0.07;
+    /// A zoom ends when its relative difference from the goal is less than this.
+    const ZOOM_TOLERANCE: f64 = 1e-3;
+    /// The time constant with which coasting slows down.
     const COAST_SECONDS: f64 = 0.12;
+    /// The maximum speed at which coasting starts, in pixels a second.
+    const MAX_COAST_SPEED: f64 = 3000.0;
+    /// When fewer pixels than this are left to coast, they are covered in one step, so that coasting ends.
+    const MIN_COAST_PIXELS: f64 = 0.5;
+    /// The duration of `fly_to`.
+    const FLIGHT_SECONDS: f64 = 0.6;
 
     pub fn new(camera: Camera) -> Self {
         Self { camera, zooming: None, coasting: DVec2::ZERO, flight: None }
@@ -84,13 +106,14 @@ impl Motion {
         self.coasting != DVec2::ZERO
     }
 
-    /// Where the zoom will come to rest.
+    /// Returns the goal of the zoom that is under way, or else the present zoom.
     pub fn final_zoom(&self) -> f64 {
-        self.zooming.map_or(self.camera.zoom, |(zoom, _)| zoom)
+        self.zooming.map_or(self.camera.zoom, |zooming| zooming.goal)
     }
 
+    /// Starts easing towards `zoom`, while the world stays still under `pixel`. This ends any flight.
     pub fn zoom_to(&mut self, zoom: f64, pixel: DVec2) {
-        self.zooming = Some((zoom, pixel));
+        self.zooming = Some(Zooming { goal: zoom, anchor: pixel });
         self.flight = None;
     }
 
@@ -101,33 +124,47 @@ impl Motion {
         self.flight = None;
     }
 
-    /// Lets go of a drag that was moving at `velocity` pixels a second.
+    /// Starts coasting at the end of a drag that was moving at `velocity` pixels a second.
     pub fn release(&mut self, velocity: DVec2) {
-        self.coasting = velocity.clamp_length_max(3000.0) * Self::COAST_SECONDS;
+        self.coasting = velocity.clamp_length_max(Self::MAX_COAST_SPEED) * Self::COAST_SECONDS;
     }
 
-    /// Slides by this many pixels more.
+    /// Adds `pixels` to the distance that the view has to coast, and ends any flight.
     pub fn nudge(&mut self, pixels: DVec2) {
         self.coasting += pixels;
         self.flight = None;
     }
 
+    /// Starts a flight to `goal`, and ends any zooming or coasting.
     pub fn fly_to(&mut self, goal: Camera) {
-        *self = Self { flight: Some(Flight::new(self.camera, goal, 0.6)), ..Self::new(self.camera) };
+        self.zooming = None;
+        self.coasting = DVec2::ZERO;
+        self.flight = Some(Flight::new(self.camera, goal, Self::FLIGHT_SECONDS));
     }
 
+    /// Advances the flight, the zoom and the coasting by `seconds`.
     pub fn advance(&mut self, seconds: f64) {
-        let share = |time_constant: f64| 1.0 - (-seconds / time_constant).exp();
+        // This gives the fraction of the remaining way that an exponential approach covers in `seconds`.
+        let fraction_covered = |time_constant: f64| 1.0 - (-seconds / time_constant).exp();
         if let Some(flight) = &mut self.flight {
             self.camera = flight.advance(seconds, self.camera.viewport);
-            self.flight.take_if(|flight| flight.is_over());
+            if flight.is_over() {
+                self.flight = None;
+            }
         }
-        if let Some((goal, pixel)) = self.zooming {
-            let zoom = self.camera.zoom * (goal / self.camera.zoom).powf(share(Self::ZOOM_SECONDS));
-            let has_arrived = self.zooming.take_if(|_| (goal / zoom - 1.0).abs() < 1e-3).is_some();
-            self.camera = self.camera.zoomed_at(pixel, if has_arrived { goal } else { zoom });
+        if let Some(Zooming { goal, anchor }) = self.zooming {
+            let mut zoom = self.camera.zoom * (goal / self.camera.zoom).powf(fraction_covered(Self::ZOOM_SECONDS));
+            if (goal / zoom - 1.0).abs() < Self::ZOOM_TOLERANCE {
+                zoom = goal;
+                self.zooming = None;
+            }
+            self.camera = self.camera.zoomed_at(anchor, zoom);
         }
-        let step = self.coasting * if self.coasting.length() < 0.5 { 1.0 } else { share(Self::COAST_SECONDS) };
+        let step = if self.coasting.length() < Self::MIN_COAST_PIXELS {
+            self.coasting
+        } else {
+            self.coasting * fraction_covered(Self::COAST_SECONDS)
+        };
         self.camera = self.camera.dragged(step);
         self.coasting -= step;
     }

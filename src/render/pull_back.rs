@@ -5,42 +5,60 @@ use glam::DVec2;
 use super::{Camera, smoothstep};
 use crate::life::Rect;
 
-/// It stays close for so long, and then takes so long to come to the whole pattern.
+/// How long the camera stays close to the cells at the start.
 const CLOSE_SECONDS: f64 = 4.0;
+
+/// How long the camera then takes to zoom out to the whole pattern.
 const OPENING_SECONDS: f64 = 16.0;
 
+/// The fraction of the viewport that the whole pattern fills.
+const FITTED_FRACTION: f64 = 0.85;
+
+/// The speed is chosen so that the world catches up with its schedule in this time.
+const LEAD_SECONDS: f64 = 0.5;
+
+/// The higher this exponent is, the later the world speeds up. Most of the speed-up should come late, because from far
+/// away one doubling of the pattern looks much like the next.
+const SPEED_UP_EXPONENT: f64 = 2.5;
+
 pub struct PullBack {
+    /// The camera at the start.
     close: Camera,
     first_generation: u64,
+    /// The number of generations that pass in `total_seconds`.
     generations: f64,
+    /// The speed at the start, in generations a second.
     first_speed: f64,
-    seconds: f64,
+    total_seconds: f64,
 }
 
 impl PullBack {
-    /// So many `generations` pass in `seconds`, from a speed of `first_speed`.
+    /// Plans a pull-back from the camera `close`, during which `generations` pass in `seconds`. The world starts at
+    /// `first_speed` generations a second.
     pub fn new(close: Camera, first_generation: u64, generations: u64, seconds: f64, first_speed: f64) -> Self {
-        Self { close, first_generation, generations: generations as f64, first_speed, seconds }
+        Self { close, first_generation, generations: generations as f64, first_speed, total_seconds: seconds }
     }
 
-    /// The speed that takes a world from `generation` to where it is due shortly after `seconds`.
+    /// Returns the speed, in generations a second, that puts a world back on schedule if it is at `generation` when
+    /// `seconds` have passed. The speed is negative if the world is ahead.
     pub fn speed(&self, seconds: f64, generation: u64) -> f64 {
-        const LEAD_SECONDS: f64 = 0.5;
-        let progress = ((seconds + LEAD_SECONDS) / self.seconds).min(1.0);
-        let steady = self.first_speed * self.seconds;
-        // Most of the gain comes late, since from far away one doubling looks much like the next.
-        let due = steady * progress * (self.generations / steady).powf(progress.powf(2.5));
-        (due - generation.saturating_sub(self.first_generation) as f64) / LEAD_SECONDS
+        let progress = ((seconds + LEAD_SECONDS) / self.total_seconds).min(1.0);
+        // The schedule is that of a constant `first_speed`, times a factor that grows from 1 until the total is met.
+        let total_at_first_speed = self.first_speed * self.total_seconds;
+        let speed_up = (self.generations / total_at_first_speed).powf(progress.powf(SPEED_UP_EXPONENT));
+        let generations_due = total_at_first_speed * progress * speed_up;
+        let generations_done = generation.saturating_sub(self.first_generation) as f64;
+        (generations_due - generations_done) / LEAD_SECONDS
     }
 
-    /// Where the camera should be, if the cells lie in `subject`.
+    /// Returns where the camera should be `seconds` after the start, when `subject` is the cells' bounding box.
     pub fn goal(&self, seconds: f64, subject: Rect, viewport: DVec2) -> Camera {
-        let whole = Camera::fitted(subject, viewport, 0.85);
-        let opened = smoothstep((seconds - CLOSE_SECONDS) / OPENING_SECONDS);
-        let zoom = self.close.zoom * (whole.zoom / self.close.zoom).min(1.0).powf(opened);
-        // It moves over as the view widens, so the first place stays in sight.
-        let share = (opened * whole.zoom / zoom).min(1.0);
-        let centre = self.close.centre.moved(self.close.centre.to(whole.centre) * share);
+        let whole = Camera::fitted(subject, viewport, FITTED_FRACTION);
+        let zoom_progress = smoothstep((seconds - CLOSE_SECONDS) / OPENING_SECONDS);
+        let zoom = self.close.zoom * (whole.zoom / self.close.zoom).min(1.0).powf(zoom_progress);
+        // The centre moves towards the pattern's middle only as the view widens, so the starting point stays in sight.
+        let pan_progress = (zoom_progress * whole.zoom / zoom).min(1.0);
+        let centre = self.close.centre.moved(self.close.centre.to(whole.centre) * pan_progress);
         Camera { centre, zoom, viewport }
     }
 }

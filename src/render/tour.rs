@@ -7,118 +7,202 @@ use glam::DVec2;
 
 use super::{ActivityMap, Camera, Flight};
 
-/// The cells across the shorter side of the view, when it is close.
+/// The number of cells across the shorter side of a close view.
 const CLOSE_CELLS: f64 = 70.0;
 
-/// The most that one hop magnifies.
-const HOP: f64 = 9.0;
+/// A close view has at least this many pixels a cell however small the viewport is, if the rule's range is 1.
+const MIN_CLOSE_ZOOM: f64 = 4.0;
+
+/// A close view is wider by the rule's range to this power, because rules with a longer range have larger objects.
+const RANGE_EXPONENT: f64 = 0.7;
+
+/// When the view is wider than a close view by some factor, the world runs faster by that factor to this power.
+const SPEED_EXPONENT: f64 = 0.9;
+
+/// The tour dives only if a close view magnifies the view of the whole world by more than this factor.
+const MIN_DIVE_MAGNIFICATION: f64 = 1.5;
+
+/// The maximum factor by which one hop of a dive magnifies the view.
+const MAX_HOP_MAGNIFICATION: f64 = 9.0;
 const HOP_SECONDS: f64 = 4.5;
+
+/// The duration of one glide while lingering, and of the drift over the whole world.
 const LINGER_SECONDS: f64 = 5.0;
 
+/// Each glide covers this fraction of the way to the most active place, and multiplies the zoom by `GLIDE_ZOOM_FACTOR`.
+const GLIDE_FRACTION: f64 = 0.7;
+const GLIDE_ZOOM_FACTOR: f64 = 0.93;
+
+/// Pulling back takes a fixed time, and some more for each doubling of the view's width.
+const PULL_BACK_SECONDS: f64 = 4.0;
+const PULL_BACK_SECONDS_PER_DOUBLING: f64 = 1.1;
+
+/// The fraction of the viewport that the whole world fills, unless the world wraps and so fills all of it.
+const FITTED_FRACTION: f64 = 0.92;
+
+/// The factor by which the view of the whole world slowly zooms in, so that the camera keeps moving.
+const OVERVIEW_ZOOM_FACTOR: f64 = 1.06;
+
+/// The radius within which activity is added up is the view's shorter side divided by this number.
+const NEIGHBOURHOOD_DIVISOR: f64 = 10.0;
+
+/// The moves of a tour, in the order in which they repeat.
 #[derive(Clone, Copy)]
 enum TourMove {
+    /// Zooms in by one hop towards the most active place.
     Dive,
-    /// With this many more glides to come.
-    Linger(u8),
+    /// Glides towards the most active place while staying close. `glides_left` more glides follow this one.
+    Linger { glides_left: u8 },
+    /// Zooms out to the whole world.
     PullBack,
-    /// Drifts over the whole field.
+    /// Drifts over the whole world.
     Overview,
 }
 
 pub struct Tour {
     pub camera: Camera,
+    /// The move that is under way, or `None` while the tour waits for an activity map to choose the next one from.
     flight: Option<Flight>,
     next: TourMove,
-    /// That of the rule.
-    reach: u32,
+    /// The range of the rule's neighbourhood, in cells.
+    rule_range: u32,
 }
 
 impl Tour {
-    /// Generations a second that are slow enough to follow a glider by.
+    /// A speed, in generations a second, that is slow enough for the eye to follow a glider.
     pub const CLOSE_SPEED: f64 = 10.0;
 
-    /// A young soup is an even grey from afar, so with `starts_close` the tour begins among its cells.
-    pub fn new(whole: Camera, starts_close: bool, reach: u32) -> Self {
-        let close = Camera { zoom: close_zoom(whole.viewport, reach).max(whole.zoom), ..whole };
-        let (camera, next) = if starts_close { (close, TourMove::Linger(0)) } else { (whole, TourMove::Overview) };
-        Self { camera, flight: None, next, reach }
+    /// Starts a tour of the world that the camera `whole` shows. With `starts_close` it begins among the cells, which
+    /// suits a young soup, because that is an even grey from afar.
+    pub fn new(whole: Camera, starts_close: bool, rule_range: u32) -> Self {
+        if starts_close {
+            let close = Camera { zoom: close_zoom(whole.viewport, rule_range).max(whole.zoom), ..whole };
+            Self { camera: close, flight: None, next: TourMove::Linger { glides_left: 0 }, rule_range }
+        } else {
+            Self { camera: whole, flight: None, next: TourMove::Overview, rule_range }
+        }
     }
 
-    /// Carries on from wherever the user has left the camera.
+    /// Continues the tour from wherever the user has left the camera.
     pub fn resume(&mut self, camera: Camera) {
         self.camera = camera;
         self.flight = None;
         self.next = TourMove::Dive;
     }
 
-    /// Whether it is about to choose where to go, and so wants a fresh activity map.
+    /// Returns whether the tour is about to choose where to go, and so needs a fresh activity map.
     pub fn is_choosing(&self) -> bool {
         self.flight.is_none()
     }
 
-    /// Generations a second: slow enough to follow close up, and ever faster from afar.
+    /// Returns the speed at which the world should run, in generations a second. That is `close_speed` in a close view,
+    /// and ever more the further out `camera` is.
     pub fn speed(&self, camera: Camera, close_speed: f64) -> f64 {
-        close_speed * (close_zoom(camera.viewport, self.reach) / camera.zoom).max(1.0).powf(0.9)
+        let widening = (close_zoom(camera.viewport, self.rule_range) / camera.zoom).max(1.0);
+        close_speed * widening.powf(SPEED_EXPONENT)
     }
 
+    /// Advances the move that is under way by `seconds`.
     pub fn advance(&mut self, seconds: f64, viewport: DVec2) {
         self.camera.viewport = viewport;
         if let Some(flight) = &mut self.flight {
             self.camera = flight.advance(seconds, viewport);
-            self.flight.take_if(|flight| flight.is_over());
+            if flight.is_over() {
+                self.flight = None;
+            }
         }
     }
 
-    /// Starts the next move, if the last is over.
+    /// Starts the next move, if the previous one is over.
     pub fn choose(&mut self, activity_map: &ActivityMap) {
         if !self.is_choosing() {
             return;
         }
         let camera = self.camera;
-        let close = close_zoom(self.camera.viewport, self.reach);
-        let mut whole = Camera::fitted(
-            activity_map.subject(),
-            camera.viewport,
-            if activity_map.topology.wraps() { 1.0 } else { 0.92 },
-        );
-        whole.centre = camera.centre.moved(activity_map.path(camera.centre, activity_map.subject()));
-        whole.zoom = if activity_map.topology.is_endless() { whole.zoom.min(close) } else { whole.zoom };
-        let at = |path: DVec2, zoom: f64| Camera { centre: camera.centre.moved(path), zoom, ..camera };
+        let close_zoom = close_zoom(camera.viewport, self.rule_range);
+        let whole = whole_view(activity_map, camera, close_zoom);
+        let is_worth_diving = whole.zoom < close_zoom / MIN_DIVE_MAGNIFICATION;
 
-        let (goal, seconds, next) = match (self.next, most_active(activity_map, camera)) {
-            (TourMove::Dive, Some(path)) if whole.zoom < close / 1.5 => {
-                let hops = ((close / camera.zoom).ln() / HOP.ln()).ceil().max(1.0);
-                let zoom = camera.zoom * (close / camera.zoom).powf(1.0 / hops);
-                (at(path, zoom), HOP_SECONDS, if hops > 1.0 { TourMove::Dive } else { TourMove::Linger(1) })
+        match (self.next, path_to_most_active(activity_map, camera)) {
+            (TourMove::Dive, Some(path)) if is_worth_diving => {
+                // The remaining magnification is divided evenly among as few hops as possible.
+                let magnification = close_zoom / camera.zoom;
+                let hops = (magnification.ln() / MAX_HOP_MAGNIFICATION.ln()).ceil().max(1.0);
+                let zoom = camera.zoom * magnification.powf(1.0 / hops);
+                self.fly_to(Camera { centre: camera.centre.moved(path), zoom, ..camera }, HOP_SECONDS);
+                self.next = if hops > 1.0 { TourMove::Dive } else { TourMove::Linger { glides_left: 1 } };
             }
-            (TourMove::Linger(left), Some(path)) => (
-                at(0.7 * path, camera.zoom * 0.93),
-                LINGER_SECONDS,
-                left.checked_sub(1).map_or(TourMove::PullBack, TourMove::Linger),
-            ),
-            (TourMove::Overview, _) => (Camera { zoom: whole.zoom * 1.06, ..whole }, LINGER_SECONDS, TourMove::Dive),
-            _ => (whole, 4.0 + 1.1 * (camera.zoom / whole.zoom).log2().abs(), TourMove::Overview),
-        };
-        self.flight = Some(Flight::new(camera, goal, seconds));
-        self.next = next;
+            (TourMove::Linger { glides_left }, Some(path)) => {
+                let centre = camera.centre.moved(GLIDE_FRACTION * path);
+                self.fly_to(Camera { centre, zoom: camera.zoom * GLIDE_ZOOM_FACTOR, ..camera }, LINGER_SECONDS);
+                self.next = if glides_left > 0 {
+                    TourMove::Linger { glides_left: glides_left - 1 }
+                } else {
+                    TourMove::PullBack
+                };
+            }
+            (TourMove::Overview, _) => {
+                self.fly_to(Camera { zoom: whole.zoom * OVERVIEW_ZOOM_FACTOR, ..whole }, LINGER_SECONDS);
+                self.next = TourMove::Dive;
+            }
+            // The tour also pulls back if nothing in view is active, or if the world is too small for a dive.
+            (TourMove::PullBack | TourMove::Dive | TourMove::Linger { .. }, _) => {
+                let doublings = (camera.zoom / whole.zoom).log2().abs();
+                self.fly_to(whole, PULL_BACK_SECONDS + PULL_BACK_SECONDS_PER_DOUBLING * doublings);
+                self.next = TourMove::Overview;
+            }
+        }
+    }
+
+    fn fly_to(&mut self, goal: Camera, seconds: f64) {
+        self.flight = Some(Flight::new(self.camera, goal, seconds));
     }
 }
 
-/// The zoom at which single cells can be followed, or the larger objects of a rule with a longer reach.
-pub fn close_zoom(viewport: DVec2, reach: u32) -> f64 {
-    (viewport.min_element() / CLOSE_CELLS).clamp(4.0, Camera::CLOSEST) / f64::from(reach).powf(0.7)
+/// Returns the zoom of a close view, in which the eye can follow single cells, or the larger objects of a rule with a
+/// longer range.
+pub fn close_zoom(viewport: DVec2, rule_range: u32) -> f64 {
+    let zoom = (viewport.min_element() / CLOSE_CELLS).clamp(MIN_CLOSE_ZOOM, Camera::CLOSEST);
+    zoom / f64::from(rule_range).powf(RANGE_EXPONENT)
 }
 
-/// The cells from the view's middle to its most active neighbourhood. Nearer ones are favoured.
-fn most_active(activity_map: &ActivityMap, camera: Camera) -> Option<DVec2> {
-    let span = camera.viewport.min_element() / camera.zoom;
-    let active = activity_map.near.iter().filter(|square| square.active > 0.0);
-    let squares: Vec<(DVec2, f64)> =
-        active.map(|square| (activity_map.path(camera.centre, square.rect), square.active)).collect();
+/// Returns the camera that shows the whole world. On a torus it shows the copy that is nearest to `camera`, and in an
+/// endless world it is no closer than `close_zoom`.
+fn whole_view(activity_map: &ActivityMap, camera: Camera, close_zoom: f64) -> Camera {
+    let subject = activity_map.subject();
+    let fraction = if activity_map.topology.wraps() { 1.0 } else { FITTED_FRACTION };
+    let mut whole = Camera::fitted(subject, camera.viewport, fraction);
+    whole.centre = camera.centre.moved(activity_map.path(camera.centre, subject));
+    if activity_map.topology.is_endless() {
+        whole.zoom = whole.zoom.min(close_zoom);
+    }
+    whole
+}
+
+/// A square of an activity map that has active cells.
+struct ActiveSquare {
+    /// The vector from the middle of the view to the square, in cells.
+    path: DVec2,
+    active_cells: f64,
+}
+
+/// Returns the vector, in cells, from the middle of the view to its most active neighbourhood, or `None` if nothing in
+/// view is active. Nearer neighbourhoods are favoured.
+fn path_to_most_active(activity_map: &ActivityMap, camera: Camera) -> Option<DVec2> {
+    let view_side = camera.viewport.min_element() / camera.zoom;
+    let radius = view_side / NEIGHBOURHOOD_DIVISOR;
+    let squares: Vec<ActiveSquare> = activity_map
+        .near
+        .iter()
+        .filter(|square| square.active > 0.0)
+        .map(|square| ActiveSquare { path: activity_map.path(camera.centre, square.rect), active_cells: square.active })
+        .collect();
     let score = |path: DVec2| {
-        let around: f64 =
-            squares.iter().filter(|other| other.0.distance(path) <= span / 10.0).map(|other| other.1).sum();
-        around / (1.0 + path.length() / span)
+        let neighbours = squares.iter().filter(|square| square.path.distance(path) <= radius);
+        let active_cells: f64 = neighbours.map(|square| square.active_cells).sum();
+        active_cells / (1.0 + path.length() / view_side)
     };
-    squares.iter().map(|square| (score(square.0), square.0)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+    let scored = squares.iter().map(|square| (score(square.path), square.path));
+    let (_, best_path) = scored.max_by(|(a, _), (b, _)| a.total_cmp(b))?;
+    Some(best_path)
 }

@@ -17,7 +17,7 @@ pub enum Scale {
 }
 
 impl Scale {
-    /// Where a value lies along an axis. On a logarithmic scale, that is its exponent.
+    /// Returns where a value lies along an axis. On a logarithmic scale, that is the value's exponent.
     pub fn position(self, value: f64) -> f64 {
         match self {
             Self::Linear => value,
@@ -26,7 +26,7 @@ impl Scale {
         }
     }
 
-    /// The text of the tick at a position.
+    /// Returns the text of the tick at a position.
     pub fn label(self, position: f64) -> String {
         match self {
             Self::Linear => without_noise(position),
@@ -37,10 +37,13 @@ impl Scale {
     }
 }
 
-/// A number as text, without the noise of floating point.
+/// Formats a number, rounded so that floating-point errors do not show.
 fn without_noise(value: f64) -> String {
-    if value.abs() >= 1e7 || value != 0.0 && value.abs() < 1e-4 {
-        format!("{:e}", format!("{value:.8e}").parse::<f64>().unwrap_or(value))
+    let needs_exponent = value.abs() >= 1e7 || (value != 0.0 && value.abs() < 1e-4);
+    if needs_exponent {
+        // Rounding to nine significant digits and formatting again leaves no trailing zeros.
+        let rounded: f64 = format!("{value:.8e}").parse().unwrap_or(value);
+        format!("{rounded:e}")
     } else if value.fract() == 0.0 {
         grouped(value as i64)
     } else {
@@ -48,7 +51,7 @@ fn without_noise(value: f64) -> String {
     }
 }
 
-/// A range of positions, which plotters can draw.
+/// An axis that plotters can draw. Its coordinates are positions (see `Scale::position`), not the values themselves.
 pub struct Axis {
     scale: Scale,
     positions: RangedCoordf64,
@@ -72,6 +75,7 @@ impl Ranged for Axis {
         if self.scale == Scale::Linear || hint.max_num_points() == 0 {
             return self.positions.key_points(hint);
         }
+        // A logarithmic axis has its ticks at whole exponents, thinned out evenly if there are too many.
         let Range { start, end } = self.range();
         let exponents: Vec<f64> = (start.ceil() as i32..=end.floor() as i32).map(f64::from).collect();
         let stride = exponents.len().div_ceil(hint.max_num_points()).max(1);

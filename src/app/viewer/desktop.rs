@@ -8,8 +8,9 @@ use winit::event_loop::{EventLoop, OwnedDisplayHandle};
 use super::ViewerError;
 use crate::gpu::Adapters;
 
-/// What other threads tell the event loop.
+/// A message from another thread to the event loop.
 pub(super) enum UserEvent {
+    /// egui wants a frame to be drawn at this time.
     FrameWanted(Instant),
     ScreenReader(accesskit_winit::WindowEvent),
 }
@@ -28,9 +29,10 @@ pub struct Desktop {
 }
 
 impl Desktop {
+    /// Connects to the display and finds its adapters. `warn` receives the warnings of the window that is opened on it.
     pub fn connect(warn: fn(String)) -> Result<Self, ViewerError> {
         let mut builder = EventLoop::with_user_event();
-        // The default menu's Cmd+Q ends the process without asking. Without the menu it is a key like any other.
+        // With the default menu, Cmd+Q ends the process without asking. Without the menu, it is an ordinary key press.
         #[cfg(target_os = "macos")]
         winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
         let event_loop = builder.build().map_err(|_| ViewerError::NoDisplay)?;

@@ -1,4 +1,4 @@
-//! Why a window could not be opened, or had to close.
+//! The errors that keep a window from opening, or make it close.
 
 use crate::gpu::GpuError;
 use crate::world::SimulationError;

@@ -14,11 +14,14 @@ use crate::render::{Camera, DrawParams, Offscreen, Palette, Renderer, Style, Vie
 use crate::world::WorldSpec;
 use crate::world::history::{History, HistoryBudget};
 
+/// The time between frames at 60 frames a second.
 const FRAME_TIME: Duration = Duration::from_micros(16_667);
 
-/// A slow adapter may spend nearly all its time on frames. The run then ends where it has got to.
-const LONGEST_RUN: Duration = Duration::from_secs(10);
+/// The run stops after this long even if it has not reached its goal, because a slow adapter may spend nearly all its
+/// time on frames.
+const MAX_RUN_TIME: Duration = Duration::from_secs(10);
 
+/// What `time_offscreen` measured.
 pub struct OffscreenRun {
     pub generations: u64,
     pub elapsed: Duration,
@@ -27,7 +30,7 @@ pub struct OffscreenRun {
     pub pictures: u32,
 }
 
-/// Steps at full speed from generation 0 to `goal`, with the whole grid in view.
+/// Steps at full speed from generation 0 to `goal`, while drawing the whole grid to a texture of size `target`.
 pub fn time_offscreen(
     world: &WorldSpec,
     backend: &Backend,
@@ -38,20 +41,21 @@ pub fn time_offscreen(
     gpu.use_polling_waits();
     let mut renderer = Renderer::new(gpu.clone())?;
     let offscreen = Offscreen::new(gpu, target, wgpu::TextureFormat::Rgba8Unorm)?;
-    let camera = Camera::fitted(world.size.centred(), DVec2::new(target.width().into(), target.height().into()), 1.0);
+    let viewport = DVec2::new(target.width().into(), target.height().into());
+    let camera = Camera::fitted(world.size.centred(), viewport, 1.0);
     let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: true };
     let history = Arc::new(Mutex::new(History::new(world.clone(), HistoryBudget::of_host(None))));
     let runner = Runner::start(history, backend.clone(), 1.0, || {});
 
     let mut run = OffscreenRun { generations: 0, elapsed: Duration::ZERO, frames: 0, pictures: 0 };
     let mut started: Option<Instant> = None;
-    while run.generations < goal && run.elapsed < LONGEST_RUN {
+    while run.generations < goal && run.elapsed < MAX_RUN_TIME {
         let frame_started = Instant::now();
-        let mut has_picture = false;
+        let mut has_new_summary = false;
         while let Some(event) = runner.next_event() {
             match event {
                 Event::Detail(summary) => {
-                    has_picture = true;
+                    has_new_summary = true;
                     renderer.set_detail(summary)?;
                 }
                 Event::Overview(summary) => renderer.set_overview(summary)?,
@@ -70,9 +74,11 @@ pub fn time_offscreen(
         gpu.wait(&gpu.submit(encoder)?)?;
         if started.is_some() {
             run.frames += 1;
-            run.pictures += u32::from(has_picture);
-        } else if has_picture {
-            // Every shader has been compiled by now.
+            if has_new_summary {
+                run.pictures += 1;
+            }
+        } else if has_new_summary {
+            // The timing starts after the first picture, because every shader has been compiled by then.
             started = Some(Instant::now());
             runner.send(Request::Seek(Seek::To(goal)));
         }

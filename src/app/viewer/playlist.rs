@@ -1,4 +1,4 @@
-//! The demo's scenes, and the order and soups that a seed gives them.
+//! The demo's scenes. A seed decides their order and their soups.
 
 use crate::life::{Point, Soup, threefry};
 use crate::render::Style;
@@ -12,40 +12,51 @@ pub struct Scene {
     /// Whether its soup is the same each time that it is shown.
     pub keeps_seed: bool,
     pub style: Style,
-    /// The longest that it lasts.
+    /// How long the scene lasts, unless it ends early.
     pub seconds: f64,
-    /// Generations a second close up, and at most however far out the camera is.
+    /// The speed while the camera is close to the cells, in generations a second.
     pub close_speed: f64,
+    /// The maximum speed, however far out the camera is, in generations a second.
     pub top_speed: f64,
     pub camera: SceneCamera,
 }
 
+/// How the camera moves during a scene.
 #[derive(Clone, Copy)]
 pub enum SceneCamera {
+    /// The camera visits the places where cells are active.
     Tour,
-    /// It keeps the front of a growing pattern in view.
+    /// The camera keeps the front of a growing pattern in view.
     Chase,
-    /// Through so many generations, from a cell or from the middle.
+    /// The camera pulls back while the given number of generations pass. It starts at the given cell, or else at the
+    /// middle of the world.
     PullBack(u64, Option<Point>),
 }
 
 pub struct Playlist {
-    /// There is at least one.
+    /// The list is never empty.
     pub scenes: Vec<Scene>,
     pub seed: u64,
     pub is_shuffled: bool,
 }
 
 impl Playlist {
-    /// Every round shows each scene once. The first always opens a round, so none comes twice running.
+    /// Returns the scene that is shown after `turn` others.
+    ///
+    /// Every round shows each scene once. The first scene always opens a round, even in a shuffled playlist, so that no
+    /// scene comes twice in a row.
     pub fn scene(&self, turn: u64) -> Scene {
         let count = self.scenes.len() as u64;
+        let round = turn / count;
+        let place_in_round = (turn % count) as usize;
         let mut order: Vec<usize> = (0..self.scenes.len()).collect();
         if self.is_shuffled {
-            order[1..].sort_by_key(|&index| threefry(self.seed, [index as u32, (turn / count) as u32]));
+            order[1..].sort_by_key(|&index| threefry(self.seed, [index as u32, round as u32]));
         }
-        let mut scene = self.scenes[order[(turn % count) as usize]].clone();
-        if let Some(soup) = scene.world.soup().filter(|_| !scene.keeps_seed) {
+        let mut scene = self.scenes[order[place_in_round]].clone();
+        if !scene.keeps_seed
+            && let Some(soup) = scene.world.soup()
+        {
             scene.world.start = Start::Soup(Soup { seed: self.seed.wrapping_add(turn), ..soup });
         }
         scene

@@ -1,4 +1,4 @@
-//! The window and its event loop. Input goes to egui, and frames are drawn only when it asks.
+//! The window and its event loop. Input goes to egui, and a frame is drawn only when egui asks for one.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -18,7 +18,31 @@ use super::windows_input::WindowsInput;
 use crate::engine::{Backend, DetachedBackend};
 use crate::gpu::{Adapters, Gpu, GpuError};
 
+/// The time between calls of `WindowPlan::upkeep`.
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(3);
+
+/// If a replacement for a lost device is itself lost sooner than this, the window gives up instead of trying again.
+const MIN_TIME_BETWEEN_LOSSES: Duration = Duration::from_secs(10);
+
+/// How long to wait before trying again when the surface has no texture to draw on.
+const ACQUIRE_RETRY_DELAY: Duration = Duration::from_millis(100);
+
+/// The frame rate of a hidden window, whose screen is updated but not drawn.
+const HIDDEN_FRAMES_PER_SECOND: f64 = 4.0;
+
+/// Virtual screens report no refresh rate, or a tiny one. A rate below the minimum is replaced by the default.
+const MIN_REFRESH_MILLIHERTZ: u32 = 20_000;
+const DEFAULT_REFRESH_MILLIHERTZ: u32 = 60_000;
+
+/// Where the monitor can set the pace, frames are offered at this multiple of its refresh rate, so that it does.
+const MONITOR_PACED_RATE_FACTOR: f64 = 1.1;
+
+/// A window counts as idle only if it wants no frame within this time. A later frame only takes a notice away, or shows
+/// a tooltip.
+const IDLE_HORIZON: Duration = Duration::from_millis(150);
+
+/// The time between checks of whether the window has become idle.
+const IDLE_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 /// What a window shows.
 pub trait Screen {
@@ -28,33 +52,37 @@ pub trait Screen {
     /// Draws what lies under the widgets.
     fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> Result<(), GpuError>;
 
-    /// Whether all that the user has asked for is done.
+    /// Returns whether everything that the user has asked for is done.
     fn is_idle(&self) -> bool {
         false
     }
 }
 
-/// What a screen is made from.
+/// Everything that is needed to make a `Screen`.
 pub struct ScreenContext {
     pub context: egui::Context,
+    /// The device that draws to the window. It may differ from the engine's device.
     pub display: Arc<Gpu>,
     pub backend: Backend,
     /// How many screens before this one have lost their device.
     pub losses: u32,
-    /// Takes what is worth a line in a log.
+    /// Reports a warning that is worth a line in a log.
     pub warn: fn(String),
 }
 
+/// Tells `show` how to open a window and what to show in it.
 pub struct WindowPlan<'a> {
+    /// Returns the attributes with which the window is created.
     pub attributes: &'a dyn Fn(&ActiveEventLoop) -> Result<WindowAttributes, ViewerError>,
-    /// Without a limit, frames come at the monitor's rate.
+    /// The maximum frame rate, or `None` for the monitor's rate.
     pub most_frames_per_second: Option<u32>,
-    /// Called every few seconds, while frames are being drawn.
+    /// A function that is called every few seconds while frames are being drawn.
     pub upkeep: &'a dyn Fn(&Window),
+    /// Makes the screen. It is called again after each loss of the device.
     pub make_screen: &'a mut dyn FnMut(ScreenContext) -> Result<Box<dyn Screen>, ViewerError>,
 }
 
-/// Returns when the window closes.
+/// Opens a window and runs its event loop until it closes.
 pub fn show(desktop: Desktop, backend: Backend, plan: WindowPlan<'_>) -> Result<(), ViewerError> {
     let Desktop { event_loop, adapters, warn } = desktop;
     let waker = event_loop.create_proxy();
@@ -71,8 +99,8 @@ struct Devices {
 }
 
 impl Devices {
-    /// The same hardware after a driver's reset. DirectX makes no new device while anything holds the old
-    /// one, and an adapter does, so all is dropped first.
+    /// Opens the same hardware again after a driver's reset. The old backend and adapters are dropped first, because
+    /// DirectX makes no new device while anything holds the old one, and an adapter does hold it.
     fn renewed(self, event_loop: &ActiveEventLoop) -> Result<Self, GpuError> {
         let Self { adapters, backend } = self;
         let detached = DetachedBackend::new(backend);
@@ -82,19 +110,24 @@ impl Devices {
     }
 }
 
+/// The handler of winit's events. It outlives the `OpenWindow`, which is replaced when a device is lost.
 struct Shell<'a> {
     plan: WindowPlan<'a>,
-    /// It is missing only if it could not be renewed, which ends the loop.
+    /// This is `None` only if the devices could not be renewed after a loss, which ends the event loop.
     devices: Option<Devices>,
     waker: EventLoopProxy<UserEvent>,
     has_screen_reader: bool,
     warn: fn(String),
     open: Option<OpenWindow>,
+    /// How many times a device has been lost and replaced.
     losses: u32,
+    /// The result that `show` returns.
     outcome: Result<(), ViewerError>,
 }
 
-/// The fields are dropped in order, so the screen stops using the device before the surface goes.
+/// A window with its screen and its surface.
+///
+/// The fields are dropped in order, so the screen stops using the device before the surface is dropped.
 struct OpenWindow {
     screen: Box<dyn Screen>,
     surface: Surface,
@@ -104,38 +137,42 @@ struct OpenWindow {
     opened: Instant,
     last_frame: Instant,
     last_upkeep: Instant,
+    /// The earliest time for which a frame has been requested, or `None` if no frame is wanted.
     next_frame: Option<Instant>,
     is_hidden: bool,
-    /// While a window is dragged or resized, Windows runs a loop of its own, which sends only redraws.
+    /// Whether Windows is running an event loop of its own, as it does while a window is dragged or resized. That loop
+    /// sends only redraws, so `about_to_wait` is not called.
     is_in_system_loop: bool,
     windows_input: WindowsInput,
-    /// With debug logging on, the Pause key asks for a line in the log once all input before it has taken effect.
+    /// Whether "the window is idle" still has to be logged. With debug logging on, the Pause key asks for that line,
+    /// which is written once all earlier input has taken effect. The window tests wait for it.
     owes_idle_line: bool,
 }
 
 impl Shell<'_> {
+    /// Makes a surface, an egui context and a screen for `window`.
     fn open(&mut self, window: Arc<Window>, accesskit: Option<accesskit_winit::Adapter>) -> Result<(), ViewerError> {
         let Devices { adapters, backend } = self.devices.as_ref().ok_or(ViewerError::NoAdapter)?;
         let surface = Surface::new(&window, adapters, backend.hardware().gpu())?;
         let context = egui::Context::default();
         let waker = self.waker.clone();
         context.set_request_repaint_callback(move |request| {
-            // After the loop has ended there is nothing to wake.
-            let _ = Instant::now()
-                .checked_add(request.delay)
-                .map(|time| waker.send_event(UserEvent::FrameWanted(time)).is_ok());
+            if let Some(time) = Instant::now().checked_add(request.delay) {
+                // Sending fails only after the event loop has ended, when there is nothing left to wake.
+                let _ = waker.send_event(UserEvent::FrameWanted(time));
+            }
         });
-        let longest_side = Some(surface.gpu.limits.max_texture_dimension_2d as usize);
+        let max_texture_side = Some(surface.gpu.limits.max_texture_dimension_2d as usize);
         let mut input = egui_winit::State::new(
             context.clone(),
             ViewportId::ROOT,
             &window,
             Some(window.scale_factor() as f32),
             None,
-            longest_side,
+            max_texture_side,
         );
-        // After a lost device the window is an old one, and will not say again that it has the keyboard.
         input.accesskit = accesskit;
+        // After a lost device the window is reused, and it does not report again that it has the keyboard focus.
         input.egui_input_mut().focused = window.has_focus();
         if self.has_screen_reader {
             context.enable_accesskit();
@@ -177,26 +214,36 @@ impl Shell<'_> {
         self.open(Arc::new(window), Some(accesskit))
     }
 
-    /// Starts afresh on a new device if the old one was lost, unless that keeps happening at once.
+    /// Recovers from a frame's `error` by making a new screen on a new device. It returns the error instead if no
+    /// device was lost, or if the device was lost again soon after an earlier recovery.
     fn recover(&mut self, event_loop: &ActiveEventLoop, error: ViewerError) -> Result<(), ViewerError> {
-        const STABLE: Duration = Duration::from_secs(10);
         let Some(OpenWindow { screen, surface, window, opened, input, .. }) = self.open.take() else {
             return Err(error);
         };
         let is_lost = |gpu: &Arc<Gpu>| matches!(gpu.check(), Err(GpuError::Lost(_)));
-        let engine = self.devices.as_ref().and_then(|devices| devices.backend.hardware().gpu());
-        if !(is_lost(&surface.gpu) || engine.is_some_and(is_lost)) || self.losses > 0 && opened.elapsed() < STABLE {
+        let engine_gpu = self.devices.as_ref().and_then(|devices| devices.backend.hardware().gpu());
+        let has_lost_device = is_lost(&surface.gpu) || engine_gpu.is_some_and(is_lost);
+        let has_just_recovered = self.losses > 0 && opened.elapsed() < MIN_TIME_BETWEEN_LOSSES;
+        if !has_lost_device || has_just_recovered {
             return Err(error);
         }
-        drop((screen, surface));
-        self.devices = self.devices.take().map(|devices| devices.renewed(event_loop)).transpose()?;
+        drop(screen);
+        drop(surface);
+        if let Some(devices) = self.devices.take() {
+            self.devices = Some(devices.renewed(event_loop)?);
+        }
         self.losses += 1;
         self.open(window, input.accesskit)
     }
 
-    /// Returns when the frame that is wanted is due, or was.
+    /// Draws the requested frame if its time has come. Returns the time at which that frame is or was due, or `None` if
+    /// no frame is wanted.
     fn draw_if_due(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
-        let (open, devices) = self.open.as_mut().zip(self.devices.as_ref()).filter(|_| !event_loop.exiting())?;
+        if event_loop.exiting() {
+            return None;
+        }
+        let open = self.open.as_mut()?;
+        let devices = self.devices.as_ref()?;
         let frame_time = open.frame_time(self.plan.most_frames_per_second);
         let due = open.next_frame?.max(open.last_frame + frame_time);
         if open.last_upkeep.elapsed() > UPKEEP_INTERVAL {
@@ -204,10 +251,12 @@ impl Shell<'_> {
             open.last_upkeep = Instant::now();
         }
         if Instant::now() >= due {
-            // A timer that fires a little late must not lower the rate.
+            // A frame that is only a little late counts as on time, so that a late timer does not lower the frame rate.
             open.last_frame = if due.elapsed() < frame_time / 4 { due } else { Instant::now() };
-            let drawn = open.frame(event_loop, &devices.adapters).or_else(|error| self.recover(event_loop, error));
-            self.end_on_error(event_loop, drawn);
+            if let Err(error) = open.run_frame(event_loop, &devices.adapters) {
+                let recovered = self.recover(event_loop, error);
+                self.end_on_error(event_loop, recovered);
+            }
         }
         Some(due)
     }
@@ -221,18 +270,22 @@ impl Shell<'_> {
 }
 
 impl OpenWindow {
+    /// Requests a frame at `time`, unless an earlier one has been requested.
     fn want_frame(&mut self, time: Instant) {
         self.next_frame = Some(self.next_frame.map_or(time, |planned| planned.min(time)));
     }
 
+    /// Passes a window event on to egui.
     fn take_input(&mut self, event: &WindowEvent) {
         if let WindowEvent::KeyboardInput { event, .. } = event
             && event.logical_key == NamedKey::Pause
         {
-            self.owes_idle_line |= event.state.is_pressed() && log::log_enabled!(log::Level::Debug);
+            if event.state.is_pressed() && log::log_enabled!(log::Level::Debug) {
+                self.owes_idle_line = true;
+            }
             return;
         }
-        let known = self.input.egui_input().events.len();
+        let earlier_events = self.input.egui_input().events.len();
         if self.input.on_window_event(&self.window, event).repaint {
             self.want_frame(Instant::now());
         }
@@ -240,27 +293,33 @@ impl OpenWindow {
             let is_delete =
                 matches!(event, WindowEvent::KeyboardInput { event, .. } if event.logical_key == NamedKey::Delete);
             let is_for_canvas = is_delete && !self.input.egui_ctx().text_edit_focused();
-            for made in self.input.egui_input_mut().events.iter_mut().skip(known) {
-                self.windows_input.recognise_touchpad(made, Instant::now());
+            for new_event in self.input.egui_input_mut().events.iter_mut().skip(earlier_events) {
+                self.windows_input.recognise_touchpad(new_event, Instant::now());
                 if is_for_canvas {
-                    WindowsInput::restore_shift_delete(made);
+                    WindowsInput::restore_shift_delete(new_event);
                 }
             }
         }
     }
 
-    /// Returns when to try again, if the line is still owed.
+    /// Logs that the window is idle, if that line is owed and the window is idle. Returns the time at which to check
+    /// again, or `None` if no line is owed any more.
     fn log_if_idle(&mut self) -> Option<Instant> {
-        // A frame that is wanted later than this only takes a notice away, or shows a tooltip.
-        let soon = Instant::now() + Duration::from_millis(150);
-        if self.owes_idle_line && self.next_frame.is_none_or(|time| time > soon) && self.screen.is_idle() {
-            log::debug!("the window is idle");
-            self.owes_idle_line = false;
+        if !self.owes_idle_line {
+            return None;
         }
-        self.owes_idle_line.then(|| Instant::now() + Duration::from_millis(5))
+        let soon = Instant::now() + IDLE_HORIZON;
+        let wants_frame_soon = self.next_frame.is_some_and(|time| time <= soon);
+        if wants_frame_soon || !self.screen.is_idle() {
+            return Some(Instant::now() + IDLE_POLL_INTERVAL);
+        }
+        log::debug!("the window is idle");
+        self.owes_idle_line = false;
+        None
     }
 
-    fn frame(&mut self, event_loop: &ActiveEventLoop, adapters: &Adapters) -> Result<(), ViewerError> {
+    /// Runs one frame: updates the screen with the pending input, draws it, and carries out what egui asks for.
+    fn run_frame(&mut self, event_loop: &ActiveEventLoop, adapters: &Adapters) -> Result<(), ViewerError> {
         self.next_frame = None;
         let context = self.input.egui_ctx().clone();
         egui_winit::update_viewport_info(&mut self.info, &context, &self.window, false);
@@ -268,6 +327,7 @@ impl OpenWindow {
         input.viewports.insert(ViewportId::ROOT, self.info.clone());
         let is_asked_to_close = std::mem::take(&mut self.info.events).contains(&ViewportEvent::Close);
 
+        // egui may run the closure more than once in a frame. The first error is kept.
         let mut updated = Ok(());
         let mut output = context.run_ui(input, |ui| {
             if updated.is_ok() {
@@ -279,6 +339,7 @@ impl OpenWindow {
             shapes: context.tessellate(output.shapes, output.pixels_per_point),
             pixels_per_point: output.pixels_per_point,
         };
+        // egui's textures are freed even if the frame has failed.
         let drawn = updated.and_then(|()| self.draw(adapters, &overlay));
         self.surface.free_textures(&mut output.textures_delta);
         drawn?;
@@ -302,7 +363,7 @@ impl OpenWindow {
             return Ok(());
         }
         let Some(frame) = self.surface.acquire(&self.window, adapters)? else {
-            self.want_frame(Instant::now() + Duration::from_millis(100));
+            self.want_frame(Instant::now() + ACQUIRE_RETRY_DELAY);
             return Ok(());
         };
         let mut encoder = self.surface.gpu.encoder("frame");
@@ -314,15 +375,26 @@ impl OpenWindow {
         Ok(())
     }
 
-    /// Not every display waits for its own refresh, so frames are spaced here as well.
-    fn frame_time(&self, most_frames_per_second: Option<u32>) -> Duration {
-        let monitor = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        // Virtual screens give no rate, or a tiny one.
-        let refresh_rate = f64::from(monitor.filter(|&rate| rate >= 20_000).unwrap_or(60_000)) / 1000.0;
-        let of_monitor = refresh_rate * if self.surface.is_paced_by_monitor() { 1.1 } else { 1.0 };
-        Duration::from_secs_f64(
-            1.0 / if self.is_hidden { 4.0 } else { most_frames_per_second.map_or(of_monitor, f64::from) },
-        )
+    /// Returns the minimum time between two frames. Frames have to be spaced here, because not every display makes them
+    /// wait for its refresh.
+    fn frame_time(&self, max_frames_per_second: Option<u32>) -> Duration {
+        let frames_per_second = if self.is_hidden {
+            HIDDEN_FRAMES_PER_SECOND
+        } else if let Some(limit) = max_frames_per_second {
+            f64::from(limit)
+        } else if self.surface.is_paced_by_monitor() {
+            self.refresh_rate() * MONITOR_PACED_RATE_FACTOR
+        } else {
+            self.refresh_rate()
+        };
+        Duration::from_secs_f64(1.0 / frames_per_second)
+    }
+
+    /// Returns the refresh rate of the window's monitor, in hertz.
+    fn refresh_rate(&self) -> f64 {
+        let reported = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        let millihertz = reported.filter(|&rate| rate >= MIN_REFRESH_MILLIHERTZ).unwrap_or(DEFAULT_REFRESH_MILLIHERTZ);
+        f64::from(millihertz) / 1000.0
     }
 }
 
@@ -364,23 +436,30 @@ impl ApplicationHandler<UserEvent> for Shell<'_> {
         open.take_input(&event);
         if open.is_in_system_loop {
             open.window.request_redraw();
-            if event == WindowEvent::RedrawRequested
-                && self.draw_if_due(event_loop).is_none_or(|due| due > Instant::now())
-            {
-                // That loop has no timer of ours, so this keeps it from spinning.
-                std::thread::sleep(Duration::from_millis(1));
+            if event == WindowEvent::RedrawRequested {
+                let due = self.draw_if_due(event_loop);
+                if due.is_none_or(|due| due > Instant::now()) {
+                    // Our timers do not run in Windows's own loop, so a short sleep keeps that loop from spinning.
+                    std::thread::sleep(Duration::from_millis(1));
+                }
             }
         }
     }
 
-    /// Frames are drawn here, since a hidden window is never asked to redraw, yet must still close.
+    /// Draws a frame if one is due, and sets the time to wake up. Frames are drawn here rather than on
+    /// `RedrawRequested`, because a hidden window is never asked to redraw but still needs a frame in order to close.
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let retry = self.open.as_mut().and_then(|open| {
+        let mut next_idle_check = None;
+        if let Some(open) = &mut self.open {
             open.is_in_system_loop = false;
-            open.log_if_idle()
-        });
-        let due = self.draw_if_due(event_loop).into_iter().chain(retry).min();
-        event_loop.set_control_flow(due.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+            next_idle_check = open.log_if_idle();
+        }
+        let frame_due = self.draw_if_due(event_loop);
+        let control_flow = match [frame_due, next_idle_check].into_iter().flatten().min() {
+            Some(earliest) => ControlFlow::WaitUntil(earliest),
+            None => ControlFlow::Wait,
+        };
+        event_loop.set_control_flow(control_flow);
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

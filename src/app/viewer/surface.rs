@@ -1,4 +1,4 @@
-//! A window's pixels: the surface, and egui's painter.
+//! The wgpu surface that a window's frames are drawn on, together with the painter of egui's widgets.
 
 use std::sync::Arc;
 
@@ -13,7 +13,9 @@ pub struct Surface {
     surface: wgpu::Surface<'static>,
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
+    /// The GPU work of the previous frame, which is waited for before the next frame starts.
     last_frame: Option<Submitted>,
+    /// The texture that was acquired last. It is kept for `release_texture`.
     last_texture: Option<wgpu::Texture>,
     painter: egui_wgpu::Renderer,
 }
@@ -25,24 +27,24 @@ pub struct Overlay {
 }
 
 impl Surface {
-    /// Draws with the engine's own device if that can reach the window, so that cells stay on it.
+    /// Creates a surface for `window`. It draws with the engine's device if that can present to the window, so that the
+    /// cells never have to leave that device. Otherwise it opens the first adapter that can.
     pub fn new(window: &Arc<Window>, adapters: &Adapters, engine: Option<&Arc<Gpu>>) -> Result<Self, ViewerError> {
-        let surface = create(window, adapters)?;
+        let surface = create_surface(window, adapters)?;
         let gpu = match engine.filter(|gpu| gpu.adapter.raw.is_surface_supported(&surface)) {
             Some(gpu) => gpu.clone(),
-            None => Gpu::open(
-                adapters
-                    .list
-                    .iter()
-                    .find(|adapter| adapter.raw.is_surface_supported(&surface))
-                    .ok_or(ViewerError::NoAdapter)?,
-            )?,
+            None => {
+                let adapter = adapters.list.iter().find(|adapter| adapter.raw.is_surface_supported(&surface));
+                Gpu::open(adapter.ok_or(ViewerError::NoAdapter)?)?
+            }
         };
         let mut config = surface.get_default_config(&gpu.adapter.raw, 1, 1).ok_or(ViewerError::NoAdapter)?;
-        // egui blends in sRGB itself, so it looks best on a plain format.
-        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        // egui blends in sRGB itself, so it looks best on a format that does not convert to sRGB.
+        let plain_formats = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
         let wgpu::SurfaceCapabilities { formats, present_modes, .. } = surface.get_capabilities(&gpu.adapter.raw);
-        config.format = formats.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
+        if let Some(format) = formats.into_iter().find(|format| plain_formats.contains(format)) {
+            config.format = format;
+        }
         let wants_mailbox = present_may_block(&gpu) && present_modes.contains(&wgpu::PresentMode::Mailbox);
         config.present_mode = if wants_mailbox { wgpu::PresentMode::Mailbox } else { wgpu::PresentMode::AutoVsync };
         gpu.use_polling_waits();
@@ -51,12 +53,12 @@ impl Surface {
         Ok(Self { gpu, surface, config, is_configured: false, last_frame: None, last_texture: None, painter })
     }
 
-    /// Whether frames may be offered faster than the monitor shows them, so that it sets their pace.
+    /// Returns whether frames may be offered faster than the monitor shows them, so that the monitor sets their pace.
     pub fn is_paced_by_monitor(&self) -> bool {
         !present_may_block(&self.gpu)
     }
 
-    /// The next frame's texture, or `None` if the window has no size or cannot be seen.
+    /// Returns the next frame's texture, or `None` if the window has no size or cannot be seen.
     pub fn acquire(
         &mut self,
         window: &Arc<Window>,
@@ -67,7 +69,7 @@ impl Surface {
         if width == 0 || height == 0 {
             return Ok(None);
         }
-        // Not every driver holds frames back, and a queue of them would lag behind the pointer.
+        // Wait for the previous frame. Not every driver does so, and a queue of frames would lag behind the pointer.
         if let Some(frame) = self.last_frame.take() {
             self.gpu.wait(&frame)?;
         }
@@ -86,19 +88,25 @@ impl Surface {
                 self.last_texture = Some(frame.texture.clone());
                 return Ok(Some(frame));
             }
-            Acquired::Lost => self.surface = create(window, adapters)?,
+            Acquired::Lost => self.surface = create_surface(window, adapters)?,
             Acquired::Timeout | Acquired::Occluded | Acquired::Outdated | Acquired::Validation => self.gpu.check()?,
         }
         Ok(None)
     }
 
-    /// wgpu 30 keeps a frame whose device was lost before it was presented, and then panics when the
-    /// surface goes (gfx-rs/wgpu#9277). This takes a lock that the engine uses, so not every frame calls it.
+    /// Destroys the texture that was acquired last.
+    ///
+    /// Without this, wgpu 30 keeps a frame whose device was lost before it was presented, and then panics when the
+    /// surface is dropped (gfx-rs/wgpu#9277). Destroying takes a lock that the engine also uses, so it is not done for
+    /// every frame.
     fn release_texture(&mut self) {
-        self.last_texture.take().inspect(wgpu::Texture::destroy);
+        if let Some(texture) = self.last_texture.take() {
+            texture.destroy();
+        }
     }
 
-    /// egui sends each change to its textures once, so this is called for skipped frames too.
+    /// Uploads egui's new and changed textures. egui reports each change only once, so this must be called even for a
+    /// frame that is not drawn.
     pub fn add_textures(&mut self, changes: &mut egui::TexturesDelta) {
         for (id, images) in changes.set.drain() {
             for image in &images {
@@ -140,12 +148,13 @@ impl Drop for Surface {
     }
 }
 
-/// Whether presenting waits when frames are queued. wgpu 30 then holds a lock that the engine needs to
-/// submit. Metal and DirectX wait as a frame is acquired instead, with no lock held.
+/// Returns whether presenting a frame waits when other frames are queued. During that wait, wgpu 30 holds a lock that
+/// the engine needs in order to submit work. Metal and DirectX wait when a frame is acquired instead, and hold
+/// no lock.
 fn present_may_block(gpu: &Gpu) -> bool {
     !matches!(gpu.adapter.info.backend, wgpu::Backend::Metal | wgpu::Backend::Dx12)
 }
 
-fn create(window: &Arc<Window>, adapters: &Adapters) -> Result<wgpu::Surface<'static>, ViewerError> {
+fn create_surface(window: &Arc<Window>, adapters: &Adapters) -> Result<wgpu::Surface<'static>, ViewerError> {
     adapters.instance.create_surface(window.clone()).map_err(|error| ViewerError::Window(error.to_string()))
 }

@@ -1,32 +1,34 @@
-//! The look of the controls: one dark theme and its light twin, with one scale of spacing and of type.
+//! The appearance of the controls: a dark and a light theme, which have the same spacing and the same font sizes.
 
 use std::sync::Arc;
 
 use egui::epaint::text::VariationCoords;
 use egui::{Color32, FontData, FontFamily, FontId, FontTweak, Stroke, TextStyle, Theme, vec2};
 
-/// Every gap and margin is one of these, in points.
+// Every gap and margin has one of these four sizes, in points.
 pub const TIGHT: f32 = 4.0;
 pub const GAP: f32 = 8.0;
 pub const MARGIN: f32 = 12.0;
 pub const WIDE: f32 = 16.0;
 
+// The heights of controls and the radii of their corners, in points.
 pub const CONTROL_HEIGHT: f32 = 26.0;
 pub const MENU_ROW: f32 = 24.0;
 pub const CORNER: u8 = 5;
 pub const CARD_CORNER: u8 = 8;
 
-/// Every text has one of these sizes.
+// All text has one of these three font sizes.
 pub const SMALL: f32 = 11.5;
 pub const BODY: f32 = 13.0;
 pub const TITLE: f32 = 16.0;
 
+// The names under which the extra font families are registered with egui.
 const BOLD: &str = "bold";
 const ICONS: &str = "icons";
 
 pub struct Colours {
     pub panel: Color32,
-    /// Fields, and the ground of thumbnails.
+    /// The background of text fields and thumbnails.
     pub sunken: Color32,
     pub button: Color32,
     pub hovered: Color32,
@@ -34,8 +36,9 @@ pub struct Colours {
     pub weak_text: Color32,
     pub text: Color32,
     pub strong_text: Color32,
-    /// It fills only the main action of a bar or a dialog.
+    /// The highlight colour. The only button that it fills is the main action of a bar or a dialog.
     pub accent: Color32,
+    /// The colour of text on an `accent` background.
     pub on_accent: Color32,
     pub error: Color32,
 }
@@ -80,12 +83,12 @@ pub fn bold(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name(BOLD.into()))
 }
 
-/// Icons have a family of their own, since Inter has other glyphs at their code points.
+/// Returns the font for icons. They need a family of their own, because Inter has other glyphs at their code points.
 pub fn icon_font(size: f32) -> FontId {
     FontId::new(size, FontFamily::Name(ICONS.into()))
 }
 
-/// Fonts take effect in the next frame, so this is called before the first.
+/// Installs the fonts. They take effect only in the next frame, so call this before the first frame.
 pub fn install_fonts(context: &egui::Context) {
     let mut fonts = egui::FontDefinitions::default();
     let fallbacks = fonts.families[&FontFamily::Proportional].clone();
@@ -100,11 +103,14 @@ pub fn install_fonts(context: &egui::Context) {
         (ICONS, icon_font(BODY).family, FontData::from_static(lucide_icons::LUCIDE_FONT_BYTES).tweak(centred)),
     ] {
         fonts.font_data.insert(name.into(), Arc::new(data));
-        fonts.families.insert(family, [&[name.into()], &fallbacks[..]].concat());
+        let mut font_names = vec![name.to_owned()];
+        font_names.extend_from_slice(&fallbacks);
+        fonts.families.insert(family, font_names);
     }
     context.set_fonts(fonts);
 }
 
+/// Installs the fonts and both themes.
 pub fn install(context: &egui::Context) {
     install_fonts(context);
     context.style_mut_of(Theme::Dark, |style| apply(style, &DARK));

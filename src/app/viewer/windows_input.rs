@@ -1,13 +1,14 @@
-//! Makes Windows's input mean what it does on other systems.
+//! Corrects egui's input events on Windows, so that they mean the same as on other systems.
 
 use std::time::{Duration, Instant};
 
 use egui::{Event, Key, Modifiers, MouseWheelUnit};
 
-/// The points that a touchpad moves the view for each line that it reports.
+/// How many points the view moves for each line of scrolling that a touchpad reports.
 const POINTS_PER_LINE: f32 = 100.0;
 
-/// A touchpad may report a whole number of lines by chance, so it is remembered this long.
+/// Scrolling that follows a touchpad's event within this time is also taken to come from the touchpad, because a
+/// touchpad may report a whole number of lines by chance.
 const GESTURE_TIME: Duration = Duration::from_millis(300);
 
 #[derive(Default)]
@@ -16,7 +17,8 @@ pub struct WindowsInput {
 }
 
 impl WindowsInput {
-    /// egui takes Shift+Delete for Cut there. This undoes that for the event that the Delete key made.
+    /// Turns a `Cut` event back into Shift+Delete, which egui takes for Cut on Windows. Call it only for an event that
+    /// the Delete key caused.
     pub fn restore_shift_delete(event: &mut Event) {
         if *event == Event::Cut {
             *event = Event::Key {
@@ -29,7 +31,8 @@ impl WindowsInput {
         }
     }
 
-    /// A touchpad scrolls by lines there, as a wheel does, but by fractions of one. Those become points.
+    /// Converts a scroll event from lines to points if it comes from a touchpad. On Windows a touchpad scrolls by
+    /// lines, as a wheel does, and can be recognised only because it reports fractions of a line.
     pub fn recognise_touchpad(&mut self, event: &mut Event, now: Instant) {
         let Event::MouseWheel { unit: unit @ MouseWheelUnit::Line, delta, .. } = event else { return };
         let is_fraction = delta.x.fract() != 0.0 || delta.y.fract() != 0.0;

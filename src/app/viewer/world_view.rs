@@ -1,4 +1,5 @@
-//! What every screen has: a runner, a renderer that is fed its summaries, and a camera that the user can move.
+//! The part that all screens have in common: a runner that steps the world, a renderer that is fed the runner's
+//! summaries, and a camera that the user can move.
 
 use egui::{Event as Input, Key, MouseWheelUnit};
 use glam::DVec2;
@@ -9,13 +10,48 @@ use super::shell::ScreenContext;
 use crate::life::{Point, Rect, Topology};
 use crate::render::{Camera, Motion, Renderer, View, ViewRequest, WorldPosition};
 
-/// A tap on an arrow key pans this share of the view, and holding it this much a second.
-const PAN_STEP: f64 = 0.1;
-const PAN_RATE: f64 = 0.9;
+/// How far a tap on a pan key moves the view, as a fraction of the view's shorter side.
+const PAN_PER_TAP: f64 = 0.1;
 
-/// A wheel's notch doubles the zoom this many times, and so do this many points of Ctrl+scroll.
+/// How far holding a pan key moves the view each second, as a fraction of the view's shorter side.
+const PAN_PER_SECOND: f64 = 0.9;
+
+/// A pan key that has been down for longer than this is being held rather than tapped.
+const MAX_TAP_SECONDS: f64 = 0.2;
+
+/// The view coasts after a drag only if the pointer moved within this time before it was released.
+const MAX_PAUSE_BEFORE_COASTING_SECONDS: f32 = 0.05;
+
+/// How many times one notch of the mouse wheel doubles the zoom.
 const DOUBLINGS_PER_NOTCH: f64 = 1.0 / 3.0;
+
+/// How many points of Ctrl+scroll on a trackpad double the zoom.
 const POINTS_PER_DOUBLING: f64 = 150.0;
+
+/// The fraction of the viewport that the world fills when the view is fitted to it.
+const FITTED_FRACTION: f64 = 0.94;
+
+/// The margin, in cells, that a fitted view leaves round a pattern in an endless world, for the pattern to move into.
+const FITTED_MARGIN: i64 = 12;
+
+/// The user can zoom out until the world fills this fraction of the viewport, and always to one pixel a cell.
+const ZOOMED_OUT_FRACTION: f64 = 0.125;
+
+/// In an endless world, the limit on zooming out includes this margin round the pattern, in cells, so that the view can
+/// always get well away from the pattern.
+const ZOOMED_OUT_MARGIN: i64 = 1 << 17;
+
+/// A summary extends beyond the view by the view's longer side divided by this number.
+const MARGIN_DIVISOR: f64 = 28.0;
+
+/// The divisor while the view is zooming out. The margin is wider, because the view would soon outgrow a narrow one.
+const ZOOMING_OUT_MARGIN_DIVISOR: f64 = 10.0;
+
+/// `rect_of` clamps its result to this many pixels from the viewport's corner.
+const MAX_PIXEL_OFFSET: DVec2 = DVec2::splat(1e7);
+
+/// The longest time that one frame may count for, so that animations do not jump after a stall.
+const MAX_FRAME_SECONDS: f32 = 0.25;
 
 /// What the user did to the view in one frame.
 #[derive(Clone, Copy)]
@@ -24,23 +60,35 @@ pub struct Steering {
     pub has_zoomed: bool,
 }
 
+/// A pan key that is down.
+struct HeldKey {
+    /// The key's physical position, where that is known, so that WASD does not depend on the keyboard's layout.
+    key: Key,
+    /// When the key was pressed, in seconds on egui's clock.
+    since: f64,
+}
+
+/// A running world as it appears in a window.
+///
+/// egui measures the window in *points*, whereas the camera works in physical *pixels* from the viewport's corner.
 pub struct WorldView {
     pub runner: Runner,
     pub renderer: Renderer,
     pub motion: Motion,
-    /// It is `None` until the first world has started.
+    /// The runner's latest status, or `None` until the first world has started.
     pub status: Option<WorldStatus>,
     /// The generation of the summary that is drawn, which is renewed more often than the status.
     pub shown_generation: u64,
     /// The viewport's top-left pixel in the window.
     pub corner: DVec2,
     pub pixels_per_point: f64,
+    /// The zoom at the end of the previous frame.
     last_zoom: f64,
-    /// The pan keys that are down, by position, and since when.
-    held: Vec<(Key, f64)>,
+    held_keys: Vec<HeldKey>,
 }
 
 impl WorldView {
+    /// Starts a runner for the world in `history`. `duty` is the fraction of the time for which the runner may work.
     pub fn new(screen_context: &ScreenContext, history: SharedHistory, duty: f64) -> Result<Self, ViewerError> {
         let context = screen_context.context.clone();
         Ok(Self {
@@ -52,7 +100,7 @@ impl WorldView {
             corner: DVec2::ZERO,
             pixels_per_point: 1.0,
             last_zoom: 0.0,
-            held: Vec::new(),
+            held_keys: Vec::new(),
         })
     }
 
@@ -60,7 +108,7 @@ impl WorldView {
         self.motion.camera
     }
 
-    /// The next event that the screen should know of. Summaries go straight to the renderer.
+    /// Returns the runner's next event for the screen to handle. Summaries are passed to the renderer instead.
     pub fn next_event(&mut self) -> Result<Option<Event>, ViewerError> {
         while let Some(event) = self.runner.next_event() {
             match event {
@@ -83,6 +131,7 @@ impl WorldView {
         Ok(None)
     }
 
+    /// Sets the part of the window, in points, in which the world is drawn.
     pub fn set_viewport(&mut self, rect: egui::Rect, pixels_per_point: f32) {
         self.pixels_per_point = pixels_per_point.into();
         self.corner = self.to_pixels(rect.min.to_vec2()).round();
@@ -94,94 +143,106 @@ impl WorldView {
     }
 
     pub fn to_points(&self, pixels: DVec2) -> egui::Vec2 {
-        <[f32; 2]>::from((pixels / self.pixels_per_point).as_vec2()).into()
+        let points = (pixels / self.pixels_per_point).as_vec2();
+        egui::vec2(points.x, points.y)
     }
 
-    /// The viewport's pixel at a place in the window.
+    /// Converts a position in the window to pixels from the viewport's corner.
     pub fn pixel_at(&self, position: egui::Pos2) -> DVec2 {
         self.to_pixels(position.to_vec2()) - self.corner
     }
 
-    /// The cell that is drawn in the pixel at a place in the window.
+    /// Returns the cell that is drawn in the pixel at a position in the window.
     pub fn cell_at(&self, position: egui::Pos2) -> Point {
-        self.camera().position_at((self.pixel_at(position) + 1e-3).floor() + 0.5).cell
+        // The small offset keeps a rounding error in the conversion from points from selecting the pixel before.
+        let pixel_centre = (self.pixel_at(position) + 1e-3).floor() + 0.5;
+        self.camera().position_at(pixel_centre).cell
     }
 
-    /// Where some cells are in the window. Far outside it, that is cut short.
+    /// Returns the rectangle of the window that `cells` cover. Edges that lie far outside the window are clamped.
     pub fn rect_of(&self, cells: Rect) -> egui::Rect {
         let camera = self.camera();
-        let last = Point { x: cells.right, y: cells.bottom };
-        let [min, max] = [cells.corner(), last].map(|cell| {
-            let pixel = camera.pixel_of(WorldPosition::corner_of(cell)).clamp(DVec2::splat(-1e7), DVec2::splat(1e7));
+        let position_of = |cell: Point| {
+            let pixel = camera.pixel_of(WorldPosition::corner_of(cell)).clamp(-MAX_PIXEL_OFFSET, MAX_PIXEL_OFFSET);
             self.to_points(self.corner + pixel).to_pos2()
-        });
-        egui::Rect { min, max }
+        };
+        egui::Rect { min: position_of(cells.corner()), max: position_of(Point { x: cells.right, y: cells.bottom }) }
     }
 
-    /// On a torus, the copy of some cells that is nearest to the middle of the view.
+    /// Returns the copy of `cells` that is nearest to the middle of the view. Only a world that wraps has copies.
     pub fn nearest_copy(&self, cells: Rect) -> Rect {
         self.topology().nearest_copy(cells, self.camera().centre.cell)
     }
 
-    /// The copy of a torus that is drawn at full strength: the grid itself, or the nearest once that is out of view.
+    /// Returns the copy of a torus that is drawn at full strength, or `None` if the world does not wrap. That copy is
+    /// the grid itself while any of it is in view, and otherwise the nearest copy.
     pub fn main_copy(&self) -> Option<Rect> {
-        let grid = self.topology().bounds().filter(|_| self.topology().wraps())?;
-        Some(if self.camera().visible().intersection(grid).is_some() { grid } else { self.nearest_copy(grid) })
+        if !self.topology().wraps() {
+            return None;
+        }
+        let grid = self.topology().bounds()?;
+        let is_in_view = self.camera().visible().intersection(grid).is_some();
+        Some(if is_in_view { grid } else { self.nearest_copy(grid) })
     }
 
-    /// The plane, until the first world has started.
+    /// Returns the world's topology, or the plane until the first world has started.
     pub fn topology(&self) -> Topology {
         self.status.as_ref().map_or(Topology::Plane, |status| status.topology)
     }
 
-    /// The camera that shows the whole world. A pattern on the plane gets room to move in.
+    /// Returns the camera that shows the whole world.
     pub fn fitted(&self, status: &WorldStatus) -> Camera {
-        let subject = if status.topology.is_endless() { status.subject().grown(12) } else { status.subject() };
-        Camera::fitted(subject, self.camera().viewport, 0.94).limited_to(status.topology)
+        let subject = subject_with_margin(status, FITTED_MARGIN);
+        Camera::fitted(subject, self.camera().viewport, FITTED_FRACTION).limited_to(status.topology)
     }
 
+    /// Starts a flight to the view that shows the whole world.
     pub fn fly_to_fit(&mut self) {
         let Some(status) = &self.status else { return };
+        // On a torus the flight starts from the same place on the grid itself, so that it crosses no other copies.
         self.motion.camera.centre = self.camera().centre.wrapped(status.topology);
         self.motion.fly_to(self.fitted(status));
     }
 
-    /// Zooms to a power of two, at which the picture is sharpest. `next` maps one exponent to the next.
-    pub fn zoom_by_key(&mut self, next: fn(f64) -> f64) {
-        self.zoom_to(next(self.motion.final_zoom().log2()).exp2(), self.camera().viewport / 2.0);
+    /// Zooms about the middle of the view to a power of two, at which the picture is sharpest. `next_exponent` is given
+    /// the base-2 logarithm of the present zoom, and returns that of the new zoom.
+    pub fn zoom_by_key(&mut self, next_exponent: fn(f64) -> f64) {
+        let exponent = next_exponent(self.motion.final_zoom().log2());
+        self.zoom_to(exponent.exp2(), self.camera().viewport / 2.0);
     }
 
-    /// Sets the zoom's goal, within what is useful for this world.
+    /// Starts easing towards `zoom`, limited to the range that is useful for this world. `pixel` stays still meanwhile.
     pub fn zoom_to(&mut self, zoom: f64, pixel: DVec2) {
-        let with_surroundings = |grid| Camera::fitted(grid, self.camera().viewport, 0.125).zoom.min(1.0);
-        // On the plane there is always room to go well away from the cells.
-        let subject = self.status.as_ref().map(|status| {
-            if status.topology.is_endless() { status.subject().grown(1 << 17) } else { status.subject() }
-        });
-        let furthest = subject.map_or(1.0, with_surroundings).max(Camera::furthest_on(self.topology()));
-        self.motion.zoom_to(zoom.clamp(furthest.min(self.camera().zoom), Camera::CLOSEST), pixel);
+        // A camera that is already beyond the limit is not forced back in.
+        let min_zoom = self.min_useful_zoom().min(self.camera().zoom);
+        self.motion.zoom_to(zoom.clamp(min_zoom, Camera::CLOSEST), pixel);
     }
 
-    /// Moves the view by drags with `buttons`, the wheel, gestures and the pan keys.
+    /// Returns the zoom beyond which the user cannot zoom out.
+    fn min_useful_zoom(&self) -> f64 {
+        let zoom = match &self.status {
+            Some(status) => {
+                let subject = subject_with_margin(status, ZOOMED_OUT_MARGIN);
+                Camera::fitted(subject, self.camera().viewport, ZOOMED_OUT_FRACTION).zoom.min(1.0)
+            }
+            None => 1.0,
+        };
+        zoom.max(Camera::furthest_on(self.topology()))
+    }
+
+    /// Moves the view according to this frame's input: drags with one of `buttons`, the wheel, gestures, and, if
+    /// `takes_keys` is set, the pan keys.
     pub fn steer(&mut self, canvas: &egui::Response, buttons: &[egui::PointerButton], takes_keys: bool) -> Steering {
         let input = canvas.ctx.input(Clone::clone);
         let pointer = canvas.hover_pos().map(|position| self.pixel_at(position));
-        let mut has_panned = false;
-        if buttons.iter().any(|&button| canvas.dragged_by(button)) && input.focused {
-            self.motion
-                .drag(self.to_pixels(input.multi_touch().map_or(canvas.drag_delta(), |touch| touch.translation_delta)));
-            has_panned = true;
-        } else if buttons.iter().any(|&button| canvas.drag_stopped_by(button))
-            && input.pointer.time_since_last_movement() < 0.05
-        {
-            self.motion.release(self.to_pixels(input.pointer.velocity()));
-        }
+        let mut has_panned = self.follow_drag(canvas, buttons, &input);
 
+        // All the zooming in this frame is added up as a number of doublings, which is negative for zooming out.
         let mut doublings = input.multi_touch().map_or(0.0, |touch| f64::from(touch.zoom_delta).log2());
         for event in &input.events {
             match *event {
                 Input::Zoom(factor) => doublings += f64::from(factor).log2(),
-                // Only a trackpad scrolls by points. Two fingers pan, as in a map.
+                // Only a trackpad scrolls by points. Scrolling with two fingers pans the view, as it does in a map.
                 Input::MouseWheel { unit: MouseWheelUnit::Point, delta, modifiers, .. } => {
                     if modifiers.ctrl || modifiers.command {
                         doublings += f64::from(delta.y) / POINTS_PER_DOUBLING;
@@ -192,61 +253,102 @@ impl WorldView {
                 }
                 Input::MouseWheel { delta, .. } => doublings += f64::from(delta.y) * DOUBLINGS_PER_NOTCH,
                 Input::Key { key, physical_key, pressed, modifiers, .. } => {
-                    self.note_key(
-                        physical_key.unwrap_or(key),
-                        pressed && takes_keys && modifiers.is_none(),
-                        input.time,
-                    );
+                    let key = physical_key.unwrap_or(key);
+                    if pressed && takes_keys && modifiers.is_none() {
+                        self.press_key(key, input.time);
+                    } else {
+                        self.held_keys.retain(|held| held.key != key);
+                    }
                 }
-                Input::WindowFocused(false) => self.held.clear(),
+                Input::WindowFocused(false) => self.held_keys.clear(),
                 _ => {}
             }
         }
-        if let Some(pixel) = pointer.filter(|_| doublings != 0.0) {
+        let has_zoomed = doublings != 0.0;
+        if has_zoomed && let Some(pixel) = pointer {
             self.zoom_to(self.motion.final_zoom() * doublings.exp2(), pixel);
         }
-        // A key glides once it has been down for longer than a tap.
-        let gliding =
-            self.held.iter().filter(|(_, since)| input.time - since > 0.2).filter_map(|&(key, _)| pan_direction(key));
-        let glide =
-            gliding.sum::<DVec2>() * self.camera().viewport.min_element() * PAN_RATE * frame_seconds(&canvas.ctx);
-        if !self.held.is_empty() {
-            self.motion.nudge(-glide);
-            canvas.ctx.request_repaint();
-        }
-        Steering { has_panned: has_panned || self.motion.is_coasting(), has_zoomed: doublings != 0.0 }
+        self.pan_with_held_keys(&canvas.ctx, input.time);
+        Steering { has_panned: has_panned || self.motion.is_coasting(), has_zoomed }
     }
 
-    fn note_key(&mut self, key: Key, is_down: bool, time: f64) {
+    /// Moves the view with a drag, or lets it coast when a drag ends in motion. Returns whether a drag is going on.
+    fn follow_drag(
+        &mut self,
+        canvas: &egui::Response,
+        buttons: &[egui::PointerButton],
+        input: &egui::InputState,
+    ) -> bool {
+        let is_dragged = buttons.iter().any(|&button| canvas.dragged_by(button));
+        if is_dragged && input.focused {
+            let delta = match input.multi_touch() {
+                Some(touch) => touch.translation_delta,
+                None => canvas.drag_delta(),
+            };
+            self.motion.drag(self.to_pixels(delta));
+            return true;
+        }
+        let is_released = buttons.iter().any(|&button| canvas.drag_stopped_by(button));
+        if is_released && input.pointer.time_since_last_movement() < MAX_PAUSE_BEFORE_COASTING_SECONDS {
+            self.motion.release(self.to_pixels(input.pointer.velocity()));
+        }
+        false
+    }
+
+    /// Pans by one tap and records `key` as held, if it is a pan key that is not held already.
+    fn press_key(&mut self, key: Key, now: f64) {
         let Some(direction) = pan_direction(key) else { return };
-        if !is_down {
-            self.held.retain(|held| held.0 != key);
-        } else if self.held.iter().all(|held| held.0 != key) {
-            self.held.push((key, time));
-            self.motion.nudge(-(direction * self.camera().viewport.min_element() * PAN_STEP).round());
+        if self.held_keys.iter().any(|held| held.key == key) {
+            return;
         }
+        self.held_keys.push(HeldKey { key, since: now });
+        self.motion.nudge(-(direction * self.camera().viewport.min_element() * PAN_PER_TAP).round());
     }
 
-    /// Ends a frame's input: moves the camera on, and asks for a summary of what it now sees.
+    /// Pans by one frame's distance for each key that has been down for longer than a tap.
+    fn pan_with_held_keys(&mut self, context: &egui::Context, now: f64) {
+        if self.held_keys.is_empty() {
+            return;
+        }
+        let direction: DVec2 = self
+            .held_keys
+            .iter()
+            .filter(|held| now - held.since > MAX_TAP_SECONDS)
+            .filter_map(|held| pan_direction(held.key))
+            .sum();
+        let pixels = direction * self.camera().viewport.min_element() * PAN_PER_SECOND * frame_seconds(context);
+        self.motion.nudge(-pixels);
+        context.request_repaint();
+    }
+
+    /// Advances the camera by one frame, and asks the runner for a summary of what the camera then sees. Call this
+    /// after all of the frame's input has been handled.
     pub fn end_frame(&mut self, context: &egui::Context, view: View, queries: Queries) {
         self.motion.advance(frame_seconds(context));
         if self.motion.is_moving() {
             context.request_repaint();
         }
         let camera = self.camera();
-        // A view that is pulling back would soon pass the edges of a narrow margin.
-        let is_pulling_back = camera.zoom < std::mem::replace(&mut self.last_zoom, camera.zoom);
-        let margin = camera.viewport.max_element() / if is_pulling_back { 10.0 } else { 28.0 };
+        let is_zooming_out = camera.zoom < self.last_zoom;
+        self.last_zoom = camera.zoom;
+        let divisor = if is_zooming_out { ZOOMING_OUT_MARGIN_DIVISOR } else { MARGIN_DIVISOR };
+        let margin = camera.viewport.max_element() / divisor;
         let view_request = ViewRequest { camera, margin, with_activity: view == View::Activity };
         self.runner.send(Request::Show(view_request, queries));
     }
 }
 
-/// The time since the last frame, or a frame's worth if the window was idle.
-pub fn frame_seconds(context: &egui::Context) -> f64 {
-    context.input(|input| input.stable_dt).min(0.25).into()
+/// Returns the cells that there are to see, with `margin` more on each side if the world is endless.
+fn subject_with_margin(status: &WorldStatus, margin: i64) -> Rect {
+    if status.topology.is_endless() { status.subject().grown(margin) } else { status.subject() }
 }
 
+/// Returns the time since the previous frame, or the usual length of a frame if the window has been idle.
+pub fn frame_seconds(context: &egui::Context) -> f64 {
+    context.input(|input| input.stable_dt).min(MAX_FRAME_SECONDS).into()
+}
+
+/// Returns the direction in which a key moves the view, or `None` if it is not a pan key.
 fn pan_direction(key: Key) -> Option<DVec2> {
     match key {
         Key::ArrowLeft | Key::A => Some(DVec2::NEG_X),
