@@ -2,18 +2,21 @@
 //! have active cells, so only the active areas of a world are searched.
 
 use std::collections::{BTreeMap, HashSet};
+use std::ops::ControlFlow;
 
 use super::area_search::{self, AreaFindings, SearchGoal};
 use super::{CellReader, CellSet, CensusContext, Patch, PeriodSearch, PeriodicObject};
 use crate::life::{Point, Rect};
 
+/// Whether periodic objects account for all the activity in the areas that were searched.
 pub enum ActivityExplanation {
     /// These objects account for all activity.
     Complete(Vec<PeriodicObject>),
-    /// The area of this index has activity that belongs to no periodic object.
+    /// An area has activity that belongs to no periodic object.
     Unexplained {
+        /// The index of that area among those that were searched.
         area: usize,
-        /// Whether that activity is in an oversized cluster. A longer search would only make it larger.
+        /// Whether that activity is in an oversized cluster. A longer search would only make the cluster larger.
         is_oversized: bool,
     },
 }
@@ -21,12 +24,14 @@ pub enum ActivityExplanation {
 #[derive(Debug, Default)]
 pub struct ActiveObjects {
     pub objects: Vec<PeriodicObject>,
-    /// The box round the cells, in the areas searched, that belong to no ship.
+    /// The bounding box of the cells in the searched areas that belong to no ship.
     pub non_ship_bounds: Option<Rect>,
 }
 
-/// Joins tiles that lie close together, since each area is read and stepped with a wide margin.
+/// Merges tiles that lie close together into larger areas. This saves work, because each area is read and stepped with
+/// a wide margin.
 pub fn merge_nearby_tiles(tiles: impl Iterator<Item = Rect>) -> Vec<Rect> {
+    /// The plane is divided into squares of this side, in cells. Tiles whose corners lie in one square are merged.
     const SIDE: i64 = 512;
     let mut areas = BTreeMap::new();
     for tile in tiles {
@@ -45,7 +50,7 @@ impl ActiveObjects {
         areas: &[Rect],
         period_search: PeriodSearch,
     ) -> Result<Self, R::Error> {
-        Ok(search(context, reader, areas, period_search, SearchGoal::FindAll)?.0)
+        Ok(search(context, reader, areas, period_search, SearchGoal::FindAll)?.found)
     }
 
     /// Finds the active objects, but stops at the first activity in `areas` that none of them accounts for.
@@ -55,7 +60,7 @@ impl ActiveObjects {
         areas: &[Rect],
         period_search: PeriodSearch,
     ) -> Result<ActivityExplanation, R::Error> {
-        let (found, failure) = search(context, reader, areas, period_search, SearchGoal::ExplainAll)?;
+        let SearchOutcome { found, failure } = search(context, reader, areas, period_search, SearchGoal::ExplainAll)?;
         Ok(failure.unwrap_or(ActivityExplanation::Complete(found.objects)))
     }
 
@@ -65,30 +70,38 @@ impl ActiveObjects {
         context: &CensusContext,
         reader: &mut R,
     ) -> Result<Option<PeriodicObject>, R::Error> {
-        /// In cells. A larger torus is very unlikely to hold such an object.
-        const SMALL_TORUS: i64 = 128 * 128;
-        if context.topology.period().is_none_or(|torus| torus.x * torus.y > SMALL_TORUS) {
+        /// The maximum area of a small torus, in cells. A larger torus is very unlikely to hold such an object.
+        const MAX_TORUS_CELLS: i64 = 128 * 128;
+        if context.topology.period().is_none_or(|torus| torus.x * torus.y > MAX_TORUS_CELLS) {
             return Ok(None);
         }
-        Ok(cycle_of(context, context.read(reader, context.extent)?))
+        let world = context.read(reader, context.extent)?;
+        Ok(as_one_oscillator(context, world))
     }
 }
 
-/// Also returns the first activity that is left unexplained, if the goal is to explain all.
+struct SearchOutcome {
+    found: ActiveObjects,
+    /// The first activity that was left unexplained. It is meaningful only if the goal was `SearchGoal::ExplainAll`.
+    failure: Option<ActivityExplanation>,
+}
+
+/// Searches `areas` in parallel, and combines what is found in them.
 fn search<R: CellReader>(
     context: &CensusContext,
     reader: &mut R,
     areas: &[Rect],
     period_search: PeriodSearch,
     goal: SearchGoal,
-) -> Result<(ActiveObjects, Option<ActivityExplanation>), R::Error> {
+) -> Result<SearchOutcome, R::Error> {
     let mut clusters = Vec::new();
     let mut ships = Vec::new();
     let mut non_ship_bounds = None::<Rect>;
-    let mut area = 0;
+    let mut area_index = 0;
     let mut failure = None;
+    // The search keeps no state per thread, so the workers only set how many areas are searched at once.
     let mut workers = vec![(); reader.threads().count()];
-    context.in_parallel(
+    context.process_areas(
         reader,
         areas,
         period_search.longest_span(),
@@ -97,49 +110,64 @@ fn search<R: CellReader>(
         |found: AreaFindings| {
             clusters.extend(found.clusters);
             ships.extend(found.ships);
-            non_ship_bounds = non_ship_bounds.into_iter().chain(found.non_ship_bounds).reduce(Rect::union);
-            if goal == SearchGoal::ExplainAll && found.has_unexplained {
-                failure = Some(ActivityExplanation::Unexplained { area, is_oversized: found.is_oversized });
+            if let Some(bounds) = found.non_ship_bounds {
+                non_ship_bounds = Some(non_ship_bounds.unwrap_or(bounds).union(bounds));
             }
-            area += 1;
-            failure.is_none()
+            if goal == SearchGoal::ExplainAll && found.has_unexplained {
+                failure = Some(ActivityExplanation::Unexplained { area: area_index, is_oversized: found.is_oversized });
+                return ControlFlow::Break(());
+            }
+            area_index += 1;
+            ControlFlow::Continue(())
         },
     )?;
-    let (objects, has_overlap) = without_duplicates(context, clusters, ships);
-    let overlap = has_overlap.then_some(ActivityExplanation::Unexplained { area: 0, is_oversized: false });
-    Ok((ActiveObjects { objects, non_ship_bounds }, failure.or(overlap)))
+    let DistinctObjects { objects, has_partial_overlap } = without_duplicates(context, clusters, ships);
+    if failure.is_none() && has_partial_overlap {
+        failure = Some(ActivityExplanation::Unexplained { area: 0, is_oversized: false });
+    }
+    Ok(SearchOutcome { found: ActiveObjects { objects, non_ship_bounds }, failure })
 }
 
-/// Removes duplicates. An object that straddles two areas is found in both, and a large ship may hold smaller ones,
-/// such as the gliders that it sends between its parts. Also returns whether it dropped an object that only partly
-/// overlaps another.
+struct DistinctObjects {
+    objects: Vec<PeriodicObject>,
+    /// Whether an object was dropped although only some of its cells belong to the objects that were kept.
+    has_partial_overlap: bool,
+}
+
+/// Drops every object that shares a cell with one that is kept, preferring the largest ships.
+///
+/// Duplicates arise in two ways. An object that straddles two areas is found in both, and a large ship may contain
+/// smaller ones, such as the gliders that it sends between its parts.
 fn without_duplicates(
     context: &CensusContext,
     clusters: Vec<PeriodicObject>,
     mut ships: Vec<PeriodicObject>,
-) -> (Vec<PeriodicObject>, bool) {
+) -> DistinctObjects {
     ships.sort_by_key(|ship| std::cmp::Reverse(ship.phases()[0].cells().len()));
-    let mut taken = HashSet::new();
-    let mut has_overlap = false;
     let has_ships = !ships.is_empty();
-    let is_new = |object: &PeriodicObject| {
-        // Clusters are the same or share no cell, so one cell each tells them apart.
-        let all = object.phases()[0].cells();
-        let cells = || all[..if has_ships { all.len() } else { 1 }].iter().map(|&cell| context.topology.wrap(cell));
-        if cells().any(|cell| taken.contains(&cell)) {
-            has_overlap |= !cells().all(|cell| taken.contains(&cell));
-            return false;
+    let mut taken = HashSet::new();
+    let mut objects = Vec::new();
+    let mut has_partial_overlap = false;
+    for object in ships.into_iter().chain(clusters) {
+        let all_cells = object.phases()[0].cells();
+        // Two clusters either are the same or share no cell, so without ships one cell of each tells them apart.
+        let compared = if has_ships { all_cells } else { &all_cells[..1] };
+        let wrapped_cells = || compared.iter().map(|&cell| context.topology.wrap(cell));
+        if !wrapped_cells().any(|cell| taken.contains(&cell)) {
+            taken.extend(wrapped_cells());
+            objects.push(object);
+        } else if !wrapped_cells().all(|cell| taken.contains(&cell)) {
+            has_partial_overlap = true;
         }
-        taken.extend(cells());
-        true
-    };
-    (ships.into_iter().chain(clusters).filter(is_new).collect(), has_overlap)
+    }
+    DistinctObjects { objects, has_partial_overlap }
 }
 
-fn cycle_of(context: &CensusContext, start: Patch) -> Option<PeriodicObject> {
+/// Returns all the cells of `start` as one oscillator, or `None` if they do not return within the longest search.
+fn as_one_oscillator(context: &CensusContext, start: Patch) -> Option<PeriodicObject> {
+    let max_period = PeriodSearch::Long.longest_span() as usize;
     let later = std::iter::successors(Some(start.next()), |patch| Some(patch.next()));
-    let period =
-        later.take(PeriodSearch::Long.longest_span() as usize).position(|patch| patch.cells == start.cells)? + 1;
+    let period = later.take(max_period).position(|patch| patch.cells == start.cells)? + 1;
     let phases = start.phases(period as u32);
     let cell_sets = phases.iter().map(|patch| CellSet::of_grid(&patch.cells, patch.rect.corner()));
     PeriodicObject::of_phases(cell_sets.collect(), Point::default(), context.generation)

@@ -1,4 +1,7 @@
-//! Catagolue's codes for objects: a prefix, then the shortest encoding of any phase in any orientation.
+//! Catagolue's codes for objects, such as `xs4_33` for the block.
+//!
+//! A code is a prefix that gives the object's class, and then a *body*, which is the shortest encoding of any phase in
+//! any orientation. The encoding cuts the cells into strips of five rows, and writes each column of a strip as a digit.
 
 use super::{CellSet, PeriodicObject};
 use crate::life::Point;
@@ -9,7 +12,8 @@ pub const PATHOLOGICAL: &str = "PATHOLOGICAL";
 /// The code for cells that repeat only because they touch a dead border.
 pub const AGAINST_BORDER: &str = "zz_BORDER";
 
-/// Catagolue's prefix for an object too large to encode. Alone, it means that only part of the object was read.
+/// Catagolue's prefix for an object too large to encode. As a whole code, it means that only part of the object was
+/// read.
 pub const OVERSIZED: &str = "ov_";
 
 /// Catagolue's codes for growth that has no code of its own.
@@ -20,51 +24,79 @@ pub const LINEAR: &str = "zz_LINEAR";
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 const STRIP_ROWS: i64 = 5;
 
-/// Catagolue's limits: on the area of the bounding box with a border of one cell, and on the length of the encoding.
-const LARGEST_AREA: u64 = 40_000;
-const LONGEST_BODY: usize = 1280;
+/// The longest run of blank columns that one symbol stands for. It is written `yz`.
+const MAX_BLANK_RUN: usize = 39;
 
+/// Catagolue's limit on the area, in cells, of an object's bounding box with a border of one cell.
+const MAX_ENCODED_AREA: u64 = 40_000;
+
+/// Catagolue's limit on the number of characters in a code's body.
+const MAX_BODY_LENGTH: usize = 1280;
+
+/// Returns the apgcode of `object`.
 pub fn of(object: &PeriodicObject) -> String {
-    let orientations = object.phases().iter().flat_map(|phase| (0..8).map(|orientation| turned(phase, orientation)));
-    let best = orientations.filter_map(|oriented| body(&oriented)).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-    let class = class(object.is_ship(), object.period(), object.phases()[0].cells().len() as u64);
-    best.map_or_else(|| format!("{OVERSIZED}{class}"), |body| format!("x{class}_{body}"))
-}
-
-/// The code of a still life or an oscillator that is too large to encode.
-pub fn oversized(period: u64, cells: u64) -> String {
-    format!("{OVERSIZED}{}", class(false, period, cells))
-}
-
-fn class(is_ship: bool, period: u64, cells: u64) -> String {
-    match (is_ship, period) {
-        (true, _) => format!("q{period}"),
-        (false, 1) => format!("s{cells}"),
-        (false, _) => format!("p{period}"),
+    let prefix = if object.is_ship() {
+        format!("q{}", object.period())
+    } else {
+        stationary_prefix(object.period(), object.phases()[0].cells().len() as u64)
+    };
+    let orientations = object.phases().iter().flat_map(|phase| (0..8).map(|orientation| oriented(phase, orientation)));
+    let bodies = orientations.filter_map(|cells| encode_body(&cells));
+    // The shortest body is chosen, and the first in alphabetical order if several are equally short.
+    match bodies.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))) {
+        Some(body) => format!("x{prefix}_{body}"),
+        None => format!("{OVERSIZED}{prefix}"),
     }
 }
 
-fn turned(cells: &CellSet, orientation: u8) -> CellSet {
-    let turn = |cell: &Point| {
-        let (x, y) = if orientation & 4 == 0 { (cell.x, cell.y) } else { (cell.y, cell.x) };
-        Point { x: if orientation & 1 == 0 { x } else { -x }, y: if orientation & 2 == 0 { y } else { -y } }
-    };
-    cells.cells().iter().map(turn).collect()
+/// Returns the code of a still life or an oscillator that is too large to encode.
+pub fn oversized(period: u64, cells: u64) -> String {
+    format!("{OVERSIZED}{}", stationary_prefix(period, cells))
 }
 
-fn body(oriented: &CellSet) -> Option<String> {
-    let bounds = oriented.bounds().filter(|bounds| (bounds.width() + 2) * (bounds.height() + 2) <= LARGEST_AREA)?;
+/// Returns `s` and the population for a still life, or `p` and the period for an oscillator.
+fn stationary_prefix(period: u64, cells: u64) -> String {
+    if period == 1 { format!("s{cells}") } else { format!("p{period}") }
+}
+
+/// Returns `cells` in one of the eight orientations of a square. Bit 2 of `orientation` swaps the axes. After that,
+/// bit 0 mirrors x and bit 1 mirrors y.
+fn oriented(cells: &CellSet, orientation: u8) -> CellSet {
+    let transform = |&Point { mut x, mut y }: &Point| {
+        if orientation & 4 != 0 {
+            std::mem::swap(&mut x, &mut y);
+        }
+        if orientation & 1 != 0 {
+            x = -x;
+        }
+        if orientation & 2 != 0 {
+            y = -y;
+        }
+        Point { x, y }
+    };
+    cells.cells().iter().map(transform).collect()
+}
+
+/// Encodes `cells` as they lie. Returns `None` if there are none, or if they exceed one of Catagolue's limits.
+fn encode_body(cells: &CellSet) -> Option<String> {
+    let bounds = cells.bounds()?;
+    if (bounds.width() + 2) * (bounds.height() + 2) > MAX_ENCODED_AREA {
+        return None;
+    }
     let width = bounds.width() as usize;
-    let mut columns = vec![0usize; width * bounds.height().div_ceil(STRIP_ROWS as u64) as usize];
-    for &cell in oriented.cells() {
+    let strip_count = bounds.height().div_ceil(STRIP_ROWS as u64) as usize;
+    let mut columns = vec![0usize; width * strip_count];
+    for &cell in cells.cells() {
         let Point { x, y } = cell - bounds.corner();
         columns[(y / STRIP_ROWS) as usize * width + x as usize] |= 1 << (y % STRIP_ROWS);
     }
-    let strips: Vec<String> = columns.chunks(width).map(strip).collect();
-    Some(strips.join("z")).filter(|body| body.len() <= LONGEST_BODY)
+    let strips: Vec<String> = columns.chunks(width).map(encode_strip).collect();
+    let body = strips.join("z");
+    (body.len() <= MAX_BODY_LENGTH).then_some(body)
 }
 
-fn strip(columns: &[usize]) -> String {
+/// Encodes one strip, given a bit mask of the live cells in each column. Blank columns at the end are left out.
+fn encode_strip(columns: &[usize]) -> String {
     let mut text = String::new();
     let mut blanks = 0;
     for &column in columns {
@@ -73,9 +105,11 @@ fn strip(columns: &[usize]) -> String {
             continue;
         }
         while blanks > 0 {
-            let run = blanks.min(39);
+            let run = blanks.min(MAX_BLANK_RUN);
             match run {
-                1..=3 => text.push(['0', 'w', 'x'][run - 1]),
+                1 => text.push('0'),
+                2 => text.push('w'),
+                3 => text.push('x'),
                 _ => text.extend(['y', char::from(DIGITS[run - 4])]),
             }
             blanks -= run;
@@ -91,7 +125,7 @@ mod tests {
 
     #[test]
     fn blank_columns_are_written_as_runs() {
-        let after = |blanks: usize| strip(&[vec![0; blanks], vec![31, 0]].concat());
+        let after = |blanks: usize| encode_strip(&[vec![0; blanks], vec![31, 0]].concat());
         assert_eq!([1, 2, 3, 4, 39, 40, 82].map(after), ["0v", "wv", "xv", "y0v", "yzv", "yz0v", "yzyzy0v"]);
     }
 }

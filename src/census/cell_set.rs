@@ -1,9 +1,9 @@
-//! A few live cells, listed one by one.
+//! A small set of live cells, stored as a sorted list of positions.
 
 use super::IsotropicRule;
 use crate::life::{BitGrid, Point, Rect};
 
-/// Live cells in reading order.
+/// The positions of live cells, sorted in reading order and without duplicates.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct CellSet(Vec<Point>);
 
@@ -16,16 +16,18 @@ impl FromIterator<Point> for CellSet {
     }
 }
 
+/// Returns a key that sorts cells from top to bottom, and from left to right within a row.
 pub(super) fn reading_order(cell: Point) -> (i64, i64) {
     (cell.y, cell.x)
 }
 
 impl CellSet {
+    /// Returns the live cells of `grid`, whose top left cell is at `corner`.
     pub fn of_grid(grid: &BitGrid, corner: Point) -> Self {
         Self(grid.cells().map(|(x, y, _)| corner + Point { x: x.into(), y: y.into() }).collect())
     }
 
-    /// Sets its cells to `state` in `grid`, which covers `rect`. Cells outside `rect` are left out.
+    /// Sets these cells to `state` in `grid`, which covers `rect`. Cells outside `rect` are left out.
     pub fn paint(&self, grid: &mut BitGrid, rect: Rect, state: u8) {
         let inside = self.0.iter().filter_map(|&cell| Rect::of_cell(cell).on_grid(rect));
         for area in inside {
@@ -33,6 +35,7 @@ impl CellSet {
         }
     }
 
+    /// Returns a grid that covers `rect`, with these cells live.
     pub fn to_grid(&self, rect: Rect) -> BitGrid {
         let mut grid = BitGrid::new(rect.size().expect("a shape is small"), 1);
         self.paint(&mut grid, rect, 1);
@@ -51,8 +54,10 @@ impl CellSet {
         self.0.binary_search_by_key(&reading_order(cell), |&cell| reading_order(cell)).ok()
     }
 
-    /// The cells in the 3x3 block round `middle`. Each comes as its index in the set, and its place in the block in
-    /// reading order. The block's cells in one row are neighbours in the set, so each row takes only one search.
+    /// Returns the cells of this set that lie in the 3x3 block round `middle`. Each item is the cell's index in the
+    /// set, and its position (0 to 8, in reading order) in the block.
+    ///
+    /// The block's cells in one row are adjacent in the set, so each row takes only one binary search.
     pub(super) fn indices_around(&self, middle: Point) -> impl Iterator<Item = (usize, usize)> {
         (0..3).flat_map(move |row| {
             let west = middle + Point { x: -1, y: row - 1 };
@@ -70,24 +75,24 @@ impl CellSet {
         self.0.iter().chain(&other.0).copied().collect()
     }
 
-    /// The offset by which `earlier` moves onto this set. Returns `None` if this is not a moved copy of it.
+    /// Returns the offset that moves `earlier` onto this set, or `None` if this set is not a moved copy of `earlier`.
     pub(super) fn offset_from(&self, earlier: &Self) -> Option<Point> {
         let offset = *self.0.first()? - *earlier.0.first()?;
         let is_same = self.0.len() == earlier.0.len() && self.0.iter().zip(&earlier.0).all(|(&a, &b)| a - b == offset);
         is_same.then_some(offset)
     }
 
-    /// The next generation of these cells alone. No cell is born outside `border`.
+    /// Returns the next generation of these cells, as if there were no others. No cell is born outside `border`.
     pub fn next(&self, rule: IsotropicRule, border: Option<Rect>) -> Self {
-        let room = self.bounds().map(|bounds| bounds.grown(1));
-        let Some(room) = room.and_then(|room| room.intersection(border.unwrap_or(room))) else {
-            return Self::default();
-        };
-        Self::of_grid(&rule.step(&self.to_grid(room), [false; 2]), room.corner())
+        let Some(bounds) = self.bounds() else { return Self::default() };
+        let grown = bounds.grown(1);
+        let Some(rect) = grown.intersection(border.unwrap_or(grown)) else { return Self::default() };
+        let next = rule.step(&self.to_grid(rect), [false; 2]);
+        Self::of_grid(&next, rect.corner())
     }
 }
 
-/// The cells of the square that reaches `radius` from `middle` in each direction.
+/// Returns the cells of the square that extends `radius` cells from `middle` in each direction, in reading order.
 pub(super) fn cells_around(middle: Point, radius: i64) -> impl Iterator<Item = Point> {
     (-radius..=radius).flat_map(move |y| (-radius..=radius).map(move |x| middle + Point { x, y }))
 }

@@ -1,10 +1,10 @@
-//! Clusters: cells that come near enough, at some time, to affect each other.
+//! Finds clusters, which are groups of cells that come near enough, at some time, to affect each other.
 
 use super::patch::merge_into;
 use super::{CellSet, CensusContext, IsotropicRule, Patch};
 use crate::life::{Area, BitGrid, Point, Rect};
 
-/// A cell of a patch, as `[x, y]`. Patches are far narrower than 65,536 cells.
+/// A cell's position from the corner of a patch, as `[x, y]`. Patches are far narrower than 65,536 cells.
 pub type PatchCoord = [u16; 2];
 
 #[inline(always)]
@@ -12,15 +12,17 @@ pub fn is_set(grid: &BitGrid, [x, y]: PatchCoord) -> bool {
     grid.words()[usize::from(y) * grid.stride() + usize::from(x / 64)] >> (x % 64) & 1 != 0
 }
 
+/// Converts a position in `patch` to the world's coordinates.
 pub fn world_point(patch: &Patch, [x, y]: PatchCoord) -> Point {
     patch.rect.corner() + Point { x: x.into(), y: y.into() }
 }
 
-/// The live cells among `coords`.
+/// Returns the live cells among `coords`, in the world's coordinates.
 pub fn live_cells(patch: &Patch, coords: &[PatchCoord]) -> CellSet {
     coords.iter().filter(|&&coord| is_set(&patch.cells, coord)).map(|&coord| world_point(patch, coord)).collect()
 }
 
+/// Returns the cells that are live in any of `phases`, which all cover the same rectangle.
 pub fn ever_live(phases: &[Patch]) -> BitGrid {
     let mut cells = phases[0].cells.clone();
     for phase in &phases[1..] {
@@ -31,32 +33,36 @@ pub fn ever_live(phases: &[Patch]) -> BitGrid {
 
 /// Splits into clusters the cells of a patch that are live at any time in a span of generations.
 pub struct ClusterFinder {
+    /// The cells that have not been assigned to a cluster yet.
     ever_live: BitGrid,
-    /// Cells outside this are ignored. They may be wrong, because the patch was stepped without its surroundings.
+    /// The area in which `ever_live` is correct. Cells outside it are ignored: they may be wrong, because the patch
+    /// was stepped without its surroundings.
     exact: Area,
     rule: IsotropicRule,
 }
 
 impl ClusterFinder {
-    /// `ever_live` covers `patch`, and must be exact in `inner` and its cluster margin.
+    /// Creates a finder for the clusters that touch `inner`. `ever_live` covers `patch`, and must be correct in `inner`
+    /// and its cluster margin.
     pub fn new(ever_live: BitGrid, context: &CensusContext, patch: &Patch, inner: Rect) -> Self {
         let exact = patch.area(context.with_cluster_margin(inner, 0)).expect("a patch holds its own middle");
         Self { ever_live, exact, rule: context.rule }
     }
 
-    /// For a grid that holds a whole world.
+    /// Creates a finder for a grid that holds a whole world.
     pub fn of_whole(ever_live: BitGrid, rule: IsotropicRule) -> Self {
         Self { exact: ever_live.size().area(), ever_live, rule }
     }
 
-    /// Visits each cluster that has a cell in `area`, which must also be among `seeds` if they are given. `visit` gets
-    /// the cluster's cells, starting with that one, and its bounding box.
+    /// Visits each cluster that has a cell in `area`. If `seeds` is given, that cell must also be among them. `visit`
+    /// gets the cluster's cells, starting with that cell, and the cluster's bounding box.
     pub fn for_each_cluster(mut self, area: Area, seeds: Option<&BitGrid>, mut visit: impl FnMut(&[PatchCoord], Area)) {
         let mut coords = Vec::new();
         for y in area.rows() {
             for left in (area.x..area.right()).step_by(64) {
                 let allowed = seeds.map_or(!0, |seeds| BitGrid::bits_at(seeds.row(y, 0), left));
                 let allowed = allowed & BitGrid::low_bits(area.right() - left);
+                // Each fill clears the cells of its cluster, so the word is read again until no allowed cell is left.
                 while let found @ 1.. = BitGrid::bits_at(self.ever_live.row(y, 0), left) & allowed {
                     let bounds = self.flood_fill(left + found.trailing_zeros(), y, &mut coords);
                     visit(&coords, bounds);
@@ -65,8 +71,8 @@ impl ClusterFinder {
         }
     }
 
-    /// Moves the cluster at `(x, y)` into `coords`, and returns its bounding box. The order of the cells does not
-    /// depend on where the cluster lies, so they can be a cache key.
+    /// Removes the cluster at `(x, y)` from `ever_live`, lists its cells in `coords`, and returns its bounding box. The
+    /// order of the cells does not depend on where the cluster lies, so the list can serve as a cache key.
     fn flood_fill(&mut self, x: u32, y: u32, coords: &mut Vec<PatchCoord>) -> Area {
         let stride = self.ever_live.stride();
         let exact = self.exact;
@@ -78,18 +84,22 @@ impl ClusterFinder {
         let mut top = y;
         let mut right = x;
         let mut bottom = y;
-        let mut done = 0;
-        while let Some(&[x, y]) = coords.get(done) {
-            done += 1;
-            let (x, y) = (u32::from(x), u32::from(y));
+        // `coords` is also the queue of a breadth-first search.
+        let mut visited = 0;
+        while let Some(&[x, y]) = coords.get(visited) {
+            visited += 1;
+            let x = u32::from(x);
+            let y = u32::from(y);
             left = left.min(x);
             top = top.min(y);
             right = right.max(x);
             bottom = bottom.max(y);
+            // Take every remaining cell that can interact with this one. Such cells are at most two rows away.
             for row in y.saturating_sub(2).max(exact.y)..(y + 3).min(exact.bottom()) {
-                let reach = self.rule.interaction_width(row.abs_diff(y));
-                let mut from = x.saturating_sub(reach).max(exact.x);
-                let to = (x + reach + 1).min(exact.right());
+                let half_width = self.rule.interaction_width(row.abs_diff(y));
+                let mut from = x.saturating_sub(half_width).max(exact.x);
+                let to = (x + half_width + 1).min(exact.right());
+                // The columns may straddle two words, so they are taken in runs that each lie within one word.
                 while from < to {
                     let run = (to - from).min(64 - from % 64);
                     let word = &mut words[row as usize * stride + from as usize / 64];

@@ -4,30 +4,34 @@ use super::cluster::{self, ClusterFinder};
 use super::{
     ActiveObjects, CellReader, CellSet, CensusContext, PeriodSearch, PeriodicObject, apgcode, names, separate,
 };
+use crate::life::divisors::gcd;
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
 
-/// How far from a still part of an oscillator its moving parts are looked for.
-const STATOR_REACH: i64 = 24;
+/// The distance, in cells, within which active cells are searched for round the chosen cell. That cell may be in a
+/// still part of an oscillator, some way from the moving part (the *rotor*).
+const ROTOR_SEARCH_RADIUS: i64 = 24;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct IdentifiedObject {
     pub code: String,
-    /// The generation at which it was identified, and its cells then.
+    /// The generation at which the object was identified.
     pub generation: u64,
+    /// The object's cells at that generation.
     pub cells: CellSet,
-    /// Its phases and movement, or `None` if it does not repeat.
+    /// The object's phases and movement, or `None` if it does not repeat.
     pub periodic: Option<PeriodicObject>,
 }
 
 impl IdentifiedObject {
-    /// A rectangle that holds every cell that `near` may read.
+    /// Returns a rectangle that holds every cell that `near` may read.
     pub fn surroundings(context: &CensusContext, cell: Point, radius: u32) -> Rect {
-        let nearby = Rect::of_cell(cell).grown(i64::from(radius) + STATOR_REACH);
+        let nearby = Rect::of_cell(cell).grown(i64::from(radius) + ROTOR_SEARCH_RADIUS);
         context.with_cluster_margin(nearby, PeriodSearch::Medium.longest_span()).union(nearby)
     }
 
-    /// The object with the live cell nearest to `cell`, if there is one within `radius`.
+    /// Identifies the object that has the live cell nearest to `cell`. Returns `None` if no cell within `radius` is
+    /// live.
     pub fn near<R: CellReader>(
         context: &CensusContext,
         reader: &mut R,
@@ -36,50 +40,43 @@ impl IdentifiedObject {
     ) -> Result<Option<Self>, R::Error> {
         let around = Rect::of_cell(cell).grown(radius.into());
         let nearby = context.read(reader, around)?.cells_within(around);
-        let distance = |other: &&Point| (other.x - cell.x).pow(2) + (other.y - cell.y).pow(2);
-        let Some(&target) = nearby.cells().iter().min_by_key(distance) else { return Ok(None) };
+        let squared_distance = |other: &&Point| (other.x - cell.x).pow(2) + (other.y - cell.y).pow(2);
+        let Some(&target) = nearby.cells().iter().min_by_key(squared_distance) else { return Ok(None) };
 
-        let area = context.with_margin(Rect::of_cell(target), STATOR_REACH as u32);
+        let area = context.with_margin(Rect::of_cell(target), ROTOR_SEARCH_RADIUS as u32);
         let active_objects = ActiveObjects::find(context, reader, &[area], PeriodSearch::Medium)?.objects;
-        let holds_target = |active: &&PeriodicObject| {
-            active
-                .at(context.generation)
-                .cells()
-                .iter()
-                .any(|&own| context.topology.wrap(own) == context.topology.wrap(target))
-        };
-        let cells = match active_objects.iter().find(holds_target) {
-            Some(active) => active.at(context.generation),
+        let wrapped_target = context.topology.wrap(target);
+        let holds_target =
+            |cells: &CellSet| cells.cells().iter().any(|&cell| context.topology.wrap(cell) == wrapped_target);
+        let cells = match active_objects.iter().map(|active| active.at(context.generation)).find(holds_target) {
+            Some(cells) => cells,
             None => inactive_cluster(context, reader, target, &active_objects)?,
         };
+
+        let unnamed =
+            |code: &str, cells| Self { code: code.into(), generation: context.generation, cells, periodic: None };
         if cells.bounds().is_some_and(|bounds| context.is_oversized(bounds)) {
-            return Ok(Some(Self {
-                code: apgcode::OVERSIZED.into(),
-                generation: context.generation,
-                cells,
-                periodic: None,
-            }));
+            return Ok(Some(unnamed(apgcode::OVERSIZED, cells)));
         }
-        let longest = active_objects.iter().map(PeriodicObject::period).fold(ACTIVITY_SPAN.into(), u64::max) as u32;
+        let max_period = active_objects.iter().map(PeriodicObject::period).fold(ACTIVITY_SPAN.into(), u64::max) as u32;
         let detect = |cells: &CellSet, border| {
-            PeriodicObject::detect(context.rule, cells.clone(), context.generation, longest, border)
+            PeriodicObject::detect(context.rule, cells.clone(), context.generation, max_period, border)
         };
-        let Some(periodic) = detect(&cells, None) else {
-            let needs_border =
-                context.topology.dead_border().is_some() && detect(&cells, context.topology.dead_border()).is_some();
+        let Some(cluster) = detect(&cells, None) else {
+            let border = context.topology.dead_border();
+            let needs_border = border.is_some() && detect(&cells, border).is_some();
             let code = if needs_border { apgcode::AGAINST_BORDER } else { apgcode::PATHOLOGICAL };
-            return Ok(Some(Self { code: code.into(), generation: context.generation, cells, periodic: None }));
+            return Ok(Some(unnamed(code, cells)));
         };
-        let mut objects = separate::objects(context.rule, periodic).into_iter();
-        let object = objects.find(|object| {
-            object.phases()[0].cells().iter().any(|&own| context.topology.wrap(own) == context.topology.wrap(target))
-        });
-        Ok(object.map(|object| {
-            let cells = object.phases()[0].clone();
-            Self { code: apgcode::of(&object), generation: context.generation, periodic: detect(&cells, None), cells }
-        }))
+
+        let objects = separate::objects(context.rule, cluster);
+        let Some(object) = objects.iter().find(|object| holds_target(&object.phases()[0])) else { return Ok(None) };
+        let cells = object.phases()[0].clone();
+        let periodic = detect(&cells, None);
+        Ok(Some(Self { code: apgcode::of(object), generation: context.generation, cells, periodic }))
     }
 
+    /// Returns whether `cells` holds the whole object. Only part of an oversized cluster is read.
     pub fn is_whole(&self) -> bool {
         self.code != apgcode::OVERSIZED
     }
@@ -88,27 +85,45 @@ impl IdentifiedObject {
         names::of(&self.code)
     }
 
-    /// A ship's speed and direction, such as `c/4 to the south-east`. North is up.
+    /// Returns a ship's speed and direction, such as `c/4 to the south-east`, or `None` for any other object.
     pub fn velocity(&self) -> Option<String> {
         let ship = self.periodic.as_ref().filter(|object| object.is_ship())?;
-        let Point { x, y } = ship.shift();
-        let period = ship.period();
-        let far = x.unsigned_abs().max(y.unsigned_abs());
-        let near = x.unsigned_abs().min(y.unsigned_abs());
-        let common = (1..=far).rfind(|factor| far % factor == 0 && period % factor == 0)?;
-        let speed = match (far / common, period / common) {
-            _ if near != 0 && near != far => format!("({far},{near})c/{period}"),
-            (1, 1) => "c".into(),
-            (1, period) => format!("c/{period}"),
-            (cells, period) => format!("{cells}c/{period}"),
-        };
-        let sides =
-            [["north", "", "south"][(y.signum() + 1) as usize], ["west", "", "east"][(x.signum() + 1) as usize]];
-        Some(format!("{speed} to the {}", sides.join("-").trim_matches('-')))
+        let speed = speed_notation(ship.shift(), ship.period() as i64);
+        Some(format!("{speed} to the {}", compass_direction(ship.shift())))
     }
 }
 
-/// The live cells of the cluster that holds `target`, once `active_objects` are erased.
+/// Returns the usual notation for the speed of a ship that moves by `shift` in each `period`. An orthogonal or diagonal
+/// speed is in lowest terms, such as `c/4` or `2c/5`. An oblique one gives both distances, such as `(2,1)c/6`.
+fn speed_notation(shift: Point, period: i64) -> String {
+    let longer = shift.x.abs().max(shift.y.abs());
+    let shorter = shift.x.abs().min(shift.y.abs());
+    let is_oblique = shorter != 0 && shorter != longer;
+    if is_oblique {
+        return format!("({longer},{shorter})c/{period}");
+    }
+    let divisor = gcd(longer, period);
+    match (longer / divisor, period / divisor) {
+        (1, 1) => "c".into(),
+        (1, period) => format!("c/{period}"),
+        (cells, period) => format!("{cells}c/{period}"),
+    }
+}
+
+/// Returns the direction of a non-zero `shift`, such as `west` or `south-east`. North is up.
+fn compass_direction(shift: Point) -> String {
+    let vertical = if shift.y < 0 { "north" } else { "south" };
+    let horizontal = if shift.x < 0 { "west" } else { "east" };
+    if shift.x == 0 {
+        vertical.into()
+    } else if shift.y == 0 {
+        horizontal.into()
+    } else {
+        format!("{vertical}-{horizontal}")
+    }
+}
+
+/// Returns the live cells of the cluster that holds `target`, once `active_objects` are erased.
 fn inactive_cluster<R: CellReader>(
     context: &CensusContext,
     reader: &mut R,
@@ -123,10 +138,8 @@ fn inactive_cluster<R: CellReader>(
     let area = patch.area(inner).expect("a patch holds its own middle");
     let phases = patch.phases(ACTIVITY_SPAN + 1);
     let mut cells = CellSet::default();
-    ClusterFinder::new(cluster::ever_live(&phases), context, &phases[0], inner).for_each_cluster(
-        area,
-        None,
-        |coords, _| cells = cluster::live_cells(&phases[0], coords),
-    );
+    let finder = ClusterFinder::new(cluster::ever_live(&phases), context, &phases[0], inner);
+    // The area is a single cell, so at most one cluster is visited.
+    finder.for_each_cluster(area, None, |coords, _| cells = cluster::live_cells(&phases[0], coords));
     Ok(cells)
 }

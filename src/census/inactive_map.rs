@@ -7,15 +7,18 @@ use foldhash::HashMap;
 use super::{CellReader, CensusContext, ObjectIndex};
 use crate::life::Rect;
 
-/// The side of the squares that are read.
-const SQUARE: i64 = 256;
+/// The side, in cells, of the squares in which the plane is read and remembered.
+const SQUARE_SIDE: i64 = 256;
 
-/// With fewer ships, their paths overlap too little to repay reading whole squares.
+/// The minimum number of ships for which the map is used. The paths of fewer ships overlap too little to repay reading
+/// whole squares.
 const MIN_SHIPS: usize = 256;
 
 pub(super) struct InactiveMap {
-    /// Whether each square that has been read holds a cell that belongs to no active object.
+    /// Whether each square that has been read holds a cell that belongs to no active object. The key is the
+    /// column and row of the square.
     squares: HashMap<(i64, i64), bool>,
+    /// If this is `false`, nothing is read and every rectangle may have cells.
     is_used: bool,
 }
 
@@ -24,7 +27,7 @@ impl InactiveMap {
         Self { squares: HashMap::default(), is_used: ships >= MIN_SHIPS && context.topology.is_plane() }
     }
 
-    /// Returns `false` only if `rect` has no inactive cell.
+    /// Returns whether `rect` may have inactive cells. The answer `false` is certain, but `true` is not.
     pub(super) fn may_have_cells<R: CellReader>(
         &mut self,
         context: &CensusContext,
@@ -35,15 +38,16 @@ impl InactiveMap {
         if !self.is_used {
             return Ok(true);
         }
-        let squares_along = |start: i64, end: i64| start.div_euclid(SQUARE)..=(end - 1).div_euclid(SQUARE);
+        let squares_along = |start: i64, end: i64| start.div_euclid(SQUARE_SIDE)..=(end - 1).div_euclid(SQUARE_SIDE);
         for row in squares_along(rect.top, rect.bottom) {
             for column in squares_along(rect.left, rect.right) {
                 let has_cells = match self.squares.entry((column, row)) {
                     Entry::Occupied(known) => *known.get(),
                     Entry::Vacant(unknown) => {
-                        let (left, top) = (column * SQUARE, row * SQUARE);
-                        let mut patch =
-                            context.read(reader, Rect { left, top, right: left + SQUARE, bottom: top + SQUARE })?;
+                        let left = column * SQUARE_SIDE;
+                        let top = row * SQUARE_SIDE;
+                        let square = Rect { left, top, right: left + SQUARE_SIDE, bottom: top + SQUARE_SIDE };
+                        let mut patch = context.read(reader, square)?;
                         active_objects.erase_from(&mut patch);
                         *unknown.insert(patch.cells.words().iter().any(|&word| word != 0))
                     }

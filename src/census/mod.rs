@@ -39,6 +39,7 @@ mod trajectory;
 mod velocity;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow;
 
 pub use active_objects::{ActiveObjects, ActivityExplanation, merge_nearby_tiles};
 pub use cell_reader::{CellReader, Deferred};
@@ -59,72 +60,77 @@ use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
 use count::ObjectCounter;
 use oversized::PartMerger;
-use sizes::{MAX_UNEXPLAINED, PATCH_SIDE};
+use sizes::{MAX_LISTED_PATHOLOGICAL, PATCH_SIDE};
 
 /// The objects of a world. Every live cell belongs to exactly one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Census {
-    /// Commonest first, then by code.
+    /// The kinds of object, with the commonest first. Kinds with equal counts are sorted by code.
     pub kinds: Vec<ObjectKind>,
-    /// The place and the population of each PATHOLOGICAL cluster, in reading order. It is empty if they are many.
+    /// The position and the population of each PATHOLOGICAL (non-repeating) cluster, in reading order. The list is
+    /// empty if there are more than `MAX_LISTED_PATHOLOGICAL` such clusters.
     pub unexplained: Vec<(Point, u64)>,
 }
 
 impl Census {
-    /// Counts on all of the reader's threads. Activity that `active_objects` do not account for is counted as PATHOLOGICAL.
-    /// The rectangles that are `occupied` hold all other cells.
+    /// Counts the objects of a world, using all of the reader's threads.
+    ///
+    /// The `occupied` rectangles must hold every cell that is not part of one of the `active_objects`. Activity that
+    /// those objects do not account for is counted as PATHOLOGICAL.
     pub fn take<R: CellReader>(
         context: &CensusContext,
         reader: &mut R,
         occupied: &[Rect],
         active_objects: &[PeriodicObject],
     ) -> Result<Self, R::Error> {
-        // A cluster includes cells that are born later, at most a cell farther out in each generation. So on the open plane
-        // its first cell in reading order may lie outside the bounding box.
+        // A cluster includes cells that are born later, at most a cell farther out in each generation. So on the open
+        // plane its first cell in reading order may lie outside the bounding box.
         let margin = if context.topology.is_plane() { ACTIVITY_SPAN } else { 0 };
         let context = &CensusContext { extent: context.extent.grown(margin.into()), ..*context };
         let mut counters: Vec<ObjectCounter> =
             (0..reader.threads().count()).map(|_| ObjectCounter::default()).collect();
         let mut merger = PartMerger::default();
         let object_index = ObjectIndex::new(context, active_objects);
-        context.in_parallel(
+        let patch_rects = patches_touching(context.extent, occupied.iter().map(|area| area.grown(margin.into())));
+        context.process_areas(
             reader,
-            &patches(context.extent, occupied.iter().map(|area| area.grown(margin.into()))),
+            &patch_rects,
             ACTIVITY_SPAN,
             &mut counters,
-            |counter, owned, mut patch| {
+            |counter, inner, mut patch| {
                 object_index.erase_from(&mut patch);
-                let patch = patch.into_part(context.with_cluster_margin(owned, ACTIVITY_SPAN));
-                (owned, counter.count_patch(context, owned, patch))
+                let patch = patch.into_part(context.with_cluster_margin(inner, ACTIVITY_SPAN));
+                let oversized_parts = counter.count_patch(context, inner, patch);
+                (inner, oversized_parts)
             },
-            |(owned, fragments)| {
-                merger.add(context, owned, fragments);
-                true
+            |(inner, oversized_parts)| {
+                merger.add(context, inner, oversized_parts);
+                ControlFlow::Continue(())
             },
         )?;
         for object in active_objects {
             counters[0].count_active(context, object);
         }
-        Ok(Self::of_kinds(counters.into_iter().flat_map(ObjectCounter::into_kinds).chain(merger.into_kinds())))
+        let counted_kinds = counters.into_iter().flat_map(ObjectCounter::into_kinds);
+        Ok(Self::of_kinds(counted_kinds.chain(merger.into_kinds())))
     }
 
-    /// Adds up the counts of each code.
+    /// Builds a census from partial counts, by adding up those that have the same code.
     pub fn of_kinds(partial_counts: impl Iterator<Item = ObjectKind>) -> Self {
         let mut merged = BTreeMap::<String, ObjectKind>::new();
         let mut unexplained = Vec::new();
         for part in partial_counts {
-            if part.code == apgcode::PATHOLOGICAL && unexplained.len() < MAX_UNEXPLAINED {
+            if part.code == apgcode::PATHOLOGICAL && unexplained.len() < MAX_LISTED_PATHOLOGICAL {
                 unexplained.push((part.places[0], part.cells));
             }
-            let add = |kind: &mut ObjectKind| {
-                for &place in &part.places {
-                    kind.add_place(place);
+            match merged.get_mut(&part.code) {
+                Some(kind) => kind.merge(&part),
+                None => {
+                    merged.insert(part.code.clone(), part);
                 }
-                kind.count += part.count;
-                kind.cells += part.cells;
-            };
-            merged.entry(part.code.clone()).and_modify(add).or_insert(part);
+            }
         }
+        // The list holds either every PATHOLOGICAL cluster or none.
         if merged.get(apgcode::PATHOLOGICAL).is_some_and(|kind| kind.count > unexplained.len() as u64) {
             unexplained.clear();
         }
@@ -134,24 +140,28 @@ impl Census {
         Self { kinds, unexplained }
     }
 
+    /// Returns the number of objects of all kinds.
     pub fn total(&self) -> u64 {
         self.kinds.iter().map(|kind| kind.count).sum()
     }
 }
 
-/// The patches of `extent` that touch any of `areas`, in reading order.
-fn patches(extent: Rect, areas: impl Iterator<Item = Rect>) -> Vec<Rect> {
+/// Divides `extent` into patches, and returns those that touch any of `areas`, in reading order.
+fn patches_touching(extent: Rect, areas: impl Iterator<Item = Rect>) -> Vec<Rect> {
     let side = i64::from(PATCH_SIDE);
-    let mut places = BTreeSet::new();
+    let mut touched = BTreeSet::new();
     for area in areas.filter_map(|area| area.intersection(extent)) {
         let Rect { left, top, right, bottom } = area.moved(Point::default() - extent.corner());
         for row in top / side..=(bottom - 1) / side {
-            places.extend((left / side..=(right - 1) / side).map(|column| (row, column)));
+            for column in left / side..=(right - 1) / side {
+                touched.insert((row, column));
+            }
         }
     }
-    let patch = |(row, column): (i64, i64)| {
-        let (left, top) = (extent.left + column * side, extent.top + row * side);
+    let patch_rect = |(row, column): (i64, i64)| {
+        let left = extent.left + column * side;
+        let top = extent.top + row * side;
         Rect { left, top, right: extent.right.min(left + side), bottom: extent.bottom.min(top + side) }
     };
-    places.into_iter().map(patch).collect()
+    touched.into_iter().map(patch_rect).collect()
 }

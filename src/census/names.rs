@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 
 use super::apgcode;
 
-/// From apgcode to name.
+/// Maps an object's apgcode to its common name.
 pub static COMMON_NAMES: LazyLock<HashMap<&str, &str>> =
     LazyLock::new(|| include_str!("names.tsv").lines().filter_map(|line| line.split_once('\t')).collect());
 
-/// An object's name, or why it has no code of its own.
+/// Returns the common name of the object with this code, or `None` if it has none. For a code that does not spell out
+/// an object's cells, it returns a description in brackets instead.
 pub fn of(code: &str) -> Option<&'static str> {
     match code {
         apgcode::PATHOLOGICAL => Some("(does not repeat)"),
@@ -17,7 +18,16 @@ pub fn of(code: &str) -> Option<&'static str> {
         apgcode::EXPLOSIVE => Some("(explodes)"),
         apgcode::REPLICATOR => Some("(grows unevenly, like a replicator)"),
         apgcode::LINEAR => Some("(grows linearly, with no period found)"),
-        _ if code.starts_with(apgcode::OVERSIZED) => Some("(too large, or goes round the torus)"),
-        _ => COMMON_NAMES.get(code).copied().or(code.starts_with("yl").then_some("(grows linearly)")),
+        _ => {
+            if code.starts_with(apgcode::OVERSIZED) {
+                Some("(too large, or goes round the torus)")
+            } else if let Some(&name) = COMMON_NAMES.get(code) {
+                Some(name)
+            } else if code.starts_with("yl") {
+                Some("(grows linearly)")
+            } else {
+                None
+            }
+        }
     }
 }

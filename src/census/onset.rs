@@ -15,83 +15,108 @@ use crate::support::threads::Threads;
 /// The patches, saved at the start of an interval of generations, from which all its activity can be replayed.
 pub struct KeptInterval {
     pub generations: Range<u64>,
-    /// Each patch, with the part of it that stays exact when it is stepped to the end of the interval.
-    patches: Vec<(Patch, Rect)>,
+    patches: Vec<KeptPatch>,
+}
+
+struct KeptPatch {
+    /// The cells at the start of the interval.
+    patch: Patch,
+    /// The part of the patch that stays correct when it is stepped to the end of the interval.
+    exact: Rect,
 }
 
 impl KeptInterval {
-    /// Requests the patches for the interval from now to `end`. Returns `None` if they take more than `most_bytes`.
+    /// Requests the patches for the interval from now to `end`. Returns `None` if they take more than `max_bytes`.
     pub fn request<R: CellReader>(
         context: &CensusContext,
         reader: &mut R,
         active: &[Rect],
         end: u64,
-        most_bytes: u64,
+        max_bytes: u64,
     ) -> Result<Option<Deferred<Self, R::Error>>, R::Error> {
-        // One span is added because activity compares a cell with a later generation, and one because the inactive
-        // cells are stepped past the end.
+        // Activity can spread this many cells. One span is added because activity compares a cell with a later
+        // generation, and one because the inactive cells are stepped past the end.
         let cone = (end - context.generation) as u32 + 2 * ACTIVITY_SPAN;
-        let mut parts: Vec<(Rect, Rect)> =
-            active.iter().map(|&area| (context.with_margin(area, 2 * cone), context.with_margin(area, cone))).collect();
+        // The cells within that distance must stay correct, and errors spread in from a patch's edge just as fast.
+        let stored_rect = |area: Rect| context.with_margin(area, 2 * cone);
         let bytes = |rect: Rect| rect.width().div_ceil(8) * rect.height();
-        let mut needed: u64 = parts.iter().map(|&(rect, _)| bytes(rect)).sum();
-        if !context.topology.is_plane() && needed >= bytes(context.extent) {
-            parts = vec![(context.extent, context.extent)];
-            needed = bytes(context.extent);
-        }
-        if needed > most_bytes {
+        let bytes_of_areas: u64 = active.iter().map(|&area| bytes(stored_rect(area))).sum();
+        let keeps_whole_grid = !context.topology.is_plane() && bytes_of_areas >= bytes(context.extent);
+        let needed_bytes = if keeps_whole_grid { bytes(context.extent) } else { bytes_of_areas };
+        if needed_bytes > max_bytes {
             return Ok(None);
         }
-        let requests = parts.into_iter().map(|(rect, exact)| Ok((context.request(reader, rect)?, exact)));
-        let requests = requests.collect::<Result<Vec<_>, _>>()?;
+
+        let mut requests = Vec::new();
+        if keeps_whole_grid {
+            requests.push((context.request(reader, context.extent)?, context.extent));
+        } else {
+            for &area in active {
+                let exact = context.with_margin(area, cone);
+                requests.push((context.request(reader, stored_rect(area))?, exact));
+            }
+        }
         let generations = context.generation..end;
         Ok(Some(Box::new(|| {
-            let patches = requests.into_iter().map(|(patch, exact)| Ok((patch()?, exact)));
-            Ok(Self { generations, patches: patches.collect::<Result<_, _>>()? })
+            let mut patches = Vec::new();
+            for (wait_for_patch, exact) in requests {
+                patches.push(KeptPatch { patch: wait_for_patch()?, exact });
+            }
+            Ok(Self { generations, patches })
         })))
     }
 
+    /// Returns the memory that the patches' cells take.
     pub fn bytes(&self) -> u64 {
-        self.patches.iter().map(|(patch, _)| size_of_val(patch.cells.words()) as u64).sum()
+        self.patches.iter().map(|kept| size_of_val(kept.patch.cells.words()) as u64).sum()
     }
 
-    /// The interval's last generation at which the world had not settled, given that it has by the end. Returns `None`
-    /// if it had already settled at the start.
+    /// Returns the interval's last generation at which the world had not settled, or `None` if it had already settled
+    /// at the start. The world must have settled by the end of the interval.
     pub fn last_unsettled(
         &self,
         context: &CensusContext,
         active_objects: &[PeriodicObject],
         threads: &Threads,
     ) -> Option<u64> {
-        let last_in_each = threads.map(self.patches.iter().collect(), |(patch, exact)| {
-            self.last_in_patch(context, patch, *exact, active_objects)
-        });
+        let kept_patches = self.patches.iter().collect();
+        let last_in_each =
+            threads.map(kept_patches, |kept| self.last_unsettled_in_patch(context, kept, active_objects));
         last_in_each.into_iter().flatten().max()
     }
 
-    fn last_in_patch(
+    /// Replays one patch, and returns the last generation at which it differs from the settled world run backwards.
+    fn last_unsettled_in_patch(
         &self,
         context: &CensusContext,
-        first: &Patch,
-        exact: Rect,
+        kept: &KeptPatch,
         active_objects: &[PeriodicObject],
     ) -> Option<u64> {
+        let first = &kept.patch;
         let Range { start, end } = self.generations;
         let active_objects: Vec<&PeriodicObject> = active_objects
             .iter()
             .filter(|object| context.topology.overlap(first.rect, object.bounds_between(start, end)))
             .collect();
-        let mut inactive = (start..end).fold(first.clone(), |patch, _| patch.next());
+
+        // The inactive cells are those that are left at the end of the interval once the active objects are erased.
+        let mut inactive = first.clone();
+        for _ in start..end {
+            inactive = inactive.next();
+        }
         for object in &active_objects {
             inactive.paint(object, end, 0);
         }
-        let inactive = inactive.phases(ACTIVITY_SPAN);
-        let area = first.area(exact)?;
+        let inactive_phases = inactive.phases(ACTIVITY_SPAN);
+
+        let area = first.area(kept.exact)?;
         let span = u64::from(ACTIVITY_SPAN);
         let mut actual = first.clone();
         let mut last = None;
         for generation in start..end {
-            let mut expected = inactive[((span - (end - generation) % span) % span) as usize].clone();
+            // Phase 0 is at `end`, so the phase is `generation - end`, modulo the span.
+            let phase = (span - (end - generation) % span) % span;
+            let mut expected = inactive_phases[phase as usize].clone();
             for object in &active_objects {
                 expected.paint(object, generation, 1);
             }
@@ -105,8 +130,18 @@ impl KeptInterval {
 }
 
 fn differ_within(area: Area, a: &BitGrid, b: &BitGrid) -> bool {
-    area.rows().map(|y| (a.row(y, 0), b.row(y, 0))).filter(|(a, b)| a != b).any(|(a, b)| {
-        let changes = |x: u32| (BitGrid::bits_at(a, x) ^ BitGrid::bits_at(b, x)) & BitGrid::low_bits(area.right() - x);
-        (area.x..area.right()).step_by(64).any(|x| changes(x) != 0)
-    })
+    for y in area.rows() {
+        let row_a = a.row(y, 0);
+        let row_b = b.row(y, 0);
+        if row_a == row_b {
+            continue;
+        }
+        for x in (area.x..area.right()).step_by(64) {
+            let changes = BitGrid::bits_at(row_a, x) ^ BitGrid::bits_at(row_b, x);
+            if changes & BitGrid::low_bits(area.right() - x) != 0 {
+                return true;
+            }
+        }
+    }
+    false
 }

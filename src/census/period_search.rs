@@ -1,17 +1,19 @@
 //! How long a search for active objects waits for them to repeat.
 
-/// How many generations to wait for an object to repeat. The cost grows with the cube of that.
+/// How many generations to wait for an object to repeat. The cost grows with the cube of that number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PeriodSearch {
-    /// Enough for the ships that soups give off.
+    /// This is long enough for the ships that soups give off.
     Short,
     Medium,
     Long,
 }
 
 impl PeriodSearch {
-    /// The numbers of generations over which clusters are formed. The longest span joins the far parts of a slow
-    /// oscillator. The shorter ones then pick out what it joined by mistake, such as a ship and whatever it passes.
+    /// Returns the numbers of generations over which clusters are formed, in ascending order.
+    ///
+    /// The longest span joins the far parts of a slow oscillator. The shorter ones then pick out what it joined by
+    /// mistake, such as a ship and whatever it passes.
     pub(super) fn spans(self) -> &'static [u32] {
         match self {
             Self::Short => &[8],
@@ -20,7 +22,7 @@ impl PeriodSearch {
         }
     }
 
-    /// The longest period that is found.
+    /// Returns the longest period that this search can find.
     pub fn longest_span(self) -> u32 {
         self.spans()[self.spans().len() - 1]
     }

@@ -1,6 +1,6 @@
 //! Cells that repeat, in place or with a shift, so that any generation of theirs is known without stepping.
 
-use super::sizes::LARGEST_OBJECT;
+use super::sizes::MAX_OBJECT_SIDE;
 use super::{CellSet, IsotropicRule};
 use crate::life::{Point, Rect};
 
@@ -9,19 +9,28 @@ use crate::life::{Point, Rect};
 pub struct PeriodicObject {
     /// The generation of the first phase.
     epoch: u64,
-    /// One period, in the world's coordinates. None is empty.
+    /// The cells at each generation of one period, in the world's coordinates. No phase is empty.
     phases: Vec<CellSet>,
-    /// How far it moves in a period.
+    /// How far the object moves in a period.
     shift: Point,
-    /// The box round all phases.
+    /// The bounding box of all phases.
     envelope: Rect,
 }
 
 impl PeriodicObject {
-    /// Runs `start` alone for up to `longest` generations. Returns `None` if it does not come back, or grows too large.
-    pub fn detect(rule: IsotropicRule, start: CellSet, epoch: u64, longest: u32, border: Option<Rect>) -> Option<Self> {
+    /// Runs `start` alone for up to `max_period` generations, and returns it as an object if it comes back, in place or
+    /// moved. Returns `None` if it does not come back, or grows too large.
+    ///
+    /// `epoch` is the generation of `start`. No cell is born outside `border`.
+    pub fn detect(
+        rule: IsotropicRule,
+        start: CellSet,
+        epoch: u64,
+        max_period: u32,
+        border: Option<Rect>,
+    ) -> Option<Self> {
         let mut phases = vec![start];
-        for _ in 0..longest {
+        for _ in 0..max_period {
             let next = phases.last()?.next(rule, border);
             if let Some(shift) = next.offset_from(&phases[0]) {
                 return Self::of_phases(phases, shift, epoch);
@@ -30,12 +39,16 @@ impl PeriodicObject {
             if next == phases[phases.len().next_power_of_two() / 2] {
                 return None;
             }
-            next.bounds().filter(|bounds| bounds.width().max(bounds.height()) <= LARGEST_OBJECT.into())?;
+            let bounds = next.bounds()?;
+            if bounds.width().max(bounds.height()) > MAX_OBJECT_SIDE.into() {
+                return None;
+            }
             phases.push(next);
         }
         None
     }
 
+    /// Builds an object from the phases of one period. Returns `None` if they have no cells.
     pub(super) fn of_phases(phases: Vec<CellSet>, shift: Point, epoch: u64) -> Option<Self> {
         let envelope = phases.iter().filter_map(CellSet::bounds).reduce(Rect::union)?;
         Some(Self { epoch, phases, shift, envelope })
@@ -45,7 +58,7 @@ impl PeriodicObject {
         self.phases.len() as u64
     }
 
-    /// How far it moves in a period.
+    /// Returns how far the object moves in a period.
     pub fn shift(&self) -> Point {
         self.shift
     }
@@ -58,41 +71,47 @@ impl PeriodicObject {
         &self.phases
     }
 
-    /// The phase at a generation, which may lie before the epoch, and how far it has moved by then.
+    /// Returns the phase at `generation`, and how far that phase has moved by then. The generation may lie before the
+    /// epoch.
     fn phase_at(&self, generation: u64) -> (&CellSet, Point) {
         let age = generation.wrapping_sub(self.epoch).cast_signed();
         let period = self.phases.len() as i64;
         (&self.phases[age.rem_euclid(period) as usize], times(self.shift, age.div_euclid(period)))
     }
 
+    /// Returns the object's cells at `generation`.
     pub fn at(&self, generation: u64) -> CellSet {
         let (phase, offset) = self.phase_at(generation);
         phase.moved(offset)
     }
 
-    /// The offset from the middle of `bounds_between`, which jumps once a period, to where a ship at a steady speed would be.
+    /// Returns the offset, as x and y in cells, from the middle of `bounds_between` to where the ship would be if it
+    /// moved at a steady speed. The box itself jumps once a period.
     pub fn smoothing_offset(&self, generation: u64) -> [f64; 2] {
         let phase = generation.wrapping_sub(self.epoch).cast_signed().rem_euclid(self.period() as i64);
-        [self.shift.x, self.shift.y].map(|cells| cells as f64 * (phase as f64 / self.period() as f64 - 0.5))
+        let periods_from_middle = phase as f64 / self.period() as f64 - 0.5;
+        [self.shift.x as f64 * periods_from_middle, self.shift.y as f64 * periods_from_middle]
     }
 
-    /// A box that holds it at a generation, whatever its phase.
+    /// Returns a box that holds the object at `generation`, and in every other phase of the same period.
     pub fn bounds_at(&self, generation: u64) -> Rect {
-        self.envelope.moved(self.phase_at(generation).1)
+        let (_, offset) = self.phase_at(generation);
+        self.envelope.moved(offset)
     }
 
-    /// A box that holds it from one generation to another, both included.
+    /// Returns a box that holds the object from one generation to another, both included.
     pub fn bounds_between(&self, from: u64, to: u64) -> Rect {
         self.bounds_at(from).union(self.bounds_at(to))
     }
 
-    /// The same object, with its first phase at `generation`.
+    /// Returns the same object, with its first phase at `generation`.
     pub(super) fn starting_at(&self, generation: u64) -> Self {
         let phases = (0..self.period()).map(|age| self.at(generation.wrapping_add(age))).collect();
         Self::of_phases(phases, self.shift, generation).expect("no phase is empty")
     }
 }
 
+/// Returns `step` multiplied by `count`.
 pub(super) fn times(step: Point, count: i64) -> Point {
     Point { x: step.x * count, y: step.y * count }
 }

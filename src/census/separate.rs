@@ -4,6 +4,10 @@
 //! that touch, within a generation or across two, form an *island*. A cluster can be divided if its islands can be put
 //! into groups that each evolve alone exactly as they do together.
 //!
+//! A *grouping* is a list that gives the number of each island's group. Islands can affect each other only at a
+//! *junction*, which is a dead cell that has neighbours in several of them. A grouping works if every junction also
+//! stays dead beside each group alone.
+//!
 //! Unlike lifelib, this divides a group of ships however many islands it has.
 
 use std::collections::BTreeSet;
@@ -13,22 +17,30 @@ use super::{CellSet, IsotropicRule, PeriodicObject, apgcode};
 use crate::life::Point;
 use crate::life::summary::ACTIVITY_SPAN;
 
-/// lifelib's limits, past which it leaves a cluster whole. They are kept so that the counts agree.
-const MAX_ISLANDS: usize = 16;
-const MAX_GROUPINGS: u64 = 1 << 20;
-const MAX_GROUPS_OF_COMMON_PERIODS: usize = 4;
+// These are lifelib's limits, past which it leaves a cluster whole. They are kept so that the counts agree.
 
-/// The objects in a cluster that repeats on the endless plane, each with its own period.
+/// The maximum number of islands among which groupings are searched for.
+const MAX_ISLANDS: usize = 16;
+/// The maximum size of one search, measured as the number of groups to the power of the number of islands.
+const MAX_GROUPINGS: u64 = 1 << 20;
+/// The maximum number of groups that are tried for a still life or an oscillator of up to `MAX_COMMON_PERIOD`.
+const MAX_GROUPS_OF_COMMON_PERIODS: usize = 4;
+const MAX_COMMON_PERIOD: u64 = 3;
+
+/// The first grouping that is tried joins the islands at each junction that has at least this many live neighbours.
+const MIN_CROWDED_NEIGHBOURS: usize = 3;
+
+/// Splits a cluster into its objects, each with its own period. The cluster must repeat on the open plane.
 pub fn objects(rule: IsotropicRule, cluster: PeriodicObject) -> Vec<PeriodicObject> {
     let Some(groups) = divide(rule, &cluster) else { return vec![cluster] };
-    let alone = |group| PeriodicObject::detect(rule, group, 0, cluster.period() as u32, None);
-    match groups.into_iter().map(alone).collect::<Option<Vec<PeriodicObject>>>() {
+    let run_alone = |group| PeriodicObject::detect(rule, group, 0, cluster.period() as u32, None);
+    match groups.into_iter().map(run_alone).collect::<Option<Vec<PeriodicObject>>>() {
         Some(parts) => parts.into_iter().flat_map(|part| objects(rule, part)).collect(),
         None => vec![cluster],
     }
 }
 
-/// The codes of a cluster's objects, in order. Returns `None` if they may depend on the phase in which it is met.
+/// Returns the sorted codes of a cluster's objects, or `None` if they may depend on the phase in which it is met.
 pub fn codes_in_any_phase(rule: IsotropicRule, cluster: &PeriodicObject) -> Option<Vec<String>> {
     let codes = |phase: u64| {
         let mut codes: Vec<String> = objects(rule, cluster.starting_at(phase)).iter().map(apgcode::of).collect();
@@ -36,13 +48,21 @@ pub fn codes_in_any_phase(rule: IsotropicRule, cluster: &PeriodicObject) -> Opti
         codes
     };
     let first = codes(0);
-    // The phase decides only the order in which groupings are tried, and at these two extremes there is no choice.
-    let is_unique = first.len() == 1 || first.len() == Islands::of(cluster).count;
-    let is_cheap_to_try = cluster.period() <= ACTIVITY_SPAN.into();
-    (is_unique || is_cheap_to_try && (1..cluster.period()).all(|phase| codes(phase) == first)).then_some(first)
+    // The phase decides only the order in which groupings are tried. The order cannot matter if the cluster is one
+    // object, or if every island is an object of its own.
+    if first.len() == 1 || first.len() == Islands::of(cluster).count {
+        return Some(first);
+    }
+    // Trying every phase is cheap only if the period is short.
+    if cluster.period() > ACTIVITY_SPAN.into() {
+        return None;
+    }
+    let all_phases_agree = (1..cluster.period()).all(|phase| codes(phase) == first);
+    all_phases_agree.then_some(first)
 }
 
-/// The first phase of each group, or `None` if the cluster is one object.
+/// Divides a cluster into groups that evolve independently. Returns the first phase of each group, or `None` if the
+/// cluster is one object.
 fn divide(rule: IsotropicRule, cluster: &PeriodicObject) -> Option<Vec<CellSet>> {
     let islands = Islands::of(cluster);
     if islands.count < 2 {
@@ -56,34 +76,40 @@ fn divide(rule: IsotropicRule, cluster: &PeriodicObject) -> Option<Vec<CellSet>>
     Some(groups.into_iter().map(CellSet::from_iter).collect())
 }
 
-/// A group for each island, such that there are several and each stands alone. Like lifelib, it tries two cheap
-/// groupings before it searches, and the limits apply only to the search.
+/// Returns a grouping with several groups that each stand alone, or `None` if none is found. Like lifelib, it tries two
+/// cheap groupings before it searches, and the limits apply only to the search.
 fn group_islands(
     rule: IsotropicRule,
     cluster: &PeriodicObject,
-    islands: usize,
+    island_count: usize,
     junctions: &[Junction],
 ) -> Option<Vec<usize>> {
     let stands_alone = |grouping: &[usize]| junctions.iter().all(|junction| junction.stays_dead(rule, grouping));
-    let crowded = join_where(islands, junctions, |junction, _| junction.neighbours.len() >= 3);
+    let crowded =
+        join_where(island_count, junctions, |junction, _| junction.neighbours.len() >= MIN_CROWDED_NEIGHBOURS);
     if group_count(&crowded) > 1 && stands_alone(&crowded) {
         return Some(crowded);
     }
-    // Where only two groups meet and one alone would give birth, they must be together in any grouping that works.
     let fails = |junction: &Junction, grouping: &[usize]| !junction.stays_dead(rule, grouping);
-    let forced = join_where(islands, junctions, |junction, grouping| {
+    // Where only two groups meet and one alone would give birth, they must be together in any grouping that works.
+    let forced = join_where(island_count, junctions, |junction, grouping| {
         junction.groups(grouping).len() == 2 && fails(junction, grouping)
     });
-    let grouping = match group_count(&forced) {
-        1 => return None,
-        _ if stands_alone(&forced) => forced,
-        count @ ..=MAX_ISLANDS => {
-            let of_forced =
-                fewest_groups(rule, cluster, count, junctions.iter().map(|junction| junction.between(&forced)))?;
-            forced.iter().map(|&group| of_forced[group]).collect()
-        }
-        _ if cluster.is_ship() => join_where(islands, junctions, fails),
-        _ => return None,
+    let forced_count = group_count(&forced);
+    if forced_count == 1 {
+        return None;
+    }
+    let grouping = if stands_alone(&forced) {
+        forced
+    } else if forced_count <= MAX_ISLANDS {
+        // The search treats each forced group as one island.
+        let forced_junctions = junctions.iter().map(|junction| junction.between_groups(&forced));
+        let group_of_forced = fewest_groups(rule, cluster, forced_count, forced_junctions)?;
+        forced.iter().map(|&group| group_of_forced[group]).collect()
+    } else if cluster.is_ship() {
+        join_where(island_count, junctions, fails)
+    } else {
+        return None;
     };
     (group_count(&grouping) > 1).then_some(grouping)
 }
@@ -92,10 +118,15 @@ fn group_count(grouping: &[usize]) -> usize {
     grouping.iter().max().map_or(0, |last| last + 1)
 }
 
-/// Starts with each island alone, and joins the groups at every junction that `must_join`, until none is left. Each
-/// round judges all junctions before it joins any, so the result does not depend on their order.
-fn join_where(islands: usize, junctions: &[Junction], must_join: impl Fn(&Junction, &[usize]) -> bool) -> Vec<usize> {
-    let mut grouping: Vec<usize> = (0..islands).collect();
+/// Returns the grouping that results from starting with each island alone, and joining the groups at every junction for
+/// which `must_join` is true, until nothing changes. Each round judges all junctions before it joins any groups, so the
+/// result does not depend on the order of the junctions.
+fn join_where(
+    island_count: usize,
+    junctions: &[Junction],
+    must_join: impl Fn(&Junction, &[usize]) -> bool,
+) -> Vec<usize> {
+    let mut grouping: Vec<usize> = (0..island_count).collect();
     loop {
         let groups = group_count(&grouping);
         let mut links: Vec<Vec<usize>> = vec![Vec::new(); groups];
@@ -105,7 +136,7 @@ fn join_where(islands: usize, junctions: &[Junction], must_join: impl Fn(&Juncti
                 links[pair[1]].push(pair[0]);
             }
         }
-        let joined = connected_parts(&links);
+        let joined = connected_components(&links);
         if group_count(&joined) == groups {
             return grouping;
         }
@@ -115,59 +146,65 @@ fn join_where(islands: usize, junctions: &[Junction], must_join: impl Fn(&Juncti
     }
 }
 
-/// For each node of a graph, the number of the connected part that it lies in.
-fn connected_parts(links: &[Vec<usize>]) -> Vec<usize> {
-    let mut parts = vec![None; links.len()];
+/// Returns the number of the connected component of each node in a graph. `links` lists the neighbours of each node.
+fn connected_components(links: &[Vec<usize>]) -> Vec<usize> {
+    let mut components = vec![None; links.len()];
     let mut count = 0;
     for first in 0..links.len() {
-        if parts[first].is_some() {
+        if components[first].is_some() {
             continue;
         }
         let mut pending = vec![first];
         while let Some(node) = pending.pop() {
-            if parts[node].replace(count).is_none() {
+            if components[node].is_none() {
+                components[node] = Some(count);
                 pending.extend(&links[node]);
             }
         }
         count += 1;
     }
-    parts.into_iter().flatten().collect()
+    components.into_iter().flatten().collect()
 }
 
-/// A group for each of so many islands, by lifelib's search for the fewest groups that work.
+/// Searches, as lifelib does, for the working grouping that has the fewest groups, but at least two. Returns `None` if
+/// there is none within the limits.
 fn fewest_groups(
     rule: IsotropicRule,
     cluster: &PeriodicObject,
-    islands: usize,
+    island_count: usize,
     junctions: impl Iterator<Item = Junction>,
 ) -> Option<Vec<usize>> {
-    let is_common = !cluster.is_ship() && cluster.period() <= 3;
-    let most_groups = islands.min(if is_common { MAX_GROUPS_OF_COMMON_PERIODS } else { MAX_ISLANDS });
-    // A junction is decided once its island of the highest number has a group.
-    let mut by_last_island: Vec<BTreeSet<Junction>> = (0..islands).map(|_| BTreeSet::new()).collect();
+    let is_common = !cluster.is_ship() && cluster.period() <= MAX_COMMON_PERIOD;
+    let max_groups = island_count.min(if is_common { MAX_GROUPS_OF_COMMON_PERIODS } else { MAX_ISLANDS });
+    // Islands are given their groups in order, so a junction can be checked once its highest island has a group.
+    let mut by_last_island: Vec<BTreeSet<Junction>> = (0..island_count).map(|_| BTreeSet::new()).collect();
     for junction in junctions {
-        let &(last, _) = junction.neighbours.last().expect("a junction has neighbours");
-        by_last_island[last].insert(junction);
+        let last_island = junction.neighbours.last().expect("a junction has neighbours").island;
+        by_last_island[last_island].insert(junction);
     }
-    (2..=most_groups)
-        .take_while(|&groups| (groups as u64).saturating_pow(islands as u32) <= MAX_GROUPINGS)
+    (2..=max_groups)
+        .take_while(|&groups| (groups as u64).saturating_pow(island_count as u32) <= MAX_GROUPINGS)
         .find_map(|groups| extend_grouping(rule, &by_last_island, groups, &mut Vec::new()))
 }
 
-/// Extends `grouping`, which gives a group to each of the first islands, until all are grouped. Returns `None` if no
-/// extension keeps every junction dead.
+/// Extends `grouping`, which gives a group to each of the first islands, to all the islands by backtracking. The result
+/// has exactly `groups` groups. Returns `None` if no such extension keeps every junction dead.
 fn extend_grouping(
     rule: IsotropicRule,
-    junctions: &[BTreeSet<Junction>],
+    junctions_by_last_island: &[BTreeSet<Junction>],
     groups: usize,
     grouping: &mut Vec<usize>,
 ) -> Option<Vec<usize>> {
     let used = group_count(grouping);
-    let Some(decided) = junctions.get(grouping.len()) else { return (used == groups).then(|| grouping.clone()) };
+    let Some(junctions) = junctions_by_last_island.get(grouping.len()) else {
+        // Every island has a group.
+        return (used == groups).then(|| grouping.clone());
+    };
+    // The next island joins a group that is in use, or starts the next new one.
     (0..groups.min(used + 1)).find_map(|group| {
         grouping.push(group);
-        let stays_dead = decided.iter().all(|junction| junction.stays_dead(rule, grouping));
-        let found = if stays_dead { extend_grouping(rule, junctions, groups, grouping) } else { None };
+        let stays_dead = junctions.iter().all(|junction| junction.stays_dead(rule, grouping));
+        let found = if stays_dead { extend_grouping(rule, junctions_by_last_island, groups, grouping) } else { None };
         grouping.pop();
         found
     })
@@ -176,35 +213,45 @@ fn extend_grouping(
 /// A dead cell whose neighbours belong to several islands. It stays dead, since a birth would have joined them.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Junction {
-    /// The island of each live neighbour, and its bit in the 3x3 block, in order.
-    neighbours: Vec<(usize, usize)>,
+    /// The live neighbours, sorted by island.
+    neighbours: Vec<LiveNeighbour>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct LiveNeighbour {
+    island: usize,
+    /// The neighbour's position (0 to 8, in reading order) in the 3x3 block round the junction.
+    bit: usize,
 }
 
 impl Junction {
-    /// The different groups that meet here.
+    /// Returns the different groups that meet at this junction.
     fn groups(&self, grouping: &[usize]) -> Vec<usize> {
-        let mut groups: Vec<usize> = self.neighbours.iter().map(|&(island, _)| grouping[island]).collect();
+        let mut groups: Vec<usize> = self.neighbours.iter().map(|neighbour| grouping[neighbour.island]).collect();
         groups.sort_unstable();
         groups.dedup();
         groups
     }
 
-    /// The same junction, if each group were one island.
-    fn between(&self, grouping: &[usize]) -> Self {
-        let mut neighbours: Vec<(usize, usize)> =
-            self.neighbours.iter().map(|&(island, bit)| (grouping[island], bit)).collect();
+    /// Returns this junction as it would be if each group were one island.
+    fn between_groups(&self, grouping: &[usize]) -> Self {
+        let regroup = |&LiveNeighbour { island, bit }: &LiveNeighbour| LiveNeighbour { island: grouping[island], bit };
+        let mut neighbours: Vec<LiveNeighbour> = self.neighbours.iter().map(regroup).collect();
         neighbours.sort_unstable();
         Self { neighbours }
     }
 
-    /// Whether it stays dead beside each group alone.
+    /// Returns whether the cell stays dead beside each group alone.
     fn stays_dead(&self, rule: IsotropicRule, grouping: &[usize]) -> bool {
-        let within = |group| self.neighbours.iter().filter(move |(island, _)| grouping[*island] == group);
-        let block = |group| within(group).map(|(_, bit)| 1 << bit).sum();
-        self.neighbours.iter().all(|&(island, _)| !rule.is_live_next(block(grouping[island])))
+        let block_of_group = |group: usize| {
+            let members = self.neighbours.iter().filter(|neighbour| grouping[neighbour.island] == group);
+            members.map(|neighbour| 1 << neighbour.bit).sum()
+        };
+        self.neighbours.iter().all(|neighbour| !rule.is_live_next(block_of_group(grouping[neighbour.island])))
     }
 }
 
+/// The cells of a cluster's phases, each labelled with the number of its island.
 struct Islands<'a> {
     phases: &'a [CellSet],
     /// For each phase, the island of each cell.
@@ -213,6 +260,7 @@ struct Islands<'a> {
 }
 
 impl<'a> Islands<'a> {
+    /// Labels the islands by a flood fill through space and time.
     fn of(cluster: &'a PeriodicObject) -> Self {
         const UNSEEN: usize = usize::MAX;
         let phases = cluster.phases();
@@ -225,6 +273,7 @@ impl<'a> Islands<'a> {
             labels[0][first] = count;
             let mut pending = vec![(0, phases[0].cells()[first])];
             while let Some((phase, cell)) = pending.pop() {
+                // The first phase follows the last one, but moved by the shift.
                 let later = if phase == last { (0, no_shift - cluster.shift()) } else { (phase + 1, no_shift) };
                 let earlier = if phase == 0 { (last, cluster.shift()) } else { (phase - 1, no_shift) };
                 for (phase, offset) in [(phase, no_shift), later, earlier] {
@@ -241,17 +290,17 @@ impl<'a> Islands<'a> {
         Self { phases, labels, count }
     }
 
-    /// The junctions of all phases, each once.
+    /// Returns the junctions of all phases, each once.
     fn junctions(&self) -> Vec<Junction> {
         let mut junctions = BTreeSet::new();
         for (phase, labels) in self.phases.iter().zip(&self.labels) {
             let fringe: CellSet = phase.cells().iter().flat_map(|&cell| cells_around(cell, 1)).collect();
             for &cell in fringe.cells() {
-                let mut neighbours: Vec<(usize, usize)> =
-                    phase.indices_around(cell).map(|(index, bit)| (labels[index], bit)).collect();
+                let label = |(index, bit): (usize, usize)| LiveNeighbour { island: labels[index], bit };
+                let mut neighbours: Vec<LiveNeighbour> = phase.indices_around(cell).map(label).collect();
                 neighbours.sort_unstable();
-                if let [(first, _), .., (last, _)] = neighbours[..]
-                    && first != last
+                if let [first, .., last] = &neighbours[..]
+                    && first.island != last.island
                 {
                     junctions.insert(Junction { neighbours });
                 }

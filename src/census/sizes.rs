@@ -1,10 +1,12 @@
-//! The sizes, in cells, that a census works with.
+//! The sizes and limits that a census works with.
 
-/// The widest cluster that is separated and named. Every patch is read with about this margin.
-pub const LARGEST_OBJECT: u32 = 240;
+/// The maximum width and height, in cells, of a cluster that is separated and named. Every patch is read with a margin
+/// of about this size.
+pub const MAX_OBJECT_SIDE: u32 = 240;
 
-/// A larger patch wastes less on its margin, and a smaller one stays in the cache.
+/// The side, in cells, of the patches in which a world is counted. A larger patch wastes less work on its margin, and a
+/// smaller one stays in the processor's cache.
 pub const PATCH_SIDE: u32 = 2048;
 
-/// So many clusters that do not repeat are listed one by one.
-pub const MAX_UNEXPLAINED: usize = 256;
+/// The maximum number of non-repeating clusters that are listed individually.
+pub const MAX_LISTED_PATHOLOGICAL: usize = 256;

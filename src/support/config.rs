@@ -5,18 +5,24 @@ use std::path::{Path, PathBuf};
 
 use crate::support::output::{OutputError, OutputFile};
 
+/// Returns the path of the configuration file `name`, or `None` if the user has no configuration folder.
 pub fn path(name: &str) -> Option<PathBuf> {
     Some(dirs::config_dir()?.join("ashfield").join(name))
 }
 
-/// A missing or damaged file means the defaults.
+/// Reads a value from a JSON file. Returns the default value if the file is missing or damaged.
 pub fn load<T: Default + serde::de::DeserializeOwned>(path: &Path) -> T {
-    std::fs::read(path).ok().and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default()
+    let Ok(text) = std::fs::read(path) else { return T::default() };
+    serde_json::from_slice(&text).unwrap_or_default()
 }
 
+/// Writes `value` to a JSON file, and creates its folder if necessary.
 pub fn save(path: &Path, value: &impl serde::Serialize) -> Result<(), OutputError> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
     let mut file = OutputFile::create(path)?;
-    writeln!(file, "{}", serde_json::to_string_pretty(value).map_err(std::io::Error::from)?)?;
+    let json = serde_json::to_string_pretty(value).map_err(std::io::Error::from)?;
+    writeln!(file, "{json}")?;
     file.finish()
 }

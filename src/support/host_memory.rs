@@ -1,23 +1,29 @@
 //! How much of the host's memory is free, and how much of that grids may take.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sysinfo::System;
 
-/// The free bytes that are assumed where the system or a driver gives no figure.
+/// The number of free bytes that is assumed if the system or a driver gives no figure.
 pub const UNKNOWN: u64 = 2 << 30;
 
-/// The bytes that grids may take.
+/// The reserve is the free memory divided by this, but at least `MIN_RESERVE_BYTES`.
+const RESERVE_DIVISOR: u64 = 32;
+const MIN_RESERVE_BYTES: u64 = 128 << 20;
+
+/// Returns the number of bytes that grids may take.
 pub fn budget() -> u64 {
     less_reserve(free())
 }
 
-/// Keeps some of `free` back for the program itself, its buffers and its pictures.
+/// Returns `free` bytes minus a reserve for the program itself, its buffers and its pictures. The reserve never takes
+/// more than half.
 pub fn less_reserve(free: u64) -> u64 {
-    free - (free / 32).max(128 << 20).min(free / 2)
+    let reserve = (free / RESERVE_DIVISOR).max(MIN_RESERVE_BYTES).min(free / 2);
+    free - reserve
 }
 
-/// Free RAM, or what is left of the container's or the job's limit.
+/// Returns the bytes of free RAM, or what is left of the container's or the job's limit if that is less.
 pub fn free() -> u64 {
     measure_free().unwrap_or(UNKNOWN)
 }
@@ -27,33 +33,53 @@ fn measure_free() -> Option<u64> {
     system.refresh_memory();
     let own_groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let left = left_in_cgroups(Path::new("/sys/fs/cgroup"), &own_groups).unwrap_or(u64::MAX);
-    // On macOS the available memory includes the pages that other programs are using.
+    // On macOS the available memory includes the pages that other programs are using, so the result is also
+    // limited to the memory that is unused.
     let unused = system.total_memory().saturating_sub(system.used_memory());
     Some(system.available_memory().min(unused).min(left))
 }
 
-/// The least that any of Linux's control groups round this process has left. A batch system limits a job as a whole, so
-/// the job's other tasks count too. `own_groups` is the text of /proc/self/cgroup.
+/// Returns the fewest bytes that are left in any Linux control group that contains this process, or `None` if none has
+/// a limit. `own_groups` is the text of /proc/self/cgroup.
+///
+/// The enclosing groups count too, because a batch system limits a job as a whole, including its other tasks.
 fn left_in_cgroups(root: &Path, own_groups: &str) -> Option<u64> {
-    let left_in_hierarchy = |line: &str| {
-        let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
-        // The figure that a group gives for its use includes cached files, which the system frees on demand.
-        let (top, limit_file, use_key) = match controllers {
-            "" => (root.to_owned(), "memory.max", "anon "),
-            _ if controllers.split(',').any(|name| name == "memory") => {
-                (root.join("memory"), "memory.limit_in_bytes", "total_rss ")
-            }
-            _ => return None,
-        };
-        let left_in_group = |group: &Path| {
-            let read = |name: &str| std::fs::read_to_string(top.join(group).join(name)).ok();
-            let limit: u64 = read(limit_file)?.trim().parse().ok()?;
-            let used = read("memory.stat")?.lines().find_map(|line| line.strip_prefix(use_key)?.parse().ok());
-            Some(limit.saturating_sub(used.unwrap_or(0)))
-        };
-        Path::new(group.trim_start_matches('/')).ancestors().filter_map(left_in_group).min()
+    own_groups.lines().filter_map(|line| left_in_hierarchy(root, line)).min()
+}
+
+/// Returns the fewest bytes that are left in the group that `line` names, or in any of its ancestors. The line has the
+/// form `id:controllers:group`.
+fn left_in_hierarchy(root: &Path, line: &str) -> Option<u64> {
+    let (_id, rest) = line.split_once(':')?;
+    let (controllers, group) = rest.split_once(':')?;
+    let hierarchy = if controllers.is_empty() {
+        // Version 2 of control groups has a single hierarchy, whose line names no controllers.
+        CgroupHierarchy { folder: root.to_owned(), limit_file: "memory.max", usage_key: "anon " }
+    } else if controllers.split(',').any(|name| name == "memory") {
+        CgroupHierarchy { folder: root.join("memory"), limit_file: "memory.limit_in_bytes", usage_key: "total_rss " }
+    } else {
+        return None;
     };
-    own_groups.lines().filter_map(left_in_hierarchy).min()
+    Path::new(group.trim_start_matches('/')).ancestors().filter_map(|group| hierarchy.left_in_group(group)).min()
+}
+
+/// Where a hierarchy of control groups keeps its figures for memory.
+struct CgroupHierarchy {
+    folder: PathBuf,
+    limit_file: &'static str,
+    /// The start of the line in `memory.stat` that gives the memory in use. A group's own total is not used, because it
+    /// includes cached files, which the system frees on demand.
+    usage_key: &'static str,
+}
+
+impl CgroupHierarchy {
+    /// Returns the bytes that are left of one group's limit, or `None` if it has no limit or cannot be read.
+    fn left_in_group(&self, group: &Path) -> Option<u64> {
+        let read = |name: &str| std::fs::read_to_string(self.folder.join(group).join(name)).ok();
+        let limit: u64 = read(self.limit_file)?.trim().parse().ok()?;
+        let used = read("memory.stat")?.lines().find_map(|line| line.strip_prefix(self.usage_key)?.parse().ok());
+        Some(limit.saturating_sub(used.unwrap_or(0)))
+    }
 }
 
 #[cfg(test)]

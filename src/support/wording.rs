@@ -1,14 +1,14 @@
-//! Numbers and errors as people read them.
+//! Formats numbers and errors for people to read.
 
 use std::error::Error;
 use std::fmt::Display;
 
-/// An error, its source, that one's source, and so on.
+/// Returns an error, its source, that one's source, and so on.
 pub fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
     std::iter::successors(Some(error), |&cause| cause.source())
 }
 
-/// An error and its causes, on one line.
+/// Formats an error and its causes on one line.
 pub fn with_causes(error: &(dyn Error + 'static)) -> String {
     let mut message = error.to_string();
     for cause in causes(error).skip(1).map(ToString::to_string) {
@@ -20,11 +20,14 @@ pub fn with_causes(error: &(dyn Error + 'static)) -> String {
     message
 }
 
-/// A whole number with commas between its thousands: `1,103`.
+/// Formats a whole number with commas between its thousands: `1,103`.
 pub fn grouped(number: impl Display + Ord) -> String {
     let plain = number.to_string();
-    let (sign, digits) = plain.split_at(usize::from(plain.starts_with('-')));
-    let mut text = String::from(sign);
+    let digits = plain.strip_prefix('-').unwrap_or(&plain);
+    let mut text = String::new();
+    if plain.starts_with('-') {
+        text.push('-');
+    }
     for (index, digit) in digits.chars().enumerate() {
         if index > 0 && (digits.len() - index).is_multiple_of(3) {
             text.push(',');
@@ -34,13 +37,16 @@ pub fn grouped(number: impl Display + Ord) -> String {
     text
 }
 
-/// Like `grouped`, but a number that is too long for a narrow column has ten figures and an exponent.
+/// Formats a number as `grouped` does. A number of more than 18 digits is too long for a narrow column, and gets ten
+/// significant figures and an exponent instead.
 pub fn shortened(number: u128) -> String {
     if number < 10u128.pow(18) { grouped(number) } else { format!("{number:.9e}") }
 }
 
-/// A number to three figures, with a metric prefix: `37.3 T`. Past the common prefixes, it has an exponent.
+/// Formats a number to three significant figures, with a metric prefix: `37.3 T`. A number that is too large for the
+/// common prefixes gets an exponent instead.
 pub fn abbreviated(number: f64) -> String {
+    // Each threshold is the value from which a number rounds up to the next power of ten.
     if number >= 999.5e18 {
         return format!("{number:.2e}");
     }
@@ -52,19 +58,29 @@ pub fn abbreviated(number: f64) -> String {
             prefix = larger;
         }
     }
-    let decimals = usize::from(scaled < 99.95) + usize::from(scaled < 9.995);
+    let decimals = if scaled < 9.995 {
+        2
+    } else if scaled < 99.95 {
+        1
+    } else {
+        0
+    };
     format!("{scaled:.decimals$}{prefix}")
 }
 
-/// A rounded number, with a word for its millions or billions: `1.3 million`.
+/// Formats a rounded number, with a word for its millions or billions: `1.3 million`.
 pub fn in_words(number: f64) -> String {
-    match [(1e9, "billion"), (1e6, "million")].into_iter().find(|&(unit, _)| number >= unit) {
-        Some((unit, word)) => format!("{:.*} {word}", usize::from(number < 9.95 * unit), number / unit),
-        None => grouped(number.round() as u64),
+    for (unit, word) in [(1e9, "billion"), (1e6, "million")] {
+        if number >= unit {
+            // A number that rounds to less than ten of the unit gets one decimal.
+            let decimals = if number < 9.95 * unit { 1 } else { 0 };
+            return format!("{:.decimals$} {word}", number / unit);
+        }
     }
+    grouped(number.round() as u64)
 }
 
-/// A number and its noun: `1 cell`, `1,103 cells`.
+/// Formats a number with its noun, in the singular or the plural: `1 cell`, `1,103 cells`.
 pub fn counted(number: impl Into<u128>, noun: &str) -> String {
     let number = number.into();
     format!("{} {noun}{}", shortened(number), if number == 1 { "" } else { "s" })

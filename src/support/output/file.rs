@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf, is_separator};
 use super::OutputError;
 use super::temp_file::{TempFile, folder_of};
 
-/// Where a result goes. Dropped without `finish`, it leaves the old file as it was.
+/// A file, pipe or device to which a result is written. If it is dropped without a call to `finish`, an old file at the
+/// same path is left as it was.
 pub struct OutputFile(OutputTarget);
 
 enum OutputTarget {
     /// Standard output, a pipe or a device, which cannot be replaced.
     InPlace(BufWriter<Box<dyn Write + Send>>),
+    /// A regular file, which is written as a temporary file and then renamed.
     Replaced(Replacement),
 }
 
@@ -23,18 +25,20 @@ struct Replacement {
     permissions: Option<Permissions>,
     /// The temporary file's path, if the caller chose one.
     temp_path: Option<PathBuf>,
-    /// Made at the first write, so that the folder holds nothing new until there is a result.
+    /// The temporary file. It is created at the first write, so that the folder holds nothing new until there is a
+    /// result.
     temp_file: Option<BufWriter<TempFile>>,
 }
 
 impl OutputFile {
-    /// Checks that `path` can be written, and changes nothing yet. `-` is standard output.
+    /// Prepares to write to `path`, and checks that this is possible without changing anything yet. The path `-` means
+    /// standard output.
     pub fn create(path: &Path) -> Result<Self, OutputError> {
         Self::open(path, None)
     }
 
-    /// Like `create`, with the temporary file at a fixed path, so that killed processes leave at most one behind. The
-    /// caller makes sure that no other process writes the same file.
+    /// Does the same as `create`, but puts the temporary file at a fixed path, so that killed processes leave at most
+    /// one behind. The caller must make sure that no other process writes the same file.
     pub fn with_temp_path(path: &Path, temp_path: PathBuf) -> Result<Self, OutputError> {
         Self::open(path, Some(temp_path))
     }
@@ -53,28 +57,31 @@ impl OutputFile {
         if is_named_as_folder || old.as_ref().is_some_and(fs::Metadata::is_dir) {
             return Err(OutputError::Folder);
         }
-        let Some(path) = final_name(path).filter(|_| old.as_ref().is_none_or(fs::Metadata::is_file)) else {
-            return Ok(in_place(Box::new(File::options().append(true).open(path)?)));
+        let is_regular_or_new = old.as_ref().is_none_or(fs::Metadata::is_file);
+        let path = match follow_links(path) {
+            Some(target) if is_regular_or_new => target,
+            // A pipe, a device or an open file descriptor cannot be replaced.
+            _ => {
+                let file = File::options().append(true).open(path)?;
+                return Ok(in_place(Box::new(file)));
+            }
         };
         let permissions = old.map(|old| old.permissions());
         // A rename ignores the old file's permissions, so check that it may be written.
         if let Some(permissions) = &permissions {
-            match File::options().write(true).open(&path) {
-                Ok(_) if !permissions.readonly() => {}
-                Err(error) if error.kind() != ErrorKind::PermissionDenied => return Err(error.into()),
-                _ => return Err(OutputError::ReadOnly),
-            }
+            check_writable(&path, permissions)?;
         }
         let replacement = Replacement { path, permissions, temp_path, temp_file: None };
         let folder = replacement.folder();
         if !folder.is_dir() {
             return Err(OutputError::MissingFolder(folder.into()));
         }
+        // Creating a temporary file and dropping it again shows whether the folder can be written.
         replacement.new_temp_file().map_err(|error| OutputError::UnwritableFolder(folder.into(), error))?;
         Ok(Self(OutputTarget::Replaced(replacement)))
     }
 
-    /// The file that will be replaced, after following links. Returns `None` for a pipe or a device.
+    /// Returns the path of the file that will be replaced, after following links, or `None` for a pipe or a device.
     pub fn replaced_path(&self) -> Option<&Path> {
         match &self.0 {
             OutputTarget::InPlace(_) => None,
@@ -87,11 +94,9 @@ impl OutputFile {
         match self.0 {
             OutputTarget::InPlace(mut out) => out.flush()?,
             OutputTarget::Replaced(mut replacement) => {
-                replacement
-                    .take_temp_file()?
-                    .into_inner()
-                    .map_err(IntoInnerError::into_error)?
-                    .replace(&replacement.path)?;
+                let writer = replacement.take_temp_file()?;
+                let temp_file = writer.into_inner().map_err(IntoInnerError::into_error)?;
+                temp_file.replace(&replacement.path)?;
             }
         }
         Ok(())
@@ -112,7 +117,10 @@ impl Write for OutputFile {
     fn flush(&mut self) -> io::Result<()> {
         match &mut self.0 {
             OutputTarget::InPlace(out) => out.flush(),
-            OutputTarget::Replaced(replacement) => replacement.temp_file.as_mut().map_or(Ok(()), Write::flush),
+            OutputTarget::Replaced(replacement) => match &mut replacement.temp_file {
+                Some(temp_file) => temp_file.flush(),
+                None => Ok(()),
+            },
         }
     }
 }
@@ -122,12 +130,19 @@ impl Replacement {
         folder_of(&self.path)
     }
 
+    /// Takes the temporary file out of `self`, or creates it if nothing has been written yet.
     fn take_temp_file(&mut self) -> io::Result<BufWriter<TempFile>> {
-        self.temp_file.take().map_or_else(|| self.new_temp_file().map(BufWriter::new), Ok)
+        match self.temp_file.take() {
+            Some(temp_file) => Ok(temp_file),
+            None => Ok(BufWriter::new(self.new_temp_file()?)),
+        }
     }
 
     fn new_temp_file(&self) -> io::Result<TempFile> {
-        let temp_file = self.temp_path.as_deref().map_or_else(|| TempFile::new(&self.path), TempFile::at)?;
+        let temp_file = match &self.temp_path {
+            Some(temp_path) => TempFile::at(temp_path)?,
+            None => TempFile::new(&self.path)?,
+        };
         if let Some(permissions) = &self.permissions {
             temp_file.file.set_permissions(permissions.clone())?;
         }
@@ -135,22 +150,35 @@ impl Replacement {
     }
 }
 
-/// The canonical path of the file that writing to `path` would replace or create.
+/// Fails if the existing file at `path` is marked read-only, or if this process cannot open it for writing.
+fn check_writable(path: &Path, permissions: &Permissions) -> Result<(), OutputError> {
+    match File::options().write(true).open(path) {
+        Ok(_) if permissions.readonly() => Err(OutputError::ReadOnly),
+        Ok(_) => Ok(()),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => Err(OutputError::ReadOnly),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Returns the canonical path of the file that writing to `path` would replace or create.
 pub fn final_path(path: &Path) -> PathBuf {
-    let path = final_name(path).unwrap_or_else(|| path.to_owned());
-    folder_of(&path).canonicalize().map(|folder| folder.join(path.file_name().unwrap_or_default())).unwrap_or(path)
+    let path = follow_links(path).unwrap_or_else(|| path.to_owned());
+    match folder_of(&path).canonicalize() {
+        Ok(folder) => folder.join(path.file_name().unwrap_or_default()),
+        Err(_) => path,
+    }
 }
 
 /// Follows links, even to a file that does not exist yet. Returns `None` for an open file descriptor such as /dev/fd/3,
 /// because the process that holds it would never see a replacement.
-fn final_name(path: &Path) -> Option<PathBuf> {
-    /// As many as Linux follows.
+fn follow_links(path: &Path) -> Option<PathBuf> {
+    /// The maximum number of links that are followed, which is the same as in Linux.
     const MAX_LINKS: usize = 40;
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
-        let is_descriptor =
+        let holds_descriptors =
             |folder: PathBuf| folder.ends_with("fd") && (folder.starts_with("/proc") || folder == Path::new("/dev/fd"));
-        if folder_of(&path).canonicalize().is_ok_and(is_descriptor) {
+        if folder_of(&path).canonicalize().is_ok_and(holds_descriptors) {
             return None;
         }
         let Ok(target) = fs::read_link(&path) else { break };
@@ -159,7 +187,7 @@ fn final_name(path: &Path) -> Option<PathBuf> {
     Some(path)
 }
 
-/// Whether an `OutputFile` of this name writes to standard output.
+/// Returns whether an `OutputFile` of this name writes to standard output.
 pub fn is_stdout(path: &Path) -> bool {
     ["-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1"].iter().any(|name| path == Path::new(name))
 }

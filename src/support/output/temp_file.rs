@@ -11,12 +11,12 @@ use tempfile::{Builder, TempPath};
 
 pub(super) struct TempFile {
     pub(super) file: File,
-    /// The file is removed when this is dropped.
+    /// The file's path, or `None` if it has no name yet. Dropping the path removes the file.
     name: Option<TempPath>,
 }
 
 impl TempFile {
-    /// Creates it in the folder of `target`, because a rename cannot cross file systems.
+    /// Creates a temporary file in the folder of `target`, because a rename cannot cross file systems.
     pub(super) fn new(target: &Path) -> io::Result<Self> {
         if let Ok(file) = unnamed::create(folder_of(target)) {
             return Ok(Self { file, name: None });
@@ -24,18 +24,22 @@ impl TempFile {
         Self::with_hidden_name(target)
     }
 
+    /// Creates a hidden file beside `target`, after removing any that earlier writers of the same target left behind.
     pub(super) fn with_hidden_name(target: &Path) -> io::Result<Self> {
         let prefix = hidden_prefix(target);
-        for entry in fs::read_dir(folder_of(target)).into_iter().flatten().flatten() {
-            if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {
-                // One that cannot be removed is in use, or does no harm.
-                let _ = fs::remove_file(entry.path());
+        if let Ok(entries) = fs::read_dir(folder_of(target)) {
+            for entry in entries.flatten() {
+                if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes()) {
+                    // A file that cannot be removed is either in use or harmless.
+                    let _ = fs::remove_file(entry.path());
+                }
             }
         }
         Self::named(Builder::new().prefix(&prefix), folder_of(target))
     }
 
-    /// The caller makes sure that no other writer uses `path`.
+    /// Creates a temporary file at exactly `path`, after removing any file that is there. The caller must make sure
+    /// that no other writer uses `path`.
     pub(super) fn at(path: &Path) -> io::Result<Self> {
         if path.symlink_metadata().is_ok() {
             fs::remove_file(path)?;
@@ -52,10 +56,13 @@ impl TempFile {
     /// Syncs the file to the disk, and renames it to `target`.
     pub(super) fn replace(self, target: &Path) -> io::Result<()> {
         self.file.sync_all()?;
-        let link = |path: &Path| unnamed::link(&self.file, path);
         let name = match self.name {
             Some(name) => name,
-            None => Builder::new().prefix(&hidden_prefix(target)).make_in(folder_of(target), link)?.into_temp_path(),
+            None => {
+                // A link cannot replace an existing file, so an unnamed file first gets a hidden name to rename.
+                let link = |path: &Path| unnamed::link(&self.file, path);
+                Builder::new().prefix(&hidden_prefix(target)).make_in(folder_of(target), link)?.into_temp_path()
+            }
         };
         drop(self.file);
         Ok(name.persist(target)?)
@@ -72,11 +79,13 @@ impl io::Write for TempFile {
     }
 }
 
+/// Returns the folder that holds `path`, which is `.` for a bare file name.
 pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Uses a checksum of the target's name, since the name itself may already have the maximum length.
+/// Returns the start of the names of the temporary files for `target`. It uses a checksum of the target's name, since
+/// the name itself may already have the maximum length.
 fn hidden_prefix(target: &Path) -> String {
     format!(".ashfield-{:08x}-", crc32fast::hash(target.file_name().unwrap_or_default().as_encoded_bytes()))
 }
@@ -94,16 +103,16 @@ mod unnamed {
         format!("/proc/self/fd/{}", file.as_raw_fd())
     }
 
-    /// Fails if the file system has no `O_TMPFILE`, or if /proc, which `link` needs, is not mounted.
+    /// Creates a file without a name in `folder`. Fails if the file system has no `O_TMPFILE`, or if /proc, which
+    /// `link` needs, is not mounted.
     pub fn create(folder: &Path) -> io::Result<File> {
-        let file = File::from(rustix::fs::open(
-            folder,
-            OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC,
-            Mode::from(0o666),
-        )?);
-        std::fs::metadata(path_of(&file)).map(|_| file)
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = File::from(rustix::fs::open(folder, flags, Mode::from(0o666))?);
+        std::fs::metadata(path_of(&file))?;
+        Ok(file)
     }
 
+    /// Gives the name `path` to a file that `create` made.
     pub fn link(file: &File, path: &Path) -> io::Result<()> {
         Ok(rustix::fs::linkat(CWD, path_of(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
     }
