@@ -176,8 +176,8 @@ impl RenderSetup {
         if self.center.is_some_and(|cell| !cell.is_within_limit()) {
             return Err(invalid(format!("coordinates are limited to ±{}", Point::LIMIT)));
         }
-        if self.zoom.is_some_and(|zoom| !(Camera::FURTHEST..=Camera::CLOSEST).contains(&zoom)) {
-            return Err(invalid(format!("the zoom must be from {:.0e} to {}", Camera::FURTHEST, Camera::CLOSEST)));
+        if self.zoom.is_some_and(|zoom| !(Camera::MIN_ZOOM..=Camera::MAX_ZOOM).contains(&zoom)) {
+            return Err(invalid(format!("the zoom must be from {:.0e} to {}", Camera::MIN_ZOOM, Camera::MAX_ZOOM)));
         }
         let is_soup = world.soup().is_some_and(|_| world.is_random());
         let style = Style {

@@ -29,7 +29,7 @@ impl Edges {
 
 /// Parses the rule of a sweep or a search, whose surface is not chosen by a suffix.
 pub(super) fn rule_without_suffix(text: &str) -> Result<Rule, Error> {
-    let line = RuleFinder::default().typed_line(text)?;
+    let line = RuleFinder::default().parse_typed_line(text)?;
     if !line.topology.is_plane() {
         return Err(Error::new(ErrorKind::InvalidInput, format!("{text:?} has a suffix; give the rule without one")));
     }

@@ -131,9 +131,9 @@ impl Setup {
         let Some(text) = &self.rule else { return Ok(None) };
         let mut finder = RuleFinder::in_folders(self.rule_folders.clone());
         if let Contents::Pattern(source) = &self.contents {
-            finder = finder.beside(source);
+            finder = finder.with_folder_of(source);
         }
-        Ok(Some(finder.typed_line(text)?))
+        Ok(Some(finder.parse_typed_line(text)?))
     }
 
     /// Checks the settings and reads the pattern, which needs no device. `rule` is the result of `read_rule`.
@@ -141,7 +141,8 @@ impl Setup {
         if self.symmetry.is_some() && !matches!(self.contents, Contents::Soup { .. }) {
             return Err(Error::new(ErrorKind::InvalidInput, "only a random soup can be given a symmetry"));
         }
-        let rules = RuleFinder::in_folders(self.rule_folders.clone()).knowing(rule.as_ref().map(|line| &line.rule));
+        let rules =
+            RuleFinder::in_folders(self.rule_folders.clone()).with_known_rule(rule.as_ref().map(|line| &line.rule));
         let mut request = WorldRequest {
             rule,
             edges: self.edges.map(Edges::to_private),

@@ -210,7 +210,7 @@ impl SweepRow {
         Self {
             width: setting.size.width(),
             height: setting.size.height(),
-            density: setting.density.share(),
+            density: setting.density.fraction(),
             seed: row.job.seed,
             settled_at: row.settled_at,
             generation: row.generation,

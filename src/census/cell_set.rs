@@ -1,6 +1,7 @@
 //! A small set of live cells, stored as a sorted list of positions.
 
 use super::IsotropicRule;
+use super::totalistic::Wrapping;
 use crate::life::{BitGrid, Point, Rect};
 
 /// The positions of live cells, sorted in reading order and without duplicates.
@@ -87,7 +88,7 @@ impl CellSet {
         let Some(bounds) = self.bounds() else { return Self::default() };
         let grown = bounds.grown(1);
         let Some(rect) = grown.intersection(border.unwrap_or(grown)) else { return Self::default() };
-        let next = rule.step(&self.to_grid(rect), [false; 2]);
+        let next = rule.step(&self.to_grid(rect), Wrapping::NONE);
         Self::of_grid(&next, rect.corner())
     }
 }

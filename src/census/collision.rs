@@ -81,7 +81,7 @@ impl<'a> ShipGroup<'a> {
         for other_index in object_index.nearby_with_same_velocity(index) {
             let other = object_index.object(other_index);
             let swept = Trajectory::of(context, other).swept;
-            for offset in context.topology.copies_meeting(swept, near) {
+            for offset in context.topology.overlapping_copy_offsets(swept, near) {
                 neighbours.push((other, offset));
             }
         }

@@ -1,6 +1,6 @@
 //! The rules under which objects can be counted.
 
-use super::totalistic::TotalisticRule;
+use super::totalistic::{TotalisticRule, Wrapping};
 use crate::life::{BitGrid, Edges, Family, Rule};
 
 /// The bit of a 3x3 block that is the cell itself. The bits are in reading order.
@@ -114,11 +114,11 @@ impl IsotropicRule {
 
     /// Returns the next generation of `cells`. `wraps` says for x and for y whether the grid wraps round. If it does
     /// not, it has a dead border.
-    pub(super) fn step(&self, cells: &BitGrid, wraps: [bool; 2]) -> BitGrid {
-        let mut next = self.always.step(cells, wraps);
+    pub(super) fn step(&self, cells: &BitGrid, wrapping: Wrapping) -> BitGrid {
+        let mut next = self.always.step(cells, wrapping);
         if self.sometimes != TotalisticRule::default() {
-            for (x, y, _) in self.sometimes.step(cells, wraps).cells() {
-                if self.is_live_next(block_at(cells, x, y, wraps)) {
+            for (x, y, _) in self.sometimes.step(cells, wrapping).cells() {
+                if self.is_live_next(block_at(cells, x, y, wrapping)) {
                     next.set_state(x, y, 1);
                 }
             }
@@ -133,16 +133,16 @@ fn permuted(block: usize, destinations: [usize; 9]) -> usize {
 }
 
 /// Returns the 3x3 block round `(x, y)`, with a bit for each cell in reading order.
-fn block_at(cells: &BitGrid, x: u32, y: u32, [wraps_across, wraps_down]: [bool; 2]) -> usize {
+fn block_at(cells: &BitGrid, x: u32, y: u32, wrapping: Wrapping) -> usize {
     // Returns the coordinates before, at and after `at` along one axis. One that is beyond a dead border is `None`.
     let beside = |at: u32, length: u32, wraps: bool| {
         let before = if at > 0 { Some(at - 1) } else { wraps.then_some(length - 1) };
         let after = if at + 1 < length { Some(at + 1) } else { wraps.then_some(0) };
         [before, Some(at), after]
     };
-    let columns = beside(x, cells.size().width(), wraps_across);
+    let columns = beside(x, cells.size().width(), wrapping.across);
     let mut block = 0;
-    for (row, y) in beside(y, cells.size().height(), wraps_down).into_iter().enumerate() {
+    for (row, y) in beside(y, cells.size().height(), wrapping.down).into_iter().enumerate() {
         let Some(y) = y else { continue };
         let words = cells.row(y, 0);
         for (column, x) in columns.into_iter().enumerate() {

@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 
+use super::totalistic::Wrapping;
 use super::{CellReader, CellSet, Deferred, IsotropicRule, PeriodicObject};
 use crate::life::tally::PopulationAndBounds;
 use crate::life::{Area, BitGrid, Point, Rect, Topology};
@@ -19,14 +20,14 @@ pub struct Patch {
 impl Patch {
     /// Returns, for x and for y, whether the patch goes exactly once round a torus. Along such an axis it wraps when it
     /// is stepped, and so stays correct.
-    fn wraps(&self) -> [bool; 2] {
-        let Some(torus) = self.topology.period() else { return [false; 2] };
-        [self.rect.width() as i64 == torus.x, self.rect.height() as i64 == torus.y]
+    fn wrapping(&self) -> Wrapping {
+        let Some(torus) = self.topology.period() else { return Wrapping::NONE };
+        Wrapping { across: self.rect.width() as i64 == torus.x, down: self.rect.height() as i64 == torus.y }
     }
 
     /// Returns the patch one generation later.
     pub(super) fn next(&self) -> Self {
-        Self { cells: self.rule.step(&self.cells, self.wraps()), ..*self }
+        Self { cells: self.rule.step(&self.cells, self.wrapping()), ..*self }
     }
 
     /// Returns a new patch with the cells of `rect`. Along an axis on which this patch wraps, `rect` may lie anywhere
@@ -43,7 +44,7 @@ impl Patch {
                 (offset..offset + 1).step_by(1)
             }
         };
-        let [across, down] = self.wraps();
+        let Wrapping { across, down } = self.wrapping();
         let offset = self.rect.corner() - rect.corner();
         let new_grid = |rect: Rect| BitGrid::new(rect.size().expect("a patch is small"), 1);
         // The copies are first laid side by side in a strip, and then the strip is repeated downwards.
@@ -113,7 +114,7 @@ impl Patch {
     fn rect_to_step(&self, later: &Self, generations: u32, cone: Rect) -> Option<Rect> {
         let bounds = PopulationAndBounds::of_rows(&later.cells, later.cells.size().area().rows()).bounds?;
         let reached = bounds.at(later.rect.corner()).grown(generations.into());
-        let [across, down] = self.wraps();
+        let Wrapping { across, down } = self.wrapping();
         let whole_where_it_wraps = |rect: Rect| {
             let horizontal = if across { self.rect } else { rect };
             let vertical = if down { self.rect } else { rect };
@@ -178,7 +179,7 @@ impl Patch {
             return;
         }
         for &cell in object.at(generation).cells() {
-            for offset in self.topology.copies_meeting(Rect::of_cell(cell), self.rect) {
+            for offset in self.topology.overlapping_copy_offsets(Rect::of_cell(cell), self.rect) {
                 let Point { x, y } = cell + offset - self.rect.corner();
                 self.cells.set_state(x as u32, y as u32, state);
             }

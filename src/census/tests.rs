@@ -1,5 +1,6 @@
 use std::convert::Infallible;
 
+use super::totalistic::Wrapping;
 use super::*;
 use crate::life::{BitGrid, Density, Edges, Point, Rule, Size, Soup, Topology};
 use crate::pattern::{Limits, Pattern};
@@ -32,6 +33,10 @@ impl CellReader for TestWorld {
     fn report(&mut self, _: f64) -> Result<(), Infallible> {
         Ok(())
     }
+}
+
+fn both_ways(wraps: bool) -> Wrapping {
+    Wrapping { across: wraps, down: wraps }
 }
 
 impl TestWorld {
@@ -70,7 +75,7 @@ impl TestWorld {
             Soup::new(seed, Density::HALF).fill_row(size, y, self.cells.row_mut(y, 0));
         }
         for _ in 0..generations {
-            self.cells = self.context.rule.step(&self.cells, [self.context.topology.wraps(); 2]);
+            self.cells = self.context.rule.step(&self.cells, both_ways(self.context.topology.wraps()));
         }
         self
     }
@@ -119,7 +124,7 @@ fn the_step_follows_the_rule_table() {
         for size in [Size::of(1, 1), Size::of(2, 5), Size::of(64, 3), Size::of(197, 4)] {
             let world = TestWorld::new(spelling, size, if wraps { Edges::Wrap } else { Edges::Dead }).with_soup(3, 0);
             let now = CellSet::of_grid(&world.cells, Point::default());
-            let next = world.context.rule.step(&world.cells, [wraps; 2]);
+            let next = world.context.rule.step(&world.cells, both_ways(wraps));
             let is_live = |x: i64, y: i64| now.index_of(world.context.topology.wrap(Point { x, y })).is_some();
             let cells = (0..size.height()).flat_map(|y| (0..size.width()).map(move |x| (x, y, 1)));
             let expected = cells.filter(|&(x, y, _)| {
@@ -225,7 +230,7 @@ fn a_ship_is_said_to_hit_exactly_what_it_changes() {
             [ship().with(obstacle, place, lane), ship(), TestWorld::life(48, Edges::Wrap).with(obstacle, place, lane)];
         let is_changed = (0..200).any(|_| {
             let [both, a, b] = worlds.each_mut().map(|world| {
-                world.cells = world.context.rule.step(&world.cells, [true; 2]);
+                world.cells = world.context.rule.step(&world.cells, both_ways(true));
                 CellSet::of_grid(&world.cells, Point::default())
             });
             both != a.union(&b)

@@ -23,7 +23,7 @@ pub enum EngineError {
 }
 
 impl EngineError {
-    pub fn is_lack_of_room(&self) -> bool {
+    pub fn is_lack_of_memory(&self) -> bool {
         matches!(self, Self::TooLarge(_) | Self::OutOfMemory(_) | Self::Gpu(GpuError::OutOfMemory))
     }
 

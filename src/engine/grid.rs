@@ -14,7 +14,7 @@ pub struct Grid {
 /// A rule, a surface and a size that do not go together.
 #[derive(Debug, thiserror::Error)]
 pub enum Mismatch {
-    #[error("{} has a range of {}, so a torus must be at least {} cells a side, not {size}", rule, rule.reach(), 2 * rule.reach())]
+    #[error("{} has a range of {}, so a torus must be at least {} cells a side, not {size}", rule, rule.range(), 2 * rule.range())]
     SmallTorus { rule: Rule, size: Size },
     #[error("Larger than Life runs on a plain torus, within a dead border or on the open plane, but not on a {0}")]
     LargerOnSurface(Edges),
@@ -48,7 +48,7 @@ impl Grid {
             Err(Mismatch::Shape { edges, fault, size })
         } else if is_larger && !edges.is_plain() {
             Err(Mismatch::LargerOnSurface(edges))
-        } else if is_larger && self.wraps() && size.width().min(size.height()) < 2 * rule.reach() {
+        } else if is_larger && self.wraps() && size.width().min(size.height()) < 2 * rule.range() {
             Err(Mismatch::SmallTorus { rule: rule.clone(), size })
         } else if edges.is_endless() && rule.fills_empty_space() {
             Err(Mismatch::FillsSpace(rule.clone()))

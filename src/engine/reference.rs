@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use super::{EngineError, Grid, GridEngine, Skipping, SummaryBlocks};
-use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, FULL_SHARE, LodRegion};
+use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, FULL_FRACTION, LodRegion};
 use crate::life::tally::{Digest, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Edges, Family, Point, Size, Soup};
 
@@ -213,7 +213,7 @@ impl GridEngine for ReferenceEngine {
             let area = Area { x, y, width: side.min(size.width() - x), height: side.min(size.height() - y) };
             let fraction_where = |is_counted: &dyn Fn(usize) -> bool| {
                 let count = places(area).filter(|&(x, y)| is_counted(self.index(x, y))).count() as u64;
-                (count * u64::from(FULL_SHARE)).div_ceil(u64::from(side * side)) as u16
+                (count * u64::from(FULL_FRACTION)).div_ceil(u64::from(side * side)) as u16
             };
             let state = self.cells[self.index(x, y)].into();
             BlockSummary {

@@ -68,7 +68,7 @@ impl SkipPolicy {
         self.knows_awake_tiles
     }
 
-    pub fn awake_share(&self) -> f64 {
+    pub fn awake_fraction(&self) -> f64 {
         self.awake_fraction
     }
 

@@ -2,12 +2,12 @@
 
 use super::heap::{DeviceHeap, device_heap};
 use super::{DeviceClass, Gpu};
-use crate::support::host_memory::{self, UNKNOWN};
+use crate::support::host_memory::{self, ASSUMED_FREE_BYTES};
 
 /// Returns the number of bytes that grids may take on a device.
 pub fn budget(gpu: &Gpu) -> u64 {
-    host_memory::less_reserve(match gpu.profile.class {
-        DeviceClass::Discrete => device_heap(&gpu.adapter.raw).map_or(UNKNOWN, |memory| memory.free),
+    host_memory::minus_reserve(match gpu.profile.class {
+        DeviceClass::Discrete => device_heap(&gpu.adapter.raw).map_or(ASSUMED_FREE_BYTES, |memory| memory.free),
         DeviceClass::Integrated => free_on_integrated(host_memory::free(), device_heap(&gpu.adapter.raw)),
         DeviceClass::Software => host_memory::free(),
     })

@@ -17,4 +17,4 @@ mod recursion;
 mod tests;
 mod universe;
 
-pub use universe::{HashLife, NoRoom, TreeMemory};
+pub use universe::{HashLife, TreeLimit, TreeMemory};

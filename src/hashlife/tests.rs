@@ -11,7 +11,7 @@ use crate::life::rule_table::random::{RandomTable, random_states};
 use crate::life::{Area, BitGrid, Density, Edges, Point, Rect, Rule, Size, Soup};
 use crate::testing::{seeded, simd_levels};
 
-const ROOMY: TreeMemory = TreeMemory { usual: 1 << 30, most: 1 << 30 };
+const ROOMY: TreeMemory = TreeMemory { usual: 1 << 30, max: 1 << 30 };
 
 fn start(rule: &Rule, cells: &BitGrid, corner: Point, memory: TreeMemory, simd: Level) -> HashLife {
     let mut life = HashLife::new(rule.clone(), memory, simd);
@@ -75,18 +75,18 @@ fn a_step_that_is_paused_or_collected_gives_the_same_cells() {
     let cells = soup(200, 1);
     let mut whole = start(&rule, &cells, Point::default(), ROOMY, Level::new());
     whole.advance(3001, Duration::MAX).unwrap();
-    for most in [ROOMY.most, 1 << 20, 150_000] {
-        let mut life = start(&rule, &cells, Point::default(), TreeMemory { usual: most, most }, Level::new());
+    for max in [ROOMY.max, 1 << 20, 150_000] {
+        let mut life = start(&rule, &cells, Point::default(), TreeMemory { usual: max, max }, Level::new());
         let mut pauses = 0;
         // Without a budget the steps grow long, and a long step is what gets paused.
         life.advance(1024, Duration::MAX).unwrap();
         while life.generation() < 3001 {
             life.advance(3001, Duration::ZERO).unwrap();
             pauses += u32::from(life.pending_generations() > 0);
-            assert!(life.bytes() <= most);
+            assert!(life.bytes() <= max);
         }
-        assert!(picture(&life) == picture(&whole), "{most}");
-        assert!(pauses > 0 || most < ROOMY.most);
+        assert!(picture(&life) == picture(&whole), "{max}");
+        assert!(pauses > 0 || max < ROOMY.max);
     }
 }
 
@@ -94,8 +94,8 @@ fn a_step_that_is_paused_or_collected_gives_the_same_cells() {
 fn a_pattern_that_outgrows_the_memory_stops_at_an_exact_generation() {
     let rule = "B2/S".parse().unwrap();
     let cells = soup(16, 1);
-    let mut cramped = start(&rule, &cells, Point::default(), TreeMemory { usual: 60_000, most: 60_000 }, Level::new());
-    assert!(matches!(cramped.advance(100_000, Duration::MAX), Err(NoRoom::Memory(_))));
+    let mut cramped = start(&rule, &cells, Point::default(), TreeMemory { usual: 60_000, max: 60_000 }, Level::new());
+    assert!(matches!(cramped.advance(100_000, Duration::MAX), Err(TreeLimit::Memory(_))));
     let mut roomy = start(&rule, &cells, Point::default(), ROOMY, Level::new());
     roomy.advance(cramped.generation(), Duration::MAX).unwrap();
     assert!(cramped.generation() > 100 && picture(&cramped) == picture(&roomy));
@@ -108,7 +108,7 @@ fn a_glider_stops_with_its_front_on_the_last_coordinate() {
         glider.set_state(x, y, 1);
     }
     let mut life = start(&Rule::life(), &glider, Point::default(), ROOMY, Level::new());
-    assert_eq!(life.advance(u64::MAX, Duration::MAX), Err(NoRoom::Coordinates));
+    assert_eq!(life.advance(u64::MAX, Duration::MAX), Err(TreeLimit::Coordinates));
     assert_eq!(life.generation(), 4 * (Point::LIMIT as u64 - 2));
     assert!(picture(&life) == (glider.size().area().at(Point { x: Point::LIMIT - 2, y: Point::LIMIT - 2 }), glider));
 }

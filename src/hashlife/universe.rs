@@ -36,12 +36,12 @@ pub struct TreeMemory {
     /// The size at which garbage is collected, unless the pattern itself is large.
     pub usual: u64,
     /// The hard limit.
-    pub most: u64,
+    pub max: u64,
 }
 
 /// Why a pattern cannot go one generation further.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum NoRoom {
+pub enum TreeLimit {
     #[error("{0}")]
     Memory(#[from] OutOfMemory),
     #[error("coordinates are limited to ±{}", grouped(Point::LIMIT))]
@@ -118,8 +118,8 @@ impl HashLife {
 
     /// Returns the maximum that `bytes` may reach. This is less than the hard limit, because an eighth of that is left
     /// for the garbage collector's own data, and up to another eighth for the rest of the program.
-    pub fn most_bytes(&self) -> u64 {
-        let limit = self.memory.most.min(Store::MAX_BYTES);
+    pub fn max_bytes(&self) -> u64 {
+        let limit = self.memory.max.min(Store::MAX_BYTES);
         let for_collector = limit / 8;
         let for_program = PROGRAM_BYTES.min(limit / 8);
         limit - for_collector - for_program
@@ -127,7 +127,7 @@ impl HashLife {
 
     /// Returns the size, in bytes, above which garbage is collected.
     fn collection_threshold(&self) -> u64 {
-        self.memory.usual.max(GROWTH_BETWEEN_COLLECTIONS * self.kept_bytes).min(self.most_bytes())
+        self.memory.usual.max(GROWTH_BETWEEN_COLLECTIONS * self.kept_bytes).min(self.max_bytes())
     }
 
     /// Replaces the root with the one that `change` returns. If the new cells do not fit in memory, the old cells stay.
@@ -138,7 +138,7 @@ impl HashLife {
         let mut kept = [old.node];
         if self.bytes() > self.collection_threshold() && !self.collect(&mut kept) {
             self.quadtree.root = Root { node: kept[0], ..old };
-            return Err(OutOfMemory(self.memory.most));
+            return Err(OutOfMemory(self.memory.max));
         }
         Ok(())
     }
@@ -152,7 +152,7 @@ impl HashLife {
         self.counter = Counter::default();
         self.pace = Pace::new();
         self.quadtree.root = Root::EMPTY;
-        let max_bytes = self.most_bytes();
+        let max_bytes = self.max_bytes();
         load(&mut self.quadtree, max_bytes)
     }
 
@@ -171,7 +171,7 @@ impl HashLife {
     }
 
     /// Steps towards the generation `goal` for about `budget`, and never passes it.
-    pub fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), NoRoom> {
+    pub fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), TreeLimit> {
         let deadline = Instant::now().checked_add(budget);
         while self.generation < goal {
             if self.quadtree.root.node.is_empty() {
@@ -208,7 +208,7 @@ impl HashLife {
             // There is no deadline, so the step was paused because the memory is full.
             let is_worth_retrying = is_first_attempt || has_progressed(work);
             if !is_worth_retrying || !self.collect(&mut unfinished) {
-                return Err(OutOfMemory(self.memory.most));
+                return Err(OutOfMemory(self.memory.max));
             }
             is_first_attempt = false;
         }
@@ -231,7 +231,7 @@ impl HashLife {
     }
 
     /// Resumes the paused step, or starts the next one, and runs it until it is complete, paused or abandoned.
-    fn work_on_step(&mut self, goal: u64, budget: Duration, deadline: Option<Instant>) -> Result<(), NoRoom> {
+    fn work_on_step(&mut self, goal: u64, budget: Duration, deadline: Option<Instant>) -> Result<(), TreeLimit> {
         let Step { generations, mut cost } = self.take_next_step(goal);
         let started = Instant::now();
         let bytes_before = self.bytes();
@@ -247,7 +247,7 @@ impl HashLife {
         match outcome {
             Ok(root) => {
                 if !is_within_limit(Tree { root, ..self.tree() }) {
-                    return self.fail_step(generations, NoRoom::Coordinates);
+                    return self.fail_step(generations, TreeLimit::Coordinates);
                 }
                 self.quadtree.root = root;
                 self.generation += generations;
@@ -261,7 +261,7 @@ impl HashLife {
                 let is_thrashing = cost.memory_fraction > MAX_MEMORY_FILLS && generations > MARGIN as u64;
                 let has_free_memory = self.collect(&mut []);
                 if is_stuck || is_thrashing || !has_free_memory {
-                    return self.fail_step(generations, OutOfMemory(self.memory.most).into());
+                    return self.fail_step(generations, OutOfMemory(self.memory.max).into());
                 }
                 // This keeps the next attempt from counting as the first, even if this one did no work.
                 cost.memory_fraction += f64::EPSILON;
@@ -283,7 +283,7 @@ impl HashLife {
     }
 
     /// Abandons a step so that a shorter one is tried. Returns `cause` as an error if no step can be shorter.
-    fn fail_step(&mut self, generations: u64, cause: NoRoom) -> Result<(), NoRoom> {
+    fn fail_step(&mut self, generations: u64, cause: TreeLimit) -> Result<(), TreeLimit> {
         self.abandon_step();
         self.pace.shorten(generations);
         if generations == 1 { Err(cause) } else { Ok(()) }
@@ -350,7 +350,7 @@ impl HashLife {
         let unfinished: HashSet<Node> = self.unfinished.iter().chain(&*others).copied().collect();
         self.partial_results.retain(&numbers, |node| unfinished.contains(&node));
         self.kept_bytes = self.bytes();
-        quadtree::leaves_enough_free(self.kept_bytes, self.most_bytes())
+        quadtree::leaves_enough_free(self.kept_bytes, self.max_bytes())
     }
 }
 

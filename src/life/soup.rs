@@ -27,7 +27,7 @@ impl Density {
     }
 
     /// Returns the fraction as it was given, without rounding.
-    pub fn share(self) -> f64 {
+    pub fn fraction(self) -> f64 {
         self.0
     }
 

@@ -8,15 +8,15 @@ use super::{Area, BitGrid, Size};
 pub const ACTIVITY_SPAN: u32 = 6;
 
 /// The fixed-point value that stands for 100% of a block's cells.
-pub const FULL_SHARE: u32 = 1 << 15;
+pub const FULL_FRACTION: u32 = 1 << 15;
 
 /// The maximum level of the blocks that an engine summarises. A block is `2^level` cells a side.
-pub const MAX_LEVEL: u32 = 11;
+pub const MAX_BLOCK_LEVEL: u32 = 11;
 
 /// The maximum level of any summary's blocks. About a hundred such blocks span all the coordinates.
-pub const COARSEST_LEVEL: u32 = 56;
+pub const MAX_SUMMARY_LEVEL: u32 = 56;
 
-/// The summary of one square block of cells. Its fractions are out of `FULL_SHARE`, and are rounded up so that a single
+/// The summary of one square block of cells. Its fractions are out of `FULL_FRACTION`, and are rounded up so that a single
 /// cell always shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -147,12 +147,12 @@ pub fn summarise_strip(
     }
 }
 
-/// Returns `count` cells as a fraction of a block of this level, out of `FULL_SHARE` and rounded up.
+/// Returns `count` cells as a fraction of a block of this level, out of `FULL_FRACTION` and rounded up.
 #[inline(always)]
 pub fn share(count: u128, level: u32) -> u16 {
-    match (2 * level).checked_sub(FULL_SHARE.ilog2()) {
+    match (2 * level).checked_sub(FULL_FRACTION.ilog2()) {
         Some(shift) => ((count + (1 << shift) - 1) >> shift) as u16,
-        None => (count as u16) << (FULL_SHARE.ilog2() - 2 * level),
+        None => (count as u16) << (FULL_FRACTION.ilog2() - 2 * level),
     }
 }
 

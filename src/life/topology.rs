@@ -165,7 +165,7 @@ impl Topology {
 
     /// Returns the offsets that move `rect` to a copy of itself that overlaps `target`. Except on a torus, the only
     /// possible offset is zero.
-    pub fn copies_meeting(self, rect: Rect, target: Rect) -> impl Iterator<Item = Point> {
+    pub fn overlapping_copy_offsets(self, rect: Rect, target: Rect) -> impl Iterator<Item = Point> {
         let period = self.period();
         let across = offsets_between(target.left - rect.right, target.right - rect.left, period.map(|period| period.x));
         let down = offsets_between(target.top - rect.bottom, target.bottom - rect.top, period.map(|period| period.y));
@@ -174,7 +174,7 @@ impl Topology {
 
     /// Returns the parts of `grid` that `rect` covers, each with its offset from the corner of `rect`.
     pub fn parts_on(self, grid: Rect, rect: Rect) -> impl Iterator<Item = (Area, Point)> {
-        self.copies_meeting(grid, rect).filter_map(move |offset| {
+        self.overlapping_copy_offsets(grid, rect).filter_map(move |offset| {
             let copy = grid.moved(offset);
             let area = rect.on_grid(copy)?;
             Some((area, copy.corner() + area.corner() - rect.corner()))

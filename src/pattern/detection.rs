@@ -328,10 +328,10 @@ impl Detector<'_, '_> {
         skipped.first_row_line = None;
         skipped.last_prose = Some((position, line.into()));
         if line.starts_with('#') {
-            self.prose.stray_rows.pass_over_hash_line(position, line);
+            self.prose.stray_rows.record_skipped_hash_line(position, line);
             return self.preamble.parse_hash_line(position, line);
         }
-        self.prose.stray_rows.pass_over_prose(position, line);
+        self.prose.stray_rows.record_skipped_prose(position, line);
         if line.starts_with("[[") {
             self.preamble.note(NoteField::Comment, line);
         } else if apgcode::is_apgcode(line) {

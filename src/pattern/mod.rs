@@ -95,9 +95,9 @@ impl Pattern {
             .map_err(|error| if error.kind() == ErrorKind::NotFound { ReadError::Missing } else { error.into() })?;
         // Windows cannot replace a file that is open, so there the pattern is read from a copy.
         if file.metadata()?.is_file() && !cfg!(windows) {
-            Self::from_stored(StoredInput::of_file(file), limits, &rules.beside(path))
+            Self::from_stored(StoredInput::of_file(file), limits, &rules.with_folder_of(path))
         } else {
-            Self::from_reader(file, limits, &rules.beside(path))
+            Self::from_reader(file, limits, &rules.with_folder_of(path))
         }
     }
 
@@ -123,7 +123,7 @@ impl Pattern {
         let limits = Limits { memory: 0, cells: u64::MAX };
         // A user's own table of the same name must not change a preset.
         let rule = preset.rle.lines().find_map(|line| line.split_once("rule = ")?.1.parse::<RuleLine>().ok());
-        let rules = RuleFinder::default().knowing(rule.as_ref().map(|line| &line.rule));
+        let rules = RuleFinder::default().with_known_rule(rule.as_ref().map(|line| &line.rule));
         let mut pattern = Self::from_text_with(preset.rle, limits, &rules).expect("a preset is valid RLE");
         pattern.header.notes = preset.notes();
         pattern
@@ -307,7 +307,7 @@ impl Pattern {
 
     /// Parses the file again and gives its cells to `sink`. This is for formats whose cells are not kept in memory.
     fn read_again<S: CellSink>(&self, planes: u32, sink: &mut S) -> Result<(), S::Error> {
-        let rules = RuleFinder::default().knowing(self.header.rule.as_ref().map(|line| &line.rule));
+        let rules = RuleFinder::default().with_known_rule(self.header.rule.as_ref().map(|line| &line.rule));
         if self.highest_state_in(planes) < self.highest_state {
             passes::read_again(&self.stored, &self.cells, &rules, &mut LowestBitSink(sink), self.limits)
         } else {

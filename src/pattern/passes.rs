@@ -56,7 +56,7 @@ pub fn scan(input: impl Read, limits: Limits, rules: &RuleFinder) -> Result<Scan
 /// find its cells, because the first pass only chose the live tone.
 pub fn complete(first: Scan, stored: &StoredInput, limits: Limits) -> Result<Scan, ReadError> {
     if let Some(table) = &first.file.table_for_states {
-        return scan(stored.reader(), limits, &RuleFinder::default().knowing(Some(table)));
+        return scan(stored.reader(), limits, &RuleFinder::default().with_known_rule(Some(table)));
     }
     let Scan { mut file, mut streamed } = first;
     let CellStorage::Surveyed { tone, is_ours } = file.cells else { return Ok(Scan { file, streamed }) };

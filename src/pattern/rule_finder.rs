@@ -29,7 +29,7 @@ impl RuleFinder {
     }
 
     /// Returns a finder that searches the folder of `file` first.
-    pub fn beside(&self, file: &Path) -> Self {
+    pub fn with_folder_of(&self, file: &Path) -> Self {
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let mut finder = self.clone();
         finder.folders.insert(0, folder.into());
@@ -38,7 +38,7 @@ impl RuleFinder {
 
     /// Returns a finder whose already loaded table is that of `rule`. If `rule` has no table, the finder has none
     /// either.
-    pub fn knowing(&self, rule: Option<&Rule>) -> Self {
+    pub fn with_known_rule(&self, rule: Option<&Rule>) -> Self {
         Self { known: rule.filter(|rule| rule.table().is_some()).cloned(), ..self.clone() }
     }
 
@@ -61,7 +61,7 @@ impl RuleFinder {
 
     /// Parses a rule line that the user typed. It may be the path of a `.rule` file, with or without a suffix after a
     /// colon.
-    pub fn typed_line(&self, text: &str) -> Result<RuleLine, RuleError> {
+    pub fn parse_typed_line(&self, text: &str) -> Result<RuleLine, RuleError> {
         let Some((path, suffix)) = split_rule_path(text.trim()) else { return self.line(text) };
         // A colon in the name would be taken for the start of the suffix.
         let name = stem(path).replace(':', "_");

@@ -99,7 +99,7 @@ impl Encoding {
 
     /// Refuses a rectangle that is too wide for a PNG.
     pub(crate) fn check_frame(self, frame: Rect) -> Result<(), WriteError> {
-        if self.format == Format::Png && frame.width() > picture::WIDEST {
+        if self.format == Format::Png && frame.width() > picture::MAX_PNG_WIDTH {
             return Err(WriteError::TooLarge { bounds: frame, population: None });
         }
         Ok(())

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::{Camera, ViewRequest, WorldPosition};
 use crate::gpu::Pending;
-use crate::life::summary::{BlockSummary, FULL_SHARE};
+use crate::life::summary::{BlockSummary, FULL_FRACTION};
 use crate::life::{Rect, Topology};
 use crate::world::SimulationError;
 use crate::world::simulation::Simulation;
@@ -90,7 +90,7 @@ fn request_squares(
 ) -> Result<Pending<Vec<MapSquare>>, SimulationError> {
     let square = move |(index, block): (usize, BlockSummary)| {
         let rect = layout.block_rect(index);
-        let cells = |share: u16| f64::from(share) * rect.cells() / f64::from(FULL_SHARE);
+        let cells = |share: u16| f64::from(share) * rect.cells() / f64::from(FULL_FRACTION);
         let occupied = if layout.region.level == 0 { block.occupied.min(1).into() } else { cells(block.occupied) };
         MapSquare { rect, occupied, active: cells(block.active) }
     };

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::life::summary::COARSEST_LEVEL;
+use crate::life::summary::MAX_SUMMARY_LEVEL;
 use crate::life::{Point, Rect, Topology};
 
 /// The time constant with which `Camera::following` approaches its goal.
@@ -57,25 +57,25 @@ pub struct Camera {
 
 impl Camera {
     /// The maximum zoom.
-    pub const CLOSEST: f64 = 64.0;
+    pub const MAX_ZOOM: f64 = 64.0;
     /// The minimum zoom, at which the whole range of coordinates fits in a few hundred pixels.
-    pub const FURTHEST: f64 = 4.0 / (1u64 << COARSEST_LEVEL) as f64;
+    pub const MIN_ZOOM: f64 = 4.0 / (1u64 << MAX_SUMMARY_LEVEL) as f64;
 
     /// Returns the minimum zoom for a topology. It is higher for a bounded grid, because the shaders count the cells of
     /// such a grid in 32 bits, and the cells in view must fit in that range.
-    pub fn furthest_on(topology: Topology) -> f64 {
-        if topology.is_plane() { Self::FURTHEST } else { 1.0 / 32_768.0 }
+    pub fn min_zoom_on(topology: Topology) -> f64 {
+        if topology.is_plane() { Self::MIN_ZOOM } else { 1.0 / 32_768.0 }
     }
 
     /// Returns this camera, zoomed in if necessary to the minimum zoom at which `topology` can be drawn.
     pub fn limited_to(self, topology: Topology) -> Self {
-        Self { zoom: self.zoom.max(Self::furthest_on(topology)), ..self }
+        Self { zoom: self.zoom.max(Self::min_zoom_on(topology)), ..self }
     }
 
     /// Returns a camera that is centred on `rect` and fits it into `fraction` of the viewport's width and height.
     pub fn fitted(rect: Rect, viewport: DVec2, fraction: f64) -> Self {
         let zoom = fraction * (viewport / DVec2::new(rect.width() as f64, rect.height() as f64)).min_element();
-        Self { centre: WorldPosition::middle_of(rect), zoom: zoom.clamp(Self::FURTHEST, Self::CLOSEST), viewport }
+        Self { centre: WorldPosition::middle_of(rect), zoom: zoom.clamp(Self::MIN_ZOOM, Self::MAX_ZOOM), viewport }
     }
 
     pub fn position_at(self, pixel: DVec2) -> WorldPosition {

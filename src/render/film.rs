@@ -71,7 +71,7 @@ impl FrameDrawer {
         if options.is_tour {
             let is_young_soup = options.is_soup && simulation.generation() < YOUNG_SOUP_GENERATIONS;
             let flash_limiter = FlashLimiter::new(gpu, offscreen.target.texture())?;
-            tour = Some((Tour::new(camera, is_young_soup, simulation.rule().reach()), flash_limiter));
+            tour = Some((Tour::new(camera, is_young_soup, simulation.rule().range()), flash_limiter));
         }
         Ok(Self {
             options,

@@ -11,7 +11,7 @@ use crate::engine::SummaryBlocks;
 use crate::gpu::Resource::{Buffer, Sampler, Texture};
 use crate::gpu::{Gpu, GpuError};
 use crate::life::rule_table::StateColours;
-use crate::life::summary::MAX_LEVEL;
+use crate::life::summary::MAX_BLOCK_LEVEL;
 use crate::life::{Family, Point, Rule, Topology};
 use crate::world::store::{Summary, SummaryLayout};
 
@@ -206,7 +206,7 @@ fn first_block_corner(layout: SummaryLayout) -> WorldPosition {
 /// Returns the base-2 logarithm of the side of a *unit*, in cells. The shaders count in units so that the plane's
 /// largest blocks still fit in 32 bits. A unit is one cell unless the blocks are very large.
 fn unit_shift(layout: SummaryLayout) -> u32 {
-    if layout.topology.is_plane() { layout.region.level.saturating_sub(MAX_LEVEL) } else { 0 }
+    if layout.topology.is_plane() { layout.region.level.saturating_sub(MAX_BLOCK_LEVEL) } else { 0 }
 }
 
 /// Returns the width and height of the summary's whole extent, in units.

@@ -58,7 +58,7 @@ impl Flight {
         let angle = start_angle + (end_angle - start_angle) * progress;
         let travelled = start_width / 2.0 * (angle - start_angle).sinh() / angle.cosh();
         let zoom = from.zoom * angle.cosh() / start_angle.cosh();
-        Camera { centre: from.centre.moved(path * travelled / distance), zoom: zoom.max(Camera::FURTHEST), viewport }
+        Camera { centre: from.centre.moved(path * travelled / distance), zoom: zoom.max(Camera::MIN_ZOOM), viewport }
     }
 }
 

@@ -162,7 +162,7 @@ impl Tour {
 /// Returns the zoom of a close view, in which the eye can follow single cells, or the larger objects of a rule with a
 /// longer range.
 pub fn close_zoom(viewport: DVec2, rule_range: u32) -> f64 {
-    let zoom = (viewport.min_element() / CLOSE_CELLS).clamp(MIN_CLOSE_ZOOM, Camera::CLOSEST);
+    let zoom = (viewport.min_element() / CLOSE_CELLS).clamp(MIN_CLOSE_ZOOM, Camera::MAX_ZOOM);
     zoom / f64::from(rule_range).powf(RANGE_EXPONENT)
 }
 

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::Camera;
 use crate::life::Rect;
-use crate::life::summary::COARSEST_LEVEL;
+use crate::life::summary::MAX_SUMMARY_LEVEL;
 use crate::world::simulation::Simulation;
 use crate::world::store::SummaryLayout;
 
@@ -35,8 +35,12 @@ impl ViewRequest {
             let blocks = layout.region.blocks;
             blocks.width.max(blocks.height) <= MAX_BLOCKS_A_SIDE && blocks.cells() <= MAX_BLOCKS
         };
-        let nearest = (-self.camera.zoom.log2()).round().clamp(0.0, COARSEST_LEVEL.into()) as u32;
+        let nearest = (-self.camera.zoom.log2()).round().clamp(0.0, MAX_SUMMARY_LEVEL.into()) as u32;
         let one_cell = || simulation.plan_summary(Rect::of_cell(simulation.extent().corner()), 0);
-        (nearest..=COARSEST_LEVEL).map_while(at_level).find(fits).or_else(one_cell).expect("that cell is in the extent")
+        (nearest..=MAX_SUMMARY_LEVEL)
+            .map_while(at_level)
+            .find(fits)
+            .or_else(one_cell)
+            .expect("that cell is in the extent")
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sysinfo::System;
 
 /// The number of free bytes that is assumed if the system or a driver gives no figure.
-pub const UNKNOWN: u64 = 2 << 30;
+pub const ASSUMED_FREE_BYTES: u64 = 2 << 30;
 
 /// The reserve is the free memory divided by this, but at least `MIN_RESERVE_BYTES`.
 const RESERVE_DIVISOR: u64 = 32;
@@ -13,19 +13,19 @@ const MIN_RESERVE_BYTES: u64 = 128 << 20;
 
 /// Returns the number of bytes that grids may take.
 pub fn budget() -> u64 {
-    less_reserve(free())
+    minus_reserve(free())
 }
 
 /// Returns `free` bytes minus a reserve for the program itself, its buffers and its pictures. The reserve never takes
 /// more than half.
-pub fn less_reserve(free: u64) -> u64 {
+pub fn minus_reserve(free: u64) -> u64 {
     let reserve = (free / RESERVE_DIVISOR).max(MIN_RESERVE_BYTES).min(free / 2);
     free - reserve
 }
 
 /// Returns the bytes of free RAM, or what is left of the container's or the job's limit if that is less.
 pub fn free() -> u64 {
-    measure_free().unwrap_or(UNKNOWN)
+    measure_free().unwrap_or(ASSUMED_FREE_BYTES)
 }
 
 fn measure_free() -> Option<u64> {

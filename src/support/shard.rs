@@ -27,7 +27,7 @@ impl Shard {
     }
 
     /// How many of the first `all` soups are its own.
-    pub fn share_of(self, all: u128) -> u64 {
+    pub fn count_among(self, all: u128) -> u64 {
         all.saturating_sub(self.index.into()).div_ceil(self.count.into()).try_into().unwrap_or(u64::MAX)
     }
 

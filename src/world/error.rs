@@ -58,7 +58,7 @@ impl SimulationError {
     pub(super) fn is_lack_of_space(&self) -> bool {
         match self {
             Self::CannotGrow { .. } => true,
-            Self::Engine(error) => error.is_lack_of_room(),
+            Self::Engine(error) => error.is_lack_of_memory(),
             _ => false,
         }
     }

@@ -89,7 +89,7 @@ impl WorldFlags {
     }
 
     fn setup(&self) -> Setup {
-        let density = self.density.unwrap_or(Density::HALF).share();
+        let density = self.density.unwrap_or(Density::HALF).fraction();
         let mut setup = if let Some(address) = &self.soup {
             Setup::catagolue_soup(address)
         } else if let Some(pattern) = &self.pattern {
@@ -151,9 +151,9 @@ fn zoom(text: &str) -> Result<f64, String> {
     let (above, below) = text.split_once('/').unwrap_or((text, "1"));
     let zoom =
         above.trim().parse::<f64>().ok().zip(below.trim().parse::<f64>().ok()).map(|(above, below)| above / below);
-    let range = Camera::FURTHEST..=Camera::CLOSEST;
+    let range = Camera::MIN_ZOOM..=Camera::MAX_ZOOM;
     zoom.filter(|zoom| range.contains(zoom))
-        .ok_or_else(|| format!("it must be a number from {:.0e} to {}", Camera::FURTHEST, Camera::CLOSEST))
+        .ok_or_else(|| format!("it must be a number from {:.0e} to {}", Camera::MIN_ZOOM, Camera::MAX_ZOOM))
 }
 
 /// Keeps a flag's text for the library to parse, once it is known to be a valid `T`.
@@ -175,7 +175,7 @@ pub fn rule_text(text: &str) -> Result<String, String> {
 
 /// Parses the rule of a command that has its own flags for the surface.
 pub fn rule(text: &str) -> Result<Rule, String> {
-    let line = RuleFinder::default().typed_line(text).map_err(|error| with_advice(&error))?;
+    let line = RuleFinder::default().parse_typed_line(text).map_err(|error| with_advice(&error))?;
     line.topology.is_plane().then_some(line.rule).ok_or("this command takes a rule without a suffix".into())
 }
 

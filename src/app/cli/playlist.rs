@@ -18,7 +18,7 @@ pub const BUILT_IN: &str = include_str!("scenes.txt");
 
 const CURLY_QUOTES: [char; 7] = ['“', '”', '„', '‘', '’', '«', '»'];
 
-const LONGEST_PLAYLIST: u64 = 1 << 20;
+const MAX_PLAYLIST_BYTES: u64 = 1 << 20;
 
 /// On the open plane, ships that run for longer or faster would swell the grid without end.
 const OPEN_SECONDS: f64 = 120.0;
@@ -54,10 +54,13 @@ pub struct SceneLine {
 
 pub fn read(path: &Path) -> anyhow::Result<Vec<SceneLine>> {
     let mut text = String::new();
-    encoding_rs_io::DecodeReaderBytes::new(std::fs::File::open(path)?.take(LONGEST_PLAYLIST + 1))
+    encoding_rs_io::DecodeReaderBytes::new(std::fs::File::open(path)?.take(MAX_PLAYLIST_BYTES + 1))
         .read_to_string(&mut text)
         .context("it could not be read as text; save it as UTF-8")?;
-    ensure!(text.len() as u64 <= LONGEST_PLAYLIST, "it is too long; a playlist has at most {LONGEST_PLAYLIST} bytes");
+    ensure!(
+        text.len() as u64 <= MAX_PLAYLIST_BYTES,
+        "it is too long; a playlist has at most {MAX_PLAYLIST_BYTES} bytes"
+    );
     let mut scenes = parse(&text)?;
     for scene in &mut scenes {
         scene.world.look_beside(path);

@@ -205,7 +205,7 @@ fn figure(world: &WorldSpec, panels: [plot::Panel; 2]) -> Figure {
         Start::Soup(soup) => format!("a soup of density {} and seed {}", soup.density, soup.seed),
         Start::Pattern { pattern, source, .. } => pattern.header.notes.name.as_ref().unwrap_or(source).clone(),
     };
-    let title = format!("{}: {subject}, {} {}", world.rule, world.size, plot::surface(world.edges));
+    let title = format!("{}: {subject}, {} {}", world.rule, world.size, plot::describe_edges(world.edges));
     let caption = "Activity counts the cells that will differ six generations later.".into();
     Figure { title, caption, footnote: String::new(), panels }
 }

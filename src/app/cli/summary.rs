@@ -91,7 +91,7 @@ impl RunSummary {
             rule: world.rule(),
             edges: world.spec.edges.name(),
             seed: world.seed().map(|seed| seed.to_string()),
-            density: soup.map(|soup| soup.density.share()),
+            density: soup.map(|soup| soup.density.fraction()),
             symmetry: symmetry.map(|symmetry| symmetry.to_string()),
             engine: device.engine().to_string(),
             adapter: (device.engine() == Engine::Gpu).then(|| hardware.clone()),

@@ -99,7 +99,7 @@ pub struct Sample {
 }
 
 /// Returns the phrase that describes a world's edges in a title, such as "on a torus".
-pub fn surface(edges: Edges) -> String {
+pub fn describe_edges(edges: Edges) -> String {
     match edges {
         Edges::Wrap => "on a torus".into(),
         Edges::Dead => "within a dead border".into(),

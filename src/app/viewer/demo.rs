@@ -73,7 +73,7 @@ pub fn demonstrate(
     let run = Rc::new(DemoRun { playlist, options, warn: desktop.warn, started: Instant::now(), turn: Cell::new(0) });
     let plan = WindowPlan {
         attributes: &|event_loop| attributes(event_loop, options),
-        most_frames_per_second: options.frames_per_second,
+        max_frames_per_second: options.frames_per_second,
         upkeep: &|window| keep_fullscreen(window, options),
         make_screen: &mut |screen_context| Ok(Box::new(Demo::new(&screen_context, run.clone())?)),
     };
@@ -156,8 +156,8 @@ impl SceneState {
     fn start(scene: &Scene, status: &WorldStatus, viewport: DVec2, now: f64) -> (Self, Camera) {
         let whole = Camera::fitted(status.subject().grown(WHOLE_VIEW_MARGIN), viewport, 1.0);
         let is_soup = scene.world.soup().is_some();
-        let tour = Tour::new(whole, is_soup, status.rule.reach());
-        let mut close = Camera { zoom: close_zoom(whole.viewport, status.rule.reach()), ..whole };
+        let tour = Tour::new(whole, is_soup, status.rule.range());
+        let mut close = Camera { zoom: close_zoom(whole.viewport, status.rule.range()), ..whole };
         let (first_camera, path) = match scene.camera {
             SceneCamera::Tour => (tour.camera, CameraPath::Tour),
             SceneCamera::Chase => (close, CameraPath::Chase(Chase::new(status.subject(), close.zoom))),

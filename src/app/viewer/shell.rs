@@ -75,7 +75,7 @@ pub struct WindowPlan<'a> {
     /// Returns the attributes with which the window is created.
     pub attributes: &'a dyn Fn(&ActiveEventLoop) -> Result<WindowAttributes, ViewerError>,
     /// The maximum frame rate, or `None` for the monitor's rate.
-    pub most_frames_per_second: Option<u32>,
+    pub max_frames_per_second: Option<u32>,
     /// A function that is called every few seconds while frames are being drawn.
     pub upkeep: &'a dyn Fn(&Window),
     /// Makes the screen. It is called again after each loss of the device.
@@ -244,7 +244,7 @@ impl Shell<'_> {
         }
         let open = self.open.as_mut()?;
         let devices = self.devices.as_ref()?;
-        let frame_time = open.frame_time(self.plan.most_frames_per_second);
+        let frame_time = open.frame_time(self.plan.max_frames_per_second);
         let due = open.next_frame?.max(open.last_frame + frame_time);
         if open.last_upkeep.elapsed() > UPKEEP_INTERVAL {
             (self.plan.upkeep)(&open.window);

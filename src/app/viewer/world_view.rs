@@ -215,7 +215,7 @@ impl WorldView {
     pub fn zoom_to(&mut self, zoom: f64, pixel: DVec2) {
         // A camera that is already beyond the limit is not forced back in.
         let min_zoom = self.min_useful_zoom().min(self.camera().zoom);
-        self.motion.zoom_to(zoom.clamp(min_zoom, Camera::CLOSEST), pixel);
+        self.motion.zoom_to(zoom.clamp(min_zoom, Camera::MAX_ZOOM), pixel);
     }
 
     /// Returns the zoom beyond which the user cannot zoom out.
@@ -227,7 +227,7 @@ impl WorldView {
             }
             None => 1.0,
         };
-        zoom.max(Camera::furthest_on(self.topology()))
+        zoom.max(Camera::min_zoom_on(self.topology()))
     }
 
     /// Moves the view according to this frame's input: drags with one of `buttons`, the wheel, gestures, and, if

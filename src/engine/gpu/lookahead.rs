@@ -31,7 +31,7 @@ impl GeneralLookahead {
         let mut from = &textures.cells;
         for (done, to) in (0..ACTIVITY_SPAN).zip(self.copies.iter().cycle()) {
             // The generations that are still to come depend on this many rows above and below `wanted`.
-            let margin = (ACTIVITY_SPAN - 1 - done) * grid.rule.reach();
+            let margin = (ACTIVITY_SPAN - 1 - done) * grid.rule.range();
             let height = grid.size.height();
             let crosses_seam = grid.wraps() && (wanted.y < margin || wanted.bottom() + margin > height);
             let rows = if crosses_seam || matches!(grid.edges, Edges::Joined(_)) {

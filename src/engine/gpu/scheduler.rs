@@ -204,7 +204,7 @@ impl Scheduler {
                     Some(submission) => submission,
                     None => submission.insert(sparse.begin(textures)?),
                 };
-                Ok(sparse.record(textures, choice, progress, submission, skip_policy.awake_share(), budget))
+                Ok(sparse.record(textures, choice, progress, submission, skip_policy.awake_fraction(), budget))
             }
         }
     }

@@ -11,7 +11,7 @@ use super::texel::{TEXEL_BYTES, TEXEL_CELLS};
 use crate::gpu::Resource::{Buffer, Texture};
 use crate::gpu::{GpuError, Pacer};
 use crate::life::Area;
-use crate::life::summary::{BlockSummary, FULL_SHARE, LodRegion};
+use crate::life::summary::{BlockSummary, FULL_FRACTION, LodRegion};
 
 /// The limit on the size of `Summariser::later`. Even a grid that fills the GPU leaves this much free.
 const MAX_LATER_BYTES: u64 = 32 << 20;
@@ -63,7 +63,7 @@ impl Summariser {
         let across = region.blocks.width;
         let blocks = queue.gpu.result_buffer("summary", region.blocks.cells() * size_of::<BlockSummary>() as u64)?;
         // Rounded fractions cannot be added up, so for large blocks the cells are counted first and then converted.
-        let is_rounded = side * side > FULL_SHARE;
+        let is_rounded = side * side > FULL_FRACTION;
         let sums = if is_rounded {
             queue.gpu.result_buffer("counts", COUNT_BYTES * region.blocks.cells())?
         } else {

@@ -290,8 +290,11 @@ fn gpu_edits_reads_summarises_and_reshapes() {
 #[test]
 fn the_largest_blocks_count_every_cell() {
     let grid = Grid { size: Size::of(2100, 2050), edges: Edges::Wrap, rule: "/2/3".parse().unwrap() };
-    let region =
-        LodRegion { level: crate::life::summary::MAX_LEVEL, blocks: Size::square(2).area(), with_activity: false };
+    let region = LodRegion {
+        level: crate::life::summary::MAX_BLOCK_LEVEL,
+        blocks: Size::square(2).area(),
+        with_activity: false,
+    };
     for backend in fast_backends() {
         let [got, wanted] = pair(&backend, &grid, Soup::new(1, Density::HALF))
             .map(|mut engine| engine.summarise(region).unwrap().into_host().unwrap());

@@ -46,12 +46,6 @@ impl Marks {
         NodeCounts { branches: count_set_bits(&self.bits[BRANCHES]), leaves: count_set_bits(&self.bits[LEAVES]) }
     }
 
-    /// Returns `node_counts` as an array: the branches, and then the leaves.
-    pub fn counts(&self) -> [usize; 2] {
-        let NodeCounts { branches, leaves } = self.node_counts();
-        [branches, leaves]
-    }
-
     pub(super) fn renumbering(self) -> Renumbering {
         let marks_before = self.bits.each_ref().map(|words| set_bits_before_each(words));
         Renumbering { marks_before, bits: self.bits }

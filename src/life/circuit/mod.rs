@@ -3,6 +3,7 @@
 //! Every gate is some function of three wires. That is one instruction on NVIDIA's GPUs and with
 //! AVX-512, and elsewhere it costs little more than loading its inputs.
 
+pub mod counting;
 mod formula;
 mod gate;
 mod life;

@@ -1,5 +1,6 @@
 //! Steps rows of 64 cells under any rule, by applying each gate of its circuit to all the rows in turn.
 
+use super::counting::BlockCount;
 use super::{Basis, BitSum, Circuit, Formula, Gate, TreeCircuit, Wire, WithFormula};
 
 pub const MAX_ROWS: usize = 64;
@@ -103,11 +104,13 @@ fn count_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
     let [ones, twos, fours, eights, centre] = wires.first_chunk_mut().expect("the basis has five inputs");
     for y in 0..count.min(MAX_ROWS) {
         let column = BitSum::of(live[y], live[y + 1], live[y + 2]);
-        let [low, high] = [column.ones, column.twos].map(|bit| BitSum::of(bit << 1, bit, bit >> 1));
-        let carry = low.twos & high.ones;
-        (ones[y], twos[y]) = (low.ones, low.twos ^ high.ones);
-        fours[y] = high.twos ^ carry;
-        eights[y] = high.twos & carry;
+        let west = BitSum { ones: column.ones << 1, twos: column.twos << 1 };
+        let east = BitSum { ones: column.ones >> 1, twos: column.twos >> 1 };
+        let block = BlockCount::of(west, column, east);
+        ones[y] = block.ones;
+        twos[y] = block.twos;
+        fours[y] = block.fours;
+        eights[y] = block.eights;
         centre[y] = live[y + 1];
     }
 }

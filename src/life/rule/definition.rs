@@ -97,13 +97,13 @@ impl Rule {
 
     /// Returns the rule's range: the distance to a cell's farthest neighbour. No change spreads by more cells than this
     /// in a generation.
-    pub fn reach(&self) -> u32 {
+    pub fn range(&self) -> u32 {
         if let Family::Larger(larger) = &self.family { larger.range } else { 1 }
     }
 
     /// Returns the maximum distance, in cells, that a change can spread in this number of generations.
     pub fn spread(&self, generations: u64) -> u64 {
-        generations.saturating_mul(self.reach().into())
+        generations.saturating_mul(self.range().into())
     }
 
     /// Returns whether the rule behaves as B3/S23, however it is spelled.

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::tree::{RuleTree, TreeBuilder};
+use super::tree::{RuleTree, RuleTreeBuilder};
 use crate::support::wording::grouped;
 
 /// The maximum work for one table, which bounds both time and memory. A step is about the work for one state of one
@@ -103,7 +103,7 @@ pub struct Expansion {
     transitions: Vec<Vec<TailId>>,
     /// The tree's node for each list of tails that has been expanded.
     nodes: HashMap<Box<[TailId]>, u32>,
-    builder: TreeBuilder,
+    builder: RuleTreeBuilder,
     /// The steps that have been spent, out of `MAX_STEPS`.
     steps: usize,
 }
@@ -122,7 +122,7 @@ impl Expansion {
             tail_ids: HashMap::default(),
             transitions: vec![Vec::new(); states],
             nodes: HashMap::default(),
-            builder: TreeBuilder::default(),
+            builder: RuleTreeBuilder::default(),
             steps: 0,
         }
     }

@@ -16,5 +16,5 @@ mod tree_section;
 pub use appearance::{Colour, StateColours};
 pub use file::RuleTable;
 pub use sections::TableError;
-pub use tree::{CENTRE, RuleTree, TreeBuilder};
+pub use tree::{CENTRE, RuleTree, RuleTreeBuilder};
 pub use tree_section::INPUTS as TREE_INPUTS;

@@ -53,12 +53,12 @@ impl RuleTree {
 
 /// Makes a tree from its leaves up.
 #[derive(Default)]
-pub struct TreeBuilder {
+pub struct RuleTreeBuilder {
     entries: Vec<u32>,
     nodes: HashMap<Box<[u32]>, u32>,
 }
 
-impl TreeBuilder {
+impl RuleTreeBuilder {
     /// Returns the identifier of the node with these children, which is added unless it already exists.
     pub fn node(&mut self, children: &[u32]) -> u32 {
         if let Some(&node) = self.nodes.get(children) {

@@ -1,7 +1,7 @@
 //! Reads the `@TREE` section of a `.rule` file: its three settings, and then one node on each line.
 
 use super::sections::{Line, Section, TableError};
-use super::tree::{RuleTree, TreeBuilder};
+use super::tree::{RuleTree, RuleTreeBuilder};
 
 /// The cells of the 3x3 block in the order in which a `@TREE` asks about them: the four corners, and then north, west,
 /// east, south and the middle. A tree of four neighbours leaves out the corners.
@@ -22,7 +22,7 @@ pub fn read(section: &Section<'_>) -> Result<RuleTree, TableError> {
     // The `num_nodes` line and its value.
     let mut declared_nodes = None;
     let mut nodes: Vec<ListedNode> = Vec::new();
-    let mut builder = TreeBuilder::default();
+    let mut builder = RuleTreeBuilder::default();
     for &line in &section.lines {
         // Settings are recognised only above the first node.
         let setting = |keys: &[&str]| if nodes.is_empty() { line.value_of(keys) } else { None };
@@ -64,7 +64,7 @@ fn read_node(
     states: usize,
     levels: usize,
     earlier: &[ListedNode],
-    builder: &mut TreeBuilder,
+    builder: &mut RuleTreeBuilder,
 ) -> Result<ListedNode, TableError> {
     let misshapen = || line.error(format!("a node is its level, from 1 to {levels}, and {states} numbers"));
     let numbers: Vec<usize> = line.words().map(str::parse).collect::<Result<_, _>>().map_err(|_| misshapen())?;

@@ -29,7 +29,7 @@ pub fn read_blocks(
                 start = parse_point(corner)?.ok_or_else(fault)?;
             }
         } else if line.starts_with('#') {
-            prose.stray_rows.pass_over_hash_line(position, &line);
+            prose.stray_rows.record_skipped_hash_line(position, &line);
             parse_hash_line(position, &line, preamble)?;
         } else if cell_rows::resembles_row(&line) {
             let mut has_new_cells = false;

@@ -1,11 +1,10 @@
-//! One file or folder for each format. A format uses `shared`, `lookahead` and the header, notes, limits and error
-//! types, and never another format.
+//! One file or folder for each format. A format uses `shared` and the header, notes, limits and error types, and
+//! never another format.
 
 pub mod apgcode;
 pub mod array;
 pub mod board;
 pub mod life1;
-mod lookahead;
 pub mod macrocell;
 pub mod mcell;
 pub mod npy;

@@ -59,7 +59,7 @@ pub fn read<S: CellSink>(
                 if !line.starts_with('!') {
                     last_was_row = false;
                 }
-                prose.pass_over_between_rows(position, line, preamble);
+                prose.record_line_between_rows(position, line, preamble);
             }
             if !line.is_empty() || !has_comments {
                 blocks.add_gap();

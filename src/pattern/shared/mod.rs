@@ -7,6 +7,7 @@ pub mod embedded_tables;
 pub mod enlargement;
 pub mod fences;
 pub mod history_states;
+pub mod lookahead;
 pub mod losses;
 pub mod node_list;
 pub mod parsed;

@@ -10,7 +10,7 @@ use crate::pattern::{Limits, ReadError};
 
 /// The highest level of a node. A node of level `k` is 2^k cells a side, and coordinates at this level still fit an
 /// `i128`.
-pub const MAX_LEVEL: u8 = 126;
+pub const MAX_MACROCELL_LEVEL: u8 = 126;
 
 /// Returns the column and row of the top-left cell of a root of this level. Golly's rows are off centre by one.
 pub fn root_corner(level: u8) -> [i128; 2] {

@@ -37,20 +37,20 @@ impl ProseTracker {
         if has_cells {
             self.first_prose.get_or_insert(position);
         }
-        self.stray_rows.pass_over_prose(position, line);
+        self.stray_rows.record_skipped_prose(position, line);
         false
     }
 
     /// Records a comment or a line of prose that comes after the first row of a drawing and does not end the drawing.
-    pub fn pass_over_between_rows(&mut self, position: TextPosition, line: &str, preamble: &mut Preamble) {
+    pub fn record_line_between_rows(&mut self, position: TextPosition, line: &str, preamble: &mut Preamble) {
         if line.starts_with('!') {
             preamble.note_bang_line(line);
         } else if line.starts_with('#') {
-            self.stray_rows.pass_over_hash_line(position, line);
+            self.stray_rows.record_skipped_hash_line(position, line);
             preamble.note_hash_line(line);
         } else {
             self.first_prose.get_or_insert(position);
-            self.stray_rows.pass_over_prose(position, line);
+            self.stray_rows.record_skipped_prose(position, line);
         }
     }
 

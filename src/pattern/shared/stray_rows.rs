@@ -28,7 +28,7 @@ pub struct StrayRows {
 
 impl StrayRows {
     /// Records a skipped line of prose if it could be a row.
-    pub fn pass_over_prose(&mut self, position: TextPosition, line: &str) {
+    pub fn record_skipped_prose(&mut self, position: TextPosition, line: &str) {
         if is_mixed_row(line) {
             self.add(position);
         } else if is_solid_row(line) {
@@ -38,7 +38,7 @@ impl StrayRows {
 
     /// Records a skipped `#` line if it could be a row. `#` starts a comment, but it is also a common symbol for a live
     /// cell.
-    pub fn pass_over_hash_line(&mut self, position: TextPosition, line: &str) {
+    pub fn record_skipped_hash_line(&mut self, position: TextPosition, line: &str) {
         let cells: String = symbols::words(line).collect();
         if cells.len() > 1 && cells.chars().all(|cell| cell == '#' || is_dead(cell)) {
             self.first_divider.get_or_insert(position.line);

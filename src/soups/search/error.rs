@@ -1,6 +1,6 @@
 //! What can go wrong with a search or its results.
 
-use super::limits::{LONGEST_ROOT, MAX_SHARDS};
+use super::limits::{MAX_ROOT_BYTES, MAX_SHARDS};
 use crate::census::UnsupportedRule;
 use crate::engine::EngineError;
 use crate::gpu::GpuError;
@@ -17,7 +17,7 @@ use std::path::PathBuf;
 pub enum SearchError {
     #[error("{0}")]
     Rule(#[from] UnsupportedRule),
-    #[error("the root is {0} bytes long; choose one of at most {LONGEST_ROOT}")]
+    #[error("the root is {0} bytes long; choose one of at most {MAX_ROOT_BYTES}")]
     LongRoot(usize),
     #[error("a search can have at most {} shards", grouped(MAX_SHARDS))]
     TooManyShards,

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use super::SearchError;
-use super::limits::LONGEST_ROOT;
+use super::limits::MAX_ROOT_BYTES;
 use crate::census::IsotropicRule;
 use crate::life::{CatagolueSoup, CatagolueSymmetry, Rule, SoupAddress};
 use crate::pattern::Pattern;
@@ -22,7 +22,7 @@ pub struct SoupSeries {
 
 impl SoupSeries {
     pub fn new(root: String, symmetry: CatagolueSymmetry, rule: Rule) -> Result<Self, SearchError> {
-        if root.len() > LONGEST_ROOT {
+        if root.len() > MAX_ROOT_BYTES {
             return Err(SearchError::LongRoot(root.len()));
         }
         Ok(Self { root, symmetry, isotropic_rule: IsotropicRule::of(&rule)?, rule })

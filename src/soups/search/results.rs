@@ -99,7 +99,7 @@ impl SearchResults {
     pub fn join_parts(&mut self) {
         let soups = self.soups();
         let count = self.parts.len() as u64;
-        if self.parts().all(|(shard, own)| shard.count() == count && own == shard.share_of(soups.into())) {
+        if self.parts().all(|(shard, own)| shard.count() == count && own == shard.count_among(soups.into())) {
             self.parts = BTreeMap::from([(Shard::WHOLE, soups)]);
         }
     }

@@ -48,7 +48,7 @@ pub fn run(
 ) -> Result<(), SearchError> {
     let shard = pool.shard();
     let first = results.soups_of(shard);
-    let end = shard.share_of(limits.soups.unwrap_or(u64::MAX).min(SearchLimits::MAX_SOUPS).into());
+    let end = shard.count_among(limits.soups.unwrap_or(u64::MAX).min(SearchLimits::MAX_SOUPS).into());
     let controls = Controls {
         queue: SoupQueue::new(first..end),
         stop: StopSignal::default(),

@@ -45,6 +45,6 @@ impl SweepPlan {
 
     pub fn job_count(&self) -> u64 {
         let all = (u128::from(self.seeds.end() - self.seeds.start()) + 1) * self.settings().len() as u128;
-        self.shard.share_of(all)
+        self.shard.count_among(all)
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::error::{EditError, LONGEST_STROKE};
+use super::error::{EditError, MAX_STROKE_CELLS};
 use crate::life::{Area, Point, Rect, Soup};
 use crate::world::SimulationError;
 use crate::world::simulation::Simulation;
@@ -29,7 +29,7 @@ impl Brush {
     /// Inks every cell within the brush's radius of the line between two cells.
     pub(super) fn stroke(self, simulation: &mut Simulation, from: Point, to: Point) -> Result<(), EditError> {
         let path = DVec2::new((to.x - from.x) as f64, (to.y - from.y) as f64);
-        if path.length() > LONGEST_STROKE.into() {
+        if path.length() > MAX_STROKE_CELLS.into() {
             return Err(EditError::StrokeTooLong);
         }
         simulation.reserve(Rect::of_cell(from).union(Rect::of_cell(to)).grown((self.diameter / 2).into()))?;

@@ -13,7 +13,7 @@ use crate::world::WorldError;
 use crate::world::simulation::Simulation;
 
 /// Longer texts choke the programs that they are pasted into.
-pub const LONGEST_CLIPBOARD_TEXT: usize = 8 << 20;
+pub const MAX_CLIPBOARD_BYTES: usize = 8 << 20;
 
 /// A pattern to stamp on a world.
 #[derive(Clone, Debug, PartialEq)]
@@ -78,7 +78,7 @@ fn text(
     write: impl FnOnce(&mut dyn Write, &Header) -> Result<Vec<String>, SimulationError>,
 ) -> Result<Option<String>, SimulationError> {
     let header = Header { rule: Some(rule.clone().into()), generation, notes: Notes::default(), soup: None };
-    let mut out = Cursor::new(vec![0; LONGEST_CLIPBOARD_TEXT].into_boxed_slice());
+    let mut out = Cursor::new(vec![0; MAX_CLIPBOARD_BYTES].into_boxed_slice());
     match write(&mut out, &header) {
         Err(SimulationError::Write(WriteError::Io(_))) => return Ok(None),
         written => written?,

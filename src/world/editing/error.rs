@@ -10,7 +10,7 @@ use crate::world::WorldError;
 pub const MAX_CELLS_HELD: u64 = 1 << 32;
 
 /// A longer stroke would take many seconds.
-pub const LONGEST_STROKE: u32 = 1 << 20;
+pub const MAX_STROKE_CELLS: u32 = 1 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum EditError {
@@ -29,7 +29,7 @@ pub enum EditError {
     TooLargeToHold { width: u64, height: u64 },
     #[error("a soup of {width}x{height} cells does not fit in the memory; fill a smaller part")]
     TooLargeToFill { width: u64, height: u64 },
-    #[error("a stroke covers at most {} cells at a time; zoom in to draw", grouped(LONGEST_STROKE))]
+    #[error("a stroke covers at most {} cells at a time; zoom in to draw", grouped(MAX_STROKE_CELLS))]
     StrokeTooLong,
     #[error("the earlier generations of this world were too large to keep, and are gone")]
     Forgotten,

@@ -7,7 +7,7 @@ mod error;
 mod selection;
 
 pub use brush::{Brush, Ink};
-pub use clip::{Clip, LONGEST_CLIPBOARD_TEXT, rle_of_cells, rle_of_rect};
+pub use clip::{Clip, MAX_CLIPBOARD_BYTES, rle_of_cells, rle_of_rect};
 pub use edit::Edit;
 pub use error::{EditError, MAX_CELLS_HELD};
 pub use selection::Selection;

@@ -43,7 +43,7 @@ const MAX_NODES: usize = 8000;
 const MAX_CELLS: u64 = 200_000;
 const MAX_CELLS_PER_GENERATION: u64 = 4;
 
-const MEMORY: TreeMemory = TreeMemory { usual: 32 << 20, most: 512 << 20 };
+const MEMORY: TreeMemory = TreeMemory { usual: 32 << 20, max: 512 << 20 };
 
 /// The result of a forecast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +106,7 @@ impl Forecast {
                     return Ok(Growth::Nonlinear { code: apgcode::EXPLOSIVE, at: self.0.generation() });
                 }
             };
-            let nodes: usize = Marks::of(self.0.tree()).counts().iter().sum();
+            let nodes = Marks::of(self.0.tree()).node_counts().total();
             if nodes > MAX_NODES || population > MAX_CELLS + MAX_CELLS_PER_GENERATION * now {
                 return Ok(Growth::Nonlinear { code: apgcode::EXPLOSIVE, at: now });
             }

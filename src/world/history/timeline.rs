@@ -173,8 +173,8 @@ impl History {
         self.active = 0;
         self.applied = 0;
         // Half is left for the edits to come.
-        let most_bytes = self.room(simulation) / 2;
-        if let Some(capture) = Capture::take(simulation, None, most_bytes)? {
+        let max_bytes = self.room(simulation) / 2;
+        if let Some(capture) = Capture::take(simulation, None, max_bytes)? {
             self.records.all[0].earliest = EarliestState::Captured(Box::new(capture));
         }
         Ok(())

@@ -7,7 +7,7 @@
 use super::schedule::INTERVAL;
 use crate::census::{self, ActiveObjects, IsotropicRule, ObjectIndex, PeriodSearch, PeriodicObject};
 use crate::life::Rect;
-use crate::life::summary::FULL_SHARE;
+use crate::life::summary::FULL_FRACTION;
 use crate::world::SimulationError;
 use crate::world::progress::{Reporter, Stage};
 use crate::world::simulation::{CensusReader, Simulation, census_context};
@@ -22,7 +22,7 @@ const SLACK: u64 = 64;
 
 /// A tile that is fuller than this is taken to be core without being searched. A gun's stream of gliders fills half as
 /// much.
-const CROWDED: u32 = FULL_SHARE / 50;
+const CROWDED: u32 = FULL_FRACTION / 50;
 
 /// The ships that are in a world's store, and where everything else is.
 pub struct ShipSurvey {
@@ -108,7 +108,7 @@ impl ShipSurvey {
                 bounds = Some(bounds.map_or(both, |bounds| bounds.union(both)));
             }
         }
-        Core { bounds, generation: now, rule_range: simulation.rule().reach() }
+        Core { bounds, generation: now, rule_range: simulation.rule().range() }
     }
 }
 

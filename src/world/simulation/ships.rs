@@ -121,7 +121,7 @@ impl Simulation {
             [bounds.left, bounds.top, bounds.right, bounds.bottom].map(i64::unsigned_abs).into_iter().fold(0, u64::max)
         });
         let distance_left = Point::LIMIT.unsigned_abs().saturating_sub(farthest);
-        self.escaped.apart_until = generation.saturating_add(distance_left / u64::from(self.rule().reach()));
+        self.escaped.apart_until = generation.saturating_add(distance_left / u64::from(self.rule().range()));
         Ok(())
     }
 

@@ -4,12 +4,12 @@ use super::Simulation;
 use crate::engine::SummaryBlocks;
 use crate::gpu::Pending;
 use crate::life::Rect;
-use crate::life::summary::{BlockSummary, COARSEST_LEVEL};
+use crate::life::summary::{BlockSummary, MAX_SUMMARY_LEVEL};
 use crate::world::SimulationError;
 use crate::world::store::{Store, Summary, SummaryLayout};
 
 impl Simulation {
-    /// Chooses the blocks, each `2^level` cells a side, that cover `cells`. The level is at most `COARSEST_LEVEL`.
+    /// Chooses the blocks, each `2^level` cells a side, that cover `cells`. The level is at most `MAX_SUMMARY_LEVEL`.
     /// It may return `None` if `cells` lie outside the world's extent.
     pub fn plan_summary(&self, cells: Rect, level: u32) -> Option<SummaryLayout> {
         match &self.store {
@@ -22,7 +22,7 @@ impl Simulation {
     pub fn plan_overview(&self, max_blocks: u32) -> SummaryLayout {
         let extent = self.extent();
         let level = extent.width().max(extent.height()).div_ceil(max_blocks.into()).next_power_of_two().ilog2();
-        self.plan_summary(extent, level.min(COARSEST_LEVEL)).expect("the extent can always be summarised")
+        self.plan_summary(extent, level.min(MAX_SUMMARY_LEVEL)).expect("the extent can always be summarised")
     }
 
     /// Makes a summary for drawing, whose blocks may stay on a GPU. `layout` must have been planned since the cells

@@ -5,7 +5,7 @@ use proptest::test_runner::TestRunner;
 
 use super::*;
 use crate::engine::{Backend, MemoryLimits};
-use crate::life::summary::{FULL_SHARE, MAX_LEVEL};
+use crate::life::summary::{FULL_FRACTION, MAX_BLOCK_LEVEL};
 use crate::life::{BitGrid, Density, Edges, Point, Rect, Size, Topology};
 use crate::pattern::{Limits, Pattern};
 use crate::support::threads::Threads;
@@ -97,13 +97,13 @@ fn edits_go_round_a_torus() {
 
 #[test]
 fn blocks_larger_than_an_engines_hold_the_same_cells() {
-    let size = Some(Size::of(5 << MAX_LEVEL, 1 << MAX_LEVEL));
+    let size = Some(Size::of(5 << MAX_BLOCK_LEVEL, 1 << MAX_BLOCK_LEVEL));
     let request = WorldRequest { size, density: Density::new(1.0).ok(), ..Default::default() };
     let mut full = build(request, &Backend::cpu(Threads::start(None).unwrap()));
     let mut shares = |level: u32| {
-        let layout = full.plan_summary(full.extent(), MAX_LEVEL + level).unwrap();
+        let layout = full.plan_summary(full.extent(), MAX_BLOCK_LEVEL + level).unwrap();
         let blocks = full.summarise(layout).unwrap().blocks.into_host().unwrap();
-        blocks.iter().map(|block| f64::from(block.occupied) / f64::from(FULL_SHARE)).collect::<Vec<_>>()
+        blocks.iter().map(|block| f64::from(block.occupied) / f64::from(FULL_FRACTION)).collect::<Vec<_>>()
     };
     assert_eq!([shares(0), shares(1), shares(3)], [vec![1.0; 5], vec![0.5, 0.5, 0.25], vec![5.0 / 64.0]]);
 }

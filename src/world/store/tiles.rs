@@ -1,7 +1,7 @@
 //! A coarse map of where a world is changing.
 
 use super::SummaryLayout;
-use crate::life::summary::{BlockSummary, LodRegion, MAX_LEVEL};
+use crate::life::summary::{BlockSummary, LodRegion, MAX_BLOCK_LEVEL};
 use crate::life::{Point, Rect};
 
 /// The smallest tiles are 2 to the power of this in side. Finer tiles mean smaller patches to read, but a larger map
@@ -91,7 +91,7 @@ impl TileGrid {
     pub(super) fn level_for(extent: Rect) -> u32 {
         let tiles =
             |level: u32| extent.width().div_ceil(1 << level).saturating_mul(extent.height().div_ceil(1 << level));
-        (FINEST_LEVEL..MAX_LEVEL).find(|&level| tiles(level) <= MAX_TILES).unwrap_or(MAX_LEVEL)
+        (FINEST_LEVEL..MAX_BLOCK_LEVEL).find(|&level| tiles(level) <= MAX_TILES).unwrap_or(MAX_BLOCK_LEVEL)
     }
 
     pub fn occupied(&self) -> Vec<OccupiedTile> {

@@ -11,8 +11,8 @@ use super::{ActivityTiles, CellStore, OccupiedTile, Population, WorkDone};
 use crate::engine::Backend;
 use crate::gpu::Pending;
 use crate::hashlife::quadtree::{self, OutOfMemory, Root, Tree};
-use crate::hashlife::{HashLife, NoRoom, TreeMemory};
-use crate::life::summary::{ACTIVITY_SPAN, MAX_LEVEL};
+use crate::hashlife::{HashLife, TreeLimit, TreeMemory};
+use crate::life::summary::{ACTIVITY_SPAN, MAX_BLOCK_LEVEL};
 use crate::life::tally::Digest;
 use crate::life::{BitGrid, Edges, Point, Rect, Rule, Size, Soup, Topology};
 use crate::pattern::ReadError;
@@ -47,8 +47,8 @@ impl TreeStore {
             Start::Soup(soup) if *soup == Soup::EMPTY => {}
             Start::Soup(soup) => {
                 // A soup has no repeats, so it takes at least a bit for each cell.
-                if BitGrid::bytes_needed(world.size, 1) > store.life.most_bytes() {
-                    return Err(ReadError::Tree(OutOfMemory(memory_of(backend).most)).into());
+                if BitGrid::bytes_needed(world.size, 1) > store.life.max_bytes() {
+                    return Err(ReadError::Tree(OutOfMemory(memory_of(backend).max)).into());
                 }
                 let whole = world.size.area().at(world.origin);
                 for band in BitGrid::bands(whole, world.rule.planes()) {
@@ -119,7 +119,7 @@ impl TreeStore {
     pub fn occupied_areas(&mut self) -> Result<Vec<Rect>, SimulationError> {
         let (nodes, counter, root) = self.life.inspect();
         let squares =
-            quadtree::changed_squares(nodes, counter, [root, Root::EMPTY], MAX_LEVEL - 1, 4 * MAX_TILES as usize);
+            quadtree::changed_squares(nodes, counter, [root, Root::EMPTY], MAX_BLOCK_LEVEL - 1, 4 * MAX_TILES as usize);
         let squares = squares.ok_or(SimulationError::TooLargeToSearch)?;
         Ok(squares.into_iter().map(|(square, _)| square).collect())
     }
@@ -262,7 +262,7 @@ impl CellStore for TreeStore {
         let later = self.look_ahead(None)?;
         let (nodes, counter, now) = self.life.parts();
         let at_level = |level: u32| quadtree::changed_squares(nodes, counter, [now, later], level, MAX_TILES as usize);
-        let tiles = (FINEST_LEVEL..=MAX_LEVEL).find_map(at_level).ok_or(SimulationError::TooLargeToSearch)?;
+        let tiles = (FINEST_LEVEL..=MAX_BLOCK_LEVEL).find_map(at_level).ok_or(SimulationError::TooLargeToSearch)?;
         Ok(Pending::ready(ActivityTiles::of_active(tiles)))
     }
 
@@ -276,7 +276,7 @@ impl CellStore for TreeStore {
 
     fn reserve(&mut self, rect: Rect) -> Result<(), SimulationError> {
         if !rect.is_within_limit() {
-            return Err(SimulationError::cannot_grow(self.generation(), NoRoom::Coordinates));
+            return Err(SimulationError::cannot_grow(self.generation(), TreeLimit::Coordinates));
         }
         self.reserved = Some(self.reserved.map_or(rect, |reserved| reserved.union(rect)));
         Ok(())
@@ -299,9 +299,9 @@ fn check_rule(rule: &Rule) -> Result<(), SimulationError> {
 fn memory_of(backend: &Backend) -> TreeMemory {
     let limits = backend.memory();
     if let Some(bytes) = limits.tree_bytes {
-        return TreeMemory { usual: bytes, most: bytes };
+        return TreeMemory { usual: bytes, max: bytes };
     }
     // A tree is always in the host's memory, about which a GPU's limit says nothing.
     let free = if backend.hardware().gpu().is_some() { host_memory::budget() } else { limits.grid_bytes };
-    TreeMemory { usual: free.min(USUAL_BYTES), most: free }
+    TreeMemory { usual: free.min(USUAL_BYTES), max: free }
 }

@@ -24,7 +24,7 @@ pub fn figure(rows: &[Row], rule: &Rule, edges: Edges) -> Figure {
             "ashfield {}, stepping every cell of a 50% soup {}. Each point is the median of {SAMPLES} samples, \
              with their range.",
             env!("CARGO_PKG_VERSION"),
-            plot::surface(edges)
+            plot::describe_edges(edges)
         ),
         panels: [panel("cell updates a second", |_| 1.0), panel("generations a second", |row| 1.0 / row.cells())],
     }

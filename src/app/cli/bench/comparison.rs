@@ -33,7 +33,7 @@ struct Results {
 pub fn run(flags: &BenchFlags, backends: &[Backend], sizes: &[Size], adapters: &Adapters) -> anyhow::Result<Status> {
     let plot = flags.plot.open()?;
     let show = |text: String| if flags.json { Ok(()) } else { print(text) };
-    let checks_against_reference = flags.rule.reach() <= LONGEST_RANGE_FOR_REFERENCE;
+    let checks_against_reference = flags.rule.range() <= LONGEST_RANGE_FOR_REFERENCE;
     if !checks_against_reference {
         notice("the reference is too slow for so long a range, so the other engines are not checked against it");
     }

@@ -79,7 +79,7 @@ pub fn time(backend: &Backend, grid: &Grid) -> Result<RateSamples, EngineError> 
     for rate in &mut rates {
         *rate = grid.size.cells() as f64 * generations as f64 / step(&mut *engine, generations)?;
     }
-    let busy = engine.queue_time().busy_share_since(before, started.elapsed());
+    let busy = engine.queue_time().busy_fraction_since(before, started.elapsed());
     rates.sort_by(f64::total_cmp);
     Ok(RateSamples { median: rates[SAMPLES / 2], slowest: rates[0], fastest: rates[SAMPLES - 1], generations, busy })
 }
@@ -92,7 +92,7 @@ pub fn digest_after(backend: &Backend, grid: &Grid, generations: u64) -> Result<
 
 /// How many times as long as under Life the reference takes, since it looks at every neighbour of every cell.
 pub fn reference_cost(rule: &Rule) -> u64 {
-    u64::from(2 * rule.reach() + 1).pow(2) / 9
+    u64::from(2 * rule.range() + 1).pow(2) / 9
 }
 
 /// Compares a backend with the reference under the rule and edges of `grid`.

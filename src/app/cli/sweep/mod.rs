@@ -83,7 +83,7 @@ fn densities(text: &str) -> Result<Vec<Density>, String> {
     let Some((first, rest)) = text.split_once("..") else { return Ok(vec![parse(text)?]) };
     let (last, step) = rest.split_once(':').ok_or("a range needs its step, as in 0.1..0.9:0.05")?;
     let [first, last, step] =
-        [parse(first)?, parse(last)?, parse(step)?].map(|part| (part.share() * UNITS).round() as usize);
+        [parse(first)?, parse(last)?, parse(step)?].map(|part| (part.fraction() * UNITS).round() as usize);
     if first > last {
         Err("the lower density comes first".into())
     } else if step < UNITS as usize >> 16 {
@@ -102,7 +102,7 @@ impl SweepFlags {
     fn setup(&self) -> SweepSetup {
         let sizes = self.size.iter().map(|size| (size.width(), size.height()));
         let setup = SweepSetup::new(sizes, self.seeds.clone())
-            .densities(self.density.iter().flatten().map(|density| density.share()))
+            .densities(self.density.iter().flatten().map(|density| density.fraction()))
             .edges(self.edges)
             .rule(&self.rule)
             .symmetry(self.symmetry.unwrap_or(Symmetry::C1))

@@ -64,7 +64,7 @@ impl SweepReport {
             size: group.size.to_string(),
             width: group.size.width(),
             height: group.size.height(),
-            density: group.density.share(),
+            density: group.density.fraction(),
             soups: group.soups,
             unsettled: group.unsettled,
             mean_settled_density: group.settled_population.map(|mean| mean.per_cell(group.size).value),
@@ -169,7 +169,7 @@ pub fn figure(plan: &SweepPlan, findings: &Findings) -> Figure {
         let series = sizes.iter().map(|&size| {
             let groups = findings.groups.iter().filter(|group| group.size == size);
             let at = |group: &Group| {
-                sample(group).map(|[low, y, high]| Sample { x: group.density.share(), y, spread: Some([low, high]) })
+                sample(group).map(|[low, y, high]| Sample { x: group.density.fraction(), y, spread: Some([low, high]) })
             };
             Series { name: format!("{size}{suffix}"), samples: groups.filter_map(at).collect() }
         });
@@ -206,7 +206,11 @@ pub fn figure(plan: &SweepPlan, findings: &Findings) -> Figure {
         (least, most) => format!("{} to {}", grouped(least), grouped(most)),
     };
     Figure {
-        title: format!("{}: {symmetry}soups of {sizes_text} {}", plan.rule, crate::app::plot::surface(plan.edges)),
+        title: format!(
+            "{}: {symmetry}soups of {sizes_text} {}",
+            plan.rule,
+            crate::app::plot::describe_edges(plan.edges)
+        ),
         caption: format!(
             "Soups for each point: {soups}. Bands show the standard error of the mean, and the quartiles round the median."
         ),

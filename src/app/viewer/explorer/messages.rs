@@ -1,12 +1,12 @@
 //! Notices, which disappear by themselves, and errors, which stay until they are dismissed.
 
-use std::sync::mpsc::{Receiver, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
 use lucide_icons::Icon;
 
 use super::overlay::{Interaction, Overlay};
 use super::widgets;
+use crate::app::viewer::background_job::BackgroundJob;
 use crate::app::viewer::theme::{self, CONTROL_HEIGHT, TITLE, WIDE};
 
 const NOTICE_TIME: Duration = Duration::from_secs(6);
@@ -22,7 +22,7 @@ struct Message {
 pub struct Messages {
     shown: Vec<Message>,
     /// The jobs that are running on other threads. Each sends a notice or an error when it is done.
-    jobs: Vec<Receiver<Result<String, String>>>,
+    jobs: Vec<BackgroundJob<Result<String, String>>>,
 }
 
 impl Messages {
@@ -58,14 +58,7 @@ impl Messages {
         context: &egui::Context,
         job: impl FnOnce() -> Result<String, String> + Send + 'static,
     ) {
-        let (sender, receiver) = channel();
-        let context = context.clone();
-        std::thread::spawn(move || {
-            if sender.send(job()).is_ok() {
-                context.request_repaint();
-            }
-        });
-        self.jobs.push(receiver);
+        self.jobs.push(BackgroundJob::for_result(context, job));
     }
 
     pub fn has_jobs(&self) -> bool {
@@ -74,11 +67,13 @@ impl Messages {
 
     fn take_job_results(&mut self) {
         for job in std::mem::take(&mut self.jobs) {
-            match job.try_recv() {
-                Ok(Ok(notice)) => self.notice(notice),
-                Ok(Err(error)) => self.error(error),
-                Err(TryRecvError::Empty) => self.jobs.push(job),
-                Err(TryRecvError::Disconnected) => {}
+            let is_finished = job.is_finished();
+            match job.next_message() {
+                Some(Ok(notice)) => self.notice(notice),
+                Some(Err(error)) => self.error(error),
+                // A job that has ended without a result has panicked.
+                None if is_finished => {}
+                None => self.jobs.push(job),
             }
         }
     }

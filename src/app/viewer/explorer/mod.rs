@@ -86,7 +86,7 @@ pub fn explore(
         attributes: &|_| {
             Ok(Window::default_attributes().with_title("ashfield").with_inner_size(LogicalSize::new(width, height)))
         },
-        most_frames_per_second: None,
+        max_frames_per_second: None,
         upkeep: &|_| {},
         make_screen: &mut |screen_context| {
             Ok(Box::new(Explorer::new(

@@ -10,7 +10,7 @@ use lucide_icons::Icon;
 
 use crate::app::viewer::background_job::BackgroundJob;
 use crate::hashlife::quadtree::{self, BlockGrid, Counter, Quadtree, Root};
-use crate::life::summary::FULL_SHARE;
+use crate::life::summary::FULL_FRACTION;
 use crate::pattern::{self, Limits, Pattern, Preset, RuleFinder};
 
 /// A pattern of up to this many cells a side is drawn cell by cell. A larger one is downsampled.
@@ -57,7 +57,7 @@ impl Thumbnail {
             let live = (0..blocks.len()).filter(|&index| blocks[index].occupied > 0);
             Shape::Cells(live.map(|index| vec2((index % across) as f32, (index / across) as f32)).collect())
         } else {
-            let fullest = blocks.iter().map(|block| block.occupied).max().map_or(FULL_SHARE as f32, f32::from);
+            let fullest = blocks.iter().map(|block| block.occupied).max().map_or(FULL_FRACTION as f32, f32::from);
             let pixels = blocks.iter().map(|block| match (level, block.occupied) {
                 (_, 0) => Color32::TRANSPARENT,
                 (0, _) => Color32::WHITE,

@@ -130,9 +130,11 @@ impl<'a> CommandHandler<'a> {
             PatternSource::Named(path) => find_pattern(path, &self.rules)?,
             PatternSource::Preset(name) => Pattern::from_preset(Preset::named(name).ok_or("there is no such preset")?),
             PatternSource::CatagolueSoup(address) => Pattern::from_catagolue_soup(address.soup.clone()),
-            PatternSource::Clipboard(text) => {
-                Pattern::from_text_with(text, reader_limits(), &self.rules.knowing(Some(self.simulation.rule())))?
-            }
+            PatternSource::Clipboard(text) => Pattern::from_text_with(
+                text,
+                reader_limits(),
+                &self.rules.with_known_rule(Some(self.simulation.rule())),
+            )?,
             PatternSource::Selection(rect) => {
                 let mut snapshot = Vec::new();
                 Saver::part(&mut self.simulation, *rect).write(&mut snapshot, Encoding::SNAPSHOT)?;

@@ -92,9 +92,9 @@ impl SettleWatch {
             self.progress = Some(Progress::new((time, somewhat_after(simulation.generation()))));
         }
         let bounded = simulation.topology().size().filter(|_| !is_waiting);
-        let most_active =
+        let max_active =
             bounded.map_or(MAX_ACTIVE_CELLS, |size| FEW_ACTIVE_CELLS + u128::from(size.cells() / CELLS_FOR_ONE_MORE));
-        let progress = self.progress.take_if(|progress| progress.finds_settled(simulation, most_active))?;
+        let progress = self.progress.take_if(|progress| progress.finds_settled(simulation, max_active))?;
         let is_first_time = self.settled_world.replace(history.world_number()) != Some(history.world_number());
         let is_empty = simulation.population().is_ok_and(|population| population.count == 0);
         let pauses = is_waiting || is_empty || history.world().is_random() && (progress.was_active || is_first_time);
@@ -114,13 +114,13 @@ impl Progress {
         }
     }
 
-    fn finds_settled(&mut self, simulation: &mut Simulation, most_active: u128) -> bool {
+    fn finds_settled(&mut self, simulation: &mut Simulation, max_active: u128) -> bool {
         let started = Instant::now();
         let has_aged = simulation.algorithm() == Algorithm::Dense && simulation.generation() >= self.due.1;
         if started < self.due.0 && !has_aged {
             return false;
         }
-        let answer = self.ask(simulation, most_active);
+        let answer = self.ask(simulation, max_active);
         if matches!(answer, Err(SimulationError::Cancelled)) && started >= self.due.0 {
             self.inspection_time *= 2;
         }
@@ -135,12 +135,12 @@ impl Progress {
     }
 
     /// Returns `None` while the count is on its way.
-    fn ask(&mut self, simulation: &mut Simulation, most_active: u128) -> Result<Option<bool>, SimulationError> {
+    fn ask(&mut self, simulation: &mut Simulation, max_active: u128) -> Result<Option<bool>, SimulationError> {
         if self.active_cells.is_none() {
             self.active_cells = Some(simulation.request_active_cells()?);
         }
         let Some(count) = self.active_cells.take_if(|count| count.is_ready()) else { return Ok(None) };
-        if count.wait()? > most_active {
+        if count.wait()? > max_active {
             return Ok(Some(false));
         }
         let deadline = Instant::now() + self.inspection_time;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::gpu::QueueTime;
 
 /// The most of a busy engine's time that goes to anything but stepping.
-pub const MAX_NON_STEPPING_SHARE: f64 = 0.15;
+pub const MAX_NON_STEPPING_FRACTION: f64 = 0.15;
 
 pub struct TimeShare {
     /// The earliest time at which more such work is allowed.
@@ -23,13 +23,13 @@ impl TimeShare {
     /// waited is left to `charge_gpu`.
     pub fn charge_host(&mut self, started: Instant, elapsed: Duration, [before, after]: [QueueTime; 2]) {
         let worked = elapsed.saturating_sub(after.waiting - before.waiting);
-        self.resume_at = self.resume_at.max(started) + worked.div_f64(MAX_NON_STEPPING_SHARE);
+        self.resume_at = self.resume_at.max(started) + worked.div_f64(MAX_NON_STEPPING_FRACTION);
     }
 
     /// Charges what a GPU has finished since the last call.
     pub fn charge_gpu(&mut self, time: QueueTime) {
         // The totals start again from 0 with each new world.
-        self.resume_at += time.other_work.saturating_sub(self.charged).div_f64(MAX_NON_STEPPING_SHARE);
+        self.resume_at += time.other_work.saturating_sub(self.charged).div_f64(MAX_NON_STEPPING_FRACTION);
         self.charged = time.other_work;
     }
 

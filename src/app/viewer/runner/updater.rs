@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::time_share::{MAX_NON_STEPPING_SHARE, TimeShare};
+use super::time_share::{MAX_NON_STEPPING_FRACTION, TimeShare};
 use super::{Event, Queries, WorldStatus};
 use crate::census::{IsotropicRule, PeriodicObject};
 use crate::engine::Algorithm;
@@ -43,7 +43,7 @@ impl<T: PartialEq> Sent<T> {
 
     /// Puts the next one off, so that work which took `spent` is only a small share of the time.
     fn postpone(&mut self, spent: Duration) {
-        self.at += spent.div_f64(MAX_NON_STEPPING_SHARE);
+        self.at += spent.div_f64(MAX_NON_STEPPING_FRACTION);
     }
 
     /// Whether an answer for `state` is due. If so, it is recorded as sent.

@@ -53,7 +53,7 @@ impl GeneralStepper {
             Family::Larger(rule) => BandKernel::Counts(CountStepper::new(rule.clone(), grid.rule.states()).into()),
             _ => BandKernel::Tiles(TileStepper::new(&grid.rule)),
         };
-        Self { cpu, edges: grid.edges, range: grid.rule.reach(), kernel, idle: Mutex::default(), pass: None }
+        Self { cpu, edges: grid.edges, range: grid.rule.range(), kernel, idle: Mutex::default(), pass: None }
     }
 
     pub fn drop_pass(&mut self) {

@@ -84,7 +84,7 @@ impl GeneralKernel {
         let padded_planes = if has_counts { 1 } else { layout.planes };
         let row_bytes = u64::from(padded_texels * padded_planes) * TEXEL_BYTES;
         let max_rows = ((MAX_PADDED_BYTES / row_bytes) as u32).clamp(1, grid.size.height());
-        let padded_bytes = u64::from(max_rows + 2 * grid.rule.reach()) * row_bytes;
+        let padded_bytes = u64::from(max_rows + 2 * grid.rule.range()) * row_bytes;
         if padded_bytes > gpu.limits.max_storage_buffer_binding_size {
             return Err(GpuError::OutOfMemory);
         }
@@ -149,7 +149,7 @@ impl GeneralKernel {
         let queue = &self.runner.queue;
         let texels = step.textures.layout.texels();
         let height = rows.len() as u32;
-        let padded_height = height + 2 * step.textures.grid.rule.reach();
+        let padded_height = height + 2 * step.textures.grid.rule.range();
         let mut uniform = PartUniform::new(step.textures, step.generation, slab, rows, self.padded_texels);
 
         let mut offset = 0;
@@ -217,7 +217,7 @@ fn slabs_within_range(GridTextures { grid, layout, .. }: &GridTextures, slab: us
     if matches!(grid.edges, Edges::Joined(_)) {
         return all.collect();
     }
-    let range = i64::from(grid.rule.reach());
+    let range = i64::from(grid.rule.range());
     let top = i64::from(layout.slabs[slab].rows.start) - range;
     let bottom = i64::from(layout.slabs[slab].rows.end) + range;
     let height = i64::from(grid.size.height());

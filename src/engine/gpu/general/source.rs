@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::engine::gpu::source::{gate_lines, unroll, wgsl};
 use crate::engine::gpu::texel::TEXEL_CELLS;
 use crate::life::circuit::TreeCircuit;
-use crate::life::rule_table::{CENTRE, RuleTree, TreeBuilder};
+use crate::life::rule_table::{CENTRE, RuleTree, RuleTreeBuilder};
 use crate::life::{Family, LargerThanLife, Rule};
 
 /// The maximum size of a rule's circuit. A larger one takes long to compile, and spills out of the registers.
@@ -92,7 +92,7 @@ pub struct GeneralSource {
 
 impl GeneralSource {
     pub fn new(rule: &Rule) -> Self {
-        let range = rule.reach();
+        let range = rule.range();
         let planes = rule.planes();
         let is_larger = matches!(rule.family(), Family::Larger(_));
         let constants = format!(
@@ -139,7 +139,7 @@ impl GeneralSource {
 
 /// Returns the number of texels of padding on each side of a row.
 pub fn padding_texels(rule: &Rule) -> u32 {
-    rule.reach().div_ceil(TEXEL_CELLS)
+    rule.range().div_ceil(TEXEL_CELLS)
 }
 
 /// Returns the `table` of shaders/general/count.wgsl: the half-width of each of the neighbourhood's rows, and then an
@@ -194,7 +194,7 @@ fn next_state_by_circuit(circuits: &[TreeCircuit]) -> String {
 /// eight neighbours in reading order, and then about the centre.
 fn block_tree(rule: &Rule, generation: u64) -> RuleTree {
     let states = usize::from(rule.states());
-    let mut builder = TreeBuilder::default();
+    let mut builder = RuleTreeBuilder::default();
 
     // The last level has a node for each set of live neighbours, which maps the centre's state to its next state.
     let mut nodes = Vec::new();

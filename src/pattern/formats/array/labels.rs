@@ -3,7 +3,7 @@
 
 use super::words::{OPENING, number, resembles_row, starts_comment};
 use crate::pattern::ReadError;
-use crate::pattern::formats::lookahead;
+use crate::pattern::shared::lookahead;
 use crate::pattern::shared::preamble::Preamble;
 use crate::pattern::shared::text::{TextPosition, is_blank, trimmed};
 

@@ -250,7 +250,7 @@ pub fn read<S: CellSink>(
             empty_row.get_or_insert(position.line);
         }
         if line.starts_with('#') {
-            prose.stray_rows.pass_over_hash_line(position, line);
+            prose.stray_rows.record_skipped_hash_line(position, line);
         }
         reader.blocks.add_gap();
         text.skip_line()?;

@@ -130,7 +130,7 @@ impl<S: CellSink> BoardReader<'_, S> {
                 if self.spelling.resembles_row(row) && !line.starts_with('!') {
                     return Err(stray_rows::refusal(position).into());
                 }
-                prose.pass_over_between_rows(position, line, preamble);
+                prose.record_line_between_rows(position, line, preamble);
                 self.blocks.add_gap();
             }
         }

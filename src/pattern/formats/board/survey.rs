@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::spelling::{EMPTY, Spelling, blank_cells, field_cells, marked_cells, rows_in};
-use crate::pattern::formats::lookahead;
 use crate::pattern::shared::cell_rows;
 use crate::pattern::shared::fences::before_closing_fence;
+use crate::pattern::shared::lookahead;
 use crate::pattern::shared::symbols::{self, is_dead, may_be_live};
 use crate::pattern::shared::text::trimmed;
 

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use crate::life::Point;
 use crate::pattern::shared::history_states::StateConverter;
-use crate::pattern::shared::node_list::{MAX_LEVEL, Node, NodeList};
+use crate::pattern::shared::node_list::{MAX_MACROCELL_LEVEL, Node, NodeList};
 use crate::pattern::shared::parsed::{CellStorage, FilePlacement, ParsedCells};
 use crate::pattern::shared::preamble::{Preamble, split_tag};
 use crate::pattern::shared::prose::ProseTracker;
@@ -99,8 +99,9 @@ fn parse_node(
         return Err(misshapen(extra));
     }
     let [(_, level), quarters @ ..] = numbers;
-    let level = u8::try_from(level).ok().filter(|level| (1..=MAX_LEVEL).contains(level));
-    let level = level.ok_or_else(|| position.error(format!("a node's level is at least 1 and at most {MAX_LEVEL}")))?;
+    let level = u8::try_from(level).ok().filter(|level| (1..=MAX_MACROCELL_LEVEL).contains(level));
+    let level = level
+        .ok_or_else(|| position.error(format!("a node's level is at least 1 and at most {MAX_MACROCELL_LEVEL}")))?;
     if level == 1 {
         let mut cells = [0; 4];
         for (cell, (word, state)) in cells.iter_mut().zip(quarters) {

@@ -15,7 +15,7 @@ use crate::pattern::shared::sink::CellSink;
 use crate::pattern::shared::tones::{LiveTone, Pixel, ToneSurvey};
 use crate::pattern::{Limits, ReadError};
 
-pub use self::png::{WIDEST, write};
+pub use self::png::{MAX_PNG_WIDTH, write};
 
 /// What decoding finds besides the pixels.
 struct PictureInfo {

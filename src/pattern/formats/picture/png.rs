@@ -20,7 +20,7 @@ const LIVE_TONE_TEXT: &str = "white";
 const MAX_INTERLACED_PIXELS: u64 = 1 << 25;
 
 /// The maximum width of a picture in pixels. There is a limit because each row is held in memory whole.
-pub const WIDEST: u64 = 1 << 22;
+pub const MAX_PNG_WIDTH: u64 = 1 << 22;
 
 /// Multiplying by this widens an 8-bit sample to 16 bits, so that 255 becomes 65,535.
 const WIDENING_FACTOR: u16 = 257;
@@ -63,8 +63,8 @@ pub fn decode<E: From<ReadError>>(
     let info = decoder.read_header_info().map_err(|error| damage(error, "its header"))?;
     let size = raster::claimed_size(info.width.into(), info.height.into(), limits)?;
     let is_interlaced = info.interlaced;
-    if u64::from(size.width()) > WIDEST {
-        return Err(fault(format!("it is {size}, and the limit is {} pixels across", grouped(WIDEST))).into());
+    if u64::from(size.width()) > MAX_PNG_WIDTH {
+        return Err(fault(format!("it is {size}, and the limit is {} pixels across", grouped(MAX_PNG_WIDTH))).into());
     } else if is_interlaced && size.cells() > MAX_INTERLACED_PIXELS {
         let limit = grouped(MAX_INTERLACED_PIXELS);
         return Err(fault(format!("it is {size}, and the limit is {limit} pixels; save it without interlacing")).into());

@@ -15,7 +15,7 @@ use crate::life::Point;
 use crate::soups::search::clusters::ClusterNames;
 use crate::soups::search::cpu::SoupRunner;
 use crate::soups::search::kinds::KindId;
-use crate::soups::search::limits::LONGEST_ROOT;
+use crate::soups::search::limits::MAX_ROOT_BYTES;
 use crate::soups::search::plan::SoupSeries;
 
 // The dimensions of a tile in cells, and the number of tiles across a field, as in `shaders/search/field.wgsl`.
@@ -111,7 +111,7 @@ impl Tables {
         let parts = [
             bytemuck::bytes_of(&header),
             bytemuck::cast_slice(&ships.phases),
-            &padded(&root, LONGEST_ROOT),
+            &padded(&root, MAX_ROOT_BYTES),
             &padded(&tiles, MAX_SOUP_TILES),
             bytemuck::cast_slice(&clusters),
         ];

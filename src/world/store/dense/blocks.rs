@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::grid::PlacedGrid;
 use crate::engine::EngineError;
 use crate::gpu::Pending;
-use crate::life::summary::{BlockSummary, LodRegion, MAX_LEVEL};
+use crate::life::summary::{BlockSummary, LodRegion, MAX_BLOCK_LEVEL};
 use crate::life::{Area, Rect};
 
 /// Returns the blocks that cover `cells`, or `None` if those lie off the grid.
@@ -39,17 +39,17 @@ fn span_on_torus(start: i64, length: u64, side: u64, level: u32) -> Range<u32> {
     }
 }
 
-/// Reads a region's blocks back. An engine makes blocks only up to `MAX_LEVEL`, so larger ones are averaged from those
+/// Reads a region's blocks back. An engine makes blocks only up to `MAX_BLOCK_LEVEL`, so larger ones are averaged from those
 /// on the host.
 pub fn request_blocks(grid: &mut PlacedGrid, region: LodRegion) -> Result<Pending<Vec<BlockSummary>>, EngineError> {
-    if region.level <= MAX_LEVEL {
+    if region.level <= MAX_BLOCK_LEVEL {
         return grid.engine.request_summary(region);
     }
-    let small = LodRegion::blocks_in(grid.size(), MAX_LEVEL);
+    let small = LodRegion::blocks_in(grid.size(), MAX_BLOCK_LEVEL);
     let large = LodRegion::blocks_in(grid.size(), region.level);
-    let parts = grid.engine.request_summary(LodRegion { level: MAX_LEVEL, blocks: small.area(), ..region })?;
+    let parts = grid.engine.request_summary(LodRegion { level: MAX_BLOCK_LEVEL, blocks: small.area(), ..region })?;
     Ok(parts.map(move |parts| {
-        let levels = region.level - MAX_LEVEL;
+        let levels = region.level - MAX_BLOCK_LEVEL;
         let mut sums = vec![BlockSum::default(); large.cells() as usize];
         for (index, part) in (0u32..).zip(parts) {
             let column = (index % small.width()).unbounded_shr(levels);
@@ -83,14 +83,14 @@ struct BlockSum {
 /// Counts the active cells on the grid exactly.
 #[cfg(feature = "app")]
 pub fn request_active_cells(grid: &mut PlacedGrid) -> Result<Pending<u64>, EngineError> {
-    use crate::life::summary::FULL_SHARE;
+    use crate::life::summary::FULL_FRACTION;
 
     /// The level of the largest blocks whose fractions are still exact counts.
-    const LEVEL: u32 = FULL_SHARE.ilog2() / 2;
+    const LEVEL: u32 = FULL_FRACTION.ilog2() / 2;
     const BLOCKS_PER_REQUEST: u32 = 1 << 18;
 
     let count = |blocks: Vec<BlockSummary>| {
-        blocks.iter().map(|block| u64::from(block.active)).sum::<u64>() / u64::from(FULL_SHARE >> (2 * LEVEL))
+        blocks.iter().map(|block| u64::from(block.active)).sum::<u64>() / u64::from(FULL_FRACTION >> (2 * LEVEL))
     };
     let all = LodRegion::blocks_in(grid.size(), LEVEL).area();
     let mut counts = Vec::new();

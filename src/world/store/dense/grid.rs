@@ -2,7 +2,7 @@
 
 use crate::engine::{Backend, EngineError, Grid, GridEngine, Skipping};
 use crate::gpu::Pending;
-use crate::hashlife::NoRoom;
+use crate::hashlife::TreeLimit;
 use crate::life::tally::PopulationAndBounds;
 use crate::life::{Area, BitGrid, Point, Rect, Rule, Size, Topology};
 use crate::world::SimulationError;
@@ -146,12 +146,12 @@ impl PlacedGrid {
         let generation = self.engine.generation();
         let wanted = self.topology().grid_for(wanted);
         if !wanted.is_within_limit() {
-            return Err(SimulationError::cannot_grow(generation, NoRoom::Coordinates));
+            return Err(SimulationError::cannot_grow(generation, TreeLimit::Coordinates));
         }
         let size = wanted.size().map_err(|error| SimulationError::cannot_grow(generation, error))?;
         let reshaped = self.reshape(Grid { size, ..self.engine.grid().clone() }, wanted.corner(), Point::default());
         reshaped.map_err(|error| {
-            if error.is_lack_of_room() { SimulationError::cannot_grow(generation, error) } else { error.into() }
+            if error.is_lack_of_memory() { SimulationError::cannot_grow(generation, error) } else { error.into() }
         })
     }
 }

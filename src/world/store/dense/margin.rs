@@ -72,7 +72,7 @@ impl Margin {
     fn renew(&mut self, grid: &mut PlacedGrid) -> Result<bool, SimulationError> {
         let now = grid.engine.generation();
         let lead = grid.backend.hardware().defaults().margin_lead;
-        let range = u64::from(grid.rule().reach());
+        let range = u64::from(grid.rule().range());
         let mut generations = 0;
         if let Some(measurement) = self.measurement.take() {
             let Some(bounds) = measurement.population.wait()?.bounds else { return Ok(false) };
@@ -101,7 +101,7 @@ impl Margin {
 /// Refits the grid round `bounds` if need be. Returns the margin on the narrowest side, in cells.
 fn fit_around(grid: &mut PlacedGrid, bounds: Rect) -> Result<u64, SimulationError> {
     let extent = grid.extent();
-    let range = i64::from(grid.rule().reach());
+    let range = i64::from(grid.rule().range());
     let across = (bounds.left - extent.left).min(extent.right - bounds.right);
     let down = (bounds.top - extent.top).min(extent.bottom - bounds.bottom);
     let present = match grid.topology() {

@@ -171,7 +171,7 @@ impl DenseStore {
 impl DenseStore {
     /// Makes a summary's blocks for drawing. On a GPU they stay there, unless they are too large for its shaders.
     pub fn summarise(&mut self, layout: SummaryLayout) -> Result<crate::engine::SummaryBlocks, SimulationError> {
-        if layout.region.level <= crate::life::summary::MAX_LEVEL {
+        if layout.region.level <= crate::life::summary::MAX_BLOCK_LEVEL {
             Ok(self.grid.engine.summarise(layout.region)?)
         } else {
             Ok(crate::engine::SummaryBlocks::Host(self.request_blocks(layout)?.wait()?))

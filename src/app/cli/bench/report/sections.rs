@@ -137,7 +137,7 @@ impl Sections<'_> {
             seconds(started.elapsed().as_secs_f64()),
             seconds(settling.as_secs_f64()),
             seconds(run.work_done().time.as_secs_f64()),
-            busy(after.busy_share_since(before, settling)),
+            busy(after.busy_fraction_since(before, settling)),
         ];
         let caption = "One run of the soup from seed 1, until it has settled and its objects are counted. The GPU's \
                        busy share is of the time until it settled."

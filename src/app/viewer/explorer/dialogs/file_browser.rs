@@ -17,7 +17,7 @@ use crate::app::viewer::runner::PatternSource;
 use crate::app::viewer::theme::{self, CONTROL_HEIGHT, CORNER, GAP, TIGHT};
 use crate::life::Rect as Cells;
 use crate::pattern::{Encoding, Preset, has_pattern_ending, is_apgcode};
-use crate::world::editing::LONGEST_CLIPBOARD_TEXT;
+use crate::world::editing::MAX_CLIPBOARD_BYTES;
 use crate::world::{Start, WorldSpec};
 
 const PLACES_WIDTH: f32 = 156.0;
@@ -124,7 +124,7 @@ impl FileBrowser {
             });
         });
         if matches!(self.purpose, Purpose::SaveLongPart(_)) {
-            let limit = ByteSize(LONGEST_CLIPBOARD_TEXT as u64);
+            let limit = ByteSize(MAX_CLIPBOARD_BYTES as u64);
             ui.label(format!("It is too large for the clipboard, which takes {limit}, but a file can hold it."));
         }
         if let Some(loss) = self.loss_on_saving() {

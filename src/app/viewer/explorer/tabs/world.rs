@@ -63,7 +63,7 @@ impl WorldTab {
         self.seed.text = world.catagolue_soup().map(ToString::to_string).unwrap_or_default();
         if let Some(soup) = world.soup().filter(|&soup| soup != Soup::EMPTY) {
             self.seed.text = soup.seed.to_string();
-            self.density_percent = 100.0 * soup.density.share();
+            self.density_percent = 100.0 * soup.density.fraction();
         }
     }
 
@@ -139,7 +139,7 @@ impl WorldTab {
         });
         let field = labelled(ui, "Or typed", |ui| self.rule.show(ui, "B3/S23"));
         if is_entered(&field.on_hover_text("A rule such as B36/S23, a name, or the path of a .rule file; then Enter")) {
-            let line = self.rules.knowing(Some(&status.rule)).typed_line(&self.rule.text);
+            let line = self.rules.with_known_rule(Some(&status.rule)).parse_typed_line(&self.rule.text);
             if let Some(line) = self.rule.parsed(line.map_err(|error| with_advice(&error)), actions) {
                 actions.give(Command::SetRule(line.rule));
                 if !line.topology.is_plane() {
