@@ -226,6 +226,28 @@ fn oscillators_are_told_from_still_lifes_also_across_a_seam() {
 }
 
 #[test]
+fn a_pull_back_ends_with_the_breeders_triangle_filling_the_view() {
+    const SECONDS: f64 = 21.0;
+    const FRAME_SECONDS: f64 = 0.25;
+    let (mut test_renderer, _) = test_renderer();
+    let breeder = Arc::new(Pattern::from_preset(crate::pattern::Preset::named("breeder").unwrap()));
+    let request = WorldRequest { pattern: Some((breeder, String::new())), ..Default::default() };
+    let mut simulation = build(request, &Backend::hashlife());
+    let close = Camera { centre: WorldPosition::default(), zoom: 8.0, viewport: VIEWPORT };
+    let pull_back = PullBack::new(close, 0, 1_000_000_000, SECONDS, Tour::CLOSE_SPEED);
+    for frame in 0..(SECONDS / FRAME_SECONDS) as u32 {
+        let speed = pull_back.speed(f64::from(frame) * FRAME_SECONDS, simulation.generation());
+        simulation.run_to(simulation.generation() + (speed * FRAME_SECONDS) as u64).unwrap();
+    }
+    assert!(simulation.generation() > 500_000_000);
+
+    let camera = pull_back.goal(SECONDS, simulation.population().unwrap().bounds.unwrap(), VIEWPORT);
+    let pixels = test_renderer.draw_frame(&mut simulation, camera.centre, camera.zoom, style(View::Plain));
+    let is_grey = |(x, y)| (25..90).contains(&grey_at(&pixels, x, y));
+    assert_eq!([(48, 26), (27, 47), (69, 47), (12, 17)].map(is_grey), [true, true, true, false]);
+}
+
+#[test]
 fn a_summary_is_known_to_cover_a_view_until_that_widens() {
     let (mut test_renderer, backend) = test_renderer();
     let mut simulation = soup(Size::square(512), Edges::Wrap, 0.3, &backend);

@@ -25,12 +25,18 @@ fn the_demo_fills_the_screen_changes_scene_and_quits() {
 #[test]
 fn a_kiosk_ignores_escape_and_ends_when_its_time_is_up() {
     let mut desktop = Desktop::new("320x240");
-    let started = std::time::Instant::now();
-    desktop.start("demo --seed 1 --kiosk --duration 6 --no-captions --engine cpu", "ash");
-    desktop.xdotool("key Escape");
-    assert!(desktop.exit_code() == Some(0) && started.elapsed().as_secs() >= 6);
+    desktop.folder.write("list.txt", "first --size 32 --seconds 999\nsecond --size 32 --seconds 999");
+desktop.start("demo --playlist list.txt --kiosk --no-captions --fps 10 --engine cpu", "first");
+// Keys are handled in order, so the next scene can appear only if Escape has not ended the demo.
+desktop.xdotool("key Escape n");
+desktop.wait_for_title("second");
+desktop.stop();
 
-    let output = desktop.command("demo --monitor 7 --engine cpu").output().unwrap();
+let started = std::time::Instant::now();
+let output = desktop.command("demo --seed 1 --kiosk --duration 1 --fps 10 --engine cpu").output().unwrap();
+assert!(output.status.success() && started.elapsed().as_secs() >= 1, "{}", stderr(&output));
+
+let output = desktop.command("demo --monitor 7 --engine cpu").output().unwrap();
     assert!(output.status.code() == Some(1) && stderr(&output).contains("no monitor 7"), "{}", stderr(&output));
 }
 
@@ -62,12 +68,16 @@ fn curly_quotes_in_a_playlist_are_named() {
 }
 
 #[test]
-fn a_scene_pulls_back_until_the_breeders_triangle_fills_the_view() {
+fn a_scene_pulls_back_until_the_whole_pattern_is_in_view() {
     let mut desktop = Desktop::new("320x240");
-    desktop.folder.write("list.txt", "wide breeder --pull-back 1e9 --seconds 25 --view plain --palette mono");
-    desktop.start("demo --playlist list.txt --no-captions --fps 10", "wide");
-    let is_grey = |x: usize, y: usize| (25..90).contains(&desktop.pixel(x, y)[1]);
-    eventually("the triangle", || {
-        (is_grey(160, 100) && is_grey(90, 170) && is_grey(230, 170) && !is_grey(40, 70)).then_some(())
+    // The view starts on the left block. It ends with both in view, and stays so for the rest of the long scene.
+    desktop.folder.write("blocks.rle", "#CXRLE Pos=0,0\nx = 62, y = 2\n2o58b2o$2o58b2o!");
+    let scene = "wide blocks.rle --pull-back 1e9 --center 1,1 --seconds 9999 --view plain --palette mono";
+    desktop.folder.write("list.txt", scene);
+    desktop.start("demo --playlist list.txt --no-captions --fps 5", "wide");
+    let is_lit = |x: usize| desktop.pixel(x, 122)[1] > 128;
+    eventually("both blocks", || {
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        (is_lit(28) && is_lit(292) && !is_lit(160)).then_some(())
     });
 }

@@ -4,7 +4,7 @@ use std::error::Error as _;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use ashfield::{Cells, Device, Edges, Engine, ErrorKind, Rect, Setup, Stage};
+use ashfield::{Cells, Device, DeviceOptions, Edges, Engine, ErrorKind, Rect, Settlement, Setup, Stage, Symmetry};
 
 use crate::support::*;
 
@@ -156,6 +156,56 @@ fn a_callback_follows_the_work_and_can_cancel_it() {
     assert!(cancelled.into_iter().all(|outcome| outcome.unwrap_err().kind() == ErrorKind::Cancelled));
     plain.step(world.generation()).unwrap();
     assert!(world.generation() >= 100 && world.digest().unwrap() == plain.digest().unwrap());
+}
+
+#[test]
+fn symmetric_fresh_and_catagolue_soups_are_the_commands() {
+    let folder = Folder::new();
+    let device = DeviceOptions::new().engine(Engine::Gpu).adapter("0").open().unwrap();
+    let mut fresh = Setup::fresh_soup(0.4).size(50, 50).symmetry(Symmetry::D8).start_on(&device).unwrap();
+    let seed = fresh.seed().unwrap();
+    let wanted = folder.json(&format!("run --seed {seed} --density 0.4 --size 50 --symmetry D8 --gens 0 --engine cpu"));
+    assert_eq!(fresh.digest().unwrap(), wanted["digest"]);
+
+    let mut world = Setup::catagolue_soup("C1/k_abc/b36s23").start_on(&cpu()).unwrap();
+    let census = world.catagolue_census().unwrap();
+    let wanted = folder.json("census --soup C1/k_abc/b36s23 --engine cpu");
+    assert_eq!(world.rule(), "B36/S23");
+    assert_eq!(world.settlement(), Settlement::Settled { generation: wanted["settled_at"].as_u64().unwrap() });
+    assert_eq!(census.kinds[0].count, wanted["kinds"][0]["count"]);
+
+    for refused in [
+        world.catagolue_census().map(drop),
+        Setup::pattern("glider").symmetry(Symmetry::C2).start_on(&cpu()).map(drop),
+        Setup::catagolue_soup("C3/k_abc").start_on(&cpu()).map(drop),
+    ] {
+        assert_eq!(refused.unwrap_err().kind(), ErrorKind::InvalidInput);
+    }
+    assert_eq!(DeviceOptions::new().adapter("nonesuch").open().unwrap_err().kind(), ErrorKind::Gpu);
+}
+
+#[test]
+fn a_copy_and_the_bytes_of_a_world_run_on_as_it_does() {
+    for engine in [Engine::Auto, Engine::Gpu, Engine::Cpu, Engine::HashLife] {
+        let device = Device::open(engine).unwrap();
+        // On a grid, the R-pentomino's gliders have escaped by the time that it has settled.
+        let mut world = Setup::pattern("r-pentomino").start_on(&device).unwrap();
+        world.settle(2000).unwrap();
+        let mut copies = vec![world.try_clone().unwrap()];
+        for format in ["ash", "rle", "mc.gz"] {
+            copies.push(Setup::bytes(world.to_bytes(format).unwrap()).start_on(&device).unwrap());
+        }
+        world.step(50).unwrap();
+        for copy in &mut copies {
+            assert_eq!(copy.generation(), 1103);
+            copy.step(50).unwrap();
+            assert_eq!(copy.digest().unwrap(), world.digest().unwrap());
+        }
+        copies[0].write(0, 90, &Cells::new(1, 1, vec![1]).unwrap()).unwrap();
+        assert_eq!((copies[0].population().unwrap(), world.population().unwrap()), (117, 116));
+        assert_eq!((copies[0].settlement(), world.settlement()), (Settlement::Unknown, Settlement::Settled { generation: 1103 }));
+        assert_eq!(world.to_bytes("doc").unwrap_err().kind(), ErrorKind::Unsupported);
+    }
 }
 
 #[test]

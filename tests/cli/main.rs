@@ -25,6 +25,7 @@ mod findings;
 mod golly;
 mod hashlife;
 mod library;
+mod library_batches;
 #[cfg(target_os = "linux")]
 mod loader;
 #[cfg(target_os = "linux")]
