@@ -26,17 +26,17 @@ fn the_demo_fills_the_screen_changes_scene_and_quits() {
 fn a_kiosk_ignores_escape_and_ends_when_its_time_is_up() {
     let mut desktop = Desktop::new("320x240");
     desktop.folder.write("list.txt", "first --size 32 --seconds 999\nsecond --size 32 --seconds 999");
-desktop.start("demo --playlist list.txt --kiosk --no-captions --fps 10 --engine cpu", "first");
-// Keys are handled in order, so the next scene can appear only if Escape has not ended the demo.
-desktop.xdotool("key Escape n");
-desktop.wait_for_title("second");
-desktop.stop();
+    desktop.start("demo --playlist list.txt --kiosk --no-captions --fps 10 --engine cpu", "first");
+    // Keys are handled in order, so the next scene can appear only if Escape has not ended the demo.
+    desktop.xdotool("key Escape n");
+    desktop.wait_for_title("second");
+    desktop.stop();
 
-let started = std::time::Instant::now();
-let output = desktop.command("demo --seed 1 --kiosk --duration 1 --fps 10 --engine cpu").output().unwrap();
-assert!(output.status.success() && started.elapsed().as_secs() >= 1, "{}", stderr(&output));
+    let started = std::time::Instant::now();
+    let output = desktop.command("demo --seed 1 --kiosk --duration 1 --fps 10 --engine cpu").output().unwrap();
+    assert!(output.status.success() && started.elapsed().as_secs() >= 1, "{}", stderr(&output));
 
-let output = desktop.command("demo --monitor 7 --engine cpu").output().unwrap();
+    let output = desktop.command("demo --monitor 7 --engine cpu").output().unwrap();
     assert!(output.status.code() == Some(1) && stderr(&output).contains("no monitor 7"), "{}", stderr(&output));
 }
 

@@ -144,15 +144,15 @@ impl Desktop {
     }
 
     /// Whether none of the program's threads is running or waiting for a core.
-pub fn is_asleep(&self) -> bool {
-let threads = std::fs::read_dir(format!("/proc/{}/task", self.program.as_ref().unwrap().0.id())).unwrap();
-threads.flatten().all(|thread| {
-let status = std::fs::read_to_string(thread.path().join("status")).unwrap_or_default();
-!status.contains("State:\tR")
-})
-}
+    pub fn is_asleep(&self) -> bool {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.program.as_ref().unwrap().0.id())).unwrap();
+        threads.flatten().all(|thread| {
+            let status = std::fs::read_to_string(thread.path().join("status")).unwrap_or_default();
+            !status.contains("State:\tR")
+        })
+    }
 
-/// Waits until all input so far has taken effect. The Pause key makes the viewer log when that is so.
+    /// Waits until all input so far has taken effect. The Pause key makes the viewer log when that is so.
     pub fn wait_until_idle(&self) {
         let lines = || self.notices().matches("the window is idle").count();
         let before = lines();

@@ -83,7 +83,8 @@ fn made_small(command: &str) -> String {
 #[test]
 fn every_command_in_the_docs_and_the_help_runs() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut pages: Vec<_> = std::fs::read_dir(root.join("docs")).unwrap().map(|page| page.unwrap().path()).collect();
+    let mut pages: Vec<_> =
+        walkdir::WalkDir::new(root.join("docs")).into_iter().map(|page| page.unwrap().into_path()).collect();
     pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
     pages.push(root.join("README.md"));
     pages.sort();

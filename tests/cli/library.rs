@@ -203,7 +203,10 @@ fn a_copy_and_the_bytes_of_a_world_run_on_as_it_does() {
         }
         copies[0].write(0, 90, &Cells::new(1, 1, vec![1]).unwrap()).unwrap();
         assert_eq!((copies[0].population().unwrap(), world.population().unwrap()), (117, 116));
-        assert_eq!((copies[0].settlement(), world.settlement()), (Settlement::Unknown, Settlement::Settled { generation: 1103 }));
+        assert_eq!(
+            (copies[0].settlement(), world.settlement()),
+            (Settlement::Unknown, Settlement::Settled { generation: 1103 })
+        );
         assert_eq!(world.to_bytes("doc").unwrap_err().kind(), ErrorKind::Unsupported);
     }
 }

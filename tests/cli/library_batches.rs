@@ -150,15 +150,15 @@ fn a_picture_and_a_film_are_those_of_the_command() {
     let mut world = Setup::soup(2, 0.5).size(40, 40).start_on(&device).unwrap();
     world.step(9).unwrap();
     let setup = RenderSetup::new(80, 80).view(View::Plain).palette("paper");
-    let mut reader = png::Decoder::new(std::io::Cursor::new(std::fs::read(folder.path("wanted.png")).unwrap()))
-        .read_info()
-        .unwrap();
+    let mut reader =
+        png::Decoder::new(std::io::Cursor::new(std::fs::read(folder.path("wanted.png")).unwrap())).read_info().unwrap();
     let mut wanted = vec![0; 80 * 80 * 4];
     reader.next_frame(&mut wanted).unwrap();
     assert!(setup.picture(&mut world).unwrap().pixels.as_flattened() == wanted);
 
     let film = setup.frames(3.try_into().unwrap()).step(2);
-    let cancelled = film.create(folder.path("film.gif"), &device).unwrap().record_with(&mut world, |_| ControlFlow::Break(()));
+    let cancelled =
+        film.create(folder.path("film.gif"), &device).unwrap().record_with(&mut world, |_| ControlFlow::Break(()));
     assert!(cancelled.unwrap_err().kind() == ErrorKind::Cancelled && !folder.path("film.gif").exists());
     assert_eq!(film.create(folder.path("film.gif"), &device).unwrap().record(&mut world).unwrap(), 3);
     assert_eq!(world.generation(), 13);

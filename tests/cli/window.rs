@@ -15,11 +15,11 @@ fn open_board(cells: &str, engine: &str) -> Desktop {
 #[track_caller]
 fn wait_until_it_uses_no_processor(desktop: &Desktop) {
     // A program that is only being kept waiting by a busy machine uses no time either, but it is not asleep.
-eventually("a paused window to use no processor time", || {
-let before = desktop.ticks_used();
-std::thread::sleep(std::time::Duration::from_millis(400));
-(desktop.is_asleep() && desktop.ticks_used() == before).then_some(())
-});
+    eventually("a paused window to use no processor time", || {
+        let before = desktop.ticks_used();
+        std::thread::sleep(std::time::Duration::from_millis(400));
+        (desktop.is_asleep() && desktop.ticks_used() == before).then_some(())
+    });
 }
 
 #[test]

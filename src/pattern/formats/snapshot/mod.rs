@@ -1,4 +1,4 @@
-//! Snapshots (.ash): a whole world, exactly. docs/snapshots.md defines the format, and every version
+//! Snapshots (.ash): a whole world, exactly. docs/internals/formats.md defines the format, and every version
 //! must stay readable for ever.
 //!
 //! ```text
