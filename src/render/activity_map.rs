@@ -10,9 +10,26 @@ use crate::world::SimulationError;
 use crate::world::simulation::Simulation;
 use crate::world::store::SummaryLayout;
 
-/// The map of the view has a block for about this many pixels each way.
+/// Each block of the map of the view is about this many pixels wide and high.
 const PIXELS_PER_BLOCK: f64 = 48.0;
+
+/// The resolution of the map of the whole world, in blocks along a side.
 const WHOLE_BLOCKS_A_SIDE: u32 = 128;
+
+/// A world with fewer active cells than this is dull, since a few ships would account for them.
+const MIN_LIVELY_CELLS: f64 = 60.0;
+
+/// A world is also dull if its active cells are less than this fraction of its occupied cells. A higher value would
+/// call a large world dull while more of it is still active.
+const MIN_LIVELY_FRACTION: f64 = 0.004;
+
+/// The fraction of the cells that may lie beyond each side of a world's bulk. A higher value leaves out more of the
+/// ships that have escaped, but also more of the pattern itself.
+const OUTLIER_FRACTION: f64 = 0.06;
+
+/// The margin round a world's bulk is this many cells, plus its longer side divided by `BULK_MARGIN_DIVISOR`.
+const MIN_BULK_MARGIN: i64 = 16;
+const BULK_MARGIN_DIVISOR: u64 = 6;
 
 /// A square of the world, with its numbers of occupied and of active cells.
 #[derive(Clone, Copy)]
@@ -26,12 +43,14 @@ pub struct MapSquare {
 pub struct ActivityMap {
     /// The squares in view that hold anything.
     pub near: Vec<MapSquare>,
+    /// The squares of the whole world that hold anything.
     whole: Vec<MapSquare>,
     extent: Rect,
     pub topology: Topology,
 }
 
 impl ActivityMap {
+    /// Asks the engine for a map of what `camera` sees, and for a map of the whole world.
     pub fn request(simulation: &mut Simulation, camera: Camera) -> Result<Pending<Self>, SimulationError> {
         let coarse =
             Camera { zoom: camera.zoom / PIXELS_PER_BLOCK, viewport: camera.viewport / PIXELS_PER_BLOCK, ..camera };
@@ -43,59 +62,78 @@ impl ActivityMap {
         Ok(both.map(move |(near, whole)| Self { near, whole, extent, topology }))
     }
 
-    /// Whether only ash and a few ships are left. A torus with ships takes very long to repeat, so this goes by activity.
+    /// Returns whether only ash and a few ships are left. It judges by activity, because a torus with ships on it takes
+    /// very long to repeat.
     pub fn is_dull(&self) -> bool {
-        const FEW_SHIPS: f64 = 60.0;
-        let (occupied, active) =
-            self.whole.iter().fold((0.0, 0.0), |sums, square| (sums.0 + square.occupied, sums.1 + square.active));
-        active < FEW_SHIPS || active < 0.004 * occupied
+        let active: f64 = self.whole.iter().map(|square| square.active).sum();
+        active < MIN_LIVELY_CELLS || active < MIN_LIVELY_FRACTION * self.occupied_cells()
     }
 
-    /// The grid, or on the open plane the bulk of the cells, without the ships that have left it.
+    fn occupied_cells(&self) -> f64 {
+        self.whole.iter().map(|square| square.occupied).sum()
+    }
+
+    /// Returns the rectangle that a camera should frame. That is the whole grid, or on an endless surface the bulk of
+    /// the cells, without the ships that have left it.
     pub fn subject(&self) -> Rect {
-        let total: f64 = self.whole.iter().map(|square| square.occupied).sum();
-        if !self.topology.is_endless() || total == 0.0 {
+        let occupied = self.occupied_cells();
+        if !self.topology.is_endless() || occupied == 0.0 {
             return self.extent;
         }
-        // Each side moves inwards until 6% of the cells lie outside it.
-        let edge = |of_square: fn(Rect) -> i64| {
-            let mut edges: Vec<(i64, f64)> =
-                self.whole.iter().map(|square| (of_square(square.rect), square.occupied)).collect();
-            edges.sort_by_key(|edge| edge.0);
-            let mut passed = edges.iter().scan(0.0, |sum, &(edge, cells)| {
-                *sum += cells;
-                Some((edge, *sum))
-            });
-            passed.find(|&(_, sum)| sum > 0.06 * total).map_or(0, |found| found.0)
-        };
+        let max_outliers = OUTLIER_FRACTION * occupied;
+        // The right and bottom edges are negated, so that the outermost is the lowest on every side.
         let bulk = Rect {
-            left: edge(|rect| rect.left),
-            top: edge(|rect| rect.top),
-            right: -edge(|rect| -rect.right),
-            bottom: -edge(|rect| -rect.bottom),
+            left: self.lowest_edge_past_outliers(max_outliers, |rect| rect.left),
+            top: self.lowest_edge_past_outliers(max_outliers, |rect| rect.top),
+            right: -self.lowest_edge_past_outliers(max_outliers, |rect| -rect.right),
+            bottom: -self.lowest_edge_past_outliers(max_outliers, |rect| -rect.bottom),
         };
-        bulk.grown(16 + (bulk.width().max(bulk.height()) / 6) as i64)
+        bulk.grown(MIN_BULK_MARGIN + (bulk.width().max(bulk.height()) / BULK_MARGIN_DIVISOR) as i64)
     }
 
-    /// The cells from `place` to a square, or on a torus to its nearest copy.
+    /// Goes through the squares in order of `edge_of`, and returns the edge of the square at which more than
+    /// `max_outliers` cells have been passed.
+    fn lowest_edge_past_outliers(&self, max_outliers: f64, edge_of: impl Fn(Rect) -> i64) -> i64 {
+        let mut squares: Vec<&MapSquare> = self.whole.iter().collect();
+        squares.sort_by_key(|square| edge_of(square.rect));
+        let mut cells_passed = 0.0;
+        for square in squares {
+            cells_passed += square.occupied;
+            if cells_passed > max_outliers {
+                return edge_of(square.rect);
+            }
+        }
+        0
+    }
+
+    /// Returns the vector, in cells, from `place` to the middle of a square, or on a torus to that of its nearest copy.
     pub fn path(&self, place: WorldPosition, square: Rect) -> DVec2 {
         place.to(WorldPosition::middle_of(self.topology.nearest_copy(square, place.cell)))
     }
 }
 
-/// The blocks that hold anything.
+/// Asks the engine for the blocks of `layout`, and turns those that hold anything into squares.
 fn request_squares(
     simulation: &mut Simulation,
     layout: SummaryLayout,
 ) -> Result<Pending<Vec<MapSquare>>, SimulationError> {
-    let square = move |(index, block): (usize, BlockSummary)| {
-        let rect = layout.block_rect(index);
-        let cells = |share: u16| f64::from(share) * rect.cells() / f64::from(FULL_FRACTION);
-        let occupied = if layout.region.level == 0 { block.occupied.min(1).into() } else { cells(block.occupied) };
-        MapSquare { rect, occupied, active: cells(block.active) }
-    };
-    let is_used = |(_, block): &(usize, BlockSummary)| *block != BlockSummary::default();
-    Ok(simulation
-        .request_blocks(layout)?
-        .map(move |blocks| blocks.into_iter().enumerate().filter(is_used).map(square).collect()))
+    let blocks = simulation.request_blocks(layout)?;
+    Ok(blocks.map(move |blocks| {
+        let mut squares = Vec::new();
+        for (index, block) in blocks.into_iter().enumerate() {
+            if block != BlockSummary::default() {
+                squares.push(square_of_block(layout, index, block));
+            }
+        }
+        squares
+    }))
+}
+
+/// Converts the fractions of the block at `index` in `layout` into numbers of cells.
+fn square_of_block(layout: SummaryLayout, index: usize, block: BlockSummary) -> MapSquare {
+    let rect = layout.block_rect(index);
+    let cells = |fraction: u16| f64::from(fraction) * rect.cells() / f64::from(FULL_FRACTION);
+    // At level 0 a block is one cell, and `occupied` is its state rather than a fraction.
+    let occupied = if layout.region.level == 0 { block.occupied.min(1).into() } else { cells(block.occupied) };
+    MapSquare { rect, occupied, active: cells(block.active) }
 }

@@ -1,4 +1,4 @@
-//! Frames into files: a PNG, an animated GIF, or an MP4 through ffmpeg.
+//! Writes frames to a file: a PNG, an animated GIF, or an MP4 through ffmpeg.
 
 use std::io::{Read, Seek, Write};
 use std::path::Path;
@@ -7,6 +7,12 @@ use std::process::{Child, Command, Stdio};
 use super::{Image, RenderError};
 use crate::life::Size;
 use crate::support::output::OutputFile;
+
+/// The speed of the `gif` crate's search for a palette, from 1 (the best colours) to 30 (the fastest).
+const GIF_PALETTE_SPEED: i32 = 10;
+
+/// ffmpeg's constant rate factor. A lower value gives a better picture and a larger file.
+const MP4_RATE_FACTOR: &str = "18";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MediaFormat {
@@ -30,11 +36,11 @@ impl MediaFormat {
 pub struct ExportOptions {
     pub size: Size,
     pub frames_per_second: u32,
-    /// The command that makes it, if one would.
+    /// The command line that would make the same file, if there is one. A PNG holds it as a comment.
     pub command: Option<String>,
 }
 
-/// Takes frames one at a time. Dropped unfinished, it leaves any old file as it was.
+/// Writes frames to a file one at a time. If it is dropped before `finish`, any old file at its path stays as it was.
 pub struct Export {
     options: ExportOptions,
     frames: u64,
@@ -48,7 +54,8 @@ enum FrameWriter {
 }
 
 impl Export {
-    /// Whatever would keep the file from being written is found here, before any frame is made.
+    /// Opens the file, and starts ffmpeg if the format needs it. Whatever would keep the file from being written is
+    /// found here, before any frame is made.
     pub fn create(path: &Path, options: ExportOptions) -> Result<Self, RenderError> {
         let format = MediaFormat::of_path(path)?;
         let file = OutputFile::create(path)?;
@@ -66,7 +73,8 @@ impl Export {
     }
 
     pub fn add(&mut self, mut image: Image) -> Result<(), RenderError> {
-        let (width, height) = (image.size.width(), image.size.height());
+        let width = image.size.width();
+        let height = image.size.height();
         match &mut self.writer {
             FrameWriter::Png(file) => {
                 let mut encoder = png::Encoder::new(file, width, height);
@@ -79,9 +87,13 @@ impl Export {
                 writer.finish()?;
             }
             FrameWriter::Gif(encoder) => {
-                let mut frame =
-                    gif::Frame::from_rgba_speed(width as u16, height as u16, image.pixels.as_flattened_mut(), 10);
-                // Delays are whole hundredths, so each makes up for the rounding of those before.
+                let mut frame = gif::Frame::from_rgba_speed(
+                    width as u16,
+                    height as u16,
+                    image.pixels.as_flattened_mut(),
+                    GIF_PALETTE_SPEED,
+                );
+                // A delay is in whole hundredths of a second, so each makes up for the rounding of those before it.
                 let hundredths = |frames: u64| frames * 100 / u64::from(self.options.frames_per_second);
                 frame.delay = (hundredths(self.frames + 1) - hundredths(self.frames)) as u16;
                 encoder.write_frame(&frame)?;
@@ -98,7 +110,8 @@ impl Export {
             FrameWriter::Gif(encoder) => encoder.into_inner()?,
             FrameWriter::Mp4(mut file, mut ffmpeg) => {
                 ffmpeg.wait()?;
-                std::io::copy(&mut std::fs::File::open(ffmpeg.folder.path().join(Ffmpeg::FILM))?, &mut file)?;
+                let mut film = std::fs::File::open(ffmpeg.folder.path().join(Ffmpeg::FILM))?;
+                std::io::copy(&mut film, &mut file)?;
                 file
             }
         };
@@ -106,7 +119,7 @@ impl Export {
     }
 }
 
-/// ffmpeg writes a fixed name in a folder of its own, so no user's file name ever reaches it.
+/// A running ffmpeg process. It writes to a fixed name in a folder of its own, so no user's file name ever reaches it.
 struct Ffmpeg {
     child: Child,
     log: std::fs::File,
@@ -120,47 +133,50 @@ impl Ffmpeg {
         let folder = tempfile::tempdir()?;
         let log = tempfile::tempfile()?;
         let mut command = Command::new("ffmpeg");
-        command.args([
-            "-loglevel",
-            "error",
-            "-f",
-            "rawvideo",
-            "-pixel_format",
-            "rgba",
-            "-video_size",
-            &options.size.to_string(),
-        ]);
+        command.args(["-loglevel", "error"]);
+        command.args(["-f", "rawvideo", "-pixel_format", "rgba", "-video_size", &options.size.to_string()]);
         command.args(["-framerate", &options.frames_per_second.to_string(), "-i", "pipe:0"]);
-        // Untagged colours are guessed, and players guess differently. The frames are in sRGB.
+        // The film is tagged with the frames' colour space, sRGB. Without a tag, different players guess differently.
         let colours = "scale=out_color_matrix=bt709:out_range=tv,\
             setparams=range=tv:colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1";
-        command.args(["-vf", colours, "-pix_fmt", "yuv420p", "-crf", "18"]);
+        command.args(["-vf", colours, "-pix_fmt", "yuv420p", "-crf", MP4_RATE_FACTOR]);
         command.args(["-movflags", "+faststart", Self::FILM]).current_dir(folder.path());
         let child = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone()?).spawn();
         Ok(Self { child: child.map_err(RenderError::NoFfmpeg)?, log, folder })
     }
 
     fn add(&mut self, image: &Image) -> Result<(), RenderError> {
-        let written = self.child.stdin.as_mut().map_or(Ok(()), |input| input.write_all(image.pixels.as_flattened()));
-        // A broken pipe does not name the cause, but ffmpeg's log does.
-        written.or_else(|error| self.wait().and(Err(RenderError::Ffmpeg(error.to_string()))))
+        let Some(input) = &mut self.child.stdin else { return Ok(()) };
+        if let Err(error) = input.write_all(image.pixels.as_flattened()) {
+            // A broken pipe does not name the cause, but ffmpeg's log does, so the error from `wait` comes first.
+            self.wait()?;
+            return Err(RenderError::Ffmpeg(error.to_string()));
+        }
+        Ok(())
     }
 
+    /// Closes ffmpeg's input and waits for it to end. If it failed, the error holds the first line of its log.
     fn wait(&mut self) -> Result<(), RenderError> {
         let status = self.child.wait()?;
         if status.success() {
             return Ok(());
         }
-        let mut said = Vec::new();
+        let mut log = Vec::new();
         self.log.rewind()?;
-        self.log.read_to_end(&mut said)?;
-        Err(RenderError::Ffmpeg(String::from_utf8_lossy(&said).lines().next().map_or(status.to_string(), Into::into)))
+        self.log.read_to_end(&mut log)?;
+        let message = match String::from_utf8_lossy(&log).lines().next() {
+            Some(first_line) => first_line.to_string(),
+            None => status.to_string(),
+        };
+        Err(RenderError::Ffmpeg(message))
     }
 }
 
 impl Drop for Ffmpeg {
     fn drop(&mut self) {
-        // Both fail only if it has ended already.
-        let _ = self.child.kill().and_then(|()| self.child.wait());
+        // Killing and waiting fail only if ffmpeg has ended already.
+        if self.child.kill().is_ok() {
+            let _ = self.child.wait();
+        }
     }
 }

@@ -12,7 +12,7 @@ use crate::world::SimulationError;
 use crate::world::WorldError;
 use crate::world::simulation::Simulation;
 
-/// Longer texts choke the programs that they are pasted into.
+/// The maximum length of a text that is copied. Longer texts choke the programs that they are pasted into.
 pub const MAX_CLIPBOARD_BYTES: usize = 8 << 20;
 
 /// A pattern to stamp on a world.
@@ -23,9 +23,12 @@ pub struct Clip {
 }
 
 impl Clip {
-    /// A pattern that names no rule is taken to be of `rule`.
-    pub fn of(pattern: &Pattern, rule: &Rule) -> Result<Self, EditError> {
-        let rule = pattern.header.rule.as_ref().map_or(rule, |line| &line.rule).clone();
+    /// Reads a pattern's cells into memory. If the pattern names no rule, it is taken to be of `default_rule`.
+    pub fn of(pattern: &Pattern, default_rule: &Rule) -> Result<Self, EditError> {
+        let rule = match &pattern.header.rule {
+            Some(line) => line.rule.clone(),
+            None => default_rule.clone(),
+        };
         let bounds = pattern.bounds.ok_or(EditError::NoCells)?;
         if u16::from(pattern.highest_state_in(rule.planes())) >= rule.states() {
             return Err(WorldError::too_many_states(pattern, rule).into());
@@ -38,7 +41,7 @@ impl Clip {
         Ok(Self { cells: Arc::new(cells), rule })
     }
 
-    /// Adds its cells to a world. If the two rules differ in their number of states, it adds only live ones.
+    /// Adds the clip's cells to a world. If the two rules differ in their number of states, it adds only live cells.
     pub(super) fn stamp(
         &self,
         simulation: &mut Simulation,
@@ -53,37 +56,46 @@ impl Clip {
     }
 }
 
-/// The live cells of a rectangle as RLE, or `None` if that is too long for the clipboard.
+/// Returns the live cells of a rectangle as RLE, or `None` if the text is too long for the clipboard.
 pub fn rle_of_rect(simulation: &mut Simulation, rect: Rect) -> Result<Option<String>, EditError> {
     let bounds = simulation.population_in(rect)?.bounds.ok_or(EditError::NoCells)?;
-    // Under B0, odd and even generations follow different rules.
-    let generation = if simulation.rule().has_b0() { simulation.generation() % 2 } else { 0 };
-    Ok(text(&simulation.rule().clone(), generation, |out, header| match simulation.cells_as_tree(Some(rect))? {
+    let rule = simulation.rule().clone();
+    // Under B0, odd and even generations follow different rules, so the text must say which of them it holds.
+    let generation = if rule.has_b0() { simulation.generation() % 2 } else { 0 };
+    let text = clipboard_text(&rule, generation, |out, header| match simulation.cells_as_tree(Some(rect))? {
         Some(tree) => Ok(pattern::write_tree(out, Encoding::RLE, header, tree)?),
         None => pattern::write(out, Encoding::RLE, header, Some(bounds), |band| simulation.read(band)),
-    })?)
+    })?;
+    Ok(text)
 }
 
-/// The same for one object of a world of two states.
+/// Returns one object of a two-state world as RLE, or `None` if the text is too long for the clipboard.
 pub fn rle_of_cells(cells: &CellSet, rule: &Rule) -> Result<Option<String>, SimulationError> {
-    text(rule, 0, |out, header| {
+    clipboard_text(rule, 0, |out, header| {
         pattern::write(out, Encoding::RLE, header, cells.bounds(), |rect| Ok(cells.to_grid(rect)))
     })
 }
 
-/// What `write` gives as RLE, without its position.
-fn text(
+/// Returns the RLE that `write_rle` writes, without the pattern's position, or `None` if it is too long for the
+/// clipboard.
+fn clipboard_text(
     rule: &Rule,
     generation: u64,
-    write: impl FnOnce(&mut dyn Write, &Header) -> Result<Vec<String>, SimulationError>,
+    write_rle: impl FnOnce(&mut dyn Write, &Header) -> Result<Vec<String>, SimulationError>,
 ) -> Result<Option<String>, SimulationError> {
     let header = Header { rule: Some(rule.clone().into()), generation, notes: Notes::default(), soup: None };
     let mut out = Cursor::new(vec![0; MAX_CLIPBOARD_BYTES].into_boxed_slice());
-    match write(&mut out, &header) {
+    match write_rle(&mut out, &header) {
+        Ok(_notices) => {}
+        // The buffer cannot grow, so an I/O error means that it is full.
         Err(SimulationError::Write(WriteError::Io(_))) => return Ok(None),
-        written => written?,
-    };
+        Err(error) => return Err(error),
+    }
     let text = String::from_utf8_lossy(&out.get_ref()[..out.position() as usize]);
-    let (_, pattern) = text.split_once('\n').expect("the position has a line of its own");
-    Ok(Some(if generation == 0 { pattern.into() } else { format!("#CXRLE Pos=0,0 Gen={generation}\n{pattern}") }))
+    let (_position, pattern) = text.split_once('\n').expect("the position has a line of its own");
+    if generation == 0 {
+        return Ok(Some(pattern.into()));
+    }
+    // The line that was cut off also held the generation.
+    Ok(Some(format!("#CXRLE Pos=0,0 Gen={generation}\n{pattern}")))
 }

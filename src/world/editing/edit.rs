@@ -4,7 +4,8 @@ use super::{Brush, Clip, EditError, Selection};
 use crate::life::{Orientation, Point, Rect, Rule, Soup, Topology};
 use crate::world::simulation::Simulation;
 
-/// The same edit on the same cells always gives the same result.
+/// A change to a world's cells, rule or topology. The same edit on the same cells always gives the same result, which
+/// lets history replay it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
     Stroke { from: Point, to: Point, brush: Brush },
@@ -17,7 +18,7 @@ pub enum Edit {
 }
 
 impl Edit {
-    /// If it is refused, no cell has changed.
+    /// Applies the edit to the simulation. If the edit is refused, no cell has changed.
     pub fn apply(&self, simulation: &mut Simulation) -> Result<(), EditError> {
         match *self {
             Self::Stroke { from, to, brush } => brush.stroke(simulation, from, to),
@@ -30,7 +31,7 @@ impl Edit {
         }
     }
 
-    /// The memory that it takes.
+    /// Returns the memory that the edit takes, including the cells of a stamp.
     pub fn bytes(&self) -> u64 {
         let cells = if let Self::Stamp { clip, .. } = self { size_of_val(clip.cells.words()) } else { 0 };
         (size_of::<Self>() + cells) as u64

@@ -6,10 +6,10 @@ use crate::support::wording::grouped;
 use crate::world::SimulationError;
 use crate::world::WorldError;
 
-/// What is pasted or turned is held in memory whole, a few times over.
+/// The maximum number of cells that can be pasted or turned. They are all held in memory at once, a few times over.
 pub const MAX_CELLS_HELD: u64 = 1 << 32;
 
-/// A longer stroke would take many seconds.
+/// The maximum length of a stroke, in cells. A longer stroke would take many seconds.
 pub const MAX_STROKE_CELLS: u32 = 1 << 20;
 
 #[derive(Debug, thiserror::Error)]
@@ -35,7 +35,10 @@ pub enum EditError {
     Forgotten,
 }
 
+/// Returns the size of `rect`, or an error if it has more than `MAX_CELLS_HELD` cells.
 pub(super) fn check_holdable(rect: Rect) -> Result<Size, EditError> {
-    let too_large = EditError::TooLargeToHold { width: rect.width(), height: rect.height() };
-    rect.size().ok().filter(|size| size.cells() <= MAX_CELLS_HELD).ok_or(too_large)
+    match rect.size() {
+        Ok(size) if size.cells() <= MAX_CELLS_HELD => Ok(size),
+        _ => Err(EditError::TooLargeToHold { width: rect.width(), height: rect.height() }),
+    }
 }

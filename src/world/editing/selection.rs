@@ -1,4 +1,6 @@
-//! Changes to a rectangle of the world, which may cross a torus's seams. Most cost the rectangle's area.
+//! Changes to a rectangle of the world, which may cross a torus's seams.
+//!
+//! Most of them take time in proportion to the rectangle's area.
 
 use super::EditError;
 use super::error::check_holdable;
@@ -6,6 +8,7 @@ use crate::engine::Grid;
 use crate::life::{BitGrid, Edges, Orientation, Rect, Soup};
 use crate::world::simulation::Simulation;
 
+/// A rectangle of a simulation, with the edits that can be made to it.
 pub struct Selection<'a> {
     simulation: &'a mut Simulation,
     rect: Rect,
@@ -16,11 +19,13 @@ impl<'a> Selection<'a> {
         Self { simulation, rect }
     }
 
-    /// Overwrites it with a soup that starts at its corner.
+    /// Overwrites the rectangle with a soup that starts at the rectangle's corner.
     pub fn fill(&mut self, soup: Soup) -> Result<(), EditError> {
         if soup == Soup::EMPTY {
-            let part = self.rect.intersection(self.whole_world());
-            return Ok(part.map_or(Ok(()), |part| self.simulation.clear(part))?);
+            if let Some(part) = self.rect.intersection(self.whole_world()) {
+                self.simulation.clear(part)?;
+            }
+            return Ok(());
         }
         let width = self.rect.width();
         let height = self.rect.height();
@@ -36,6 +41,7 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
+    /// Clears every cell of the world that lies outside the rectangle.
     pub fn clear_outside(&mut self) -> Result<(), EditError> {
         let world = self.whole_world();
         let rect = self.rect;
@@ -45,11 +51,15 @@ impl<'a> Selection<'a> {
             Rect { left: world.left, right: rect.left, ..rect },
             Rect { left: rect.right, right: world.right, ..rect },
         ];
-        let mut sides = sides.into_iter().filter_map(|side| side.intersection(world));
-        sides.try_for_each(|side| Selection::new(self.simulation, side).fill(Soup::EMPTY))
+        for side in sides {
+            if let Some(side) = side.intersection(world) {
+                Selection::new(self.simulation, side).fill(Soup::EMPTY)?;
+            }
+        }
+        Ok(())
     }
 
-    /// Live cells that the turned rectangle comes to cover stay alive.
+    /// Rotates or mirrors the rectangle's cells. Other live cells that the turned rectangle comes to cover stay alive.
     pub fn turn(&mut self, orientation: Orientation) -> Result<(), EditError> {
         check_holdable(self.rect)?;
         let turned = orientation.of_rect(self.rect);
@@ -59,16 +69,17 @@ impl<'a> Selection<'a> {
         Selection::new(self.simulation, turned).overlay(&cells)
     }
 
-    /// Writes those of `cells` that are not in state 0. They have the selection's size.
+    /// Lays `cells`, which must have the rectangle's size, over the world. Where they are in state 0, the world keeps
+    /// its own cells.
     pub fn overlay(&mut self, cells: &BitGrid) -> Result<(), EditError> {
         self.simulation.reserve_whole(self.rect)?;
         for band in self.bands() {
             let mut merged = self.simulation.read(band)?;
-            for (y, from) in merged.size().area().rows().zip((band.top - self.rect.top) as u32..) {
+            for (y, source_y) in merged.size().area().rows().zip((band.top - self.rect.top) as u32..) {
                 for plane in 0..cells.planes() {
-                    let pairs = merged.row_mut(y, plane).iter_mut().zip(cells.row(from, plane));
-                    for ((word, &laid), x) in pairs.zip((0..).step_by(64)) {
-                        *word = *word & !cells.occupied(x, from) | laid;
+                    let pairs = merged.row_mut(y, plane).iter_mut().zip(cells.row(source_y, plane));
+                    for ((word, &source_word), x) in pairs.zip((0..).step_by(64)) {
+                        *word = (*word & !cells.occupied(x, source_y)) | source_word;
                     }
                 }
             }
@@ -77,12 +88,13 @@ impl<'a> Selection<'a> {
         Ok(())
     }
 
-    /// Every cell once. On a torus, this is the copy of the grid that starts where the selection does.
+    /// Returns a rectangle that holds every cell of the world once. On a torus, it is the copy of the grid that starts
+    /// where the selection does.
     fn whole_world(&self) -> Rect {
         self.simulation.whole_world_from(self.rect.corner())
     }
 
-    /// The part of the selection that can hold cells now, in bands. No cell comes twice.
+    /// Splits the part of the selection that lies in the world into horizontal bands. No cell is in two bands.
     fn bands(&self) -> impl Iterator<Item = Rect> + use<> {
         let planes = self.simulation.rule().planes();
         self.rect.intersection(self.whole_world()).into_iter().flat_map(move |part| BitGrid::bands(part, planes))

@@ -6,47 +6,52 @@ use crate::world::{Start, WorldSpec};
 
 pub struct WorldRecord {
     pub world: WorldSpec,
+    /// A number that differs for each world that is started.
     pub number: u64,
     pub earliest: EarliestState,
-    /// In order of their generations.
+    /// The world's edits in order of their generations, including those that have been undone.
     pub edits: Vec<RecordedEdit>,
     pub checkpoints: Vec<Checkpoint>,
-    /// The generation at which the next world began.
+    /// The generation that this world had reached when the next world replaced it.
     pub left_at: u64,
 }
 
-/// The earliest state that can be had again.
+/// The earliest state of a world that can be restored.
 pub enum EarliestState {
     /// The world's own start, which for a soup is a seed.
     World,
     /// The cells just after a change that was too large to keep.
     Captured(Box<Capture>),
-    /// There is none, since both a change and the cells after it were too large to keep.
+    /// No state can be restored, since both a change and the cells after it were too large to keep.
     Lost,
 }
 
 pub struct RecordedEdit {
     pub edit: Edit,
+    /// The generation at which the edit was made.
     pub made_at: u64,
+    /// Whether the edit is undone and redone together with the one before it.
     pub joins_previous: bool,
 }
 
+/// A copy of the cells, from which a replay can start instead of from the world's earliest state.
 pub struct Checkpoint {
-    /// How many of the world's edits it has had.
-    pub edits: usize,
+    /// The number of the world's edits that had been applied to the cells.
+    pub applied_edits: usize,
     pub capture: Capture,
 }
 
-/// A state of a world's cells. If one leads to another, the later one compares greater.
+/// Identifies one state of a world's cells. If one moment leads to another, the later one compares greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Moment {
     pub generation: u64,
-    pub edits: usize,
+    /// The number of the world's edits that have been applied to the cells.
+    pub applied_edits: usize,
 }
 
 impl Checkpoint {
     pub fn moment(&self) -> Moment {
-        Moment { generation: self.capture.generation(), edits: self.edits }
+        Moment { generation: self.capture.generation(), applied_edits: self.applied_edits }
     }
 }
 
@@ -55,6 +60,7 @@ impl WorldRecord {
         Self { world, number, earliest, edits: Vec::new(), checkpoints: Vec::new(), left_at: 0 }
     }
 
+    /// Returns the earliest generation that can be restored, or `None` if the world's past is lost.
     pub fn first_generation(&self) -> Option<u64> {
         match &self.earliest {
             EarliestState::World => Some(self.world.first_generation()),
@@ -63,44 +69,54 @@ impl WorldRecord {
         }
     }
 
-    /// A generation, with those of the first `active` edits that were made by then.
-    pub fn moment_at(&self, generation: u64, active: usize) -> Moment {
-        Moment { generation, edits: self.edits[..active].partition_point(|recorded| recorded.made_at <= generation) }
+    /// Returns the moment at `generation`, once every edit that is due by then has been applied. Only the first
+    /// `active_edits` edits count, since the others are undone.
+    pub fn moment_at(&self, generation: u64, active_edits: usize) -> Moment {
+        let applied_edits = self.edits[..active_edits].partition_point(|recorded| recorded.made_at <= generation);
+        Moment { generation, applied_edits }
     }
 
-    /// Whether running on from one moment comes to the other. It does not if `from` is past an edit that it lacks.
-    pub fn leads(&self, from: Moment, to: Moment) -> bool {
-        let first_missing = self.edits[..to.edits].get(from.edits);
-        from.edits <= to.edits && from.generation <= first_missing.map_or(to.generation, |recorded| recorded.made_at)
+    /// Returns whether stepping on from `from`, with each edit applied at its generation, reaches `to`.
+    pub fn can_reach(&self, from: Moment, to: Moment) -> bool {
+        if from.applied_edits > to.applied_edits {
+            return false;
+        }
+        match self.edits[from.applied_edits..to.applied_edits].first() {
+            // An edit cannot be applied to cells that are already past its generation.
+            Some(first_missing) => from.generation <= first_missing.made_at,
+            None => from.generation <= to.generation,
+        }
     }
 
+    /// Returns the latest checkpoint from which `to` can be reached.
     pub fn nearest_checkpoint(&self, to: Moment) -> Option<&Checkpoint> {
-        let usable = self.checkpoints.iter().filter(|checkpoint| self.leads(checkpoint.moment(), to));
+        let usable = self.checkpoints.iter().filter(|checkpoint| self.can_reach(checkpoint.moment(), to));
         usable.max_by_key(|checkpoint| checkpoint.moment())
     }
 
-    /// The generations that a checkpoint saves over the one before it.
+    /// Returns the number of generations that a replay saves by starting from `checkpoint`, rather than from the
+    /// checkpoint before it or from the earliest state.
     pub fn generations_saved(&self, checkpoint: &Checkpoint) -> u64 {
         let own = checkpoint.moment();
-        let earlier =
-            self.checkpoints.iter().map(Checkpoint::moment).filter(|&other| other < own && self.leads(other, own));
-        let before = earlier.map(|moment| moment.generation).max().or(self.first_generation());
-        own.generation - before.unwrap_or(own.generation)
+        let moments = self.checkpoints.iter().map(Checkpoint::moment);
+        let earlier = moments.filter(|&other| other < own && self.can_reach(other, own));
+        let previous_generation = earlier.map(|moment| moment.generation).max().or(self.first_generation());
+        previous_generation.map_or(0, |previous| own.generation - previous)
     }
 
-    /// The memory that its pattern takes.
+    /// Returns the memory that the record itself and the world's pattern take.
     pub fn world_bytes(&self) -> u64 {
         let pattern = if let Start::Pattern { pattern, .. } = &self.world.start { pattern.bytes_held() } else { 0 };
         size_of::<Self>() as u64 + pattern
     }
 
-    /// The edits and the earliest state, which cannot be dropped as checkpoints can.
+    /// Returns the memory that the edits and the earliest state take. Unlike checkpoints, these cannot be dropped.
     pub fn edit_bytes(&self) -> u64 {
         let earliest = if let EarliestState::Captured(capture) = &self.earliest { capture.bytes() } else { 0 };
         earliest + self.edits.iter().map(|recorded| recorded.edit.bytes()).sum::<u64>()
     }
 
     pub fn checkpoint_bytes(&self) -> u64 {
-        self.checkpoints.iter().map(|kept| kept.capture.bytes()).sum()
+        self.checkpoints.iter().map(|checkpoint| checkpoint.capture.bytes()).sum()
     }
 }

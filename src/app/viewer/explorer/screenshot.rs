@@ -1,7 +1,7 @@
 //! Saves a picture of the view, without the panel.
 
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::app::usage::{render_command, with_advice};
 use crate::app::viewer::world_view::WorldView;
@@ -10,7 +10,8 @@ use crate::life::Size;
 use crate::render::{DrawParams, Export, ExportOptions, FilmOptions, Offscreen, Style};
 use crate::world::WorldSpec;
 
-/// Draws the view. Returns a job, for another thread, that fetches and writes it, and gives a notice or an error.
+/// Draws the view into a texture. Returns a job for another thread, which reads the picture back from the GPU and
+/// writes the file. The job returns a notice or an error message for the user.
 pub fn take(
     view: &mut WorldView,
     style: Style,
@@ -18,36 +19,44 @@ pub fn take(
 ) -> Result<impl FnOnce() -> Result<String, String> + use<>, GpuError> {
     let camera = view.camera();
     let gpu = view.renderer.gpu.clone();
-    let longest = gpu.limits.max_texture_dimension_2d;
-    let size = Size::of((camera.viewport.x as u32).min(longest), (camera.viewport.y as u32).min(longest));
+    let max_side = gpu.limits.max_texture_dimension_2d;
+    let size = Size::of((camera.viewport.x as u32).min(max_side), (camera.viewport.y as u32).min(max_side));
     let offscreen = Offscreen::new(&gpu, size, wgpu::TextureFormat::Rgba8Unorm)?;
     let mut encoder = gpu.encoder("screenshot");
     view.renderer.draw(&mut encoder, &offscreen.target, DrawParams::new(camera, style))?;
     gpu.submit(encoder)?;
 
     let generation = view.status.as_ref().map_or(0, |status| status.generation);
-    let names = (1..).map(|number| PathBuf::from(format!("ashfield-{generation}-{number}.png")));
-    let path = names.into_iter().find(|path| !path.exists()).expect("the names never run out");
-    let centre = Some(camera.centre.cell);
-    let zoom = Some(camera.zoom);
+    let path = unused_path(generation);
     let options = FilmOptions {
         size,
         frames_per_second: 1,
         style,
-        centre,
-        zoom,
+        centre: Some(camera.centre.cell),
+        zoom: Some(camera.zoom),
         step: None,
         is_tour: false,
         is_soup: world.soup().is_some(),
     };
-    let command = render_command(world, &options, generation.saturating_sub(world.first_generation()), None, &path);
+    let generations_run = generation.saturating_sub(world.first_generation());
+    let command = render_command(world, &options, generations_run, None, &path);
     Ok(move || {
-        let write = || -> Result<(), Box<dyn Error>> {
-            let mut export = Export::create(&path, ExportOptions { size, frames_per_second: 1, command })?;
-            export.add(offscreen.read()?)?;
-            Ok(export.finish()?)
-        };
-        let shown = std::path::absolute(&path).unwrap_or(path.clone()).display().to_string();
-        write().map(|()| format!("Saved {shown}")).map_err(|error| format!("{shown}: {}", with_advice(&*error)))
+        let full_path = std::path::absolute(&path).unwrap_or(path.clone());
+        match write_png(&offscreen, &path, ExportOptions { size, frames_per_second: 1, command }) {
+            Ok(()) => Ok(format!("Saved {}", full_path.display())),
+            Err(error) => Err(format!("{}: {}", full_path.display(), with_advice(&*error))),
+        }
     })
+}
+
+/// Returns the first numbered file name for this generation that does not exist in the working directory.
+fn unused_path(generation: u64) -> PathBuf {
+    let mut paths = (1..).map(|number| PathBuf::from(format!("ashfield-{generation}-{number}.png")));
+    paths.find(|path| !path.exists()).expect("the names never run out")
+}
+
+fn write_png(offscreen: &Offscreen, path: &Path, options: ExportOptions) -> Result<(), Box<dyn Error>> {
+    let mut export = Export::create(path, options)?;
+    export.add(offscreen.read()?)?;
+    Ok(export.finish()?)
 }

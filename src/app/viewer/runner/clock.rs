@@ -1,32 +1,32 @@
-//! Turns a speed into the generation that is due, and generations into a speed.
+//! Turns a speed into the generation that is due.
 
-use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use crate::engine::{Algorithm, SKIP_SPAN};
 
-/// Generations a second. Infinity is as fast as the engine goes.
+/// A speed in generations a second. Infinity means as fast as the engine can go.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Speed(f64);
 
 impl Speed {
     pub const SLOWEST: f64 = 1.0;
-    /// The highest speeds short of unlimited, on a grid and with HashLife.
-    const FASTEST_DENSE: f64 = 1e5;
-    const FASTEST: f64 = 1e15;
+    /// The highest speed short of unlimited on a grid.
+    const MAX_DENSE: f64 = 1e5;
+    /// The highest speed short of unlimited with HashLife.
+    const MAX_HASHLIFE: f64 = 1e15;
 
     pub fn new(per_second: f64) -> Self {
-        Self::up_to(per_second, Self::FASTEST)
+        Self::up_to(per_second, Self::MAX_HASHLIFE)
     }
 
-    /// Anything above `fastest` is unlimited.
-    pub fn up_to(per_second: f64, fastest: f64) -> Self {
-        Self(if per_second > fastest { f64::INFINITY } else { per_second.max(Self::SLOWEST) })
+    /// Returns the given speed, or an unlimited one if it is above `max_per_second`. It is never below `SLOWEST`.
+    pub fn up_to(per_second: f64, max_per_second: f64) -> Self {
+        Self(if per_second > max_per_second { f64::INFINITY } else { per_second.max(Self::SLOWEST) })
     }
 
-    /// The highest that is worth offering, short of unlimited.
+    /// Returns the highest speed that is worth offering, short of unlimited.
     pub fn fastest(can_use_hashlife: bool) -> f64 {
-        if can_use_hashlife { Self::FASTEST } else { Self::FASTEST_DENSE }
+        if can_use_hashlife { Self::MAX_HASHLIFE } else { Self::MAX_DENSE }
     }
 
     pub fn per_second(self) -> f64 {
@@ -38,6 +38,7 @@ impl Speed {
     }
 }
 
+/// Paces a playing world. Generations fall due as time passes, and are owed until the engine has stepped them.
 pub struct Clock {
     speed: Speed,
     /// The generations owed beyond `generation`, as of `time`.
@@ -52,13 +53,29 @@ impl Clock {
     /// Generations that fall due closer together than this are stepped in one go.
     const TICK: Duration = Duration::from_millis(6);
 
-    /// From this speed up, steps are whole skipping passes, which let settled tiles sleep.
-    const WHOLE_PASSES_FROM: f64 = 720.0;
+    /// From this speed up, a grid is stepped in whole skipping passes, which let settled tiles sleep.
+    const MIN_SPEED_FOR_WHOLE_PASSES: f64 = 720.0;
 
-    /// HashLife could reach the end of the coordinates at once. So an unlimited speed starts at this, and doubles
-    /// every second for as long as HashLife keeps up.
+    /// HashLife could reach the end of the coordinates at once. So an unlimited speed starts at this many generations a
+    /// second, and doubles every second for as long as HashLife keeps up.
     const FIRST_CEILING: f64 = 1e6;
 
+    /// At an unlimited speed, a grid's goal is this many generations ahead, so that the time slice rather than the goal
+    /// normally ends a step. It is a whole number of skipping passes.
+    const UNLIMITED_GOAL_DISTANCE: u64 = (SKIP_SPAN as u64) << 20;
+
+    /// An engine that falls behind owes at most this many seconds' worth of generations, so that it does not race when
+    /// it can keep up again.
+    const MAX_SECONDS_OWED: f64 = 0.25;
+
+    /// The limit on the generations owed is never lower than this, or at a low speed no whole one could fall due.
+    const MIN_OWED_LIMIT: f64 = 2.0;
+
+    /// HashLife's step is the largest power of two that gives at least this many steps a second. A higher number would
+    /// make the motion smoother and the steps shorter.
+    const MIN_HASHLIFE_STEPS_PER_SECOND: f64 = 32.0;
+
+    /// Starts a clock for a world that is at `generation`. One generation is due at once.
     pub fn new(speed: Speed, generation: u64, now: Instant) -> Self {
         Self { speed, owed: 1.0, generation, time: now, ceiling: Self::FIRST_CEILING }
     }
@@ -66,60 +83,53 @@ impl Clock {
     pub fn set_speed(&mut self, speed: Speed) {
         self.speed = speed;
         if !speed.is_unlimited() {
-            self.ceiling = speed.0.max(Self::FIRST_CEILING);
+            self.ceiling = speed.per_second().max(Self::FIRST_CEILING);
         }
     }
 
-    /// The generation to work towards, for an engine that is at `generation`.
+    /// Moves the clock on to `now`, and returns the generation to work towards for an engine that is at `generation`.
     pub fn goal(&mut self, generation: u64, algorithm: Algorithm, now: Instant) -> u64 {
         if self.speed.is_unlimited() && algorithm == Algorithm::Dense {
             self.owed = 0.0;
             self.generation = generation;
             self.time = now;
-            return generation.saturating_add(u64::from(SKIP_SPAN) << 20);
+            return generation.saturating_add(Self::UNLIMITED_GOAL_DISTANCE);
         }
         let seconds = (now - self.time).as_secs_f64();
-        let speed = if self.speed.is_unlimited() { self.ceiling } else { self.speed.0 };
-        // An engine that falls behind is forgiven, so that it does not race when it can again.
-        let most_owed = (speed / 4.0).max(2.0);
-        self.owed = (self.owed - generation.saturating_sub(self.generation) as f64 + speed * seconds).min(most_owed);
+        let speed = if self.speed.is_unlimited() { self.ceiling } else { self.speed.per_second() };
+        let max_owed = (speed * Self::MAX_SECONDS_OWED).max(Self::MIN_OWED_LIMIT);
+        let stepped = generation.saturating_sub(self.generation) as f64;
+        self.owed = (self.owed - stepped + speed * seconds).min(max_owed);
         self.generation = generation;
         self.time = now;
-        if self.speed.is_unlimited() && self.owed < most_owed {
-            self.ceiling = (self.ceiling * seconds.exp2()).min(Speed::FASTEST);
+        let is_keeping_up = self.owed < max_owed;
+        if self.speed.is_unlimited() && is_keeping_up {
+            self.ceiling = (self.ceiling * seconds.exp2()).min(Speed::MAX_HASHLIFE);
         }
+
         let due = generation.saturating_add(self.owed as u64);
         match algorithm {
-            // HashLife reuses most if its steps are powers of two, and end on their multiples.
-            Algorithm::HashLife => (due & u64::MAX << ((speed / 32.0) as u64).max(1).ilog2()).max(generation),
-            Algorithm::Dense if speed >= Self::WHOLE_PASSES_FROM => due - (due - generation) % u64::from(SKIP_SPAN),
+            Algorithm::HashLife => {
+                // HashLife reuses the most results if its steps are powers of two, and end on their multiples.
+                let max_step = ((speed / Self::MIN_HASHLIFE_STEPS_PER_SECOND) as u64).max(1);
+                let step = 1 << max_step.ilog2();
+                (due - due % step).max(generation)
+            }
+            Algorithm::Dense if speed >= Self::MIN_SPEED_FOR_WHOLE_PASSES => {
+                due - (due - generation) % u64::from(SKIP_SPAN)
+            }
             Algorithm::Dense => due,
         }
     }
 
-    /// When there will be more to do, once the last goal has been reached.
+    /// Returns the time at which there will be more to do, once the last goal has been reached.
     pub fn next_due(&self) -> Instant {
         // Only a grid at an unlimited speed never owes anything, and it need not wait.
         if self.speed.is_unlimited() && self.owed == 0.0 {
             return self.time;
         }
-        self.time + Duration::from_secs_f64((1.0 - self.owed.fract().max(0.0)) / self.speed.0).max(Self::TICK)
-    }
-}
-
-/// Recent generations, and when they were reached.
-#[derive(Default)]
-pub struct RateMeter(VecDeque<(Instant, u64)>);
-
-impl RateMeter {
-    /// Generations a second, over about the last second.
-    pub fn read(&mut self, generation: u64, now: Instant) -> f64 {
-        while self.0.get(1).is_some_and(|mark| now - mark.0 > Duration::from_secs(1)) {
-            self.0.pop_front();
-        }
-        self.0.push_back((now, generation));
-        let (then, earlier) = self.0[0];
-        generation.saturating_sub(earlier) as f64 / (now - then).as_secs_f64().max(1e-3)
+        let fraction_until_next = 1.0 - self.owed.fract().max(0.0);
+        self.time + Duration::from_secs_f64(fraction_until_next / self.speed.per_second()).max(Self::TICK)
     }
 }
 

@@ -16,30 +16,37 @@ use crate::world::history::Change;
 use crate::world::simulation::Capture;
 use crate::world::store::{Population, Summary};
 
+/// The side, in cells, of the square that stands for the subject of an open plane with no live cells.
+const EMPTY_SUBJECT_SIDE: u32 = 32;
+
+/// A message from the window to the runner.
 pub enum Request {
     Play(Speed),
-    /// As fast as it can.
+    /// Plays at an unlimited speed, and pauses when the world has settled.
     PlayUntilSettled,
-    /// It also ends a replay, where that has got to.
+    /// Pauses the world. During a replay, it stops at the generation that the replay has reached.
     Pause,
     /// Says what the window shows, and so asks for the next summary and the answers to its queries.
     Show(ViewRequest, Queries),
     /// Goes to another generation, and pauses there.
     Seek(Seek),
-    /// Goes back to just before an object formed. It was there at this generation.
+    /// Goes back to just before an object formed. The number is a generation at which the object was present.
     FindOrigin(PeriodicObject, u64),
-    /// From now on, it says when a world has settled while playing.
+    /// Asks for an `Event::Settled` whenever a world settles while playing, from this request on.
     WatchForSettling,
     /// Asks where the world is active.
     ActivityMap(Camera),
-    /// During a replay, it waits until that has ended.
+    /// Carries out a command. During a replay, the command waits until the replay has ended.
     Command(WorldCommand),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Seek {
+    /// Steps forwards by this many generations.
     Forward(u64),
+    /// Steps back by one generation.
     Back,
+    /// Goes to this generation.
     To(u64),
     Undo,
     Redo,
@@ -47,14 +54,15 @@ pub enum Seek {
 
 /// Work on the cells of the present generation.
 pub enum WorldCommand {
-    /// For the patterns that are opened or pasted from now on.
+    /// Sets how rules are found for the patterns that are opened or pasted after this command.
     FindRulesWith(RuleFinder),
-    /// If it could not be undone, the user is asked first.
+    /// Makes a change. If the change could not be undone, the user is asked first.
     Change(Change),
     /// Makes a change without asking.
     ForceChange(Change),
     /// Begins a stroke at a cell, with a brush of this diameter.
     Press(Point, StrokeKind, u32),
+    /// Continues the stroke to a cell.
     DragTo(Point),
     /// Starts again from an empty grid of the same kind.
     Clear,
@@ -62,22 +70,23 @@ pub enum WorldCommand {
     Open(PatternSource),
     /// Reads a pattern that the user will place.
     LoadForPaste(PatternSource),
-    /// The whole world, or a part.
+    /// Saves a rectangle of the world, or with `None` the whole world.
     Save(PathBuf, Option<Rect>),
-    /// An object by itself, as it was when it was identified.
+    /// Saves an object by itself, as it was when it was identified.
     SaveObject(PathBuf, Box<IdentifiedObject>),
     Copy(Rect),
     Cut(Rect),
     /// Asks for the box round a rectangle's live cells.
     Shrink(Rect),
+    /// Asks for a copy of a rectangle, or with `None` of the whole world, for a census.
     Capture(Option<Rect>),
-    /// Asks for the object within so many cells of one.
+    /// Asks for the object at a cell, or within the given number of cells of it.
     Identify(Point, u32),
 }
 
 impl WorldCommand {
-    /// What the message of an error starts with.
-    pub(super) fn subject(&self) -> String {
+    /// Returns the start of the message that is shown if the command fails. It names what the command was working on.
+    pub(super) fn error_prefix(&self) -> String {
         match self {
             Self::Open(PatternSource::Named(path)) | Self::Save(path, _) | Self::SaveObject(path, _) => {
                 format!("{}: ", path.display())
@@ -106,41 +115,49 @@ pub enum PatternSource {
 /// What the window wants to know whenever the world changes.
 #[derive(Clone, Default)]
 pub struct Queries {
+    /// The cell under the pointer, whose state is wanted.
     pub pointer: Option<Point>,
-    /// The object within so many cells of the pointer.
+    /// If this is set, the object within this many cells of the pointer is wanted.
     pub identify_within: Option<u32>,
+    /// A rectangle whose population is wanted.
     pub selection: Option<Rect>,
-    /// Whether this object is still there.
+    /// An object of which the window wants to know whether it is still present.
     pub watched: Option<Arc<PeriodicObject>>,
 }
 
+/// A message from the runner to the window.
 pub enum Event {
     /// A new world has started. Its first status and summaries follow.
     Loaded(WorldSpec),
-    /// The same for a world that was cleared, or that undo or redo has gone back to.
+    /// Like `Loaded`, but for a world that was cleared, or that undo or redo has gone back to.
     Resumed(WorldSpec),
     Status(WorldStatus),
-    /// A long replay has got this far, from 0 to 1. A status follows when it ends.
+    /// The progress of a long replay, from 0 to 1. A status follows when the replay ends.
     Replaying(f32),
+    /// A summary of the part of the world that is in view.
     Detail(Summary),
+    /// A coarse summary of the whole world.
     Overview(Summary),
     ActivityMap(ActivityMap),
     /// A cell and its state.
     CellState(Point, u8),
     /// The object at the pointer.
     Hovered(Option<IdentifiedObject>),
+    /// The answer to `WorldCommand::Identify`.
     Identified(Option<IdentifiedObject>),
     /// Whether the watched object is there.
     Watched(bool),
-    /// It is on its way to just before the object formed, at this generation.
+    /// The object formed at this generation. The runner is on its way to just before it.
     Formed(PeriodicObject, u64),
-    /// The live cells of the selection.
+    /// The selection, and the number of live cells in it.
     Counted(Rect, u128),
+    /// The answer to `WorldCommand::Shrink`.
     Shrunk(Rect),
     LoadedForPaste(PatternSource, Clip),
+    /// The text to put on the clipboard.
     Copied(String),
     TooLongToCopy,
-    /// With the history's revision at that time.
+    /// The answer to `WorldCommand::Capture`, and the history's revision when the copy was taken.
     Captured(Box<Capture>, u64),
     /// A change was not made, since it would not fit in this many bytes of history.
     TooLargeToUndo(Change, u64),
@@ -150,7 +167,7 @@ pub enum Event {
     /// A request could not be done, and the world goes on as it was.
     Refused(String),
     Settled(Settling),
-    /// With the number of the world, if all of it was saved.
+    /// A file has been saved. If it holds the whole world, the world's number is given too.
     Saved(PathBuf, Option<u64>),
     /// The runner has stopped for good.
     Failed(SimulationError),
@@ -170,22 +187,22 @@ pub struct WorldStatus {
     pub can_use_hashlife: bool,
     pub is_playing: bool,
     pub plays_until_settled: bool,
-    /// The generation that it is on its way to.
+    /// The generation that the world is stepping forwards to, and will pause at.
     pub goal: Option<u64>,
     pub generations_per_second: f64,
     pub can_undo: bool,
     pub can_redo: bool,
-    /// It differs for each world that is started.
+    /// A number that differs for each world that is started.
     pub world_number: u64,
-    /// While this stays the same, so does what each generation holds.
+    /// The history's revision. While it stays the same, so do the cells of each generation.
     pub revision: u64,
     pub history_bytes: u64,
     pub history_budget: u64,
 }
 
 impl WorldStatus {
-    /// What there is to see: the grid, or on the open plane the live cells.
+    /// Returns the rectangle that holds what there is to see: the grid, or on the open plane the live cells.
     pub fn subject(&self) -> Rect {
-        self.topology.bounds().or(self.population.bounds).unwrap_or(Size::square(32).centred())
+        self.topology.bounds().or(self.population.bounds).unwrap_or(Size::square(EMPTY_SUBJECT_SIDE).centred())
     }
 }

@@ -7,9 +7,10 @@ mod clock;
 mod commands;
 mod messages;
 mod origin;
+mod rate_meter;
 mod settle_watch;
 mod stroke;
-mod time_share;
+mod throttle;
 mod updater;
 mod worker;
 
@@ -26,19 +27,22 @@ pub use stroke::StrokeKind;
 use crate::engine::Backend;
 use crate::world::history::History;
 
-/// It outlives a runner, so that the next can go on from it after a lost device.
+/// A history that outlives a runner, so that the next runner can go on from it after a lost device.
 pub type SharedHistory = Arc<Mutex<History>>;
 
+/// The window's handle to the thread that runs the world.
 pub struct Runner {
+    /// This is `None` only while the runner is being dropped. Closing the channel tells the thread to stop.
     requests: Option<Sender<Request>>,
     events: Receiver<Event>,
     thread: Option<JoinHandle<()>>,
-    /// The requests that are not finished, plus the events that have not been taken.
+    /// The number of requests that are not finished, plus the number of events that have not been taken.
     outstanding: Arc<AtomicUsize>,
 }
 
 impl Runner {
-    /// It works for at most `duty` of the time, and calls `wake` when it has news.
+    /// Starts the thread. `duty` is the maximum fraction of the time that it spends working. It calls `wake` whenever
+    /// it has sent an event.
     pub fn start(history: SharedHistory, backend: Backend, duty: f64, wake: impl Fn() + Send + 'static) -> Self {
         let (requests, inbox) = channel();
         let (outbox, events) = channel();
@@ -51,7 +55,9 @@ impl Runner {
                     wake();
                 }
             };
-            let on_idle = |finished| _ = counter.fetch_sub(finished, Ordering::SeqCst);
+            let on_idle = |finished| {
+                counter.fetch_sub(finished, Ordering::SeqCst);
+            };
             let mut history = history.lock().unwrap_or_else(PoisonError::into_inner);
             if let Err(error) = worker::work(&mut history, &backend, duty, &inbox, &send, &on_idle) {
                 send(Event::Failed(error));
@@ -62,8 +68,10 @@ impl Runner {
 
     pub fn send(&self, request: Request) {
         self.outstanding.fetch_add(1, Ordering::SeqCst);
-        // If the thread has stopped, `Event::Failed` says why.
-        let _ = self.requests.as_ref().map(|requests| requests.send(request).is_ok());
+        if let Some(requests) = &self.requests {
+            // Sending fails only if the thread has stopped, and then `Event::Failed` says why.
+            let _ = requests.send(request);
+        }
     }
 
     pub fn ask(&self, command: WorldCommand) {
@@ -71,10 +79,12 @@ impl Runner {
     }
 
     pub fn next_event(&self) -> Option<Event> {
-        self.events.try_recv().ok().inspect(|_| _ = self.outstanding.fetch_sub(1, Ordering::SeqCst))
+        let event = self.events.try_recv().ok()?;
+        self.outstanding.fetch_sub(1, Ordering::SeqCst);
+        Some(event)
     }
 
-    /// Whether it is paused, has finished every request, and has no event waiting.
+    /// Returns whether the runner is paused, has finished every request, and has no event waiting.
     pub fn is_idle(&self) -> bool {
         self.outstanding.load(Ordering::SeqCst) == 0
     }
@@ -84,6 +94,8 @@ impl Drop for Runner {
     /// Lets the requests already sent finish, since one of them may be a save.
     fn drop(&mut self) {
         self.requests = None;
-        let _ = self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
 }

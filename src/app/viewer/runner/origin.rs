@@ -5,18 +5,21 @@ use crate::world::SimulationError;
 use crate::world::objects;
 use crate::world::simulation::Simulation;
 
-/// The search ends this long before the object forms, so that it can be watched.
+/// The search leaves the world this many generations before the object forms, so that the user can watch it form.
 pub const LEAD_IN: u64 = 24;
 
 pub struct OriginSearch {
     pub periodic: PeriodicObject,
-    /// It did not form before `earliest`, and it is there at `latest`.
+    /// The object did not form before this generation.
     earliest: u64,
+    /// The object is present at this generation.
     latest: u64,
 }
 
 pub enum SearchStep {
+    /// The caller should take the simulation to this generation, and then call `OriginSearch::check`.
     Check(u64),
+    /// The search is over, and the object formed at this generation.
     FormedAt(u64),
 }
 
@@ -33,7 +36,8 @@ impl OriginSearch {
         }
     }
 
-    /// The simulation is at the generation that `next` asked for.
+    /// Narrows the search by checking whether the object is present. The simulation must be at the generation that
+    /// `next` asked for.
     pub fn check(&mut self, simulation: &mut Simulation) -> Result<(), SimulationError> {
         if objects::is_present(simulation, &self.periodic)?.wait()? {
             self.latest = simulation.generation();

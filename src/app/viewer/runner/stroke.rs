@@ -14,16 +14,18 @@ pub enum StrokeKind {
     Scatter(u64),
 }
 
-/// The share of cells that scatter sets, at which a soup stays lively longest.
+/// The fraction of cells that the scatter tool sets. It is the density at which a soup stays lively longest.
 const SCATTER_DENSITY: f64 = 0.37;
 
+/// A stroke that the user is drawing.
 pub struct Stroke {
+    /// The cell that the stroke has reached.
     last: Point,
     brush: Brush,
 }
 
 impl Stroke {
-    /// Returns it with its first dab.
+    /// Starts a stroke at `cell`. Returns the stroke, and the change that inks its first dab.
     pub fn begin(
         cell: Point,
         kind: StrokeKind,
@@ -32,19 +34,24 @@ impl Stroke {
     ) -> Result<(Self, Change), SimulationError> {
         let ink = match kind {
             StrokeKind::Scatter(seed) => {
-                Ink::Scatter(Soup::new(seed, Density::new(SCATTER_DENSITY).expect("it is a share")))
+                Ink::Scatter(Soup::new(seed, Density::new(SCATTER_DENSITY).expect("it is a fraction")))
             }
             StrokeKind::Draw(state) => {
                 // The rule may have changed since the state was picked.
                 let state = if u16::from(state) < simulation.rule().states() { state } else { 1 };
-                Ink::State(if simulation.read(Rect::of_cell(cell))?.state(0, 0) == state { 0 } else { state })
+                let erases = simulation.read(Rect::of_cell(cell))?.state(0, 0) == state;
+                Ink::State(if erases { 0 } else { state })
             }
         };
         let brush = Brush { ink, diameter };
-        Ok((Self { last: cell, brush }, Change::Edit(Edit::Stroke { from: cell, to: cell, brush })))
+        let dab = Change::Edit(Edit::Stroke { from: cell, to: cell, brush });
+        Ok((Self { last: cell, brush }, dab))
     }
 
+    /// Extends the stroke to `cell`, and returns the change that inks the new part.
     pub fn drag_to(&mut self, cell: Point) -> Change {
-        Change::Continue(Edit::Stroke { from: std::mem::replace(&mut self.last, cell), to: cell, brush: self.brush })
+        let from = self.last;
+        self.last = cell;
+        Change::Continue(Edit::Stroke { from, to: cell, brush: self.brush })
     }
 }

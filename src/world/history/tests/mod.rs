@@ -94,7 +94,7 @@ struct TestHistory {
 
 impl TestHistory {
     fn new(world: WorldSpec, backend: &Backend, budget: u64) -> Self {
-        let mut history = History::new(world, HistoryBudget { alone: budget, with_grid: u64::MAX });
+        let mut history = History::new(world, HistoryBudget { max_bytes: budget, max_bytes_with_grid: u64::MAX });
         Self { simulation: history.begin(backend).unwrap().0, history }
     }
 
@@ -160,7 +160,7 @@ impl TestHistory {
 
 #[test]
 fn any_sequence_of_edits_steps_undos_redos_and_rewinds_matches_a_plain_model() {
-    // It has room for the bounded grids and little more, so the plane soon moves to a tree.
+    // This backend has memory for the bounded grids and little more, so the plane soon moves to a tree.
     let cramped = Backend::cpu(Threads::SINGLE)
         .with_algorithms(AlgorithmChoice::Automatic)
         .with_memory(MemoryLimits { grid_bytes: 700, tree_bytes: Some(1 << 26) });
@@ -204,7 +204,7 @@ fn checkpoints_stay_within_the_budget_and_grow_sparser_with_age() {
         rig.history.records.present().checkpoints.iter().map(|kept| kept.capture.generation()).collect();
     assert!(kept.len() == 8 && kept[0] < 1500 && kept[6] >= 1950 && kept[7] == 2000, "{kept:?}");
 
-    // A grid that leaves no room for a checkpoint is rewound from its seed.
+    // A grid that leaves no memory for a checkpoint is rewound from its seed.
     let mut cramped = TestHistory::new(soup, &backend, 4000);
     cramped.run_to(1700);
     cramped.history.checkpoint(&mut cramped.simulation).unwrap();
@@ -219,7 +219,7 @@ fn checkpoints_stay_within_the_budget_and_grow_sparser_with_age() {
 fn checkpoints_give_way_to_a_larger_grid() {
     let backend = Backend::cpu(Threads::SINGLE);
     let mut rig = TestHistory::new(world(1, Size::square(8192), Edges::Wrap), &backend, u64::MAX);
-    rig.history.budget.with_grid = 90 << 20;
+    rig.history.budget.max_bytes_with_grid = 90 << 20;
     for goal in 1..=6 {
         rig.run_to(goal);
         rig.history.checkpoint(&mut rig.simulation).unwrap();

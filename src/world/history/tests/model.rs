@@ -14,7 +14,7 @@ pub struct State {
     generation: u64,
     rule: Rule,
     edges: Edges,
-    /// There is none on the open plane.
+    /// The grid's bounds, or `None` on the open plane.
     grid: Option<Rect>,
 }
 
@@ -50,7 +50,7 @@ impl State {
         state
     }
 
-    /// Where a cell is kept, unless it lies beyond a dead border.
+    /// Returns the place on the grid that holds `cell`, or `None` if it lies beyond a dead border.
     fn home(&self, cell: Point) -> Option<Point> {
         let Some(grid) = self.grid else { return Some(cell) };
         let Point { x, y } = cell - grid.corner();
@@ -100,7 +100,7 @@ impl State {
         }
     }
 
-    /// Returns whether the edit fits the grid.
+    /// Applies the edit if it fits the grid, and returns whether it did.
     fn edit(&mut self, edit: &Edit) -> bool {
         let before = self.clone();
         let fits = |rect: Rect| cells_in(rect).all(|cell| before.home(cell).is_some());
@@ -159,7 +159,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// The changes that a rewind has not gone back past.
+    /// Returns the changes that a rewind has not gone back past.
     fn past(&self) -> &[(u64, Change)] {
         let is_past =
             |(made_at, change): &(u64, Change)| matches!(change, Change::Start(_)) || *made_at <= self.generation;

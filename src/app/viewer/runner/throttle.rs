@@ -4,29 +4,31 @@ use std::time::{Duration, Instant};
 
 use crate::gpu::QueueTime;
 
-/// The most of a busy engine's time that goes to anything but stepping.
+/// The maximum fraction of a busy engine's time that goes to anything but stepping.
 pub const MAX_NON_STEPPING_FRACTION: f64 = 0.15;
 
-pub struct TimeShare {
-    /// The earliest time at which more such work is allowed.
+/// Keeps the work for the window within `MAX_NON_STEPPING_FRACTION`, by putting off more of it in proportion to the
+/// time that it has taken.
+pub struct ViewThrottle {
+    /// The earliest time at which more work for the window is allowed.
     resume_at: Instant,
-    /// The GPU's time on such work that has been counted already.
+    /// The GPU's time on work other than stepping that has been counted already.
     charged: Duration,
 }
 
-impl TimeShare {
+impl ViewThrottle {
     pub fn new(now: Instant) -> Self {
         Self { resume_at: now, charged: Duration::ZERO }
     }
 
-    /// Charges work that began at `started` and took the host `elapsed`. Time in which the host only
-    /// waited is left to `charge_gpu`.
-    pub fn charge_host(&mut self, started: Instant, elapsed: Duration, [before, after]: [QueueTime; 2]) {
-        let worked = elapsed.saturating_sub(after.waiting - before.waiting);
+    /// Charges work that began at `started` and took the host `elapsed`. Of that time, the host spent `waited` waiting
+    /// for the GPU, which is left to `charge_gpu`.
+    pub fn charge_host(&mut self, started: Instant, elapsed: Duration, waited: Duration) {
+        let worked = elapsed.saturating_sub(waited);
         self.resume_at = self.resume_at.max(started) + worked.div_f64(MAX_NON_STEPPING_FRACTION);
     }
 
-    /// Charges what a GPU has finished since the last call.
+    /// Charges the work other than stepping that a GPU has finished since the last call.
     pub fn charge_gpu(&mut self, time: QueueTime) {
         // The totals start again from 0 with each new world.
         self.resume_at += time.other_work.saturating_sub(self.charged).div_f64(MAX_NON_STEPPING_FRACTION);
@@ -51,12 +53,12 @@ mod tests {
     fn the_hosts_work_and_the_gpus_count_once_each_and_waiting_does_not() {
         let start = Instant::now();
         let milliseconds = Duration::from_millis;
-        let mut share = TimeShare::new(start);
+        let mut throttle = ViewThrottle::new(start);
         let waited = QueueTime { waiting: milliseconds(7), ..QueueTime::default() };
-        share.charge_host(start, milliseconds(10), [QueueTime::default(), waited]);
+        throttle.charge_host(start, milliseconds(10), waited.waiting);
         for _ in 0..2 {
-            share.charge_gpu(QueueTime { other_work: milliseconds(12), stepping: milliseconds(500), ..waited });
+            throttle.charge_gpu(QueueTime { other_work: milliseconds(12), stepping: milliseconds(500), ..waited });
         }
-        assert!(!share.allows_more(start + milliseconds(99)) && share.allows_more(start + milliseconds(101)));
+        assert!(!throttle.allows_more(start + milliseconds(99)) && throttle.allows_more(start + milliseconds(101)));
     }
 }
