@@ -4,6 +4,8 @@
 //! The other modules each do one job with a simulation, and `run` puts the usual jobs in order: start, settle, count.
 
 #[cfg(feature = "app")]
+pub mod activity_log;
+#[cfg(feature = "app")]
 pub mod editing;
 mod error;
 pub mod growth;

@@ -10,7 +10,7 @@ use super::ending::Ending;
 use super::flags::{self, WorldFlags};
 use super::hardware::EngineFlags;
 use super::object_table::{ObjectRow, ObjectTable};
-use super::outputs::{self, Destination};
+use super::outputs::{self, Destination, OutputFlag, StdoutUse};
 use super::progress::WorldProgress;
 use super::signals;
 use super::summary::RunSummary;
@@ -26,7 +26,7 @@ use crate::world::run::DEFAULT_CAP;
 /// A kind gets a `view` command if there is only one of it, or if it makes up less than this fraction of all objects.
 const RARE_FRACTION: f64 = 1e-5;
 
-/// The pixels per cell with which that command opens.
+/// The zoom with which a rare kind's `view` command opens, in pixels per cell.
 const VIEW_ZOOM: u32 = 16;
 
 /// Run a world until it settles, then name and count every object in it
@@ -57,8 +57,10 @@ pub struct CensusFlags {
 }
 
 pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
-    let out = ("--out", flags.out.as_deref());
-    let is_stdout_taken = outputs::check_outputs(flags.json, &[out, ("--save", flags.save.as_deref())])?;
+    let out = OutputFlag { name: "--out", path: flags.out.as_deref() };
+    let save = OutputFlag { name: "--save", path: flags.save.as_deref() };
+    let stdout = if flags.json { StdoutUse::ReservedForJson } else { StdoutUse::Available };
+    let summary_stream = outputs::check_outputs(stdout, &[out, save])?;
     outputs::check_input(flags.world.pattern.as_deref(), out)?;
     flags.engine.hardware.limit_file_threads()?;
     let request = flags.world.request()?;
@@ -93,7 +95,7 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
         _ => Ok(()),
     };
     let text = if flags.json { serde_json::to_string(&results)? } else { results.to_text() };
-    let printed = outputs::print_summary(&text, is_stdout_taken);
+    let printed = outputs::print_summary(&text, summary_stream);
 
     saved?;
     listed?;
@@ -128,7 +130,7 @@ struct KindRow {
     #[serde(flatten)]
     object: ObjectRow,
     cells: u64,
-    /// The place of the topmost one.
+    /// `x` and `y` are the position of the topmost object of this kind.
     x: i64,
     y: i64,
     /// For a rare kind, the command that shows one.
@@ -186,7 +188,7 @@ impl Results {
     }
 
     fn to_csv(&self) -> anyhow::Result<Vec<u8>> {
-        // The header is written apart, so that an empty world has one too.
+        // The header is written separately, so that an empty world has one too.
         let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
         table.write_record(["apgcode", "name", "count", "share", "cells", "x", "y", "view"])?;
         for row in self.kinds.iter().flatten() {

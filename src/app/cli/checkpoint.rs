@@ -1,4 +1,4 @@
-//! `--checkpoint`: a snapshot that a run keeps fresh, so that another run can go on from it.
+//! `--checkpoint`: a snapshot that a run saves at intervals, so that another run can resume from it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,6 @@ use anyhow::{Context, bail};
 
 use super::console::{UsageError, notice};
 use super::flags;
-
 use crate::app::usage::with_advice;
 use crate::pattern::Encoding;
 use crate::support::output::LockedFile;
@@ -30,20 +29,24 @@ pub struct CheckpointFlags {
 }
 
 impl CheckpointFlags {
-    /// Call this before the pattern is read, so that no other run can save a later state in between.
+    /// Locks the checkpoint's file, or returns `None` if `--checkpoint` was not given. Call this before the pattern is
+    /// read, so that no other run can save a later state in between.
     pub fn lock(&self) -> anyhow::Result<Option<Checkpoint>> {
-        let lock = |path| Checkpoint::lock(path, self.interval).with_context(|| path.display().to_string());
-        self.path.as_deref().map(lock).transpose()
+        let Some(path) = &self.path else { return Ok(None) };
+        let checkpoint = Checkpoint::lock(path, self.interval).with_context(|| path.display().to_string())?;
+        Ok(Some(checkpoint))
     }
 }
 
+/// A snapshot file that this run has locked, and replaces at intervals.
 pub struct Checkpoint {
-    /// As the user gave it.
+    /// The path as the user gave it, for use in messages.
     name: PathBuf,
     file: LockedFile,
     interval: Duration,
+    /// The time at which the latest save ended, whether or not it succeeded. At first it is the time of locking.
     last_attempt: Instant,
-    /// The generation in the file, if that holds this run's world.
+    /// The generation that the file holds, or `None` if the file does not hold this run's world yet.
     saved_generation: Option<u64>,
     provenance: Provenance,
 }
@@ -64,10 +67,11 @@ impl Checkpoint {
         })
     }
 
-    /// Refuses to go on if the file holds anything but the start of `world`.
+    /// Makes this the checkpoint of `world`. Returns an error if the file holds anything but the start of `world`,
+    /// since saving would overwrite that.
     pub fn claim_for(&mut self, world: &WorldSpec) -> anyhow::Result<()> {
         self.provenance = world.provenance();
-        if self.holds(world) {
+        if self.holds_start_of(world) {
             self.saved_generation = Some(world.first_generation());
         } else if fs::metadata(self.file.path()).is_ok_and(|found| found.len() > 0) {
             let name = self.name.display();
@@ -79,19 +83,20 @@ impl Checkpoint {
         Ok(())
     }
 
-    fn holds(&self, world: &WorldSpec) -> bool {
+    /// Returns whether `world` was read from this checkpoint's snapshot, with the same rule and on the same surface.
+    fn holds_start_of(&self, world: &WorldSpec) -> bool {
         let Start::Pattern { pattern, source, .. } = &world.start else { return false };
-        let is_same_file =
-            matches!((fs::canonicalize(source), self.file.path().canonicalize()), (Ok(a), Ok(b)) if a == b);
-        let is_unchanged = pattern
-            .header
-            .rule
-            .as_ref()
-            .is_some_and(|line| line.rule == world.rule && line.topology == world.topology());
-        pattern.is_snapshot() && is_same_file && is_unchanged
+        let Some(saved) = &pattern.header.rule else { return false };
+        let Ok(source_path) = fs::canonicalize(source) else { return false };
+        let Ok(checkpoint_path) = self.file.path().canonicalize() else { return false };
+        pattern.is_snapshot()
+            && source_path == checkpoint_path
+            && saved.rule == world.rule
+            && saved.topology == world.topology()
     }
 
-    /// Saves if it is time to. A failure does not end the run, whose work would then be lost too.
+    /// Saves a snapshot if the interval has passed. A failure only prints a notice, because ending the run would lose
+    /// its work too.
     pub fn save_if_due(&mut self, simulation: &mut Simulation) {
         if self.last_attempt.elapsed() >= self.interval
             && let Err(error) = self.save(simulation)
@@ -100,23 +105,26 @@ impl Checkpoint {
         }
     }
 
-    /// Replaces the file once the new snapshot is whole on the disk.
+    /// Saves a snapshot, unless the file already holds this generation. The file is replaced only once the new snapshot
+    /// is complete on the disk.
     pub fn save(&mut self, simulation: &mut Simulation) -> anyhow::Result<()> {
         let generation = simulation.generation();
         if self.saved_generation == Some(generation) {
             return Ok(());
         }
-        let mut write = || {
-            let mut file = self.file.replacement()?;
-            Saver::whole(simulation, self.provenance.clone()).write(&mut file, Encoding::SNAPSHOT)?;
-            anyhow::Ok(file.finish()?)
-        };
-        let written = write();
-        // Counted from the end of a save, so that slow saves still leave time to step.
+        let written = self.write_snapshot(simulation);
+        // The interval is counted from the end of a save, so that slow saves still leave time to step.
         self.last_attempt = Instant::now();
         written
             .with_context(|| format!("{}: generation {} was not saved", self.name.display(), grouped(generation)))?;
         self.saved_generation = Some(generation);
+        Ok(())
+    }
+
+    fn write_snapshot(&mut self, simulation: &mut Simulation) -> anyhow::Result<()> {
+        let mut file = self.file.replacement()?;
+        Saver::whole(simulation, self.provenance.clone()).write(&mut file, Encoding::SNAPSHOT)?;
+        file.finish()?;
         Ok(())
     }
 }

@@ -59,30 +59,35 @@ pub struct DemoFlags {
 }
 
 pub fn execute(flags: DemoFlags) -> anyhow::Result<Status> {
-    let is_one_world = flags.world.describes_world();
-    if is_one_world && (flags.scene.is_some() || flags.playlist.is_some()) {
-        return Err(UsageError(
-            "--scene and --playlist bring their own worlds; leave out the pattern and the world's flags".into(),
-        )
-        .into());
+    let is_single_world = flags.world.describes_world();
+    let has_chosen_scenes = flags.scene.is_some() || flags.playlist.is_some();
+    if is_single_world && has_chosen_scenes {
+        let message = "--scene and --playlist bring their own worlds; leave out the pattern and the world's flags";
+        return Err(UsageError(message.into()).into());
     }
-    let mut scenes = chosen_scenes(&flags)?;
+    let mut scene_lines = read_scene_lines(&flags)?;
     let mut request = flags.world.request()?;
+    // `--seed` is the seed of the whole demo and not of one soup, so it is taken out of the world's request.
     let seed = request.seed.take().unwrap_or_else(fresh_seed);
     let desktop = Desktop::connect(notice)
         .context("the demo cannot start; `ashfield render --tour` makes a film without a display")?;
     let backend = flags.engine.backend(|| &desktop.adapters)?;
-    if flags.scene.is_none() && flags.playlist.is_none() {
-        scenes.retain(|scene| scene.suits(&backend));
+    if !has_chosen_scenes {
+        scene_lines.retain(|line| line.can_run_on(&backend));
     }
 
-    let mut scenes = if is_one_world {
-        vec![playlist::alone(request, &backend)?]
+    let mut scenes = Vec::new();
+    if is_single_world {
+        scenes.push(playlist::default_scene(request, &backend)?);
     } else {
-        scenes.into_iter().map(|scene| scene.prepare(&backend)).collect::<anyhow::Result<_>>()?
-    };
-    for scene in &mut scenes {
-        scene.style.palette = flags.palette.unwrap_or(scene.style.palette);
+        for line in scene_lines {
+            scenes.push(line.prepare(&backend)?);
+        }
+    }
+    if let Some(palette) = flags.palette {
+        for scene in &mut scenes {
+            scene.style.palette = palette;
+        }
     }
     notice(format!("the demo's seed is {seed}"));
     let options = DemoOptions {
@@ -93,11 +98,13 @@ pub fn execute(flags: DemoFlags) -> anyhow::Result<Status> {
         frames_per_second: flags.fps,
         is_kiosk: flags.kiosk,
     };
-    viewer::demonstrate(desktop, backend, Playlist { scenes, seed, is_shuffled: flags.playlist.is_none() }, options)?;
+    let playlist = Playlist { scenes, seed, is_shuffled: flags.playlist.is_none() };
+    viewer::demonstrate(desktop, backend, playlist, options)?;
     Ok(Status::Done)
 }
 
-fn chosen_scenes(flags: &DemoFlags) -> anyhow::Result<Vec<SceneLine>> {
+/// Returns the scenes of `--playlist`, or else the built-in ones. With `--scene`, only those of that name are returned.
+fn read_scene_lines(flags: &DemoFlags) -> anyhow::Result<Vec<SceneLine>> {
     let mut scenes = match &flags.playlist {
         Some(path) => playlist::read(path).with_context(|| path.display().to_string())?,
         None => playlist::parse(playlist::BUILT_IN)?,

@@ -13,7 +13,7 @@ pub enum Ending {
 }
 
 impl Ending {
-    /// Sorts the outcome of a run. It passes on the errors after which the world may not be whole.
+    /// Classifies the outcome of a run. It passes on the errors after which the world may not be whole.
     pub fn of(outcome: Result<(), Error>) -> Result<Self, Error> {
         let Err(error) = outcome else { return Ok(Self::Finished) };
         let is_whole = error.private_cause().downcast_ref().is_some_and(SimulationError::leaves_world_whole);

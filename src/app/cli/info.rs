@@ -22,11 +22,13 @@ pub struct InfoFlags {
     json: bool,
 }
 
+/// Everything that the command prints. The names of the fields here and in the types below are the keys of its JSON.
 #[derive(serde::Serialize)]
 struct Info {
     version: &'static str,
     adapters: Vec<AdapterInfo>,
     cpu: Capacity,
+    /// Advice for a machine that has an NVIDIA card which Vulkan cannot see.
     advice: Option<&'static str>,
     presets: Vec<PresetInfo>,
     rules: Vec<RuleInfo>,
@@ -41,13 +43,15 @@ struct AdapterInfo {
     longest_texture_side: u32,
     #[serde(flatten)]
     capacity: Capacity,
-    /// Why it cannot be opened.
+    /// The reason why the adapter cannot be opened, or `None` if it can.
     error: Option<String>,
 }
 
+/// How large a grid an adapter or the CPU can hold.
 #[derive(Default, serde::Serialize)]
 struct Capacity {
     name: String,
+    /// The memory that a grid may take, in bytes.
     memory_budget: u64,
     /// The side of the largest square grid under a rule of two states.
     largest_side: u32,
@@ -86,16 +90,20 @@ pub fn execute(flags: InfoFlags) -> anyhow::Result<Status> {
 
 impl AdapterInfo {
     fn new(number: usize, adapter: &Adapter) -> Self {
-        let opened = Gpu::open(adapter).map(|gpu| Capacity::of(&Backend::gpu(gpu)));
-        Self {
+        let mut info = Self {
             number,
             kind: adapter.kind(),
             backend: adapter.info.backend.to_str(),
             driver: adapter.driver(),
             longest_texture_side: adapter.raw.limits().max_texture_dimension_2d,
-            error: opened.as_ref().err().map(|error| with_advice(error)),
-            capacity: opened.unwrap_or_else(|_| Capacity { name: adapter.label(), ..Capacity::default() }),
+            capacity: Capacity { name: adapter.label(), ..Capacity::default() },
+            error: None,
+        };
+        match Gpu::open(adapter) {
+            Ok(gpu) => info.capacity = Capacity::of(&Backend::gpu(gpu)),
+            Err(error) => info.error = Some(with_advice(&error)),
         }
+        info
     }
 }
 
@@ -118,7 +126,10 @@ impl fmt::Display for Info {
         for AdapterInfo { number, kind, backend, driver, longest_texture_side, capacity, error } in &self.adapters {
             writeln!(out, "  {number}  {}", capacity.name)?;
             writeln!(out, "     {kind}, {backend}, {driver}, textures up to {longest_texture_side} a side")?;
-            writeln!(out, "     {}", error.clone().unwrap_or_else(|| capacity.to_string()))?;
+            match error {
+                Some(error) => writeln!(out, "     {error}")?,
+                None => writeln!(out, "     {capacity}")?,
+            }
         }
         if self.adapters.is_empty() {
             writeln!(out, "  none with compute shaders, so only the CPU engines run")?;
@@ -132,6 +143,9 @@ impl fmt::Display for Info {
             writeln!(out, "  {name:<20} {description}{credit}")?;
         }
         write!(out, "\nRules")?;
-        self.rules.iter().try_for_each(|RuleInfo { name, rule }| write!(out, "\n  {name:<20} {rule}"))
+        for RuleInfo { name, rule } in &self.rules {
+            write!(out, "\n  {name:<20} {rule}")?;
+        }
+        Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! The command line: flags in, results on standard output, and everything else on standard error.
+//! The command line. Each command parses its flags, prints its results on standard output, and prints everything else
+//! on standard error.
 
 mod bench;
 mod census;
@@ -79,7 +80,11 @@ pub fn main() -> ExitCode {
             notice(in_one_line(&error));
             Status::BadUsage
         }
-        Err(help) => help.print().map_or_else(|error| report_failure(&error.into()), |()| Status::Done),
+        // clap returns the text of `--help` and `--version` as an error too.
+        Err(help) => match help.print() {
+            Ok(()) => Status::Done,
+            Err(error) => report_failure(&error.into()),
+        },
     };
     ExitCode::from(status as u8)
 }
@@ -99,6 +104,7 @@ fn execute(cli: Cli) -> anyhow::Result<Status> {
     }
 }
 
+/// Prints an error with its advice, and returns the exit status for it. A closed pipe is silent and counts as success.
 fn report_failure(error: &anyhow::Error) -> Status {
     if console::is_closed_pipe(error) {
         return Status::Done;
@@ -107,7 +113,7 @@ fn report_failure(error: &anyhow::Error) -> Status {
     if all_causes(error.as_ref()).any(is_bad_usage) { Status::BadUsage } else { Status::Failed }
 }
 
-/// Whether an error says that the flags make no sense, as opposed to that the work has failed.
+/// Returns whether an error says that the flags make no sense, as opposed to that the work has failed.
 fn is_bad_usage(cause: &(dyn std::error::Error + 'static)) -> bool {
     cause.is::<UsageError>()
         || matches!(cause.downcast_ref(), Some(GpuError::UnknownAdapter { .. } | GpuError::UnknownProfile(_)))

@@ -28,24 +28,28 @@ pub struct PlotFile {
 }
 
 impl PlotFlags {
+    /// Creates the plot's file, or returns `None` if `--plot` was not given.
     pub fn open(&self) -> anyhow::Result<Option<PlotFile>> {
         let Some(path) = &self.path else { return Ok(None) };
         let name = path.display().to_string();
-        let unknown =
-            || UsageError(format!("--plot {name}: the name must end in .svg or .png, which chooses the format"));
-        let format = PlotFormat::of_path(path).ok_or_else(unknown)?;
+        let Some(format) = PlotFormat::of_path(path) else {
+            let message = format!("--plot {name}: the name must end in .svg or .png, which chooses the format");
+            return Err(UsageError(message).into());
+        };
         let file = OutputFile::create(path).context(name.clone())?;
         Ok(Some(PlotFile { name, format, caption: self.caption.clone(), file }))
     }
 }
 
 impl PlotFile {
-    pub fn write(mut self, figure: Figure) -> anyhow::Result<()> {
-        let figure = Figure { caption: self.caption.unwrap_or(figure.caption), ..figure };
-        let write = || {
-            self.file.write_all(&figure.encode(self.format)?)?;
-            anyhow::Ok(self.file.finish()?)
-        };
-        write().context(self.name)
+    /// Draws the figure into the file. `--caption`, if it was given, replaces the figure's own caption.
+    pub fn write(mut self, mut figure: Figure) -> anyhow::Result<()> {
+        if let Some(caption) = self.caption {
+            figure.caption = caption;
+        }
+        let name = || self.name.clone();
+        let bytes = figure.encode(self.format).with_context(name)?;
+        self.file.write_all(&bytes).with_context(name)?;
+        self.file.finish().with_context(name)
     }
 }

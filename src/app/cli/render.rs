@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use super::console::{Status, notice, print};
 use super::flags::{self, CameraFlags, WorldFlags};
 use super::hardware::EngineFlags;
+use super::outputs::{self, OutputFlag};
 use super::progress::{self, WorldProgress};
+use super::signals;
 use super::summary::RunSummary;
 use super::table::labelled_lines;
-use super::{outputs, signals};
 use crate::api::{Error, ErrorKind, Film, RenderSetup, View, World};
 use crate::app::usage::render_command;
 use crate::life::Size;
@@ -116,7 +117,7 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
     let mut setup = flags.setup();
     // Flags that the format cannot meet are refused before anything slow is done.
     setup.length(&flags.out)?;
-    outputs::check_input(flags.world.pattern.as_deref(), ("--out", Some(&flags.out)))?;
+    outputs::check_input(flags.world.pattern.as_deref(), OutputFlag { name: "--out", path: Some(&flags.out) })?;
     let request = flags.world.request()?;
 
     let device = flags.engine.options().open()?;
@@ -154,7 +155,7 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
     Ok(Status::Done)
 }
 
-/// Runs so many generations, records the film from there, and returns its number of frames.
+/// Steps the world by `generations`, records the film from there, and returns its number of frames.
 fn step_and_record(world: &mut World, generations: u64, film: Film) -> Result<u32, Error> {
     let line = WorldProgress::between(world.generation(), world.generation() + generations);
     world.step_with(generations, |progress| line.show(progress))?;

@@ -7,16 +7,17 @@ use super::console::Status;
 use super::ending::Ending;
 use super::flags::{self, WorldFlags};
 use super::hardware::EngineFlags;
-use super::outputs::{Destination, check_input, check_outputs, print_summary};
+use super::outputs::{Destination, OutputFlag, StdoutUse, SummaryStream, check_input, check_outputs, print_summary};
 use super::plot_flags::{PlotFile, PlotFlags};
 use super::progress::WorldProgress;
 use super::signals;
-use super::stats::{Interval, StatsLog, rounded_interval};
+use super::stats::StatsLog;
 use super::summary::RunSummary;
 use crate::api::World;
 use crate::app::plot::{self, Figure};
 use crate::census::IsotropicRule;
 use crate::support::output::is_stdout;
+use crate::world::activity_log::{Rewind, SampleInterval, rounded_interval};
 use crate::world::progress::Reporter;
 use crate::world::run::{DEFAULT_CAP, Recorder};
 use crate::world::simulation::Simulation;
@@ -25,7 +26,7 @@ use crate::world::{SimulationError, Start, WorldSpec};
 const DEFAULT_GENS: u64 = 1000;
 const DEFAULT_EVERY: u64 = 120;
 
-/// About so many points make a smooth line.
+/// The approximate number of points in a plot, which is enough for a smooth line.
 const PLOTTED_POINTS: u64 = 500;
 
 /// Run a soup or a pattern without a window, and print a summary
@@ -79,7 +80,7 @@ pub struct RunFlags {
 }
 
 pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
-    let is_stdout_taken = flags.check_outputs()?;
+    let summary_stream = flags.check_outputs()?;
     flags.engine.hardware.limit_file_threads()?;
     let mut checkpoint = flags.checkpoint.lock()?;
     let request = flags.world.request()?;
@@ -111,7 +112,7 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
 
     // Each output is attempted even if an earlier one has failed. After a signal, time may be short, so the checkpoint
     // comes first.
-    let kept = match &mut recorders.checkpoint {
+    let checkpointed = match &mut recorders.checkpoint {
         Some(checkpoint) => checkpoint.save(world.run.simulation_mut()),
         None => Ok(()),
     };
@@ -125,9 +126,9 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
         None => Ok(()),
     };
     let text = if flags.json { serde_json::to_string(&summary)? } else { summary.to_string() };
-    let printed = print_summary(&text, is_stdout_taken);
+    let printed = print_summary(&text, summary_stream);
 
-    kept?;
+    checkpointed?;
     saved?;
     logged?;
     let status = ending.conclude(&world)?;
@@ -136,20 +137,22 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
 }
 
 impl RunFlags {
-    /// Refuses outputs that would land on each other or on the pattern. Returns whether one takes standard output.
-    fn check_outputs(&self) -> anyhow::Result<bool> {
-        let out = ("--out", self.out.as_deref());
-        let stats = ("--stats", self.stats.as_deref());
-        let plot = ("--plot", self.plot.path.as_deref());
-        let is_stdout_taken = check_outputs(self.json, &[out, stats, plot])?;
+    /// Checks that no output would overwrite another or the pattern, and returns the stream for the summary.
+    fn check_outputs(&self) -> anyhow::Result<SummaryStream> {
+        let out = OutputFlag { name: "--out", path: self.out.as_deref() };
+        let stats = OutputFlag { name: "--stats", path: self.stats.as_deref() };
+        let plot = OutputFlag { name: "--plot", path: self.plot.path.as_deref() };
+        let checkpoint = OutputFlag { name: "--checkpoint", path: self.checkpoint.path.as_deref() };
+        let stdout = if self.json { StdoutUse::ReservedForJson } else { StdoutUse::Available };
+        let summary_stream = check_outputs(stdout, &[out, stats, plot])?;
         // The result and the checkpoint may be one file, and either may replace the pattern.
-        check_outputs(false, &[stats, plot, ("--checkpoint", self.checkpoint.path.as_deref())])?;
+        check_outputs(StdoutUse::Available, &[stats, plot, checkpoint])?;
         check_input(self.world.pattern.as_deref(), stats)?;
         check_input(self.world.pattern.as_deref(), plot)?;
-        Ok(is_stdout_taken)
+        Ok(summary_stream)
     }
 
-    /// Returns the number of generations to run a world that is at generation `start`.
+    /// Returns the number of generations to run, for a world that is at generation `start`.
     fn generations_from(&self, start: u64) -> anyhow::Result<u64> {
         let default = if self.until_settled { DEFAULT_CAP } else { DEFAULT_GENS };
         let goal = match self.until {
@@ -165,15 +168,16 @@ impl RunFlags {
             return Ok(None);
         }
         let interval = if let Some(every) = self.every {
-            Interval::Every(every)
+            SampleInterval::Every(every)
         } else if self.stats.is_some() {
-            Interval::Every(DEFAULT_EVERY)
+            SampleInterval::Every(DEFAULT_EVERY)
         } else if self.until_settled {
-            Interval::Growing
+            SampleInterval::Growing
         } else {
-            Interval::Every(rounded_interval(generations / PLOTTED_POINTS))
+            SampleInterval::Every(rounded_interval(generations / PLOTTED_POINTS))
         };
-        let mut log = StatsLog::open(self.stats.as_deref(), interval, self.until_settled)?;
+        let rewind = if self.until_settled { Rewind::Possible } else { Rewind::Never };
+        let mut log = StatsLog::open(self.stats.as_deref(), interval, rewind)?;
         let has_other_outputs = self.out.is_some() || self.plot.path.is_some() || self.checkpoint.path.is_some();
         log.is_only_output = self.stats.as_deref().is_some_and(is_stdout) && !has_other_outputs;
         Ok(Some(log))
@@ -193,11 +197,11 @@ fn run(flags: &RunFlags, world: &mut World, generations: u64, recorders: &mut Re
 
 /// Ends the log, and draws the plot even if the log's table could not be written.
 fn finish_log(stats: StatsLog, plot: Option<PlotFile>, world: &mut World) -> anyhow::Result<()> {
-    let (panels, written) = stats.finish(world.run.simulation_mut())?;
+    let finished = stats.finish(world.run.simulation_mut())?;
     if let Some(plot) = plot {
-        plot.write(figure(&world.spec, panels))?;
+        plot.write(figure(&world.spec, finished.panels))?;
     }
-    written
+    finished.table_written
 }
 
 fn figure(world: &WorldSpec, panels: [plot::Panel; 2]) -> Figure {
@@ -219,7 +223,7 @@ struct Recorders {
 impl Recorder for Recorders {
     fn at_stop(&mut self, simulation: &mut Simulation) -> Result<u64, SimulationError> {
         match &mut self.stats {
-            Some(stats) => stats.visit(simulation),
+            Some(stats) => stats.sample_if_due(simulation),
             None => Ok(u64::MAX),
         }
     }

@@ -1,4 +1,4 @@
-//! Ctrl+C, and the other ways in which a system asks a program to end.
+//! Catches Ctrl+C and the other ways in which a system asks a program to end, so that the work can stop cleanly.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,14 +8,15 @@ use super::console::Status;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// One request to end often arrives twice, as from `timeout` or from a terminal and its shell. Only a Ctrl+C that comes
-/// this long after the first is the user's own wish not to wait.
+/// The minimum time from the first Ctrl+C to another that quits at once. A single request to end often arrives twice,
+/// as it does from `timeout` or from a terminal and its shell, so a quick repeat does not mean that the user insists.
 const MIN_TIME_TO_INSIST: Duration = Duration::from_secs(1);
 
-/// From now on Ctrl+C, SIGTERM, SIGHUP and closing a Windows console ask the work to stop. A second Ctrl+C, clearly
-/// later than the first, quits at once.
+/// Installs handlers so that Ctrl+C, SIGTERM, SIGHUP and closing a Windows console make `is_interrupted` return true.
+/// A second Ctrl+C that comes at least `MIN_TIME_TO_INSIST` after the first quits at once.
 pub fn catch_interrupts() -> anyhow::Result<()> {
-    // On Windows the handler that is set last is called first, and that must be the one that holds the process.
+    // The order matters. Windows calls the handler that was set last first, and that must be `hold_until_exit`, which
+    // keeps the process alive.
     if cfg!(unix) {
         catch_termination()?;
     }
@@ -26,6 +27,7 @@ pub fn catch_interrupts() -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Returns whether the process has been asked to end.
 pub fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
 }
@@ -38,7 +40,8 @@ fn on_ctrl_c() {
     }
 }
 
-/// ctrlc could catch these signals too, but it does not tell its handler which one came.
+/// Catches SIGTERM and SIGHUP. The ctrlc crate could catch them too, but it does not tell its handler which signal
+/// came, and only a repeated Ctrl+C should quit at once.
 #[cfg(unix)]
 #[expect(unsafe_code, reason = "a signal's disposition can be read and set only through libc")]
 fn catch_termination() -> std::io::Result<()> {
@@ -46,26 +49,31 @@ fn catch_termination() -> std::io::Result<()> {
         INTERRUPTED.store(true, Ordering::Relaxed);
     }
     // SAFETY: The only handler that is installed stores to an atomic, which is safe in a signal handler.
-    let set = |signal, handler| match unsafe { libc::signal(signal, handler) } {
+    let replace_handler = |signal, handler| match unsafe { libc::signal(signal, handler) } {
         libc::SIG_ERR => Err(std::io::Error::last_os_error()),
-        earlier => Ok(earlier),
+        previous => Ok(previous),
     };
     let handler = on_signal as extern "C" fn(libc::c_int) as libc::sighandler_t;
-    set(libc::SIGTERM, handler)?;
-    // `nohup` ignores SIGHUP before it starts a program, and that must stay so.
-    if set(libc::SIGHUP, libc::SIG_IGN)? != libc::SIG_IGN {
-        set(libc::SIGHUP, handler)?;
+    replace_handler(libc::SIGTERM, handler)?;
+    // `nohup` makes a program ignore SIGHUP, and then the signal must stay ignored. `signal` tells the previous handler
+    // only by replacing it, so SIGHUP is first ignored, and then caught if it was not ignored before.
+    let previous = replace_handler(libc::SIGHUP, libc::SIG_IGN)?;
+    if previous != libc::SIG_IGN {
+        replace_handler(libc::SIGHUP, handler)?;
     }
     Ok(())
 }
 
-/// When a console closes, Windows ends the process as soon as the handler returns, and ctrlc's returns at once.
+/// Catches the closing of the console. Windows ends the process as soon as the handler for that returns, and the ctrlc
+/// crate's handler returns at once, which would leave the work no time to stop.
 #[cfg(windows)]
 #[expect(unsafe_code, reason = "a console's handler can be set only through the system's own call")]
 fn catch_termination() -> std::io::Result<()> {
     use windows_sys::Win32::System::Console::{CTRL_CLOSE_EVENT, SetConsoleCtrlHandler};
 
-    /// Logging off and shutting down have higher numbers. Windows allows about five seconds for each.
+    /// Asks the work to stop and never returns, if the console is closing, the user is logging off or the system is
+    /// shutting down. The last two events have higher numbers than the first. Windows allows about five seconds for
+    /// each.
     extern "system" fn hold_until_exit(event: u32) -> i32 {
         if event >= CTRL_CLOSE_EVENT {
             INTERRUPTED.store(true, Ordering::Relaxed);

@@ -7,6 +7,9 @@ use crate::api::{Engine, Error, Settlement, Symmetry, World};
 use crate::engine::Algorithm;
 use crate::support::wording::{abbreviated, grouped};
 
+/// The minimum time that a rate is computed from, in seconds. It keeps a run that took no time from dividing by zero.
+const MIN_SECONDS: f64 = 1e-9;
+
 #[derive(serde::Serialize)]
 pub struct RunSummary {
     version: &'static str,
@@ -45,7 +48,7 @@ pub enum AlgorithmsUsed {
 }
 
 impl AlgorithmsUsed {
-    /// For a world that has not been stepped, this is the algorithm that holds it.
+    /// Returns the algorithms that have stepped the world, or the one that holds it if it has not been stepped.
     pub fn of(world: &World) -> Self {
         let statistics = world.statistics();
         let used_grid = statistics.cell_updates > 0.0;
@@ -98,7 +101,7 @@ impl RunSummary {
             algorithm: AlgorithmsUsed::of(world),
             digest: world.digest_if_any()?,
             seconds,
-            generations_per_second: generations as f64 / seconds.max(1e-9),
+            generations_per_second: generations as f64 / seconds.max(MIN_SECONDS),
             cell_updates_per_second: statistics.cell_updates_per_second,
             skipped: statistics.skipped_fraction,
             settled_at: None,

@@ -9,24 +9,31 @@ pub enum Align {
 }
 
 pub struct Table<const COLUMNS: usize> {
-    /// What was measured, and how.
+    /// The text above the table, which says what was measured and how.
     pub caption: String,
     pub headings: [(&'static str, Align); COLUMNS],
     pub rows: Vec<[String; COLUMNS]>,
 }
 
 impl<const COLUMNS: usize> Table<COLUMNS> {
-    fn lines(&self) -> impl Iterator<Item = [&str; COLUMNS]> {
-        let rows = self.rows.iter().map(|row| row.each_ref().map(String::as_str));
-        std::iter::once(self.headings.map(|(heading, _)| heading)).chain(rows)
-    }
-
     pub fn to_markdown(&self) -> String {
-        let line = |cells: [&str; COLUMNS]| format!("| {} |\n", cells.map(escape_markdown).join(" | "));
-        let mut lines: Vec<String> = self.lines().map(line).collect();
-        lines.insert(1, line(self.headings.map(|(_, align)| if align == Align::Left { "---" } else { "--:" })));
-        format!("{}\n\n{}", self.caption, lines.concat())
+        let headings = self.headings.map(|(heading, _)| heading);
+        let alignments = self.headings.map(|(_, align)| match align {
+            Align::Left => "---",
+            Align::Right => "--:",
+        });
+        let mut text = format!("{}\n\n", self.caption);
+        text += &markdown_line(headings);
+        text += &markdown_line(alignments);
+        for row in &self.rows {
+            text += &markdown_line(row.each_ref().map(String::as_str));
+        }
+        text
     }
+}
+
+fn markdown_line<const COLUMNS: usize>(cells: [&str; COLUMNS]) -> String {
+    format!("| {} |\n", cells.map(escape_markdown).join(" | "))
 }
 
 impl<const COLUMNS: usize> fmt::Display for Table<COLUMNS> {
@@ -44,41 +51,69 @@ pub fn align_columns<const COLUMNS: usize>(
 ) -> Vec<String> {
     let mut lines = vec![headings.map(|(heading, _)| heading)];
     lines.extend(rows.iter().map(|row| row.each_ref().map(String::as_str)));
-    let widest = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
-    let widths: [usize; COLUMNS] = std::array::from_fn(|column| widest(column).min(max_width));
-    let pad = |line: &[&str; COLUMNS]| {
-        let cells: [String; COLUMNS] = std::array::from_fn(|column| match headings[column] {
-            (_, Align::Left) => format!("{:<1$}", line[column], widths[column]),
-            (_, Align::Right) => format!("{:>1$}", line[column], widths[column]),
-        });
-        cells.join("  ").trim_end().to_owned()
-    };
-    lines.iter().map(pad).collect()
+
+    let mut widths = [0; COLUMNS];
+    for line in &lines {
+        for (width, cell) in widths.iter_mut().zip(line) {
+            *width = cell.chars().count().min(max_width).max(*width);
+        }
+    }
+
+    let mut aligned = Vec::new();
+    for line in &lines {
+        let mut cells = Vec::new();
+        for (column, cell) in line.iter().enumerate() {
+            let (_, align) = headings[column];
+            let width = widths[column];
+            cells.push(match align {
+                Align::Left => format!("{cell:<width$}"),
+                Align::Right => format!("{cell:>width$}"),
+            });
+        }
+        aligned.push(cells.join("  ").trim_end().to_owned());
+    }
+    aligned
 }
 
-/// Returns one line for each value that is there, with its label in a column before it.
+/// Returns one line for each value that is not `None`, with the value's label in a column before it.
 pub fn labelled_lines<'a>(values: impl IntoIterator<Item = (&'a str, Option<String>)>) -> String {
-    let lines = values.into_iter().filter_map(|(label, value)| Some(format!("{label:<11} {}", value?)));
-    lines.collect::<Vec<String>>().join("\n")
+    let mut lines = Vec::new();
+    for (label, value) in values {
+        if let Some(value) = value {
+            lines.push(format!("{label:<11} {value}"));
+        }
+    }
+    lines.join("\n")
 }
 
-/// Escapes Markdown's characters, which an adapter's name may hold.
+/// Escapes the characters that are special in Markdown, and turns control characters into spaces. An adapter's name may
+/// hold any of them.
 pub fn escape_markdown(text: &str) -> String {
-    let escape = |symbol: char| match symbol {
-        '\\' | '|' | '*' | '_' | '`' | '<' | '[' => format!("\\{symbol}"),
-        _ if symbol.is_control() => " ".into(),
-        _ => symbol.into(),
-    };
-    text.chars().map(escape).collect()
+    let mut escaped = String::new();
+    for symbol in text.chars() {
+        if matches!(symbol, '\\' | '|' | '*' | '_' | '`' | '<' | '[') {
+            escaped.push('\\');
+            escaped.push(symbol);
+        } else if symbol.is_control() {
+            escaped.push(' ');
+        } else {
+            escaped.push(symbol);
+        }
+    }
+    escaped
 }
 
-/// A ratio, to three significant figures.
-pub fn format_ratio(factor: f64) -> String {
-    format!("{factor:.*}", (2.0 - factor.log10().floor()).clamp(0.0, 5.0) as usize)
+/// Formats a ratio with the decimals that three significant figures need, but with no more than five decimals.
+pub fn format_ratio(ratio: f64) -> String {
+    const SIGNIFICANT_FIGURES: f64 = 3.0;
+    const MAX_DECIMALS: f64 = 5.0;
+    let digits_before_point = ratio.log10().floor() + 1.0;
+    let decimals = (SIGNIFICANT_FIGURES - digits_before_point).clamp(0.0, MAX_DECIMALS) as usize;
+    format!("{ratio:.decimals$}")
 }
 
-pub fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
+pub fn percent(fraction: f64) -> String {
+    format!("{:.1}%", 100.0 * fraction)
 }
 
 pub fn seconds(seconds: f64) -> String {

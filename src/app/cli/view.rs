@@ -1,4 +1,4 @@
-//! `ashfield view`, which is also the bare command.
+//! `ashfield view`, which also runs when no command is given.
 
 use std::cell::LazyCell;
 use std::ops::ControlFlow;
@@ -15,9 +15,11 @@ use crate::gpu::Adapters;
 use crate::world::WorldSpec;
 use crate::world::history::{History, HistoryBudget};
 
-/// Where no window can show a world, it runs for this long, or for this many generations if that is sooner.
-const HEADLESS_TIME: Duration = Duration::from_secs(3);
-const HEADLESS_GENERATIONS: u64 = 1_000_000;
+/// The maximum time for which a world runs when no window can be opened.
+const MAX_HEADLESS_TIME: Duration = Duration::from_secs(3);
+
+/// The maximum number of generations that a world runs when no window can be opened, unless `--gens` gives another.
+const MAX_HEADLESS_GENERATIONS: u64 = 1_000_000;
 
 /// Open a window on a soup or a pattern; press H there for the keys
 #[derive(clap::Args)]
@@ -45,25 +47,27 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
     let rules = flags.world.rule_finder();
     let request = flags.world.request()?;
     let desktop = Desktop::connect(notice);
-    let without_display = LazyCell::new(Adapters::find);
-    let backend =
-        flags.engine.backend(|| desktop.as_ref().map_or_else(|_| &*without_display, |desktop| &desktop.adapters))?;
+    // Finding adapters is slow, so it is done only if the engine asks for them and no desktop has found them already.
+    let headless_adapters = LazyCell::new(Adapters::find);
+    let backend = flags.engine.backend(|| match &desktop {
+        Ok(desktop) => &desktop.adapters,
+        Err(_) => &*headless_adapters,
+    })?;
     let world = flags::resolve(request, &backend)?;
     world.check(&backend)?;
-    let generation = flags
-        .gens
-        .filter(|&count| count > 0)
-        .map(|count| flags::goal_after(world.first_generation(), count))
-        .transpose()?;
+    let goal = match flags.gens {
+        None | Some(0) => None,
+        Some(count) => Some(flags::goal_after(world.first_generation(), count)?),
+    };
 
-    let start_options = StartOptions { generation, centre: flags.camera.center, zoom: flags.camera.zoom };
-    let cause = match desktop {
+    let start_options = StartOptions { generation: goal, centre: flags.camera.center, zoom: flags.camera.zoom };
+    let why_no_window = match desktop {
         Ok(desktop) => {
             if let Some(soup) = world.soup() {
                 notice(format!("a {} soup from seed {}", world.size, soup.seed));
             }
-            // The window takes the only handle to the device, so that it can make another after a reset.
             let history = History::new(world.clone(), HistoryBudget::of_host(flags.history));
+            // The window is given the only handle to the device, so that it can open a new device after a GPU reset.
             match viewer::explore(desktop, backend, history, start_options, &rules) {
                 Ok(()) => return Ok(Status::Done),
                 Err(cause @ ViewerError::NoAdapter) => cause,
@@ -75,27 +79,31 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
             cause
         }
     };
-    notice(format!("{cause}, so it runs for a few seconds without one; `ashfield run` is made for that"));
-    run_without_window(world, flags.engine.options(), generation)
+    notice(format!("{why_no_window}, so it runs for a few seconds without one; `ashfield run` is made for that"));
+    run_without_window(world, flags.engine.options(), goal)
 }
 
+/// Steps the world until `goal` or for a few seconds, whichever ends sooner, and prints its summary.
 fn run_without_window(spec: WorldSpec, mut options: DeviceOptions, goal: Option<u64>) -> anyhow::Result<Status> {
-    // The user has been told already if there is no GPU.
+    // If there is no GPU, the user was told when the first backend was opened, so the notice is not repeated.
     options.0.notifier.on_no_gpu = |_, _| {};
     let mut world = World::start(spec, &options.open()?)?;
     let first = world.generation();
-    let goal = goal.unwrap_or(first.saturating_add(HEADLESS_GENERATIONS));
+    let goal = goal.unwrap_or(first.saturating_add(MAX_HEADLESS_GENERATIONS));
 
     let line = WorldProgress::between(first, goal);
-    let mut deadline = None;
+    // The time is counted from the first report of progress.
+    let mut first_report = None;
     let stepped = world.step_with(goal - first, |progress| {
-        let is_over = Instant::now() >= *deadline.get_or_insert(Instant::now() + HEADLESS_TIME);
-        if is_over { ControlFlow::Break(()) } else { line.show(progress) }
+        let started = first_report.get_or_insert_with(Instant::now);
+        if started.elapsed() >= MAX_HEADLESS_TIME { ControlFlow::Break(()) } else { line.show(progress) }
     });
     drop(line);
-    match stepped {
-        Err(error) if error.kind() != ErrorKind::Cancelled => return Err(error.into()),
-        _ => print(RunSummary::new(&mut world)?)?,
+    if let Err(error) = stepped
+        && error.kind() != ErrorKind::Cancelled
+    {
+        return Err(error.into());
     }
+    print(RunSummary::new(&mut world)?)?;
     Ok(Status::Done)
 }

@@ -1,4 +1,4 @@
-//! Which flag to try after an error. The errors themselves name only their causes.
+//! Advice on which flag to try after an error. The errors themselves name only their causes, and know of no flags.
 
 use std::error::Error;
 
@@ -16,13 +16,16 @@ use crate::world::SimulationError;
 use crate::world::editing::EditError;
 use crate::world::{FindError, WorldError};
 
-/// An error, its causes and what to do about it, on one line.
+/// Returns an error and its causes on one line. The first of them for which there is advice is followed by that advice.
 pub fn with_advice(error: &(dyn Error + 'static)) -> String {
     let message = with_causes(error);
-    match all_causes(error).find_map(|cause| Some((cause.to_string(), advice(cause)?))) {
-        Some((cause, advice)) => message.replacen(&cause, &format!("{cause}{advice}"), 1),
-        None => message,
+    for cause in all_causes(error) {
+        if let Some(advice) = advice(cause) {
+            let cause = cause.to_string();
+            return message.replacen(&cause, &format!("{cause}{advice}"), 1);
+        }
     }
+    message
 }
 
 /// Returns an error and all its causes, including the private ones that the library's `Error` hides from its users.
@@ -33,16 +36,17 @@ pub fn all_causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = 
     })
 }
 
-/// Returns the words that follow the error's own.
+/// Returns the text to append to the error's own message, or `None` if there is no advice for it. The text continues
+/// the message's sentence, so it starts with punctuation or a space.
 fn advice(error: &(dyn Error + 'static)) -> Option<String> {
-    if let Some(error) = error.downcast_ref() {
-        return for_world(error);
+    if let Some(error) = error.downcast_ref::<WorldError>() {
+        return Some(for_world(error));
     }
-    let words = if let Some(error) = error.downcast_ref() {
+    let words = if let Some(error) = error.downcast_ref::<GpuError>() {
         for_gpu(error)?
-    } else if let Some(error) = error.downcast_ref() {
+    } else if let Some(error) = error.downcast_ref::<TableError>() {
         for_table(error)?
-    } else if let Some(error) = error.downcast_ref() {
+    } else if let Some(error) = error.downcast_ref::<RenderError>() {
         for_render(error)?
     } else if let Some(SearchError::ShardWithoutRoot) = error.downcast_ref() {
         "; give each the same --root"
@@ -63,7 +67,10 @@ fn advice(error: &(dyn Error + 'static)) -> Option<String> {
     } else if let Some(SimulationError::BoundedHashLife | SimulationError::HashLifeRule(_)) = error.downcast_ref() {
         "; start again with another --engine"
     } else if let Some(SimulationError::CannotGrow { cause, .. }) = error.downcast_ref() {
-        cause.is::<EngineError>().then_some("; try a larger --memory, or --engine hashlife for a sparse pattern")?
+        if !cause.is::<EngineError>() {
+            return None;
+        }
+        "; try a larger --memory, or --engine hashlife for a sparse pattern"
     } else if error.is::<UnsupportedRule>() {
         "; `ashfield run --gens N` runs any rule"
     } else {
@@ -72,8 +79,8 @@ fn advice(error: &(dyn Error + 'static)) -> Option<String> {
     Some(words.into())
 }
 
-fn for_world(error: &WorldError) -> Option<String> {
-    Some(match error {
+fn for_world(error: &WorldError) -> String {
+    match error {
         WorldError::DoesNotFit { width, height, .. } if Size::new(*width, *height).is_err() => {
             "; only the open plane can hold it, so use --edges open".into()
         }
@@ -87,7 +94,7 @@ fn for_world(error: &WorldError) -> Option<String> {
         WorldError::TooLarge { .. } => "; --engine auto or hashlife needs no grid".into(),
         WorldError::Mismatch(_) => "; change --size, --edges or --rule".into(),
         WorldError::BoundedHashLife(_) => "; use --edges open, or another --engine".into(),
-    })
+    }
 }
 
 fn for_gpu(error: &GpuError) -> Option<&'static str> {

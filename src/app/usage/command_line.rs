@@ -1,19 +1,20 @@
-//! The command line that opens a world again.
+//! Builds the command line that opens a world again.
 
-use std::borrow::Cow;
 use std::path::Path;
 
-use crate::life::{Edges, RuleLine, SoupAddress, Symmetry, Topology};
+use crate::life::{Edges, RuleLine, SoupAddress, Symmetry};
 use crate::render::FilmOptions;
 use crate::world::{Start, WorldSpec, names_pattern};
 
-/// A shell command of `subcommand`, the world and `more`, if there is one that would work.
-pub fn command(world: &WorldSpec, subcommand: &str, more: &[String]) -> Option<String> {
-    Some(shell_command(subcommand, repeatable_arguments(world)?.iter().chain(more)))
+/// Returns the shell command that runs `subcommand` on `world` with `extra_arguments`, or `None` if the world cannot be
+/// opened a second time.
+pub fn command(world: &WorldSpec, subcommand: &str, extra_arguments: &[String]) -> Option<String> {
+    let world_arguments = repeatable_arguments(world)?;
+    Some(shell_command(subcommand, world_arguments.iter().chain(extra_arguments)))
 }
 
-/// Returns the command that draws one frame with these options after so many `generations`, if there is one that would
-/// work.
+/// Returns the shell command that steps `world` by `generations` and then draws one frame with these options, or `None`
+/// if the world cannot be opened a second time.
 pub fn render_command(
     world: &WorldSpec,
     options: &FilmOptions,
@@ -44,59 +45,87 @@ pub fn render_command(
     command(world, "render", &flags)
 }
 
-/// The arguments that give a world again on any machine, unless its pattern cannot be opened a second time.
+/// Returns the arguments that give the same world again on any machine. Returns `None` if the world's pattern cannot be
+/// opened a second time, or if the path of its rule table is not valid Unicode.
 pub fn repeatable_arguments(world: &WorldSpec) -> Option<Vec<String>> {
     let mut arguments = Vec::new();
     if let Some(soup) = world.catagolue_soup() {
-        arguments.extend(["--soup".into(), SoupAddress::of(soup.clone(), &world.rule).to_string()]);
+        push_flag(&mut arguments, "--soup", SoupAddress::of(soup.clone(), &world.rule));
     } else if let Start::Pattern { source, .. } = &world.start {
-        arguments.push(names_pattern(source).then(|| path_argument(source))?);
-    }
-    let mut flag = |name: &str, value: &dyn ToString| arguments.extend([format!("--{name}"), value.to_string()]);
-    if world.soup().is_some() || world.edges != Edges::Open {
-        flag("size", &world.size);
-    }
-    // Only a rule's suffix can give the other surfaces.
-    let line = RuleLine {
-        topology: if world.edges.is_plain() { Topology::Plane } else { world.topology() },
-        ..world.rule.clone().into()
-    };
-    if world.edges.is_plain() {
-        flag("edges", &world.edges);
-    }
-    let is_own_rule = matches!(&world.start, Start::Pattern { pattern, .. } if pattern.header.rule.as_ref().is_some_and(|own| own.rule == world.rule));
-    match world.rule.table().map(|table| &table.path) {
-        Some(Some(path)) => {
-            flag("rule", &line.to_string().replacen(&world.rule.to_string(), &path_argument(path.to_str()?), 1))
+        if !names_pattern(source) {
+            return None;
         }
-        // A snapshot may be the only place where its table is.
-        Some(None) if is_own_rule => {}
-        _ => flag("rule", &line),
+        arguments.push(path_argument(source));
     }
+    if world.soup().is_some() || world.edges != Edges::Open {
+        push_flag(&mut arguments, "--size", world.size);
+    }
+
+    // `--edges` can give only the plain surfaces. Any other surface must be given as a suffix of the rule.
+    let mut rule_line = RuleLine::from(world.rule.clone());
+    if world.edges.is_plain() {
+        push_flag(&mut arguments, "--edges", world.edges);
+    } else {
+        rule_line.topology = world.topology();
+    }
+
+    let table = world.rule.table();
+    if let Some(table) = table
+        && let Some(path) = &table.path
+    {
+        // The path of the table's file takes the place of the rule's name, and any suffix is kept.
+        let file = path_argument(path.to_str()?);
+        push_flag(&mut arguments, "--rule", rule_line.to_string().replacen(&world.rule.to_string(), &file, 1));
+    } else if table.is_some() && runs_its_patterns_rule(world) {
+        // The table has no file of its own, and a snapshot may be the only place that holds it. So `--rule` is left
+        // out, and the rule comes from the pattern.
+    } else {
+        push_flag(&mut arguments, "--rule", rule_line);
+    }
+
     if let Some(soup) = world.soup() {
-        flag("density", &soup.density);
-        flag("seed", &soup.seed);
+        push_flag(&mut arguments, "--density", soup.density);
+        push_flag(&mut arguments, "--seed", soup.seed);
         if soup.symmetry != Symmetry::C1 {
-            flag("symmetry", &soup.symmetry);
+            push_flag(&mut arguments, "--symmetry", soup.symmetry);
         }
     }
     Some(arguments)
 }
 
-/// A name that begins with a dash would be taken for a flag.
+fn push_flag(arguments: &mut Vec<String>, flag: &str, value: impl ToString) {
+    arguments.push(flag.into());
+    arguments.push(value.to_string());
+}
+
+/// Returns whether the world starts from a pattern whose own header gives the world's rule.
+fn runs_its_patterns_rule(world: &WorldSpec) -> bool {
+    let Start::Pattern { pattern, .. } = &world.start else { return false };
+    pattern.header.rule.as_ref().is_some_and(|line| line.rule == world.rule)
+}
+
+/// Returns a path as an argument. A name that begins with a dash gets `./` before it, so that it is not taken for a
+/// flag. A lone `-` is left as it is.
 pub fn path_argument(path: &str) -> String {
     if path.starts_with('-') && path != "-" { format!("./{path}") } else { path.into() }
 }
 
+/// Returns the line `ashfield SUBCOMMAND ARGUMENTS...`, with each word quoted for a shell if it needs to be.
 pub fn shell_command<'a>(subcommand: &'a str, arguments: impl Iterator<Item = &'a String>) -> String {
-    // shlex would quote every flag that has a value after `=`.
-    let is_plain =
-        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-=,./_+".contains(c));
+    let mut words = vec!["ashfield".into(), shell_word(subcommand)];
+    for argument in arguments {
+        words.push(shell_word(argument));
+    }
+    words.join(" ")
+}
+
+/// Quotes a word for a shell, unless all its characters are safe without quotes. That test is not left to shlex, which
+/// would quote every flag that has a value after `=`.
+fn shell_word(word: &str) -> String {
+    let is_safe = |symbol: char| symbol.is_ascii_alphanumeric() || "-=,./_+".contains(symbol);
+    if !word.is_empty() && word.chars().all(is_safe) {
+        return word.into();
+    }
     let quoter = shlex::Quoter::new().allow_nul(true);
-    let words = ["ashfield", subcommand].into_iter().chain(arguments.map(String::as_str));
-    let quoted =
-        words.map(
-            |word| if is_plain(word) { word.into() } else { quoter.quote(word).expect("only a nul could be refused") },
-        );
-    quoted.collect::<Vec<Cow<'_, str>>>().join(" ")
+    quoter.quote(word).expect("only a nul could be refused").into_owned()
 }

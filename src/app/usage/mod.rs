@@ -1,4 +1,5 @@
-//! Text that spells the command's flags. The window needs it too, so it is not in `cli`.
+//! Text that mentions the command's flags: advice after an error, and command lines that open a world again. The viewer
+//! needs this text too, so it is not in `cli`.
 
 mod advice;
 mod command_line;

@@ -26,7 +26,7 @@ struct SearchLine<'a> {
     limits: SearchLimits,
     /// The number of soups that earlier runs had counted.
     first_soups: u64,
-    /// When the soups began, which is after the rule has been tried and the GPU tested.
+    /// The time at which the soups began to run, which is after the rule has been tried and the GPU tested.
     started: Option<Instant>,
     last_notice: Instant,
 }

@@ -8,7 +8,8 @@ use crate::life::Rule;
 use crate::soups::search::{RunRecord, describe, rarest_first};
 use crate::support::wording::{counted, grouped};
 
-const RAREST_LISTED: usize = 5;
+/// The maximum number of kinds that are listed as the rarest finds.
+const MAX_RAREST_LISTED: usize = 5;
 
 pub fn report(search: &Search) -> String {
     let rule = search.results.series.rule();
@@ -40,7 +41,7 @@ fn rarest(mut kinds: Vec<SearchKind>, rule: &Rule) -> String {
     if rule.is_life() {
         text += ", as shares of all objects in Catagolue's C1 census (Adam P. Goucher and contributors)";
     }
-    for kind in kinds.iter().take(RAREST_LISTED) {
+    for kind in kinds.iter().take(MAX_RAREST_LISTED) {
         text += &format!("\n  {}\n      {}", describe(rule, &kind.apgcode), view_command(&kind.soups[0], rule));
     }
     text

@@ -1,5 +1,6 @@
 //! `ashfield sweep`
 
+mod chart;
 mod report;
 
 use std::ops::RangeInclusive;
@@ -7,7 +8,7 @@ use std::path::PathBuf;
 
 use super::console::{Status, notice};
 use super::hardware::EngineFlags;
-use super::outputs::{check_outputs, print_summary};
+use super::outputs::{OutputFlag, StdoutUse, check_outputs, print_summary};
 use super::plot_flags::PlotFlags;
 use super::{flags, progress, signals};
 use crate::api::{Edges, Error, ErrorKind, Sweep, SweepSetup, Symmetry};
@@ -16,6 +17,13 @@ use crate::soups::sweep::Findings;
 use crate::support::shard::Shard;
 use crate::support::wording::grouped;
 use crate::world::run::DEFAULT_CAP;
+
+/// A range of densities is counted in whole billionths, so that its steps add up exactly. This is the number of
+/// billionths in a density of 1.
+const BILLION: usize = 1_000_000_000;
+
+/// The minimum step of a range of densities, in billionths. Soups have only 65,536 different densities.
+const MIN_DENSITY_STEP: usize = BILLION / 65_536;
 
 /// Settle many soups, write a row of CSV for each, and sum them up
 #[derive(clap::Args)]
@@ -66,36 +74,47 @@ pub struct SweepFlags {
     engine: EngineFlags,
 }
 
+/// Parses one seed, or a range written as `A..B` or `A..=B`. Either form includes both ends.
 fn seed_range(text: &str) -> Result<RangeInclusive<u64>, String> {
     let (first, last) = text.split_once("..").unwrap_or((text, text));
-    match (flags::whole_number(first), flags::whole_number(last.trim_start_matches('='))) {
-        (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
-        (Ok(first), Ok(last)) => Err(format!("the lower seed comes first: {last}..{first}")),
-        _ => Err("it must be one whole number, or two as in 1..100".into()),
+    let malformed = "it must be one whole number, or two as in 1..100";
+    let first = flags::whole_number(first).map_err(|_| malformed)?;
+    let last = flags::whole_number(last.trim_start_matches('=')).map_err(|_| malformed)?;
+    if first > last {
+        return Err(format!("the lower seed comes first: {last}..{first}"));
     }
+    Ok(first..=last)
 }
 
-/// One density, or a range with both ends included.
+/// Parses one density, or a range written as `FIRST..LAST:STEP` that includes both ends.
 fn densities(text: &str) -> Result<Vec<Density>, String> {
-    /// In whole billionths, the steps add up exactly.
-    const UNITS: f64 = 1e9;
-    let parse = |text: &str| text.parse::<Density>().map_err(|error| error.to_string());
-    let Some((first, rest)) = text.split_once("..") else { return Ok(vec![parse(text)?]) };
+    let Some((first, rest)) = text.split_once("..") else { return Ok(vec![parse_density(text)?]) };
     let (last, step) = rest.split_once(':').ok_or("a range needs its step, as in 0.1..0.9:0.05")?;
-    let [first, last, step] =
-        [parse(first)?, parse(last)?, parse(step)?].map(|part| (part.fraction() * UNITS).round() as usize);
+    let first = to_billionths(parse_density(first)?);
+    let last = to_billionths(parse_density(last)?);
+    let step = to_billionths(parse_density(step)?);
     if first > last {
-        Err("the lower density comes first".into())
-    } else if step < UNITS as usize >> 16 {
-        Err("the step is at least 0.00002, since soups have only 65,536 densities".into())
-    } else if !(last - first).is_multiple_of(step) {
-        Err("the step does not lead to the end of the range; change either".into())
-    } else {
-        Ok((first..=last)
-            .step_by(step)
-            .map(|units| Density::new(units as f64 / UNITS).expect("it is in the range"))
-            .collect())
+        return Err("the lower density comes first".into());
     }
+    if step < MIN_DENSITY_STEP {
+        return Err("the step is at least 0.00002, since soups have only 65,536 densities".into());
+    }
+    if !(last - first).is_multiple_of(step) {
+        return Err("the step does not lead to the end of the range; change either".into());
+    }
+    Ok((first..=last).step_by(step).map(from_billionths).collect())
+}
+
+fn parse_density(text: &str) -> Result<Density, String> {
+    text.parse::<Density>().map_err(|error| error.to_string())
+}
+
+fn to_billionths(density: Density) -> usize {
+    (density.fraction() * BILLION as f64).round() as usize
+}
+
+fn from_billionths(billionths: usize) -> Density {
+    Density::new(billionths as f64 / BILLION as f64).expect("it is in the range")
 }
 
 impl SweepFlags {
@@ -114,7 +133,12 @@ impl SweepFlags {
 }
 
 pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
-    let is_stdout_taken = check_outputs(false, &[("--out", Some(&flags.out)), ("--plot", flags.plot.path.as_deref())])?;
+    let outputs = [
+        OutputFlag { name: "--out", path: Some(&flags.out) },
+        OutputFlag { name: "--plot", path: flags.plot.path.as_deref() },
+    ];
+    // `--json` may be combined with `--out -`, in which case the JSON goes to standard error.
+    let summary_stream = check_outputs(StdoutUse::Available, &outputs)?;
     let plot = flags.plot.open()?;
     let mut sweep = flags.setup().start_on(&flags.engine.options())?;
 
@@ -131,9 +155,10 @@ pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
     let findings = Findings::of(plan, &sweep.table);
     let report = report::SweepReport::new(plan, &findings);
     let text = if flags.json { serde_json::to_string(&report)? } else { report.to_string() };
-    let printed = print_summary(&text, is_stdout_taken);
+    // The plot is written even if the summary cannot be printed.
+    let printed = print_summary(&text, summary_stream);
     if let Some(plot) = plot {
-        plot.write(report::figure(plan, &findings))?;
+        plot.write(chart::figure(plan, &findings))?;
     }
     printed?;
 
@@ -153,6 +178,7 @@ pub fn execute(flags: SweepFlags) -> anyhow::Result<Status> {
     Ok(if counts.given_up + counts.capped > 0 { Status::NotSettled } else { Status::Done })
 }
 
+/// Runs the sweep with a progress bar, until it ends or is interrupted.
 fn run(sweep: &mut Sweep) -> Result<(), Error> {
     let bar = progress::bar("soups", sweep.soups());
     let mut reporter = progress::reporter(&bar, |progress| {

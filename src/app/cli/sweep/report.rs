@@ -1,19 +1,19 @@
-//! A sweep's findings as text, as JSON and as a plot.
+//! A sweep's findings as text and as JSON.
 
 use std::fmt;
 
 use crate::app::cli::object_table::{ObjectRow, ObjectTable};
 use crate::app::cli::table::Align::{Left, Right};
 use crate::app::cli::table::Table;
-use crate::app::plot::{Figure, Panel, Sample, Scale, Series};
 use crate::app::usage;
-use crate::life::{Edges, Symmetry};
-use crate::soups::sweep::{Findings, FoundKind, Group, Job, Mean, Spread, SweepPlan};
+use crate::life::Edges;
+use crate::soups::sweep::{Findings, FoundKind, Group, Job, SweepPlan};
 use crate::support::wording::grouped;
 
-/// So many of the commonest kinds are shown, and as many of the rarest.
-const KINDS_SHOWN: usize = 8;
+/// The maximum number of kinds in the table of the commonest objects, and in the table of the rarest.
+const MAX_KINDS_SHOWN: usize = 8;
 
+/// What a sweep prints. The names of the fields here and in the rows below are the keys of its JSON.
 #[derive(serde::Serialize)]
 pub struct SweepReport {
     version: &'static str,
@@ -21,10 +21,15 @@ pub struct SweepReport {
     edges: &'static str,
     symmetry: String,
     groups: Vec<GroupRow>,
-    /// Only with a census.
+    /// The kinds of objects that were found, commonest first, or `None` if the sweep took no census.
     kinds: Option<Vec<KindRow>>,
 }
 
+/// The results of the soups of one size and density.
+///
+/// The fields with `settled` in their names cover only the soups that settled, and those with `final` cover all soups.
+/// Each `_error` is the standard error of the mean before it. The `longest_` fields describe the soup that took longest
+/// to settle.
 #[derive(serde::Serialize)]
 struct GroupRow {
     size: String,
@@ -51,75 +56,120 @@ struct GroupRow {
 struct KindRow {
     #[serde(flatten)]
     object: ObjectRow,
+    /// The command that shows a soup which leaves an object of this kind.
     command: Option<String>,
 }
 
-fn command(subcommand: &str, job: &Job) -> Option<String> {
-    usage::command(&job.world(), subcommand, &[])
+/// Returns the command that opens a soup in a window.
+fn view_command(job: &Job) -> Option<String> {
+    usage::command(&job.world(), "view", &[])
 }
 
-impl SweepReport {
-    pub fn new(plan: &SweepPlan, Findings { groups, kinds }: &Findings) -> Self {
-        let group_row = |group: &Group| GroupRow {
+impl GroupRow {
+    fn new(group: &Group) -> Self {
+        let settled_density = group.settled_population.map(|mean| mean.per_cell(group.size));
+        let final_density = group.population.per_cell(group.size);
+        let longest = group.longest.as_ref();
+        Self {
             size: group.size.to_string(),
             width: group.size.width(),
             height: group.size.height(),
             density: group.density.fraction(),
             soups: group.soups,
             unsettled: group.unsettled,
-            mean_settled_density: group.settled_population.map(|mean| mean.per_cell(group.size).value),
-            settled_density_error: group.settled_population.and_then(|mean| mean.per_cell(group.size).standard_error),
+            mean_settled_density: settled_density.map(|mean| mean.value),
+            settled_density_error: settled_density.and_then(|mean| mean.standard_error),
             mean_settled_population: group.settled_population.map(|mean| mean.value),
             settled_population_error: group.settled_population.and_then(|mean| mean.standard_error),
-            mean_final_density: group.population.per_cell(group.size).value,
-            final_density_error: group.population.per_cell(group.size).standard_error,
+            mean_final_density: final_density.value,
+            final_density_error: final_density.standard_error,
             mean_final_population: group.population.value,
             final_population_error: group.population.standard_error,
             median_settled_at: group.settled_at.map(|spread| spread.median),
-            longest_settled_at: group.longest.as_ref().map(|&(generation, _)| generation),
-            longest_seed: group.longest.as_ref().map(|(_, job)| job.seed.to_string()),
-            longest_command: group.longest.as_ref().and_then(|(_, job)| command("view", job)),
+            longest_settled_at: longest.map(|&(generation, _)| generation),
+            longest_seed: longest.map(|(_, job)| job.seed.to_string()),
+            longest_command: longest.and_then(|(_, job)| view_command(job)),
+        }
+    }
+
+    /// Returns the group's cells in the text table, where `means` is the text of its mean outcome.
+    fn table_cells(&self, means: String) -> [String; 7] {
+        let mut soups = grouped(self.soups);
+        if self.unsettled > 0 {
+            soups += &format!(" ({} unsettled)", grouped(self.unsettled));
+        }
+        [
+            self.size.clone(),
+            self.density.to_string(),
+            soups,
+            means,
+            self.median_settled_at.map_or("-".into(), |median| grouped(median.round() as u64)),
+            self.longest_settled_at.map_or("-".into(), grouped),
+            self.longest_command.clone().unwrap_or_default(),
+        ]
+    }
+
+    fn population_text(&self) -> String {
+        const DECIMALS: usize = 1;
+        self.means_text(
+            self.mean_settled_population,
+            self.settled_population_error,
+            self.mean_final_population,
+            DECIMALS,
+        )
+    }
+
+    fn density_text(&self) -> String {
+        const DECIMALS: usize = 5;
+        self.means_text(self.mean_settled_density, self.settled_density_error, self.mean_final_density, DECIMALS)
+    }
+
+    /// Formats the settled soups' mean and its standard error, and then the mean of all soups if some did not settle.
+    fn means_text(&self, settled_mean: Option<f64>, error: Option<f64>, mean_of_all: f64, decimals: usize) -> String {
+        let mut text = match settled_mean {
+            Some(mean) => format!("{mean:.decimals$}"),
+            None => "-".into(),
         };
-        let total: f64 = kinds.iter().map(|kind| kind.count as f64).sum();
-        let kind_row = |FoundKind { code, count, sample }: &FoundKind| KindRow {
-            object: ObjectRow::new(code, *count, total),
-            command: command("view", sample),
-        };
+        if let Some(error) = error {
+            text += &format!(" ± {error:.decimals$}");
+        }
+        if self.unsettled > 0 {
+            text += &format!(" (all: {mean_of_all:.decimals$})");
+        }
+        text
+    }
+}
+
+fn kind_rows(kinds: &[FoundKind]) -> Vec<KindRow> {
+    let all_objects: f64 = kinds.iter().map(|kind| kind.count as f64).sum();
+    let to_row = |kind: &FoundKind| KindRow {
+        object: ObjectRow::new(&kind.code, kind.count, all_objects),
+        command: view_command(&kind.sample),
+    };
+    kinds.iter().map(to_row).collect()
+}
+
+impl SweepReport {
+    pub fn new(plan: &SweepPlan, findings: &Findings) -> Self {
         Self {
             version: env!("CARGO_PKG_VERSION"),
             rule: plan.rule.to_string(),
             edges: plan.edges.name(),
             symmetry: plan.symmetry.to_string(),
-            groups: groups.iter().map(group_row).collect(),
-            kinds: plan.with_census.then(|| kinds.iter().map(kind_row).collect()),
+            groups: findings.groups.iter().map(GroupRow::new).collect(),
+            kinds: if plan.with_census { Some(kind_rows(&findings.kinds)) } else { None },
         }
     }
 
     fn group_table(&self) -> Table<7> {
+        // The open plane has no area to divide by, so there the outcome is a population instead of a density.
         let is_open = self.edges == Edges::Open.name();
-        let row = |group: &GroupRow| {
-            let (settled_mean, error, mean_of_all, decimals) = if is_open {
-                (group.mean_settled_population, group.settled_population_error, group.mean_final_population, 1)
-            } else {
-                (group.mean_settled_density, group.settled_density_error, group.mean_final_density, 5)
-            };
-            let mut means = settled_mean.map_or("-".into(), |mean| format!("{mean:.decimals$}"));
-            means.extend(error.map(|error| format!(" ± {error:.decimals$}")));
-            if group.unsettled > 0 {
-                means += &format!(" (all: {mean_of_all:.decimals$})");
-            }
-            let unsettled = (group.unsettled > 0).then(|| format!(" ({} unsettled)", grouped(group.unsettled)));
-            [
-                group.size.clone(),
-                group.density.to_string(),
-                grouped(group.soups) + &unsettled.unwrap_or_default(),
-                means,
-                group.median_settled_at.map_or("-".into(), |median| grouped(median.round() as u64)),
-                group.longest_settled_at.map_or("-".into(), grouped),
-                group.longest_command.clone().unwrap_or_default(),
-            ]
-        };
         let outcome = if is_open { "final population" } else { "final density" };
+        let mut rows = Vec::new();
+        for group in &self.groups {
+            let means = if is_open { group.population_text() } else { group.density_text() };
+            rows.push(group.table_cells(means));
+        }
         Table {
             caption: format!(
                 "The settled soups' mean {outcome} with its standard error, and the generation at which they settle."
@@ -133,7 +183,7 @@ impl SweepReport {
                 ("longest", Right),
                 ("the longest soup", Left),
             ],
-            rows: self.groups.iter().map(row).collect(),
+            rows,
         }
     }
 }
@@ -142,7 +192,8 @@ impl fmt::Display for SweepReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.group_table())?;
         let kinds = self.kinds.as_deref().unwrap_or_default();
-        let (common, others) = kinds.split_at(KINDS_SHOWN.min(kinds.len().div_ceil(2)));
+        // If there are few kinds, they are divided evenly between the two tables.
+        let (common, others) = kinds.split_at(MAX_KINDS_SHOWN.min(kinds.len().div_ceil(2)));
         if !common.is_empty() {
             let mut table = ObjectTable::new();
             for kind in common {
@@ -152,75 +203,11 @@ impl fmt::Display for SweepReport {
         }
         if !others.is_empty() {
             let mut table = ObjectTable::with_examples("a soup that has one");
-            for kind in others.iter().rev().take(KINDS_SHOWN) {
+            for kind in others.iter().rev().take(MAX_KINDS_SHOWN) {
                 table.add(&kind.object, kind.command.as_deref(), None);
             }
             write!(out, "\n\nThe rarest objects.\n\n{table}")?;
         }
         Ok(())
-    }
-}
-
-pub fn figure(plan: &SweepPlan, findings: &Findings) -> Figure {
-    let is_open = plan.edges == Edges::Open;
-    let mut sizes: Vec<_> = findings.groups.iter().map(|group| group.size).collect();
-    sizes.dedup();
-    let series_by_size = |suffix: &str, sample: &dyn Fn(&Group) -> Option<[f64; 3]>| -> Vec<Series> {
-        let series = sizes.iter().map(|&size| {
-            let groups = findings.groups.iter().filter(|group| group.size == size);
-            let at = |group: &Group| {
-                sample(group).map(|[low, y, high]| Sample { x: group.density.fraction(), y, spread: Some([low, high]) })
-            };
-            Series { name: format!("{size}{suffix}"), samples: groups.filter_map(at).collect() }
-        });
-        series.collect()
-    };
-    let panel = |y_label: &str, series: Vec<Series>| Panel {
-        x_label: "starting density".into(),
-        y_label: y_label.into(),
-        x_scale: Scale::Linear,
-        y_scale: Scale::Linear,
-        series,
-    };
-    let band = |group: &Group, population: Mean| {
-        let Mean { value, standard_error } = if is_open { population } else { population.per_cell(group.size) };
-        let error = standard_error.unwrap_or(0.0);
-        [value - error, value, value + error]
-    };
-    let has_unsettled = |size| findings.groups.iter().any(|group| group.size == size && group.unsettled > 0);
-    let mut outcomes = series_by_size("", &|group| group.settled_population.map(|mean| band(group, mean)));
-    let of_all = series_by_size(" with the unsettled", &|group| {
-        has_unsettled(group.size).then(|| band(group, group.population))
-    });
-    outcomes.extend(of_all.into_iter().filter(|series| !series.samples.is_empty()));
-    let settling = |group: &Group| {
-        group
-            .settled_at
-            .map(|Spread { lower_quartile, median, upper_quartile }| [lower_quartile, median, upper_quartile])
-    };
-    let symmetry = if plan.symmetry == Symmetry::C1 { String::new() } else { format!("{} ", plan.symmetry) };
-    let sizes_text = sizes.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    let soups = findings.groups.iter().map(|group| group.soups);
-    let soups = match (soups.clone().min().unwrap_or(0), soups.max().unwrap_or(0)) {
-        (least, most) if least == most => grouped(least),
-        (least, most) => format!("{} to {}", grouped(least), grouped(most)),
-    };
-    Figure {
-        title: format!(
-            "{}: {symmetry}soups of {sizes_text} {}",
-            plan.rule,
-            crate::app::plot::describe_edges(plan.edges)
-        ),
-        caption: format!(
-            "Soups for each point: {soups}. Bands show the standard error of the mean, and the quartiles round the median."
-        ),
-        footnote: String::new(),
-        panels: [
-            panel(
-                if is_open { "mean final population of settled soups" } else { "mean final density of settled soups" },
-                outcomes,
-            ),
-            panel("median settling time (generations)", series_by_size("", &settling)),
-        ],
     }
 }

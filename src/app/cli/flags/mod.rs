@@ -1,0 +1,14 @@
+//! The flags that several commands share, and the parsers of their values.
+
+mod camera;
+mod goal;
+mod values;
+mod world;
+
+pub use camera::CameraFlags;
+pub use goal::{goal_after, goal_at};
+pub use values::{
+    byte_count, checked_text, count, count_from_one, edges, point, positive_number, rule, rule_text, seconds, shard,
+    whole_number,
+};
+pub use world::{WorldFlags, resolve};
