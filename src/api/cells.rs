@@ -1,18 +1,22 @@
-//! Rectangles, and the cells in one.
+//! Rectangles of a world, and the cells that they hold.
 
 use super::{Error, ErrorKind};
 use crate::life::{self, BitGrid, Point, Rule, Size};
 
+/// The maximum number of cells that are allocated without asking the system how much memory is free. Asking takes
+/// longer than a small read does.
+const MAX_UNCHECKED_CELLS: u64 = 64 << 20;
+
 /// A rectangle of a world. y grows downwards, and a grid has (0, 0) in its middle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rect {
-    /// The x of its leftmost cells.
+    /// The x coordinate of the leftmost cells.
     pub left: i64,
-    /// The y of its top cells.
+    /// The y coordinate of the top cells.
     pub top: i64,
-    /// In cells.
+    /// The width, in cells.
     pub width: u64,
-    /// In cells.
+    /// The height, in cells.
     pub height: u64,
 }
 
@@ -21,11 +25,11 @@ impl Rect {
         Self { left: rect.left, top: rect.top, width: rect.width(), height: rect.height() }
     }
 
-    /// Refuses one that is empty, too large for a grid, or beyond the coordinates.
+    /// Converts to the internal type. Fails if the rectangle is empty, too large for a grid, or beyond `Point::LIMIT`.
     pub(super) fn checked(self) -> Result<life::Rect, Error> {
         let size = Size::new(self.width, self.height)?;
         let corner = Point { x: self.left, y: self.top };
-        // The corner comes first, since adding the size to one beyond the limit could overflow.
+        // The corner is checked first, because adding the size to a corner beyond the limit could overflow.
         if !corner.is_within_limit() || !size.area().at(corner).is_within_limit() {
             return Err(Error::new(ErrorKind::InvalidInput, format!("coordinates are limited to ±{}", Point::LIMIT)));
         }
@@ -41,7 +45,9 @@ pub struct Cells {
 }
 
 impl Cells {
-    /// `states` goes row by row from the top. It fails unless there are `width` times `height` of them, and at least one.
+    /// Creates a rectangle from `states`, which lists the cells row by row from the top.
+    ///
+    /// Fails unless there are `width` times `height` states, and at least one.
     pub fn new(width: u32, height: u32, states: Vec<u8>) -> Result<Self, Error> {
         let size = Size::new(width.into(), height.into())?;
         if size.cells() != states.len() as u64 {
@@ -51,27 +57,27 @@ impl Cells {
         Ok(Self { size, states })
     }
 
-    /// In cells.
+    /// Returns the width, in cells.
     pub fn width(&self) -> u32 {
         self.size.width()
     }
 
-    /// In cells.
+    /// Returns the height, in cells.
     pub fn height(&self) -> u32 {
         self.size.height()
     }
 
-    /// Row by row from the top.
+    /// Returns the states of the cells, row by row from the top.
     pub fn states(&self) -> &[u8] {
         &self.states
     }
 
-    /// The same, to change them.
+    /// Returns the states of the cells for changing, row by row from the top.
     pub fn states_mut(&mut self) -> &mut [u8] {
         &mut self.states
     }
 
-    /// The rows, from the top.
+    /// Returns the rows, from the top.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         self.states.chunks_exact(self.width() as usize)
     }
@@ -80,17 +86,19 @@ impl Cells {
         self.size
     }
 
+    /// Returns a rectangle of dead cells. Fails if there is not enough memory for it.
     pub(super) fn dead(size: Size) -> Result<Self, Error> {
-        // Asking the system takes longer than a small read does.
-        let fits = size.cells() <= 64 << 20 || size.cells() <= crate::support::host_memory::budget();
-        let states =
-            usize::try_from(size.cells()).ok().filter(|_| fits).and_then(|count| bytemuck::try_zeroed_vec(count).ok());
         let too_large =
             || Error::new(ErrorKind::TooLarge, format!("there is no memory for {size} cells; read them in parts"));
-        Ok(Self { size, states: states.ok_or_else(too_large)? })
+        if size.cells() > MAX_UNCHECKED_CELLS && size.cells() > crate::support::host_memory::budget() {
+            return Err(too_large());
+        }
+        let count = usize::try_from(size.cells()).map_err(|_| too_large())?;
+        let states = bytemuck::try_zeroed_vec(count).map_err(|()| too_large())?;
+        Ok(Self { size, states })
     }
 
-    /// Sets the cells, from the left of `first_row` on, that `band` has in any state but 0.
+    /// Copies the cells of `band` that are not dead. The band's top-left cell goes to the start of row `first_row`.
     pub(super) fn unpack(&mut self, band: &BitGrid, first_row: u32) {
         let width = self.width() as usize;
         for (x, y, state) in band.cells() {
@@ -98,7 +106,7 @@ impl Cells {
         }
     }
 
-    /// Fills the rest with copies of the top-left corner of this size.
+    /// Tiles the whole rectangle with copies of its top-left corner, which has the given size.
     pub(super) fn repeat_corner(&mut self, corner_width: usize, corner_height: usize) {
         let width = self.width() as usize;
         for row in self.states.chunks_exact_mut(width).take(corner_height) {
@@ -112,9 +120,11 @@ impl Cells {
         }
     }
 
-    /// Refuses a state that the rule does not have.
+    /// Packs the cells into bit planes. Fails if a cell is in a state that the rule does not have.
     pub(super) fn pack(&self, rule: &Rule) -> Result<BitGrid, Error> {
-        if let Some(state) = self.states.iter().max().filter(|&&state| u16::from(state) >= rule.states()) {
+        if let Some(&state) = self.states.iter().max()
+            && u16::from(state) >= rule.states()
+        {
             let message = format!("a cell is in state {state}, but {rule} has only {} states, from 0", rule.states());
             return Err(Error::new(ErrorKind::InvalidInput, message));
         }

@@ -6,7 +6,7 @@ use crate::census;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Census {
-    /// The commonest first.
+    /// The kinds of object, commonest first.
     pub kinds: Vec<ObjectCount>,
 }
 
@@ -15,20 +15,20 @@ pub struct Census {
 #[non_exhaustive]
 pub struct ObjectCount {
     /// Catagolue's code, such as `xs4_33`. It starts with `xs` for a still life, `xp` for an oscillator and `xq`
-    /// for a ship. Any other start marks what does not repeat, or is too large to name.
+    /// for a ship. Any other prefix marks an object that does not repeat, or is too large to name.
     pub apgcode: String,
-    /// Such as `block`.
+    /// The common name, such as `block`, if the object has one.
     pub name: Option<&'static str>,
-    /// How many there are.
+    /// The number of objects of this kind.
     pub count: u64,
-    /// Their live cells, all together.
+    /// The number of live cells in all the objects of this kind together.
     pub cells: u64,
-    /// The x and y of the topmost ones: at least one, and at most a thousand.
+    /// The x and y of the topmost objects of this kind. At least one is listed, and at most a thousand.
     pub places: Vec<(i64, i64)>,
 }
 
 impl Census {
-    /// The number of objects of all kinds.
+    /// Returns the number of objects of all kinds.
     pub fn total(&self) -> u64 {
         self.kinds.iter().map(|kind| kind.count).sum()
     }

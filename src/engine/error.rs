@@ -1,4 +1,4 @@
-//! Why an engine could not be made, or could not go on.
+//! The errors that stop an engine from being created or from continuing.
 
 use bytesize::ByteSize;
 
@@ -32,8 +32,10 @@ impl EngineError {
     }
 }
 
+/// A grid exceeds a limit of the engine that should hold it.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum TooLarge {
+    /// The grid exceeds the memory budget. `needed` and `budget` are in bytes.
     #[error(
         "a {size} grid needs {} of memory on the {engine} engine, but the budget is {}; the largest that would fit is {}",
         ByteSize(*needed), ByteSize(*budget), largest.map_or("none".into(), |size| size.to_string())

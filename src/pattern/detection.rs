@@ -4,8 +4,9 @@
 //! not, because `...` and `***` also occur in prose, so a header a little further down takes priority over them.
 
 use super::ReadError;
-use super::formats::board::{self, Spelling, Survey};
-use super::formats::{apgcode, array, plaintext, rle};
+use super::formats::board::{self, BoardStart, Survey};
+use super::formats::plaintext::{self, PlaintextStart};
+use super::formats::{apgcode, array, rle};
 use super::notes::NoteField;
 use super::other_files::{refuse_other_files, rule_table_refusal};
 use super::shared::embedded_tables::{EmbeddedTable, table_name};
@@ -18,17 +19,9 @@ use super::shared::{cell_rows, stray_rows};
 /// The text formats that are read. After detection, the text is at the format's header or its first line of cells.
 pub enum DetectedFormat {
     Rle,
-    /// Blank lines between the comments and the first drawn row count as rows, so `first_row` is the number of that
-    /// row. `has_comments` says whether a `!` comment came before it.
-    Plaintext {
-        first_row: u64,
-        has_comments: bool,
-    },
-    /// A drawing in two symbols. `dead_rows` is the number of rows above it that detection has already moved past.
-    Board {
-        spelling: Spelling,
-        dead_rows: u64,
-    },
+    Plaintext(PlaintextStart),
+    /// A drawing in two symbols.
+    Board(BoardStart),
     /// Rows of numbers. `title` is the line above them, which may name the columns.
     Array {
         title: Option<String>,
@@ -234,7 +227,7 @@ impl Detector<'_, '_> {
             }
             self.prose.stray_rows.add(*above);
         }
-        Ok(Some(DetectedFormat::Board { spelling, dead_rows: self.rows_above(position) }))
+        Ok(Some(DetectedFormat::Board(BoardStart { spelling, dead_rows: self.rows_above(position) })))
     }
 
     /// Returns the format of the array that starts in `line`, the current line, and moves to its start. Returns `None`
@@ -270,16 +263,16 @@ impl Detector<'_, '_> {
         } else if self.preamble.corner.is_some() {
             DetectedFormat::Life105
         } else {
-            DetectedFormat::Plaintext {
+            DetectedFormat::Plaintext(PlaintextStart {
                 first_row: self.rows_above(position),
                 has_comments: self.skipped.has_bang_comments,
-            }
+            })
         };
         self.skipped.awaits_header = !rle::is_certainly_cells(line) && self.is_overridden_by_header()?;
         if self.skipped.awaits_header {
             return Ok(None);
         }
-        if matches!(format, DetectedFormat::Plaintext { .. }) {
+        if matches!(format, DetectedFormat::Plaintext(_)) {
             self.refuse_row_above(position)?;
         }
         // An RLE header in the middle of a line is an error. Ignoring it would run the wrong rule.

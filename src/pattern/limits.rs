@@ -7,6 +7,10 @@ pub const MAX_BYTES_WITHOUT_CELLS: u64 = 4 << 20;
 /// `MAX_BYTES_WITHOUT_CELLS`.
 pub const MAX_DEAD_CELLS: usize = 1 << 30;
 
+/// A dead row counts as at least this many cells towards `MAX_DEAD_CELLS`, so that an endless stream of short dead rows
+/// reaches that limit sooner.
+pub const MIN_DEAD_ROW_CELLS: usize = 256;
+
 /// The resources that reading a pattern may use.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {

@@ -25,25 +25,30 @@ pub fn scan(input: impl Read, limits: Limits, rules: &RuleFinder) -> Result<Scan
     let file = match input::open(input)? {
         OpenedInput::Text(mut text) => reader::read(&mut text, &mut streamed, limits, rules)?,
         OpenedInput::Snapshot(bytes) => snapshot::scan(bytes, limits)?,
-        OpenedInput::Npy(bytes) => npy::read(bytes, &mut streamed, limits)?.alone(),
+        OpenedInput::Npy(bytes) => npy::read(bytes, &mut streamed, limits)?.without_header(),
         OpenedInput::Npz(bytes) => {
             let (cells, notice) = npz::read_first(bytes, |array| npy::read(array, &mut streamed, limits))?;
-            ScannedFile { unread: Vec::from_iter(notice), ..cells.alone() }
+            ScannedFile { unread: Vec::from_iter(notice), ..cells.without_header() }
         }
         OpenedInput::Pbm(bytes) => {
             let mut sink = SurveyingSink { inner: &mut streamed, survey: EnlargementSurvey::default() };
-            let (cells, is_ours) = pbm::read(bytes, &mut sink, limits)?;
+            let parsed = pbm::read(bytes, &mut sink, limits)?;
             // A picture that ashfield wrote has one pixel for each cell, whatever it looks like.
-            let survey = if is_ours { None } else { Some(sink.survey) };
-            return Ok(shrunk_to_true_size(Scan { file: cells.alone(), streamed }, LiveTone::None, survey));
+            let survey = if parsed.has_true_size_mark { None } else { Some(sink.survey) };
+            return Ok(shrunk_to_true_size(
+                Scan { file: parsed.cells.without_header(), streamed },
+                LiveTone::None,
+                survey,
+            ));
         }
         OpenedInput::Picture(bytes, format) => {
             let survey = picture::survey(bytes, format, limits)?;
-            let cells = CellStorage::Surveyed { tone: survey.tone, is_ours: survey.is_ours };
+            let cells =
+                CellStorage::Surveyed { tone: survey.tone, is_written_by_ashfield: survey.is_written_by_ashfield };
             ScannedFile {
                 notices: survey.notices,
                 unread: survey.unread,
-                ..ParsedCells::two_state(cells, false).alone()
+                ..ParsedCells::two_state(cells, false).without_header()
             }
         }
     };
@@ -59,14 +64,14 @@ pub fn complete(first: Scan, stored: &StoredInput, limits: Limits) -> Result<Sca
         return scan(stored.reader(), limits, &RuleFinder::default().with_known_rule(Some(table)));
     }
     let Scan { mut file, mut streamed } = first;
-    let CellStorage::Surveyed { tone, is_ours } = file.cells else { return Ok(Scan { file, streamed }) };
+    let CellStorage::Surveyed { tone, is_written_by_ashfield } = file.cells else { return Ok(Scan { file, streamed }) };
     let OpenedInput::Picture(bytes, format) = input::open(stored.reader())? else { return Err(ReadError::Changed) };
     let mut sink = SurveyingSink { inner: &mut streamed, survey: EnlargementSurvey::default() };
     let cells = picture::read(bytes, format, tone, &mut sink, limits)?;
     file.highest_state = cells.highest_state;
     file.placement = cells.placement;
     let has_two_tones = matches!(tone, LiveTone::Only(_));
-    let survey = if has_two_tones && !is_ours { Some(sink.survey) } else { None };
+    let survey = if has_two_tones && !is_written_by_ashfield { Some(sink.survey) } else { None };
     Ok(shrunk_to_true_size(Scan { file, streamed }, tone, survey))
 }
 

@@ -25,8 +25,8 @@ pub fn read<S: CellSink>(
     let mut prose = ProseTracker::new(|line| is_header(line) || table_name(line).is_some());
     let format = detect_format(text, &mut preamble, &mut prose)?;
     let layout = match format {
-        DetectedFormat::Plaintext { .. }
-        | DetectedFormat::Board { .. }
+        DetectedFormat::Plaintext(_)
+        | DetectedFormat::Board(_)
         | DetectedFormat::Array { .. }
         | DetectedFormat::Life105 => CellLayout::LinePerRow,
         DetectedFormat::Rle
@@ -38,12 +38,8 @@ pub fn read<S: CellSink>(
     let cells = match format {
         DetectedFormat::Rle => rle::read(text, &mut preamble, sink)?,
         DetectedFormat::MCell => mcell::read(text, &mut preamble, &mut prose, sink)?,
-        DetectedFormat::Plaintext { first_row, has_comments } => {
-            plaintext::read(text, &mut preamble, &mut prose, (first_row, has_comments), sink, limits)?
-        }
-        DetectedFormat::Board { spelling, dead_rows } => {
-            board::read(text, &mut preamble, &mut prose, (spelling, dead_rows), sink, limits)?
-        }
+        DetectedFormat::Plaintext(start) => plaintext::read(text, &mut preamble, &mut prose, start, sink, limits)?,
+        DetectedFormat::Board(start) => board::read(text, &mut preamble, &mut prose, start, sink, limits)?,
         DetectedFormat::Array { title } => {
             array::read(text, &mut preamble, &mut prose, title.as_deref(), sink, limits)?
         }

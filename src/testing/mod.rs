@@ -1,4 +1,4 @@
-//! What the unit tests of several modules share.
+//! Helpers that the unit tests of several modules share.
 
 mod shaders;
 
@@ -15,13 +15,13 @@ use crate::gpu::{AdapterChoice, Adapters, Gpu, GpuOptions, Profile};
 
 pub static ADAPTERS: LazyLock<Adapters> = LazyLock::new(Adapters::find);
 
-/// A device of its own on the fastest adapter. Having none is a failure, not a reason to skip.
+/// Opens a new device on the fastest adapter. If there is no adapter, the test fails rather than being skipped.
 pub fn gpu() -> Arc<Gpu> {
     gpu_with(|_| {})
 }
 
-/// For a test that runs every engine. With `ASHFIELD_TEST_WITHOUT_ADAPTER` set, it reports a skip and returns `None`,
-/// so that the test still runs the other engines.
+/// Opens a device for a test that runs every engine. If `ASHFIELD_TEST_WITHOUT_ADAPTER` is set, this reports a skip and
+/// returns `None`, so that the test still runs the other engines.
 pub fn gpu_unless_left_out() -> Option<Arc<Gpu>> {
     if std::env::var_os("ASHFIELD_TEST_WITHOUT_ADAPTER").is_none() {
         return Some(gpu());
@@ -30,7 +30,8 @@ pub fn gpu_unless_left_out() -> Option<Arc<Gpu>> {
     None
 }
 
-/// Like `gpu`, with other options. It has no trial device, which would compile each kernel twice.
+/// Opens a device like `gpu`, but lets `change` alter its options. The trial device is off by default, because it would
+/// compile each kernel twice.
 pub fn gpu_with(change: impl FnOnce(&mut GpuOptions)) -> Arc<Gpu> {
     let adapter = ADAPTERS.choose(&AdapterChoice::Fastest).unwrap();
     let mut options = GpuOptions { uses_trial_device: false, ..GpuOptions::of(adapter).unwrap() };
@@ -42,7 +43,7 @@ pub fn profile(name: &str) -> Profile {
     Profile::from_name(name).unwrap()
 }
 
-/// The same cases on every run.
+/// Returns a proptest configuration with a fixed seed, so that every run tries the same cases.
 pub fn seeded(cases: u32) -> Config {
     Config {
         cases,
@@ -53,7 +54,8 @@ pub fn seeded(cases: u32) -> Config {
     }
 }
 
-/// Says once that this machine cannot test something. libtest captures `eprintln!`, but not a direct write.
+/// Reports, once for each `what`, that a check cannot run here. It writes to standard error directly, because libtest
+/// captures `eprintln!`.
 pub fn report_skip(what: &str, why: &str) {
     static REPORTED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     if REPORTED.lock().unwrap().insert(what.into()) {
@@ -61,7 +63,7 @@ pub fn report_skip(what: &str, why: &str) {
     }
 }
 
-/// Every instruction set that this processor has. Those that it lacks are reported as skipped.
+/// Returns every instruction set that this processor has. The sets that it lacks are reported as skipped.
 pub fn simd_levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(target_arch = "x86_64")]
@@ -100,7 +102,7 @@ macro_rules! assert_wgsl_layout {
 }
 pub(crate) use assert_wgsl_layout;
 
-/// In bytes.
+/// The name of a struct's field, with its offset and size in bytes.
 #[derive(Debug, PartialEq, Eq)]
 pub struct FieldLayout {
     pub name: String,
@@ -108,11 +110,12 @@ pub struct FieldLayout {
     pub size: usize,
 }
 
+/// Returns the size of the field that the given function selects. The function is not called.
 pub fn size_of_field<T, F>(_: fn(&T) -> &F) -> usize {
     size_of::<F>()
 }
 
-/// The size and the members of a WGSL struct, as naga lays it out.
+/// Returns the size and the members of a WGSL struct, as naga lays it out.
 #[track_caller]
 pub fn wgsl_struct_layout(source: &str, name: &str) -> (usize, Vec<FieldLayout>) {
     let module = parse_wgsl(name, source);
@@ -128,7 +131,7 @@ pub fn wgsl_struct_layout(source: &str, name: &str) -> (usize, Vec<FieldLayout>)
     (*span as usize, fields.collect())
 }
 
-/// The bytes of a shader's global variable, or its stride if it is an array of no fixed length.
+/// Returns the size in bytes of a shader's global variable, or its stride if it is an array of no fixed length.
 #[track_caller]
 pub fn wgsl_binding_size(source: &str, name: &str) -> usize {
     let module = parse_wgsl(name, source);

@@ -1,4 +1,4 @@
-//! Checks shaders with a tool other than naga, which does not check its own output, and writes them out for more.
+//! Checks shaders with `spirv-val`, since naga does not check its own output, and writes them out for other tools.
 //!
 //! Each shader is translated as wgpu 30 translates it for each backend. If `ASHFIELD_SHADER_FOLDER` is set, the results
 //! are written there: `NAME.wgsl`, and `NAME.ENTRY.STAGE.spv`, `.hlsl` and `.metal` for each entry point.
@@ -19,13 +19,13 @@ use super::{parse_wgsl, report_skip};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Compilers {
     All,
-    /// The names of such a shader's files start with `not-fxc-`.
+    /// The shader is never given to FXC. The names of its files start with `not-fxc-`.
     NotFxc,
-    /// It needs more workgroup memory than DirectX and Metal allow, so it is written out for Vulkan alone.
+    /// The shader needs more workgroup memory than DirectX and Metal allow, so it is translated for Vulkan alone.
     VulkanOnly,
 }
 
-/// wgpu clamps every index unless the device does that itself.
+/// The bounds checks that wgpu adds: it clamps every index, unless the device does that itself.
 const BOUNDS_CHECKS: BoundsCheckPolicies = BoundsCheckPolicies {
     index: BoundsCheckPolicy::Restrict,
     buffer: BoundsCheckPolicy::Restrict,
@@ -45,7 +45,7 @@ pub fn assert_valid_shader(name: &str, source: &str, compilers: Compilers) {
     let words: Vec<&str> =
         name.split(|symbol: char| !symbol.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let stem = format!("{prefix}{}", words.join("-"));
-    // Only naga reads WGSL that has this attribute, and Metal is never given it.
+    // Only naga can read WGSL that has the `@coherent` attribute, and such a shader is never given to Metal.
     let is_standard = !source.contains("@coherent");
     if is_standard {
         write_out(&format!("{stem}.wgsl"), source.as_bytes());
@@ -53,7 +53,7 @@ pub fn assert_valid_shader(name: &str, source: &str, compilers: Compilers) {
     for entry in &module.entry_points {
         let entry_point = (entry.stage, entry.name.clone());
         let stem = format!("{stem}.{}.{}", entry.name, hlsl::shader_stage_to_hlsl_str(entry.stage));
-        // This also removes all that the entry point does not use.
+        // Resolving the overrides also removes everything that the entry point does not use.
         let (module, info) =
             process_overrides(&module, &info, Some((entry.stage, &entry.name)), &Default::default()).expect(name);
         let spirv = to_spirv(&module, &info, entry_point.clone());
@@ -70,13 +70,14 @@ pub fn assert_valid_shader(name: &str, source: &str, compilers: Compilers) {
     }
 }
 
+/// Writes a file to the folder that `ASHFIELD_SHADER_FOLDER` names, if that variable is set.
 fn write_out(file_name: &str, contents: &[u8]) {
     let Some(folder) = std::env::var_os("ASHFIELD_SHADER_FOLDER").map(PathBuf::from) else { return };
     std::fs::create_dir_all(&folder).unwrap();
     std::fs::write(folder.join(file_name), contents).unwrap();
 }
 
-/// For a device of Vulkan 1.3.
+/// Translates one entry point to SPIR-V for a Vulkan 1.3 device.
 fn to_spirv(module: &Module, info: &ModuleInfo, (shader_stage, entry_point): (ShaderStage, String)) -> Vec<u8> {
     let options = spv::Options {
         lang_version: (1, 6),
@@ -89,7 +90,7 @@ fn to_spirv(module: &Module, info: &ModuleInfo, (shader_stage, entry_point): (Sh
     bytemuck::cast_slice(&words.unwrap()).to_vec()
 }
 
-/// For shader model 5.1, which both of Microsoft's compilers take.
+/// Translates one entry point to HLSL for shader model 5.1, which both of Microsoft's compilers accept.
 fn to_hlsl(module: &Module, info: &ModuleInfo, entry_point: (ShaderStage, String)) -> String {
     let mut options = hlsl::Options { zero_initialize_workgroup_memory: false, ..Default::default() };
     // Samplers are reached through a buffer of indices, which needs a register that no binding has.
@@ -102,8 +103,8 @@ fn to_hlsl(module: &Module, info: &ModuleInfo, entry_point: (ShaderStage, String
     text
 }
 
-/// For the Metal of macOS 14.
-fn to_msl(module: &Module, info: &ModuleInfo, entry_point: (ShaderStage, String)) -> String {
+/// Translates one entry point to MSL for the Metal of macOS 14.
+fn to_msl(module: &Module, info: &ModuleInfo, (stage, entry_name): (ShaderStage, String)) -> String {
     const LAST_BUFFER_SLOT: u8 = 30;
     let mut resources = msl::EntryPointResources { sizes_buffer: Some(LAST_BUFFER_SLOT), ..Default::default() };
     for (_, variable) in module.global_variables.iter() {
@@ -121,20 +122,23 @@ fn to_msl(module: &Module, info: &ModuleInfo, entry_point: (ShaderStage, String)
     }
     let options = msl::Options {
         lang_version: (3, 1),
-        per_entry_point_map: [(entry_point.1.clone(), resources)].into(),
+        per_entry_point_map: [(entry_name.clone(), resources)].into(),
         fake_missing_bindings: false,
         bounds_check_policies: BOUNDS_CHECKS,
         zero_initialize_workgroup_memory: false,
         ..Default::default()
     };
-    let pipeline_options =
-        msl::PipelineOptions { entry_point: Some(entry_point), vertex_pulling_transform: true, ..Default::default() };
+    let pipeline_options = msl::PipelineOptions {
+        entry_point: Some((stage, entry_name)),
+        vertex_pulling_transform: true,
+        ..Default::default()
+    };
     let (text, written) = msl::write_string(module, info, &options, &pipeline_options).unwrap();
     assert!(written.entry_point_names.iter().all(Result::is_ok));
     text
 }
 
-/// Returns what `spirv-val` has to say, which is nothing if the code is valid.
+/// Runs `spirv-val`, and returns its complaint. Returns `None` if the code is valid, or if the check is skipped.
 fn spirv_val(spirv: &[u8]) -> Option<String> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, spirv).unwrap();
@@ -145,13 +149,13 @@ fn spirv_val(spirv: &[u8]) -> Option<String> {
         }
         output => output.expect("scripts/test installs spirv-val"),
     };
-    let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    let messages = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     // Versions after Debian 12's stop at the layout of naga's workgroup arrays, which wgpu ignores (gfx-rs/wgpu#7696).
-    if said.contains("VUID-StandaloneSpirv-None-10684") {
+    if messages.contains("VUID-StandaloneSpirv-None-10684") {
         report_skip("spirv-val on shaders with workgroup arrays", "this version stops at their layout");
         return None;
     }
-    (!output.status.success() || !said.is_empty()).then_some(said)
+    if output.status.success() && messages.is_empty() { None } else { Some(messages) }
 }
 
 #[cfg(target_os = "linux")]

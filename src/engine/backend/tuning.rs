@@ -8,27 +8,30 @@ use crate::gpu::Adapter;
 use crate::support::config;
 use crate::support::output::OutputError;
 
+/// The tuned configurations of each adapter, keyed by `adapter_key`.
 type TuningFile = BTreeMap<String, Vec<Tuned>>;
 
-fn key(adapter: &Adapter) -> String {
+fn adapter_key(adapter: &Adapter) -> String {
     format!("{}, {}, {}", adapter.info.name, adapter.info.backend, adapter.driver())
 }
 
-/// Returns `None` if the user has no configuration folder.
+/// Returns the path of the file, or `None` if the user has no configuration folder.
 pub fn path() -> Option<PathBuf> {
     config::path("tuning.json")
 }
 
-/// A missing or damaged file gives an empty list.
+/// Returns the configurations that are saved for `adapter`. A missing or damaged file gives an empty list.
 pub fn load(adapter: &Adapter) -> Vec<Tuned> {
-    path().and_then(|path| config::load::<TuningFile>(&path).remove(&key(adapter))).unwrap_or_default()
+    let Some(path) = path() else { return Vec::new() };
+    let mut file: TuningFile = config::load(&path);
+    file.remove(&adapter_key(adapter)).unwrap_or_default()
 }
 
-/// Keeps what the file holds for other sizes and other adapters.
+/// Saves `found` for `adapter`. The file keeps its entries for other grid sizes and other adapters.
 pub fn save(path: &Path, adapter: &Adapter, found: &[Tuned]) -> Result<(), OutputError> {
-    let mut record: TuningFile = config::load(path);
-    let known = record.entry(key(adapter)).or_default();
+    let mut file: TuningFile = config::load(path);
+    let known = file.entry(adapter_key(adapter)).or_default();
     known.retain(|old| found.iter().all(|new| new.cells != old.cells));
     known.extend(found);
-    config::save(path, &record)
+    config::save(path, &file)
 }

@@ -1,9 +1,9 @@
-//! Life as a circuit of bitwise gates, with the version for two-input gates. The CPU engine has another, for
-//! AVX-512.
+//! Life as a circuit of bitwise gates. This file has the version for two-input gates, and the CPU engine has another
+//! version for AVX-512.
 
 use super::Bits;
 
-/// The live cells among three, as two bits.
+/// The number of live cells among three, as a binary number of two bits.
 #[derive(Clone, Copy)]
 pub struct BitSum<T> {
     pub ones: T,
@@ -19,12 +19,15 @@ impl<T: Bits> BitSum<T> {
 
 /// Life's circuit for one kind of instruction.
 pub trait Gates<T> {
+    /// Adds three cells.
     fn sum(a: T, b: T, c: T) -> BitSum<T>;
 
-    /// The next state of a cell in one of the columns `p` and `q`. `outer` is the column on its other side.
+    /// Returns the next state of the cell `centre`, given the sums of the three columns of its block. `p` and `q` are
+    /// the cell's own column and one beside it, in either order. `outer` is the column on the cell's other side.
     fn life(p: BitSum<T>, q: BitSum<T>, outer: BitSum<T>, centre: T) -> T;
 }
 
+/// The circuit for instructions that take two inputs.
 pub struct TwoInputs;
 
 impl<T: Bits> Gates<T> for TwoInputs {
@@ -33,8 +36,8 @@ impl<T: Bits> Gates<T> for TwoInputs {
         BitSum::of(a, b, c)
     }
 
-    /// A random search found this circuit of 14 two-input gates. Four depend only on `p` and `q`, and are
-    /// shared by the cells of both columns, which makes 12 a cell.
+    /// A random search found this circuit of 14 two-input gates. Four of them depend only on `p` and `q`, so the cells
+    /// of both columns share them, which leaves 12 gates for each cell.
     #[inline(always)]
     fn life(p: BitSum<T>, q: BitSum<T>, outer: BitSum<T>, centre: T) -> T {
         let ones = p.ones ^ q.ones;

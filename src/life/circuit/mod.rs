@@ -20,12 +20,15 @@ pub use formula::{Bits, Formula, WithFormula};
 pub use gate::{Gate, Wire};
 pub use life::{BitSum, Gates, TwoInputs};
 pub use of_tree::TreeCircuit;
-use truth::TruthTable;
+use synthesis::PartialFunction;
+
+/// A 3x3 block is a number with a bit for each cell. This is the bit of the middle cell.
+const CENTRE_BIT: usize = 1 << 4;
 
 /// The inputs that describe a cell's 3x3 block to a circuit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Basis {
-    /// The four bits of its number of live cells, lowest first, and whether the middle one is live.
+    /// The four bits of the block's number of live cells, lowest first, and then whether the middle cell is live.
     Count,
     /// Whether each cell is live, row by row from the north-west.
     Cells,
@@ -39,26 +42,25 @@ impl Basis {
         }
     }
 
-    /// `Count` if the rule depends only on the number of neighbours, since that is cheaper. Otherwise `Cells`.
+    /// Returns `Count` if the rule depends only on the number of neighbours, since that is cheaper, or else `Cells`.
     pub fn of(rule: &Rule) -> Self {
-        let is_enough = |generation| {
-            let (live, dead) = live_and_dead(rule, Self::Count, generation);
-            (live & dead).is_empty()
-        };
-        if rule.table().is_some() || is_enough(0) && is_enough(1) { Self::Count } else { Self::Cells }
+        let count_suffices = |generation| !live_next_function(rule, Self::Count, generation).is_contradictory();
+        if rule.table().is_some() || (count_suffices(0) && count_suffices(1)) { Self::Count } else { Self::Cells }
     }
 
-    /// The inputs for a block, with input 0 in bit 0.
+    /// Returns the values of the inputs for a 3x3 block, with input 0 in bit 0.
     fn encode(self, block: usize) -> usize {
         match self {
-            Self::Count => block.count_ones() as usize | block & 16,
+            Self::Count => block.count_ones() as usize | (block & CENTRE_BIT),
             Self::Cells => block.reverse_bits() >> (usize::BITS - 9),
         }
     }
 }
 
-/// The inputs are those of the basis. A rule of more than two states adds the bits of the cell's
-/// own state. The outputs are the bits of its next state.
+/// A circuit that computes a cell's next state.
+///
+/// Its inputs are those of the basis. Under a rule with more than two states, the bits of the cell's own state follow
+/// them. Its outputs are the bits of the next state.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Circuit {
     pub basis: Basis,
@@ -68,89 +70,108 @@ pub struct Circuit {
 }
 
 impl Circuit {
-    /// The circuits for the steps from even and from odd generations, or one if they are the same. The rule must be
-    /// one that `has_circuit`.
+    /// Returns the circuits for the steps from even and from odd generations, or one circuit if the rule does not
+    /// alternate. `has_circuit` must be true for the rule.
     pub fn phases(rule: &Rule) -> Vec<Self> {
         thread_local! {
             // Finding a circuit can take longer than running a soup, and a sweep makes an engine for each soup.
-            static LAST: RefCell<Option<(Rule, Vec<Circuit>)>> = const { RefCell::new(None) };
+            static CACHE: RefCell<Option<(Rule, Vec<Circuit>)>> = const { RefCell::new(None) };
         }
-        LAST.with_borrow_mut(|last| {
-            last.take_if(|(known, _)| known != rule);
-            let generations = 0..=u64::from(rule.alternates());
-            let find = || (rule.clone(), generations.map(|generation| Self::new(rule, generation)).collect());
-            last.get_or_insert_with(find).1.clone()
+        CACHE.with_borrow_mut(|cache| {
+            if let Some((cached_rule, circuits)) = cache
+                && cached_rule == rule
+            {
+                return circuits.clone();
+            }
+            let mut circuits = vec![Self::new(rule, 0)];
+            if rule.alternates() {
+                circuits.push(Self::new(rule, 1));
+            }
+            *cache = Some((rule.clone(), circuits.clone()));
+            circuits
         })
     }
 
+    /// Builds the circuit for the step from `generation`.
     fn new(rule: &Rule, generation: u64) -> Self {
         let basis = Basis::of(rule);
         let state_bits = if rule.states() > 2 { rule.planes() as usize } else { 0 };
         let mut circuit = Self { basis, inputs: basis.inputs() + state_bits, gates: Vec::new(), outputs: Vec::new() };
-        circuit.outputs = match rule.table().and_then(|table| table.by_count.as_ref()) {
-            Some(by_count) => {
-                let bits: Vec<_> = (0..rule.planes()).map(|bit| counted_state_bit(by_count, bit)).collect();
-                circuit.append(&Vec::from_iter(0..circuit.inputs), &bits)
-            }
-            None => circuit.append(&Vec::from_iter(0..basis.inputs()), &[live_and_dead(rule, basis, generation)]),
-        };
+        if let Some(by_count) = rule.table().and_then(|table| table.by_count.as_ref()) {
+            let all_inputs: Vec<Wire> = (0..circuit.inputs).collect();
+            let functions: Vec<_> = (0..rule.planes()).map(|bit| table_state_bit(by_count, bit)).collect();
+            circuit.outputs = circuit.append(&all_inputs, &functions);
+        } else {
+            let basis_inputs: Vec<Wire> = (0..basis.inputs()).collect();
+            circuit.outputs = circuit.append(&basis_inputs, &[live_next_function(rule, basis, generation)]);
+        }
+        // A Generations rule needs a second stage, which combines the first stage's output with the cell's own state.
         if state_bits > 0 && rule.table().is_none() {
-            let inputs: Vec<Wire> = (basis.inputs()..circuit.inputs).chain([circuit.outputs[0]]).collect();
-            let bits: Vec<(TruthTable, TruthTable)> = (0..state_bits).map(|bit| next_state_bit(rule, bit)).collect();
-            circuit.outputs = circuit.append(&inputs, &bits);
+            let mut inputs: Vec<Wire> = (basis.inputs()..circuit.inputs).collect();
+            inputs.push(circuit.outputs[0]);
+            let functions: Vec<_> = (0..state_bits).map(|bit| generations_state_bit(rule, bit)).collect();
+            circuit.outputs = circuit.append(&inputs, &functions);
         }
         merge::merge_gates(circuit.inputs, &mut circuit.gates, &mut circuit.outputs);
         circuit
     }
 
-    /// Adds gates for functions of `inputs`, each given by the rows where it is 1 and where it is 0.
-    fn append(&mut self, inputs: &[Wire], functions: &[(TruthTable, TruthTable)]) -> Vec<Wire> {
+    /// Adds gates that compute `functions` of the wires `inputs`, and returns the wire that carries each function.
+    fn append(&mut self, inputs: &[Wire], functions: &[PartialFunction]) -> Vec<Wire> {
         let (gates, outputs) = synthesis::synthesise(inputs.len(), functions);
+        // The synthesiser numbers its wires from 0, with the inputs first. This converts them to this circuit's wires.
         let first_gate = self.inputs + self.gates.len();
-        let place = |wire: Wire| inputs.get(wire).copied().unwrap_or_else(|| first_gate + wire - inputs.len());
-        self.gates.extend(gates.iter().map(|gate| Gate { table: gate.table, inputs: gate.inputs.map(place) }));
-        outputs.into_iter().map(place).collect()
+        let renumber = |wire: Wire| if wire < inputs.len() { inputs[wire] } else { first_gate + wire - inputs.len() };
+        self.gates.extend(gates.iter().map(|gate| Gate { table: gate.table, inputs: gate.inputs.map(renumber) }));
+        outputs.into_iter().map(renumber).collect()
     }
 }
 
-fn live_and_dead(rule: &Rule, basis: Basis, generation: u64) -> (TruthTable, TruthTable) {
-    let rows = |live: bool| {
-        let blocks = (0..512).filter(|&block| rule.is_live_next(block, generation) == live);
-        blocks.map(|block| basis.encode(block)).collect()
-    };
-    (rows(true), rows(false))
+/// Returns whether a cell is live after the step from `generation`, as a function of the inputs of `basis`. The result
+/// is contradictory if those inputs are not enough to decide that.
+fn live_next_function(rule: &Rule, basis: Basis, generation: u64) -> PartialFunction {
+    let mut function = PartialFunction::UNSPECIFIED;
+    for block in 0..512 {
+        function.require(basis.encode(block), rule.is_live_next(block, generation));
+    }
+    function
 }
 
-/// One bit of a table's next state, as a function of `Basis::Count` and, with more than two states, of the cell's state.
-fn counted_state_bit(by_count: &[[u8; 9]], bit: u32) -> (TruthTable, TruthTable) {
-    let row = |(state, count): (usize, usize)| {
-        let is_live = usize::from(state == 1);
-        let own = if by_count.len() > 2 { state } else { 0 };
-        (count + is_live) | is_live << 4 | own << Basis::Count.inputs()
-    };
-    let rows = |value: u8| {
-        let cases = (0..by_count.len()).flat_map(|state| (0..9).map(move |count| (state, count)));
-        cases.filter(|&(state, count)| by_count[state][count] >> bit & 1 == value).map(row).collect()
-    };
-    (rows(1), rows(0))
+/// Returns one bit of the next state under a rule table, where `by_count[state][live_neighbours]` is that state.
+///
+/// The function's inputs are those of `Basis::Count`, followed by the cell's state if there are more than two states.
+fn table_state_bit(by_count: &[[u8; 9]], bit: u32) -> PartialFunction {
+    let mut function = PartialFunction::UNSPECIFIED;
+    for (state, next_states) in by_count.iter().enumerate() {
+        let state_inputs = if by_count.len() > 2 { state << Basis::Count.inputs() } else { 0 };
+        for (neighbours, next) in next_states.iter().enumerate() {
+            // The count in the basis includes the cell itself.
+            let basis_inputs = if state == 1 { (neighbours + 1) | CENTRE_BIT } else { neighbours };
+            function.require(basis_inputs | state_inputs, next >> bit & 1 == 1);
+        }
+    }
+    function
 }
 
-/// One bit of a Generations cell's next state, as a function of its state and of whether the table makes it live.
-fn next_state_bit(rule: &Rule, bit: usize) -> (TruthTable, TruthTable) {
+/// Returns one bit of a cell's next state under a Generations rule.
+///
+/// The function's inputs are the bits of the cell's state, followed by the output of `live_next_function`.
+fn generations_state_bit(rule: &Rule, bit: usize) -> PartialFunction {
     let states = usize::from(rule.states());
-    let rows = |value: usize| {
-        let cases = (0..states).flat_map(|state| [(state, false), (state, true)]);
-        let has_value = |&(state, lives): &(usize, bool)| {
-            let next = match (state, lives) {
-                (0 | 1, true) => 1,
-                (0, false) => 0,
+    let mut function = PartialFunction::UNSPECIFIED;
+    for state in 0..states {
+        for is_live_next in [false, true] {
+            let next = match state {
+                0 | 1 if is_live_next => 1,
+                0 => 0,
+                // Any other cell moves on to the next state, and from the last state to dead.
                 _ => (state + 1) % states,
             };
-            next >> bit & 1 == value
-        };
-        cases.filter(has_value).map(|(state, lives)| state | usize::from(lives) << rule.planes()).collect()
-    };
-    (rows(1), rows(0))
+            let row = state | usize::from(is_live_next) << rule.planes();
+            function.require(row, next >> bit & 1 == 1);
+        }
+    }
+    function
 }
 
 #[cfg(test)]

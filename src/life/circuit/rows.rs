@@ -5,26 +5,29 @@ use super::{Basis, BitSum, Circuit, Formula, Gate, TreeCircuit, Wire, WithFormul
 
 pub const MAX_ROWS: usize = 64;
 
-/// Loops go over so many rows at a time, which the compiler turns into vectors.
-const CHUNK: usize = 8;
+/// The number of rows that a loop handles at a time. The compiler turns such a chunk into vectors.
+const CHUNK_ROWS: usize = 8;
 
-/// A bit for each cell. The rows past `MAX_ROWS` let a loop read below its last row.
-pub type Rows = [u64; MAX_ROWS + CHUNK];
+/// Rows of 64 cells, with a bit for each cell. The rows past `MAX_ROWS` let a loop read below its last row.
+pub type Rows = [u64; MAX_ROWS + CHUNK_ROWS];
 
-pub const EMPTY_ROWS: Rows = [0; MAX_ROWS + CHUNK];
+pub const EMPTY_ROWS: Rows = [0; MAX_ROWS + CHUNK_ROWS];
 
-/// A vector that lies across two cache lines takes twice as long to load or store.
+/// `Rows` aligned to a cache line, because a vector that lies across two lines takes twice as long to load or store.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-struct AlignedRows([[u64; CHUNK]; MAX_ROWS / CHUNK + 1]);
+struct AlignedRows([[u64; CHUNK_ROWS]; MAX_ROWS / CHUNK_ROWS + 1]);
 
+/// A circuit, and the buffers that it needs to step rows of cells.
 #[derive(Clone)]
 pub struct RowCircuit {
-    /// A tree's circuit has none, and takes every plane of the whole block.
+    /// The circuit's basis. It is `None` for a `TreeCircuit`, whose inputs are all nine cells of each plane.
     basis: Option<Basis>,
     inputs: usize,
+    /// Each gate's formula and its three input wires.
     gates: Vec<(Formula, [Wire; 3])>,
     outputs: Vec<Wire>,
+    /// The value of each wire for all the cells. The inputs come first, and then the output of each gate.
     wires: Vec<AlignedRows>,
 }
 
@@ -42,11 +45,12 @@ impl RowCircuit {
         Self { basis, inputs, gates: gates.into_iter().map(Formula::of).collect(), outputs, wires }
     }
 
-    /// Works out at least `count` rows of the next generation. Each is written where the one above it was.
+    /// Computes at least `count` rows of the next generation, in place. The result is shifted up by one row: the next
+    /// state of row `y + 1` is written to row `y`.
     #[inline(always)]
     pub fn step(&mut self, planes: &mut [Rows], count: usize) {
         let wires: &mut [Rows] = bytemuck::cast_slice_mut::<_, u64>(&mut self.wires).as_chunks_mut().0;
-        let count = count.next_multiple_of(CHUNK).min(MAX_ROWS);
+        let count = count.next_multiple_of(CHUNK_ROWS).min(MAX_ROWS);
         match self.basis {
             Some(basis) => fill_basis(basis, planes, &mut wires[..self.inputs], count),
             None => {
@@ -65,8 +69,10 @@ impl RowCircuit {
     }
 }
 
+/// Fills the circuit's `inputs` from `planes`: first those of `basis`, and then any for the cell's own state.
 #[inline(always)]
 fn fill_basis(basis: Basis, planes: &[Rows], inputs: &mut [Rows], count: usize) {
+    // Only state 1 counts as live, so a live cell has its bit set in the first plane and in no other.
     let mut only_live: Rows;
     let live = match planes {
         [first, second, others @ ..] => {
@@ -89,16 +95,17 @@ fn fill_basis(basis: Basis, planes: &[Rows], inputs: &mut [Rows], count: usize) 
     }
 }
 
-/// For so few bytes, a call of `memcpy` would cost as much as several gates.
+/// Copies `count` rows, chunk by chunk. For so few bytes, a call of `memcpy` would cost as much as several gates.
 #[inline(always)]
 fn copy_rows(from: &[u64], to: &mut Rows, count: usize) {
-    let from = from.as_chunks::<CHUNK>().0;
-    let to = to.as_chunks_mut::<CHUNK>().0;
-    for index in (0..MAX_ROWS / CHUNK).filter(|index| index * CHUNK < count) {
+    let from = from.as_chunks::<CHUNK_ROWS>().0;
+    let to = to.as_chunks_mut::<CHUNK_ROWS>().0;
+    for index in (0..MAX_ROWS / CHUNK_ROWS).filter(|index| index * CHUNK_ROWS < count) {
         to[index] = from[index];
     }
 }
 
+/// Fills the five input wires of `Basis::Count`.
 #[inline(always)]
 fn count_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
     let [ones, twos, fours, eights, centre] = wires.first_chunk_mut().expect("the basis has five inputs");
@@ -115,6 +122,7 @@ fn count_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
     }
 }
 
+/// Fills nine wires with the cells of each 3x3 block, in the order of `Basis::Cells`.
 #[inline(always)]
 fn list_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
     for (down, [west, middle, east]) in (0..3).zip(wires.as_chunks_mut().0) {
@@ -126,6 +134,7 @@ fn list_neighbours(live: &Rows, wires: &mut [Rows], count: usize) {
     }
 }
 
+/// The wires of one gate, and the number of rows to which the gate is applied.
 struct Operands<'a> {
     inputs: [&'a Rows; 3],
     output: &'a mut Rows,
@@ -135,8 +144,10 @@ struct Operands<'a> {
 impl WithFormula<u64> for Operands<'_> {
     #[inline(always)]
     fn run(self, formula: impl Fn(u64, u64, u64) -> u64) {
-        let [a, b, c] = self.inputs.map(|rows| rows.as_chunks::<CHUNK>().0);
-        for (index, output) in self.output.as_chunks_mut::<CHUNK>().0.iter_mut().enumerate().take(self.count / CHUNK) {
+        let [a, b, c] = self.inputs.map(|rows| rows.as_chunks::<CHUNK_ROWS>().0);
+        for (index, output) in
+            self.output.as_chunks_mut::<CHUNK_ROWS>().0.iter_mut().enumerate().take(self.count / CHUNK_ROWS)
+        {
             let a = a[index];
             let b = b[index];
             let c = c[index];

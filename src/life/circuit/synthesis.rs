@@ -11,14 +11,39 @@ use super::{Gate, Wire};
 /// first, and may find a smaller circuit.
 const ORDERING_ROUNDS: usize = 2;
 
+/// A boolean function that is specified in only some rows of its truth table. Its value in other rows does not matter.
+#[derive(Clone, Copy)]
+pub struct PartialFunction {
+    /// The rows in which the function must be 1.
+    pub on: TruthTable,
+    /// The rows in which the function must be 0.
+    pub off: TruthTable,
+}
+
+impl PartialFunction {
+    /// The function that is not specified in any row.
+    pub const UNSPECIFIED: Self = Self { on: TruthTable::NONE, off: TruthTable::NONE };
+
+    /// Requires the function to have `value` in `row`.
+    pub fn require(&mut self, row: usize, value: bool) {
+        let rows = if value { &mut self.on } else { &mut self.off };
+        *rows = *rows | TruthTable::from_iter([row]);
+    }
+
+    /// Returns whether some row is required to be both 1 and 0.
+    pub fn is_contradictory(self) -> bool {
+        !(self.on & self.off).is_empty()
+    }
+}
+
 /// Returns the gates of a circuit that computes all of `functions`, and the wire that carries each function.
 ///
-/// A function is given as the rows in which it must be 1 and the rows in which it must be 0. Row 0 must be among the
-/// latter. Its value in any other row does not matter.
-pub fn synthesise(inputs: usize, functions: &[(TruthTable, TruthTable)]) -> (Vec<Gate>, Vec<Wire>) {
+/// Each function must have row 0 among its `off` rows.
+pub fn synthesise(inputs: usize, functions: &[PartialFunction]) -> (Vec<Gate>, Vec<Wire>) {
     let attempt = |order: &[usize]| {
         let mut synthesiser = Synthesiser::new(inputs);
-        let outputs: Vec<Wire> = functions.iter().map(|&(on, off)| synthesiser.build(on, off, order)).collect();
+        let outputs: Vec<Wire> =
+            functions.iter().map(|function| synthesiser.build(function.on, function.off, order)).collect();
         (synthesiser.gates, outputs)
     };
     let mut order: Vec<usize> = (0..inputs).collect();

@@ -4,7 +4,7 @@ use crate::life::Point;
 use crate::pattern::shared::cell_list::CellList;
 use crate::pattern::shared::cell_rows::{self, RowReader};
 use crate::pattern::shared::parsed::ParsedCells;
-use crate::pattern::shared::preamble::{Preamble, parse_point, split_tag};
+use crate::pattern::shared::preamble::{Preamble, RuleText, parse_point, split_tag};
 use crate::pattern::shared::prose::ProseTracker;
 use crate::pattern::shared::text::{Text, TextPosition, trimmed};
 use crate::pattern::{Limits, ReadError};
@@ -43,8 +43,12 @@ pub fn read_blocks(
                 text.reset_idle_count();
             }
             continue;
-        } else if !line.is_empty() && prose.ends_pattern(position, &line, rows.has_live_cells) {
-            break;
+        } else if !line.is_empty() {
+            if !rows.has_live_cells {
+                prose.record_prose_before_cells(position, &line);
+            } else if prose.ends_pattern(position, &line) {
+                break;
+            }
         }
         text.skip_line()?;
     }
@@ -72,7 +76,7 @@ pub fn read_coordinates(
             if is_new {
                 text.reset_idle_count();
             }
-        } else if !line.is_empty() && prose.ends_pattern(position, &line, true) {
+        } else if !line.is_empty() && prose.ends_pattern(position, &line) {
             break;
         }
         text.skip_line()?;
@@ -83,7 +87,7 @@ pub fn read_coordinates(
 fn parse_hash_line(position: TextPosition, line: &str, preamble: &mut Preamble) -> Result<(), ReadError> {
     // Here a bare #N is not a name: it stands for the normal rule.
     if trimmed(line).eq_ignore_ascii_case("#N") {
-        preamble.set_rule(position.line, "B3/S23");
+        preamble.set_rule(RuleText::new(position.line, "B3/S23"));
     }
     preamble.parse_hash_line(position, line)
 }

@@ -4,7 +4,7 @@ use crate::life::{Edges, Size, Topology};
 use crate::pattern::ReadError;
 use crate::pattern::notes::NoteField;
 use crate::pattern::shared::parsed::{CellStorage, FilePlacement, ParsedCells};
-use crate::pattern::shared::preamble::{Preamble, split_tag};
+use crate::pattern::shared::preamble::{Preamble, RuleText, split_tag};
 use crate::pattern::shared::prose::ProseTracker;
 use crate::pattern::shared::run_decoder::{Dialect, RunDecoder};
 use crate::pattern::shared::sink::CellSink;
@@ -34,8 +34,12 @@ pub fn read<S: CellSink>(
             continue;
         } else if line.starts_with('#') {
             header.parse_line(position, &line, preamble)?;
-        } else if !line.is_empty() && prose.ends_pattern(position, &line, decoder.is_some()) {
-            break;
+        } else if !line.is_empty() {
+            if decoder.is_none() {
+                prose.record_prose_before_cells(position, &line);
+            } else if prose.ends_pattern(position, &line) {
+                break;
+            }
         }
         text.skip_line()?;
     }
@@ -45,12 +49,6 @@ pub fn read<S: CellSink>(
         None => 0,
     };
     Ok(ParsedCells { highest_state, placement: FilePlacement::ByCells, cells: CellStorage::Streamed })
-}
-
-/// A rule as the file spells it, and the number of the line that it is on.
-struct RuleText {
-    line: u64,
-    spelling: String,
 }
 
 #[derive(Default)]
@@ -71,8 +69,8 @@ impl McellHeader {
         let fault = |cause: String| position.of(value, line).error(cause);
         match tag.as_str() {
             "game" => self.game = Some(value.into()),
-            "rule" => self.rule = Some(RuleText { line: position.line, spelling: value.into() }),
-            "golly" => self.golly_rule = Some(RuleText { line: position.line, spelling: value.into() }),
+            "rule" => self.rule = Some(RuleText::new(position.line, value)),
+            "golly" => self.golly_rule = Some(RuleText::new(position.line, value)),
             "board" => self.size = Some(value.parse().map_err(|cause| fault(format!("{cause}")))?),
             "wrap" if matches!(value, "0" | "1") => self.wraps = value == "1",
             "wrap" => return Err(fault("#WRAP is 1 for a torus or 0 for a dead border".into())),
@@ -94,9 +92,9 @@ impl McellHeader {
             return Err(ReadError::Game(game.clone()));
         }
         match self.golly_rule.as_ref().or(self.rule.as_ref()) {
-            Some(RuleText { line, spelling }) => preamble.set_rule(*line, spelling),
+            Some(rule) => preamble.set_rule(rule.clone()),
             // The topology is stored with the rule, so a file that gives only a grid size needs a rule too.
-            None if self.size.is_some() => preamble.set_rule(1, "B3/S23"),
+            None if self.size.is_some() => preamble.set_rule(RuleText::new(1, "B3/S23")),
             None => {}
         }
         let edges = if self.wraps { Edges::Wrap } else { Edges::Dead };

@@ -35,8 +35,15 @@ fn fault(cause: String) -> ReadError {
     ReadError::Binary { format: "PBM", cause }
 }
 
-/// Sends a cell for each pixel to `sink`. Also returns whether the file ends with `TRUE_SIZE_MARK`.
-pub fn read<S: CellSink>(input: impl Read, sink: &mut S, limits: Limits) -> Result<(ParsedCells, bool), S::Error> {
+/// What `read` finds, besides the cells that go to its sink.
+pub struct ParsedPbm {
+    pub cells: ParsedCells,
+    /// Whether the file ends with `TRUE_SIZE_MARK`, which says that ashfield wrote it with one pixel for each cell.
+    pub has_true_size_mark: bool,
+}
+
+/// Sends a cell for each pixel to `sink`.
+pub fn read<S: CellSink>(input: impl Read, sink: &mut S, limits: Limits) -> Result<ParsedPbm, S::Error> {
     let decoder =
         PnmDecoder::new(BufReader::new(input)).map_err(|error| fault(format!("its header is damaged ({error})")))?;
     let (mut input, header) = decoder.into_inner();
@@ -65,7 +72,9 @@ pub fn read<S: CellSink>(input: impl Read, sink: &mut S, limits: Limits) -> Resu
     input.by_ref().take(TRUE_SIZE_MARK.len() as u64).read_to_end(&mut ending).map_err(ReadError::from)?;
     // Only blanks and comments may follow the pixels, so the search for another digit must reach the end.
     match next_digit(&mut ending.as_slice().chain(input)) {
-        Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok((rows.finish(size), ending == TRUE_SIZE_MARK)),
+        Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+            Ok(ParsedPbm { cells: rows.finish(size), has_true_size_mark: ending == TRUE_SIZE_MARK })
+        }
         Err(error) if error.kind() != ErrorKind::InvalidData => Err(ReadError::from(error).into()),
         _ => Err(fault(format!("it has more pixels than the {size} of its header; correct that")).into()),
     }

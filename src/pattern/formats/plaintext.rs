@@ -24,26 +24,33 @@ pub fn is_counted_row(line: &str) -> bool {
     line.contains(char::is_numeric) && line.ends_with(is_cell) && line.split(is_cell).all(is_count)
 }
 
-/// Reads the rows of a pattern. `text` must be at the row numbered `first_row`. `has_comments` says whether a `!`
-/// comment came before that row, which makes the file plaintext or dblife for certain.
+/// What format detection has found out about the lines above the first drawn row.
+pub struct PlaintextStart {
+    /// The number of the first drawn row. Blank lines between the comments and that row count as rows.
+    pub first_row: u64,
+    /// Whether a `!` comment came before that row, which makes the file plaintext or dblife for certain.
+    pub has_comments: bool,
+}
+
+/// Reads the rows of a pattern. `text` must be at the first drawn row.
 pub fn read<S: CellSink>(
     text: &mut Text,
     preamble: &mut Preamble,
     prose: &mut ProseTracker,
-    (first_row, has_comments): (u64, bool),
+    start: PlaintextStart,
     sink: &mut S,
     limits: Limits,
 ) -> Result<ParsedCells, S::Error> {
     let mut rows = RowReader::new(limits);
     let mut blocks = RowBlocks::default();
-    let mut y = first_row as i64;
+    let mut y = start.first_row as i64;
     let mut min_width = u64::MAX;
     let mut max_width = 0;
     let mut height = 0;
     let mut last_was_row = false;
     while let Some((position, line)) = text.peek_content()? {
         let line = trimmed(&line);
-        let is_counted = has_comments && is_counted_row(line);
+        let is_counted = start.has_comments && is_counted_row(line);
         let is_row = is_counted || (!line.starts_with('!') && cell_rows::resembles_row(line));
         if !is_row {
             if prose.is_end(line) {
@@ -61,7 +68,7 @@ pub fn read<S: CellSink>(
                 }
                 prose.record_line_between_rows(position, line, preamble);
             }
-            if !line.is_empty() || !has_comments {
+            if !line.is_empty() || !start.has_comments {
                 blocks.add_gap();
             }
             text.skip_line()?;

@@ -20,7 +20,7 @@ pub fn root_corner(level: u8) -> [i128; 2] {
 
 /// A node of a macrocell file. Its four quarters are in the order north-west, north-east, south-west, south-east.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Node {
+pub enum MacrocellNode {
     /// Eight rows of eight live or dead cells. The leftmost cell of each row is in bit 0.
     Bitmap([u8; 8]),
     /// Two rows of two cells in any states.
@@ -29,7 +29,7 @@ pub enum Node {
     Branch { level: u8, children: [u32; 4] },
 }
 
-impl Node {
+impl MacrocellNode {
     fn level(self) -> u8 {
         match self {
             Self::Bitmap(_) => 3,
@@ -93,7 +93,7 @@ impl Half {
 /// down from a branch ends at a cell.
 #[derive(Debug)]
 pub struct NodeList {
-    nodes: Vec<Node>,
+    nodes: Vec<MacrocellNode>,
     /// For each node, whether a branch refers to it.
     is_used: Vec<bool>,
     /// The level of the file's leaves, once one has been read.
@@ -103,7 +103,7 @@ pub struct NodeList {
 
 impl NodeList {
     /// An estimate of the memory for a node, its `is_used` flag, and its part of the lists that `extent` makes.
-    const BYTES_PER_NODE: u64 = size_of::<Node>() as u64 + 8;
+    const BYTES_PER_NODE: u64 = size_of::<MacrocellNode>() as u64 + 8;
 
     pub fn new(limits: Limits) -> Self {
         Self { nodes: Vec::new(), is_used: Vec::new(), leaf_level: None, limits }
@@ -127,13 +127,13 @@ impl NodeList {
         self.nodes.get(number.checked_sub(1)? as usize).map(|node| node.level())
     }
 
-    fn node(&self, number: u32) -> Node {
+    fn node(&self, number: u32) -> MacrocellNode {
         self.nodes[number as usize - 1]
     }
 
     /// Adds a node. The caller must have checked that its children are already in the list and are one level lower.
-    pub fn push(&mut self, mut node: Node, position: TextPosition) -> Result<(), ReadError> {
-        if let Node::Branch { children, .. } = &mut node {
+    pub fn push(&mut self, mut node: MacrocellNode, position: TextPosition) -> Result<(), ReadError> {
+        if let MacrocellNode::Branch { children, .. } = &mut node {
             for child in children.iter_mut().filter(|child| **child != 0) {
                 self.is_used[*child as usize - 1] = true;
                 if self.node(*child).is_empty() {
@@ -152,7 +152,7 @@ impl NodeList {
         Ok(())
     }
 
-    fn root(&self) -> Option<Node> {
+    fn root(&self) -> Option<MacrocellNode> {
         self.nodes.last().copied().filter(|root| !root.is_empty())
     }
 
@@ -180,7 +180,7 @@ impl NodeList {
     ///
     /// The search goes down one level at a time, and keeps only the distinct nodes that lie along that edge of the
     /// cells.
-    fn outermost(&self, root: Node, axis: Axis, outer_half: Half) -> i128 {
+    fn outermost(&self, root: MacrocellNode, axis: Axis, outer_half: Half) -> i128 {
         let mut edge = vec![self.nodes.len() as u32];
         let mut offset: i128 = 0;
         for level in (self.leaf_level.unwrap_or(1)..root.level()).rev() {
@@ -209,7 +209,7 @@ impl NodeList {
     fn children_in_half(&self, parents: &[u32], axis: Axis, half: Half) -> Vec<u32> {
         let mut found = Vec::new();
         for &parent in parents {
-            let Node::Branch { children, .. } = self.node(parent) else { continue };
+            let MacrocellNode::Branch { children, .. } = self.node(parent) else { continue };
             for quarter in half.quarters(axis) {
                 if children[quarter] != 0 {
                     found.push(children[quarter]);
@@ -228,11 +228,10 @@ impl NodeList {
         }
         // This holds the store's node for each node number. A node that is smaller than a leaf has none, and is painted
         // into its leaf instead.
-
         let mut made = vec![quadtree::Node::EMPTY];
         for &node in &self.nodes {
             made.push(match node {
-                Node::Branch { level, children } if u32::from(level) > LEAF_LEVEL => {
+                MacrocellNode::Branch { level, children } if u32::from(level) > LEAF_LEVEL => {
                     store.branch(children.map(|child| made[child as usize]))
                 }
                 _ if u32::from(node.level()) == LEAF_LEVEL => {
@@ -247,20 +246,20 @@ impl NodeList {
     }
 
     /// Adds the cells of `node` to a leaf, with its top-left cell at column `x` and row `y` of the leaf.
-    fn paint(&self, node: Node, [x, y]: [usize; 2], cells: &mut [LeafPlane; MAX_PLANES]) {
+    fn paint(&self, node: MacrocellNode, [x, y]: [usize; 2], cells: &mut [LeafPlane; MAX_PLANES]) {
         match node {
-            Node::Branch { level, children } => {
+            MacrocellNode::Branch { level, children } => {
                 for (quarter, child) in (0..).zip(children).filter(|&(_, child)| child != 0) {
                     let corner = [x + ((quarter % 2) << (level - 1)), y + ((quarter / 2) << (level - 1))];
                     self.paint(self.node(child), corner, cells);
                 }
             }
-            Node::Bitmap(rows) => {
+            MacrocellNode::Bitmap(rows) => {
                 for (row, bits) in cells[0][y..].iter_mut().zip(rows) {
                     *row |= u32::from(bits) << x;
                 }
             }
-            Node::States(states) => {
+            MacrocellNode::States(states) => {
                 for (quarter, state) in states.into_iter().enumerate() {
                     for (plane, rows) in cells.iter_mut().enumerate() {
                         rows[y + quarter / 2] |= u32::from(state >> plane & 1) << (x + quarter % 2);
@@ -278,7 +277,7 @@ impl NodeList {
 
     fn feed_node<S: CellSink>(
         &self,
-        node: Node,
+        node: MacrocellNode,
         corner: [i128; 2],
         rows: &Range<i64>,
         sink: &mut S,
@@ -288,18 +287,18 @@ impl NodeList {
             return Ok(());
         }
         match node {
-            Node::Branch { level, children } => {
+            MacrocellNode::Branch { level, children } => {
                 for (quarter, child) in (0..).zip(children).filter(|&(_, child)| child != 0) {
                     let corner = [x + ((quarter % 2) << (level - 1)), y + ((quarter / 2) << (level - 1))];
                     self.feed_node(self.node(child), corner, rows, sink)?;
                 }
             }
-            Node::Bitmap(cells) => {
+            MacrocellNode::Bitmap(cells) => {
                 for (y, cells) in (y as i64..).zip(cells).filter(|(y, cells)| *cells != 0 && rows.contains(y)) {
                     sink.word(Point { x: x as i64, y }, &[cells.into()])?;
                 }
             }
-            Node::States(states) => {
+            MacrocellNode::States(states) => {
                 for (quarter, state) in (0..).zip(states).filter(|&(_, state)| state != 0) {
                     let cell = Point { x: x as i64 + quarter % 2, y: y as i64 + quarter / 2 };
                     if rows.contains(&cell.y) {

@@ -31,7 +31,7 @@ pub struct ParsedCells {
 
 impl ParsedCells {
     /// Returns the `ScannedFile` of a format that holds nothing but cells. Its header is empty.
-    pub fn alone(self) -> ScannedFile {
+    pub fn without_header(self) -> ScannedFile {
         self.with_header(Header { rule: None, generation: 0, notes: Default::default(), soup: None })
     }
 
@@ -72,9 +72,8 @@ pub enum CellStorage {
     Streamed,
     /// Like `Streamed`, but each pass delivers the cells with their rows and columns swapped.
     Columns,
-    /// The cells are in a picture whose live tone has been chosen, but which has not been measured yet. `is_ours` says
-    /// whether ashfield wrote the picture.
-    Surveyed { tone: LiveTone, is_ours: bool },
+    /// The cells are in a picture whose live tone has been chosen, but which has not been measured yet.
+    Surveyed { tone: LiveTone, is_written_by_ashfield: bool },
     /// Like `Streamed`, for a picture that has `scale` pixels along the side of a cell.
     Pixels { tone: LiveTone, scale: u32 },
     /// The cells are in memory, because the format may list them in any order.
@@ -111,9 +110,10 @@ impl CellStorage {
 pub enum FilePlacement {
     /// The file's (0, 0) goes to this point.
     At(Point),
-    /// An RLE without a position is centred on its bounded grid, using the width and height in its header if it has
-    /// one.
-    ByHeader(Option<(u64, u64)>),
+    /// An RLE without a position is centred on its bounded grid, using the width and height in its header.
+    ByHeader { width: u64, height: u64 },
+    /// An RLE that gives neither a position nor a size has its corner at the origin.
+    Unspecified,
     /// An MCell pattern is centred on its bounded grid, using the size of its bounding box.
     ByCells,
     /// An array, a picture or a drawing has its corner at the origin.
@@ -142,8 +142,8 @@ impl FilePlacement {
         let origin = match self {
             Self::At(origin) => return origin,
             Self::Framed(_) => return Point::default(),
-            Self::ByHeader(None) => Point::default(),
-            Self::ByHeader(Some((width, height))) => match Size::new(width, height).map(Size::centred) {
+            Self::Unspecified => Point::default(),
+            Self::ByHeader { width, height } => match Size::new(width, height).map(Size::centred) {
                 Ok(claimed) if grid.contains(claimed) => claimed.corner(),
                 _ => topology.grid_for(Rect::of_cell(Point::default())).corner(),
             },

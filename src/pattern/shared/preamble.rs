@@ -18,17 +18,23 @@ const MAX_NOTE_BYTES: usize = 1 << 20;
 
 /// A rule as the file spells it.
 #[derive(Clone)]
-struct RuleSpelling {
+pub struct RuleText {
     /// The number of the line that names the rule.
-    line: u64,
-    text: String,
+    pub line: u64,
+    pub spelling: String,
+}
+
+impl RuleText {
+    pub fn new(line: u64, spelling: &str) -> Self {
+        Self { line, spelling: spelling.into() }
+    }
 }
 
 /// The metadata that has been found in a text so far, above or below its cells.
 #[derive(Default)]
 pub struct Preamble {
     /// The rule. It is parsed only at the end, because a later line may replace it.
-    rule: Option<RuleSpelling>,
+    rule: Option<RuleText>,
     rules: RuleFinder,
     /// A bounded grid that the file gives separately from the rule.
     pub topology: Option<Topology>,
@@ -96,10 +102,11 @@ impl Preamble {
         Self { rules: rules.clone(), ..Self::default() }
     }
 
-    /// Records the rule that line number `line` names. A blank `spelling` is ignored.
-    pub fn set_rule(&mut self, line: u64, spelling: &str) {
-        if !trimmed(spelling).is_empty() {
-            self.rule = Some(RuleSpelling { line, text: trimmed(spelling).into() });
+    /// Records a rule that the file names, without the blanks around it. A blank spelling is ignored.
+    pub fn set_rule(&mut self, rule: RuleText) {
+        let spelling = trimmed(&rule.spelling);
+        if !spelling.is_empty() {
+            self.rule = Some(RuleText::new(rule.line, spelling));
         }
     }
 
@@ -107,8 +114,8 @@ impl Preamble {
     /// a History or Super rule, unless that rule's table is already loaded.
     pub fn state_converter(&self) -> StateConverter {
         if let Some(rule) = &self.rule
-            && RuleLine::flattened(&rule.text).is_some()
-            && self.rules.known_table(RuleLine::name_in(&rule.text)).is_none()
+            && RuleLine::flattened(&rule.spelling).is_some()
+            && self.rules.known_table(RuleLine::name_in(&rule.spelling)).is_none()
         {
             return StateConverter::flattening();
         }
@@ -174,9 +181,9 @@ impl Preamble {
         match tag.as_str() {
             "p" if trimmed(rest).is_empty() => self.corner = Some(Point::default()),
             "cxrle" => self.parse_cxrle(position.of(rest, line), rest)?,
-            "r" | "rule" => self.set_rule(position.line, trimmed(rest).trim_start_matches(['=', ':'])),
+            "r" | "rule" => self.set_rule(RuleText::new(position.line, trimmed(rest).trim_start_matches(['=', ':']))),
             // In `#rB3/S23` the rule follows `#r` without a blank, so its first letter has become part of the tag.
-            "rb" | "rs" if rest.contains('/') => self.set_rule(position.line, &line[2..]),
+            "rb" | "rs" if rest.contains('/') => self.set_rule(RuleText::new(position.line, &line[2..])),
             _ => self.note_hash_line(line),
         }
         Ok(())
@@ -224,18 +231,18 @@ impl Preamble {
 
     /// Resolves the rule and the grid that the file names. Returns `None` if it names no rule.
     fn rule_line(&mut self) -> Result<Option<RuleLine>, ReadError> {
-        let Some(RuleSpelling { line, text }) = self.rule.clone() else {
+        let Some(RuleText { line, spelling }) = self.rule.clone() else {
             // No table has an empty name, so this only adds the notice about unused tables.
             self.embedded_rule("")?;
             return Ok(None);
         };
-        let found = match self.embedded_rule(RuleLine::name_in(&text))? {
-            Some(rule) => RuleLine::with_suffix_of(&text, rule),
-            None => self.rules.line(&text),
+        let found = match self.embedded_rule(RuleLine::name_in(&spelling))? {
+            Some(rule) => RuleLine::with_suffix_of(&spelling, rule),
+            None => self.rules.line(&spelling),
         };
         let mut found = found.map_err(|cause| ReadError::Rule { line, cause })?;
         if found.has_history && self.flattened.has_walls {
-            let name = RuleLine::name_in(&text);
+            let name = RuleLine::name_in(&spelling);
             let is_history = name.to_ascii_lowercase().ends_with("history");
             let table = if is_history { with_walls(&found.rule) } else { None };
             found.rule = table.ok_or_else(|| ReadError::Walls(name.into()))?;

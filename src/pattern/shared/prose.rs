@@ -28,15 +28,18 @@ impl ProseTracker {
         is_closing_fence(line) || (self.is_header)(line)
     }
 
-    /// Records a line that is neither cells nor a comment, and returns `true` if the pattern ends at it. `has_cells`
-    /// says whether any cells came before the line.
-    pub fn ends_pattern(&mut self, position: TextPosition, line: &str, has_cells: bool) -> bool {
-        if has_cells && self.is_end(line) {
+    /// Records a line that is neither cells nor a comment, and that comes before the first cells.
+    pub fn record_prose_before_cells(&mut self, position: TextPosition, line: &str) {
+        self.stray_rows.record_skipped_prose(position, line);
+    }
+
+    /// Returns `true` if a pattern that has already begun ends at this line, which is neither cells nor a comment.
+    /// Otherwise this records the line as prose.
+    pub fn ends_pattern(&mut self, position: TextPosition, line: &str) -> bool {
+        if self.is_end(line) {
             return true;
         }
-        if has_cells {
-            self.first_prose.get_or_insert(position);
-        }
+        self.first_prose.get_or_insert(position);
         self.stray_rows.record_skipped_prose(position, line);
         false
     }

@@ -3,6 +3,9 @@
 /// Red, green, blue and opacity.
 pub type Pixel = [u16; 4];
 
+const BLACK: Pixel = [0, 0, 0, u16::MAX];
+pub const WHITE: Pixel = [u16::MAX; 4];
+
 /// The highest value of a channel, and of `lightness`.
 const FULL: i32 = u16::MAX as i32;
 
@@ -12,8 +15,8 @@ const WHITE_THRESHOLD: i32 = FULL / 16 * 15;
 /// The number of different tones that are counted. Three are enough to tell whether a picture has more than two.
 const MAX_COUNTED_TONES: usize = 3;
 
-/// Returns `pixel` as it appears to a viewer, which makes all fully transparent pixels equal.
-pub fn seen(pixel: Pixel) -> Pixel {
+/// Returns `pixel`, with its colour set to zero if it is fully transparent, so that all such pixels are equal.
+pub fn normalise_transparent(pixel: Pixel) -> Pixel {
     if pixel[3] == 0 { [0; 4] } else { pixel }
 }
 
@@ -82,22 +85,18 @@ impl ToneSurvey {
         }
     }
 
+    /// Returns whether the picture has no tones other than opaque black and opaque white.
+    pub fn is_black_and_white(&self) -> bool {
+        self.tones.iter().all(|known| known.tone == BLACK || known.tone == WHITE)
+    }
+
     /// Chooses the live tone, and returns it with a notice that explains the choice.
-    ///
-    /// `says_white` is set if the picture itself says that white is live. If such a picture has no tones but black and
-    /// white, there is no notice.
-    pub fn choose(&self, says_white: bool) -> (LiveTone, Option<String>) {
-        const BLACK: Pixel = [0, 0, 0, u16::MAX];
-        const WHITE: Pixel = [u16::MAX; 4];
-        if says_white && self.tones.iter().all(|known| known.tone == BLACK || known.tone == WHITE) {
-            return (LiveTone::Only(WHITE), None);
-        }
-        let (live, notice) = match self.tones[..] {
+    pub fn choose(&self) -> (LiveTone, String) {
+        match self.tones[..] {
             [] | [_] => (LiveTone::None, "the picture has only one tone, so no cell is live".into()),
             [first, second] => choose_rarer(first, second),
             _ => self.choose_dithering(),
-        };
-        (live, Some(notice))
+        }
     }
 
     /// Decides whether the dark or the light parts of a picture with many tones are live, and returns a notice too.

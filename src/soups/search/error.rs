@@ -1,4 +1,6 @@
-//! What can go wrong with a search or its results.
+//! The errors of a search and of its results file.
+
+use std::path::PathBuf;
 
 use super::limits::{MAX_ROOT_BYTES, MAX_SHARDS};
 use crate::census::UnsupportedRule;
@@ -11,7 +13,6 @@ use crate::support::threads::ThreadError;
 use crate::support::wording::grouped;
 use crate::world::SimulationError;
 use crate::world::progress::Cancelled;
-use std::path::PathBuf;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SearchError {

@@ -1,6 +1,6 @@
-//! A search's results as JSON, which is both what `--json` prints and the file that a search goes on from.
+//! A search's results as JSON, which is both what `--json` prints and the file from which a search resumes.
 //!
-//! Counts are in it twice, and reading checks that they agree. That is what shows damage which leaves it valid JSON.
+//! The file holds its counts twice, and reading checks that they agree. This catches damage that leaves valid JSON.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -16,7 +16,7 @@ use super::tally::{KindTally, MAX_SAMPLES};
 use crate::census::names;
 use crate::support::shard::Shard;
 
-const VERSION: u64 = 1;
+const FORMAT_VERSION: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub struct ResultsFile {
@@ -29,10 +29,12 @@ pub struct ResultsFile {
     soups_per_second: f64,
     shards: Vec<ShardRow>,
     longest_lived: Vec<LifespanRow>,
+    /// The count for each apgcode, which `kinds` also holds.
     objects: serde_json::Map<String, serde_json::Value>,
     kinds: Vec<KindRow>,
 }
 
+/// Says that the file holds the first `soups` soups of the shard `number/of`.
 #[derive(Serialize, Deserialize)]
 struct ShardRow {
     number: u64,
@@ -51,7 +53,9 @@ struct KindRow {
     apgcode: String,
     name: Option<String>,
     count: u64,
+    /// The fraction of all objects that are of this kind.
     share: f64,
+    /// The addresses of the first soups that left this kind.
     samples: Vec<String>,
 }
 
@@ -71,7 +75,7 @@ impl ResultsFile {
         let shard_row = |(shard, soups): (Shard, u64)| ShardRow { number: shard.index() + 1, of: shard.count(), soups };
         let lifespan_row = |found: &Lifespan| LifespanRow { soup: soup(found.soup), settled_at: found.settled_at };
         Self {
-            format_version: VERSION,
+            format_version: FORMAT_VERSION,
             root: series.root.clone(),
             symmetry: series.symmetry.to_string(),
             rule: series.rule().to_string(),
@@ -85,13 +89,13 @@ impl ResultsFile {
         }
     }
 
-    /// It may have been through an editor, or a shell that adds a byte order mark.
+    /// Reads and checks a results file. It may start with a byte order mark, which some editors and shells add.
     pub fn read(input: impl Read) -> Result<SearchResults, ResultsError> {
         let text =
             std::io::BufReader::new(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(input));
         let json: serde_json::Value = serde_json::from_reader(text).map_err(damaged)?;
         match json["format_version"].as_u64() {
-            Some(VERSION) => serde_json::from_value::<Self>(json).map_err(damaged)?.into_results(),
+            Some(FORMAT_VERSION) => serde_json::from_value::<Self>(json).map_err(damaged)?.into_results(),
             Some(later @ 2..) => Err(ResultsError::Version(later)),
             _ => Err(damaged("it has no format_version")),
         }
@@ -101,46 +105,63 @@ impl ResultsFile {
         let symmetry = self.symmetry.parse().map_err(damaged)?;
         let rule = self.rule.parse().map_err(damaged)?;
         let mut results = SearchResults::new(SoupSeries::new(self.root, symmetry, rule).map_err(damaged)?);
-        for ShardRow { number, of, soups } in self.shards {
-            let shard = Shard::new(number, of)
-                .filter(|_| of <= MAX_SHARDS && soups <= SearchLimits::MAX_SOUPS / of)
-                .ok_or(damaged("a shard is not valid"))?;
-            results.add_part(shard, soups).map_err(|_| damaged("its shards overlap"))?;
+        for row in &self.shards {
+            let shard = row.shard().ok_or_else(|| damaged("a shard is not valid"))?;
+            results.add_part(shard, row.soups).map_err(|_| damaged("its shards overlap"))?;
         }
         if results.soups() != self.soups || results.parts().next().is_none() || self.seconds < 0.0 {
             return Err(damaged("its shards do not add up to its soups"));
         }
-        let number_of = |text: &String| {
-            let number = results.series.number_of(text);
-            number
-                .filter(|&number| results.has_soup(number))
-                .ok_or_else(|| damaged(format!("{text:?} is not one of its soups")))
-        };
+
         let mut kinds = BTreeMap::new();
         for KindRow { apgcode, count, samples, .. } in self.kinds {
-            let samples: Vec<u64> = samples.iter().map(number_of).collect::<Result<_, _>>()?;
+            let samples = samples.iter().map(|address| soup_number(&results, address)).collect::<Result<_, _>>()?;
+            let kind = KindTally { count, samples };
             let is_code = apgcode.chars().all(|symbol| symbol.is_ascii_alphanumeric() || symbol == '_');
-            let has_samples = (1..=count.min(MAX_SAMPLES as u64)).contains(&(samples.len() as u64));
-            let is_consistent = self.objects.get(&apgcode).is_some_and(|other| *other == count);
-            if !(is_code && has_samples && samples.is_sorted_by(|a, b| a < b) && is_consistent)
-                || kinds.contains_key(&apgcode)
-            {
+            let counts_agree = self.objects.get(&apgcode).is_some_and(|other| *other == count);
+            let is_duplicate = kinds.contains_key(&apgcode);
+            if !is_code || !has_valid_samples(&kind) || !counts_agree || is_duplicate {
                 return Err(damaged(format!("its figures for {apgcode:?} disagree")));
             }
-            kinds.insert(apgcode, KindTally { count, samples });
+            kinds.insert(apgcode, kind);
         }
         if kinds.len() != self.objects.len() {
             return Err(damaged("a kind is missing"));
         }
-        let lifespan = |row: &LifespanRow| Ok(Lifespan { soup: number_of(&row.soup)?, settled_at: row.settled_at });
-        let lifespans: Vec<Lifespan> = self.longest_lived.iter().map(lifespan).collect::<Result<_, ResultsError>>()?;
-        for lifespan in lifespans {
-            results.longest_lived.add(lifespan);
-        }
         results.tally.kinds = kinds;
+
+        for row in &self.longest_lived {
+            let soup = soup_number(&results, &row.soup)?;
+            results.longest_lived.add(Lifespan { soup, settled_at: row.settled_at });
+        }
         results.seconds = self.seconds;
         Ok(results)
     }
+}
+
+impl ShardRow {
+    /// Returns the row's shard, or `None` if the row is invalid or exceeds the limits of a search.
+    fn shard(&self) -> Option<Shard> {
+        let shard = Shard::new(self.number, self.of)?;
+        if self.of > MAX_SHARDS || self.soups > SearchLimits::MAX_SOUPS / self.of {
+            return None;
+        }
+        Some(shard)
+    }
+}
+
+/// Returns the number of the soup at `address`. Fails unless that soup is among those that `results` has counted.
+fn soup_number(results: &SearchResults, address: &str) -> Result<u64, ResultsError> {
+    match results.series.number_of(address) {
+        Some(number) if results.has_soup(number) => Ok(number),
+        _ => Err(damaged(format!("{address:?} is not one of its soups"))),
+    }
+}
+
+/// Returns whether a kind has at least one sample and not too many, in strictly ascending order.
+fn has_valid_samples(kind: &KindTally) -> bool {
+    let max_samples = kind.count.min(MAX_SAMPLES as u64);
+    (1..=max_samples).contains(&(kind.samples.len() as u64)) && kind.samples.is_sorted_by(|a, b| a < b)
 }
 
 fn damaged(cause: impl ToString) -> ResultsError {

@@ -1,7 +1,7 @@
 //! Finds the soups that took longest to settle.
 //!
-//! A fast path knows only a generation by which a soup had settled. The few soups that this could make record
-//! holders are run again, to find the very one.
+//! A fast path gives only an upper bound on the generation at which a soup settled. The few soups whose bound is high
+//! enough for a record are run again to find the exact generation.
 
 use std::cmp::Reverse;
 
@@ -18,11 +18,12 @@ use crate::world::progress::Reporter;
 use crate::world::run::{DEFAULT_CAP, Run, Settlement};
 use crate::world::settling::OnGrowth;
 
+/// The number of longest-lived soups that the results keep.
 const MAX_LISTED: usize = 5;
 
-/// The soups that are run again at one time. Only under a rule whose soups all end at about the same
-/// generation are there more that could be record holders.
-const MAX_RUN_AGAIN: usize = 24;
+/// The maximum number of candidates that are kept to be run again. More soups than this could be record holders only
+/// under a rule whose soups all settle at about the same generation.
+const MAX_CANDIDATES: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Lifespan {
@@ -34,12 +35,13 @@ pub struct Lifespan {
 #[derive(Clone, Copy, Debug)]
 pub struct Candidate {
     pub soup: u64,
+    /// An upper bound on the generation at which the soup settled.
     pub settled_by: u64,
-    /// Whether that is the very generation at which it settled.
+    /// Whether `settled_by` is the exact generation at which the soup settled.
     pub is_exact: bool,
 }
 
-/// Longest first, then by number.
+/// The longest-lived soups so far, longest first. Ties are in the order of the soups' numbers.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LongestLived(Vec<Lifespan>);
 
@@ -54,20 +56,21 @@ impl LongestLived {
         self.0.truncate(MAX_LISTED);
     }
 
-    /// A soup that settles before this generation cannot be listed.
+    /// Returns the generation below which a soup that settles cannot enter the list.
     pub fn threshold(&self) -> u64 {
         self.0.get(MAX_LISTED - 1).map_or(0, |last| last.settled_at)
     }
 }
 
-/// Drops all but the candidates that `LifespanFinder::resolve` could get to, and returns the least bound
-/// that another must have to join them.
+/// Sorts the candidates by their bounds, highest first, and keeps only the first `MAX_CANDIDATES`. Returns the minimum
+/// `settled_by` that another candidate needs in order to join them.
 pub fn prune(candidates: &mut Vec<Candidate>) -> u64 {
     candidates.sort_unstable_by_key(|candidate| (Reverse(candidate.settled_by), candidate.soup));
-    candidates.truncate(MAX_RUN_AGAIN);
-    candidates.get(MAX_RUN_AGAIN - 1).map_or(0, |last| last.settled_by)
+    candidates.truncate(MAX_CANDIDATES);
+    candidates.get(MAX_CANDIDATES - 1).map_or(0, |last| last.settled_by)
 }
 
+/// Runs candidates again to find the exact generation at which they settled.
 pub struct LifespanFinder {
     series: SoupSeries,
     runner: SoupRunner,
@@ -85,23 +88,27 @@ impl LifespanFinder {
         }
     }
 
-    /// Adds to `longest` those of the candidates that belong there.
+    /// Finds the exact lifespans of the candidates that could enter `longest`, and adds those that do.
     pub fn resolve(&mut self, mut candidates: Vec<Candidate>, longest: &mut LongestLived) -> Result<(), SearchError> {
         prune(&mut candidates);
         for Candidate { soup, settled_by, is_exact } in candidates {
             if settled_by < longest.threshold() {
                 continue;
             }
-            let found = if is_exact { Ok(Some(settled_by)) } else { self.settled_at(soup) };
-            let found =
-                found.map_err(|cause| SearchError::Soup { soup: self.series.soup(soup), cause: Box::new(cause) })?;
-            if let Some(settled_at) = found {
-                longest.add(Lifespan { soup, settled_at });
+            if is_exact {
+                longest.add(Lifespan { soup, settled_at: settled_by });
+                continue;
+            }
+            match self.settled_at(soup) {
+                Ok(Some(settled_at)) => longest.add(Lifespan { soup, settled_at }),
+                Ok(None) => {}
+                Err(cause) => return Err(SearchError::Soup { soup: self.series.soup(soup), cause: Box::new(cause) }),
             }
         }
         Ok(())
     }
 
+    /// Runs a soup again. Returns the exact generation at which it settles, or `None` if it does not settle.
     fn settled_at(&mut self, soup: u64) -> Result<Option<u64>, SimulationError> {
         if let Some(generation) = self.runner.settled_at(soup, &mut self.names) {
             return Ok(Some(generation));

@@ -1,7 +1,8 @@
-//! The limits that the GPU's search puts on every search, so that the engines take the same ones.
+//! Limits that come from the GPU's search. They apply to every search, so that all engines accept the same searches.
 
-/// The maximum length of a root, in bytes. The GPU hashes a seed within one dispatch.
+/// The maximum length of a root, in bytes. It is limited because the GPU hashes a whole seed within one dispatch.
 pub const MAX_ROOT_BYTES: usize = 200;
 
-/// The GPU works out a soup's number in 32 bits, from that of its batch's first.
+/// The maximum number of shards. It is limited because the GPU uses 32 bits to work out a soup's number from the number
+/// of the first soup in its batch.
 pub const MAX_SHARDS: u64 = 1 << 16;

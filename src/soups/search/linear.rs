@@ -11,32 +11,41 @@ use crate::life::{BitGrid, Point, Rect, Rule};
 use crate::world::growth::{Forecast, ForecastError};
 use crate::world::progress::Reporter;
 
-/// Clusters this near each other belong to one object.
+/// Clusters that are at most this many cells apart are taken to belong to one object.
 const GROUP_DISTANCE: i64 = 64;
 
 /// A soup with more groups than this gets no codes.
 const MAX_GROUPS: usize = 16;
 
-/// The margins round a group with which it is cut out, until one holds all that it needs.
+/// The margins, in cells, with which a group is cut out. They are tried in turn until one includes the whole object.
 const MARGINS: [i64; 4] = [24, 48, 96, 192];
 
-/// What is cut out runs this long before it is compared with the world, and its populations are taken.
+/// The number of generations that a cut-out runs before it is compared with the soup and its populations are recorded.
 const WARM_UP: u64 = 1024;
 
-/// The populations are taken for this many generations, until that shows a period of at most a quarter of it.
+/// The numbers of generations for which populations are recorded. They are tried in turn until the record shows a
+/// period.
 const RECORD_LENGTHS: [u64; 3] = [1536, 4096, 16_384];
+
+/// A record must be at least this many times as long as a period for that period to be accepted.
+const MIN_PERIODS_IN_RECORD: usize = 4;
+
+/// A cluster that comes within this many cells of a cut-out's sides may continue outside it.
+const CUT_MARGIN: i64 = 3;
 
 /// A soup that grows linearly, at the generation of its census.
 pub struct GrowingSoup<'a, 'r> {
     rule: &'a Rule,
     isotropic_rule: IsotropicRule,
+    /// The soup at the generation of its census.
     now: Forecast,
+    /// The soup `WARM_UP` generations later.
     later: Forecast,
     reporter: &'a mut Reporter<'r>,
 }
 
 impl<'a, 'r> GrowingSoup<'a, 'r> {
-    /// `start` makes the soup at generation 0.
+    /// Runs the soup to `generation`, which is that of its census. `start` must return the soup at generation 0.
     pub fn new(
         rule: &'a Rule,
         isotropic_rule: IsotropicRule,
@@ -51,16 +60,22 @@ impl<'a, 'r> GrowingSoup<'a, 'r> {
         Ok(Self { rule, isotropic_rule, now, later, reporter })
     }
 
-    /// Replaces each group of the census's PATHOLOGICAL clusters that grows with one object.
+    /// Returns `census` with each growing group of PATHOLOGICAL clusters replaced by one object with a `yl` code.
     pub fn name(mut self, census: Census) -> Result<Census, ForecastError> {
-        let one = |code: &str, place, cells| ObjectKind { code: code.into(), count: 1, cells, places: vec![place] };
+        let groups = group_clusters(&census.unexplained);
+        if groups.len() > MAX_GROUPS {
+            return Ok(without_code(census));
+        }
         let mut named = Vec::new();
         let mut unnamed = Vec::new();
-        let groups = Some(groups(&census.unexplained)).filter(|groups| groups.len() <= MAX_GROUPS);
-        for (bounds, clusters) in groups.into_iter().flatten() {
-            match self.code_of(bounds)? {
-                Some(code) => named.push(one(&code, bounds.middle(), clusters.iter().map(|(_, cells)| cells).sum())),
-                None => unnamed.extend(clusters.iter().map(|&(place, cells)| one(apgcode::PATHOLOGICAL, place, cells))),
+        for group in groups {
+            if let Some(code) = self.code_of(group.bounds)? {
+                let cells = group.clusters.iter().map(|cluster| cluster.cells).sum();
+                named.push(single_object(&code, group.bounds.middle(), cells));
+            } else {
+                for cluster in group.clusters {
+                    unnamed.push(single_object(apgcode::PATHOLOGICAL, cluster.place, cluster.cells));
+                }
             }
         }
         if named.is_empty() {
@@ -70,36 +85,58 @@ impl<'a, 'r> GrowingSoup<'a, 'r> {
         Ok(Census::of_kinds(periodic.chain(named).chain(unnamed)))
     }
 
+    /// Returns the `yl` code of the object whose clusters lie in `group`, or `None` if no cut-out around it shows
+    /// periodic growth.
     fn code_of(&mut self, group: Rect) -> Result<Option<String>, ForecastError> {
-        for area in MARGINS.map(|margin| group.grown(margin)) {
-            let mut alone = Forecast::new(self.rule, &self.whole_clusters(area), area.corner())?;
-            let mut populations = vec![alone.run_to(WARM_UP, self.reporter)?];
-            let reached = area.grown(WARM_UP as i64);
-            let own = alone.cells(reached);
-            let world = self.later.cells(reached);
-            if own.words().iter().zip(world.words()).any(|(own, world)| own & !world != 0) {
+        for margin in MARGINS {
+            let area = group.grown(margin);
+            let mut cut_out = Forecast::new(self.rule, &self.whole_clusters(area), area.corner())?;
+            let first_population = cut_out.run_to(WARM_UP, self.reporter)?;
+            if !self.agrees_with_soup(&cut_out, area) {
                 continue;
             }
-            for length in RECORD_LENGTHS {
-                for age in populations.len() as u64..length {
-                    populations.push(alone.run_to(WARM_UP + age, self.reporter)?);
-                }
-                if let Some(rise) = PopulationRise::of(&populations) {
-                    match rise.code() {
-                        Some(code) => return Ok(Some(code)),
-                        None => break,
-                    }
-                }
+            if let Some(rise) = self.find_rise(&mut cut_out, first_population)?
+                && let Some(code) = rise.code()
+            {
+                return Ok(Some(code));
             }
         }
         Ok(None)
     }
 
-    /// The cells of `area`, but for the clusters that its sides may cut.
+    /// Returns whether every live cell of a warmed-up cut-out of `area` is also live in the whole soup. If not, the
+    /// cut-out lacks a part that it needs.
+    fn agrees_with_soup(&self, cut_out: &Forecast, area: Rect) -> bool {
+        let reachable = area.grown(WARM_UP as i64);
+        let own_cells = cut_out.cells(reachable);
+        let soup_cells = self.later.cells(reachable);
+        own_cells.words().iter().zip(soup_cells.words()).all(|(own, soup)| own & !soup == 0)
+    }
+
+    /// Records the populations of a warmed-up cut-out until their gains repeat. Returns `None` if the longest record
+    /// shows no period.
+    fn find_rise(
+        &mut self,
+        cut_out: &mut Forecast,
+        first_population: u64,
+    ) -> Result<Option<PopulationRise>, ForecastError> {
+        let mut populations = vec![first_population];
+        for length in RECORD_LENGTHS {
+            for age in populations.len() as u64..length {
+                populations.push(cut_out.run_to(WARM_UP + age, self.reporter)?);
+            }
+            if let Some(rise) = PopulationRise::of(&populations) {
+                return Ok(Some(rise));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Returns the cells of `area`, without the clusters that its sides may cut through.
     fn whole_clusters(&self, area: Rect) -> BitGrid {
         let cells = self.now.cells(area);
         let mut kept = BitGrid::new(cells.size(), 1);
-        let inner = area.grown(-3);
+        let inner = area.grown(-CUT_MARGIN);
         let finder = ClusterFinder::of_whole(cells.clone(), self.isotropic_rule);
         finder.for_each_cluster(cells.size().area(), None, |coords, bounds| {
             if inner.contains(bounds.at(area.corner())) {
@@ -113,55 +150,85 @@ impl<'a, 'r> GrowingSoup<'a, 'r> {
     }
 }
 
-/// The census of linear growth in which no growing object could be named.
+/// Returns the census of a soup that grows linearly, but in which no growing object could be named. Its PATHOLOGICAL
+/// clusters are replaced by one object with the code `apgcode::LINEAR`.
 pub fn without_code(census: Census) -> Census {
     let (unexplained, periodic): (Vec<ObjectKind>, Vec<ObjectKind>) =
         census.kinds.into_iter().partition(|kind| kind.code == apgcode::PATHOLOGICAL);
-    let (cells, place) = unexplained.first().map_or((0, Point::default()), |kind| (kind.cells, kind.places[0]));
-    let growth = ObjectKind { code: apgcode::LINEAR.into(), count: 1, cells, places: vec![place] };
+    let growth = match unexplained.first() {
+        Some(kind) => single_object(apgcode::LINEAR, kind.places[0], kind.cells),
+        None => single_object(apgcode::LINEAR, Point::default(), 0),
+    };
     Census::of_kinds(periodic.into_iter().chain([growth]))
 }
 
-/// Each group's clusters, with the box round their places.
-fn groups(clusters: &[(Point, u64)]) -> Vec<(Rect, Vec<(Point, u64)>)> {
-    let mut groups: Vec<(Rect, Vec<(Point, u64)>)> = Vec::new();
-    for &cluster in clusters {
-        let mut bounds = Rect::of_cell(cluster.0);
-        let mut members = vec![cluster];
-        let near = bounds.grown(GROUP_DISTANCE);
-        let is_near = |(place, _): &(Point, u64)| near.contains(Rect::of_cell(*place));
-        for (other_bounds, others) in groups.extract_if(.., |(_, others)| others.iter().any(is_near)) {
-            bounds = bounds.union(other_bounds);
-            members.extend(others);
+fn single_object(code: &str, place: Point, cells: u64) -> ObjectKind {
+    ObjectKind { code: code.into(), count: 1, cells, places: vec![place] }
+}
+
+/// A cluster that does not repeat.
+struct UnexplainedCluster {
+    place: Point,
+    cells: u64,
+}
+
+/// Clusters that are near enough to each other to be parts of one object.
+struct ClusterGroup {
+    /// The bounding box of the clusters' places.
+    bounds: Rect,
+    clusters: Vec<UnexplainedCluster>,
+}
+
+/// Groups clusters, each given as its place and population, so that any two within `GROUP_DISTANCE` are together.
+fn group_clusters(clusters: &[(Point, u64)]) -> Vec<ClusterGroup> {
+    let mut groups: Vec<ClusterGroup> = Vec::new();
+    for &(place, cells) in clusters {
+        let mut merged =
+            ClusterGroup { bounds: Rect::of_cell(place), clusters: vec![UnexplainedCluster { place, cells }] };
+        let surroundings = merged.bounds.grown(GROUP_DISTANCE);
+        let is_near = |cluster: &UnexplainedCluster| surroundings.contains(Rect::of_cell(cluster.place));
+        for neighbour in groups.extract_if(.., |group| group.clusters.iter().any(is_near)) {
+            merged.bounds = merged.bounds.union(neighbour.bounds);
+            merged.clusters.extend(neighbour.clusters);
         }
-        groups.push((bounds, members));
+        groups.push(merged);
     }
     groups
 }
 
-/// How a population rises, by lifelib's definitions.
+/// Describes how a population rises, by lifelib's definitions.
+///
+/// The *period* is the smallest `p` for which the gain over `p` generations repeats every `p` generations.
 struct PopulationRise {
-    /// The least `q` for which the gain over `period` generations repeats every `q`.
+    /// The smallest `q` for which the gain over one period repeats every `q` generations.
     step: usize,
-    /// For each generation of the least period for which that works, the gain over the next `step`.
+    /// For each generation of one period, the gain over the next `step` generations.
     gains: Vec<i128>,
 }
 
 impl PopulationRise {
+    /// Analyses the populations of consecutive generations. Returns `None` if they show no period.
     fn of(populations: &[u64]) -> Option<Self> {
         let gain = |at: usize, span: usize| i128::from(populations[at + span]) - i128::from(populations[at]);
         let repeats = |span: usize, every: usize| {
             (0..populations.len() - span - every).all(|at| gain(at, span) == gain(at + every, span))
         };
-        let period = (1..=populations.len() / 4).find(|&period| repeats(period, period))?;
+        let max_period = populations.len() / MIN_PERIODS_IN_RECORD;
+        let period = (1..=max_period).find(|&period| repeats(period, period))?;
         let step = (1..=period).find(|&step| repeats(period, step))?;
         Some(Self { step, gains: (0..period).map(|at| gain(at, step)).collect() })
     }
 
-    /// There is none if it does not grow.
+    /// Returns the `yl` code, or `None` if the population does not grow.
     fn code(&self) -> Option<String> {
-        let [sum, squares, cubes] = [1, 2, 3].map(|power| self.gains.iter().map(|gain| gain.pow(power)).sum::<i128>());
+        let sum_of_powers = |power: u32| self.gains.iter().map(|gain| gain.pow(power)).sum::<i128>();
+        let sum = sum_of_powers(1);
+        if sum <= 0 {
+            return None;
+        }
+        let squares = sum_of_powers(2);
+        let cubes = sum_of_powers(3);
         let hash = u128::from_be_bytes(Md5::digest(format!("{squares}#{cubes}")).into());
-        (sum > 0).then(|| format!("yl{}_{}_{sum}_{hash:032x}", self.gains.len(), self.step))
+        Some(format!("yl{}_{}_{sum}_{hash:032x}", self.gains.len(), self.step))
     }
 }

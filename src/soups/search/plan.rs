@@ -1,4 +1,4 @@
-//! Which soups a search runs.
+//! Describes which soups a search runs, and when it ends.
 
 use std::fmt::Write;
 use std::hash::{BuildHasher, RandomState};
@@ -14,6 +14,7 @@ use crate::world::WorldSpec;
 /// An endless list of soups, numbered from 0, and the rule that they run under.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SoupSeries {
+    /// The text with which every seed starts. The soup's number follows it.
     pub root: String,
     pub symmetry: CatagolueSymmetry,
     rule: Rule,
@@ -36,7 +37,7 @@ impl SoupSeries {
         self.isotropic_rule
     }
 
-    /// Replaces the text in `seed`.
+    /// Replaces the contents of `seed` with the seed of soup `number`.
     pub fn write_seed(&self, number: u64, seed: &mut String) {
         seed.clone_from(&self.root);
         write!(seed, "{number}").expect("a string takes any text");
@@ -46,29 +47,31 @@ impl SoupSeries {
         CatagolueSoup { symmetry: self.symmetry, seed: format!("{}{number}", self.root) }
     }
 
-    /// A soup as `--soup` takes it.
+    /// Returns the address of soup `number`, which is the text that `--soup` takes.
     pub fn address(&self, number: u64) -> String {
         SoupAddress::of(self.soup(number), &self.rule).to_string()
     }
 
-    /// The reverse of `address`. The rule may be left out, even where the seed could be mistaken for one.
+    /// Returns the number of the soup at `address`, or `None` if that soup is not in this series. The address may omit
+    /// the rule, even if a part of the seed could then be mistaken for a rule.
     pub fn number_of(&self, address: &str) -> Option<u64> {
         let soup: CatagolueSoup = address.parse().ok()?;
         let digits = soup.seed.strip_prefix(&self.root)?.split('/').next()?;
-        digits.parse().ok().filter(|&number| self.soup(number) == soup || self.address(number) == address)
+        let number = digits.parse().ok()?;
+        if self.soup(number) == soup || self.address(number) == address { Some(number) } else { None }
     }
 
     pub fn world(&self, number: u64) -> WorldSpec {
         WorldSpec::open(Pattern::from_catagolue_soup(self.soup(number)), &self.rule)
     }
 
-    /// The soups of this rule and symmetry that trials use, so that their outcome does not depend on the root.
+    /// Returns this series with a fixed root, so that the outcome of a trial does not depend on the user's root.
     pub fn for_trials(&self) -> Self {
         Self { root: "trial_".into(), ..self.clone() }
     }
 }
 
-/// `k_` and twelve letters or digits, as apgsearch makes them.
+/// Returns a random root of the form that apgsearch uses: `k_` and twelve letters or digits.
 pub fn fresh_root() -> String {
     const SYMBOLS: &[u8] = b"abcdefghijkmnpqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ23456789";
     let random = RandomState::new();
@@ -76,16 +79,16 @@ pub fn fresh_root() -> String {
     "k_".chars().chain((0..12).map(symbol)).collect()
 }
 
-/// When a search ends by itself.
+/// The limits at which a search ends by itself.
 #[derive(Clone, Copy, Debug)]
 pub struct SearchLimits {
-    /// It runs its shard's part of the first so many soups.
+    /// The number of soups for all shards together. The search runs those of them that are in its own shard.
     pub soups: Option<u64>,
-    /// It ends after about this long.
+    /// The approximate time after which the search ends.
     pub time: Option<Duration>,
 }
 
 impl SearchLimits {
-    /// The GPU has a soup's number as a 32-bit count of billions, and the rest.
+    /// The maximum number of soups. The GPU holds a soup's number as a 32-bit count of billions and a remainder.
     pub const MAX_SOUPS: u64 = 4_000_000_000_000_000_000;
 }

@@ -1,4 +1,4 @@
-//! The queue from which the CPU's threads and the GPU take their soups, and the order in which results are put back.
+//! The queue from which the CPU's threads and the GPU take soups, and the buffer that puts results back in order.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::worker::Batch;
 
-/// The positions, among a shard's soups, that nobody has taken.
+/// The range of positions, among a shard's soups, that no worker has taken yet.
 pub struct SoupQueue(Mutex<Range<u64>>);
 
 impl SoupQueue {
@@ -14,24 +14,31 @@ impl SoupQueue {
         Self(Mutex::new(positions))
     }
 
-    /// Only the last batch has fewer than `count`.
+    /// Takes the next `count` positions, or as many as remain. Returns `None` if the queue is empty.
     pub fn take(&self, count: u64) -> Option<Range<u64>> {
-        let mut left = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let taken = left.start..left.end.min(left.start.saturating_add(count));
-        left.start = left.start.max(taken.end);
-        (!taken.is_empty()).then_some(taken)
+        let mut remaining = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let end = remaining.end.min(remaining.start.saturating_add(count));
+        let taken = remaining.start..end;
+        if taken.is_empty() {
+            return None;
+        }
+        remaining.start = end;
+        Some(taken)
     }
 
+    /// Empties the queue, so that no more soups are started.
     pub fn close(&self) {
         self.take(u64::MAX);
     }
 }
 
-/// Holds batches back until all earlier ones have come. So the results are always those of a shard's first so many
-/// soups, and one number says where to go on.
+/// Holds each batch back until all earlier ones have arrived. The results therefore always cover a shard's first soups
+/// without a gap, and one number says where to resume.
 pub struct Reorder {
+    /// The position of the first soup that has not been released yet.
     next: u64,
-    /// By first position. Neighbours are joined, so there are no more of them than batches under way.
+    /// The batches that are held back, keyed by their first position. Adjacent batches are joined, so there are never
+    /// more entries than there are batches still running.
     waiting: BTreeMap<u64, Batch>,
 }
 
@@ -40,7 +47,8 @@ impl Reorder {
         Self { next, waiting: BTreeMap::new() }
     }
 
-    /// Returns all that now follows on from what it returned before.
+    /// Adds a finished batch. If it is the next in order, this returns it, joined with the waiting batches that follow
+    /// it without a gap. Otherwise this keeps the batch and returns `None`.
     pub fn add(&mut self, mut batch: Batch) -> Option<Batch> {
         if let Some(after) = self.waiting.remove(&batch.positions.end) {
             batch.append(after);
@@ -52,7 +60,9 @@ impl Reorder {
         }
         match self.waiting.range_mut(..start).next_back() {
             Some((_, before)) if before.positions.end == start => before.append(batch),
-            _ => drop(self.waiting.insert(start, batch)),
+            _ => {
+                self.waiting.insert(start, batch);
+            }
         }
         None
     }

@@ -8,24 +8,33 @@ use super::plan::SoupSeries;
 use super::tally::Tally;
 use crate::support::shard::Shard;
 
+/// The maximum number of shards that an error message lists.
+const MAX_SHARDS_IN_ERROR: usize = 8;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct SearchResults {
     pub series: SoupSeries,
-    /// It holds the first so many soups of each of these shards. No two of them share a soup.
+    /// For each shard, the number of its soups that have been counted, from its first on. No two shards overlap.
     parts: BTreeMap<Shard, u64>,
     pub tally: Tally,
     pub longest_lived: LongestLived,
-    /// Summed over all the runs that it came from.
+    /// The running time, summed over all the runs that contributed to these results.
     pub seconds: f64,
 }
 
 impl SearchResults {
-    /// With no soups, and no shard.
+    /// Returns empty results, which have no soups and no shard.
     pub fn new(series: SoupSeries) -> Self {
-        let (tally, longest_lived) = Default::default();
-        Self { series, parts: BTreeMap::new(), tally, longest_lived, seconds: 0.0 }
+        Self {
+            series,
+            parts: BTreeMap::new(),
+            tally: Tally::default(),
+            longest_lived: LongestLived::default(),
+            seconds: 0.0,
+        }
     }
 
+    /// Returns each shard with the number of its soups that have been counted.
     pub fn parts(&self) -> impl Iterator<Item = (Shard, u64)> {
         self.parts.iter().map(|(&shard, &soups)| (shard, soups))
     }
@@ -42,11 +51,12 @@ impl SearchResults {
         self.parts.get(&shard).copied().unwrap_or(0)
     }
 
+    /// Returns whether the soup with this number in the series has been counted.
     pub fn has_soup(&self, number: u64) -> bool {
         self.parts().any(|(shard, soups)| shard.position_of(number).is_some_and(|position| position < soups))
     }
 
-    /// Says that it holds a shard's first `soups`, unless that shares soups with one that it has.
+    /// Records that the first `soups` soups of `shard` have been counted. Fails if `shard` overlaps an earlier one.
     pub fn add_part(&mut self, shard: Shard, soups: u64) -> Result<(), ResultsError> {
         if let Some(&other) = self.parts.keys().find(|other| other.overlaps(shard)) {
             return Err(ResultsError::Overlap(shard, other));
@@ -55,37 +65,43 @@ impl SearchResults {
         Ok(())
     }
 
-    /// Checks that a search of this series and shard can go on from here.
+    /// Checks that a search of this series and shard can resume from these results.
     pub fn check_resumes(&self, series: &SoupSeries, shard: Shard) -> Result<(), ResultsError> {
         self.check_series(series)?;
         if self.parts.contains_key(&shard) {
             return Ok(());
         }
-        let found: Vec<String> = self.parts.keys().take(8).map(Shard::to_string).collect();
+        let found: Vec<String> = self.parts.keys().take(MAX_SHARDS_IN_ERROR).map(Shard::to_string).collect();
         Err(ResultsError::OtherShard { found: found.join(", "), wanted: shard })
     }
 
     /// Checks that nothing is lost if these results replace `earlier`.
     pub fn check_covers(&self, earlier: &Self) -> Result<(), ResultsError> {
         earlier.check_series(&self.series)?;
-        // A shard's soups are all here if the last of those that it shares with each part is.
-        let is_covered = |(shard, soups): (Shard, u64)| {
-            let stride = self.parts.keys().map(|part| part.count()).max().unwrap_or(1);
-            (soups.saturating_sub(stride)..soups).all(|position| self.has_soup(shard.soup_at(position)))
-        };
-        if earlier.parts().all(is_covered) { Ok(()) } else { Err(ResultsError::WouldLose) }
+        // Each of our parts holds its soups without a gap. So an earlier shard is covered if the last soup that it has
+        // in common with each part is covered, and those soups are all among its last `max_shard_count`.
+        let max_shard_count = self.parts.keys().map(|part| part.count()).max().unwrap_or(1);
+        for (shard, soups) in earlier.parts() {
+            let mut last_positions = soups.saturating_sub(max_shard_count)..soups;
+            if !last_positions.all(|position| self.has_soup(shard.soup_at(position))) {
+                return Err(ResultsError::WouldLose);
+            }
+        }
+        Ok(())
     }
 
-    /// Adds the objects of the shard's next soups, up to this position.
+    /// Adds `tally`, which holds the objects of the shard's next soups, up to but not including position `end`.
     pub fn extend(&mut self, shard: Shard, end: u64, tally: Tally) {
         self.parts.insert(shard, end);
         self.tally.add(tally);
     }
 
-    /// After an error, it may hold only a part of `other`.
+    /// Adds the results of other shards of the same series. After an error, `self` may hold a part of `other`.
     pub fn merge(&mut self, other: Self) -> Result<(), ResultsError> {
         other.check_series(&self.series)?;
-        other.parts().try_for_each(|(shard, soups)| self.add_part(shard, soups))?;
+        for (shard, soups) in other.parts() {
+            self.add_part(shard, soups)?;
+        }
         for &lifespan in other.longest_lived.list() {
             self.longest_lived.add(lifespan);
         }
@@ -94,23 +110,27 @@ impl SearchResults {
         Ok(())
     }
 
-    /// If its shards together hold just the first so many soups, it becomes a search with no shards, which one
-    /// machine can go on with.
+    /// Replaces the shards with `Shard::WHOLE` if together they hold exactly the first soups of the series, without a
+    /// gap. One machine can then resume the search.
     pub fn join_parts(&mut self) {
         let soups = self.soups();
         let count = self.parts.len() as u64;
-        if self.parts().all(|(shard, own)| shard.count() == count && own == shard.count_among(soups.into())) {
+        let is_complete =
+            |(shard, counted): (Shard, u64)| shard.count() == count && counted == shard.count_among(soups.into());
+        if self.parts().all(is_complete) {
             self.parts = BTreeMap::from([(Shard::WHOLE, soups)]);
         }
     }
 
     fn check_series(&self, wanted: &SoupSeries) -> Result<(), ResultsError> {
-        let texts = |series: &SoupSeries| [series.root.clone(), series.symmetry.to_string(), series.rule().to_string()];
-        let mut pairs =
-            ["root", "symmetry", "rule"].into_iter().zip(texts(&self.series).into_iter().zip(texts(wanted)));
-        match pairs.find(|(_, (found, wanted))| found != wanted) {
-            Some((what, (found, wanted))) => Err(ResultsError::OtherSeries { what, found, wanted }),
-            None => Ok(()),
-        }
+        let found = &self.series;
+        check_equal("root", found.root.clone(), wanted.root.clone())?;
+        check_equal("symmetry", found.symmetry.to_string(), wanted.symmetry.to_string())?;
+        check_equal("rule", found.rule().to_string(), wanted.rule().to_string())
     }
+}
+
+/// Checks that two series agree in the property that is named `what`.
+fn check_equal(what: &'static str, found: String, wanted: String) -> Result<(), ResultsError> {
+    if found == wanted { Ok(()) } else { Err(ResultsError::OtherSeries { what, found, wanted }) }
 }

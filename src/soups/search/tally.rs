@@ -1,22 +1,23 @@
-//! What some soups have left, added up.
+//! Adds up the objects that soups have left.
 
 use std::collections::BTreeMap;
 
 use super::kinds::{KindId, Kinds};
 
+/// The maximum number of sample soups that are kept for each kind of object.
 pub const MAX_SAMPLES: usize = 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct KindTally {
     pub count: u64,
-    /// The lowest numbers of the soups that have it, in order.
+    /// The lowest numbers of the soups that left this kind, in ascending order.
     pub samples: Vec<u64>,
 }
 
-/// The sum does not depend on the order or the grouping of its parts.
+/// The objects of some soups. A sum of tallies does not depend on the order or the grouping in which they are added.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
-    /// By apgcode.
+    /// The count and samples of each kind, keyed by apgcode.
     pub kinds: BTreeMap<String, KindTally>,
 }
 
@@ -35,7 +36,7 @@ impl Tally {
         }
     }
 
-    /// Commonest first, then by code.
+    /// Returns the kinds, commonest first. Ties are in the order of their codes.
     pub fn by_count(&self) -> Vec<(&str, &KindTally)> {
         let mut kinds: Vec<(&str, &KindTally)> = self.kinds.iter().map(|(code, kind)| (&code[..], kind)).collect();
         kinds.sort_by_key(|(_, kind)| std::cmp::Reverse(kind.count));
@@ -44,6 +45,7 @@ impl Tally {
 }
 
 impl KindTally {
+    /// Records `soup` as a sample if it is among the `MAX_SAMPLES` lowest numbers so far.
     #[inline(always)]
     fn add_sample(&mut self, soup: u64) {
         if self.samples.get(MAX_SAMPLES - 1).is_none_or(|&last| soup < last)
@@ -58,8 +60,10 @@ impl KindTally {
 /// A tally by `KindId`, for one worker's batch.
 #[derive(Default)]
 pub struct BatchTally {
+    /// The tally of each kind, indexed by its `KindId`.
     kinds: Vec<KindTally>,
-    met: Vec<KindId>,
+    /// The kinds that this batch has found, so that `take` need not visit the others.
+    found: Vec<KindId>,
 }
 
 impl BatchTally {
@@ -70,15 +74,15 @@ impl BatchTally {
         }
         let kind = &mut self.kinds[id.index()];
         if kind.count == 0 {
-            self.met.push(id);
+            self.found.push(id);
         }
         kind.count += count;
         kind.add_sample(soup);
     }
 
-    /// Leaves it empty.
+    /// Returns the counts as a `Tally`, and leaves this tally empty for the next batch.
     pub fn take(&mut self, kinds: &Kinds) -> Tally {
-        let entry = |id: KindId| (kinds.code(id).into(), std::mem::take(&mut self.kinds[id.index()]));
-        Tally { kinds: self.met.drain(..).map(entry).collect() }
+        let take_entry = |id: KindId| (kinds.code(id).into(), std::mem::take(&mut self.kinds[id.index()]));
+        Tally { kinds: self.found.drain(..).map(take_entry).collect() }
     }
 }

@@ -1,4 +1,4 @@
-//! Counts a batch of soups on one thread, each by the fastest path that is sure of it.
+//! Counts a batch of soups on one thread, each by the fastest path that does not give up on it.
 
 use std::ops::{AddAssign, Range};
 use std::time::Instant;
@@ -27,10 +27,10 @@ pub struct PathCounts {
     pub cpu: u64,
     pub exact: u64,
     pub gpu_bytes_read: u64,
-    /// The tiles that the GPU stepped, and those that it would have stepped if every lane had always had one.
     pub gpu_tiles_stepped: u64,
+    /// The number of tiles that the GPU would have stepped if every lane had always had a tile.
     pub gpu_lanes_run: u64,
-    /// The time that the CPU's threads spent on the GPU's batches, which includes the soups that it handed back.
+    /// The time that the CPU's threads spent on the GPU's batches, including the soups that the GPU gave up on.
     pub gpu_host_seconds: f64,
 }
 
@@ -52,17 +52,19 @@ impl AddAssign for PathCounts {
     }
 }
 
-/// What a run of a shard's soups has left.
+/// The results of some consecutive soups of a shard.
 #[derive(Default)]
 pub struct Batch {
+    /// The positions of the soups within the shard.
     pub positions: Range<u64>,
     pub tally: Tally,
+    /// The soups that may be among the longest-lived.
     pub candidates: Vec<Candidate>,
     pub paths: PathCounts,
 }
 
 impl Batch {
-    /// `next` starts where this one ends.
+    /// Adds the results of `next`, which must start where this batch ends.
     pub fn append(&mut self, next: Self) {
         self.positions.end = next.positions.end;
         self.tally.add(next.tally);
@@ -72,13 +74,14 @@ impl Batch {
     }
 }
 
-/// The path on the host that a soup is tried on first.
+/// Says which of the CPU's paths is tried first for each soup.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FirstPath {
     Fast,
     Exact,
 }
 
+/// The state that one thread needs to count batches.
 pub struct BatchCounter<'a> {
     series: &'a SoupSeries,
     shard: Shard,
@@ -89,7 +92,7 @@ pub struct BatchCounter<'a> {
     names: ClusterNames,
     report_kinds: ReportKinds,
     tally: BatchTally,
-    /// The objects of the soup that was counted last.
+    /// The objects of the soup that was counted last, as kinds with their counts.
     objects: Vec<(KindId, u64)>,
     stop: &'a StopSignal,
 }
@@ -105,7 +108,10 @@ impl<'a> BatchCounter<'a> {
     ) -> Self {
         let mut names = ClusterNames::new(series.isotropic_rule());
         let report_kinds = ReportKinds::new(report_codes, &mut names.kinds);
-        let runner = (first_path == FirstPath::Fast).then(|| SoupRunner::new(series, Level::new()));
+        let runner = match first_path {
+            FirstPath::Fast => Some(SoupRunner::new(series, Level::new())),
+            FirstPath::Exact => None,
+        };
         Self {
             series,
             shard,
@@ -119,14 +125,14 @@ impl<'a> BatchCounter<'a> {
         }
     }
 
-    /// Runs and counts the soups at these positions of the shard. Those that settle before `threshold` are not
-    /// candidates for the longest-lived. After an error or a cancellation, the counter cannot be used again.
+    /// Runs and counts the soups at these positions of the shard. Soups that settle before generation `threshold` are
+    /// not candidates for the longest-lived. After an error or a cancellation, the counter cannot be used again.
     pub fn run(&mut self, positions: Range<u64>, threshold: u64) -> Result<Batch, SearchError> {
         let batch = Batch { positions: positions.clone(), ..Batch::default() };
         self.count_all(batch, positions.map(|position| (position, None)), threshold)
     }
 
-    /// Like `run`, for soups that the GPU has run.
+    /// Counts a batch from the GPU's reports, and runs the soups that the GPU gave up on. Otherwise it is like `run`.
     pub fn finish(&mut self, from_device: &DeviceBatch, threshold: u64) -> Result<Batch, SearchError> {
         let started = Instant::now();
         let DeviceWork { bytes_read, tiles_stepped, lanes_run } = from_device.work;
@@ -143,6 +149,7 @@ impl<'a> BatchCounter<'a> {
         Ok(counted)
     }
 
+    /// Counts `soups` into `batch`. Each soup is given as its position, and the GPU's report on it if there is one.
     fn count_all<'r>(
         &mut self,
         mut batch: Batch,
@@ -168,7 +175,7 @@ impl<'a> BatchCounter<'a> {
         Ok(Batch { tally: self.tally.take(&self.names.kinds), ..batch })
     }
 
-    /// Counts one soup, and leaves its objects in `objects`. Returns no candidate if the soup never settles.
+    /// Counts one soup, and leaves its objects in `self.objects`. Returns `None` if the soup never settles.
     fn count(
         &mut self,
         soup: u64,
@@ -177,12 +184,17 @@ impl<'a> BatchCounter<'a> {
     ) -> Result<Option<Candidate>, SearchError> {
         let Self { names, objects, .. } = self;
         objects.clear();
-        if let Some(settled_by) = report.and_then(|report| report.objects(&self.report_kinds, names, objects)) {
+        if let Some(report) = report
+            && let Some(settled_by) = report.objects(&self.report_kinds, names, objects)
+        {
             paths.gpu += 1;
             return Ok(Some(Candidate { soup, settled_by, is_exact: false }));
         }
+        // A path that gives up may have listed some objects already.
         objects.clear();
-        if let Some(settled_by) = self.runner.as_mut().and_then(|runner| runner.run(soup, names, objects)) {
+        if let Some(runner) = &mut self.runner
+            && let Some(settled_by) = runner.run(soup, names, objects)
+        {
             paths.cpu += 1;
             return Ok(Some(Candidate { soup, settled_by, is_exact: false }));
         }

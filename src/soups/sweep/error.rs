@@ -1,4 +1,4 @@
-//! Why a sweep could not start, or go on.
+//! The errors that stop a sweep from starting or continuing.
 
 use std::io;
 use std::path::PathBuf;
@@ -22,13 +22,14 @@ pub enum SweepError {
     Threads(#[from] ThreadError),
     #[error("{0}")]
     Cancelled(#[from] Cancelled),
-    /// The text describes the soup that failed.
+    /// Running one soup failed. The string describes that soup.
     #[error("{0}")]
     Soup(String, #[source] SimulationError),
     #[error("{}", .0.display())]
     Table(PathBuf, #[source] TableError),
 }
 
+/// A problem with a sweep's CSV file.
 #[derive(Debug, thiserror::Error)]
 pub enum TableError {
     #[error("it is not a sweep's CSV text: {0}")]

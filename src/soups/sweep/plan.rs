@@ -1,4 +1,4 @@
-//! Which soups a sweep runs.
+//! Describes which soups a sweep runs.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -8,7 +8,7 @@ use super::row::{Job, Setting};
 use crate::life::{Density, Edges, Rule, Size, Symmetry};
 use crate::support::shard::Shard;
 
-/// Each size is run with each density and each seed.
+/// The soups of a sweep: one for each combination of a size, a density and a seed.
 pub struct SweepPlan {
     pub sizes: Vec<Size>,
     pub densities: Vec<Density>,
@@ -16,7 +16,7 @@ pub struct SweepPlan {
     pub edges: Edges,
     pub rule: Rule,
     pub symmetry: Symmetry,
-    /// The most generations to run each soup.
+    /// The maximum number of generations for which each soup runs.
     pub cap: u64,
     pub with_census: bool,
     pub shard: Shard,
@@ -27,24 +27,31 @@ impl SweepPlan {
         Setting::new(size, density, self.edges, self.rule.clone(), self.symmetry)
     }
 
-    /// Each size with each density, once, however often they were given.
+    /// Returns a setting for each combination of a size and a density. A repeated combination is listed only once.
     pub(super) fn settings(&self) -> Vec<Arc<Setting>> {
         let mut seen = HashSet::new();
-        let pairs = self.sizes.iter().flat_map(|&size| self.densities.iter().map(move |&density| (size, density)));
-        let distinct = pairs.filter(|(size, density)| seen.insert((*size, density.threshold())));
-        distinct.map(|(size, density)| self.setting(size, density)).collect()
+        let mut settings = Vec::new();
+        for &size in &self.sizes {
+            for &density in &self.densities {
+                if seen.insert((size, density.threshold())) {
+                    settings.push(self.setting(size, density));
+                }
+            }
+        }
+        settings
     }
 
-    /// This shard's soups. They are dealt out in turn, so that each shard gets its part of every size.
+    /// Returns this shard's soups. The shards take soups in turn, so that each shard gets its part of every size.
     pub(super) fn jobs(&self) -> impl Iterator<Item = Job> {
         let jobs_of =
             |setting: Arc<Setting>| self.seeds.clone().map(move |seed| Job { setting: setting.clone(), seed });
-        let all = self.settings().into_iter().flat_map(jobs_of);
-        all.skip(self.shard.index() as usize).step_by(self.shard.count() as usize)
+        let all_jobs = self.settings().into_iter().flat_map(jobs_of);
+        all_jobs.skip(self.shard.index() as usize).step_by(self.shard.count() as usize)
     }
 
+    /// Returns the number of soups in this shard.
     pub fn job_count(&self) -> u64 {
-        let all = (u128::from(self.seeds.end() - self.seeds.start()) + 1) * self.settings().len() as u128;
-        self.shard.count_among(all)
+        let seed_count = u128::from(self.seeds.end() - self.seeds.start()) + 1;
+        self.shard.count_among(seed_count * self.settings().len() as u128)
     }
 }

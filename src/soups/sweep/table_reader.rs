@@ -5,9 +5,9 @@ use std::io::{self, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::TableError;
-use super::row::{self, COLUMNS, KnownSettings, SoupRow};
+use super::row::{BASIC_COLUMNS, CENSUS_COLUMNS, COLUMNS, KnownSettings, SoupRow};
 
-/// The header is looked for within so many bytes, to find the delimiter.
+/// The number of bytes at the start of the file that are searched for the first line, which shows the delimiter.
 const START_BYTES: u64 = 64 << 10;
 
 /// Calls `on_row` with each row. Returns the number of the last line, if that was cut short and has been dropped.
@@ -18,7 +18,7 @@ pub fn read(file: impl Read, with_census: bool, mut on_row: impl FnMut(SoupRow))
     let start_text = String::from_utf8_lossy(&start);
     let first_line = start_text.split(['\r', '\n']).find(|line| !is_blank(line)).unwrap_or_default();
     let delimiter = first_line.bytes().find(|symbol| b",;\t|".contains(symbol)).unwrap_or(b',');
-    // Excel takes a first line such as `sep=;` to name the delimiter.
+    // Excel lets a line such as `sep=;` come before the header to name the delimiter.
     let names_delimiter =
         first_line.trim_start_matches('"').get(..4).is_some_and(|start| start.eq_ignore_ascii_case("sep="));
 
@@ -34,7 +34,8 @@ pub fn read(file: impl Read, with_census: bool, mut on_row: impl FnMut(SoupRow))
     }
     let names: Vec<String> = header.iter().map(|name| name.trim().to_ascii_lowercase()).collect();
     check_header(&names, with_census)?;
-    let places = COLUMNS.map(|column| names.iter().position(|name| name == column));
+    // For each of `COLUMNS`, this holds its index among the file's columns, which may be in any order.
+    let indices = COLUMNS.map(|column| names.iter().position(|name| name == column));
 
     let mut settings = KnownSettings::default();
     let mut record = csv::StringRecord::new();
@@ -43,10 +44,9 @@ pub fn read(file: impl Read, with_census: bool, mut on_row: impl FnMut(SoupRow))
         if record == header {
             continue;
         }
-        let fields = places.map(|place| place.and_then(|place| record.get(place)).unwrap_or("").trim());
-        let mut strays = record.iter().enumerate().filter(|&(at, _)| names.get(at).is_none_or(String::is_empty));
-        let parsed = match strays.find(|(_, stray)| !stray.trim().is_empty()) {
-            Some((_, stray)) => Err(format!("{:?} is in no column, and would be lost", stray.trim())),
+        let fields = indices.map(|index| index.and_then(|index| record.get(index)).unwrap_or("").trim());
+        let parsed = match stray_field(&record, &names) {
+            Some(stray) => Err(format!("{stray:?} is in no column, and would be lost")),
             None => SoupRow::parse(&fields, with_census, &mut settings),
         };
         match parsed {
@@ -55,7 +55,8 @@ pub fn read(file: impl Read, with_census: bool, mut on_row: impl FnMut(SoupRow))
                 let line = record.position().map_or(0, csv::Position::line);
                 let may_be_cut = could_begin_row(&record, &names);
                 let is_last = !read_record(&mut reader, &mut record)?;
-                let is_cut = may_be_cut && is_last && !b"\r\n".contains(&reader.get_ref().last_byte);
+                let ends_with_line_break = b"\r\n".contains(&reader.get_ref().last_byte);
+                let is_cut = may_be_cut && is_last && !ends_with_line_break;
                 return if is_cut { Ok(Some(line)) } else { Err(TableError::BadRow { line, fault }) };
             }
         }
@@ -63,6 +64,18 @@ pub fn read(file: impl Read, with_census: bool, mut on_row: impl FnMut(SoupRow))
     Ok(None)
 }
 
+/// Returns the first field that has text, but lies in a column that has no name in the header.
+fn stray_field<'a>(record: &'a csv::StringRecord, names: &[String]) -> Option<&'a str> {
+    for (index, field) in record.iter().enumerate() {
+        let is_unnamed = names.get(index).is_none_or(String::is_empty);
+        if is_unnamed && !field.trim().is_empty() {
+            return Some(field.trim());
+        }
+    }
+    None
+}
+
+/// Returns whether `line` has nothing but blanks, commas, semicolons and quotes, like a spreadsheet's empty row.
 fn is_blank(line: &str) -> bool {
     line.chars().all(|symbol| symbol.is_whitespace() || ",;\"".contains(symbol))
 }
@@ -77,7 +90,7 @@ fn read_record(reader: &mut csv::Reader<impl Read>, record: &mut csv::StringReco
     Ok(false)
 }
 
-/// Remembers the last byte, which shows whether the last line is whole.
+/// A reader that remembers the last byte that it read, which shows whether the file ends with a line break.
 struct LastByteReader<R> {
     input: R,
     last_byte: u8,
@@ -86,31 +99,36 @@ struct LastByteReader<R> {
 impl<R: Read> Read for LastByteReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.input.read(buffer)?;
-        self.last_byte = buffer[..count].last().copied().unwrap_or(self.last_byte);
+        if let Some(&byte) = buffer[..count].last() {
+            self.last_byte = byte;
+        }
         Ok(count)
     }
 }
 
-/// Tells the start of a row that a sweep wrote from a note that somebody added below the table.
+/// Returns whether `record` could be the start of a row that a sweep wrote, as opposed to a note that somebody added
+/// below the table.
 fn could_begin_row(record: &csv::StringRecord, names: &[String]) -> bool {
     record.len() <= names.len() && record.as_slice().trim_start().starts_with(|symbol: char| symbol.is_ascii_digit())
 }
 
+/// Checks that the header has each column that the sweep writes exactly once, and no other named column.
 fn check_header(names: &[String], with_census: bool) -> Result<(), TableError> {
     let count = |column: &str| names.iter().filter(|&name| name == column).count();
-    if let Some(missing) = row::columns(false).iter().find(|column| count(column) == 0) {
+    if let Some(missing) = BASIC_COLUMNS.iter().find(|column| count(column) == 0) {
         return Err(TableError::NotAHeader(missing));
     }
-    if let Some(extra) =
-        names.iter().find(|name| !name.is_empty() && (!COLUMNS.contains(&name.as_str()) || count(name) > 1))
-    {
-        return Err(TableError::ExtraColumn(extra.clone()));
-    }
-    match (with_census, COLUMNS.iter().find(|column| count(column) == 0)) {
-        (true, Some(missing)) => Err(TableError::LacksCensus(missing)),
-        (false, _) if COLUMNS[row::columns(false).len()..].iter().any(|column| count(column) > 0) => {
-            Err(TableError::HasCensus)
+    for name in names.iter().filter(|name| !name.is_empty()) {
+        if !COLUMNS.contains(&name.as_str()) || count(name) > 1 {
+            return Err(TableError::ExtraColumn(name.clone()));
         }
-        _ => Ok(()),
     }
+    if with_census {
+        if let Some(missing) = CENSUS_COLUMNS.iter().find(|column| count(column) == 0) {
+            return Err(TableError::LacksCensus(missing));
+        }
+    } else if CENSUS_COLUMNS.iter().any(|column| count(column) > 0) {
+        return Err(TableError::HasCensus);
+    }
+    Ok(())
 }

@@ -13,35 +13,48 @@ pub enum FindError {
     Read(#[from] ReadError),
 }
 
-/// A reader may hold half of the free memory, which leaves the rest for the grid.
+/// Returns the limits for reading a pattern. A reader may use half of the free memory, which leaves the rest for the
+/// grid.
 pub fn reader_limits() -> Limits {
     /// Two copies of this many cells take 512 GiB, which is more than any GPU has.
-    const BEYOND_ANY_GPU: u64 = 1 << 41;
+    const CELLS_BEYOND_ANY_GPU: u64 = 1 << 41;
     let budget = crate::support::host_memory::budget();
-    Limits { memory: budget / 2, cells: budget.saturating_mul(8).max(BEYOND_ANY_GPU) }
+    let cells_in_host_memory = budget.saturating_mul(8);
+    Limits { memory: budget / 2, cells: cells_in_host_memory.max(CELLS_BEYOND_ANY_GPU) }
 }
 
-/// Whether `find_pattern` would find the same pattern under this name later, in another process. It would
+/// Returns whether `find_pattern` would find the same pattern under this name later, in another process. It would
 /// not for standard input, a pipe, or a name that was not valid Unicode and has lost its bytes.
 pub fn names_pattern(name: &str) -> bool {
     let is_descriptor = ["/dev/fd/", "/dev/std", "/proc/"].iter().any(|folder| name.starts_with(folder));
+    if name == "-" || is_descriptor {
+        return false;
+    }
     match std::fs::metadata(name) {
-        _ if name == "-" || is_descriptor => false,
-        Ok(found) if !found.is_dir() => found.is_file(),
+        Ok(metadata) if !metadata.is_dir() => metadata.is_file(),
         _ => Preset::named(name).is_some() || pattern::is_apgcode(name),
     }
 }
 
-/// `source` is a file, `-` for standard input, a preset's name or an apgcode. An existing file wins.
+/// Reads the pattern that `source` names, which is a file, `-` for standard input, a preset's name or an apgcode. An
+/// existing file takes priority over a preset or an apgcode of the same name.
 pub fn find_pattern(source: &Path, rules: &RuleFinder) -> Result<Pattern, FindError> {
     let name = source.to_str().unwrap_or_default();
-    let found = std::fs::metadata(source);
-    let is_file = found.as_ref().is_ok_and(|found| !found.is_dir());
-    Ok(match Preset::named(name) {
-        _ if name == "-" => Pattern::from_reader(std::io::stdin().lock(), reader_limits(), rules)?,
-        Some(preset) if !is_file => Pattern::from_preset(preset),
-        _ if !is_file && pattern::is_apgcode(name) => Pattern::from_text(name, reader_limits())?,
-        _ if found.is_err_and(|error| error.kind() == ErrorKind::NotFound) => return Err(FindError::Missing),
-        _ => Pattern::from_file(source, reader_limits(), rules)?,
-    })
+    if name == "-" {
+        return Ok(Pattern::from_reader(std::io::stdin().lock(), reader_limits(), rules)?);
+    }
+    let metadata = std::fs::metadata(source);
+    let is_file = metadata.as_ref().is_ok_and(|metadata| !metadata.is_dir());
+    if !is_file {
+        if let Some(preset) = Preset::named(name) {
+            return Ok(Pattern::from_preset(preset));
+        }
+        if pattern::is_apgcode(name) {
+            return Ok(Pattern::from_text(name, reader_limits())?);
+        }
+    }
+    if metadata.is_err_and(|error| error.kind() == ErrorKind::NotFound) {
+        return Err(FindError::Missing);
+    }
+    Ok(Pattern::from_file(source, reader_limits(), rules)?)
 }

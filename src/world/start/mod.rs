@@ -1,9 +1,12 @@
-//! What a world starts as: what the user asked for, and the full description that is made of that.
+//! Describes how a world starts: the user's request, and the full specification that is made from it.
 
+mod error;
 mod lookup;
+mod placement;
 mod request;
 mod spec;
 
+pub use error::WorldError;
 pub use lookup::{FindError, find_pattern, names_pattern, reader_limits};
-pub use request::{WorldError, WorldRequest, fresh_seed};
+pub use request::{WorldRequest, fresh_seed};
 pub use spec::{Provenance, Start, WorldSpec};

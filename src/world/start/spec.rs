@@ -1,4 +1,4 @@
-//! The description of a world's start, from which it can be built again.
+//! The description of a world's start, from which the world can be built again.
 
 use std::sync::Arc;
 
@@ -6,30 +6,33 @@ use crate::engine::{AlgorithmChoice, Backend, Grid, TooLarge};
 use crate::life::{CatagolueSoup, Edges, Point, Rect, Rule, Size, Soup, Topology};
 use crate::pattern::{Encoding, Notes, Pattern};
 
+/// The cells with which a world starts.
 #[derive(Clone)]
 pub enum Start {
     Soup(Soup),
     Pattern {
         pattern: Arc<Pattern>,
-        /// Its file, preset or apgcode, as a command line would give it.
+        /// The pattern's file, preset or apgcode, as a command line would give it.
         source: String,
-        /// How far it is moved from where its file puts it.
+        /// How far the pattern is moved from where its file puts it.
         shift: Point,
     },
 }
 
+/// Everything that is needed to build a world, with no defaults left to fill in.
 #[derive(Clone)]
 pub struct WorldSpec {
     pub start: Start,
-    /// The grid's, or on the open plane that of the cells at the start, as far as a grid could hold them.
+    /// The size of the grid. On the open plane, this is the size of the starting cells, clamped to that of the largest
+    /// possible grid.
     pub size: Size,
-    /// The top-left cell of that.
+    /// The world coordinates of the top-left cell of the rectangle that `size` measures.
     pub origin: Point,
     pub edges: Edges,
     pub rule: Rule,
 }
 
-/// Where a world came from. A saved file passes this on.
+/// The notes and the soup that a world came from. They are written to the files to which the world is saved.
 #[derive(Clone, Default)]
 pub struct Provenance {
     pub notes: Notes,
@@ -37,18 +40,18 @@ pub struct Provenance {
 }
 
 impl WorldSpec {
-    /// A soup that fills a grid, which lies where Golly puts one of its size.
+    /// Returns a world in which a soup fills the grid. The grid lies where Golly puts a grid of that size.
     pub fn of_soup(soup: Soup, Grid { size, edges, rule }: Grid) -> Self {
         Self { start: Start::Soup(soup), size, origin: size.centred().corner(), edges, rule }
     }
 
-    /// A world with no cells. `grid` is no larger than a grid can be.
+    /// Returns a world with no live cells. Panics if `grid` exceeds the maximum size of a grid.
     pub fn blank(grid: Rect, edges: Edges, rule: &Rule) -> Self {
         let size = grid.size().expect("it is no larger than a grid");
         Self { start: Start::Soup(Soup::EMPTY), size, origin: grid.corner(), edges, rule: rule.clone() }
     }
 
-    /// A pattern on the open plane, which no command line could name.
+    /// Returns a world with a pattern on the open plane. Its source is empty, so no command line could name it.
     pub fn open(pattern: Pattern, rule: &Rule) -> Self {
         let bounds = pattern.bounds.unwrap_or(Rect::of_cell(Point::default()));
         Self {
@@ -67,7 +70,7 @@ impl WorldSpec {
         }
     }
 
-    /// Whether it starts with random cells, as opposed to none or a pattern's.
+    /// Returns whether the world starts with random cells, as opposed to no cells or a pattern's.
     pub fn is_random(&self) -> bool {
         self.soup().is_some_and(|soup| soup != Soup::EMPTY) || self.catagolue_soup().is_some()
     }
@@ -79,15 +82,19 @@ impl WorldSpec {
         }
     }
 
-    /// What would be lost if its pattern's file were replaced by this world, saved with `encoding`.
+    /// Returns a description of what would be lost if the pattern's file were replaced by this world, saved with
+    /// `encoding`. Returns `None` if nothing would be lost.
     pub fn loss_on_replacing(&self, encoding: Encoding) -> Option<&str> {
         let Start::Pattern { pattern, .. } = &self.start else { return None };
+        if let Some(unread) = &pattern.unread {
+            return Some(unread);
+        }
         let keeps_table = encoding.holds_tables() && self.rule.table().is_some_and(|table| table.is_embedded);
         let loses_table = pattern.header.embedded_table().is_some() && !keeps_table;
-        pattern.unread.as_deref().or(loses_table.then_some("it holds a rule table, which would not be saved"))
+        if loses_table { Some("it holds a rule table, which would not be saved") } else { None }
     }
 
-    /// The soup that it is, or that its snapshot grew from.
+    /// Returns the soup with which the world starts, or the soup from which its snapshot grew.
     pub fn first_soup(&self) -> Option<Soup> {
         match &self.start {
             Start::Soup(soup) => Some(*soup),
@@ -106,23 +113,25 @@ impl WorldSpec {
         Topology::new(self.edges, self.size.area().at(self.origin))
     }
 
-    /// What an engine must hold at the start.
+    /// Returns the grid that an engine must hold at the start.
     pub fn grid(&self) -> Grid {
         Grid { size: self.size, edges: self.edges, rule: self.rule.clone() }
     }
 
+    /// Returns whether the world can be stored as a quadtree and run by HashLife.
     pub fn can_be_tree(&self) -> bool {
         self.edges == Edges::Open && self.rule.suits_hashlife()
     }
 
-    /// Refuses a world that is too large for `backend`, as far as that is known before it is built.
+    /// Fails if the world is too large for `backend`, as far as that is known before the world is built.
     pub fn check(&self, backend: &Backend) -> Result<(), TooLarge> {
         let can_be_tree = self.can_be_tree() && backend.algorithms() != AlgorithmChoice::DenseOnly;
-        if can_be_tree && self.soup().is_none_or(|soup| soup == Soup::EMPTY) {
-            Ok(())
-        } else {
-            backend.check(&self.grid())
+        let has_soup_cells = self.soup().is_some_and(|soup| soup != Soup::EMPTY);
+        if can_be_tree && !has_soup_cells {
+            // The world needs no grid, and the size of its tree is not known yet.
+            return Ok(());
         }
+        backend.check(&self.grid())
     }
 
     pub fn provenance(&self) -> Provenance {

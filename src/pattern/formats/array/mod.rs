@@ -5,7 +5,7 @@ mod row;
 mod words;
 
 use crate::life::{Point, Size};
-use crate::pattern::limits::MAX_DEAD_CELLS;
+use crate::pattern::limits::{MAX_DEAD_CELLS, MIN_DEAD_ROW_CELLS};
 use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::preamble::Preamble;
 use crate::pattern::shared::prose::ProseTracker;
@@ -24,10 +24,6 @@ pub use words::start_in;
 
 /// The maximum length of a row. There is a limit because each row is held in memory whole.
 const MAX_ROW_CELLS: usize = 1 << 26;
-
-/// A dead row counts as at least this many cells towards `MAX_DEAD_CELLS`, so that an endless stream of short dead rows
-/// reaches that limit sooner.
-const MIN_DEAD_ROW_CELLS: usize = 256;
 
 /// The layout of an array's first row, which all other rows must have too.
 #[derive(Clone, Copy)]
@@ -243,7 +239,7 @@ pub fn read<S: CellSink>(
         }
         let is_prose =
             !line.starts_with(['#', '!']) && !line.chars().all(|symbol| symbol != '`' && is_punctuation(symbol));
-        if prose.is_end(line) || (is_prose && prose.ends_pattern(position, line, true)) {
+        if prose.is_end(line) || (is_prose && prose.ends_pattern(position, line)) {
             break;
         }
         if !is_prose && line.starts_with([',', ';']) && reader.height > 0 {

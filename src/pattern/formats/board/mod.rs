@@ -4,7 +4,7 @@ mod spelling;
 mod survey;
 
 use crate::life::{Point, Size};
-use crate::pattern::limits::MAX_DEAD_CELLS;
+use crate::pattern::limits::{MAX_DEAD_CELLS, MIN_DEAD_ROW_CELLS};
 use crate::pattern::shared::fences::before_closing_fence;
 use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::preamble::Preamble;
@@ -29,27 +29,29 @@ const MAX_ROW_BYTES: usize = 2 << 20;
 /// equal pairs by chance, as a block does.
 const MIN_WIDTH_TO_BE_DOUBLED: u32 = 8;
 
-/// A dead row counts as at least this many cells towards `MAX_DEAD_CELLS`, so that an endless stream of short dead rows
-/// reaches that limit sooner.
-const MIN_DEAD_ROW_CELLS: usize = 256;
+/// What format detection has found out about a board.
+pub struct BoardStart {
+    pub spelling: Spelling,
+    /// The number of dead rows at the top of the board that detection has already moved past.
+    pub dead_rows: u64,
+}
 
-/// Reads a board. `text` must be at the start of a row, and `dead_rows` is the number of dead rows above that row which
-/// have already been skipped.
+/// Reads a board. `text` must be at the start of a row.
 pub fn read<S: CellSink>(
     text: &mut Text,
     preamble: &mut Preamble,
     prose: &mut ProseTracker,
-    (spelling, dead_rows): (Spelling, u64),
+    start: BoardStart,
     sink: &mut S,
     limits: Limits,
 ) -> Result<ParsedCells, S::Error> {
     let mut reader = BoardReader {
-        spelling,
+        spelling: start.spelling,
         limits,
         rows: StateRows::new(sink),
         blocks: RowBlocks::default(),
         size: None,
-        next_row: dead_rows,
+        next_row: start.dead_rows,
         dead_cells: 0,
         last_was_row: false,
         has_only_pairs: true,

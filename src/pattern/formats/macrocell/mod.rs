@@ -8,9 +8,9 @@ use std::collections::HashSet;
 
 use crate::life::Point;
 use crate::pattern::shared::history_states::StateConverter;
-use crate::pattern::shared::node_list::{MAX_MACROCELL_LEVEL, Node, NodeList};
+use crate::pattern::shared::node_list::{MAX_MACROCELL_LEVEL, MacrocellNode, NodeList};
 use crate::pattern::shared::parsed::{CellStorage, FilePlacement, ParsedCells};
-use crate::pattern::shared::preamble::{Preamble, split_tag};
+use crate::pattern::shared::preamble::{Preamble, RuleText, split_tag};
 use crate::pattern::shared::prose::ProseTracker;
 use crate::pattern::shared::text::{Text, TextPosition, is_blank, trimmed};
 use crate::pattern::{Limits, ReadError};
@@ -38,7 +38,7 @@ pub fn read(
                 "g" => preamble.set_generation(position.of(rest, &line), rest)?,
                 "frames" | "frame" => has_timeline = true,
                 "r" if tree.has_nodes() => return Err(position.error("a rule must come before the nodes")),
-                "r" => preamble.set_rule(position.line, rest),
+                "r" => preamble.set_rule(RuleText::new(position.line, rest)),
                 _ => preamble.note_hash_line(&line),
             }
         } else if line.starts_with(|first| matches!(first, '0'..='9' | '.' | '*' | '$')) {
@@ -56,7 +56,7 @@ pub fn read(
             if recent.insert(node) {
                 text.reset_idle_count();
             }
-        } else if !line.is_empty() && prose.ends_pattern(position, &line, true) {
+        } else if !line.is_empty() && prose.ends_pattern(position, &line) {
             break;
         }
         text.skip_line()?;
@@ -79,12 +79,12 @@ fn parse_node(
     line: &str,
     tree: &NodeList,
     states: &mut StateConverter,
-) -> Result<Node, ReadError> {
+) -> Result<MacrocellNode, ReadError> {
     if !line.starts_with(|first: char| first.is_ascii_digit()) {
         let cells = parse_bitmap(position, line)?;
         // The converter tracks the highest state, so it is told whether the bitmap has a live cell.
         states.convert((cells != 0).into());
-        return Ok(Node::Bitmap(cells.to_le_bytes()));
+        return Ok(MacrocellNode::Bitmap(cells.to_le_bytes()));
     }
     let fault = |word: &str, cause: String| position.of(word, line).error(cause);
     let misshapen = |word: &str| fault(word, "a node is five whole numbers: its level and its four quarters".into());
@@ -108,7 +108,7 @@ fn parse_node(
             let state = state.try_into().map_err(|_| fault(word, format!("state {state} is past the limit of 255")))?;
             *cell = states.convert(state);
         }
-        return Ok(Node::States(cells));
+        return Ok(MacrocellNode::States(cells));
     }
     let mut children = [0; 4];
     for (child, (word, number)) in children.iter_mut().zip(quarters).filter(|(_, (_, number))| *number != 0) {
@@ -120,7 +120,7 @@ fn parse_node(
         }
         *child = number;
     }
-    Ok(Node::Branch { level, children })
+    Ok(MacrocellNode::Branch { level, children })
 }
 
 /// Parses an 8x8 leaf, such as `.*$..*$***$`, into a byte for each row.

@@ -10,7 +10,7 @@ use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageError, ImageForma
 use super::PictureInfo;
 use crate::life::Size;
 use crate::pattern::ReadError;
-use crate::pattern::shared::tones::{Pixel, seen};
+use crate::pattern::shared::tones::{Pixel, normalise_transparent};
 use crate::support::wording::grouped;
 
 const MAX_PIXELS: u64 = 1 << 26;
@@ -51,11 +51,16 @@ pub fn decode<E: From<ReadError>>(
     }
     for y in size.area().rows() {
         let row = picture.crop_imm(0, y, size.width(), 1).into_rgba16();
-        let pixels: Vec<Pixel> = row.pixels().map(|pixel| seen(pixel.0)).collect();
+        let pixels: Vec<Pixel> = row.pixels().map(|pixel| normalise_transparent(pixel.0)).collect();
         on_row(y, &pixels)?;
     }
     let has_more_frames = format == ImageFormat::Gif && has_second_frame(&bytes).map_err(damage)?;
-    Ok(PictureInfo { size, is_ours: false, has_more_frames, may_be_cut_short: is_jpeg && lacks_end_mark(&bytes) })
+    Ok(PictureInfo {
+        size,
+        is_written_by_ashfield: false,
+        has_more_frames,
+        may_be_cut_short: is_jpeg && lacks_end_mark(&bytes),
+    })
 }
 
 /// Decodes a picture and turns it upright. A camera may store a picture on its side, and record that in the file.

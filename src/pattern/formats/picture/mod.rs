@@ -12,7 +12,7 @@ use crate::life::{Point, Size};
 use crate::pattern::shared::parsed::ParsedCells;
 use crate::pattern::shared::raster::StateRows;
 use crate::pattern::shared::sink::CellSink;
-use crate::pattern::shared::tones::{LiveTone, Pixel, ToneSurvey};
+use crate::pattern::shared::tones::{LiveTone, Pixel, ToneSurvey, WHITE};
 use crate::pattern::{Limits, ReadError};
 
 pub use self::png::{MAX_PNG_WIDTH, write};
@@ -21,7 +21,7 @@ pub use self::png::{MAX_PNG_WIDTH, write};
 struct PictureInfo {
     size: Size,
     /// Whether ashfield wrote the picture, which then has a pixel for each cell and white for live ones.
-    is_ours: bool,
+    is_written_by_ashfield: bool,
     has_more_frames: bool,
     may_be_cut_short: bool,
 }
@@ -29,8 +29,7 @@ struct PictureInfo {
 /// What the first pass finds.
 pub struct PictureSurvey {
     pub tone: LiveTone,
-    /// Whether ashfield wrote the picture.
-    pub is_ours: bool,
+    pub is_written_by_ashfield: bool,
     pub notices: Vec<String>,
     /// Notices about the parts of the picture that the cells do not hold.
     pub unread: Vec<String>,
@@ -56,21 +55,26 @@ pub fn survey(mut input: impl Read, format: ImageFormat, limits: Limits) -> Resu
         tones.add(row);
         Ok(())
     })?;
-    let (tone, notice) = tones.choose(info.is_ours);
-    let mut survey = PictureSurvey { tone, is_ours: info.is_ours, notices: Vec::new(), unread: Vec::new() };
-    if let Some(notice) = notice {
+    let mut notices = Vec::new();
+    let mut unread = Vec::new();
+    let tone = if info.is_written_by_ashfield && tones.is_black_and_white() {
+        // The picture itself says that white is live, so the choice needs no notice.
+        LiveTone::Only(WHITE)
+    } else {
+        let (tone, notice) = tones.choose();
         match tone {
-            LiveTone::Dithered { .. } => survey.unread.push(notice),
-            LiveTone::None | LiveTone::Only(_) => survey.notices.push(notice),
+            LiveTone::Dithered { .. } => unread.push(notice),
+            LiveTone::None | LiveTone::Only(_) => notices.push(notice),
         }
-    }
+        tone
+    };
     if info.has_more_frames {
-        survey.unread.push("it holds several frames; only the first is read".into());
+        unread.push("it holds several frames; only the first is read".into());
     }
     if info.may_be_cut_short {
-        survey.notices.push("it may be cut short: it lacks the mark at the end of a JPEG".into());
+        notices.push("it may be cut short: it lacks the mark at the end of a JPEG".into());
     }
-    Ok(survey)
+    Ok(PictureSurvey { tone, is_written_by_ashfield: info.is_written_by_ashfield, notices, unread })
 }
 
 /// Sends a cell for each pixel to `sink`. `tone` is the live tone that `survey` chose.

@@ -8,7 +8,7 @@ use png::{BitDepth, ColorType, DecodingError, EncodingError};
 use super::PictureInfo;
 use crate::life::{BitGrid, Rect};
 use crate::pattern::shared::raster;
-use crate::pattern::shared::tones::{Pixel, seen};
+use crate::pattern::shared::tones::{Pixel, normalise_transparent};
 use crate::pattern::{Header, Limits, ReadError, WriteError};
 use crate::support::wording::grouped;
 
@@ -92,12 +92,12 @@ pub fn decode<E: From<ReadError>>(
     }
     reader.finish().map_err(|error| damage(error, "its end"))?;
     let info = reader.info();
-    let is_ours = info
+    let is_written_by_ashfield = info
         .uncompressed_latin1_text
         .iter()
         .any(|chunk| chunk.keyword == LIVE_TONE_KEYWORD && chunk.text == LIVE_TONE_TEXT);
     let has_more_frames = info.animation_control.is_some_and(|animation| animation.num_frames > 1);
-    Ok(PictureInfo { size, is_ours, has_more_frames, may_be_cut_short: false })
+    Ok(PictureInfo { size, is_written_by_ashfield, has_more_frames, may_be_cut_short: false })
 }
 
 /// Replaces `pixels` with those of one row. `widen` converts a sample to 16 bits.
@@ -105,10 +105,17 @@ fn fill_pixels<T: Copy>(samples: &[T], widen: impl Fn(T) -> u16, colours: ColorT
     let opaque = |[red, green, blue]: [T; 3]| [widen(red), widen(green), widen(blue), u16::MAX];
     pixels.clear();
     match colours {
-        ColorType::Rgba => pixels.extend(samples.as_chunks().0.iter().map(|pixel| seen(pixel.map(&widen)))),
+        ColorType::Rgba => {
+            pixels.extend(samples.as_chunks().0.iter().map(|pixel| normalise_transparent(pixel.map(&widen))))
+        }
         ColorType::Rgb => pixels.extend(samples.as_chunks().0.iter().copied().map(opaque)),
-        ColorType::GrayscaleAlpha => pixels
-            .extend(samples.as_chunks().0.iter().map(|&[grey, alpha]| seen([grey, grey, grey, alpha].map(&widen)))),
+        ColorType::GrayscaleAlpha => pixels.extend(
+            samples
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&[grey, alpha]| normalise_transparent([grey, grey, grey, alpha].map(&widen))),
+        ),
         ColorType::Grayscale | ColorType::Indexed => pixels.extend(samples.iter().map(|&grey| opaque([grey; 3]))),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::life::RuleLine;
 use crate::pattern::ReadError;
-use crate::pattern::shared::preamble::Preamble;
+use crate::pattern::shared::preamble::{Preamble, RuleText};
 use crate::pattern::shared::text::{Text, TextPosition, is_blank, trimmed};
 
 fn is_separator(character: char) -> bool {
@@ -23,10 +23,11 @@ pub fn is_header(line: &str) -> bool {
     split_key(line).is_some_and(|(key, _)| ["x", "y", "rule"].iter().any(|known| key.eq_ignore_ascii_case(known)))
 }
 
-/// A rule as the file spells it, and the number of the line that it is on.
-struct RuleText {
-    line: u64,
-    spelling: String,
+/// The size that a header gives. The cells need not agree with it.
+#[derive(Clone, Copy)]
+pub struct ClaimedSize {
+    pub width: u64,
+    pub height: u64,
 }
 
 #[derive(Default)]
@@ -37,7 +38,7 @@ struct HeaderFields {
 }
 
 /// Reads up to the first cells, and returns the width and height that the header claims.
-pub fn read(text: &mut Text, preamble: &mut Preamble) -> Result<Option<(u64, u64)>, ReadError> {
+pub fn read(text: &mut Text, preamble: &mut Preamble) -> Result<Option<ClaimedSize>, ReadError> {
     let mut fields = HeaderFields::default();
     while let Some((position, line)) = text.peek_content()? {
         if line.starts_with('#') {
@@ -55,10 +56,10 @@ pub fn read(text: &mut Text, preamble: &mut Preamble) -> Result<Option<(u64, u64
         }
         text.skip_line()?;
     }
-    if let Some(RuleText { line, spelling }) = &fields.rule {
-        preamble.set_rule(*line, spelling);
+    if let Some(rule) = fields.rule {
+        preamble.set_rule(rule);
     }
-    Ok(fields.width.zip(fields.height))
+    Ok(fields.width.zip(fields.height).map(|(width, height)| ClaimedSize { width, height }))
 }
 
 impl HeaderFields {

@@ -11,20 +11,25 @@ use crate::pattern::shared::sink::CellSink;
 use crate::pattern::shared::text::{Text, is_blank};
 use crate::support::wording::grouped;
 
+use header::ClaimedSize;
+
 pub use header::is_header;
 pub use write::{write, write_tree};
 
 /// Reads from the header, or from the first cells if there is none, to just past the `!`.
 pub fn read<S: CellSink>(text: &mut Text, preamble: &mut Preamble, sink: &mut S) -> Result<ParsedCells, S::Error> {
     let size = header::read(text, preamble)?;
-    let placement = match preamble.position.or(preamble.corner) {
-        Some(corner) => FilePlacement::At(corner),
-        None => FilePlacement::ByHeader(size),
+    let placement = if let Some(corner) = preamble.position.or(preamble.corner) {
+        FilePlacement::At(corner)
+    } else if let Some(ClaimedSize { width, height }) = size {
+        FilePlacement::ByHeader { width, height }
+    } else {
+        FilePlacement::Unspecified
     };
     let mut decoder = RunDecoder::new(Dialect::Rle, preamble.state_converter());
     let has_end_mark = decoder.read(text, preamble, sink)?;
     if !has_end_mark
-        && let Some((_, height)) = size
+        && let Some(ClaimedSize { height, .. }) = size
         && decoder.rows() < height
     {
         let found = grouped(decoder.rows());

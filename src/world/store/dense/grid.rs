@@ -8,17 +8,20 @@ use crate::life::{Area, BitGrid, Point, Rect, Rule, Size, Topology};
 use crate::world::SimulationError;
 use crate::world::store::Population;
 
+/// Wraps an engine, and converts between world coordinates and those of the engine's grid.
 pub struct PlacedGrid {
     pub backend: Backend,
     pub engine: Box<dyn GridEngine>,
     /// The world coordinates of the grid's top-left cell.
     origin: Point,
+    /// The engine's skipping mode, which is kept so that it can be passed on to a replacement engine.
     skipping: Skipping,
-    /// The cell updates that a GPU had skipped before the CPU took its place.
+    /// The number of cell updates that a GPU had skipped before the CPU took its place.
     skipped_earlier: f64,
 }
 
 impl PlacedGrid {
+    /// Creates an empty grid with its top-left cell at `origin`. If the GPU's shader is bad, the CPU may take over.
     pub fn new(backend: &Backend, grid: Grid, origin: Point) -> Result<Self, EngineError> {
         let (backend, engine) = match backend.create(grid.clone()) {
             Ok(engine) => (backend.clone(), engine),
@@ -48,6 +51,7 @@ impl PlacedGrid {
         self.engine.grid().size
     }
 
+    /// Returns the rectangle that the grid covers, in world coordinates.
     pub fn extent(&self) -> Rect {
         self.size().area().at(self.origin)
     }
@@ -60,25 +64,27 @@ impl PlacedGrid {
         self.request_population_in(self.extent())
     }
 
-    /// Counts the cells in `rect`. No cell is counted twice, even if `rect` is larger than a torus.
+    /// Starts counting the cells in `rect`. No cell is counted twice, even if `rect` is larger than a torus.
     pub fn request_population_in(&mut self, rect: Rect) -> Result<Pending<Population>, EngineError> {
         let topology = self.topology();
         let mut parts = Vec::new();
         for (area, offset) in topology.parts_on(self.extent(), topology.distinct_part(rect)) {
             let origin = rect.corner() + offset - area.corner();
-            let placed = move |part: PopulationAndBounds| Population {
+            let to_world = move |part: PopulationAndBounds| Population {
                 count: part.population.into(),
                 bounds: part.bounds.map(|bounds| bounds.at(origin)),
             };
-            parts.push(self.engine.request_population(area)?.map(placed));
+            parts.push(self.engine.request_population(area)?.map(to_world));
         }
         Ok(Pending::all(parts).map(|parts| parts.into_iter().fold(Population::default(), Population::merged)))
     }
 
+    /// Waits for the bounding box of the cells that are not dead. Returns `None` if there are none.
     pub fn live_bounds(&mut self) -> Result<Option<Rect>, EngineError> {
         Ok(self.request_population()?.wait()?.bounds)
     }
 
+    /// Starts reading the cells in `rect`, which may reach past the grid's edges or wrap around them.
     pub fn request_cells(&mut self, rect: Rect) -> Result<Pending<BitGrid>, EngineError> {
         let size = rect.size().expect("the rectangle fits in memory");
         let planes = self.rule().planes();
@@ -105,13 +111,14 @@ impl PlacedGrid {
             if area.size() == cells.size() {
                 self.engine.write(area, cells)?;
             } else {
-                self.engine.write(area, &cells.cropped(Area { x: offset.x as u32, y: offset.y as u32, ..area }))?;
+                let part = cells.cropped(Area { x: offset.x as u32, y: offset.y as u32, ..area });
+                self.engine.write(area, &part)?;
             }
         }
         Ok(())
     }
 
-    /// Becomes `grid`, with its top-left cell at `origin`. The cells keep their world coordinates, plus `shift`.
+    /// Changes the grid to `grid`, with its top-left cell at `origin`. The cells move by `shift` in world coordinates.
     pub fn reshape(&mut self, grid: Grid, origin: Point, shift: Point) -> Result<(), EngineError> {
         grid.check()?;
         self.backend.check(&grid)?;
@@ -130,7 +137,8 @@ impl PlacedGrid {
     /// Copies the cells to an engine of another backend, which then takes over.
     fn move_to(&mut self, backend: Backend) -> Result<(), EngineError> {
         let mut engine = backend.create(self.engine.grid().clone())?;
-        for band in self.size().area().bands(BitGrid::rows_per_band(self.size().width(), self.rule().planes())) {
+        let rows_per_band = BitGrid::rows_per_band(self.size().width(), self.rule().planes());
+        for band in self.size().area().bands(rows_per_band) {
             engine.write(band, &self.engine.read(band)?)?;
         }
         engine.set_generation(self.engine.generation());
@@ -141,7 +149,8 @@ impl PlacedGrid {
         Ok(())
     }
 
-    /// Becomes exactly `wanted` along its endless axes, or fails with `CannotGrow` and stays as it is.
+    /// Resizes the grid to span exactly `wanted` along its endless axes. If that is too large, this fails with
+    /// `CannotGrow` and leaves the grid as it is.
     pub fn refit(&mut self, wanted: Rect) -> Result<(), SimulationError> {
         let generation = self.engine.generation();
         let wanted = self.topology().grid_for(wanted);
@@ -149,9 +158,11 @@ impl PlacedGrid {
             return Err(SimulationError::cannot_grow(generation, TreeLimit::Coordinates));
         }
         let size = wanted.size().map_err(|error| SimulationError::cannot_grow(generation, error))?;
-        let reshaped = self.reshape(Grid { size, ..self.engine.grid().clone() }, wanted.corner(), Point::default());
-        reshaped.map_err(|error| {
-            if error.is_lack_of_memory() { SimulationError::cannot_grow(generation, error) } else { error.into() }
-        })
+        let grid = Grid { size, ..self.engine.grid().clone() };
+        match self.reshape(grid, wanted.corner(), Point::default()) {
+            Ok(()) => Ok(()),
+            Err(error) if error.is_lack_of_memory() => Err(SimulationError::cannot_grow(generation, error)),
+            Err(error) => Err(error.into()),
+        }
     }
 }
