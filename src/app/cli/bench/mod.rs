@@ -1,29 +1,31 @@
-//! `ashfield bench`
+//! `ashfield bench`: its flags, and the tables, charts and sentences that it prints. `app::bench` does the measuring.
 
+mod bars;
+mod best_adapter;
 mod chart;
 mod comparison;
-mod engines;
 mod failure;
 mod frames;
-mod measure;
 mod patterns;
 mod report;
 mod search;
 mod soup;
+mod stepping;
 mod tune;
 mod verdict;
 
-use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::console::{Status, UsageError, notice, print_results};
+use super::console::{Status, UsageError, notice};
 use super::flags;
 use super::hardware::HardwareFlags;
 use super::plot_flags::PlotFlags;
-use crate::engine::{Backend, Engine, Grid};
-use crate::gpu::{Adapter, Adapters};
+use crate::api::{Device, Engine};
+use crate::app::bench::durations::Durations;
+use crate::engine::Grid;
 use crate::life::{Edges, Rule, Size};
+use best_adapter::BestAdapter;
 
 /// Measure the engines against each other
 #[derive(clap::Args)]
@@ -79,12 +81,6 @@ pub struct BenchFlags {
     hardware: HardwareFlags,
 }
 
-impl BenchFlags {
-    fn grid(&self, size: Size) -> Grid {
-        Grid { size, edges: self.edges, rule: self.rule.clone() }
-    }
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum BenchEngine {
     Gpu,
@@ -97,76 +93,106 @@ enum BenchEngine {
 }
 
 pub fn execute(flags: BenchFlags) -> anyhow::Result<Status> {
-    if flags.edges == Edges::Open {
-        return Err(UsageError("bench needs a grid of a fixed size; use --edges wrap or --edges dead".into()).into());
-    }
-    let needs_patterns = |engine: &BenchEngine| matches!(engine, BenchEngine::Hashlife | BenchEngine::Auto);
-    if flags.patterns.is_empty() && flags.engine.iter().any(needs_patterns) {
-        return Err(UsageError(
-            "HashLife runs only the open plane, and no bounded grid; time it with --patterns".into(),
-        )
-        .into());
-    }
-    let adapters = LazyCell::new(Adapters::find);
+    flags.check()?;
+    // A bad setting in the environment is refused at once, so that it does not fail each measurement in turn.
+    Durations::get().map_err(|error| UsageError(error.to_string()))?;
+
     if let Some(path) = &flags.report {
-        return report::write(
-            path,
-            &flags.hardware,
-            &adapters,
-            flags.size.iter().copied().max_by_key(|size| size.cells()),
-        );
-    }
-    let backends = backends(&flags, || &adapters)?;
-    if !flags.patterns.is_empty() {
-        return print_results(&patterns::Results::measure(&backends, &flags.patterns, flags.gens)?, flags.json);
-    }
-    let grid = |size: Size| flags.grid(size);
-    if let Some(generations) = flags.soup {
-        let results = soup::Results::measure(&backends, &flags.size, grid, generations)?;
-        return print_results(&results, flags.json);
-    }
-    let mut sizes = flags.size.clone();
-    if sizes.is_empty() {
-        sizes.extend(backends[0].hardware().defaults().bench_sides.iter().map(|&side| Size::square(side)));
-        sizes.retain(|&size| backends[0].fits(&grid(size)));
+        let max_size = flags.size.iter().copied().max_by_key(|size| size.cells());
+        return report::write(path, &flags.hardware, max_size);
     }
     if let Some(seconds) = flags.tune {
-        let grids = sizes.into_iter().map(grid).collect::<Vec<_>>();
-        let time = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
-        anyhow::ensure!(!grids.is_empty(), measure::NOTHING_FITS);
-        return print_results(&tune::Results::measure(&backends[0], &grids, time)?, flags.json);
+        let gpu = flags.open(Engine::Gpu)?;
+        let time_per_grid = Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX);
+        return tune::run(&flags, &gpu, time_per_grid);
     }
-    comparison::run(&flags, &backends, &sizes, &adapters)
+    let devices = flags.open_devices()?;
+    if flags.times_patterns() {
+        patterns::run(&flags, &devices)
+    } else if let Some(generations) = flags.soup {
+        soup::run(&flags, &devices, generations)
+    } else {
+        comparison::run(&flags, &devices)
+    }
 }
 
-fn backends<'a>(flags: &BenchFlags, adapters: impl Fn() -> &'a Adapters) -> anyhow::Result<Vec<Backend>> {
-    if flags.tune.is_some() {
-        return Ok(vec![flags.hardware.options().engine(Engine::Gpu).0.open(adapters)?]);
-    }
-    let mut backends = Vec::new();
-    for (name, kind) in [
-        (BenchEngine::Gpu, Engine::Gpu),
-        (BenchEngine::Cpu, Engine::Cpu),
-        (BenchEngine::Reference, Engine::Reference),
-        (BenchEngine::Hashlife, Engine::HashLife),
-    ] {
-        if kind == Engine::HashLife && flags.patterns.is_empty() {
-            // It has no grid to time.
-        } else if flags.engine.is_empty()
-            && (flags.soup.is_some() || !flags.patterns.is_empty())
-            && (kind == Engine::Reference || kind == Engine::Gpu && adapters().list.iter().all(Adapter::is_software))
-        {
-            // These would take hours over a whole run.
-        } else if flags.engine.is_empty() && kind == Engine::Gpu && adapters().list.is_empty() {
-            notice("no graphics adapter was found, so the GPU engine is left out");
-        } else if flags.engine.is_empty() || flags.engine.contains(&name) {
-            backends.push(flags.hardware.options().engine(kind).0.open(&adapters)?);
+impl BenchFlags {
+    /// Refuses the combinations of flags that clap cannot.
+    fn check(&self) -> Result<(), UsageError> {
+        if self.edges == Edges::Open {
+            return Err(UsageError("bench needs a grid of a fixed size; use --edges wrap or --edges dead".into()));
         }
+        let names_hashlife = self.engine.contains(&BenchEngine::Hashlife) || self.engine.contains(&BenchEngine::Auto);
+        if names_hashlife && !self.times_patterns() {
+            let message = "HashLife runs only the open plane, and no bounded grid; time it with --patterns";
+            return Err(UsageError(message.into()));
+        }
+        Ok(())
     }
-    if !flags.patterns.is_empty() && (flags.engine.is_empty() || flags.engine.contains(&BenchEngine::Auto)) {
-        let mut options = flags.hardware.options();
+
+    fn times_patterns(&self) -> bool {
+        !self.patterns.is_empty()
+    }
+
+    fn grid(&self, size: Size) -> Grid {
+        Grid { size, edges: self.edges, rule: self.rule.clone() }
+    }
+
+    /// Returns the grids of `--size`, or without that flag those of the usual grids that fit on `device`.
+    fn grids(&self, device: &Device) -> Vec<Grid> {
+        if !self.size.is_empty() {
+            return self.size.iter().map(|&size| self.grid(size)).collect();
+        }
+        let usual_sides = device.backend.hardware().defaults().bench_sides;
+        let usual_grids = usual_sides.iter().map(|&side| self.grid(Size::square(side)));
+        usual_grids.filter(|grid| device.backend.fits(grid)).collect()
+    }
+
+    /// Opens a device for each engine that is to be measured. Their order does not depend on that of `--engine`.
+    fn open_devices(&self) -> anyhow::Result<Vec<Device>> {
+        let chosen = if self.engine.is_empty() { self.default_engines() } else { self.engine.clone() };
+        let mut devices = Vec::new();
+        for (name, engine) in [
+            (BenchEngine::Gpu, Engine::Gpu),
+            (BenchEngine::Cpu, Engine::Cpu),
+            (BenchEngine::Reference, Engine::Reference),
+            (BenchEngine::Hashlife, Engine::HashLife),
+            (BenchEngine::Auto, Engine::Auto),
+        ] {
+            if chosen.contains(&name) {
+                devices.push(self.open(engine)?);
+            }
+        }
+        Ok(devices)
+    }
+
+    /// Returns the engines that are measured without `--engine`.
+    fn default_engines(&self) -> Vec<BenchEngine> {
+        let mut engines = vec![BenchEngine::Cpu];
+        if self.times_patterns() || self.soup.is_some() {
+            // The reference and a software adapter are left out, since they would take hours over a whole run.
+            if BestAdapter::find() == BestAdapter::Hardware {
+                engines.push(BenchEngine::Gpu);
+            }
+        } else {
+            engines.push(BenchEngine::Reference);
+            if BestAdapter::find() == BestAdapter::Missing {
+                notice("no graphics adapter was found, so the GPU engine is left out");
+            } else {
+                engines.push(BenchEngine::Gpu);
+            }
+        }
+        // HashLife has no bounded grid to time, so it runs only patterns.
+        if self.times_patterns() {
+            engines.extend([BenchEngine::Hashlife, BenchEngine::Auto]);
+        }
+        engines
+    }
+
+    fn open(&self, engine: Engine) -> anyhow::Result<Device> {
+        let mut options = self.hardware.options().engine(engine);
+        // The automatic engine is only one of those that are measured, so it gives no notice if it finds no GPU.
         options.0.notifier.on_no_gpu = |_, _| {};
-        backends.push(options.0.open(adapters)?);
+        Ok(options.open()?)
     }
-    Ok(backends)
 }
