@@ -21,7 +21,9 @@ use crate::gpu::Adapters;
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct DeviceOptions(pub(crate) BackendOptions);
+pub struct DeviceOptions {
+    pub(crate) backend: BackendOptions,
+}
 
 impl DeviceOptions {
     /// Leaves every choice open.
@@ -31,35 +33,35 @@ impl DeviceOptions {
 
     /// Chooses what steps the cells.
     pub fn engine(self, engine: Engine) -> Self {
-        Self(BackendOptions { engine, ..self.0 })
+        Self { backend: BackendOptions { engine, ..self.backend } }
     }
 
     /// Chooses the graphics adapter, by a part of its name or by its number in `ashfield info`. The word `hardware`
     /// means the fastest adapter that is not a software one.
     pub fn adapter(self, adapter: &str) -> Self {
         let Ok(choice) = adapter.parse();
-        Self(BackendOptions { adapter: Some(choice), ..self.0 })
+        Self { backend: BackendOptions { adapter: Some(choice), ..self.backend } }
     }
 
     /// Sets the number of threads for the CPU engine and for the census. By default there is one for each core.
     pub fn threads(self, threads: NonZeroUsize) -> Self {
-        Self(BackendOptions { threads: Some(threads.get()), ..self.0 })
+        Self { backend: BackendOptions { threads: Some(threads.get()), ..self.backend } }
     }
 
     /// Limits the bytes that one world's grid or quadtree may take. By default the limit is the memory that is free
     /// when the device is opened. A sweep or a search divides the limit among the soups that it runs side by side.
     pub fn memory(self, bytes: u64) -> Self {
-        Self(BackendOptions { memory: Some(bytes), ..self.0 })
+        Self { backend: BackendOptions { memory: Some(bytes), ..self.backend } }
     }
 
     /// Opens the device. A GPU uses the kernels that `ashfield bench --tune` has saved for it.
     pub fn open(&self) -> Result<Device, Error> {
         let adapters: LazyLock<Adapters> = LazyLock::new(Adapters::find);
-        let backend = self.0.open(|| &adapters)?;
+        let backend = self.backend.open(|| &adapters)?;
         Ok(Device {
             backend,
             #[cfg(feature = "render")]
-            drawing: Arc::new(crate::render::DrawingDevice::new(adapters, self.0.adapter.clone())),
+            drawing: Arc::new(crate::render::DrawingDevice::new(adapters, self.backend.adapter.clone())),
         })
     }
 }

@@ -68,6 +68,12 @@ impl Error {
     pub(crate) fn private_cause(&self) -> &(dyn std::error::Error + 'static) {
         &*self.cause
     }
+
+    /// Whether the run merely stopped early, for want of time or memory, so that its world can still be read and saved.
+    #[cfg(feature = "app")]
+    pub(crate) fn leaves_world_whole(&self) -> bool {
+        self.cause.downcast_ref().is_some_and(crate::world::SimulationError::leaves_world_whole)
+    }
 }
 
 #[doc(hidden)]

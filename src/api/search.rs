@@ -106,7 +106,7 @@ impl SearchSetup {
                 results
             }
         };
-        Ok(Search { results, shard, store, options: options.0.clone(), last_run: None })
+        Ok(Search { results, shard, store, options: options.backend.clone(), last_run: None })
     }
 
     /// Returns the soups to run. What has not been set is taken from the `saved` results.

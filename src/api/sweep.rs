@@ -105,7 +105,7 @@ impl SweepSetup {
     /// Like [`start`](Self::start), with a choice of hardware. Small soups run side by side on the CPU's threads, unless
     /// a GPU is asked for.
     pub fn start_on(&self, options: &DeviceOptions) -> Result<Sweep, Error> {
-        let pool = WorkerPool::new(self.plan()?, &options.0)?;
+        let pool = WorkerPool::new(self.plan()?, &options.backend)?;
         let table = match &self.file {
             Some(path) => SweepTable::open(path, pool.plan())?,
             None => SweepTable::in_memory(pool.plan()),

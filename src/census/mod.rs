@@ -19,6 +19,7 @@ pub mod cluster;
 mod collision;
 mod context;
 mod count;
+#[cfg(feature = "app")]
 mod identify;
 mod inactive_map;
 mod isotropic;
@@ -46,6 +47,7 @@ pub use cell_reader::{CellReader, Deferred};
 pub use cell_set::CellSet;
 pub use collision::collision;
 pub use context::CensusContext;
+#[cfg(feature = "app")]
 pub use identify::IdentifiedObject;
 pub use isotropic::{IsotropicRule, UnsupportedRule};
 pub use object_index::ObjectIndex;

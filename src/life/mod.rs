@@ -4,6 +4,7 @@
 mod bit_grid;
 mod catagolue_soup;
 pub mod circuit;
+#[cfg(feature = "app")]
 mod count;
 pub mod divisors;
 mod edges;
@@ -22,6 +23,7 @@ mod topology;
 
 pub use bit_grid::BitGrid;
 pub use catagolue_soup::{CatagolueSoup, CatagolueSoupError, CatagolueSymmetry};
+#[cfg(feature = "app")]
 pub use count::{CountError, parse_count};
 pub use edges::{Axis, Edges, EdgesError};
 pub use geometry::{Area, Point, Rect, Size, SizeError};

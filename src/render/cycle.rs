@@ -16,13 +16,13 @@ const MAX_COPY_BYTES: u64 = 512 << 10;
 /// The number of cells that fit in `MAX_COPY_BYTES` at one bit each.
 const MAX_PATTERN_CELLS: f64 = 8.0 * MAX_COPY_BYTES as f64;
 
-/// The largest view that `lead_in` compares, in cells. It reads the whole view once in every period.
+/// The largest view that `step_until_view_repeats` compares, in cells. It reads the whole view once in every period.
 const MAX_VIEW_CELLS: f64 = 8.0 * MAX_PATTERN_CELLS;
 
 /// A period is accepted once the pattern has come back this many times in a row.
 const REPEATS: u64 = 3;
 
-/// The maximum number of generations that `lead_in` allows for a gun's stream to cross the view.
+/// The maximum number of generations that `step_until_view_repeats` allows for a gun's stream to cross the view.
 const MAX_LEAD_IN: u64 = 8192;
 
 /// The period of a pattern that comes back in place. If the pattern is a gun, it also emits something each time.
@@ -76,7 +76,7 @@ impl Cycle {
 
     /// Steps whole periods until the cells in `view` repeat. Returns `false` if the view is too large to compare, or if
     /// its cells do not repeat within `MAX_LEAD_IN` generations.
-    pub fn lead_in(self, simulation: &mut Simulation, view: Rect) -> Result<bool, SimulationError> {
+    pub fn step_until_view_repeats(self, simulation: &mut Simulation, view: Rect) -> Result<bool, SimulationError> {
         if view.cells() > MAX_VIEW_CELLS {
             return Ok(false);
         }

@@ -97,7 +97,7 @@ impl FrameDrawer {
             view = self.camera.visible().grown(VIEW_MARGIN);
         }
         let mut copy = simulation.try_clone()?;
-        if !cycle.lead_in(&mut copy, view)? {
+        if !cycle.step_until_view_repeats(&mut copy, view)? {
             return Ok(None);
         }
 

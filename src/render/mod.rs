@@ -6,6 +6,7 @@
 mod activity_map;
 mod camera;
 mod caption;
+#[cfg(feature = "app")]
 mod chase;
 mod cycle;
 mod drawing_device;
@@ -13,10 +14,13 @@ mod error;
 mod export;
 mod film;
 mod flash_limiter;
+mod flight;
 mod layer;
+#[cfg(feature = "app")]
 mod motion;
 mod offscreen;
 mod palette;
+#[cfg(feature = "app")]
 mod pull_back;
 mod recording;
 mod renderer;
@@ -28,16 +32,20 @@ mod view_request;
 pub use activity_map::ActivityMap;
 pub use camera::{Camera, WorldPosition};
 pub use caption::Caption;
+#[cfg(feature = "app")]
 pub use chase::Chase;
 pub use drawing_device::DrawingDevice;
 pub use error::RenderError;
 pub use export::{Export, ExportOptions, MediaFormat};
 pub use film::{FilmOptions, FrameDrawer};
 pub use flash_limiter::FlashLimiter;
+pub use flight::{Flight, smoothstep};
 pub use layer::marks_oscillators;
-pub use motion::{Flight, Motion, smoothstep};
+#[cfg(feature = "app")]
+pub use motion::Motion;
 pub use offscreen::{Image, Offscreen};
 pub use palette::{Colour, Palette, Style, View};
+#[cfg(feature = "app")]
 pub use pull_back::PullBack;
 pub use recording::{FilmLength, record};
 pub use renderer::{DrawParams, Renderer};

@@ -51,7 +51,7 @@ impl TestRenderer {
         self.renderer
             .set_detail(
                 simulation
-                    .summarise(ViewRequest { camera, margin: 0.0, with_activity: true }.layout(&simulation))
+                    .summarise(ViewRequest { camera, margin: 0.0, with_activity: true }.layout(simulation))
                     .unwrap(),
             )
             .unwrap();

@@ -22,7 +22,7 @@ pub fn gpu() -> Arc<Gpu> {
 
 /// Opens a device for a test that runs every engine. If `ASHFIELD_TEST_WITHOUT_ADAPTER` is set, this reports a skip and
 /// returns `None`, so that the test still runs the other engines.
-pub fn gpu_unless_left_out() -> Option<Arc<Gpu>> {
+pub fn gpu_unless_skipped() -> Option<Arc<Gpu>> {
     if std::env::var_os("ASHFIELD_TEST_WITHOUT_ADAPTER").is_none() {
         return Some(gpu());
     }

@@ -22,7 +22,7 @@ pub mod store;
 
 pub use error::SimulationError;
 #[cfg(feature = "app")]
-pub use start::names_pattern;
+pub use start::is_reusable_pattern_name;
 pub use start::{
     FindError, Provenance, Start, WorldError, WorldRequest, WorldSpec, find_pattern, fresh_seed, reader_limits,
 };

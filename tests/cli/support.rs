@@ -81,6 +81,8 @@ impl Folder {
     fn enclose(&self, mut command: Command) -> Command {
         command.current_dir(self.directory.path()).envs(self.variables.iter().cloned());
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env("XDG_CONFIG_HOME", self.path("config"));
+        // The tests check what the benchmark measures, and not how steady its figures are.
+        command.env("ASHFIELD_BENCH_TIME", "0.1");
         command
     }
 

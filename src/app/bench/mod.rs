@@ -4,8 +4,7 @@
 //! for what has no public form, such as a GPU's queue times and kernel configurations. The fields of the results that
 //! derive `Serialize` are the JSON that the command prints.
 
-pub mod algorithms_used;
-mod checks;
+pub mod checks;
 pub mod durations;
 pub mod failure;
 pub mod frames;

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 
-use super::algorithms_used::AlgorithmsUsed;
 use super::as_text;
 use super::listener::{Listener, Omission};
-use crate::api::{Device, Engine, Error, Rect, World};
+use crate::api::{Device, Engine, Rect, World};
+use crate::app::algorithms_used::AlgorithmsUsed;
 use crate::pattern::{Pattern, RuleFinder};
-use crate::world::{SimulationError, WorldRequest, find_pattern};
+use crate::world::{WorldRequest, find_pattern};
 
 /// An engine that has not reached the goal after this long is stopped where it is.
 pub const MAX_RUN_TIME: Duration = Duration::from_secs(10);
@@ -95,7 +95,7 @@ fn time_run(device: &Device, source: &Path, pattern: &Arc<Pattern>, generations:
     let seconds = started.elapsed().as_secs_f64();
     let finished = match outcome {
         Ok(()) => true,
-        Err(error) if only_stopped_early(&error) => false,
+        Err(error) if error.leaves_world_whole() => false,
         Err(error) => return Err(error.into()),
     };
 
@@ -113,11 +113,6 @@ fn time_run(device: &Device, source: &Path, pattern: &Arc<Pattern>, generations:
         bounding_box: world.bounding_box()?,
         digest: if finished { world.digest_if_any()? } else { None },
     })
-}
-
-/// Whether the run merely ran out of time or memory, so that its world can still be counted.
-fn only_stopped_early(error: &Error) -> bool {
-    error.private_cause().downcast_ref().is_some_and(SimulationError::leaves_world_whole)
 }
 
 impl PatternRun {

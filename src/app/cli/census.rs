@@ -20,7 +20,7 @@ use crate::app::usage::{path_argument, repeatable_arguments, shell_command};
 use crate::census::{IsotropicRule, ObjectClass};
 use crate::support::output::{OutputFile, is_stdout};
 use crate::support::wording::grouped;
-use crate::world::names_pattern;
+use crate::world::is_reusable_pattern_name;
 use crate::world::run::DEFAULT_CAP;
 
 /// A kind gets a `view` command if there is only one of it, or if it makes up less than this fraction of all objects.
@@ -116,7 +116,7 @@ fn settle_and_count(world: &mut World, max_generations: Option<u64>) -> Result<C
 
 /// Returns the arguments with which `view` opens the counted world, or `None` if it cannot be opened a second time.
 fn view_arguments(world: &World, saved_file: Option<&Path>) -> Option<Vec<String>> {
-    if let Some(name) = saved_file.and_then(Path::to_str).filter(|name| names_pattern(name)) {
+    if let Some(name) = saved_file.and_then(Path::to_str).filter(|name| is_reusable_pattern_name(name)) {
         return Some(vec![path_argument(name)]);
     }
     let mut arguments = repeatable_arguments(&world.spec)?;

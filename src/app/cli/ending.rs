@@ -3,7 +3,6 @@
 use super::console::{Status, notice};
 use crate::api::{Error, ErrorKind, Settlement, World};
 use crate::support::wording::grouped;
-use crate::world::SimulationError;
 
 /// The end of a run after which the world is whole, so that it can still be reported and saved.
 pub enum Ending {
@@ -16,8 +15,7 @@ impl Ending {
     /// Classifies the outcome of a run. It passes on the errors after which the world may not be whole.
     pub fn of(outcome: Result<(), Error>) -> Result<Self, Error> {
         let Err(error) = outcome else { return Ok(Self::Finished) };
-        let is_whole = error.private_cause().downcast_ref().is_some_and(SimulationError::leaves_world_whole);
-        if is_whole { Ok(Self::Stopped(error)) } else { Err(error) }
+        if error.leaves_world_whole() { Ok(Self::Stopped(error)) } else { Err(error) }
     }
 
     /// Prints a notice if one is due, and returns the command's exit status.

@@ -63,7 +63,7 @@ impl EngineFlags {
 
     /// Opens a backend for a window, which has found its adapters already.
     pub fn backend<'a>(&self, adapters: impl FnOnce() -> &'a Adapters) -> Result<Backend, EngineError> {
-        self.options().0.open(adapters)
+        self.options().backend.open(adapters)
     }
 }
 
@@ -80,7 +80,7 @@ fn report_no_gpu(cause: GpuError, adapters: &Adapters) {
 impl HardwareFlags {
     pub fn options(&self) -> DeviceOptions {
         let notifier = Notifier { on_no_gpu: report_no_gpu, on_fallback: |message| notice(message) };
-        let mut options = DeviceOptions(BackendOptions { notifier, ..BackendOptions::default() });
+        let mut options = DeviceOptions { backend: BackendOptions { notifier, ..BackendOptions::default() } };
         if let Some(adapter) = &self.adapter {
             options = options.adapter(adapter);
         }

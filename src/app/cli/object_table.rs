@@ -10,6 +10,9 @@ use crate::support::wording::grouped;
 /// A fraction below this is printed with more decimals, so that it does not show as zero.
 const TINY_FRACTION: f64 = 1e-5;
 
+/// The digits of a share are padded to this width, so that the column is as wide with tiny fractions as without.
+const MIN_SHARE_WIDTH: usize = 9;
+
 /// A column is padded to no more than this, so that a few long codes or names do not push the whole table aside.
 const MAX_COLUMN_WIDTH: usize = 28;
 
@@ -53,7 +56,7 @@ impl ObjectTable {
             row.apgcode.clone(),
             row.name.unwrap_or_default().into(),
             grouped(row.count),
-            format!("{:.decimals$}%", 100.0 * row.share),
+            format!("{:>MIN_SHARE_WIDTH$.decimals$}%", 100.0 * row.share),
             example.unwrap_or_default().into(),
         ]);
         self.notes.push(note.map(String::from));

@@ -86,7 +86,7 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
 /// Steps the world until `goal` or for a few seconds, whichever ends sooner, and prints its summary.
 fn run_without_window(spec: WorldSpec, mut options: DeviceOptions, goal: Option<u64>) -> anyhow::Result<Status> {
     // If there is no GPU, the user was told when the first backend was opened, so the notice is not repeated.
-    options.0.notifier.on_no_gpu = |_, _| {};
+    options.backend.notifier.on_no_gpu = |_, _| {};
     let mut world = World::start(spec, &options.open()?)?;
     let first = world.generation();
     let goal = goal.unwrap_or(first.saturating_add(MAX_HEADLESS_GENERATIONS));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::life::{Edges, RuleLine, SoupAddress, Symmetry};
 use crate::render::FilmOptions;
-use crate::world::{Start, WorldSpec, names_pattern};
+use crate::world::{Start, WorldSpec, is_reusable_pattern_name};
 
 /// Returns the shell command that runs `subcommand` on `world` with `extra_arguments`, or `None` if the world cannot be
 /// opened a second time.
@@ -52,7 +52,7 @@ pub fn repeatable_arguments(world: &WorldSpec) -> Option<Vec<String>> {
     if let Some(soup) = world.catagolue_soup() {
         push_flag(&mut arguments, "--soup", SoupAddress::of(soup.clone(), &world.rule));
     } else if let Start::Pattern { source, .. } = &world.start {
-        if !names_pattern(source) {
+        if !is_reusable_pattern_name(source) {
             return None;
         }
         arguments.push(path_argument(source));

@@ -7,7 +7,7 @@ use crate::life::rule_table::random::{RandomTable, random_states};
 /// The CPU's instruction sets, and a GPU that cuts a small grid into a few slabs, however many planes its rule has.
 fn backends() -> impl Fn(&Rule) -> Vec<Backend> {
     let cpus = cpu_backends(3, u32::MAX);
-    let gpu = gpu_unless_left_out();
+    let gpu = gpu_unless_skipped();
     let gpus: Vec<Backend> = (1..=8).filter_map(|planes| Some(gpu_backend(gpu.clone()?, None, 80 * planes))).collect();
     move |rule| cpus.iter().chain(gpus.get(rule.planes() as usize - 1)).cloned().collect()
 }
@@ -152,7 +152,7 @@ fn the_general_path_edits_reads_summarises_and_reshapes() {
     let rules = || rules_among(&["B3/S23", "WireWorld", "Langtons-Ant", "R2,C4,M1,S6..11,B7..9,NM"]);
     let all =
         || valid(prop_oneof![grids(Size::of(200, 130), rules()), on_surfaces(grids(Size::of(200, 130), rules()))]);
-    let gpu = gpu_unless_left_out().map(|gpu| gpu_backend(gpu, None, 200));
+    let gpu = gpu_unless_skipped().map(|gpu| gpu_backend(gpu, None, 200));
     for backend in [cpu_backend(Level::new(), 2, 17)].into_iter().chain(gpu) {
         check_editing_on(&backend, 16, all);
     }

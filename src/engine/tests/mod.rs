@@ -22,7 +22,7 @@ use crate::gpu::{AdapterChoice, Gpu, GpuError, GpuOptions, Pending};
 use crate::life::summary::LodRegion;
 use crate::life::{Area, BitGrid, Density, Edges, Point, Rule, Size, Soup, Symmetry};
 use crate::support::threads::Threads;
-use crate::testing::{ADAPTERS, gpu, gpu_unless_left_out, seeded, simd_levels};
+use crate::testing::{ADAPTERS, gpu, gpu_unless_skipped, seeded, simd_levels};
 
 /// An engine that has not reached its goal in this time is stuck.
 const STEPPING_TIMEOUT: Duration = Duration::from_secs(600);
@@ -152,7 +152,7 @@ fn check_stepping_by_rule(
 
 fn fast_backends() -> Vec<Backend> {
     let mut backends = vec![Backend::cpu(Threads::start(None).unwrap())];
-    backends.extend(gpu_unless_left_out().map(Backend::gpu));
+    backends.extend(gpu_unless_skipped().map(Backend::gpu));
     backends
 }
 

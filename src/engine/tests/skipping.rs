@@ -44,7 +44,7 @@ fn sparse_and_dense(backend: &Backend, grid: &Grid, skipping: Skipping) -> [Box<
 
 fn backends() -> Vec<(Backend, u32)> {
     let mut backends = vec![(cpu_backend(Level::new(), 2, 21), 80), (cpu_backend(Level::new(), 2, u32::MAX), 30)];
-    backends.extend(gpu_unless_left_out().map(|gpu| (gpu_backend(gpu, None, 310), 12)));
+    backends.extend(gpu_unless_skipped().map(|gpu| (gpu_backend(gpu, None, 310), 12)));
     backends
 }
 

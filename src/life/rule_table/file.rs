@@ -60,7 +60,9 @@ impl RuleTable {
         {
             declared
         } else {
-            return Err(TableError::Whole("a rule's name has only letters, digits, - and _; rename the file".into()));
+            return Err(TableError::Whole(
+                "a rule's name starts with a letter or a digit, and has only those and - _ + .; rename the file".into(),
+            ));
         };
         Ok(Self {
             name: name.into(),

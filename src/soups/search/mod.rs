@@ -33,7 +33,7 @@ pub use file::ResultsFile;
 pub use plan::{SearchLimits, SoupSeries, fresh_root};
 pub use pool::SearchPool;
 #[cfg(feature = "app")]
-pub use rarity::{Rarity, describe, rarest_first};
+pub use rarity::{Rarity, describe, rarity_sort_key};
 pub use results::SearchResults;
 pub use rule_trial::check_rule;
 pub use run::{RunRecord, run};

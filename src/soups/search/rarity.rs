@@ -79,13 +79,13 @@ pub fn describe(rule: &Rule, code: &str) -> String {
 
 /// Returns a sort key that puts the rarest kinds first. Kinds without a figure from Catagolue come before all others.
 /// Ties go to the lower `count`, and then to the kind that is not a still life.
-pub fn rarest_first(rule: &Rule, code: &str, count: u64) -> impl Ord + use<> {
+pub fn rarity_sort_key(rule: &Rule, code: &str, count: u64) -> impl Ord + use<> {
     let one_in = Rarity::of(rule, code).map_or(u64::MAX, |rarity| rarity.one_in() as u64);
     (std::cmp::Reverse(one_in), count, code.starts_with("xs"))
 }
 
 /// Returns whether a kind is rare enough to be announced at once, when it first turns up after `objects_before` others.
-pub fn is_news(series: &SoupSeries, code: &str, objects_before: u128) -> bool {
+pub fn is_worth_announcing(series: &SoupSeries, code: &str, objects_before: u128) -> bool {
     let min_rarity = if code.starts_with("xs") || code.starts_with("xp2_") {
         MIN_RARITY_OF_SIMPLE_NEWS
     } else if code.starts_with('x') {

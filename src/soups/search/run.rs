@@ -131,7 +131,9 @@ impl<'a> Collector<'a> {
         if let Some(batch) = self.reorder.add(batch) {
             let objects_before = results.tally.objects();
             for (code, kind) in &batch.tally.kinds {
-                if !results.tally.kinds.contains_key(code) && rarity::is_news(&results.series, code, objects_before) {
+                if !results.tally.kinds.contains_key(code)
+                    && rarity::is_worth_announcing(&results.series, code, objects_before)
+                {
                     let object = rarity::describe(results.series.rule(), code);
                     let soup = results.series.address(kind.samples[0]);
                     reporter.notify(Notice::Find(format!("found {object} in {soup}")));

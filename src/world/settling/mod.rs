@@ -10,14 +10,14 @@
 //!
 //! A world that is found settled has been so for a while, and `onset` finds since when.
 
-#[cfg(all(test, feature = "app"))]
+#[cfg(test)]
 mod fleet_tests;
 mod inspection;
 mod onset;
 mod release;
 mod schedule;
 mod settler;
-#[cfg(all(test, feature = "app"))]
+#[cfg(test)]
 mod tests;
 mod trend;
 

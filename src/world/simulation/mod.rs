@@ -14,9 +14,9 @@ mod stepping;
 #[cfg(feature = "render")]
 mod summaries;
 mod switching;
-#[cfg(all(test, feature = "app"))]
+#[cfg(test)]
 mod switching_tests;
-#[cfg(all(test, feature = "app"))]
+#[cfg(test)]
 mod tests;
 mod writing;
 

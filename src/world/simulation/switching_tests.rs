@@ -6,7 +6,7 @@ use super::*;
 use crate::engine::{AlgorithmChoice, MemoryLimits};
 use crate::life::{Density, Edges, Point, Soup};
 use crate::support::threads::Threads;
-use crate::testing::{gpu_unless_left_out, seeded};
+use crate::testing::{gpu_unless_skipped, seeded};
 
 const RULES: [&str; 12] = [
     "B3/S23",
@@ -92,7 +92,7 @@ fn any_steps_edits_and_changes_of_algorithm_give_the_references_cells() {
     let cases =
         (proptest::sample::select(&RULES[..]), rect(), prop::collection::vec(action(), 1..10), memory, 0..6usize);
     let cpu = Backend::cpu(Threads::SINGLE);
-    let dense = [cpu.clone(), gpu_unless_left_out().map_or(cpu, Backend::gpu)].map(switching);
+    let dense = [cpu.clone(), gpu_unless_skipped().map_or(cpu, Backend::gpu)].map(switching);
     let outcome =
         proptest::test_runner::TestRunner::new(seeded(90)).run(&cases, |(rule, first, actions, memory, turn)| {
             let world = WorldSpec::blank(first, Edges::Open, &rule.parse().unwrap());

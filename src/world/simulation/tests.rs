@@ -9,7 +9,7 @@ use crate::life::summary::{FULL_FRACTION, MAX_BLOCK_LEVEL};
 use crate::life::{BitGrid, Density, Edges, Point, Rect, Size, Topology};
 use crate::pattern::{Limits, Pattern};
 use crate::support::threads::Threads;
-use crate::testing::{gpu_unless_left_out, seeded};
+use crate::testing::{gpu_unless_skipped, seeded};
 use crate::world::WorldRequest;
 
 fn build(request: WorldRequest, backend: &Backend) -> Simulation {
@@ -32,7 +32,7 @@ fn picture(simulation: &mut Simulation) -> Option<(Point, BitGrid)> {
 fn the_open_plane_gives_what_a_grid_too_large_to_matter_gives() {
     let rules = proptest::sample::select(&["B3/S23", "B2/S", "B1/S1", "/2/3", "B03/S23", "W110"][..]);
     let mut backends = vec![Backend::cpu(Threads::start(None).unwrap())];
-    backends.extend(gpu_unless_left_out().map(Backend::gpu));
+    backends.extend(gpu_unless_skipped().map(Backend::gpu));
     let outcome =
         TestRunner::new(seeded(12)).run(&(rules, any::<u64>(), 1..40u32, 0..220u64), |(rule, seed, side, goal)| {
             let size = Some(Size::square(side));

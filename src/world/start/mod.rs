@@ -7,6 +7,6 @@ mod request;
 mod spec;
 
 pub use error::WorldError;
-pub use lookup::{FindError, find_pattern, names_pattern, reader_limits};
+pub use lookup::{FindError, find_pattern, is_reusable_pattern_name, reader_limits};
 pub use request::{WorldRequest, fresh_seed};
 pub use spec::{Provenance, Start, WorldSpec};

@@ -192,7 +192,7 @@ impl BenchFlags {
     fn open(&self, engine: Engine) -> anyhow::Result<Device> {
         let mut options = self.hardware.options().engine(engine);
         // The automatic engine is only one of those that are measured, so it gives no notice if it finds no GPU.
-        options.0.notifier.on_no_gpu = |_, _| {};
+        options.backend.notifier.on_no_gpu = |_, _| {};
         Ok(options.open()?)
     }
 }

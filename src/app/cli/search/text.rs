@@ -5,7 +5,7 @@ use crate::app::cli::object_table::{ObjectRow, ObjectTable};
 use crate::app::cli::table::labelled_lines;
 use crate::app::usage::shell_command;
 use crate::life::Rule;
-use crate::soups::search::{RunRecord, describe, rarest_first};
+use crate::soups::search::{RunRecord, describe, rarity_sort_key};
 use crate::support::wording::{counted, grouped};
 
 /// The maximum number of kinds that are listed as the rarest finds.
@@ -36,7 +36,7 @@ fn table(kinds: &[SearchKind], all_objects: u128) -> ObjectTable {
 }
 
 fn rarest(mut kinds: Vec<SearchKind>, rule: &Rule) -> String {
-    kinds.sort_by_cached_key(|kind| rarest_first(rule, &kind.apgcode, kind.count));
+    kinds.sort_by_cached_key(|kind| rarity_sort_key(rule, &kind.apgcode, kind.count));
     let mut text = String::from("Rarest finds");
     if rule.is_life() {
         text += ", as shares of all objects in Catagolue's C1 census (Adam P. Goucher and contributors)";

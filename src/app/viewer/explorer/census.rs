@@ -8,7 +8,7 @@ use crate::app::viewer::runner::{Runner, WorldCommand, WorldStatus};
 use crate::census::{ObjectClass, ObjectKind};
 use crate::engine::{AlgorithmChoice, Backend, EngineError};
 use crate::life::{Point, Rect, Rule};
-use crate::soups::search::{Rarity, rarest_first};
+use crate::soups::search::{Rarity, rarity_sort_key};
 use crate::support::threads::Threads;
 use crate::world::SimulationError;
 use crate::world::objects::take_census;
@@ -119,7 +119,7 @@ impl Counted {
         let mut by_rarity: Vec<usize> = (0..kinds.len()).collect();
         by_rarity.sort_by_cached_key(|&index| {
             let kind = &kinds[index];
-            (kind.class() == ObjectClass::Unnamed, rarest_first(rule, &kind.code, kind.count))
+            (kind.class() == ObjectClass::Unnamed, rarity_sort_key(rule, &kind.code, kind.count))
         });
         let kinds = kinds.into_iter().map(|kind| CountedKind { rarity: Rarity::of(rule, &kind.code), kind, visits: 0 });
         Self { part, generation, revision, kinds: kinds.collect(), by_rarity }

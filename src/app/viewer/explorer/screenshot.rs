@@ -1,7 +1,9 @@
 //! Saves a picture of the view, without the panel.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use crate::app::usage::{render_command, with_advice};
 use crate::app::viewer::world_view::WorldView;
@@ -27,7 +29,7 @@ pub fn take(
     gpu.submit(encoder)?;
 
     let generation = view.status.as_ref().map_or(0, |status| status.generation);
-    let path = unused_path(generation);
+    let path = reserve_path(generation);
     let options = FilmOptions {
         size,
         frames_per_second: 1,
@@ -49,14 +51,30 @@ pub fn take(
     })
 }
 
-/// Returns the first numbered file name for this generation that does not exist in the working directory.
-fn unused_path(generation: u64) -> PathBuf {
+/// Returns the first numbered file name for this generation that does not exist in the working directory, and that has
+/// not been returned before. A picture is written in the background, so its file may not exist yet when the user takes
+/// the next one.
+fn reserve_path(generation: u64) -> PathBuf {
+    static RESERVED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    let mut reserved = RESERVED.lock().unwrap_or_else(PoisonError::into_inner);
     let mut paths = (1..).map(|number| PathBuf::from(format!("ashfield-{generation}-{number}.png")));
-    paths.find(|path| !path.exists()).expect("the names never run out")
+    let path = paths.find(|path| !path.exists() && !reserved.contains(path)).expect("the names never run out");
+    reserved.insert(path.clone());
+    path
 }
 
 fn write_png(offscreen: &Offscreen, path: &Path, options: ExportOptions) -> Result<(), Box<dyn Error>> {
     let mut export = Export::create(path, options)?;
     export.add(offscreen.read()?)?;
     Ok(export.finish()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::reserve_path;
+
+    #[test]
+    fn two_pictures_of_one_generation_get_two_names_before_either_is_written() {
+        assert_ne!(reserve_path(u64::MAX), reserve_path(u64::MAX));
+    }
 }

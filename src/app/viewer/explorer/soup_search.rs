@@ -163,7 +163,7 @@ impl Findings {
     fn of(results: &SearchResults, start: SearchStart) -> Self {
         let series = results.series.clone();
         let mut kinds = results.tally.by_count();
-        kinds.sort_by_cached_key(|&(code, kind)| search::rarest_first(series.rule(), code, kind.count));
+        kinds.sort_by_cached_key(|&(code, kind)| search::rarity_sort_key(series.rule(), code, kind.count));
         let finds = kinds.iter().take(MAX_FINDS).map(|&(code, kind)| Find {
             code: code.into(),
             count: kind.count,

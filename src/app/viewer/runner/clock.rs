@@ -9,7 +9,7 @@ use crate::engine::{Algorithm, SKIP_SPAN};
 pub struct Speed(f64);
 
 impl Speed {
-    pub const SLOWEST: f64 = 1.0;
+    pub const MIN_PER_SECOND: f64 = 1.0;
     /// The highest speed short of unlimited on a grid.
     const MAX_DENSE: f64 = 1e5;
     /// The highest speed short of unlimited with HashLife.
@@ -19,9 +19,9 @@ impl Speed {
         Self::up_to(per_second, Self::MAX_HASHLIFE)
     }
 
-    /// Returns the given speed, or an unlimited one if it is above `max_per_second`. It is never below `SLOWEST`.
+    /// Returns the given speed, or an unlimited one if it is above `max_per_second`. It is never below `MIN_PER_SECOND`.
     pub fn up_to(per_second: f64, max_per_second: f64) -> Self {
-        Self(if per_second > max_per_second { f64::INFINITY } else { per_second.max(Self::SLOWEST) })
+        Self(if per_second > max_per_second { f64::INFINITY } else { per_second.max(Self::MIN_PER_SECOND) })
     }
 
     /// Returns the highest speed that is worth offering, short of unlimited.

@@ -11,7 +11,7 @@ use crate::engine::Backend;
 use crate::engine::{AlgorithmChoice, MemoryLimits};
 use crate::life::{BitGrid, Density, Edges, Orientation, Point, Rule, Size, Soup, Topology};
 use crate::support::threads::Threads;
-use crate::testing::{gpu_unless_left_out, seeded};
+use crate::testing::{gpu_unless_skipped, seeded};
 use crate::world::editing::{Brush, Clip, Edit, Ink};
 use crate::world::simulation::Simulation;
 use crate::world::{Start, WorldSpec};
@@ -165,7 +165,7 @@ fn any_sequence_of_edits_steps_undos_redos_and_rewinds_matches_a_plain_model() {
         .with_algorithms(AlgorithmChoice::Automatic)
         .with_memory(MemoryLimits { grid_bytes: 700, tree_bytes: Some(1 << 26) });
     let mut backends = vec![Backend::cpu(Threads::SINGLE), cramped];
-    backends.extend(gpu_unless_left_out().map(Backend::gpu));
+    backends.extend(gpu_unless_skipped().map(Backend::gpu));
     let outcome = TestRunner::new(seeded(24)).run(&proptest::collection::vec(actions(), 30..50), |actions| {
         for backend in &backends {
             let first = world(9, Size::of(30, 21), Edges::Wrap);

@@ -115,7 +115,7 @@ fn speed_slider(ui: &mut Ui, width: f32, actions: &mut Actions<'_>) {
             Err(_) => text.replace("max", "inf").parse().ok(),
         }
     };
-    let slider = egui::Slider::new(&mut speed, Speed::SLOWEST..=unlimited).logarithmic(true);
+    let slider = egui::Slider::new(&mut speed, Speed::MIN_PER_SECOND..=unlimited).logarithmic(true);
     let shown = ui.scope(|ui| {
         ui.spacing_mut().slider_width = width;
         // The box that shows the speed is as wide as its longest text, so that nothing beside it moves.
