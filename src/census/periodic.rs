@@ -87,6 +87,7 @@ impl PeriodicObject {
 
     /// Returns the offset, as x and y in cells, from the middle of `bounds_between` to where the ship would be if it
     /// moved at a steady speed. The box itself jumps once a period.
+    #[cfg(feature = "app")]
     pub fn smoothing_offset(&self, generation: u64) -> [f64; 2] {
         let phase = generation.wrapping_sub(self.epoch).cast_signed().rem_euclid(self.period() as i64);
         let periods_from_middle = phase as f64 / self.period() as f64 - 0.5;

@@ -7,8 +7,10 @@ pub struct Defaults {
     /// The side of a soup that is large for this hardware, yet runs briskly on it.
     pub soup_side: u32,
     /// The sides of the grids that the benchmark times.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "Only the window and the commands use it."))]
     pub bench_sides: &'static [u32],
     /// The side of the soup that the benchmark runs.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "Only the window and the commands use it."))]
     pub bench_soup_side: u32,
     /// The smallest margin of dead cells round a pattern on the open plane. A hardware GPU steps a small
     /// grid no faster than a larger one, and is slow to resize it.

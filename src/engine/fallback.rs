@@ -26,6 +26,7 @@ impl Fallback {
     }
 
     /// Returns the notices that were given after the first `count`, so that a window can show them itself.
+    #[cfg(feature = "app")]
     pub fn notices_after(&self, count: usize) -> Vec<String> {
         self.lock_notices().iter().skip(count).cloned().collect()
     }

@@ -17,12 +17,16 @@ mod tests;
 
 #[cfg(feature = "app")]
 pub use backend::DetachedBackend;
-pub use backend::{Backend, BackendOptions, MemoryLimits, Notifier, tuning};
+pub use backend::{Backend, BackendOptions, MemoryLimits};
+#[cfg(feature = "app")]
+pub use backend::{Notifier, tuning};
 pub use blocks::SummaryBlocks;
 pub use defaults::Defaults;
 pub use error::{EngineError, TooLarge};
 pub use fallback::Fallback;
-pub use gpu::{KernelConfig, Tuned, one_word_rule, unroll};
+#[cfg(feature = "app")]
+pub use gpu::KernelConfig;
+pub use gpu::{Tuned, one_word_rule, unroll};
 pub use grid::{Grid, Mismatch};
 pub use interface::{ADVANCE_BUDGET, GridEngine};
 pub use kind::{Algorithm, AlgorithmChoice, Engine};

@@ -6,9 +6,12 @@ use std::str::FromStr;
 
 use wgpu::{Backend, DeviceType, Dx12Compiler};
 
+#[cfg(feature = "app")]
+use super::Vendor;
 use super::heap::device_heap;
+#[cfg(feature = "app")]
 use super::profile::NVIDIA;
-use super::{GpuError, Profile, Vendor};
+use super::{GpuError, Profile};
 
 /// A number below this chooses an adapter by its index. A larger number is part of a model's name, as in "4090".
 const MAX_INDEXED_ADAPTERS: usize = 32;
@@ -43,6 +46,7 @@ impl Adapter {
         format!("{} {}", self.info.driver, self.info.driver_info).trim().into()
     }
 
+    #[cfg(feature = "app")]
     pub fn kind(&self) -> &'static str {
         match self.info.device_type {
             DeviceType::DiscreteGpu => "discrete",
@@ -85,6 +89,7 @@ impl FromStr for AdapterChoice {
 
 /// The adapters that can run compute shaders, the fastest first.
 pub struct Adapters {
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "Only the window and the commands use it."))]
     pub instance: wgpu::Instance,
     pub list: Vec<Adapter>,
 }
@@ -165,6 +170,7 @@ fn dx12_compiler_beside(program: &Path) -> Dx12Compiler {
 }
 
 /// Returns advice if the machine has an NVIDIA card that Vulkan cannot see. `root` is the file system's root.
+#[cfg(feature = "app")]
 pub fn missing_driver_hint(adapters: &[Adapter], root: &Path) -> Option<&'static str> {
     let has_card = has_nvidia_card(root);
     let is_driver =
@@ -177,6 +183,7 @@ pub fn missing_driver_hint(adapters: &[Adapter], root: &Path) -> Option<&'static
     )
 }
 
+#[cfg(feature = "app")]
 fn has_nvidia_card(root: &Path) -> bool {
     /// The start of the PCI class code of every display controller.
     const DISPLAY_CLASS_PREFIX: &str = "0x03";

@@ -8,7 +8,9 @@ use std::sync::PoisonError;
 
 use super::device::TrialDevice;
 use super::fatal_error::catch_panic;
-use super::pipeline::{Binding, fullscreen_source};
+use super::pipeline::Binding;
+#[cfg(feature = "render")]
+use super::pipeline::fullscreen_source;
 use super::{Gpu, GpuError, GpuOptions};
 
 /// The maximum length of a compiler's message in an error. The whole message is logged.
@@ -99,6 +101,7 @@ impl Gpu {
     }
 
     /// Compiles a fragment shader named `main` that runs for each pixel of its target. wgpu derives the layout.
+    #[cfg(feature = "render")]
     pub fn fullscreen_pipeline(
         &self,
         label: &str,

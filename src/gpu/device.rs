@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::fatal_error::{FatalError, catch_panic};
-use super::pipeline::{Resource, render_pass};
+use super::pipeline::Resource;
+#[cfg(feature = "render")]
+use super::pipeline::render_pass;
 use super::pool::BufferPool;
 use super::staging::Staging;
 use super::{Adapter, GpuError, GpuOptions, Profile};
@@ -160,6 +162,7 @@ impl Gpu {
 
     /// Makes every later wait poll instead of blocking. In wgpu 30, a blocked wait holds a lock that
     /// presenting a frame needs.
+    #[cfg(feature = "app")]
     pub fn use_polling_waits(&self) {
         self.has_window.store(true, Ordering::Relaxed);
     }
@@ -258,6 +261,7 @@ impl Gpu {
         Ok(buffer)
     }
 
+    #[cfg(feature = "render")]
     pub fn uniform(&self, value: &impl bytemuck::Pod) -> Result<wgpu::Buffer, GpuError> {
         self.upload("uniform", bytemuck::bytes_of(value), wgpu::BufferUsages::UNIFORM)
     }
@@ -265,6 +269,7 @@ impl Gpu {
     /// Like `uniform`, but a storage buffer. Mesa 22's software driver compiles a few uniform values into a
     /// fragment shader, and leaks a copy of the shader for each new value. Use this only for a fragment shader's
     /// values that change in every frame, since that driver reads storage buffers more slowly.
+    #[cfg(feature = "render")]
     pub fn storage_parameters(&self, value: &impl bytemuck::Pod) -> Result<wgpu::Buffer, GpuError> {
         self.upload("parameters", bytemuck::bytes_of(value), wgpu::BufferUsages::STORAGE)
     }
@@ -317,6 +322,7 @@ impl Gpu {
     }
 
     /// Runs a pipeline whose layout was derived, in a pass of its own.
+    #[cfg(feature = "render")]
     pub fn compute(
         &self,
         encoder: &mut wgpu::CommandEncoder,
@@ -331,6 +337,7 @@ impl Gpu {
     }
 
     /// Runs a `fullscreen_pipeline` over a rectangle of `target`: left, top, width and height.
+    #[cfg(feature = "render")]
     pub fn fullscreen_pass(
         &self,
         encoder: &mut wgpu::CommandEncoder,
@@ -346,6 +353,7 @@ impl Gpu {
         pass.draw(0..3, 0..1);
     }
 
+    #[cfg(feature = "render")]
     pub fn linear_sampler(&self) -> wgpu::Sampler {
         let filter = wgpu::FilterMode::Linear;
         self.device.create_sampler(&wgpu::SamplerDescriptor {

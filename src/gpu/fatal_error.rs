@@ -39,6 +39,7 @@ thread_local! {
 }
 
 /// Installs a panic hook that logs, instead of printing, the panics that are caught here and become errors.
+#[cfg(feature = "app")]
 pub fn silence_caught_panics() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| if IS_CATCHING.get() { log::warn!("{panic}") } else { report(panic) }));

@@ -31,6 +31,7 @@ pub struct QueueTime {
 impl QueueTime {
     /// Returns the fraction of `elapsed` for which the GPU has been busy since `earlier`, or `None` if it has no
     /// timestamps.
+    #[cfg(feature = "app")]
     pub fn busy_fraction_since(self, earlier: Self, elapsed: Duration) -> Option<f64> {
         let busy = self.busy?.saturating_sub(earlier.busy.unwrap_or_default());
         Some(busy.div_duration_f64(elapsed).min(1.0))

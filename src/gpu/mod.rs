@@ -21,10 +21,15 @@ mod queue;
 mod recording;
 mod staging;
 
-pub use adapter::{Adapter, AdapterChoice, Adapters, missing_driver_hint};
+#[cfg(feature = "app")]
+pub use adapter::missing_driver_hint;
+pub use adapter::{Adapter, AdapterChoice, Adapters};
 pub use compute_units::compute_units;
-pub use device::{Gpu, Submitted};
+pub use device::Gpu;
+#[cfg(feature = "app")]
+pub use device::Submitted;
 pub use error::GpuError;
+#[cfg(feature = "app")]
 pub use fatal_error::silence_caught_panics;
 pub use in_flight::QueueTime;
 pub use options::GpuOptions;
@@ -32,7 +37,9 @@ pub use pacer::{Pacer, Timing};
 pub use pending::Pending;
 #[cfg(test)]
 pub use pipeline::fullscreen_source;
-pub use pipeline::{Binding, Resource, render_pass};
+#[cfg(feature = "app")]
+pub use pipeline::render_pass;
+pub use pipeline::{Binding, Resource};
 pub use profile::{DeviceClass, Profile, Vendor};
 pub use queue::CommandQueue;
 pub use recording::{MAX_UNIFORMS, Workgroups};

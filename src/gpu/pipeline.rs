@@ -47,6 +47,7 @@ pub enum Resource<'a> {
         bytes: u64,
     },
     Texture(&'a wgpu::TextureView),
+    #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "Only pictures use it."))]
     Sampler(&'a wgpu::Sampler),
 }
 
@@ -66,11 +67,13 @@ impl<'a> Resource<'a> {
 }
 
 /// Joins a fragment shader to the vertex shader that draws one triangle over the whole target.
+#[cfg(feature = "render")]
 pub fn fullscreen_source(fragment: &str) -> String {
     [include_str!("../../shaders/shared/fullscreen.wgsl"), fragment].join("\n")
 }
 
 /// Begins a render pass that keeps the contents of `target`.
+#[cfg(feature = "render")]
 pub fn render_pass<'a>(encoder: &'a mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> wgpu::RenderPass<'a> {
     let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
     let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };

@@ -25,12 +25,18 @@ pub use bit_grid::BitGrid;
 pub use catagolue_soup::{CatagolueSoup, CatagolueSoupError, CatagolueSymmetry};
 #[cfg(feature = "app")]
 pub use count::{CountError, parse_count};
-pub use edges::{Axis, Edges, EdgesError};
+#[cfg(feature = "app")]
+pub use edges::EdgesError;
+pub use edges::{Axis, Edges};
 pub use geometry::{Area, Point, Rect, Size, SizeError};
 pub use orientation::Orientation;
-pub use rule::{Family, LargerThanLife, NAMED_RULES, Rule, RuleError, RuleLine, is_common_name, with_walls};
+#[cfg(feature = "app")]
+pub use rule::NAMED_RULES;
+pub use rule::{Family, LargerThanLife, Rule, RuleError, RuleLine, is_common_name, with_walls};
 pub use seams::Seams;
-pub use soup::{Density, DensityError, Soup, threefry};
+#[cfg(feature = "app")]
+pub use soup::threefry;
+pub use soup::{Density, DensityError, Soup};
 pub use soup_address::{SoupAddress, SoupAddressError};
 pub use symmetry::Symmetry;
 pub use topology::Topology;

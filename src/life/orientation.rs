@@ -1,6 +1,8 @@
 //! The eight ways to flip and turn a rectangle of cells.
 
-use super::{BitGrid, Point, Rect, Size};
+use super::{BitGrid, Size};
+#[cfg(feature = "app")]
+use super::{Point, Rect};
 
 /// A flip or a turn. Any swap of rows and columns comes first, and then the result is mirrored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -11,12 +13,17 @@ pub struct Orientation {
 }
 
 impl Orientation {
+    #[cfg(feature = "app")]
     pub const FLIP_X: Self = Self { transposes: false, mirrors_x: true, mirrors_y: false };
+    #[cfg(feature = "app")]
     pub const FLIP_Y: Self = Self { transposes: false, mirrors_x: false, mirrors_y: true };
+    #[cfg(feature = "app")]
     pub const CLOCKWISE: Self = Self { transposes: true, ..Self::FLIP_X };
+    #[cfg(feature = "app")]
     pub const ANTICLOCKWISE: Self = Self { transposes: true, ..Self::FLIP_Y };
 
     /// Returns the orientation that has the effect of `self` followed by `next`.
+    #[cfg(feature = "app")]
     pub fn then(self, next: Self) -> Self {
         // If `next` transposes, a mirror in x that came before it acts as a mirror in y, and the other way round.
         let earlier_mirrors_x = if next.transposes { self.mirrors_y } else { self.mirrors_x };
@@ -28,11 +35,13 @@ impl Orientation {
         }
     }
 
+    #[cfg(feature = "app")]
     pub fn of_size(self, size: Size) -> Size {
         if self.transposes { Size::of(size.height(), size.width()) } else { size }
     }
 
     /// Turns a rectangle about its middle. Two quarter turns bring it back exactly.
+    #[cfg(feature = "app")]
     pub fn of_rect(self, rect: Rect) -> Rect {
         if !self.transposes {
             return rect;

@@ -73,6 +73,7 @@ impl Soup {
     }
 
     /// Returns whether the cell at `(x, y)` is live, ignoring the soup's symmetry.
+    #[cfg(feature = "app")]
     pub fn is_live(self, x: u32, y: u32) -> bool {
         let mut word = [0];
         self.fill_words(x / 64, y, &mut word);

@@ -14,6 +14,7 @@ pub const FULL_FRACTION: u32 = 1 << 15;
 pub const MAX_BLOCK_LEVEL: u32 = 11;
 
 /// The maximum level of any summary's blocks. About a hundred such blocks span all the coordinates.
+#[cfg(feature = "render")]
 pub const MAX_SUMMARY_LEVEL: u32 = 56;
 
 /// The summary of one square block of cells. Its fractions are out of `FULL_FRACTION`, and are rounded up so that a single

@@ -136,6 +136,7 @@ impl Topology {
     }
 
     /// Returns the copy of `rect` whose middle is nearest to `place`. Only a torus has copies other than `rect` itself.
+    #[cfg(feature = "render")]
     pub fn nearest_copy(self, rect: Rect, place: Point) -> Rect {
         let Self::Torus(grid) = self else { return rect };
         let centred_on_place = Self::Torus(grid.moved(place - grid.middle()));
@@ -144,6 +145,7 @@ impl Topology {
     }
 
     /// Returns `rect`, and on a torus also the eight copies round it.
+    #[cfg(feature = "app")]
     pub fn adjacent_copies(self, rect: Rect) -> impl Iterator<Item = Rect> {
         let period = self.period().unwrap_or_default();
         let steps = if self.wraps() { -1..=1 } else { 0..=0 };
@@ -189,6 +191,7 @@ impl Topology {
 
     /// Returns the part of `rect` that lies on the surface and covers no cell twice, or `None` if there is no such
     /// part. `anchor` is the corner cell of `rect` that stays in place when a torus makes the rectangle shrink.
+    #[cfg(feature = "app")]
     pub fn clip(self, rect: Rect, anchor: Point) -> Option<Rect> {
         match self {
             Self::Plane => Some(rect),
@@ -209,6 +212,7 @@ impl Topology {
 
     /// Returns a rectangle within `extent` that holds every cell at most `distance` from `rect`. Where those cells may
     /// lie across a seam, it is the whole of `extent`.
+    #[cfg(feature = "app")]
     pub fn surroundings(self, rect: Rect, distance: u64, extent: Rect) -> Rect {
         let grown = rect.grown(distance.min(u32::MAX.into()) as i64);
         if self.edges().seams().is_some() && !extent.contains(grown) {

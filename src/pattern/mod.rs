@@ -42,12 +42,17 @@ pub use formats::apgcode::is_apgcode;
 pub use header::Header;
 pub use limits::Limits;
 pub use notes::Notes;
-pub use presets::{PRESETS, Preset, PresetKind};
-pub use rule_finder::{RuleFinder, installed_golly};
+pub use presets::Preset;
+#[cfg(feature = "app")]
+pub use presets::{PRESETS, PresetKind};
+pub use rule_finder::RuleFinder;
+#[cfg(feature = "app")]
+pub use rule_finder::installed_golly;
 pub use writer::{Encoding, parts, write, write_tree};
 
 /// Returns whether a file's name has the extension of a pattern format. This only decides which files are listed for
 /// the user. The format of a file is detected from its contents.
+#[cfg(feature = "app")]
 pub fn has_pattern_ending(path: &Path) -> bool {
     const ENDINGS: [&str; 16] = [
         "rle", "mc", "cells", "lif", "life", "mcl", "l", "ash", "npy", "npz", "pbm", "png", "bmp", "gif", "jpg", "jpeg",
@@ -69,6 +74,7 @@ pub struct Pattern {
     /// The messages that tell the user how the file was read.
     pub notices: Vec<String>,
     /// The first of the notices about parts of the file that were not read. Such a file must not be replaced.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "Only the window and the commands use it."))]
     pub unread: Option<String>,
     /// The Catagolue soup that the pattern was made from, if any.
     pub catagolue_soup: Option<CatagolueSoup>,
@@ -177,6 +183,7 @@ impl Pattern {
     }
 
     /// Returns the bytes of host memory that the pattern holds. A pattern that is streamed from a file holds none.
+    #[cfg(feature = "app")]
     pub fn bytes_held(&self) -> u64 {
         let input_bytes = if let StoredInput::Bytes(bytes) = &self.stored { bytes.len() as u64 } else { 0 };
         let cell_bytes = match &self.cells {
@@ -199,6 +206,7 @@ impl Pattern {
     }
 
     /// Returns whether the pattern was read from a snapshot.
+    #[cfg(feature = "app")]
     pub fn is_snapshot(&self) -> bool {
         matches!(self.cells, CellStorage::Tiles { .. } | CellStorage::Tree(_))
     }

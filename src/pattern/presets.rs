@@ -7,6 +7,7 @@ use super::Notes;
 pub struct Preset {
     /// The name that the user types to open the preset.
     pub name: &'static str,
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "Only the window and the commands use it."))]
     pub kind: PresetKind,
     /// The name that is shown to the user.
     pub title: &'static str,
@@ -27,8 +28,10 @@ pub enum PresetKind {
 }
 
 impl PresetKind {
+    #[cfg(feature = "app")]
     pub const ALL: [Self; 5] = [Self::Spaceship, Self::Oscillator, Self::Growth, Self::Methuselah, Self::OtherRule];
 
+    #[cfg(feature = "app")]
     pub fn heading(self) -> &'static str {
         match self {
             Self::Spaceship => "Spaceships",

@@ -66,8 +66,10 @@ pub struct Encoding {
 
 impl Encoding {
     /// Plain RLE.
+    #[cfg(feature = "app")]
     pub const RLE: Self = Self { format: Format::Rle, gzip: false };
     /// An .ash snapshot.
+    #[cfg(feature = "app")]
     pub const SNAPSHOT: Self = Self { format: Format::Snapshot, gzip: false };
 
     /// Returns the encoding that a file's extension stands for. A file without an extension is written as RLE.
@@ -93,6 +95,7 @@ impl Encoding {
     }
 
     /// Returns whether the format can store a rule's table.
+    #[cfg(feature = "app")]
     pub fn holds_tables(self) -> bool {
         matches!(self.format, Format::Rle | Format::Snapshot)
     }

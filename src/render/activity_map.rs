@@ -17,10 +17,12 @@ const PIXELS_PER_BLOCK: f64 = 48.0;
 const WHOLE_BLOCKS_A_SIDE: u32 = 128;
 
 /// A world with fewer active cells than this is dull, since a few ships would account for them.
+#[cfg(feature = "app")]
 const MIN_LIVELY_CELLS: f64 = 60.0;
 
 /// A world is also dull if its active cells are less than this fraction of its occupied cells. A higher value would
 /// call a large world dull while more of it is still active.
+#[cfg(feature = "app")]
 const MIN_LIVELY_FRACTION: f64 = 0.004;
 
 /// The fraction of the cells that may lie beyond each side of a world's bulk. A higher value leaves out more of the
@@ -64,6 +66,7 @@ impl ActivityMap {
 
     /// Returns whether only ash and a few ships are left. It judges by activity, because a torus with ships on it takes
     /// very long to repeat.
+    #[cfg(feature = "app")]
     pub fn is_dull(&self) -> bool {
         let active: f64 = self.whole.iter().map(|square| square.active).sum();
         active < MIN_LIVELY_CELLS || active < MIN_LIVELY_FRACTION * self.occupied_cells()

@@ -87,11 +87,13 @@ impl Camera {
     }
 
     /// Returns the camera after the world has been dragged across the screen by `pixels`.
+    #[cfg(feature = "app")]
     pub fn dragged(self, pixels: DVec2) -> Self {
         Self { centre: self.centre.moved(-pixels / self.zoom), ..self }
     }
 
     /// Returns the camera at a new zoom, moved so that the same position in the world stays under `pixel`.
+    #[cfg(feature = "app")]
     pub fn zoomed_at(self, pixel: DVec2, zoom: f64) -> Self {
         Self { centre: self.position_at(pixel).moved((self.viewport / 2.0 - pixel) / zoom), zoom, ..self }
     }

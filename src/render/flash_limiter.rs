@@ -70,6 +70,7 @@ impl FlashLimiter {
     }
 
     /// Returns whether `target` has the size that this limiter was created for.
+    #[cfg(feature = "app")]
     pub fn suits(&self, target: &wgpu::Texture) -> bool {
         self.shown.texture().size() == target.size()
     }

@@ -40,6 +40,7 @@ pub use export::{Export, ExportOptions, MediaFormat};
 pub use film::{FilmOptions, FrameDrawer};
 pub use flash_limiter::FlashLimiter;
 pub use flight::{Flight, smoothstep};
+#[cfg(feature = "app")]
 pub use layer::marks_oscillators;
 #[cfg(feature = "app")]
 pub use motion::Motion;
@@ -49,5 +50,7 @@ pub use palette::{Colour, Palette, Style, View};
 pub use pull_back::PullBack;
 pub use recording::{FilmLength, record};
 pub use renderer::{DrawParams, Renderer};
-pub use tour::{Tour, close_zoom};
+pub use tour::Tour;
+#[cfg(feature = "app")]
+pub use tour::close_zoom;
 pub use view_request::ViewRequest;

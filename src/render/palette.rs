@@ -44,6 +44,7 @@ impl Palette {
         palette("paper", [0xf7f3ea, 0x1c1a20, 0x93a0b0, 0x14789a], [0xf5c77e, 0xe0702a, 0x9c1f2e, 0x2b0a2a]),
     ];
 
+    #[cfg(feature = "app")]
     pub fn is_light(&self) -> bool {
         self.background[1] > 127
     }
@@ -54,6 +55,7 @@ impl Palette {
         })
     }
 
+    #[cfg(feature = "app")]
     pub fn next(&self) -> &'static Self {
         Self::ALL.iter().skip_while(|&palette| palette != self).nth(1).unwrap_or(&Self::ALL[0])
     }
@@ -77,6 +79,7 @@ pub enum View {
 impl View {
     pub(crate) const ALL: [Self; 4] = [Self::Activity, Self::Plain, Self::Density, Self::Trail];
 
+    #[cfg(feature = "app")]
     pub(crate) fn next(self) -> Self {
         Self::ALL[(self as usize + 1) % Self::ALL.len()]
     }

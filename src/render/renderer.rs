@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::layer::{Layer, LayerPasses, PlacedLayer, Placement, block_side, wrapping_axes};
+#[cfg(feature = "app")]
+use super::layer::wrapping_axes;
+use super::layer::{Layer, LayerPasses, PlacedLayer, Placement, block_side};
 use super::{Camera, Colour, Style, View, WorldPosition, smoothstep};
 use crate::gpu::Resource::{Buffer, Sampler, Texture};
 use crate::gpu::{Gpu, GpuError};
@@ -115,11 +117,13 @@ impl Renderer {
         self.passes.update(&mut self.detail, summary)
     }
 
+    #[cfg(feature = "app")]
     pub fn set_overview(&mut self, summary: Summary) -> Result<(), GpuError> {
         self.passes.update(&mut self.overview, summary)
     }
 
     /// Discards the summaries and their trails. Call this when the world has been replaced.
+    #[cfg(feature = "app")]
     pub fn forget(&mut self) {
         self.detail.layout = None;
         self.overview.layout = None;
@@ -127,6 +131,7 @@ impl Renderer {
 
     /// Returns whether the detail has all the cells that `camera` sees, so that no part of the view would be drawn from
     /// the blurred overview.
+    #[cfg(feature = "app")]
     pub fn has_detail_for(&self, camera: Camera) -> bool {
         let Some(detail) = self.detail.layout else { return false };
         let first_block = detail.block_rect(0);

@@ -84,6 +84,7 @@ impl Tour {
     }
 
     /// Continues the tour from wherever the user has left the camera.
+    #[cfg(feature = "app")]
     pub fn resume(&mut self, camera: Camera) {
         self.camera = camera;
         self.flight = None;

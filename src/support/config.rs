@@ -1,8 +1,10 @@
 //! Small JSON files in the user's configuration folder.
 
+#[cfg(feature = "app")]
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+#[cfg(feature = "app")]
 use crate::support::output::{OutputError, OutputFile};
 
 /// Returns the path of the configuration file `name`, or `None` if the user has no configuration folder.
@@ -17,6 +19,7 @@ pub fn load<T: Default + serde::de::DeserializeOwned>(path: &Path) -> T {
 }
 
 /// Writes `value` to a JSON file, and creates its folder if necessary.
+#[cfg(feature = "app")]
 pub fn save(path: &Path, value: &impl serde::Serialize) -> Result<(), OutputError> {
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder)?;

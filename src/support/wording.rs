@@ -39,12 +39,14 @@ pub fn grouped(number: impl Display + Ord) -> String {
 
 /// Formats a number as `grouped` does. A number of more than 18 digits is too long for a narrow column, and gets ten
 /// significant figures and an exponent instead.
+#[cfg(feature = "app")]
 pub fn shortened(number: u128) -> String {
     if number < 10u128.pow(18) { grouped(number) } else { format!("{number:.9e}") }
 }
 
 /// Formats a number to three significant figures, with a metric prefix: `37.3 T`. A number that is too large for the
 /// common prefixes gets an exponent instead.
+#[cfg(feature = "app")]
 pub fn abbreviated(number: f64) -> String {
     // Each threshold is the value from which a number rounds up to the next power of ten.
     if number >= 999.5e18 {
@@ -81,6 +83,7 @@ pub fn in_words(number: f64) -> String {
 }
 
 /// Formats a number with its noun, in the singular or the plural: `1 cell`, `1,103 cells`.
+#[cfg(feature = "app")]
 pub fn counted(number: impl Into<u128>, noun: &str) -> String {
     let number = number.into();
     format!("{} {noun}{}", shortened(number), if number == 1 { "" } else { "s" })

@@ -22,7 +22,7 @@ pub mod store;
 
 pub use error::SimulationError;
 #[cfg(feature = "app")]
+pub use start::fresh_seed;
+#[cfg(feature = "app")]
 pub use start::is_reusable_pattern_name;
-pub use start::{
-    FindError, Provenance, Start, WorldError, WorldRequest, WorldSpec, find_pattern, fresh_seed, reader_limits,
-};
+pub use start::{FindError, Provenance, Start, WorldError, WorldRequest, WorldSpec, find_pattern, reader_limits};

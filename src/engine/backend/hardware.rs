@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use crate::engine::cpu::{Cpu, CpuEngine};
-use crate::engine::gpu::{GpuContext, GpuEngine, KernelConfig, Tuned};
+#[cfg(feature = "app")]
+use crate::engine::gpu::KernelConfig;
+use crate::engine::gpu::{GpuContext, GpuEngine, Tuned};
 use crate::engine::reference::ReferenceEngine;
 use crate::engine::{Defaults, Engine, EngineError, Fallback, Grid, GridEngine, TooLarge};
 use crate::gpu::{DeviceClass, Gpu};
@@ -64,6 +66,7 @@ impl Hardware {
     }
 
     /// Returns the kernel configurations that tuning has found for this GPU. Other processors have none.
+    #[cfg(feature = "app")]
     pub(super) fn tuned_kernels(&self) -> Vec<Tuned> {
         match &self.processor {
             Processor::Gpu(context) => context.tuned.clone(),
@@ -76,6 +79,7 @@ impl Hardware {
     }
 
     /// Returns the number of threads that step the cells, if the CPU engine does that.
+    #[cfg(feature = "app")]
     pub fn cpu_threads(&self) -> Option<usize> {
         match &self.processor {
             Processor::Cpu(cpu) => Some(cpu.threads.count()),
@@ -109,6 +113,7 @@ impl Hardware {
     }
 
     /// Returns the configuration of the kernel that would step this grid, if that is a GPU's fast kernel.
+    #[cfg(feature = "app")]
     pub fn kernel_config(&self, grid: &Grid) -> Option<KernelConfig> {
         match &self.processor {
             Processor::Gpu(context) if !grid.needs_general_path() => Some(context.layout(grid).config),

@@ -15,7 +15,9 @@ pub use detached::DetachedBackend;
 pub use hardware::Hardware;
 pub(super) use hardware::Processor;
 pub use memory::MemoryLimits;
-pub use options::{BackendOptions, Notifier};
+pub use options::BackendOptions;
+#[cfg(feature = "app")]
+pub use options::Notifier;
 
 use super::cpu::CpuEngine;
 use super::{AlgorithmChoice, Engine, EngineError, Fallback, Grid, GridEngine, TooLarge, Tuned};
@@ -36,6 +38,7 @@ impl Backend {
     }
 
     /// The GPU engine with its default kernels.
+    #[cfg(feature = "app")]
     pub fn gpu(gpu: Arc<Gpu>) -> Self {
         Self::tuned_gpu(gpu, Vec::new())
     }
@@ -79,6 +82,7 @@ impl Backend {
     }
 
     /// Returns the same backend on another device of the same adapter.
+    #[cfg(feature = "app")]
     pub fn moved_to(&self, gpu: Arc<Gpu>) -> Self {
         let processor = Processor::of_gpu(gpu, self.hardware.tuned_kernels());
         Self { hardware: self.hardware.with_processor(processor), ..*self }
@@ -114,6 +118,7 @@ impl Backend {
     }
 
     /// Returns the engine that a user would ask for to get this backend, which may be `Engine::Auto`.
+    #[cfg(feature = "app")]
     pub fn requested_engine(&self) -> Engine {
         match self.algorithms {
             AlgorithmChoice::Automatic => Engine::Auto,

@@ -1,11 +1,14 @@
 //! The file that keeps the fastest kernel configurations that tuning found, for each adapter and driver.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+#[cfg(feature = "app")]
+use std::path::Path;
+use std::path::PathBuf;
 
 use crate::engine::Tuned;
 use crate::gpu::Adapter;
 use crate::support::config;
+#[cfg(feature = "app")]
 use crate::support::output::OutputError;
 
 /// The tuned configurations of each adapter, keyed by `adapter_key`.
@@ -28,6 +31,7 @@ pub fn load(adapter: &Adapter) -> Vec<Tuned> {
 }
 
 /// Saves `found` for `adapter`. The file keeps its entries for other grid sizes and other adapters.
+#[cfg(feature = "app")]
 pub fn save(path: &Path, adapter: &Adapter, found: &[Tuned]) -> Result<(), OutputError> {
     let mut file: TuningFile = config::load(path);
     let known = file.entry(adapter_key(adapter)).or_default();

@@ -40,6 +40,7 @@ pub enum KernelCircuit {
 }
 
 impl KernelCircuit {
+    #[cfg(feature = "app")]
     pub const ALL: [Self; 2] = [Self::ThreeInput, Self::TwoInput];
 
     fn for_vendor(vendor: Vendor) -> Self {
@@ -65,6 +66,7 @@ pub enum ExactlyOne {
 }
 
 impl Majority {
+    #[cfg(feature = "app")]
     pub const ALL: [Self; 3] = [Self::Textbook, Self::Xor, Self::Select];
 
     pub fn formula(self) -> &'static str {
@@ -77,6 +79,7 @@ impl Majority {
 }
 
 impl ExactlyOne {
+    #[cfg(feature = "app")]
     pub const ALL: [Self; 2] = [Self::Textbook, Self::Xor];
 
     pub fn formula(self) -> &'static str {
@@ -306,6 +309,7 @@ impl KernelConfig {
     }
 
     /// For each parameter in turn, a function that gives the configs that differ in that parameter alone.
+    #[cfg(feature = "app")]
     pub const VARIATIONS: [fn(Self) -> Vec<Self>; 7] = [
         |config| KernelCircuit::ALL.map(|circuit| Self { circuit, ..config }).into(),
         |config| HALOS.map(|halo| Self { halo, ..config }).into(),
@@ -318,6 +322,7 @@ impl KernelConfig {
 
     /// Returns `configs` if this config has the three-input circuit. Otherwise returns an empty list, since the
     /// two-input circuit ignores the gates' formulas.
+    #[cfg(feature = "app")]
     fn if_three_input<const COUNT: usize>(self, configs: [Self; COUNT]) -> Vec<Self> {
         if self.circuit == KernelCircuit::ThreeInput { configs.into() } else { Vec::new() }
     }

@@ -135,6 +135,7 @@ pub fn same_states(cells: &[LeafPlane], copy: &mut [LeafPlane]) {
 }
 
 /// A conversion for `import` that keeps only the cells in state 1.
+#[cfg(feature = "app")]
 pub fn live_only(cells: &[LeafPlane], copy: &mut [LeafPlane]) {
     copy[0] = std::array::from_fn(|y| cells[1..].iter().fold(cells[0][y], |live, plane| live & !plane[y]));
 }

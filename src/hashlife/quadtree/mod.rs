@@ -9,6 +9,7 @@
 
 mod bounds;
 mod builder;
+mod changes;
 mod count;
 mod edit;
 mod huge_pages;
@@ -21,14 +22,18 @@ mod read;
 mod root;
 mod store;
 mod strips;
+#[cfg(feature = "render")]
 mod summary;
 #[cfg(test)]
 mod tests;
 
 pub use bounds::bounding_box;
 pub use builder::TreeBuilder;
+pub use changes::changed_squares;
 pub use count::{Counter, occupied_squares};
-pub use edit::{crop, fill, import, live_only, same_states, write};
+#[cfg(feature = "app")]
+pub use edit::live_only;
+pub use edit::{crop, fill, import, same_states, write};
 pub use index::{HashIndex, mix};
 pub use marks::{Marks, Renumbering, Results};
 pub use node::{LEAF_LEVEL, LEAF_SIDE, LeafPlane, MAX_PLANES, Node, NodeCounts};
@@ -37,4 +42,5 @@ pub use read::{digest, read};
 pub use root::{MAX_ROOT_LEVEL, Root, Square, Tree};
 pub use store::Store;
 pub use strips::{RUN_LEVEL, occupied_runs, strips};
-pub use summary::{BlockGrid, changed_squares, summarise};
+#[cfg(feature = "render")]
+pub use summary::{BlockGrid, summarise};

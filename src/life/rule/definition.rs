@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use super::larger::LargerThanLife;
 use super::larger_notation::{self, ParsedLarger, Refusal};
-use super::names::{self, NAMED_RULES};
+#[cfg(feature = "app")]
+use super::names::NAMED_RULES;
+use super::names::{self};
 use super::table::{BlockBits, CENTRE, FULL, ParsedRule, TransitionTable};
 use super::{counts, map};
 use crate::life::rule_table::{RuleTable, TableError};
@@ -165,6 +167,7 @@ impl Rule {
     }
 
     /// Returns the rule's common name, if it has one.
+    #[cfg(feature = "app")]
     pub fn name(&self) -> Option<&'static str> {
         NAMED_RULES.iter().find(|named| named.spelling == self.spelling).map(|named| named.name)
     }

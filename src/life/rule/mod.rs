@@ -19,4 +19,6 @@ pub use definition::{Family, Rule, RuleError};
 pub use history::with_walls;
 pub use larger::LargerThanLife;
 pub use line::RuleLine;
-pub use names::{NAMED_RULES, is_common_name};
+#[cfg(feature = "app")]
+pub use names::NAMED_RULES;
+pub use names::is_common_name;

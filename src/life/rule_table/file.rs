@@ -20,12 +20,15 @@ pub struct RuleTable {
     pub tree: Arc<RuleTree>,
     /// See `RuleTree::by_count`.
     pub by_count: Option<Vec<[u8; 9]>>,
+    #[cfg_attr(not(feature = "render"), expect(dead_code, reason = "Only pictures use it."))]
     pub colours: Arc<StateColours>,
     /// The name of each state, where `@NAMES` gives one.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "Only the window and the commands use it."))]
     pub state_names: Vec<Option<String>>,
     /// The whole text of the file, which snapshots store.
     pub text: String,
     /// The `.rule` file that the table was read from, if there is one.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "Only the window and the commands use it."))]
     pub path: Option<PathBuf>,
     /// Whether the table was embedded in a pattern file. If so, a saved RLE file embeds it too, since it may exist
     /// nowhere else.

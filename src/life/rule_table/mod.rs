@@ -13,6 +13,7 @@ mod tests;
 mod tree;
 mod tree_section;
 
+#[cfg(feature = "render")]
 pub use appearance::{Colour, StateColours};
 pub use file::RuleTable;
 pub use sections::TableError;

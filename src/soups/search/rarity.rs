@@ -79,6 +79,7 @@ pub fn describe(rule: &Rule, code: &str) -> String {
 
 /// Returns a sort key that puts the rarest kinds first. Kinds without a figure from Catagolue come before all others.
 /// Ties go to the lower `count`, and then to the kind that is not a still life.
+#[cfg(feature = "app")]
 pub fn rarity_sort_key(rule: &Rule, code: &str, count: u64) -> impl Ord + use<> {
     let one_in = Rarity::of(rule, code).map_or(u64::MAX, |rarity| rarity.one_in() as u64);
     (std::cmp::Reverse(one_in), count, code.starts_with("xs"))

@@ -8,8 +8,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::census::{Census, ObjectClass};
+#[cfg(feature = "app")]
 use crate::engine::Grid;
-use crate::life::{Density, Edges, Rule, Size, Soup, Symmetry};
+#[cfg(feature = "app")]
+use crate::life::Soup;
+use crate::life::{Density, Edges, Rule, Size, Symmetry};
+#[cfg(feature = "app")]
 use crate::world::WorldSpec;
 
 /// The names of the file's columns. The last `CENSUS_COLUMN_COUNT` are present only in a sweep with a census.
@@ -115,6 +119,7 @@ pub struct Job {
 }
 
 impl Job {
+    #[cfg(feature = "app")]
     pub fn world(&self) -> WorldSpec {
         let Setting { size, density, edges, symmetry, ref rule, .. } = *self.setting;
         WorldSpec::of_soup(Soup { seed: self.seed, density, symmetry }, Grid { size, edges, rule: rule.clone() })

@@ -161,6 +161,7 @@ fn check_writable(path: &Path, permissions: &Permissions) -> Result<(), OutputEr
 }
 
 /// Returns the canonical path of the file that writing to `path` would replace or create.
+#[cfg(feature = "app")]
 pub fn final_path(path: &Path) -> PathBuf {
     let path = follow_links(path).unwrap_or_else(|| path.to_owned());
     match folder_of(&path).canonicalize() {

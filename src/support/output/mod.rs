@@ -8,5 +8,7 @@ mod temp_file;
 mod tests;
 
 pub use error::OutputError;
-pub use file::{OutputFile, final_path, is_stdout};
+pub use file::OutputFile;
+#[cfg(feature = "app")]
+pub use file::{final_path, is_stdout};
 pub use locked_file::LockedFile;

@@ -25,6 +25,7 @@ pub fn reader_limits() -> Limits {
 
 /// Returns whether `find_pattern` would find the same pattern under this name later, in another process. It would
 /// not for standard input, a pipe, or a name that was not valid Unicode and has lost its bytes.
+#[cfg(feature = "app")]
 pub fn is_reusable_pattern_name(name: &str) -> bool {
     let is_descriptor = ["/dev/fd/", "/dev/std", "/proc/"].iter().any(|folder| name.starts_with(folder));
     if name == "-" || is_descriptor {

@@ -7,6 +7,10 @@ mod request;
 mod spec;
 
 pub use error::WorldError;
-pub use lookup::{FindError, find_pattern, is_reusable_pattern_name, reader_limits};
-pub use request::{WorldRequest, fresh_seed};
+#[cfg(feature = "app")]
+pub use lookup::is_reusable_pattern_name;
+pub use lookup::{FindError, find_pattern, reader_limits};
+pub use request::WorldRequest;
+#[cfg(feature = "app")]
+pub use request::fresh_seed;
 pub use spec::{Provenance, Start, WorldSpec};

@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::engine::{AlgorithmChoice, Backend, Grid, TooLarge};
+use crate::engine::Grid;
+#[cfg(feature = "app")]
+use crate::engine::{AlgorithmChoice, Backend, TooLarge};
 use crate::life::{CatagolueSoup, Edges, Point, Rect, Rule, Size, Soup, Topology};
-use crate::pattern::{Encoding, Notes, Pattern};
+#[cfg(feature = "app")]
+use crate::pattern::Encoding;
+use crate::pattern::{Notes, Pattern};
 
 /// The cells with which a world starts.
 #[derive(Clone)]
@@ -13,6 +17,7 @@ pub enum Start {
     Pattern {
         pattern: Arc<Pattern>,
         /// The pattern's file, preset or apgcode, as a command line would give it.
+        #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "Only the window and the commands use it."))]
         source: String,
         /// How far the pattern is moved from where its file puts it.
         shift: Point,
@@ -71,6 +76,7 @@ impl WorldSpec {
     }
 
     /// Returns whether the world starts with random cells, as opposed to no cells or a pattern's.
+    #[cfg(feature = "render")]
     pub fn is_random(&self) -> bool {
         self.soup().is_some_and(|soup| soup != Soup::EMPTY) || self.catagolue_soup().is_some()
     }
@@ -84,6 +90,7 @@ impl WorldSpec {
 
     /// Returns a description of what would be lost if the pattern's file were replaced by this world, saved with
     /// `encoding`. Returns `None` if nothing would be lost.
+    #[cfg(feature = "app")]
     pub fn loss_on_replacing(&self, encoding: Encoding) -> Option<&str> {
         let Start::Pattern { pattern, .. } = &self.start else { return None };
         if let Some(unread) = &pattern.unread {
@@ -124,6 +131,7 @@ impl WorldSpec {
     }
 
     /// Fails if the world is too large for `backend`, as far as that is known before the world is built.
+    #[cfg(feature = "app")]
     pub fn check(&self, backend: &Backend) -> Result<(), TooLarge> {
         let can_be_tree = self.can_be_tree() && backend.algorithms() != AlgorithmChoice::DenseOnly;
         let has_soup_cells = self.soup().is_some_and(|soup| soup != Soup::EMPTY);
