@@ -1,9 +1,11 @@
 // Steps tiles by `SPAN` generations. A lane takes one tile at a time, from whichever soup.
 
-// The number of rows in a tile together with its halo above and below.
+// The number of rows in a tile together with its halo above and below. `step_tile` lists these rows one by one, so it
+// needs a `TILE_HEIGHT` of 8 and a `SPAN` of 6.
 const WINDOW_ROWS = TILE_HEIGHT + 2u * SPAN;
 
-// Returns a tile's rows with `SPAN` more cells from the neighbouring tile on each side.
+// Returns a tile's rows with `SPAN` more cells from the neighbouring tile on each side. The lowest bit is the
+// westmost cell, and a widened row still fits one word.
 fn widened(index: u32) -> Tile {
     let west = cells[first_tile + index - 1u];
     let own = cells[first_tile + index];
@@ -23,12 +25,12 @@ fn narrowed(rows: array<u32, TILE_HEIGHT>) -> Tile {
 }
 
 // Returns what one row contributes to the 3x3 blocks. `Part`, `part_of`, `next_upper` and `next_lower` are generated
-// for the rule by the host.
+// for the rule by the host. The last two step the upper and the lower row of a pair.
 fn part_in_row(row: u32) -> Part { return part_of(row << 1u, row, row >> 1u); }
 
 struct Stepped {
     cells: Tile,
-    // The cells that were live at any time in the step.
+    // The cells that were live in any generation from which a step was taken, which leaves out the last.
     ever_live: Tile,
 }
 
@@ -53,6 +55,7 @@ fn step_tile(index: u32) -> Stepped {
         var above = part_in_row(rows[0]);
         var first = part_in_row(rows[1]);
         for (var r = 0u; r < INNER_ROWS; r += 2u) {
+            // Each generation has two exact rows fewer, and the others are not computed.
             if r + 2u * g + 2u < WINDOW_ROWS {
                 let second = part_in_row(rows[r + 2u]);
                 let below = part_in_row(rows[r + 3u]);

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use crate::world::store::WorkDone;
 
-/// The stepping that a world has had since it was started. Loading, counting and saving are not included.
+/// The stepping that a world has had since it was created. Loading, counting and saving are not included.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Statistics {
     /// The time that all the stepping took.
     pub time: Duration,
-    /// The number of cells of a grid, summed over every generation that was stepped on one.
+    /// The grid's area times the generations that were stepped on it. Skipped cells count, and HashLife's work does not.
     pub cell_updates: f64,
-    /// The rate of stepping on a grid. Cells that were skipped count as updated.
+    /// The cell updates divided by the time that was spent on a grid, or 0 if there were none.
     pub cell_updates_per_second: f64,
     /// The fraction of the cell updates that were skipped, because those cells had settled.
     pub skipped_fraction: f64,

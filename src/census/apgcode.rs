@@ -9,22 +9,28 @@ use crate::life::Point;
 /// Catagolue's code for cells that do not repeat.
 pub const PATHOLOGICAL: &str = "PATHOLOGICAL";
 
-/// The code for cells that repeat only because they touch a dead border.
+/// Our own code for cells that repeat only because they touch a dead border.
 pub const AGAINST_BORDER: &str = "zz_BORDER";
 
-/// Catagolue's prefix for an object too large to encode. As a whole code, it means that only part of the object was
-/// read.
+/// Catagolue's prefix for an object too large to encode. The window's Identify tool uses it alone, for an object that
+/// reaches beyond the cells that the tool has read.
 pub const OVERSIZED: &str = "ov_";
 
-/// Catagolue's codes for growth that has no code of its own.
+/// Catagolue's code for a soup that fills the plane.
 pub const EXPLOSIVE: &str = "zz_EXPLOSIVE";
+
+/// Catagolue's code for a soup that grows by making copies of itself.
 pub const REPLICATOR: &str = "zz_REPLICATOR";
+
+/// Catagolue's code for a gun or a puffer that could not be given a code of its own.
 pub const LINEAR: &str = "zz_LINEAR";
 
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+
+/// An object is encoded in strips of this many rows, with a digit for each column and a `z` between strips.
 const STRIP_ROWS: i64 = 5;
 
-/// The longest run of blank columns that one symbol stands for. It is written `yz`.
+/// A `y` and a digit stand for four blank columns plus the digit's value. This is the longest such run, `yz`.
 const MAX_BLANK_RUN: usize = 39;
 
 /// Catagolue's limit on the area, in cells, of an object's bounding box with a border of one cell.
@@ -33,7 +39,8 @@ const MAX_ENCODED_AREA: u64 = 40_000;
 /// Catagolue's limit on the number of characters in a code's body.
 const MAX_BODY_LENGTH: usize = 1280;
 
-/// Returns the apgcode of `object`.
+/// Returns the apgcode of `object`. It starts with `xs` and the population for a still life, and with `xp` or `xq` and
+/// the period for an oscillator or a ship.
 pub fn of(object: &PeriodicObject) -> String {
     let prefix = if object.is_ship() {
         format!("q{}", object.period())

@@ -7,7 +7,7 @@ use crate::hashlife::quadtree::{HashIndex, Node, Renumbering, mix};
 pub struct Span {
     pub generations: u64,
     /// Whether the step starts from an odd generation. This is set only under a rule that alternates between even and
-    /// odd generations, and only for a span that is shorter than any full step.
+    /// odd generations, and only for a span that is shorter than the smallest node's full step.
     pub is_odd: bool,
 }
 
@@ -15,8 +15,8 @@ pub struct Span {
 struct Entry {
     node: Node,
     result: Node,
-    /// The span, as packed by `key`.
-    span: u64,
+    /// The span, as packed by `pack`.
+    packed_span: u64,
 }
 
 /// A map from a node and a span to the result. Spans of all lengths are kept together, so no result is lost when the
@@ -29,7 +29,10 @@ pub struct PartialResults {
 
 impl PartialResults {
     pub fn new() -> Self {
-        Self { entries: vec![Entry { node: Node::EMPTY, result: Node::EMPTY, span: 0 }], index: HashIndex::new() }
+        Self {
+            entries: vec![Entry { node: Node::EMPTY, result: Node::EMPTY, packed_span: 0 }],
+            index: HashIndex::new(),
+        }
     }
 
     /// Returns the memory that the map would use with `more` further entries.
@@ -40,9 +43,10 @@ impl PartialResults {
 
     pub fn get(&self, node: Node, span: Span) -> Option<Node> {
         let entries = &self.entries;
-        let span = key(span);
-        let found =
-            self.index.find(hash(node, span), |known| (entries[known].node, entries[known].span) == (node, span));
+        let span = pack(span);
+        let found = self
+            .index
+            .find(hash(node, span), |known| (entries[known].node, entries[known].packed_span) == (node, span));
         found.map(|known| entries[known].result)
     }
 
@@ -51,8 +55,9 @@ impl PartialResults {
         if !self.index.has_room_for(self.entries.len() + 1) {
             self.rebuild_index(1);
         }
-        self.index.find_or_add(hash(node, key(span)), |_| false, self.entries.len());
-        self.entries.push(Entry { node, result, span: key(span) });
+        // The entry is known to be new, so it matches none of those that the index has.
+        self.index.find_or_add(hash(node, pack(span)), |_| false, self.entries.len());
+        self.entries.push(Entry { node, result, packed_span: pack(span) });
     }
 
     /// Updates the map after a garbage collection. An entry is kept if its node and its result both survived, and
@@ -73,15 +78,16 @@ impl PartialResults {
     fn rebuild_index(&mut self, more: usize) {
         let entries = &self.entries;
         let count = self.entries.len();
-        self.index.rebuild(count, count + more, |index| hash(entries[index].node, entries[index].span));
+        self.index.rebuild(count, count + more, |index| hash(entries[index].node, entries[index].packed_span));
     }
 }
 
 /// Packs a span into one word. No step is as long as 2^63 generations, which leaves a bit for the parity.
-fn key(span: Span) -> u64 {
+fn pack(span: Span) -> u64 {
     span.generations << 1 | u64::from(span.is_odd)
 }
 
 fn hash(node: Node, span: u64) -> u32 {
+    // The second round spreads the span's bits into the low half, which is all that is kept.
     mix(mix(node.bits(), span), 0) as u32
 }

@@ -1,4 +1,4 @@
-//! The symmetries that a soup can have, by their names in Catagolue.
+//! The symmetries that a soup which fills a grid can have, by the names of their groups.
 
 use std::fmt;
 use std::str::FromStr;
@@ -26,8 +26,10 @@ pub enum Symmetry {
 impl Symmetry {
     pub(crate) const ALL: [Self; 6] = [Self::C1, Self::C2, Self::C4, Self::D2, Self::D4, Self::D8];
 
-    /// Bit `n` is set if the symmetry includes map `n`. Bit 0 of `n` mirrors x, bit 1 mirrors y, and bit 2 then swaps
-    /// them.
+    /// Returns the set of *maps* that leave a soup of this symmetry as it is, with one bit for each.
+    ///
+    /// The eight ways to flip and turn a square are numbered by adding 1 to mirror x, 2 to mirror y, and 4 to then swap
+    /// x and y.
     pub(crate) fn maps(self) -> u32 {
         match self {
             Self::C1 => 0b0000_0001,
@@ -40,12 +42,14 @@ impl Symmetry {
     }
 
     pub(crate) fn needs_square(self) -> bool {
+        // The maps from 4 on swap x and y.
         self.maps() >> 4 != 0
     }
 
     /// Returns the cell that `(x, y)` copies, which is the first of its images, in reading order.
     #[inline(always)]
     pub(crate) fn source(self, size: Size, x: u32, y: u32) -> (u32, u32) {
+        // Each image is given as its row and its column, so that the first in reading order is the minimum.
         let images = (1..8).filter(|map| self.maps() >> map & 1 != 0).map(|map| {
             let x = if map & 1 != 0 { size.width() - 1 - x } else { x };
             let y = if map & 2 != 0 { size.height() - 1 - y } else { y };

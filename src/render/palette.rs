@@ -1,4 +1,4 @@
-//! How cells are coloured.
+//! The palettes, which hold the colours, and the views, which decide what those colours stand for.
 
 use std::fmt;
 use std::str::FromStr;
@@ -10,7 +10,7 @@ const fn rgb(hex: u32) -> Colour {
     [(hex >> 16) as u8, (hex >> 8) as u8, hex as u8]
 }
 
-/// Every palette tells things apart by lightness, so none depends on seeing hues.
+/// A set of colours. Ash, oscillators and the steps of heat differ in lightness, so no view depends on seeing hues.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Palette {
     pub name: &'static str,
@@ -20,7 +20,8 @@ pub struct Palette {
     pub ash: Colour,
     /// Settled cells that belong to an oscillator.
     pub oscillator: Colour,
-    /// From faint to intense, each further in lightness from the background.
+    /// The ramp for a quantity such as activity or density, from little to much. Each step is further in lightness
+    /// from the background.
     pub heat: [Colour; 4],
 }
 
@@ -46,7 +47,9 @@ impl Palette {
 
     #[cfg(feature = "app")]
     pub fn is_light(&self) -> bool {
-        self.background[1] > 127
+        let [_, green, _] = self.background;
+        // Green makes up most of a colour's lightness.
+        green > 127
     }
 
     pub fn named(name: &str) -> Result<&'static Self, String> {
@@ -61,7 +64,7 @@ impl Palette {
     }
 }
 
-/// How cells are coloured.
+/// What the colours of the cells show.
 // The numbers are those of shaders/render/field.wgsl.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -84,7 +87,8 @@ impl View {
         Self::ALL[(self as usize + 1) % Self::ALL.len()]
     }
 
-    /// Only the plain and the trail view show a rule table's colours.
+    /// Returns the activity view for a soup, and otherwise the plain view. A soup under a rule table gets the plain
+    /// view too, because the activity view would hide the table's own colours.
     pub(crate) fn default_for(is_soup: bool, rule: &Rule) -> Self {
         if is_soup && rule.table().is_none() { Self::Activity } else { Self::Plain }
     }

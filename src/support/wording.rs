@@ -20,7 +20,7 @@ pub fn with_causes(error: &(dyn Error + 'static)) -> String {
     message
 }
 
-/// Formats a whole number with commas between its thousands: `1,103`.
+/// Formats a whole number with commas between its thousands: `1,103`. The `Ord` bound keeps floats out.
 pub fn grouped(number: impl Display + Ord) -> String {
     let plain = number.to_string();
     let digits = plain.strip_prefix('-').unwrap_or(&plain);
@@ -82,7 +82,7 @@ pub fn in_words(number: f64) -> String {
     grouped(number.round() as u64)
 }
 
-/// Formats a number with its noun, in the singular or the plural: `1 cell`, `1,103 cells`.
+/// Formats a number as `shortened` does, with its noun in the singular or the plural: `1 cell`, `1,103 cells`.
 #[cfg(feature = "app")]
 pub fn counted(number: impl Into<u128>, noun: &str) -> String {
     let number = number.into();

@@ -13,8 +13,11 @@ struct Branch {
     result: Node,
 }
 
-/// The nodes of one or more trees. A node's children are always older than it is, and so have lower numbers.
+/// The nodes of one or more trees. Branches and leaves are numbered separately, each in the order in which they were
+/// made, so a branch has a higher number than the branches among its children. The first branch and the first leaf both
+/// stand for `Node::EMPTY`, which is the empty square of every level.
 pub struct Store {
+    /// The number of bits in a cell's state. A leaf has one bitmap for each.
     planes: usize,
     branches: Vec<Branch>,
     branch_index: HashIndex,
@@ -70,8 +73,9 @@ impl Store {
         (counts.branches * size_of::<Branch>() + counts.leaves * self.planes * size_of::<LeafPlane>()) as u64
     }
 
-    /// Allocates capacity for `more` further nodes, and returns `false` if the system refuses. `max_bytes` is the size
-    /// that the store will never exceed, which limits the spare capacity.
+    /// Allocates capacity for `more` further nodes, but not for their entries in the indexes, and returns `false` if
+    /// the system refuses. `max_bytes` is the size that the store will never exceed, which limits the spare
+    /// capacity.
     pub fn reserve(&mut self, more: NodeCounts, max_bytes: u64) -> bool {
         huge_pages::reserve(&mut self.branches, more.branches, max_bytes)
             && huge_pages::reserve(&mut self.leaves, more.leaves * self.planes, max_bytes)

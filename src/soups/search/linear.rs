@@ -11,13 +11,13 @@ use crate::life::{BitGrid, Point, Rect, Rule};
 use crate::world::growth::{Forecast, ForecastError};
 use crate::world::progress::Reporter;
 
-/// Clusters that are at most this many cells apart are taken to belong to one object.
+/// Clusters whose middles are at most this many cells apart are taken to belong to one object.
 const GROUP_DISTANCE: i64 = 64;
 
 /// A soup with more groups than this gets no codes.
 const MAX_GROUPS: usize = 16;
 
-/// The margins, in cells, with which a group is cut out. They are tried in turn until one includes the whole object.
+/// The margins, in cells, with which a group is cut out. They are tried in turn until one gives a code.
 const MARGINS: [i64; 4] = [24, 48, 96, 192];
 
 /// The number of generations that a cut-out runs before it is compared with the soup and its populations are recorded.
@@ -31,7 +31,7 @@ const RECORD_LENGTHS: [u64; 3] = [1536, 4096, 16_384];
 const MIN_PERIODS_IN_RECORD: usize = 4;
 
 /// A cluster that comes within this many cells of a cut-out's sides may continue outside it.
-const CUT_MARGIN: i64 = 3;
+const INNER_GUARD: i64 = 3;
 
 /// A soup that grows linearly, at the generation of its census.
 pub struct GrowingSoup<'a, 'r> {
@@ -136,7 +136,7 @@ impl<'a, 'r> GrowingSoup<'a, 'r> {
     fn whole_clusters(&self, area: Rect) -> BitGrid {
         let cells = self.now.cells(area);
         let mut kept = BitGrid::new(cells.size(), 1);
-        let inner = area.grown(-CUT_MARGIN);
+        let inner = area.grown(-INNER_GUARD);
         let finder = ClusterFinder::of_whole(cells.clone(), self.isotropic_rule);
         finder.for_each_cluster(cells.size().area(), None, |coords, bounds| {
             if inner.contains(bounds.at(area.corner())) {
@@ -200,9 +200,9 @@ fn group_clusters(clusters: &[(Point, u64)]) -> Vec<ClusterGroup> {
 ///
 /// The *period* is the smallest `p` for which the gain over `p` generations repeats every `p` generations.
 struct PopulationRise {
-    /// The smallest `q` for which the gain over one period repeats every `q` generations.
+    /// The subperiod, which is the smallest `q` for which the gain over one period repeats every `q` generations.
     step: usize,
-    /// For each generation of one period, the gain over the next `step` generations.
+    /// For each generation of one period, the gain over the next `step` generations. lifelib makes the code from these.
     gains: Vec<i128>,
 }
 

@@ -1,8 +1,10 @@
 //! Undo, redo and rewind.
 //!
-//! Life cannot be run backwards, so history keeps each world's start and the edits made to it. Any
-//! earlier state is reached by running again from there, or from a checkpoint on the way. Rewinding
-//! keeps the later edits, which happen again when their generations come. A new edit discards them.
+//! A `Change` is an edit, or the start of another world. Undo and redo go from change to change, and rewind goes to an
+//! earlier generation. Life cannot be run backwards, so the history keeps a `record` of each change, in the list
+//! `records`, and reaches an earlier state by running again from a start, or from a checkpoint on the way. Rewinding
+//! keeps the later edits, which happen again when their generations come. A new edit discards them. The oldest records
+//! are dropped when they pass the `budget` of memory.
 
 mod budget;
 mod change;

@@ -18,7 +18,8 @@ impl<Rects: Iterator<Item = Rect>> ReadAhead<Rects> {
         Self { rects: rects.peekable(), requested: None }
     }
 
-    /// Reads `rect`, which must be the next of the series. The cells must not change until the series ends.
+    /// Reads `rect`, which must be the next of the series. The simulation must not be stepped or edited until the
+    /// series ends, since the cells of the following rectangle have been requested already.
     pub fn read(&mut self, simulation: &mut Simulation, rect: Rect) -> Result<BitGrid, SimulationError> {
         assert_eq!(self.rects.next(), Some(rect), "rectangles are read in the order of their series");
         let cells = match self.requested.take() {
@@ -26,7 +27,8 @@ impl<Rects: Iterator<Item = Rect>> ReadAhead<Rects> {
             None => simulation.request_cells(rect)?,
         };
         if let Some(&next) = self.rects.peek() {
-            // A full GPU may have memory for only one rectangle at a time. The next is then requested in its turn.
+            // A GPU that is nearly out of memory may hold only one rectangle at a time. The next is then requested
+            // again in its turn, and any other error comes up again there.
             self.requested = simulation.request_cells(next).ok();
         }
         Ok(cells.wait()?)

@@ -1,5 +1,5 @@
-//! A sweep's findings as a plot. Its two panels show the soups' outcome and their settling time against their starting
-//! density, with a line for each size of grid.
+//! A sweep's findings as a plot. Its two panels show the soups' final density and their settling time against their
+//! starting density, with a line for each size of grid.
 
 use crate::app::plot::{self, Figure, Panel, Sample, Scale, Series};
 use crate::life::{Edges, Size, Symmetry};
@@ -9,6 +9,7 @@ use crate::support::wording::grouped;
 pub fn figure(plan: &SweepPlan, findings: &Findings) -> Figure {
     let groups = &findings.groups;
     let mut sizes: Vec<Size> = groups.iter().map(|group| group.size).collect();
+    // The groups are ordered by size.
     sizes.dedup();
     let soups = soups_per_point(groups);
     Figure {

@@ -19,6 +19,7 @@ use crate::pattern::RuleFinder;
 use crate::world::WorldSpec;
 
 pub struct Controls {
+    /// The side panel's tab, which is remembered while the panel is hidden.
     pub tab: Tab,
     pub world_tab: WorldTab,
     pub library: LibraryTab,
@@ -26,6 +27,7 @@ pub struct Controls {
     pub graph: Graph,
     pub dialogs: Dialogs,
     pub thumbnails: Thumbnails,
+    /// The buttons that play, pause and step, and the speed slider.
     transport: Transport,
     backend: Backend,
 }
@@ -69,18 +71,20 @@ impl Controls {
         self.library.refresh();
     }
 
-    /// Collects the results that other threads have sent. Returns the search's new error message, if it has one.
+    /// Collects the results that other threads have sent. Returns the soup search's new error message, if it has one.
     pub fn take_reports(&mut self) -> Option<String> {
         self.thumbnails.take_answers();
         self.objects.census.take_reports();
         self.objects.search.take_reports()
     }
 
+    /// Whether a short background job is under way. The soup search is left out, since it runs until it is stopped.
     pub fn is_busy(&self) -> bool {
         self.objects.census.is_busy() || self.thumbnails.is_busy()
     }
 
-    /// Shows all the controls. The space that they leave free in `ui` is where the world is drawn.
+    /// Shows the bars and the side panel unless they are hidden, and then the graph and the dialogs. The space that
+    /// they leave free in `ui` is where the world is drawn.
     pub fn show(&mut self, ui: &mut egui::Ui, data: DisplayData<'_>, actions: &mut Actions<'_>) {
         let DisplayData { description, settings, zoom, pointed } = data;
         if actions.state.shows_controls {

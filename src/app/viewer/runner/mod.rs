@@ -1,7 +1,8 @@
 //! Runs a world on a thread of its own, for any engine.
 //!
 //! The window sends `Request`s and never waits. Each frame it says what it is looking at, and the
-//! runner answers with a summary once it has one that differs from the last.
+//! runner answers with a summary, which is a downsampled picture of that part, once it has one that differs from the
+//! last.
 
 mod clock;
 mod commands;
@@ -36,7 +37,8 @@ pub struct Runner {
     requests: Option<Sender<Request>>,
     events: Receiver<Event>,
     thread: Option<JoinHandle<()>>,
-    /// The number of requests that are not finished, plus the number of events that have not been taken.
+    /// The number of requests that were sent since the thread was last paused with nothing to do, plus the number of
+    /// events that have not been taken.
     outstanding: Arc<AtomicUsize>,
 }
 
@@ -55,8 +57,8 @@ impl Runner {
                     wake();
                 }
             };
-            let on_idle = |finished| {
-                counter.fetch_sub(finished, Ordering::SeqCst);
+            let on_idle = |finished_requests| {
+                counter.fetch_sub(finished_requests, Ordering::SeqCst);
             };
             let mut history = history.lock().unwrap_or_else(PoisonError::into_inner);
             if let Err(error) = worker::work(&mut history, &backend, duty, &inbox, &send, &on_idle) {
@@ -74,6 +76,7 @@ impl Runner {
         }
     }
 
+    /// Asks the runner to carry out a command. Whatever comes of it arrives as an event.
     pub fn ask(&self, command: WorldCommand) {
         self.send(Request::Command(command));
     }

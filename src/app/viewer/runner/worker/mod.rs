@@ -28,6 +28,7 @@ use mode::Mode;
 const STEPPING_SLICE: Duration = Duration::from_millis(4);
 
 struct Worker<'a> {
+    /// The simulation and its history, with the commands that change them.
     world: CommandHandler<'a>,
     send: &'a dyn Fn(Event),
     mode: Mode,
@@ -138,7 +139,8 @@ impl Worker<'_> {
     }
 
     fn handle(&mut self, request: Request) -> Result<(), SimulationError> {
-        // Answers about the world as it is must reach the window before any news of a change to it.
+        // Answers to the window's queries may still be on their way from the GPU. They describe the world as it is, so
+        // they must arrive before any news of a change. Requests that send no such news need not wait for them.
         if !matches!(request, Request::Show(..) | Request::Play(_) | Request::ActivityMap(_)) {
             self.updater.send_all_answers(self.send)?;
         }
@@ -218,7 +220,7 @@ impl Worker<'_> {
             self.update_window(EngineLoad::Busy)?;
             return Ok(Some(now));
         }
-        // A world that has reached the last generation that can be counted cannot play on.
+        // The goal has been reached. A playing world waits for its clock, unless the generation can count no higher.
         if let Mode::Playing(clock) | Mode::PlayingUntilSettled(clock) = &self.mode
             && goal < u64::MAX
         {
@@ -239,7 +241,7 @@ impl Worker<'_> {
         };
         if let Err(error) = self.world.history.advance(&mut self.world.simulation, stop, STEPPING_SLICE) {
             self.set_mode(Mode::Paused);
-            self.deferred.clear();
+            self.cancel_deferred();
             self.refuse(&error, "")?;
         }
         Ok(())
