@@ -71,13 +71,13 @@ fn curly_quotes_in_a_playlist_are_named() {
 fn a_scene_pulls_back_until_the_whole_pattern_is_in_view() {
     let mut desktop = Desktop::new("320x240");
     // The view starts on the left block. It ends with both in view, and stays so for the rest of the long scene.
-    desktop.folder.write("blocks.rle", "#CXRLE Pos=0,0\nx = 62, y = 2\n2o58b2o$2o58b2o!");
+    desktop.folder.write("blocks.rle", "#CXRLE Pos=0,0\nx = 122, y = 2\n2o118b2o$2o118b2o!");
     let scene = "wide blocks.rle --pull-back 1e9 --center 1,1 --seconds 9999 --view plain --palette mono";
     desktop.folder.write("list.txt", scene);
     desktop.start("demo --playlist list.txt --no-captions --fps 5", "wide");
-    let is_lit = |x: usize| desktop.pixel(x, 122)[1] > 128;
+    let is_lit = |x: usize| desktop.pixel(x, 120)[1] > 128;
     eventually("both blocks", || {
         std::thread::sleep(std::time::Duration::from_millis(500));
-        (is_lit(28) && is_lit(292) && !is_lit(160)).then_some(())
+        (is_lit(26) && is_lit(293) && !is_lit(160)).then_some(())
     });
 }
