@@ -1,7 +1,13 @@
 // Computes what a band adds to an area's digest, a hash of its cells. Mirrors `Digest` in src/life/tally.rs.
 
 // Mirrors `DigestUniform` in src/engine/gpu/totals.rs.
-struct DigestArea { top: u32, padding_1: u32, padding_2: vec2u }
+struct DigestArea {
+    // The grid's row that the digest counts as row 0. It wraps below zero if the frame starts above the grid.
+    top: u32,
+    // The number of the frame's words that lie to the left of the band.
+    words_before: u32,
+    padding: vec2u,
+}
 
 @group(0) @binding(2) var<uniform> area: DigestArea;
 @group(0) @binding(3) var<storage, read_write> sums: array<atomic<u32>, 2>;
@@ -23,7 +29,7 @@ fn scramble(value: vec4u) -> vec4u {
 // adds nothing.
 fn hash_words(words: vec4u, index: u32, row: u32, plane: u32, salt: u32) -> u32 {
     let row_key = scramble(scramble(vec4u(row ^ salt)) + plane);
-    let hashes = scramble(words ^ scramble(row_key + 4u * index + vec4u(0u, 1u, 2u, 3u)));
+    let hashes = scramble(words ^ scramble(row_key + area.words_before + 4u * index + vec4u(0u, 1u, 2u, 3u)));
     return dot(select(hashes, vec4u(), words == vec4u()), vec4u(1u));
 }
 

@@ -1,7 +1,15 @@
 // Fills a band with a soup. Mirrors src/life/soup.rs and src/life/symmetry.rs.
 
 // Mirrors `SoupUniform` in src/engine/gpu/transfer.rs.
-struct Soup { key: vec2u, threshold: u32, symmetry_maps: u32, last_cell: vec2u, padding: vec2u }
+struct Soup {
+    key: vec2u,
+    threshold: u32,
+    symmetry_maps: u32,
+    // The bottom-right cell of the whole soup.
+    last_cell: vec2u,
+    // The cell of the soup that goes to the grid's top-left corner.
+    first_cell: vec2u,
+}
 
 @group(0) @binding(2) var<uniform> soup: Soup;
 @group(0) @binding(3) var destination: texture_storage_2d<rgba32uint, write>;
@@ -50,10 +58,31 @@ fn source_of(cell: vec2u) -> vec2u {
     return first;
 }
 
+// Returns the cell of the soup that goes to a cell of the grid. The grid may reach round the soup's edges.
+fn soup_cell(x: u32, y: u32) -> vec2u {
+    return (soup.first_cell + vec2u(x, y)) % (soup.last_cell + 1u);
+}
+
+// Returns the 128 cells of the grid from `x` on, as plain words, for a soup without symmetry. They are put together
+// from runs of cells, each of which ends with a word of the soup, with a word of the grid, or at the soup's right edge.
+fn shifted_words(x: u32, y: u32) -> vec4u {
+    var words = vec4u();
+    var done = 0u;
+    while done < 128u {
+        let source = soup_cell(x + done, y);
+        let count = min(32u - max(source.x % 32u, done % 32u), soup.last_cell.x - source.x + 1u);
+        let source_word = random_cells(source.x / 64u, source.y)[source.x / 32u % 2u];
+        let cells = (source_word >> (source.x % 32u)) & (~0u >> (32u - count));
+        words |= select(vec4u(), vec4u(cells << (done % 32u)), vec4u(done / 32u) == vec4u(0u, 1u, 2u, 3u));
+        done += count;
+    }
+    return words;
+}
+
 fn symmetric_texel(column: u32, y: u32) -> vec4u {
     var texel = vec4u();
     for (var index = 0u; index < min(128u, band.right - column * 128u); index++) {
-        let source = source_of(vec2u(column * 128u + index, y));
+        let source = source_of(soup_cell(column * 128u + index, y));
         let cell = (random_cells(source.x / 64u, source.y)[source.x / 32u % 2u] >> (source.x % 32u)) & 1u;
         texel |= select(vec4u(), vec4u(cell << (index / 4u)), vec4u(index % 4u) == vec4u(0u, 1u, 2u, 3u));
     }
@@ -66,10 +95,13 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if id.x * 128u >= band.right || y >= band.bottom { return; }
     var texel: vec4u;
     // A soup without symmetry has only the identity map, in bit 0.
-    if soup.symmetry_maps == 1u {
-        texel = interleave(vec4u(random_cells(2u * id.x, y), random_cells(2u * id.x + 1u, y)));
-    } else {
+    if soup.symmetry_maps != 1u {
         texel = symmetric_texel(id.x, y);
+    } else if soup.first_cell.x == 0u {
+        let row = soup_cell(0u, y).y;
+        texel = interleave(vec4u(random_cells(2u * id.x, row), random_cells(2u * id.x + 1u, row)));
+    } else {
+        texel = interleave(shifted_words(id.x * 128u, y));
     }
     textureStore(destination, texel_place(id.x, y, 0u), texel & cells_between(id.x, 0u, band.right));
     for (var plane = 1u; plane < band.planes; plane++) {

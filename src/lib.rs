@@ -9,6 +9,7 @@
 //! | to do what this command does | use |
 //! |---|---|
 //! | `run`, `census` | [`Setup`] and [`World`] |
+//! | the same in tiles | [`TiledSetup`] |
 //! | `sweep` | [`SweepSetup`] |
 //! | `search` | [`SearchSetup`] |
 //! | `render` | `RenderSetup` |
@@ -43,7 +44,7 @@ mod world;
 pub use api::{
     Cells, Census, Device, DeviceOptions, Edges, Engine, Error, ErrorKind, ObjectCount, Progress, Rect, Search,
     SearchKind, SearchSetup, Settlement, Setup, Stage, Statistics, Sweep, SweepCounts, SweepRow, SweepSetup, Symmetry,
-    World,
+    TiledResult, TiledSetup, TiledSoup, Tiles, World,
 };
 #[cfg(feature = "render")]
 pub use api::{Film, Picture, RenderSetup, View};

@@ -64,6 +64,22 @@ impl DeviceOptions {
             drawing: Arc::new(crate::render::DrawingDevice::new(adapters, self.backend.adapter.clone())),
         })
     }
+
+    /// Opens all the hardware that these options allow, for [`TiledSetup::start_on`](super::TiledSetup::start_on).
+    ///
+    /// The first device is the one that [`open`](Self::open) gives. If that is a GPU and no adapter was chosen, every
+    /// other hardware GPU follows, and for [`Engine::Auto`] also the CPU.
+    pub fn open_all(&self) -> Result<Vec<Device>, Error> {
+        Ok(self.with_other_devices(self.open()?))
+    }
+
+    /// Returns what `open_all` does, given the device that `open` has opened.
+    pub(crate) fn with_other_devices(&self, first: Device) -> Vec<Device> {
+        let others = self.backend.open_others(&first.backend, Adapters::find);
+        let mut devices: Vec<Device> = others.into_iter().map(|backend| first.with_backend(backend)).collect();
+        devices.insert(0, first);
+        devices
+    }
 }
 
 /// A GPU with its compiled kernels, or a pool of threads. Opening a GPU is slow, so open it once and start many worlds

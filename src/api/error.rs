@@ -28,7 +28,7 @@ pub enum ErrorKind {
     InvalidInput,
     /// There is no such file, preset or folder.
     NotFound,
-    /// The text or the file is not a pattern, a sweep's table or a search's results, or it is damaged.
+    /// The text or the file is not a pattern, a sweep's table or a results file, or it is damaged.
     InvalidPattern,
     /// ashfield does not run that rule, or cannot do that under it, or does not write that format.
     Unsupported,

@@ -9,8 +9,10 @@ use crate::engine::{EngineError, TooLarge};
 use crate::gpu::GpuError;
 use crate::life::{CatagolueSoupError, DensityError, RuleError, SizeError, SoupAddressError};
 use crate::pattern::{ReadError, WriteError};
-use crate::soups::search::{ResultsError, SearchError};
+use crate::soups::results_file::{ResultsError, ResultsFileError};
+use crate::soups::search::SearchError;
 use crate::soups::sweep::{SweepError, TableError};
+use crate::soups::tiles::TileError;
 use crate::support::output::OutputError;
 use crate::world::{FindError, SimulationError, WorldError};
 
@@ -167,6 +169,10 @@ impl HasKind for WorldError {
             | Self::Mismatch(_)
             | Self::NeedsSize(_)
             | Self::NeedsSquare(..)
+            | Self::RegionWithoutSize
+            | Self::RegionTooLarge(_)
+            | Self::RegionOutside(_)
+            | Self::RegionOfSurface
             | Self::TooManyStates { .. } => ErrorKind::InvalidInput,
         }
     }
@@ -222,10 +228,37 @@ impl HasKind for SearchError {
             Self::Soup { cause, .. } => cause.kind(),
             Self::Engine(error) => error.kind(),
             Self::Gpu(error) => error.kind(),
-            Self::File(_, error) => error.kind(),
+            Self::File(error) => error.kind(),
             Self::Threads(_) => ErrorKind::Io,
             Self::Cancelled(_) => ErrorKind::Cancelled,
         }
+    }
+}
+
+impl HasKind for TileError {
+    fn kind(&self) -> ErrorKind {
+        match self {
+            Self::NotASoup | Self::ShardOfUnknownSoup | Self::Missing { .. } => ErrorKind::InvalidInput,
+            Self::Rule(_) | Self::EndlessShip | Self::OversizedObject(_) => ErrorKind::Unsupported,
+            Self::SideTooLong { .. }
+            | Self::TooManyTiles { .. }
+            | Self::NoMemoryForHalo { .. }
+            | Self::WindowTooLarge(_)
+            | Self::NoHaloFits { .. }
+            | Self::NotSettled { .. }
+            | Self::NoCommonPeriod => ErrorKind::TooLarge,
+            Self::Contradiction => ErrorKind::InvalidPattern,
+            Self::Simulation(error) => error.kind(),
+            Self::File(error) => error.kind(),
+            Self::Threads(_) => ErrorKind::Io,
+            Self::Cancelled(_) => ErrorKind::Cancelled,
+        }
+    }
+}
+
+impl HasKind for ResultsFileError {
+    fn kind(&self) -> ErrorKind {
+        self.cause.kind()
     }
 }
 

@@ -13,6 +13,7 @@ mod settings;
 mod setup;
 mod statistics;
 mod sweep;
+mod tiles;
 mod world;
 
 pub use cells::{Cells, Rect};
@@ -26,6 +27,7 @@ pub use settings::Edges;
 pub use setup::Setup;
 pub use statistics::Statistics;
 pub use sweep::{Sweep, SweepRow, SweepSetup};
+pub use tiles::{TiledResult, TiledSetup, TiledSoup, Tiles};
 pub use world::World;
 
 pub use crate::engine::Engine;

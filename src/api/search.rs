@@ -12,8 +12,9 @@ use crate::census::names;
 use crate::engine::{BackendOptions, Engine};
 use crate::gpu::Adapters;
 use crate::life::{CatagolueSoup, CatagolueSymmetry, Rule};
+use crate::soups::results_file::{ResultsStore, read_results};
 use crate::soups::search::{
-    self, ResultsFile, ResultsStore, RunRecord, SearchError, SearchLimits, SearchPool, SearchResults, SoupSeries,
+    self, ResultsFile, RunRecord, SearchError, SearchLimits, SearchPool, SearchResults, SoupSeries,
 };
 use crate::support::shard::Shard;
 use crate::world::progress::{Notice, Progress, Reporter};
@@ -90,7 +91,7 @@ impl SearchSetup {
     pub fn start_on(&self, options: &DeviceOptions) -> Result<Search, Error> {
         let shard = self.shard.checked()?;
         let mut store = None;
-        let mut saved = None;
+        let mut saved: Option<SearchResults> = None;
         if let Some(path) = &self.file {
             saved = store.insert(ResultsStore::open(path)?).load()?;
         }
@@ -135,7 +136,7 @@ impl SearchSetup {
 pub struct Search {
     pub(crate) results: SearchResults,
     shard: Shard,
-    store: Option<ResultsStore>,
+    store: Option<ResultsStore<SearchResults>>,
     options: BackendOptions,
     /// What the latest run did. There is nothing until a run has got as far as its first soups.
     pub(crate) last_run: Option<RunRecord>,
@@ -163,9 +164,9 @@ impl Search {
             return Err(Error::new(ErrorKind::InvalidInput, "there are no files to merge"));
         };
         let store = out.map(ResultsStore::open).transpose()?;
-        let mut results = search::read_results(first.as_ref())?;
+        let mut results: SearchResults = read_results(first.as_ref())?;
         for path in others.iter().map(AsRef::as_ref) {
-            results.merge(search::read_results(path)?).map_err(|error| SearchError::File(path.into(), error))?;
+            results.merge(read_results(path)?).map_err(|error| error.in_file(path))?;
         }
         results.join_parts();
         if let Some(store) = &store {

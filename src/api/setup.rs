@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Cells, Device, Edges, Error, ErrorKind, World};
+use super::{Cells, Device, Edges, Error, ErrorKind, Rect, World};
 use crate::engine::Engine;
 use crate::life::{self, Density, RuleError, RuleLine, Size, Soup, SoupAddress, Symmetry};
 use crate::pattern::{Pattern, RuleFinder};
@@ -18,6 +18,7 @@ pub struct Setup {
     size: Option<(u32, u32)>,
     edges: Option<Edges>,
     symmetry: Option<Symmetry>,
+    region: Option<Rect>,
     rule: Option<String>,
     rule_folders: Vec<PathBuf>,
     engine: Engine,
@@ -40,6 +41,7 @@ impl Setup {
             size: None,
             edges: None,
             symmetry: None,
+            region: None,
             rule: None,
             rule_folders: Vec::new(),
             engine: Engine::Auto,
@@ -98,6 +100,13 @@ impl Setup {
         Self { symmetry: Some(symmetry), ..self }
     }
 
+    /// Takes only this rectangle of a random soup, whose whole [`size`](Self::size) must be set too. The rectangle is in
+    /// the soup's coordinates, and becomes a world of its own, centred on (0, 0) like any other grid. It is a torus,
+    /// unless the soup has a dead border, which clips it and gives it dead edges.
+    pub fn region(self, region: Rect) -> Self {
+        Self { region: Some(region), ..self }
+    }
+
     /// Sets the rule, such as `B36/S23` or `Day & Night`. By default it is the pattern's own, or else Life.
     pub fn rule(self, rule: &str) -> Self {
         Self { rule: Some(rule.into()), ..self }
@@ -126,6 +135,10 @@ impl Setup {
         self.build(self.request(self.read_rule()?)?, device)
     }
 
+    pub(super) fn is_random_soup(&self) -> bool {
+        matches!(self.contents, Contents::Soup { .. })
+    }
+
     /// Parses the rule that was set, which may mean reading its table from a file.
     pub(crate) fn read_rule(&self) -> Result<Option<RuleLine>, RuleError> {
         let Some(text) = &self.rule else { return Ok(None) };
@@ -138,8 +151,11 @@ impl Setup {
 
     /// Checks the settings and reads the pattern, which needs no device. `rule` is the result of `read_rule`.
     pub(crate) fn request(&self, rule: Option<RuleLine>) -> Result<WorldRequest, Error> {
-        if self.symmetry.is_some() && !matches!(self.contents, Contents::Soup { .. }) {
+        if self.symmetry.is_some() && !self.is_random_soup() {
             return Err(Error::new(ErrorKind::InvalidInput, "only a random soup can be given a symmetry"));
+        }
+        if self.region.is_some() && !self.is_random_soup() {
+            return Err(Error::new(ErrorKind::InvalidInput, "only a random soup can be given a region"));
         }
         let rules =
             RuleFinder::in_folders(self.rule_folders.clone()).with_known_rule(rule.as_ref().map(|line| &line.rule));
@@ -147,6 +163,7 @@ impl Setup {
             rule,
             edges: self.edges.map(Edges::to_private),
             symmetry: self.symmetry,
+            region: self.region.map(Rect::checked).transpose()?,
             ..WorldRequest::default()
         };
         if let Some((width, height)) = self.size {

@@ -1,6 +1,7 @@
 //! Finds clusters, which are groups of cells that come near enough, at some time, to affect each other.
 
 use super::patch::merge_into;
+use super::small_cluster::{Rows, SquarePlace};
 use super::{CellSet, CensusContext, IsotropicRule, Patch};
 use crate::life::{Area, BitGrid, Point, Rect};
 
@@ -38,7 +39,8 @@ pub struct ClusterFinder {
     /// The area in which `ever_live` is correct. Cells outside it are ignored: they may be wrong, because the patch
     /// was stepped without its surroundings.
     exact: Area,
-    rule: IsotropicRule,
+    /// Whether cells are linked that are two apart in both directions.
+    links_corners: bool,
 }
 
 impl ClusterFinder {
@@ -46,34 +48,68 @@ impl ClusterFinder {
     /// and its cluster margin.
     pub fn new(ever_live: BitGrid, context: &CensusContext, patch: &Patch, inner: Rect) -> Self {
         let exact = patch.area(context.with_cluster_margin(inner, 0)).expect("a patch holds its own middle");
-        Self { ever_live, exact, rule: context.rule }
+        Self { ever_live, exact, links_corners: context.rule.interaction_width(2) == 2 }
     }
 
     /// Creates a finder for a grid that holds a whole world.
     pub fn of_whole(ever_live: BitGrid, rule: IsotropicRule) -> Self {
-        Self { exact: ever_live.size().area(), ever_live, rule }
+        Self { exact: ever_live.size().area(), ever_live, links_corners: rule.interaction_width(2) == 2 }
     }
 
     /// Visits each cluster that has a cell in `area`. If `seeds` is given, that cell must also be among them. `visit`
     /// gets the cluster's cells, starting with that cell, and the cluster's bounding box.
     pub fn for_each_cluster(mut self, area: Area, seeds: Option<&BitGrid>, mut visit: impl FnMut(&[PatchCoord], Area)) {
         let mut coords = Vec::new();
+        self.for_each_first_cell(area, seeds, |finder, x, y| {
+            let bounds = finder.flood_fill(x, y, &mut coords);
+            visit(&coords, bounds);
+        });
+    }
+
+    /// Calls `take_cluster` with the first cell in `area` of each cluster, which it must remove from this finder.
+    #[inline(always)]
+    pub(super) fn for_each_first_cell(
+        &mut self,
+        area: Area,
+        seeds: Option<&BitGrid>,
+        mut take_cluster: impl FnMut(&mut Self, u32, u32),
+    ) {
+        let first_word = area.x as usize / 64;
+        let last_word = (area.right() - 1) as usize / 64;
+        let mut allowed = vec![u64::MAX; last_word + 1 - first_word];
+        allowed[0] &= !BitGrid::low_bits(area.x % 64);
+        allowed[last_word - first_word] &= BitGrid::low_bits((area.right() - 1) % 64 + 1);
         for y in area.rows() {
-            for left in (area.x..area.right()).step_by(64) {
-                let allowed = seeds.map_or(!0, |seeds| BitGrid::bits_at(seeds.row(y, 0), left));
-                let allowed = allowed & BitGrid::low_bits(area.right() - left);
-                // Each fill clears the cells of its cluster, so the word is read again until no allowed cell is left.
-                while let found @ 1.. = BitGrid::bits_at(self.ever_live.row(y, 0), left) & allowed {
-                    let bounds = self.flood_fill(left + found.trailing_zeros(), y, &mut coords);
-                    visit(&coords, bounds);
+            let row_start = y as usize * self.ever_live.stride();
+            for (word, &allowed) in (first_word..).zip(&allowed) {
+                let allowed = allowed & seeds.map_or(u64::MAX, |seeds| seeds.words()[row_start + word]);
+                // Taking a cluster clears its cells, so the word is read again until no allowed cell is left.
+                while let found @ 1.. = self.ever_live.words()[row_start + word] & allowed {
+                    take_cluster(self, word as u32 * 64 + found.trailing_zeros(), y);
                 }
             }
         }
     }
 
+    /// Removes the cluster that starts in the square at `place` if it fits so many of its words, and returns its cells.
+    /// The square must lie in the exact area. A cluster that has any of the `excluded` cells is left where it is.
+    #[inline(always)]
+    pub(super) fn take_small<const WORDS: usize>(
+        &mut self,
+        place: SquarePlace,
+        excluded: Option<&BitGrid>,
+    ) -> Option<Rows<WORDS>> {
+        let cluster = Rows::read(&self.ever_live, place).first_cluster(self.links_corners)?;
+        if excluded.is_some_and(|excluded| !Rows::read(excluded, place).and(cluster).is_empty()) {
+            return None;
+        }
+        cluster.erase_from(&mut self.ever_live, place);
+        Some(cluster)
+    }
+
     /// Removes the cluster at `(x, y)` from `ever_live`, lists its cells in `coords`, and returns its bounding box. The
     /// order of the cells does not depend on where the cluster lies, so the list can serve as a cache key.
-    fn flood_fill(&mut self, x: u32, y: u32, coords: &mut Vec<PatchCoord>) -> Area {
+    pub(super) fn flood_fill(&mut self, x: u32, y: u32, coords: &mut Vec<PatchCoord>) -> Area {
         let stride = self.ever_live.stride();
         let exact = self.exact;
         let words = self.ever_live.words_mut();
@@ -96,7 +132,7 @@ impl ClusterFinder {
             bottom = bottom.max(y);
             // Take every remaining cell that can interact with this one. Such cells are at most two rows away.
             for row in y.saturating_sub(2).max(exact.y)..(y + 3).min(exact.bottom()) {
-                let half_width = self.rule.interaction_width(row.abs_diff(y));
+                let half_width = if row.abs_diff(y) < 2 || self.links_corners { 2 } else { 1 };
                 let mut from = x.saturating_sub(half_width).max(exact.x);
                 let to = (x + half_width + 1).min(exact.right());
                 // The columns may straddle two words, so they are taken in runs that each lie within one word.

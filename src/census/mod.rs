@@ -7,8 +7,8 @@
 //! that it is seen (`separate`, `apgcode`), and looked up after that (`count`). Watching every cell for the longest
 //! period would be simpler, and twenty times slower.
 //!
-//! `collision` finds whether the ships will ever hit anything, `onset` when the world settled, and `identify` which
-//! object lies at one position.
+//! `part` counts one rectangle of a world. `collision` finds whether the ships will ever hit anything, `onset` when the
+//! world settled, and `identify` which object lies at one position.
 
 mod active_objects;
 pub mod apgcode;
@@ -26,21 +26,25 @@ mod isotropic;
 pub mod names;
 mod object_index;
 mod object_kind;
+mod occupancy;
 mod onset;
 mod oversized;
+mod part;
 mod patch;
 mod period_search;
 mod periodic;
 mod separate;
 mod sizes;
+mod small_cluster;
 #[cfg(test)]
 mod tests;
 mod totalistic;
 mod trajectory;
+mod unseparated;
 mod velocity;
+mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::ControlFlow;
 
 pub use active_objects::{ActiveObjects, ActivityExplanation, merge_nearby_tiles};
 pub use cell_reader::{CellReader, Deferred};
@@ -53,16 +57,18 @@ pub use isotropic::{IsotropicRule, UnsupportedRule};
 pub use object_index::ObjectIndex;
 pub use object_kind::{ObjectClass, ObjectKind};
 pub use onset::KeptInterval;
+pub use part::{PartCensus, overhang};
 pub use patch::Patch;
 pub use period_search::PeriodSearch;
 pub use periodic::PeriodicObject;
 pub use separate::codes_in_any_phase;
+pub use unseparated::separate_at;
 
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
-use count::ObjectCounter;
-use oversized::PartMerger;
-use sizes::{MAX_LISTED_PATHOLOGICAL, PATCH_SIDE};
+use count::{ObjectCounter, Separation};
+use sizes::MAX_LISTED_PATHOLOGICAL;
+use walk::{count_patches, patches_touching};
 
 /// The objects of a world. Every live cell belongs to exactly one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,32 +95,13 @@ impl Census {
         // plane its first cell in reading order may lie outside the bounding box.
         let margin = if context.topology.is_plane() { ACTIVITY_SPAN } else { 0 };
         let context = &CensusContext { extent: context.extent.grown(margin.into()), ..*context };
-        let mut counters: Vec<ObjectCounter> =
-            (0..reader.threads().count()).map(|_| ObjectCounter::default()).collect();
-        let mut merger = PartMerger::default();
-        let object_index = ObjectIndex::new(context, active_objects);
-        let patch_rects = patches_touching(context.extent, occupied.iter().map(|area| area.grown(margin.into())));
-        context.process_areas(
-            reader,
-            &patch_rects,
-            ACTIVITY_SPAN,
-            &mut counters,
-            |counter, inner, mut patch| {
-                object_index.erase_from(&mut patch);
-                let patch = patch.into_part(context.with_cluster_margin(inner, ACTIVITY_SPAN));
-                let oversized_parts = counter.count_patch(context, inner, patch);
-                (inner, oversized_parts)
-            },
-            |(inner, oversized_parts)| {
-                merger.add(context, inner, oversized_parts);
-                ControlFlow::Continue(())
-            },
-        )?;
+        let patches = patches_touching(context.extent, occupied.iter().map(|area| area.grown(margin.into())));
+        let (mut counters, merger) = count_patches(context, reader, &patches, active_objects, Separation::AtOnce)?;
         for object in active_objects {
             counters[0].count_active(context, object);
         }
         let counted_kinds = counters.into_iter().flat_map(ObjectCounter::into_kinds);
-        Ok(Self::of_kinds(counted_kinds.chain(merger.into_kinds())))
+        Ok(Self::of_kinds(counted_kinds.chain(merger.into_kinds(&mut BTreeSet::new()))))
     }
 
     /// Builds a census from partial counts, by adding up those that have the same code.
@@ -146,24 +133,4 @@ impl Census {
     pub fn total(&self) -> u64 {
         self.kinds.iter().map(|kind| kind.count).sum()
     }
-}
-
-/// Divides `extent` into patches, and returns those that touch any of `areas`, in reading order.
-fn patches_touching(extent: Rect, areas: impl Iterator<Item = Rect>) -> Vec<Rect> {
-    let side = i64::from(PATCH_SIDE);
-    let mut touched = BTreeSet::new();
-    for area in areas.filter_map(|area| area.intersection(extent)) {
-        let Rect { left, top, right, bottom } = area.moved(Point::default() - extent.corner());
-        for row in top / side..=(bottom - 1) / side {
-            for column in left / side..=(right - 1) / side {
-                touched.insert((row, column));
-            }
-        }
-    }
-    let patch_rect = |(row, column): (i64, i64)| {
-        let left = extent.left + column * side;
-        let top = extent.top + row * side;
-        Rect { left, top, right: extent.right.min(left + side), bottom: extent.bottom.min(top + side) }
-    };
-    touched.into_iter().map(patch_rect).collect()
 }

@@ -28,6 +28,7 @@ impl ObjectKind {
     const MAX_PLACES: usize = 1000;
 
     /// Inserts `place` in reading order, and drops the last position if the list has become too long.
+    #[inline]
     pub(super) fn add_place(&mut self, place: Point) {
         let is_before = |known: &Point| cell_set::reading_order(*known) <= cell_set::reading_order(place);
         // Objects arrive roughly from the top, so once the list is full this test rejects nearly all of them.
@@ -39,7 +40,7 @@ impl ObjectKind {
     }
 
     /// Adds the objects of `other`, which has the same code.
-    pub(super) fn merge(&mut self, other: &Self) {
+    pub fn merge(&mut self, other: &Self) {
         for &place in &other.places {
             self.add_place(place);
         }

@@ -25,6 +25,15 @@ struct KeptPatch {
     exact: Rect,
 }
 
+impl KeptPatch {
+    /// Returns the areas of the patch that stay correct, and that lie in `focus` or on a torus in a copy of it.
+    fn areas_within(&self, context: &CensusContext, focus: Option<Rect>) -> Vec<Area> {
+        let Some(focus) = focus else { return self.patch.area(self.exact).into_iter().collect() };
+        let offsets = context.topology.overlapping_copy_offsets(focus, self.exact);
+        offsets.filter_map(|offset| self.patch.area(focus.moved(offset).intersection(self.exact)?)).collect()
+    }
+}
+
 impl KeptInterval {
     /// Requests the patches for the interval from now to `end`. Returns `None` if they take more than `max_bytes`.
     pub fn request<R: CellReader>(
@@ -71,17 +80,19 @@ impl KeptInterval {
         self.patches.iter().map(|kept| size_of_val(kept.patch.cells.words()) as u64).sum()
     }
 
-    /// Returns the interval's last generation at which the world had not settled, or `None` if it had already settled
-    /// at the start. The world must have settled by the end of the interval.
+    /// Returns the interval's last generation at which the cells in `focus` had not settled, or `None` if they had
+    /// already settled at the start. They must have settled by the end of the interval. Without a focus, this is about
+    /// the whole world.
     pub fn last_unsettled(
         &self,
         context: &CensusContext,
         active_objects: &[PeriodicObject],
+        focus: Option<Rect>,
         threads: &Threads,
     ) -> Option<u64> {
         let kept_patches = self.patches.iter().collect();
         let last_in_each =
-            threads.map(kept_patches, |kept| self.last_unsettled_in_patch(context, kept, active_objects));
+            threads.map(kept_patches, |kept| self.last_unsettled_in_patch(context, kept, active_objects, focus));
         last_in_each.into_iter().flatten().max()
     }
 
@@ -91,8 +102,13 @@ impl KeptInterval {
         context: &CensusContext,
         kept: &KeptPatch,
         active_objects: &[PeriodicObject],
+        focus: Option<Rect>,
     ) -> Option<u64> {
         let first = &kept.patch;
+        let compared = kept.areas_within(context, focus);
+        if compared.is_empty() {
+            return None;
+        }
         let Range { start, end } = self.generations;
         let active_objects: Vec<&PeriodicObject> = active_objects
             .iter()
@@ -109,7 +125,6 @@ impl KeptInterval {
         }
         let inactive_phases = inactive.phases(ACTIVITY_SPAN);
 
-        let area = first.area(kept.exact)?;
         let span = u64::from(ACTIVITY_SPAN);
         let mut actual = first.clone();
         let mut last = None;
@@ -120,7 +135,7 @@ impl KeptInterval {
             for object in &active_objects {
                 expected.paint(object, generation, 1);
             }
-            if differ_within(area, &expected.cells, &actual.cells) {
+            if compared.iter().any(|&area| differ_within(area, &expected.cells, &actual.cells)) {
                 last = Some(generation);
             }
             actual = actual.next();

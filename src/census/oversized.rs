@@ -1,7 +1,7 @@
 //! Counts clusters that are too large for one patch, such as a maze or a young soup. Each patch reports its parts of
 //! them, and parts that share a cell at a seam between patches are merged.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::cluster::{self, PatchCoord};
 use super::sizes::PATCH_SIDE;
@@ -97,8 +97,8 @@ impl PartMerger {
         index
     }
 
-    /// Returns a separate `ObjectKind`, with a count of one, for each cluster.
-    pub fn into_kinds(mut self) -> Vec<ObjectKind> {
+    /// Returns a separate `ObjectKind`, with a count of one, for each cluster. Their periods are added to `periods`.
+    pub fn into_kinds(mut self, periods: &mut BTreeSet<u64>) -> Vec<ObjectKind> {
         let mut kinds = Vec::new();
         // Parts are taken from the back, so each is added to its root before the root itself is taken.
         while let Some(part) = self.parts.pop() {
@@ -109,7 +109,10 @@ impl PartMerger {
                 continue;
             }
             let code = match part.repeats.iter().position(|&repeats| repeats) {
-                Some(index) => apgcode::oversized(PERIODS[index] as u64, part.cells),
+                Some(index) => {
+                    periods.insert(PERIODS[index] as u64);
+                    apgcode::oversized(PERIODS[index] as u64, part.cells)
+                }
                 None => apgcode::PATHOLOGICAL.into(),
             };
             kinds.push(ObjectKind { code, count: 1, cells: part.cells, places: vec![part.place] });

@@ -1,5 +1,6 @@
 use std::convert::Infallible;
 
+use super::sizes::PATCH_SIDE;
 use super::totalistic::Wrapping;
 use super::*;
 use crate::life::{BitGrid, Density, Edges, Point, Rule, Size, Soup, Topology};

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{EngineError, Grid, Skipping, SummaryBlocks};
 use crate::gpu::{Pending, QueueTime};
 use crate::life::summary::{BlockSummary, LodRegion};
-use crate::life::tally::{Digest, PopulationAndBounds};
+use crate::life::tally::{Digest, DigestOffset, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Point, Soup};
 
 /// The budget for `GridEngine::advance` when no window is open: long enough to be efficient, short enough to interrupt.
@@ -59,7 +59,12 @@ pub trait GridEngine: Send {
 
     fn population_and_bounds(&mut self) -> Result<PopulationAndBounds, EngineError>;
 
-    fn digest(&mut self, area: Area) -> Result<Digest, EngineError>;
+    /// Requests what `area` contributes to the digest of a frame in which it lies at `offset`.
+    fn request_digest(&mut self, area: Area, offset: DigestOffset) -> Result<Pending<Digest>, EngineError>;
+
+    fn digest(&mut self, area: Area) -> Result<Digest, EngineError> {
+        Ok(self.request_digest(area, DigestOffset::default())?.wait()?)
+    }
 
     fn summarise(&mut self, region: LodRegion) -> Result<SummaryBlocks, EngineError>;
 

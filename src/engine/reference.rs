@@ -4,8 +4,9 @@
 use std::time::{Duration, Instant};
 
 use super::{EngineError, Grid, GridEngine, Skipping, SummaryBlocks};
+use crate::gpu::Pending;
 use crate::life::summary::{ACTIVITY_SPAN, BlockSummary, FULL_FRACTION, LodRegion};
-use crate::life::tally::{Digest, PopulationAndBounds};
+use crate::life::tally::{Digest, DigestOffset, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Edges, Family, Point, Size, Soup};
 
 const DEAD: u8 = 0;
@@ -192,8 +193,8 @@ impl GridEngine for ReferenceEngine {
         Ok(total)
     }
 
-    fn digest(&mut self, area: Area) -> Result<Digest, EngineError> {
-        Ok(Digest::of_rows(&self.read(area)?, area.size().area(), 0..area.height))
+    fn request_digest(&mut self, area: Area, offset: DigestOffset) -> Result<Pending<Digest>, EngineError> {
+        Ok(Pending::ready(Digest::of_rows(&self.read(area)?, area.size().area(), 0..area.height, offset)))
     }
 
     fn summarise(&mut self, region: LodRegion) -> Result<SummaryBlocks, EngineError> {

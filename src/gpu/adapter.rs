@@ -140,6 +140,13 @@ impl Adapters {
         }
     }
 
+    /// Returns the hardware adapters but for `taken`, which must be the fastest. A card is listed once for each graphics
+    /// API that can drive it, so only the adapters of the same API as `taken` are returned.
+    pub fn other_hardware_than(&self, taken: &Adapter) -> Vec<&Adapter> {
+        let same_api = self.list.iter().filter(|adapter| adapter.info.backend == taken.info.backend);
+        same_api.skip(1).filter(|adapter| !adapter.is_software()).collect()
+    }
+
     /// Returns the adapter whose index is `wanted`, or the first one whose label contains `wanted`, ignoring case.
     fn choose_named(&self, wanted: &str) -> Result<&Adapter, GpuError> {
         if self.list.is_empty() {

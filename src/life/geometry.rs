@@ -21,7 +21,7 @@ pub enum SizeError {
     Zero,
     #[error("that is too large: a grid's side is at most {} cells", grouped(Size::MAX_SIDE))]
     TooLarge,
-    #[error("a size is N or WxH in whole numbers, such as 4096, 1920x1080 or 64k")]
+    #[error("a size is N or WxH in whole numbers, such as 4096, 1920x1080, 64k or 1M")]
     Syntax,
 }
 
@@ -96,9 +96,12 @@ impl FromStr for Size {
 
 fn parse_side(text: &str) -> Result<u64, SizeError> {
     let text = text.trim();
-    let (digits, unit) = match text.strip_suffix(['k', 'K']) {
-        Some(digits) => (digits, 1024),
-        None => (text, 1),
+    let (digits, unit) = if let Some(digits) = text.strip_suffix(['k', 'K']) {
+        (digits, 1 << 10)
+    } else if let Some(digits) = text.strip_suffix(['m', 'M']) {
+        (digits, 1 << 20)
+    } else {
+        (text, 1)
     };
     match digits.parse::<u64>() {
         Ok(number) => Ok(number.saturating_mul(unit)),
@@ -298,6 +301,7 @@ mod tests {
     fn sizes_parse_as_people_type_them() {
         assert_eq!("50".parse(), Ok(Size::square(50)));
         assert_eq!("64K".parse(), Ok(Size::square(65536)));
+        assert_eq!("1M".parse(), Ok(Size::square(1_048_576)));
         assert_eq!("2k X 7".parse(), Ok(Size::of(2048, 7)));
     }
 

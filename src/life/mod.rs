@@ -34,9 +34,7 @@ pub use orientation::Orientation;
 pub use rule::NAMED_RULES;
 pub use rule::{Family, LargerThanLife, Rule, RuleError, RuleLine, is_common_name, with_walls};
 pub use seams::Seams;
-#[cfg(feature = "app")]
-pub use soup::threefry;
-pub use soup::{Density, DensityError, Soup};
+pub use soup::{Density, DensityError, Soup, SoupRegion, threefry};
 pub use soup_address::{SoupAddress, SoupAddressError};
 pub use symmetry::Symmetry;
 pub use topology::Topology;

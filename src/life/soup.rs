@@ -3,6 +3,7 @@
 //! same soup in every release.
 
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 
 use super::{BitGrid, Rect, Size, Symmetry};
@@ -62,6 +63,19 @@ pub struct Soup {
     pub seed: u64,
     pub density: Density,
     pub symmetry: Symmetry,
+    /// The part of the soup that a grid holds. Without a region, the soup is as large as the grid.
+    pub region: Option<SoupRegion>,
+}
+
+/// Where a grid lies in a soup that is at least as large. Past the soup's right and bottom edges, the grid goes on
+/// from the left and the top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SoupRegion {
+    /// The size of the whole soup.
+    pub whole: Size,
+    /// The column and the row of the grid's top-left cell, counted from the soup's top-left cell.
+    pub left: u32,
+    pub top: u32,
 }
 
 impl Soup {
@@ -69,7 +83,12 @@ impl Soup {
     pub const EMPTY: Self = Self::new(0, Density(0.0));
 
     pub const fn new(seed: u64, density: Density) -> Self {
-        Self { seed, density, symmetry: Symmetry::C1 }
+        Self { seed, density, symmetry: Symmetry::C1, region: None }
+    }
+
+    /// Returns where a grid of this size lies in the soup.
+    pub fn region_of(self, grid: Size) -> SoupRegion {
+        self.region.unwrap_or(SoupRegion { whole: grid, left: 0, top: 0 })
     }
 
     /// Returns whether the cell at `(x, y)` is live, ignoring the soup's symmetry.
@@ -92,20 +111,43 @@ impl Soup {
         cells
     }
 
-    /// Writes row `y` of a soup of this size into `row`, with a bit for each cell.
+    /// Writes row `y` of a grid of this size into `row`, with a bit for each cell.
     #[inline(always)]
     pub fn fill_row(self, size: Size, y: u32, row: &mut [u64]) {
-        if self.symmetry == Symmetry::C1 {
+        let SoupRegion { whole, left, top } = self.region_of(size);
+        let y = (top + y) % whole.height();
+        if self.symmetry != Symmetry::C1 {
+            self.fill_symmetric_row(whole, left, y, size.width(), row);
+        } else if left == 0 {
             self.fill_words(0, y, row);
             row[row.len() - 1] &= BitGrid::low_bits((size.width() - 1) % 64 + 1);
-            return;
+        } else {
+            row.fill(0);
+            let before_edge = size.width().min(whole.width() - left);
+            self.copy_run(left, y, row, 0..before_edge);
+            self.copy_run(0, y, row, before_edge..size.width());
         }
+    }
+
+    /// Copies cells of row `y`, from column `left` on and ignoring the symmetry, to these `columns` of `row`.
+    #[inline(always)]
+    fn copy_run(self, left: u32, y: u32, row: &mut [u64], columns: Range<u32>) {
+        let length = columns.len() as u32;
+        let mut words = vec![0; (left % 64 + length).div_ceil(64) as usize];
+        self.fill_words(left / 64, y, &mut words);
+        BitGrid::copy_bits(&words, left % 64, row, columns.start, length);
+    }
+
+    /// Writes `width` cells of row `y`, from column `left` on, of a symmetric soup whose size is `whole`.
+    #[inline(always)]
+    fn fill_symmetric_row(self, whole: Size, left: u32, y: u32, width: u32, row: &mut [u64]) {
         row.fill(0);
         // Neighbouring cells usually copy from the same word, so the latest word is kept, with its position.
         let mut word_position = None;
         let mut word = [0];
-        for x in 0..size.width() {
-            let (source_x, source_y) = self.symmetry.source(size, x, y);
+        for x in 0..width {
+            let column = if left + x < whole.width() { left + x } else { left + x - whole.width() };
+            let (source_x, source_y) = self.symmetry.source(whole, column, y);
             let source_position = Some((source_x / 64, source_y));
             if word_position != source_position {
                 word_position = source_position;

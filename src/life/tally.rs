@@ -56,29 +56,48 @@ impl PopulationAndBounds {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Digest(pub [u32; 2]);
 
+/// Where an area lies in the larger frame to whose digest it contributes. By default the area is the frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DigestOffset {
+    /// The number of the frame's 32-cell words that lie to the left of the area.
+    pub words: u32,
+    /// The number of the frame's rows that lie above the area.
+    pub rows: u32,
+}
+
 impl Digest {
+    /// The digest goes by words of this many cells.
+    pub const WORD_CELLS: u32 = 32;
+
     /// One salt for each half of the digest.
     const SALTS: [u32; 2] = [0x243f_6a88, 0x85a3_08d3];
 
-    /// Returns what `rows` of the grid contribute to the digest of `area`.
+    /// Returns the digest of a whole grid.
+    pub fn of_grid(grid: &BitGrid) -> Self {
+        let area = grid.size().area();
+        Self::of_rows(grid, area, area.rows(), DigestOffset::default())
+    }
+
+    /// Returns what `rows` of the grid contribute to the digest of `area`, or of the frame in which that has `offset`.
     #[inline(always)]
-    pub fn of_rows(grid: &BitGrid, area: Area, rows: Range<u32>) -> Self {
+    pub fn of_rows(grid: &BitGrid, area: Area, rows: Range<u32>, offset: DigestOffset) -> Self {
         let mut sums = [0u32; 2];
         let mut shifted = vec![0; area.width.div_ceil(64) as usize];
         for y in rows {
+            let row = offset.rows + y - area.y;
             for plane in 0..grid.planes() {
                 // A narrow area has a shortcut, since a tall, thin grid would spend its time setting up the loops
                 // below.
                 if area.width <= 32 {
                     let word = (BitGrid::bits_at(grid.row(y, plane), area.x) & BitGrid::low_bits(area.width)) as u32;
-                    let hashes = Self::SALTS.map(|salt| word_hash(word, 0, row_key(y - area.y, plane, salt)));
+                    let hashes = Self::SALTS.map(|salt| word_hash(word, offset.words, row_key(row, plane, salt)));
                     sums = Self(sums).merged(Self(if word == 0 { [0; 2] } else { hashes })).0;
                     continue;
                 }
                 BitGrid::copy_bits(grid.row(y, plane), area.x, &mut shifted, 0, area.width);
                 let words: &[u32] = bytemuck::cast_slice(&shifted);
                 for (sum, salt) in sums.iter_mut().zip(Self::SALTS) {
-                    let row_key = row_key(y - area.y, plane, salt);
+                    let row_key = row_key(row, plane, salt).wrapping_add(offset.words);
                     for (column, &word) in words.iter().enumerate() {
                         let hash = word_hash(word, column as u32, row_key);
                         *sum = sum.wrapping_add(if word == 0 { 0 } else { hash });

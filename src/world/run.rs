@@ -9,7 +9,7 @@ use super::store::WorkDone;
 use super::{SimulationError, WorldSpec};
 use crate::census::{Census, IsotropicRule};
 use crate::engine::{ADVANCE_BUDGET, Algorithm, Backend};
-use crate::life::{BitGrid, Point};
+use crate::life::{BitGrid, Point, Rect};
 use crate::support::host_memory;
 
 /// The usual limit on the generations that settling may take. A 65536x65536 soup needs about a fifth of it.
@@ -59,6 +59,8 @@ pub struct Run {
     /// What settling found, if the world has settled.
     settled: Option<Settled>,
     is_ready_to_step: bool,
+    /// See `with_focus`.
+    focus: Option<Rect>,
 }
 
 impl Run {
@@ -69,7 +71,19 @@ impl Run {
             settlement: Settlement::Unknown,
             settled: None,
             is_ready_to_step: false,
+            focus: None,
         })
+    }
+
+    /// Makes `settle` give the generation at which the cells in `focus` settled. The world is then left at a later
+    /// generation, by which all of it has settled.
+    pub fn with_focus(self, focus: Rect) -> Self {
+        Self { focus: Some(focus), ..self }
+    }
+
+    /// Ends the run, and returns its simulation with what settling found, if the world has settled.
+    pub fn into_parts(self) -> (Simulation, Option<Settled>) {
+        (self.simulation, self.settled)
     }
 
     /// Makes an independent copy on the same backend.
@@ -80,6 +94,7 @@ impl Run {
             settlement: self.settlement,
             settled: self.settled.clone().map(|settled| Settled { work: WorkDone::default(), ..settled }),
             is_ready_to_step: false,
+            focus: self.focus,
         })
     }
 
@@ -104,7 +119,7 @@ impl Run {
     /// Returns the stepping so far. For a world that has just settled, it leaves out the replay that found when.
     pub fn work_done(&self) -> WorkDone {
         match &self.settled {
-            Some(settled) if settled.generation == self.simulation.generation() => settled.work,
+            Some(settled) if settled.generation == self.simulation.generation() || self.focus.is_some() => settled.work,
             _ => self.simulation.work_done(),
         }
     }
@@ -147,7 +162,10 @@ impl Run {
         }
         self.settlement = Settlement::Unknown;
         self.prepare_to_step()?;
-        let settler = Settler::new(self.start_state()?, &self.simulation, rule, cap, on_growth);
+        let mut settler = Settler::new(self.start_state()?, &self.simulation, rule, cap, on_growth);
+        if let Some(focus) = self.focus {
+            settler = settler.with_focus(focus);
+        }
 
         // HashLife would gain little, since settling stops often and takes escaping ships off the grid.
         self.simulation.set_prefers_dense(true)?;

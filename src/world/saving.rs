@@ -27,7 +27,8 @@ impl<'a> Saver<'a> {
             rule: Some(rule),
             generation: simulation.generation(),
             notes: provenance.notes,
-            soup: provenance.soup,
+            // A snapshot names its soup by the seed alone, which does not describe a region of a larger soup.
+            soup: provenance.soup.filter(|soup| soup.region.is_none()),
         };
         Self { simulation, header, part: None }
     }

@@ -41,6 +41,7 @@ mod signals;
 mod snapshots;
 mod support;
 mod sweep;
+mod tiles;
 #[cfg(target_os = "linux")]
 mod validation;
 #[cfg(target_os = "linux")]

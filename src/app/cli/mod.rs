@@ -24,6 +24,7 @@ mod stats;
 mod summary;
 mod sweep;
 mod table;
+mod tiles;
 mod view;
 
 use std::process::ExitCode;
@@ -34,6 +35,7 @@ use crate::app::usage::{all_causes, with_advice};
 use crate::gpu::{GpuError, silence_caught_panics};
 use crate::render::RenderError;
 use crate::soups::search::SearchError;
+use crate::soups::tiles::TileError;
 use crate::support::output::OutputError;
 use crate::world::WorldError;
 use console::{Status, UsageError, in_one_line, notice};
@@ -118,8 +120,18 @@ fn is_bad_usage(cause: &(dyn std::error::Error + 'static)) -> bool {
     cause.is::<UsageError>()
         || matches!(cause.downcast_ref(), Some(GpuError::UnknownAdapter { .. } | GpuError::UnknownProfile(_)))
         || matches!(cause.downcast_ref(), Some(WorldError::NeedsSize(_) | WorldError::NeedsSquare(..)))
+        || matches!(
+            cause.downcast_ref(),
+            Some(
+                WorldError::RegionWithoutSize
+                    | WorldError::RegionTooLarge(_)
+                    | WorldError::RegionOutside(_)
+                    | WorldError::RegionOfSurface
+            )
+        )
         || matches!(cause.downcast_ref(), Some(OutputError::NotAFile(_)))
         || matches!(cause.downcast_ref(), Some(SearchError::ShardWithoutRoot))
+        || matches!(cause.downcast_ref(), Some(TileError::NotASoup | TileError::ShardOfUnknownSoup))
         || matches!(
             cause.downcast_ref(),
             Some(

@@ -122,6 +122,7 @@ pub fn execute(flags: RenderFlags) -> anyhow::Result<Status> {
 
     let device = flags.engine.options().open()?;
     let spec = flags::resolve(request, &device.backend)?;
+    flags::check_fits(&spec, &device.backend)?;
     flags::goal_after(spec.first_generation(), flags.gens)?;
     let options = setup.film_options(&spec)?;
     if let Some(command) = render_command(&spec, &options, flags.gens, flags.caption.as_deref(), &flags.out) {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::checkpoint::{Checkpoint, CheckpointFlags};
-use super::console::Status;
+use super::console::{Status, print_results};
 use super::ending::Ending;
 use super::flags::{self, WorldFlags};
 use super::hardware::EngineFlags;
@@ -13,7 +13,8 @@ use super::progress::WorldProgress;
 use super::signals;
 use super::stats::StatsLog;
 use super::summary::RunSummary;
-use crate::api::World;
+use super::tiles::{self, TileFlags, TiledEnding};
+use crate::api::{Device, TiledSetup, World};
 use crate::app::plot::{self, Figure};
 use crate::census::IsotropicRule;
 use crate::support::output::is_stdout;
@@ -76,11 +77,16 @@ pub struct RunFlags {
     #[command(flatten)]
     world: WorldFlags,
     #[command(flatten)]
+    tiles: TileFlags,
+    #[command(flatten)]
     engine: EngineFlags,
 }
 
 pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     let summary_stream = flags.check_outputs()?;
+    if flags.tiles.are_given() {
+        tiles::refuse_outputs(&flags.outputs())?;
+    }
     flags.engine.hardware.limit_file_threads()?;
     let mut checkpoint = flags.checkpoint.lock()?;
     let request = flags.world.request()?;
@@ -91,6 +97,10 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     signals::catch_interrupts()?;
     let device = flags.engine.options().open()?;
     let spec = flags::resolve(request, &device.backend)?;
+    if flags.tiles.are_given() || tiles::are_needed(&spec, &device.backend) {
+        tiles::refuse_outputs_for(&spec, &device.backend, &flags.outputs())?;
+        return run_in_tiles(&flags, &flags.engine.options().with_other_devices(device));
+    }
     if let Some(destination) = &destination {
         destination.check(&spec, flags.world.pattern.as_deref())?;
     }
@@ -136,13 +146,36 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
     Ok(status)
 }
 
+fn run_in_tiles(flags: &RunFlags, devices: &[Device]) -> anyhow::Result<Status> {
+    let generations = flags.generations_from(0)?;
+    let setup = if flags.until_settled {
+        TiledSetup::census(flags.world.setup())
+    } else {
+        TiledSetup::step(flags.world.setup(), generations)
+    };
+    let mut soup = flags.tiles.apply_to(setup).start_on(devices)?;
+    soup.set_max_generations(generations);
+    soup.set_skipping(!flags.no_skip);
+    let ending = TiledEnding::of_run(&mut soup)?;
+    let printed = print_results(&RunSummary::of_tiles(&soup, ending.result(), devices), flags.json);
+    let status = ending.conclude(&soup);
+    printed?;
+    Ok(status)
+}
+
 impl RunFlags {
+    fn outputs(&self) -> [OutputFlag<'_>; 4] {
+        [
+            OutputFlag { name: "--out", path: self.out.as_deref() },
+            OutputFlag { name: "--stats", path: self.stats.as_deref() },
+            OutputFlag { name: "--plot", path: self.plot.path.as_deref() },
+            OutputFlag { name: "--checkpoint", path: self.checkpoint.path.as_deref() },
+        ]
+    }
+
     /// Checks that no output would overwrite another or the pattern, and returns the stream for the summary.
     fn check_outputs(&self) -> anyhow::Result<SummaryStream> {
-        let out = OutputFlag { name: "--out", path: self.out.as_deref() };
-        let stats = OutputFlag { name: "--stats", path: self.stats.as_deref() };
-        let plot = OutputFlag { name: "--plot", path: self.plot.path.as_deref() };
-        let checkpoint = OutputFlag { name: "--checkpoint", path: self.checkpoint.path.as_deref() };
+        let [out, stats, plot, checkpoint] = self.outputs();
         let stdout = if self.json { StdoutUse::ReservedForJson } else { StdoutUse::Available };
         let summary_stream = check_outputs(stdout, &[out, stats, plot])?;
         // The result and the checkpoint may be one file, and either may replace the pattern.

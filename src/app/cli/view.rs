@@ -54,7 +54,7 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
         Err(_) => &*headless_adapters,
     })?;
     let world = flags::resolve(request, &backend)?;
-    world.check(&backend)?;
+    flags::check_fits(&world, &backend)?;
     let goal = match flags.gens {
         None | Some(0) => None,
         Some(count) => Some(flags::goal_after(world.first_generation(), count)?),
@@ -64,7 +64,8 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
     let why_no_window = match desktop {
         Ok(desktop) => {
             if let Some(soup) = world.soup() {
-                notice(format!("a {} soup from seed {}", world.size, soup.seed));
+                let whole = format!("a {} soup from seed {}", soup.region_of(world.size).whole, soup.seed);
+                notice(if soup.region.is_some() { format!("a {} region of {whole}", world.size) } else { whole });
             }
             let history = History::new(world.clone(), HistoryBudget::of_host(flags.history));
             // The window is given the only handle to the device, so that it can open a new device after a GPU reset.

@@ -10,6 +10,7 @@ use crate::life::{RuleError, Size};
 use crate::render::RenderError;
 use crate::soups::search::SearchError;
 use crate::soups::sweep::TableError;
+use crate::soups::tiles::TileError;
 use crate::support::threads::ThreadError;
 use crate::support::wording::with_causes;
 use crate::world::SimulationError;
@@ -48,6 +49,8 @@ fn advice(error: &(dyn Error + 'static)) -> Option<String> {
         for_table(error)?
     } else if let Some(error) = error.downcast_ref::<RenderError>() {
         for_render(error)?
+    } else if let Some(error) = error.downcast_ref::<TileError>() {
+        for_tiles(error)?
     } else if let Some(SearchError::ShardWithoutRoot) = error.downcast_ref() {
         "; give each the same --root"
     } else if let Some(EngineError::OutOfMemory(_)) = error.downcast_ref() {
@@ -89,6 +92,9 @@ fn for_world(error: &WorldError) -> String {
         }
         WorldError::NeedsSize(edges) => format!(", so --edges {edges} needs a --size"),
         WorldError::NeedsSquare(..) => "; change --size or --symmetry".into(),
+        WorldError::RegionWithoutSize => "; give it with --size".into(),
+        WorldError::RegionTooLarge(_) | WorldError::RegionOutside(_) => "; change --region or --size".into(),
+        WorldError::RegionOfSurface => "; use --edges wrap or --edges dead".into(),
         WorldError::TooManyStates { first: Some(_), .. } => "; use only 0 and 1, or give its rule with --rule".into(),
         WorldError::TooManyStates { .. } => "; give its rule with --rule".into(),
         WorldError::TooLarge { .. } => "; --engine auto or hashlife needs no grid".into(),
@@ -109,6 +115,21 @@ fn for_gpu(error: &GpuError) -> Option<&'static str> {
         }
         GpuError::Rejected(_) => "; --engine cpu avoids it",
         GpuError::UnknownAdapter { .. } | GpuError::UnknownProfile(_) => return None,
+    })
+}
+
+fn for_tiles(error: &TileError) -> Option<&'static str> {
+    Some(match error {
+        TileError::NotASoup | TileError::EndlessShip | TileError::Rule(_) => "; run it without tiles",
+        TileError::SideTooLong { .. } => "; choose a smaller --size",
+        TileError::TooManyTiles { .. } => "; choose a larger --tile or --memory",
+        TileError::NoMemoryForHalo { .. } => "; choose a larger --memory",
+        TileError::WindowTooLarge(_) => " (choose a smaller --tile or --halo, or a larger --memory)",
+        TileError::ShardOfUnknownSoup => "; give each the same --size and --seed",
+        TileError::NoHaloFits { .. } => "; try a larger --memory, or take a part of the soup with --region",
+        TileError::NotSettled { .. } => "; a higher --gens gives it longer",
+        TileError::OversizedObject(_) => "; count a soup that fits in memory, or a part of this one with --region",
+        _ => return None,
     })
 }
 

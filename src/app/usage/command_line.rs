@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
-use crate::life::{Edges, RuleLine, SoupAddress, Symmetry};
+use crate::life::{Edges, Point, Rect, RuleLine, SoupAddress, Symmetry};
 use crate::render::FilmOptions;
 use crate::world::{Start, WorldSpec, is_reusable_pattern_name};
+
+/// The zoom with which a command shows one object, in pixels per cell.
+const CLOSE_UP_ZOOM: u32 = 16;
 
 /// Returns the shell command that runs `subcommand` on `world` with `extra_arguments`, or `None` if the world cannot be
 /// opened a second time.
@@ -45,6 +48,19 @@ pub fn render_command(
     command(world, "render", &flags)
 }
 
+/// Returns the flags that aim the window at an object in this place, close enough to see its cells.
+pub fn close_up_arguments(place: Point) -> [String; 4] {
+    ["--center".into(), format!("{},{}", place.x, place.y), "--zoom".into(), CLOSE_UP_ZOOM.to_string()]
+}
+
+/// Returns the shell command that opens a `region` of a whole soup at `generation`, aimed at a `place` in the soup.
+pub fn region_view_command(soup: &WorldSpec, region: Rect, generation: u64, place: Point) -> String {
+    let mut flags = vec!["--gens".into(), generation.to_string()];
+    // A region is centred on the origin when it becomes a world of its own.
+    flags.extend(close_up_arguments(place - region.middle()));
+    command(&soup.region(region), "view", &flags).expect("a soup can always be opened again")
+}
+
 /// Returns the arguments that give the same world again on any machine. Returns `None` if the world's pattern cannot be
 /// opened a second time, or if the path of its rule table is not valid Unicode.
 pub fn repeatable_arguments(world: &WorldSpec) -> Option<Vec<String>> {
@@ -57,7 +73,11 @@ pub fn repeatable_arguments(world: &WorldSpec) -> Option<Vec<String>> {
         }
         arguments.push(path_argument(source));
     }
-    if world.soup().is_some() || world.edges != Edges::Open {
+    if let Some(region) = world.soup().and_then(|soup| soup.region) {
+        let corner = region.whole.centred().corner() + Point { x: region.left.into(), y: region.top.into() };
+        push_flag(&mut arguments, "--size", region.whole);
+        push_flag(&mut arguments, "--region", format!("{},{},{}", corner.x, corner.y, world.size));
+    } else if world.soup().is_some() || world.edges != Edges::Open {
         push_flag(&mut arguments, "--size", world.size);
     }
 

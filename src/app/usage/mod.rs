@@ -5,4 +5,7 @@ mod advice;
 mod command_line;
 
 pub use advice::{all_causes, with_advice};
-pub use command_line::{command, path_argument, render_command, repeatable_arguments, shell_command};
+pub use command_line::{
+    close_up_arguments, command, path_argument, region_view_command, render_command, repeatable_arguments,
+    shell_command,
+};

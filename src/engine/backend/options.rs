@@ -43,11 +43,8 @@ impl BackendOptions {
         let threads = Threads::start(self.threads)?;
         let mut backend = match gpu {
             Some(gpu) => gpu.with_census_threads(threads),
-            None => self.on_host(threads),
+            None => self.with_memory_limit(self.on_host(threads)),
         };
-        if let Some(bytes) = self.memory {
-            backend = backend.with_memory(MemoryLimits::fixed(bytes));
-        }
         if self.engine == Engine::Auto {
             let fallback = Arc::new(Fallback::new(self.notifier.on_fallback));
             backend = backend.with_algorithms(AlgorithmChoice::Automatic).with_fallback(fallback);
@@ -79,12 +76,37 @@ impl BackendOptions {
                 return Ok(None);
             }
         };
+        Ok(Some(self.on_gpu(gpu)))
+    }
+
+    /// Opens the hardware that may work beside `first`, which `open` has returned. All of it shares the threads of
+    /// `first`. A GPU that cannot be opened is left out.
+    pub fn open_others(&self, first: &Backend, find_adapters: impl FnOnce() -> Adapters) -> Vec<Backend> {
+        let Some(first_gpu) = first.hardware().gpu().filter(|_| self.adapter.is_none()) else { return Vec::new() };
+        let threads = first.hardware().threads();
+        let mut others = Vec::new();
+        for adapter in find_adapters().other_hardware_than(&first_gpu.adapter) {
+            match Gpu::open(adapter) {
+                Ok(gpu) => others.push(self.on_gpu(gpu).with_census_threads(threads.clone())),
+                Err(error) => (self.notifier.on_fallback)(&format!("leaving out {}: {error}", adapter.label())),
+            }
+        }
+        if self.engine == Engine::Auto {
+            others.push(self.with_memory_limit(Backend::cpu(threads.clone())));
+        }
+        others
+    }
+
+    fn on_gpu(&self, gpu: Arc<Gpu>) -> Backend {
         let tuned = tuning::load(&gpu.adapter);
-        let backend = Backend::tuned_gpu(gpu, tuned);
-        Ok(Some(match self.memory {
+        self.with_memory_limit(Backend::tuned_gpu(gpu, tuned))
+    }
+
+    fn with_memory_limit(&self, backend: Backend) -> Backend {
+        match self.memory {
             Some(bytes) => backend.with_memory(MemoryLimits::fixed(bytes)),
             None => backend,
-        }))
+        }
     }
 
     /// Whether the user has asked for a GPU, as opposed to leaving the choice open or asking for the host.

@@ -35,8 +35,9 @@ use fearless_simd::dispatch;
 
 use super::skipping::SkipPolicy;
 use super::{EngineError, Grid, GridEngine, Skipping, SummaryBlocks};
+use crate::gpu::Pending;
 use crate::life::summary::{self, ACTIVITY_SPAN, BlockSummary, LaterCells, LodRegion};
-use crate::life::tally::{Digest, PopulationAndBounds};
+use crate::life::tally::{Digest, DigestOffset, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Point, Size, Soup};
 use awake_rows::AwakeRows;
 use general::GeneralStepper;
@@ -280,9 +281,10 @@ impl GridEngine for CpuEngine {
         Ok(self.cpu.reduce(self.grid.size.area(), of_band, PopulationAndBounds::merged))
     }
 
-    fn digest(&mut self, area: Area) -> Result<Digest, EngineError> {
-        let of_band = |band: Area| dispatch!(self.cpu.level, _simd => Digest::of_rows(&self.cells, area, band.rows()));
-        Ok(self.cpu.reduce(area, of_band, Digest::merged))
+    fn request_digest(&mut self, area: Area, offset: DigestOffset) -> Result<Pending<Digest>, EngineError> {
+        let of_band =
+            |band: Area| dispatch!(self.cpu.level, _simd => Digest::of_rows(&self.cells, area, band.rows(), offset));
+        Ok(Pending::ready(self.cpu.reduce(area, of_band, Digest::merged)))
     }
 
     fn summarise(&mut self, region: LodRegion) -> Result<SummaryBlocks, EngineError> {

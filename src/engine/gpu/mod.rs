@@ -39,7 +39,7 @@ use super::skipping::SkipPolicy;
 use super::{EngineError, Fallback, Grid, GridEngine, Skipping, SummaryBlocks};
 use crate::gpu::{GpuError, Pending, QueueTime};
 use crate::life::summary::{BlockSummary, LodRegion};
-use crate::life::tally::{Digest, PopulationAndBounds};
+use crate::life::tally::{Digest, DigestOffset, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Point, Soup};
 use awake_counts::AwakeCounts;
 use band_runner::BandRunner;
@@ -232,8 +232,8 @@ impl GridEngine for GpuEngine {
         Ok(self.request_population(self.textures.grid.size.area())?.wait()?)
     }
 
-    fn digest(&mut self, area: Area) -> Result<Digest, EngineError> {
-        Ok(totals::digest(&self.runner, &self.textures, area)?.wait()?)
+    fn request_digest(&mut self, area: Area, offset: DigestOffset) -> Result<Pending<Digest>, EngineError> {
+        Ok(totals::digest(&self.runner, &self.textures, area, offset)?)
     }
 
     fn summarise(&mut self, region: LodRegion) -> Result<SummaryBlocks, EngineError> {

@@ -7,7 +7,7 @@ use super::storage::GridTextures;
 use crate::gpu::Resource::{Buffer, Texture};
 use crate::gpu::{GpuError, Pending};
 use crate::life::Area;
-use crate::life::tally::{Digest, PopulationAndBounds};
+use crate::life::tally::{Digest, DigestOffset, PopulationAndBounds};
 
 /// Mirrors `ROWS` in shaders/population.wgsl and shaders/digest.wgsl.
 const ROWS_PER_INVOCATION: u32 = 16;
@@ -32,12 +32,12 @@ impl PopulationTotals {
 }
 
 /// Mirrors `DigestArea` in shaders/digest.wgsl.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct DigestUniform {
     top: u32,
-    padding_1: u32,
-    padding_2: [u32; 2],
+    words_before: u32,
+    padding: [u32; 2],
 }
 
 pub fn population_and_bounds(
@@ -51,12 +51,18 @@ pub fn population_and_bounds(
             .map(PopulationTotals::decode)
             .fold(PopulationAndBounds::default(), PopulationAndBounds::merged)
     };
-    Ok(band_totals(runner, textures, BandPass::PopulationAndBounds, area)?.map(merge))
+    Ok(band_totals(runner, textures, BandPass::PopulationAndBounds, area, None)?.map(merge))
 }
 
-pub fn digest(runner: &BandRunner, textures: &GridTextures, area: Area) -> Result<Pending<Digest>, GpuError> {
+pub fn digest(
+    runner: &BandRunner,
+    textures: &GridTextures,
+    area: Area,
+    offset: DigestOffset,
+) -> Result<Pending<Digest>, GpuError> {
+    let uniform = DigestUniform { top: area.y.wrapping_sub(offset.rows), words_before: offset.words, padding: [0; 2] };
     let merge = |sums: Vec<[u32; 2]>| sums.into_iter().map(Digest).fold(Digest::default(), Digest::merged);
-    Ok(band_totals(runner, textures, BandPass::Digest, area)?.map(merge))
+    Ok(band_totals(runner, textures, BandPass::Digest, area, Some(uniform))?.map(merge))
 }
 
 /// Runs `pass` over each band of `area`, and requests the one `T` that it computes for each.
@@ -65,6 +71,7 @@ fn band_totals<T: bytemuck::Pod + Send>(
     textures: &GridTextures,
     pass: BandPass,
     area: Area,
+    digest_uniform: Option<DigestUniform>,
 ) -> Result<Pending<Vec<T>>, GpuError> {
     let queue = &runner.queue;
     let mut parts = Vec::new();
@@ -72,8 +79,8 @@ fn band_totals<T: bytemuck::Pod + Send>(
         let totals = queue.scratch(size_of::<T>() as u64)?;
         queue.encode(|encoder| encoder.clear_buffer(&totals, 0, None));
         let mut resources = vec![(1, Texture(&textures.cells.0[band.slab_index])), (3, Buffer(&totals))];
-        if pass == BandPass::Digest {
-            resources.push((2, queue.uniform(&DigestUniform { top: area.y, ..Default::default() })));
+        if let Some(uniform) = &digest_uniform {
+            resources.push((2, queue.uniform(uniform)));
         }
         let [texels_across, rows] = band.texels();
         runner.dispatch(
@@ -97,7 +104,7 @@ mod tests {
     #[test]
     fn buffers_are_laid_out_as_in_the_shaders() {
         assert_wgsl_layout!(&BandPass::PopulationAndBounds.source(), "Totals", PopulationTotals { population, edges });
-        assert_wgsl_layout!(&BandPass::Digest.source(), "DigestArea", DigestUniform { top, padding_1, padding_2 });
+        assert_wgsl_layout!(&BandPass::Digest.source(), "DigestArea", DigestUniform { top, words_before, padding });
         assert_eq!(wgsl_binding_size(&BandPass::Digest.source(), "sums"), size_of_val(&Digest::default().0));
     }
 }

@@ -16,7 +16,7 @@ struct SoupUniform {
     threshold: u32,
     symmetry_maps: u32,
     last_cell: [u32; 2],
-    padding: [u32; 2],
+    first_cell: [u32; 2],
 }
 
 /// Mirrors `Reshape` in shaders/reshape.wgsl.
@@ -31,12 +31,13 @@ struct ReshapeUniform {
 
 pub fn fill(runner: &BandRunner, textures: &GridTextures, soup: Soup) -> Result<(), GpuError> {
     let GridTextures { grid, layout, cells, .. } = textures;
+    let region = soup.region_of(grid.size);
     let uniform = SoupUniform {
         key: soup.seed,
         threshold: soup.density.threshold(),
         symmetry_maps: soup.symmetry.maps(),
-        last_cell: [grid.size.width() - 1, grid.size.height() - 1],
-        padding: [0; 2],
+        last_cell: [region.whole.width() - 1, region.whole.height() - 1],
+        first_cell: [region.left, region.top],
     };
     // Soups differ a thousandfold in cost, so each one gets a new pacer.
     runner.for_each_band(layout, grid.size.area(), &runner.context.pacer(), NO_ROW_LIMIT, |band| {
@@ -130,7 +131,7 @@ mod tests {
     #[test]
     fn buffers_are_laid_out_as_in_the_shaders() {
         let [soup, reshape] = [BandPass::Soup, BandPass::Reshape].map(BandPass::source);
-        assert_wgsl_layout!(&soup, "Soup", SoupUniform { key, threshold, symmetry_maps, last_cell, padding });
+        assert_wgsl_layout!(&soup, "Soup", SoupUniform { key, threshold, symmetry_maps, last_cell, first_cell });
         assert_wgsl_layout!(&reshape, "Reshape", ReshapeUniform { left, texture_top, plane_rows, live_only });
         assert_eq!(wgsl_binding_size(&BandPass::Read.source(), "words"), size_of::<u64>());
         assert_eq!(wgsl_binding_size(&BandPass::Write.source(), "words") as u64, TEXEL_BYTES);

@@ -19,7 +19,9 @@ use super::cpu::Cpu;
 use super::gpu::{GpuContext, KernelConfig};
 use super::*;
 use crate::gpu::{AdapterChoice, Gpu, GpuError, GpuOptions, Pending};
+use crate::life::SoupRegion;
 use crate::life::summary::LodRegion;
+use crate::life::tally::{Digest, DigestOffset};
 use crate::life::{Area, BitGrid, Density, Edges, Point, Rule, Size, Soup, Symmetry};
 use crate::support::threads::Threads;
 use crate::testing::{ADAPTERS, gpu, gpu_unless_skipped, seeded, simd_levels};
@@ -318,12 +320,47 @@ fn symmetric_soups_are_symmetric_and_the_same_on_every_engine() {
         (Symmetry::D8, [true, true, true]),
     ] {
         for backend in &backends {
-            let soup = Soup { seed: 5, density: Density::new(0.37).unwrap(), symmetry };
+            let soup = Soup { seed: 5, density: Density::new(0.37).unwrap(), symmetry, region: None };
             let [mut engine, mut reference] = pair(backend, &grid, soup);
             assert_same(&mut *engine, &mut *reference);
             let cells = engine.read(grid.size.area()).unwrap();
             let holds = |map: Map| cells.cells().map(|(x, y, _)| map(x, y)).all(|(x, y)| cells.state(x, y) == 1);
             assert_eq!([half_turn, quarter_turn, mirror].map(holds), expected, "{symmetry}");
+        }
+    }
+}
+
+#[test]
+fn a_region_of_a_soup_has_the_whole_soups_cells_and_digest_on_every_engine() {
+    let mut backends = vec![Backend::reference(), Backend::cpu(Threads::SINGLE)];
+    backends.extend(gpu_unless_skipped().map(Backend::gpu));
+    let whole = Size::square(333);
+    let torus = |size| Grid { size, edges: Edges::Wrap, rule: Rule::life() };
+    for symmetry in [Symmetry::C1, Symmetry::C4] {
+        let soup = Soup { symmetry, ..Soup::new(5, Density::new(0.37).unwrap()) };
+        let all = filled(&Backend::reference(), &torus(whole), soup).read(whole.area()).unwrap();
+        for (left, top, size) in [(0, 320, Size::of(200, 30)), (64, 7, Size::of(131, 9)), (301, 0, Size::of(333, 5))] {
+            let part = Soup { region: Some(SoupRegion { whole, left, top }), ..soup };
+            let mut wanted = BitGrid::new(size, 1);
+            for (x, y) in size.area().rows().flat_map(|y| (0..size.width()).map(move |x| (x, y))) {
+                wanted.set_state(x, y, all.state((left + x) % 333, (top + y) % 333));
+            }
+            for backend in &backends {
+                assert!(filled(backend, &torus(size), part).read(size.area()).unwrap() == wanted, "{left},{top}");
+            }
+        }
+
+        for backend in &backends {
+            let mut engine = filled(backend, &torus(whole), soup);
+            let mut sum = Digest::default();
+            for (x, width) in [(0, 32), (32, 192), (224, 109)] {
+                for (y, height) in [(0, 100), (100, 233)] {
+                    let offset = DigestOffset { words: x / 32, rows: y };
+                    sum = sum
+                        .merged(engine.request_digest(Area { x, y, width, height }, offset).unwrap().wait().unwrap());
+                }
+            }
+            assert_eq!(sum, Digest::of_grid(&all));
         }
     }
 }

@@ -90,7 +90,7 @@ let tree = quadtree.tree();
         if let Some(bounds) = bounds {
             let grid = read(tree, bounds);
             assert!(cells_of(&grid, bounds.corner()) == cells);
-            assert_eq!(digest(tree, bounds), Digest::of_rows(&grid, grid.size().area(), grid.size().area().rows()));
+            assert_eq!(digest(tree, bounds), Digest::of_grid(&grid));
         }
     }
 

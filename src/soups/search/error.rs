@@ -1,14 +1,11 @@
-//! The errors of a search and of its results file.
-
-use std::path::PathBuf;
+//! The errors of a search.
 
 use super::limits::{MAX_ROOT_BYTES, MAX_SHARDS};
 use crate::census::UnsupportedRule;
 use crate::engine::EngineError;
 use crate::gpu::GpuError;
 use crate::life::CatagolueSoup;
-use crate::support::output::OutputError;
-use crate::support::shard::Shard;
+use crate::soups::results_file::ResultsFileError;
 use crate::support::threads::ThreadError;
 use crate::support::wording::grouped;
 use crate::world::SimulationError;
@@ -38,8 +35,8 @@ pub enum SearchError {
     Threads(#[from] ThreadError),
     #[error("shards add up only if they share a root")]
     ShardWithoutRoot,
-    #[error("{}", .0.display())]
-    File(PathBuf, #[source] ResultsError),
+    #[error("{0}")]
+    File(#[from] ResultsFileError),
     #[error("{0}")]
     Cancelled(#[from] Cancelled),
 }
@@ -48,24 +45,4 @@ impl SearchError {
     pub fn is_bad_shader(&self) -> bool {
         matches!(self, Self::Gpu(error) if error.is_bad_shader())
     }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum ResultsError {
-    #[error("it is damaged, or holds no search's results ({0}); restore it, or name another file")]
-    Damaged(String),
-    #[error("it is in version {0} of the format, which needs a later release of ashfield")]
-    Version(u64),
-    #[error("its {what} is {found:?}, not {wanted:?}; results add up only if those are the same")]
-    OtherSeries { what: &'static str, found: String, wanted: String },
-    #[error("its shard {0} shares soups with shard {1}, and they would be counted twice; leave one out")]
-    Overlap(Shard, Shard),
-    #[error("it holds shard {found}, not {wanted}; go on with a shard that it holds, or name another file")]
-    OtherShard { found: String, wanted: Shard },
-    #[error("it holds soups that the merged files do not, and they would be lost; merge it too, or name another file")]
-    WouldLose,
-    #[error("{0}")]
-    Unreadable(#[source] std::io::Error),
-    #[error("{0}")]
-    Output(#[from] OutputError),
 }

@@ -7,13 +7,13 @@ use std::io::Read;
 
 use serde::{Deserialize, Serialize};
 
-use super::ResultsError;
 use super::lifespans::Lifespan;
 use super::limits::MAX_SHARDS;
 use super::plan::{SearchLimits, SoupSeries};
 use super::results::SearchResults;
 use super::tally::{KindTally, MAX_SAMPLES};
 use crate::census::names;
+use crate::soups::results_file::{ResultsError, SavedResults, damaged, parse_versioned};
 use crate::support::shard::Shard;
 
 const FORMAT_VERSION: u64 = 1;
@@ -89,18 +89,6 @@ impl ResultsFile {
         }
     }
 
-    /// Reads and checks a results file. It may start with a byte order mark, which some editors and shells add.
-    pub fn read(input: impl Read) -> Result<SearchResults, ResultsError> {
-        let text =
-            std::io::BufReader::new(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(input));
-        let json: serde_json::Value = serde_json::from_reader(text).map_err(damaged)?;
-        match json["format_version"].as_u64() {
-            Some(FORMAT_VERSION) => serde_json::from_value::<Self>(json).map_err(damaged)?.into_results(),
-            Some(later @ 2..) => Err(ResultsError::Version(later)),
-            _ => Err(damaged("it has no format_version")),
-        }
-    }
-
     fn into_results(self) -> Result<SearchResults, ResultsError> {
         let symmetry = self.symmetry.parse().map_err(damaged)?;
         let rule = self.rule.parse().map_err(damaged)?;
@@ -139,6 +127,16 @@ impl ResultsFile {
     }
 }
 
+impl SavedResults for SearchResults {
+    fn read(input: impl Read) -> Result<Self, ResultsError> {
+        parse_versioned::<ResultsFile>(input, FORMAT_VERSION)?.into_results()
+    }
+
+    fn to_json(&self) -> serde_json::Result<String> {
+        serde_json::to_string_pretty(&ResultsFile::of(self))
+    }
+}
+
 impl ShardRow {
     /// Returns the row's shard, or `None` if the row is invalid or exceeds the limits of a search.
     fn shard(&self) -> Option<Shard> {
@@ -162,8 +160,4 @@ fn soup_number(results: &SearchResults, address: &str) -> Result<u64, ResultsErr
 fn has_valid_samples(kind: &KindTally) -> bool {
     let max_samples = kind.count.min(MAX_SAMPLES as u64);
     (1..=max_samples).contains(&(kind.samples.len() as u64)) && kind.samples.is_sorted_by(|a, b| a < b)
-}
-
-fn damaged(cause: impl ToString) -> ResultsError {
-    ResultsError::Damaged(cause.to_string())
 }

@@ -17,24 +17,19 @@ mod linear;
 mod plan;
 mod pool;
 mod queue;
-mod rarity;
 mod results;
 mod rule_trial;
 mod run;
-mod store;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod worker;
 
-pub use error::{ResultsError, SearchError};
+pub use error::SearchError;
 pub use exact::count_exactly;
 pub use file::ResultsFile;
 pub use plan::{SearchLimits, SoupSeries, fresh_root};
 pub use pool::SearchPool;
-#[cfg(feature = "app")]
-pub use rarity::{Rarity, describe, rarity_sort_key};
 pub use results::SearchResults;
 pub use rule_trial::check_rule;
 pub use run::{RunRecord, run};
-pub use store::{ResultsStore, read_results};

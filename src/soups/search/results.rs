@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::ResultsError;
 use super::lifespans::LongestLived;
 use super::plan::SoupSeries;
 use super::tally::Tally;
+use crate::soups::results_file::{ResultsError, check_equal};
 use crate::support::shard::Shard;
 
 /// The maximum number of shards that an error message lists.
@@ -124,13 +124,8 @@ impl SearchResults {
 
     fn check_series(&self, wanted: &SoupSeries) -> Result<(), ResultsError> {
         let found = &self.series;
-        check_equal("root", found.root.clone(), wanted.root.clone())?;
-        check_equal("symmetry", found.symmetry.to_string(), wanted.symmetry.to_string())?;
-        check_equal("rule", found.rule().to_string(), wanted.rule().to_string())
+        check_equal("root", &found.root, &wanted.root)?;
+        check_equal("symmetry", found.symmetry, wanted.symmetry)?;
+        check_equal("rule", found.rule(), wanted.rule())
     }
-}
-
-/// Checks that two series agree in the property that is named `what`.
-fn check_equal(what: &'static str, found: String, wanted: String) -> Result<(), ResultsError> {
-    if found == wanted { Ok(()) } else { Err(ResultsError::OtherSeries { what, found, wanted }) }
 }

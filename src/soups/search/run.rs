@@ -3,13 +3,16 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use super::SearchError;
 use super::lifespans::{self, Candidate, LifespanFinder};
 use super::plan::SearchLimits;
 use super::pool::{Controls, SearchPool};
 use super::queue::{Reorder, SoupQueue};
 use super::results::SearchResults;
 use super::worker::{Batch, PathCounts};
-use super::{ResultsStore, SearchError, rarity};
+use crate::life::CatagolueSymmetry;
+use crate::soups::rarity::{self, SoupShape};
+use crate::soups::results_file::ResultsStore;
 use crate::support::shard::Shard;
 use crate::world::progress::{Notice, Progress, Reporter, Stage, StopSignal};
 
@@ -42,7 +45,7 @@ pub fn run(
     limits: SearchLimits,
     results: &mut SearchResults,
     record: &mut RunRecord,
-    store: Option<&ResultsStore>,
+    store: Option<&ResultsStore<SearchResults>>,
     reporter: &mut Reporter<'_>,
     on_results: &mut dyn FnMut(&SearchResults),
 ) -> Result<(), SearchError> {
@@ -129,10 +132,12 @@ impl<'a> Collector<'a> {
     fn add(&mut self, batch: Batch, reporter: &mut Reporter<'_>) -> u64 {
         let results = &mut *self.results;
         if let Some(batch) = self.reorder.add(batch) {
+            let is_c1 = results.series.symmetry == CatagolueSymmetry::C1;
+            let shape = if is_c1 { SoupShape::Asymmetric } else { SoupShape::Other };
             let objects_before = results.tally.objects();
             for (code, kind) in &batch.tally.kinds {
                 if !results.tally.kinds.contains_key(code)
-                    && rarity::is_worth_announcing(&results.series, code, objects_before)
+                    && rarity::is_worth_announcing(results.series.rule(), shape, code, objects_before)
                 {
                     let object = rarity::describe(results.series.rule(), code);
                     let soup = results.series.address(kind.samples[0]);

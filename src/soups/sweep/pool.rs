@@ -258,6 +258,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// Describes a job's world, or refuses one that cannot exist on this backend.
 fn world_of(job: &Job, backend: &Backend) -> Result<WorldSpec, WorldError> {
     let request = WorldRequest {
+        region: None,
         pattern: None,
         size: Some(job.setting.size),
         edges: Some(job.setting.edges),

@@ -122,7 +122,10 @@ impl Job {
     #[cfg(feature = "app")]
     pub fn world(&self) -> WorldSpec {
         let Setting { size, density, edges, symmetry, ref rule, .. } = *self.setting;
-        WorldSpec::of_soup(Soup { seed: self.seed, density, symmetry }, Grid { size, edges, rule: rule.clone() })
+        WorldSpec::of_soup(
+            Soup { seed: self.seed, density, symmetry, region: None },
+            Grid { size, edges, rule: rule.clone() },
+        )
     }
 }
 

@@ -36,11 +36,13 @@ pub struct OnsetFinder {
     kept: VecDeque<KeptInterval>,
     requested: Option<Deferred<KeptInterval, SimulationError>>,
     pub max_bytes: u64,
+    /// If there is a focus, only the cells in it count.
+    pub focus: Option<Rect>,
 }
 
 impl OnsetFinder {
     pub fn new(start: StartState, rule: IsotropicRule) -> Self {
-        Self { start, rule, kept: VecDeque::new(), requested: None, max_bytes: MAX_KEPT_BYTES }
+        Self { start, rule, kept: VecDeque::new(), requested: None, max_bytes: MAX_KEPT_BYTES, focus: None }
     }
 
     /// Asks for the cells that decide what happens from now until `end`. `areas` hold all that is active.
@@ -87,7 +89,7 @@ impl OnsetFinder {
             let unsettled = if let Some(kept) = self.kept.pop_back_if(|kept| kept.generations.end == checks[last]) {
                 last -= 1;
                 let threads = simulation.backend().hardware().threads();
-                kept.last_unsettled(&census_context(simulation, self.rule), objects, threads)
+                kept.last_unsettled(&census_context(simulation, self.rule), objects, self.focus, threads)
             } else {
                 // Each replay starts from the beginning, so each goes twice as far back as the one before.
                 let first = last.saturating_sub(checks_to_replay);
@@ -127,7 +129,7 @@ impl OnsetFinder {
                 let mut reader = CensusReader::new(simulation, Stage::Replaying, reporter);
                 if let Some(interval) = KeptInterval::request(&context, &mut reader, areas, end, u64::MAX)? {
                     let threads = simulation.backend().hardware().threads();
-                    last = last.max(interval()?.last_unsettled(&context, objects, threads));
+                    last = last.max(interval()?.last_unsettled(&context, objects, self.focus, threads));
                 }
             }
         }
@@ -136,7 +138,11 @@ impl OnsetFinder {
     }
 }
 
-fn replay_to(simulation: &mut Simulation, goal: u64, reporter: &mut Reporter<'_>) -> Result<(), SimulationError> {
+pub(super) fn replay_to(
+    simulation: &mut Simulation,
+    goal: u64,
+    reporter: &mut Reporter<'_>,
+) -> Result<(), SimulationError> {
     let first = simulation.generation();
     while simulation.generation() < goal {
         reporter.report(Stage::Replaying, (simulation.generation() - first) as f64 / (goal - first) as f64)?;

@@ -3,6 +3,7 @@
 //! A world's *age* is the number of generations since settling began.
 
 use crate::census::PeriodSearch;
+use crate::life::Topology;
 use crate::life::summary::ACTIVITY_SPAN;
 
 /// The usual number of generations between checks. Most periods that soups produce divide it.
@@ -12,6 +13,9 @@ pub const LONG_INTERVAL: u64 = 8 * INTERVAL;
 /// On a small torus, checks at equal intervals could always find a ship beside the same object. So a routine check
 /// that explains nothing is followed by this odd interval.
 const OFFSET_INTERVAL: u64 = 3 * ACTIVITY_SPAN as u64;
+
+/// A larger grid gets no odd interval, because that is no whole number of skipping passes, and so wakes every tile.
+const MAX_CELLS_FOR_OFFSET: u64 = 1024 * 1024;
 
 /// At this age, and each time that the age has doubled, a *routine* check inspects the world whatever its population
 /// does.
@@ -122,11 +126,12 @@ impl Schedule {
     }
 
     /// Returns the number of generations from this check to the next.
-    pub fn interval(&self, age: u64, check: CheckKind, outlook: Outlook) -> u64 {
+    pub fn interval(&self, age: u64, check: CheckKind, outlook: Outlook, topology: Topology) -> u64 {
+        let allows_offset = topology.size().is_none_or(|size| size.cells() <= MAX_CELLS_FOR_OFFSET);
         if age < INTERVAL {
             // Thin soups are over within a few generations, so the first intervals double from a short one.
             age.max(ACTIVITY_SPAN.into())
-        } else if check == CheckKind::Routine && self.unexplained > 0 {
+        } else if check == CheckKind::Routine && self.unexplained > 0 && allows_offset {
             OFFSET_INTERVAL
         } else if outlook == Outlook::FarFromSettling {
             LONG_INTERVAL.min(age / INTERVAL * INTERVAL)

@@ -1,7 +1,7 @@
 //! Checks a world, and says what to do with it next.
 
 use super::inspection::{self, Inspection};
-use super::onset::{OnsetFinder, StartState};
+use super::onset::{OnsetFinder, StartState, replay_to};
 use super::release::ShipSurvey;
 use super::schedule::{CheckKind, INTERVAL, LONG_INTERVAL, Outlook, Schedule};
 use super::trend::Trend;
@@ -23,6 +23,9 @@ pub(super) const MIN_CELLS_FOR_LATE_ANSWERS: u64 = 1 << 17;
 
 /// A world that still grows linearly at this age is checked at long intervals, since it is unlikely to stop.
 const MIN_AGE_FOR_STEADY_GROWTH: u64 = 8 * LONG_INTERVAL;
+
+/// A world with a focus is one of many that are meant to stay within a limit on memory, so less of it is kept.
+const MAX_KEPT_BYTES_WITH_FOCUS: u64 = 64 << 20;
 
 /// What to do with a world that is seen to grow for ever.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,6 +100,14 @@ impl Settler {
         }
     }
 
+    /// Makes `Settled::generation` the generation at which the cells in `focus` settled. The whole world must still
+    /// settle, and it is then left at the check that found it settled, instead of being taken back.
+    pub fn with_focus(mut self, focus: Rect) -> Self {
+        self.onset.focus = Some(focus);
+        self.onset.max_bytes = MAX_KEPT_BYTES_WITH_FOCUS;
+        self
+    }
+
     /// Checks the world. Call this at the start, and then at each generation that it asks for.
     pub fn check(
         &mut self,
@@ -133,7 +144,7 @@ impl Settler {
 
         let grows_steadily = growth.is_some() && age >= MIN_AGE_FOR_STEADY_GROWTH;
         let outlook = if self.is_busy || grows_steadily { Outlook::FarFromSettling } else { Outlook::MaySettleSoon };
-        let interval = self.schedule.interval(age, kind, outlook);
+        let interval = self.schedule.interval(age, kind, outlook, simulation.topology());
         Ok(Verdict::RunTo(self.prepare_to_step(simulation, interval, reporter)?))
     }
 
@@ -281,8 +292,14 @@ impl Settler {
         simulation.keep_ships_apart_until(u64::MAX);
         simulation.wait_idle()?;
         let work = simulation.work_done();
+        let last_check = simulation.generation();
         let generation = self.onset.find(simulation, &self.trend.generations(), &active_objects, reporter)?;
 
+        if self.onset.focus.is_some() {
+            // A replay may have left the world at a generation at which only the focus had settled.
+            replay_to(simulation, last_check, reporter)?;
+            return Ok(Settled { generation, active_objects, work });
+        }
         // A few more generations put everything but the active objects in the phase that it had then.
         let since_settling = simulation.generation() - generation;
         simulation.run_to(generation + since_settling.next_multiple_of(ACTIVITY_SPAN.into()))?;

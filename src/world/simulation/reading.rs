@@ -4,7 +4,7 @@ use super::Simulation;
 use crate::engine::{Algorithm, AlgorithmChoice, Grid};
 use crate::gpu::Pending;
 use crate::hashlife::quadtree::Tree;
-use crate::life::tally::Digest;
+use crate::life::tally::{Digest, DigestOffset};
 use crate::life::{BitGrid, Rect};
 use crate::world::SimulationError;
 use crate::world::store::{ActivityTiles, OccupiedTile, Population, Store};
@@ -116,6 +116,15 @@ impl Simulation {
             return Ok(None);
         }
         Ok(Some(self.digest(frame)?))
+    }
+
+    /// Requests what `rect` contributes to the digest of a frame in which it lies at `offset`. Panics unless the world
+    /// is bounded, and the rectangle lies on its grid.
+    pub fn request_digest(&mut self, rect: Rect, offset: DigestOffset) -> Result<Pending<Digest>, SimulationError> {
+        match &mut self.store {
+            Store::Dense(dense) => dense.request_digest(rect, offset),
+            Store::Tree(_) => unreachable!("a bounded world is always on a grid"),
+        }
     }
 
     /// Returns the digest of `frame`, which holds every cell and is no larger than a grid can be.

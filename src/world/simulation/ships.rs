@@ -18,8 +18,7 @@ use crate::world::store::{CellStore, Population};
 /// Objects are painted into a store one square of this side at a time.
 const PAINTED_SQUARE_SIDE: i64 = 256;
 
-/// The digest goes by words of this many cells.
-const DIGEST_WORD: i64 = 32;
+const DIGEST_WORD: i64 = Digest::WORD_CELLS as i64;
 
 #[derive(Clone, Default)]
 pub(super) struct EscapedShips {

@@ -1,7 +1,7 @@
 //! The errors for a request that describes no valid world.
 
 use crate::engine::Mismatch;
-use crate::life::{Edges, Point, Rule, Size, Symmetry};
+use crate::life::{Edges, Point, Rect, Rule, Size, Symmetry};
 use crate::pattern::Pattern;
 
 #[derive(Debug, thiserror::Error)]
@@ -23,6 +23,17 @@ pub enum WorldError {
     NeedsSize(Edges),
     #[error("a soup with symmetry {0} must be square, not {1}")]
     NeedsSquare(Symmetry, Size),
+    #[error("a region needs the size of the whole soup that it is a part of")]
+    RegionWithoutSize,
+    #[error("the region is wider or taller than the whole {0} soup")]
+    RegionTooLarge(Size),
+    #[error(
+        "the region lies outside the soup, which reaches from {},{} to {},{}",
+        .0.left, .0.top, .0.right - 1, .0.bottom - 1
+    )]
+    RegionOutside(Rect),
+    #[error("a region can be taken only of a soup on a plain torus or within a dead border")]
+    RegionOfSurface,
     #[error(
         "the pattern has cells in state {state}{}, but {rule} has only {} states",
         first.map(|Point { x, y }| format!(", first in row {}, column {}", y + 1, x + 1)).unwrap_or_default(),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::placement::Placement;
 use super::{Start, WorldError, WorldSpec};
 use crate::engine::{AlgorithmChoice, Backend, Grid};
-use crate::life::{CatagolueSoup, Density, Edges, Rule, RuleLine, Size, Soup, Symmetry, Topology};
+use crate::life::{CatagolueSoup, Density, Edges, Rect, Rule, RuleLine, Size, Soup, Symmetry, Topology};
 use crate::pattern::Pattern;
 
 /// The settings that the user gave. Each one that is missing comes from the pattern's file, or from a default.
@@ -20,11 +20,26 @@ pub struct WorldRequest {
     pub density: Option<Density>,
     pub seed: Option<u64>,
     pub symmetry: Option<Symmetry>,
+    /// The rectangle of the soup that is to be the world, in the coordinates of the whole soup.
+    pub region: Option<Rect>,
 }
 
 /// Returns a random seed that is short enough to type.
 pub fn fresh_seed() -> u64 {
     RandomState::new().hash_one(0) % 1_000_000_000_000
+}
+
+/// Cuts a rectangle out of a soup, and centres it on the origin like any other grid. A dead border clips it.
+fn region_as_world(soup: &WorldSpec, rect: Rect) -> Result<WorldSpec, WorldError> {
+    let whole = soup.size.centred();
+    let rect = match soup.edges {
+        Edges::Dead => rect.intersection(whole).ok_or(WorldError::RegionOutside(whole))?,
+        Edges::Wrap if rect.width() <= whole.width() && rect.height() <= whole.height() => rect,
+        Edges::Wrap => return Err(WorldError::RegionTooLarge(soup.size)),
+        _ => return Err(WorldError::RegionOfSurface),
+    };
+    let world = soup.region(rect);
+    Ok(WorldSpec { origin: world.size.centred().corner(), ..world })
 }
 
 impl WorldRequest {
@@ -35,7 +50,14 @@ impl WorldRequest {
 
     /// Fills in the defaults and checks the result. Returns the world, and notices for the user.
     pub fn resolve(self, backend: &Backend) -> Result<(WorldSpec, Vec<String>), WorldError> {
-        let (world, notices) = self.with_defaults(backend)?;
+        let region = self.region;
+        if region.is_some() && self.known_size().is_none() {
+            return Err(WorldError::RegionWithoutSize);
+        }
+        let (mut world, notices) = self.with_defaults(backend)?;
+        if let Some(rect) = region {
+            world = region_as_world(&world, rect)?;
+        }
         world.grid().check()?;
         Ok((world, notices))
     }
@@ -96,7 +118,7 @@ impl WorldRequest {
     }
 
     /// Returns the size that the user gave, or else that of a rule line's grid, or else that of the pattern's frame.
-    fn known_size(&self) -> Option<Size> {
+    pub fn known_size(&self) -> Option<Size> {
         self.size.or(self.size_in_rule()).or(self.size_of_frame())
     }
 
@@ -123,6 +145,6 @@ impl WorldRequest {
         }
         let seed = self.seed.unwrap_or_else(fresh_seed);
         let density = self.density.unwrap_or(Density::HALF);
-        Ok(Soup { seed, density, symmetry })
+        Ok(Soup { seed, density, symmetry, region: None })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::engine::Grid;
 #[cfg(feature = "app")]
 use crate::engine::{AlgorithmChoice, Backend, TooLarge};
-use crate::life::{CatagolueSoup, Edges, Point, Rect, Rule, Size, Soup, Topology};
+use crate::life::{CatagolueSoup, Edges, Point, Rect, Rule, Size, Soup, SoupRegion, Topology};
 #[cfg(feature = "app")]
 use crate::pattern::Encoding;
 use crate::pattern::{Notes, Pattern};
@@ -48,6 +48,22 @@ impl WorldSpec {
     /// Returns a world in which a soup fills the grid. The grid lies where Golly puts a grid of that size.
     pub fn of_soup(soup: Soup, Grid { size, edges, rule }: Grid) -> Self {
         Self { start: Start::Soup(soup), size, origin: size.centred().corner(), edges, rule }
+    }
+
+    /// Returns a rectangle of this world's soup as a world of its own, with the same edges and the same coordinates.
+    ///
+    /// Panics unless this world is a whole soup. The rectangle must be no larger than that, and may cross its edges
+    /// only on a torus.
+    pub fn region(&self, rect: Rect) -> Self {
+        let soup = self.soup().filter(|soup| soup.region.is_none()).expect("only a whole soup has regions");
+        let corner = self.topology().wrap(rect.corner()) - self.origin;
+        let region = SoupRegion { whole: self.size, left: corner.x as u32, top: corner.y as u32 };
+        Self {
+            start: Start::Soup(Soup { region: Some(region), ..soup }),
+            size: rect.size().expect("a region is no larger than its soup"),
+            origin: rect.corner(),
+            ..self.clone()
+        }
     }
 
     /// Returns a world with no live cells. Panics if `grid` exceeds the maximum size of a grid.

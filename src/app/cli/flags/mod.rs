@@ -9,6 +9,6 @@ pub use camera::CameraFlags;
 pub use goal::{goal_after, goal_at};
 pub use values::{
     byte_count, checked_text, count, count_from_one, edges, point, positive_number, rule, rule_text, seconds, shard,
-    whole_number,
+    side, whole_number,
 };
-pub use world::{WorldFlags, resolve};
+pub use world::{REGION_ADVICE, WorldFlags, check_fits, resolve};

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 
-use crate::api::Edges;
+use crate::api::{Edges, Rect};
 use crate::app::usage::with_advice;
-use crate::life::{self, CountError, EdgesError, Point, Rule, parse_count};
+use crate::life::{self, CountError, EdgesError, Point, Rule, Size, parse_count};
 use crate::pattern::RuleFinder;
 use crate::render::Camera;
 use crate::support::shard::Shard;
@@ -23,6 +23,23 @@ pub fn point(text: &str) -> Result<Point, String> {
         }
     }
     Err(format!("it must be two whole numbers within ±{}, such as 100,-40", Point::LIMIT))
+}
+
+/// Parses a rectangle, written as `X,Y,WxH` with the position of its top-left cell first.
+pub fn region(text: &str) -> Result<Rect, String> {
+    let syntax = || "it must be X,Y,WxH, such as -500,200,4096x4096".to_owned();
+    let (corner, size) = text.rsplit_once(',').ok_or_else(syntax)?;
+    let Point { x, y } = point(corner).map_err(|_| syntax())?;
+    let size = size.parse::<Size>().map_err(|error| error.to_string())?;
+    Ok(Rect { left: x, top: y, width: size.width().into(), height: size.height().into() })
+}
+
+/// Parses the side of a square, which may be written as a size is, such as `32k`.
+pub fn side(text: &str) -> Result<u32, &'static str> {
+    match text.parse::<Size>() {
+        Ok(size) if size.width() == size.height() => Ok(size.width()),
+        _ => Err("it must be one whole number of cells from 1, such as 1500 or 32k"),
+    }
 }
 
 /// Parses a zoom in pixels per cell, written as a number or as a fraction such as `1/8`.

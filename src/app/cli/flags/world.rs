@@ -1,9 +1,11 @@
 //! The flags that describe a world: its pattern or soup, its size, its edges and its rule.
 
+use crate::soups::tiles::check_soup;
+use anyhow::bail;
 use std::path::{Path, PathBuf};
 
-use super::values::{checked_text, edges, folder, whole_number};
-use crate::api::{Edges, Setup};
+use super::values::{checked_text, edges, folder, region, whole_number};
+use crate::api::{Edges, Rect, Setup};
 use crate::app::cli::console::{UsageError, notice};
 use crate::app::usage::with_advice;
 use crate::engine::Backend;
@@ -20,7 +22,7 @@ pub struct WorldFlags {
     #[arg(long, value_name = "SYMMETRY/SEED", conflicts_with_all = ["pattern", "density", "seed", "symmetry"])]
     #[arg(value_parser = checked_text::<SoupAddress>)]
     pub soup: Option<String>,
-    /// The grid: N or WxH, where 64k is 65536 [default: the file's, or one that suits the machine]
+    /// The grid: N or WxH, where 64k is 65536 and 1M is 1024k [default: the file's, or one that suits the machine]
     #[arg(long, allow_hyphen_values = true)]
     size: Option<Size>,
     /// dead (a dead border), wrap (a torus) or open (the endless plane) [default: the file's, open
@@ -42,12 +44,16 @@ pub struct WorldFlags {
     /// The soup's symmetry: C2, C4, D2, D4 or D8 [default: none]
     #[arg(long, conflicts_with = "pattern")]
     symmetry: Option<Symmetry>,
+    /// Only this rectangle of the soup, as a world of its own; X,Y is its top-left cell, and 0,0 is the soup's middle
+    #[arg(long, value_name = "X,Y,WxH", conflicts_with_all = ["pattern", "soup"], allow_hyphen_values = true)]
+    #[arg(value_parser = region)]
+    region: Option<Rect>,
 }
 
 impl WorldFlags {
     /// Returns whether any of these flags was given, other than `--seed` and `--rules`.
     pub fn describes_world(&self) -> bool {
-        let Self { pattern, soup, size, edges, rule, density, symmetry, seed: _, rules: _ } = self;
+        let Self { pattern, soup, size, edges, rule, density, symmetry, region, seed: _, rules: _ } = self;
         pattern.is_some()
             || soup.is_some()
             || size.is_some()
@@ -55,6 +61,7 @@ impl WorldFlags {
             || rule.is_some()
             || density.is_some()
             || symmetry.is_some()
+            || region.is_some()
     }
 
     pub fn rule_finder(&self) -> RuleFinder {
@@ -93,7 +100,7 @@ impl WorldFlags {
         Ok(self.setup().request(rule)?)
     }
 
-    fn setup(&self) -> Setup {
+    pub fn setup(&self) -> Setup {
         let density = self.density.unwrap_or(Density::HALF).fraction();
         let mut setup = if let Some(address) = &self.soup {
             Setup::catagolue_soup(address)
@@ -112,6 +119,9 @@ impl WorldFlags {
         }
         if let Some(symmetry) = self.symmetry {
             setup = setup.symmetry(symmetry);
+        }
+        if let Some(region) = self.region {
+            setup = setup.region(region);
         }
         if let Some(rule) = &self.rule {
             setup = setup.rule(rule);
@@ -134,4 +144,15 @@ pub fn resolve(request: WorldRequest, backend: &Backend) -> anyhow::Result<World
         notice("--size has no effect on a pattern on the endless plane");
     }
     Ok(world)
+}
+
+/// What to do instead of something that needs the whole of a soup that is too large.
+pub const REGION_ADVICE: &str = "--region X,Y,WxH takes a part of it as a world of its own";
+
+/// Refuses a world that is too large to be held at once, as it must be for drawing.
+pub fn check_fits(world: &WorldSpec, backend: &Backend) -> anyhow::Result<()> {
+    match world.check(backend) {
+        Err(too_large) if check_soup(world).is_ok() => bail!("{}; {REGION_ADVICE}", with_advice(&too_large)),
+        checked => Ok(checked?),
+    }
 }

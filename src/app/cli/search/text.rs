@@ -5,7 +5,8 @@ use crate::app::cli::object_table::{ObjectRow, ObjectTable};
 use crate::app::cli::table::labelled_lines;
 use crate::app::usage::shell_command;
 use crate::life::Rule;
-use crate::soups::search::{RunRecord, describe, rarity_sort_key};
+use crate::soups::rarity::{describe, rarity_sort_key};
+use crate::soups::search::RunRecord;
 use crate::support::wording::{counted, grouped};
 
 /// The maximum number of kinds that are listed as the rarest finds.

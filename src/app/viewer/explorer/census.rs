@@ -8,7 +8,7 @@ use crate::app::viewer::runner::{Runner, WorldCommand, WorldStatus};
 use crate::census::{ObjectClass, ObjectKind};
 use crate::engine::{AlgorithmChoice, Backend, EngineError};
 use crate::life::{Point, Rect, Rule};
-use crate::soups::search::{Rarity, rarity_sort_key};
+use crate::soups::rarity::{Rarity, rarity_sort_key};
 use crate::support::threads::Threads;
 use crate::world::SimulationError;
 use crate::world::objects::take_census;

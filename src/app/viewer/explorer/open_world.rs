@@ -161,11 +161,11 @@ impl OpenWorld {
         let fallback_size = if last_soup.is_some() { self.spec.size } else { FALLBACK_SOUP_SIZE };
         let size = status.topology.nominal_size().unwrap_or(fallback_size);
         let symmetry = match last_soup {
-            Some(soup) if size == self.spec.size => soup.symmetry,
+            Some(soup) if size == self.spec.size && soup.region.is_none() => soup.symmetry,
             _ => Symmetry::C1,
         };
         let grid = Grid { size, edges: status.topology.edges(), rule: status.rule.clone() };
-        WorldSpec::of_soup(Soup { seed, density, symmetry }, grid)
+        WorldSpec::of_soup(Soup { seed, density, symmetry, region: None }, grid)
     }
 
     /// Returns the number of live cells that a new size has cut off since the last status. Returns `None` if no cells

@@ -6,6 +6,7 @@ use crate::app::usage::with_advice;
 use crate::app::viewer::background_job::{BackgroundJob, JobLink};
 use crate::engine::{Backend, BackendOptions};
 use crate::life::{CatagolueSoup, CatagolueSymmetry, Rule};
+use crate::soups::rarity;
 use crate::soups::search::{self, RunRecord, SearchError, SearchLimits, SearchPool, SearchResults, SoupSeries};
 use crate::support::shard::Shard;
 use crate::support::threads::core_count;
@@ -163,7 +164,7 @@ impl Findings {
     fn of(results: &SearchResults, start: SearchStart) -> Self {
         let series = results.series.clone();
         let mut kinds = results.tally.by_count();
-        kinds.sort_by_cached_key(|&(code, kind)| search::rarity_sort_key(series.rule(), code, kind.count));
+        kinds.sort_by_cached_key(|&(code, kind)| rarity::rarity_sort_key(series.rule(), code, kind.count));
         let finds = kinds.iter().take(MAX_FINDS).map(|&(code, kind)| Find {
             code: code.into(),
             count: kind.count,

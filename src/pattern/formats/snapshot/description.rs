@@ -59,7 +59,7 @@ impl Description {
             width: bounds.width(),
             height: bounds.height(),
         });
-        let soup = soup.map(|Soup { seed, density, symmetry }| SoupFields {
+        let soup = soup.map(|Soup { seed, density, symmetry, .. }| SoupFields {
             seed: seed.to_string(),
             density: density.to_string(),
             symmetry: symmetry.to_string(),
@@ -120,6 +120,11 @@ impl BoundsFields {
 
 impl SoupFields {
     fn checked(self) -> Result<Soup, Box<dyn Error>> {
-        Ok(Soup { seed: self.seed.parse()?, density: self.density.parse()?, symmetry: self.symmetry.parse()? })
+        Ok(Soup {
+            seed: self.seed.parse()?,
+            density: self.density.parse()?,
+            symmetry: self.symmetry.parse()?,
+            region: None,
+        })
     }
 }

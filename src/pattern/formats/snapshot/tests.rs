@@ -38,7 +38,8 @@ fn saved(header: &Header, cells: &[Cell]) -> Vec<u8> {
 }
 
 fn header(rule: &str) -> Header {
-    let soup = Soup { seed: u64::MAX, density: "0.30000000000000004".parse().unwrap(), symmetry: Symmetry::D4 };
+    let soup =
+        Soup { seed: u64::MAX, density: "0.30000000000000004".parse().unwrap(), symmetry: Symmetry::D4, region: None };
     let notes = Notes { name: Some(" a\n\"b\"\0".into()), author: None, comments: vec![String::new(), "é ".into()] };
     Header { rule: Some(rule.parse().unwrap()), generation: u64::MAX, notes, soup: Some(soup) }
 }

@@ -13,7 +13,7 @@ use crate::engine::{Backend, EngineError, Grid, Skipping};
 use crate::gpu::{Pending, QueueTime};
 use crate::hashlife::quadtree::{self, Tree};
 use crate::life::summary::{ACTIVITY_SPAN, BlockSummary};
-use crate::life::tally::Digest;
+use crate::life::tally::{Digest, DigestOffset};
 use crate::life::{BitGrid, Edges, Point, Rect, Rule, Size, Soup, Topology};
 use crate::world::{SimulationError, Start, WorldSpec};
 use grid::PlacedGrid;
@@ -135,6 +135,13 @@ impl DenseStore {
     /// Reads a summary's blocks back to the host.
     pub fn request_blocks(&mut self, layout: SummaryLayout) -> Result<Pending<Vec<BlockSummary>>, SimulationError> {
         Ok(blocks::request_blocks(&mut self.grid, layout.region)?)
+    }
+
+    /// Requests what `rect` contributes to the digest of a frame in which it lies at `offset`. Panics unless the
+    /// rectangle lies on the grid.
+    pub fn request_digest(&mut self, rect: Rect, offset: DigestOffset) -> Result<Pending<Digest>, SimulationError> {
+        let area = rect.on_grid(self.extent()).expect("the rectangle lies on the grid");
+        Ok(self.grid.engine.request_digest(area, offset)?)
     }
 
     /// Widens an endless grid until the pattern cannot reach its border within so many generations.

@@ -14,7 +14,7 @@ use crate::app::viewer::explorer::{identify, widgets};
 use crate::app::viewer::runner::WorldStatus;
 use crate::census::{apgcode, names};
 use crate::life::CatagolueSymmetry;
-use crate::soups::search::Rarity;
+use crate::soups::rarity::Rarity;
 use crate::support::wording::{counted, grouped};
 
 /// A row gives an object's rarity only if it is at most one in this many objects. For a commoner object, the list's own

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::LazyLock;
 
-use super::plan::SoupSeries;
 use crate::census::names;
-use crate::life::{CatagolueSymmetry, Rule};
+use crate::life::Rule;
 use crate::support::wording::in_words;
 
 /// For each of the commonest objects in Life's C1 soups, the fraction of all objects that are of that kind.
@@ -85,8 +84,15 @@ pub fn rarity_sort_key(rule: &Rule, code: &str, count: u64) -> impl Ord + use<> 
     (std::cmp::Reverse(one_in), count, code.starts_with("xs"))
 }
 
+/// Whether the soups that are being run are symmetric. Catagolue's figures hold only for those that are not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SoupShape {
+    Asymmetric,
+    Other,
+}
+
 /// Returns whether a kind is rare enough to be announced at once, when it first turns up after `objects_before` others.
-pub fn is_worth_announcing(series: &SoupSeries, code: &str, objects_before: u128) -> bool {
+pub fn is_worth_announcing(rule: &Rule, shape: SoupShape, code: &str, objects_before: u128) -> bool {
     let min_rarity = if code.starts_with("xs") || code.starts_with("xp2_") {
         MIN_RARITY_OF_SIMPLE_NEWS
     } else if code.starts_with('x') {
@@ -95,8 +101,8 @@ pub fn is_worth_announcing(series: &SoupSeries, code: &str, objects_before: u128
         // Everything that does not repeat is announced.
         0.0
     };
-    if series.symmetry == CatagolueSymmetry::C1
-        && let Some(rarity) = Rarity::of(series.rule(), code)
+    if shape == SoupShape::Asymmetric
+        && let Some(rarity) = Rarity::of(rule, code)
     {
         return rarity.one_in() >= min_rarity;
     }
