@@ -118,13 +118,18 @@ pub fn summarise_strip(
     // Whole words are counted, so some blocks before the strip may come first.
     let first_word = strip.x as usize / 64;
     let unwanted = ((strip.x % 64) >> level) as usize;
-    let occupied = &count_blocks(strip, level, |y, row| {
-        for plane in 0..now.planes() {
-            for (word, cells) in row.iter_mut().zip(&now.row(y, plane)[first_word..]) {
-                *word |= cells;
+    let occupied = &count_blocks(
+        strip,
+        level,
+        #[inline(always)]
+        |y, row| {
+            for plane in 0..now.planes() {
+                for (word, cells) in row.iter_mut().zip(&now.row(y, plane)[first_word..]) {
+                    *word |= cells;
+                }
             }
-        }
-    })[unwanted..];
+        },
+    )[unwanted..];
     for (index, (block, &count)) in blocks.iter_mut().zip(occupied).enumerate() {
         block.occupied = match (level, now.planes()) {
             (0, 1) => count as u16,
@@ -133,16 +138,21 @@ pub fn summarise_strip(
         };
     }
     let Some(LaterCells { cells, area }) = later else { return };
-    let active = &count_blocks(strip, level, |y, row| {
-        for plane in 0..now.planes() {
-            let pairs = now.row(y, plane)[first_word..]
-                .iter()
-                .zip(&cells.row(y - area.y, plane)[first_word - area.x as usize / 64..]);
-            for (word, (now, later)) in row.iter_mut().zip(pairs) {
-                *word |= now ^ later;
+    let active = &count_blocks(
+        strip,
+        level,
+        #[inline(always)]
+        |y, row| {
+            for plane in 0..now.planes() {
+                let pairs = now.row(y, plane)[first_word..]
+                    .iter()
+                    .zip(&cells.row(y - area.y, plane)[first_word - area.x as usize / 64..]);
+                for (word, (now, later)) in row.iter_mut().zip(pairs) {
+                    *word |= now ^ later;
+                }
             }
-        }
-    })[unwanted..];
+        },
+    )[unwanted..];
     for (block, &count) in blocks.iter_mut().zip(active) {
         block.active = share(count.into(), level);
     }

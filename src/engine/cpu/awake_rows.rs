@@ -25,6 +25,8 @@ pub struct AwakeRows {
     to_step: Vec<AtomicU64>,
     /// For each tile, the mask of the rows in which the two copies of the grid may differ.
     differing: Vec<AtomicU64>,
+    /// For each tile, the mask of the rows that have been awake since the last call to `take_stirred`.
+    stirred: Vec<u64>,
 }
 
 impl AwakeRows {
@@ -34,7 +36,8 @@ impl AwakeRows {
         let empty_masks = || (0..full_plan.tiles()).map(|_| AtomicU64::new(0)).collect();
         let to_step = empty_masks();
         let differing = empty_masks();
-        Self { full_plan, to_step, differing }
+        let stirred = vec![0; full_plan.tiles()];
+        Self { full_plan, to_step, differing, stirred }
     }
 
     /// Marks every row as awake, and as possibly different in the two copies of the grid.
@@ -48,16 +51,26 @@ impl AwakeRows {
 
     /// Returns a pass over the awake rows, and marks every row asleep.
     pub fn take_plan(&mut self) -> PassPlan {
-        let awake_part = |(index, mask): (usize, &mut AtomicU64)| {
-            let (top, height) = extent(std::mem::take(mask.get_mut()))?;
-            let tile = self.full_plan.tile(index);
-            Some(Area { y: tile.y + top, height, ..tile })
-        };
-        let mut awake_parts: Vec<Area> = self.to_step.iter_mut().enumerate().filter_map(awake_part).collect();
+        let mut awake_parts = Vec::new();
+        for (index, to_step) in self.to_step.iter_mut().enumerate() {
+            let rows = std::mem::take(to_step.get_mut());
+            if let Some(part) = part_of_tile(&self.full_plan, index, rows) {
+                self.stirred[index] |= rows;
+                awake_parts.push(part);
+            }
+        }
         for tiles in awake_parts.chunks_mut(SORTED_TILES) {
             tiles.sort_by_key(|tile| tile.height);
         }
         PassPlan { awake_parts: Some(awake_parts), ..self.full_plan.clone() }
+    }
+
+    /// Returns parts of tiles that hold every cell within `SKIP_SPAN` of one that a skipping pass has changed since the
+    /// last call.
+    pub fn take_stirred(&mut self) -> Vec<Area> {
+        let masks = self.stirred.iter_mut().zip(&mut self.to_step);
+        let rows = masks.map(|(stirred, to_step)| std::mem::take(stirred) | *to_step.get_mut());
+        rows.enumerate().filter_map(|(index, rows)| part_of_tile(&self.full_plan, index, rows)).collect()
     }
 
     /// Wakes the rows near the changes in a stepped part of a tile, and returns the rows to store. The
@@ -94,4 +107,12 @@ impl AwakeRows {
             }
         }
     }
+}
+
+/// Returns the part of a tile from the first to the last row in the mask `rows`, or `None` if that is empty.
+#[inline]
+fn part_of_tile(plan: &PassPlan, index: usize, rows: u64) -> Option<Area> {
+    let (top, height) = extent(rows)?;
+    let tile = plan.tile(index);
+    Some(Area { y: tile.y + top, height, ..tile })
 }

@@ -15,6 +15,7 @@ mod changes;
 mod count_table;
 mod general;
 mod kernel;
+mod known_summary;
 #[cfg(target_arch = "x86_64")]
 mod lookup;
 mod pass;
@@ -24,6 +25,7 @@ mod prefetch;
 mod processor;
 mod program;
 mod stepper;
+mod summaries;
 #[cfg(target_arch = "x86_64")]
 mod ternary;
 mod tile;
@@ -36,11 +38,12 @@ use fearless_simd::dispatch;
 use super::skipping::SkipPolicy;
 use super::{EngineError, Grid, GridEngine, Skipping, SummaryBlocks};
 use crate::gpu::Pending;
-use crate::life::summary::{self, ACTIVITY_SPAN, BlockSummary, LaterCells, LodRegion};
+use crate::life::summary::LodRegion;
 use crate::life::tally::{Digest, DigestOffset, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Point, Size, Soup};
 use awake_rows::AwakeRows;
 use general::GeneralStepper;
+use known_summary::KnownSummary;
 use plan::PassPlan;
 pub use processor::Cpu;
 use stepper::Stepper;
@@ -88,6 +91,8 @@ pub struct CpuEngine {
     dense_plan: Option<PassPlan>,
     skip_policy: SkipPolicy,
     awake_rows: AwakeRows,
+    /// The last summary of the whole grid with its activity, for as long as only skipping passes have followed it.
+    known_summary: Option<KnownSummary>,
 }
 
 impl CpuEngine {
@@ -107,6 +112,7 @@ impl CpuEngine {
             dense_plan: None,
             skip_policy,
             awake_rows,
+            known_summary: None,
         })
     }
 
@@ -114,20 +120,9 @@ impl CpuEngine {
         BitGrid::bytes_needed(size, planes).saturating_mul(2)
     }
 
-    /// Returns the cells of an area that contains `wanted` as they will be `ACTIVITY_SPAN` generations later, and that
-    /// area. This is for the fast path only.
-    fn step_ahead(&self, wanted: Area) -> (BitGrid, Area) {
-        let x = wanted.x / 64 * 64;
-        let right = wanted.right().next_multiple_of(64).min(self.grid.size.width());
-        let area = Area { x, width: right - x, ..wanted };
-        let plan = PassPlan::exactly(&self.cpu, area, ACTIVITY_SPAN);
-        let mut later = BitGrid::new(area.size(), self.cells.planes());
-        self.path.fast().run(&self.input(), None, &plan, 0, None, &mut later);
-        (later, area)
-    }
-
     fn drop_pass(&mut self) {
         self.pass = None;
+        self.known_summary = None;
         self.skip_policy.wake_all();
         if let CpuPath::General(stepper) = &mut self.path {
             stepper.drop_pass();
@@ -195,6 +190,7 @@ impl CpuEngine {
             self.skip_policy.note_skipping_pass();
             self.skip_policy.note_stepped(plan.stepped_fraction(), self.grid.size.cells());
         } else {
+            self.known_summary = None;
             self.skip_policy.note_dense(plan.shape.depth.into());
         }
     }
@@ -288,32 +284,7 @@ impl GridEngine for CpuEngine {
     }
 
     fn summarise(&mut self, region: LodRegion) -> Result<SummaryBlocks, EngineError> {
-        let level = region.level;
-        let across = region.blocks.width as usize;
-        let mut blocks = vec![BlockSummary::default(); region.blocks.cells() as usize];
-        for piece in region.pieces(self.grid.size) {
-            let band_rows = BitGrid::rows_per_band(piece.cells.width, self.cells.planes()).next_multiple_of(1 << level);
-            // Activity compares the cells with later ones. The general path steps the whole piece ahead at once, and
-            // the fast path steps one band at a time.
-            let whole_later = match &self.path {
-                CpuPath::General(stepper) if region.with_activity => {
-                    Some(stepper.step_ahead(&self.cells, self.generation, piece.cells))
-                }
-                _ => None,
-            };
-            for band in piece.cells.bands(band_rows) {
-                let band_later =
-                    if region.with_activity && whole_later.is_none() { Some(self.step_ahead(band)) } else { None };
-                let later = band_later.as_ref().or(whole_later.as_ref());
-                let later = later.map(|(cells, area)| LaterCells { cells, area: *area });
-                let strips: Vec<Area> = band.bands(1 << level).collect();
-                let first = piece.first_block + ((band.y - piece.cells.y) >> level) as usize * across;
-                let rows = blocks[first..].chunks_mut(across).zip(strips).collect();
-                self.cpu.threads.map(rows, |(row, strip)| {
-                    dispatch!(self.cpu.level, _simd => summary::summarise_strip(&self.cells, later, strip, level, row));
-                });
-            }
-        }
+        let blocks = self.summarise_with_known(region);
         Ok(SummaryBlocks::Host(blocks))
     }
 

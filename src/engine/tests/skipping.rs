@@ -134,3 +134,29 @@ fn a_soup_moves_from_dense_passes_to_skipping_ones_by_itself() {
         assert!(sparse.skipped_updates() > 1000.0 * grid.size.cells() as f64, "{}", backend.engine());
     }
 }
+
+#[test]
+fn a_summary_that_is_brought_up_to_date_equals_a_fresh_one() {
+    for edges in [Edges::Wrap, Edges::Dead] {
+        let grid = Grid { size: Size::of(4001, 3003), edges, rule: Rule::life() };
+        let backend = Backend::cpu(Threads::SINGLE);
+        let [mut skipping, mut dense] = [(); 2].map(|()| backend.create(grid.clone()).unwrap());
+        skipping.set_skipping(Skipping::Always);
+        let small = Size::square(40).centred();
+        let patch = Soup::new(4, Density::HALF).band(small, small, 1);
+        let blocks = LodRegion::blocks_in(grid.size, 6).area();
+        let region = LodRegion { level: 6, blocks, with_activity: true };
+        for (x, y, generations) in [(0, 0, 12), (3961, 2963, 120), (1000, 60, 18)] {
+            for engine in [&mut skipping, &mut dense] {
+                engine.write(Area { x, y, width: 40, height: 40 }, &patch).unwrap();
+            }
+            for _ in 0..4 {
+                let [got, wanted] = [&mut skipping, &mut dense].map(|engine| {
+                    run(&mut **engine, generations);
+                    engine.summarise(region).unwrap().into_host().unwrap()
+                });
+                assert!(got == wanted, "generation {}", dense.generation());
+            }
+        }
+    }
+}

@@ -18,8 +18,8 @@ const MIN_WINDOW_FOR_ALL: u32 = 8192;
 #[derive(Clone)]
 pub struct Worker {
     pub backend: Backend,
-    /// The workers of one device hold this in turn while they step.
-    pub stepping_turn: Arc<Mutex<()>>,
+    /// The workers of one device hold this in turn while they start a window.
+    pub starting_turn: Arc<Mutex<()>>,
 }
 
 impl Worker {
@@ -28,7 +28,7 @@ impl Worker {
     }
 
     pub fn shares_device_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.stepping_turn, &other.stepping_turn)
+        Arc::ptr_eq(&self.starting_turn, &other.starting_turn)
     }
 
     pub fn fits(&self, tiling: &Tiling, tile: Tile) -> bool {
@@ -93,7 +93,7 @@ impl Crew {
         for backend in &self.backends {
             let holds_two = with_fraction_of_memory(backend, WORKERS_PER_GPU).fits(&grid);
             let count = if backend.hardware().gpu().is_some() && holds_two { WORKERS_PER_GPU } else { 1 };
-            let worker = Worker { backend: with_fraction_of_memory(backend, count), stepping_turn: Arc::default() };
+            let worker = Worker { backend: with_fraction_of_memory(backend, count), starting_turn: Arc::default() };
             workers.extend(vec![worker; count as usize]);
         }
         workers

@@ -30,6 +30,10 @@ const PAUSE_PER_SAVING_TIME: u32 = 20;
 /// generations. It is used only to estimate progress.
 const COOLING_GENERATIONS: f64 = 6000.0;
 
+/// A GPU starts no second window until the first has reached this generation. Its two workers then stay out of step, so
+/// that one has stepping queued while the other waits for an answer or counts its tile.
+const HEAD_START: u64 = 1920;
+
 #[derive(Clone, Copy)]
 pub struct RunSettings {
     pub shard: Shard,
@@ -132,17 +136,21 @@ fn run_job(
     job: &Job,
     work: &mut WorkDone,
 ) -> Result<Outcome, TileError> {
+    let mut turn = Some(worker.starting_turn.lock().unwrap_or_else(PoisonError::into_inner));
     let mut reporter = Reporter::new(|progress| {
         job.generation.fetch_max(progress.generation, Ordering::Relaxed);
+        if progress.generation >= HEAD_START {
+            turn = None;
+        }
         if job.stop.is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    let turn = worker.stepping_turn.lock().unwrap_or_else(PoisonError::into_inner);
     reporter.report(Stage::Stepping, 0.0)?;
     let mut window = Window::start(tiling, job.tile, &job.strips, &worker.backend, settings.skipping)?;
     window.step_to_goal(settings.cap, &mut reporter)?;
+    drop(reporter);
     drop(turn);
     *work = window.work_done();
-    window.describe(&mut reporter)
+    window.describe(&mut job.stop.reporter())
 }
 
 struct Scheduler<'a> {

@@ -20,7 +20,7 @@ use crate::life::tally::{Digest, DigestOffset};
 use crate::life::{BitGrid, Point, Rect, Topology, threefry};
 use crate::world::SimulationError;
 use crate::world::run::Recorder;
-use crate::world::simulation::{ReadAhead, Simulation};
+use crate::world::simulation::Simulation;
 
 /// The number of generations between samples, and so the least width of a strip. It is a whole number of passes on
 /// every engine, so stopping for a sample wakes no settled cells. The commonest periods divide it too.
@@ -75,38 +75,50 @@ impl StripRecorder {
 
     fn collect_while(&mut self, is_wanted: fn(&Pending<Vec<Digest>>) -> bool) -> Result<(), SimulationError> {
         while let Some(sample) = self.requested.pop_front_if(|sample| is_wanted(sample)) {
-            self.collected += 1;
-            for (fingerprint, digest) in self.fingerprints.iter_mut().zip(sample.wait()?) {
-                fingerprint.add(sample_term(self.collected, digest));
-            }
+            self.add_sample(sample.wait()?);
         }
         Ok(())
     }
 
-    /// Returns the fingerprints of the generations so far, in the order of the strips.
-    pub fn finish(mut self) -> Result<Vec<Fingerprint>, SimulationError> {
-        self.collect_while(|_| true)?;
-        Ok(self.fingerprints)
+    fn add_sample(&mut self, digests: Vec<Digest>) {
+        self.collected += 1;
+        for (fingerprint, digest) in self.fingerprints.iter_mut().zip(digests) {
+            fingerprint.add(sample_term(self.collected, digest));
+        }
     }
 
-    /// Returns the fingerprints of all generations for ever. The simulation must have settled, with these active
+    /// Requests the fingerprints of the generations so far, in the order of the strips.
+    pub fn finish(mut self) -> Pending<Vec<Fingerprint>> {
+        Pending::all(self.requested.drain(..).collect()).map(move |samples| {
+            for digests in samples {
+                self.add_sample(digests);
+            }
+            self.fingerprints
+        })
+    }
+
+    /// Requests the fingerprints of all generations for ever. The simulation must have settled, with these active
     /// objects and no ships, and must have been extrapolated to generation 0.
     pub fn finish_settled(
         mut self,
         simulation: &mut Simulation,
         active_objects: &[PeriodicObject],
-    ) -> Result<Vec<Fingerprint>, SimulationError> {
+    ) -> Result<Pending<Vec<Fingerprint>>, SimulationError> {
         self.collect_while(|_| true)?;
-        let mut reader = ReadAhead::new(self.strips.iter().copied());
-        for (&strip, fingerprint) in self.strips.iter().zip(&mut self.fingerprints) {
-            let cells = reader.read(simulation, strip)?;
-            let mut settled = SettledStrip::new(cells, changing_cells(simulation.topology(), strip, active_objects));
-            for number in 1..=self.collected {
-                fingerprint.subtract(sample_term(number, settled.digest_of_sample(number)));
-            }
-            fingerprint.add(settled.hash());
+        let samples = self.collected;
+        let mut fingerprints = Vec::new();
+        for (strip, mut fingerprint) in self.strips.into_iter().zip(self.fingerprints) {
+            let changing = changing_cells(simulation.topology(), strip, active_objects);
+            fingerprints.push(simulation.request_cells(strip)?.map(move |cells| {
+                let mut settled = SettledStrip::new(cells, changing);
+                for number in 1..=samples {
+                    fingerprint.subtract(sample_term(number, settled.digest_of_sample(number)));
+                }
+                fingerprint.add(settled.hash());
+                fingerprint
+            }));
         }
-        Ok(self.fingerprints)
+        Ok(Pending::all(fingerprints))
     }
 }
 

@@ -6,6 +6,7 @@ use super::strips::{Fingerprint, SAMPLE_INTERVAL, StripRecorder};
 use super::tiling::{Goal, Tile, Tiling};
 use crate::census::{self, CensusContext, PartCensus, PeriodicObject};
 use crate::engine::{Backend, Skipping};
+use crate::gpu::Pending;
 use crate::life::Rect;
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::tally::{Digest, DigestOffset};
@@ -72,8 +73,8 @@ impl<'a> Window<'a> {
         let Self { tiling, tile, strips, run, recorder } = self;
         let (mut simulation, settled) = run.into_parts();
         if tiling.goal != Goal::Census {
-            let result = measure(tiling, tile, &mut simulation, strips, recorder.finish()?)?;
-            return Ok(Outcome::Finished(Box::new(result)));
+            let result = request_result(tiling, tile, &mut simulation, strips, recorder.finish())?;
+            return Ok(Outcome::Finished(Box::new(result.wait().map_err(SimulationError::from)?)));
         }
 
         let Some(settled) = settled else {
@@ -87,17 +88,19 @@ impl<'a> Window<'a> {
         simulation.run_to(simulation.generation().next_multiple_of(ACTIVITY_SPAN.into()))?;
         simulation.move_objects_to(0, &active_objects)?;
 
+        // This is requested before the count, so that a GPU's answer comes along with the first cells.
+        let fingerprints = recorder.finish_settled(&mut simulation, &active_objects)?;
+        let result = request_result(tiling, tile, &mut simulation, strips, fingerprints)?;
         let Some(part) = count(tiling, tile, &mut simulation, &active_objects, reporter)? else {
             return Ok(Outcome::NeedsThickStrips);
         };
-        let fingerprints = recorder.finish_settled(&mut simulation, &active_objects)?;
         let mut kinds = part.census.kinds;
         for kind in &mut kinds {
             kind.places.truncate(1);
             kind.places.shrink_to_fit();
         }
         let ash = Ash { settled_at: settled.generation, periods: part.periods, kinds };
-        let result = measure(tiling, tile, &mut simulation, strips, fingerprints)?;
+        let result = result.wait().map_err(SimulationError::from)?;
         Ok(Outcome::Finished(Box::new(TileResult { ash: Some(ash), ..result })))
     }
 }
@@ -135,18 +138,23 @@ fn count(
     Ok((part.overhang <= max_overhang).then_some(part))
 }
 
-/// Returns a result with the tile's present population and its part of the soup's digest.
-fn measure(
+/// Requests a result with the tile's present population and its part of the soup's digest.
+fn request_result(
     tiling: &Tiling,
     tile: Tile,
     simulation: &mut Simulation,
     strips: &[Rect],
-    fingerprints: Vec<Fingerprint>,
-) -> Result<TileResult, SimulationError> {
+    fingerprints: Pending<Vec<Fingerprint>>,
+) -> Result<Pending<TileResult>, SimulationError> {
     let area = tile.rect.on_grid(tiling.extent()).expect("a tile lies within the soup");
     let digest =
         simulation.request_digest(tile.rect, DigestOffset { words: area.x / Digest::WORD_CELLS, rows: area.y })?;
-    let (digest, population) = digest.zip(simulation.request_population_in(tile.rect)?).wait()?;
-    let strips = strips.iter().copied().zip(fingerprints).collect();
-    Ok(TileResult { population: population.count as u64, digest, strips, ash: None })
+    let population = simulation.request_population_in(tile.rect)?;
+    let strips = strips.to_vec();
+    Ok(digest.zip(population).zip(fingerprints).map(move |((digest, population), fingerprints)| TileResult {
+        population: population.count as u64,
+        digest,
+        strips: strips.into_iter().zip(fingerprints).collect(),
+        ash: None,
+    }))
 }

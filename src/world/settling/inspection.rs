@@ -15,29 +15,38 @@ pub(super) enum Inspection {
     Unexplained,
 }
 
-/// Searches `areas`, which hold all that is active, for ever longer periods up to `longest`.
+/// Searches `areas`, which hold all that is active, for ever longer periods up to `longest`. If the population
+/// `without_escaped` ships is not given, it is counted when it is needed.
 pub(super) fn inspect(
     simulation: &mut Simulation,
     rule: IsotropicRule,
     mut areas: Vec<Rect>,
-    without_escaped: Population,
+    without_escaped: Option<Population>,
     longest: PeriodSearch,
     reporter: &mut Reporter<'_>,
 ) -> Result<Inspection, SimulationError> {
     let context = census_context(simulation, rule);
     let escaped = simulation.escaped_ships().to_vec();
-    let mut reader = CensusReader::new(simulation, Stage::Inspecting, reporter);
     for period_search in [PeriodSearch::Short, PeriodSearch::Medium, PeriodSearch::Long] {
         if period_search > longest {
             break;
         }
+        let mut reader = CensusReader::new(simulation, Stage::Inspecting, reporter);
         match ActiveObjects::explain(&context, &mut reader, &areas, period_search)? {
             ActivityExplanation::Complete(mut objects) => {
+                let has_ships = !escaped.is_empty() || objects.iter().any(PeriodicObject::is_ship);
+                // Only a ship can hit inactive cells, so without one it does not matter where those are.
+                let without_escaped = match without_escaped {
+                    Some(population) => population,
+                    None if has_ships => simulation.request_population_without_escaped()?.wait()?,
+                    None => Population::default(),
+                };
                 let active_cells: usize =
                     objects.iter().map(|object| object.at(context.generation).cells().len()).sum();
                 let has_inactive_cells = without_escaped.count > active_cells as u128;
                 let inactive_bounds = if has_inactive_cells { without_escaped.bounds } else { None };
                 objects.extend(escaped.iter().cloned());
+                let mut reader = CensusReader::new(simulation, Stage::Inspecting, reporter);
                 let Some(generation) = census::collision(&context, &mut reader, &objects, inactive_bounds)? else {
                     return Ok(Inspection::Settled(objects));
                 };
@@ -54,6 +63,7 @@ pub(super) fn inspect(
             ActivityExplanation::Unexplained { area, .. } => areas.swap(0, area),
         }
     }
+    let mut reader = CensusReader::new(simulation, Stage::Inspecting, reporter);
     if longest == PeriodSearch::Long
         && let Some(whole) = ActiveObjects::whole_torus(&context, &mut reader)?
     {
@@ -72,6 +82,6 @@ pub fn has_settled(simulation: &mut Simulation, reporter: &mut Reporter<'_>) -> 
     };
     let population = simulation.request_population_without_escaped()?.wait()?;
     let areas = census::merge_nearby_tiles(tiles.active());
-    let inspection = inspect(simulation, rule, areas, population, PeriodSearch::Medium, reporter)?;
+    let inspection = inspect(simulation, rule, areas, Some(population), PeriodSearch::Medium, reporter)?;
     Ok(matches!(inspection, Inspection::Settled(_)))
 }

@@ -14,12 +14,17 @@ use crate::world::growth::{DoublingTest, PopulationSample, linear_growth_rate};
 use crate::world::progress::Reporter;
 use crate::world::simulation::Simulation;
 use crate::world::store::{ActivityTiles, Population, WorkDone};
+use std::ops::RangeInclusive;
 
 /// If more tiles than this change from check to check, they will hardly all stop within a long interval.
 const MAX_CHANGING_TILES: usize = 200;
 
 /// A late answer costs one more interval at the end. That is too much for a smaller grid, whose whole run is short.
 pub(super) const MIN_CELLS_FOR_LATE_ANSWERS: u64 = 1 << 17;
+
+/// A check does not count the population of a grid with so many cells. A smaller grid is quick to count, and the tiles of
+/// a larger one are so large that their fractions would hide a change of a few cells.
+const CELLS_WITHOUT_COUNT: RangeInclusive<u64> = 1 << 22..=1 << 34;
 
 /// A world that still grows linearly at this age is checked at long intervals, since it is unlikely to stop.
 const MIN_AGE_FOR_STEADY_GROWTH: u64 = 8 * LONG_INTERVAL;
@@ -60,8 +65,10 @@ pub struct Settled {
 pub(super) struct Observation {
     pub generation: u64,
     tiles: ActivityTiles,
-    without_escaped: Population,
-    /// The whole population, with the escaped ships.
+    /// The cells in the store. A large grid is not counted at a check, since its tiles tell as much.
+    without_escaped: Option<Population>,
+    /// The whole population, with the escaped ships. For a large grid it is the sum of the tiles' occupied fractions
+    /// instead, which repeats whenever the population does.
     population: u64,
 }
 
@@ -153,7 +160,7 @@ impl Settler {
             CheckKind::Last
         } else if self.schedule.take_routine(age) {
             CheckKind::Routine
-        } else if age >= INTERVAL && self.can_use_late_answer(simulation, age) {
+        } else if (age >= INTERVAL || self.is_busy) && self.can_use_late_answer(simulation, age) {
             CheckKind::Deferred
         } else {
             CheckKind::Ordinary
@@ -312,12 +319,20 @@ fn observe(simulation: &mut Simulation) -> Result<Pending<Observation>, Simulati
     let generation = simulation.generation();
     // The tiles come first, because asking for them may move the world and its escaped ships to a tree.
     let tiles = simulation.request_activity_tiles()?;
+    if simulation.topology().size().is_some_and(|size| CELLS_WITHOUT_COUNT.contains(&size.cells())) {
+        return Ok(tiles.map(move |tiles| Observation {
+            generation,
+            population: tiles.occupied_sum(),
+            tiles,
+            without_escaped: None,
+        }));
+    }
     let escaped: usize = simulation.escaped_ships().iter().map(|ship| ship.at(generation).cells().len()).sum();
     let answers = tiles.zip(simulation.request_population_without_escaped()?);
     Ok(answers.map(move |(tiles, without_escaped)| Observation {
         generation,
         tiles,
-        without_escaped,
+        without_escaped: Some(without_escaped),
         population: u64::try_from(without_escaped.count + escaped as u128).unwrap_or(u64::MAX),
     }))
 }

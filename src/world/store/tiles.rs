@@ -46,6 +46,14 @@ impl ActivityTiles {
         self.active_blocks().map(|(tile, _)| tile)
     }
 
+    /// Returns the sum of the occupied fractions of the tiles that are listed.
+    pub fn occupied_sum(&self) -> u64 {
+        match self {
+            Self::All(grid) => grid.blocks.iter().map(|block| u64::from(block.occupied)).sum(),
+            Self::Active(tiles) => tiles.iter().map(|(_, block)| u64::from(block.occupied)).sum(),
+        }
+    }
+
     pub fn has_activity(&self) -> bool {
         self.active().next().is_some()
     }
