@@ -3,6 +3,7 @@
 
 use super::CellSet;
 use crate::life::{BitGrid, Point};
+use std::hash::{Hash, Hasher};
 
 /// The side of a square, in cells.
 pub const SQUARE_SIDE: u32 = 16;
@@ -33,10 +34,20 @@ const FIRST_CELL: u64 = 1 << (FIRST_ROW * SQUARE_SIDE + FIRST_COLUMN);
 const BOTTOM_EDGE: u64 = !(u64::MAX >> (LINK_RANGE * SQUARE_SIDE));
 
 /// The top rows of a square of cells, four in each word, with the top-left cell in the lowest bit.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Rows<const WORDS: usize>([u64; WORDS]);
 
 pub type Square = Rows<4>;
+
+// A derived hash would treat the words as a string of bytes, which is several times slower.
+impl Hash for Square {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        for word in self.0 {
+            hasher.write_u64(word);
+        }
+    }
+}
 
 /// The position of a square on a grid.
 #[derive(Clone, Copy)]
@@ -118,8 +129,8 @@ impl<const WORDS: usize> Rows<WORDS> {
     #[inline(always)]
     fn with_linked_cells(self, links_corners: bool) -> Self {
         let widen = |word: u64| word | word << 1 | word >> 1;
-        let narrow = Self(self.0.map(widen));
-        let wide = Self(narrow.0.map(widen));
+        let narrow = Self(std::array::from_fn(|word| widen(self.0[word])));
+        let wide = Self(std::array::from_fn(|word| widen(narrow.0[word])));
         let far = if links_corners { wide } else { narrow };
         Self(std::array::from_fn(|word| wide.0[word] | wide.rows_apart(word, 1) | far.rows_apart(word, 2)))
     }

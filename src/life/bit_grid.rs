@@ -179,15 +179,13 @@ impl BitGrid {
     /// Copies `count` bits, from bit `from` of `source` to bit `to` of `target`. The target's other bits do not change.
     pub fn copy_bits(source: &[u64], from: u32, target: &mut [u64], to: u32, count: u32) {
         let mut done = 0;
-        // Whole grids are saved and loaded this way, on one thread, so it pays to copy whole words.
+        // Whole grids are saved, loaded and counted this way, so it pays to fill whole words of the target at once.
         if count >= 64
-            && from.is_multiple_of(64)
             && to.is_multiple_of(64)
-            && let Some(words) = source.get(from as usize / 64..(from + count) as usize / 64)
+            && let Some(words) = source.get(from as usize / 64..)
             && let Some(target_words) = target.get_mut(to as usize / 64..(to + count) as usize / 64)
         {
-            target_words.copy_from_slice(words);
-            done = count / 64 * 64;
+            done = 64 * Self::copy_words(words, from % 64, target_words);
         }
         while done < count {
             let shift = (to + done) % 64;
@@ -197,6 +195,21 @@ impl BitGrid {
             *word = *word & !mask | Self::bits_at(source, from + done) << shift & mask;
             done += run;
         }
+    }
+
+    /// Fills the first words of `target` with the bits of `source` from bit `shift` on, which is below 64. Returns the
+    /// number of words that were filled, which is fewer than all if `source` runs out.
+    fn copy_words(source: &[u64], shift: u32, target: &mut [u64]) -> u32 {
+        if shift == 0 {
+            let words = target.len().min(source.len());
+            target[..words].copy_from_slice(&source[..words]);
+            return words as u32;
+        }
+        let later = source.get(1..).unwrap_or_default();
+        for ((word, low), high) in target.iter_mut().zip(source).zip(later) {
+            *word = low >> shift | high << (64 - shift);
+        }
+        target.len().min(later.len()) as u32
     }
 }
 
