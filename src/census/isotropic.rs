@@ -116,11 +116,20 @@ impl IsotropicRule {
     /// not, it has a dead border.
     pub(super) fn step(&self, cells: &BitGrid, wrapping: Wrapping) -> BitGrid {
         let mut next = self.always.step(cells, wrapping);
-        if self.sometimes != TotalisticRule::default() {
-            for (x, y, _) in self.sometimes.step(cells, wrapping).cells() {
-                if self.is_live_next(block_at(cells, x, y, wrapping)) {
-                    next.set_state(x, y, 1);
+        if self.sometimes == TotalisticRule::default() {
+            return next;
+        }
+        let undecided = self.sometimes.step(cells, wrapping);
+        for y in cells.size().area().rows() {
+            for (left, &word) in (0..).step_by(64).zip(undecided.row(y, 0)) {
+                let mut rest = word;
+                let mut live = 0;
+                while rest != 0 {
+                    let bit = rest.trailing_zeros();
+                    rest &= rest - 1;
+                    live |= u64::from(self.is_live_next(block_at(cells, left + bit, y, wrapping))) << bit;
                 }
+                next.row_mut(y, 0)[left as usize / 64] |= live;
             }
         }
         next
@@ -133,7 +142,17 @@ fn permuted(block: usize, destinations: [usize; 9]) -> usize {
 }
 
 /// Returns the 3x3 block round `(x, y)`, with a bit for each cell in reading order.
+#[inline(always)]
 fn block_at(cells: &BitGrid, x: u32, y: u32, wrapping: Wrapping) -> usize {
+    if x == 0 || y == 0 || x + 1 == cells.size().width() || y + 1 == cells.size().height() {
+        return block_at_edge(cells, x, y, wrapping);
+    }
+    let three_cells = |y: u32| BitGrid::bits_at(cells.row(y, 0), x - 1) as usize & 7;
+    three_cells(y - 1) | three_cells(y) << 3 | three_cells(y + 1) << 6
+}
+
+/// Like `block_at`, for a block that may reach beyond the grid.
+fn block_at_edge(cells: &BitGrid, x: u32, y: u32, wrapping: Wrapping) -> usize {
     // Returns the coordinates before, at and after `at` along one axis. One that is beyond a dead border is `None`.
     let beside = |at: u32, length: u32, wraps: bool| {
         let before = if at > 0 { Some(at - 1) } else { wraps.then_some(length - 1) };

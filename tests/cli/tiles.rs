@@ -132,7 +132,7 @@ fn what_needs_the_whole_soup_is_refused_before_the_run() {
 #[test]
 fn the_first_versions_results_file_resumes_and_a_bad_one_is_left_as_it_is() {
     let folder = Folder::new();
-    let soup = "--size 3000x300 --seed 5 --rule B36/S23 --engine cpu";
+    let soup = "--size 3000x300 --seed 11 --rule B36/S23 --engine cpu";
     let fixture = std::fs::read_to_string(data("tiles-v1.json")).unwrap();
     // Windows PowerShell saves a byte order mark and other line endings.
     let reformatted = serde_json::to_string_pretty(&serde_json::from_str::<Value>(&fixture).unwrap()).unwrap();
@@ -155,7 +155,7 @@ fn the_first_versions_results_file_resumes_and_a_bad_one_is_left_as_it_is() {
         assert_eq!(folder.read("bad.json"), text);
     }
     folder.write("other.json", &fixture);
-    for (flags, cause) in [("--seed 5", "--seed 6"), ("3000x300", "3000x301"), ("--seed 5", "--seed 5 --density 0.3")] {
+    for (flags, cause) in [("--seed 11", "--seed 6"), ("3000x300", "3000x301"), ("--seed 11", "--seed 11 --density 0.3")] {
         folder.refuse(&format!("census {} --results other.json", soup.replace(flags, cause)), 1, "add up only if");
     }
     folder.refuse("census --merge other.json --engine cpu", 1, "missing: 2)");

@@ -141,14 +141,20 @@ impl Backend {
 
     /// Returns the largest square torus that fits, which is found by a binary search over its side.
     pub fn largest_square(&self, rule: &Rule) -> Option<Size> {
+        let side = self.longest_side(|side| Grid { size: Size::square(side), edges: Edges::Wrap, rule: rule.clone() });
+        (side > 0).then(|| Size::square(side))
+    }
+
+    /// Returns the largest side for which `grid_of` gives a grid that fits, or 0 if none does.
+    pub fn longest_side(&self, grid_of: impl Fn(u32) -> Grid) -> u32 {
         let mut side = 0;
         for bit in (0..31).rev() {
             let larger = side | 1 << bit;
-            if self.fits(&Grid { size: Size::square(larger), edges: Edges::Wrap, rule: rule.clone() }) {
+            if self.fits(&grid_of(larger)) {
                 side = larger;
             }
         }
-        (side > 0).then(|| Size::square(side))
+        side
     }
 
     /// Refuses a grid that would not fit, before anything is allocated. Call it before `GridEngine::reshape` too.

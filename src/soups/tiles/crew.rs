@@ -6,7 +6,7 @@ use super::TileError;
 use super::tiling::{Tile, Tiling};
 use crate::engine::{AlgorithmChoice, Backend, Grid, MemoryLimits};
 use crate::gpu::DeviceClass;
-use crate::life::Rule;
+use crate::life::{Rule, Size};
 
 /// A GPU has two workers, so that it steps the window of one while the host counts the tile of the other.
 const WORKERS_PER_GPU: u64 = 2;
@@ -35,9 +35,13 @@ impl Worker {
         self.backend.fits(&window_grid(tiling, tile))
     }
 
-    /// Returns the side of the largest square window that fits.
-    pub fn max_window(&self, rule: &Rule) -> u32 {
-        max_window(&self.backend, rule)
+    /// Returns the side of the largest window that fits. A window is square, unless the soup is too thin for that.
+    pub fn max_window(&self, tiling: &Tiling) -> u32 {
+        let soup = tiling.world.grid();
+        self.backend.longest_side(|side| Grid {
+            size: Size::of(side.min(soup.size.width()), side.min(soup.size.height())),
+            ..soup.clone()
+        })
     }
 }
 

@@ -81,11 +81,15 @@ fn shared_strips(ledger: &Ledger, tile: Tile) -> Vec<SharedStrip> {
 /// Returns the cells just outside a tile's border, cut up by their owners. Where a torus brings the tile's own cells
 /// there, the window wraps as the soup does, and nothing needs proving.
 fn outer_strips(ledger: &Ledger, dependant: Tile) -> Vec<SharedStrip> {
-    let mut strips = Vec::new();
+    let mut strips: Vec<SharedStrip> = Vec::new();
     for part in ledger.tiling.parts_of(dependant.rect.grown(dependant.strip_width.into())) {
         for owner in ledger.entries_touching(part).filter(|entry| entry.tile != dependant) {
             let rect = part.intersection(owner.tile.rect).expect("the owner touches the part");
-            strips.push(SharedStrip { rect, owner: owner.tile, dependant });
+            // Round a thin torus the same cells are reached more than once, and one strip is enough for them.
+            if !strips.iter().any(|strip| strip.rect.contains(rect)) {
+                strips.retain(|strip| !rect.contains(strip.rect));
+                strips.push(SharedStrip { rect, owner: owner.tile, dependant });
+            }
         }
     }
     strips

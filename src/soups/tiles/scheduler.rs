@@ -280,7 +280,7 @@ impl Scheduler<'_> {
             if working().any(|other| other.fits(tiling, planned)) {
                 return Ok(None);
             }
-            let max_window = working().map(|other| other.max_window(&tiling.world.rule)).max().unwrap_or(0);
+            let max_window = working().map(|other| other.max_window(tiling)).max().unwrap_or(0);
             self.agenda.split_next(planned, max_window)?;
         }
         Ok(self.tile_to_overtake(worker))

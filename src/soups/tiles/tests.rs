@@ -91,7 +91,7 @@ fn any_rule() -> impl Strategy<Value = (&'static str, f64)> {
         ("B36/S23", 0.4),
         ("B3678/S34678", 0.3),
         ("B36/S125", 0.3),
-        ("B3/S2-i34q", 0.4),
+        ("B2n3/S23-q", 0.4),
     ])
 }
 
@@ -302,7 +302,7 @@ fn what_cannot_be_proved_stops_with_its_cause() {
 
 #[test]
 fn two_gpus_and_the_cpu_share_the_tiles_and_the_gpu_that_fails_gives_its_tile_back() {
-    let world = soup(Size::of(1300, 300), Edges::Wrap, "B36/S125", 0.3, 3);
+    let world = soup(Size::of(1024, 96), Edges::Wrap, "B3/S13", 0.3, 3);
     let mut on_cpu = new_ledger(&world, Goal::Census, 256, 160);
     let wanted = run_on(&mut on_cpu, &[cpu()]).unwrap();
 

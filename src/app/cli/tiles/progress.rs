@@ -73,7 +73,7 @@ impl TilesLine<'_> {
             && done < 1.0
             && let Ok(left) = Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - done) / done)
         {
-            line += &format!(", about {} left", HumanDuration(left));
+            line += &format!(", about {} left", HumanDuration(left.max(Duration::from_secs(1))));
             if self.bar.is_hidden() && self.last_notice.is_none_or(|last| last.elapsed() >= LINE_INTERVAL) {
                 notice(&line);
                 self.last_notice = Some(Instant::now());
