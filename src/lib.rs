@@ -8,7 +8,7 @@
 //!
 //! | to do what this command does | use |
 //! |---|---|
-//! | `run`, `census` | [`Setup`] and [`World`] |
+//! | `run`, `census`, `identify` | [`Setup`] and [`World`] |
 //! | the same in tiles | [`TiledSetup`] |
 //! | `sweep` | [`SweepSetup`] |
 //! | `search` | [`SearchSetup`] |
@@ -42,9 +42,9 @@ mod testing;
 mod world;
 
 pub use api::{
-    Cells, Census, Device, DeviceOptions, Edges, Engine, Error, ErrorKind, ObjectCount, Progress, Rect, Search,
-    SearchKind, SearchSetup, Settlement, Setup, Stage, Statistics, Sweep, SweepCounts, SweepRow, SweepSetup, Symmetry,
-    TiledResult, TiledSetup, TiledSoup, Tiles, World,
+    Cells, Census, Device, DeviceOptions, Edges, Engine, Error, ErrorKind, Identity, ObjectCount, PatternKind,
+    Progress, Rect, Search, SearchKind, SearchSetup, Settlement, Setup, Stage, Statistics, Sweep, SweepCounts,
+    SweepRow, SweepSetup, Symmetry, TiledResult, TiledSetup, TiledSoup, Tiles, World,
 };
 #[cfg(feature = "render")]
 pub use api::{Film, Picture, RenderSetup, View};

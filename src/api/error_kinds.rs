@@ -187,7 +187,9 @@ impl HasKind for SimulationError {
             Self::Output(error) => error.kind(),
             Self::CannotGrow { .. } | Self::TooLargeToSearch | Self::TooLargeToCopy => ErrorKind::TooLarge,
             Self::DoesNotFit { .. } => ErrorKind::InvalidInput,
-            Self::UnsupportedRule(_) | Self::BoundedHashLife | Self::HashLifeRule(_) => ErrorKind::Unsupported,
+            Self::UnsupportedRule(_) | Self::NotOnOpenPlane | Self::BoundedHashLife | Self::HashLifeRule(_) => {
+                ErrorKind::Unsupported
+            }
             Self::Cancelled => ErrorKind::Cancelled,
         }
     }

@@ -6,6 +6,7 @@ mod census;
 mod device;
 mod error;
 mod error_kinds;
+mod identity;
 #[cfg(feature = "render")]
 mod render;
 mod search;
@@ -20,6 +21,7 @@ pub use cells::{Cells, Rect};
 pub use census::{Census, ObjectCount};
 pub use device::{Device, DeviceOptions};
 pub use error::{Error, ErrorKind};
+pub use identity::Identity;
 #[cfg(feature = "render")]
 pub use render::{Film, Picture, RenderSetup};
 pub use search::{Search, SearchKind, SearchSetup};
@@ -35,5 +37,6 @@ pub use crate::life::Symmetry;
 #[cfg(feature = "render")]
 pub use crate::render::View;
 pub use crate::soups::sweep::SweepCounts;
+pub use crate::world::identify::PatternKind;
 pub use crate::world::progress::{Progress, Stage};
 pub use crate::world::run::Settlement;

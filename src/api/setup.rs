@@ -64,7 +64,7 @@ impl Setup {
         Self::new(Contents::CatagolueSoup(address.into()))
     }
 
-    /// A pattern file, a preset's name or an apgcode. `-` is standard input.
+    /// A pattern file, a preset, an apgcode or an object's name, such as `long boat`. `-` is standard input.
     pub fn pattern(source: impl Into<PathBuf>) -> Self {
         Self::new(Contents::Pattern(source.into()))
     }

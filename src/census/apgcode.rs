@@ -3,8 +3,8 @@
 //! A code is a prefix that gives the object's class, and then a *body*, which is the shortest encoding of any phase in
 //! any orientation. The encoding cuts the cells into strips of five rows, and writes each column of a strip as a digit.
 
-use super::{CellSet, PeriodicObject};
-use crate::life::Point;
+use super::{CellSet, PeriodicObject, Velocity};
+use crate::life::{Point, Rect};
 
 /// Catagolue's code for cells that do not repeat.
 pub const PATHOLOGICAL: &str = "PATHOLOGICAL";
@@ -42,17 +42,48 @@ const MAX_BODY_LENGTH: usize = 1280;
 /// Returns the apgcode of `object`. It starts with `xs` and the population for a still life, and with `xp` or `xq` and
 /// the period for an oscillator or a ship.
 pub fn of(object: &PeriodicObject) -> String {
-    let prefix = if object.is_ship() {
-        format!("q{}", object.period())
-    } else {
-        stationary_prefix(object.period(), object.phases()[0].cells().len() as u64)
-    };
-    let orientations = object.phases().iter().flat_map(|phase| (0..8).map(|orientation| oriented(phase, orientation)));
-    let bodies = orientations.filter_map(|cells| encode_body(&cells));
-    // The shortest body is chosen, and the first in alphabetical order if several are equally short.
-    match bodies.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))) {
-        Some(body) => format!("x{prefix}_{body}"),
-        None => format!("{OVERSIZED}{prefix}"),
+    let mut code = CodeBuilder::new(object.velocity(), object.phases()[0].cells().len() as u64);
+    for phase in object.phases() {
+        code.add_phase(phase);
+    }
+    code.finish()
+}
+
+/// Makes an apgcode from an object's phases, which need not all be held at once.
+pub struct CodeBuilder {
+    prefix: String,
+    /// The shortest body so far, and the first in alphabetical order if several are equally short.
+    body: Option<String>,
+}
+
+impl CodeBuilder {
+    /// `cells` is the population, which only the code of a still life has.
+    pub fn new(velocity: Velocity, cells: u64) -> Self {
+        let period = velocity.period;
+        Self {
+            prefix: if velocity.moves() { format!("q{period}") } else { stationary_prefix(period, cells) },
+            body: None,
+        }
+    }
+
+    /// Whether a phase with this bounding box is small enough to be encoded.
+    pub fn can_encode(bounds: Rect) -> bool {
+        bounds.grown(1).cells() <= MAX_ENCODED_AREA as f64
+    }
+
+    pub fn add_phase(&mut self, phase: &CellSet) {
+        for body in (0..8).filter_map(|orientation| encode_body(&oriented(phase, orientation))) {
+            if self.body.as_ref().is_none_or(|best| (body.len(), &body) < (best.len(), best)) {
+                self.body = Some(body);
+            }
+        }
+    }
+
+    pub fn finish(self) -> String {
+        match self.body {
+            Some(body) => format!("x{}_{body}", self.prefix),
+            None => format!("{OVERSIZED}{}", self.prefix),
+        }
     }
 }
 
@@ -87,7 +118,7 @@ fn oriented(cells: &CellSet, orientation: u8) -> CellSet {
 /// Encodes `cells` as they lie. Returns `None` if there are none, or if they exceed one of Catagolue's limits.
 fn encode_body(cells: &CellSet) -> Option<String> {
     let bounds = cells.bounds()?;
-    if (bounds.width() + 2) * (bounds.height() + 2) > MAX_ENCODED_AREA {
+    if !CodeBuilder::can_encode(bounds) {
         return None;
     }
     let width = bounds.width() as usize;

@@ -1,10 +1,7 @@
 //! Identifies the one object at a position.
 
 use super::cluster::{self, ClusterFinder};
-use super::{
-    ActiveObjects, CellReader, CellSet, CensusContext, PeriodSearch, PeriodicObject, apgcode, names, separate,
-};
-use crate::life::divisors::gcd;
+use super::{ActiveObjects, CellReader, CellSet, CensusContext, PeriodSearch, PeriodicObject, apgcode, separate};
 use crate::life::summary::ACTIVITY_SPAN;
 use crate::life::{Point, Rect};
 
@@ -74,52 +71,6 @@ impl IdentifiedObject {
         let cells = object.phases()[0].clone();
         let periodic = detect(&cells, None);
         Ok(Some(Self { code: apgcode::of(object), generation: context.generation, cells, periodic }))
-    }
-
-    /// Returns whether `cells` holds the whole object. Only part of an oversized cluster is read.
-    pub fn is_whole(&self) -> bool {
-        self.code != apgcode::OVERSIZED
-    }
-
-    pub fn common_name(&self) -> Option<&'static str> {
-        names::of(&self.code)
-    }
-
-    /// Returns a ship's speed and direction, such as `c/4 to the south-east`, or `None` for any other object.
-    pub fn velocity(&self) -> Option<String> {
-        let ship = self.periodic.as_ref().filter(|object| object.is_ship())?;
-        let speed = speed_notation(ship.shift(), ship.period() as i64);
-        Some(format!("{speed} to the {}", compass_direction(ship.shift())))
-    }
-}
-
-/// Returns the usual notation for the speed of a ship that moves by `shift` in each `period`. An orthogonal or diagonal
-/// speed is in lowest terms, such as `c/4` or `2c/5`. An oblique one gives both distances, such as `(2,1)c/6`.
-fn speed_notation(shift: Point, period: i64) -> String {
-    let longer = shift.x.abs().max(shift.y.abs());
-    let shorter = shift.x.abs().min(shift.y.abs());
-    let is_oblique = shorter != 0 && shorter != longer;
-    if is_oblique {
-        return format!("({longer},{shorter})c/{period}");
-    }
-    let divisor = gcd(longer, period);
-    match (longer / divisor, period / divisor) {
-        (1, 1) => "c".into(),
-        (1, period) => format!("c/{period}"),
-        (cells, period) => format!("{cells}c/{period}"),
-    }
-}
-
-/// Returns the direction of a non-zero `shift`, such as `west` or `south-east`. North is up.
-fn compass_direction(shift: Point) -> String {
-    let vertical = if shift.y < 0 { "north" } else { "south" };
-    let horizontal = if shift.x < 0 { "west" } else { "east" };
-    if shift.x == 0 {
-        vertical.into()
-    } else if shift.y == 0 {
-        horizontal.into()
-    } else {
-        format!("{vertical}-{horizontal}")
     }
 }
 

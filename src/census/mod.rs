@@ -36,6 +36,7 @@ mod periodic;
 mod separate;
 mod sizes;
 mod small_cluster;
+mod speed;
 #[cfg(test)]
 mod tests;
 mod totalistic;
@@ -61,7 +62,8 @@ pub use part::{PartCensus, overhang};
 pub use patch::Patch;
 pub use period_search::PeriodSearch;
 pub use periodic::PeriodicObject;
-pub use separate::codes_in_any_phase;
+pub use separate::{codes_in_any_phase, objects as separate_objects};
+pub use speed::Velocity;
 pub use unseparated::separate_at;
 
 use crate::life::summary::ACTIVITY_SPAN;

@@ -9,8 +9,21 @@ use super::apgcode;
 pub static COMMON_NAMES: LazyLock<HashMap<&str, &str>> =
     LazyLock::new(|| include_str!("names.tsv").lines().filter_map(|line| line.split_once('\t')).collect());
 
-/// Returns the common name of the object with this code, or `None` if it has none. For a code that does not spell out
-/// an object's cells, it returns a description in brackets instead.
+/// Returns the common name of the object with this code, or `None` if it has none.
+pub fn common_name(code: &str) -> Option<&'static str> {
+    COMMON_NAMES.get(code).copied()
+}
+
+/// Returns the code and the usual name of the object that a user has named. Case, blanks and punctuation do not matter.
+pub fn find(name: &str) -> Option<(&'static str, &'static str)> {
+    let letters =
+        |text: &str| -> String { text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect() };
+    // What begins like a path names no object.
+    let wanted = Some(name).filter(|name| !name.starts_with(['.', '/'])).map(letters)?;
+    COMMON_NAMES.iter().map(|(&code, &name)| (code, name)).filter(|(_, name)| letters(name) == wanted).min()
+}
+
+/// Like `common_name`, but for a code that does not spell out an object's cells, it returns a description in brackets.
 pub fn of(code: &str) -> Option<&'static str> {
     match code {
         apgcode::PATHOLOGICAL => Some("(does not repeat)"),
@@ -21,7 +34,7 @@ pub fn of(code: &str) -> Option<&'static str> {
         _ => {
             if code.starts_with(apgcode::OVERSIZED) {
                 Some("(too large, or goes round the torus)")
-            } else if let Some(&name) = COMMON_NAMES.get(code) {
+            } else if let Some(name) = common_name(code) {
                 Some(name)
             } else if code.starts_with("yl") {
                 Some("(grows linearly)")

@@ -1,7 +1,7 @@
 //! Cells that repeat, in place or with a shift, so that any generation of theirs is known without stepping.
 
 use super::sizes::MAX_OBJECT_SIDE;
-use super::{CellSet, IsotropicRule};
+use super::{CellSet, IsotropicRule, Velocity};
 use crate::life::{Point, Rect};
 
 /// A still life, an oscillator or a ship, or a cluster of several that repeats as a whole.
@@ -61,6 +61,10 @@ impl PeriodicObject {
     /// Returns how far the object moves in a period.
     pub fn shift(&self) -> Point {
         self.shift
+    }
+
+    pub fn velocity(&self) -> Velocity {
+        Velocity { shift: self.shift, period: self.period() }
     }
 
     pub fn is_ship(&self) -> bool {

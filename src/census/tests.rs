@@ -249,7 +249,12 @@ fn the_object_nearest_to_a_cell_is_identified() {
     let mut identify = |x, y| {
         let Ok(identified) = IdentifiedObject::near(&world.context.clone(), &mut world, Point { x, y }, 3);
         identified.map(|seen| {
-            format!("{} of {} {}", seen.code, seen.cells.cells().len(), seen.velocity().unwrap_or_default())
+            format!(
+                "{} of {} {}",
+                seen.code,
+                seen.cells.cells().len(),
+                seen.periodic.as_ref().and_then(|object| object.velocity().in_words()).unwrap_or_default()
+            )
         })
     };
     assert_eq!(identify(15, 9).unwrap(), "xs4_33 of 4 ");
@@ -260,6 +265,7 @@ fn the_object_nearest_to_a_cell_is_identified() {
     assert_eq!(identify(90, 30), None);
     let mut wire = TestWorld::life(120, Edges::Wrap).with("120o!", 0, 5);
     assert!(
-        !IdentifiedObject::near(&wire.context.clone(), &mut wire, Point { x: 9, y: 5 }, 3).unwrap().unwrap().is_whole()
+        IdentifiedObject::near(&wire.context.clone(), &mut wire, Point { x: 9, y: 5 }, 3).unwrap().unwrap().code
+            == "ov_"
     );
 }

@@ -9,3 +9,21 @@ pub fn gcd(a: i64, b: i64) -> i64 {
 pub fn lcm(a: i64, b: i64) -> i64 {
     a / gcd(a, b) * b
 }
+
+/// Returns the prime factors of a number in ascending order, each as often as it divides the number.
+pub fn prime_factors(mut number: u64) -> Vec<u64> {
+    let mut factors = Vec::new();
+    let mut factor = 2;
+    while factor * factor <= number {
+        if number.is_multiple_of(factor) {
+            factors.push(factor);
+            number /= factor;
+        } else {
+            factor += 1;
+        }
+    }
+    if number > 1 {
+        factors.push(number);
+    }
+    factors
+}

@@ -31,7 +31,7 @@ pub use edges::{Axis, Edges};
 pub use geometry::{Area, Point, Rect, Size, SizeError};
 pub use orientation::Orientation;
 #[cfg(feature = "app")]
-pub use rule::NAMED_RULES;
+pub use rule::{Coverage, EditableRule, NAMED_RULES, NamedRule, Transition};
 pub use rule::{Family, LargerThanLife, Rule, RuleError, RuleLine, is_common_name, with_walls};
 pub use seams::Seams;
 pub use soup::{Density, DensityError, Soup, SoupRegion, threefry};

@@ -78,6 +78,14 @@ pub struct SoupRegion {
     pub top: u32,
 }
 
+impl SoupRegion {
+    /// Returns the region's top-left cell, in the coordinates of the whole soup.
+    #[cfg(feature = "app")]
+    pub fn corner(self) -> super::Point {
+        self.whole.centred().corner() + super::Point { x: self.left.into(), y: self.top.into() }
+    }
+}
+
 impl Soup {
     /// A soup without any live cell.
     pub const EMPTY: Self = Self::new(0, Density(0.0));

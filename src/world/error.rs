@@ -37,6 +37,8 @@ pub enum SimulationError {
     HashLifeRule(Rule),
     #[error("the pattern covers too much of the plane to be searched for objects; take a part of it")]
     TooLargeToSearch,
+    #[error("only a pattern on the open plane can be identified, and this world is bounded")]
+    NotOnOpenPlane,
     #[error("there is no memory for the copy of the world that settling needs")]
     TooLargeToCopy,
     /// The world is whole after this error too.
@@ -55,7 +57,7 @@ impl SimulationError {
     }
 
     /// Whether the cells did not fit, in the memory or in the coordinates. The simulation is still whole then.
-    pub(super) fn is_lack_of_space(&self) -> bool {
+    pub fn is_lack_of_space(&self) -> bool {
         match self {
             Self::CannotGrow { .. } => true,
             Self::Engine(error) => error.is_lack_of_memory(),

@@ -11,6 +11,7 @@ mod error;
 pub mod growth;
 #[cfg(feature = "app")]
 pub mod history;
+pub mod identify;
 pub mod objects;
 pub mod progress;
 pub mod run;
@@ -23,6 +24,6 @@ pub mod store;
 pub use error::SimulationError;
 #[cfg(feature = "app")]
 pub use start::fresh_seed;
-#[cfg(feature = "app")]
-pub use start::is_reusable_pattern_name;
 pub use start::{FindError, Provenance, Start, WorldError, WorldRequest, WorldSpec, find_pattern, reader_limits};
+#[cfg(feature = "app")]
+pub use start::{is_reusable_pattern_name, named_object};

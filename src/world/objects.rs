@@ -2,11 +2,11 @@
 
 use super::SimulationError;
 use super::progress::{Reporter, Stage};
-use super::settling::Settled;
+use super::settling::{Settled, objects_if_settled};
 use super::simulation::{CensusReader, Simulation, census_context};
-use crate::census::{self, ActiveObjects, Census, IsotropicRule, PeriodSearch};
 #[cfg(feature = "app")]
-use crate::census::{IdentifiedObject, PeriodicObject};
+use crate::census::IdentifiedObject;
+use crate::census::{self, ActiveObjects, Census, IsotropicRule, PeriodSearch, PeriodicObject};
 #[cfg(feature = "app")]
 use crate::{gpu::Pending, life::Point};
 
@@ -18,18 +18,36 @@ pub fn take_census(
     reporter: &mut Reporter<'_>,
 ) -> Result<Census, SimulationError> {
     let rule = IsotropicRule::of_world(simulation.rule(), simulation.topology().edges())?;
-    let found;
-    let active_objects = match settled {
-        Some(settled) => &settled.active_objects,
-        None => {
-            let areas = census::merge_nearby_tiles(simulation.request_activity_tiles()?.wait()?.active());
-            let context = census_context(simulation, rule);
-            let mut reader = CensusReader::new(simulation, Stage::Inspecting, reporter);
-            let not_escaped = ActiveObjects::find(&context, &mut reader, &areas, PeriodSearch::Medium)?;
-            found = [&not_escaped.objects, simulation.escaped_ships()].concat();
-            &found
-        }
-    };
+    if let Some(settled) = settled {
+        return count(simulation, rule, &settled.active_objects, reporter);
+    }
+    let areas = census::merge_nearby_tiles(simulation.request_activity_tiles()?.wait()?.active());
+    let context = census_context(simulation, rule);
+    let mut reader = CensusReader::new(simulation, Stage::Inspecting, reporter);
+    let not_escaped = ActiveObjects::find(&context, &mut reader, &areas, PeriodSearch::Medium)?;
+    let active_objects = [&not_escaped.objects, simulation.escaped_ships()].concat();
+    count(simulation, rule, &active_objects, reporter)
+}
+
+/// Like `take_census`, for a world that may have settled without anyone having checked. Such a world gets the census
+/// that settling would give it, with its large ships and its long periods.
+pub fn take_thorough_census(
+    simulation: &mut Simulation,
+    reporter: &mut Reporter<'_>,
+) -> Result<Census, SimulationError> {
+    let rule = IsotropicRule::of_world(simulation.rule(), simulation.topology().edges())?;
+    match objects_if_settled(simulation, rule, PeriodSearch::Long, reporter)? {
+        Some(active_objects) => count(simulation, rule, &active_objects, reporter),
+        None => take_census(simulation, None, reporter),
+    }
+}
+
+fn count(
+    simulation: &mut Simulation,
+    rule: IsotropicRule,
+    active_objects: &[PeriodicObject],
+    reporter: &mut Reporter<'_>,
+) -> Result<Census, SimulationError> {
     let context = census_context(simulation, rule);
     let occupied = simulation.occupied_areas()?;
     Census::take(&context, &mut CensusReader::new(simulation, Stage::Counting, reporter), &occupied, active_objects)

@@ -65,14 +65,19 @@ pub struct Run {
 
 impl Run {
     pub fn start(world: &WorldSpec, backend: &Backend) -> Result<Self, SimulationError> {
-        Ok(Self {
-            simulation: Simulation::new(world, backend)?,
-            unedited_start: Some(world.clone()),
+        Ok(Self { unedited_start: Some(world.clone()), ..Self::of_simulation(Simulation::new(world, backend)?) })
+    }
+
+    /// Goes on from a simulation of whose past nothing is known.
+    pub fn of_simulation(simulation: Simulation) -> Self {
+        Self {
+            simulation,
+            unedited_start: None,
             settlement: Settlement::Unknown,
             settled: None,
             is_ready_to_step: false,
             focus: None,
-        })
+        }
     }
 
     /// Makes `settle` give the generation at which the cells in `focus` settled. The world is then left at a later

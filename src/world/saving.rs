@@ -41,6 +41,15 @@ impl<'a> Saver<'a> {
         Self { simulation, header, part: Some(rect) }
     }
 
+    /// Gives the saved pattern these notes, and leaves out its generation.
+    #[cfg(feature = "app")]
+    pub fn with_object_notes(mut self, notes: pattern::Notes) -> Self {
+        self.header.notes = notes;
+        // Under B0, odd and even generations follow different rules.
+        self.header.generation = if self.simulation.rule().alternates() { self.header.generation % 2 } else { 0 };
+        self
+    }
+
     pub fn write(self, out: &mut dyn Write, encoding: Encoding) -> Result<Vec<String>, SimulationError> {
         let raster_frame = if encoding.format.is_raster() { self.raster_frame() } else { None };
         let Self { simulation, header, part } = self;
@@ -74,22 +83,4 @@ impl<'a> Saver<'a> {
             None => self.simulation.topology().bounds(),
         }
     }
-}
-
-/// Writes one object, with its name and its code, as a pattern of the open plane.
-#[cfg(feature = "app")]
-pub fn write_object(
-    path: &Path,
-    object: &crate::census::IdentifiedObject,
-    rule: &crate::life::Rule,
-) -> Result<Vec<String>, SimulationError> {
-    let name = if object.periodic.is_some() { object.common_name().map(String::from) } else { None };
-    let notes = pattern::Notes { name, author: None, comments: vec![object.code.clone()] };
-    let header = Header { rule: Some(rule.clone().into()), generation: 0, notes, soup: None };
-    let encoding = Encoding::of_path(path)?;
-    let mut file = OutputFile::create(path)?;
-    let read = |rect| Ok::<_, SimulationError>(object.cells.to_grid(rect));
-    let notices = pattern::write(&mut file, encoding, &header, object.cells.bounds(), read)?;
-    file.finish()?;
-    Ok(notices)
 }

@@ -41,11 +41,11 @@ fn what_cannot_be_run_gets_its_cause_and_status_1() {
         ("run pulsar --size 8 --engine cpu", "13x13"),
         ("run brain.rle --rule Life --engine cpu", "state 2"),
         ("run sparse.rle --engine cpu", "--engine auto or hashlife"),
-        ("run --size 2147483647 --engine gpu", "the largest that would fit"),
-        ("run --size 2147483647 --engine reference", "the largest that would fit"),
-        ("run --size 8388608x1 --engine gpu", "too wide"),
+        ("run --size 2147483647 --engine gpu --out a.ash", "the largest that would fit"),
+        ("run --size 2147483647 --engine reference --out a.ash", "the largest that would fit"),
+        ("run --size 8388608x1 --engine gpu --out a.ash", "too wide"),
         (
-            "run --size 4k --memory 1MiB --engine cpu",
+            "run --size 4k --memory 1MiB --engine cpu --out a.ash",
             "needs 4.0 MiB of memory on the cpu engine, but the budget is 1.0 MiB; the largest that would fit is 2048x2048",
         ),
     ] {

@@ -102,7 +102,7 @@ fn every_command_in_the_docs_and_the_help_runs() {
     for command in commands.iter().map(|command| made_small(command)).filter(|command| done.insert(command.clone())) {
         let arguments = command.strip_prefix("ashfield").map(str::trim);
         let subcommand = arguments.and_then(|arguments| arguments.split(' ').next());
-        let ends = ["run", "demo", "render", "census", "sweep", "search", "bench", "info", "completions"];
+        let ends = ["run", "demo", "render", "census", "identify", "sweep", "search", "bench", "info", "completions"];
         if subcommand.is_some_and(|name| !ends.contains(&name)) {
             desktop.start(arguments.unwrap(), "generation");
             desktop.stop();

@@ -24,6 +24,7 @@ mod faulty_vulkan;
 mod findings;
 mod golly;
 mod hashlife;
+mod identify;
 mod library;
 mod library_batches;
 #[cfg(target_os = "linux")]

@@ -155,7 +155,9 @@ fn the_first_versions_results_file_resumes_and_a_bad_one_is_left_as_it_is() {
         assert_eq!(folder.read("bad.json"), text);
     }
     folder.write("other.json", &fixture);
-    for (flags, cause) in [("--seed 11", "--seed 6"), ("3000x300", "3000x301"), ("--seed 11", "--seed 11 --density 0.3")] {
+    for (flags, cause) in
+        [("--seed 11", "--seed 6"), ("3000x300", "3000x301"), ("--seed 11", "--seed 11 --density 0.3")]
+    {
         folder.refuse(&format!("census {} --results other.json", soup.replace(flags, cause)), 1, "add up only if");
     }
     folder.refuse("census --merge other.json --engine cpu", 1, "missing: 2)");

@@ -3,11 +3,15 @@
 use std::ops::ControlFlow;
 
 use super::World;
-use crate::api::{Census, Error, ErrorKind};
+use crate::api::{Census, Error, ErrorKind, Identity};
 use crate::soups::search::count_exactly;
+use crate::support::host_memory;
+use crate::world::SimulationError;
+use crate::world::identify::{SearchLimit, identify};
 use crate::world::progress::{Progress, Reporter};
 use crate::world::run::{Recorder, Settlement};
 use crate::world::settling::OnGrowth;
+use crate::world::simulation::Capture;
 
 impl World {
     /// Runs so many generations, and returns when they are done.
@@ -83,6 +87,36 @@ impl World {
     /// Like [`census`](Self::census), with progress.
     pub fn census_with(&mut self, progress: impl FnMut(Progress) -> ControlFlow<()>) -> Result<Census, Error> {
         Ok(Census::of(self.run.census(&mut Reporter::new(progress))?))
+    }
+
+    /// Finds out what the present cells are, on a copy of them. The world must be on the endless plane.
+    ///
+    /// With `max_generations`, it looks for periods and lifespans up to that, however long it takes. With `None`, it
+    /// looks up to 100,000 generations, but gives up after a few seconds.
+    ///
+    /// ```
+    /// let identity = ashfield::Setup::pattern("gosper-gun").engine(ashfield::Engine::Cpu).start()?.identify(None)?;
+    /// assert_eq!((identity.kind, identity.period), (ashfield::PatternKind::Gun, Some(30)));
+    /// # Ok::<(), ashfield::Error>(())
+    /// ```
+    pub fn identify(&mut self, max_generations: Option<u64>) -> Result<Identity, Error> {
+        self.identify_with(max_generations, |_| ControlFlow::Continue(()))
+    }
+
+    /// Like [`identify`](Self::identify), with progress.
+    pub fn identify_with(
+        &mut self,
+        max_generations: Option<u64>,
+        progress: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Identity, Error> {
+        let simulation = self.run.simulation_mut();
+        if !simulation.topology().is_plane() {
+            return Err(SimulationError::NotOnOpenPlane.into());
+        }
+        let pattern =
+            Capture::take(simulation, None, host_memory::budget())?.ok_or(SimulationError::TooLargeToSearch)?;
+        let limit = max_generations.map_or(SearchLimit::Usual, SearchLimit::Generations);
+        Ok(Identity::of(identify(&pattern, limit, &mut Reporter::new(progress))?))
     }
 
     /// Runs one of [Catagolue's soups](crate::Setup::catagolue_soup) to its end, and counts it just as a

@@ -10,6 +10,7 @@ mod demo;
 mod ending;
 mod flags;
 mod hardware;
+mod identify;
 mod info;
 mod object_table;
 mod outputs;
@@ -65,6 +66,7 @@ enum Command {
     Run(run::RunFlags),
     Render(render::RenderFlags),
     Census(census::CensusFlags),
+    Identify(identify::IdentifyFlags),
     Sweep(sweep::SweepFlags),
     Search(search::SearchFlags),
     Bench(bench::BenchFlags),
@@ -98,6 +100,7 @@ fn execute(cli: Cli) -> anyhow::Result<Status> {
         Command::Demo(flags) => demo::execute(flags),
         Command::Render(flags) => render::execute(flags),
         Command::Census(flags) => census::execute(flags),
+        Command::Identify(flags) => identify::execute(flags),
         Command::Sweep(flags) => sweep::execute(flags),
         Command::Search(flags) => search::execute(flags),
         Command::Bench(flags) => bench::execute(flags),

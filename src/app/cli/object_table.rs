@@ -13,8 +13,8 @@ const TINY_FRACTION: f64 = 1e-5;
 /// The digits of a share are padded to this width, so that the column is as wide with tiny fractions as without.
 const MIN_SHARE_WIDTH: usize = 9;
 
-/// A column is padded to no more than this, so that a few long codes or names do not push the whole table aside.
-const MAX_COLUMN_WIDTH: usize = 28;
+/// A longer code gets a line of its own above its row, so that it does not push the other columns aside.
+const MAX_CODE_WIDTH: usize = 28;
 
 /// The fields that every list of objects has, in the table and in JSON.
 #[derive(serde::Serialize)]
@@ -71,9 +71,17 @@ impl fmt::Display for ObjectTable {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let headings: [(&str, Align); 5] =
             [("apgcode", Left), ("name", Left), ("count", Right), ("share", Right), (self.example_heading, Left)];
-        let lines = align_columns(headings, &self.lines, MAX_COLUMN_WIDTH);
+        let is_long = |code: &str| code.len() > MAX_CODE_WIDTH;
+        let mut rows = self.lines.clone();
+        for [code, ..] in rows.iter_mut().filter(|[code, ..]| is_long(code)) {
+            code.clear();
+        }
+        let lines = align_columns(headings, &rows);
         out.write_str(&lines[0])?;
-        for (line, note) in lines[1..].iter().zip(&self.notes) {
+        for ((line, [code, ..]), note) in lines[1..].iter().zip(&self.lines).zip(&self.notes) {
+            if is_long(code) {
+                write!(out, "\n{code}")?;
+            }
             write!(out, "\n{line}")?;
             if let Some(note) = note {
                 write!(out, "\n    {note}")?;

@@ -17,6 +17,9 @@ pub struct PlotFlags {
     /// The line under the chart's title
     #[arg(long, value_name = "TEXT", requires = "plot", allow_hyphen_values = true)]
     caption: Option<String>,
+    /// Make the chart's vertical axes logarithmic
+    #[arg(long, requires = "plot")]
+    log_scale: bool,
 }
 
 /// A file for a plot, known to be writable before any work starts.
@@ -24,6 +27,7 @@ pub struct PlotFile {
     name: String,
     format: PlotFormat,
     caption: Option<String>,
+    is_logarithmic: bool,
     file: OutputFile,
 }
 
@@ -37,7 +41,7 @@ impl PlotFlags {
             return Err(UsageError(message).into());
         };
         let file = OutputFile::create(path).context(name.clone())?;
-        Ok(Some(PlotFile { name, format, caption: self.caption.clone(), file }))
+        Ok(Some(PlotFile { name, format, caption: self.caption.clone(), is_logarithmic: self.log_scale, file }))
     }
 }
 
@@ -46,6 +50,11 @@ impl PlotFile {
     pub fn write(mut self, mut figure: Figure) -> anyhow::Result<()> {
         if let Some(caption) = self.caption {
             figure.caption = caption;
+        }
+        if self.is_logarithmic {
+            for panel in &mut figure.panels {
+                panel.make_logarithmic();
+            }
         }
         let name = || self.name.clone();
         let bytes = figure.encode(self.format).with_context(name)?;

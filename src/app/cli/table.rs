@@ -38,16 +38,14 @@ fn markdown_line<const COLUMNS: usize>(cells: [&str; COLUMNS]) -> String {
 
 impl<const COLUMNS: usize> fmt::Display for Table<COLUMNS> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}\n\n{}", self.caption, align_columns(self.headings, &self.rows, usize::MAX).join("\n"))
+        write!(out, "{}\n\n{}", self.caption, align_columns(self.headings, &self.rows).join("\n"))
     }
 }
 
-/// Returns the line of headings and then a line for each row. Each column is padded to its widest cell, but to no more
-/// than `max_width`.
+/// Returns the line of headings and then a line for each row. Each column is padded to its widest cell.
 pub fn align_columns<const COLUMNS: usize>(
     headings: [(&str, Align); COLUMNS],
     rows: &[[String; COLUMNS]],
-    max_width: usize,
 ) -> Vec<String> {
     let mut lines = vec![headings.map(|(heading, _)| heading)];
     lines.extend(rows.iter().map(|row| row.each_ref().map(String::as_str)));
@@ -55,7 +53,7 @@ pub fn align_columns<const COLUMNS: usize>(
     let mut widths = [0; COLUMNS];
     for line in &lines {
         for (width, cell) in widths.iter_mut().zip(line) {
-            *width = cell.chars().count().min(max_width).max(*width);
+            *width = cell.chars().count().max(*width);
         }
     }
 

@@ -203,6 +203,18 @@ fn band_outline(samples: &[Sample]) -> Vec<(f64, f64)> {
 }
 
 impl Panel {
+    /// Makes the vertical axis logarithmic. Such an axis has no place for 0, so those samples are left out.
+    pub fn make_logarithmic(&mut self) {
+        self.y_scale = Scale::PowersOfTen;
+        for series in &mut self.series {
+            series.samples.retain(|sample| sample.y > 0.0);
+            for sample in &mut series.samples {
+                let y = sample.y;
+                sample.spread = sample.spread.map(|ends| ends.map(|end| if end > 0.0 { end } else { y }));
+            }
+        }
+    }
+
     /// Returns the samples of a series from left to right, with each value converted to its position along its axis.
     fn positions(&self, series: &Series) -> Vec<Sample> {
         let position = |sample: &Sample| Sample {

@@ -69,6 +69,8 @@ fn advice(error: &(dyn Error + 'static)) -> Option<String> {
         "; a larger --memory gives it more room"
     } else if let Some(SimulationError::BoundedHashLife | SimulationError::HashLifeRule(_)) = error.downcast_ref() {
         "; start again with another --engine"
+    } else if let Some(SimulationError::NotOnOpenPlane) = error.downcast_ref() {
+        "; --edges open takes its cells out of the grid, and `ashfield census` runs it as it is"
     } else if let Some(SimulationError::CannotGrow { cause, .. }) = error.downcast_ref() {
         if !cause.is::<EngineError>() {
             return None;

@@ -74,7 +74,7 @@ pub fn repeatable_arguments(world: &WorldSpec) -> Option<Vec<String>> {
         arguments.push(path_argument(source));
     }
     if let Some(region) = world.soup().and_then(|soup| soup.region) {
-        let corner = region.whole.centred().corner() + Point { x: region.left.into(), y: region.top.into() };
+        let corner = region.corner();
         push_flag(&mut arguments, "--size", region.whole);
         push_flag(&mut arguments, "--region", format!("{},{},{}", corner.x, corner.y, world.size));
     } else if world.soup().is_some() || world.edges != Edges::Open {

@@ -15,7 +15,7 @@ use super::playlist::{Playlist, Scene, SceneCamera};
 use super::runner::{Event, Queries, Request, Speed, WorldCommand, WorldStatus};
 use super::shell::{self, Screen, ScreenContext, WindowPlan};
 use super::theme;
-use super::world_view::{Steering, WorldView, frame_seconds};
+use super::world_view::{PanKeys, Steering, WorldView, frame_seconds};
 use crate::engine::Backend;
 use crate::gpu::GpuError;
 use crate::render::{
@@ -372,7 +372,7 @@ impl Screen for Demo {
 
         let canvas = ui.interact(ui.max_rect(), ui.scope_id().with("canvas"), egui::Sense::DRAG);
         let pan_buttons = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle];
-        let steering = self.view.steer(&canvas, &pan_buttons, true);
+        let steering = self.view.steer(&canvas, &pan_buttons, PanKeys::LettersAndArrows);
         self.update_scene(now, steering);
         if wants_next_scene && let Some(state) = &mut self.state {
             state.is_ending = true;

@@ -60,6 +60,24 @@ pub struct Steering {
     pub has_zoomed: bool,
 }
 
+/// The keys that pan the view, and are not needed for anything else at the moment.
+#[derive(Clone, Copy)]
+pub enum PanKeys {
+    None,
+    Letters,
+    LettersAndArrows,
+}
+
+impl PanKeys {
+    fn include(self, key: Key) -> bool {
+        match self {
+            Self::None => false,
+            Self::Letters => !matches!(key, Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown),
+            Self::LettersAndArrows => true,
+        }
+    }
+}
+
 /// A pan key that is down.
 struct HeldKey {
     /// The key's physical position, where that is known, so that WASD does not depend on the keyboard's layout.
@@ -230,9 +248,8 @@ impl WorldView {
         zoom.max(Camera::min_zoom_on(self.topology()))
     }
 
-    /// Moves the view according to this frame's input: drags with one of `buttons`, the wheel, gestures, and, if
-    /// `takes_keys` is set, the pan keys.
-    pub fn steer(&mut self, canvas: &egui::Response, buttons: &[egui::PointerButton], takes_keys: bool) -> Steering {
+    /// Moves the view according to this frame's input: drags with one of `buttons`, the wheel, gestures and keys.
+    pub fn steer(&mut self, canvas: &egui::Response, buttons: &[egui::PointerButton], keys: PanKeys) -> Steering {
         let input = canvas.ctx.input(Clone::clone);
         let pointer = canvas.hover_pos().map(|position| self.pixel_at(position));
         let mut has_panned = self.follow_drag(canvas, buttons, &input);
@@ -254,7 +271,7 @@ impl WorldView {
                 Input::MouseWheel { delta, .. } => doublings += f64::from(delta.y) * DOUBLINGS_PER_NOTCH,
                 Input::Key { key, physical_key, pressed, modifiers, .. } => {
                     let key = physical_key.unwrap_or(key);
-                    if pressed && takes_keys && modifiers.is_none() {
+                    if pressed && keys.include(key) && modifiers.is_none() {
                         self.press_key(key, input.time);
                     } else {
                         self.held_keys.retain(|held| held.key != key);

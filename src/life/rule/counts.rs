@@ -19,12 +19,12 @@ pub fn looks_like(text: &str) -> bool {
 
 /// Parses a rule from `text`, which is in lower case and has no blanks.
 pub fn parse(text: &str) -> Result<ParsedRule, String> {
-    let (text, neighbourhood, letter) = if let Some(rest) = text.strip_suffix('h') {
-        (rest, Neighbourhood::Hexagonal, "H")
+    let (text, neighbourhood) = if let Some(rest) = text.strip_suffix('h') {
+        (rest, Neighbourhood::Hexagonal)
     } else if let Some(rest) = text.strip_suffix('v') {
-        (rest, Neighbourhood::VonNeumann, "V")
+        (rest, Neighbourhood::VonNeumann)
     } else {
-        (text, Neighbourhood::Moore, "")
+        (text, Neighbourhood::Moore)
     };
     let RuleParts { birth, survival, states } = split(text)?;
     let states = match states {
@@ -33,17 +33,32 @@ pub fn parse(text: &str) -> Result<ParsedRule, String> {
     };
     let birth = parse_part(birth, neighbourhood)?;
     let survival = parse_part(survival, neighbourhood)?;
+    Ok(of_parts(&birth, &survival, states, neighbourhood))
+}
+
+/// Makes a rule from the arrangements of neighbours at which a cell is born, and those at which it survives.
+pub fn of_parts(
+    birth: &TransitionTable,
+    survival: &TransitionTable,
+    states: u16,
+    neighbourhood: Neighbourhood,
+) -> ParsedRule {
     let table: TransitionTable = std::array::from_fn(|block| {
-        let part = if block & CENTRE == 0 { &birth } else { &survival };
+        let part = if block & CENTRE == 0 { birth } else { survival };
         part[block & neighbourhood.cells()]
     });
-    let birth = spell(&birth, neighbourhood);
-    let survival = spell(&survival, neighbourhood);
+    let birth = spell(birth, neighbourhood);
+    let survival = spell(survival, neighbourhood);
+    let letter = match neighbourhood {
+        Neighbourhood::Moore => "",
+        Neighbourhood::Hexagonal => "H",
+        Neighbourhood::VonNeumann => "V",
+    };
     let spelling = match states {
         2 => format!("B{birth}/S{survival}{letter}"),
         _ => format!("{survival}/{birth}/{states}{letter}"),
     };
-    Ok(ParsedRule { table, states, spelling })
+    ParsedRule { table, states, spelling }
 }
 
 /// The text of each part of a rule, without its label.

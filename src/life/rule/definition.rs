@@ -10,8 +10,8 @@ use super::larger_notation::{self, ParsedLarger, Refusal};
 #[cfg(feature = "app")]
 use super::names::NAMED_RULES;
 use super::names::{self};
-use super::table::{BlockBits, CENTRE, FULL, ParsedRule, TransitionTable};
-use super::{counts, map};
+use super::table::{BlockBits, CENTRE, FULL, Neighbourhood, ParsedRule, TransitionTable};
+use super::{counts, hensel, map};
 use crate::life::rule_table::{RuleTable, TableError};
 
 /// A rule that ashfield can run.
@@ -68,7 +68,31 @@ impl Rule {
         "B3/S23".parse().expect("Life is a valid rule")
     }
 
-    fn new(ParsedRule { table, states, spelling }: ParsedRule) -> Result<Self, String> {
+    /// Returns the isotropic rule of two states under which a cell lives next only if its 3x3 block is one of these, in
+    /// any orientation.
+    pub fn isotropic_with(blocks: impl Iterator<Item = usize>) -> Self {
+        Self::isotropic(blocks, true)
+    }
+
+    /// Returns the isotropic rule of two states under which a cell lives next unless its 3x3 block is one of these, in
+    /// any orientation.
+    pub fn isotropic_without(blocks: impl Iterator<Item = usize>) -> Self {
+        Self::isotropic(blocks, false)
+    }
+
+    fn isotropic(blocks: impl Iterator<Item = BlockBits>, outcome_of_blocks: bool) -> Self {
+        let mut birth = [!outcome_of_blocks; 512];
+        let mut survival = birth;
+        for block in blocks {
+            let part = if block & CENTRE == 0 { &mut birth } else { &mut survival };
+            for image in hensel::images(block) {
+                part[image] = outcome_of_blocks;
+            }
+        }
+        Self::new(counts::of_parts(&birth, &survival, 2, Neighbourhood::Moore)).expect("a rule of two states is valid")
+    }
+
+    pub(super) fn new(ParsedRule { table, states, spelling }: ParsedRule) -> Result<Self, String> {
         if table[0] && states > 2 {
             return Err("a Generations rule cannot have B0".into());
         }

@@ -52,7 +52,7 @@ pub fn letter_of(arrangement: BlockBits) -> Option<char> {
 }
 
 /// Returns an arrangement in each of its rotations and mirror images.
-fn images(example: BlockBits) -> Vec<BlockBits> {
+pub fn images(example: BlockBits) -> Vec<BlockBits> {
     let mut images = Vec::new();
     // A quarter turn moves each neighbour two places round the ring.
     for turn in (0..8).step_by(2) {

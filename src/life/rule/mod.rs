@@ -14,11 +14,15 @@ mod suffix;
 mod table;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "app")]
+mod variation;
 
 pub use definition::{Family, Rule, RuleError};
 pub use history::with_walls;
 pub use larger::LargerThanLife;
 pub use line::RuleLine;
-#[cfg(feature = "app")]
-pub use names::NAMED_RULES;
 pub use names::is_common_name;
+#[cfg(feature = "app")]
+pub use names::{NAMED_RULES, NamedRule};
+#[cfg(feature = "app")]
+pub use variation::{Coverage, EditableRule, Transition};

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::error::check_holdable;
 use super::{EditError, Selection};
-use crate::census::CellSet;
+use crate::engine::Backend;
 use crate::life::{BitGrid, Orientation, Point, Rect, Rule};
 use crate::pattern::{self, Encoding, Header, Notes, Pattern, WriteError};
+use crate::support::threads::Threads;
 use crate::world::SimulationError;
 use crate::world::WorldError;
-use crate::world::simulation::Simulation;
+use crate::world::simulation::{Capture, Simulation};
 
 /// The maximum length of a text that is copied. Longer texts choke the programs that they are pasted into.
 pub const MAX_CLIPBOARD_BYTES: usize = 8 << 20;
@@ -41,6 +42,19 @@ impl Clip {
         Ok(Self { cells: Arc::new(cells), rule })
     }
 
+    /// Returns the next generation of these cells alone, with its corner, if this one lies at `corner`. Returns `None`
+    /// if no cell is left.
+    pub fn next_generation(&self, corner: Point) -> Result<Option<(Point, Self)>, EditError> {
+        if self.rule.alternates() || self.rule.fills_empty_space() {
+            return Err(EditError::CannotAdvanceAlone);
+        }
+        let capture = Capture::of_cells(BitGrid::clone(&self.cells), corner, &self.rule, 0);
+        let mut simulation = capture.to_simulation(&Backend::cpu(Threads::SINGLE))?;
+        simulation.run_to(1)?;
+        let Some(bounds) = simulation.population()?.bounds else { return Ok(None) };
+        Ok(Some((bounds.corner(), Self { cells: Arc::new(simulation.read(bounds)?), rule: self.rule.clone() })))
+    }
+
     /// Adds the clip's cells to a world. If the two rules differ in their number of states, it adds only live cells.
     pub(super) fn stamp(
         &self,
@@ -67,13 +81,6 @@ pub fn rle_of_rect(simulation: &mut Simulation, rect: Rect) -> Result<Option<Str
         None => pattern::write(out, Encoding::RLE, header, Some(bounds), |band| simulation.read(band)),
     })?;
     Ok(text)
-}
-
-/// Returns one object of a two-state world as RLE, or `None` if the text is too long for the clipboard.
-pub fn rle_of_cells(cells: &CellSet, rule: &Rule) -> Result<Option<String>, SimulationError> {
-    clipboard_text(rule, 0, |out, header| {
-        pattern::write(out, Encoding::RLE, header, cells.bounds(), |rect| Ok(cells.to_grid(rect)))
-    })
 }
 
 /// Returns the RLE that `write_rle` writes, without the pattern's position, or `None` if it is too long for the

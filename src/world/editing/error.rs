@@ -9,6 +9,10 @@ use crate::world::WorldError;
 /// The maximum number of cells that can be pasted or turned. They are all held in memory at once, a few times over.
 pub const MAX_CELLS_HELD: u64 = 1 << 32;
 
+/// The maximum number of cells that can be moved. History keeps the cells of every move, so a larger selection would
+/// fill it within one drag.
+pub const MAX_LIFTED_CELLS: u64 = 1 << 24;
+
 /// The maximum length of a stroke, in cells. A longer stroke would take many seconds.
 pub const MAX_STROKE_CELLS: u32 = 1 << 20;
 
@@ -29,6 +33,12 @@ pub enum EditError {
     TooLargeToHold { width: u64, height: u64 },
     #[error("a soup of {width}x{height} cells does not fit in the memory; fill a smaller part")]
     TooLargeToFill { width: u64, height: u64 },
+    #[error("a selection of over {} cells cannot be moved or advanced; cut and paste it", grouped(MAX_LIFTED_CELLS))]
+    TooLargeToMove,
+    #[error("under a rule that changes empty space, a part of the world cannot be advanced alone")]
+    CannotAdvanceAlone,
+    #[error("the next generation of this pattern has no cells")]
+    WouldDie,
     #[error("a stroke covers at most {} cells at a time; zoom in to draw", grouped(MAX_STROKE_CELLS))]
     StrokeTooLong,
     #[error("the earlier generations of this world were too large to keep, and are gone")]

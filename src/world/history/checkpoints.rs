@@ -1,5 +1,6 @@
 //! Decides when a checkpoint is worth its cost, and takes it while a GPU steps on.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::record::{Checkpoint, Moment};
@@ -167,7 +168,7 @@ impl Checkpointer {
                 }
             }
             Stage::Cells(request) => {
-                let capture = request.wait()?;
+                let capture = Arc::new(request.wait()?);
                 context.records.present_mut().checkpoints.push(Checkpoint { applied_edits, capture });
                 context.records.trim(context.max_bytes, simulation.generation());
                 self.last_cost = Some(spent + started.elapsed());

@@ -9,6 +9,7 @@
 mod budget;
 mod change;
 mod checkpoints;
+mod past;
 mod record;
 mod records;
 #[cfg(test)]
@@ -17,4 +18,5 @@ mod timeline;
 
 pub use budget::HistoryBudget;
 pub use change::Change;
+pub use past::Past;
 pub use timeline::History;

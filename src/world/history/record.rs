@@ -1,5 +1,8 @@
 //! What history keeps of one world, from when it was started until another took its place.
 
+use std::sync::Arc;
+
+use super::Past;
 use crate::world::editing::Edit;
 use crate::world::simulation::Capture;
 use crate::world::{Start, WorldSpec};
@@ -21,7 +24,7 @@ pub enum EarliestState {
     /// The world's own start, which for a soup is a seed.
     World,
     /// The cells just after a change that was too large to keep.
-    Captured(Box<Capture>),
+    Captured(Arc<Capture>),
     /// No state can be restored, since both a change and the cells after it were too large to keep.
     Lost,
 }
@@ -38,7 +41,7 @@ pub struct RecordedEdit {
 pub struct Checkpoint {
     /// The number of the world's edits that had been applied to the cells.
     pub applied_edits: usize,
-    pub capture: Capture,
+    pub capture: Arc<Capture>,
 }
 
 /// Identifies one state of a world's cells. If one moment leads to another, the later one compares greater.
@@ -92,6 +95,30 @@ impl WorldRecord {
     pub fn nearest_checkpoint(&self, to: Moment) -> Option<&Checkpoint> {
         let usable = self.checkpoints.iter().filter(|checkpoint| self.can_reach(checkpoint.moment(), to));
         usable.max_by_key(|checkpoint| checkpoint.moment())
+    }
+
+    /// Returns what leads up to the moment `now`, or `None` if the world's past is lost.
+    pub fn past(&self, now: Moment) -> Option<Past> {
+        let earliest = match &self.earliest {
+            EarliestState::World => None,
+            EarliestState::Captured(capture) => Some((0, capture.clone())),
+            EarliestState::Lost => return None,
+        };
+        let mut usable: Vec<&Checkpoint> =
+            self.checkpoints.iter().filter(|checkpoint| self.can_reach(checkpoint.moment(), now)).collect();
+        usable.sort_by_key(|checkpoint| std::cmp::Reverse(checkpoint.moment()));
+        let (after, before): (Vec<&Checkpoint>, Vec<&Checkpoint>) =
+            usable.into_iter().partition(|checkpoint| checkpoint.applied_edits == now.applied_edits);
+        let latest_before = before.first().map(|checkpoint| (checkpoint.applied_edits, checkpoint.capture.clone()));
+        Some(Past {
+            world: self.world.clone(),
+            before_last_edit: latest_before.or(earliest),
+            edits: self.edits[..now.applied_edits]
+                .iter()
+                .map(|recorded| (recorded.made_at, recorded.edit.clone()))
+                .collect(),
+            after_last_edit: after.into_iter().map(|checkpoint| checkpoint.capture.clone()).collect(),
+        })
     }
 
     /// Returns the number of generations that a replay saves by starting from `checkpoint`, rather than from the

@@ -1,11 +1,12 @@
 //! `History`: makes changes to a simulation, and takes it to any state that it has had.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::checkpoints::{CheckpointContext, Checkpointer};
 use super::record::{EarliestState, Moment, RecordedEdit, WorldRecord};
 use super::records::Records;
-use super::{Change, HistoryBudget};
+use super::{Change, HistoryBudget, Past};
 use crate::engine::{Backend, Grid};
 use crate::world::SimulationError;
 use crate::world::WorldSpec;
@@ -114,6 +115,26 @@ impl History {
         self.revision
     }
 
+    /// Returns a copy of what has led to the simulation's present cells, or `None` if that is lost.
+    pub fn past(&self, simulation: &Simulation) -> Option<Past> {
+        self.records.present().past(Moment { generation: simulation.generation(), applied_edits: self.applied_edits })
+    }
+
+    /// Returns the last of the present world's edits that is not undone.
+    pub fn last_edit(&self) -> Option<&Edit> {
+        Some(&self.records.present().edits[..self.active_edits].last()?.edit)
+    }
+
+    /// Returns the first of the present world's edits that is undone.
+    pub fn first_undone_edit(&self) -> Option<&Edit> {
+        Some(&self.records.present().edits.get(self.active_edits)?.edit)
+    }
+
+    /// Whether the present world's cells may differ from what its start leads to.
+    pub fn is_edited(&self) -> bool {
+        self.active_edits > 0 || !matches!(self.records.present().earliest, EarliestState::World)
+    }
+
     pub fn can_undo(&self) -> bool {
         self.active_edits > 0 || self.records.index > 0
     }
@@ -209,7 +230,7 @@ impl History {
         self.applied_edits = 0;
         let max_bytes = self.max_bytes(simulation) / EARLIEST_STATE_MEMORY_DIVISOR;
         if let Some(capture) = Capture::take(simulation, None, max_bytes)? {
-            self.records.present_mut().earliest = EarliestState::Captured(Box::new(capture));
+            self.records.present_mut().earliest = EarliestState::Captured(Arc::new(capture));
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use crate::life::{Orientation, Point};
 use crate::pattern::{Limits, Pattern};
 use crate::world::WorldRequest;
 use crate::world::editing::Clip;
+use crate::world::simulation::Capture;
 
 const LIMITS: Limits = Limits { memory: 1 << 24, cells: u64::MAX };
 
@@ -58,8 +59,10 @@ impl Arrangement {
     fn check(&self, board: &str, orientation: Orientation) {
         let cells: CellSet = self.cells.iter().copied().collect();
         let turned = orientation.of_cells(&cells.to_grid(cells.bounds().unwrap()));
-        let cells: CellSet = turned.cells().map(|(x, y, _)| Point { x: x.into(), y: y.into() }).collect();
-        let text = crate::world::editing::rle_of_cells(&cells, &crate::life::Rule::life()).unwrap().unwrap();
+        let rect = turned.size().area().at(Point::default());
+        let capture = Capture::of_cells(turned, rect.corner(), &crate::life::Rule::life(), 0);
+        let text =
+            crate::world::editing::rle_of_rect(&mut capture.to_simulation(&cpu()).unwrap(), rect).unwrap().unwrap();
         let pattern = Pattern::from_text(&text.replace("B3/S23", &format!("B3/S23{board}")), LIMITS).unwrap();
         let request = WorldRequest { pattern: Some((pattern.into(), "test".into())), ..Default::default() };
         let (mut simulation, settled_at) = settle(&request.resolve(&cpu()).unwrap().0, 200);

@@ -72,16 +72,31 @@ pub(super) fn inspect(
     Ok(Inspection::Unexplained)
 }
 
-/// Returns whether a world has settled by now, without stepping it or finding since when. Under a rule that the census
-/// does not know, only a world with no activity at all counts.
-#[cfg(feature = "app")]
-pub fn has_settled(simulation: &mut Simulation, reporter: &mut Reporter<'_>) -> Result<bool, SimulationError> {
-    let tiles = simulation.request_activity_tiles()?.wait()?;
-    let Ok(rule) = IsotropicRule::of_world(simulation.rule(), simulation.topology().edges()) else {
-        return Ok(!tiles.has_activity());
-    };
+/// Returns a world's ships and slow oscillators if it has settled by now, without stepping it or finding since when.
+pub fn objects_if_settled(
+    simulation: &mut Simulation,
+    rule: IsotropicRule,
+    longest: PeriodSearch,
+    reporter: &mut Reporter<'_>,
+) -> Result<Option<Vec<PeriodicObject>>, SimulationError> {
+    let areas = census::merge_nearby_tiles(simulation.request_activity_tiles()?.wait()?.active());
     let population = simulation.request_population_without_escaped()?.wait()?;
-    let areas = census::merge_nearby_tiles(tiles.active());
-    let inspection = inspect(simulation, rule, areas, Some(population), PeriodSearch::Medium, reporter)?;
-    Ok(matches!(inspection, Inspection::Settled(_)))
+    Ok(match inspect(simulation, rule, areas, Some(population), longest, reporter)? {
+        Inspection::Settled(objects) => Some(objects),
+        Inspection::Collision(_) | Inspection::Unexplained => None,
+    })
+}
+
+/// Returns whether a world has settled by now. Under a rule that the census does not know, only a world with no
+/// activity at all counts.
+#[cfg(feature = "app")]
+pub fn has_settled(
+    simulation: &mut Simulation,
+    longest: PeriodSearch,
+    reporter: &mut Reporter<'_>,
+) -> Result<bool, SimulationError> {
+    match IsotropicRule::of_world(simulation.rule(), simulation.topology().edges()) {
+        Ok(rule) => Ok(objects_if_settled(simulation, rule, longest, reporter)?.is_some()),
+        Err(_) => Ok(!simulation.request_activity_tiles()?.wait()?.has_activity()),
+    }
 }

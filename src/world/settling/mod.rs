@@ -23,5 +23,6 @@ mod trend;
 
 #[cfg(feature = "app")]
 pub use inspection::has_settled;
+pub use inspection::objects_if_settled;
 pub use onset::StartState;
 pub use settler::{OnGrowth, Settled, Settler, Verdict};

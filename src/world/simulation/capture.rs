@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::Simulation;
 use crate::gpu::Pending;
 use crate::hashlife::quadtree::Quadtree;
-use crate::life::{BitGrid, Edges, Point, Rect, Size};
+use crate::life::{BitGrid, Edges, Point, Rect, Rule, Size};
 use crate::world::{SimulationError, WorldSpec};
 
 pub struct Capture {
@@ -29,6 +29,20 @@ impl Capture {
         max_bytes: u64,
     ) -> Result<Option<Self>, SimulationError> {
         let part = part.filter(|&part| !part.contains(simulation.extent()));
+        Self::take_exactly(simulation, part, max_bytes)
+    }
+
+    /// Copies a rectangle as an open plane, even if it is the whole grid. Returns `None` if that takes over `max_bytes`.
+    #[cfg(feature = "app")]
+    pub fn take_part(simulation: &mut Simulation, part: Rect, max_bytes: u64) -> Result<Option<Self>, SimulationError> {
+        Self::take_exactly(simulation, Some(part), max_bytes)
+    }
+
+    fn take_exactly(
+        simulation: &mut Simulation,
+        part: Option<Rect>,
+        max_bytes: u64,
+    ) -> Result<Option<Self>, SimulationError> {
         if let Some(capture) = Self::of_tree(simulation, part)? {
             return Ok((capture.bytes() <= max_bytes).then_some(capture));
         }
@@ -47,6 +61,17 @@ impl Capture {
             }
         }
         Ok(Some(Self { blank, ..CaptureRequest::new(simulation, bounds)?.wait()? }))
+    }
+
+    /// Makes a pattern of the open plane from a rectangle of cells.
+    #[cfg(feature = "app")]
+    pub fn of_cells(cells: BitGrid, corner: Point, rule: &Rule, generation: u64) -> Self {
+        let blank = WorldSpec::blank(cells.size().area().at(corner), Edges::Open, rule);
+        Self { blank, generation, cells: CapturedCells::Bands(vec![(corner, cells)]) }
+    }
+
+    pub fn rule(&self) -> &Rule {
+        &self.blank.rule
     }
 
     /// Returns `None` if the simulation's cells are not in a tree.
@@ -70,7 +95,6 @@ impl Capture {
     }
 
     /// Makes a new simulation of the captured cells, on any backend.
-    #[cfg(feature = "render")]
     pub fn to_simulation(&self, backend: &crate::engine::Backend) -> Result<Simulation, SimulationError> {
         let mut simulation = Simulation::new(&self.blank, backend)?;
         self.write_to(&mut simulation)?;

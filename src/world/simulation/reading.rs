@@ -42,7 +42,6 @@ impl Simulation {
         }))
     }
 
-    #[cfg(feature = "render")]
     pub fn read(&mut self, rect: Rect) -> Result<BitGrid, SimulationError> {
         Ok(self.request_cells(rect)?.wait()?)
     }

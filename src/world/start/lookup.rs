@@ -3,11 +3,12 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use crate::pattern::{self, Limits, Pattern, Preset, ReadError, RuleFinder};
+use crate::census::names;
+use crate::pattern::{self, Limits, Notes, Pattern, Preset, ReadError, RuleFinder};
 
 #[derive(Debug, thiserror::Error)]
 pub enum FindError {
-    #[error("there is no such file, and no preset of that name")]
+    #[error("there is no such file, and no preset or object of that name")]
     Missing,
     #[error("{0}")]
     Read(#[from] ReadError),
@@ -33,12 +34,12 @@ pub fn is_reusable_pattern_name(name: &str) -> bool {
     }
     match std::fs::metadata(name) {
         Ok(metadata) if !metadata.is_dir() => metadata.is_file(),
-        _ => Preset::named(name).is_some() || pattern::is_apgcode(name),
+        _ => Preset::named(name).is_some() || pattern::is_apgcode(name) || names::find(name).is_some(),
     }
 }
 
-/// Reads the pattern that `source` names, which is a file, `-` for standard input, a preset's name or an apgcode. An
-/// existing file takes priority over a preset or an apgcode of the same name.
+/// Reads the pattern that `source` names, which is a file, `-` for standard input, a preset, an apgcode or an object's
+/// name. Where several of those have the same name, the first one wins.
 pub fn find_pattern(source: &Path, rules: &RuleFinder) -> Result<Pattern, FindError> {
     let name = source.to_str().unwrap_or_default();
     if name == "-" {
@@ -53,9 +54,19 @@ pub fn find_pattern(source: &Path, rules: &RuleFinder) -> Result<Pattern, FindEr
         if pattern::is_apgcode(name) {
             return Ok(Pattern::from_text(name, reader_limits())?);
         }
+        if let Some((code, name)) = names::find(name) {
+            return Ok(named_object(code, name)?);
+        }
     }
     if metadata.is_err_and(|error| error.kind() == ErrorKind::NotFound) {
         return Err(FindError::Missing);
     }
     Ok(Pattern::from_file(source, reader_limits(), rules)?)
+}
+
+/// Returns the pattern of an object that has a name.
+pub fn named_object(code: &str, name: &str) -> Result<Pattern, ReadError> {
+    let mut pattern = Pattern::from_text(code, reader_limits())?;
+    pattern.header.notes = Notes { name: Some(name.into()), author: None, comments: vec![code.into()] };
+    Ok(pattern)
 }

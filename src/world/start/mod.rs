@@ -7,9 +7,9 @@ mod request;
 mod spec;
 
 pub use error::WorldError;
-#[cfg(feature = "app")]
-pub use lookup::is_reusable_pattern_name;
 pub use lookup::{FindError, find_pattern, reader_limits};
+#[cfg(feature = "app")]
+pub use lookup::{is_reusable_pattern_name, named_object};
 pub use request::WorldRequest;
 #[cfg(feature = "app")]
 pub use request::fresh_seed;

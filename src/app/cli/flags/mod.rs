@@ -8,7 +8,7 @@ mod world;
 pub use camera::CameraFlags;
 pub use goal::{goal_after, goal_at};
 pub use values::{
-    byte_count, checked_text, count, count_from_one, edges, point, positive_number, rule, rule_text, seconds, shard,
-    side, whole_number,
+    byte_count, checked_text, count, count_from_one, edges, folder, point, positive_number, rule, rule_text, seconds,
+    shard, side, whole_number,
 };
 pub use world::{REGION_ADVICE, WorldFlags, check_fits, resolve};

@@ -16,7 +16,7 @@ use crate::world::{WorldRequest, WorldSpec};
 #[derive(clap::Args)]
 #[command(next_help_heading = "World")]
 pub struct WorldFlags {
-    /// A pattern file, - for standard input, a preset's name or an apgcode [default: a random soup]
+    /// A pattern file, - for standard input, a preset, an object's name or an apgcode [default: a random soup]
     pub pattern: Option<PathBuf>,
     /// One of Catagolue's soups, such as C1/k_abc123, C1/k_abc123/b36s23 or its web address, in place of a pattern
     #[arg(long, value_name = "SYMMETRY/SEED", conflicts_with_all = ["pattern", "density", "seed", "symmetry"])]

@@ -67,12 +67,13 @@ pub const MENUS: &[(&str, &[Group])] = &[
             section("Undo", UNDO),
             section("Clipboard", CLIPBOARD),
             submenu("Selection", SELECTION),
+            submenu("Move the selection", MOVING),
             submenu("Object", OBJECT),
             submenu("Tools", TOOLS),
             submenu("Without a mouse", WITHOUT_MOUSE),
         ],
     ),
-    ("Run", &[section("Time", TIME), section("Speed", SPEED), section("Objects", OBJECTS)]),
+    ("Run", &[section("Time", TIME), section("Speed", SPEED), section("Objects", OBJECTS), submenu("Rule", RULE)]),
     (
         "View",
         &[
@@ -126,10 +127,26 @@ const SELECTION: &[Binding] = &[
     on_selection(OnSelection::Turn(Orientation::FLIP_Y), "Flip top to bottom", &[plain(Key::Y)]),
     on_selection(OnSelection::Turn(Orientation::ANTICLOCKWISE), "Turn left", &[Shortcut::Text("<")]),
     on_selection(OnSelection::Turn(Orientation::CLOCKWISE), "Turn right", &[Shortcut::Text(">")]),
+    on_selection(OnSelection::Identify, "Identify it", &[plain(Key::I)]),
     on_selection(OnSelection::Census, "Count its objects", &[]),
     on_selection(OnSelection::Save, "Save it…", &[]),
     on_selection(OnSelection::OpenAsWorld, "Open as world", &[]),
     on_selection(OnSelection::Deselect, "Deselect", &[]),
+];
+
+/// The arrows pan the view instead while there is nothing to move.
+const MOVING: &[Binding] = &[
+    on_selection(OnSelection::Nudge(Point { x: -1, y: 0 }), "Nudge left", &[plain(Key::ArrowLeft)]),
+    on_selection(OnSelection::Nudge(Point { x: 1, y: 0 }), "Nudge right", &[plain(Key::ArrowRight)]),
+    on_selection(OnSelection::Nudge(Point { x: 0, y: -1 }), "Nudge up", &[plain(Key::ArrowUp)]),
+    on_selection(OnSelection::Nudge(Point { x: 0, y: 1 }), "Nudge down", &[plain(Key::ArrowDown)]),
+    on_selection(OnSelection::Advance, "Advance it alone", &[plain(Key::N), ctrl(Key::Space)]),
+];
+
+const RULE: &[Binding] = &[
+    bind(Command::ShowRuleGallery, "Gallery of rules…", &[ctrl(Key::L)]),
+    bind(Command::MutateRule, "Mutate the rule", &[plain(Key::M)]),
+    bind(Command::RandomRule, "Random rule", &[shift(Key::M)]),
 ];
 
 const OBJECT: &[Binding] = &[
@@ -174,6 +191,8 @@ const SPEED: &[Binding] = &[
 const OBJECTS: &[Binding] = &[
     bind(Command::Count(None), "Count the objects", &[plain(Key::K)]),
     bind(Command::StartOrStopSearch, "Search soups for rare objects", &[shift(Key::K)]),
+    bind(Command::StartOrStopExploring, "Keep exploring soup after soup", &[]),
+    bind(Command::ShowCollection, "Your collection", &[]),
 ];
 
 const CAMERA: &[Binding] = &[
@@ -282,4 +301,5 @@ pub fn command_for(event: &Event) -> Option<Command> {
 fn may_repeat(command: &Command) -> bool {
     use Command::{BigStep, Faster, MoveCursor, Redo, Slower, Step, StepBack, Undo, ZoomIn, ZoomOut};
     matches!(command, Step | BigStep | StepBack | Undo | Redo | Faster | Slower | ZoomIn | ZoomOut | MoveCursor(_))
+        || matches!(command, Command::Selection(OnSelection::Nudge(_) | OnSelection::Advance))
 }

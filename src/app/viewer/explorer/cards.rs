@@ -9,7 +9,7 @@ use crate::app::viewer::theme::{self, CORNER, GAP, TIGHT, TITLE};
 pub const ROW_HEIGHT: f32 = 44.0;
 pub const SHORT_ROW_HEIGHT: f32 = 30.0;
 pub const TILE_HEIGHT: f32 = 88.0;
-const COLUMNS: usize = 3;
+pub const COLUMNS: usize = 3;
 
 impl Picture<'_> {
     pub fn paint(self, ui: &Ui, rect: Rect, is_hovered: bool) {
@@ -52,6 +52,16 @@ impl ListRow<'_> {
         paint_text(ui, second, Align2::LEFT_CENTER, RichText::new(self.detail).small().weak(), 1);
         response
     }
+}
+
+/// Puts a badge on the picture of a row, which says that its object is new to the collection.
+pub fn mark_as_new(ui: &Ui, row: Rect) {
+    let colours = theme::colours(ui);
+    let badge = Rect::from_min_size(row.min, vec2(26.0, 13.0));
+    ui.painter().rect_filled(badge, TIGHT, colours.accent);
+    paint_text(ui, badge, Align2::CENTER_CENTER, RichText::new("new").size(9.5).color(colours.on_accent), 1);
+    let response = ui.interact(badge, ui.auto_id_with((row.min.x.to_bits(), row.min.y.to_bits())), Sense::hover());
+    widgets::describe(&response, Role::Label, "New to your collection", None);
 }
 
 /// Shows a picture over a caption of at most two lines.

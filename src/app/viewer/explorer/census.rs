@@ -2,16 +2,19 @@
 
 use std::ops::ControlFlow;
 
+use super::collection::{Sighting, is_rare};
+use super::command::Command;
+use super::object_text::ObjectText;
 use crate::app::usage::with_advice;
 use crate::app::viewer::background_job::{BackgroundJob, JobLink};
 use crate::app::viewer::runner::{Runner, WorldCommand, WorldStatus};
 use crate::census::{ObjectClass, ObjectKind};
 use crate::engine::{AlgorithmChoice, Backend, EngineError};
 use crate::life::{Point, Rect, Rule};
-use crate::soups::rarity::{Rarity, rarity_sort_key};
+use crate::soups::rarity::rarity_sort_key;
 use crate::support::threads::Threads;
 use crate::world::SimulationError;
-use crate::world::objects::take_census;
+use crate::world::objects::take_thorough_census;
 use crate::world::progress::{Reporter, Stage};
 use crate::world::simulation::Capture;
 
@@ -46,7 +49,8 @@ pub struct Counted {
 
 pub struct CountedKind {
     pub kind: ObjectKind,
-    pub rarity: Option<Rarity>,
+    pub text: ObjectText,
+    is_rare: bool,
     /// The number of times that the camera has flown to an object of this kind.
     pub visits: usize,
 }
@@ -110,7 +114,7 @@ fn count(
         link.send(Report::Progress(progress.stage, progress.done.unwrap_or(0.0) as f32));
         if link.stop_signal().is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    let census = take_census(&mut simulation, None, &mut reporter)?;
+    let census = take_thorough_census(&mut simulation, &mut reporter)?;
     Ok(Counted::new(census.kinds, simulation.rule(), part, simulation.generation(), revision))
 }
 
@@ -121,12 +125,34 @@ impl Counted {
             let kind = &kinds[index];
             (kind.class() == ObjectClass::Unnamed, rarity_sort_key(rule, &kind.code, kind.count))
         });
-        let kinds = kinds.into_iter().map(|kind| CountedKind { rarity: Rarity::of(rule, &kind.code), kind, visits: 0 });
+        let total = kinds.iter().map(|kind| kind.count).sum();
+        let kinds = kinds.into_iter().map(|kind| CountedKind {
+            text: ObjectText::of(&kind.code, rule),
+            is_rare: is_rare(rule, &kind.code, kind.count, total),
+            kind,
+            visits: 0,
+        });
         Self { part, generation, revision, kinds: kinds.collect(), by_rarity }
     }
 
     pub fn total(&self) -> u64 {
         self.kinds.iter().map(|counted| counted.kind.count).sum()
+    }
+
+    /// Returns the indexes in `kinds` of the rare kinds, the rarest first.
+    pub fn rare_kinds(&self) -> impl Iterator<Item = usize> {
+        self.by_rarity.iter().copied().filter(|&index| self.kinds[index].is_rare)
+    }
+
+    /// Returns the command that shows an object of this kind that was counted at `place`. It first goes to the counted
+    /// generation, if the object may not have formed yet, or has flown away.
+    pub fn visit_command(&self, kind: &ObjectKind, place: Point, status: &WorldStatus) -> Command {
+        let has_moved = kind.class() == ObjectClass::Ship && status.generation != self.generation;
+        if self.is_of_same_history(status) && (status.generation < self.generation || has_moved) {
+            Command::Visit(Sighting { generation: self.generation, place })
+        } else {
+            Command::LookAt(place)
+        }
     }
 
     /// Whether the world has had no edit since, so that the counted generation can be gone back to.
@@ -140,10 +166,6 @@ impl Counted {
 }
 
 impl CountedKind {
-    pub fn name(&self) -> &str {
-        self.kind.common_name().unwrap_or(&self.kind.code)
-    }
-
     /// Returns the place of the next object of this kind, and starts again after the last.
     pub fn visit(&mut self) -> Point {
         self.visits += 1;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::collection::{Find, Sighting};
 use crate::app::viewer::runner::{PatternSource, Speed};
 use crate::life::{CatagolueSoup, Orientation, Point, Rect, Rule, Topology};
 use crate::render::{Palette, View};
@@ -38,8 +39,8 @@ pub enum HelpPage {
     Keys,
 }
 
-/// An action on the selection. `Copy` and `Save` also apply to a pinned object, and `Turn` to a pattern that is being
-/// pasted.
+/// An action on the selection. `Copy` and `Save` also apply to a pinned object, and `Turn`, `Nudge` and `Advance` to a
+/// pattern that is being pasted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnSelection {
     Copy,
@@ -49,6 +50,11 @@ pub enum OnSelection {
     Fill,
     Shrink,
     Turn(Orientation),
+    /// Moves by one cell in this direction.
+    Nudge(Point),
+    /// Steps by one generation, while the rest of the world stands still.
+    Advance,
+    Identify,
     Census,
     Save,
     OpenAsWorld,
@@ -63,6 +69,7 @@ pub enum Command {
     RunUntilSettled,
     Step,
     BigStep,
+    SetBigStep(u64),
     StepBack,
     GoTo(u64),
     Undo,
@@ -75,12 +82,17 @@ pub enum Command {
     Randomize(Option<u64>),
     /// Starts a new soup with the present size, edges and rule, and shows it with the intro.
     AnotherSoup,
-    /// Starts the default soup, at the size that suits the hardware, and shows it with the intro.
+    /// Starts a soup of the present rule, at the size that suits the hardware, and shows it with the intro.
     BigSoup,
     SmallBoard,
     Clear,
     SetTopology(Topology),
     SetRule(Rule),
+    /// Like `SetRule`, but a soup starts again under the rule, at a density that suits it.
+    TryRule(Rule),
+    ShowRuleGallery,
+    MutateRule,
+    RandomRule,
     /// Makes the change that is too large to undo, after the user has agreed to it.
     ForceChange,
     Pick(Tool),
@@ -103,10 +115,19 @@ pub enum Command {
         rule: Rule,
         name: String,
     },
-    /// Flies to the object at a place.
-    Visit(Point),
-    /// Rewinds to just before the pinned object formed.
+    /// Runs soup after soup, and collects their rare objects.
+    StartOrStopExploring,
+    ShowCollection,
+    /// Opens the soup that made a find of the collection, and plays its birth.
+    ReplayFind(Find),
+    /// Goes to a generation, and flies to the object that is at a place then.
+    Visit(Sighting),
+    /// Flies to the object that is at a place now.
+    LookAt(Point),
+    /// Plays the generations in which the pinned object formed.
     FindOrigin,
+    StopIdentifying,
+    IdentifyFurther,
     ToggleFollowShip,
     Unpin,
     ZoomIn,
@@ -119,6 +140,7 @@ pub enum Command {
     SetPalette(&'static Palette),
     ToggleGridLines,
     ToggleGraph,
+    ToggleLogScale,
     ShowTab(Tab),
     ToggleSidePanel,
     /// Hides or shows all the bars and panels.
@@ -136,6 +158,8 @@ pub enum Command {
     AskForLibraryFolder,
     SetLibraryFolder(PathBuf),
     Open(PatternSource),
+    /// Opens a pattern, or adds it to the world if that is a small board.
+    OpenOrPlace(PatternSource),
     /// Saves a part of the world, or all of it if the part is `None`.
     Save(PathBuf, Option<Rect>),
     SaveObject(PathBuf),
@@ -157,6 +181,21 @@ pub enum Command {
 }
 
 impl Command {
+    /// Returns whether this command takes the world out of the hands of a visit, or of exploring.
+    pub fn takes_over(&self) -> bool {
+        use Command::{
+            AnotherSoup, BackToStart, BigSoup, BigStep, Clear, GoTo, LookAt, MutateRule, Open, OpenFind, OpenOrPlace,
+            PlayOrPause, RandomRule, Randomize, Redo, ReplayFind, SetRule, SetTopology, SmallBoard, Step, StepBack,
+            Stop, TryRule, Undo, Visit,
+        };
+        let seeks =
+            matches!(self, PlayOrPause | Stop | Step | BigStep | StepBack | GoTo(_) | BackToStart | Undo | Redo);
+        let starts =
+            matches!(self, Randomize(_) | AnotherSoup | BigSoup | SmallBoard | Clear | Open(_) | OpenOrPlace(_));
+        let changes = matches!(self, SetRule(_) | TryRule(_) | MutateRule | RandomRule | SetTopology(_));
+        seeks || starts || changes || matches!(self, OpenFind { .. } | ReplayFind(_) | Visit(_) | LookAt(_))
+    }
+
     /// Returns whether this command can be refused. Giving such a command counts as another try, which makes the errors
     /// that are still shown stale.
     pub fn is_another_try(&self) -> bool {

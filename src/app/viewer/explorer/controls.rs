@@ -1,10 +1,11 @@
 //! All that surrounds the world: the bars, the side panel, the graph and the dialogs.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::actions::Actions;
 use super::bars::{self, StatusBar, Transport};
 use super::census::WorldCensus;
+use super::collection::Collection;
 use super::command::Tab;
 use super::dialogs::Dialogs;
 use super::graph::Graph;
@@ -24,6 +25,7 @@ pub struct Controls {
     pub world_tab: WorldTab,
     pub library: LibraryTab,
     pub objects: ObjectsTab,
+    pub collection: Collection,
     pub graph: Graph,
     pub dialogs: Dialogs,
     pub thumbnails: Thumbnails,
@@ -41,12 +43,18 @@ pub struct DisplayData<'a> {
 }
 
 impl Controls {
-    pub fn new(context: &egui::Context, backend: &Backend, rules: &RuleFinder) -> Self {
+    pub fn new(
+        context: &egui::Context,
+        backend: &Backend,
+        rules: &RuleFinder,
+        collection_path: Option<PathBuf>,
+    ) -> Self {
         Self {
             tab: Tab::World,
             world_tab: WorldTab::new(rules),
             library: LibraryTab::default(),
             objects: ObjectsTab::default(),
+            collection: Collection::open(collection_path),
             graph: Graph::default(),
             dialogs: Dialogs::default(),
             thumbnails: Thumbnails::new(context, rules),
@@ -80,7 +88,7 @@ impl Controls {
 
     /// Whether a short background job is under way. The soup search is left out, since it runs until it is stopped.
     pub fn is_busy(&self) -> bool {
-        self.objects.census.is_busy() || self.thumbnails.is_busy()
+        self.objects.census.is_busy() || self.thumbnails.is_busy() || self.dialogs.is_busy()
     }
 
     /// Shows the bars and the side panel unless they are hidden, and then the graph and the dialogs. The space that
@@ -95,7 +103,7 @@ impl Controls {
                 Some(tab) => tabs::show_panel(ui, actions, |ui, actions| match tab {
                     Tab::World => self.world_tab.show(ui, description, actions),
                     Tab::Library => self.library.show(ui, settings, &mut self.thumbnails, actions),
-                    Tab::Objects => self.objects.show(ui, &mut self.thumbnails, actions),
+                    Tab::Objects => self.objects.show(ui, &mut self.collection, &mut self.thumbnails, actions),
                     Tab::Look => tabs::show_look(ui, actions),
                 }),
             }

@@ -1,23 +1,22 @@
 //! Handles the events that the runner sends, by passing each one to the parts of the viewer that it concerns.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use egui::ViewportCommand;
 
-use super::census::WorldCensus;
+use super::Explorer;
+use super::analysis::Analysis;
+use super::command::Tool;
 use super::dialogs::{Purpose, Question};
 use super::focus::Focus;
-use super::open_world::Arrival;
+use super::open_world::{Arrival, Opening};
 use super::paste::PastePreview;
-use super::settled::SettledCard;
-use super::{Explorer, state};
-use crate::app::viewer::runner::{Event, Settling, Speed, WorldStatus};
+use super::selection::SelectedRect;
+use crate::app::viewer::runner::{Event, WorldStatus};
 use crate::life::Soup;
 use crate::support::wording::{counted, grouped};
 use crate::world::WorldSpec;
-
-/// A speed, in generations a second, that is slow enough to watch an object form.
-const WATCHING_SPEED: f64 = 8.0;
 
 impl Explorer {
     pub(super) fn receive(&mut self, event: Event, context: &egui::Context) {
@@ -27,23 +26,38 @@ impl Explorer {
             Event::Resumed(spec) => self.change_world(spec, Arrival::Resumed),
             Event::Status(status) => self.take_status(&status),
             Event::Replaying(done) => self.playback.note_replay(done),
-            Event::Settled(settling) => self.announce(settling),
+            Event::Settled(settling, past) => self.note_settling(settling, past, context),
             Event::CellState(cell, state) => self.tools.note_cell_state(cell, state),
             Event::Hovered(object) => self.tools.hovered = object,
-            Event::Identified(object) => self.focus.pin(object, &self.view),
+            Event::Identified(picked) => self.focus.pin(picked, context),
+            Event::SelectionCaptured(rect, cells) => {
+                if let Some(selection) = self.focus.selection_mut().filter(|selection| selection.rect == rect) {
+                    selection.analysis = Some(Analysis::of_cells(Arc::from(cells), context));
+                }
+            }
+            Event::Surroundings(cells) => {
+                if let Some(outlook) = &mut self.outlook {
+                    outlook.note_surroundings(*cells);
+                }
+            }
+            Event::Placed(id, rect) => {
+                self.playback.pause(&self.view);
+                self.tools.pick(Tool::Select);
+                self.focus = Focus::Selection(SelectedRect { id, ..SelectedRect::new(rect) });
+            }
+            Event::SelectionMoved(id, rect) => {
+                if let Some(selection) = self.focus.selection_mut().filter(|selection| selection.id == id) {
+                    selection.note_move(rect);
+                }
+            }
             Event::Watched(is_there) => {
                 if let Some(pinned) = self.focus.pinned_mut() {
                     pinned.is_there = is_there;
                 }
             }
             Event::Counted(rect, count) => self.focus.note_population(rect, count),
-            Event::Shrunk(rect) => self.focus.select(rect, rect.corner(), self.view.topology()),
-            Event::Formed(object, generation) => {
-                self.auto_camera.fly_close_to(&mut self.view, object.bounds_at(generation));
-                self.playback.speed = Speed::new(WATCHING_SPEED);
-                self.settled_card = None;
-                messages.notice(format!("It is there from generation {}. Press Play to watch.", grouped(generation)));
-            }
+            Event::Selected(rect) => self.focus.select(rect, rect.corner(), self.view.topology()),
+            Event::Formed(object, generation) => self.play_birth(&object, generation),
             Event::LoadedForPaste(source, clip) => self.tools.paste = Some(PastePreview::new(source, clip, context)),
             Event::Copied(text) => {
                 messages.notice("Copied as RLE.");
@@ -66,6 +80,8 @@ impl Explorer {
             Event::Notice(text) => messages.notice(text),
             Event::Refused(text) => {
                 self.controls.objects.census.give_up();
+                self.visit = None;
+                self.exploring = None;
                 messages.error(text);
             }
             Event::Detail(_) | Event::Overview(_) | Event::ActivityMap(_) | Event::Failed(_) => {}
@@ -90,12 +106,12 @@ impl Explorer {
         self.controls.note_world(&spec);
         if spec.soup() == Some(Soup::EMPTY) {
             self.tools.note_empty_board();
-        } else {
+        } else if !matches!(self.world.opening, Opening::Randomized { .. }) {
             self.tools.note_populated_world();
         }
         self.auto_camera.end_intro();
         self.focus = Focus::Nothing;
-        self.settled_card = None;
+        self.settled = None;
         self.world.replace(spec, arrival);
         if arrival == Arrival::New {
             self.tools.paste = None;
@@ -117,8 +133,9 @@ impl Explorer {
         if let Some(lost) = self.world.cells_cut_off(status) {
             self.messages.notice(format!("The new size cut off {}. Undo goes back.", counted(lost, "cell")));
         }
-        if self.settled_card.as_ref().is_some_and(|card| !card.is_still_true(status)) {
-            self.settled_card = None;
+        if self.settled.as_ref().is_some_and(|settled| !settled.is_still_true(status)) {
+            self.settled = None;
+            self.exploring = None;
         }
         if self.world.is_recovering() {
             let generation = grouped(status.generation);
@@ -128,27 +145,12 @@ impl Explorer {
             (self.warn)(format!("the {news}"));
             self.messages.error(format!("The {news}."));
         }
+        let is_new_world = self.world.is_arriving();
         if let Some(view) = self.world.set_up_view(status, &mut self.view, &mut self.playback, &mut self.auto_camera) {
             self.style.view = view;
         }
-    }
-
-    /// Shows the card that says that the world has settled, and starts the census that the card reports.
-    fn announce(&mut self, settling: Settling) {
-        if settling.pauses {
-            // The runner has paused already, but the intro may have asked it to play again since then.
-            self.auto_camera.end_intro();
-            self.playback.pause(&self.view);
-            // The rarest objects, which are about to be marked, may be anywhere on a grid, so all of it is shown. On
-            // the open plane, fitting the view would show only the gliders that have escaped.
-            if !self.view.topology().is_endless() {
-                self.view.fly_to_fit();
-            }
+        if is_new_world {
+            self.note_new_world_for_findings();
         }
-        self.controls.objects.is_rarest_first = true;
-        if !settling.is_empty && self.view.status.as_ref().is_some_and(state::can_name_objects) {
-            self.controls.objects.census = WorldCensus::request(&self.view.runner, None);
-        }
-        self.settled_card = Some(SettledCard { settling });
     }
 }

@@ -2,13 +2,13 @@
 //! of buttons at the foot of the view.
 
 use super::actions::Actions;
+use super::analysis::Analysis;
 use super::identify::Pinned;
 use super::overlay::{Interaction, Overlay};
 use super::selection::SelectedRect;
 use super::state::Target;
-use crate::app::viewer::runner::WorldStatus;
+use crate::app::viewer::runner::{PickedCell, WorldStatus};
 use crate::app::viewer::world_view::WorldView;
-use crate::census::IdentifiedObject;
 use crate::life::{Point, Rect, Topology};
 
 /// The maximum area, in cells, of a selection whose population is counted while the user is still dragging it out.
@@ -17,7 +17,7 @@ const MAX_CELLS_COUNTED_LIVE: f64 = 3e7;
 pub enum Focus {
     Nothing,
     Selection(SelectedRect),
-    Object(Pinned),
+    Object(Box<Pinned>),
 }
 
 impl Focus {
@@ -43,7 +43,7 @@ impl Focus {
         let rect = topology.clip(rect, anchor);
         if rect != self.selected() {
             *self = match rect {
-                Some(rect) => Self::Selection(SelectedRect { rect, population: None }),
+                Some(rect) => Self::Selection(SelectedRect::new(rect)),
                 None => Self::Nothing,
             };
         }
@@ -55,12 +55,45 @@ impl Focus {
         }
     }
 
-    /// Pins an object that the runner has identified, or clears the focus if it found none.
-    pub fn pin(&mut self, object: Option<IdentifiedObject>, view: &WorldView) {
-        *self = match (object, &view.status) {
-            (Some(object), Some(status)) => Self::Object(Pinned::new(object, status.rule.clone())),
-            _ => Self::Nothing,
+    /// Pins what the runner has found at a click, or clears the focus if it found nothing.
+    pub fn pin(&mut self, picked: Option<Box<PickedCell>>, context: &egui::Context) {
+        *self = match picked {
+            Some(picked) => Self::Object(Box::new(Pinned::new(*picked, context))),
+            None => Self::Nothing,
         };
+    }
+
+    pub fn selection(&self) -> Option<&SelectedRect> {
+        if let Self::Selection(selection) = self { Some(selection) } else { None }
+    }
+
+    pub fn selection_mut(&mut self) -> Option<&mut SelectedRect> {
+        if let Self::Selection(selection) = self { Some(selection) } else { None }
+    }
+
+    pub fn analysis(&self) -> Option<&Analysis> {
+        match self {
+            Self::Nothing => None,
+            Self::Selection(selection) => selection.analysis.as_ref(),
+            Self::Object(pinned) => Some(&pinned.analysis),
+        }
+    }
+
+    pub fn analysis_mut(&mut self) -> Option<&mut Analysis> {
+        match self {
+            Self::Nothing => None,
+            Self::Selection(selection) => selection.analysis.as_mut(),
+            Self::Object(pinned) => Some(&mut pinned.analysis),
+        }
+    }
+
+    /// Takes in what an analysis has found. Call this once in each frame.
+    pub fn take_reports(&mut self) {
+        if let Some(pinned) = self.pinned_mut() {
+            pinned.take_reports();
+        } else if let Some(analysis) = self.analysis_mut() {
+            analysis.take_reports();
+        }
     }
 
     pub fn note_population(&mut self, rect: Rect, count: u128) {
@@ -84,16 +117,22 @@ impl Focus {
         match self {
             Self::Nothing => Target::Nothing,
             Self::Selection(_) => Target::Selection,
-            Self::Object(Pinned { periodic, is_followed, .. }) => Target::Object {
-                is_periodic: periodic.is_some(),
-                is_ship: periodic.as_ref().is_some_and(|object| object.is_ship()),
-                is_followed: *is_followed,
+            Self::Object(pinned) => Target::Object {
+                is_periodic: pinned.periodic.is_some(),
+                is_ship: pinned.periodic.as_ref().is_some_and(|object| object.is_ship()),
+                is_followed: pinned.is_followed,
             },
         }
     }
 
     /// Shows the outline and the bar. `interaction` applies only to a selection's bar.
-    pub fn show(&self, overlay: &mut Overlay, view: &WorldView, interaction: Interaction, actions: &mut Actions<'_>) {
+    pub fn show(
+        &mut self,
+        overlay: &mut Overlay,
+        view: &WorldView,
+        interaction: Interaction,
+        actions: &mut Actions<'_>,
+    ) {
         match self {
             Self::Nothing => {}
             Self::Selection(selection) => selection.show(overlay, view, interaction, actions),

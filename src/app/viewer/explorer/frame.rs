@@ -3,11 +3,14 @@
 use egui::ViewportCommand;
 
 use super::actions::Actions;
+use super::analysis::Analysis;
 use super::census::WorldCensus;
-use super::command::{Command, Tool};
+use super::command::{Command, OnSelection, Tool};
 use super::controls::DisplayData;
 use super::keyboard::{self, KeyOwner};
+use super::outlook::Outlook;
 use super::overlay::Overlay;
+use super::settled::SettledWorld;
 use super::state::{Target, ViewerState};
 use super::{Explorer, bars, minimap, settled};
 use crate::app::viewer::ViewerError;
@@ -23,6 +26,9 @@ impl Screen for Explorer {
         if let Some(cause) = self.controls.take_reports() {
             self.messages.error(cause);
         }
+
+        self.focus.take_reports();
+        self.follow_findings(&context);
 
         let mut commands = self.take_input(&context);
         let state = self.state();
@@ -70,7 +76,12 @@ impl Screen for Explorer {
     }
 
     fn is_idle(&self) -> bool {
-        self.view.runner.is_idle() && !self.messages.has_jobs() && !self.controls.is_busy()
+        let has_jobs = self.messages.has_jobs()
+            || self.controls.is_busy()
+            || self.focus.analysis().is_some_and(Analysis::is_running)
+            || self.outlook.as_ref().is_some_and(Outlook::is_busy)
+            || self.settled.as_ref().is_some_and(SettledWorld::is_busy);
+        self.view.runner.is_idle() && !has_jobs
     }
 }
 
@@ -90,9 +101,16 @@ impl Explorer {
             shows_controls: settings.shows_controls,
             tab: if settings.shows_side_panel { Some(self.controls.tab) } else { None },
             is_searching: self.controls.objects.search.is_running(),
-            target: if self.tools.paste.is_some() { Target::Paste } else { self.focus.target() },
+            is_exploring: self.exploring.is_some(),
+            big_step: self.playback.big_step,
+            settled_at: self.settled.as_ref().and_then(|settled| settled.exact_generation),
+            target: self.target(),
             wants_keys: self.wants_keys.take(),
         }
+    }
+
+    fn target(&self) -> Target {
+        if self.tools.paste.is_some() { Target::Paste } else { self.focus.target() }
     }
 
     /// Returns the commands from this frame's keys and dropped files. If the window is being closed with an unsaved
@@ -113,6 +131,10 @@ impl Explorer {
         }
         let dropped = context.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
         let mut commands = self.key_owner.take_commands(context);
+        if !self.target().can_be_moved() {
+            // The arrows pan the view instead.
+            commands.retain(|command| !matches!(command, Command::Selection(OnSelection::Nudge(_))));
+        }
         if let Some(path) = dropped {
             commands.push(Command::Open(PatternSource::Named(path)));
         }
@@ -143,22 +165,26 @@ impl Explorer {
                 self.focus.selected()
             },
             watched: self.focus.pinned().and_then(|pinned| pinned.periodic.clone()),
+            surroundings: self.update_outlook(context),
         };
         self.view.end_frame(context, self.style.view, queries);
     }
 
     fn show_overlay(&mut self, ui: &mut egui::Ui, canvas: egui::Rect, actions: &mut Actions<'_>) {
         let mut overlay = Overlay::new(ui, canvas, self.minimap.map(|map| map.rect));
-        if let Some(card) = &self.settled_card {
-            if let WorldCensus::Done(census) = &self.controls.objects.census {
-                settled::show_marks(ui, &overlay, &self.view, census, actions);
-            }
-            card.show(&overlay, &mut self.controls.objects.census, &mut self.controls.thumbnails, actions);
+        if let Some(settled) = self.settled.as_ref().filter(|settled| settled.shows_card)
+            && let WorldCensus::Done(census) = &mut self.controls.objects.census
+        {
+            settled::show_marks(ui, &overlay, &self.view, census, actions);
+            settled.show_card(&overlay, census, &self.controls.collection, &mut self.controls.thumbnails, actions);
         }
         if self.playback.is_travelling() {
             self.playback.show_travel(&mut overlay, actions);
         } else {
-            self.tools.show(&mut overlay, &self.view, &self.focus, actions);
+            self.tools.show(&mut overlay, &self.view, &mut self.focus, actions);
+        }
+        if let Some(outlook) = &self.outlook {
+            outlook.show(&mut overlay);
         }
         self.messages.show(&mut overlay);
         if !actions.state.shows_controls {

@@ -5,16 +5,19 @@
 //! frame. The parts own their state, and know nothing of `Explorer`.
 
 mod actions;
+mod analysis;
 mod auto_camera;
 mod bars;
 mod bindings;
 mod cards;
 mod cell_states;
 mod census;
+mod collection;
 mod command;
 mod controls;
 mod dialogs;
 mod events;
+mod finding;
 mod focus;
 mod frame;
 mod graph;
@@ -23,11 +26,16 @@ mod intro;
 mod keyboard;
 mod messages;
 mod minimap;
+mod new_worlds;
+mod object_text;
 mod open_world;
+mod outlook;
 mod overlay;
 mod paste;
 mod perform;
+mod placing;
 mod playback;
+mod rule_choice;
 mod screenshot;
 mod selection;
 mod settled;
@@ -39,6 +47,7 @@ mod tests;
 mod thumbnails;
 mod tools;
 mod unsaved;
+mod visit;
 mod widgets;
 mod window_state;
 
@@ -59,14 +68,17 @@ use crate::world::history::History;
 use auto_camera::AutoCamera;
 use command::KeyTarget;
 use controls::Controls;
+use finding::Exploring;
 use focus::Focus;
 use keyboard::KeyOwner;
 use messages::Messages;
 use minimap::Minimap;
 use open_world::OpenWorld;
+use outlook::Outlook;
 use playback::Playback;
-use settled::SettledCard;
+use settled::SettledWorld;
 use tools::Tools;
+use visit::Visit;
 use window_state::{Settings, WindowState, set_theme};
 
 pub use open_world::StartOptions;
@@ -109,7 +121,11 @@ struct Explorer {
     style: Style,
     tools: Tools,
     focus: Focus,
-    settled_card: Option<SettledCard>,
+    /// The preview of what is being placed. It exists only while something is.
+    outlook: Option<Outlook>,
+    settled: Option<SettledWorld>,
+    visit: Option<Visit>,
+    exploring: Option<Exploring>,
     controls: Controls,
     messages: Messages,
     minimap: Option<Minimap>,
@@ -130,6 +146,7 @@ impl Explorer {
         settings_path: Option<PathBuf>,
         rules: &RuleFinder,
     ) -> Result<Self, ViewerError> {
+        let collection_path = settings_path.as_ref().map(|path| path.with_file_name("finds.json"));
         let window = WindowState::load(settings_path);
         let context = &screen.context;
         let backend = screen.backend.clone();
@@ -148,8 +165,11 @@ impl Explorer {
             style: Style { view: View::Plain, palette: window.palette(), grid_lines: true },
             tools: Tools::default(),
             focus: Focus::Nothing,
-            settled_card: None,
-            controls: Controls::new(context, &backend, rules),
+            outlook: None,
+            settled: None,
+            visit: None,
+            exploring: None,
+            controls: Controls::new(context, &backend, rules, collection_path),
             messages: Messages::default(),
             minimap: None,
             key_owner: KeyOwner::World,

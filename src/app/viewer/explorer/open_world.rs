@@ -7,9 +7,10 @@ use super::playback::Playback;
 use super::unsaved::UnsavedDrawings;
 use crate::app::viewer::runner::{Seek, Speed, WorldCommand, WorldStatus};
 use crate::app::viewer::world_view::WorldView;
+use crate::census::{ObjectClass, names};
 use crate::engine::Grid;
 use crate::life::{Density, Point, Rect, Size, Soup, Symmetry, Topology};
-use crate::pattern::{Notes, Preset, PresetKind};
+use crate::pattern::{Notes, Preset, PresetKind, is_apgcode};
 use crate::render::{Camera, Motion, View, WorldPosition};
 use crate::world::history::Change;
 use crate::world::{Start, WorldSpec};
@@ -71,6 +72,10 @@ pub enum Opening {
     Randomized { keeps_camera: bool, plays: bool },
     /// The world is a small soup from the search. It plays, with a margin round it.
     Find,
+    /// The world is one of the soups of exploring. It runs until it settles.
+    Explored,
+    /// The world is the soup of a find in the collection. It waits, since the visit to that find takes it on.
+    Replayed,
 }
 
 /// The text that introduces a world to the user.
@@ -122,6 +127,11 @@ impl OpenWorld {
     /// Opens the world that is restored after the GPU device was lost.
     pub fn recovered(spec: WorldSpec) -> Self {
         Self { arrival: Some(Arrival::Recovered), ..Self::new(spec, StartOptions::default()) }
+    }
+
+    /// Whether the next status is the first of a world that has just been started.
+    pub fn is_arriving(&self) -> bool {
+        self.arrival == Some(Arrival::New)
     }
 
     pub fn is_recovering(&self) -> bool {
@@ -248,7 +258,7 @@ impl OpenWorld {
         let mut camera = view.fitted(status);
         let is_soup = self.spec.soup().is_some();
         *auto_camera = AutoCamera::default();
-        auto_camera.follows_cells = self.is_preset_ship() && centre.is_none() && zoom.is_none();
+        auto_camera.follows_cells = self.is_known_ship() && centre.is_none() && zoom.is_none();
         playback.speed = Speed::new(if camera.zoom > MAX_FAR_ZOOM { CLOSE_SPEED } else { FAR_SPEED });
         match self.opening {
             Opening::WithIntro if is_soup => auto_camera.start_intro(camera),
@@ -268,19 +278,27 @@ impl OpenWorld {
             Opening::Find => true,
             // `set_up_view` plays or pauses such a soup.
             Opening::Randomized { .. } => false,
+            Opening::Explored | Opening::Replayed => false,
         };
         if let Some(generation) = generation {
             playback.seek(view, Seek::To(generation));
+        } else if self.opening == Opening::Explored {
+            playback.run_until_settled(view);
         } else if plays {
             playback.play(view);
         }
     }
 
-    /// Returns whether the world is a preset spaceship with endless edges. The camera follows such a ship, since it
+    /// Returns whether the world is a built-in spaceship with endless edges. The camera follows such a ship, since it
     /// would be out of view within seconds.
-    fn is_preset_ship(&self) -> bool {
+    fn is_known_ship(&self) -> bool {
         let Start::Pattern { source, .. } = &self.spec.start else { return false };
-        self.spec.edges.is_endless() && Preset::named(source).is_some_and(|preset| preset.kind == PresetKind::Spaceship)
+        let code = names::find(source).map_or(source.as_str(), |(code, _)| code);
+        let is_ship = match Preset::named(source) {
+            Some(preset) => preset.kind == PresetKind::Spaceship,
+            None => is_apgcode(code) && ObjectClass::of(code) == ObjectClass::Ship,
+        };
+        self.spec.edges.is_endless() && is_ship
     }
 }
 

@@ -1,5 +1,7 @@
 //! A pattern that is being pasted. It follows the pointer until a click places it.
 
+use std::sync::Arc;
+
 use egui::{Color32, pos2};
 use lucide_icons::Icon;
 
@@ -9,9 +11,9 @@ use super::overlay::{Interaction, Overlay};
 use super::{selection, widgets};
 use crate::app::viewer::runner::{PatternSource, WorldCommand};
 use crate::app::viewer::world_view::WorldView;
-use crate::life::{BitGrid, Orientation, Point, Rect, Rule};
+use crate::life::{BitGrid, Orientation, Point, Rect};
 use crate::support::wording::grouped;
-use crate::world::editing::{Clip, Edit};
+use crate::world::editing::{Clip, Edit, EditError};
 use crate::world::history::Change;
 
 /// The maximum length of a side of the preview, in texels. A larger pattern is downsampled.
@@ -21,24 +23,47 @@ pub struct PastePreview {
     source: PatternSource,
     clip: Clip,
     pub orientation: Orientation,
+    /// How far the pattern has been nudged, or has moved by being advanced, from the cell that it follows.
+    offset: Point,
     preview: egui::TextureHandle,
 }
 
 impl PastePreview {
     pub fn new(source: PatternSource, clip: Clip, context: &egui::Context) -> Self {
         let preview = context.load_texture("floating", preview(&clip.cells), egui::TextureOptions::NEAREST);
-        Self { source, clip, orientation: Orientation::default(), preview }
+        Self { source, clip, orientation: Orientation::default(), offset: Point::default(), preview }
     }
 
-    fn rect_centred_on(&self, cell: Point) -> Rect {
-        self.orientation.of_size(self.clip.cells.size()).centred().moved(cell)
+    pub fn rect_centred_on(&self, cell: Point) -> Rect {
+        self.orientation.of_size(self.clip.cells.size()).centred().moved(cell + self.offset)
     }
 
-    /// Returns the command that places the pattern with its middle on `cell`.
+    pub fn nudge(&mut self, by: Point) {
+        self.offset = self.offset + by;
+    }
+
+    /// Steps the pattern by one generation, where it is.
+    pub fn advance(&mut self, context: &egui::Context) -> Result<(), EditError> {
+        let turned =
+            Clip { cells: Arc::new(self.orientation.of_cells(&self.clip.cells)), rule: self.clip.rule.clone() };
+        let (corner, next) =
+            turned.next_generation(self.rect_centred_on(Point::default()).corner())?.ok_or(EditError::WouldDie)?;
+        let offset = corner - next.cells.size().centred().corner();
+        *self = Self { offset, ..Self::new(self.source.clone(), next, context) };
+        Ok(())
+    }
+
+    /// Returns the edit that places the pattern while it follows `cell`.
+    pub fn edit(&self, cell: Point) -> Edit {
+        Edit::Stamp {
+            corner: self.rect_centred_on(cell).corner(),
+            clip: self.clip.clone(),
+            orientation: self.orientation,
+        }
+    }
+
     pub fn stamp(&self, cell: Point) -> WorldCommand {
-        let corner = self.rect_centred_on(cell).corner();
-        let clip = self.clip.clone();
-        WorldCommand::Change(Change::Edit(Edit::Stamp { corner, clip, orientation: self.orientation }))
+        WorldCommand::Change(Change::Edit(self.edit(cell)))
     }
 
     /// Shows the pattern, centred on `cell`, and its bar. The pattern is faint, so that it does not look placed
@@ -55,8 +80,8 @@ impl PastePreview {
 
         overlay.stack("paste", Interaction::Clickable, |ui| {
             if self.clip.rule != status.rule {
-                let pattern_rule = title_of(&self.clip.rule);
-                let world_rule = title_of(&status.rule);
+                let pattern_rule = widgets::rule_title(&self.clip.rule);
+                let world_rule = widgets::rule_title(&status.rule);
                 ui.colored_label(
                     ui.visuals().warn_fg_color,
                     format!("It is made for {pattern_rule}, and this world runs {world_rule}."),
@@ -69,14 +94,14 @@ impl PastePreview {
                 .dead_border()
                 .is_none_or(|board| cells.width() <= board.width() && cells.height() <= board.height());
             if fits {
-                ui.label(format!("Click to place {size} cells, or Shift+click to place several."))
+                ui.label(format!("Click to place {size} cells, or Shift+click to place several. Arrows nudge it."))
             } else {
                 ui.colored_label(ui.visuals().warn_fg_color, format!("At {size} cells, it is larger than this board."))
             };
             ui.horizontal(|ui| {
                 ui.spacing_mut().item_spacing.x = 4.0;
                 ui.add_enabled_ui(fits, |ui| actions.main_button(ui, "Place it", Command::PlacePaste));
-                selection::turn_buttons(ui, actions);
+                selection::placing_buttons(ui, actions);
                 actions.button(ui, None, "Open as world", Command::Open(self.source.clone()));
                 actions.icon_button(ui, Icon::X, Command::CancelPaste);
             });
@@ -116,11 +141,4 @@ fn preview(cells: &BitGrid) -> egui::ColorImage {
         }
     }
     image
-}
-
-fn title_of(rule: &Rule) -> String {
-    match rule.name() {
-        Some(name) => name.into(),
-        None => rule.to_string(),
-    }
 }

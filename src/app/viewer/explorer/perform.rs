@@ -2,30 +2,24 @@
 
 use egui::ViewportCommand;
 
-use super::auto_camera::AutoCamera;
 use super::census::WorldCensus;
-use super::command::{Command, KeyTarget, OnSelection, Tab, Tool};
+use super::command::{Command, KeyTarget, Tab};
 use super::dialogs::Purpose;
 use super::focus::Focus;
-use super::identify::Pinned;
-use super::open_world::{CLOSE_SPEED, Opening};
+use super::open_world::Opening;
 use super::tabs::ObjectsPage;
 use super::unsaved::UnsavedDrawings;
+use super::visit::VisitPurpose;
 use super::window_state::{WindowState, set_theme};
-use super::{Explorer, screenshot, state};
+use super::{Explorer, rule_choice, screenshot, state};
 use crate::app::usage::{self, with_advice};
-use crate::app::viewer::runner::{Event, Seek, Speed, WorldCommand};
+use crate::app::viewer::runner::{Seek, SelectionId, WorldCommand};
 use crate::app::viewer::{ViewerError, demo};
-use crate::life::{Edges, Point, Rect, Rule, Size};
-use crate::render::{Palette, View};
-use crate::world::editing::{Edit, rle_of_cells};
+use crate::life::{EditableRule, Rect};
+use crate::render::Palette;
+use crate::world::editing::Edit;
 use crate::world::history::Change;
-use crate::world::{WorldRequest, WorldSpec, fresh_seed};
-
-pub(super) const SMALL_BOARD: Size = Size::square(50);
-
-/// The middle of an object that the census found is at most this many cells from one of the object's live cells.
-const VISIT_RADIUS: u32 = 16;
+use crate::world::{WorldRequest, fresh_seed};
 
 /// A zoom whose base-2 logarithm is this close to a whole number counts as that power of two, so that a zoom key
 /// does not make a step too small to see.
@@ -47,6 +41,10 @@ impl Explorer {
         if matches!(command, Command::PlayOrPause | Command::Step | Command::BigStep) && !playback.is_running() {
             self.tools.place_paste(view);
         }
+        if command.takes_over() {
+            self.visit = None;
+            self.exploring = None;
+        }
         if command.is_another_try() {
             messages.dismiss_errors();
         }
@@ -56,7 +54,8 @@ impl Explorer {
             Command::Stop => playback.pause(view),
             Command::RunUntilSettled => playback.run_until_settled(view),
             Command::Step => playback.seek(view, Seek::Forward(1)),
-            Command::BigStep => playback.seek(view, Seek::Forward(self.controls.world_tab.big_step)),
+            Command::BigStep => playback.seek(view, Seek::Forward(playback.big_step)),
+            Command::SetBigStep(generations) => playback.big_step = generations,
             Command::StepBack => playback.seek(view, Seek::Back),
             Command::GoTo(generation) => playback.seek(view, Seek::To(generation)),
             Command::BackToStart => playback.seek(view, Seek::To(0)),
@@ -68,7 +67,7 @@ impl Explorer {
 
             Command::Randomize(seed) => self.randomize(seed),
             Command::AnotherSoup => self.start_soup(fresh_seed(), Opening::WithIntro),
-            Command::BigSoup => self.start_requested(WorldRequest::default(), Opening::WithIntro),
+            Command::BigSoup => self.start_big_soup(Opening::WithIntro),
             Command::OpenFind { soup, rule, name } => {
                 messages.notice(format!("This soup leaves the {name}. It will be marked when the soup settles."));
                 self.start_requested(WorldRequest::of_catagolue_soup(soup, Some(rule.into())), Opening::Find);
@@ -82,8 +81,19 @@ impl Explorer {
                 world.opening = Opening::Usual;
                 view.runner.ask(WorldCommand::Open(source));
             }
+            Command::OpenOrPlace(source) => {
+                world.opening = Opening::Usual;
+                view.runner.ask(WorldCommand::OpenOrPlace(source, SelectionId::new()));
+            }
             Command::SetTopology(topology) => view.runner.ask(edit(Edit::SetTopology(topology))),
             Command::SetRule(rule) => view.runner.ask(edit(Edit::SetRule(rule))),
+            Command::TryRule(rule) => self.try_rule(rule),
+            Command::ShowRuleGallery => self.controls.dialogs.show_rule_gallery(context),
+            Command::MutateRule => match view.status.as_ref().and_then(|status| EditableRule::of(&status.rule)) {
+                Some(rule) => self.try_rule(rule_choice::mutated(&rule)),
+                None => messages.notice("Only a Life-like, isotropic or Generations rule can be mutated."),
+            },
+            Command::RandomRule => self.try_rule(rule_choice::random()),
             Command::ForceChange => world.confirm_change(view),
 
             Command::Pick(tool) => self.tools.pick(tool),
@@ -103,12 +113,25 @@ impl Explorer {
                 self.controls.objects.is_rarest_first = true;
                 self.show_tab(Tab::Objects);
             }
-            Command::DismissSettled => self.settled_card = None,
+            Command::DismissSettled => self.hide_settled_card(),
             Command::StartOrStopSearch => self.start_or_stop_search(context),
-            Command::Visit(place) => self.visit(place),
-            Command::FindOrigin => {
-                if let Some(request) = self.focus.pinned().and_then(Pinned::origin_request) {
-                    view.runner.send(request);
+            Command::StartOrStopExploring => self.start_or_stop_exploring(),
+            Command::ShowCollection => {
+                self.controls.objects.page = ObjectsPage::Collection;
+                self.show_tab(Tab::Objects);
+            }
+            Command::ReplayFind(find) => self.replay_find(find, context),
+            Command::Visit(sighting) => self.travel_to(sighting, VisitPurpose::Look),
+            Command::LookAt(place) => self.look_at(place),
+            Command::FindOrigin => self.watch_birth(),
+            Command::StopIdentifying => {
+                if let Some(analysis) = self.focus.analysis_mut() {
+                    analysis.stop();
+                }
+            }
+            Command::IdentifyFurther => {
+                if let Some(analysis) = self.focus.analysis_mut() {
+                    analysis.go_on(context);
                 }
             }
             Command::ToggleFollowShip => {
@@ -129,6 +152,7 @@ impl Explorer {
             Command::ToggleGridLines => self.style.grid_lines = !self.style.grid_lines,
 
             Command::ToggleGraph => self.controls.graph.is_shown = !self.controls.graph.is_shown,
+            Command::ToggleLogScale => self.controls.graph.is_logarithmic = !self.controls.graph.is_logarithmic,
             Command::ShowTab(tab) => self.show_tab(tab),
             Command::ToggleSidePanel => settings.shows_side_panel = !settings.shows_side_panel,
             Command::ToggleControls => self.toggle_controls(),
@@ -156,10 +180,7 @@ impl Explorer {
                 Err(cause) => messages.error(cause),
             },
             Command::Save(path, part) => view.runner.ask(WorldCommand::Save(path, part)),
-            Command::SaveObject(path) => match self.focus.pinned() {
-                Some(pinned) => view.runner.ask(WorldCommand::SaveObject(path, Box::new(pinned.identified.clone()))),
-                None => messages.error("Nothing was saved, since the object has gone. Click it again with Identify."),
-            },
+            Command::SaveObject(path) => self.save_object(path),
             Command::CopyCommandLine => match usage::command(&world.spec, "view", &[]) {
                 Some(command) => {
                     messages.notice(format!("Copied: {command}"));
@@ -184,32 +205,10 @@ impl Explorer {
         Ok(())
     }
 
-    fn randomize(&mut self, seed: Option<u64>) {
-        // A world that paused only because it settled counts as playing.
-        let has_paused_itself = self.settled_card.as_ref().is_some_and(|card| card.settling.pauses);
-        let plays = self.playback.is_playing || has_paused_itself;
-        let keeps_camera = self.world.spec.soup().is_some() && !self.view.topology().is_endless();
-        self.start_soup(seed.unwrap_or_else(fresh_seed), Opening::Randomized { keeps_camera, plays });
-    }
-
-    fn start_small_board(&mut self) {
-        let board = WorldSpec::blank(SMALL_BOARD.centred(), Edges::Dead, &Rule::life());
-        self.world.start(&self.view, board, Opening::Usual);
-        self.playback.pause(&self.view);
-        self.playback.speed = Speed::new(CLOSE_SPEED);
-        self.style.view = View::Plain;
-        self.auto_camera = AutoCamera::default();
-        // `Tools` switches from Pan to Draw when the empty board arrives, and back to Pan for the next world.
-        self.tools.pick(Tool::Pan);
-        self.view.fly_to_fit();
-    }
-
-    /// Flies to the object at `place`, asks the runner to identify it, and slows the world enough to watch it.
-    fn visit(&mut self, place: Point) {
-        self.auto_camera.fly_close_to(&mut self.view, Rect::of_cell(place));
-        self.view.runner.ask(WorldCommand::Identify(place, VISIT_RADIUS));
-        let speed = self.playback.speed.per_second().min(CLOSE_SPEED);
-        self.playback.set_speed(&self.view, Speed::new(speed));
+    fn hide_settled_card(&mut self) {
+        if let Some(settled) = &mut self.settled {
+            settled.shows_card = false;
+        }
     }
 
     fn set_palette(&mut self, palette: &'static Palette, context: &egui::Context) {
@@ -246,27 +245,13 @@ impl Explorer {
         settings.shows_side_panel = true;
     }
 
-    fn start_soup(&mut self, seed: u64, opening: Opening) {
-        if let Some(status) = &self.view.status {
-            let soup = self.world.next_soup(status, seed, self.controls.world_tab.density());
-            self.world.start(&self.view, soup, opening);
-        }
-    }
-
-    fn start_requested(&mut self, request: WorldRequest, opening: Opening) {
-        match request.resolve(&self.backend) {
-            Ok((spec, _)) => self.world.start(&self.view, spec, opening),
-            Err(error) => self.messages.error(with_advice(&error)),
-        }
-    }
-
     /// Starts a census of `part`, or of the whole world, if the rule allows one, and shows the census page.
-    fn count(&mut self, part: Option<Rect>) {
+    pub(super) fn count(&mut self, part: Option<Rect>) {
         if self.view.status.as_ref().is_some_and(state::can_name_objects) {
             self.controls.objects.census = WorldCensus::request(&self.view.runner, part);
         }
         self.controls.objects.page = ObjectsPage::Census;
-        self.settled_card = None;
+        self.hide_settled_card();
         self.show_tab(Tab::Objects);
     }
 
@@ -285,41 +270,13 @@ impl Explorer {
         self.show_tab(Tab::Objects);
     }
 
-    /// Applies an action to the pattern that is being pasted, the pinned object or the selection.
-    fn act_on_focus(&mut self, action: OnSelection, context: &egui::Context) {
-        match (action, &mut self.tools.paste, &mut self.focus) {
-            (OnSelection::Turn(next), Some(paste), _) => paste.orientation = paste.orientation.then(next),
-            (OnSelection::Copy, _, Focus::Object(pinned)) => {
-                let event = match rle_of_cells(&pinned.identified.cells, &pinned.rule) {
-                    Ok(Some(text)) => Event::Copied(text),
-                    Ok(None) => Event::TooLongToCopy,
-                    Err(error) => Event::Refused(error.to_string()),
-                };
-                self.receive(event, context);
-            }
-            (OnSelection::Save, _, Focus::Object(pinned)) => {
-                self.controls.dialogs.ask_for_file(Purpose::SaveObject, pinned.name(), &self.world.spec)
-            }
-            (OnSelection::Save, _, Focus::Selection(selection)) => {
-                self.controls.dialogs.ask_for_file(Purpose::SavePart(selection.rect), "selection", &self.world.spec)
-            }
-            (OnSelection::Census, _, Focus::Selection(_)) => self.count(self.focus.selected()),
-            (OnSelection::Deselect, _, Focus::Selection(_)) => self.focus = Focus::Nothing,
-            (_, _, Focus::Selection(selection)) => {
-                if action == OnSelection::OpenAsWorld {
-                    self.world.opening = Opening::Usual;
-                }
-                selection.apply(action, &self.view, self.controls.world_tab.density());
-            }
-            _ => self.messages.notice("Nothing is selected. Drag with the Select tool, or press Ctrl+A."),
-        }
-    }
-
     /// Stops or dismisses one thing for each press of Esc, the most short-lived first. If there is nothing else to end,
     /// it leaves fullscreen.
     fn escape(&mut self, context: &egui::Context) {
         let has_goal = self.view.status.as_ref().is_some_and(|status| status.goal.is_some());
-        if self.playback.is_travelling() || has_goal {
+        if self.playback.is_travelling() || has_goal || self.exploring.is_some() {
+            self.visit = None;
+            self.exploring = None;
             self.playback.pause(&self.view);
             return;
         }
@@ -331,8 +288,8 @@ impl Explorer {
             self.focus = Focus::Nothing;
         } else if self.tools.has_cursor() {
             self.tools.hide_cursor();
-        } else if self.settled_card.is_some() {
-            self.settled_card = None;
+        } else if self.settled.as_ref().is_some_and(|settled| settled.shows_card) {
+            self.hide_settled_card();
         } else {
             context.send_viewport_cmd(ViewportCommand::Fullscreen(false));
         }

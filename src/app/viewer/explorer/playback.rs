@@ -14,6 +14,8 @@ const JUMP_THRESHOLD: u64 = 1000;
 pub struct Playback {
     pub is_playing: bool,
     pub speed: Speed,
+    /// The number of generations in a big step.
+    pub big_step: u64,
     plays_until_settled: bool,
     /// The fraction of a long replay that is done, while one is under way.
     replay: Option<f32>,
@@ -30,7 +32,14 @@ struct Jump {
 
 impl Default for Playback {
     fn default() -> Self {
-        Self { is_playing: false, speed: Speed::new(30.0), plays_until_settled: false, replay: None, jump: None }
+        Self {
+            is_playing: false,
+            speed: Speed::new(30.0),
+            big_step: 100,
+            plays_until_settled: false,
+            replay: None,
+            jump: None,
+        }
     }
 }
 

@@ -2,8 +2,11 @@
 
 use std::time::{Duration, Instant};
 
+use super::collection::{Find, Origin, is_rare};
+use super::object_text::ObjectText;
 use crate::app::usage::with_advice;
 use crate::app::viewer::background_job::{BackgroundJob, JobLink};
+use crate::census::ObjectClass;
 use crate::engine::{Backend, BackendOptions};
 use crate::life::{CatagolueSoup, CatagolueSymmetry, Rule};
 use crate::soups::rarity;
@@ -21,12 +24,14 @@ pub struct Findings {
     pub soups_per_second: f64,
     pub kinds: usize,
     /// The rarest finds, with the rarest of all first.
-    pub finds: Vec<Find>,
+    pub finds: Vec<SearchFind>,
+    /// The finds that belong in the collection, until they are taken.
+    to_collect: Vec<Find>,
 }
 
 #[derive(Clone)]
-pub struct Find {
-    pub code: String,
+pub struct SearchFind {
+    pub text: ObjectText,
     pub count: u64,
     /// The first soup that has such an object.
     pub soup: CatagolueSoup,
@@ -83,6 +88,11 @@ impl SoupSearch {
             link.send(Report::Ended(results, error));
         }));
         Ok(())
+    }
+
+    /// Returns the finds that belong in the collection, once after each report.
+    pub fn take_finds(&mut self) -> Vec<Find> {
+        self.findings.as_mut().map(|findings| std::mem::take(&mut findings.to_collect)).unwrap_or_default()
     }
 
     pub fn stop(&self) {
@@ -165,16 +175,29 @@ impl Findings {
         let series = results.series.clone();
         let mut kinds = results.tally.by_count();
         kinds.sort_by_cached_key(|&(code, kind)| rarity::rarity_sort_key(series.rule(), code, kind.count));
-        let finds = kinds.iter().take(MAX_FINDS).map(|&(code, kind)| Find {
-            code: code.into(),
+        let finds = kinds.iter().take(MAX_FINDS).map(|&(code, kind)| SearchFind {
+            text: ObjectText::of(code, series.rule()),
             count: kind.count,
             soup: series.soup(kind.samples[0]),
         });
+
+        // A long search finds thousands of rare still lifes, so only those that it lists are collected.
+        let total = kinds.iter().map(|(_, kind)| kind.count).fold(0, u64::saturating_add);
+        let mut to_collect = Vec::new();
+        for (rank, &(code, kind)) in kinds.iter().enumerate() {
+            if (rank < MAX_FINDS || ObjectClass::of(code) != ObjectClass::StillLife)
+                && is_rare(series.rule(), code, kind.count, total)
+            {
+                let origin = Origin::Catagolue(series.soup(kind.samples[0]));
+                to_collect.push(Find { code: code.into(), rule: series.rule().clone(), origin });
+            }
+        }
         Self {
             soups: results.soups(),
             soups_per_second: (results.soups() - start.soups) as f64 / start.time.elapsed().as_secs_f64().max(1e-3),
             kinds: kinds.len(),
             finds: finds.collect(),
+            to_collect,
             series,
         }
     }

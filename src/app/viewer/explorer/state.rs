@@ -19,6 +19,11 @@ pub struct ViewerState {
     /// The tab that is shown, or `None` while the side panel is hidden.
     pub tab: Option<Tab>,
     pub is_searching: bool,
+    pub is_exploring: bool,
+    /// The number of generations in a big step.
+    pub big_step: u64,
+    /// The generation from which the world is settled, if that is known.
+    pub settled_at: Option<u64>,
     pub target: Target,
     /// The control that is to take the keyboard in this frame.
     pub wants_keys: Option<KeyTarget>,
@@ -41,6 +46,13 @@ pub enum Target {
     Object { is_periodic: bool, is_ship: bool, is_followed: bool },
 }
 
+impl Target {
+    /// Whether the arrow keys nudge this, instead of panning the view.
+    pub fn can_be_moved(self) -> bool {
+        matches!(self, Self::Paste | Self::Selection)
+    }
+}
+
 impl ViewerState {
     /// Returns whether the controls that give this command are enabled.
     pub fn allows(&self, command: &Command) -> bool {
@@ -48,8 +60,11 @@ impl ViewerState {
         match (command, self.target) {
             (Command::Undo, _) => world(|status| status.can_undo),
             (Command::Redo, _) => world(|status| status.can_redo),
-            (Command::Count(_), _) => world(can_name_objects),
-            (Command::Selection(OnSelection::Turn(_)), Target::Paste) => true,
+            (Command::Count(_) | Command::StartOrStopExploring, _) => world(can_name_objects),
+            (
+                Command::Selection(OnSelection::Turn(_) | OnSelection::Nudge(_) | OnSelection::Advance),
+                Target::Paste,
+            ) => true,
             (Command::Selection(OnSelection::Copy | OnSelection::Save), Target::Object { .. }) => true,
             (Command::Selection(_), target) => target == Target::Selection,
             (Command::FindOrigin, target) => matches!(target, Target::Object { is_periodic: true, .. }),
@@ -69,6 +84,7 @@ impl ViewerState {
             Command::ToggleGridLines => self.style.grid_lines,
             Command::ToggleGraph => self.shows_graph,
             Command::StartOrStopSearch => self.is_searching,
+            Command::StartOrStopExploring => self.is_exploring,
             _ => return None,
         })
     }

@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Sender, channel};
 
 use egui::emath::GuiRounding;
-use egui::{Color32, Rect, Vec2, pos2, vec2};
+use egui::{Color32, Rect, Vec2, vec2};
 use lucide_icons::Icon;
 
+use super::widgets;
 use crate::app::viewer::background_job::BackgroundJob;
 use crate::hashlife::quadtree::{self, BlockGrid, Counter, Quadtree, Root};
 use crate::life::summary::FULL_FRACTION;
+use crate::life::{BitGrid, Point};
 use crate::pattern::{self, Limits, Pattern, Preset, RuleFinder};
 
 /// A pattern of up to this many cells a side is drawn cell by cell. A larger one is downsampled.
-const MAX_CELLS_A_SIDE: u64 = 40;
+const MAX_CELLS_A_SIDE: u64 = 56;
 const MAX_BLOCKS_A_SIDE: u64 = 96;
 const MAX_CELL_SIDE: f32 = 8.0;
 
@@ -48,6 +50,16 @@ impl Thumbnail {
         let bounds = pattern.bounds?;
         let mut tree = Quadtree::new(pattern.header.planes());
         pattern.load(&mut tree, LIMITS.memory).ok()?;
+        Some(Self::of_tree(tree, bounds, context))
+    }
+
+    pub fn of_grid(cells: &BitGrid, context: &egui::Context) -> Self {
+        let mut tree = Quadtree::new(cells.planes());
+        tree.root = quadtree::write(&mut tree.store, tree.root, Point::default(), cells);
+        Self::of_tree(tree, cells.size().area().at(Point::default()), context)
+    }
+
+    fn of_tree(mut tree: Quadtree, bounds: crate::life::Rect, context: &egui::Context) -> Self {
         let side = bounds.width().max(bounds.height());
         let level = side.div_ceil(MAX_BLOCKS_A_SIDE).next_power_of_two().ilog2();
         let grid = BlockGrid { rect: Root::aligned(bounds, level), level };
@@ -66,7 +78,7 @@ impl Thumbnail {
             let image = egui::ColorImage::new([across, down], pixels.collect());
             Shape::Image(context.load_texture("thumbnail", image, egui::TextureOptions::LINEAR))
         };
-        Some(Self { size: vec2(across as f32, down as f32), shape })
+        Self { size: vec2(across as f32, down as f32), shape }
     }
 
     /// Paints the thumbnail in the middle of `rect`, as large as fits.
@@ -86,9 +98,8 @@ impl Thumbnail {
                 painter.add(mesh);
             }
             Shape::Image(texture) => {
-                let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
                 let size = (self.size * side).max(Vec2::splat(pixel));
-                painter.image(texture.id(), Rect::from_center_size(rect.center(), size), whole, ink);
+                widgets::paint_texture(painter, texture.id(), Rect::from_center_size(rect.center(), size), ink);
             }
         }
     }

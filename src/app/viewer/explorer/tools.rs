@@ -10,11 +10,11 @@ use super::focus::Focus;
 use super::keyboard::KeyOwner;
 use super::overlay::{Interaction, Overlay};
 use super::paste::PastePreview;
-use super::state::{PointedCell, can_name_objects};
+use super::state::PointedCell;
 use super::{cell_states, identify, widgets};
-use crate::app::viewer::runner::{StrokeKind, WorldCommand};
+use crate::app::viewer::runner::{Request, SelectionChange, StrokeKind, WorldCommand};
 use crate::app::viewer::theme::{self, BODY};
-use crate::app::viewer::world_view::{Steering, WorldView};
+use crate::app::viewer::world_view::{PanKeys, Steering, WorldView};
 use crate::census::IdentifiedObject;
 use crate::life::{Point, Rect, Rule};
 use crate::render::{Camera, Palette, WorldPosition};
@@ -43,8 +43,10 @@ pub fn appearance_of(tool: Tool) -> ToolAppearance {
         Tool::Pan => (Icon::Hand, CursorIcon::Grab, "Drag to move about, and scroll to zoom."),
         Tool::Draw => (Icon::Pencil, CursorIcon::Crosshair, "Click or drag to draw; from a live cell, to erase."),
         Tool::Scatter => (Icon::SprayCan, CursorIcon::Default, "Click or drag to scatter random cells."),
-        Tool::Select => (Icon::SquareDashed, CursorIcon::Cell, "Drag to select a rectangle."),
-        Tool::Identify => (Icon::ScanSearch, CursorIcon::Help, "Point at an object for its name; click to keep it."),
+        Tool::Select => {
+            (Icon::SquareDashed, CursorIcon::Cell, "Drag to select a rectangle, and then drag that to move it.")
+        }
+        Tool::Identify => (Icon::ScanSearch, CursorIcon::Help, "Point at an object for its name; click to learn more."),
     };
     ToolAppearance { icon, pointer, hint }
 }
@@ -54,6 +56,8 @@ pub fn appearance_of(tool: Tool) -> ToolAppearance {
 struct Drag {
     start: Point,
     reached: Point,
+    /// Whether the drag moves the selection, instead of making one.
+    moves_selection: bool,
 }
 
 pub struct Tools {
@@ -70,6 +74,8 @@ pub struct Tools {
     /// The cursor, which is the keyboard's stand-in for the pointer. It disappears when the pointer moves.
     cursor: Option<Point>,
     drag: Option<Drag>,
+    /// The tools that have been used, whose hints are no longer shown.
+    used: Vec<Tool>,
     /// The diameters of the two brushes, in cells.
     draw_brush: u32,
     scatter_brush: u32,
@@ -86,6 +92,7 @@ impl Default for Tools {
             pointed: None,
             hovered: None,
             drag: None,
+            used: Vec::new(),
             draw_brush: 1,
             scatter_brush: 12,
         }
@@ -132,7 +139,7 @@ impl Tools {
     }
 
     /// Returns the cell at the cursor, or else at the pointer, or else in the middle of the view.
-    fn aim(&self, view: &WorldView) -> Point {
+    pub fn aim(&self, view: &WorldView) -> Point {
         self.cursor.or(self.pointed_cell()).unwrap_or(view.camera().centre.cell)
     }
 
@@ -229,10 +236,19 @@ impl Tools {
                 self.press(cell, Modifiers::NONE, view, focus);
                 self.end_drag();
             }
+            if canvas.dragged_by(PointerButton::Primary) && canvas.drag_delta() != egui::Vec2::ZERO {
+                self.note_use(Tool::Pan);
+            }
             canvas.clone().on_hover_cursor(if canvas.dragged() { CursorIcon::Grabbing } else { CursorIcon::Grab });
         } else {
             self.follow_pointer(&canvas, view, focus);
-            let icon = if self.paste.is_some() { CursorIcon::Copy } else { appearance_of(self.tool).pointer };
+            let icon = if self.paste.is_some() {
+                CursorIcon::Copy
+            } else if cell.is_some_and(|cell| self.would_move_selection(cell, view, focus)) {
+                CursorIcon::Move
+            } else {
+                appearance_of(self.tool).pointer
+            };
             canvas.clone().on_hover_cursor(icon);
         }
 
@@ -250,13 +266,33 @@ impl Tools {
         } else {
             &[PointerButton::Secondary, PointerButton::Middle]
         };
-        view.steer(&canvas, pan_buttons, key_owner == KeyOwner::World)
+        let pan_keys = if key_owner != KeyOwner::World {
+            PanKeys::None
+        } else if self.paste.is_some() || focus.selected().is_some() {
+            PanKeys::Letters
+        } else {
+            PanKeys::LettersAndArrows
+        };
+        view.steer(&canvas, pan_buttons, pan_keys)
+    }
+
+    fn would_move_selection(&self, cell: Point, view: &WorldView, focus: &Focus) -> bool {
+        // A selection of the whole grid has nowhere to go, and must not keep the user from making another.
+        let can_move = |rect: &Rect| view.topology().bounds().is_none_or(|grid| rect.cells() < grid.cells());
+        let is_inside = |rect: Rect| view.topology().overlap(rect, Rect::of_cell(cell));
+        self.tool == Tool::Select && focus.selected().filter(can_move).is_some_and(is_inside)
+    }
+
+    fn note_use(&mut self, tool: Tool) {
+        if !self.used.contains(&tool) {
+            self.used.push(tool);
+        }
     }
 
     /// Shows the pattern that is being pasted, if there is one. Otherwise it marks what the tool would act on, and
-    /// shows the bar of the selection or the pinned object. A tool without a brush shows its hint only if there is no
-    /// such bar.
-    pub fn show(&mut self, overlay: &mut Overlay, view: &WorldView, focus: &Focus, actions: &mut Actions<'_>) {
+    /// shows the bar of the selection or the pinned object. A tool shows its hint until it has been used, and one
+    /// without a brush only if there is no such bar.
+    pub fn show(&mut self, overlay: &mut Overlay, view: &WorldView, focus: &mut Focus, actions: &mut Actions<'_>) {
         if let Some(paste) = &self.paste {
             paste.show(overlay, view, self.aim(view), actions);
             return;
@@ -266,7 +302,8 @@ impl Tools {
         // The bars must not catch the pointer in the middle of a drag.
         let interaction = if self.is_dragging() { Interaction::PassThrough } else { Interaction::Clickable };
         focus.show(overlay, view, interaction, actions);
-        if actions.state.shows_controls && (matches!(focus, Focus::Nothing) || self.has_brush()) {
+        let needs_hint = !self.used.contains(&self.tool) && matches!(focus, Focus::Nothing);
+        if actions.state.shows_controls && (needs_hint || self.has_brush()) {
             let hint_interaction = if self.has_brush() { interaction } else { Interaction::PassThrough };
             overlay.stack(&format!("{:?}", self.tool), hint_interaction, |ui| self.show_hint(ui, actions));
         }
@@ -296,10 +333,7 @@ impl Tools {
         } else if self.tool == Tool::Identify
             && let Some(hovered) = &self.hovered
         {
-            let is_pinned = focus.pinned().is_some_and(|pinned| pinned.identified.cells == hovered.cells);
-            if !is_pinned {
-                identify::show_hovered(overlay, view, pointer, hovered);
-            }
+            identify::show_hovered(overlay, view, pointer, hovered, focus.pinned());
         }
     }
 
@@ -314,9 +348,9 @@ impl Tools {
         ui.spacing_mut().button_padding.y = 1.0;
         ui.horizontal(|ui| {
             ui.label(widgets::icon(appearance.icon, BODY).color(theme::colours(ui).accent));
-            let is_useless = self.tool == Tool::Identify && !can_name_objects(status);
-            let hint = egui::RichText::new(if is_useless { identify::UNSUPPORTED_RULE } else { appearance.hint });
-            ui.add(egui::Label::new(hint.small()).truncate());
+            if !self.used.contains(&self.tool) {
+                ui.add(egui::Label::new(egui::RichText::new(appearance.hint).small()).truncate());
+            }
             let brush = match self.tool {
                 Tool::Draw => &mut self.draw_brush,
                 Tool::Scatter => &mut self.scatter_brush,
@@ -372,7 +406,11 @@ impl Tools {
         if view.status.as_ref().is_some_and(|status| status.population.count == 0) {
             self.note_empty_board();
         }
-        self.drag = Some(Drag { start: cell, reached: cell });
+        let moves_selection = self.would_move_selection(cell, view, focus);
+        self.drag = Some(Drag { start: cell, reached: cell, moves_selection });
+        if self.tool != Tool::Pan {
+            self.note_use(self.tool);
+        }
         match self.tool {
             Tool::Draw => {
                 runner.ask(WorldCommand::Press(cell, StrokeKind::Draw(self.state), self.brush_diameter(view)))
@@ -380,24 +418,31 @@ impl Tools {
             Tool::Scatter => {
                 runner.ask(WorldCommand::Press(cell, StrokeKind::Scatter(fresh_seed()), self.brush_diameter(view)))
             }
-            Tool::Select => *focus = Focus::Nothing,
-            Tool::Identify if view.status.as_ref().is_some_and(can_name_objects) => {
-                runner.ask(WorldCommand::Identify(cell, identify::search_radius(view)))
-            }
-            Tool::Identify | Tool::Pan => {}
+            Tool::Select if !moves_selection => *focus = Focus::Nothing,
+            Tool::Identify => runner.ask(WorldCommand::Identify(cell, identify::search_radius(view))),
+            Tool::Select | Tool::Pan => {}
         }
     }
 
     fn drag_to(&mut self, cell: Point, view: &WorldView, focus: &mut Focus) {
-        let Some(Drag { start, reached }) = self.drag else { return };
+        let Some(Drag { start, reached, moves_selection }) = self.drag else { return };
         if reached == cell {
             return;
         }
-        self.drag = Some(Drag { start, reached: cell });
-        match self.tool {
-            Tool::Draw | Tool::Scatter => view.runner.ask(WorldCommand::DragTo(cell)),
-            Tool::Select => focus.select(Rect::of_cell(start).union(Rect::of_cell(cell)), start, view.topology()),
-            Tool::Identify | Tool::Pan => {}
+        self.drag = Some(Drag { start, reached: cell, moves_selection });
+        match (self.tool, focus.selection()) {
+            (Tool::Draw | Tool::Scatter, _) => view.runner.ask(WorldCommand::DragTo(cell)),
+            (Tool::Select, Some(selection)) if moves_selection => {
+                // The world stands still while a part of it is moved.
+                view.runner.send(Request::Pause);
+                let by = cell - reached;
+                selection.change(
+                    if reached == start { SelectionChange::Move(by) } else { SelectionChange::DragOn(by) },
+                    view,
+                );
+            }
+            (Tool::Select, _) => focus.select(Rect::of_cell(start).union(Rect::of_cell(cell)), start, view.topology()),
+            (Tool::Identify | Tool::Pan, _) => {}
         }
     }
 

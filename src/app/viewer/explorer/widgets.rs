@@ -6,6 +6,7 @@ use egui::{Align, Align2, Button, Color32, FontId, Rect, Response, RichText, Rol
 use lucide_icons::Icon;
 
 use crate::app::viewer::theme::{self, BODY, CONTROL_HEIGHT, CORNER, GAP, MARGIN, MENU_ROW, SMALL, TIGHT, TITLE};
+use crate::life::Rule;
 use crate::render::Colour;
 
 /// The width of the names beside fields and facts.
@@ -24,6 +25,25 @@ pub fn icon(icon: Icon, size: f32) -> RichText {
 
 pub fn paint_icon(painter: &egui::Painter, centre: egui::Pos2, icon: Icon, size: f32, colour: Color32) {
     painter.text(centre, Align2::CENTER_CENTER, icon.unicode(), theme::icon_font(size), colour);
+}
+
+/// Paints the whole of a texture into a rectangle.
+pub fn paint_texture(painter: &egui::Painter, texture: egui::TextureId, rect: Rect, tint: Color32) {
+    painter.image(texture, rect, Rect::from_min_max(egui::pos2(0.0, 0.0), egui::pos2(1.0, 1.0)), tint);
+}
+
+/// Returns a rule's name, or its spelling if it has none.
+pub fn rule_title(rule: &Rule) -> String {
+    match rule.name() {
+        Some(name) => name.into(),
+        None => rule.to_string(),
+    }
+}
+
+/// Returns whether `text` holds every word of a search field's `query`, in any letter case.
+pub fn matches(query: &str, text: &str) -> bool {
+    let text = text.to_lowercase();
+    query.to_lowercase().split([' ', '-', '_']).all(|word| text.contains(word))
 }
 
 pub fn menu_style(style: &mut egui::Style) {

@@ -50,7 +50,8 @@ impl Default for Settings {
             scale: 1.0,
             library_folder: None,
             recent_files: Vec::new(),
-            window: [1280.0, 800.0],
+            // This leaves a screen of 1280x800 space for the title bar and for a task bar.
+            window: [1200.0, 700.0],
         }
     }
 }

@@ -2,17 +2,18 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Settling, Speed, StrokeKind};
 use crate::census::{IdentifiedObject, PeriodicObject};
 use crate::engine::{Algorithm, Engine};
 use crate::life::{Point, Rect, Rule, Size, SoupAddress, Topology};
-use crate::pattern::RuleFinder;
+use crate::pattern::{Notes, RuleFinder};
 use crate::render::{ActivityMap, Camera, ViewRequest};
 use crate::world::SimulationError;
 use crate::world::WorldSpec;
 use crate::world::editing::Clip;
-use crate::world::history::Change;
+use crate::world::history::{Change, Past};
 use crate::world::simulation::Capture;
 use crate::world::store::{Population, Summary};
 
@@ -22,6 +23,8 @@ const EMPTY_SUBJECT_SIDE: u32 = 32;
 /// A message from the window to the runner.
 pub enum Request {
     Play(Speed),
+    /// Plays at this speed, and pauses at this generation.
+    PlayUntil(Speed, u64),
     /// Plays at an unlimited speed, and pauses when the world has settled.
     PlayUntilSettled,
     /// Pauses the world. During a replay, it stops at the generation that the replay has reached.
@@ -68,12 +71,18 @@ pub enum WorldCommand {
     Clear,
     /// Reads a pattern and starts it.
     Open(PatternSource),
+    /// Like `Open`, but a small board stays, and gets the pattern as a selection with this identifier.
+    OpenOrPlace(PatternSource, SelectionId),
     /// Reads a pattern that the user will place.
     LoadForPaste(PatternSource),
     /// Saves a rectangle of the world, or with `None` the whole world.
     Save(PathBuf, Option<Rect>),
-    /// Saves an object by itself, as it was when it was identified.
-    SaveObject(PathBuf, Box<IdentifiedObject>),
+    /// Saves an object by itself, as it was when it was identified, with these notes.
+    SaveObject(PathBuf, Arc<Capture>, Notes),
+    CopyObject(Arc<Capture>),
+    ChangeSelection(SelectionId, Rect, SelectionChange),
+    /// Asks for a copy of a selection, to identify it.
+    CaptureSelection(Rect),
     Copy(Rect),
     Cut(Rect),
     /// Asks for the box round a rectangle's live cells.
@@ -88,18 +97,53 @@ impl WorldCommand {
     /// Returns the start of the message that is shown if the command fails. It names what the command was working on.
     pub(super) fn error_prefix(&self) -> String {
         match self {
-            Self::Open(PatternSource::Named(path)) | Self::Save(path, _) | Self::SaveObject(path, _) => {
+            Self::Open(PatternSource::Named(path))
+            | Self::OpenOrPlace(PatternSource::Named(path), _)
+            | Self::Save(path, _)
+            | Self::SaveObject(path, ..) => {
                 format!("{}: ", path.display())
             }
             Self::Open(PatternSource::Clipboard(_)) | Self::LoadForPaste(PatternSource::Clipboard(_)) => {
                 "The clipboard: ".into()
             }
-            Self::Open(PatternSource::Selection(_)) | Self::Copy(_) | Self::Cut(_) | Self::Shrink(_) => {
-                "The selection: ".into()
-            }
+            Self::Open(PatternSource::Selection(_))
+            | Self::Copy(_)
+            | Self::Cut(_)
+            | Self::Shrink(_)
+            | Self::CaptureSelection(_) => "The selection: ".into(),
             _ => String::new(),
         }
     }
+}
+
+/// Tells one selection from another, while it is moved about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SelectionId(u64);
+
+impl SelectionId {
+    pub fn new() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SelectionChange {
+    Move(Point),
+    /// A move that is undone together with the one before it.
+    DragOn(Point),
+    /// Steps the selection by one generation.
+    Advance,
+}
+
+/// A click with the Identify tool, near a live cell.
+pub struct PickedCell {
+    pub cell: Point,
+    pub radius: u32,
+    /// What the census makes of the nearest live cell, if it takes the rule.
+    pub object: Option<IdentifiedObject>,
+    /// The cells round the click, on the open plane.
+    pub surroundings: Capture,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,6 +151,11 @@ pub enum PatternSource {
     /// A file, or anything else that the command line takes for a pattern.
     Named(PathBuf),
     Preset(&'static str),
+    /// An object of Life that has a name.
+    Object {
+        code: &'static str,
+        name: &'static str,
+    },
     CatagolueSoup(SoupAddress),
     Clipboard(String),
     Selection(Rect),
@@ -123,6 +172,8 @@ pub struct Queries {
     pub selection: Option<Rect>,
     /// An object of which the window wants to know whether it is still present.
     pub watched: Option<Arc<PeriodicObject>>,
+    /// A small rectangle of which a copy is wanted.
+    pub surroundings: Option<Rect>,
 }
 
 /// A message from the runner to the window.
@@ -144,15 +195,23 @@ pub enum Event {
     /// The object at the pointer.
     Hovered(Option<IdentifiedObject>),
     /// The answer to `WorldCommand::Identify`.
-    Identified(Option<IdentifiedObject>),
+    Identified(Option<Box<PickedCell>>),
+    /// The answer to `WorldCommand::CaptureSelection`.
+    SelectionCaptured(Rect, Box<Capture>),
+    /// The copy that `Queries::surroundings` asks for.
+    Surroundings(Box<Capture>),
     /// Whether the watched object is there.
     Watched(bool),
     /// The object formed at this generation. The runner is on its way to just before it.
     Formed(PeriodicObject, u64),
     /// The selection, and the number of live cells in it.
     Counted(Rect, u128),
-    /// The answer to `WorldCommand::Shrink`.
-    Shrunk(Rect),
+    /// This rectangle is to be selected, after shrinking the selection, or after undoing or redoing a move.
+    Selected(Rect),
+    /// A pattern has been placed here, and is to be selected.
+    Placed(SelectionId, Rect),
+    /// A selection has been moved or advanced, and is now here.
+    SelectionMoved(SelectionId, Rect),
     LoadedForPaste(PatternSource, Clip),
     /// The text to put on the clipboard.
     Copied(String),
@@ -166,7 +225,8 @@ pub enum Event {
     Notice(String),
     /// A request could not be done, and the world goes on as it was.
     Refused(String),
-    Settled(Settling),
+    /// The world has settled. Its past, unless that is lost, can tell exactly when.
+    Settled(Settling, Option<Box<Past>>),
     /// A file has been saved. If it holds the whole world, the world's number is given too.
     Saved(PathBuf, Option<u64>),
     /// The runner has stopped for good.
@@ -190,6 +250,8 @@ pub struct WorldStatus {
     /// The generation that the world is stepping forwards to, and will pause at.
     pub goal: Option<u64>,
     pub generations_per_second: f64,
+    /// Whether the world has had an edit that is not undone.
+    pub is_edited: bool,
     pub can_undo: bool,
     pub can_redo: bool,
     /// A number that differs for each world that is started.

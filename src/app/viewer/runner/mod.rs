@@ -21,7 +21,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 
 pub use clock::Speed;
-pub use messages::{Event, PatternSource, Queries, Request, Seek, WorldCommand, WorldStatus};
+pub use messages::{
+    Event, PatternSource, PickedCell, Queries, Request, Seek, SelectionChange, SelectionId, WorldCommand, WorldStatus,
+};
+pub use origin::LEAD_IN;
 pub use settle_watch::Settling;
 pub use stroke::StrokeKind;
 

@@ -5,6 +5,7 @@
 
 use std::time::{Duration, Instant};
 
+use crate::census::PeriodSearch;
 use crate::engine::{Algorithm, SKIP_SPAN};
 use crate::gpu::Pending;
 use crate::world::SimulationError;
@@ -32,6 +33,9 @@ const BOUNDED_MAX_ACTIVE_CELLS: u128 = 64;
 
 /// A bounded grid may have one more active cell for every this many of its cells, to allow for its slow oscillators.
 const CELLS_PER_EXTRA_ACTIVE_CELL: u64 = 100_000;
+
+/// Nearly every pattern and soup has settled by this generation, unless it has a period that only the long search finds.
+const MIN_AGE_FOR_LONG_PERIODS: u64 = 60_000;
 
 /// The first inspection is broken off after this long. A later one may then take twice as long.
 const FIRST_INSPECTION_TIME: Duration = Duration::from_millis(80);
@@ -81,6 +85,8 @@ struct SettleChecker {
     was_active: bool,
     /// How long the next inspection may take.
     inspection_time: Duration,
+    /// The longest periods that an inspection looks for.
+    period_search: PeriodSearch,
 }
 
 enum CheckOutcome {
@@ -128,6 +134,11 @@ impl SettleWatch {
             self.checker = Some(SettleChecker::new(due_time, next_check_generation(simulation.generation())));
         }
         let checker = self.checker.as_mut()?;
+        // A user who waits would wait for ever beside a slow oscillator, so the long search is worth its time then.
+        checker.period_search = match intent {
+            PlayIntent::WaitingToSettle if simulation.generation() >= MIN_AGE_FOR_LONG_PERIODS => PeriodSearch::Long,
+            PlayIntent::WaitingToSettle | PlayIntent::Watching => PeriodSearch::Medium,
+        };
         let max_active = max_active_cells(simulation, intent);
         if !checker.finds_settled(simulation, max_active) {
             return None;
@@ -156,6 +167,7 @@ impl SettleChecker {
             spent: Duration::ZERO,
             was_active: false,
             inspection_time: FIRST_INSPECTION_TIME,
+            period_search: PeriodSearch::Medium,
         }
     }
 
@@ -206,7 +218,8 @@ impl SettleChecker {
             return Ok(CheckOutcome::Unsettled);
         }
         let deadline = Instant::now() + self.inspection_time;
-        let has_settled = settling::has_settled(simulation, &mut Reporter::until(|| Instant::now() >= deadline))?;
+        let has_settled =
+            settling::has_settled(simulation, self.period_search, &mut Reporter::until(|| Instant::now() >= deadline))?;
         Ok(if has_settled { CheckOutcome::Settled } else { CheckOutcome::Unsettled })
     }
 }

@@ -17,7 +17,7 @@ use crate::render::{ActivityMap, Camera, ViewRequest};
 use crate::world::SimulationError;
 use crate::world::editing::MAX_CELLS_HELD;
 use crate::world::objects;
-use crate::world::simulation::Simulation;
+use crate::world::simulation::{Capture, Simulation};
 use crate::world::store::SummaryLayout;
 
 /// The resolution of the overview, in blocks along a side. The overview feeds the minimap, and is drawn wherever the
@@ -99,6 +99,7 @@ pub struct ViewUpdater {
     hovered: LastAnswer<HoverQuery>,
     selection: LastAnswer<Rect>,
     watched: LastAnswer<Arc<PeriodicObject>>,
+    surroundings: LastAnswer<Rect>,
     status: LastAnswer<()>,
     /// The answers that the engine has been asked for and that have not been sent, the oldest first.
     answers: VecDeque<Pending<Event>>,
@@ -134,6 +135,7 @@ impl ViewUpdater {
             hovered: LastAnswer::none(),
             selection: LastAnswer::none(),
             watched: LastAnswer::none(),
+            surroundings: LastAnswer::none(),
             status: LastAnswer::none(),
             answers: VecDeque::new(),
             throttle: ViewThrottle::new(Instant::now()),
@@ -150,6 +152,9 @@ impl ViewUpdater {
         }
         if queries.watched.is_none() {
             self.watched.forget();
+        }
+        if queries.surroundings.is_none() {
+            self.surroundings.forget();
         }
         self.wanted = Some(view_request);
         self.queries = queries;
@@ -284,6 +289,12 @@ impl ViewUpdater {
             && self.watched.renew_if_due(version, periodic.clone(), interval)
         {
             self.answers.push_back(objects::is_present(simulation, periodic)?.map(Event::Watched));
+        }
+        if let Some(rect) = self.queries.surroundings
+            && self.surroundings.renew_if_due(version, rect, interval)
+            && let Some(capture) = Capture::take(simulation, Some(rect), u64::MAX)?
+        {
+            self.answers.push_back(Pending::ready(Event::Surroundings(Box::new(capture))));
         }
         Ok(())
     }

@@ -13,11 +13,10 @@ use crate::support::wording::{abbreviated, grouped, shortened};
 /// The width of an item grows in steps of this many points, so that its neighbours do not twitch as its digits change.
 const WIDTH_STEP: f32 = 24.0;
 
-/// A bar of fewer points across leaves out the hardware's name and the cell updates a second.
+/// A bar of fewer points across leaves out the cell updates a second.
 const MIN_WIDE_BAR: f32 = 1100.0;
 
-/// The maximum widths, in points, of the items that hold a name, which may be of any length.
-const MAX_ENGINE_WIDTH: f32 = 384.0;
+/// The maximum widths, in points, of the world's name, which may be of any length.
 const MAX_NAME_WIDTH: f32 = 240.0;
 const MAX_NAME_WIDTH_IF_NARROW: f32 = 144.0;
 
@@ -36,11 +35,7 @@ impl StatusBar<'_> {
         let mut free = ui.max_rect();
         let is_wide = free.width() >= MIN_WIDE_BAR;
 
-        let full_engine = self.engine_text(status);
-        let engine = match full_engine.split_once(':') {
-            Some((kind, _hardware)) if !is_wide => kind,
-            _ => &full_engine,
-        };
+        let engine = self.engine_name(status);
         let rate = if !status.is_playing && status.goal.is_none() {
             "Paused".into()
         } else if is_wide && status.algorithm == Algorithm::Dense {
@@ -49,26 +44,36 @@ impl StatusBar<'_> {
             generation_rate(status)
         };
         let search = if state.is_searching { "Searching soups" } else { "" };
-        show_item(ui, &mut free, Align2::RIGHT_CENTER, "Engine", engine, MAX_ENGINE_WIDTH);
+        let settled =
+            state.settled_at.map(|generation| format!("Settled at {}", grouped(generation))).unwrap_or_default();
+        if let Some(item) = show_item(ui, &mut free, Align2::RIGHT_CENTER, "Engine", engine, f32::INFINITY)
+            && self.backend.engine() == status.engine
+        {
+            item.on_hover_text(self.backend.hardware().name());
+        }
         show_item(ui, &mut free, Align2::RIGHT_CENTER, "Rate", &rate, f32::INFINITY);
+        show_item(ui, &mut free, Align2::RIGHT_CENTER, "Settled", &settled, f32::INFINITY);
         show_item(ui, &mut free, Align2::RIGHT_CENTER, "Search", search, f32::INFINITY);
 
         let max_name_width = if is_wide { MAX_NAME_WIDTH } else { MAX_NAME_WIDTH_IF_NARROW };
         let population = format!("Population {}", shortened(status.population.count));
         show_item(ui, &mut free, Align2::LEFT_CENTER, "Name", self.name, max_name_width);
         show_item(ui, &mut free, Align2::LEFT_CENTER, "Population", &population, f32::INFINITY);
-        show_item(ui, &mut free, Align2::LEFT_CENTER, "Size", &size(status), f32::INFINITY);
+        if let Some(item) = show_item(ui, &mut free, Align2::LEFT_CENTER, "Size", &size(status), f32::INFINITY)
+            && let Some(bounds) = status.population.bounds
+        {
+            item.on_hover_text(format!("Top left of the live cells: {}, {}", bounds.left, bounds.top));
+        }
         show_item(ui, &mut free, Align2::LEFT_CENTER, "Zoom", &self.zoom_text(), f32::INFINITY);
         show_item(ui, &mut free, Align2::LEFT_CENTER, "Pointer", &self.pointer_text(status), f32::INFINITY);
     }
 
-    fn engine_text(&self, status: &WorldStatus) -> String {
+    fn engine_name(&self, status: &WorldStatus) -> &'static str {
         match (status.algorithm, status.engine) {
-            (Algorithm::HashLife, _) => "HashLife".into(),
-            (_, Engine::Reference) => "Reference".into(),
-            // The CPU has taken over from the GPU, so the backend's hardware is not what runs the world.
-            (_, Engine::Cpu) if self.backend.engine() == Engine::Gpu => "CPU".into(),
-            (_, kind) => format!("{}: {}", kind.to_string().to_uppercase(), self.backend.hardware().name()),
+            (Algorithm::HashLife, _) => "HashLife",
+            (_, Engine::Reference) => "Reference",
+            (_, Engine::Gpu) => "GPU",
+            _ => "CPU",
         }
     }
 
@@ -90,12 +95,19 @@ impl StatusBar<'_> {
 
 /// Shows one text at the left or the right end of `free`, and takes the space that it uses out of `free`. It shows
 /// nothing if the text is empty or there is no space left.
-fn show_item(ui: &mut Ui, free: &mut Rect, align: Align2, name: &str, text: &str, max_width: f32) {
+fn show_item(
+    ui: &mut Ui,
+    free: &mut Rect,
+    align: Align2,
+    name: &str,
+    text: &str,
+    max_width: f32,
+) -> Option<egui::Response> {
     let colours = theme::colours(ui);
     let needed = ui.painter().layout_no_wrap(text.into(), FontId::proportional(SMALL), colours.text).size().x;
     let width = ((needed / WIDTH_STEP).ceil() * WIDTH_STEP).min(max_width).min(free.width());
     if width < WIDTH_STEP {
-        return;
+        return None;
     }
     let rect = align.align_size_within_rect(egui::vec2(width, free.height()), *free);
     *free = if align == Align2::LEFT_CENTER {
@@ -107,7 +119,7 @@ fn show_item(ui: &mut Ui, free: &mut Rect, align: Align2, name: &str, text: &str
     widgets::paint_text(ui, rect, align, RichText::new(text).small().color(ink), 1);
     let response = ui.interact(rect, ui.scope_id().with(name), Sense::hover());
     widgets::describe(&response, Role::Label, text, None);
-    response.on_hover_text(if text.starts_with(name) { text.into() } else { format!("{name}: {text}") });
+    Some(response.on_hover_text(if text.starts_with(name) { text.into() } else { format!("{name}: {text}") }))
 }
 
 /// Formats a number with at most one decimal if it is below ten, whole if it is below 10,000, and abbreviated

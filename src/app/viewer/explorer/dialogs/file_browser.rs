@@ -15,6 +15,7 @@ use crate::app::viewer::explorer::thumbnails::{Picture, Thumbnails};
 use crate::app::viewer::explorer::widgets::{self, button_row};
 use crate::app::viewer::runner::PatternSource;
 use crate::app::viewer::theme::{self, CONTROL_HEIGHT, CORNER, GAP, TIGHT};
+use crate::census::names;
 use crate::life::Rect as Cells;
 use crate::pattern::{Encoding, Preset, has_pattern_ending, is_apgcode};
 use crate::world::editing::MAX_CLIPBOARD_BYTES;
@@ -407,7 +408,7 @@ fn child(ui: &mut Ui, name: &str, rect: Rect) -> Ui {
     ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect))
 }
 
-/// Decides whether the typed text is a file, a preset, an apgcode or one of Catagolue's soups, in that order. `path` is
+/// Decides whether the typed text is a file, a preset, an object or one of Catagolue's soups, in that order. `path` is
 /// the same text read as a path.
 fn source_to_open(typed: &str, path: PathBuf) -> Result<PatternSource, String> {
     if path.exists() {
@@ -416,7 +417,7 @@ fn source_to_open(typed: &str, path: PathBuf) -> Result<PatternSource, String> {
     if let Some(preset) = Preset::named(typed) {
         return Ok(PatternSource::Preset(preset.name));
     }
-    if is_apgcode(typed) {
+    if is_apgcode(typed) || names::find(typed).is_some() {
         return Ok(PatternSource::Named(typed.into()));
     }
     // A soup such as `C1/k_abc` looks like a path, so it counts as a soup only if there is no such folder.
@@ -425,7 +426,7 @@ fn source_to_open(typed: &str, path: PathBuf) -> Result<PatternSource, String> {
     {
         return Ok(PatternSource::CatagolueSoup(soup));
     }
-    Err("There is no such file, and no preset of that name.".into())
+    Err("There is no such file, and no preset or object of that name.".into())
 }
 
 fn check_savable(path: PathBuf) -> Result<PathBuf, String> {

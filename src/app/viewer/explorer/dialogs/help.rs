@@ -60,7 +60,8 @@ const GESTURES: [(&str, &[(&str, &str)]); 2] = [
     (
         "Moving about",
         &[
-            ("Pan", "Arrows or WASD"),
+            ("Pan", "WASD"),
+            ("Pan, with nothing selected", "Arrows"),
             ("Pan, with any tool", "Right or middle drag"),
             ("Zoom at the pointer", "Wheel or pinch"),
         ],

@@ -4,6 +4,7 @@ mod file_browser;
 mod help;
 mod listing;
 mod question;
+mod rule_gallery;
 
 use std::path::PathBuf;
 
@@ -15,11 +16,13 @@ use crate::world::WorldSpec;
 use file_browser::FileBrowser;
 pub use file_browser::Purpose;
 pub use question::Question;
+use rule_gallery::RuleGallery;
 
 enum Dialog {
     Question(Question),
     Files(FileBrowser),
     Help(HelpPage),
+    Rules(RuleGallery),
 }
 
 #[derive(Default)]
@@ -48,6 +51,14 @@ impl Dialogs {
         self.open = Some(Dialog::Help(page));
     }
 
+    pub fn show_rule_gallery(&mut self, context: &egui::Context) {
+        self.open = Some(Dialog::Rules(RuleGallery::new(context)));
+    }
+
+    pub fn is_busy(&self) -> bool {
+        matches!(&self.open, Some(Dialog::Rules(gallery)) if gallery.is_busy())
+    }
+
     pub fn show(&mut self, context: &egui::Context, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
         let Some(dialog) = &mut self.open else { return };
         // A height of 0 lets the dialog be as tall as its contents.
@@ -56,6 +67,7 @@ impl Dialogs {
             Dialog::Files(_) => ("files", egui::vec2(680.0, 500.0)),
             Dialog::Help(HelpPage::Basics) => ("help", egui::vec2(720.0, 490.0)),
             Dialog::Help(HelpPage::Keys) => ("keys", egui::vec2(720.0, 960.0)),
+            Dialog::Rules(_) => ("rules", egui::vec2(836.0, 600.0)),
         };
         let size = wanted.min(context.content_rect().size() - egui::Vec2::splat(4.0 * WIDE)).max(egui::Vec2::ZERO);
         let frame = egui::Frame::window(&context.global_style());
@@ -70,6 +82,7 @@ impl Dialogs {
                 Dialog::Question(question) => question.show(ui, actions),
                 Dialog::Files(browser) => browser.show(ui, thumbnails, actions),
                 Dialog::Help(page) => help::show(ui, page, thumbnails, actions),
+                Dialog::Rules(gallery) => gallery.show(ui, actions),
             }
         });
         if shown.should_close() {

@@ -1,4 +1,4 @@
-//! The Library tab: the presets, a folder of pattern files, and the files that were used last.
+//! The Library tab: the presets, the named objects, a folder of pattern files, and the files that were used last.
 
 use std::path::{Path, PathBuf};
 
@@ -6,24 +6,32 @@ use egui::{Rect, Response, Ui, vec2};
 use lucide_icons::Icon;
 
 use super::folder_index::{Entry, FolderIndex, entries_in};
+use super::named_objects::{CLASSES, NAMED_OBJECTS, NamedObject};
 use crate::app::viewer::explorer::actions::Actions;
 use crate::app::viewer::explorer::cards::{self, ListRow, ROW_HEIGHT, SHORT_ROW_HEIGHT, TILE_HEIGHT};
 use crate::app::viewer::explorer::command::{Command, KeyTarget};
+use crate::app::viewer::explorer::object_text::ObjectText;
 use crate::app::viewer::explorer::thumbnails::{Picture, Thumbnails};
-use crate::app::viewer::explorer::widgets;
+use crate::app::viewer::explorer::widgets::{self, matches};
 use crate::app::viewer::explorer::window_state::Settings;
 use crate::app::viewer::runner::PatternSource;
 use crate::app::viewer::theme::{self, BODY, TIGHT};
+use crate::census::ObjectClass;
+use crate::life::Rule;
 use crate::pattern::{PRESETS, Preset, PresetKind};
 use crate::support::wording::grouped;
 
 /// The side, in points, of the button that adds a pattern to the present world.
 const ADD_BUTTON: f32 = 22.0;
 
+/// The number of named objects that the page of presets starts with.
+const COMMONEST_OBJECTS: usize = 6;
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Page {
     #[default]
     Presets,
+    Objects,
     Folder,
     Recent,
 }
@@ -31,6 +39,8 @@ enum Page {
 #[derive(Default)]
 pub struct LibraryTab {
     page: Page,
+    /// The index in `CLASSES` of the named objects that are listed.
+    class: usize,
     query: String,
     /// The pattern files in the library's folder. The index is made when it is first needed.
     index: Option<FolderIndex>,
@@ -80,6 +90,7 @@ impl LibraryTab {
         let is_gollys = settings.library_folder.is_none() && folder.is_some();
         let pages = [
             (Page::Presets, "Presets"),
+            (Page::Objects, "Named"),
             (Page::Folder, if is_gollys { "Golly" } else { "Folder" }),
             (Page::Recent, "Recent"),
         ];
@@ -87,12 +98,23 @@ impl LibraryTab {
         match self.page {
             Page::Presets => {
                 widgets::note(ui, "Click to open one. Point at it for more.");
+                ui.label(widgets::strong(ui, "The commonest objects"));
+                show_objects(ui, &NAMED_OBJECTS[..COMMONEST_OBJECTS], thumbnails, actions);
+                ui.add_space(TIGHT);
                 for kind in PresetKind::ALL {
                     ui.label(widgets::strong(ui, kind.heading()));
                     let presets: Vec<&Preset> = PRESETS.iter().filter(|preset| preset.kind == kind).collect();
                     show_presets(ui, &presets, thumbnails, actions);
                     ui.add_space(TIGHT);
                 }
+            }
+            Page::Objects => {
+                let classes: Vec<(usize, &str)> = CLASSES.iter().map(|&(_, heading)| heading).enumerate().collect();
+                self.class = widgets::segments(ui, &classes, self.class).unwrap_or(self.class);
+                let (class, _) = CLASSES[self.class];
+                let objects: Vec<NamedObject> =
+                    NAMED_OBJECTS.iter().copied().filter(|object| ObjectClass::of(object.code) == class).collect();
+                show_objects(ui, &objects, thumbnails, actions);
             }
             Page::Folder => {
                 if is_gollys {
@@ -134,6 +156,18 @@ impl LibraryTab {
             ui.label(widgets::strong(ui, "Presets"));
             show_presets(ui, &presets, thumbnails, actions);
         }
+        let mut objects: Vec<NamedObject> =
+            NAMED_OBJECTS.iter().copied().filter(|object| matches(&self.query, object.name)).collect();
+        objects.sort_by_key(|object| object.name.len());
+        if let Some(&NamedObject { code, name }) = objects.first() {
+            // An object of just this name is a better match than a preset that only mentions it.
+            let is_exact = name.eq_ignore_ascii_case(self.query.trim()) && Preset::named(name).is_none();
+            if is_exact || first_match.is_none() {
+                first_match = Some(PatternSource::Object { code, name });
+            }
+            ui.label(widgets::strong(ui, "Named objects"));
+            show_objects(ui, &objects, thumbnails, actions);
+        }
         if let Some(file) = recent.first() {
             first_match.get_or_insert_with(|| PatternSource::Named(file.clone()));
             ui.label(widgets::strong(ui, "Recent"));
@@ -147,9 +181,11 @@ impl LibraryTab {
             self.show_entries(ui, &root, thumbnails, actions);
         }
         match first_match {
-            Some(source) if widgets::is_entered(field) => actions.give(Command::Open(source)),
+            Some(source) if widgets::is_entered(field) => actions.give(Command::OpenOrPlace(source)),
             Some(_) => {}
-            None => widgets::note(ui, "No preset, recent file or file in the library's folder has those words."),
+            None => {
+                widgets::note(ui, "No preset, object, recent file or file in the library's folder has those words.")
+            }
         }
     }
 
@@ -247,12 +283,6 @@ fn matching_files(files: &[PathBuf], query: &str) -> Vec<Entry> {
     found.into_iter().cloned().map(Entry::File).collect()
 }
 
-/// Returns whether `text` holds every word of the query, in any letter case.
-fn matches(query: &str, text: &str) -> bool {
-    let text = text.to_lowercase();
-    query.to_lowercase().split([' ', '-', '_']).all(|word| text.contains(word))
-}
-
 fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
 }
@@ -264,6 +294,21 @@ fn show_presets(ui: &mut Ui, presets: &[&Preset], thumbnails: &mut Thumbnails, a
         let corner = tile.rect.right_top() + vec2(-ADD_BUTTON - 2.0, 2.0);
         let tile = tile.on_hover_text(format!("{}{credit}", preset.description));
         open_or_add(ui, tile, corner, preset.title, PatternSource::Preset(preset.name), actions);
+    });
+}
+
+/// Shows tiles for the objects. There may be hundreds, so only the rows in view are laid out.
+fn show_objects(ui: &mut Ui, objects: &[NamedObject], thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
+    let rows: Vec<&[NamedObject]> = objects.chunks(cards::COLUMNS).collect();
+    widgets::long_list(ui, rows.len(), TILE_HEIGHT + TIGHT, |ui, row| {
+        cards::grid(ui, rows[row], TILE_HEIGHT, |ui, &NamedObject { code, name }, size| {
+            let tile = cards::tile(ui, size, thumbnails.of_object(code), name);
+            let corner = tile.rect.right_top() + vec2(-ADD_BUTTON - 2.0, 2.0);
+            let tile = tile.on_hover_ui(|ui| {
+                ui.label(format!("{name}: {}", ObjectText::of(code, &Rule::life()).detail));
+            });
+            open_or_add(ui, tile, corner, name, PatternSource::Object { code, name }, actions);
+        });
     });
 }
 
@@ -282,7 +327,7 @@ fn show_file(ui: &mut Ui, path: &Path, detail: &str, thumbnails: &mut Thumbnails
     open_or_add(ui, row, corner, &title, PatternSource::Named(path.into()), actions);
 }
 
-/// A click on the `card` opens the pattern. A button at `corner`, which shows only near the pointer or the focus,
+/// A click on the `card` opens the pattern, or places it on a small board. A button at `corner`, which shows only near the pointer or the focus,
 /// adds it to the present world.
 fn open_or_add(
     ui: &mut Ui,
@@ -305,6 +350,6 @@ fn open_or_add(
     if add.on_hover_text("Add it to this world").clicked() {
         actions.give(Command::LoadForPaste(source));
     } else if card.clicked() {
-        actions.give(Command::Open(source));
+        actions.give(Command::OpenOrPlace(source));
     }
 }

@@ -1,10 +1,13 @@
 //! The side panel, and its four tabs.
 
+mod collection;
 mod field;
 mod folder_index;
 mod library;
 mod look;
+mod named_objects;
 mod objects;
+mod rule_editor;
 mod world;
 
 use egui::{Align2, Frame, Margin, Panel, RichText, Role, Sense, Ui, vec2};
@@ -16,7 +19,7 @@ use super::widgets;
 use crate::app::viewer::theme::{self, CONTROL_HEIGHT, GAP, MARGIN};
 pub use library::LibraryTab;
 pub use look::show as show_look;
-pub use objects::{ObjectsPage, ObjectsTab, show_kind, show_progress};
+pub use objects::{ObjectsPage, ObjectsTab, show_kind};
 pub use world::WorldTab;
 
 /// The panel is `WIDTH` points wide, or `WIDE_WIDTH` in a window that is at least `WIDE_WINDOW` points wide.

@@ -1,31 +1,28 @@
-//! The Objects tab: the census of the open world, and the search of many soups.
+//! The Objects tab: the census of the open world, the search of many soups, and the collection.
 
 use egui::Ui;
 use lucide_icons::Icon;
 
+use super::collection::CollectionPage;
 use crate::app::viewer::explorer::actions::Actions;
-use crate::app::viewer::explorer::cards::{ListRow, ROW_HEIGHT};
+use crate::app::viewer::explorer::cards::{self, ListRow, ROW_HEIGHT};
 use crate::app::viewer::explorer::census::{Counted, WorldCensus};
+use crate::app::viewer::explorer::collection::Collection;
 use crate::app::viewer::explorer::command::Command;
-use crate::app::viewer::explorer::soup_search::{Find, Findings, SoupSearch};
+use crate::app::viewer::explorer::soup_search::{Findings, SearchFind, SoupSearch};
 use crate::app::viewer::explorer::state::can_name_objects;
 use crate::app::viewer::explorer::thumbnails::Thumbnails;
 use crate::app::viewer::explorer::{identify, widgets};
 use crate::app::viewer::runner::WorldStatus;
-use crate::census::{apgcode, names};
 use crate::life::CatagolueSymmetry;
-use crate::soups::rarity::Rarity;
 use crate::support::wording::{counted, grouped};
-
-/// A row gives an object's rarity only if it is at most one in this many objects. For a commoner object, the list's own
-/// counts say more.
-const MIN_ONE_IN_SHOWN: f64 = 10_000.0;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum ObjectsPage {
     #[default]
     Census,
     Search,
+    Collection,
 }
 
 #[derive(Default)]
@@ -36,17 +33,29 @@ pub struct ObjectsTab {
     pub search: SoupSearch,
     /// The finds that are listed. The list is not updated while the pointer is on it, so that a click gets what it was
     /// aimed at.
-    shown_finds: Vec<Find>,
+    shown_finds: Vec<SearchFind>,
+    collection_page: CollectionPage,
 }
 
 impl ObjectsTab {
-    pub fn show(&mut self, ui: &mut Ui, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
-        let pages = [(ObjectsPage::Census, "In this world"), (ObjectsPage::Search, "Search soups")];
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        collection: &mut Collection,
+        thumbnails: &mut Thumbnails,
+        actions: &mut Actions<'_>,
+    ) {
+        let pages = [
+            (ObjectsPage::Census, "In this world"),
+            (ObjectsPage::Search, "Search soups"),
+            (ObjectsPage::Collection, "Collection"),
+        ];
         self.page = widgets::segments(ui, &pages, self.page).unwrap_or(self.page);
         let Some(status) = &actions.state.status else { return };
         match self.page {
-            ObjectsPage::Census => self.show_census(ui, status, thumbnails, actions),
-            ObjectsPage::Search => self.show_search(ui, status, thumbnails, actions),
+            ObjectsPage::Census => self.show_census(ui, status, collection, thumbnails, actions),
+            ObjectsPage::Search => self.show_search(ui, status, collection, thumbnails, actions),
+            ObjectsPage::Collection => self.collection_page.show(ui, collection, thumbnails, actions),
         }
     }
 
@@ -54,6 +63,7 @@ impl ObjectsTab {
         &mut self,
         ui: &mut Ui,
         status: &WorldStatus,
+        collection: &Collection,
         thumbnails: &mut Thumbnails,
         actions: &mut Actions<'_>,
     ) {
@@ -63,7 +73,7 @@ impl ObjectsTab {
             self.is_rarest_first = widgets::segments(ui, &orders, self.is_rarest_first).unwrap_or(self.is_rarest_first);
             widgets::long_list(ui, census.kinds.len(), ROW_HEIGHT, |ui, place| {
                 let index = if self.is_rarest_first { census.by_rarity[place] } else { place };
-                show_kind(ui, census, index, thumbnails, actions);
+                show_kind(ui, census, index, collection, thumbnails, actions);
             });
         } else if self.census.is_busy() {
             show_progress(ui, &self.census);
@@ -86,6 +96,7 @@ impl ObjectsTab {
         &mut self,
         ui: &mut Ui,
         status: &WorldStatus,
+        collection: &Collection,
         thumbnails: &mut Thumbnails,
         actions: &mut Actions<'_>,
     ) {
@@ -123,12 +134,12 @@ impl ObjectsTab {
             self.shown_finds.clone_from(&findings.finds);
         }
         widgets::long_list(ui, self.shown_finds.len(), ROW_HEIGHT, |ui, index| {
-            show_find(ui, &self.shown_finds[index], findings, thumbnails, actions);
+            show_find(ui, &self.shown_finds[index], findings, collection, thumbnails, actions);
         });
     }
 }
 
-pub fn show_progress(ui: &mut Ui, census: &WorldCensus) {
+fn show_progress(ui: &mut Ui, census: &WorldCensus) {
     let (text, done) = match census {
         WorldCensus::Counting(_, task, done) => (format!("{task}: {:.0}%", 100.0 * done), *done),
         _ => ("copying the cells".into(), 0.0),
@@ -161,10 +172,12 @@ pub fn show_kind(
     ui: &mut Ui,
     census: &mut Counted,
     index: usize,
+    collection: &Collection,
     thumbnails: &mut Thumbnails,
     actions: &mut Actions<'_>,
 ) {
-    let counted = &mut census.kinds[index];
+    let Some(status) = &actions.state.status else { return };
+    let counted = &census.kinds[index];
     let kind = &counted.kind;
     let visits = counted.visits;
     let visited = if visits == 0 || kind.count == 1 {
@@ -174,48 +187,35 @@ pub fn show_kind(
     };
     let row = ListRow {
         picture: thumbnails.of_object(&kind.code),
-        title: counted.name(),
-        detail: &detail(&kind.code, counted.rarity),
+        title: &counted.text.title,
+        detail: &counted.text.detail,
         figure: &(visited + &grouped(kind.count)),
     };
-    let hover_text = format!("{}\nClick to go to the next one.", tooltip(&kind.code, counted.rarity));
-    if row.show(ui, ROW_HEIGHT).on_hover_text(hover_text).clicked() {
-        actions.give(Command::Visit(counted.visit()));
+    let row = row.show(ui, ROW_HEIGHT);
+    if collection.is_new(&status.rule, &kind.code) {
+        cards::mark_as_new(ui, row.rect);
+    }
+    if row.on_hover_text(format!("{}\nClick to go to the next one.", counted.text.tooltip())).clicked() {
+        let place = census.kinds[index].visit();
+        actions.give(census.visit_command(&census.kinds[index].kind, place, status));
     }
 }
 
-fn show_find(ui: &mut Ui, find: &Find, findings: &Findings, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
-    let Find { code, count, soup } = find;
+fn show_find(
+    ui: &mut Ui,
+    SearchFind { text, count, soup }: &SearchFind,
+    findings: &Findings,
+    collection: &Collection,
+    thumbnails: &mut Thumbnails,
+    actions: &mut Actions<'_>,
+) {
     let rule = findings.series.rule();
-    let title = names::of(code).unwrap_or(code);
-    let rarity = Rarity::of(rule, code);
+    let picture = thumbnails.of_object(&text.code);
     let row =
-        ListRow { picture: thumbnails.of_object(code), title, detail: &detail(code, rarity), figure: &grouped(*count) };
-    let row = row
-        .show(ui, ROW_HEIGHT)
-        .on_hover_text(format!("{}\nClick to watch it come out of {soup}.", tooltip(code, rarity)));
-    actions.attach(row, Command::OpenFind { soup: soup.clone(), rule: rule.clone(), name: title.into() });
-}
-
-/// Returns the second line of an object's row: its class, as its apgcode gives it, and its rarity if it is rare.
-fn detail(code: &str, rarity: Option<Rarity>) -> String {
-    let (prefix, number) = code.split('_').next().and_then(|start| start.split_at_checked(2)).unwrap_or_default();
-    let class = match prefix {
-        "xs" => "still life".into(),
-        "xp" => format!("period {number}"),
-        "xq" => "spaceship".into(),
-        _ if code == apgcode::PATHOLOGICAL => "still changing".into(),
-        _ => code.to_owned(),
-    };
-    match rarity {
-        Some(rarity) if rarity.one_in() >= MIN_ONE_IN_SHOWN => format!("{class}, {rarity} objects"),
-        _ => class,
+        ListRow { picture, title: &text.title, detail: &text.detail, figure: &grouped(*count) }.show(ui, ROW_HEIGHT);
+    if collection.is_new(rule, &text.code) {
+        cards::mark_as_new(ui, row.rect);
     }
-}
-
-fn tooltip(code: &str, rarity: Option<Rarity>) -> String {
-    match rarity {
-        Some(rarity) => format!("{code}\nAmong the objects of Catagolue's census, it is {rarity}."),
-        None => code.into(),
-    }
+    let row = row.on_hover_text(format!("{}\nClick to watch it come out of {soup}.", text.tooltip()));
+    actions.attach(row, Command::OpenFind { soup: soup.clone(), rule: rule.clone(), name: text.title.clone() });
 }

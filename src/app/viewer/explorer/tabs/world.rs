@@ -1,11 +1,10 @@
 //! The World tab: what is open, and its rule, its edges and its soup.
 
-use bytesize::ByteSize;
 use egui::{RichText, Ui};
 use lucide_icons::Icon;
 
 use super::field::Field;
-use crate::app::usage::with_advice;
+use super::rule_editor::RuleEditor;
 use crate::app::viewer::explorer::actions::Actions;
 use crate::app::viewer::explorer::bars::width_by_height;
 use crate::app::viewer::explorer::cards;
@@ -14,9 +13,8 @@ use crate::app::viewer::explorer::open_world::Description;
 use crate::app::viewer::explorer::thumbnails::Picture;
 use crate::app::viewer::explorer::widgets::{self, is_entered, labelled};
 use crate::app::viewer::runner::{PatternSource, WorldStatus};
-use crate::life::{Density, Edges, NAMED_RULES, Rule, RuleLine, Size, Soup, SoupAddress, Topology, parse_count};
+use crate::life::{Density, Edges, Rule, Size, Soup, SoupAddress, Topology};
 use crate::pattern::RuleFinder;
-use crate::support::wording::grouped;
 use crate::world::WorldSpec;
 
 /// Longer comments are cut to this many characters and lines, until the user asks to read them all.
@@ -28,28 +26,27 @@ const GRID_MARGIN: i64 = 24;
 
 /// The state of the World tab. Its fields hold what the user has typed until that is applied.
 pub struct WorldTab {
-    pub big_step: u64,
+    /// Whether the world started as a soup, so that its settings are shown.
+    is_soup: bool,
     density_percent: f64,
     seed: Field,
     size: Field,
-    rule: Field,
+    rule: RuleEditor,
     /// The topology and the rule that the Size and Rule fields were last filled from.
     shown: Option<(Topology, Rule)>,
     shows_all_comments: bool,
-    rules: RuleFinder,
 }
 
 impl WorldTab {
     pub fn new(rules: &RuleFinder) -> Self {
         Self {
-            big_step: 100,
+            is_soup: false,
             density_percent: 50.0,
             seed: Field::new("Seed"),
             size: Field::new("Size"),
-            rule: Field::new("Rule"),
+            rule: RuleEditor::new(rules),
             shown: None,
             shows_all_comments: false,
-            rules: rules.clone(),
         }
     }
 
@@ -57,13 +54,18 @@ impl WorldTab {
         format!("{:.4}%", self.density_percent).parse().unwrap_or(Density::HALF)
     }
 
+    pub fn set_density(&mut self, density: Density) {
+        self.density_percent = 100.0 * density.fraction();
+    }
+
     pub fn note_world(&mut self, world: &WorldSpec) {
         self.shown = None;
         self.shows_all_comments = false;
+        self.is_soup = world.is_random();
         self.seed.text = world.catagolue_soup().map(ToString::to_string).unwrap_or_default();
         if let Some(soup) = world.soup().filter(|&soup| soup != Soup::EMPTY) {
             self.seed.text = soup.seed.to_string();
-            self.density_percent = 100.0 * soup.density.fraction();
+            self.set_density(soup.density);
         }
     }
 
@@ -74,8 +76,7 @@ impl WorldTab {
         if self.shown != present {
             self.shown = present;
             self.size.text = status.topology.nominal_size().map(|size| size.to_string()).unwrap_or_default();
-            let topology = if status.topology.edges().is_plain() { Topology::Plane } else { status.topology };
-            self.rule.text = RuleLine { topology, ..status.rule.clone().into() }.to_string();
+            self.rule.note_rule(status);
         }
     }
 
@@ -91,10 +92,15 @@ impl WorldTab {
         let Some(status) = &actions.state.status else { return };
         self.show_notes(ui, description);
         show_facts(ui, status);
-        self.show_rule(ui, status, actions);
+        self.rule.show(ui, status, actions);
         self.show_board(ui, status, actions);
-        self.show_soup(ui, actions);
-        self.show_time(ui, status);
+        if self.is_soup {
+            self.show_soup(ui, actions);
+        }
+        labelled(ui, "", |ui| {
+            actions.button(ui, Some(Icon::Dices), "Randomize", Command::Randomize(None));
+            actions.button(ui, None, "Clear", Command::Clear);
+        });
     }
 
     fn show_notes(&mut self, ui: &mut Ui, Description { name, author, comments }: &Description) {
@@ -118,35 +124,6 @@ impl WorldTab {
             }
         }
         ui.add_space(2.0);
-    }
-
-    fn show_rule(&mut self, ui: &mut Ui, status: &WorldStatus, actions: &mut Actions<'_>) {
-        widgets::heading(ui, "Rule");
-        labelled(ui, "By name", |ui| {
-            let name = status.rule.name().unwrap_or("Choose one");
-            let list = egui::ComboBox::from_id_salt("rules").selected_text(name).width(ui.available_width());
-            let list = list.height(widgets::MAX_LIST_HEIGHT).truncate().show_ui(ui, |ui| {
-                ui.spacing_mut().item_spacing.y = 0.0;
-                for named in NAMED_RULES {
-                    if ui.selectable_label(named.name == name, named.name).clicked()
-                        && let Ok(rule) = named.spelling.parse()
-                    {
-                        actions.give(Command::SetRule(rule));
-                    }
-                }
-            });
-            list.response.accessible_name("Named rules");
-        });
-        let field = labelled(ui, "Or typed", |ui| self.rule.show(ui, "B3/S23"));
-        if is_entered(&field.on_hover_text("A rule such as B36/S23, a name, or the path of a .rule file; then Enter")) {
-            let line = self.rules.with_known_rule(Some(&status.rule)).parse_typed_line(&self.rule.text);
-            if let Some(line) = self.rule.parsed(line.map_err(|error| with_advice(&error)), actions) {
-                actions.give(Command::SetRule(line.rule));
-                if !line.topology.is_plane() {
-                    actions.give(Command::SetTopology(line.topology));
-                }
-            }
-        }
     }
 
     fn show_board(&mut self, ui: &mut Ui, status: &WorldStatus, actions: &mut Actions<'_>) {
@@ -187,36 +164,11 @@ impl WorldTab {
         {
             actions.give(command);
         }
-        labelled(ui, "", |ui| {
-            actions.button(ui, Some(Icon::Dices), "Randomize", Command::Randomize(None));
-            actions.button(ui, None, "Clear", Command::Clear);
-        });
-    }
-
-    fn show_time(&mut self, ui: &mut Ui, status: &WorldStatus) {
-        widgets::heading(ui, "Time");
-        labelled(ui, "A big step", |ui| {
-            let step = egui::DragValue::new(&mut self.big_step).range(2..=1_000_000_000_000u64);
-            let step = step.custom_formatter(|count, _| grouped(count as u64));
-            ui.add(step.custom_parser(|text| Some(parse_count(text).ok()? as f64)))
-                .accessible_name("Generations in a big step");
-            ui.weak("generations");
-        });
-        let used = ByteSize(status.history_bytes);
-        let budget = ByteSize(status.history_budget);
-        widgets::fact(ui, "History", &format!("{used} of {budget}"));
     }
 }
 
 fn show_facts(ui: &mut Ui, status: &WorldStatus) {
-    let rule = match status.rule.name() {
-        Some(name) => format!("{name}, {}", status.rule),
-        None => status.rule.to_string(),
-    };
-    widgets::fact(ui, "Rule", &rule);
-    let bounds = status.population.bounds;
-    widgets::fact(ui, "Bounding box", &bounds.map_or("No cells".into(), width_by_height));
-    widgets::fact(ui, "Top left", &bounds.map_or("None".into(), |bounds| format!("{}, {}", bounds.left, bounds.top)));
+    widgets::fact(ui, "Bounding box", &status.population.bounds.map_or("No cells".into(), width_by_height));
     let percent = 100.0 * status.population.count as f64 / status.subject().cells();
     let density = if percent == 0.0 || percent >= 0.01 { format!("{percent:.2}%") } else { "Under 0.01%".into() };
     widgets::fact(ui, "Density", &density);

@@ -13,7 +13,7 @@ fn a_small_board_is_one_click_away_and_a_click_on_it_makes_a_cell() {
 
     window.click("Play");
     window.until_shown("No cells are left");
-    window.click("Start again");
+    window.click("Back to the start");
     window.until_cells(1, [3, 4, 4, 5]);
     window.click("Clear");
     window.until(|status| status.population.count == 0);

@@ -1,5 +1,6 @@
 //! Tests of the whole viewer, through egui_kittest, with a real engine behind it.
 
+mod collection;
 mod editing;
 mod files;
 mod keys;
@@ -7,6 +8,7 @@ mod objects;
 mod painter;
 mod pictures;
 mod playing;
+mod workbench;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -18,7 +20,7 @@ use egui_kittest::kittest::{NodeT, Queryable};
 use super::actions::Actions;
 use super::census::WorldCensus;
 use super::command::{Command, Tool};
-use super::perform::SMALL_BOARD;
+use super::new_worlds::SMALL_BOARD;
 use super::state::{Target, ViewerState};
 use super::*;
 use crate::app::usage;

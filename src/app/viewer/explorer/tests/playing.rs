@@ -14,7 +14,9 @@ fn the_transport_drives_time() {
     window.until(|status| status.generation == 7);
     window.click("Step back");
     window.until(|status| status.generation == 6);
+    window.click("Run");
     window.set_number("Generations in a big step", "1e3");
+    window.press(Modifiers::NONE, Key::Escape);
     window.click("Big step");
     window.until(|status| status.generation == 1006);
     window.enter("Go to generation", "soon");
@@ -85,7 +87,7 @@ fn the_world_tab_changes_the_world_and_names_what_is_wrong() {
     assert_eq!(window.0.get_by_role_and_label(Role::TextInput, "Size").value().unwrap(), "");
     window.click("Torus");
     window.until(|status| status.topology.wraps() && status.topology.size() == Some(Size::square(61)));
-    window.click_each(&["Endless", "Named rules", "Seeds"]);
+    window.click_each(&["Endless", "Gallery…", "Seeds"]);
     window.until(|status| status.topology.is_plane() && status.rule.name() == Some("Seeds"));
 }
 

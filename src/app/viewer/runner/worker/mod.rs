@@ -12,7 +12,7 @@ use super::clock::Clock;
 use super::commands::CommandHandler;
 use super::rate_meter::RateMeter;
 use super::settle_watch::{PlayIntent, SettleWatch};
-use super::updater::{CellsVersion, EngineLoad, ViewUpdater};
+use super::updater::{EngineLoad, ViewUpdater};
 use super::{Event, Request, Speed, WorldCommand, WorldStatus};
 use crate::app::usage::with_advice;
 use crate::engine::{AlgorithmChoice, Backend, EngineError};
@@ -32,6 +32,8 @@ struct Worker<'a> {
     world: CommandHandler<'a>,
     send: &'a dyn Fn(Event),
     mode: Mode,
+    /// The generation at which playing is to pause, if there is one.
+    hold_at: Option<u64>,
     updater: ViewUpdater,
     rate_meter: RateMeter,
     /// This is `None` until the window asks to be told when a world settles.
@@ -60,6 +62,7 @@ pub fn work(
         world: CommandHandler::new(simulation, history, send),
         send,
         mode: Mode::Paused,
+        hold_at: None,
         updater: ViewUpdater::new(),
         rate_meter: RateMeter::default(),
         settle_watch: None,
@@ -150,6 +153,10 @@ impl Worker<'_> {
                 Mode::Playing(clock) => clock.set_speed(speed),
                 _ => self.set_mode(Mode::Playing(self.new_clock(speed))),
             },
+            Request::PlayUntil(speed, generation) => {
+                self.set_mode(Mode::Playing(self.new_clock(speed)));
+                self.hold_at = Some(generation);
+            }
             Request::PlayUntilSettled => {
                 self.settle_watch.get_or_insert_default().restart();
                 let clock = self.new_clock(Speed::new(f64::INFINITY));
@@ -210,6 +217,8 @@ impl Worker<'_> {
             }
             _ => self.intended_generation(),
         };
+        let last_generation = self.hold_at.unwrap_or(u64::MAX);
+        let goal = goal.min(last_generation);
         self.step_towards(goal)?;
         if self.mode.is_replaying() {
             self.follow_replay()?;
@@ -220,9 +229,9 @@ impl Worker<'_> {
             self.update_window(EngineLoad::Busy)?;
             return Ok(Some(now));
         }
-        // The goal has been reached. A playing world waits for its clock, unless the generation can count no higher.
+        // The goal has been reached. A playing world waits for its clock, unless it is at its last generation.
         if let Mode::Playing(clock) | Mode::PlayingUntilSettled(clock) = &self.mode
-            && goal < u64::MAX
+            && goal < last_generation
         {
             let next_due = clock.next_due();
             self.update_window(EngineLoad::KeepingUp)?;
@@ -248,7 +257,7 @@ impl Worker<'_> {
     }
 
     fn update_window(&mut self, load: EngineLoad) -> Result<(), SimulationError> {
-        let version = CellsVersion { changes: self.world.changes, generation: self.world.simulation.generation() };
+        let version = self.world.version();
         let status = |simulation: &mut Simulation| {
             request_status(simulation, self.world.history, &self.mode, &mut self.rate_meter)
         };
@@ -258,6 +267,8 @@ impl Worker<'_> {
     fn check_settling(&mut self) -> Result<(), SimulationError> {
         let Some(watch) = &mut self.settle_watch else { return Ok(()) };
         let intent = match self.mode {
+            // A birth is played to its end, even if the rest of the world has settled.
+            Mode::Playing(_) if self.hold_at.is_some() => return Ok(()),
             Mode::Playing(_) => PlayIntent::Watching,
             Mode::PlayingUntilSettled(_) => PlayIntent::WaitingToSettle,
             Mode::Paused | Mode::GoingTo(_) | Mode::Replaying(_) => return Ok(()),
@@ -266,7 +277,7 @@ impl Worker<'_> {
         if let Some(settling) = watch.check(&mut world.simulation, world.history, world.changes, intent) {
             // An older status must not come after this event, or it would look like a rewind.
             self.updater.send_all_answers(self.send)?;
-            (self.send)(Event::Settled(settling));
+            (self.send)(Event::Settled(settling, world.history.past(&world.simulation).map(Box::new)));
             if settling.pauses {
                 self.set_mode(Mode::Paused);
             }
@@ -277,6 +288,7 @@ impl Worker<'_> {
     /// Pauses, and forgets what the window was sent about the previous world.
     fn reset_for_new_world(&mut self) {
         self.mode = Mode::Paused;
+        self.hold_at = None;
         self.updater = ViewUpdater::new();
     }
 
@@ -287,6 +299,7 @@ impl Worker<'_> {
             self.rate_meter = RateMeter::default();
         }
         self.mode = mode;
+        self.hold_at = None;
     }
 }
 
@@ -313,6 +326,7 @@ fn request_status(
         plays_until_settled: matches!(mode, Mode::PlayingUntilSettled(_)),
         goal: if let Mode::GoingTo(goal) = mode { Some(*goal) } else { None },
         generations_per_second: if matches!(mode, Mode::Paused) { 0.0 } else { rate },
+        is_edited: history.is_edited(),
         can_undo: history.can_undo(),
         can_redo: history.can_redo(),
         world_number: history.world_number(),

@@ -9,7 +9,7 @@ use crate::app::viewer::runner::{Event, Seek};
 use crate::census::PeriodicObject;
 use crate::support::wording::grouped;
 use crate::world::SimulationError;
-use crate::world::editing::EditError;
+use crate::world::editing::{Edit, EditError};
 
 /// A replay first reports its progress after this long, so that a short replay reports none.
 const FIRST_PROGRESS_DELAY: Duration = Duration::from_millis(300);
@@ -37,11 +37,21 @@ impl Worker<'_> {
             Seek::Back => self.step_back()?,
             Seek::To(generation) => self.go_to(generation)?,
             Seek::Undo => match self.world.history.undo(&mut self.world.simulation)? {
-                Some(goal) => self.replay_undo_or_redo(goal, world_number),
+                Some(goal) => {
+                    self.replay_undo_or_redo(goal, world_number);
+                    if let Some(&Edit::Move { from, .. }) = self.world.history.first_undone_edit() {
+                        (self.send)(Event::Selected(from));
+                    }
+                }
                 None => (self.send)(Event::Notice("There is nothing to undo.".into())),
             },
             Seek::Redo => match self.world.history.redo(&mut self.world.simulation)? {
-                Some(goal) => self.replay_undo_or_redo(goal, world_number),
+                Some(goal) => {
+                    self.replay_undo_or_redo(goal, world_number);
+                    if let Some(&Edit::Move { to, .. }) = self.world.history.last_edit() {
+                        (self.send)(Event::Selected(to));
+                    }
+                }
                 None => (self.send)(Event::Notice("There is nothing to redo.".into())),
             },
         }
