@@ -41,12 +41,12 @@ mod support;
 mod testing;
 mod world;
 
+#[cfg(feature = "render")]
+pub use api::{CellShape, Film, Picture, RenderSetup, View};
 pub use api::{
     Cells, Census, Device, DeviceOptions, Edges, Engine, Error, ErrorKind, Identity, ObjectCount, PatternKind,
     Progress, Rect, Search, SearchKind, SearchSetup, Settlement, Setup, Stage, Statistics, Sweep, SweepCounts,
     SweepRow, SweepSetup, Symmetry, TiledResult, TiledSetup, TiledSoup, Tiles, World,
 };
-#[cfg(feature = "render")]
-pub use api::{Film, Picture, RenderSetup, View};
 #[cfg(feature = "app")]
 pub use app::cli::main;

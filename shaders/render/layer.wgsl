@@ -2,7 +2,7 @@
 // by SCALE:
 //   r: the fraction of the block's cells that are occupied.
 //   g: the fraction that are active.
-//   b: the trail, which is the occupied fraction or what is left of it from earlier pictures, whichever is greater.
+//   b: the trail, which is what is left of the occupied fraction of earlier pictures.
 //   a: the age, if a block is one cell. It is 0 for state 1 and rises towards 1 with the state of a dying cell. A live
 //      cell of an oscillator has an age of -1.
 
@@ -12,8 +12,8 @@ struct Layer {
     previous_origin: vec2f,
     // The side of one of this layer's blocks, in the previous layer's blocks.
     previous_scale: f32,
-    // The fraction of the previous trail that is kept.
-    persistence: f32,
+    // 1 if the previous layer is of an earlier generation, and 0 if it is of the same.
+    is_later: u32,
     // The previous layer's size in blocks, or zero if no trail is carried over.
     previous_blocks: vec2u,
     // The grid's last column and row of blocks, which may be only partly filled.
@@ -41,6 +41,9 @@ struct Layer {
 // The channels are half floats. This factor keeps the value of a single cell in the largest block well above the
 // smallest value that they can hold.
 const SCALE = 256.0;
+
+// The fraction of a trail's brightness that is left after each generation that is shown.
+const PERSISTENCE = 0.84;
 
 // Returns whether a cell belongs to an oscillator. It does if it or a neighbour changes in the next generation, while
 // none of the 5x5 cells round it is active, which means that they will all be the same again in six generations.
@@ -87,10 +90,12 @@ fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
         if block == 1u && layer.blocks.x != 0u && is_in_oscillator(place) { age = -1.0; }
     }
 
-    var trail = fractions.x * SCALE;
+    // Where no earlier picture is known, the cells are taken to have been there already.
+    var trail = fractions.x * SCALE * PERSISTENCE;
     let before = vec2u(vec2i(floor(layer.previous_origin + position.xy * layer.previous_scale)));
     if all(before < layer.previous_blocks) {
-        trail = max(trail, textureLoad(previous, before, 0).b * layer.persistence);
+        let earlier = textureLoad(previous, before, 0);
+        trail = select(earlier.b, max(earlier.r, earlier.b) * PERSISTENCE, layer.is_later != 0u);
     }
     return vec4f(fractions * SCALE, trail, age * SCALE);
 }

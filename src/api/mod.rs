@@ -35,7 +35,7 @@ pub use world::World;
 pub use crate::engine::Engine;
 pub use crate::life::Symmetry;
 #[cfg(feature = "render")]
-pub use crate::render::View;
+pub use crate::render::{CellShape, View};
 pub use crate::soups::sweep::SweepCounts;
 pub use crate::world::identify::PatternKind;
 pub use crate::world::progress::{Progress, Stage};

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Device, Error, ErrorKind, World};
+use crate::engine::Algorithm;
 use crate::gpu::Gpu;
 use crate::life::{Point, Size};
 use crate::render::{
-    self, Camera, Caption, Export, ExportOptions, FilmLength, FilmOptions, FrameDrawer, MediaFormat, Palette,
-    RenderError, Style, View,
+    self, Camera, Caption, CellShape, Export, ExportOptions, FilmLength, FilmOptions, FrameDrawer, MediaFormat,
+    Palette, RenderError, Style, View,
 };
 use crate::world::WorldSpec;
 use crate::world::progress::{Notice, Progress, Reporter};
@@ -36,6 +37,7 @@ pub struct RenderSetup {
     height: u32,
     view: Option<View>,
     palette: String,
+    cells: Option<CellShape>,
     grid_lines: bool,
     center: Option<Point>,
     zoom: Option<f64>,
@@ -66,7 +68,8 @@ impl RenderSetup {
             width,
             height,
             view: None,
-            palette: Palette::ALL[0].name.into(),
+            palette: Palette::default().to_string(),
+            cells: None,
             grid_lines: true,
             center: None,
             zoom: None,
@@ -80,16 +83,23 @@ impl RenderSetup {
     }
 
     /// Chooses how cells are coloured. The default is [`View::Activity`] for a soup, and otherwise [`View::Plain`].
+    /// The age map holds only what happened after [`prepare`](Self::prepare) was called.
     pub fn view(self, view: View) -> Self {
         Self { view: Some(view), ..self }
     }
 
-    /// Chooses the colours: `ember`, which is the default, `glacier`, `aurora`, `mono` or `paper`.
-    pub fn palette(self, name: &str) -> Self {
-        Self { palette: name.into(), ..self }
+    /// Chooses the colours: `ember`, which is the default, `glacier`, `aurora`, `mono` or `paper`. A list of colours from
+    /// the background to the live cells, such as `black,red,#ffe0a0`, works too.
+    pub fn palette(self, palette: &str) -> Self {
+        Self { palette: palette.into(), ..self }
     }
 
-    /// Leaves out the lines between cells, which show from close up.
+    /// Chooses the shape of the cells. They are soft by default, except in a GIF of a pattern, which squares keep small.
+    pub fn cells(self, shape: CellShape) -> Self {
+        Self { cells: Some(shape), ..self }
+    }
+
+    /// Leaves out the lines between square cells, which show from close up.
     pub fn without_grid_lines(self) -> Self {
         Self { grid_lines: false, ..self }
     }
@@ -136,9 +146,27 @@ impl RenderSetup {
         Self { is_tour: true, ..self }
     }
 
+    /// Makes a world record when each place changes, if this setup's view shows that. Call it before stepping the world.
+    /// Under [`View::Age`], the world then stays on a grid, since HashLife keeps no such record.
+    ///
+    /// ```
+    /// use ashfield::{RenderSetup, Setup, View};
+    ///
+    /// let mut world = Setup::pattern("r-pentomino").start()?;
+    /// let setup = RenderSetup::new(160, 90).view(View::Age);
+    /// setup.prepare(&mut world)?;
+    /// world.step(600)?;
+    /// let picture = setup.picture(&mut world)?;
+    /// # Ok::<(), ashfield::Error>(())
+    /// ```
+    pub fn prepare(&self, world: &mut World) -> Result<(), Error> {
+        let view = self.film_options(&world.spec, MediaFormat::Png)?.style.view;
+        Ok(view.prepare(world.run.simulation_mut())?)
+    }
+
     /// Draws the world's present generation.
     pub fn picture(&self, world: &mut World) -> Result<Picture, Error> {
-        let options = self.film_options(&world.spec)?;
+        let options = self.film_options(&world.spec, MediaFormat::Png)?;
         let gpu = drawing_gpu(&world.device(), options.size)?;
         let simulation = world.run.simulation_mut();
         let mut image = FrameDrawer::new(&gpu, simulation, options)?.draw(simulation)?;
@@ -171,7 +199,7 @@ impl RenderSetup {
     }
 
     /// Checks the settings, and fills in the defaults that depend on the world.
-    pub(crate) fn film_options(&self, world: &WorldSpec) -> Result<FilmOptions, Error> {
+    pub(crate) fn film_options(&self, world: &WorldSpec, format: MediaFormat) -> Result<FilmOptions, Error> {
         let invalid = |message: String| Error::new(ErrorKind::InvalidInput, message);
         if self.center.is_some_and(|cell| !cell.is_within_limit()) {
             return Err(invalid(format!("coordinates are limited to ±{}", Point::LIMIT)));
@@ -180,9 +208,11 @@ impl RenderSetup {
             return Err(invalid(format!("the zoom must be from {:.0e} to {}", Camera::MIN_ZOOM, Camera::MAX_ZOOM)));
         }
         let is_soup = world.soup().is_some_and(|_| world.is_random());
+        let default_shape = if format == MediaFormat::Gif && !is_soup { CellShape::Square } else { CellShape::Soft };
         let style = Style {
             view: self.view.unwrap_or(View::default_for(is_soup, &world.rule)),
-            palette: Palette::named(&self.palette).map_err(invalid)?,
+            palette: self.palette.parse().map_err(invalid)?,
+            cells: self.cells.unwrap_or(default_shape),
             grid_lines: self.grid_lines,
         };
         Ok(FilmOptions {
@@ -228,8 +258,8 @@ pub struct Film {
     setup: RenderSetup,
     path: PathBuf,
     length: FilmLength,
-    gpu: Arc<Gpu>,
-    export: Export,
+    pub(crate) gpu: Arc<Gpu>,
+    pub(crate) export: Export,
 }
 
 impl Film {
@@ -249,7 +279,13 @@ impl Film {
     }
 
     pub(crate) fn record_reporting(self, world: &mut World, reporter: &mut Reporter<'_>) -> Result<u32, Error> {
-        let options = self.setup.film_options(&world.spec)?;
+        let options = self.setup.film_options(&world.spec, MediaFormat::of_path(&self.path)?)?;
+        options.style.view.prepare(world.run.simulation_mut())?;
+        if options.style.view == View::Age && world.run.simulation().algorithm() == Algorithm::HashLife {
+            let warning =
+                "HashLife does not record when places change, so the age view shows only what is changing now";
+            reporter.notify(Notice::Warning(warning.into()));
+        }
         let caption = self.setup.draw_caption(options, reporter);
         // A summary that stays on the engine's GPU can be drawn only there.
         let gpu = world.run.simulation().backend().hardware().gpu().cloned().unwrap_or(self.gpu);

@@ -3,6 +3,8 @@
 mod algorithms_used;
 mod bench;
 pub mod cli;
+mod object_text;
 mod plot;
+mod show;
 mod usage;
 mod viewer;

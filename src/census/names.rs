@@ -9,6 +9,18 @@ use super::apgcode;
 pub static COMMON_NAMES: LazyLock<HashMap<&str, &str>> =
     LazyLock::new(|| include_str!("names.tsv").lines().filter_map(|line| line.split_once('\t')).collect());
 
+/// The named objects whose codes do not spell out their cells, each with some RLE that grows into it. Both patterns are a
+/// switch engine beside a block.
+const SEEDS: [(&str, &str); 2] = [
+    ("block-laying switch engine", "bobo$o$bo2bo$3b3o4b2o$10b2o!"),
+    ("glider-producing switch engine", "bobo9b2o$o12b2o$bo2bo$3b3o!"),
+];
+
+/// Returns text from which the pattern of a named object can be read. That is usually its code.
+pub fn pattern_text<'a>(code: &'a str, name: &str) -> &'a str {
+    SEEDS.iter().find(|(seeded, _)| *seeded == name).map_or(code, |(_, cells)| cells)
+}
+
 /// Returns the common name of the object with this code, or `None` if it has none.
 pub fn common_name(code: &str) -> Option<&'static str> {
     COMMON_NAMES.get(code).copied()

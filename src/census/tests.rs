@@ -147,7 +147,8 @@ fn other_kinds_of_rule_are_refused_by_name() {
 
 #[test]
 fn each_named_code_is_one_object_with_that_code() {
-    for code in names::COMMON_NAMES.keys().filter(|code| code.starts_with('x')) {
+    // The tests of identifying have the large objects too, which do not fit this torus.
+    for code in names::COMMON_NAMES.keys().filter(|code| code.starts_with('x') && code.len() < 60) {
         assert_eq!(TestWorld::life(64, Edges::Wrap).with(code, 61, 62).objects(), format!("1 {code}"));
     }
 }

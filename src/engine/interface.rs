@@ -1,9 +1,11 @@
 //! The `GridEngine` trait.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::{EngineError, Grid, Skipping, SummaryBlocks};
+use super::{AgeBlocks, EngineError, Grid, Skipping, SummaryBlocks};
 use crate::gpu::{Pending, QueueTime};
+use crate::life::ages::AgeSample;
 use crate::life::summary::{BlockSummary, LodRegion};
 use crate::life::tally::{Digest, DigestOffset, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Point, Soup};
@@ -91,6 +93,17 @@ pub trait GridEngine: Send {
     /// Like `summarise`, but reads the blocks back to the host.
     fn request_summary(&mut self, region: LodRegion) -> Result<Pending<Vec<BlockSummary>>, EngineError> {
         Ok(Pending::ready(self.summarise(region)?.into_host()?))
+    }
+
+    /// Compares the grid with the signatures in an age map's `blocks`, and stamps those that differ.
+    fn sample_ages(&mut self, sample: AgeSample, blocks: &mut AgeBlocks) -> Result<(), EngineError> {
+        let cells = self.read(self.grid().size.area())?;
+        Ok(blocks.change_on_host(|blocks| sample.update_rows(&cells, 0, blocks))?)
+    }
+
+    /// Requests an age map's blocks in host memory.
+    fn request_ages(&mut self, blocks: &AgeBlocks) -> Result<Pending<Arc<Vec<u32>>>, EngineError> {
+        Ok(Pending::ready(blocks.to_host()?))
     }
 
     /// Changes to another grid, with every cell moved by `shift` and those outside it dropped. If the

@@ -20,7 +20,7 @@ pub use backend::DetachedBackend;
 pub use backend::{Backend, BackendOptions, MemoryLimits};
 #[cfg(feature = "app")]
 pub use backend::{Notifier, tuning};
-pub use blocks::SummaryBlocks;
+pub use blocks::{AgeBlocks, SummaryBlocks};
 pub use defaults::Defaults;
 pub use error::{EngineError, TooLarge};
 pub use fallback::Fallback;

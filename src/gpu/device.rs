@@ -354,9 +354,11 @@ impl Gpu {
     }
 
     #[cfg(feature = "render")]
-    pub fn linear_sampler(&self) -> wgpu::Sampler {
+    pub fn linear_sampler(&self, address_mode: wgpu::AddressMode) -> wgpu::Sampler {
         let filter = wgpu::FilterMode::Linear;
         self.device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: address_mode,
+            address_mode_v: address_mode,
             mag_filter: filter,
             min_filter: filter,
             ..Default::default()

@@ -1,6 +1,7 @@
 //! The basic value types of the simulator: rules, geometry, topology, grids of cells and soups. Nothing here does I/O
 //! or depends on wgpu.
 
+pub mod ages;
 mod bit_grid;
 mod catagolue_soup;
 pub mod circuit;

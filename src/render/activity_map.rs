@@ -10,8 +10,8 @@ use crate::world::SimulationError;
 use crate::world::simulation::Simulation;
 use crate::world::store::SummaryLayout;
 
-/// Each block of the map of the view is about this many pixels wide and high.
-const PIXELS_PER_BLOCK: f64 = 48.0;
+/// The map of the view has about this many blocks along its shorter side, however many pixels that has.
+const VIEW_BLOCKS: f64 = 22.0;
 
 /// The resolution of the map of the whole world, in blocks along a side.
 const WHOLE_BLOCKS_A_SIDE: u32 = 128;
@@ -33,6 +33,9 @@ const OUTLIER_FRACTION: f64 = 0.06;
 const MIN_BULK_MARGIN: i64 = 16;
 const BULK_MARGIN_DIVISOR: u64 = 6;
 
+/// The radius within which cells are added up is the view's shorter side divided by this number.
+const NEIGHBOURHOOD_DIVISOR: f64 = 10.0;
+
 /// A square of the world, with its numbers of occupied and of active cells.
 #[derive(Clone, Copy)]
 pub struct MapSquare {
@@ -44,7 +47,7 @@ pub struct MapSquare {
 #[derive(Clone)]
 pub struct ActivityMap {
     /// The squares in view that hold anything.
-    pub near: Vec<MapSquare>,
+    near: Vec<MapSquare>,
     /// The squares of the whole world that hold anything.
     whole: Vec<MapSquare>,
     extent: Rect,
@@ -54,8 +57,8 @@ pub struct ActivityMap {
 impl ActivityMap {
     /// Asks the engine for a map of what `camera` sees, and for a map of the whole world.
     pub fn request(simulation: &mut Simulation, camera: Camera) -> Result<Pending<Self>, SimulationError> {
-        let coarse =
-            Camera { zoom: camera.zoom / PIXELS_PER_BLOCK, viewport: camera.viewport / PIXELS_PER_BLOCK, ..camera };
+        let scale = VIEW_BLOCKS / camera.viewport.min_element();
+        let coarse = Camera { zoom: camera.zoom * scale, viewport: camera.viewport * scale, ..camera };
         let near = ViewRequest { camera: coarse, margin: 0.0, with_activity: true }.layout(simulation);
         let whole = simulation.plan_overview(WHOLE_BLOCKS_A_SIDE).with_activity();
         let extent = simulation.extent();
@@ -107,6 +110,34 @@ impl ActivityMap {
             }
         }
         0
+    }
+
+    /// Returns the vector, in cells, from the middle of the view to its most active neighbourhood, or `None` if nothing in
+    /// view is active. Nearer neighbourhoods are favoured.
+    pub fn path_to_most_active(&self, camera: Camera) -> Option<DVec2> {
+        self.path_to_most(camera, |square| square.active)
+    }
+
+    /// Like `path_to_most_active`, but if nothing in view is active, it leads to the most occupied neighbourhood.
+    #[cfg(feature = "app")]
+    pub fn path_to_live_cells(&self, camera: Camera) -> Option<DVec2> {
+        self.path_to_most_active(camera).or_else(|| self.path_to_most(camera, |square| square.occupied))
+    }
+
+    fn path_to_most(&self, camera: Camera, cells_in: fn(&MapSquare) -> f64) -> Option<DVec2> {
+        let view_side = camera.viewport.min_element() / camera.zoom;
+        let radius = view_side / NEIGHBOURHOOD_DIVISOR;
+        let squares = self.near.iter().filter(|square| cells_in(square) > 0.0);
+        let places: Vec<(DVec2, f64)> =
+            squares.map(|square| (self.path(camera.centre, square.rect), cells_in(square))).collect();
+        let score = |path: DVec2| {
+            let neighbours = places.iter().filter(|(other, _)| other.distance(path) <= radius);
+            let cells: f64 = neighbours.map(|(_, cells)| cells).sum();
+            cells / (1.0 + path.length() / view_side)
+        };
+        let scored = places.iter().map(|&(path, _)| (score(path), path));
+        let (_, best_path) = scored.max_by(|(a, _), (b, _)| a.total_cmp(b))?;
+        Some(best_path)
     }
 
     /// Returns the vector, in cells, from `place` to the middle of a square, or on a torus to that of its nearest copy.

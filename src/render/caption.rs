@@ -1,8 +1,8 @@
 //! A caption along the bottom of each frame.
 
-use ab_glyph::{Font, FontRef, GlyphId, OutlinedGlyph, ScaleFont, point};
+use ab_glyph::{Font, FontRef, GlyphId, point};
 
-use super::{Image, Palette};
+use super::{Image, Palette, lettering};
 use crate::life::Size;
 
 /// The font size is the frame's height divided by this number, if the text fits.
@@ -30,28 +30,22 @@ const COVERAGE_GAMMA: f32 = 0.7;
 pub struct Caption {
     /// The fraction of each pixel that the letters cover, row by row from the top of the band to the frame's bottom.
     coverage: Vec<f32>,
-    palette: &'static Palette,
+    palette: Palette,
     /// The characters that the font lacks, and that are drawn as boxes.
     pub missing: String,
 }
 
 impl Caption {
     /// Rasterises `text` for frames of the given size. The letters are made smaller if they would not fit.
-    pub fn new(text: &str, size: Size, palette: &'static Palette) -> Self {
+    pub fn new(text: &str, size: Size, palette: Palette) -> Self {
         let font = FontRef::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT).expect("the built-in font is valid");
         let lines: Vec<String> = text.lines().map(|line| line.replace(char::is_control, " ")).collect();
         let font_size = fitting_font_size(&font, &lines, size);
         let band_rows = (font_size * band_height(lines.len())) as usize;
         let mut coverage = vec![0.0; band_rows * size.width() as usize];
-        let unit_font = font.as_scaled(1.0);
         for (index, line) in lines.iter().enumerate() {
-            let mut pen = point(SIDE_MARGIN * font_size, font_size * (LINE_HEIGHT * index as f32 + FIRST_BASELINE));
-            for id in line.chars().map(|symbol| font.glyph_id(symbol)) {
-                if let Some(glyph) = font.outline_glyph(id.with_scale_and_position(font_size, pen)) {
-                    add_glyph(&mut coverage, size.width(), &glyph);
-                }
-                pen.x += font_size * unit_font.h_advance(id);
-            }
+            let pen = point(SIDE_MARGIN * font_size, font_size * (LINE_HEIGHT * index as f32 + FIRST_BASELINE));
+            lettering::draw_line(&mut coverage, size.width(), &font, font_size, pen, line);
         }
         // A font gives glyph 0 for every character that it lacks.
         let missing = lines.concat().chars().filter(|&symbol| font.glyph_id(symbol) == GlyphId(0)).collect();
@@ -78,23 +72,9 @@ fn band_height(line_count: usize) -> f32 {
 
 /// Returns the font size in pixels. Every line then fits the frame's width, and the band covers at most half the frame.
 fn fitting_font_size(font: &FontRef<'_>, lines: &[String], frame: Size) -> f32 {
-    let unit_font = font.as_scaled(1.0);
-    let line_width = |line: &String| line.chars().map(|symbol| unit_font.h_advance(font.glyph_id(symbol))).sum::<f32>();
-    let text_width = lines.iter().map(line_width).fold(0.0, f32::max);
+    let text_width = lines.iter().map(|line| lettering::line_width(font, line)).fold(0.0, f32::max);
     let preferred = (frame.height() as f32 / FRAME_HEIGHT_IN_FONT_SIZES).max(MIN_FONT_SIZE);
     let max_for_width = frame.width() as f32 / (text_width + 2.0 * SIDE_MARGIN);
     let max_for_height = frame.height() as f32 / (2.0 * band_height(lines.len()));
     preferred.min(max_for_width).min(max_for_height)
-}
-
-/// Adds a glyph to `coverage`, whose rows are `width` pixels long.
-fn add_glyph(coverage: &mut [f32], width: u32, glyph: &OutlinedGlyph) {
-    let corner = glyph.px_bounds().min;
-    glyph.draw(|x, y, covered| {
-        let column = (corner.x as u32 + x).min(width - 1);
-        let row = corner.y as u32 + y;
-        if let Some(pixel) = coverage.get_mut((row * width + column) as usize) {
-            *pixel += covered;
-        }
-    });
 }

@@ -4,12 +4,10 @@ use std::io::{Read, Seek, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use super::gif_frames::GifFrames;
 use super::{Image, RenderError};
 use crate::life::Size;
 use crate::support::output::OutputFile;
-
-/// The speed of the `gif` crate's search for a palette, from 1 (the best colours) to 30 (the fastest).
-const GIF_PALETTE_SPEED: i32 = 10;
 
 /// ffmpeg's constant rate factor. A lower value gives a better picture and a larger file.
 const MP4_RATE_FACTOR: &str = "18";
@@ -49,7 +47,7 @@ pub struct Export {
 
 enum FrameWriter {
     Png(OutputFile),
-    Gif(gif::Encoder<OutputFile>),
+    Gif(gif::Encoder<OutputFile>, GifFrames),
     Mp4(OutputFile, Ffmpeg),
 }
 
@@ -65,14 +63,14 @@ impl Export {
                 let mut encoder =
                     gif::Encoder::new(file, options.size.width() as u16, options.size.height() as u16, &[])?;
                 encoder.set_repeat(gif::Repeat::Infinite)?;
-                FrameWriter::Gif(encoder)
+                FrameWriter::Gif(encoder, GifFrames::default())
             }
             MediaFormat::Mp4 => FrameWriter::Mp4(file, Ffmpeg::start(&options)?),
         };
         Ok(Self { options, frames: 0, writer })
     }
 
-    pub fn add(&mut self, mut image: Image) -> Result<(), RenderError> {
+    pub fn add(&mut self, image: &Image) -> Result<(), RenderError> {
         let width = image.size.width();
         let height = image.size.height();
         match &mut self.writer {
@@ -86,19 +84,14 @@ impl Export {
                 writer.write_image_data(image.pixels.as_flattened())?;
                 writer.finish()?;
             }
-            FrameWriter::Gif(encoder) => {
-                let mut frame = gif::Frame::from_rgba_speed(
-                    width as u16,
-                    height as u16,
-                    image.pixels.as_flattened_mut(),
-                    GIF_PALETTE_SPEED,
-                );
+            FrameWriter::Gif(encoder, frames) => {
+                let mut frame = frames.encode(image);
                 // A delay is in whole hundredths of a second, so each makes up for the rounding of those before it.
                 let hundredths = |frames: u64| frames * 100 / u64::from(self.options.frames_per_second);
                 frame.delay = (hundredths(self.frames + 1) - hundredths(self.frames)) as u16;
                 encoder.write_frame(&frame)?;
             }
-            FrameWriter::Mp4(_, ffmpeg) => ffmpeg.add(&image)?,
+            FrameWriter::Mp4(_, ffmpeg) => ffmpeg.add(image)?,
         }
         self.frames += 1;
         Ok(())
@@ -107,7 +100,7 @@ impl Export {
     pub fn finish(self) -> Result<(), RenderError> {
         let file = match self.writer {
             FrameWriter::Png(file) => file,
-            FrameWriter::Gif(encoder) => encoder.into_inner()?,
+            FrameWriter::Gif(encoder, _) => encoder.into_inner()?,
             FrameWriter::Mp4(mut file, mut ffmpeg) => {
                 ffmpeg.wait()?;
                 let mut film = std::fs::File::open(ffmpeg.folder.path().join(Ffmpeg::FILM))?;

@@ -6,14 +6,12 @@ use glam::DVec2;
 
 use super::cycle::Cycle;
 use super::{
-    ActivityMap, Camera, DrawParams, FlashLimiter, Image, Offscreen, RenderError, Renderer, Style, Tour, View,
-    ViewRequest, WorldPosition,
+    ActivityMap, Camera, DrawParams, FramePainter, Image, RenderError, Style, Tour, View, WorldPosition, close_zoom,
 };
-use crate::gpu::{Gpu, GpuError};
+use crate::gpu::Gpu;
 use crate::life::{Point, Rect, Size};
 use crate::world::SimulationError;
 use crate::world::simulation::Simulation;
-use crate::world::store::Summary;
 
 /// Cells this far beyond the view still show in it, through their glow or through what they are about to do.
 const VIEW_MARGIN: i64 = 16;
@@ -44,11 +42,9 @@ pub struct FilmOptions {
 
 pub struct FrameDrawer {
     options: FilmOptions,
-    renderer: Renderer,
-    offscreen: Offscreen,
+    painter: FramePainter,
     camera: Camera,
-    /// A tour cuts and fades as the demo does, and so it is kept from flashing too.
-    tour: Option<(Tour, FlashLimiter)>,
+    tour: Option<Tour>,
     /// Whether the camera keeps the live cells in view.
     follows_cells: bool,
     /// The fraction of a generation that a tour carries over to the next frame.
@@ -66,17 +62,22 @@ pub struct FilmLoop {
 impl FrameDrawer {
     pub fn new(gpu: &Arc<Gpu>, simulation: &mut Simulation, options: FilmOptions) -> Result<Self, RenderError> {
         let camera = options.camera(simulation)?;
-        let offscreen = Offscreen::new(gpu, options.size, wgpu::TextureFormat::Rgba8Unorm)?;
+        let mut painter = FramePainter::new(gpu, options.size)?;
         let mut tour = None;
         if options.is_tour {
             let is_young_soup = options.is_soup && simulation.generation() < YOUNG_SOUP_GENERATIONS;
-            let flash_limiter = FlashLimiter::new(gpu, offscreen.target.texture())?;
-            tour = Some((Tour::new(camera, is_young_soup, simulation.rule().range()), flash_limiter));
+            let close = Camera { zoom: close_zoom(camera.viewport, simulation.rule().range()), ..camera };
+            // A young soup is an even grey from afar, so its tour begins among the cells.
+            tour = Some(if is_young_soup && close.zoom > camera.zoom {
+                Tour::from_close(close)
+            } else {
+                Tour::from_afar(camera, close.zoom)
+            });
+            painter = painter.with_flash_limiter()?;
         }
         Ok(Self {
             options,
-            renderer: Renderer::new(gpu.clone())?,
-            offscreen,
+            painter,
             camera,
             tour,
             follows_cells: simulation.topology().is_endless(),
@@ -106,9 +107,7 @@ impl FrameDrawer {
         if self.options.style.view == View::Trail {
             // The first frame must already have the trails that the last one leaves.
             for _ in 0..TRAIL_FRAMES.next_multiple_of(frames) {
-                copy.leave_margin()?;
-                let summary = self.summary(&mut copy)?;
-                self.renderer.set_detail(summary)?;
+                self.painter.look_at(&mut copy, self.camera, View::Trail)?;
                 copy.run_to(copy.generation().saturating_add(step))?;
             }
         }
@@ -117,7 +116,7 @@ impl FrameDrawer {
 
     /// Returns the number of generations to run before the next frame.
     pub fn next_step(&mut self) -> u64 {
-        let Some((tour, _)) = &self.tour else { return self.options.step.unwrap_or(1) };
+        let Some(tour) = &self.tour else { return self.options.step.unwrap_or(1) };
         let due = self.carried_generations + tour.speed(self.camera, Tour::CLOSE_SPEED) * self.frame_seconds();
         self.carried_generations = due.fract();
         self.options.step.unwrap_or(due as u64)
@@ -127,7 +126,7 @@ impl FrameDrawer {
     pub fn draw(&mut self, simulation: &mut Simulation) -> Result<Image, RenderError> {
         let seconds = self.frame_seconds();
         simulation.leave_margin()?;
-        if let Some((tour, _)) = &mut self.tour {
+        if let Some(tour) = &mut self.tour {
             if tour.is_choosing() {
                 tour.choose(&ActivityMap::request(simulation, tour.camera)?.wait()?);
             }
@@ -136,30 +135,12 @@ impl FrameDrawer {
         } else if self.follows_cells {
             self.camera = self.camera.following(self.options.camera(simulation)?, seconds);
         }
-        let summary = self.summary(simulation)?;
-        Ok(self.draw_summary(summary, seconds)?)
+        self.painter.look_at(simulation, self.camera, self.options.style.view)?;
+        Ok(self.painter.paint(DrawParams::new(self.camera, self.options.style), seconds)?)
     }
 
     fn frame_seconds(&self) -> f64 {
         1.0 / f64::from(self.options.frames_per_second)
-    }
-
-    fn summary(&self, simulation: &mut Simulation) -> Result<Summary, SimulationError> {
-        let with_activity = self.options.style.view == View::Activity;
-        simulation.summarise(ViewRequest { camera: self.camera, margin: 0.0, with_activity }.layout(simulation))
-    }
-
-    fn draw_summary(&mut self, summary: Summary, seconds: f64) -> Result<Image, GpuError> {
-        self.renderer.set_detail(summary)?;
-        let mut encoder = self.renderer.gpu.encoder("film");
-        let params = DrawParams::new(self.camera, self.options.style);
-        if let Some((_, flash_limiter)) = &mut self.tour {
-            flash_limiter.draw(&mut self.renderer, &mut encoder, &self.offscreen.target, params, seconds)?;
-        } else {
-            self.renderer.draw(&mut encoder, &self.offscreen.target, params)?;
-        }
-        self.renderer.gpu.submit(encoder)?;
-        self.offscreen.read()
     }
 }
 

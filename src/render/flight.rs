@@ -25,6 +25,11 @@ impl Flight {
         Self { from, to, seconds, elapsed: 0.0 }
     }
 
+    #[cfg(feature = "app")]
+    pub fn goal(&self) -> Camera {
+        self.to
+    }
+
     pub fn is_over(&self) -> bool {
         self.elapsed >= self.seconds
     }

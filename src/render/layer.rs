@@ -7,7 +7,6 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::{Camera, WorldPosition};
-use crate::engine::SummaryBlocks;
 use crate::gpu::Resource::{Buffer, Sampler, Texture};
 use crate::gpu::{Gpu, GpuError};
 use crate::life::rule_table::StateColours;
@@ -17,11 +16,9 @@ use crate::world::store::{Summary, SummaryLayout};
 
 pub const LAYER_SHADER: &str = include_str!("../../shaders/render/layer.wgsl");
 pub const GLOW_SHADER: &str = include_str!("../../shaders/render/glow.wgsl");
+pub const EXPOSURE_SHADER: &str = include_str!("../../shaders/render/exposure.wgsl");
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
-
-/// The fraction of a trail's brightness that is left after each generation that is shown.
-const PERSISTENCE: f32 = 0.84;
 
 /// The sides of a layer's textures are rounded up to a multiple of this, so that the textures are seldom replaced.
 const TEXTURE_SIZE_STEP: u32 = 128;
@@ -38,7 +35,7 @@ const MAX_UNITS_IN_VIEW: f64 = (1 << 30) as f64;
 struct LayerUniform {
     previous_origin: [f32; 2],
     previous_scale: f32,
-    persistence: f32,
+    is_later: u32,
     previous_blocks: [u32; 2],
     last_block: [u32; 2],
     last_block_gain: [f32; 2],
@@ -57,7 +54,7 @@ struct GlowUniform {
     wraps: [f32; 2],
 }
 
-/// Describes where a layer lies in the view. Mirrors `Placement` in field.wgsl, which explains the fields.
+/// Describes where a layer lies in the view. Mirrors `Placement` in parameters.wgsl, which explains the fields.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Placement {
@@ -85,6 +82,7 @@ pub struct LayerPasses {
     gpu: Arc<Gpu>,
     layer: wgpu::RenderPipeline,
     glow: wgpu::RenderPipeline,
+    exposure: wgpu::ComputePipeline,
     pub sampler: wgpu::Sampler,
 }
 
@@ -98,6 +96,8 @@ pub struct Layer {
     pub sharp: wgpu::TextureView,
     /// A blurred copy of `sharp`, at half its resolution.
     pub glow: wgpu::TextureView,
+    /// One `f32`, the factor by which the layer is brightened from afar.
+    pub exposure: wgpu::Buffer,
     /// The `sharp` texture of the previous summary, from which the trail is carried over.
     previous: wgpu::TextureView,
 }
@@ -109,7 +109,8 @@ impl LayerPasses {
             gpu: gpu.clone(),
             layer: pipeline("layer", LAYER_SHADER)?,
             glow: pipeline("glow", GLOW_SHADER)?,
-            sampler: gpu.linear_sampler(),
+            exposure: gpu.compute_pipeline("exposure", EXPOSURE_SHADER)?,
+            sampler: gpu.linear_sampler(wgpu::AddressMode::ClampToEdge),
         })
     }
 
@@ -119,6 +120,7 @@ impl LayerPasses {
             colours: None,
             sharp: self.texture([1, 1])?,
             glow: self.texture([1, 1])?,
+            exposure: self.gpu.result_buffer("exposure", size_of::<f32>() as u64)?,
             previous: self.texture([1, 1])?,
         })
     }
@@ -148,10 +150,7 @@ impl LayerPasses {
     pub fn update(&self, layer: &mut Layer, Summary { layout, blocks, rule }: Summary) -> Result<(), GpuError> {
         layer.colours = rule.table().map(|table| table.colours.clone());
         let gpu = &self.gpu;
-        let blocks = match blocks {
-            SummaryBlocks::Device(blocks) if Arc::ptr_eq(&blocks.gpu, gpu) => blocks.buffer,
-            other => gpu.upload("blocks", bytemuck::cast_slice(&other.into_host()?), wgpu::BufferUsages::STORAGE)?,
-        };
+        let blocks = blocks.into_buffer(gpu)?;
         let width = layout.region.blocks.width;
         let height = layout.region.blocks.height;
         std::mem::swap(&mut layer.sharp, &mut layer.previous);
@@ -170,6 +169,8 @@ impl LayerPasses {
         let uniform = gpu.uniform(&GlowUniform { blocks: [width as f32, height as f32], wraps })?;
         let resources = [(0, Buffer(&uniform)), (1, Texture(&layer.sharp)), (2, Sampler(&self.sampler))];
         gpu.fullscreen_pass(&mut encoder, &self.glow, &resources, &layer.glow, [0, 0, glow_width, glow_height]);
+        let resources = [(0, Buffer(&uniform)), (1, Texture(&layer.glow)), (2, Buffer(&layer.exposure))];
+        gpu.compute(&mut encoder, &self.exposure, &resources, [1, 1]);
         gpu.submit(encoder)?;
         Ok(())
     }
@@ -247,7 +248,7 @@ impl LayerUniform {
             uniform.previous_origin = (offset_in_cells / block_side(previous)).as_vec2().into();
             uniform.previous_scale = (block_side(layout) / block_side(previous)) as f32;
             uniform.previous_blocks = [previous.region.blocks.width, previous.region.blocks.height];
-            uniform.persistence = if previous.generation == layout.generation { 1.0 } else { PERSISTENCE };
+            uniform.is_later = (previous.generation < layout.generation).into();
         }
         uniform
     }
@@ -328,8 +329,7 @@ fn filter_width(blocks_per_pixel: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::fullscreen_source;
-    use crate::render::renderer::FIELD_SHADER;
+    use crate::render::field::any_field_source;
     use crate::testing::assert_wgsl_layout;
 
     #[test]
@@ -340,7 +340,7 @@ mod tests {
             LayerUniform {
                 previous_origin,
                 previous_scale,
-                persistence,
+                is_later,
                 previous_blocks,
                 last_block,
                 last_block_gain,
@@ -352,8 +352,9 @@ mod tests {
             }
         );
         assert_wgsl_layout!(GLOW_SHADER, "Glow", GlowUniform { blocks, wraps });
+        assert_wgsl_layout!(EXPOSURE_SHADER, "Glow", GlowUniform { blocks, wraps });
         assert_wgsl_layout!(
-            &fullscreen_source(FIELD_SHADER),
+            &any_field_source(),
             "Placement",
             Placement { fraction, grid_size, first_block, blocks, grid_blocks, level, filter_width, units_per_pixel }
         );

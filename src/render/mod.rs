@@ -12,18 +12,25 @@ mod cycle;
 mod drawing_device;
 mod error;
 mod export;
+mod fade;
+mod field;
 mod film;
 mod flash_limiter;
 mod flight;
+mod gif_frames;
+mod ground;
 mod layer;
+pub mod lettering;
 #[cfg(feature = "app")]
 mod motion;
 mod offscreen;
+mod painter;
 mod palette;
 #[cfg(feature = "app")]
 mod pull_back;
 mod recording;
 mod renderer;
+mod style;
 #[cfg(test)]
 mod tests;
 mod tour;
@@ -37,6 +44,9 @@ pub use chase::Chase;
 pub use drawing_device::DrawingDevice;
 pub use error::RenderError;
 pub use export::{Export, ExportOptions, MediaFormat};
+pub use field::DrawParams;
+#[cfg(feature = "app")]
+pub use field::Spotlight;
 pub use film::{FilmOptions, FrameDrawer};
 pub use flash_limiter::FlashLimiter;
 pub use flight::{Flight, smoothstep};
@@ -45,12 +55,12 @@ pub use layer::marks_oscillators;
 #[cfg(feature = "app")]
 pub use motion::Motion;
 pub use offscreen::{Image, Offscreen};
-pub use palette::{Colour, Palette, Style, View};
+pub use painter::FramePainter;
+pub use palette::{Colour, Palette};
 #[cfg(feature = "app")]
 pub use pull_back::PullBack;
 pub use recording::{FilmLength, record};
-pub use renderer::{DrawParams, Renderer};
-pub use tour::Tour;
-#[cfg(feature = "app")]
-pub use tour::close_zoom;
+pub use renderer::Renderer;
+pub use style::{CellShape, Style, View};
+pub use tour::{Tour, close_zoom};
 pub use view_request::ViewRequest;

@@ -88,7 +88,7 @@ pub fn record(
         if let Some(caption) = &caption {
             caption.draw_on(&mut image);
         }
-        let added = export.add(image);
+        let added = export.add(&image);
         // Ctrl+C reaches ffmpeg too, so a cancellation is looked for before ffmpeg's failure is believed.
         report(goal)?;
         added?;

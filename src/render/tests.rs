@@ -17,7 +17,7 @@ use crate::world::{WorldRequest, reader_limits};
 const VIEWPORT: DVec2 = DVec2::new(96.0, 64.0);
 
 fn style(view: View) -> Style {
-    Style { view, palette: Palette::named("mono").unwrap(), grid_lines: false }
+    Style { view, palette: "mono".parse().unwrap(), cells: CellShape::Square, grid_lines: false }
 }
 
 fn build(request: WorldRequest, backend: &Backend) -> Simulation {
@@ -308,8 +308,15 @@ fn an_srgb_target_gets_the_same_colours() {
 #[test]
 fn every_shader_of_the_renderer_is_valid() {
     for (name, source) in
-        [("layer", layer::LAYER_SHADER), ("glow", layer::GLOW_SHADER), ("field", renderer::FIELD_SHADER)]
+        [("layer", layer::LAYER_SHADER), ("glow", layer::GLOW_SHADER), ("ground", ground::GROUND_SHADER)]
     {
         assert_valid_shader(name, &fullscreen_source(source), Compilers::All);
+    }
+    assert_valid_shader("exposure", layer::EXPOSURE_SHADER, Compilers::All);
+    for view in View::ALL {
+        for cells in [CellShape::Soft, CellShape::Square] {
+            let source = fullscreen_source(&field::FieldVariant { view, cells }.source());
+            assert_valid_shader(&format!("field-{view}-{cells}"), &source, Compilers::All);
+        }
     }
 }

@@ -43,9 +43,6 @@ const FITTED_FRACTION: f64 = 0.92;
 /// The factor by which the view of the whole world slowly zooms in, so that the camera keeps moving.
 const OVERVIEW_ZOOM_FACTOR: f64 = 1.06;
 
-/// The radius within which activity is added up is the view's shorter side divided by this number.
-const NEIGHBOURHOOD_DIVISOR: f64 = 10.0;
-
 /// The moves of a tour, in the order in which they repeat.
 #[derive(Clone, Copy)]
 enum TourMove {
@@ -64,23 +61,22 @@ pub struct Tour {
     /// The move that is under way, or `None` while the tour waits for an activity map to choose the next one from.
     flight: Option<Flight>,
     next: TourMove,
-    /// The range of the rule's neighbourhood, in cells.
-    rule_range: u32,
+    /// The zoom at which a dive ends.
+    close_zoom: f64,
 }
 
 impl Tour {
     /// A speed, in generations a second, that is slow enough for the eye to follow a glider.
     pub const CLOSE_SPEED: f64 = 10.0;
 
-    /// Starts a tour of the world that the camera `whole` shows. With `starts_close` it begins among the cells, which
-    /// suits a young soup, because that is an even grey from afar.
-    pub fn new(whole: Camera, starts_close: bool, rule_range: u32) -> Self {
-        if starts_close {
-            let close = Camera { zoom: close_zoom(whole.viewport, rule_range).max(whole.zoom), ..whole };
-            Self { camera: close, flight: None, next: TourMove::Linger { glides_left: 0 }, rule_range }
-        } else {
-            Self { camera: whole, flight: None, next: TourMove::Overview, rule_range }
-        }
+    /// Starts a tour at the camera that shows the whole world.
+    pub fn from_afar(whole: Camera, close_zoom: f64) -> Self {
+        Self { camera: whole, flight: None, next: TourMove::Overview, close_zoom }
+    }
+
+    /// Starts a tour among the cells, at the zoom to which it will dive again.
+    pub fn from_close(close: Camera) -> Self {
+        Self { camera: close, flight: None, next: TourMove::Linger { glides_left: 0 }, close_zoom: close.zoom }
     }
 
     /// Continues the tour from wherever the user has left the camera.
@@ -99,7 +95,7 @@ impl Tour {
     /// Returns the speed at which the world should run, in generations a second. That is `close_speed` in a close view,
     /// and ever more the further out `camera` is.
     pub fn speed(&self, camera: Camera, close_speed: f64) -> f64 {
-        let widening = (close_zoom(camera.viewport, self.rule_range) / camera.zoom).max(1.0);
+        let widening = (self.close_zoom / camera.zoom).max(1.0);
         close_speed * widening.powf(SPEED_EXPONENT)
     }
 
@@ -120,11 +116,11 @@ impl Tour {
             return;
         }
         let camera = self.camera;
-        let close_zoom = close_zoom(camera.viewport, self.rule_range);
+        let close_zoom = self.close_zoom;
         let whole = whole_view(activity_map, camera, close_zoom);
         let is_worth_diving = whole.zoom < close_zoom / MIN_DIVE_MAGNIFICATION;
 
-        match (self.next, path_to_most_active(activity_map, camera)) {
+        match (self.next, activity_map.path_to_most_active(camera)) {
             (TourMove::Dive, Some(path)) if is_worth_diving => {
                 // The remaining magnification is divided evenly among as few hops as possible.
                 let magnification = close_zoom / camera.zoom;
@@ -178,32 +174,4 @@ fn whole_view(activity_map: &ActivityMap, camera: Camera, close_zoom: f64) -> Ca
         whole.zoom = whole.zoom.min(close_zoom);
     }
     whole
-}
-
-/// A square of an activity map that has active cells.
-struct ActiveSquare {
-    /// The vector from the middle of the view to the square, in cells.
-    path: DVec2,
-    active_cells: f64,
-}
-
-/// Returns the vector, in cells, from the middle of the view to its most active neighbourhood, or `None` if nothing in
-/// view is active. Nearer neighbourhoods are favoured.
-fn path_to_most_active(activity_map: &ActivityMap, camera: Camera) -> Option<DVec2> {
-    let view_side = camera.viewport.min_element() / camera.zoom;
-    let radius = view_side / NEIGHBOURHOOD_DIVISOR;
-    let squares: Vec<ActiveSquare> = activity_map
-        .near
-        .iter()
-        .filter(|square| square.active > 0.0)
-        .map(|square| ActiveSquare { path: activity_map.path(camera.centre, square.rect), active_cells: square.active })
-        .collect();
-    let score = |path: DVec2| {
-        let neighbours = squares.iter().filter(|square| square.path.distance(path) <= radius);
-        let active_cells: f64 = neighbours.map(|square| square.active_cells).sum();
-        active_cells / (1.0 + path.length() / view_side)
-    };
-    let scored = squares.iter().map(|square| (score(square.path), square.path));
-    let (_, best_path) = scored.max_by(|(a, _), (b, _)| a.total_cmp(b))?;
-    Some(best_path)
 }

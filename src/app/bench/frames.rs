@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::as_text;
 use crate::api::{Device, Engine, World};
 use crate::life::{Rule, Size};
-use crate::render::{Camera, DrawParams, Offscreen, Palette, Renderer, Style, View, ViewRequest};
+use crate::render::{Camera, DrawParams, Offscreen, Renderer, Style, View, ViewRequest};
 use crate::world::WorldRequest;
 
 /// The size of a frame, in pixels.
@@ -50,7 +50,7 @@ pub fn measure(device: &Device, size: Size, rule: &Rule) -> anyhow::Result<Vec<F
     let viewport = DVec2::new(RESOLUTION.width().into(), RESOLUTION.height().into());
     let whole_view = Camera::fitted(simulation.extent(), viewport, 1.0);
     let close_view = Camera { zoom: CLOSE_ZOOM, ..whole_view };
-    let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: true };
+    let style = Style::of_window(View::Activity);
 
     let mut times = Vec::new();
     for camera in [close_view, whole_view] {

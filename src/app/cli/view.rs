@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::console::{Status, notice, print};
-use super::flags::{self, CameraFlags, WorldFlags};
+use super::flags::{self, CameraFlags, LookFlags, WorldFlags};
 use super::hardware::EngineFlags;
 use super::progress::WorldProgress;
 use super::summary::RunSummary;
@@ -38,6 +38,8 @@ pub struct ViewFlags {
     #[command(flatten)]
     camera: CameraFlags,
     #[command(flatten)]
+    look: LookFlags,
+    #[command(flatten)]
     world: WorldFlags,
     #[command(flatten)]
     engine: EngineFlags,
@@ -60,7 +62,9 @@ pub fn execute(flags: ViewFlags) -> anyhow::Result<Status> {
         Some(count) => Some(flags::goal_after(world.first_generation(), count)?),
     };
 
-    let start_options = StartOptions { generation: goal, centre: flags.camera.center, zoom: flags.camera.zoom };
+    let LookFlags { view, palette, cells } = flags.look;
+    let start_options =
+        StartOptions { generation: goal, centre: flags.camera.center, zoom: flags.camera.zoom, view, palette, cells };
     let why_no_window = match desktop {
         Ok(desktop) => {
             if let Some(soup) = world.soup() {

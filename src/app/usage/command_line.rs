@@ -37,7 +37,8 @@ pub fn render_command(
     }
     flags.push(format!("--resolution={}", options.size));
     flags.push(format!("--view={}", options.style.view));
-    flags.push(format!("--palette={}", options.style.palette.name));
+    flags.push(format!("--palette={}", options.style.palette));
+    flags.push(format!("--cells={}", options.style.cells));
     if !options.style.grid_lines {
         flags.push("--no-grid-lines".into());
     }

@@ -8,6 +8,7 @@ use winit::monitor::MonitorHandle;
 use winit::window::{Fullscreen, Window, WindowAttributes};
 
 use super::ViewerError;
+use crate::app::show::Captions;
 
 #[derive(Clone, Copy)]
 pub struct DemoOptions {
@@ -16,7 +17,7 @@ pub struct DemoOptions {
     /// The index of the monitor, counted from 0, or `None` to let the system choose.
     pub monitor: Option<usize>,
     pub is_windowed: bool,
-    pub has_captions: bool,
+    pub captions: Captions,
     /// The maximum frame rate, or `None` for the monitor's rate.
     pub frames_per_second: Option<u32>,
     /// Whether the keys that quit the demo are ignored.

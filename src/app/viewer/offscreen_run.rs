@@ -10,7 +10,7 @@ use super::runner::{Event, Queries, Request, Runner, Seek};
 use crate::engine::Backend;
 use crate::gpu::Gpu;
 use crate::life::Size;
-use crate::render::{Camera, DrawParams, Offscreen, Palette, Renderer, Style, View, ViewRequest};
+use crate::render::{Camera, DrawParams, Offscreen, Renderer, Style, View, ViewRequest};
 use crate::world::WorldSpec;
 use crate::world::history::{History, HistoryBudget};
 
@@ -43,7 +43,7 @@ pub fn time_offscreen(
     let offscreen = Offscreen::new(gpu, target, wgpu::TextureFormat::Rgba8Unorm)?;
     let viewport = DVec2::new(target.width().into(), target.height().into());
     let camera = Camera::fitted(world.size.centred(), viewport, 1.0);
-    let style = Style { view: View::Activity, palette: &Palette::ALL[0], grid_lines: true };
+    let style = Style::of_window(View::Activity);
     let history = Arc::new(Mutex::new(History::new(world.clone(), HistoryBudget::of_host(None))));
     let runner = Runner::start(history, backend.clone(), 1.0, || {});
 
@@ -59,6 +59,7 @@ pub fn time_offscreen(
                     renderer.set_detail(summary)?;
                 }
                 Event::Overview(summary) => renderer.set_overview(summary)?,
+                Event::Ages(ages) => renderer.set_ages(ages.as_ref())?,
                 Event::Status(status) => {
                     run.generations = status.generation;
                     run.elapsed = started.map_or(Duration::ZERO, |time| time.elapsed());

@@ -8,7 +8,7 @@ use super::ViewerError;
 use super::runner::{Event, Queries, Request, Runner, SharedHistory, WorldStatus};
 use super::shell::ScreenContext;
 use crate::life::{Point, Rect, Topology};
-use crate::render::{Camera, Motion, Renderer, View, ViewRequest, WorldPosition};
+use crate::render::{Camera, Motion, Renderer, Style, ViewRequest, WorldPosition};
 
 /// How far a tap on a pan key moves the view, as a fraction of the view's shorter side.
 const PAN_PER_TAP: f64 = 0.1;
@@ -135,6 +135,7 @@ impl WorldView {
                     self.renderer.set_detail(summary)?;
                 }
                 Event::Overview(summary) => self.renderer.set_overview(summary)?,
+                Event::Ages(ages) => self.renderer.set_ages(ages.as_ref())?,
                 Event::Failed(error) => return Err(error.into()),
                 other => {
                     match &other {
@@ -340,17 +341,18 @@ impl WorldView {
 
     /// Advances the camera by one frame, and asks the runner for a summary of what the camera then sees. Call this
     /// after all of the frame's input has been handled.
-    pub fn end_frame(&mut self, context: &egui::Context, view: View, queries: Queries) {
+    pub fn end_frame(&mut self, context: &egui::Context, style: Style, queries: Queries) {
         self.motion.advance(frame_seconds(context));
-        if self.motion.is_moving() {
+        if self.motion.is_moving() || self.renderer.is_fading(style) {
             context.request_repaint();
         }
+        self.renderer.advance(frame_seconds(context));
         let camera = self.camera();
         let is_zooming_out = camera.zoom < self.last_zoom;
         self.last_zoom = camera.zoom;
         let divisor = if is_zooming_out { ZOOMING_OUT_MARGIN_DIVISOR } else { MARGIN_DIVISOR };
         let margin = camera.viewport.max_element() / divisor;
-        let view_request = ViewRequest { camera, margin, with_activity: view == View::Activity };
+        let view_request = ViewRequest { camera, margin, with_activity: style.view.shows_activity() };
         self.runner.send(Request::Show(view_request, queries));
     }
 }

@@ -36,8 +36,9 @@ use std::time::{Duration, Instant};
 use fearless_simd::dispatch;
 
 use super::skipping::SkipPolicy;
-use super::{EngineError, Grid, GridEngine, Skipping, SummaryBlocks};
+use super::{AgeBlocks, EngineError, Grid, GridEngine, Skipping, SummaryBlocks};
 use crate::gpu::Pending;
+use crate::life::ages::AgeSample;
 use crate::life::summary::LodRegion;
 use crate::life::tally::{Digest, DigestOffset, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Point, Size, Soup};
@@ -286,6 +287,17 @@ impl GridEngine for CpuEngine {
     fn summarise(&mut self, region: LodRegion) -> Result<SummaryBlocks, EngineError> {
         let blocks = self.summarise_with_known(region);
         Ok(SummaryBlocks::Host(blocks))
+    }
+
+    fn sample_ages(&mut self, sample: AgeSample, blocks: &mut AgeBlocks) -> Result<(), EngineError> {
+        let across = sample.blocks.width() as usize;
+        let rows_per_task = (processor::CELLS_PER_TASK as usize).div_ceil(across << (2 * sample.level));
+        Ok(blocks.change_on_host(|blocks| {
+            let bands = blocks.chunks_mut(rows_per_task * across).enumerate().collect();
+            self.cpu.threads.map(bands, |(band, blocks): (usize, &mut [u32])| {
+                dispatch!(self.cpu.level, _simd => sample.update_rows(&self.cells, band * rows_per_task, blocks));
+            });
+        })?)
     }
 
     fn reshape(&mut self, grid: Grid, shift: Point) -> Result<(), EngineError> {

@@ -4,6 +4,7 @@
 //! `general` path. Every other pass works on bands of rows, through `band_runner`. All the work goes into one
 //! `CommandQueue`.
 
+mod ages;
 mod awake_counts;
 mod band_runner;
 mod config;
@@ -36,8 +37,9 @@ pub use tuning::Tuned;
 
 use super::blocks::DeviceBlocks;
 use super::skipping::SkipPolicy;
-use super::{EngineError, Fallback, Grid, GridEngine, Skipping, SummaryBlocks};
+use super::{AgeBlocks, EngineError, Fallback, Grid, GridEngine, Skipping, SummaryBlocks};
 use crate::gpu::{GpuError, Pending, QueueTime};
+use crate::life::ages::AgeSample;
 use crate::life::summary::{BlockSummary, LodRegion};
 use crate::life::tally::{Digest, DigestOffset, PopulationAndBounds};
 use crate::life::{Area, BitGrid, Point, Soup};
@@ -254,6 +256,28 @@ impl GridEngine for GpuEngine {
     fn request_summary(&mut self, region: LodRegion) -> Result<Pending<Vec<BlockSummary>>, EngineError> {
         let buffer = self.summariser.record(&self.runner, &self.textures, region)?;
         Ok(self.runner.queue.download(&buffer, region.blocks.cells() as usize)?)
+    }
+
+    fn sample_ages(&mut self, sample: AgeSample, blocks: &mut AgeBlocks) -> Result<(), EngineError> {
+        let gpu = self.runner.queue.gpu.clone();
+        let buffer = blocks.to_buffer(&gpu)?;
+        ages::sample(&self.runner, &self.textures, sample, &buffer)?;
+        *blocks = AgeBlocks::Device(DeviceBlocks { gpu, buffer });
+        // Whatever draws or reads the map is submitted after this flush, so it finds the sample taken.
+        Ok(self.runner.queue.flush()?)
+    }
+
+    fn request_ages(&mut self, blocks: &AgeBlocks) -> Result<Pending<Arc<Vec<u32>>>, EngineError> {
+        let queue = &self.runner.queue;
+        match blocks {
+            AgeBlocks::Device(DeviceBlocks { gpu, buffer }) if Arc::ptr_eq(gpu, &queue.gpu) => {
+                let download = queue.download(buffer, buffer.size() as usize / size_of::<u32>())?;
+                // A download sees the end of its submission, which the next sample must therefore not join.
+                queue.flush()?;
+                Ok(download.map(Arc::new))
+            }
+            _ => Ok(Pending::ready(blocks.to_host()?)),
+        }
     }
 
     fn reshape(&mut self, grid: Grid, shift: Point) -> Result<(), EngineError> {

@@ -27,10 +27,12 @@ pub enum BandPass {
     LargeBlocks,
     /// Converts the cell counts of the largest blocks to rounded fractions.
     Shares,
+    /// Samples the grid for an age map.
+    Ages,
 }
 
 impl BandPass {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Soup,
         Self::Read,
         Self::Write,
@@ -40,6 +42,7 @@ impl BandPass {
         Self::SmallBlocks,
         Self::LargeBlocks,
         Self::Shares,
+        Self::Ages,
     ];
 
     pub fn source(self) -> String {
@@ -53,6 +56,7 @@ impl BandPass {
             Self::SmallBlocks => concat!(wgsl!("summary/lod"), wgsl!("summary/small")),
             Self::LargeBlocks => concat!(wgsl!("summary/lod"), wgsl!("summary/large")),
             Self::Shares => concat!(wgsl!("summary/lod"), wgsl!("summary/shares")),
+            Self::Ages => wgsl!("ages"),
         };
         [wgsl!("shared/texel"), wgsl!("shared/band"), own].join("\n")
     }

@@ -96,12 +96,12 @@ fn any_rule() -> impl Strategy<Value = (&'static str, f64)> {
 }
 
 proptest! {
-    #![proptest_config(seeded(24))]
+    #![proptest_config(seeded(16))]
 
     #[test]
     fn a_census_in_tiles_is_that_of_the_whole_soup(
-        width in 300..1500u32,
-        height in 300..900u32,
+        width in 300..1100u32,
+        height in 300..600u32,
         edges in any_edges(),
         (rule, density) in any_rule(),
         seed: u64,

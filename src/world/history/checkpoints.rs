@@ -10,7 +10,7 @@ use crate::gpu::Pending;
 use crate::life::{BitGrid, Rect};
 use crate::world::SimulationError;
 use crate::world::simulation::{CaptureRequest, Simulation};
-use crate::world::store::Population;
+use crate::world::store::{AgeMap, Population};
 
 /// A regular checkpoint is due once stepping has taken this many times as long as a checkpoint takes. Checkpoints
 /// therefore cost about a fiftieth of the time.
@@ -185,7 +185,7 @@ fn capture_bytes(simulation: &Simulation, bounds: Option<Rect>) -> u64 {
         && let Some(bounds) = bounds
         && let Ok(size) = bounds.size()
     {
-        BitGrid::bytes_needed(size, simulation.rule().planes())
+        BitGrid::bytes_needed(size, simulation.rule().planes()) + simulation.age_map().map_or(0, AgeMap::bytes)
     } else {
         0
     }

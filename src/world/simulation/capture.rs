@@ -6,6 +6,7 @@ use super::Simulation;
 use crate::gpu::Pending;
 use crate::hashlife::quadtree::Quadtree;
 use crate::life::{BitGrid, Edges, Point, Rect, Rule, Size};
+use crate::world::store::AgeMap;
 use crate::world::{SimulationError, WorldSpec};
 
 pub struct Capture {
@@ -13,6 +14,8 @@ pub struct Capture {
     blank: WorldSpec,
     generation: u64,
     cells: CapturedCells,
+    /// The age map of a whole world that keeps one.
+    ages: Option<Box<AgeMap>>,
 }
 
 enum CapturedCells {
@@ -60,14 +63,19 @@ impl Capture {
                 blank = WorldSpec::blank(bounds, Edges::Open, simulation.rule());
             }
         }
-        Ok(Some(Self { blank, ..CaptureRequest::new(simulation, bounds)?.wait()? }))
+        let request = if part.is_some() {
+            CaptureRequest::of_cells(simulation, bounds)?
+        } else {
+            CaptureRequest::new(simulation, bounds)?
+        };
+        Ok(Some(Self { blank, ..request.wait()? }))
     }
 
     /// Makes a pattern of the open plane from a rectangle of cells.
     #[cfg(feature = "app")]
     pub fn of_cells(cells: BitGrid, corner: Point, rule: &Rule, generation: u64) -> Self {
         let blank = WorldSpec::blank(cells.size().area().at(corner), Edges::Open, rule);
-        Self { blank, generation, cells: CapturedCells::Bands(vec![(corner, cells)]) }
+        Self { blank, generation, cells: CapturedCells::Bands(vec![(corner, cells)]), ages: None }
     }
 
     pub fn rule(&self) -> &Rule {
@@ -79,7 +87,7 @@ impl Capture {
         let Some(tree) = simulation.cells_as_tree(part)? else { return Ok(None) };
         let cells = CapturedCells::Tree(Quadtree::copy_of(tree));
         let blank = WorldSpec::blank(Size::ONE.centred(), Edges::Open, simulation.rule());
-        Ok(Some(Self { blank, generation: simulation.generation(), cells }))
+        Ok(Some(Self { blank, generation: simulation.generation(), cells, ages: None }))
     }
 
     #[cfg(feature = "app")]
@@ -88,10 +96,11 @@ impl Capture {
     }
 
     pub fn bytes(&self) -> u64 {
-        match &self.cells {
+        let cell_bytes = match &self.cells {
             CapturedCells::Bands(bands) => bands.iter().map(|(_, cells)| size_of_val(cells.words()) as u64).sum(),
             CapturedCells::Tree(tree) => tree.store.bytes(),
-        }
+        };
+        cell_bytes + self.ages.as_deref().map_or(0, AgeMap::bytes)
     }
 
     /// Makes a new simulation of the captured cells, on any backend.
@@ -117,6 +126,7 @@ impl Capture {
                 for (corner, cells) in bands {
                     simulation.write(*corner, cells)?;
                 }
+                simulation.ages = self.ages.as_deref().cloned();
                 Ok(())
             }
         }
@@ -127,17 +137,26 @@ impl Capture {
 pub struct CaptureRequest {
     capture: Capture,
     awaited_bands: VecDeque<(Point, Pending<BitGrid>)>,
+    awaited_ages: Pending<Option<AgeMap>>,
 }
 
 impl CaptureRequest {
-    /// Begins to copy the cells within `bounds`, which must hold all the cells that are wanted.
+    /// Begins to copy a whole world, all of whose cells lie within `bounds`.
     pub fn new(simulation: &mut Simulation, bounds: Option<Rect>) -> Result<Self, SimulationError> {
+        let awaited_ages = simulation.request_ages()?;
+        Ok(Self { awaited_ages, ..Self::of_cells(simulation, bounds)? })
+    }
+
+    /// Begins to copy the cells within `bounds`, without the age map.
+    fn of_cells(simulation: &mut Simulation, bounds: Option<Rect>) -> Result<Self, SimulationError> {
+        let request_for =
+            |capture| Self { capture, awaited_bands: VecDeque::new(), awaited_ages: Pending::ready(None) };
         if let Some(capture) = Capture::of_tree(simulation, None)? {
-            return Ok(Self { capture, awaited_bands: VecDeque::new() });
+            return Ok(request_for(capture));
         }
         let cells = CapturedCells::Bands(Vec::new());
-        let capture = Capture { blank: simulation.blank(), generation: simulation.generation(), cells };
-        let mut request = Self { capture, awaited_bands: VecDeque::new() };
+        let mut request =
+            request_for(Capture { blank: simulation.blank(), generation: simulation.generation(), cells, ages: None });
         let Some(bounds) = bounds else { return Ok(request) };
         for band in BitGrid::bands(bounds, simulation.rule().planes()) {
             request.awaited_bands.push_back((band.corner(), simulation.request_cells(band)?));
@@ -149,12 +168,12 @@ impl CaptureRequest {
 
     #[cfg(feature = "app")]
     pub fn is_ready(&self) -> bool {
-        self.awaited_bands.iter().all(|(_, cells)| cells.is_ready())
+        self.awaited_ages.is_ready() && self.awaited_bands.iter().all(|(_, cells)| cells.is_ready())
     }
 
     pub fn wait(mut self) -> Result<Capture, SimulationError> {
         self.collect_while(|_| true)?;
-        Ok(self.capture)
+        Ok(Capture { ages: self.awaited_ages.wait()?.map(Box::new), ..self.capture })
     }
 
     fn collect_while(&mut self, is_wanted: fn(&Pending<BitGrid>) -> bool) -> Result<(), SimulationError> {

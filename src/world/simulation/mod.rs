@@ -2,8 +2,10 @@
 //!
 //! A `Simulation` holds one store of cells, and adds the two things that a store does not know. Ships that have left
 //! everything else behind may be kept outside the store (`ships`), and the open plane may move from one kind of store
-//! to the other (`switching`). Its methods are grouped by job in `stepping`, `reading`, `writing` and `summaries`.
+//! to the other (`switching`). Its methods are grouped by job in `stepping`, `reading`, `writing`, `summaries` and
+//! `ages`.
 
+mod ages;
 mod capture;
 mod census_reader;
 mod chooser;
@@ -26,7 +28,7 @@ pub use capture::CaptureRequest;
 pub use census_reader::{CensusReader, census_context};
 pub use read_ahead::ReadAhead;
 
-use super::store::{Store, TreeStore, WorkDone};
+use super::store::{AgeMap, Store, TreeStore, WorkDone};
 use super::{SimulationError, WorldSpec};
 use crate::engine::{Algorithm, Backend, Skipping};
 use crate::life::{Rect, Rule, Size, Topology};
@@ -45,6 +47,8 @@ pub struct Simulation {
     skipping: Skipping,
     /// The work that was done in stores that the world has since moved out of.
     earlier_work: WorkDone,
+    keeps_ages: bool,
+    ages: Option<AgeMap>,
 }
 
 impl Simulation {
@@ -57,6 +61,8 @@ impl Simulation {
             switching,
             skipping: Skipping::WhereItPays,
             earlier_work: WorkDone::default(),
+            keeps_ages: false,
+            ages: None,
         })
     }
 
@@ -79,6 +85,8 @@ impl Simulation {
             switching: self.switching.for_copy(),
             skipping: self.skipping,
             earlier_work: WorkDone::default(),
+            keeps_ages: self.keeps_ages,
+            ages: self.request_ages()?.wait()?,
         };
         copy.set_skipping(self.skipping);
         Ok(copy)
@@ -113,7 +121,7 @@ impl Simulation {
 
     /// Returns what the cells take of the host's memory, or may soon take as they grow.
     pub fn host_bytes(&self) -> u64 {
-        self.store.host_bytes() + self.switching.spare_bytes()
+        self.store.host_bytes() + self.switching.spare_bytes() + self.ages.as_ref().map_or(0, AgeMap::bytes)
     }
 
     /// Describes a world with this extent, topology and rule, and no cells. The extent is cut to the largest size that

@@ -11,11 +11,16 @@ impl Simulation {
     /// Works towards generation `goal` for about `budget`, and never passes it. Some of the work may still be queued
     /// when this returns. If the goal is the present generation, it does the same as `synchronise`.
     pub fn advance(&mut self, goal: u64, budget: Duration) -> Result<(), SimulationError> {
-        if goal > self.generation() && self.can_switch() {
-            self.advance_or_switch(goal, budget)
-        } else {
-            self.advance_store(goal, budget)
+        if goal <= self.generation() {
+            return self.advance_store(goal, budget);
         }
+        let stop = goal.min(self.prepare_ages()?);
+        if self.can_switch() {
+            self.advance_or_switch(stop, budget)?;
+        } else {
+            self.advance_store(stop, budget)?;
+        }
+        self.sample_ages_if_due()
     }
 
     /// Steps the present store. Escaped ships go back into it first if the step could let anything reach them.

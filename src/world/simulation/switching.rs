@@ -234,6 +234,7 @@ impl Simulation {
         let old_store = std::mem::replace(&mut self.store, target);
         self.set_skipping(self.skipping);
         self.escaped = EscapedShips::default();
+        self.ages = None;
 
         if let Store::Tree(mut tree) = old_store {
             tree.empty_out();

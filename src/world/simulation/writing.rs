@@ -43,6 +43,7 @@ impl Simulation {
     pub fn set_generation(&mut self, generation: u64) {
         self.switching.abandon_transfer();
         self.store.set_generation(generation);
+        self.ages = None;
     }
 
     /// Becomes the start of `world`. If that is too large, nothing changes.
@@ -55,6 +56,7 @@ impl Simulation {
         }
         self.set_skipping(self.skipping);
         self.escaped = EscapedShips::default();
+        self.ages = None;
         self.switching.restart(world);
         self.earlier_work = WorkDone::default();
         Ok(())
@@ -72,6 +74,7 @@ impl Simulation {
     /// Like `replace`, for an open plane with the cells of a quadtree at this generation.
     pub fn replace_with_tree(&mut self, cells: Tree<'_>, rule: &Rule, generation: u64) -> Result<(), SimulationError> {
         self.switching.abandon_transfer();
+        self.ages = None;
         if let Store::Tree(tree) = &mut self.store {
             return tree.import(cells, rule, generation);
         }
@@ -94,6 +97,9 @@ impl Simulation {
         mut change: impl FnMut(&mut Store) -> Result<(), SimulationError>,
     ) -> Result<(), SimulationError> {
         self.prepare_edit(rect)?;
+        if let Some(ages) = &mut self.ages {
+            ages.note_edit(self.store.generation());
+        }
         self.on_tree_if_too_large(|simulation| {
             // The change may put something in a ship's way.
             simulation.return_ships_to_store(|_| true)?;
@@ -145,6 +151,7 @@ impl Simulation {
 
         self.switching.abandon_transfer();
         self.return_ships_to_store(|_| true)?;
+        self.ages = None;
         let may_use_grid = self.can_switch();
         let tree = match &mut self.store {
             Store::Dense(dense) => return dense.set_topology(topology),

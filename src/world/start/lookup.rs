@@ -66,7 +66,7 @@ pub fn find_pattern(source: &Path, rules: &RuleFinder) -> Result<Pattern, FindEr
 
 /// Returns the pattern of an object that has a name.
 pub fn named_object(code: &str, name: &str) -> Result<Pattern, ReadError> {
-    let mut pattern = Pattern::from_text(code, reader_limits())?;
+    let mut pattern = Pattern::from_text(names::pattern_text(code, name), reader_limits())?;
     pattern.header.notes = Notes { name: Some(name.into()), author: None, comments: vec![code.into()] };
     Ok(pattern)
 }

@@ -3,6 +3,7 @@
 //! A store knows cells and nothing else. Ships, settling and the choice between the two stores are the business of
 //! `Simulation` and the modules above it. Every place is in world coordinates.
 
+mod age_map;
 mod dense;
 mod population;
 mod summary;
@@ -14,6 +15,9 @@ mod work;
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
+#[cfg(feature = "render")]
+pub use age_map::AgeLayout;
+pub use age_map::AgeMap;
 pub use dense::{DenseStore, EDIT_MARGIN};
 pub use population::Population;
 #[cfg(feature = "render")]

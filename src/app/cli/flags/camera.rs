@@ -3,7 +3,7 @@
 use super::values::{point, zoom};
 use crate::life::Point;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct CameraFlags {
     /// The cell in the middle of the view [default: the middle of the world]
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = point)]

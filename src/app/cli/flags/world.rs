@@ -13,7 +13,7 @@ use crate::life::{Density, RuleLine, Size, SoupAddress, Symmetry};
 use crate::pattern::RuleFinder;
 use crate::world::{WorldRequest, WorldSpec};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "World")]
 pub struct WorldFlags {
     /// A pattern file, - for standard input, a preset, an object's name or an apgcode [default: a random soup]

@@ -5,6 +5,7 @@ use egui::{Event, Key, KeyboardShortcut, Modifiers};
 use super::command::{Command, HelpPage, KeyTarget, OnSelection, Tab, Tool};
 use crate::app::viewer::runner::PatternSource;
 use crate::life::{Orientation, Point};
+use crate::render::MediaFormat;
 
 pub struct Binding {
     pub command: Command,
@@ -99,6 +100,9 @@ const FILES: &[Binding] = &[
     bind(Command::GiveKeys(KeyTarget::LibrarySearch), "Find a pattern…", &[ctrl(Key::F)]),
     bind(Command::AskToSave, "Save the world…", &[ctrl(Key::S)]),
     bind(Command::Screenshot, "Save a picture of the view", &[plain(Key::O)]),
+    bind(Command::StartRecording(MediaFormat::Mp4), "Record a video of the view", &[shift(Key::O)]),
+    bind(Command::StartRecording(MediaFormat::Gif), "Record a GIF of the view", &[]),
+    bind(Command::CopyRenderLine, "Copy the command that draws this view", &[]),
     bind(Command::CopyCommandLine, "Copy this world's command line", &[]),
 ];
 
@@ -205,6 +209,7 @@ const CAMERA: &[Binding] = &[
 const COLOURS: &[Binding] = &[
     bind(Command::NextView, "Next view", &[plain(Key::C)]),
     bind(Command::NextPalette, "Next palette", &[shift(Key::C)]),
+    bind(Command::ToggleSoftCells, "Soft cells", &[shift(Key::L)]),
     bind(Command::ToggleGridLines, "Grid lines", &[plain(Key::L)]),
 ];
 

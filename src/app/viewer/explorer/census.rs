@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::collection::{Sighting, is_rare};
 use super::command::Command;
-use super::object_text::ObjectText;
+use crate::app::object_text::ObjectText;
 use crate::app::usage::with_advice;
 use crate::app::viewer::background_job::{BackgroundJob, JobLink};
 use crate::app::viewer::runner::{Runner, WorldCommand, WorldStatus};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::collection::{Find, Sighting};
 use crate::app::viewer::runner::{PatternSource, Speed};
 use crate::life::{CatagolueSoup, Orientation, Point, Rect, Rule, Topology};
-use crate::render::{Palette, View};
+use crate::render::{MediaFormat, Palette, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tool {
@@ -137,7 +137,8 @@ pub enum Command {
     NextView,
     SetView(View),
     NextPalette,
-    SetPalette(&'static Palette),
+    SetPalette(Palette),
+    ToggleSoftCells,
     ToggleGridLines,
     ToggleGraph,
     ToggleLogScale,
@@ -172,6 +173,10 @@ pub enum Command {
     /// Copies the command line that starts this world.
     CopyCommandLine,
     Screenshot,
+    StartRecording(MediaFormat),
+    FinishRecording,
+    DiscardRecording,
+    CopyRenderLine,
     Demo,
     ShowError(String),
     /// Closes the window, after asking about an unsaved drawing.

@@ -15,6 +15,7 @@ use super::paste::PastePreview;
 use super::selection::SelectedRect;
 use crate::app::viewer::runner::{Event, WorldStatus};
 use crate::life::Soup;
+use crate::render::View;
 use crate::support::wording::{counted, grouped};
 use crate::world::WorldSpec;
 
@@ -84,7 +85,7 @@ impl Explorer {
                 self.exploring = None;
                 messages.error(text);
             }
-            Event::Detail(_) | Event::Overview(_) | Event::ActivityMap(_) | Event::Failed(_) => {}
+            Event::Ages(_) | Event::Detail(_) | Event::Overview(_) | Event::ActivityMap(_) | Event::Failed(_) => {}
         }
     }
 
@@ -147,7 +148,10 @@ impl Explorer {
         }
         let is_new_world = self.world.is_arriving();
         if let Some(view) = self.world.set_up_view(status, &mut self.view, &mut self.playback, &mut self.auto_camera) {
-            self.style.view = view;
+            // The age view is chosen in order to watch worlds in it, so a new world keeps it.
+            if self.style.view != View::Age {
+                self.style.view = view;
+            }
         }
         if is_new_world {
             self.note_new_world_for_findings();

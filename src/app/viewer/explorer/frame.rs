@@ -14,11 +14,11 @@ use super::settled::SettledWorld;
 use super::state::{Target, ViewerState};
 use super::{Explorer, bars, minimap, settled};
 use crate::app::viewer::ViewerError;
-use crate::app::viewer::runner::{PatternSource, Queries};
+use crate::app::viewer::runner::{PatternSource, Queries, Request};
 use crate::app::viewer::shell::Screen;
 use crate::gpu::GpuError;
 use crate::life::Soup;
-use crate::render::DrawParams;
+use crate::render::{DrawParams, View};
 
 impl Screen for Explorer {
     fn update(&mut self, ui: &mut egui::Ui) -> Result<(), ViewerError> {
@@ -55,7 +55,7 @@ impl Screen for Explorer {
 
         keyboard::show_focus_ring(ui);
         self.key_owner = KeyOwner::now(&context, &self.controls.dialogs);
-        self.window.update(&context, self.view.status.as_ref(), self.style.palette);
+        self.window.update(&context, self.view.status.as_ref(), self.style);
         Ok(())
     }
 
@@ -63,11 +63,15 @@ impl Screen for Explorer {
         let world = DrawParams {
             corner: self.view.corner,
             main_copy: self.view.main_copy(),
-            is_being_edited: self.tools.tool == Tool::Draw
+            is_being_edited: matches!(self.tools.tool, Tool::Draw | Tool::Select)
                 || self.tools.paste.is_some()
                 || self.world.spec.soup() == Some(Soup::EMPTY),
             ..DrawParams::new(self.view.camera(), self.style)
         };
+        // This comes first because it is submitted at once, and so must not rely on a pass of `encoder`.
+        if let Some(recording) = &mut self.recording {
+            recording.add_frame(&mut self.view, world)?;
+        }
         self.view.renderer.draw(encoder, target, world)?;
         if let Some(minimap) = self.minimap {
             self.view.renderer.draw(encoder, target, minimap.params)?;
@@ -167,7 +171,12 @@ impl Explorer {
             watched: self.focus.pinned().and_then(|pinned| pinned.periodic.clone()),
             surroundings: self.update_outlook(context),
         };
-        self.view.end_frame(context, self.style.view, queries);
+        let stays_on_grid = self.style.view == View::Age;
+        if stays_on_grid != self.stays_on_grid {
+            self.stays_on_grid = stays_on_grid;
+            self.view.runner.send(Request::StayOnGrid(stays_on_grid));
+        }
+        self.view.end_frame(context, self.style, queries);
     }
 
     fn show_overlay(&mut self, ui: &mut egui::Ui, canvas: egui::Rect, actions: &mut Actions<'_>) {
@@ -185,6 +194,12 @@ impl Explorer {
         }
         if let Some(outlook) = &self.outlook {
             outlook.show(&mut overlay);
+        }
+        if let Some(recording) = &self.recording {
+            recording.show(&mut overlay, actions);
+            if recording.has_failed() {
+                actions.give(Command::FinishRecording);
+            }
         }
         self.messages.show(&mut overlay);
         if !actions.state.shows_controls {

@@ -27,7 +27,6 @@ mod keyboard;
 mod messages;
 mod minimap;
 mod new_worlds;
-mod object_text;
 mod open_world;
 mod outlook;
 mod overlay;
@@ -35,6 +34,7 @@ mod paste;
 mod perform;
 mod placing;
 mod playback;
+mod recording;
 mod rule_choice;
 mod screenshot;
 mod selection;
@@ -76,6 +76,7 @@ use minimap::Minimap;
 use open_world::OpenWorld;
 use outlook::Outlook;
 use playback::Playback;
+use recording::Recording;
 use settled::SettledWorld;
 use tools::Tools;
 use visit::Visit;
@@ -129,6 +130,9 @@ struct Explorer {
     controls: Controls,
     messages: Messages,
     minimap: Option<Minimap>,
+    recording: Option<Recording>,
+    /// Whether the runner has been told to keep the open plane on a grid, for the age view.
+    stays_on_grid: bool,
     key_owner: KeyOwner,
     /// The control that is to be given the keyboard in the next frame.
     wants_keys: Option<KeyTarget>,
@@ -151,7 +155,12 @@ impl Explorer {
         let context = &screen.context;
         let backend = screen.backend.clone();
         theme::install(context);
-        set_theme(context, window.palette());
+        let style = Style {
+            palette: start_options.palette.unwrap_or(window.palette()),
+            cells: start_options.cells.unwrap_or(window.cell_shape()),
+            ..Style::of_window(start_options.view.unwrap_or(View::Plain))
+        };
+        set_theme(context, &style.palette);
         context.options_mut(|options| options.zoom_with_keyboard = false);
         let spec = history.lock().unwrap_or_else(PoisonError::into_inner).world().clone();
         let view = WorldView::new(screen, history, 1.0)?;
@@ -162,7 +171,7 @@ impl Explorer {
             world: if screen.losses == 0 { OpenWorld::new(spec, start_options) } else { OpenWorld::recovered(spec) },
             playback: Playback::default(),
             auto_camera: AutoCamera::default(),
-            style: Style { view: View::Plain, palette: window.palette(), grid_lines: true },
+            style,
             tools: Tools::default(),
             focus: Focus::Nothing,
             outlook: None,
@@ -172,6 +181,8 @@ impl Explorer {
             controls: Controls::new(context, &backend, rules, collection_path),
             messages: Messages::default(),
             minimap: None,
+            recording: None,
+            stays_on_grid: false,
             key_owner: KeyOwner::World,
             wants_keys: None,
             window,

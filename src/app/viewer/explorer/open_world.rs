@@ -11,7 +11,7 @@ use crate::census::{ObjectClass, names};
 use crate::engine::Grid;
 use crate::life::{Density, Point, Rect, Size, Soup, Symmetry, Topology};
 use crate::pattern::{Notes, Preset, PresetKind, is_apgcode};
-use crate::render::{Camera, Motion, View, WorldPosition};
+use crate::render::{Camera, CellShape, Motion, Palette, View, WorldPosition};
 use crate::world::history::Change;
 use crate::world::{Start, WorldSpec};
 
@@ -49,6 +49,9 @@ pub struct StartOptions {
     pub generation: Option<u64>,
     pub centre: Option<Point>,
     pub zoom: Option<f64>,
+    pub view: Option<View>,
+    pub palette: Option<Palette>,
+    pub cells: Option<CellShape>,
 }
 
 /// How a world came to be the open one.
@@ -204,7 +207,7 @@ impl OpenWorld {
         self.number = status.world_number;
         self.generation = status.generation;
         self.population = status.population.count;
-        let default_view = View::default_for(self.spec.is_random(), &status.rule);
+        let default_view = self.start_options.view.unwrap_or(View::default_for(self.spec.is_random(), &status.rule));
         match (self.arrival.take(), self.opening) {
             (Some(Arrival::New), Opening::Randomized { keeps_camera, plays }) => {
                 if !keeps_camera {
@@ -254,7 +257,7 @@ impl OpenWorld {
         playback: &mut Playback,
         auto_camera: &mut AutoCamera,
     ) {
-        let StartOptions { generation, centre, zoom } = std::mem::take(&mut self.start_options);
+        let StartOptions { generation, centre, zoom, .. } = std::mem::take(&mut self.start_options);
         let mut camera = view.fitted(status);
         let is_soup = self.spec.soup().is_some();
         *auto_camera = AutoCamera::default();

@@ -7,7 +7,8 @@ use egui::{Sense, vec2};
 
 use super::overlay::{Interaction, Overlay};
 use super::thumbnails::{Picture, Thumbnail};
-use super::{object_text, widgets};
+use super::widgets;
+use crate::app::object_text;
 use crate::app::viewer::background_job::BackgroundJob;
 use crate::app::viewer::theme::{self, CORNER, TIGHT};
 use crate::census::IsotropicRule;

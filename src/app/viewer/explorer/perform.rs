@@ -7,6 +7,7 @@ use super::command::{Command, KeyTarget, Tab};
 use super::dialogs::Purpose;
 use super::focus::Focus;
 use super::open_world::Opening;
+use super::recording::Recording;
 use super::tabs::ObjectsPage;
 use super::unsaved::UnsavedDrawings;
 use super::visit::VisitPurpose;
@@ -16,7 +17,7 @@ use crate::app::usage::{self, with_advice};
 use crate::app::viewer::runner::{Seek, SelectionId, WorldCommand};
 use crate::app::viewer::{ViewerError, demo};
 use crate::life::{EditableRule, Rect};
-use crate::render::Palette;
+use crate::render::{CellShape, Palette};
 use crate::world::editing::Edit;
 use crate::world::history::Change;
 use crate::world::{WorldRequest, fresh_seed};
@@ -149,6 +150,10 @@ impl Explorer {
             Command::SetView(chosen) => self.style.view = chosen,
             Command::NextPalette => self.set_palette(self.style.palette.next(), context),
             Command::SetPalette(palette) => self.set_palette(palette, context),
+            Command::ToggleSoftCells => {
+                self.style.cells =
+                    if self.style.cells == CellShape::Soft { CellShape::Square } else { CellShape::Soft };
+            }
             Command::ToggleGridLines => self.style.grid_lines = !self.style.grid_lines,
 
             Command::ToggleGraph => self.controls.graph.is_shown = !self.controls.graph.is_shown,
@@ -189,6 +194,24 @@ impl Explorer {
                 None => messages.notice("No command opens this world again. Save it to a file first."),
             },
             Command::Screenshot => messages.in_background(context, screenshot::take(view, self.style, &world.spec)?),
+            Command::StartRecording(format) if self.recording.is_none() => match Recording::start(view, format) {
+                Ok(recording) => self.recording = Some(recording),
+                Err(cause) => messages.error(cause),
+            },
+            // The key that starts a recording also finishes it.
+            Command::StartRecording(_) | Command::FinishRecording => self.finish_recording(context),
+            Command::DiscardRecording => {
+                if let Some(recording) = self.recording.take() {
+                    recording.discard();
+                }
+            }
+            Command::CopyRenderLine => match screenshot::command(view, self.style, &world.spec, "view.png".as_ref()) {
+                Some(command) => {
+                    messages.notice(format!("Copied: {command}"));
+                    context.copy_text(command);
+                }
+                None => messages.notice("No command makes these cells again. Save the world, and open that file."),
+            },
             Command::Demo => {
                 playback.pause(view);
                 if let Err(error) = demo::spawn(&self.backend, self.style.palette) {
@@ -205,15 +228,21 @@ impl Explorer {
         Ok(())
     }
 
+    fn finish_recording(&mut self, context: &egui::Context) {
+        if let Some(recording) = self.recording.take() {
+            self.messages.in_background(context, move || recording.finish());
+        }
+    }
+
     fn hide_settled_card(&mut self) {
         if let Some(settled) = &mut self.settled {
             settled.shows_card = false;
         }
     }
 
-    fn set_palette(&mut self, palette: &'static Palette, context: &egui::Context) {
+    fn set_palette(&mut self, palette: Palette, context: &egui::Context) {
         self.style.palette = palette;
-        set_theme(context, palette);
+        set_theme(context, &palette);
     }
 
     fn toggle_controls(&mut self) {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::collection::{Find, Origin, is_rare};
-use super::object_text::ObjectText;
+use crate::app::object_text::ObjectText;
 use crate::app::usage::with_advice;
 use crate::app::viewer::background_job::{BackgroundJob, JobLink};
 use crate::census::ObjectClass;

@@ -4,6 +4,7 @@ use super::command::{Command, KeyTarget, OnSelection, Tab, Tool};
 use crate::app::viewer::runner::{Speed, WorldStatus};
 use crate::census::IsotropicRule;
 use crate::life::Point;
+use crate::render::CellShape;
 use crate::render::Style;
 
 pub struct ViewerState {
@@ -81,6 +82,7 @@ impl ViewerState {
             Command::ToggleSidePanel => self.tab.is_some(),
             Command::ToggleFollowCells => self.follows_cells,
             Command::ToggleFollowShip => matches!(self.target, Target::Object { is_followed: true, .. }),
+            Command::ToggleSoftCells => self.style.cells == CellShape::Soft,
             Command::ToggleGridLines => self.style.grid_lines,
             Command::ToggleGraph => self.shows_graph,
             Command::StartOrStopSearch => self.is_searching,

@@ -297,7 +297,7 @@ impl Tools {
             paste.show(overlay, view, self.aim(view), actions);
             return;
         }
-        self.mark_pointer(overlay, view, focus, actions.state.style.palette);
+        self.mark_pointer(overlay, view, focus, &actions.state.style.palette);
 
         // The bars must not catch the pointer in the middle of a drag.
         let interaction = if self.is_dragging() { Interaction::PassThrough } else { Interaction::Clickable };
@@ -342,7 +342,7 @@ impl Tools {
         let Some(status) = &actions.state.status else { return };
         let appearance = appearance_of(self.tool);
         if self.tool == Tool::Draw && status.rule.states() > 2 {
-            cell_states::show_swatches(ui, &status.rule, actions.state.style.palette, &mut self.state);
+            cell_states::show_swatches(ui, &status.rule, &actions.state.style.palette, &mut self.state);
         }
         ui.spacing_mut().interact_size = egui::vec2(32.0, 18.0);
         ui.spacing_mut().button_padding.y = 1.0;

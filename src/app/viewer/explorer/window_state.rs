@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::app::viewer::runner::WorldStatus;
 use crate::pattern::installed_golly;
-use crate::render::Palette;
+use crate::render::{CellShape, Palette, Style};
 use crate::support::config;
 use crate::support::wording::grouped;
 
@@ -29,6 +29,7 @@ const MAX_WINDOW_SIDE: f32 = 8192.0;
 #[serde(default)]
 pub struct Settings {
     pub palette: String,
+    pub has_soft_cells: bool,
     #[serde(rename = "shows_panel")]
     pub shows_controls: bool,
     pub shows_side_panel: bool,
@@ -45,6 +46,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             palette: String::new(),
+            has_soft_cells: false,
             shows_controls: true,
             shows_side_panel: true,
             scale: 1.0,
@@ -132,14 +134,19 @@ impl WindowState {
         Self { settings: path.as_deref().map(Settings::load).unwrap_or_default(), path, title: String::new() }
     }
 
-    pub fn palette(&self) -> &'static Palette {
-        Palette::named(&self.settings.palette).unwrap_or(&Palette::ALL[0])
+    pub fn palette(&self) -> Palette {
+        self.settings.palette.parse().unwrap_or_default()
     }
 
-    /// Updates the window's title and scale, and records the palette and the window's size in the settings. It must be
+    pub fn cell_shape(&self) -> CellShape {
+        if self.settings.has_soft_cells { CellShape::Soft } else { CellShape::Square }
+    }
+
+    /// Updates the window's title and scale, and records the look and the window's size in the settings. It must be
     /// called at the end of each frame.
-    pub fn update(&mut self, context: &egui::Context, status: Option<&WorldStatus>, palette: &Palette) {
-        palette.name.clone_into(&mut self.settings.palette);
+    pub fn update(&mut self, context: &egui::Context, status: Option<&WorldStatus>, style: Style) {
+        self.settings.palette = style.palette.to_string();
+        self.settings.has_soft_cells = style.cells == CellShape::Soft;
         if let Some(status) = status {
             let title = format!(
                 "ashfield - generation {} - population {}",

@@ -15,7 +15,7 @@ use crate::world::WorldSpec;
 use crate::world::editing::Clip;
 use crate::world::history::{Change, Past};
 use crate::world::simulation::Capture;
-use crate::world::store::{Population, Summary};
+use crate::world::store::{AgeMap, Population, Summary};
 
 /// The side, in cells, of the square that stands for the subject of an open plane with no live cells.
 const EMPTY_SUBJECT_SIDE: u32 = 32;
@@ -37,6 +37,8 @@ pub enum Request {
     FindOrigin(PeriodicObject, u64),
     /// Asks for an `Event::Settled` whenever a world settles while playing, from this request on.
     WatchForSettling,
+    /// Says whether the open plane is to stay on a grid, which keeps an age map, where HashLife would be faster.
+    StayOnGrid(bool),
     /// Asks where the world is active.
     ActivityMap(Camera),
     /// Carries out a command. During a replay, the command waits until the replay has ended.
@@ -189,6 +191,8 @@ pub enum Event {
     Detail(Summary),
     /// A coarse summary of the whole world.
     Overview(Summary),
+    /// The world's age map, or `None` if it has none.
+    Ages(Option<AgeMap>),
     ActivityMap(ActivityMap),
     /// A cell and its state.
     CellState(Point, u8),

@@ -95,6 +95,8 @@ pub struct ViewUpdater {
     detail: LastAnswer<SummaryLayout>,
     /// The overview's query is whether it shows activity.
     overview: LastAnswer<bool>,
+    /// The version of the cells at the last sample of the age map that was sent.
+    ages_sent: Option<CellsVersion>,
     cell_state: LastAnswer<Point>,
     hovered: LastAnswer<HoverQuery>,
     selection: LastAnswer<Rect>,
@@ -131,6 +133,7 @@ impl ViewUpdater {
             map_camera: None,
             detail: LastAnswer::none(),
             overview: LastAnswer::none(),
+            ages_sent: None,
             cell_state: LastAnswer::none(),
             hovered: LastAnswer::none(),
             selection: LastAnswer::none(),
@@ -231,6 +234,12 @@ impl ViewUpdater {
     ) -> Result<(), SimulationError> {
         simulation.leave_margin()?;
         if let Some(view_request) = self.wanted {
+            let ages = simulation.age_map();
+            let ages_version = CellsVersion { generation: ages.map_or(u64::MAX, |ages| ages.sampled_at), ..version };
+            if view_request.with_activity && self.ages_sent != Some(ages_version) {
+                self.ages_sent = Some(ages_version);
+                send(Event::Ages(ages.cloned()));
+            }
             let layout = view_request.layout(simulation);
             if self.detail.renew_if_due(version, layout, Duration::ZERO) {
                 send(Event::Detail(simulation.summarise(layout)?));

@@ -8,7 +8,7 @@ mod meter;
 use std::time::{Duration, Instant};
 
 use super::tiles::TileGrid;
-use super::{ActivityTiles, CellStore, Population, SummaryLayout, WorkDone};
+use super::{ActivityTiles, AgeMap, CellStore, Population, SummaryLayout, WorkDone};
 use crate::engine::{Backend, EngineError, Grid, Skipping};
 use crate::gpu::{Pending, QueueTime};
 use crate::hashlife::quadtree::{self, Tree};
@@ -142,6 +142,18 @@ impl DenseStore {
     pub fn request_digest(&mut self, rect: Rect, offset: DigestOffset) -> Result<Pending<Digest>, SimulationError> {
         let area = rect.on_grid(self.extent()).expect("the rectangle lies on the grid");
         Ok(self.grid.engine.request_digest(area, offset)?)
+    }
+
+    /// Brings an age map up to the present generation.
+    pub fn sample_ages(&mut self, ages: &mut AgeMap) -> Result<(), SimulationError> {
+        let extent = self.extent();
+        let topology = self.topology();
+        Ok(ages.sample(&mut *self.grid.engine, extent, topology)?)
+    }
+
+    /// Requests a copy of an age map that this store has sampled.
+    pub fn request_ages(&mut self, ages: &AgeMap) -> Result<Pending<AgeMap>, SimulationError> {
+        Ok(ages.request_copy(&mut *self.grid.engine)?)
     }
 
     /// Widens an endless grid until the pattern cannot reach its border within so many generations.

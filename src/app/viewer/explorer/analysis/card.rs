@@ -3,9 +3,10 @@
 use egui::Ui;
 
 use super::{Analysis, Findings, State};
+use crate::app::object_text;
 use crate::app::viewer::explorer::actions::Actions;
 use crate::app::viewer::explorer::command::Command;
-use crate::app::viewer::explorer::{object_text, widgets};
+use crate::app::viewer::explorer::widgets;
 use crate::app::viewer::theme::TIGHT;
 use crate::census::ObjectClass;
 use crate::support::wording::{counted, grouped};

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 pub use origin::{Origin, Sighting};
 
-use super::object_text::{ObjectText, number_in};
+use crate::app::object_text::{ObjectText, number_in};
 use crate::census::ObjectClass;
 use crate::life::Rule;
 use crate::soups::rarity::{Rarity, rarity_sort_key};

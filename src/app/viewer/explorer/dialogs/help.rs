@@ -104,7 +104,7 @@ pub fn show(ui: &mut Ui, page: &mut HelpPage, thumbnails: &mut Thumbnails, actio
     }
     widgets::scrolled(ui, &format!("{page:?}"), |ui| match page {
         HelpPage::Basics => {
-            show_rules(ui, actions.state.style.palette);
+            show_rules(ui, &actions.state.style.palette);
             show_things_to_try(ui, thumbnails, actions);
         }
         HelpPage::Keys => show_keys(ui),

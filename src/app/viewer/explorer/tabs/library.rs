@@ -7,10 +7,10 @@ use lucide_icons::Icon;
 
 use super::folder_index::{Entry, FolderIndex, entries_in};
 use super::named_objects::{CLASSES, NAMED_OBJECTS, NamedObject};
+use crate::app::object_text::ObjectText;
 use crate::app::viewer::explorer::actions::Actions;
 use crate::app::viewer::explorer::cards::{self, ListRow, ROW_HEIGHT, SHORT_ROW_HEIGHT, TILE_HEIGHT};
 use crate::app::viewer::explorer::command::{Command, KeyTarget};
-use crate::app::viewer::explorer::object_text::ObjectText;
 use crate::app::viewer::explorer::thumbnails::{Picture, Thumbnails};
 use crate::app::viewer::explorer::widgets::{self, matches};
 use crate::app::viewer::explorer::window_state::Settings;

@@ -7,7 +7,7 @@ use crate::app::viewer::explorer::command::Command;
 use crate::app::viewer::explorer::widgets::{self, colour};
 use crate::app::viewer::explorer::{cards, cell_states};
 use crate::app::viewer::theme::{self, CORNER, GAP, MARGIN, TIGHT};
-use crate::life::Rule;
+use crate::life::{Rule, Topology};
 use crate::render::{Colour, Palette, Style, View, marks_oscillators};
 
 const SWATCH: Vec2 = vec2(36.0, 14.0);
@@ -18,27 +18,33 @@ const MAX_STATES_LISTED: u16 = 32;
 pub fn show(ui: &mut Ui, actions: &mut Actions<'_>) {
     let style = actions.state.style;
     ui.label(widgets::strong(ui, "Palette"));
-    let palettes: Vec<&'static Palette> = Palette::ALL.iter().collect();
-    cards::grid(ui, &palettes, 48.0, |ui, &palette, size| {
-        actions.attach(palette_tile(ui, size, palette, palette == style.palette), Command::SetPalette(palette));
+    cards::grid(ui, &Palette::NAMED, 48.0, |ui, &palette, size| {
+        actions.attach(palette_tile(ui, size, &palette, palette == style.palette), Command::SetPalette(palette));
     });
 
     widgets::heading(ui, "View");
-    let views =
-        [(View::Activity, "Activity"), (View::Plain, "Plain"), (View::Density, "Density"), (View::Trail, "Trail")];
+    let views = [
+        (View::Activity, "Activity"),
+        (View::Age, "Age"),
+        (View::Plain, "Plain"),
+        (View::Density, "Density"),
+        (View::Trail, "Trail"),
+    ];
     if let Some(view) = widgets::segments(ui, &views, style.view) {
         actions.give(Command::SetView(view));
     }
     if let Some(status) = &actions.state.status {
         widgets::heading(ui, "What the colours mean");
-        for row in legend(style, &status.rule) {
+        for row in legend(style, &status.rule, status.topology) {
             show_legend_row(ui, &row);
         }
     }
 
     widgets::heading(ui, "Show");
     ui.spacing_mut().item_spacing.y = 0.0;
-    for command in [Command::ToggleGridLines, Command::ToggleGraph, Command::ToggleFollowCells] {
+    for command in
+        [Command::ToggleSoftCells, Command::ToggleGridLines, Command::ToggleGraph, Command::ToggleFollowCells]
+    {
         actions.checkbox(ui, command);
     }
 }
@@ -46,7 +52,7 @@ pub fn show(ui: &mut Ui, actions: &mut Actions<'_>) {
 fn palette_tile(ui: &mut Ui, size: Vec2, palette: &Palette, is_on: bool) -> egui::Response {
     let colours = theme::colours(ui);
     let (rect, response) = ui.allocate_exact_size(size, Sense::click());
-    widgets::describe(&response, Role::RadioButton, palette.name, Some(is_on));
+    widgets::describe(&response, Role::RadioButton, &palette.to_string(), Some(is_on));
     let border = if is_on {
         (2.0, colours.accent)
     } else if response.hovered() {
@@ -66,7 +72,7 @@ fn palette_tile(ui: &mut Ui, size: Vec2, palette: &Palette, is_on: bool) -> egui
         ui,
         bottom,
         Align2::CENTER_CENTER,
-        RichText::new(palette.name).small().color(colour(palette.live)),
+        RichText::new(palette.to_string()).small().color(colour(palette.live)),
         1,
     );
     response
@@ -84,14 +90,19 @@ impl LegendRow {
     }
 }
 
-fn legend(Style { view, palette, .. }: Style, rule: &Rule) -> Vec<LegendRow> {
+fn legend(Style { view, palette, .. }: Style, rule: &Rule, topology: Topology) -> Vec<LegendRow> {
+    let palette = &palette;
     let [faint, warm, hot, white] = palette.heat;
     match view {
-        View::Activity => {
+        View::Activity | View::Age => {
             let mut rows = vec![
                 LegendRow::new(&[hot, white], "Moving or changing"),
                 LegendRow::new(&[faint, warm], "Near a change"),
             ];
+            if view.shows_ages(topology) {
+                let shown = if view == View::Age { &palette.ages[..] } else { &palette.ages[..4] };
+                rows.push(LegendRow::new(shown, "Last changed early, or late"));
+            }
             if let Some(dying) = dying_row(palette, rule) {
                 rows.push(dying);
             }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::app::viewer::explorer::object_text::number_in;
+use crate::app::object_text::number_in;
 use crate::census::{ObjectClass, names};
 use crate::life::Rule;
 use crate::soups::rarity::Rarity;

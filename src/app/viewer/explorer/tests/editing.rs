@@ -30,7 +30,7 @@ fn a_small_board_is_one_click_away_and_a_click_on_it_makes_a_cell() {
     window.until(|status| status.population.count > 5);
     window.click("Randomize");
     window.until_shown("Undo brings your drawing back.");
-    assert_eq!(window.explorer().tools.tool, Tool::Pan);
+    assert_eq!(window.explorer().tools.tool, Tool::Draw);
     window.click_each(&["Undo", "Redo"]);
     window.until(|status| status.population.count > 1000);
 }
@@ -209,7 +209,12 @@ fn a_pattern_a_trillion_cells_wide_is_edited_identified_rewound_and_fitted() {
     let backend = Backend::hashlife();
     let gun = Some((Arc::new(find_pattern("gosper-gun".as_ref(), &RuleFinder::default()).unwrap()), String::new()));
     let world = WorldRequest { pattern: gun, ..Default::default() }.resolve(&backend).unwrap().0;
-    let start = StartOptions { generation: Some(GENERATION), centre: Some(Point { x: 0, y: 30 }), zoom: Some(8.0) };
+    let start = StartOptions {
+        generation: Some(GENERATION),
+        centre: Some(Point { x: 0, y: 30 }),
+        zoom: Some(8.0),
+        ..Default::default()
+    };
     let mut window = TestWindow::open(world, backend, None, 1 << 28, start);
     let until_count = |window: &mut TestWindow, count: u128| window.until(|status| status.population.count == count);
     window.until_shown("HashLife");

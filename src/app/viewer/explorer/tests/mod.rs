@@ -27,7 +27,6 @@ use crate::app::usage;
 use crate::app::viewer::runner::{Speed, WorldStatus};
 use crate::app::viewer::shell::Screen;
 use crate::life::{Edges, Point, Rect, Size};
-use crate::render::Palette;
 use crate::support::threads::Threads;
 use crate::support::wording::grouped;
 use crate::world::history::HistoryBudget;
@@ -48,7 +47,7 @@ impl TestWindow {
             .resolve(&backend)
             .unwrap()
             .0;
-        Self::open(world, backend, settings, budget, StartOptions { generation: Some(1), centre: None, zoom: None })
+        Self::open(world, backend, settings, budget, StartOptions { generation: Some(1), ..Default::default() })
     }
 
     fn open(

@@ -6,7 +6,8 @@ use crate::life::CatagolueSymmetry;
 #[test]
 fn the_census_leads_to_an_object_that_is_followed_and_watched_as_it_forms() {
     let mut window = TestWindow::new(64, None);
-    window.click_each(&["Library", "R-pentomino"]);
+    window.click("Library");
+    window.enter("Search all patterns", "R-pentomino");
     window.until(|status| status.topology.edges() == Edges::Open);
     window.press(Modifiers::NONE, Key::G);
     window.enter("Go to generation", "1103");
@@ -90,7 +91,8 @@ fn a_soup_pauses_when_it_settles_and_its_rarest_object_is_a_click_from_being_sav
 #[test]
 fn a_pattern_runs_until_only_its_gliders_move_and_the_card_offers_what_is_next() {
     let mut window = TestWindow::new(64, None);
-    window.click_each(&["Library", "R-pentomino"]);
+    window.click("Library");
+    window.enter("Search all patterns", "R-pentomino");
     window.until(|status| status.population.count == 5);
     window.0.event(egui::Event::Paste("xp15_4r4z4r4".into()));
     window.until_shown("Click to place");

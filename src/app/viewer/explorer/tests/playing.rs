@@ -109,7 +109,7 @@ fn the_look_is_changed_explained_and_remembered() {
     let explorer = window.explorer();
     assert_eq!(
         explorer.style,
-        Style { view: View::Trail, palette: Palette::named("paper").unwrap(), grid_lines: false }
+        Style { palette: "paper".parse().unwrap(), grid_lines: false, ..Style::of_window(View::Trail) }
     );
     assert!(
         explorer.auto_camera.follows_cells && explorer.controls.graph.is_shown && explorer.tools.tool == Tool::Scatter

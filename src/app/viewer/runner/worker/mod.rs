@@ -56,7 +56,8 @@ pub fn work(
     send: &dyn Fn(Event),
     on_idle: &dyn Fn(usize),
 ) -> Result<(), SimulationError> {
-    let (simulation, goal) = history.begin(backend)?;
+    let (mut simulation, goal) = history.begin(backend)?;
+    simulation.keep_ages();
     send(Event::Loaded(history.world().clone()));
     let mut worker = Worker {
         world: CommandHandler::new(simulation, history, send),
@@ -121,7 +122,7 @@ impl Worker<'_> {
     fn receive(&mut self, request: Request) -> Result<(), SimulationError> {
         if self.mode.is_replaying() {
             match request {
-                Request::Show(..) | Request::WatchForSettling => {}
+                Request::Show(..) | Request::WatchForSettling | Request::StayOnGrid(_) => {}
                 Request::Pause => self.cancel_deferred(),
                 // A seek redirects the replay, unless it would overtake an earlier request.
                 Request::Seek(_) if self.deferred.is_empty() => {}
@@ -174,6 +175,11 @@ impl Worker<'_> {
                 }
             }
             Request::WatchForSettling => self.settle_watch = Some(SettleWatch::default()),
+            Request::StayOnGrid(stays) => {
+                if let Err(error) = self.world.simulation.set_prefers_dense(stays) {
+                    self.refuse(&error, "")?;
+                }
+            }
             Request::ActivityMap(camera) => self.updater.request_activity_map(camera),
             Request::Command(command) => self.run_command(command)?,
         }

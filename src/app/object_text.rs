@@ -1,4 +1,4 @@
-//! The words in which the window describes a kind of object. It shows no code in place of a name.
+//! The words in which the window and the demo describe a kind of object. They show no code in place of a name.
 
 use crate::census::{CellSet, IsotropicRule, ObjectClass, PeriodicObject, apgcode, names};
 use crate::life::{Point, Rule};
