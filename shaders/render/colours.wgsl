@@ -34,14 +34,15 @@ fn tone(fraction: f32, far: f32, gain: f32) -> f32 { return mix(saturate(fractio
 // Returns the part of the ground's warmth that is shown. It is less from near, where the cells must stand out against it.
 // It is also less in the activity view, especially for a young soup, which is warm all over.
 fn ground_exposure() -> f32 {
-    let far = smoothstep(-3.0, 0.5, log2(field.cells_per_pixel));
+    let far = smoothstep(-2.5, 1.5, log2(field.cells_per_pixel));
     if VIEW == AGE { return mix(0.55, 1.0, far); }
     let maturity = smoothstep(0.0, 2400.0, field.ground.age);
-    return mix(0.36, mix(0.3, 0.78, maturity), far);
+    return mix(0.33, mix(0.4, 0.85, maturity), far);
 }
 
-// Returns the colour of a sample in the chosen view, over ground of this warmth.
-fn shade(sample: Sample, warmth: f32) -> vec3f {
+// Returns the colour of a sample in the chosen view, over ground of this warmth. Settled cells are brightened by
+// `highlight`, from 0 to 1.
+fn shade(sample: Sample, warmth: f32, highlight: f32) -> vec3f {
     // `far` is 0 while a cell is at least two pixels wide, and rises to 1 where a pixel is four cells wide.
     let far = smoothstep(-1.0, 2.0, log2(field.cells_per_pixel));
     let occupied = sample.sharp.r;
@@ -49,7 +50,7 @@ fn shade(sample: Sample, warmth: f32) -> vec3f {
     // such objects is brightened less, so that it stays darker than a denser field.
     let thin = far * saturate(occupied * sample.cells) * (1.0 - smoothstep(0.008, 0.02, sample.blurred.r));
     let lone = thin * mix(1.0, 0.2, smoothstep(0.1, 0.5, sample.inside * sample.blurred.r / max(occupied, 1e-9)));
-    let gain = select(1.0, exposure, VIEW == PLAIN || VIEW == TRAIL);
+    let gain = select(1.0, exposure, VIEW != ACTIVITY && VIEW != AGE);
     let strength = max(tone(occupied, far, gain), 0.8 * lone);
     let age = sample.sharp.a / max(occupied, 1e-6);
     let dying = heat(0.68 - 0.5 * age);
@@ -72,14 +73,20 @@ fn shade(sample: Sample, warmth: f32) -> vec3f {
     let halo = sqrt(saturate(sample.blurred.g) + 0.01) - 0.1;
     let glow = mix(0.5, 0.68, far) * halo;
     let ground_warmth = warmth * ground_exposure();
-    let backdrop = ground_colour(ground_warmth + glow * (1.0 - ground_warmth));
+    // The glow takes on the heat's colours as it gets stronger.
+    let backdrop = mix(ground_colour(ground_warmth + glow * (1.0 - ground_warmth)), heat(glow + 0.5 * ground_warmth), saturate(1.6 * glow));
     // Oscillators are marked only where a block is one cell, so their colour fades out before blocks grow.
     let oscillating = saturate(-age) * (1.0 - smoothstep(-1.0, 0.5, log2(field.cells_per_pixel)));
     // Ash that is too small to make out gives way to the ground, which it would cover with grey.
-    let giving_way = smoothstep(-1.5, 0.5, log2(field.cells_per_pixel)) * smoothstep(0.0, 0.04, warmth);
+    let giving_way = smoothstep(-1.5, 0.5, log2(field.cells_per_pixel)) * smoothstep(0.0, 0.02, warmth);
     let ash_cover = saturate(strength * (1.0 + 0.5 * far)) * (1.0 - select(0.88, 1.0, VIEW == AGE) * giving_way);
-    let settled = mix(backdrop, mix(field.ash.rgb, field.oscillator.rgb, oscillating), ash_cover);
-    let near_flame = mix(heat(0.68 + 0.75 * halo), dying, is_dying);
+        var ash = mix(field.ash.rgb, field.oscillator.rgb, oscillating);
+    // In the age view, ash is a lighter shade of the ground on which it lies.
+    if VIEW == AGE && warmth > 0.0 { ash = mix(ground_colour(0.32 + 0.68 * warmth), field.live.rgb, 0.15); }
+    // A soft cell in the midst of flames glows with them, even if it happens to look the same six generations later.
+    if IS_SOFT { ash = mix(ash, field.heat[2].rgb, smoothstep(0.08, 0.22, halo)); }
+    let settled = mix(backdrop, mix(ash, field.live.rgb, highlight), ash_cover);
+let near_flame = mix(heat(0.68 + 0.75 * halo), dying, is_dying);
     let far_heat = max(0.25 + 0.95 * sqrt(changing), 0.75 * lone);
     // A flame is never cooler than the ground under it.
     let far_flame = heat(far_heat + ground_warmth * saturate(1.0 - far_heat));

@@ -27,7 +27,8 @@ fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
     }
     var warmth = 0.0;
     if VIEW == ACTIVITY || VIEW == AGE { warmth = sample_ground(pixel); }
-    var colour = shade(sample, warmth);
+    let beyond_ring = distance(pixel, field.spotlight.xy) - field.spotlight.z;
+    var colour = shade(sample, warmth, field.spotlight.w * saturate(-beyond_ring / (0.2 * field.spotlight.z + 1.0)));
 
     // Draw the grid lines between the cells.
     let from_line = (0.5 - abs(fract(offset) - 0.5)) / field.cells_per_pixel;
@@ -48,10 +49,8 @@ fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let dimmed = mix(field.ash.rgb, mix(field.background.rgb, colour, 0.3), saturate(beyond_copy - 1.0));
     colour = select(colour, dimmed, beyond_copy > 0.0);
 
-    // Draw the spotlight's ring, and dim what lies outside it.
+    // Draw the spotlight's ring.
     if field.spotlight.w > 0.0 {
-        let beyond_ring = distance(pixel, field.spotlight.xy) - field.spotlight.z;
-        colour = mix(colour, field.background.rgb, 0.3 * field.spotlight.w * smoothstep(0.0, field.spotlight.z, beyond_ring));
         colour = mix(colour, field.live.rgb, 0.8 * field.spotlight.w * saturate(0.008 * field.spotlight.z + 0.5 - abs(beyond_ring)));
     }
 

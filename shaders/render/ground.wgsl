@@ -22,13 +22,14 @@ struct Ground {
 
 // Warmth has two parts. The scar says how late in the world's life a place last changed, and stays for ever. The fire
 // says how recently that was, and dies down.
-const COLDEST = 0.04;
-const SCAR = 0.68;
-const FIRE = 0.28;
+const COLDEST = 0.02;
+const SCAR = 0.92;
+const SCAR_STEEPNESS = 1.25;
+const FIRE = 0.3;
 
 // Nearly all of a soup of Life has settled by this generation. The scars' scale stops stretching there, so that a
 // settled soup keeps its map however long it runs.
-const HORIZON = 9000.0;
+const HORIZON = 8000.0;
 
 // A fire dies down within about this fraction of the horizon.
 const FIRE_SPAN = 0.07;
@@ -38,9 +39,10 @@ fn generation_of(stamp: u32) -> f32 { return 60.0 * (exp2(f32(stamp) / 1024.0) -
 
 fn warmth_of(stamp: u32, horizon: f32) -> f32 {
     let changed_at = generation_of(stamp);
-    let scar = saturate(changed_at / horizon);
+    // The scale bends, so that the few places that burn beyond the horizon still differ from each other.
+    let scar = 1.0 - exp(-SCAR_STEEPNESS * changed_at / horizon);
     let fire = exp(min(changed_at - ground.now, 0.0) / (FIRE_SPAN * horizon));
-    return select(COLDEST + SCAR * scar + FIRE * fire, 0.0, stamp == 0u);
+    return select(min(COLDEST + SCAR * scar + FIRE * fire, 1.0), 0.0, stamp == 0u);
 }
 
 @fragment

@@ -46,7 +46,7 @@ struct Field {
     oscillator: vec4f,
     heat: array<vec4f, 4>,
     ages: array<vec4f, 5>,
-    // The centre and the radius, in pixels, of a ring outside which all is dimmed, and then the ring's opacity.
+    // The centre and the radius, in pixels, of a ring within which ash is bright, and then the ring's opacity.
     spotlight: vec4f,
     // The left, top, right and bottom pixel of the copy of a torus that is not dimmed.
     main_copy: vec4f,

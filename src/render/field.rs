@@ -41,7 +41,7 @@ pub fn any_field_source() -> String {
     crate::gpu::fullscreen_source(&FieldVariant { view: View::Activity, cells: CellShape::Soft }.source())
 }
 
-/// A ring round a place in the world, outside which the picture is dimmed.
+/// A ring round a place in the world, within which settled cells are as bright as live ones.
 #[derive(Clone, Copy, Debug)]
 pub struct Spotlight {
     pub centre: WorldPosition,

@@ -8,8 +8,11 @@ use crate::life::Rect;
 /// How long the camera stays close to the cells at the start.
 const CLOSE_SECONDS: f64 = 4.0;
 
-/// How long the camera then takes to zoom out to the whole pattern.
-const OPENING_SECONDS: f64 = 16.0;
+/// The camera then zooms out to the whole pattern. That takes this long for each doubling of the view's width, but no less
+/// than `MIN_OPENING_SECONDS`, and no more than `MAX_OPENING_FRACTION` of the scene.
+const SECONDS_PER_DOUBLING: f64 = 4.0;
+const MIN_OPENING_SECONDS: f64 = 16.0;
+const MAX_OPENING_FRACTION: f64 = 0.7;
 
 /// The fraction of the viewport that the whole pattern fills.
 const FITTED_FRACTION: f64 = 0.85;
@@ -30,13 +33,29 @@ pub struct PullBack {
     /// The speed at the start, in generations a second.
     first_speed: f64,
     total_seconds: f64,
+    opening_seconds: f64,
 }
 
 impl PullBack {
     /// Plans a pull-back from the camera `close`, during which `generations` pass in `seconds`. The world starts at
     /// `first_speed` generations a second.
     pub fn new(close: Camera, first_generation: u64, generations: u64, seconds: f64, first_speed: f64) -> Self {
-        Self { close, first_generation, generations: generations as f64, first_speed, total_seconds: seconds }
+        let generations = generations as f64;
+        Self {
+            close,
+            first_generation,
+            generations,
+            first_speed,
+            total_seconds: seconds,
+            opening_seconds: MIN_OPENING_SECONDS,
+        }
+    }
+
+    /// Gives the camera more time to zoom out, if the pattern is large from the start. `subject` is its bounding box.
+    pub fn paced_for(self, subject: Rect) -> Self {
+        let whole = Camera::fitted(subject, self.close.viewport, FITTED_FRACTION);
+        let wanted = SECONDS_PER_DOUBLING * (self.close.zoom / whole.zoom).log2();
+        Self { opening_seconds: wanted.min(MAX_OPENING_FRACTION * self.total_seconds).max(MIN_OPENING_SECONDS), ..self }
     }
 
     /// Returns the speed, in generations a second, that puts a world back on schedule if it is at `generation` when
@@ -54,7 +73,7 @@ impl PullBack {
     /// Returns where the camera should be `seconds` after the start, when `subject` is the cells' bounding box.
     pub fn goal(&self, seconds: f64, subject: Rect, viewport: DVec2) -> Camera {
         let whole = Camera::fitted(subject, viewport, FITTED_FRACTION);
-        let zoom_progress = smoothstep((seconds - CLOSE_SECONDS) / OPENING_SECONDS);
+        let zoom_progress = smoothstep((seconds - CLOSE_SECONDS) / self.opening_seconds);
         let zoom = self.close.zoom * (whole.zoom / self.close.zoom).min(1.0).powf(zoom_progress);
         // The centre moves towards the pattern's middle only as the view widens, so the starting point stays in sight.
         let pan_progress = (zoom_progress * whole.zoom / zoom).min(1.0);

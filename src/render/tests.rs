@@ -243,8 +243,8 @@ fn a_pull_back_ends_with_the_breeders_triangle_filling_the_view() {
 
     let camera = pull_back.goal(SECONDS, simulation.population().unwrap().bounds.unwrap(), VIEWPORT);
     let pixels = test_renderer.draw_frame(&mut simulation, camera.centre, camera.zoom, style(View::Plain));
-    let is_grey = |(x, y)| (25..90).contains(&grey_at(&pixels, x, y));
-    assert_eq!([(48, 26), (27, 47), (69, 47), (12, 17)].map(is_grey), [true, true, true, false]);
+    let is_lit = |(x, y)| grey_at(&pixels, x, y) > 90;
+    assert_eq!([(48, 26), (27, 47), (69, 47), (12, 17)].map(is_lit), [true, true, true, false]);
 }
 
 #[test]
@@ -319,4 +319,42 @@ fn every_shader_of_the_renderer_is_valid() {
             assert_valid_shader(&format!("field-{view}-{cells}"), &source, Compilers::All);
         }
     }
+}
+
+#[test]
+fn soft_cells_are_rounded_join_their_neighbours_and_fade_but_are_square_while_edited() {
+    let (mut test_renderer, backend) = test_renderer();
+    let soft = Style { cells: CellShape::Soft, ..style(View::Plain) };
+    // At this camera, cell (x, y) covers the 16 pixels from (16x, 16y) on. The cell at (5, 0) dies.
+    let centre = WorldPosition::corner_of(Point { x: 3, y: 2 });
+    let mut simulation = pattern("2o3bo$obo$bo!", &backend);
+    let pixels = test_renderer.draw_frame(&mut simulation, centre, 16.0, soft);
+    let [middle, corner, between, neck] = [(88, 8), (80, 0), (16, 8), (32, 32)].map(|(x, y)| grey_at(&pixels, x, y));
+    assert!(middle == 255 && corner == 0 && between == 255 && neck > 128, "{middle} {corner} {between} {neck}");
+    let params = DrawParams::new(Camera { centre, zoom: 16.0, viewport: VIEWPORT }, soft);
+    assert_eq!(grey_at(&test_renderer.draw(DrawParams { is_being_edited: true, ..params }), 80, 0), 255);
+
+    test_renderer.renderer.advance(0.1);
+    simulation.run_to(1).unwrap();
+    test_renderer.draw_frame(&mut simulation, centre, 16.0, soft);
+    for wanted in [191, 128, 64, 0] {
+        test_renderer.renderer.advance(0.025);
+        let pixels = test_renderer.draw(params);
+        assert!(grey_at(&pixels, 88, 8).abs_diff(wanted) <= 2 && grey_at(&pixels, 8, 8) == 255);
+    }
+}
+
+#[test]
+fn a_sparse_pattern_is_bright_from_afar_but_a_field_of_ash_is_not() {
+    let (mut test_renderer, backend) = test_renderer();
+    let mut field = soup(Size::square(4096), Edges::Dead, 0.03, &backend);
+    let mut middle_at = |zoom| {
+        grey_at(&test_renderer.draw_frame(&mut field, WorldPosition::default(), zoom, style(View::Plain)), 48, 32)
+    };
+    assert!(middle_at(1.0 / 32.0) < 110);
+
+    let mut square = soup(Size::square(4096), Edges::Dead, 0.0, &backend);
+    square.write(Point { x: -512, y: -512 }, &field.read(Size::square(1024).centred()).unwrap()).unwrap();
+    let pixels = test_renderer.draw_frame(&mut square, WorldPosition::default(), 1.0 / 32.0, style(View::Plain));
+    assert!(grey_at(&pixels, 48, 32) > 170);
 }

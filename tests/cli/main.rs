@@ -36,6 +36,8 @@ mod presets;
 mod render;
 mod rules;
 mod run;
+#[cfg(target_os = "linux")]
+mod scenes;
 mod search;
 #[cfg(target_os = "linux")]
 mod signals;

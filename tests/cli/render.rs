@@ -2,9 +2,12 @@ use std::fs::File;
 use std::io::BufReader;
 use std::process::Command;
 
+use image::AnimationDecoder;
+use image::codecs::gif::GifDecoder;
+
 use crate::support::*;
 
-const MONO: &str = "--palette mono --view plain";
+const MONO: &str = "--palette mono --view plain --cells square";
 
 /// The size, the green of each pixel, and the comment.
 pub fn png(folder: &Folder, name: &str) -> ((u32, u32), Vec<u8>, String) {
@@ -18,12 +21,14 @@ pub fn png(folder: &Folder, name: &str) -> ((u32, u32), Vec<u8>, String) {
     )
 }
 
-/// Each frame's delay and the green of its pixels.
-fn gif(folder: &Folder, name: &str) -> Vec<(u16, Vec<u8>)> {
-    let mut options = gif::DecodeOptions::new();
-    options.set_color_output(gif::ColorOutput::RGBA);
-    let frames = options.read_info(File::open(folder.path(name)).unwrap()).unwrap().into_iter().map(Result::unwrap);
-    frames.map(|frame| (frame.delay, frame.buffer.iter().copied().skip(1).step_by(4).collect())).collect()
+/// Each frame's delay, and the green of the pixels that a player then shows.
+pub fn gif(folder: &Folder, name: &str) -> Vec<(u16, Vec<u8>)> {
+    let frames = GifDecoder::new(BufReader::new(File::open(folder.path(name)).unwrap())).unwrap().into_frames();
+    let hundredths = |frame: &image::Frame| (std::time::Duration::from(frame.delay()).as_millis() / 10) as u16;
+    frames
+        .map(Result::unwrap)
+        .map(|frame| (hundredths(&frame), frame.buffer().pixels().map(|pixel| pixel[1]).collect()))
+        .collect()
 }
 
 /// A 40x30 world as one pixel a cell.
@@ -126,6 +131,7 @@ fn what_cannot_be_rendered_is_refused_and_the_old_file_stays() {
         ("--out old.mp4 --resolution 9x9", 2, "even"),
         ("--out a.png --zoom 0", 2, "from 6e-17 to 64"),
         ("--out a.png --palette pink", 2, "ember"),
+        ("--out a.png --palette black,red,#12", 2, "colour 3"),
         ("--out a.png --resolution 99999x9", 1, "limit of"),
         ("--out missing/a.png", 1, "missing/a.png"),
     ] {
@@ -222,4 +228,30 @@ fn a_caption_lies_along_the_bottom_and_grid_lines_can_be_left_out() {
     let (_, captioned, command) = picture("--no-grid-lines --caption 'It'\\''s $(a) <glider>'");
     assert!(captioned[..240 * 125] == plain[..240 * 125] && captioned[240 * 135..].iter().any(|&grey| grey > 150));
     assert!(shlex::split(&command).unwrap().contains(&"--caption=It's $(a) <glider>".into()), "{command}");
+}
+
+#[test]
+fn a_gif_of_a_gun_stores_only_what_changes() {
+    let folder = Folder::new();
+    folder.succeed("render gosper-gun --resolution 480x270 --out gun.gif --engine cpu");
+    assert!(std::fs::metadata(folder.path("gun.gif")).unwrap().len() < 400_000);
+}
+
+#[test]
+fn the_age_view_is_the_same_on_both_engines_and_a_saved_world_has_no_history() {
+    let folder = Folder::new();
+    let picture = |flags: &str| {
+        folder.succeed(&format!("render {flags} --resolution 48x32 --palette mono --out a.png"));
+        png(&folder, "a.png").1
+    };
+    let soup = "--size 192x128 --seed 4 --gens 900";
+    let aged = picture(&format!("{soup} --view age --engine cpu"));
+    assert!(aged == picture(&format!("{soup} --view age --engine gpu")));
+    assert!(aged.iter().filter(|&&green| green > 60).count() > aged.len() / 3);
+
+    folder.succeed(&format!("run {soup} --engine cpu --out saved.ash"));
+    let mean = |greens: Vec<u8>| greens.iter().map(|&green| usize::from(green)).sum::<usize>() / greens.len();
+    let without_history = mean(picture("saved.ash --view activity --engine cpu"));
+    assert!(mean(picture("saved.ash --view age --engine cpu")) == without_history);
+    assert!(mean(picture(&format!("{soup} --engine cpu"))) > without_history + 10);
 }

@@ -60,6 +60,8 @@ fn keys_run_the_world_and_the_pointer_moves_the_view() {
     assert_eq!(desktop.pixel(400, 300), [0xe4, 0xf4, 0xff]);
     desktop.xdotool("key o");
     eventually("a screenshot", || desktop.folder.path("ashfield-0-1.png").exists().then_some(()));
+    desktop.xdotool("key shift+o sleep 0.5 key shift+o");
+    eventually("a video", || desktop.folder.path("ashfield-0-1.mp4").exists().then_some(()));
     wait_until_it_uses_no_processor(&desktop);
     // The controls come back, with the cursor in a field.
     desktop.act("key ctrl+g");

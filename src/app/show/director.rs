@@ -133,13 +133,8 @@ impl Director {
             }
             SceneCamera::PullBack(generations) => {
                 let seconds = (scene.seconds - PULLED_BACK_SECONDS).max(1.0);
-                CameraPath::PullBack(PullBack::new(
-                    close,
-                    self.facts.generation,
-                    generations,
-                    seconds,
-                    scene.close_speed,
-                ))
+                let pull_back = PullBack::new(close, self.facts.generation, generations, seconds, scene.close_speed);
+                CameraPath::PullBack(pull_back.paced_for(self.facts.subject))
             }
             SceneCamera::Widen(factor) => CameraPath::Widen(factor),
             SceneCamera::Story => CameraPath::Story(Box::new(Story::new(scene, close, &self.backend))),
@@ -312,7 +307,9 @@ impl Director {
     pub fn speed(&self) -> f64 {
         match &self.path {
             CameraPath::Seeking => 0.0,
-            CameraPath::PullBack(pull_back) => pull_back.speed(self.age, self.facts.generation).max(0.0),
+            CameraPath::PullBack(pull_back) => {
+                pull_back.speed(self.age, self.facts.generation).clamp(0.0, self.scene.top_speed)
+            }
             CameraPath::Story(story) => story.speed(self.age, self.facts.generation),
             CameraPath::Tour | CameraPath::Chase(_) | CameraPath::Widen(_) => {
                 self.tour.speed(self.camera, self.scene.close_speed).min(self.scene.top_speed)

@@ -183,8 +183,10 @@ impl Story {
         } else if time < DIVE.end {
             (dive_start..DIVE.end, format!("It has left {} objects", grouped(discovery.objects)), String::new())
         } else if time < NAMING.end {
-            let rarity = Rarity::of(&self.rule, &discovery.code);
-            let note = rarity.map(|rarity| format!("Soups leave it {rarity} times")).unwrap_or_default();
+            let note = match Rarity::of(&self.rule, &discovery.code) {
+                Some(rarity) => format!("Among all that soups leave, it is {rarity}"),
+                None => String::new(),
+            };
             (NAMING, format!("The rarest is this {name}"), note)
         } else if time < BIRTH.start {
             (NAMING.end..BIRTH.start, "Back in time".into(), format!("Generation {}", grouped(shown)))

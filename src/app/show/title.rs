@@ -17,7 +17,7 @@ const CAPITAL_HEIGHT: f32 = 0.6;
 /// The shadow fades away over this distance from the text.
 const SHADOW_REACH: f32 = 2.6;
 
-const SHADOW_OPACITY: f32 = 0.78;
+const SHADOW_OPACITY: f32 = 0.7;
 const HEADING_WEIGHT: f32 = 600.0;
 const NOTE_WEIGHT: f32 = 450.0;
 

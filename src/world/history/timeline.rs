@@ -416,7 +416,7 @@ impl History {
     }
 
     /// Takes a checkpoint of the present generation, and waits for it.
-    pub(super) fn checkpoint(&mut self, simulation: &mut Simulation) -> Result<(), EditError> {
+    pub(in crate::world) fn checkpoint(&mut self, simulation: &mut Simulation) -> Result<(), EditError> {
         self.finish_checkpoint(simulation)?;
         simulation.wait_idle()?;
         self.start_checkpoint(simulation)?;

@@ -6,6 +6,8 @@
 //! `ages`.
 
 mod ages;
+#[cfg(test)]
+mod ages_tests;
 mod capture;
 mod census_reader;
 mod chooser;

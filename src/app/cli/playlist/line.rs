@@ -48,7 +48,7 @@ pub struct SceneLine {
     speed: Option<f64>,
     #[arg(long, value_parser = flags::positive_number)]
     top_speed: Option<f64>,
-    #[arg(long, conflicts_with = "top_speed", value_parser = flags::count_from_one::<u64>)]
+    #[arg(long, value_parser = flags::count_from_one::<u64>)]
     pull_back: Option<u64>,
     #[arg(long)]
     chase: bool,
@@ -96,6 +96,8 @@ impl SceneLine {
             ensure!(!defaults.world.edges.is_endless(), "{}: --story needs --edges wrap or dead", context());
             IsotropicRule::of_world(&defaults.world.rule, defaults.world.edges).with_context(context)?;
         }
+        // A pull-back has a schedule, which needs no limit.
+        let default_top_speed = if self.pull_back.is_some() { f64::INFINITY } else { defaults.top_speed };
         let generations_ahead = self.gens.unwrap_or(0);
         flags::goal_after(defaults.world.first_generation(), generations_ahead).with_context(context)?;
         let close_view = match (self.camera.zoom, self.rows) {
@@ -108,7 +110,7 @@ impl SceneLine {
             style: self.look.applied_to(defaults.style),
             seconds: self.seconds.unwrap_or(DEFAULT_SECONDS),
             close_speed: self.speed.unwrap_or(defaults.close_speed),
-            top_speed: self.top_speed.unwrap_or(defaults.top_speed),
+            top_speed: self.top_speed.unwrap_or(default_top_speed),
             camera,
             centre: self.camera.center,
             close_view,

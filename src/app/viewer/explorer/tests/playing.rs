@@ -237,3 +237,19 @@ fn the_help_has_the_rules_the_keys_and_things_to_try() {
     try_out("Jump a billion generations", |window| window.explorer().world.description.name == "Breeder");
     try_out("Hunt for rare objects", |window| window.shows("Stop searching"));
 }
+
+#[test]
+fn the_age_view_and_soft_cells_are_chosen_and_the_views_command_is_copied() {
+    let mut window = TestWindow::new(64, None);
+    window.click_each(&["Look", "Age", "Soft cells"]);
+    assert!(window.shows("Last changed early, or late"));
+    window.click("File");
+    window.click("Copy the command that draws this view");
+    window.until_shown("--view=age --palette=ember --cells=soft --out=view.png");
+    assert!(window.shows("ashfield render --size 64x64") && window.shows("--seed 1 --gens=1 "));
+
+    window.stamp("3o!", [0, 0]);
+    window.until(|status| status.is_edited);
+    window.click_each(&["File", "Copy the command that draws this view"]);
+    window.until_shown("No command makes these cells again");
+}
