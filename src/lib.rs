@@ -15,10 +15,13 @@
 //! | `render` | `RenderSetup` |
 //! | `--engine`, `--adapter`, `--threads`, `--memory` | [`DeviceOptions`] |
 //!
+//! [`Batch`] steps many small boards that lie in one array.
+//!
 //! # Features
 //!
 //! `render` adds pictures and films, and needs no window. The default feature, `app`, adds that, the window and the
 //! command line. A program that needs neither of the last two depends on ashfield with `default-features = false`.
+//! `python` adds the bindings from which `pip install .` makes the Python package.
 //!
 //! # Notices
 //!
@@ -33,6 +36,8 @@ mod gpu;
 mod hashlife;
 mod life;
 mod pattern;
+#[cfg(feature = "python")]
+mod python;
 #[cfg(feature = "render")]
 mod render;
 mod soups;
@@ -41,12 +46,13 @@ mod support;
 mod testing;
 mod world;
 
+pub use api::{
+    ActivitySample, Batch, Cells, Census, Device, DeviceOptions, Edges, Engine, Error, ErrorKind, Identity,
+    ObjectCount, PatternKind, Progress, Rect, Search, SearchKind, SearchSetup, Settlement, Setup, Stage, Statistics,
+    Sweep, SweepCounts, SweepRow, SweepSetup, Symmetry, TiledResult, TiledSetup, TiledSoup, Tiles, World,
+    available_memory,
+};
 #[cfg(feature = "render")]
 pub use api::{CellShape, Film, Picture, RenderSetup, View};
-pub use api::{
-    Cells, Census, Device, DeviceOptions, Edges, Engine, Error, ErrorKind, Identity, ObjectCount, PatternKind,
-    Progress, Rect, Search, SearchKind, SearchSetup, Settlement, Setup, Stage, Statistics, Sweep, SweepCounts,
-    SweepRow, SweepSetup, Symmetry, TiledResult, TiledSetup, TiledSoup, Tiles, World,
-};
 #[cfg(feature = "app")]
-pub use app::cli::main;
+pub use app::cli::{main, main_with};

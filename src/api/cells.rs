@@ -77,6 +77,11 @@ impl Cells {
         &mut self.states
     }
 
+    /// Gives up the states of the cells, row by row from the top.
+    pub fn into_states(self) -> Vec<u8> {
+        self.states
+    }
+
     /// Returns the rows, from the top.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         self.states.chunks_exact(self.width() as usize)
@@ -98,12 +103,10 @@ impl Cells {
         Ok(Self { size, states })
     }
 
-    /// Copies the cells of `band` that are not dead. The band's top-left cell goes to the start of row `first_row`.
+    /// Copies the cells of `band`, whose top-left cell goes to the start of row `first_row`.
     pub(super) fn unpack(&mut self, band: &BitGrid, first_row: u32) {
         let width = self.width() as usize;
-        for (x, y, state) in band.cells() {
-            self.states[(first_row + y) as usize * width + x as usize] = state;
-        }
+        band.write_states(&mut self.states[first_row as usize * width..], width);
     }
 
     /// Tiles the whole rectangle with copies of its top-left corner, which has the given size.
@@ -122,20 +125,16 @@ impl Cells {
 
     /// Packs the cells into bit planes. Fails if a cell is in a state that the rule does not have.
     pub(super) fn pack(&self, rule: &Rule) -> Result<BitGrid, Error> {
-        if let Some(&state) = self.states.iter().max()
-            && u16::from(state) >= rule.states()
-        {
-            let message = format!("a cell is in state {state}, but {rule} has only {} states, from 0", rule.states());
-            return Err(Error::new(ErrorKind::InvalidInput, message));
-        }
-        let mut grid = BitGrid::new(self.size, rule.planes());
-        for (row, y) in self.rows().zip(0..) {
-            for plane in 0..rule.planes() {
-                for (word, states) in grid.row_mut(y, plane).iter_mut().zip(row.chunks(64)) {
-                    *word = states.iter().rfold(0, |word, state| word << 1 | u64::from(state >> plane & 1));
-                }
-            }
-        }
-        Ok(grid)
+        BitGrid::of_states(self.size, rule, &self.states).ok_or_else(|| {
+            let index = self.states.iter().position(|&state| u16::from(state) >= rule.states()).unwrap_or(0);
+            let width = self.width() as usize;
+            let place = format!("row {}, column {}", index / width, index % width);
+            let state = self.states[index];
+            let message = format!(
+                "the cell in {place} is in state {state}, but {rule} has only {} states, from 0",
+                rule.states()
+            );
+            Error::new(ErrorKind::InvalidInput, message)
+        })
     }
 }

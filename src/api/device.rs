@@ -26,6 +26,10 @@ pub struct DeviceOptions {
 }
 
 impl DeviceOptions {
+    /// The smallest [`workload`](Self::workload) for which a GPU is looked for. One core takes about a fifth of a second
+    /// for it.
+    pub const MIN_GPU_WORKLOAD: f64 = 2e10;
+
     /// Leaves every choice open.
     pub fn new() -> Self {
         Self::default()
@@ -54,6 +58,12 @@ impl DeviceOptions {
         Self { backend: BackendOptions { memory: Some(bytes), ..self.backend } }
     }
 
+    /// Says about how many cell updates the device is for. [`Engine::Auto`] then looks for no GPU if the CPU would be done
+    /// before one has been opened.
+    pub fn workload(self, cell_updates: f64) -> Self {
+        Self { backend: BackendOptions { is_small_job: cell_updates < Self::MIN_GPU_WORKLOAD, ..self.backend } }
+    }
+
     /// Opens the device. A GPU uses the kernels that `ashfield bench --tune` has saved for it.
     pub fn open(&self) -> Result<Device, Error> {
         let adapters: LazyLock<Adapters> = LazyLock::new(Adapters::find);
@@ -80,6 +90,12 @@ impl DeviceOptions {
         devices.insert(0, first);
         devices
     }
+}
+
+/// Returns the number of bytes of the host's memory that this process could still take, less a small reserve. It heeds the
+/// limits of a container or a batch job.
+pub fn available_memory() -> u64 {
+    crate::support::host_memory::budget()
 }
 
 /// A GPU with its compiled kernels, or a pool of threads. Opening a GPU is slow, so open it once and start many worlds

@@ -1,6 +1,7 @@
 //! The library's public types, which the commands use too. Most of them wrap private ones, so that those are free to
 //! change.
 
+mod batch;
 mod cells;
 mod census;
 mod device;
@@ -17,9 +18,10 @@ mod sweep;
 mod tiles;
 mod world;
 
+pub use batch::Batch;
 pub use cells::{Cells, Rect};
 pub use census::{Census, ObjectCount};
-pub use device::{Device, DeviceOptions};
+pub use device::{Device, DeviceOptions, available_memory};
 pub use error::{Error, ErrorKind};
 pub use identity::Identity;
 #[cfg(feature = "render")]
@@ -37,6 +39,7 @@ pub use crate::life::Symmetry;
 #[cfg(feature = "render")]
 pub use crate::render::{CellShape, View};
 pub use crate::soups::sweep::SweepCounts;
+pub use crate::world::activity_log::ActivitySample;
 pub use crate::world::identify::PatternKind;
 pub use crate::world::progress::{Progress, Stage};
 pub use crate::world::run::Settlement;

@@ -3,6 +3,7 @@
 mod algorithms_used;
 mod bench;
 pub mod cli;
+mod invocation;
 mod object_text;
 mod plot;
 mod show;

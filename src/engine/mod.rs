@@ -21,6 +21,7 @@ pub use backend::{Backend, BackendOptions, MemoryLimits};
 #[cfg(feature = "app")]
 pub use backend::{Notifier, tuning};
 pub use blocks::{AgeBlocks, SummaryBlocks};
+pub use cpu::boards::{BoardGroup, BoardKernel, GroupWidth, NotBinary};
 pub use defaults::Defaults;
 pub use error::{EngineError, TooLarge};
 pub use fallback::Fallback;

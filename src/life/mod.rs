@@ -16,6 +16,7 @@ pub mod rule_table;
 mod seams;
 mod soup;
 mod soup_address;
+mod states;
 pub mod summary;
 mod symmetry;
 pub mod tally;

@@ -15,8 +15,12 @@ use crate::life::Rect;
 const GROWING_INTERVAL_DIVISOR: u64 = 100;
 
 /// The population and the activity of a world at one generation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ActivitySample {
+    /// The generation that was sampled.
     pub generation: u64,
+    /// The number of cells that are in any state but 0.
     pub population: u128,
     /// The number of cells that will differ six generations later.
     pub active_cells: u128,

@@ -3,7 +3,6 @@
 //! `start` describes how a world begins, `store` holds its cells, and `simulation` makes a running world of those.
 //! The other modules each do one job with a simulation, and `run` puts the usual jobs in order: start, settle, count.
 
-#[cfg(feature = "app")]
 pub mod activity_log;
 #[cfg(feature = "app")]
 pub mod editing;

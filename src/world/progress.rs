@@ -16,11 +16,11 @@ use crate::support::wording::with_causes;
 pub struct Progress {
     /// The kind of work that is being done.
     pub stage: Stage,
-    /// The generation at which stepping was last reported. It is 0 in a sweep, a search or a run in tiles.
+    /// The generation at which stepping was last reported. It is 0 in a sweep, a search, a batch or a run in tiles.
     pub generation: u64,
     /// The fraction of this stage that is done, from 0 to 1, if that is known.
     pub done: Option<f64>,
-    /// The number of soups, tiles or frames that are finished. It is 0 in the stages that have none of those.
+    /// The number of soups, tiles, boards or frames that are finished. It is 0 in the stages that have none of those.
     pub finished: u64,
     /// The rate of stepping so far, while a grid is being stepped.
     pub cell_updates_per_second: Option<f64>,
@@ -46,6 +46,8 @@ pub enum Stage {
     Drawing,
     /// Running the tiles of a soup.
     RunningTiles,
+    /// Running the boards of a batch.
+    RunningBoards,
 }
 
 impl fmt::Display for Stage {
@@ -57,6 +59,7 @@ impl fmt::Display for Stage {
             Self::Counting => "counting objects",
             Self::RunningSoups => "running soups",
             Self::RunningTiles => "running tiles",
+            Self::RunningBoards => "running boards",
             Self::Drawing => "drawing frames",
         })
     }

@@ -1,8 +1,9 @@
 //! A running world. Its methods are grouped by job: `running` steps, settles and counts it, `cells` reads and writes
-//! its cells, and `files` saves it.
+//! its cells, `log` samples it as it runs, and `files` saves it.
 
 mod cells;
 mod files;
+mod log;
 mod running;
 
 use super::{Cells, Device, Error, Rect, Statistics};

@@ -28,10 +28,12 @@ mod table;
 mod tiles;
 mod view;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use crate::app::invocation::Invocation;
 use crate::app::usage::{all_causes, with_advice};
 use crate::gpu::{GpuError, silence_caught_panics};
 use crate::render::RenderError;
@@ -76,9 +78,18 @@ enum Command {
 
 /// Runs the `ashfield` command with this process's arguments.
 pub fn main() -> ExitCode {
-    env_logger::Builder::from_env(env_logger::Env::new().filter_or("ASHFIELD_LOG", "off")).init();
+    let launcher = std::env::current_exe().into_iter().map(OsString::from).collect();
+    ExitCode::from(main_with(launcher, std::env::args_os().skip(1).collect()))
+}
+
+/// Runs the `ashfield` command inside another program, and returns its exit status. A process may do that once, on its main
+/// thread. `launcher` is the program and the arguments that would run the command again, as the window does for the demo.
+pub fn main_with(launcher: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
+    // This fails only if the other program has a logger of its own, which then gets the log.
+    let _ = env_logger::Builder::from_env(env_logger::Env::new().filter_or("ASHFIELD_LOG", "off")).try_init();
     silence_caught_panics();
-    let status = match Cli::try_parse() {
+    let invocation = Invocation::record(launcher, arguments);
+    let status = match Cli::try_parse_from([&"ashfield".into()].into_iter().chain(&invocation.arguments)) {
         Ok(cli) => execute(cli).unwrap_or_else(|error| report_failure(&error)),
         Err(error) if error.use_stderr() => {
             notice(in_one_line(&error));
@@ -90,7 +101,7 @@ pub fn main() -> ExitCode {
             Err(error) => report_failure(&error.into()),
         },
     };
-    ExitCode::from(status as u8)
+    status as u8
 }
 
 fn execute(cli: Cli) -> anyhow::Result<Status> {

@@ -13,6 +13,7 @@ use super::signals;
 use super::summary::RunSummary;
 use super::table::labelled_lines;
 use crate::api::{Error, ErrorKind, Film, RenderSetup, World};
+use crate::app::invocation::Invocation;
 use crate::app::show::{Playlist, ShowFilm, ShowFilmOptions};
 use crate::app::usage::{render_command, shell_command};
 use crate::life::Size;
@@ -238,7 +239,7 @@ fn film_scenes(flags: &RenderFlags, setup: RenderSetup) -> anyhow::Result<Record
 
 /// Returns the command that is running, with the seed that it has been given or has picked.
 fn command_with_seed(seed: u64) -> String {
-    let typed = std::env::args_os().skip_while(|argument| argument != "render").skip(1);
+    let typed = Invocation::arguments().iter().skip_while(|&argument| argument != "render").skip(1);
     let mut arguments: Vec<String> = typed.map(|argument| argument.to_string_lossy().into()).collect();
     if !arguments.iter().any(|argument| argument == "--seed" || argument.starts_with("--seed=")) {
         arguments.push(format!("--seed={seed}"));

@@ -95,7 +95,7 @@ pub fn execute(flags: RunFlags) -> anyhow::Result<Status> {
 
     // Finding a GPU takes a while, and a signal during that must still leave a checkpoint.
     signals::catch_interrupts()?;
-    let device = flags.engine.options().open()?;
+    let device = flags.engine.options().workload(request.workload(flags.expected_generations())).open()?;
     let spec = flags::resolve(request, &device.backend)?;
     if flags.tiles.are_given() || tiles::are_needed(&spec, &device.backend) {
         tiles::refuse_outputs_for(&spec, &device.backend, &flags.outputs())?;
@@ -183,6 +183,12 @@ impl RunFlags {
         check_input(self.world.pattern.as_deref(), stats)?;
         check_input(self.world.pattern.as_deref(), plot)?;
         Ok(summary_stream)
+    }
+
+    /// Returns about how many generations the run will take, as far as the flags tell.
+    fn expected_generations(&self) -> u64 {
+        let limit = self.gens.or(self.until);
+        if self.until_settled { flags::generations_to_settle(limit) } else { limit.unwrap_or(DEFAULT_GENS) }
     }
 
     /// Returns the number of generations to run, for a world that is at generation `start`.

@@ -13,6 +13,7 @@ use super::demo_window::{DemoOptions, attributes, keep_fullscreen};
 use super::runner::{Event, Queries, Request, Seek, Speed, WorldCommand, WorldStatus};
 use super::shell::{self, Screen, ScreenContext, WindowPlan};
 use super::world_view::{PanKeys, WorldView, frame_seconds};
+use crate::app::invocation::Invocation;
 use crate::app::show::{Director, Playlist, Scene, TitleCard, WorldFacts};
 use crate::engine::Backend;
 use crate::gpu::GpuError;
@@ -53,7 +54,7 @@ pub fn demonstrate(
 
 /// Starts the demo as a process of its own, so that the caller's world is kept.
 pub fn spawn(backend: &Backend, palette: Palette) -> std::io::Result<()> {
-    let mut command = std::process::Command::new(std::env::current_exe()?);
+    let mut command = Invocation::relaunch()?;
     command.args(["demo".into(), format!("--palette={palette}")]);
     command.arg(format!("--engine={}", backend.requested_engine()));
     if let Some(gpu) = backend.hardware().gpu() {

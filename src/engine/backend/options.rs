@@ -15,6 +15,8 @@ pub struct BackendOptions {
     pub threads: Option<usize>,
     /// The bytes that one grid or quadtree may take.
     pub memory: Option<u64>,
+    /// Whether the automatic choice is to be the CPU, because opening a GPU would take longer than the work.
+    pub is_small_job: bool,
     pub notifier: Notifier,
 }
 
@@ -58,6 +60,7 @@ impl BackendOptions {
         let gpu = match (self.engine, &self.adapter) {
             (Engine::Auto | Engine::Gpu, Some(choice)) => Gpu::open(adapters().choose(choice)?)?,
             (Engine::Gpu, None) => Gpu::open(adapters().choose(&AdapterChoice::Fastest)?)?,
+            (Engine::Auto, None) if self.is_small_job => return Ok(None),
             (Engine::Auto, None) => {
                 let adapters = adapters();
                 match adapters.choose(&AdapterChoice::Hardware).and_then(Gpu::open) {

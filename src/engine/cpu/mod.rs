@@ -10,6 +10,7 @@ mod awake_rows;
 mod batch;
 #[cfg(target_arch = "x86_64")]
 mod block_table;
+pub mod boards;
 mod changes;
 #[cfg(target_arch = "x86_64")]
 mod count_table;

@@ -107,7 +107,7 @@ impl Rule {
         if let Family::Table(table) = &self.family { Some(table) } else { None }
     }
 
-    fn block_table(&self) -> Option<&TransitionTable> {
+    pub fn block_table(&self) -> Option<&TransitionTable> {
         if let Family::Block(table) = &self.family { Some(table) } else { None }
     }
 

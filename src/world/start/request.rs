@@ -122,6 +122,27 @@ impl WorldRequest {
         self.size.or(self.size_in_rule()).or(self.size_of_frame())
     }
 
+    /// Estimates the cell updates of Life that take as long as so many generations of this world. It is infinite if the
+    /// size is left to the hardware.
+    #[cfg(feature = "app")]
+    pub fn workload(&self, generations: u64) -> f64 {
+        /// On the open plane, a small pattern is taken to spread by a cell in each generation, up to this many.
+        const MAX_SPREAD: u64 = 1024;
+        /// A rule that has no circuit is stepped about this many times as slowly.
+        const GENERAL_PATH_COST: f64 = 50.0;
+
+        let pattern_bounds = self.pattern.as_ref().map(|(pattern, _)| pattern.bounds.unwrap_or(Size::ONE.centred()));
+        let Some(start) = self.region.or(self.known_size().map(Size::centred)).or(pattern_bounds) else {
+            return f64::INFINITY;
+        };
+        let is_endless = self.known_edges().map_or(self.known_size().is_none(), Edges::is_endless);
+        let spread = if is_endless { generations.min(MAX_SPREAD) as f64 } else { 0.0 };
+        let cells = (start.width() as f64 + spread) * (start.height() as f64 + spread);
+        let cost = if self.rule_or_default().has_circuit() { 1.0 } else { GENERAL_PATH_COST };
+        // Making and counting a world costs about as much as a few generations.
+        cost * cells * (generations as f64 + 10.0)
+    }
+
     fn size_in_rule(&self) -> Option<Size> {
         let grid = self.grid_in_rule()?;
         // The endless side of a tube or a strip is given a nominal length only if the user keeps the grid's edges.

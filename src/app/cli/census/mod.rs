@@ -78,7 +78,7 @@ pub fn execute(flags: CensusFlags) -> anyhow::Result<Status> {
     let listing = flags.out.as_deref().map(Listing::open).transpose()?;
     let destination = flags.save.as_deref().map(Destination::open).transpose()?;
 
-    let device = flags.engine.options().open()?;
+    let device = flags.engine.options().workload(request.workload(flags::generations_to_settle(flags.gens))).open()?;
     let spec = flags::resolve(request, &device.backend)?;
     IsotropicRule::of_world(&spec.rule, spec.edges)?;
     if asks_for_tiles || tiles::are_needed(&spec, &device.backend) {

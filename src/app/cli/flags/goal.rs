@@ -16,3 +16,9 @@ pub fn goal_at(start: u64, until: u64) -> Result<u64, UsageError> {
     }
     Ok(until)
 }
+
+/// Returns about how many generations a small world takes to settle, if it may run for at most `cap`.
+pub fn generations_to_settle(cap: Option<u64>) -> u64 {
+    const USUAL_LIFESPAN: u64 = 10_000;
+    cap.unwrap_or(USUAL_LIFESPAN).min(USUAL_LIFESPAN)
+}

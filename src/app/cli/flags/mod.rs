@@ -8,7 +8,7 @@ mod values;
 mod world;
 
 pub use camera::CameraFlags;
-pub use goal::{goal_after, goal_at};
+pub use goal::{generations_to_settle, goal_after, goal_at};
 pub use look::LookFlags;
 pub use show::ShowFlags;
 pub use values::{

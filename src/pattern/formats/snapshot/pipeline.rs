@@ -2,6 +2,8 @@
 
 use rayon::prelude::*;
 
+use crate::support::threads::can_use_global_pool;
+
 /// The number of items in a batch for each thread. Larger batches spread the work more evenly, but take more memory.
 const ITEMS_PER_THREAD: usize = 4;
 
@@ -17,6 +19,9 @@ pub fn map_in_order<T: Send, U: Send, E>(
     work: impl Fn(T) -> U + Sync,
     mut on_result: impl FnMut(U) -> Result<(), E>,
 ) -> Result<(), E> {
+    if !can_use_global_pool() {
+        return items.try_for_each(|item| on_result(work(item?)));
+    }
     let batch_length = (ITEMS_PER_THREAD * rayon::current_num_threads()).min(MAX_BATCH_LENGTH);
     let mut fetched = Vec::new();
     let mut finished = Vec::new();
