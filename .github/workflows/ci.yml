@@ -78,9 +78,39 @@ jobs:
           name: ${{ matrix.asset }}
           path: assets
 
+  wheel:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.10"
+      - uses: PyO3/maturin-action@v1
+        with:
+          rust-toolchain: "1.95"
+          manylinux: 2_28
+          args: --release --out wheels
+      - name: Install the wheel, and compare its batches with NumPy
+        run: |
+          pip install wheels/*.whl pytest
+          pytest tests/python/test_batches.py
+          ashfield run r-pentomino --gens 1103 --json | grep '"population":116,'
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel-${{ matrix.os }}
+          path: wheels
+
   release:
     if: startsWith(github.ref, 'refs/tags/')
-    needs: [test, build]
+    needs: [test, build, wheel]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

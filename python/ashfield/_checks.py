@@ -86,4 +86,6 @@ def cell_rectangle(values: ArrayLike) -> NDArray[np.uint8]:
 
 def check_memory(what: str, size: int) -> None:
     if size > MAX_UNCHECKED_BYTES and size > (available := _native.available_memory()):
-        raise MemoryError(f"{what} would take {size:,} bytes, and only {available:,} are free; work on a part at a time")
+        raise MemoryError(
+            f"{what} would take {size:,} bytes, and only {available:,} are free; work on a part at a time"
+        )

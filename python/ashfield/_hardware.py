@@ -39,7 +39,9 @@ def prepare_driver() -> None:
     """Must be called before anything that may load a graphics driver."""
     global _has_loaded_driver
     if _is_driver_stranded:
-        raise RuntimeError('this process was forked after a graphics driver was loaded, so start it with "spawn" instead')
+        raise RuntimeError(
+            'this process was forked after a graphics driver was loaded, so start it with "spawn" instead'
+        )
     quieten_mesa()
     _has_loaded_driver = True
 

@@ -55,7 +55,9 @@ def sweep(
         seeds = range(1, _checks.whole_number("seeds", seeds, 1) + 1)
     if seeds.step != 1 or not seeds:
         raise ValueError(f"seeds must be a range of one or more consecutive numbers, not {seeds!r}")
-    all_sizes = [_checks.width_and_height(size) for size in (sizes if isinstance(sizes, list | np.ndarray) else [sizes])]
+    all_sizes = [
+        _checks.width_and_height(size) for size in (sizes if isinstance(sizes, list | np.ndarray) else [sizes])
+    ]
     settings = {
         "sizes": all_sizes,
         "first_seed": _checks.whole_number("a seed", seeds.start),

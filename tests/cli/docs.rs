@@ -35,8 +35,8 @@ fn commands_in_markdown(text: &str) -> Vec<String> {
         }
     }
     // CI is itself the run of scripts/test, and the rest would build everything again.
-    commands
-        .retain(|command| !command.is_empty() && !command.starts_with("scripts/") && !command.starts_with("cargo "));
+        let builds = |command: &str| ["scripts/", "cargo ", "pip "].iter().any(|start| command.starts_with(start));
+    commands.retain(|command| !command.is_empty() && !builds(command));
     commands
 }
 
@@ -67,6 +67,9 @@ fn made_small(command: &str) -> String {
         }
     };
     ensure("render", ["--resolution", "64x48"]);
+    if command.contains("--scene") && !command.contains(".png") {
+        ensure("render", ["--frames", "2"]);
+    }
     if !command.contains("--patterns") {
         ensure("bench", ["--size", "64"]);
     }
