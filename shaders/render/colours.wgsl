@@ -27,6 +27,20 @@ fn ground_colour(warmth: f32) -> vec3f {
     return mix(colour, field.ages[4].rgb, saturate(place - 4.0));
 }
 
+// From afar, the places where cells are should look as bright as if this fraction of them were occupied.
+const WANTED_DENSITY = 0.4;
+
+// The whole view must not look brighter than if this fraction of it were occupied, so that a field of ash stays dark.
+const MAX_MEAN_DENSITY = 0.07;
+
+const MAX_EXPOSURE = 32.0;
+
+// Returns the factor by which a sparse pattern is brightened from afar.
+fn exposure() -> f32 {
+    let mean_in_view = densities.x * max(field.detail_cover, 1e-6);
+    return clamp(min(WANTED_DENSITY / densities.y, MAX_MEAN_DENSITY / mean_in_view), 1.0, MAX_EXPOSURE);
+}
+
 // Returns how strongly a pixel shows when a fraction of its cells is occupied. As `far` rises to 1, small fractions are
 // brightened so that ash stays visible, and more so by `gain`.
 fn tone(fraction: f32, far: f32, gain: f32) -> f32 { return mix(saturate(fraction), sqrt(saturate(1.6 * gain * fraction)), far); }
@@ -50,7 +64,8 @@ fn shade(sample: Sample, warmth: f32, highlight: f32) -> vec3f {
     // such objects is brightened less, so that it stays darker than a denser field.
     let thin = far * saturate(occupied * sample.cells) * (1.0 - smoothstep(0.008, 0.02, sample.blurred.r));
     let lone = thin * mix(1.0, 0.2, smoothstep(0.1, 0.5, sample.inside * sample.blurred.r / max(occupied, 1e-9)));
-    let gain = select(1.0, exposure, VIEW != ACTIVITY && VIEW != AGE);
+    var gain = 1.0;
+    if VIEW != ACTIVITY && VIEW != AGE { gain = exposure(); }
     let strength = max(tone(occupied, far, gain), 0.8 * lone);
     let age = sample.sharp.a / max(occupied, 1e-6);
     let dying = heat(0.68 - 0.5 * age);

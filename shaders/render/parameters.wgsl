@@ -69,7 +69,9 @@ struct Field {
     is_border_joined: u32,
     // For each axis, 1 if the world ends at a border in that direction.
     has_border: vec2u,
-    padding: vec2u,
+    // The fraction of the view that the detail covers.
+    detail_cover: f32,
+    padding: u32,
     // The colour of each of the 256 states, with a byte each for red, green and blue.
     colours: array<vec4u, 64>,
 }
@@ -87,4 +89,4 @@ struct Field {
 // This sampler repeats the texture.
 @group(0) @binding(8) var repeating: sampler;
 // The result of exposure.wgsl.
-@group(0) @binding(9) var<storage> exposure: f32;
+@group(0) @binding(9) var<storage> densities: vec2f;

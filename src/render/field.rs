@@ -129,7 +129,8 @@ pub struct FieldUniform {
     states: u32,
     is_border_joined: u32,
     has_border: [u32; 2],
-    padding: [u32; 2],
+    detail_cover: f32,
+    padding: u32,
     colours: [u32; 256],
 }
 
@@ -139,6 +140,8 @@ pub struct PlacedLayers {
     pub topology: Topology,
     pub detail: PlacedLayer,
     pub overview: PlacedLayer,
+    /// The fraction of the view that the detail covers.
+    detail_cover: f32,
 }
 
 impl PlacedLayers {
@@ -147,6 +150,13 @@ impl PlacedLayers {
         let topology = match detail.layout {
             Some(layout) if !params.is_map => layout.topology,
             _ => Topology::Plane,
+        };
+        let detail_cover = match detail.layout {
+            Some(layout) if !topology.wraps() => {
+                let pixels = layout.region.blocks.cells() as f64 * (block_side(layout) * camera.zoom).powi(2);
+                (pixels / camera.viewport.element_product()).min(1.0) as f32
+            }
+            _ => 1.0,
         };
         let detail = match detail.layout {
             Some(layout) => PlacedLayer::new(layout, camera, topology),
@@ -158,7 +168,7 @@ impl PlacedLayers {
             }
             _ => PlacedLayer::NOWHERE,
         };
-        Self { topology, detail, overview }
+        Self { topology, detail, overview, detail_cover }
     }
 }
 
@@ -201,7 +211,8 @@ impl FieldUniform {
             states: 0,
             is_border_joined: topology.edges().seams().is_some().into(),
             has_border: has_border.map(u32::from),
-            padding: [0; 2],
+            detail_cover: layers.detail_cover,
+            padding: 0,
             colours: [0; 256],
         };
         if let Some(rule_colours) = rule_colours
@@ -298,6 +309,7 @@ mod tests {
                 states,
                 is_border_joined,
                 has_border,
+                detail_cover,
                 padding,
                 colours
             }

@@ -31,12 +31,13 @@ impl GifFrames {
         }
         self.previous.copy_from_slice(&image.pixels);
 
-        let frame = gif::Frame::from_rgba_speed(
+        let mut frame = gif::Frame::from_rgba_speed(
             area.width as u16,
             area.height as u16,
             pixels.as_flattened_mut(),
             PALETTE_SPEED,
         );
+        make_common_colours_exact(&mut frame, &pixels);
         gif::Frame { left: area.x as u16, top: area.y as u16, dispose: gif::DisposalMethod::Keep, ..frame }
     }
 
@@ -49,5 +50,31 @@ impl GifFrames {
             Some(Area { x: first as u32, y, width: (last + 1 - first) as u32, height: 1 })
         });
         changed_runs.reduce(Area::union)
+    }
+}
+
+/// Gives each entry of the frame's palette the very colour that most of its `pixels` have, if there is one. Otherwise the
+/// background would be slightly off wherever something has passed, and no later frame would mend that.
+fn make_common_colours_exact(frame: &mut gif::Frame<'_>, pixels: &[[u8; 4]]) {
+    /// The state of Boyer and Moore's majority vote.
+    #[derive(Clone, Copy, Default)]
+    struct Vote {
+        leader: [u8; 4],
+        lead: usize,
+        voters: usize,
+    }
+    let mut votes = [Vote::default(); 256];
+    for (&index, &colour) in frame.buffer.iter().zip(pixels) {
+        let vote = &mut votes[usize::from(index)];
+        vote.voters += 1;
+        if vote.lead == 0 {
+            vote.leader = colour;
+        }
+        vote.lead = if colour == vote.leader { vote.lead + 1 } else { vote.lead - 1 };
+    }
+    for (entry, vote) in frame.palette.iter_mut().flat_map(|palette| palette.chunks_mut(3)).zip(votes) {
+        if 4 * vote.lead > vote.voters {
+            entry.copy_from_slice(&vote.leader[..3]);
+        }
     }
 }

@@ -96,8 +96,8 @@ pub struct Layer {
     pub sharp: wgpu::TextureView,
     /// A blurred copy of `sharp`, at half its resolution.
     pub glow: wgpu::TextureView,
-    /// One `f32`, the factor by which the layer is brightened from afar.
-    pub exposure: wgpu::Buffer,
+    /// The two densities that exposure.wgsl has measured.
+    pub densities: wgpu::Buffer,
     /// The `sharp` texture of the previous summary, from which the trail is carried over.
     previous: wgpu::TextureView,
 }
@@ -120,7 +120,7 @@ impl LayerPasses {
             colours: None,
             sharp: self.texture([1, 1])?,
             glow: self.texture([1, 1])?,
-            exposure: self.gpu.result_buffer("exposure", size_of::<f32>() as u64)?,
+            densities: self.gpu.result_buffer("densities", size_of::<[f32; 2]>() as u64)?,
             previous: self.texture([1, 1])?,
         })
     }
@@ -169,7 +169,7 @@ impl LayerPasses {
         let uniform = gpu.uniform(&GlowUniform { blocks: [width as f32, height as f32], wraps })?;
         let resources = [(0, Buffer(&uniform)), (1, Texture(&layer.sharp)), (2, Sampler(&self.sampler))];
         gpu.fullscreen_pass(&mut encoder, &self.glow, &resources, &layer.glow, [0, 0, glow_width, glow_height]);
-        let resources = [(0, Buffer(&uniform)), (1, Texture(&layer.glow)), (2, Buffer(&layer.exposure))];
+        let resources = [(0, Buffer(&uniform)), (1, Texture(&layer.glow)), (2, Buffer(&layer.densities))];
         gpu.compute(&mut encoder, &self.exposure, &resources, [1, 1]);
         gpu.submit(encoder)?;
         Ok(())

@@ -182,7 +182,7 @@ impl Renderer {
             (6, Buffer(&corners)),
             (7, Texture(&ground.texture)),
             (8, Sampler(&self.repeating_sampler)),
-            (9, Buffer(&detail.exposure)),
+            (9, Buffer(&detail.densities)),
         ];
         let pipeline = match self.pipelines.entry((params.variant(), texture.format())) {
             Entry::Occupied(compiled) => compiled.into_mut(),

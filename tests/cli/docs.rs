@@ -7,8 +7,9 @@ use crate::desktop::*;
 use crate::support::*;
 
 /// The flags whose values make work long, and what those become.
-const SMALLER: [(&str, &str); 11] = [
+const SMALLER: [(&str, &str); 12] = [
     ("--size", "64"),
+    ("--region", "0,0,32x32"),
     ("--gens", "12"),
     ("--until", "24"),
     ("--seeds", "1..8"),
@@ -35,7 +36,7 @@ fn commands_in_markdown(text: &str) -> Vec<String> {
         }
     }
     // CI is itself the run of scripts/test, and the rest would build everything again.
-        let builds = |command: &str| ["scripts/", "cargo ", "pip "].iter().any(|start| command.starts_with(start));
+    let builds = |command: &str| ["scripts/", "cargo ", "pip "].iter().any(|start| command.starts_with(start));
     commands.retain(|command| !command.is_empty() && !builds(command));
     commands
 }

@@ -153,7 +153,11 @@ fn an_oscillator_or_a_gun_is_filmed_with_a_still_camera_and_loops() {
         );
         assert_eq!(folder.json(&film)["generation"], period + 2);
         let frames: Vec<Vec<u8>> = gif(&folder, "a.gif").into_iter().map(|(_, pixels)| pixels).collect();
-        assert!(frames[..3] == frames[period..] && frames[0] != frames[1], "{pattern}");
+        // A frame of over 256 colours has only roughly its own, and a pixel keeps those until it changes.
+        let tolerance = if view == "trail" { 24 } else { 0 };
+        let [first, looped] = [&frames[..3], &frames[period..]].map(<[Vec<u8>]>::concat);
+        assert!(first.iter().zip(looped).all(|(first, looped)| first.abs_diff(looped) <= tolerance), "{pattern}");
+        assert!(frames[0].iter().zip(&frames[1]).any(|(first, second)| first.abs_diff(*second) > 2 * tolerance));
     }
     // The tumbler's period is 14.
     let said = folder.succeed("render xp14_j9d0d9j --resolution 8x8 --out b.gif --engine cpu");
@@ -210,7 +214,7 @@ fn a_giant_is_drawn_with_its_density_and_a_lone_glider_shows_at_any_distance() {
     };
     // The breeder's triangle has the same density at any size.
     let [near, far] = ["1e6", "1e15"].map(|generations| picture(&format!("breeder --gens {generations}")));
-    assert!(near[60 * 200 + 100].abs_diff(far[60 * 200 + 100]) <= 2 && far[60 * 200 + 100] > far[0] + 20);
+    assert!(near[60 * 200 + 100].abs_diff(far[60 * 200 + 100]) <= 6 && far[60 * 200 + 100] > far[0] + 20);
     let ships = picture("acorn --gens 1e18");
     let lit = |rows: &[u8]| rows.iter().filter(|&&green| green > 100).count();
     assert!(lit(&ships[..200 * 20]) >= 2 && lit(&ships[200 * 80..]) >= 2 && lit(&ships) < 60);

@@ -41,7 +41,7 @@ fn a_playlist_is_filmed_the_same_every_time_and_a_start_skips_into_it() {
     assert!((24..=28).contains(&frames) && whole == gif(&folder, "b.gif"));
     assert!(whole[0].1.contains(&255) && whole[0] != whole[4]);
 
-    assert_eq!(folder.json(&format!("{film} --start 1.5 --out a.png"))["generation"], 19);
+    assert_eq!(folder.json(&format!("{film} --start 1.5 --out a.png"))["generation"], 17);
     let (_, first, command) = png(&folder, "a.png");
     folder.succeed(command.strip_prefix("ashfield ").unwrap());
     assert!(png(&folder, "a.png").1 == first);

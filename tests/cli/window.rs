@@ -112,10 +112,10 @@ fn patterns_come_from_files_and_the_clipboard_and_a_bad_one_changes_nothing() {
     desktop.xdotool("key Return");
     eventually("a soup to play", || (!desktop.title().contains("generation 0 ")).then_some(()));
     desktop.act("key space");
-    // This is the ninth item of the File menu.
+    // This is the twelfth item of the File menu.
     ["F10", "Return"]
         .into_iter()
-        .chain(["Tab"; 9])
+        .chain(["Tab"; 12])
         .chain(["Return"])
         .for_each(|key| desktop.act(&format!("key {key}")));
     assert!(

@@ -146,6 +146,8 @@ impl DenseStore {
 
     /// Brings an age map up to the present generation.
     pub fn sample_ages(&mut self, ages: &mut AgeMap) -> Result<(), SimulationError> {
+        // A block that begins outside the grid is not sampled, so no live cell may be in one.
+        self.leave_margin_for(ACTIVITY_SPAN.into())?;
         let extent = self.extent();
         let topology = self.topology();
         Ok(ages.sample(&mut *self.grid.engine, extent, topology)?)
@@ -162,6 +164,14 @@ impl DenseStore {
             self.margin.ensure(&mut self.grid, generations)?;
         }
         Ok(())
+    }
+
+    /// Like `ensure_margin`, but it does without the margin if there is no memory for it.
+    fn leave_margin_for(&mut self, generations: u64) -> Result<(), SimulationError> {
+        match self.ensure_margin(generations) {
+            Err(SimulationError::CannotGrow { .. }) => Ok(()),
+            outcome => outcome,
+        }
     }
 
     fn step(&mut self, mut goal: u64, budget: Duration) -> Result<(), SimulationError> {
@@ -199,10 +209,7 @@ impl DenseStore {
 
     /// Widens an endless grid, if there is memory for that, so that a picture of it has dead space all round.
     pub fn leave_margin(&mut self) -> Result<(), SimulationError> {
-        match self.ensure_margin(1) {
-            Err(SimulationError::CannotGrow { .. }) => Ok(()),
-            outcome => outcome,
-        }
+        self.leave_margin_for(1)
     }
 }
 

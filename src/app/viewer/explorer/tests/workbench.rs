@@ -67,7 +67,7 @@ fn a_paste_is_nudged_and_advanced_and_its_collision_is_previewed() {
     }
     window.drag([-10, -10], [-10, -10]);
     window.until_cells(9, [-11, -10, 1, 1]);
-    window.wait(|window| !window.shows("it leaves"));
+    assert!(window.explorer().tools.paste.is_none());
 }
 
 #[test]
