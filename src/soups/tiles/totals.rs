@@ -39,7 +39,7 @@ impl Totals {
         let generation = first_common_multiple(&periods, settled_at).ok_or(TileError::NoCommonPeriod)?;
         let census = add_objects(ledger, &ashes, settled_at).ok_or(TileError::Contradiction)?;
         // Every live cell belongs to exactly one object, so this finds one that was missed or counted twice.
-        if census.kinds.iter().map(|kind| u128::from(kind.cells)).sum::<u128>() != population.into() {
+        if census.kinds.iter().map(|kind| u128::from(kind.cells)).sum::<u128>() != u128::from(population) {
             return Err(TileError::Contradiction);
         }
         Ok(Some(Self { generation, population, digest, settled_at: Some(settled_at), census: Some(census) }))
