@@ -1,5 +1,6 @@
 """Steps arrays of boards."""
 
+import functools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -23,6 +24,9 @@ USUAL_LIFESPAN = 10_000
 
 # This does the work on some boards, given as bytes. It is told which they are of all the boards in a flat list.
 Work = Callable[[NDArray[np.uint8], slice, NativeCallback], None]
+
+# Reading a rule and making its circuit take much longer than stepping a small board.
+_cached_native_batch = functools.lru_cache(maxsize=16)(_native.Batch)
 
 
 def step(
@@ -123,7 +127,10 @@ class _Batch:
         self.is_bytes = self.boards.itemsize == 1 and self.boards.flags.c_contiguous and self.boards.dtype.kind != "i"
         workload = self.boards.size * generations if height * width > MAX_KERNEL_CELLS else 0
         # The settings are checked even if there are no cells.
-        self.native = _native.Batch(max(width, 1), max(height, 1), rule, edges, _hardware.device(hardware, workload))
+        settings = (max(width, 1), max(height, 1), rule, edges, _hardware.device(hardware, workload))
+        # Any other rule may come from a file, which can change between two calls.
+        is_rule_string = isinstance(rule, str) and "/" in rule and "." not in rule
+        self.native = _cached_native_batch(*settings) if is_rule_string else _native.Batch(*settings)
 
     def boards_per_part(self, frames: int) -> int:
         height, width = self.boards.shape[-2:]

@@ -13,7 +13,7 @@ import ashfield
 ENDLESS_CALLS = [
     "ashfield.step(np.ones((40, 32, 32), bool), 10**18, progress=progress)",
     "ashfield.step(np.ones((2, 300, 300), bool).cumsum(1) % 7 < 3, 10**18, 'B34/S34', engine='cpu', progress=progress)",
-    "ashfield.lifespans(np.eye(64, dtype=bool)[None].repeat(9, 0), 10**18, 'B2/S', progress=progress)",
+    "ashfield.lifespans(np.random.default_rng(1).random((9, 64, 64)) < 0.5, 10**18, 'B34/S34', progress=progress)",
     "ashfield.World.soup(256, 1, rule='B34/S34').step(10**18, progress=progress)",
     "ashfield.search(10**15, engine='cpu', progress=progress)",
 ]

@@ -99,7 +99,7 @@ def test_a_log_has_the_population_and_the_activity_of_each_sample():
 
 def test_a_world_that_does_not_settle_says_how_it_grows():
     gun = World.open("gosper-gun")
-    assert gun.settle(3000) is None and gun.linear_growth == pytest.approx(1 / 6, rel=0.1)
+    assert gun.settle(10_000) is None and gun.linear_growth == pytest.approx(1 / 6, rel=0.1)
 
 
 def test_a_notebook_gets_a_picture_and_an_animation():
