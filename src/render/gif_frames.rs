@@ -1,10 +1,19 @@
 //! Encodes each frame of a GIF as its difference from the frame before.
 
+use color_quant::NeuQuant;
+
 use super::Image;
 use crate::life::Area;
 
-/// The speed of the `gif` crate's search for a palette, from 1 (the best colours) to 30 (the fastest).
-const PALETTE_SPEED: i32 = 10;
+/// A palette is learned from this many of a frame's pixels, which are repeated if the frame has fewer. With too few
+/// samples, the same colour would come out differently in each frame.
+const PALETTE_SAMPLES: usize = 20_000;
+
+/// `NeuQuant` learns from at least one pixel in this many.
+const MAX_SAMPLE_SPACING: usize = 30;
+
+/// A palette has this many colours, and the index after them is the transparent one.
+const MAX_COLOURS: usize = 255;
 
 const TRANSPARENT: [u8; 4] = [0; 4];
 
@@ -31,14 +40,14 @@ impl GifFrames {
         }
         self.previous.copy_from_slice(&image.pixels);
 
-        let mut frame = gif::Frame::from_rgba_speed(
-            area.width as u16,
-            area.height as u16,
-            pixels.as_flattened_mut(),
-            PALETTE_SPEED,
-        );
-        make_common_colours_exact(&mut frame, &pixels);
-        gif::Frame { left: area.x as u16, top: area.y as u16, dispose: gif::DisposalMethod::Keep, ..frame }
+                let width = area.width as u16;
+        let height = area.height as u16;
+        let frame = if has_too_many_colours(&pixels) {
+            quantise(width, height, &pixels)
+        } else {
+            gif::Frame::from_rgba(width, height, pixels.as_flattened_mut())
+        };
+gif::Frame { left: area.x as u16, top: area.y as u16, dispose: gif::DisposalMethod::Keep, ..frame }
     }
 
     fn changed_area(&self, image: &Image) -> Option<Area> {
@@ -51,6 +60,28 @@ impl GifFrames {
         });
         changed_runs.reduce(Area::union)
     }
+}
+
+fn has_too_many_colours(pixels: &[[u8; 4]]) -> bool {
+    let mut colours = foldhash::HashSet::default();
+    pixels.iter().any(|&pixel| colours.insert(pixel) && colours.len() > MAX_COLOURS)
+}
+
+/// Makes a frame with a palette that is learned from the pixels that are not transparent.
+fn quantise(width: u16, height: u16, pixels: &[[u8; 4]]) -> gif::Frame<'static> {
+    let opaque: Vec<[u8; 4]> = pixels.iter().copied().filter(|&pixel| pixel != TRANSPARENT).collect();
+    let samples: Vec<[u8; 4]> = opaque.iter().copied().cycle().take(opaque.len().max(PALETTE_SAMPLES)).collect();
+    let sample_spacing = (samples.len() / PALETTE_SAMPLES).min(MAX_SAMPLE_SPACING);
+    let quantiser = NeuQuant::new(sample_spacing as i32, MAX_COLOURS, samples.as_flattened());
+
+    let transparent_index = MAX_COLOURS as u8;
+    let index_of = |pixel: &[u8; 4]| if *pixel == TRANSPARENT { transparent_index } else { quantiser.index_of(pixel) as u8 };
+    let indexes: Vec<u8> = pixels.iter().map(index_of).collect();
+    let mut palette = quantiser.color_map_rgb();
+    palette.extend(&TRANSPARENT[..3]);
+    let mut frame = gif::Frame::from_palette_pixels(width, height, indexes, palette, Some(transparent_index));
+    make_common_colours_exact(&mut frame, pixels);
+    frame
 }
 
 /// Gives each entry of the frame's palette the very colour that most of its `pixels` have, if there is one. Otherwise the

@@ -134,7 +134,8 @@ fn without_a_driver_or_without_compute_shaders_the_cpu_takes_over_and_the_gpu_is
             folder.set_variable(name, value);
         }
         folder.set_variable("MESA_EXTENSION_OVERRIDE", "-GL_ARB_compute_shader");
-        let output = folder.run("run --size 64");
+        // Smaller work than this would not look for a GPU.
+        let output = folder.run("run --size 2k --density 0 --gens 10000");
         assert!(output.status.success() && stderr(&output).contains("CPU engine"), "{}", stderr(&output));
         folder.refuse("run --size 64 --engine gpu", 1, "no graphics adapter with compute shaders");
         folder.refuse("run --size 64 --adapter hardware", 1, "no hardware GPU");

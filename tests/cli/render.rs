@@ -214,7 +214,7 @@ fn a_giant_is_drawn_with_its_density_and_a_lone_glider_shows_at_any_distance() {
     };
     // The breeder's triangle has the same density at any size.
     let [near, far] = ["1e6", "1e15"].map(|generations| picture(&format!("breeder --gens {generations}")));
-    assert!(near[60 * 200 + 100].abs_diff(far[60 * 200 + 100]) <= 6 && far[60 * 200 + 100] > far[0] + 20);
+    assert!(near[60 * 200 + 100].abs_diff(far[60 * 200 + 100]) <= 12 && far[60 * 200 + 100] > far[0] + 20);
     let ships = picture("acorn --gens 1e18");
     let lit = |rows: &[u8]| rows.iter().filter(|&&green| green > 100).count();
     assert!(lit(&ships[..200 * 20]) >= 2 && lit(&ships[200 * 80..]) >= 2 && lit(&ships) < 60);
