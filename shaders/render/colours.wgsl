@@ -95,13 +95,13 @@ fn shade(sample: Sample, warmth: f32, highlight: f32) -> vec3f {
     // Ash that is too small to make out gives way to the ground, which it would cover with grey.
     let giving_way = smoothstep(-1.5, 0.5, log2(field.cells_per_pixel)) * smoothstep(0.0, 0.02, warmth);
     let ash_cover = saturate(strength * (1.0 + 0.5 * far)) * (1.0 - select(0.88, 1.0, VIEW == AGE) * giving_way);
-        var ash = mix(field.ash.rgb, field.oscillator.rgb, oscillating);
+    var ash = mix(field.ash.rgb, field.oscillator.rgb, oscillating);
     // In the age view, ash is a lighter shade of the ground on which it lies.
     if VIEW == AGE && warmth > 0.0 { ash = mix(ground_colour(0.32 + 0.68 * warmth), field.live.rgb, 0.15); }
     // A soft cell in the midst of flames glows with them, even if it happens to look the same six generations later.
     if IS_SOFT { ash = mix(ash, field.heat[2].rgb, smoothstep(0.08, 0.22, halo)); }
     let settled = mix(backdrop, mix(ash, field.live.rgb, highlight), ash_cover);
-let near_flame = mix(heat(0.68 + 0.75 * halo), dying, is_dying);
+    let near_flame = mix(heat(0.68 + 0.75 * halo), dying, is_dying);
     let far_heat = max(0.25 + 0.95 * sqrt(changing), 0.75 * lone);
     // A flame is never cooler than the ground under it.
     let far_flame = heat(far_heat + ground_warmth * saturate(1.0 - far_heat));

@@ -40,14 +40,14 @@ impl GifFrames {
         }
         self.previous.copy_from_slice(&image.pixels);
 
-                let width = area.width as u16;
+        let width = area.width as u16;
         let height = area.height as u16;
         let frame = if has_too_many_colours(&pixels) {
             quantise(width, height, &pixels)
         } else {
             gif::Frame::from_rgba(width, height, pixels.as_flattened_mut())
         };
-gif::Frame { left: area.x as u16, top: area.y as u16, dispose: gif::DisposalMethod::Keep, ..frame }
+        gif::Frame { left: area.x as u16, top: area.y as u16, dispose: gif::DisposalMethod::Keep, ..frame }
     }
 
     fn changed_area(&self, image: &Image) -> Option<Area> {
@@ -75,7 +75,8 @@ fn quantise(width: u16, height: u16, pixels: &[[u8; 4]]) -> gif::Frame<'static> 
     let quantiser = NeuQuant::new(sample_spacing as i32, MAX_COLOURS, samples.as_flattened());
 
     let transparent_index = MAX_COLOURS as u8;
-    let index_of = |pixel: &[u8; 4]| if *pixel == TRANSPARENT { transparent_index } else { quantiser.index_of(pixel) as u8 };
+    let index_of =
+        |pixel: &[u8; 4]| if *pixel == TRANSPARENT { transparent_index } else { quantiser.index_of(pixel) as u8 };
     let indexes: Vec<u8> = pixels.iter().map(index_of).collect();
     let mut palette = quantiser.color_map_rgb();
     palette.extend(&TRANSPARENT[..3]);

@@ -34,6 +34,7 @@ pub struct PullBack {
     first_speed: f64,
     total_seconds: f64,
     opening_seconds: f64,
+    min_zoom: f64,
 }
 
 impl PullBack {
@@ -48,12 +49,23 @@ impl PullBack {
             first_speed,
             total_seconds: seconds,
             opening_seconds: MIN_OPENING_SECONDS,
+            min_zoom: 0.0,
         }
+    }
+
+    pub fn widening_by_at_most(self, factor: f64) -> Self {
+        Self { min_zoom: self.close.zoom / factor, ..self }
+    }
+
+    /// Returns the camera at which the pull-back ends.
+    fn widest(&self, subject: Rect, viewport: DVec2) -> Camera {
+        let whole = Camera::fitted(subject, viewport, FITTED_FRACTION);
+        Camera { zoom: whole.zoom.max(self.min_zoom), ..whole }
     }
 
     /// Gives the camera more time to zoom out, if the pattern is large from the start. `subject` is its bounding box.
     pub fn paced_for(self, subject: Rect) -> Self {
-        let whole = Camera::fitted(subject, self.close.viewport, FITTED_FRACTION);
+        let whole = self.widest(subject, self.close.viewport);
         let wanted = SECONDS_PER_DOUBLING * (self.close.zoom / whole.zoom).log2();
         Self { opening_seconds: wanted.min(MAX_OPENING_FRACTION * self.total_seconds).max(MIN_OPENING_SECONDS), ..self }
     }
@@ -72,7 +84,7 @@ impl PullBack {
 
     /// Returns where the camera should be `seconds` after the start, when `subject` is the cells' bounding box.
     pub fn goal(&self, seconds: f64, subject: Rect, viewport: DVec2) -> Camera {
-        let whole = Camera::fitted(subject, viewport, FITTED_FRACTION);
+        let whole = self.widest(subject, viewport);
         let zoom_progress = smoothstep((seconds - CLOSE_SECONDS) / self.opening_seconds);
         let zoom = self.close.zoom * (whole.zoom / self.close.zoom).min(1.0).powf(zoom_progress);
         // The centre moves towards the pattern's middle only as the view widens, so the starting point stays in sight.
@@ -94,5 +106,14 @@ mod tests {
         assert!((10.0..15.0).contains(&pull_back.speed(0.0, 0)));
         assert!(pull_back.speed(55.0, 1_000_000_000) < 0.0 && pull_back.speed(60.0, 999_999_000) > 1000.0);
         assert!(pull_back.speed(70.0, 1_000_000_000).abs() < 1.0);
+    }
+
+    #[test]
+    fn a_limit_on_widening_stops_it_short_of_the_whole_pattern() {
+        let viewport = DVec2::splat(100.0);
+        let close = Camera { centre: WorldPosition::default(), zoom: 10.0, viewport };
+        let pull_back = PullBack::new(close, 0, 1000, 60.0, 10.0).widening_by_at_most(4.0);
+        let subject = crate::life::Size::square(1000).centred();
+        assert_eq!(pull_back.goal(60.0, subject, viewport).zoom, 2.5);
     }
 }

@@ -11,6 +11,10 @@ use crate::render::{ActivityMap, Camera, Chase, DrawParams, Flight, PullBack, To
 use crate::support::wording::{grouped, shortened};
 use crate::world::store::Summary;
 
+/// A scene's title has faded away after this time, so that nothing covers the picture.
+const TITLE_SECONDS: f64 = 14.0;
+const TITLE_FADE_SECONDS: f64 = 2.0;
+
 /// How long a scene takes to fade in or out.
 const FADE_SECONDS: f64 = 1.2;
 
@@ -131,10 +135,10 @@ impl Director {
             SceneCamera::Chase => {
                 CameraPath::Chase(Chase::new(scene.world.size.area().at(scene.world.origin), close.zoom))
             }
-            SceneCamera::PullBack(generations) => {
+            SceneCamera::PullBack { generations, max_widening } => {
                 let seconds = (scene.seconds - PULLED_BACK_SECONDS).max(1.0);
                 let pull_back = PullBack::new(close, self.facts.generation, generations, seconds, scene.close_speed);
-                CameraPath::PullBack(pull_back.paced_for(self.facts.subject))
+                CameraPath::PullBack(pull_back.widening_by_at_most(max_widening).paced_for(self.facts.subject))
             }
             SceneCamera::Widen(factor) => CameraPath::Widen(factor),
             SceneCamera::Story => CameraPath::Story(Box::new(Story::new(scene, close, &self.backend))),
@@ -347,6 +351,9 @@ impl Director {
         text.opacity *= self.opacity();
         match captions {
             Captions::None => return None,
+            Captions::Titles if text.heading == self.scene.title => {
+                text.opacity *= smoothstep((TITLE_SECONDS - self.age) / TITLE_FADE_SECONDS) as f32;
+            }
             Captions::WithStatistics if text.note.is_empty() => {
                 let population = shortened(self.facts.population);
                 let generation = grouped(self.facts.generation);

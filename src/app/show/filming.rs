@@ -193,7 +193,7 @@ impl ShowFilm {
 fn start_world(scene: &Scene, device: &Device) -> Result<World, Error> {
     let mut backend = device.backend.clone();
     let wants_tree =
-        matches!(scene.camera, SceneCamera::PullBack(_)) && !scene.needs_grid() && scene.world.can_be_tree();
+        matches!(scene.camera, SceneCamera::PullBack { .. }) && !scene.needs_grid() && scene.world.can_be_tree();
     if wants_tree && backend.algorithms() == AlgorithmChoice::Automatic {
         backend = backend.with_algorithms(AlgorithmChoice::HashLifeOnly);
     }

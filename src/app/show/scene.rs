@@ -73,7 +73,11 @@ pub enum SceneCamera {
     /// The camera keeps the front of a growing pattern in view.
     Chase,
     /// The camera pulls back to the whole pattern while this many generations pass.
-    PullBack(u64),
+    PullBack {
+        generations: u64,
+        /// The camera stops short of the whole pattern once its view has widened by this factor.
+        max_widening: f64,
+    },
     /// The camera stays where it starts, and its view steadily widens by this factor.
     Widen(f64),
     /// The camera follows a soup's `Story`.

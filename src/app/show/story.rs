@@ -159,9 +159,13 @@ impl Story {
         }
     }
 
-    /// The age map is that of the settled soup, so it fades before time runs back.
+    /// The age map of a young soup is the same everywhere, so it appears only as the camera pulls back. In the end it is
+    /// that of the settled soup, so it fades before time runs back.
     pub fn ground_opacity(&self, age: f64) -> f32 {
-        smoothstep((NAMING.end - age * self.pace) / (2.0 * FADE)) as f32
+        let time = age * self.pace;
+        let appearing = smoothstep(progress(SPEEDING_UP, time));
+        let vanishing = smoothstep((NAMING.end - time) / (2.0 * FADE));
+        (appearing * vanishing) as f32
     }
 
     pub fn spotlight(&self, age: f64) -> Option<Spotlight> {

@@ -57,7 +57,8 @@ fn begin(scene: Scene, backend: &Backend) -> (Director, Simulation) {
 fn a_pull_back_begins_on_live_cells_although_the_middle_is_empty() {
     let pattern = Pattern::from_text("2o$2o90000$90000b3o$90000bo$90001bo!", reader_limits()).unwrap();
     let world = WorldSpec::open(pattern, &crate::life::Rule::life());
-    let (director, mut simulation) = begin(scene(world, SceneCamera::PullBack(1000)), &Backend::hashlife());
+    let camera = SceneCamera::PullBack { generations: 1000, max_widening: f64::INFINITY };
+    let (director, mut simulation) = begin(scene(world, camera), &Backend::hashlife());
     assert!(director.has_begun() && director.camera().zoom >= 4.0);
     // The glider is chosen over the block, because it is active.
     assert_eq!(simulation.population_in(director.camera().visible()).unwrap().count, 5);

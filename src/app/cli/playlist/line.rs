@@ -26,7 +26,8 @@ const BOUNDED_WORLD_TOP_SPEED: f64 = 3000.0;
 // One line of a playlist, as clap parses it. This is not a doc comment, since clap would take that for help text.
 #[derive(Clone, Parser)]
 #[command(no_binary_name = true, disable_help_flag = true)]
-#[command(group = clap::ArgGroup::new("path").args(["pull_back", "chase", "widen", "story"]))]
+#[command(group = clap::ArgGroup::new("path").args(["pull_back", "chase", "story"]))]
+#[command(group = clap::ArgGroup::new("widening").args(["widen", "chase", "story"]))]
 pub struct SceneLine {
     pub name: String,
     #[arg(skip)]
@@ -121,7 +122,7 @@ impl SceneLine {
 
     fn scene_camera(&self) -> SceneCamera {
         if let Some(generations) = self.pull_back {
-            SceneCamera::PullBack(generations)
+            SceneCamera::PullBack { generations, max_widening: self.widen.unwrap_or(f64::INFINITY) }
         } else if let Some(factor) = self.widen {
             SceneCamera::Widen(factor)
         } else if self.chase {
