@@ -30,7 +30,15 @@ pub struct ObjectText {
 impl ObjectText {
     pub fn of(code: &str, rule: &Rule) -> Self {
         let object = object_of(code, rule);
+        let bounds = object.as_ref().map(|object| object.bounds_at(0));
         let mut detail = match (ObjectClass::of(code), &object) {
+            // The title of an object without a name already gives its class and its period.
+            (ObjectClass::StillLife | ObjectClass::Oscillator, _)
+                if let Some(bounds) = bounds
+                    && names::common_name(code).is_none() =>
+            {
+                format!("{} × {}", bounds.width(), bounds.height())
+            }
             (ObjectClass::StillLife, _) => "still life".into(),
             (ObjectClass::Oscillator, _) => format!("period {}", number_in(code)),
             (ObjectClass::Ship, Some(ship)) => {
@@ -44,7 +52,6 @@ impl ObjectText {
         if let Some(rarity) = rarity.filter(|rarity| rarity.one_in() >= MIN_ONE_IN_SHOWN) {
             detail = format!("{detail}, {rarity} objects").trim_start_matches([',', ' ']).into();
         }
-        let bounds = object.map(|object| object.bounds_at(0));
         let side = bounds.map_or(FALLBACK_SIDE, |bounds| bounds.width().max(bounds.height()));
         Self { code: code.into(), title: title_of(code), detail, rarity, side }
     }
@@ -68,6 +75,7 @@ pub fn title_of(code: &str) -> String {
         ObjectClass::Oscillator => format!("period-{} oscillator", number_in(code)),
         ObjectClass::Ship => format!("period-{} spaceship", number_in(code)),
         ObjectClass::Unnamed if code == apgcode::PATHOLOGICAL => "still changing".into(),
+        ObjectClass::Unnamed if code == apgcode::AGAINST_BORDER => "object held by the border".into(),
         ObjectClass::Unnamed if code.starts_with(apgcode::OVERSIZED) => "too large to name".into(),
         ObjectClass::Unnamed => names::of(code).unwrap_or(code).trim_matches(['(', ')']).into(),
     }

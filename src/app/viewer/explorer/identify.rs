@@ -116,6 +116,8 @@ impl Pinned {
         }
         let facts = match (&self.first_impression, self.analysis.identity()) {
             (Some(object), _) => facts_of(object),
+            // The name of a gun is already its kind and its period.
+            (None, Some(identity)) if identity.kind == PatternKind::Gun => String::new(),
             (None, Some(identity)) => {
                 identity.velocity.map(|velocity| motion_of(identity.kind, velocity)).unwrap_or_default()
             }

@@ -135,6 +135,7 @@ fn forecast(
     let frame = simulation.population()?.bounds.ok_or(EditError::NoCells)?.grown(PICTURE_MARGIN);
     let frame = simulation.topology().bounds().unwrap_or(frame);
     let has_census = IsotropicRule::of_world(simulation.rule(), simulation.topology().edges()).is_ok();
+    let has_border = simulation.topology().dead_border().is_some();
     let mut run = Run::of_simulation(simulation);
 
     let (heading, objects) = if !has_census {
@@ -148,6 +149,10 @@ fn forecast(
         let objects = object_text::list_of(census.kinds.iter().map(|kind| (&*kind.code, kind.count)));
         let heading = match generation - start {
             0 => "Nothing collides, so it stays".into(),
+            // A ship that misses everything else still hits a dead border.
+            generations if has_border => {
+                format!("After {} within the border, it leaves", counted(generations, "generation"))
+            }
             generations => format!("After {}, it leaves", counted(generations, "generation")),
         };
         (heading, if objects.is_empty() { "nothing".into() } else { objects })

@@ -1,4 +1,4 @@
-//! A pattern that is being pasted. It follows the pointer until a click places it.
+//! A pattern that is being pasted. It follows the pointer until it is nudged or advanced, and a click places it.
 
 use std::sync::Arc;
 
@@ -23,33 +23,39 @@ pub struct PastePreview {
     source: PatternSource,
     clip: Clip,
     pub orientation: Orientation,
-    /// How far the pattern has been nudged, or has moved by being advanced, from the cell that it follows.
-    offset: Point,
+    /// The cell on which the pattern is centred, once it has been nudged or advanced. It then stays there, so that the
+    /// pointer can go to a button without spoiling the aim.
+    resting_place: Option<Point>,
     preview: egui::TextureHandle,
 }
 
 impl PastePreview {
     pub fn new(source: PatternSource, clip: Clip, context: &egui::Context) -> Self {
         let preview = context.load_texture("floating", preview(&clip.cells), egui::TextureOptions::NEAREST);
-        Self { source, clip, orientation: Orientation::default(), offset: Point::default(), preview }
+        Self { source, clip, orientation: Orientation::default(), resting_place: None, preview }
     }
 
+    /// Returns the cells that the pattern covers while the user aims at `cell`.
     pub fn rect_centred_on(&self, cell: Point) -> Rect {
-        self.orientation.of_size(self.clip.cells.size()).centred().moved(cell + self.offset)
+        self.orientation.of_size(self.clip.cells.size()).centred().moved(self.resting_place.unwrap_or(cell))
     }
 
-    pub fn nudge(&mut self, by: Point) {
-        self.offset = self.offset + by;
+    pub fn nudge(&mut self, aim: Point, by: Point) {
+        self.resting_place = Some(self.resting_place.unwrap_or(aim) + by);
+    }
+
+    /// Makes the pattern follow the pointer or the cursor again.
+    pub fn pick_up(&mut self) {
+        self.resting_place = None;
     }
 
     /// Steps the pattern by one generation, where it is.
-    pub fn advance(&mut self, context: &egui::Context) -> Result<(), EditError> {
+    pub fn advance(&mut self, aim: Point, context: &egui::Context) -> Result<(), EditError> {
         let turned =
             Clip { cells: Arc::new(self.orientation.of_cells(&self.clip.cells)), rule: self.clip.rule.clone() };
-        let (corner, next) =
-            turned.next_generation(self.rect_centred_on(Point::default()).corner())?.ok_or(EditError::WouldDie)?;
-        let offset = corner - next.cells.size().centred().corner();
-        *self = Self { offset, ..Self::new(self.source.clone(), next, context) };
+        let (corner, next) = turned.next_generation(self.rect_centred_on(aim).corner())?.ok_or(EditError::WouldDie)?;
+        let resting_place = Some(corner - next.cells.size().centred().corner());
+        *self = Self { resting_place, ..Self::new(self.source.clone(), next, context) };
         Ok(())
     }
 
@@ -93,7 +99,9 @@ impl PastePreview {
                 .topology
                 .dead_border()
                 .is_none_or(|board| cells.width() <= board.width() && cells.height() <= board.height());
-            if fits {
+            if fits && self.resting_place.is_some() {
+                ui.label("Click to place it where it is, or press Enter to place it and play.")
+            } else if fits {
                 ui.label(format!("Click to place {size} cells, or Shift+click to place several. Arrows nudge it."))
             } else {
                 ui.colored_label(ui.visuals().warn_fg_color, format!("At {size} cells, it is larger than this board."))

@@ -16,11 +16,12 @@ use crate::pattern::Notes;
 impl Explorer {
     /// Applies an action to the pattern that is being pasted, the pinned object or the selection.
     pub(super) fn act_on_focus(&mut self, action: OnSelection, context: &egui::Context) {
+        let aim = self.tools.aim(&self.view);
         match (action, &mut self.tools.paste, &mut self.focus) {
             (OnSelection::Turn(next), Some(paste), _) => paste.orientation = paste.orientation.then(next),
-            (OnSelection::Nudge(by), Some(paste), _) => paste.nudge(by),
+            (OnSelection::Nudge(by), Some(paste), _) => paste.nudge(aim, by),
             (OnSelection::Advance, Some(paste), _) => {
-                if let Err(error) = paste.advance(context) {
+                if let Err(error) = paste.advance(aim, context) {
                     self.messages.error(format!("It cannot be advanced: {}", with_advice(&error)));
                 }
             }

@@ -23,6 +23,7 @@ pub struct Findings {
     pub soups: u64,
     pub soups_per_second: f64,
     pub kinds: usize,
+    pub kinds_of_ship: usize,
     /// The rarest finds, with the rarest of all first.
     pub finds: Vec<SearchFind>,
     /// The finds that belong in the collection, until they are taken.
@@ -196,6 +197,7 @@ impl Findings {
             soups: results.soups(),
             soups_per_second: (results.soups() - start.soups) as f64 / start.time.elapsed().as_secs_f64().max(1e-3),
             kinds: kinds.len(),
+            kinds_of_ship: kinds.iter().filter(|(code, _)| ObjectClass::of(code) == ObjectClass::Ship).count(),
             finds: finds.collect(),
             to_collect,
             series,

@@ -150,6 +150,9 @@ impl Tools {
         let step = DVec2::new(direction.x as f64, direction.y as f64) * cells;
         let place = WorldPosition::corner_of(self.aim(view)).moved(step);
         self.cursor = Some(place.cell);
+        if let Some(paste) = &mut self.paste {
+            paste.pick_up();
+        }
         self.drag_to(place.cell, view, focus);
         if !camera.visible().contains(Rect::of_cell(place.cell).grown(cells as i64)) {
             view.motion.fly_to(Camera { centre: place, ..camera });
@@ -396,8 +399,9 @@ impl Tools {
     /// to be placed again.
     fn press(&mut self, cell: Point, modifiers: Modifiers, view: &WorldView, focus: &mut Focus) {
         let runner = &view.runner;
-        if let Some(paste) = &self.paste {
+        if let Some(paste) = &mut self.paste {
             runner.ask(paste.stamp(cell));
+            paste.pick_up();
             if !modifiers.shift {
                 self.paste = None;
             }

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::{Analysis, Findings, State};
-use crate::app::object_text;
+use crate::app::object_text::{self, ObjectText};
 use crate::app::viewer::explorer::actions::Actions;
 use crate::app::viewer::explorer::command::Command;
 use crate::app::viewer::explorer::widgets;
@@ -37,7 +37,11 @@ impl Analysis {
 
     /// Returns a name for what has been found: its common name, or else a few words for its kind.
     pub fn title(&self) -> Option<String> {
-        let identity = self.identity()?;
+        let State::Done(findings) = &self.state else { return None };
+        if let Some(object) = &findings.sole_object {
+            return Some(format!("a pattern that becomes one {}", object.title));
+        }
+        let identity = &findings.identity;
         if let Some(code) = identity.apgcode.as_ref().filter(|code| ObjectClass::of(code) != ObjectClass::Unnamed) {
             return Some(object_text::title_of(code));
         }
@@ -56,20 +60,22 @@ impl Findings {
             if let Some(map) = &mut self.period_map {
                 map.show(ui);
             }
-            for (name, value) in facts_of(&self.identity) {
+            for (name, value) in facts_of(&self.identity, self.sole_object.as_ref()) {
                 widgets::fact(ui, name, &value);
             }
         });
     }
 }
 
-fn facts_of(identity: &Identity) -> Vec<(&'static str, String)> {
+fn facts_of(identity: &Identity, sole_object: Option<&ObjectText>) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
     if let Some(generation) = identity.settled_at {
         let name = if identity.kind == PatternKind::Dies { "Alone, dies at" } else { "Alone, settles" };
         facts.push((name, format!("generation {}", grouped(generation))));
     }
-    if let Some(census) = identity.objects.as_ref().filter(|census| census.total() > 0) {
+    if let Some(object) = sole_object.filter(|object| ObjectClass::of(&object.code) == ObjectClass::Ship) {
+        facts.push(("Then flies at", object.detail.clone()));
+    } else if let Some(census) = identity.objects.as_ref().filter(|census| census.total() > 0) {
         facts.push(("Leaves", object_text::list_of(census.kinds.iter().map(|kind| (&*kind.code, kind.count)))));
     }
     if let Some(emits) = &identity.emits {

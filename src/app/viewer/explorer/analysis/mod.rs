@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::app::object_text::ObjectText;
 use crate::app::usage::with_advice;
 use crate::app::viewer::background_job::{BackgroundJob, JobLink};
 use crate::app::viewer::runner::PickedCell;
@@ -47,6 +48,8 @@ enum State {
 struct Findings {
     identity: Identity,
     period_map: Option<PeriodMap>,
+    /// What the pattern settles to, if that is a single object.
+    sole_object: Option<ObjectText>,
 }
 
 /// The cells that the clicked one has turned out to belong to.
@@ -192,5 +195,9 @@ fn findings_of(cells: &Capture, identity: Identity, reporter: &mut Reporter<'_>)
         }
         _ => None,
     };
-    Ok(Findings { identity, period_map })
+    let sole_object = match identity.objects.as_ref().map(|census| &census.kinds[..]) {
+        Some([kind]) if kind.count == 1 => Some(ObjectText::of(&kind.code, cells.rule())),
+        _ => None,
+    };
+    Ok(Findings { identity, period_map, sole_object })
 }

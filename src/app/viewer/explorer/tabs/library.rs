@@ -97,7 +97,7 @@ impl LibraryTab {
         self.page = widgets::segments(ui, &pages, self.page).unwrap_or(self.page);
         match self.page {
             Page::Presets => {
-                widgets::note(ui, "Click to open one. Point at it for more.");
+                widgets::note(ui, "Click to open one, or to place it on a small board.");
                 ui.label(widgets::strong(ui, "The commonest objects"));
                 show_objects(ui, &NAMED_OBJECTS[..COMMONEST_OBJECTS], thumbnails, actions);
                 ui.add_space(TIGHT);

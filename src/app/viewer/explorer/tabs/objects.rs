@@ -114,7 +114,7 @@ impl ObjectsTab {
                 list.response.accessible_name("Symmetry");
             });
         });
-        widgets::note(ui, "C1 has none. The C and D soups turn or mirror, and leave rarer objects.");
+        widgets::note(ui, "C1 soups are not symmetric. The others are, and leave rarer objects.");
         let label = if search.is_running() {
             "Stop searching"
         } else if search.can_go_on(&status.rule) {
@@ -128,6 +128,8 @@ impl ObjectsTab {
         widgets::fact(ui, "Soups", &grouped(findings.soups));
         widgets::fact(ui, "Rate", &format!("{} a second", grouped(findings.soups_per_second as u64)));
         widgets::fact(ui, "Kinds found", &grouped(findings.kinds));
+        widgets::fact(ui, "Ships", &counted(findings.kinds_of_ship as u64, "kind"));
+        widgets::note(ui, "Rare ships and other rare finds are kept under Collection.");
         widgets::heading(ui, "Rarest finds");
         let is_pointed_at = ui.rect_contains_pointer(ui.available_rect_before_wrap().with_max_y(f32::INFINITY));
         if !is_pointed_at || self.shown_finds.is_empty() || findings.finds.is_empty() {

@@ -65,7 +65,9 @@ fn a_paste_is_nudged_and_advanced_and_its_collision_is_previewed() {
     for _ in 0..4 {
         window.press(Modifiers::NONE, Key::N);
     }
-    window.drag([-10, -10], [-10, -10]);
+    // A nudged pattern stays where it is while the pointer goes elsewhere.
+    window.0.hover_at(window.position(15, 3));
+    window.click("Place it");
     window.until_cells(9, [-11, -10, 1, 1]);
     assert!(window.explorer().tools.paste.is_none());
 }
