@@ -20,7 +20,9 @@ pub struct ObjectText {
     pub code: String,
     /// The common name, or else a few words such as "18-cell still life".
     pub title: String,
-    /// The class, with the period or the speed, and the rarity if it is rare.
+    /// The class, the period, the speed or the size, whichever adds most to the title.
+    pub summary: String,
+    /// The summary, and the rarity if it is rare.
     pub detail: String,
     pub rarity: Option<Rarity>,
     /// The longer side of the box round all the object's phases, in cells.
@@ -31,7 +33,7 @@ impl ObjectText {
     pub fn of(code: &str, rule: &Rule) -> Self {
         let object = object_of(code, rule);
         let bounds = object.as_ref().map(|object| object.bounds_at(0));
-        let mut detail = match (ObjectClass::of(code), &object) {
+        let summary = match (ObjectClass::of(code), &object) {
             // The title of an object without a name already gives its class and its period.
             (ObjectClass::StillLife | ObjectClass::Oscillator, _)
                 if let Some(bounds) = bounds
@@ -49,11 +51,12 @@ impl ObjectText {
             (ObjectClass::Unnamed, _) => String::new(),
         };
         let rarity = Rarity::of(rule, code);
+        let mut detail = summary.clone();
         if let Some(rarity) = rarity.filter(|rarity| rarity.one_in() >= MIN_ONE_IN_SHOWN) {
             detail = format!("{detail}, {rarity} objects").trim_start_matches([',', ' ']).into();
         }
         let side = bounds.map_or(FALLBACK_SIDE, |bounds| bounds.width().max(bounds.height()));
-        Self { code: code.into(), title: title_of(code), detail, rarity, side }
+        Self { code: code.into(), title: title_of(code), summary, detail, rarity, side }
     }
 
     pub fn tooltip(&self) -> String {

@@ -8,7 +8,7 @@ use crate::app::object_text::ObjectText;
 use crate::app::usage::with_advice;
 use crate::app::viewer::background_job::{BackgroundJob, JobLink};
 use crate::app::viewer::runner::{Runner, WorldCommand, WorldStatus};
-use crate::census::{ObjectClass, ObjectKind};
+use crate::census::{Census, ObjectClass, ObjectKind, apgcode};
 use crate::engine::{AlgorithmChoice, Backend, EngineError};
 use crate::life::{Point, Rect, Rule};
 use crate::soups::rarity::rarity_sort_key;
@@ -16,7 +16,13 @@ use crate::support::threads::Threads;
 use crate::world::SimulationError;
 use crate::world::objects::take_thorough_census;
 use crate::world::progress::{Reporter, Stage};
-use crate::world::simulation::Capture;
+use crate::world::run::{Run, Settlement};
+use crate::world::settling::OnGrowth;
+use crate::world::simulation::{Capture, Simulation};
+
+/// A pattern of up to so many cells is run ahead by up to so many generations, to see what its changing parts become.
+const MAX_LOOK_AHEAD_POPULATION: u128 = 20_000;
+const LOOK_AHEAD_GENERATIONS: u64 = 512;
 
 #[derive(Default)]
 pub enum WorldCensus {
@@ -39,6 +45,8 @@ pub struct Counted {
     /// The part that was counted, or `None` for the whole world.
     pub part: Option<Rect>,
     pub generation: u64,
+    /// Whether the copy was run on to that generation, at which it settled.
+    pub has_looked_ahead: bool,
     /// The history's revision when the copy was made. An edit changes the revision.
     revision: u64,
     /// The kinds of object, the commonest first.
@@ -115,7 +123,39 @@ fn count(
         if link.stop_signal().is_stopped() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     let census = take_thorough_census(&mut simulation, &mut reporter)?;
-    Ok(Counted::new(census.kinds, simulation.rule(), part, simulation.generation(), revision))
+    let rule = simulation.rule().clone();
+    let generation = simulation.generation();
+    match look_ahead(simulation, &census, &mut reporter)? {
+        Some((settled_at, settled)) => {
+            Ok(Counted { has_looked_ahead: true, ..Counted::new(settled.kinds, &rule, part, settled_at, revision) })
+        }
+        None => Ok(Counted::new(census.kinds, &rule, part, generation, revision)),
+    }
+}
+
+/// Returns the generation at which a small pattern settles and its census then, if that is soon and joins most of the
+/// pieces in the `present` census. Many files start a large ship or oscillator shortly before its cycle, and a count of
+/// its pieces would say nothing.
+fn look_ahead(
+    mut simulation: Simulation,
+    present: &Census,
+    reporter: &mut Reporter<'_>,
+) -> Result<Option<(u64, Census)>, SimulationError> {
+    let is_changing = present.kinds.iter().any(|kind| kind.code == apgcode::PATHOLOGICAL);
+    if !is_changing || simulation.population()?.count > MAX_LOOK_AHEAD_POPULATION {
+        return Ok(None);
+    }
+    let cap = simulation.generation().saturating_add(LOOK_AHEAD_GENERATIONS);
+    let mut run = Run::of_simulation(simulation);
+    let generation = match run.settle(cap, OnGrowth::RunToCap, reporter, None) {
+        Ok(Settlement::Settled { generation }) => generation,
+        Ok(_) => return Ok(None),
+        Err(error) if error.is_lack_of_space() => return Ok(None),
+        Err(error) => return Err(error),
+    };
+    let settled = run.census(reporter)?;
+    let joins_pieces = (1..=present.total() / 2).contains(&settled.total());
+    Ok(if joins_pieces { Some((generation, settled)) } else { None })
 }
 
 impl Counted {
@@ -132,7 +172,7 @@ impl Counted {
             kind,
             visits: 0,
         });
-        Self { part, generation, revision, kinds: kinds.collect(), by_rarity }
+        Self { part, generation, has_looked_ahead: false, revision, kinds: kinds.collect(), by_rarity }
     }
 
     pub fn total(&self) -> u64 {

@@ -74,7 +74,7 @@ fn facts_of(identity: &Identity, sole_object: Option<&ObjectText>) -> Vec<(&'sta
         facts.push((name, format!("generation {}", grouped(generation))));
     }
     if let Some(object) = sole_object.filter(|object| ObjectClass::of(&object.code) == ObjectClass::Ship) {
-        facts.push(("Then flies at", object.detail.clone()));
+        facts.push(("Then flies at", object.summary.clone()));
     } else if let Some(census) = identity.objects.as_ref().filter(|census| census.total() > 0) {
         facts.push(("Leaves", object_text::list_of(census.kinds.iter().map(|kind| (&*kind.code, kind.count)))));
     }

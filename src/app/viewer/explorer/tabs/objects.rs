@@ -155,14 +155,16 @@ fn show_summary(ui: &mut Ui, census: &Counted, status: &WorldStatus, actions: &m
     let kinds = counted(census.kinds.len() as u64, "kind");
     ui.label(widgets::strong(ui, format!("{objects} of {kinds}")));
     let place = if census.part.is_some() { "the selection" } else { "the world" };
-    widgets::note(ui, &format!("In {place}, at generation {}", grouped(census.generation)));
+    let when = if census.has_looked_ahead { "once it settles at" } else { "at" };
+    widgets::note(ui, &format!("In {place}, {when} generation {}", grouped(census.generation)));
     // The buttons are always there, so that the list does not move when the world runs on.
     ui.add_enabled_ui(!census.is_current(status), |ui| {
         ui.horizontal(|ui| {
             actions.button(ui, Some(Icon::RefreshCw), "Count again", Command::Count(census.part));
             ui.add_enabled_ui(census.is_of_same_history(status), |ui| {
+                let label = if status.generation < census.generation { "Go on to it" } else { "Go back to it" };
                 actions
-                    .button(ui, None, "Go back to it", Command::GoTo(census.generation))
+                    .button(ui, None, label, Command::GoTo(census.generation))
                     .on_hover_text("Ships have moved since");
             });
         });

@@ -133,6 +133,23 @@ fn a_cordership_is_one_object_to_the_count_and_to_the_tool() {
 }
 
 #[test]
+fn patterns_that_start_before_their_cycles_are_counted_as_the_census_counts_them() {
+    let mut window = TestWindow::new(64, None);
+    for (file, population, count, generation) in [
+        ("Spaceships/corderships", 1207, "9 objects of 7 kinds", 88),
+        ("Oscillators/p138", 832, "3 objects of 2 kinds", 136),
+    ] {
+        window.press(Modifiers::COMMAND, Key::O);
+        window.until_shown("Open a pattern");
+        window.enter("File", &format!("/usr/share/golly/Patterns/Life/{file}.rle"));
+        window.until(|status| status.population.count == population);
+        window.press(Modifiers::NONE, Key::K);
+        window.until_shown(count);
+        assert!(window.shows(&format!("once it settles at generation {generation}")));
+    }
+}
+
+#[test]
 fn the_exact_generation_of_settling_is_shown_without_a_card_for_common_ash() {
     let mut window = TestWindow::new(64, None);
     open(&mut window, "small exploder");
