@@ -33,6 +33,7 @@ pub struct ActivitySample {
 pub enum SampleInterval {
     Every(u64),
     /// The interval is a small fraction of the generations that have passed. This suits a run of unknown length.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the command line logs a run that settles"))]
     Growing,
 }
 
@@ -41,6 +42,7 @@ pub enum SampleInterval {
 pub enum Rewind {
     Never,
     /// A run that settles is taken back to an earlier generation, so no sample is final until the run has ended.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the command line logs a run that settles"))]
     Possible,
 }
 

@@ -16,6 +16,7 @@ const MIN_REGION_RADIUS: u32 = 2048;
 const MIN_HALO_TO_ANNOUNCE: u32 = SMALL_TILE_HALO - 128;
 
 /// The first object of a rare kind. Its tile has not been proved yet.
+#[cfg_attr(not(feature = "app"), expect(dead_code, reason = "only the command line prints how to view a find"))]
 pub struct Find<'a> {
     pub code: &'a str,
     pub place: Point,

@@ -16,6 +16,7 @@ impl Simulation {
     }
 
     /// Returns the age map. There is none until the world has been stepped.
+    #[cfg(feature = "render")]
     pub fn age_map(&self) -> Option<&AgeMap> {
         self.ages.as_ref()
     }

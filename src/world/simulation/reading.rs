@@ -47,7 +47,6 @@ impl Simulation {
     }
 
     /// Counts the cells that will differ `ACTIVITY_SPAN` generations from now.
-    #[cfg(feature = "app")]
     pub fn request_active_cells(&mut self) -> Result<Pending<u128>, SimulationError> {
         let stored = self.on_tree_if_too_large(|simulation| simulation.store.request_active_cells())?;
         let escaped = u128::from(self.escaped.active_cells(self.generation()));

@@ -48,7 +48,6 @@ impl EscapedShips {
     }
 
     /// Counts the cells that are live in only one of this generation and the one `ACTIVITY_SPAN` later.
-    #[cfg(feature = "app")]
     pub fn active_cells(&self, generation: u64) -> u64 {
         let of_ship = |ship: &PeriodicObject| {
             let now = ship.at(generation);

@@ -62,7 +62,6 @@ pub trait CellStore {
     fn request_population(&mut self, part: Option<Rect>) -> Result<Pending<Population>, SimulationError>;
 
     /// Counts the cells that will differ `ACTIVITY_SPAN` generations from now.
-    #[cfg(feature = "app")]
     fn request_active_cells(&mut self) -> Result<Pending<u128>, SimulationError>;
 
     fn request_activity_tiles(&mut self) -> Result<Pending<ActivityTiles>, SimulationError>;

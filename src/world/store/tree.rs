@@ -248,7 +248,6 @@ impl CellStore for TreeStore {
         Ok(Pending::ready(population))
     }
 
-    #[cfg(feature = "app")]
     fn request_active_cells(&mut self) -> Result<Pending<u128>, SimulationError> {
         let later = self.look_ahead(None)?;
         let (nodes, counter, now) = self.life.parts();

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::grid::PlacedGrid;
 use crate::engine::EngineError;
 use crate::gpu::Pending;
+use crate::life::summary::FULL_FRACTION;
 use crate::life::summary::{BlockSummary, LodRegion, MAX_BLOCK_LEVEL};
 use crate::life::{Area, Rect};
 
@@ -81,10 +82,7 @@ struct BlockSum {
 }
 
 /// Counts the active cells on the grid exactly.
-#[cfg(feature = "app")]
 pub fn request_active_cells(grid: &mut PlacedGrid) -> Result<Pending<u64>, EngineError> {
-    use crate::life::summary::FULL_FRACTION;
-
     /// The level of the largest blocks whose fractions are still exact counts.
     const LEVEL: u32 = FULL_FRACTION.ilog2() / 2;
     const BLOCKS_PER_REQUEST: u32 = 1 << 18;

@@ -299,7 +299,6 @@ impl CellStore for DenseStore {
         Ok(self.grid.request_population_in(part.unwrap_or(self.extent()))?)
     }
 
-    #[cfg(feature = "app")]
     fn request_active_cells(&mut self) -> Result<Pending<u128>, SimulationError> {
         self.ensure_margin(ACTIVITY_SPAN.into())?;
         Ok(blocks::request_active_cells(&mut self.grid)?.map(u128::from))
