@@ -25,11 +25,20 @@ def run_script(script):
 
 @pytest.mark.parametrize("call", ENDLESS_CALLS)
 def test_ctrl_c_raises_keyboard_interrupt(call):
-    script = f"import numpy as np, ashfield\nprogress = lambda _: print(flush=True)\n{call}"
+    # A shell's background job ignores Ctrl+C, and its children inherit that, so the script sets Python's usual handler.
+    script = f"""
+import signal, numpy as np, ashfield
+signal.signal(signal.SIGINT, signal.default_int_handler)
+progress = lambda _: print(flush=True)
+{call}
+"""
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.readline()
-        process.send_signal(signal.SIGINT)
-        assert b"KeyboardInterrupt" in process.communicate(timeout=300)[1]
+        try:
+            process.stdout.readline()
+            process.send_signal(signal.SIGINT)
+            assert b"KeyboardInterrupt" in process.communicate(timeout=300)[1]
+        finally:
+            process.kill()
 
 
 def test_other_threads_run_during_work_and_a_callback_can_cancel_it():
