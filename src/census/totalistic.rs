@@ -86,11 +86,9 @@ impl TotalisticRule {
                 continue;
             }
             let y = index as u32 - 2;
-            // Slices of one known length need no bounds checks, so the loops over them are vectorised.
-            let [above, own, below] = [index - 2, index - 1, index].map(|row| {
-                let row = &sums[row % 3];
-                (&row.ones[..stride], &row.twos[..stride])
-            });
+            let above = sums[(index - 2) % 3].planes(stride);
+            let own = sums[(index - 1) % 3].planes(stride);
+            let below = sums[index % 3].planes(stride);
             let at = |(ones, twos): (&[u64], &[u64]), x: usize| BitSum { ones: ones[x], twos: twos[x] };
             let next_row = &mut next.row_mut(y, 0)[..stride];
             self.apply(|x| [at(above, x), at(own, x), at(below, x)], cells.row(y, 0), next_row, counts);
@@ -148,6 +146,12 @@ impl TotalisticRule {
 }
 
 impl RowSums<'_> {
+    /// Returns the ones and the twos. Slices of one known length need no bounds checks, so the loops over them are vectorised.
+    #[inline(always)]
+    fn planes(&self, stride: usize) -> (&[u64], &[u64]) {
+        (&self.ones[..stride], &self.twos[..stride])
+    }
+
     /// Sums a row of at least two words. A row that lies beyond a dead border is `None`.
     fn fill(&mut self, row: Option<&[u64]>, width: u32, wrapping: Wrapping) {
         let Some(row) = row.filter(|row| row.iter().fold(0, |any, word| any | word) != 0) else {

@@ -43,6 +43,7 @@ impl ReferenceEngine {
         size.cells() * 2
     }
 
+    #[inline]
     fn index(&self, x: u32, y: u32) -> usize {
         y as usize * self.grid.size.width() as usize + x as usize
     }
@@ -62,7 +63,9 @@ impl ReferenceEngine {
         if x == 0 || y == 0 || x + 1 == self.grid.size.width() || y + 1 == self.grid.size.height() {
             return std::array::from_fn(|cell| self.neighbour(x, y, cell as i64 % 3 - 1, cell as i64 / 3 - 1));
         }
-        let [above, own, below] = [y - 1, y, y + 1].map(|y| &self.cells[self.index(x - 1, y)..][..3]);
+        let above = &self.cells[self.index(x - 1, y - 1)..][..3];
+        let own = &self.cells[self.index(x - 1, y)..][..3];
+        let below = &self.cells[self.index(x - 1, y + 1)..][..3];
         [above[0], above[1], above[2], own[0], own[1], own[2], below[0], below[1], below[2]]
     }
 

@@ -57,6 +57,7 @@ impl BitGrid {
     }
 
     /// Returns the number of words in one plane of one row.
+    #[inline]
     pub fn stride(&self) -> usize {
         self.size.width().div_ceil(64) as usize
     }
@@ -70,15 +71,18 @@ impl BitGrid {
         &mut self.words
     }
 
+    #[inline]
     fn row_start(&self, y: u32, plane: u32) -> usize {
         (y as usize * self.planes as usize + plane as usize) * self.stride()
     }
 
+    #[inline]
     pub fn row(&self, y: u32, plane: u32) -> &[u64] {
         &self.words[self.row_start(y, plane)..][..self.stride()]
     }
 
     /// Returns one plane of one row for editing. The caller must keep the bits past the width at 0.
+    #[inline]
     pub fn row_mut(&mut self, y: u32, plane: u32) -> &mut [u64] {
         let start = self.row_start(y, plane);
         let stride = self.stride();

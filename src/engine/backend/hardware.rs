@@ -1,6 +1,6 @@
 //! The processor that steps grids, and the host's threads that work beside it.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::engine::cpu::{Cpu, CpuEngine};
 #[cfg(feature = "app")]
@@ -98,9 +98,9 @@ impl Hardware {
             Processor::Cpu(cpu) => {
                 let threads = cpu.threads.count();
                 let plural = if threads == 1 { "" } else { "s" };
-                format!("{}, {threads} thread{plural}, {}-bit vectors", processor_name(), cpu.vector_bits())
+                format!("{}, {threads} thread{plural}, {}-bit vectors", *PROCESSOR_NAME, cpu.vector_bits())
             }
-            Processor::Reference => format!("{}, 1 thread", processor_name()),
+            Processor::Reference => format!("{}, 1 thread", *PROCESSOR_NAME),
         }
     }
 
@@ -156,7 +156,10 @@ impl Processor {
     }
 }
 
-fn processor_name() -> String {
+/// The processor's name is read only once, because the window asks for it with every status.
+static PROCESSOR_NAME: LazyLock<String> = LazyLock::new(read_processor_name);
+
+fn read_processor_name() -> String {
     let refresh = sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing());
     let system = sysinfo::System::new_with_specifics(refresh).ok();
     let brand = system.as_ref().and_then(|system| system.cpus().first()).map(|cpu| cpu.brand().trim());

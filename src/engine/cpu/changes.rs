@@ -15,7 +15,8 @@ pub type ChangedBoxes = [Option<Area>; SPARSE_STRIDE / 8];
 /// `lanes` must begin with the tile's first cell, and the tile must have at most 64 rows.
 #[inline(always)]
 pub fn find<S: Simd>(simd: S, lanes: &[u8], tile: Area, before: &BitGrid) -> ChangedBoxes {
-    let mask = u64x4::from_slice(simd, &[0, 64, 128, 192].map(|x| BitGrid::low_bits(tile.width.saturating_sub(x))));
+    let inside_from = |x: u32| BitGrid::low_bits(tile.width.saturating_sub(x));
+    let mask = u64x4::from_slice(simd, &[inside_from(0), inside_from(64), inside_from(128), inside_from(192)]);
     let none = u64x4::splat(simd, 0);
     // Each of a vector's four words covers 64 columns, and gathers a bit for each row or column that has changed.
     let mut rows = none;

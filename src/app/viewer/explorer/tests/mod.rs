@@ -105,7 +105,8 @@ impl TestWindow {
         self.0.run_steps(3);
         while !is_done(self) {
             assert!(started.elapsed() < Duration::from_secs(60), "gave up at {:?}", self.explorer().view.status);
-            std::thread::sleep(Duration::from_millis(5));
+            // A frame costs several milliseconds, so a long wait draws fewer, and leaves the cores to the work it waits for.
+            std::thread::sleep((started.elapsed() / 8).clamp(Duration::from_millis(5), Duration::from_millis(50)));
             self.0.step();
         }
         self.0.run_steps(2);
