@@ -156,7 +156,7 @@ impl Processor {
     }
 }
 
-/// The processor's name is read only once, because the window asks for it with every status.
+/// The processor's name is read only once, because the window asks for it in every frame.
 static PROCESSOR_NAME: LazyLock<String> = LazyLock::new(read_processor_name);
 
 fn read_processor_name() -> String {
