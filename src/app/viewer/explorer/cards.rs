@@ -10,6 +10,7 @@ pub const ROW_HEIGHT: f32 = 44.0;
 pub const SHORT_ROW_HEIGHT: f32 = 30.0;
 pub const TILE_HEIGHT: f32 = 88.0;
 pub const COLUMNS: usize = 3;
+const NEW_BADGE: Vec2 = vec2(26.0, 13.0);
 
 impl Picture<'_> {
     pub fn paint(self, ui: &Ui, rect: Rect, is_hovered: bool) {
@@ -29,6 +30,8 @@ pub struct ListRow<'a> {
     pub detail: &'a str,
     /// A count or a size, shown at the right end of the title's line.
     pub figure: &'a str,
+    /// Whether a badge beside the title says that the row's object is new to the collection.
+    pub is_new: bool,
 }
 
 impl ListRow<'_> {
@@ -48,19 +51,24 @@ impl ListRow<'_> {
         let (first, second) =
             if self.detail.is_empty() { (text, text) } else { text.split_top_bottom_at_fraction(0.52) };
         let figure = paint_text(ui, first, Align2::RIGHT_CENTER, RichText::new(self.figure).weak(), 1);
-        paint_text(ui, first.with_max_x(figure.left() - TIGHT), Align2::LEFT_CENTER, RichText::new(self.title), 1);
+        let mut title = first.with_max_x(figure.left() - TIGHT);
+        if self.is_new {
+            let badge = Align2::RIGHT_CENTER.align_size_within_rect(NEW_BADGE, title);
+            show_new_badge(ui, badge);
+            title = title.with_max_x(badge.left() - TIGHT);
+        }
+        paint_text(ui, title, Align2::LEFT_CENTER, RichText::new(self.title), 1);
         paint_text(ui, second, Align2::LEFT_CENTER, RichText::new(self.detail).small().weak(), 1);
         response
     }
 }
 
-/// Puts a badge on the picture of a row, which says that its object is new to the collection.
-pub fn mark_as_new(ui: &Ui, row: Rect) {
+fn show_new_badge(ui: &Ui, badge: Rect) {
     let colours = theme::colours(ui);
-    let badge = Rect::from_min_size(row.min, vec2(26.0, 13.0));
     ui.painter().rect_filled(badge, TIGHT, colours.accent);
     paint_text(ui, badge, Align2::CENTER_CENTER, RichText::new("new").size(9.5).color(colours.on_accent), 1);
-    let response = ui.interact(badge, ui.auto_id_with((row.min.x.to_bits(), row.min.y.to_bits())), Sense::hover());
+    let id = ui.auto_id_with((badge.min.x.to_bits(), badge.min.y.to_bits()));
+    let response = ui.interact(badge, id, Sense::hover());
     widgets::describe(&response, Role::Label, "New to your collection", None);
 }
 

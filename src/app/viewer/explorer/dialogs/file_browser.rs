@@ -204,7 +204,7 @@ impl FileBrowser {
         widgets::scrolled(ui, "places", |ui| {
             widgets::long_list(ui, self.places.len(), SHORT_ROW_HEIGHT, |ui, index| {
                 let Place { icon, name, path } = &self.places[index];
-                let row = ListRow { picture: Picture::Icon(*icon), title: name, detail: "", figure: "" };
+                let row = ListRow { picture: Picture::Icon(*icon), title: name, detail: "", figure: "", is_new: false };
                 if row.show(ui, SHORT_ROW_HEIGHT).clicked() {
                     chosen = Some(path.clone());
                 }
@@ -238,7 +238,7 @@ impl FileBrowser {
                 let picture =
                     if entry.is_folder() { Picture::Icon(Icon::Folder) } else { thumbnails.of_file(&entry.path) };
                 let figure = entry.bytes.map(|bytes| ByteSize(bytes).to_string()).unwrap_or_default();
-                let row = ListRow { picture, title: &entry.name, detail: "", figure: &figure };
+                let row = ListRow { picture, title: &entry.name, detail: "", figure: &figure, is_new: false };
                 if row.show(ui, SHORT_ROW_HEIGHT).clicked() {
                     clicked = Some(entry.clone());
                 }

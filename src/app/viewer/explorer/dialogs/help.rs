@@ -191,9 +191,8 @@ fn show_things_to_try(ui: &mut Ui, thumbnails: &mut Thumbnails, actions: &mut Ac
             }
             _ => None,
         };
-        let row =
-            ListRow { picture: picture.unwrap_or(Picture::Icon(icon)), title, detail, figure: "" }.show(ui, ROW_HEIGHT);
-        if row.clicked() {
+        let row = ListRow { picture: picture.unwrap_or(Picture::Icon(icon)), title, detail, figure: "", is_new: false };
+        if row.show(ui, ROW_HEIGHT).clicked() {
             actions.give(command);
             ui.close();
         }

@@ -4,7 +4,7 @@ use egui::Ui;
 use lucide_icons::Icon;
 
 use crate::app::viewer::explorer::actions::Actions;
-use crate::app::viewer::explorer::cards::{self, ListRow, ROW_HEIGHT};
+use crate::app::viewer::explorer::cards::{ListRow, ROW_HEIGHT};
 use crate::app::viewer::explorer::collection::{Collection, Entry};
 use crate::app::viewer::explorer::command::Command;
 use crate::app::viewer::explorer::thumbnails::Thumbnails;
@@ -49,11 +49,9 @@ fn show_entry(ui: &mut Ui, entry: &mut Entry, thumbnails: &mut Thumbnails, actio
     let is_new = entry.is_new;
     let text = entry.text();
     let detail = format!("{rule}, {}", text.detail);
-    let row = ListRow { picture: thumbnails.of_object(&text.code), title: &text.title, detail: &detail, figure: "" };
+    let picture = thumbnails.of_object(&text.code);
+    let row = ListRow { picture, title: &text.title, detail: &detail, figure: "", is_new };
     let row = row.show(ui, ROW_HEIGHT);
-    if is_new {
-        cards::mark_as_new(ui, row.rect);
-    }
     if row.on_hover_text(format!("{}\n{source}", text.tooltip())).clicked() {
         actions.give(Command::ReplayFind(entry.find.clone()));
     }

@@ -156,12 +156,14 @@ impl LibraryTab {
             ui.label(widgets::strong(ui, "Presets"));
             show_presets(ui, &presets, thumbnails, actions);
         }
-        let mut objects: Vec<NamedObject> =
-            NAMED_OBJECTS.iter().copied().filter(|object| matches(&self.query, object.name)).collect();
+        // An object that is also a preset has been listed already.
+        let is_preset = |name: &str| presets.iter().any(|preset| preset.title.eq_ignore_ascii_case(name));
+        let is_listed = |object: &NamedObject| matches(&self.query, object.name) && !is_preset(object.name);
+        let mut objects: Vec<NamedObject> = NAMED_OBJECTS.iter().copied().filter(is_listed).collect();
         objects.sort_by_key(|object| object.name.len());
         if let Some(&NamedObject { code, name }) = objects.first() {
             // An object of just this name is a better match than a preset that only mentions it.
-            let is_exact = name.eq_ignore_ascii_case(self.query.trim()) && Preset::named(name).is_none();
+            let is_exact = name.eq_ignore_ascii_case(self.query.trim());
             if is_exact || first_match.is_none() {
                 first_match = Some(PatternSource::Object { code, name });
             }
@@ -257,6 +259,7 @@ impl LibraryTab {
                         title: &file_name(path),
                         detail: "",
                         figure: &grouped(*count),
+                        is_new: false,
                     };
                     if row.show(ui, height).clicked() {
                         self.subfolder.clone_from(path);
@@ -321,14 +324,15 @@ fn show_recent(ui: &mut Ui, files: &[PathBuf], thumbnails: &mut Thumbnails, acti
 
 fn show_file(ui: &mut Ui, path: &Path, detail: &str, thumbnails: &mut Thumbnails, actions: &mut Actions<'_>) {
     let title = file_name(path);
-    let row = ListRow { picture: thumbnails.of_file(path), title: &title, detail, figure: "" }.show(ui, ROW_HEIGHT);
+    let row = ListRow { picture: thumbnails.of_file(path), title: &title, detail, figure: "", is_new: false };
+    let row = row.show(ui, ROW_HEIGHT);
     let corner = row.rect.right_center() - vec2(ADD_BUTTON + TIGHT, ADD_BUTTON / 2.0);
     let row = row.on_hover_text(path.display().to_string());
     open_or_add(ui, row, corner, &title, PatternSource::Named(path.into()), actions);
 }
 
-/// A click on the `card` opens the pattern, or places it on a small board. A button at `corner`, which shows only near the pointer or the focus,
-/// adds it to the present world.
+/// A click on the `card` opens the pattern, or places it on a small board. A button at `corner`, which shows only near
+/// the pointer or the focus, adds it to the present world.
 fn open_or_add(
     ui: &mut Ui,
     card: Response,

@@ -5,7 +5,7 @@ use lucide_icons::Icon;
 
 use super::collection::CollectionPage;
 use crate::app::viewer::explorer::actions::Actions;
-use crate::app::viewer::explorer::cards::{self, ListRow, ROW_HEIGHT};
+use crate::app::viewer::explorer::cards::{ListRow, ROW_HEIGHT};
 use crate::app::viewer::explorer::census::{Counted, WorldCensus};
 use crate::app::viewer::explorer::collection::Collection;
 use crate::app::viewer::explorer::command::Command;
@@ -194,11 +194,9 @@ pub fn show_kind(
         title: &counted.text.title,
         detail: &counted.text.detail,
         figure: &(visited + &grouped(kind.count)),
+        is_new: collection.is_new(&status.rule, &kind.code),
     };
     let row = row.show(ui, ROW_HEIGHT);
-    if collection.is_new(&status.rule, &kind.code) {
-        cards::mark_as_new(ui, row.rect);
-    }
     if row.on_hover_text(format!("{}\nClick to go to the next one.", counted.text.tooltip())).clicked() {
         let place = census.kinds[index].visit();
         actions.give(census.visit_command(&census.kinds[index].kind, place, status));
@@ -215,11 +213,9 @@ fn show_find(
 ) {
     let rule = findings.series.rule();
     let picture = thumbnails.of_object(&text.code);
-    let row =
-        ListRow { picture, title: &text.title, detail: &text.detail, figure: &grouped(*count) }.show(ui, ROW_HEIGHT);
-    if collection.is_new(rule, &text.code) {
-        cards::mark_as_new(ui, row.rect);
-    }
+    let is_new = collection.is_new(rule, &text.code);
+    let row = ListRow { picture, title: &text.title, detail: &text.detail, figure: &grouped(*count), is_new };
+    let row = row.show(ui, ROW_HEIGHT);
     let row = row.on_hover_text(format!("{}\nClick to watch it come out of {soup}.", text.tooltip()));
     actions.attach(row, Command::OpenFind { soup: soup.clone(), rule: rule.clone(), name: text.title.clone() });
 }

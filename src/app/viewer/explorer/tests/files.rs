@@ -88,6 +88,9 @@ fn the_library_lists_searches_and_remembers_a_folder_and_its_files() {
     window.until(|status| status.population.count == 4);
     window.enter("Search all patterns", "gun simkin");
     window.until(|status| status.population.count == 36);
+    // The copperhead is both a preset and a named object, and is listed once.
+    window.enter("Search all patterns", "copperhead");
+    assert!(window.shows("Copperhead") && !window.shows("Named objects"));
     window.enter("Search all patterns", "nonesuch");
     window.until_shown("has those words");
     window.click("Clear the search");
