@@ -213,7 +213,10 @@ fn a_giant_is_drawn_with_its_density_and_a_lone_glider_shows_at_any_distance() {
         png(&folder, "a.png").1
     };
     // The breeder's triangle has the same density at any size.
-    let [near, far] = ["1e6", "1e15"].map(|generations| picture(&format!("breeder --gens {generations}")));
+    let [near, middle, far] =
+        ["1e6", "1e9", "1e15"].map(|generations| picture(&format!("breeder --gens {generations}")));
+    assert!(middle[60 * 200 + 100].abs_diff(far[60 * 200 + 100]) <= 2);
+    // A sparse view is brightened by a factor that is measured from the picture, and that varies a little with the scale.
     assert!(near[60 * 200 + 100].abs_diff(far[60 * 200 + 100]) <= 12 && far[60 * 200 + 100] > far[0] + 20);
     let ships = picture("acorn --gens 1e18");
     let lit = |rows: &[u8]| rows.iter().filter(|&&green| green > 100).count();

@@ -12,7 +12,8 @@ import ashfield
 # None of these would ever end by itself.
 ENDLESS_CALLS = [
     "ashfield.step(np.ones((40, 32, 32), bool), 10**18, progress=progress)",
-    "ashfield.step(np.random.default_rng(1).random((2, 300, 300)) < 0.5, 10**18, 'B34/S34', progress=progress)",
+    "ashfield.step(np.random.default_rng(1).random((2, 300, 300)) < 0.5, 10**18, 'B34/S34', "
+    "engine='cpu', progress=progress)",
     "ashfield.lifespans(np.random.default_rng(1).random((9, 64, 64)) < 0.5, 10**18, 'B34/S34', progress=progress)",
     "ashfield.World.soup(256, 1, rule='B34/S34').step(10**18, progress=progress)",
     "ashfield.search(10**15, engine='cpu', progress=progress)",

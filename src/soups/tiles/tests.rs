@@ -96,7 +96,7 @@ fn any_rule() -> impl Strategy<Value = (&'static str, f64)> {
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(seeded(16))]
 
     #[test]
     fn a_census_in_tiles_is_that_of_the_whole_soup(
