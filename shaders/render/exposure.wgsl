@@ -31,5 +31,5 @@ fn main(@builtin(local_invocation_index) lane: u32) {
     if lane != 0u { return; }
 
     for (var other = 1u; other < LANES; other++) { sum += sums[other]; }
-        densities = max(vec2f(sum.x / f32(LANES * SAMPLES_PER_LANE), sum.y / max(sum.x, 1e-9)), vec2f(1e-9));
+    densities = max(vec2f(sum.x / f32(LANES * SAMPLES_PER_LANE), sum.y / max(sum.x, 1e-9)), vec2f(1e-9));
 }

@@ -64,7 +64,13 @@ impl GifFrames {
 
 fn has_too_many_colours(pixels: &[[u8; 4]]) -> bool {
     let mut colours = foldhash::HashSet::default();
-    pixels.iter().any(|&pixel| colours.insert(pixel) && colours.len() > MAX_COLOURS)
+    for &pixel in pixels {
+        colours.insert(pixel);
+        if colours.len() > MAX_COLOURS {
+            return true;
+        }
+    }
+    false
 }
 
 /// Makes a frame with a palette that is learned from the pixels that are not transparent.

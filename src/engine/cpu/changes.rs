@@ -15,8 +15,9 @@ pub type ChangedBoxes = [Option<Area>; SPARSE_STRIDE / 8];
 /// `lanes` must begin with the tile's first cell, and the tile must have at most 64 rows.
 #[inline(always)]
 pub fn find<S: Simd>(simd: S, lanes: &[u8], tile: Area, before: &BitGrid) -> ChangedBoxes {
-    let inside_from = |x: u32| BitGrid::low_bits(tile.width.saturating_sub(x));
-    let mask = u64x4::from_slice(simd, &[inside_from(0), inside_from(64), inside_from(128), inside_from(192)]);
+    // The mask leaves out the columns that lie past the tile's right edge.
+    let word_mask = |x: u32| BitGrid::low_bits(tile.width.saturating_sub(x));
+    let mask = u64x4::from_slice(simd, &[word_mask(0), word_mask(64), word_mask(128), word_mask(192)]);
     let none = u64x4::splat(simd, 0);
     // Each of a vector's four words covers 64 columns, and gathers a bit for each row or column that has changed.
     let mut rows = none;

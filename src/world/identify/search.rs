@@ -120,7 +120,7 @@ impl<'a, 'r> Search<'a, 'r> {
 
             let is_last = age >= max_generations;
             if (age == AGE_TO_TRY_SETTLING || is_last) && !self.is_growing(age)? {
-                // The test for growth has already looked twice as far.
+                // `is_growing` has already run the pattern to twice this age, so settling may go as far.
                 self.try_settling((2 * age).min(max_generations))?;
             }
             if is_last || self.is_finished() {

@@ -10,7 +10,7 @@ pub const ROW_HEIGHT: f32 = 44.0;
 pub const SHORT_ROW_HEIGHT: f32 = 30.0;
 pub const TILE_HEIGHT: f32 = 88.0;
 pub const COLUMNS: usize = 3;
-const NEW_BADGE: Vec2 = vec2(26.0, 13.0);
+const NEW_BADGE_SIZE: Vec2 = vec2(26.0, 13.0);
 
 impl Picture<'_> {
     pub fn paint(self, ui: &Ui, rect: Rect, is_hovered: bool) {
@@ -53,7 +53,7 @@ impl ListRow<'_> {
         let figure = paint_text(ui, first, Align2::RIGHT_CENTER, RichText::new(self.figure).weak(), 1);
         let mut title = first.with_max_x(figure.left() - TIGHT);
         if self.is_new {
-            let badge = Align2::RIGHT_CENTER.align_size_within_rect(NEW_BADGE, title);
+            let badge = Align2::RIGHT_CENTER.align_size_within_rect(NEW_BADGE_SIZE, title);
             show_new_badge(ui, badge);
             title = title.with_max_x(badge.left() - TIGHT);
         }

@@ -20,8 +20,10 @@ use crate::world::run::{Run, Settlement};
 use crate::world::settling::OnGrowth;
 use crate::world::simulation::{Capture, Simulation};
 
-/// A pattern of up to so many cells is run ahead by up to so many generations, to see what its changing parts become.
+/// A pattern of up to this many cells is run ahead, to see what its changing parts become.
 const MAX_LOOK_AHEAD_POPULATION: u128 = 20_000;
+
+/// A pattern that is run ahead must settle within this many generations.
 const LOOK_AHEAD_GENERATIONS: u64 = 512;
 
 #[derive(Default)]
@@ -133,9 +135,9 @@ fn count(
     }
 }
 
-/// Returns the generation at which a small pattern settles and its census then, if that is soon and joins most of the
-/// pieces in the `present` census. Many files start a large ship or oscillator shortly before its cycle, and a count of
-/// its pieces would say nothing.
+/// Returns the generation at which a small pattern settles, and its census then. The pattern must settle soon, and to at
+/// most half as many objects as the `present` census has. Many files start a large ship or oscillator shortly before
+/// its cycle, and a count of its pieces would say nothing.
 fn look_ahead(
     mut simulation: Simulation,
     present: &Census,
