@@ -31,7 +31,9 @@ fn a_small_board_is_one_click_away_and_a_click_on_it_makes_a_cell() {
     window.click("Randomize");
     window.until_shown("Undo brings your drawing back.");
     assert_eq!(window.explorer().tools.tool, Tool::Draw);
-    window.click_each(&["Undo", "Redo"]);
+    window.click("Undo");
+    window.until_cells(10, [0, 0, 12, 12]);
+    window.click("Redo");
     window.until(|status| status.population.count > 1000);
 }
 

@@ -1,4 +1,8 @@
 //! Tests of the whole viewer, through egui_kittest, with a real engine behind it.
+//!
+//! The engine runs on the runner's thread, and answers after any number of frames. So each input waits for the answer,
+//! as a user would. Otherwise a click could land on a control that is still disabled, and a check could pass on a
+//! status from before the input.
 
 mod collection;
 mod editing;
@@ -14,8 +18,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use egui::{Key, Modifiers, Role, ViewportCommand};
-use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
+use egui_kittest::{Harness, Node};
 
 use super::actions::Actions;
 use super::census::WorldCensus;
@@ -99,17 +103,37 @@ impl TestWindow {
         self.0.state().as_ref().unwrap()
     }
 
+    /// Draws frames until a condition holds.
     #[track_caller]
-    fn wait(&mut self, is_done: impl Fn(&Self) -> bool) {
+    fn step_until(&mut self, is_done: impl Fn(&Self) -> bool) {
         let started = Instant::now();
-        self.0.run_steps(3);
         while !is_done(self) {
             assert!(started.elapsed() < Duration::from_secs(60), "gave up at {:?}", self.explorer().view.status);
             // A frame costs several milliseconds, so a long wait draws fewer, and leaves the cores to the work it waits for.
             std::thread::sleep((started.elapsed() / 8).clamp(Duration::from_millis(5), Duration::from_millis(50)));
             self.0.step();
         }
+    }
+
+    /// Returns whether the runner has answered all that it was asked, or has reported work that may go on for long.
+    fn has_answer(&self) -> bool {
+        let Explorer { view, playback, .. } = self.explorer();
+        let is_playing = playback.is_playing && view.status.as_ref().is_some_and(|status| status.is_playing);
+        view.runner.is_idle() || is_playing || playback.is_travelling()
+    }
+
+    /// Gives the window the queued input, and waits until the runner has answered and a condition holds. Two more
+    /// frames then lay out the controls for the new state.
+    #[track_caller]
+    fn wait(&mut self, is_done: impl Fn(&Self) -> bool) {
+        self.0.step();
+        self.step_until(|window| window.has_answer() && is_done(window));
         self.0.run_steps(2);
+    }
+
+    #[track_caller]
+    fn until_answered(&mut self) {
+        self.wait(|_| true);
     }
 
     #[track_caller]
@@ -126,16 +150,22 @@ impl TestWindow {
         self.0.query_all_by_label_contains(text).next().is_some()
     }
 
-    /// Clicks the topmost control of this name. Every control in the window must have a name.
+    fn controls(&self) -> impl DoubleEndedIterator<Item = Node<'_>> {
+        self.0.query_all_by(|node| egui::accessibility::is_input(node.role()))
+    }
+
+    /// Clicks the topmost control of this name, which must be enabled. Every control in the window must have a name.
     #[track_caller]
     fn click(&mut self, name: &str) {
-        let controls = || self.0.query_all_by(|node| egui::accessibility::is_input(node.role()));
-        let is_unnamed =
-            |node: &egui_kittest::Node<'_>| node.accesskit_node().label().is_none_or(|name| name.trim().is_empty());
-        assert!(controls().find(is_unnamed).is_none(), "{:?} has no name", controls().find(is_unnamed));
-        let named = controls().rfind(|node| node.accesskit_node().label().is_some_and(|label| label == name));
-        named.unwrap_or_else(|| panic!("there is no control named {name:?}")).click();
-        self.0.run_steps(3);
+        let is_unnamed = |node: &Node<'_>| node.accesskit_node().label().is_none_or(|name| name.trim().is_empty());
+        let unnamed = self.controls().find(is_unnamed);
+        assert!(unnamed.is_none(), "{unnamed:?} has no name");
+
+        let named = self.controls().rfind(|node| node.accesskit_node().label().is_some_and(|label| label == name));
+        let Some(control) = named else { panic!("there is no control named {name:?}") };
+        assert!(!control.accesskit_node().is_disabled(), "the control named {name:?} is disabled");
+        control.click();
+        self.until_answered();
     }
 
     #[track_caller]
@@ -147,7 +177,7 @@ impl TestWindow {
 
     fn press(&mut self, modifiers: Modifiers, key: Key) {
         self.0.key_press_modifiers(modifiers, key);
-        self.0.run_steps(2);
+        self.until_answered();
     }
 
     /// Types over a number that can also be dragged.
@@ -185,7 +215,7 @@ impl TestWindow {
         self.0.event(egui::Event::Text(text.into()));
         self.0.run_steps(2);
         self.0.key_press(Key::Enter);
-        self.0.run_steps(2);
+        self.until_answered();
     }
 
     fn press_at(&mut self, x: f32, y: f32) {
@@ -206,7 +236,7 @@ impl TestWindow {
         self.0.hover_at(to);
         self.0.step();
         self.0.drop_at(to);
-        self.0.run_steps(3);
+        self.until_answered();
     }
 
     /// Pastes a pattern with its middle on a cell.
