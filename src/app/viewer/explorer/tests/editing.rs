@@ -113,11 +113,7 @@ fn quitting_offers_to_save_only_the_world_that_was_drawn_on_and_then_quits() {
     window.0.step();
     window.0.key_press(Key::Enter);
     // The command to close the window is there for only one frame, which `wait` could step over.
-    let started = Instant::now();
-    while !window.asks_window_to(&ViewportCommand::Close) {
-        assert!(started.elapsed() < Duration::from_secs(60));
-        window.0.step();
-    }
+    window.step_until(|window| window.asks_window_to(&ViewportCommand::Close));
     assert!(folder.path().join("mine.rle").exists());
 }
 

@@ -72,10 +72,8 @@ fn the_keyboard_alone_reaches_every_control_and_draws_and_selects() {
         reached.push(focused(&window).unwrap_or_default());
         window.press(Modifiers::NONE, Key::Tab);
     }
-    let is_usable = |node: &egui_kittest::kittest::AccessKitNode<'_>| {
-        egui::accessibility::is_input(node.role()) && !node.is_disabled()
-    };
-    for name in window.0.query_all_by(is_usable).filter_map(|node| node.accesskit_node().label()) {
+    let enabled = window.controls().filter(|node| !node.accesskit_node().is_disabled());
+    for name in enabled.filter_map(|node| node.accesskit_node().label()) {
         assert!(reached.contains(&name), "{name} is not among {reached:?}");
     }
     assert_eq!(window.status().generation, 1, "Tab was taken for a big step");

@@ -1,8 +1,8 @@
 //! Tests of the whole viewer, through egui_kittest, with a real engine behind it.
 //!
-//! The engine runs on the runner's thread, and answers after any number of frames. So each input waits for the answer,
-//! as a user would. Otherwise a click could land on a control that is still disabled, and a check could pass on a
-//! status from before the input.
+//! The engine runs on the runner's thread, and answers after any number of frames. So `click`, `press`, `drag` and
+//! `enter` wait for the answer, as a user would. Otherwise a click could land on a control that is still disabled, and
+//! a check could pass on a status from before the input.
 
 mod collection;
 mod editing;
